@@ -1,0 +1,105 @@
+//! The entry points of an OpenCL library, found at run time.
+
+use std::ffi::OsStr;
+use std::sync::OnceLock;
+
+use libloading::Library;
+
+/// One optional pointer per entry point, laid out as the ICD loader's dispatch table.
+pub type Table = opencl_sys::cl_icd::cl_icd_dispatch;
+
+/// The file name of the system's ICD loader.
+pub const SYSTEM_LOADER: &str = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };
+
+/// Calls the macro `$with` with the name of every function that an ICD loader exports.
+#[macro_export]
+macro_rules! exported_functions {
+    ($with:ident) => {
+        $with! {
+            clBuildProgram clCloneKernel clCompileProgram clCreateBuffer
+            clCreateBufferWithProperties clCreateCommandQueue clCreateCommandQueueWithProperties
+            clCreateContext clCreateContextFromType clCreateFromGLBuffer
+            clCreateFromGLRenderbuffer clCreateFromGLTexture clCreateFromGLTexture2D
+            clCreateFromGLTexture3D clCreateImage clCreateImage2D clCreateImage3D
+            clCreateImageWithProperties clCreateKernel clCreateKernelsInProgram clCreatePipe
+            clCreateProgramWithBinary clCreateProgramWithBuiltInKernels clCreateProgramWithIL
+            clCreateProgramWithSource clCreateSampler clCreateSamplerWithProperties
+            clCreateSubBuffer clCreateSubDevices clCreateUserEvent clEnqueueAcquireGLObjects
+            clEnqueueBarrier clEnqueueBarrierWithWaitList clEnqueueCopyBuffer
+            clEnqueueCopyBufferRect clEnqueueCopyBufferToImage clEnqueueCopyImage
+            clEnqueueCopyImageToBuffer clEnqueueFillBuffer clEnqueueFillImage clEnqueueMapBuffer
+            clEnqueueMapImage clEnqueueMarker clEnqueueMarkerWithWaitList
+            clEnqueueMigrateMemObjects clEnqueueNDRangeKernel clEnqueueNativeKernel
+            clEnqueueReadBuffer clEnqueueReadBufferRect clEnqueueReadImage
+            clEnqueueReleaseGLObjects clEnqueueSVMFree clEnqueueSVMMap clEnqueueSVMMemFill
+            clEnqueueSVMMemcpy clEnqueueSVMMigrateMem clEnqueueSVMUnmap clEnqueueTask
+            clEnqueueUnmapMemObject clEnqueueWaitForEvents clEnqueueWriteBuffer
+            clEnqueueWriteBufferRect clEnqueueWriteImage clFinish clFlush clGetCommandQueueInfo
+            clGetContextInfo clGetDeviceAndHostTimer clGetDeviceIDs clGetDeviceInfo
+            clGetEventInfo clGetEventProfilingInfo clGetExtensionFunctionAddress
+            clGetExtensionFunctionAddressForPlatform clGetGLObjectInfo clGetGLTextureInfo
+            clGetHostTimer clGetImageInfo clGetKernelArgInfo clGetKernelInfo
+            clGetKernelSubGroupInfo clGetKernelSuggestedLocalWorkSize clGetKernelWorkGroupInfo
+            clGetMemObjectInfo clGetPipeInfo clGetPlatformIDs clGetPlatformInfo
+            clGetProgramBuildInfo clGetProgramInfo clGetSamplerInfo clGetSupportedImageFormats
+            clLinkProgram clReleaseCommandQueue clReleaseContext clReleaseDevice clReleaseEvent
+            clReleaseKernel clReleaseMemObject clReleaseProgram clReleaseSampler
+            clRetainCommandQueue clRetainContext clRetainDevice clRetainEvent clRetainKernel
+            clRetainMemObject clRetainProgram clRetainSampler clSVMAlloc clSVMFree
+            clSetContextDestructorCallback clSetDefaultDeviceCommandQueue clSetEventCallback
+            clSetKernelArg clSetKernelArgSVMPointer clSetKernelExecInfo
+            clSetMemObjectDestructorCallback clSetProgramReleaseCallback
+            clSetProgramSpecializationConstant clSetUserEventStatus clUnloadCompiler
+            clUnloadPlatformCompiler clWaitForEvents
+        }
+    };
+}
+
+/// Why a library cannot serve as OpenCL.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("cannot load {library}")]
+    Open { library: String, source: libloading::Error },
+    #[error(
+        "{0} does not export clGetPlatformIDs; name a driver of that kind in OCL_ICD_VENDORS instead"
+    )]
+    NotOpenCl(String),
+}
+
+static LOADED: OnceLock<Table> = OnceLock::new();
+
+/// Loads a library for good and resolves its functions one by one, since some export only part of
+/// the API.
+pub fn open_table(library: &OsStr) -> Result<Table, LoadError> {
+    let shown = library.display().to_string();
+    // SAFETY: running the library's initialisers is what the user asked for by naming it.
+    let opened = unsafe { Library::new(library) }
+        .map_err(|source| LoadError::Open { library: shown.clone(), source })?;
+    // Drivers keep threads running, so unloading one is never safe.
+    let opened: &Library = Box::leak(Box::new(opened));
+    // SAFETY: every field is an optional function pointer, for which zero is `None`.
+    let mut table: Table = unsafe { std::mem::zeroed() };
+    macro_rules! resolve {
+        ($($name:ident)*) => {$(
+            // SAFETY: the field of this name has the signature that the specification gives it.
+            table.$name = unsafe { opened.get(stringify!($name)) }.ok().map(|symbol| *symbol);
+        )*};
+    }
+    exported_functions!(resolve);
+    match table.clGetPlatformIDs {
+        Some(_) => Ok(table),
+        None => Err(LoadError::NotOpenCl(shown)),
+    }
+}
+
+/// Makes a library the OpenCL of this process. The first one loaded stays.
+pub fn load(library: &OsStr) -> Result<(), LoadError> {
+    let table = open_table(library)?;
+    LOADED.get_or_init(|| table);
+    Ok(())
+}
+
+/// The functions of the library given to [`load`].
+pub fn table() -> &'static Table {
+    LOADED.get().expect("an OpenCL library is loaded before any call")
+}
