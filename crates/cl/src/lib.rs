@@ -1,6 +1,32 @@
 //! OpenCL, loaded at run time.
+//!
+//! Every call goes through [`call!`] or [`create!`], which can record it as C (see [`trace`]). The
+//! methods on handles are safe, valid uses of those macros. A case that needs an invalid call uses
+//! the macros itself, with the arguments in [`arg`].
 
+pub mod arg;
+mod call;
+mod context;
+mod device;
+mod error;
+mod event;
+mod handle;
+mod host;
+mod info;
+mod program;
+mod queue;
 mod table;
+pub mod trace;
 
+pub use call::{Created, Made};
+#[doc(hidden)]
+pub use call::{Status, invoke, invoke_creating};
+pub use device::{Device, Platform, Version};
+pub use error::{Code, Error, Result};
+pub use event::Pending;
+pub use handle::{Context, Event, Kernel, Mem, Program, Queue};
+pub use host::{Host, POISON, View};
+pub use info::{Info, Profiling};
 pub use opencl_sys as sys;
+pub use queue::NdRange;
 pub use table::{LoadError, SYSTEM_LOADER, Table, load, open_table, table};

@@ -1,0 +1,42 @@
+//! Contexts, and the queues and buffers that are made in them.
+
+use std::ffi::c_void;
+
+use crate::arg::{Handles, Named, Null, Properties, Spelled};
+use crate::sys::*;
+use crate::{Context, Device, Mem, Queue, Result, create, named};
+
+impl Context {
+    pub fn new(device: &Device, properties: &Properties) -> Result<Context> {
+        let devices = Handles::of(&[device]);
+        // SAFETY: the list holds one device, and there is no callback.
+        unsafe { create!(clCreateContext(properties, 1, &devices, Null, Null)) }
+    }
+
+    /// Uses the 1.x entry point, which every driver and every loader has.
+    pub fn queue(
+        &self,
+        device: &Device,
+        properties: Named<cl_command_queue_properties>,
+    ) -> Result<Queue> {
+        // SAFETY: only handles and flags are passed.
+        unsafe { create!(clCreateCommandQueue(self, device, properties)) }
+    }
+
+    /// A buffer without a host pointer.
+    pub fn buffer(&self, flags: Named<cl_mem_flags>, bytes: usize) -> Result<Mem> {
+        // SAFETY: only handles and flags are passed.
+        unsafe { create!(clCreateBuffer(self, flags, bytes, Null)) }
+    }
+}
+
+impl Mem {
+    /// A sub-buffer that inherits its flags.
+    pub fn sub_buffer(&self, origin: usize, size: usize) -> Result<Mem> {
+        let region = cl_buffer_region { origin, size };
+        let pointer: *const c_void = (&raw const region).cast();
+        let region = Spelled(pointer, format!("&(cl_buffer_region){{{origin}, {size}}}"));
+        // SAFETY: the region outlives the call.
+        unsafe { create!(clCreateSubBuffer(self, 0, named!(CL_BUFFER_CREATE_TYPE_REGION), region)) }
+    }
+}

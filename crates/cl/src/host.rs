@@ -1,0 +1,192 @@
+//! Host memory that a driver writes to, kept so that a recording can name every byte of it.
+
+use std::ffi::c_void;
+use std::ops::Range;
+use std::ptr::NonNull;
+use std::slice;
+
+use bytemuck::Pod;
+
+use crate::arg::{Null, Spelled};
+use crate::trace::{self, Variable};
+use crate::{Created, Made, Mem, Queue, Result, call};
+
+/// The byte that fills memory which nothing should have written yet.
+pub const POISON: u8 = 0xA5;
+
+/// The size of each guard, and the alignment of the values. `prelude.c` has the same number.
+const GUARD: usize = 128;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(128))]
+struct Line([u8; GUARD]);
+
+enum Owner {
+    Heap { _lines: Vec<Line> },
+    Mapping { queue: Queue, memory: Mem },
+    Nobody,
+}
+
+/// Values in host memory: a poisoned block between two guards, or a mapped region.
+///
+/// There is no mutable view, because every write must reach the recording.
+pub struct Host<T> {
+    start: NonNull<T>,
+    len: usize,
+    variable: Variable,
+    owner: Owner,
+}
+
+/// What a map call returns.
+pub(crate) struct MappedPointer(Made);
+
+impl Created for MappedPointer {
+    const C_TYPE: &str = "unsigned char *";
+    const STEM: &str = "mapped";
+
+    unsafe fn adopt(made: Made) -> Self {
+        MappedPointer(made)
+    }
+}
+
+impl<T: Pod> Host<T> {
+    pub fn new(len: usize) -> Self {
+        let bytes = len * size_of::<T>();
+        let mut lines = vec![Line([POISON; GUARD]); bytes.div_ceil(GUARD) + 2];
+        // SAFETY: there are at least two lines, so the second starts inside the allocation.
+        let start = unsafe { NonNull::new_unchecked(lines.as_mut_ptr().add(1)) }.cast();
+        let variable = Variable::new("host");
+        trace::statement(|| format!("unsigned char *{variable} = host_block({bytes});"));
+        Host { start, len, variable, owner: Owner::Heap { _lines: lines } }
+    }
+
+    /// A block that starts out as a copy of `values`.
+    pub fn of(values: &[T]) -> Self {
+        let mut host = Host::new(values.len());
+        host.write(0, values);
+        host
+    }
+
+    /// # Safety
+    /// `pointer` must be `len` values of `memory`, mapped through `queue`.
+    pub(crate) unsafe fn mapped(
+        pointer: MappedPointer,
+        len: usize,
+        queue: Queue,
+        memory: Mem,
+    ) -> Self {
+        let Made { raw, variable } = pointer.0;
+        let start = NonNull::new(raw.cast()).expect("`create!` refuses null");
+        Host { start, len, variable, owner: Owner::Mapping { queue, memory } }
+    }
+
+    pub fn values(&self) -> &[T] {
+        assert!(self.start.is_aligned(), "a region was mapped at an address unfit for its type");
+        // SAFETY: the owner keeps `len` initialised values here, and any bits are a `T`.
+        unsafe { slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+
+    pub fn view(&self) -> View<'_, T> {
+        View { values: self.values(), variable: self.variable, offset: 0 }
+    }
+
+    /// Stores `values` from index `first` on.
+    pub fn write(&mut self, first: usize, values: &[T]) {
+        assert!(first + values.len() <= self.len, "a write lies outside its host block");
+        let bytes: &[u8] = bytemuck::cast_slice(values);
+        let offset = first * size_of::<T>();
+        trace::statement(|| {
+            format!(
+                "memcpy({} + {offset}, {}, {});",
+                self.variable,
+                trace::data(bytes),
+                bytes.len()
+            )
+        });
+        // SAFETY: the range was checked, and `&mut self` rules out overlap.
+        unsafe {
+            self.start.cast::<u8>().add(offset).as_ptr().copy_from(bytes.as_ptr(), bytes.len())
+        }
+    }
+
+    /// The bytes just before and after the values, which must stay poisoned. A mapping has none.
+    pub fn guards(&self) -> Vec<View<'_, u8>> {
+        let Owner::Heap { .. } = self.owner else { return Vec::new() };
+        let guard = |offset: isize| {
+            // SAFETY: `new` allocated a guard on each side of the values.
+            let values = unsafe {
+                slice::from_raw_parts(self.start.cast::<u8>().offset(offset).as_ptr(), GUARD)
+            };
+            View { values, variable: self.variable, offset }
+        };
+        vec![guard(-(GUARD as isize)), guard(size_of_val(self.values()) as isize)]
+    }
+
+    /// The block as an argument that the driver may write through.
+    pub fn pointer<P>(&mut self) -> Spelled<*mut P> {
+        Spelled(self.start.as_ptr().cast(), format!("(void *){}", self.variable))
+    }
+
+    /// The block as an argument that the driver only reads.
+    pub fn const_pointer<P>(&self) -> Spelled<*const P> {
+        Spelled(self.start.as_ptr().cast_const().cast(), format!("(void *){}", self.variable))
+    }
+
+    /// Enqueues the unmapping of a mapped region, and unlike `drop` tells whether that worked.
+    pub fn unmap(mut self) -> Result<()> {
+        self.give_back()
+    }
+}
+
+impl<T> Host<T> {
+    fn give_back(&mut self) -> Result<()> {
+        let Owner::Mapping { queue, memory } = std::mem::replace(&mut self.owner, Owner::Nobody)
+        else {
+            return Ok(());
+        };
+        let pointer = Spelled(self.start.as_ptr().cast::<c_void>(), self.variable.to_string());
+        // SAFETY: the region was mapped from this object, and `self` is never used again.
+        unsafe { call!(clEnqueueUnmapMemObject(&queue, &memory, pointer, 0, Null, Null)) }
+    }
+}
+
+impl<T> Drop for Host<T> {
+    fn drop(&mut self) {
+        let _ = self.give_back();
+    }
+}
+
+/// Values that came from the driver, with the place where a reproducer finds them.
+#[derive(Clone, Copy)]
+pub struct View<'a, T> {
+    values: &'a [T],
+    variable: Variable,
+    offset: isize,
+}
+
+impl<'a, T: Pod> View<'a, T> {
+    /// Values that a recording keeps at the byte pointer `variable`.
+    pub fn new(values: &'a [T], variable: Variable) -> Self {
+        View { values, variable, offset: 0 }
+    }
+
+    pub fn values(&self) -> &'a [T] {
+        self.values
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let offset = self.offset + (range.start * size_of::<T>()) as isize;
+        View { values: &self.values[range], variable: self.variable, offset }
+    }
+
+    /// A C expression for the address of the first value.
+    pub fn place(&self) -> String {
+        format!("{} + {}", self.variable, self.offset)
+    }
+}
+
+impl<'a, T: Pod> From<&'a Host<T>> for View<'a, T> {
+    fn from(host: &'a Host<T>) -> Self {
+        host.view()
+    }
+}

@@ -1,0 +1,105 @@
+//! The `clGet…Info` functions, behind one trait.
+
+use std::ffi::c_void;
+
+use bytemuck::Pod;
+
+use crate::arg::{Arg, Named, Null};
+use crate::sys::cl_uint;
+use crate::{Context, Device, Event, Host, Kernel, Mem, Platform, Program, Queue, Result, call};
+
+/// Something that answers queries.
+pub trait Info {
+    /// # Safety
+    /// `value` must be null or have room for `size` bytes; `size_ret` must be null or writable.
+    unsafe fn raw_info(
+        &self,
+        query: Named<cl_uint>,
+        size: usize,
+        value: impl Arg<*mut c_void>,
+        size_ret: impl Arg<*mut usize>,
+    ) -> Result<()>;
+
+    /// An answer of one value, where a check can find it.
+    fn info<T: Pod>(&self, query: Named<cl_uint>) -> Result<Host<T>> {
+        let mut value = Host::new(1);
+        // SAFETY: the block holds one `T`.
+        unsafe { self.raw_info(query, size_of::<T>(), value.pointer(), Null) }?;
+        Ok(value)
+    }
+
+    /// An answer of one value, to act on.
+    fn get<T: Pod>(&self, query: Named<cl_uint>) -> Result<T> {
+        Ok(self.info(query)?.values()[0])
+    }
+
+    /// The size in bytes that the driver gives for an answer.
+    fn info_size(&self, query: Named<cl_uint>) -> Result<Host<usize>> {
+        let mut size = Host::of(&[0]);
+        // SAFETY: no value is asked for.
+        unsafe { self.raw_info(query, 0, Null, size.pointer()) }?;
+        Ok(size)
+    }
+
+    /// An answer that is an array.
+    fn info_list<T: Pod>(&self, query: Named<cl_uint>) -> Result<Host<T>> {
+        let size = self.info_size(query)?.values()[0];
+        let mut values = Host::new(size.div_ceil(size_of::<T>()));
+        if size > 0 {
+            // SAFETY: the block holds at least `size` bytes.
+            unsafe { self.raw_info(query, size, values.pointer(), Null) }?;
+        }
+        Ok(values)
+    }
+
+    /// An answer that is a string, up to its first NUL.
+    fn text(&self, query: Named<cl_uint>) -> Result<String> {
+        let bytes = self.info_list::<u8>(query)?;
+        let text = bytes.values().split(|byte| *byte == 0).next().unwrap_or_default();
+        Ok(String::from_utf8_lossy(text).into_owned())
+    }
+}
+
+macro_rules! info {
+    ($($object:ty: $function:ident($($part:tt),*);)*) => {$(
+        impl Info for $object {
+            unsafe fn raw_info(
+                &self,
+                query: Named<cl_uint>,
+                size: usize,
+                value: impl Arg<*mut c_void>,
+                size_ret: impl Arg<*mut usize>,
+            ) -> Result<()> {
+                info!(@call self, $function($($part),*), query, size, value, size_ret)
+            }
+        }
+    )*};
+    (@call $this:ident, $function:ident(), $($rest:ident),*) => {
+        // SAFETY: the object is alive; the rest is passed on to the caller.
+        unsafe { call!($function($this, $($rest),*)) }
+    };
+    (@call $this:ident, $function:ident($($part:tt),+), $($rest:ident),*) => {
+        // SAFETY: as above.
+        unsafe { call!($function($($this.$part,)+ $($rest),*)) }
+    };
+}
+
+info! {
+    Platform: clGetPlatformInfo();
+    Device: clGetDeviceInfo();
+    Context: clGetContextInfo();
+    Queue: clGetCommandQueueInfo();
+    Mem: clGetMemObjectInfo();
+    Program: clGetProgramInfo();
+    Kernel: clGetKernelInfo();
+    Event: clGetEventInfo();
+    (&Program, &Device): clGetProgramBuildInfo(0, 1);
+    (&Kernel, &Device): clGetKernelWorkGroupInfo(0, 1);
+}
+
+/// The profiling queries of an event.
+pub struct Profiling<'a>(pub &'a Event);
+
+info! {
+    Profiling<'_>: clGetEventProfilingInfo(0);
+}

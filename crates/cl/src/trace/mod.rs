@@ -1,0 +1,199 @@
+//! Records what this thread does with OpenCL as C statements, from which a reproducer is made.
+//!
+//! Each statement is on disk before its call is made, so a recording survives the crash that it
+//! leads to. What a call is expected to return is therefore stated beforehand: success, unless
+//! [`expecting`] says otherwise. When nothing is being recorded, no statement is even formatted.
+
+mod program;
+mod spelling;
+
+use std::cell::RefCell;
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+pub use program::{Heading, ProgramError, program};
+pub use spelling::{c_array, c_string};
+
+use crate::Code;
+use crate::sys::cl_int;
+
+const DECLARATIONS: &str = "declarations.c";
+const STATEMENTS: &str = "statements.c";
+const REFUSAL: &str = "refusal.txt";
+
+/// More data than this makes a file that a C compiler takes minutes over.
+const MOST_DATA_BYTES: usize = 32 << 20;
+
+struct Recorder {
+    folder: PathBuf,
+    declarations: File,
+    statements: File,
+    declared: Vec<&'static str>,
+    variables: u32,
+    data_bytes: usize,
+    expected: Option<Vec<cl_int>>,
+}
+
+thread_local! {
+    static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
+}
+
+fn with_recorder<T>(act: impl FnOnce(&mut Recorder) -> T) -> Option<T> {
+    RECORDER.with_borrow_mut(|recorder| recorder.as_mut().map(act))
+}
+
+fn is_recording() -> bool {
+    with_recorder(|_| ()).is_some()
+}
+
+fn append(file: &mut File, text: &str) {
+    file.write_all(text.as_bytes()).expect("the recording can be written");
+}
+
+/// Starts recording this thread into `folder`, for [`program`] to read.
+pub fn start(folder: &Path) -> io::Result<()> {
+    RECORDER.set(Some(Recorder {
+        folder: folder.to_owned(),
+        declarations: File::create(folder.join(DECLARATIONS))?,
+        statements: File::create(folder.join(STATEMENTS))?,
+        declared: Vec::new(),
+        variables: 0,
+        data_bytes: 0,
+        expected: None,
+    }));
+    Ok(())
+}
+
+/// A variable of the recorded program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variable {
+    stem: &'static str,
+    number: Option<u32>,
+}
+
+impl Variable {
+    /// A name that has not been used yet.
+    pub fn new(stem: &'static str) -> Self {
+        let number = with_recorder(|recorder| {
+            recorder.variables += 1;
+            recorder.variables
+        });
+        Variable { stem, number }
+    }
+
+    /// A name that `prelude.c` declares.
+    pub(crate) fn fixed(stem: &'static str) -> Self {
+        Variable { stem, number: None }
+    }
+}
+
+impl fmt::Display for Variable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.stem)?;
+        self.number.map_or(Ok(()), |number| write!(f, "{number}"))
+    }
+}
+
+/// Records a C statement.
+pub fn statement(spell: impl FnOnce() -> String) {
+    if is_recording() {
+        let text = format!("    {}\n", spell());
+        with_recorder(|recorder| append(&mut recorder.statements, &text));
+    }
+}
+
+/// Records C for file scope, such as the helpers of later statements. Repeats are dropped.
+pub fn declaration(text: &'static str) {
+    with_recorder(|recorder| {
+        if !recorder.declared.contains(&text) {
+            recorder.declared.push(text);
+            append(&mut recorder.declarations, text);
+        }
+    });
+}
+
+/// Records the statement that shows the fault, and ends the recording.
+pub fn conclude(spell: impl FnOnce() -> String) {
+    statement(spell);
+    stop();
+}
+
+/// Ends the recording.
+pub fn stop() {
+    RECORDER.take();
+}
+
+/// Ends the recording at something that C cannot express, so that no reproducer is made.
+pub fn refuse(reason: &str) {
+    if let Some(recorder) = RECORDER.take() {
+        std::fs::write(recorder.folder.join(REFUSAL), reason)
+            .expect("the recording can be written");
+    }
+}
+
+/// Leaves out of the recording what `act` does. Nothing that it makes may be used afterwards.
+pub fn paused<T>(act: impl FnOnce() -> T) -> T {
+    let recorder = RECORDER.take();
+    let result = act();
+    RECORDER.set(recorder);
+    result
+}
+
+/// Records that the first call made by `act` may return any of `codes`, and nothing else.
+pub fn expecting<T>(codes: &[cl_int], act: impl FnOnce() -> T) -> T {
+    with_recorder(|recorder| recorder.expected = Some(codes.to_vec()));
+    let result = act();
+    with_recorder(|recorder| recorder.expected = None);
+    result
+}
+
+/// Records constant bytes, and returns a C expression for their address.
+pub fn data(bytes: &[u8]) -> String {
+    let total = with_recorder(|recorder| {
+        recorder.data_bytes += bytes.len();
+        recorder.data_bytes
+    });
+    if total > Some(MOST_DATA_BYTES) {
+        refuse(&format!("it needs more than {} MiB of data", MOST_DATA_BYTES >> 20));
+    }
+    if bytes.len() <= 16 {
+        return spelling::c_bytes(bytes);
+    }
+    let variable = Variable::new("data");
+    with_recorder(|recorder| {
+        let text = format!(
+            "static _Alignas(128) const char {variable}[] =\n{};\n",
+            spelling::c_bytes(bytes)
+        );
+        append(&mut recorder.declarations, &text);
+    });
+    variable.to_string()
+}
+
+/// Records a call that is about to be made, with the C type and variable of what it returns.
+pub(crate) fn call(
+    function: &str,
+    result: Option<(&str, Variable)>,
+    arguments: impl FnOnce() -> String,
+) {
+    let Some(expected) = with_recorder(|recorder| recorder.expected.take()) else { return };
+    let call = format!("{function}({})", arguments());
+    let judge = |code: &str| match &expected {
+        None => format!("MUST_SUCCEED({code});"),
+        Some(codes) => {
+            let names: Vec<String> = codes.iter().map(|code| Code(*code).to_string()).collect();
+            format!("MUST_RETURN({code}, {});", names.join(", "))
+        }
+    };
+    statement(|| match result {
+        None => judge(&call),
+        Some((c_type, variable)) if expected.is_none() => {
+            format!("{c_type} {variable} = MUST_MAKE({call});")
+        }
+        Some((c_type, variable)) => {
+            format!("{c_type} {variable} = {call};\n    {}", judge("status"))
+        }
+    });
+}

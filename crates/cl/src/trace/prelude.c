@@ -1,0 +1,138 @@
+#define _POSIX_C_SOURCE 200809L
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Support code. The calls that show the fault are in main, at the end. ---- */
+
+enum { FAULT_GONE = 0, FAULT_SHOWN = 1, CANNOT_RUN = 2 };
+
+static cl_platform_id platform;
+static cl_device_id device;
+static cl_int status = CL_INT_MAX;
+
+/* Commands may still be running, so the driver is not asked to shut down. */
+static _Noreturn void finish(int code, const char *message) {
+    puts(message);
+    fflush(NULL);
+    _Exit(code);
+}
+
+#ifdef _WIN32
+#include <windows.h>
+#define THREAD(name) DWORD WINAPI name(void *argument)
+static void spawn(THREAD((*run)), void *argument) { CreateThread(NULL, 0, run, argument, 0, NULL); }
+static void pause_ms(unsigned ms) { Sleep(ms); }
+#else
+#include <pthread.h>
+#include <time.h>
+#define THREAD(name) void *name(void *argument)
+static void spawn(THREAD((*run)), void *argument) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run, argument)) finish(CANNOT_RUN, "cannot start a thread");
+}
+static void pause_ms(unsigned ms) { nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000L}, NULL); }
+#endif
+
+static inline void must_return(const char *call, cl_int code, const cl_int *allowed, size_t count) {
+    status = CL_INT_MAX;
+    for (size_t i = 0; i < count; i++)
+        if (code == allowed[i]) return;
+    printf("%s gave %d, expected %d%s\n", call, code, allowed[0], count > 1 ? " or another" : "");
+    finish(FAULT_SHOWN, "FAULT: wrong error code");
+}
+#define MUST_RETURN(call, ...) \
+    must_return(#call, call, (cl_int[]){__VA_ARGS__}, sizeof((cl_int[]){__VA_ARGS__}) / sizeof(cl_int))
+#define MUST_SUCCEED(call) must_return(#call, call, (cl_int[]){CL_SUCCESS}, 1)
+
+static inline void expect(const char *what, int holds) {
+    if (holds) return;
+    printf("expected: %s\n", what);
+    finish(FAULT_SHOWN, "FAULT: it does not hold");
+}
+
+static inline void *must_make(const char *call, void *made) {
+    must_return(call, status, (cl_int[]){CL_SUCCESS}, 1);
+    expect(call, made != NULL);
+    return made;
+}
+#define MUST_MAKE(call) must_make(#call, call)
+
+static inline void expect_bytes(const char *what, const void *found, const void *expected, size_t size) {
+    const unsigned char *f = found, *e = expected;
+    for (size_t i = 0; i < size; i++) {
+        if (f[i] == e[i]) continue;
+        printf("%s: byte %llu is 0x%02x, expected 0x%02x\n", what, (unsigned long long)i, f[i], e[i]);
+        finish(FAULT_SHOWN, "FAULT: wrong data");
+    }
+}
+
+/* The value's bits must lie in one of `count` ranges, each a pair of inclusive ends. */
+static inline void expect_bits(const char *what, const void *found, size_t size, size_t count, const uint64_t *ranges) {
+    uint64_t bits = 0;
+    memcpy(&bits, found, size);
+    for (size_t i = 0; i < count; i++)
+        if (ranges[2 * i] <= bits && bits <= ranges[2 * i + 1]) return;
+    printf("%s; found bits 0x%llx\n", what, (unsigned long long)bits);
+    finish(FAULT_SHOWN, "FAULT: wrong value");
+}
+
+/* Poisoned memory, aligned to 128 bytes, with at least 128 more on each side. */
+static inline unsigned char *host_block(size_t size) {
+    unsigned char *block = malloc(size + 3 * 128);
+    if (!block) finish(CANNOT_RUN, "out of memory");
+    memset(block, 0xA5, size + 3 * 128);
+    return block + 256 - (uintptr_t)block % 128;
+}
+
+static void crashed(int number) {
+    (void)number;
+    finish(FAULT_SHOWN, "FAULT: the driver crashed");
+}
+
+static void exited(void) { finish(FAULT_SHOWN, "FAULT: the driver ended the process"); }
+
+static THREAD(watch) {
+    for (uintptr_t left = (uintptr_t)argument; left > 0; left--) pause_ms(1000);
+    finish(FAULT_SHOWN, "FAULT: the driver hung");
+}
+
+/* Takes the device whose name holds the first argument; without one, the device that failed, or
+ * else the first. */
+static void start(int argc, char **argv, const char *failed_platform, const char *failed_device, unsigned seconds) {
+    cl_platform_id platforms[32];
+    cl_device_id devices[64];
+    cl_uint platform_count = 0, device_count = 0;
+    char platform_name[1024], device_name[1024];
+    int found = 0;
+    clGetPlatformIDs(32, platforms, &platform_count);
+    for (cl_uint p = 0; p < platform_count && p < 32 && !found; p++) {
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 64, devices, &device_count)) continue;
+        if (clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, 1024, platform_name, NULL)) continue;
+        for (cl_uint d = 0; d < device_count && d < 64 && !found; d++) {
+            if (clGetDeviceInfo(devices[d], CL_DEVICE_NAME, 1024, device_name, NULL)) continue;
+            found = argc > 1 ? strstr(device_name, argv[1]) != NULL
+                             : !strcmp(platform_name, failed_platform) && !strcmp(device_name, failed_device);
+            if (found || (argc <= 1 && !device)) platform = platforms[p], device = devices[d];
+        }
+    }
+    if (!device) finish(CANNOT_RUN, "no such OpenCL device");
+    clGetDeviceInfo(device, CL_DEVICE_NAME, 1024, device_name, NULL);
+    printf("device: %s\n", device_name);
+
+    /* Define NO_HANDLERS to get a core dump, or to sit in a debugger for as long as you like. */
+#ifndef NO_HANDLERS
+    signal(SIGABRT, crashed), signal(SIGFPE, crashed), signal(SIGILL, crashed), signal(SIGSEGV, crashed);
+#ifndef _WIN32
+    signal(SIGBUS, crashed), signal(SIGTRAP, crashed);
+#endif
+    atexit(exited);
+    spawn(watch, (void *)(uintptr_t)seconds);
+#endif
+}

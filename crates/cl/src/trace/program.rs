@@ -1,0 +1,69 @@
+//! Turns a recording into a stand-alone C program.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use super::{DECLARATIONS, REFUSAL, STATEMENTS, c_string};
+
+/// What a reproducer says about itself, and where it runs.
+pub struct Heading<'a> {
+    /// Any text; it becomes the opening comment.
+    pub description: &'a str,
+    pub platform: &'a str,
+    pub device: &'a str,
+    /// After this long the program counts as hung.
+    pub timeout_seconds: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ProgramError {
+    #[error("this failure cannot be written as a C program: {0}")]
+    Refused(String),
+    #[error("cannot read the recording")]
+    Io(#[from] io::Error),
+}
+
+/// The program that replays what was recorded in `folder`.
+pub fn program(folder: &Path, heading: &Heading<'_>) -> Result<String, ProgramError> {
+    if folder.join(REFUSAL).exists() {
+        return Err(ProgramError::Refused(fs::read_to_string(folder.join(REFUSAL))?));
+    }
+    Ok(format!(
+        "{comment}\n{prelude}\n{declarations}\nint main(int argc, char **argv) {{\n    \
+         start(argc, argv, {platform}, {device}, {timeout});\n\n{statements}\n    \
+         finish(FAULT_GONE, \"ok: the driver did what was expected\");\n}}\n",
+        comment = comment(heading.description),
+        prelude = include_str!("prelude.c"),
+        declarations = fs::read_to_string(folder.join(DECLARATIONS))?,
+        platform = c_string(heading.platform.as_bytes()),
+        device = c_string(heading.device.as_bytes()),
+        timeout = heading.timeout_seconds,
+        statements = fs::read_to_string(folder.join(STATEMENTS))?,
+    ))
+}
+
+/// A block comment that no text can close. Each line gets a prefix, so splicing lines cannot either.
+fn comment(text: &str) -> String {
+    let tame = |line: &str| {
+        line.replace(char::is_control, " ")
+            .replace("*/", "* /")
+            .replace("/*", "/ *")
+            .replace("??", "? ?")
+    };
+    let lines: String =
+        text.lines().map(|line| format!("{}\n", format!(" * {}", tame(line)).trim_end())).collect();
+    format!("/*\n{lines} */\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_close_the_comment() {
+        let written = comment("a */ b **// c\n*\\\r/ d\n/");
+        assert_eq!(written.matches("*/").count(), 1);
+        assert!(written.ends_with("\n */\n") && !written.contains('\r'));
+    }
+}

@@ -1,0 +1,146 @@
+//! What a case declares before it runs.
+
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+use cl::Version;
+use serde::{Deserialize, Serialize};
+
+use crate::{Requirement, Result, Source, Test};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Depth {
+    Quick,
+    Full,
+}
+
+impl fmt::Display for Depth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Depth::Quick { "quick" } else { "full" })
+    }
+}
+
+impl FromStr for Depth {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        [Depth::Quick, Depth::Full]
+            .into_iter()
+            .find(|depth| depth.to_string() == text)
+            .ok_or("use quick or full")
+    }
+}
+
+/// What a case takes at one depth.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// Roughly, on two cores of a CPU device. It balances shards and foretells the time left.
+    pub seconds: f64,
+    /// Host and device memory together.
+    pub memory_mib: u64,
+    /// Nothing else runs meanwhile, and [`Test::parallel`] has every core.
+    pub alone: bool,
+    /// How many inputs the body must report to [`Test::covered`]; zero if it does not count them.
+    pub inputs: u64,
+    /// The inputs are cut into this many equal ranges, each scheduled and saved by itself.
+    pub parts: u32,
+}
+
+impl Effort {
+    pub const SMALL: Effort =
+        Effort { seconds: 0.05, memory_mib: 64, alone: false, inputs: 0, parts: 1 };
+
+    pub fn inputs_of(&self, part: u32) -> Range<u64> {
+        let edge = |part: u32| {
+            (u128::from(self.inputs) * u128::from(part) / u128::from(self.parts)) as u64
+        };
+        edge(part)..edge(part + 1)
+    }
+}
+
+type Body = Box<dyn Fn(&Test<'_>) -> Result + Send + Sync>;
+
+pub struct Case {
+    pub name: String,
+    /// The cases that share one body.
+    pub family: String,
+    /// The section of the specification.
+    pub spec: &'static str,
+    pub requires: Vec<Requirement>,
+    /// The Khronos tests that the claiming cases cover together, as `executable:test`.
+    pub khronos: Vec<String>,
+    /// The first may be joined with those of its family; the rest are built apart, on demand.
+    pub programs: Vec<Source>,
+    quick: Effort,
+    full: Effort,
+    pub(crate) body: Body,
+}
+
+impl Case {
+    pub fn new(
+        name: impl Into<String>,
+        spec: &'static str,
+        body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
+    ) -> Case {
+        let name = name.into();
+        Case {
+            family: name.clone(),
+            name,
+            spec,
+            // The harness itself fills buffers and enqueues markers.
+            requires: vec![Requirement::Version(Version(1, 2))],
+            khronos: Vec::new(),
+            programs: Vec::new(),
+            quick: Effort::SMALL,
+            full: Effort::SMALL,
+            body: Box::new(body),
+        }
+    }
+
+    pub fn family(mut self, family: impl Into<String>) -> Case {
+        self.family = family.into();
+        self
+    }
+
+    pub fn requires(mut self, requirements: impl IntoIterator<Item = Requirement>) -> Case {
+        self.requires.extend(requirements);
+        self
+    }
+
+    pub fn khronos(mut self, test: impl Into<String>) -> Case {
+        self.khronos.push(test.into());
+        self
+    }
+
+    pub fn program(mut self, source: Source) -> Case {
+        if self.programs.is_empty() {
+            self.requires.push(Requirement::Compiler);
+        }
+        self.programs.push(source);
+        self
+    }
+
+    pub fn efforts(mut self, quick: Effort, full: Effort) -> Case {
+        (self.quick, self.full) = (quick, full);
+        self
+    }
+
+    pub fn effort(&self, depth: Depth) -> Effort {
+        match depth {
+            Depth::Quick => self.quick,
+            Depth::Full => self.full,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_tile_the_inputs() {
+        let effort = Effort { inputs: 1000, parts: 7, ..Effort::SMALL };
+        assert!((0..7).flat_map(|part| effort.inputs_of(part)).eq(0..1000));
+    }
+}

@@ -1,0 +1,104 @@
+//! Every case, and which of them are built together.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::Case;
+
+/// Larger programs save little more, and make a failed build slower to split.
+const MOST_JOINED: usize = 24;
+
+/// Cases in their stable order, addressed by index.
+pub struct Catalog {
+    cases: Vec<Case>,
+    join_sets: Vec<Vec<usize>>,
+    join_set_of: Vec<usize>,
+}
+
+impl Catalog {
+    /// Join sets are fixed here, from all cases, so that no filter or shard can change them.
+    pub fn new(cases: Vec<Case>) -> Catalog {
+        let mut names = HashSet::new();
+        let mut open_sets = HashMap::new();
+        let mut join_sets: Vec<Vec<usize>> = Vec::new();
+        let mut join_set_of = Vec::new();
+        for (index, case) in cases.iter().enumerate() {
+            assert!(is_valid_name(&case.name), "bad case name {:?}", case.name);
+            assert!(names.insert(&case.name), "two cases are named {}", case.name);
+            let key = case.programs.first().map(|source| (&case.family, source.build_settings()));
+            let open = open_sets
+                .get(&key)
+                .copied()
+                .filter(|set: &usize| join_sets[*set].len() < MOST_JOINED);
+            let set = open.filter(|_| key.is_some()).unwrap_or_else(|| {
+                join_sets.push(Vec::new());
+                join_sets.len() - 1
+            });
+            open_sets.insert(key, set);
+            join_sets[set].push(index);
+            join_set_of.push(set);
+        }
+        Catalog { cases, join_sets, join_set_of }
+    }
+
+    pub fn cases(&self) -> &[Case] {
+        &self.cases
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.cases.iter().position(|case| case.name == name)
+    }
+
+    /// The cases whose first programs are built as one, `case` among them.
+    pub fn join_set(&self, case: usize) -> &[usize] {
+        &self.join_sets[self.join_set_of[case]]
+    }
+}
+
+fn is_valid_name(name: &str) -> bool {
+    let is_segment = |segment: &str| {
+        !segment.is_empty()
+            && segment.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+    };
+    name.contains('.') && name.split('.').all(is_segment)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Source;
+
+    fn case(name: &str, family: &str) -> Case {
+        Case::new(name, "", |_| Ok(())).family(family)
+    }
+
+    #[test]
+    fn only_a_family_with_equal_options_is_joined() {
+        let catalog = Catalog::new(vec![
+            case("g.a", "one").program(Source::new("")),
+            case("g.b", "one").program(Source::new("").option("-cl-opt-disable")),
+            case("g.c", "two").program(Source::new("")),
+            case("g.d", "one").program(Source::new("")),
+            case("g.e", "one"),
+            case("g.f", "one"),
+        ]);
+        let sets: Vec<&[usize]> = (0..6).map(|case| catalog.join_set(case)).collect();
+        assert_eq!(sets, [&[0, 3][..], &[1], &[2], &[0, 3], &[4], &[5]]);
+    }
+
+    #[test]
+    fn join_sets_are_bounded() {
+        let cases =
+            (0..MOST_JOINED + 2).map(|n| case(&format!("g.c{n}"), "one").program(Source::new("")));
+        let catalog = Catalog::new(cases.collect());
+        assert_eq!(
+            (catalog.join_set(0).len(), catalog.join_set(MOST_JOINED).len()),
+            (MOST_JOINED, 2)
+        );
+    }
+
+    #[test]
+    fn names_are_dotted_words() {
+        assert!(is_valid_name("workgroups.work_group_broadcast_1D.int"));
+        assert!(["a", "a..b", "a.b c", "a.b,c", "a.*"].iter().all(|name| !is_valid_name(name)));
+    }
+}

@@ -1,0 +1,193 @@
+//! Checks. Each counts what it compared, and when it fails, records what it expected as data.
+//!
+//! `what` says in a few words which values these are, such as "the buffer after the copy".
+
+use std::fmt::Display;
+
+use bytemuck::Pod;
+use cl::sys::{
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, cl_int,
+};
+use cl::{Code, Host, POISON, View, trace};
+use oracle::{Allowed, Scalar};
+
+use crate::{Result, Stop, Test};
+
+/// How many wrong values a message lists.
+const MOST_SHOWN: usize = 4;
+
+fn c_text(text: impl Display) -> String {
+    trace::c_string(text.to_string().as_bytes())
+}
+
+fn shown<T: Scalar>(value: T) -> String {
+    let untouched =
+        size_of::<T>() > 1 && bytemuck::bytes_of(&value).iter().all(|byte| *byte == POISON);
+    format!(
+        "{}{}",
+        value.show(),
+        if untouched { ", which is the poison: nothing was written" } else { "" }
+    )
+}
+
+fn listing(
+    what: impl Display,
+    wrong: usize,
+    all: usize,
+    lines: impl Iterator<Item = String>,
+) -> Stop {
+    let lines: Vec<String> = lines.take(MOST_SHOWN).collect();
+    Stop::Fail(format!("{what}: {wrong} of {all} values are wrong\n{}", lines.join("\n")))
+}
+
+impl Test<'_> {
+    /// Counts results that the body judged by itself. It reports wrong ones with [`Test::wrong`].
+    pub fn checked(&self, results: u64) {
+        self.account.borrow_mut().checks += results;
+    }
+
+    /// Records that the first value of `found` is not in `allowed`, and says so in one line.
+    pub fn wrong<T: Scalar>(
+        &self,
+        what: impl Display,
+        found: View<'_, T>,
+        allowed: &Allowed<T>,
+    ) -> String {
+        let expectation = format!("{what}: expected {allowed}");
+        trace::conclude(|| {
+            let ranges = allowed.bit_ranges();
+            let ends = ranges.iter().map(|(low, high)| format!("{low:#x}, {high:#x}"));
+            let (text, place, ends) =
+                (c_text(&expectation), found.place(), trace::c_array("uint64_t", ends));
+            format!("expect_bits({text}, {place}, {}, {}, {ends});", size_of::<T>(), ranges.len())
+        });
+        format!("{expectation}, found {}", shown(found.values()[0]))
+    }
+
+    /// One value, such as the answer to a query.
+    pub fn expect<'v, T: Scalar>(
+        &self,
+        what: impl Display,
+        found: impl Into<View<'v, T>>,
+        allowed: Allowed<T>,
+    ) -> Result {
+        let found: View<'_, T> = found.into();
+        assert_eq!(found.values().len(), 1, "{what} is one value");
+        self.checked(1);
+        match allowed.contains(found.values()[0]) {
+            true => Ok(()),
+            false => Err(Stop::Fail(self.wrong(what, found, &allowed))),
+        }
+    }
+
+    /// Each value against what `allowed` gives for its index. `None` is neither judged nor counted.
+    /// `label` names a wrong value by what was called, and with which inputs.
+    pub fn expect_each<'v, T: Scalar>(
+        &self,
+        what: impl Display,
+        found: impl Into<View<'v, T>>,
+        allowed: impl Fn(usize) -> Option<Allowed<T>>,
+        label: impl Fn(usize) -> String,
+    ) -> Result {
+        let found: View<'_, T> = found.into();
+        let (mut judged, mut wrong) = (0, Vec::new());
+        for (index, value) in found.values().iter().enumerate() {
+            if let Some(allowed) = allowed(index) {
+                judged += 1;
+                if !allowed.contains(*value) {
+                    wrong.push(index);
+                }
+            }
+        }
+        self.checked(judged as u64);
+        if wrong.is_empty() {
+            return Ok(());
+        }
+        let line = |&index: &usize| {
+            Some(self.wrong(label(index), found.slice(index..index + 1), &allowed(index)?))
+        };
+        Err(listing(what, wrong.len(), judged, wrong.iter().filter_map(line)))
+    }
+
+    /// Every value, bit for bit.
+    pub fn expect_equal<'v, T: Scalar>(
+        &self,
+        what: impl Display,
+        found: impl Into<View<'v, T>>,
+        expected: &[T],
+    ) -> Result {
+        self.checked(expected.len() as u64);
+        same_bits(what, found.into(), expected)
+    }
+
+    /// Makes one call, which must be refused with any of `codes`.
+    pub fn expect_error<T>(
+        &self,
+        what: impl Display,
+        codes: &[cl_int],
+        call: impl FnOnce() -> cl::Result<T>,
+    ) -> Result {
+        self.checked(1);
+        let found = match trace::expecting(codes, call) {
+            Err(error) if error.code().is_some_and(|code| codes.contains(&code)) => return Ok(()),
+            Err(error @ cl::Error::Missing(_)) => return Err(error.into()),
+            Err(error) => error.to_string(),
+            Ok(made) => {
+                // Whatever an invalid call made may not be safe to release.
+                std::mem::forget(made);
+                "the call succeeded".into()
+            }
+        };
+        trace::stop();
+        let names: Vec<String> = codes.iter().map(|code| Code(*code).to_string()).collect();
+        Err(Stop::Fail(format!("{what}: expected {}, but {found}", names.join(" or "))))
+    }
+
+    /// Runs work at a maximum that the device advertises, where running out is only a warning.
+    pub fn at_limit(&self, limit: &str, work: impl FnOnce() -> Result) -> Result {
+        const EXHAUSTED: [cl_int; 3] =
+            [CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY, CL_MEM_OBJECT_ALLOCATION_FAILURE];
+        work().map_err(|stop| match stop {
+            Stop::Refused { error, .. }
+                if error.code().is_some_and(|code| EXHAUSTED.contains(&code)) =>
+            {
+                Stop::Warn(format!("{error} at {limit}"))
+            }
+            other => other,
+        })
+    }
+
+    /// Fails if the driver wrote just outside a host block. Guards are not counted as checks.
+    pub fn check_host_guards<T: Pod>(&self, host: &Host<T>) -> Result {
+        for (side, guard) in ["before", "after"].into_iter().zip(host.guards()) {
+            still_poisoned(format_args!("the guard bytes {side} a host range"), guard)?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn still_poisoned(what: impl Display, guard: View<'_, u8>) -> Result {
+    same_bits(what, guard, &vec![POISON; guard.values().len()])
+}
+
+fn same_bits<T: Scalar>(what: impl Display, found: View<'_, T>, expected: &[T]) -> Result {
+    let (values, bytes) = (found.values(), bytemuck::cast_slice::<T, u8>(expected));
+    assert_eq!(values.len(), expected.len(), "{what} has the expected length");
+    if bytemuck::cast_slice::<T, u8>(values) == bytes {
+        return Ok(());
+    }
+    trace::conclude(|| {
+        format!(
+            "expect_bytes({}, {}, {}, {});",
+            c_text(&what),
+            found.place(),
+            trace::data(bytes),
+            bytes.len()
+        )
+    });
+    let wrong = (0..values.len()).filter(|&index| values[index].bits() != expected[index].bits());
+    let line = |index: usize| {
+        format!("[{index}]: expected {}, found {}", expected[index].show(), shown(values[index]))
+    };
+    Err(listing(what, wrong.clone().count(), values.len(), wrong.map(line)))
+}

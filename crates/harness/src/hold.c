@@ -1,0 +1,19 @@
+
+/* A user event that another thread completes: on request, or when an enqueue blocks for too long. */
+typedef struct {
+    cl_event event;
+    unsigned patience_ms;
+    atomic_int asked, opened;
+} hold_t;
+
+static THREAD(keep_hold) {
+    hold_t *hold = argument;
+    for (unsigned waited = 0; !hold->asked && waited < hold->patience_ms; waited++) pause_ms(1);
+    hold->opened = 1;
+    if (clSetUserEventStatus(hold->event, CL_COMPLETE)) finish(FAULT_SHOWN, "FAULT: cannot complete a user event");
+    return 0;
+}
+
+static inline void need_hold_closed(hold_t *hold) {
+    if (hold->opened) finish(FAULT_GONE, "ok: the driver blocked until the event was complete, as it may");
+}

@@ -1,0 +1,34 @@
+//! What a case is written with. `docs/adding-a-case.md` shows how.
+//!
+//! A [`Case`] is data and a body. The body gets a [`Test`], through which it makes buffers and
+//! kernels and checks what comes back. A [`Session`] runs the cases of a [`Catalog`] on one device.
+
+mod buffer;
+mod case;
+mod catalog;
+mod check;
+mod hold;
+mod launch;
+mod outcome;
+mod programs;
+mod requirement;
+mod session;
+mod source;
+mod test;
+
+pub use buffer::Buffer;
+pub use case::{Case, Depth, Effort};
+pub use catalog::Catalog;
+pub use cl;
+pub use fastrand::Rng;
+pub use hold::Hold;
+pub use launch::{Argument, Value};
+pub use oracle;
+pub use outcome::{Outcome, Result, Status, Stop, WorstError};
+pub use requirement::Requirement;
+pub use session::{Assignment, Session, Settings};
+pub use source::{Language, Source};
+pub use test::Test;
+
+/// The revision of `KhronosGroup/OpenCL-Docs` that the cases are written from.
+pub const SPECIFICATION: &str = "1fb076bc";

@@ -1,0 +1,86 @@
+//! How a body stops early, and what a part of a case comes to.
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T = ()> = std::result::Result<T, Stop>;
+
+/// Why a body, or one variant of it, goes no further. Passed up with `?`.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    /// A check did not hold. Made by the checks of [`Test`](crate::Test), which also record what
+    /// was expected; a failure made any other way has no reproducer.
+    Fail(String),
+    /// A valid call was refused. The driver may be damaged, so the part ends here.
+    Refused { error: cl::Error, detail: String },
+    /// The device lacks an optional feature that only running could show.
+    Skip(String),
+    /// Allowed, but worth knowing, and the end of what can be checked.
+    Warn(String),
+    /// Our own fault.
+    Error(String),
+}
+
+impl From<cl::Error> for Stop {
+    fn from(error: cl::Error) -> Self {
+        Stop::Refused { error, detail: String::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Status {
+    Pass,
+    Warn,
+    Fail,
+    Skip,
+    Error,
+}
+
+/// The least accurate result of a numeric case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorstError {
+    pub ulps: f64,
+    pub input: String,
+    pub bound: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub status: Status,
+    pub checks: u64,
+    pub message: Option<String>,
+    /// The first variant that failed.
+    pub variant: Option<String>,
+    pub worst: Option<WorstError>,
+    /// The device's own time in kernels, when the session measures it.
+    pub kernel_seconds: Option<f64>,
+    /// The driver is no longer to be trusted in this process.
+    pub tainted: bool,
+}
+
+impl Outcome {
+    pub(crate) fn passed() -> Outcome {
+        Outcome {
+            status: Status::Pass,
+            checks: 0,
+            message: None,
+            variant: None,
+            worst: None,
+            kernel_seconds: None,
+            tainted: false,
+        }
+    }
+}
+
+impl From<Stop> for Outcome {
+    fn from(stop: Stop) -> Self {
+        let tainted = matches!(stop, Stop::Refused { .. } | Stop::Error(_));
+        let (status, message) = match stop {
+            Stop::Fail(message) => (Status::Fail, message),
+            Stop::Refused { error, detail } => (Status::Fail, format!("{error}{detail}")),
+            Stop::Skip(message) => (Status::Skip, message),
+            Stop::Warn(message) => (Status::Warn, message),
+            Stop::Error(message) => (Status::Error, message),
+        };
+        Outcome { status, message: Some(message), tainted, ..Outcome::passed() }
+    }
+}

@@ -1,0 +1,96 @@
+//! Optional features. Lacking one is the only reason to skip a case.
+
+use std::fmt;
+
+use cl::arg::Named;
+use cl::sys::*;
+use cl::{Device, Info, Version, named};
+use oracle::Scalar;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Requirement {
+    Version(Version),
+    Extension(&'static str),
+    Compiler,
+    Images,
+    Int64,
+    Fp64,
+    WorkGroupCollectives,
+    NonUniformWorkGroups,
+    /// Of the host, not of the device.
+    Windows,
+}
+
+impl Requirement {
+    /// What a kernel needs to compute with `T`.
+    pub fn of_type<T: Scalar>() -> Option<Requirement> {
+        match T::NAME {
+            "half" => Some(Requirement::Extension("cl_khr_fp16")),
+            "double" => Some(Requirement::Fp64),
+            "long" | "ulong" => Some(Requirement::Int64),
+            _ => None,
+        }
+    }
+
+    /// A query that the device's version has, and that fails, is an error rather than a "no".
+    pub(crate) fn is_met(self, device: &Device, version: Version) -> cl::Result<bool> {
+        let flag = |query: Named<cl_device_info>| Ok(device.get::<cl_bool>(query)? != CL_FALSE);
+        let optional_since_3_0 = |query: Named<cl_device_info>| match version {
+            Version(..2, _) => Ok(false),
+            Version(2, _) => Ok(true),
+            Version(3.., _) => flag(query),
+        };
+        match self {
+            Requirement::Version(least) => Ok(version >= least),
+            Requirement::Extension(name) => device.has_extension(name),
+            Requirement::Compiler => flag(named!(CL_DEVICE_COMPILER_AVAILABLE)),
+            Requirement::Images => flag(named!(CL_DEVICE_IMAGE_SUPPORT)),
+            Requirement::Int64 => {
+                Ok(!is_embedded(device)? || device.has_extension("cles_khr_int64")?)
+            }
+            // A device with doubles must list the extension in every version.
+            Requirement::Fp64 => device.has_extension("cl_khr_fp64"),
+            Requirement::WorkGroupCollectives => {
+                optional_since_3_0(named!(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT))
+            }
+            Requirement::NonUniformWorkGroups => {
+                optional_since_3_0(named!(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT))
+            }
+            Requirement::Windows => Ok(cfg!(windows)),
+        }
+    }
+
+    /// Like [`is_met`](Self::is_met) for a device outside any session.
+    pub fn is_met_by(self, device: &Device) -> cl::Result<bool> {
+        let version = Version::parse(&device.text(named!(CL_DEVICE_VERSION))?);
+        version.map_or(Ok(false), |version| self.is_met(device, version))
+    }
+
+    /// Why a case that needs this is skipped.
+    pub(crate) fn lack(self) -> String {
+        match self {
+            Requirement::Windows => "Direct3D exists only on Windows".into(),
+            _ => format!("the device lacks {self}"),
+        }
+    }
+}
+
+pub(crate) fn is_embedded(device: &Device) -> cl::Result<bool> {
+    Ok(device.text(named!(CL_DEVICE_PROFILE))? == "EMBEDDED_PROFILE")
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Requirement::Version(version) => return write!(f, "OpenCL {version}"),
+            Requirement::Extension(name) => name,
+            Requirement::Compiler => "a compiler",
+            Requirement::Images => "images",
+            Requirement::Int64 => "64-bit integers",
+            Requirement::Fp64 => "cl_khr_fp64",
+            Requirement::WorkGroupCollectives => "work-group collective functions",
+            Requirement::NonUniformWorkGroups => "non-uniform work-groups",
+            Requirement::Windows => "Windows",
+        })
+    }
+}

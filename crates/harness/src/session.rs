@@ -1,0 +1,176 @@
+//! Runs parts of cases on one device, in this process.
+
+use std::any::Any;
+use std::cell::{OnceCell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use cl::arg::Properties;
+use cl::sys::CL_DEVICE_VERSION;
+use cl::{Context, Device, Info, Program, Version, named, trace};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use serde::{Deserialize, Serialize};
+
+use crate::programs::{Programs, Recipe};
+use crate::{Case, Catalog, Depth, Outcome, Requirement, Result, Stop, Test};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub depth: Depth,
+    pub seed: u64,
+    /// Run only the variant of this name.
+    pub variant: Option<String>,
+    /// How many threads a case that runs alone has.
+    pub cores: usize,
+    pub dump_programs: Option<PathBuf>,
+    /// Wait for each kernel, and add up the device's own time.
+    pub time_kernels: bool,
+}
+
+/// One part of one case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Assignment {
+    pub case: usize,
+    pub part: u32,
+    /// Whether its program is built with the rest of its join set.
+    pub joined: bool,
+}
+
+pub struct Session<'a> {
+    pub(crate) catalog: &'a Catalog,
+    pub(crate) settings: Settings,
+    pub(crate) device: Device,
+    pub(crate) version: Version,
+    pub(crate) programs: Programs,
+    pub(crate) one_core: ThreadPool,
+    pub(crate) all_cores: ThreadPool,
+    /// What the last part left for the next part of its case.
+    pub(crate) kept: RefCell<Option<(usize, Box<dyn Any>)>>,
+    context: OnceCell<Context>,
+}
+
+impl<'a> Session<'a> {
+    /// `open` loads the driver. Our threads start before that, because a driver may change the
+    /// floating-point mode of the thread that calls it, and new threads would inherit the change.
+    pub fn new<E: From<String>>(
+        catalog: &'a Catalog,
+        settings: Settings,
+        open: impl FnOnce() -> std::result::Result<Device, E>,
+    ) -> std::result::Result<Self, E> {
+        let pool = |threads: usize| {
+            let built = ThreadPoolBuilder::new().num_threads(threads).build();
+            built.map_err(|error| format!("cannot start {threads} threads: {error}"))
+        };
+        let (one_core, all_cores) = (pool(1)?, pool(settings.cores)?);
+        let device = open()?;
+        let stated = device.text(named!(CL_DEVICE_VERSION)).map_err(|error| error.to_string())?;
+        let version = Version::parse(&stated)
+            .ok_or_else(|| format!("CL_DEVICE_VERSION is malformed: {stated:?}"))?;
+        let programs = Programs::new(device, settings.dump_programs.clone());
+        Ok(Session {
+            catalog,
+            settings,
+            device,
+            version,
+            programs,
+            one_core,
+            all_cores,
+            kept: RefCell::default(),
+            context: OnceCell::new(),
+        })
+    }
+
+    /// Only checks the requirements and builds the first program, so that trouble in a joined
+    /// build can be told from trouble in a case.
+    pub fn prepare(&self, assignment: Assignment) -> Outcome {
+        guarded(|| {
+            self.check_requirements(assignment.case)?;
+            self.program(assignment, 0)?;
+            Ok(Outcome::passed())
+        })
+    }
+
+    /// `on_variant` hears of each variant as it starts, so that a crash can be put down to one.
+    pub fn run(&self, assignment: Assignment, on_variant: &dyn Fn(&str)) -> Outcome {
+        guarded(|| {
+            self.kept.borrow_mut().take_if(|(case, _)| *case != assignment.case);
+            self.check_requirements(assignment.case)?;
+            Ok(Test::new(self, assignment, on_variant)?.run())
+        })
+    }
+
+    pub(crate) fn case(&self, index: usize) -> &'a Case {
+        &self.catalog.cases()[index]
+    }
+
+    pub(crate) fn context(&self) -> Result<&Context> {
+        if let Some(context) = self.context.get() {
+            return Ok(context);
+        }
+        let context = Context::new(&self.device, &Properties::default())?;
+        Ok(self.context.get_or_init(|| context))
+    }
+
+    pub(crate) fn has(&self, requirement: Requirement) -> Result<bool> {
+        let ask = || requirement.is_met(&self.device, self.version);
+        // A query belongs in a reproducer only if it is the fault.
+        Ok(trace::paused(ask).or_else(|_| ask())?)
+    }
+
+    fn check_requirements(&self, case: usize) -> Result {
+        for requirement in &self.case(case).requires {
+            if !self.has(*requirement)? {
+                return Err(Stop::Skip(requirement.lack()));
+            }
+        }
+        Ok(())
+    }
+
+    /// What `OWN` appends to names in a case's program.
+    pub(crate) fn suffix(&self, case: usize, program: usize) -> String {
+        match program {
+            0 => format!("_{}", self.case(case).name.replace(['.', '-'], "_")),
+            _ => String::new(),
+        }
+    }
+
+    pub(crate) fn recipe(&self, assignment: Assignment, program: usize) -> Recipe {
+        let Assignment { case, joined, .. } = assignment;
+        let mut members = vec![case];
+        if joined && program == 0 {
+            let is_supported =
+                |member: &usize| trace::paused(|| self.check_requirements(*member)).is_ok();
+            members = self.catalog.join_set(case).iter().copied().filter(is_supported).collect();
+        }
+        let render = |member: &usize| {
+            self.case(*member).programs[program].render(&self.suffix(*member, program))
+        };
+        let first = &self.case(members[0]).name;
+        Recipe {
+            label: if members.len() > 1 {
+                format!("{first}.joined")
+            } else {
+                format!("{first}.{program}")
+            },
+            text: members.iter().map(render).collect(),
+            options: self.case(case).programs[program].options(self.version),
+        }
+    }
+
+    pub(crate) fn program(&self, assignment: Assignment, program: usize) -> Result<Rc<Program>> {
+        self.programs.shared(self.context()?, self.recipe(assignment, program))
+    }
+}
+
+/// Turns a stop, or a panic of ours, into an outcome.
+fn guarded(act: impl FnOnce() -> Result<Outcome>) -> Outcome {
+    let result = panic::catch_unwind(AssertUnwindSafe(act)).unwrap_or_else(|payload| {
+        let text = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(payload.downcast_ref::<&str>().copied());
+        Err(Stop::Error(format!("clproof panicked: {}", text.unwrap_or("no message"))))
+    });
+    result.unwrap_or_else(Outcome::from)
+}

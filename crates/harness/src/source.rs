@@ -1,0 +1,100 @@
+//! Programs as data.
+
+use std::borrow::Cow;
+
+use cl::Version;
+
+/// The OpenCL C that a source is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    C12,
+    /// 2.0, or 3.0 on a device where the features of 2.0 are optional.
+    C20,
+}
+
+impl Language {
+    fn option(self, device: Version) -> &'static str {
+        match self {
+            Language::C12 => "-cl-std=CL1.2",
+            Language::C20 if device < Version(3, 0) => "-cl-std=CL2.0",
+            Language::C20 => "-cl-std=CL3.0",
+        }
+    }
+}
+
+/// OpenCL C text, the macros that specialise it, and how to build it.
+///
+/// A case's first source may share a program with others, so it writes each name that it declares
+/// at file scope as `OWN(name)`.
+#[derive(Clone, Debug)]
+pub struct Source {
+    text: Cow<'static, str>,
+    macros: Vec<(&'static str, String)>,
+    extensions: Vec<&'static str>,
+    options: Vec<&'static str>,
+    language: Language,
+}
+
+impl Source {
+    pub fn new(text: impl Into<Cow<'static, str>>) -> Source {
+        Source {
+            text: text.into(),
+            macros: Vec::new(),
+            extensions: Vec::new(),
+            options: Vec::new(),
+            language: Language::C12,
+        }
+    }
+
+    /// Defines a macro for this text alone. `name` may have parameters.
+    pub fn define(mut self, name: &'static str, value: impl ToString) -> Source {
+        self.macros.push((name, value.to_string()));
+        self
+    }
+
+    /// Defines the macro `name` as the OpenCL C name of `T`, and enables what `T` needs.
+    pub fn define_type<T: oracle::Scalar>(mut self, name: &'static str) -> Source {
+        if T::NAME == "half" {
+            self.extensions.push("cl_khr_fp16");
+        }
+        self.define(name, T::NAME)
+    }
+
+    pub fn option(mut self, option: &'static str) -> Source {
+        self.options.push(option);
+        self
+    }
+
+    pub fn language(mut self, language: Language) -> Source {
+        self.language = language;
+        self
+    }
+
+    /// What must be equal for two sources to be joined.
+    pub(crate) fn build_settings(&self) -> (Language, &[&'static str]) {
+        (self.language, &self.options)
+    }
+
+    pub(crate) fn options(&self, device: Version) -> String {
+        [&[self.language.option(device)], &self.options[..]].concat().join(" ")
+    }
+
+    /// The text, with `suffix` on its own names and no macro left defined after it.
+    pub(crate) fn render(&self, suffix: &str) -> String {
+        let own = (
+            "OWN(name)",
+            if suffix.is_empty() { "name".into() } else { format!("name##{suffix}") },
+        );
+        let macros = || self.macros.iter().chain([&own]);
+        let mut lines: Vec<String> = Vec::new();
+        lines.extend(
+            self.extensions.iter().map(|name| format!("#pragma OPENCL EXTENSION {name} : enable")),
+        );
+        lines.extend(macros().map(|(name, value)| format!("#define {name} {value}")));
+        lines.push(self.text.trim_end().into());
+        lines.extend(
+            macros().map(|(name, _)| format!("#undef {}", name.split('(').next().unwrap_or(name))),
+        );
+        lines.join("\n") + "\n\n"
+    }
+}

@@ -1,0 +1,282 @@
+//! What a body works with, and the account of one part that it leaves behind.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::ops::Range;
+
+use cl::sys::*;
+use cl::{Context, Device, Queue, Version, named, trace};
+use fastrand::Rng;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::requirement::is_embedded;
+use crate::{
+    Assignment, Depth, Effort, Outcome, Requirement, Result, Session, Status, Stop, WorstError,
+};
+
+/// One part of one case, while it runs.
+pub struct Test<'a> {
+    pub device: &'a Device,
+    /// Shared with the cases that run before and after this one.
+    pub context: &'a Context,
+    /// In order, and this part's own.
+    pub queue: Queue,
+    pub version: Version,
+    pub depth: Depth,
+    pub(crate) session: &'a Session<'a>,
+    pub(crate) assignment: Assignment,
+    pub(crate) account: RefCell<Account>,
+    on_variant: &'a dyn Fn(&str),
+}
+
+#[derive(Default)]
+pub(crate) struct Account {
+    pub checks: u64,
+    pub kernel_seconds: f64,
+    covered: u64,
+    /// The variant under way.
+    variant: Option<String>,
+    /// Each with the variant that it happened in.
+    stops: Vec<(Option<String>, Stop)>,
+    worst: Option<WorstError>,
+}
+
+impl<'a> Test<'a> {
+    pub(crate) fn new(
+        session: &'a Session<'a>,
+        assignment: Assignment,
+        on_variant: &'a dyn Fn(&str),
+    ) -> Result<Self> {
+        let context = session.context()?;
+        Ok(Test {
+            device: &session.device,
+            context,
+            queue: new_queue(session, context)?,
+            version: session.version,
+            depth: session.settings.depth,
+            session,
+            assignment,
+            account: RefCell::default(),
+            on_variant,
+        })
+    }
+
+    /// Another in-order queue in [`context`](Self::context).
+    pub fn new_queue(&self) -> Result<Queue> {
+        new_queue(self.session, self.context)
+    }
+
+    pub fn has(&self, requirement: Requirement) -> Result<bool> {
+        self.session.has(requirement)
+    }
+
+    pub fn is_embedded(&self) -> Result<bool> {
+        Ok(is_embedded(self.device)?)
+    }
+
+    /// Random numbers that depend only on the seed, the case, the variant under way and `stream`.
+    pub fn rng(&self, stream: u64) -> Rng {
+        let name = &self.session.case(self.assignment.case).name;
+        let variant = self.account.borrow().variant.clone().unwrap_or_default();
+        seeded(self.session.settings.seed, &format!("{name} {variant} {stream}"))
+    }
+
+    /// Runs one shape, width or the like, unless `--variant` names another. Its failed check does
+    /// not stop the others. `name` should be one word.
+    pub fn variant(&self, name: impl Display, body: impl FnOnce() -> Result) -> Result {
+        let name = name.to_string();
+        if self.wanted_variant().is_some_and(|wanted| wanted != name) {
+            return Ok(());
+        }
+        (self.on_variant)(&name);
+        self.account.borrow_mut().variant = Some(name);
+        match body() {
+            Ok(()) => {}
+            Err(stop @ (Stop::Fail(_) | Stop::Skip(_) | Stop::Warn(_))) => self.note(stop),
+            Err(stop @ (Stop::Refused { .. } | Stop::Error(_))) => return Err(stop),
+        }
+        self.account.borrow_mut().variant = None;
+        Ok(())
+    }
+
+    /// What `--variant` says, for a body whose variants are too many to go through.
+    pub fn wanted_variant(&self) -> Option<&str> {
+        self.session.settings.variant.as_deref()
+    }
+
+    /// Such a body names the variant that would show `stop` again.
+    pub fn blame_variant(&self, name: impl Display, stop: Stop) -> Stop {
+        self.account.borrow_mut().variant = Some(name.to_string());
+        stop
+    }
+
+    /// Reports something that is allowed but worth knowing, and goes on.
+    pub fn warn(&self, message: impl Into<String>) {
+        self.note(Stop::Warn(message.into()));
+    }
+
+    /// The indices of the inputs that this part must judge.
+    pub fn inputs(&self) -> Range<u64> {
+        self.effort().inputs_of(self.assignment.part)
+    }
+
+    /// Counts inputs as done. A part that passes with fewer than planned is an error.
+    pub fn covered(&self, inputs: u64) {
+        self.account.borrow_mut().covered += inputs;
+    }
+
+    pub fn worst_error(&self, worst: WorstError) {
+        self.account.borrow_mut().worst = Some(worst);
+    }
+
+    /// Runs `work` where rayon has this case's share of the cores, and no driver has ever touched
+    /// the floating-point mode.
+    pub fn parallel<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let pool =
+            if self.effort().alone { &self.session.all_cores } else { &self.session.one_core };
+        pool.install(work)
+    }
+
+    /// Leaves something costly, such as pinned memory, for the next part of this case.
+    pub fn keep<T: Any>(&self, value: T) {
+        self.session.kept.replace(Some((self.assignment.case, Box::new(value))));
+    }
+
+    /// What an earlier part in this process left with [`keep`](Self::keep), if any.
+    pub fn take_kept<T: Any>(&self) -> Option<T> {
+        self.session.kept.take().and_then(|(_, value)| value.downcast().ok()).map(|value| *value)
+    }
+
+    fn effort(&self) -> Effort {
+        self.session.case(self.assignment.case).effort(self.depth)
+    }
+
+    fn note(&self, stop: Stop) {
+        match &stop {
+            Stop::Fail(_) => trace::refuse("what the case expected is not recorded as data"),
+            Stop::Refused { error: cl::Error::Missing(_), .. } => {
+                trace::refuse("an entry point is missing")
+            }
+            Stop::Refused { .. } => trace::stop(),
+            Stop::Skip(_) | Stop::Warn(_) | Stop::Error(_) => {}
+        }
+        let mut account = self.account.borrow_mut();
+        let variant = account.variant.clone();
+        account.stops.push((variant, stop));
+    }
+
+    pub(crate) fn run(self) -> Outcome {
+        let body = &self.session.case(self.assignment.case).body;
+        if let Err(stop) = body(&self).and_then(|()| Ok(self.queue.finish()?)) {
+            self.note(stop);
+        }
+        let planned = self.inputs().end - self.inputs().start;
+        let mut outcome = self.account.borrow().settle(planned, self.wanted_variant());
+        if self.session.settings.time_kernels {
+            outcome.kernel_seconds = Some(self.account.borrow().kernel_seconds);
+        }
+        outcome
+    }
+}
+
+fn new_queue(session: &Session<'_>, context: &Context) -> Result<Queue> {
+    let properties =
+        if session.settings.time_kernels { named!(CL_QUEUE_PROFILING_ENABLE) } else { named!(0) };
+    Ok(context.queue(&session.device, properties)?)
+}
+
+fn seeded(seed: u64, label: &str) -> Rng {
+    Rng::with_seed(xxh3_64_with_seed(label.as_bytes(), seed))
+}
+
+impl Account {
+    /// The gravest thing that happened, with the first variant that it happened in.
+    fn settle(&self, planned: u64, wanted_variant: Option<&str>) -> Outcome {
+        let outcomes: Vec<Outcome> = self
+            .stops
+            .iter()
+            .map(|(variant, stop)| Outcome { variant: variant.clone(), ..stop.clone().into() })
+            .collect();
+        let first = |status: Status| {
+            let mut alike = outcomes.iter().filter(|outcome| outcome.status == status);
+            let mut first = alike.next()?.clone();
+            if let (Some(variant), Some(message), false) =
+                (&first.variant, &mut first.message, status == Status::Skip)
+            {
+                let others = alike.count();
+                let more = if others > 0 { format!(" (and {others} more)") } else { String::new() };
+                *message = format!("in variant {variant}{more}: {message}");
+            }
+            Some(first)
+        };
+        let unfinished = || match (self.checks, wanted_variant) {
+            (0, Some(name)) => first(Status::Warn)
+                .or(first(Status::Skip))
+                .or(Some(Stop::Skip(format!("the case has no variant {name}")).into())),
+            (0, None) => first(Status::Warn)
+                .or(first(Status::Skip))
+                .or(Some(Stop::Error("the case made no check".into()).into())),
+            (_, None) if self.covered != planned => Some(
+                Stop::Error(format!("the case ran {} of {planned} planned inputs", self.covered))
+                    .into(),
+            ),
+            _ => None,
+        };
+        let outcome = first(Status::Error)
+            .or(first(Status::Fail))
+            .or_else(unfinished)
+            .or(first(Status::Warn));
+        Outcome {
+            checks: self.checks,
+            worst: self.worst.clone(),
+            tainted: outcomes.iter().any(|outcome| outcome.tainted),
+            ..outcome.unwrap_or_else(Outcome::passed)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settled(checks: u64, covered: u64, stops: &[Stop], wanted: Option<&str>) -> Outcome {
+        let stops = stops
+            .iter()
+            .enumerate()
+            .map(|(n, stop)| (Some(format!("v{n}")), stop.clone()))
+            .collect();
+        Account { checks, covered, stops, ..Account::default() }.settle(10, wanted)
+    }
+
+    #[test]
+    fn a_pass_needs_a_check_and_every_planned_input() {
+        assert_eq!(settled(1, 10, &[], None).status, Status::Pass);
+        assert_eq!(settled(0, 10, &[], None).status, Status::Error);
+        assert_eq!(settled(1, 9, &[], None).status, Status::Error);
+        assert_eq!(settled(1, 9, &[Stop::Warn("w".into())], None).status, Status::Error);
+    }
+
+    #[test]
+    fn a_case_skips_only_if_nothing_was_checked() {
+        let skip = [Stop::Skip("no such format".into())];
+        assert_eq!(settled(0, 0, &skip, None).status, Status::Skip);
+        assert_eq!(settled(1, 10, &skip, None).status, Status::Pass);
+        assert_eq!(settled(0, 0, &[], Some("other")).status, Status::Skip);
+    }
+
+    #[test]
+    fn the_first_failure_is_named_and_a_refused_call_taints() {
+        let stops = [Stop::Warn("w".into()), Stop::Fail("f".into()), cl::Error::Null("clX").into()];
+        let outcome = settled(1, 0, &stops, None);
+        assert_eq!(outcome.message.as_deref(), Some("in variant v1 (and 1 more): f"));
+        assert!(outcome.status == Status::Fail && outcome.tainted);
+    }
+
+    /// A failure recorded by one build must come back in the next.
+    #[test]
+    fn seeded_inputs_do_not_change_with_our_dependencies() {
+        let mut rng = seeded(1, "a.b c 0");
+        assert_eq!((rng.u64(..), rng.u32(..1000)), (0, 0));
+    }
+}

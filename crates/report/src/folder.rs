@@ -1,0 +1,240 @@
+//! The folder of a run: written line by line, so that whatever has ended survives a kill.
+
+use std::io::Write;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use fs_err::{File, OpenOptions};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{CaseResult, FORMAT, Manifest, PartResult, Run, Verdict, lines};
+
+const MANIFEST: &str = "run.json";
+const RESULTS: &str = "results.jsonl";
+const PARTS: &str = "parts.jsonl";
+const FAILURES: &str = "failures.csv";
+const LOCK: &str = ".lock";
+
+/// A driver can take the whole machine down, so lines are also forced to disk this often.
+const SYNC_INTERVAL: Duration = Duration::from_secs(1);
+
+impl Run {
+    /// Reads a folder, also while a run is still writing it.
+    pub fn read(folder: &Path) -> Result<Run> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+
+        let path = folder.join(MANIFEST);
+        ensure!(path.exists(), "{} holds no run: it has no {MANIFEST}", folder.display());
+        let text = lines::read(&path)?;
+        let (text, name) = (lines::without_mark(&text), || path.display().to_string());
+        let Versioned { format } = serde_json::from_str(text).with_context(name)?;
+        ensure!(format <= FORMAT, "{} has format {format}, which needs a newer clproof", name());
+        Ok(Run {
+            folder: folder.to_owned(),
+            manifest: serde_json::from_str(text).with_context(name)?,
+            results: read_log(&folder.join(RESULTS))?.0,
+            parts: read_log(&folder.join(PARTS))?.0,
+        })
+    }
+
+    /// Every failure but the flakes, in the form of a baseline.
+    pub fn failures_csv(&self) -> String {
+        let is_steady =
+            |result: &&CaseResult| !matches!(result.verdict, Verdict::Flake | Verdict::KnownFlake);
+        let failures = self
+            .results
+            .iter()
+            .filter(|result| result.attempt.status.is_failure())
+            .filter(is_steady);
+        let mut lines: Vec<String> = failures
+            .map(|result| format!("{},{:?}\n", result.case, result.attempt.status))
+            .collect();
+        lines.sort();
+        lines.concat()
+    }
+}
+
+/// The entries of a log, and how many bytes hold them. Only the last line may be torn.
+fn read_log<T: DeserializeOwned>(path: &Path) -> Result<(Vec<T>, usize)> {
+    let bytes = if path.exists() { fs_err::read(path)? } else { Vec::new() };
+    let (mut entries, mut length) = (Vec::new(), 0);
+    for (number, line) in (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')) {
+        let text = String::from_utf8_lossy(line);
+        let text = lines::without_mark(&text).trim();
+        if !text.is_empty() {
+            match serde_json::from_str(text) {
+                Ok(entry) => entries.push(entry),
+                Err(error)
+                    if !error.is_data() && bytes[length + line.len()..].trim_ascii().is_empty() =>
+                {
+                    break;
+                }
+                Err(error) => bail!("{}:{number}: {error}", path.display()),
+            }
+        }
+        length += line.len();
+    }
+    Ok((entries, length))
+}
+
+struct Log {
+    file: File,
+    synced: Instant,
+}
+
+impl Log {
+    /// Opens a log for appending, without its torn last line.
+    fn open(path: &Path) -> Result<Log> {
+        let length = read_log::<serde_json::Value>(path)?.1;
+        OpenOptions::new()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)?
+            .set_len(length as u64)?;
+        let mut file = OpenOptions::new().append(true).open(path)?;
+        if fs_err::read(path)?.last().is_some_and(|last| *last != b'\n') {
+            file.write_all(b"\n")?;
+        }
+        Ok(Log { file, synced: Instant::now() })
+    }
+
+    fn append(&mut self, entry: &impl Serialize) -> Result<()> {
+        self.file.write_all((serde_json::to_string(entry)? + "\n").as_bytes())?;
+        if self.synced.elapsed() >= SYNC_INTERVAL {
+            self.file.sync_data()?;
+            self.synced = Instant::now();
+        }
+        Ok(())
+    }
+}
+
+fn replace(path: &Path, contents: &str) -> Result<()> {
+    let draft = path.with_extension("draft");
+    fs_err::write(&draft, contents)?;
+    Ok(fs_err::rename(draft, path)?)
+}
+
+/// A run that is being written. No other process can write it meanwhile.
+pub struct Folder {
+    run: Run,
+    results: Log,
+    parts: Log,
+    _lock: std::fs::File,
+}
+
+impl Folder {
+    pub fn holds_run(path: &Path) -> bool {
+        [MANIFEST, RESULTS].iter().any(|name| path.join(name).exists())
+    }
+
+    /// Starts a run in `path`. With `resume`, continues the one that is there, if there is one.
+    pub fn open(path: &Path, manifest: Manifest, resume: bool) -> Result<Folder> {
+        fs_err::create_dir_all(path)?;
+        let lock: std::fs::File = File::create(path.join(LOCK))?.into();
+        // Some network file systems have no locks, which is no reason not to run.
+        if let Err(std::fs::TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another clproof is writing to {}", path.display());
+        }
+        if Folder::holds_run(path) {
+            ensure!(
+                resume,
+                "{} already holds a run; continue it with --resume, or choose another --out",
+                path.display()
+            );
+            let differences = Run::read(path)?.manifest.differences(&manifest);
+            ensure!(
+                differences.is_empty(),
+                "cannot resume {}: {}",
+                path.display(),
+                differences.join("; ")
+            );
+        } else {
+            replace(&path.join(MANIFEST), &(serde_json::to_string_pretty(&manifest)? + "\n"))?;
+        }
+        let run = Run::read(path)?;
+        let folder = Folder {
+            run,
+            results: Log::open(&path.join(RESULTS))?,
+            parts: Log::open(&path.join(PARTS))?,
+            _lock: lock,
+        };
+        folder.write_failures()?;
+        Ok(folder)
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    pub fn add_part(&mut self, part: PartResult) -> Result<()> {
+        self.parts.append(&part)?;
+        self.run.parts.push(part);
+        Ok(())
+    }
+
+    pub fn add_result(&mut self, result: CaseResult) -> Result<()> {
+        self.results.append(&result)?;
+        let is_failure = result.attempt.status.is_failure();
+        self.run.results.push(result);
+        if is_failure { self.write_failures() } else { Ok(()) }
+    }
+
+    /// Forces everything to disk, which is also where some file systems first say that they are full.
+    pub fn close(self) -> Result<Run> {
+        self.results.file.sync_data()?;
+        self.parts.file.sync_data()?;
+        Ok(self.run)
+    }
+
+    fn write_failures(&self) -> Result<()> {
+        replace(&self.run.folder.join(FAILURES), &self.run.failures_csv())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after_appending(contents: &[u8]) -> Result<Vec<Vec<String>>> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, contents).unwrap();
+        Log::open(file.path())?.append(&["new"])?;
+        Ok(read_log(file.path())?.0)
+    }
+
+    #[test]
+    fn a_log_cut_at_any_byte_keeps_its_whole_lines() {
+        let whole = "[\"a\"]\n[\"é\"]\n".as_bytes();
+        for length in 0..=whole.len() {
+            let kept = [(5, "a"), (12, "é")]
+                .into_iter()
+                .filter(|(end, _)| *end <= length)
+                .map(|(_, entry)| entry);
+            assert_eq!(
+                after_appending(&whole[..length]).unwrap().concat(),
+                kept.chain(["new"]).collect::<Vec<_>>()
+            );
+        }
+    }
+
+    #[test]
+    fn a_log_that_an_editor_saved_reads_the_same() {
+        assert_eq!(
+            after_appending("\u{feff}[\"a\"] \r\n\r\n[\"b\"]\r\n\r\n".as_bytes()).unwrap().concat(),
+            ["a", "b", "new"]
+        );
+    }
+
+    #[test]
+    fn damage_before_the_last_line_is_refused() {
+        assert!(
+            after_appending(b"[\"a\"]\n[\"b\n[\"c\"]\n").unwrap_err().to_string().contains(":2: ")
+        );
+    }
+}

@@ -1,0 +1,13 @@
+//! The result format, and everything rendered from it. `docs/results.md` describes the files.
+
+mod expectations;
+mod folder;
+mod lines;
+mod result;
+mod run;
+pub mod text;
+
+pub use expectations::{Baseline, Expectations, Listed, Patterns};
+pub use folder::Folder;
+pub use result::{Attempt, CaseResult, PartResult, Status, Verdict, WorstError};
+pub use run::{Device, FORMAT, Manifest, Planned, Run, Settings};

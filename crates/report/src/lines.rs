@@ -1,0 +1,19 @@
+//! Text files as people save them.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+pub fn read(path: &Path) -> Result<String> {
+    Ok(fs_err::read_to_string(path)?)
+}
+
+pub fn without_mark(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// The trimmed lines that are neither blank nor comments, numbered from one.
+pub fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = without_mark(text).lines().map(str::trim);
+    (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+}

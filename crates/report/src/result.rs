@@ -1,0 +1,223 @@
+//! The lines of `results.jsonl` and `parts.jsonl`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// In the order in which parts merge: the greatest is the case's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Skip,
+    Pass,
+    Warn,
+    Fail,
+    Timeout,
+    Crash,
+    Error,
+}
+
+impl Status {
+    /// Whether the driver is to blame.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Status::Fail | Status::Timeout | Status::Crash)
+    }
+
+    pub fn is_good(self) -> bool {
+        self <= Status::Warn
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// A status in the light of the baseline, the known flakes and the retries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Good,
+    ExpectedFailure,
+    KnownFlake,
+    /// It failed, and then did not on a retry.
+    Flake,
+    /// The baseline lists something worse.
+    Improvement,
+    Unexpected,
+}
+
+impl Verdict {
+    /// Whether it makes the run exit with 1.
+    pub fn is_bad(self) -> bool {
+        matches!(self, Verdict::Improvement | Verdict::Unexpected)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorstError {
+    pub ulps: f64,
+    pub input: String,
+    pub bound: f64,
+}
+
+/// What came of running something once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub status: Status,
+    pub checks: u64,
+    pub seconds: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// What `--variant` takes to run only what went wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worst_error: Option<WorstError>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kernel_seconds: Option<f64>,
+    /// What the driver printed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub output: String,
+    /// The cases that had run in the same worker, oldest first. Only when something went wrong.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ran_after: Vec<String>,
+}
+
+impl Attempt {
+    pub fn new(status: Status, message: Option<String>) -> Attempt {
+        Attempt {
+            status,
+            checks: 0,
+            seconds: 0.0,
+            message,
+            variant: None,
+            worst_error: None,
+            kernel_seconds: None,
+            output: String::new(),
+            ran_after: Vec::new(),
+        }
+    }
+
+    /// Sums the counts, and keeps the account of the worse status; of equals, the earlier.
+    pub fn followed_by(self, later: Attempt) -> Attempt {
+        let errors = [&later.worst_error, &self.worst_error].into_iter().flatten();
+        let kernel_seconds = [self.kernel_seconds, later.kernel_seconds].into_iter().flatten();
+        Attempt {
+            checks: self.checks + later.checks,
+            seconds: self.seconds + later.seconds,
+            worst_error: errors.max_by(|a, b| a.ulps.total_cmp(&b.ulps)).cloned(),
+            kernel_seconds: kernel_seconds.reduce(|a, b| a + b),
+            output: format!("{}{}", self.output, later.output),
+            ..if later.status > self.status { later } else { self }
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartResult {
+    pub case: String,
+    pub part: u32,
+    #[serde(flatten)]
+    pub attempt: Attempt,
+    /// Further attempts, each in a new worker, up to the first good one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub retries: Vec<Attempt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub case: String,
+    #[serde(flatten)]
+    pub attempt: Attempt,
+    pub verdict: Verdict,
+    /// The part that the status and the message come from.
+    #[serde(default, skip_serializing_if = "is_first")]
+    pub part: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub retries: Vec<Attempt>,
+}
+
+fn is_first(part: &u32) -> bool {
+    *part == 0
+}
+
+impl CaseResult {
+    /// Merges the parts of one case, in whatever order they ended. `judge` gives a status its verdict.
+    pub fn of_parts(mut parts: Vec<PartResult>, judge: impl Fn(Status) -> Verdict) -> CaseResult {
+        parts.sort_by_key(|part| part.part);
+        let attempts = parts.iter().map(|part| part.attempt.clone());
+        let mut attempt = attempts.reduce(Attempt::followed_by).expect("a case has a part");
+        let alike: Vec<&PartResult> =
+            parts.iter().filter(|part| part.attempt.status == attempt.status).collect();
+        if let (Some(message), 2.., false) =
+            (&mut attempt.message, alike.len(), attempt.status.is_good())
+        {
+            *message += &format!(
+                "\nThis is the first of {} parts with this status, out of {}.",
+                alike.len(),
+                parts.len()
+            );
+        }
+        let recovered = |part: &PartResult| {
+            part.retries
+                .last()
+                .is_some_and(|retry| matches!(retry.status, Status::Pass | Status::Warn))
+        };
+        let mut bad_parts = parts.iter().filter(|part| !part.attempt.status.is_good());
+        let verdict = match judge(attempt.status) {
+            Verdict::Unexpected if attempt.status.is_failure() && bad_parts.all(recovered) => {
+                Verdict::Flake
+            }
+            verdict => verdict,
+        };
+        let retries = parts.iter().flat_map(|part| part.retries.clone()).collect();
+        CaseResult { case: alike[0].case.clone(), part: alike[0].part, attempt, verdict, retries }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn part(part: u32, status: Status, ulps: f64, retries: &[Status]) -> PartResult {
+        let attempt = Attempt {
+            checks: 10,
+            worst_error: Some(WorstError { ulps, input: format!("x{part}"), bound: 3.0 }),
+            ..Attempt::new(status, Some(format!("m{part}")))
+        };
+        let retries = retries.iter().map(|status| Attempt::new(*status, None)).collect();
+        PartResult { case: "a.b".into(), part, attempt, retries }
+    }
+
+    #[test]
+    fn parts_merge_by_sum_worst_status_and_worst_error() {
+        let parts = vec![
+            part(2, Status::Fail, 1.0, &[]),
+            part(0, Status::Pass, 2.0, &[]),
+            part(1, Status::Fail, 0.5, &[]),
+        ];
+        let merged = CaseResult::of_parts(parts, |_| Verdict::Unexpected);
+        assert_eq!(
+            (merged.attempt.status, merged.attempt.checks, merged.part),
+            (Status::Fail, 30, 1)
+        );
+        assert!(merged.attempt.message.unwrap().starts_with("m1\nThis is the first of 2 parts"));
+        assert_eq!(merged.attempt.worst_error.unwrap().input, "x0");
+    }
+
+    #[test]
+    fn a_case_is_a_flake_only_if_every_bad_part_recovered() {
+        let verdict = |second_retry: Status| {
+            let parts = vec![
+                part(0, Status::Crash, 0.0, &[Status::Pass]),
+                part(1, Status::Fail, 0.0, &[second_retry]),
+            ];
+            CaseResult::of_parts(parts, |_| Verdict::Unexpected).verdict
+        };
+        assert_eq!(verdict(Status::Pass), Verdict::Flake);
+        assert_eq!(verdict(Status::Crash), Verdict::Unexpected);
+        assert_eq!(verdict(Status::Skip), Verdict::Unexpected);
+    }
+}

@@ -1,0 +1,192 @@
+//! `run.json`, and a run as it is read back.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{CaseResult, Expectations, PartResult, Status, Verdict};
+
+/// Raised only with a migration from every earlier version.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Device {
+    /// Its place in `clproof devices`.
+    pub index: usize,
+    pub platform: String,
+    pub name: String,
+    pub version: String,
+    pub driver: String,
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Device { index, platform, name, version, driver } = self;
+        write!(f, "device {index}: {name} ({platform}, {}, driver {driver})", version.trim())
+    }
+}
+
+/// Everything that the user chose and that can change a result.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub filters: Vec<String>,
+    pub depth: String,
+    pub seed: u64,
+    /// As `K/N`.
+    pub shard: Option<String>,
+    pub timeout: u64,
+    pub retries: u32,
+    pub variant: Option<String>,
+    pub join: bool,
+    pub opencl_library: Option<PathBuf>,
+    #[serde(flatten)]
+    pub expectations: Expectations,
+}
+
+/// A case that a run is to run, or to run its share of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Planned {
+    pub case: String,
+    pub parts: u32,
+    /// Where other shards have the rest of the parts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub only_parts: Option<Vec<u32>>,
+}
+
+impl Planned {
+    pub fn own_parts(&self) -> Vec<u32> {
+        self.only_parts.clone().unwrap_or_else(|| (0..self.parts).collect())
+    }
+}
+
+/// The contents of `run.json`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: u32,
+    /// The version of clproof.
+    pub clproof: String,
+    /// The revision of the specification.
+    pub specification: String,
+    pub settings: Settings,
+    pub device: Device,
+    pub plan: Vec<Planned>,
+}
+
+impl Manifest {
+    /// What keeps `other` from continuing this run, one phrase each.
+    pub fn differences(&self, other: &Manifest) -> Vec<String> {
+        let mut found = Vec::new();
+        if self.device != other.device {
+            found.push(format!("it ran on {}, and this is {}", self.device, other.device));
+        }
+        if self.clproof != other.clproof {
+            found.push(format!("clproof was version {}, and is {}", self.clproof, other.clproof));
+        }
+        let fields =
+            |settings: &Settings| serde_json::to_value(settings).expect("settings are plain data");
+        let (before, now) = (fields(&self.settings), fields(&other.settings));
+        for (name, was) in
+            before.as_object().into_iter().flatten().filter(|(name, was)| now[name] != **was)
+        {
+            found.push(match was {
+                Value::Object(_) => format!("{name} had other entries"),
+                _ => format!("{name} was {was}, and is {}", now[name]),
+            });
+        }
+        if found.is_empty() && self.plan != other.plan {
+            found.push("this build of clproof has other cases or parts".into());
+        }
+        found
+    }
+}
+
+/// A finished or partial run.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub folder: PathBuf,
+    pub manifest: Manifest,
+    pub results: Vec<CaseResult>,
+    /// Of cases with more than one part.
+    pub parts: Vec<PartResult>,
+}
+
+impl Run {
+    pub fn parts_of(&self, case: &str) -> Vec<PartResult> {
+        self.parts.iter().filter(|part| part.case == case).cloned().collect()
+    }
+
+    /// The planned cases without a result, each with what its finished parts come to so far.
+    pub fn open_cases(&self) -> Vec<(&Planned, usize, Option<CaseResult>)> {
+        let done: HashSet<&str> = self.results.iter().map(|result| result.case.as_str()).collect();
+        let open =
+            self.manifest.plan.iter().filter(|planned| !done.contains(planned.case.as_str()));
+        open.map(|planned| {
+            let parts = self.parts_of(&planned.case);
+            let judge = |status: Status| match self
+                .manifest
+                .settings
+                .expectations
+                .judge(&planned.case, status)
+            {
+                // The other parts may yet show what the baseline lists.
+                Verdict::Improvement => Verdict::Good,
+                verdict => verdict,
+            };
+            (planned, parts.len(), (!parts.is_empty()).then(|| CaseResult::of_parts(parts, judge)))
+        })
+        .collect()
+    }
+
+    /// How many cases have work left in this folder.
+    pub fn unfinished(&self) -> usize {
+        let is_done = |planned: &Planned, parts: usize| {
+            planned.only_parts.as_ref().is_some_and(|own| own.len() == parts)
+        };
+        self.open_cases().iter().filter(|(planned, parts, _)| !is_done(planned, *parts)).count()
+    }
+
+    /// The results, and then the provisional ones of cases that have only some parts here.
+    pub fn known_results(&self) -> Vec<CaseResult> {
+        let provisional = self.open_cases().into_iter().filter_map(|(_, _, result)| result);
+        self.results.iter().cloned().chain(provisional).collect()
+    }
+
+    pub fn has_bad_verdict(&self) -> bool {
+        self.known_results().iter().any(|result| result.verdict.is_bad())
+    }
+
+    /// Whether the run is over and tested nothing.
+    pub fn skipped_everything(&self) -> bool {
+        self.unfinished() == 0
+            && self.known_results().iter().all(|result| result.attempt.status == Status::Skip)
+    }
+
+    pub fn counts(&self) -> BTreeMap<Status, usize> {
+        let mut counts = BTreeMap::new();
+        for result in &self.results {
+            *counts.entry(result.attempt.status).or_default() += 1;
+        }
+        counts
+    }
+
+    /// The whole run as one JSON document.
+    pub fn to_json(&self) -> Value {
+        let open: Vec<Value> = self
+            .open_cases()
+            .into_iter()
+            .map(|(planned, done, so_far)| {
+                serde_json::json!({ "case": planned.case, "parts": planned.parts, "parts_done": done, "so_far": so_far })
+            })
+            .collect();
+        serde_json::json!({
+            "run": self.manifest,
+            "complete": self.unfinished() == 0,
+            "counts": self.counts(),
+            "results": self.results,
+            "open": open,
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! A run as plain text.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use crate::{CaseResult, Run, Status, Verdict};
+
+const MOST_OUTPUT_LINES: usize = 10;
+
+/// Text from a driver or a user, unable to steer a terminal.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::new();
+    for c in text.chars() {
+        if c.is_control() && c != '\n' && c != '\t' {
+            safe.extend(c.escape_default())
+        } else {
+            safe.push(c)
+        }
+    }
+    safe
+}
+
+/// One word of a shell command.
+pub fn quoted(word: &str) -> Cow<'_, str> {
+    shell_escape::escape(word.into())
+}
+
+/// The status, the name and what it took, with the reason for a skip.
+pub fn line(result: &CaseResult) -> String {
+    let attempt = &result.attempt;
+    let mut details = match (attempt.status, &attempt.message) {
+        (Status::Skip, Some(reason)) => reason.clone(),
+        _ => format!("{} checks, {:.2} s", attempt.checks, attempt.seconds),
+    };
+    if let Some(worst) = &attempt.worst_error {
+        details +=
+            &format!(", worst error {:.2} of {} ulp at {}", worst.ulps, worst.bound, worst.input);
+    }
+    let note = match result.verdict {
+        Verdict::Good | Verdict::Unexpected => "",
+        Verdict::ExpectedFailure => " [expected]",
+        Verdict::KnownFlake => " [known flake]",
+        Verdict::Flake => " [flake: good on a retry]",
+        Verdict::Improvement => " [better than the baseline: update it]",
+    };
+    printable(&format!("{:<7} {} ({details}){note}", attempt.status, result.case))
+}
+
+/// The command that runs a case again as `run` ran it. `program` is how clproof is invoked.
+fn rerun_command(run: &Run, result: &CaseResult, program: &str) -> String {
+    let settings = &run.manifest.settings;
+    let library = settings.opencl_library.as_ref().map(|path| path.display().to_string());
+    let options = [
+        ("--device", Some(run.manifest.device.index.to_string())),
+        ("--depth", Some(settings.depth.clone())),
+        ("--seed", Some(settings.seed.to_string())),
+        (
+            "--timeout",
+            (result.attempt.status == Status::Timeout).then(|| settings.timeout.to_string()),
+        ),
+        ("--variant", result.attempt.variant.clone().or(settings.variant.clone())),
+        ("--opencl-library", library),
+    ];
+    let given = options
+        .iter()
+        .filter_map(|(option, value)| Some(format!(" {option} {}", quoted(value.as_ref()?))));
+    let no_join = if settings.join { "" } else { " --no-join" };
+    format!("{program} run {}{}{no_join}", quoted(&result.case), given.collect::<String>())
+}
+
+fn account(run: &Run, result: &CaseResult, program: &str) -> String {
+    let attempt = &result.attempt;
+    let mut lines: Vec<String> = Vec::new();
+    if attempt.status != Status::Skip {
+        lines.extend(attempt.message.iter().flat_map(|message| message.lines()).map(str::to_owned));
+    }
+    if !attempt.status.is_good() {
+        let printed: Vec<&str> = attempt.output.lines().collect();
+        let last = &printed[printed.len().saturating_sub(MOST_OUTPUT_LINES)..];
+        lines.extend(last.iter().map(|line| format!("driver: {line:.200}")));
+        if let Some(previous) = attempt.ran_after.last() {
+            lines.push(format!(
+                "earlier cases in its worker: {}, the last {previous}",
+                attempt.ran_after.len()
+            ));
+        }
+        lines.extend(result.retries.iter().map(|retry| format!("retried alone: {}", retry.status)));
+        lines.push(format!("rerun: {}", rerun_command(run, result, program)));
+    }
+    if attempt.status.is_failure() {
+        let (folder, case) = (run.folder.display().to_string(), quoted(&result.case));
+        let out = run.folder.join("repro").join(&result.case).display().to_string();
+        lines.push(format!(
+            "reproducer: {program} repro {} {case} --out {}",
+            quoted(&folder),
+            quoted(&out)
+        ));
+    }
+    lines.iter().fold(line(result), |all, line| format!("{all}\n        {}", printable(line)))
+}
+
+/// What ends a run: all that needs attention, and the totals.
+pub fn summary(run: &Run, program: &str) -> String {
+    let mut results = run.known_results();
+    results.sort_by(|a, b| (a.verdict, &a.case).cmp(&(b.verdict, &b.case)));
+    let needs_attention = |result: &&CaseResult| match result.verdict {
+        Verdict::Good => result.attempt.status == Status::Warn,
+        Verdict::ExpectedFailure | Verdict::KnownFlake => false,
+        Verdict::Flake | Verdict::Improvement | Verdict::Unexpected => true,
+    };
+    let mut blocks: Vec<String> = results
+        .iter()
+        .filter(needs_attention)
+        .map(|result| account(run, result, program))
+        .collect();
+
+    let mut lines = Vec::new();
+    let mut skips: BTreeMap<&str, usize> = BTreeMap::new();
+    for result in results.iter().filter(|result| result.attempt.status == Status::Skip) {
+        *skips.entry(result.attempt.message.as_deref().unwrap_or_default()).or_default() += 1;
+    }
+    lines.extend(skips.iter().map(|(reason, count)| format!("{count} skipped: {reason}")));
+    for (planned, done, _) in run.open_cases().iter().filter(|(_, done, _)| *done > 0) {
+        let rest =
+            if planned.only_parts.is_some() { "; the case is split between shards" } else { "" };
+        lines.push(format!("{}: {done} of {} parts are here{rest}", planned.case, planned.parts));
+    }
+    lines.push(totals(run));
+    lines.push(conclusion(run, &results));
+    blocks.push(printable(&lines.join("\n")));
+    blocks.join("\n\n")
+}
+
+fn totals(run: &Run) -> String {
+    let counts: String =
+        run.counts().iter().map(|(status, count)| format!("{count} {status}, ")).collect();
+    let checks: u64 = run.known_results().iter().map(|result| result.attempt.checks).sum();
+    format!(
+        "{} of {} cases: {counts}{checks} checks. Results: {}",
+        run.results.len(),
+        run.manifest.plan.len(),
+        run.folder.display()
+    )
+}
+
+fn conclusion(run: &Run, results: &[CaseResult]) -> String {
+    let count =
+        |verdict: Verdict| results.iter().filter(|result| result.verdict == verdict).count();
+    let findings = [
+        (count(Verdict::Unexpected), "unexpected"),
+        (count(Verdict::Improvement), "better than the baseline"),
+        (count(Verdict::ExpectedFailure), "failing as the baseline lists"),
+        (count(Verdict::Flake) + count(Verdict::KnownFlake), "flaky"),
+        (
+            run.unfinished(),
+            "not finished (the same command with --resume and this --out continues)",
+        ),
+    ];
+    let found: Vec<String> = findings
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{count} {what}"))
+        .collect();
+    let word = match () {
+        () if run.manifest.plan.is_empty() => {
+            return "NOTHING WAS TESTED: there are more shards than work.".into();
+        }
+        () if run.skipped_everything() => return "NOTHING WAS TESTED: every case skipped.".into(),
+        () if run.has_bad_verdict() => "NOT AS EXPECTED",
+        () if run.unfinished() > 0 => "INCOMPLETE",
+        () => "All as expected",
+    };
+    if found.is_empty() { format!("{word}.") } else { format!("{word}: {}.", found.join(", ")) }
+}
+
+/// The device, every result in the order of the plan, and the summary.
+pub fn report(run: &Run, program: &str) -> String {
+    let results: BTreeMap<&str, &CaseResult> =
+        run.results.iter().map(|result| (result.case.as_str(), result)).collect();
+    let lines = run
+        .manifest
+        .plan
+        .iter()
+        .filter_map(|planned| Some(line(results.get(planned.case.as_str())?) + "\n"));
+    format!(
+        "{}\n{}\n{}",
+        printable(&run.manifest.device.to_string()),
+        lines.collect::<String>(),
+        summary(run, program)
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_shown_rather_than_obeyed() {
+        assert_eq!(printable("a\x1b[2J\r\u{9b}é\n"), "a\\u{1b}[2J\\r\\u{9b}é\n");
+    }
+}

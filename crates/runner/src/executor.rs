@@ -1,0 +1,99 @@
+//! Where parts run: in a worker that is replaced when damaged, or in this process.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use cl::trace;
+use harness::{Assignment, Catalog, Outcome, Session};
+use report::{Attempt, Status, WorstError};
+use serde::{Deserialize, Serialize};
+
+use crate::devices::{self, Choice};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Task {
+    /// Check the requirements and build the program, and no more.
+    Prepare(Assignment),
+    Run(Assignment),
+}
+
+impl Task {
+    pub fn case(self) -> usize {
+        let (Task::Prepare(assignment) | Task::Run(assignment)) = self;
+        assignment.case
+    }
+
+    pub fn perform(self, session: &Session<'_>, on_variant: &dyn Fn(&str)) -> Outcome {
+        match self {
+            Task::Prepare(assignment) => session.prepare(assignment),
+            Task::Run(assignment) => session.run(assignment, on_variant),
+        }
+    }
+}
+
+pub trait Executor {
+    /// An error is the run's, never the case's.
+    fn attempt(&mut self, task: Task) -> Result<Attempt>;
+
+    /// Makes the next attempt start with a fresh driver, where that is possible.
+    fn renew(&mut self);
+}
+
+/// All that a process needs to start running cases.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setup {
+    pub settings: harness::Settings,
+    pub library: Option<PathBuf>,
+    pub choice: Choice,
+    /// The folder for a recording of everything that follows the choice of the device.
+    pub record: Option<PathBuf>,
+}
+
+impl Setup {
+    pub fn open<'a>(&self, catalog: &'a Catalog) -> Result<(Session<'a>, report::Device)> {
+        let mut identity = None;
+        let session = Session::new(catalog, self.settings.clone(), || {
+            let found = devices::open(self.library.as_deref(), &self.choice)
+                .map_err(|error| format!("{error:#}"))?;
+            identity = Some(found.identity);
+            Ok(found.device)
+        });
+        let session = session.map_err(anyhow::Error::msg::<String>)?;
+        if let Some(folder) = &self.record {
+            trace::start(folder)?;
+        }
+        Ok((session, identity.expect("a session has opened a device")))
+    }
+}
+
+pub fn attempt_of(outcome: Outcome, started: Instant) -> Attempt {
+    let status = match outcome.status {
+        harness::Status::Pass => Status::Pass,
+        harness::Status::Warn => Status::Warn,
+        harness::Status::Fail => Status::Fail,
+        harness::Status::Skip => Status::Skip,
+        harness::Status::Error => Status::Error,
+    };
+    Attempt {
+        checks: outcome.checks,
+        seconds: started.elapsed().as_secs_f64(),
+        variant: outcome.variant,
+        worst_error: outcome.worst.map(|worst| WorstError {
+            ulps: worst.ulps,
+            input: worst.input,
+            bound: worst.bound,
+        }),
+        kernel_seconds: outcome.kernel_seconds,
+        ..Attempt::new(status, outcome.message)
+    }
+}
+
+impl Executor for Session<'_> {
+    fn attempt(&mut self, task: Task) -> Result<Attempt> {
+        let started = Instant::now();
+        Ok(attempt_of(task.perform(self, &|_| ()), started))
+    }
+
+    fn renew(&mut self) {}
+}

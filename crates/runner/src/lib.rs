@@ -1,0 +1,19 @@
+//! Plans, schedules and isolates cases, and knows nothing of what they test.
+//!
+//! Unless told to run in process, the runner never loads a driver: only its workers do.
+
+pub mod devices;
+mod executor;
+mod filter;
+mod job;
+mod plan;
+mod repro;
+mod run;
+mod schedule;
+mod worker;
+
+pub use filter::select;
+pub use plan::Shard;
+pub use repro::reproducer;
+pub use run::{Event, Options, run};
+pub use worker::{WORKER_COMMAND, serve};

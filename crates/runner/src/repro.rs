@@ -1,0 +1,114 @@
+//! Reproducers: the failure is run again, in a new worker, with recording on.
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use cl::trace::{self, Heading};
+use harness::{Assignment, Catalog};
+use report::{Attempt, Run};
+
+use crate::devices::Choice;
+use crate::executor::{Executor, Setup, Task};
+use crate::filter::nearest;
+use crate::worker::Seat;
+
+/// The C program that shows why `name` failed in `run`. `device` and `library` replace the run's.
+pub fn reproducer(
+    catalog: &Catalog,
+    run: &Run,
+    name: &str,
+    device: Option<Choice>,
+    library: Option<PathBuf>,
+) -> Result<String> {
+    let results = run.known_results();
+    let Some(result) = results.iter().find(|result| result.case == name) else {
+        let failed = results.iter().filter(|result| result.attempt.status.is_failure());
+        let failed: Vec<&str> = failed.map(|result| result.case.as_str()).collect();
+        let hint = if failed.is_empty() {
+            "nothing failed there".into()
+        } else {
+            format!("see its failures under {}", nearest(&failed, name))
+        };
+        bail!("{} has no result for {name:?}; {hint}", run.folder.display());
+    };
+    let status = result.attempt.status;
+    ensure!(
+        status.is_failure(),
+        "{name} has the status {status}, so there is no fault to reproduce"
+    );
+    let case = catalog.find(name).with_context(|| format!("this clproof has no case {name}"))?;
+    let settings = &run.manifest.settings;
+    let setup = |variant: Option<String>, record: PathBuf| {
+        let depth = settings
+            .depth
+            .parse()
+            .map_err(|cause| anyhow!("the run's depth is {:?}: {cause}", settings.depth))?;
+        anyhow::Ok(Setup {
+            settings: harness::Settings {
+                depth,
+                seed: settings.seed,
+                variant,
+                cores: 1,
+                dump_programs: None,
+                time_kernels: false,
+            },
+            library: library.clone().or(settings.opencl_library.clone()),
+            choice: device.clone().unwrap_or(Choice::Like(run.manifest.device.clone())),
+            record: Some(record),
+        })
+    };
+
+    // From the smallest program to the very one that failed.
+    let variant = result.attempt.variant.clone().or(settings.variant.clone());
+    let mut tries = vec![
+        (variant.clone(), false),
+        (variant, settings.join),
+        (settings.variant.clone(), settings.join),
+    ];
+    tries.dedup();
+    let stop = AtomicBool::new(false);
+    for (variant, joined) in tries {
+        let folder = tempfile::tempdir()?;
+        let mut seat = Seat::new(
+            catalog,
+            setup(variant, folder.path().into())?,
+            Duration::from_secs(settings.timeout),
+            &stop,
+        );
+        let device = seat.device()?;
+        let again = seat.attempt(Task::Run(Assignment { case, part: result.part, joined }))?;
+        seat.renew();
+        if again.status == status {
+            let description = describe(name, catalog.cases()[case].spec, &device, &again);
+            let heading = Heading {
+                description: &description,
+                platform: &device.platform,
+                device: &device.name,
+                timeout_seconds: settings.timeout,
+            };
+            return Ok(trace::program(folder.path(), &heading)?);
+        }
+    }
+    bail!(
+        "{name} does not {status} when it is run again alone: the driver or its environment has changed, \
+         the fault comes and goes, or it needs the cases that ran before it"
+    )
+}
+
+fn describe(name: &str, spec: &str, device: &report::Device, failure: &Attempt) -> String {
+    let build = if cfg!(windows) {
+        "-lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid"
+    } else {
+        "-lOpenCL"
+    };
+    format!(
+        "Written by clproof for {name} ({spec}),\non {device}.\n\n{}: {}\n\n\
+         Build:  cc repro.c -o repro {build}\n\
+         Run:    ./repro [PART OF A DEVICE NAME]\n\
+         It exits with 1 while the fault is there, 0 once it is gone, and 2 if it finds no device.",
+        failure.status,
+        failure.message.as_deref().unwrap_or_default(),
+    )
+}

@@ -1,0 +1,126 @@
+//! Runs jobs on workers, within one budget of cores and memory.
+
+use std::collections::VecDeque;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc;
+use std::thread;
+
+use anyhow::Result;
+use harness::Catalog;
+use report::{PartResult, Settings};
+
+use crate::job::{Job, JobRunner};
+use crate::worker::{Seat, Stopped};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub cores: usize,
+    pub memory_mib: u64,
+}
+
+impl Budget {
+    pub fn of_this_machine(cores: usize) -> Budget {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+        Budget { cores, memory_mib: system.available_memory().min(limit) >> 20 }
+    }
+
+    /// What `job` takes out of this whole. Never more than all, so that every job can run.
+    fn share(self, job: &Job) -> Budget {
+        Budget {
+            cores: if job.alone { self.cores } else { 1 },
+            memory_mib: job.memory_mib.min(self.memory_mib),
+        }
+    }
+
+    fn without(self, share: Budget) -> Option<Budget> {
+        Some(Budget {
+            cores: self.cores.checked_sub(share.cores)?,
+            memory_mib: self.memory_mib.checked_sub(share.memory_mib)?,
+        })
+    }
+
+    fn with(self, share: Budget) -> Budget {
+        Budget { cores: self.cores + share.cores, memory_mib: self.memory_mib + share.memory_mib }
+    }
+}
+
+enum Message<'a> {
+    Part(PartResult),
+    JobEnded(Box<Seat<'a>>, Budget, Result<()>),
+}
+
+/// Starts jobs in order. `first` is used before any other worker is started, and its flag stops
+/// them all. `emit` is called on this thread.
+pub fn run_on_workers(
+    jobs: &[Job],
+    first: Seat<'_>,
+    budget: Budget,
+    (catalog, settings): (&Catalog, &Settings),
+    emit: &mut dyn FnMut(PartResult) -> Result<()>,
+) -> Result<()> {
+    let (spare, stop) = (first.another(), first.stop);
+    let mut waiting: VecDeque<&Job> = jobs.iter().collect();
+    let (mut idle, mut free) = (vec![first], budget);
+    let mut first_error = None;
+    let (sender, messages) = mpsc::channel();
+    thread::scope(|scope| {
+        loop {
+            while let Some(&job) = waiting.front().filter(|_| !stop.load(Ordering::Relaxed)) {
+                let share = budget.share(job);
+                let Some(left) = free.without(share) else { break };
+                free = left;
+                waiting.pop_front();
+                let (mut seat, sender) =
+                    (idle.pop().unwrap_or_else(|| spare.another()), sender.clone());
+                scope.spawn(move || {
+                    let send =
+                        |message| sender.send(message).expect("the receiver outlives every job");
+                    let mut runner = JobRunner { catalog, settings, executor: &mut seat };
+                    let ended = runner.run(job, &mut |part| {
+                        send(Message::Part(part));
+                        Ok(())
+                    });
+                    send(Message::JobEnded(Box::new(seat), share, ended));
+                });
+            }
+            if free == budget {
+                break;
+            }
+            let result = match messages.recv().expect("this thread holds a sender") {
+                Message::Part(_) if first_error.is_some() => Ok(()),
+                Message::Part(part) => emit(part),
+                Message::JobEnded(seat, share, ended) => {
+                    idle.push(*seat);
+                    free = free.with(share);
+                    ended
+                }
+            };
+            if let Some(error) = result.err().filter(|error| !error.is::<Stopped>()) {
+                stop.store(true, Ordering::Relaxed);
+                first_error.get_or_insert(error);
+            }
+        }
+        for seat in idle {
+            scope.spawn(|| seat.close());
+        }
+    });
+    first_error.map_or(Ok(()), Err)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_that_runs_alone_or_needs_all_memory_waits_for_the_others() {
+        let whole = Budget { cores: 4, memory_mib: 1000 };
+        let share = |alone, memory_mib| whole.share(&Job { parts: vec![], alone, memory_mib });
+        let busy = whole.without(share(false, 10)).unwrap();
+        assert!(busy.without(share(false, 990)).is_some());
+        for large in [share(true, 10), share(false, 5000)] {
+            assert!(busy.without(large).is_none() && whole.without(large).is_some());
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Workers: long-lived child processes, each with a driver of its own.
+//!
+//! Requests go down a worker's standard input and replies come up what was its standard output,
+//! one line of JSON each. Whatever a driver prints goes to another pipe.
+
+mod output;
+mod process;
+mod seat;
+mod serve;
+mod system;
+
+use harness::Outcome;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use seat::{Seat, Stopped};
+pub use serve::serve;
+
+use crate::executor::{Setup, Task};
+
+/// The argument on which this executable must call [`serve`].
+pub const WORKER_COMMAND: &str = "worker";
+
+#[derive(Debug, Serialize, Deserialize)]
+enum Request {
+    Open(Setup),
+    Perform(Task),
+    Quit,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+enum Reply {
+    Opened(Result<report::Device, String>),
+    /// A variant is starting.
+    Variant(String),
+    Done(Outcome),
+}
