@@ -48,6 +48,14 @@ impl Test<'_> {
         Ok(buffer)
     }
 
+    /// Host memory that the device can reach at full speed.
+    pub fn pinned<T: Pod>(&self, len: usize) -> Result<Host<T>> {
+        let memory = self
+            .context
+            .buffer(named!(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR), len * size_of::<T>())?;
+        Ok(self.queue.map(&memory, named!(CL_MAP_WRITE_INVALIDATE_REGION), 0, len)?)
+    }
+
     /// Reads a whole buffer, and checks the guards on the device and on the host.
     pub fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Host<T>> {
         let host = self.queue.read(&buffer.memory, 0, buffer.len)?;

@@ -1,0 +1,156 @@
+//! The command line.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+
+use clap::builder::FalseyValueParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use harness::Depth;
+use runner::Shard;
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 all as expected, 1 something failed, 2 the run could not be made.";
+
+/// Tells whether an OpenCL driver does what the specification says.
+#[derive(Parser)]
+#[command(name = "clproof", version, after_help = EXIT_STATUS)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show every platform and device
+    Devices(LibraryArgs),
+    /// Print the names of cases; needs no driver
+    List {
+        /// Whole leading segments of case names; `*` matches anything
+        #[arg(value_name = "FILTER")]
+        filters: Vec<String>,
+        #[arg(long, value_enum, default_value = "text")]
+        format: ListFormat,
+    },
+    /// Run cases
+    #[command(after_help = EXIT_STATUS)]
+    Run(Box<RunArgs>),
+    /// Print a finished or partial run
+    Report {
+        /// The folder of the run
+        dir: PathBuf,
+        #[arg(long, value_enum, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Write repro.c, a stand-alone program that shows why a case failed
+    Repro(ReproArgs),
+    #[command(name = runner::WORKER_COMMAND, hide = true)]
+    Worker,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Jsonl,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct LibraryArgs {
+    /// Load this library instead of the system's ICD loader
+    #[arg(long, env = "CLPROOF_OPENCL_LIBRARY", value_name = "PATH")]
+    pub opencl_library: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ReproArgs {
+    /// The folder of the run
+    pub dir: PathBuf,
+    pub case: String,
+    /// The folder to write repro.c to
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Use this device instead of the run's
+    #[arg(long, env = "CLPROOF_DEVICE")]
+    pub device: Option<String>,
+    #[command(flatten)]
+    pub library: LibraryArgs,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// Whole leading segments of case names; `*` matches anything [default: every case]
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<String>,
+    /// An index from `clproof devices`, or part of a name [default: the first device]
+    #[arg(long, env = "CLPROOF_DEVICE")]
+    pub device: Option<String>,
+    /// `full` adds the exhaustive sweeps to `quick`
+    #[arg(long, env = "CLPROOF_DEPTH", default_value = "quick", value_name = "quick|full")]
+    pub depth: Depth,
+    /// How many cores workers and their threads share [default: all]
+    #[arg(long, env = "CLPROOF_JOBS", value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// The limit for each part of a case
+    #[arg(long, env = "CLPROOF_TIMEOUT", default_value = "300", value_name = "SECONDS")]
+    pub timeout: NonZeroU64,
+    /// Chooses the sampled inputs
+    #[arg(long, env = "CLPROOF_SEED", default_value = "1", value_name = "N")]
+    pub seed: u64,
+    /// The folder for results [default: a new one under clproof-runs]
+    #[arg(long, env = "CLPROOF_OUT", value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Continue the run in --out, if there is one
+    #[arg(long, env = "CLPROOF_RESUME", value_parser = FalseyValueParser::new())]
+    pub resume: bool,
+    /// Run only share K of N, counting from 1
+    #[arg(long, env = "CLPROOF_SHARD", value_name = "K/N")]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub library: LibraryArgs,
+
+    /// Expected failures, as NAME,STATUS lines
+    #[arg(long, env = "CLPROOF_BASELINE", value_name = "FILE", help_heading = "Expectations")]
+    pub baseline: Option<PathBuf>,
+    /// Cases not to run, as a regular expression a line; repeatable
+    #[arg(long, env = "CLPROOF_SKIPS", value_name = "FILE", help_heading = "Expectations")]
+    pub skips: Vec<PathBuf>,
+    /// Cases whose failures are forgiven, as a regular expression a line; repeatable
+    #[arg(long, env = "CLPROOF_FLAKES", value_name = "FILE", help_heading = "Expectations")]
+    pub flakes: Vec<PathBuf>,
+    /// Run an unexpected failure again in a new worker; if that is good, it is a flake
+    #[arg(
+        long,
+        env = "CLPROOF_RETRIES",
+        default_value = "0",
+        value_name = "N",
+        help_heading = "Expectations"
+    )]
+    pub retries: u32,
+    /// Stop after this many unexpected results
+    #[arg(long, env = "CLPROOF_MAX_FAILS", value_name = "N", help_heading = "Expectations")]
+    pub max_fails: Option<NonZeroUsize>,
+    /// Exit with 0 even if every case skipped
+    #[arg(long, env = "CLPROOF_ALLOW_ALL_SKIPPED", value_parser = FalseyValueParser::new(), help_heading = "Expectations")]
+    pub allow_all_skipped: bool,
+
+    /// Use no workers, for gdb, ASan or rr; there is then no time-out
+    #[arg(long, env = "CLPROOF_IN_PROCESS", value_parser = FalseyValueParser::new(), help_heading = "Debugging")]
+    pub in_process: bool,
+    /// Run only one shape, width or input range, as a failure names it
+    #[arg(long, env = "CLPROOF_VARIANT", help_heading = "Debugging")]
+    pub variant: Option<String>,
+    /// Build each case's program by itself
+    #[arg(long, env = "CLPROOF_NO_JOIN", value_parser = FalseyValueParser::new(), help_heading = "Debugging")]
+    pub no_join: bool,
+    /// Write each program here before it is built
+    #[arg(long, env = "CLPROOF_DUMP_PROGRAMS", value_name = "DIR", help_heading = "Debugging")]
+    pub dump_programs: Option<PathBuf>,
+    /// Wait for each kernel, and record the device's own time as kernel_seconds
+    #[arg(long, env = "CLPROOF_TIME_KERNELS", value_parser = FalseyValueParser::new(), help_heading = "Debugging")]
+    pub time_kernels: bool,
+}

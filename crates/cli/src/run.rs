@@ -1,0 +1,98 @@
+//! `clproof run`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{io, thread};
+
+use anyhow::{Context, Result, ensure};
+use harness::Catalog;
+use report::{Baseline, Expectations, Patterns};
+use runner::Options;
+use runner::devices::Choice;
+
+use crate::args::RunArgs;
+use crate::progress::Progress;
+use crate::{CANNOT_RUN, program, say};
+
+const SOMETHING_FAILED: u8 = 1;
+/// As shells report a process that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+const DEFAULT_PARENT: &str = "clproof-runs";
+
+static STOP: AtomicBool = AtomicBool::new(false);
+
+pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
+    ensure!(
+        !args.resume || args.out.is_some(),
+        "--resume needs --out, the folder of the run to continue"
+    );
+    let expectations = Expectations {
+        baseline: args.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default(),
+        skips: Patterns::read(&args.skips)?,
+        flakes: Patterns::read(&args.flakes)?,
+    };
+    let device = Choice::new(args.device.as_deref())?;
+    let cores = args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    // In process, Ctrl-C must be able to end a hung driver, and belongs to the debugger.
+    if !args.in_process {
+        ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
+    }
+    let out = args.out.clone().map_or_else(|| new_folder(Path::new(DEFAULT_PARENT)), Ok)?;
+    let options = Options {
+        filters: args.filters,
+        session: harness::Settings {
+            depth: args.depth,
+            seed: args.seed,
+            variant: args.variant,
+            cores,
+            dump_programs: args.dump_programs,
+            time_kernels: args.time_kernels,
+        },
+        library: args.library.opencl_library,
+        device,
+        shard: args.shard,
+        timeout_seconds: args.timeout.get(),
+        retries: args.retries,
+        max_fails: args.max_fails.map(NonZeroUsize::get),
+        join: !args.no_join,
+        in_process: args.in_process,
+        expectations,
+        out: out.clone(),
+        resume: args.resume,
+    };
+
+    let mut progress = Progress::default();
+    let run = runner::run(catalog, options, &STOP, &mut |event| progress.show(event));
+    drop(progress);
+    if args.out.is_none() {
+        // These succeed only if the run never began, and the folders are empty.
+        let _ = std::fs::remove_dir(&out).and_then(|()| std::fs::remove_dir(DEFAULT_PARENT));
+    }
+    let run = run?;
+    say(&format!("\n{}", report::text::summary(&run, &program())))?;
+    Ok(ExitCode::from(match () {
+        () if run.skipped_everything() && !args.allow_all_skipped => CANNOT_RUN,
+        () if run.has_bad_verdict() => SOMETHING_FAILED,
+        () if run.unfinished() > 0 => INTERRUPTED,
+        () => 0,
+    }))
+}
+
+/// Makes the folder with the next number. Making it is what reserves it against a parallel run.
+fn new_folder(parent: &Path) -> Result<PathBuf> {
+    fs_err::create_dir_all(parent)?;
+    let numbers = fs_err::read_dir(parent)?
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse::<u32>().ok());
+    let mut number = numbers.max().map_or(0, u64::from);
+    loop {
+        number += 1;
+        let path = parent.join(format!("{number:04}"));
+        match fs_err::create_dir(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            made => return made.map(|()| path).context("cannot make a folder for the results"),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! Faults in the host API.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::sync::Mutex;
+use std::{ptr, slice};
+
+use cl::Table;
+use cl::sys::*;
+
+use crate::Fault;
+use crate::intercept::intercept;
+
+type InfoChange = Box<dyn Fn(*mut c_void) + Send>;
+
+/// Changes the answer to one query, whose type is `T`.
+pub fn change_device_info<T: 'static>(
+    table: &mut Table,
+    changed: cl_device_info,
+    change: fn(&mut T),
+) {
+    static CHANGES: Mutex<Vec<(cl_device_info, InfoChange)>> = Mutex::new(Vec::new());
+    fn install(table: &mut Table) {
+        intercept!(table.clGetDeviceInfo, |next, device, query, size, value, size_ret| {
+            let status = next(device, query, size, value, size_ret);
+            if status == CL_SUCCESS && !value.is_null() {
+                let changes = CHANGES.lock().expect("no holder panics");
+                changes
+                    .iter()
+                    .filter(|(changed, _)| *changed == query)
+                    .for_each(|(_, change)| change(value));
+            }
+            status
+        });
+    }
+
+    let mut changes = CHANGES.lock().expect("no holder panics");
+    if changes.is_empty() {
+        install(table);
+    }
+    // SAFETY: the driver has just written a `T` there.
+    changes.push((changed, Box::new(move |value| change(unsafe { &mut *value.cast() }))));
+}
+
+/// Passes the wait list of each buffer command and marker through `change`, which returns how many
+/// of its first events to keep.
+fn change_wait_lists(
+    table: &mut Table,
+    change: impl Fn(cl_uint, *const cl_event) -> cl_uint + Copy + Send + Sync + 'static,
+) {
+    macro_rules! commands {
+        ($($function:ident($($arg:ident),*);)*) => {$(
+            intercept!(table.$function, |next, $($arg,)* count, list, event| {
+                next($($arg,)* change(count, list), list, event)
+            });
+        )*};
+    }
+    commands! {
+        clEnqueueReadBuffer(queue, buffer, blocking, offset, size, pointer);
+        clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, pointer);
+        clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size);
+        clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size);
+        clEnqueueMarkerWithWaitList(queue);
+    }
+}
+
+/// Writes back only whole words of a mapped region.
+fn unmap_drops_tail(table: &mut Table, _: &str) {
+    /// By the address of each region: where its tail starts, and the bytes that it had.
+    static TAILS: Mutex<BTreeMap<usize, (usize, Vec<u8>)>> = Mutex::new(BTreeMap::new());
+    intercept!(table.clEnqueueMapBuffer, |next,
+                                          queue,
+                                          buffer,
+                                          blocking,
+                                          flags,
+                                          offset,
+                                          size,
+                                          count,
+                                          list,
+                                          event,
+                                          status| {
+        let mapped = next(queue, buffer, blocking, flags, offset, size, count, list, event, status);
+        if !mapped.is_null() && blocking == CL_TRUE && flags != CL_MAP_READ {
+            let tail = slice::from_raw_parts(mapped.cast::<u8>(), size)[size - size % 4..].to_vec();
+            TAILS
+                .lock()
+                .expect("no holder panics")
+                .insert(mapped as usize, (size - size % 4, tail));
+        }
+        mapped
+    });
+    intercept!(table.clEnqueueUnmapMemObject, |next, queue, memory, mapped, count, list, event| {
+        if let Some((start, tail)) =
+            TAILS.lock().expect("no holder panics").remove(&(mapped as usize))
+        {
+            mapped.cast::<u8>().add(start).copy_from(tail.as_ptr(), tail.len());
+        }
+        next(queue, memory, mapped, count, list, event)
+    });
+}
+
+/// Refuses groups of more than `most` work-items with `refusal`.
+fn limit_groups(table: &mut Table, most: usize, refusal: cl_int) {
+    intercept!(table.clEnqueueNDRangeKernel, |next,
+                                              queue,
+                                              kernel,
+                                              dimensions,
+                                              offset,
+                                              global,
+                                              local,
+                                              count,
+                                              list,
+                                              event| {
+        if !local.is_null()
+            && slice::from_raw_parts(local, dimensions as usize).iter().product::<usize>() > most
+        {
+            return refusal;
+        }
+        next(queue, kernel, dimensions, offset, global, local, count, list, event)
+    });
+}
+
+pub const FAULTS: &[Fault] = &[
+    Fault::bug("partial_groups_dropped", |table, _| {
+        intercept!(
+            table.clEnqueueNDRangeKernel,
+            |next, queue, kernel, dimensions, offset, global, local, count, list, event| {
+                let mut sizes = slice::from_raw_parts(global, dimensions as usize).to_vec();
+                if !local.is_null() && sizes[0] > *local {
+                    sizes[0] -= sizes[0] % *local;
+                }
+                next(queue, kernel, dimensions, offset, sizes.as_ptr(), local, count, list, event)
+            }
+        );
+    }),
+    Fault::bug("unmap_drops_tail", unmap_drops_tail),
+    Fault::bug("map_aligns_offset", |table, _| {
+        intercept!(
+            table.clEnqueueMapBuffer,
+            |next, queue, buffer, blocking, flags, offset, size, count, list, event, status| {
+                next(queue, buffer, blocking, flags, offset & !3, size, count, list, event, status)
+            }
+        );
+    }),
+    Fault::bug("map_wrong_error", |table, _| {
+        intercept!(
+            table.clEnqueueMapBuffer,
+            |next, queue, buffer, blocking, flags, offset, size, count, list, event, status| {
+                let mapped =
+                    next(queue, buffer, blocking, flags, offset, size, count, list, event, status);
+                if size == 0 && !status.is_null() {
+                    *status = CL_INVALID_BUFFER_SIZE;
+                }
+                mapped
+            }
+        );
+    }),
+    Fault::bug("wait_list_cut_at_two", |table, _| {
+        change_wait_lists(table, |count, _| count.min(2))
+    }),
+    Fault::bug("copy_reads_when_enqueued", |table, _| {
+        let (read, write) =
+            (table.clEnqueueReadBuffer.expect("core"), table.clEnqueueWriteBuffer.expect("core"));
+        intercept!(
+            table.clEnqueueCopyBuffer,
+            |next, queue, from, to, from_offset, to_offset, size, count, list, event| {
+                let staged = vec![0u8; size].leak().as_mut_ptr().cast();
+                read(
+                    queue,
+                    from,
+                    CL_TRUE,
+                    from_offset,
+                    size,
+                    staged,
+                    0,
+                    ptr::null(),
+                    ptr::null_mut(),
+                );
+                write(queue, to, CL_FALSE, to_offset, size, staged, count, list, event)
+            }
+        );
+    }),
+    Fault::oddity("enqueues_block", |table, _| {
+        let wait = table.clWaitForEvents.expect("core");
+        change_wait_lists(table, move |count, list| {
+            if count > 0 {
+                // SAFETY: the list is the caller's.
+                unsafe { wait(count, list) };
+            }
+            count
+        });
+    }),
+    Fault::oddity("small_groups", |table, _| {
+        const MOST: usize = 24;
+        change_device_info(table, CL_DEVICE_MAX_WORK_GROUP_SIZE, |size: &mut usize| *size = MOST);
+        change_device_info(table, CL_DEVICE_MAX_WORK_ITEM_SIZES, |sides: &mut [usize; 3]| {
+            *sides = [MOST, 6, 2]
+        });
+        intercept!(
+            table.clGetKernelWorkGroupInfo,
+            |next, kernel, device, query, size, value, size_ret| {
+                let status = next(kernel, device, query, size, value, size_ret);
+                if query == CL_KERNEL_WORK_GROUP_SIZE && !value.is_null() {
+                    *value.cast() = MOST;
+                }
+                status
+            }
+        );
+        limit_groups(table, MOST, CL_INVALID_WORK_GROUP_SIZE);
+    }),
+    // The parameter is the largest group that works.
+    Fault::oddity("large_groups_run_out", |table, most| {
+        limit_groups(table, most.parse().expect("a number of work-items"), CL_OUT_OF_RESOURCES);
+    }),
+    Fault::oddity("uniform_groups_only", |table, _| {
+        change_device_info(
+            table,
+            CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
+            |support: &mut cl_bool| *support = CL_FALSE,
+        );
+        intercept!(
+            table.clEnqueueNDRangeKernel,
+            |next, queue, kernel, dimensions, offset, global, local, count, list, event| {
+                if !local.is_null()
+                    && (0..dimensions as usize)
+                        .any(|d| !(*global.add(d)).is_multiple_of(*local.add(d)))
+                {
+                    return CL_INVALID_WORK_GROUP_SIZE;
+                }
+                next(queue, kernel, dimensions, offset, global, local, count, list, event)
+            }
+        );
+    }),
+    // Sends a sweep down the path that is otherwise taken only on real GPUs.
+    Fault::oddity("calls_itself_a_gpu", |table, _| {
+        change_device_info(table, CL_DEVICE_TYPE, |kind: &mut cl_device_type| {
+            *kind = CL_DEVICE_TYPE_GPU
+        });
+    }),
+];

@@ -1,0 +1,72 @@
+//! Breaks a working driver in a named way, to prove that the cases notice.
+//!
+//! The library is an OpenCL layer: put it in `OPENCL_LAYERS`, and name one or more entries of
+//! [`all`] in `CLPROOF_FAULT`, as `NAME[:PARAMETER],…`.
+
+mod api;
+mod collectives;
+mod intercept;
+mod layer;
+mod math;
+mod mishaps;
+mod source;
+
+use cl::Table;
+
+/// The variable that names the faults.
+pub const VARIABLE: &str = "CLPROOF_FAULT";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A plausible, subtle bug. Some case must fail.
+    Bug,
+    /// Unusual, but within the specification. No case may fail.
+    Oddity,
+    /// A crash, a hang or the like, for the runner's own tests. It proves no case.
+    Mishap,
+}
+
+pub struct Fault {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// Gets the driver's functions to change, and the parameter or "".
+    install: fn(&mut Table, &'static str),
+}
+
+impl Fault {
+    const fn bug(name: &'static str, install: fn(&mut Table, &'static str)) -> Fault {
+        Fault { name, kind: Kind::Bug, install }
+    }
+
+    const fn oddity(name: &'static str, install: fn(&mut Table, &'static str)) -> Fault {
+        Fault { name, kind: Kind::Oddity, install }
+    }
+
+    const fn mishap(name: &'static str, install: fn(&mut Table, &'static str)) -> Fault {
+        Fault { name, kind: Kind::Mishap, install }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Fault> {
+    [collectives::FAULTS, math::FAULTS, api::FAULTS, mishaps::FAULTS].into_iter().flatten()
+}
+
+/// The fault that `NAME[:PARAMETER]` names, and the parameter.
+pub fn find(request: &str) -> Option<(&'static Fault, &str)> {
+    let (name, parameter) = request.split_once(':').unwrap_or((request, ""));
+    all().find(|fault| fault.name == name).map(|fault| (fault, parameter))
+}
+
+/// Puts the faults that [`VARIABLE`] names into `table`.
+fn install_requested(table: &mut Table) {
+    let requests: &'static str = std::env::var(VARIABLE).unwrap_or_default().leak();
+    for request in requests.split(',').filter(|request| !request.is_empty()) {
+        // A loader would quietly go on without a layer that returns an error.
+        let Some((fault, parameter)) = find(request) else {
+            eprintln!("{VARIABLE}: there is no fault {request:?}");
+            std::process::exit(2)
+        };
+        (fault.install)(table, parameter);
+    }
+    source::install(table);
+}

@@ -1,0 +1,129 @@
+//! Crashes, hangs and the like, which the runner must survive.
+//!
+//! The parameter is text that a kernel's name, or a program's source, must hold for it to happen.
+
+use std::ffi::CStr;
+use std::io::Write;
+use std::process::{self, Command};
+use std::{ptr, thread};
+
+use cl::Table;
+use cl::sys::*;
+
+use crate::Fault;
+use crate::api::change_device_info;
+use crate::intercept::intercept;
+use crate::source::text_of;
+
+/// Runs `mishap` before each launch of a kernel whose name holds `part`.
+fn before_launch(table: &mut Table, part: &'static str, mishap: fn()) {
+    let info = table.clGetKernelInfo.expect("core");
+    intercept!(table.clEnqueueNDRangeKernel, |next,
+                                              queue,
+                                              kernel,
+                                              dimensions,
+                                              offset,
+                                              global,
+                                              local,
+                                              count,
+                                              list,
+                                              event| {
+        let mut name = [0u8; 1024];
+        info(
+            kernel,
+            CL_KERNEL_FUNCTION_NAME,
+            name.len() - 1,
+            name.as_mut_ptr().cast(),
+            ptr::null_mut(),
+        );
+        if CStr::from_ptr(name.as_ptr().cast()).to_string_lossy().contains(part) {
+            mishap();
+        }
+        next(queue, kernel, dimensions, offset, global, local, count, list, event)
+    });
+}
+
+/// Passes each program that holds every one of the `+`-separated `parts` through `mishap`.
+fn on_source(table: &mut Table, parts: &'static str, mishap: fn(&mut String)) {
+    intercept!(
+        table.clCreateProgramWithSource,
+        |next, context, count, strings, lengths, status| {
+            let mut text = text_of(count, strings, lengths);
+            if parts.split('+').all(|part| text.contains(part)) {
+                mishap(&mut text);
+            }
+            next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
+        }
+    );
+}
+
+fn crash() {
+    eprintln!("assertion failed: \x1b[31m*/ the driver's last words");
+    process::abort();
+}
+
+fn hang() {
+    loop {
+        thread::park();
+    }
+}
+
+/// Starts a process that outlives its parent unless someone kills it.
+fn start_helper() {
+    let helper = Command::new("sleep").arg("600").spawn().map(|helper| helper.id());
+    println!("helper {}", helper.expect("sleep starts"));
+}
+
+/// Prints what looks like a worker's replies, and bytes that are not text.
+fn babble(megabytes: usize) {
+    let line = b"{\"Done\":{\"status\":\"Pass\",\"checks\":1,\"tainted\":false}}\n\xff\0";
+    let _ = std::io::stdout().write_all(&line.repeat((megabytes << 20) / line.len()));
+}
+
+pub const FAULTS: &[Fault] = &[
+    Fault::mishap("crash", |table, part| before_launch(table, part, crash)),
+    Fault::mishap("exit", |table, part| before_launch(table, part, || process::exit(0))),
+    Fault::mishap("hang", |table, part| before_launch(table, part, hang)),
+    Fault::mishap("crash_with_helper", |table, part| {
+        before_launch(table, part, || (start_helper(), crash()).1)
+    }),
+    Fault::mishap("hang_with_helper", |table, part| {
+        before_launch(table, part, || (start_helper(), hang()).1)
+    }),
+    Fault::mishap("babble", |table, part| before_launch(table, part, || babble(1))),
+    Fault::mishap("flood", |table, part| {
+        before_launch(table, part, || {
+            loop {
+                babble(1)
+            }
+        })
+    }),
+    // The first process to make the file in `CLPROOF_FAULT_ONCE` is the only one to crash.
+    Fault::mishap("crash_once", |table, part| {
+        before_launch(table, part, || {
+            if std::fs::File::create_new(std::env::var_os("CLPROOF_FAULT_ONCE").expect("a path"))
+                .is_ok()
+            {
+                crash();
+            }
+        });
+    }),
+    Fault::mishap("build_error", |table, parts| {
+        on_source(table, parts, |text| text.push_str("\n#error broken\n"))
+    }),
+    Fault::mishap("build_crash", |table, parts| on_source(table, parts, |_| crash())),
+    Fault::mishap("build_hang", |table, parts| on_source(table, parts, |_| hang())),
+    Fault::mishap("crash_at_start", |_, _| crash()),
+    Fault::mishap("collectives_query_fails", |table, _| {
+        intercept!(
+            table.clGetDeviceInfo,
+            |next, device, query, size, value, size_ret| match query {
+                CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => CL_INVALID_VALUE,
+                _ => next(device, query, size, value, size_ret),
+            }
+        );
+    }),
+    Fault::mishap("other_driver_version", |table, _| {
+        change_device_info(table, CL_DRIVER_VERSION, |first: &mut u8| *first = b'X')
+    }),
+];

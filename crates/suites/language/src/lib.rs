@@ -1,0 +1,7 @@
+//! Cases for the kernel language.
+
+mod workgroups;
+
+pub fn cases() -> Vec<harness::Case> {
+    workgroups::cases()
+}

@@ -1,0 +1,139 @@
+//! Launches one collective in every shape, until each size of group has had all its trials.
+
+use std::collections::HashMap;
+
+use harness::cl::sys::*;
+use harness::cl::{Info, Kernel, NdRange, named};
+use harness::oracle::Scalar;
+use harness::{Requirement, Result, Test};
+
+use super::collective::{Collective, Trial};
+use super::operands::Operands;
+use super::shapes::{Group, Limits, groups};
+
+/// The calls of `collective.cl`.
+const CALLS: [&str; 3] = ["first call", "second call", "third call, with a constant argument"];
+
+/// The trials of one group, one for each call.
+type Trials<T> = [Option<Trial<T>>; 3];
+
+pub fn run<T: Scalar>(t: &Test<'_>, name: &str, collective: Collective) -> Result {
+    let kernel = t.kernel("collective")?;
+    let sides = t.device.info_list::<usize>(named!(CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
+    let limits = Limits {
+        group: (&kernel, t.device).get(named!(CL_KERNEL_WORK_GROUP_SIZE))?,
+        sides: [0, 1, 2].map(|dimension| sides.values().get(dimension).copied().unwrap_or(0)),
+        non_uniform: t.has(Requirement::NonUniformWorkGroups)?,
+    };
+    for range in limits.ranges() {
+        // The specification does not say what too few or too many coordinates mean.
+        if matches!(collective, Collective::Broadcast { dimensions } if dimensions != range.local.len())
+        {
+            continue;
+        }
+        let shape =
+            Shape { t, name, collective, kernel: &kernel, groups: groups(&range), range: &range };
+        t.variant(&range, || match range.local.iter().product::<usize>() > limits.group / 2 {
+            true => {
+                t.at_limit("a group size within CL_KERNEL_WORK_GROUP_SIZE", || shape.run::<T>())
+            }
+            false => shape.run::<T>(),
+        })?;
+    }
+    Ok(())
+}
+
+struct Shape<'a> {
+    t: &'a Test<'a>,
+    name: &'a str,
+    collective: Collective,
+    kernel: &'a Kernel,
+    range: &'a NdRange,
+    groups: Vec<Group>,
+}
+
+impl Shape<'_> {
+    fn run<T: Scalar>(&self) -> Result {
+        let (rng, support) = (&mut self.t.rng(0), self.t.float_support::<T>()?);
+        let mut tried: HashMap<[usize; 3], usize> =
+            self.groups.iter().map(|group| (group.size, 0)).collect();
+        let needed =
+            |size: &[usize; 3]| self.collective.trials(size.iter().product(), self.t.depth);
+        while tried.iter().any(|(size, tried)| *tried < needed(size)) {
+            let mut trials_of = |group: &Group| {
+                let generator = &mut Operands { rng, support, count: group.items.len() };
+                let next = tried.entry(group.size).or_default();
+                let [first, second]: [Trial<T>; 2] =
+                    [*next, *next + 1].map(|n| self.collective.trial(n, generator));
+                *next += 2;
+                let third = self.collective.constant_trial(&first);
+                [Some(first), Some(second), third]
+            };
+            self.launch(&self.groups.iter().map(&mut trials_of).collect::<Vec<Trials<T>>>())?;
+        }
+        Ok(())
+    }
+
+    fn launch<T: Scalar>(&self, trials: &[Trials<T>]) -> Result {
+        let (t, items) = (self.t, self.range.global.iter().product::<usize>());
+        let mut operands = vec![T::with_bits(0); CALLS.len() * items];
+        let mut expected: Vec<Option<T>> = vec![None; CALLS.len() * items];
+        let mut ids: Vec<[u32; 4]> = Vec::new();
+        for (group, trials) in self.groups.iter().zip(trials) {
+            for (call, trial) in trials.iter().enumerate() {
+                let Some(trial) = trial else { continue };
+                for ((item, operand), result) in
+                    group.items.iter().zip(&trial.operands).zip(self.collective.results(trial))
+                {
+                    (operands[call * items + item], expected[call * items + item]) =
+                        (*operand, Some(result));
+                }
+                let [x, y, z] = group.local_id(trial.source).map(|coordinate| coordinate as u32);
+                ids.extend((call < 2).then_some([x, y, z, 0]));
+            }
+        }
+
+        let (operands, ids, results) =
+            (t.input(&operands[..2 * items])?, t.input(&ids)?, t.output::<T>(expected.len())?);
+        t.launch(self.kernel, self.range, &[&operands, &ids, &results])?;
+        t.expect_each(
+            format_args!("{} on {}", self.name, T::NAME),
+            &t.read(&results)?,
+            |index| expected[index].map(|result| self.collective.allowed(result)),
+            |index| self.describe(trials, index / items, index % items),
+        )
+    }
+
+    fn describe<T: Scalar>(&self, trials: &[Trials<T>], call: usize, item: usize) -> String {
+        let locate = |(group, trials): (&'_ Group, &'_ Trials<T>)| {
+            let (position, trial) =
+                (group.items.binary_search(&item).ok()?, trials[call].as_ref()?);
+            let place = format!(
+                "{}, local ID {:?} in group {:?} of size {:?}",
+                CALLS[call],
+                group.local_id(position),
+                group.id,
+                group.size
+            );
+            Some(match self.collective {
+                Collective::Broadcast { .. } => {
+                    format!("{place}, from local ID {:?}", group.local_id(trial.source))
+                }
+                Collective::All | Collective::Any => {
+                    let zeros = trial.operands.iter().filter(|operand| operand.bits() == 0).count();
+                    format!(
+                        "{place}, where {zeros} predicates are zero and its own is {:?}",
+                        trial.operands[position]
+                    )
+                }
+                Collective::Combine(..) if trial.operands.len() <= 8 => {
+                    format!("{place}, operands {:?}", trial.operands)
+                }
+                Collective::Combine(..) => {
+                    format!("{place}, own operand {}", trial.operands[position].show())
+                }
+            })
+        };
+        self.groups.iter().zip(trials).find_map(locate).expect("every judged item is in a group")
+    }
+}

@@ -1,0 +1,25 @@
+// Integers only, and built apart from the function under test. The host audits both kernels.
+
+kernel void count_from(uint first, global uint4 *out) {
+    uint i = get_global_id(0);
+    out[i] = first + 4 * i + (uint4)(0, 1, 2, 3);
+}
+
+// The list is a count, which goes on past the capacity, and then entries of three words.
+void list_difference(global uint *list, uint place, uint width_index, uint scalar, uint other) {
+    if (scalar == other) return;
+    uint entry = atomic_inc(list);
+    if (entry < CAPACITY) {
+        list[1 + 3 * entry] = width_index;
+        list[2 + 3 * entry] = place;
+        list[3 + 3 * entry] = other;
+    }
+}
+
+kernel void compare(global const uint *w1, global const uint *w2, global const uint *w3,
+                    global const uint *w4, global const uint *w8, global const uint *w16,
+                    global uint *list) {
+    uint place = get_global_id(0);
+    uint scalar = w1[place], others[5] = {w2[place], w3[place], w4[place], w8[place], w16[place]};
+    for (uint i = 0; i < 5; i++) list_difference(list, place, i + 1, scalar, others[i]);
+}
