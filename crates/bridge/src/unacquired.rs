@@ -1,0 +1,194 @@
+//! Refuses commands that use a media surface while it is not acquired. Only DX9 requires this.
+
+use std::collections::BTreeMap;
+use std::ffi::{c_char, c_void};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Weak};
+
+use cl::Table;
+use cl::sys::*;
+use parking_lot::Mutex;
+
+use crate::api::DX9;
+use crate::driver::call;
+use crate::ffi;
+use crate::memory::{SHARED, Shared};
+use crate::registry::{Registry, count_references};
+
+/// The shared objects among a kernel's arguments, by index. A kernel does not keep them alive.
+type Arguments = BTreeMap<cl_uint, Weak<Shared>>;
+
+pub static KERNELS: Registry<Mutex<Arguments>> = Registry::new();
+
+fn is_off_limits(shared: Arc<Shared>) -> bool {
+    shared.origin.api == DX9 && !shared.acquired.load(SeqCst)
+}
+
+fn any_off_limits(objects: &[cl_mem]) -> bool {
+    objects.iter().filter_map(|&object| SHARED.get(object)).any(is_off_limits)
+}
+
+fn any_argument_off_limits(kernel: cl_kernel) -> bool {
+    KERNELS
+        .get(kernel)
+        .is_some_and(|it| it.lock().values().filter_map(Weak::upgrade).any(is_off_limits))
+}
+
+/// Patches enqueue functions to fail on a condition. The queue and the three event parameters,
+/// which they all have, are left out of each list.
+macro_rules! refuse {
+    ($table:ident; $($name:ident($($parameter:ident: $type:ty),*) if $condition:expr;)*) => {$({
+        unsafe extern "C" fn guarded(
+            queue: cl_command_queue,
+            $($parameter: $type,)*
+            event_count: cl_uint,
+            events: *const cl_event,
+            event_ret: *mut cl_event,
+        ) -> cl_int {
+            // SAFETY: the application's own call.
+            unsafe {
+                if $condition {
+                    return DX9.not_acquired;
+                }
+                call!($name(queue, $($parameter,)* event_count, events, event_ret))
+            }
+        }
+        $table.$name = Some(guarded);
+    })*};
+}
+
+/// An origin, a region or a work size.
+type Sizes = *const usize;
+
+pub fn patch(table: &mut Table) {
+    refuse! { table;
+        clEnqueueReadImage(
+            image: cl_mem, blocking: cl_bool, origin: Sizes, region: Sizes,
+            row_pitch: usize, slice_pitch: usize, data: *mut c_void
+        ) if any_off_limits(&[image]);
+        clEnqueueWriteImage(
+            image: cl_mem, blocking: cl_bool, origin: Sizes, region: Sizes,
+            row_pitch: usize, slice_pitch: usize, data: *const c_void
+        ) if any_off_limits(&[image]);
+        clEnqueueFillImage(image: cl_mem, colour: *const c_void, origin: Sizes, region: Sizes)
+            if any_off_limits(&[image]);
+        clEnqueueCopyImage(source: cl_mem, target: cl_mem, from: Sizes, to: Sizes, region: Sizes)
+            if any_off_limits(&[source, target]);
+        clEnqueueCopyImageToBuffer(
+            image: cl_mem, buffer: cl_mem, from: Sizes, region: Sizes, to: usize
+        ) if any_off_limits(&[image]);
+        clEnqueueCopyBufferToImage(
+            buffer: cl_mem, image: cl_mem, from: usize, to: Sizes, region: Sizes
+        ) if any_off_limits(&[image]);
+        clEnqueueUnmapMemObject(object: cl_mem, mapped: *mut c_void) if any_off_limits(&[object]);
+        clEnqueueMigrateMemObjects(
+            count: cl_uint, objects: *const cl_mem, flags: cl_mem_migration_flags
+        ) if ffi::list(count, objects).is_some_and(any_off_limits);
+        clEnqueueNDRangeKernel(
+            kernel: cl_kernel, dimensions: cl_uint, offset: Sizes, global: Sizes, local: Sizes
+        ) if any_argument_off_limits(kernel);
+        clEnqueueTask(kernel: cl_kernel) if any_argument_off_limits(kernel);
+    }
+    table.clEnqueueMapImage = Some(map_image);
+    table.clCreateKernel = Some(create_kernel);
+    table.clCreateKernelsInProgram = Some(create_kernels);
+    table.clCloneKernel = Some(clone_kernel);
+    table.clSetKernelArg = Some(set_argument);
+    count_references!(table, KERNELS, clRetainKernel, clReleaseKernel);
+}
+
+unsafe extern "C" fn map_image(
+    queue: cl_command_queue,
+    image: cl_mem,
+    blocking: cl_bool,
+    flags: cl_map_flags,
+    origin: Sizes,
+    region: Sizes,
+    row_pitch: *mut usize,
+    slice_pitch: *mut usize,
+    event_count: cl_uint,
+    events: *const cl_event,
+    event_ret: *mut cl_event,
+    errcode_ret: *mut cl_int,
+) -> *mut c_void {
+    // SAFETY: the application's own call.
+    unsafe {
+        if any_off_limits(&[image]) {
+            return ffi::give(errcode_ret, Err(DX9.not_acquired));
+        }
+        call!(clEnqueueMapImage(
+            queue,
+            image,
+            blocking,
+            flags,
+            origin,
+            region,
+            row_pitch,
+            slice_pitch,
+            event_count,
+            events,
+            event_ret,
+            errcode_ret
+        ))
+    }
+}
+
+fn track(kernel: cl_kernel, arguments: Arguments) -> cl_kernel {
+    if !kernel.is_null() {
+        KERNELS.insert(kernel, Mutex::new(arguments));
+    }
+    kernel
+}
+
+unsafe extern "C" fn create_kernel(
+    program: cl_program,
+    name: *const c_char,
+    errcode_ret: *mut cl_int,
+) -> cl_kernel {
+    // SAFETY: the application's own call.
+    track(unsafe { call!(clCreateKernel(program, name, errcode_ret)) }, Arguments::new())
+}
+
+unsafe extern "C" fn clone_kernel(source: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel {
+    let arguments = KERNELS.get(source).map(|it| it.lock().clone()).unwrap_or_default();
+    // SAFETY: the application's own call.
+    track(unsafe { call!(clCloneKernel(source, errcode_ret)) }, arguments)
+}
+
+unsafe extern "C" fn create_kernels(
+    program: cl_program,
+    room: cl_uint,
+    kernels: *mut cl_kernel,
+    count_ret: *mut cl_uint,
+) -> cl_int {
+    let mut count = 0;
+    // SAFETY: the application's own call, after which `count` kernels are there.
+    ffi::status(|| unsafe {
+        ffi::check(call!(clCreateKernelsInProgram(program, room, kernels, &mut count)))?;
+        for &kernel in ffi::list(count, kernels).unwrap_or_default() {
+            track(kernel, Arguments::new());
+        }
+        ffi::store(count_ret, count);
+        Ok(())
+    })
+}
+
+unsafe extern "C" fn set_argument(
+    kernel: cl_kernel,
+    index: cl_uint,
+    size: usize,
+    value: *const c_void,
+) -> cl_int {
+    // SAFETY: the application's own call.
+    let code = unsafe { call!(clSetKernelArg(kernel, index, size, value)) };
+    if let (CL_SUCCESS, Some(arguments)) = (code, KERNELS.get(kernel)) {
+        let may_be_object = size == size_of::<cl_mem>() && !value.is_null();
+        // SAFETY: `value` has the size of a handle.
+        let object = may_be_object.then(|| unsafe { value.cast::<cl_mem>().read_unaligned() });
+        match object.and_then(|object| SHARED.get(object)) {
+            Some(shared) => arguments.lock().insert(index, Arc::downgrade(&shared)),
+            None => arguments.lock().remove(&index),
+        };
+    }
+    code
+}
