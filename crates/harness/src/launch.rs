@@ -33,6 +33,10 @@ impl<T> Argument for Buffer<T> {
     }
 }
 
+pub fn set_arguments(kernel: &Kernel, arguments: &[&dyn Argument]) -> cl::Result<()> {
+    (0..).zip(arguments).try_for_each(|(index, argument)| argument.set(kernel, index))
+}
+
 impl Test<'_> {
     /// The kernel `OWN(name)` of the case's first program.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
@@ -56,6 +60,17 @@ impl Test<'_> {
         Ok(built.kernel(&c_string(&format!("{name}{suffix}"))?)?)
     }
 
+    /// The most work-items that a group of this kernel may have.
+    pub fn work_group_size(&self, kernel: &Kernel) -> Result<usize> {
+        Ok((kernel, self.device).get(named!(CL_KERNEL_WORK_GROUP_SIZE))?)
+    }
+
+    /// The most that a group may have in each dimension; zero in one that the device lacks.
+    pub fn work_item_sizes(&self) -> Result<[usize; 3]> {
+        let sizes = self.device.info_list::<usize>(named!(CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
+        Ok([0, 1, 2].map(|dimension| sizes.values().get(dimension).copied().unwrap_or(0)))
+    }
+
     /// Sets every argument and enqueues the kernel on [`queue`](Self::queue).
     pub fn launch(
         &self,
@@ -66,6 +81,7 @@ impl Test<'_> {
         self.launch_on(&self.queue, kernel, range, arguments)
     }
 
+    /// These two are for kernels under test, whose time is the device's own in benchmarks.
     pub fn launch_on(
         &self,
         queue: &Queue,
@@ -73,9 +89,7 @@ impl Test<'_> {
         range: &NdRange,
         arguments: &[&dyn Argument],
     ) -> Result<Event> {
-        for (index, argument) in (0..).zip(arguments) {
-            argument.set(kernel, index)?;
-        }
+        set_arguments(kernel, arguments)?;
         let event = queue.launch(kernel, range, &[])?;
         if self.session.settings.time_kernels {
             event.wait()?;

@@ -24,7 +24,7 @@ pub use cl;
 pub use fastrand::Rng;
 pub use floats::FloatSupport;
 pub use hold::Hold;
-pub use launch::{Argument, Value};
+pub use launch::{Argument, Value, set_arguments};
 pub use oracle;
 pub use outcome::{Outcome, Result, Status, Stop, WorstError};
 pub use requirement::Requirement;

@@ -71,8 +71,9 @@ impl Source {
     }
 
     /// What must be equal for two sources to be joined.
-    pub(crate) fn build_settings(&self) -> (Language, &[&'static str]) {
-        (self.language, &self.options)
+    pub(crate) fn build_settings(&self) -> (Language, &[&'static str], &[&'static str]) {
+        // An extension stays enabled to the end of a program, so it counts as an option.
+        (self.language, &self.options, &self.extensions)
     }
 
     pub(crate) fn options(&self, device: Version) -> String {

@@ -98,3 +98,21 @@ fn the_worst_error_is_found_with_its_input() {
     assert!(tally.wrong.is_empty() && tally.worst.input == inputs[3210]);
     assert!((1.5..=2.5).contains(&tally.worst.ulps));
 }
+
+#[test]
+fn equal_results_are_accepted_together_only_if_each_is_allowed() {
+    let plateaus: [(&[f32], f32); 6] = [
+        (&[1e-20, 0.5, 1e-30], 1.0),
+        (&[-1e-9, 0.0, 1e-9], 1f32.next_down()),
+        (&[100.0, f32::NAN, 200.0], f32::INFINITY),
+        (&[100.0, 88.0, 200.0], f32::INFINITY),
+        (&[-200.0, f32::NEG_INFINITY, -300.0], f32::from_bits(1)),
+        (&[f32::NAN, 1.0, f32::NAN], f32::NAN),
+    ];
+    for (inputs, result) in plateaus {
+        let mut tally = Tally::default();
+        tally.worst.ulps = 3.0;
+        JUDGE.all(0, inputs, &[result; 3], &mut tally);
+        assert_eq!(tally.wrong, [1], "{inputs:?}");
+    }
+}

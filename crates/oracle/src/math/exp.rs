@@ -11,6 +11,7 @@ pub static EXP: Unary = Unary {
     prescribed,
     approximate: Exp::at,
     estimate: estimate::<Exp>,
+    monotonic: true,
     // Where the result overflows, turns subnormal, and falls below one and half the least float.
     landmarks: &[88.72284, -87.33655, -103.27893, -103.97208],
 };
@@ -43,14 +44,18 @@ impl Approximation for Exp {
     fn at(input: f32) -> f64 {
         /// Adding this leaves a small number, rounded to an integer, in the low bits.
         const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
-        const FACTORIALS: [f64; 9] = [40320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0];
 
         let x = f64::from(input.clamp(-150.0, 150.0));
         let rounded = x * LOG2_E + ROUNDER;
         let reduced = x - (rounded - ROUNDER) * LN_2;
-        let polynomial = FACTORIALS
-            .iter()
-            .fold(1.0 / 362880.0, |sum, factorial| sum * reduced + 1.0 / factorial);
+        // Estrin's scheme, whose chains are short enough to keep the vector units busy.
+        let pair =
+            |factorial: f64, next: f64| 1.0 / factorial + reduced * (1.0 / (factorial * next));
+        let square = reduced * reduced;
+        let fourth = square * square;
+        let low = pair(1.0, 1.0) + square * pair(2.0, 3.0);
+        let high = pair(24.0, 5.0) + square * pair(720.0, 7.0) + fourth * pair(40320.0, 9.0);
+        let polynomial = low + fourth * high;
         polynomial * f64::from_bits((rounded.to_bits() << 52).wrapping_add(1f64.to_bits()))
     }
 }

@@ -49,6 +49,21 @@ pub(super) fn all_within(errors: &[f32], limit: f32) -> bool {
     errors.iter().fold(true, |all, error| all & (*error <= limit))
 }
 
+/// The inputs of least and greatest magnitude, if all have one sign and all results the same bits.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2", "aarch64+neon"))]
+pub(super) fn ends_of_plateau(inputs: &[f32], results: &[f32]) -> Option<[f32; 2]> {
+    let first = results.first()?.to_bits();
+    if results.last()?.to_bits() != first {
+        return None;
+    }
+    let (mut least, mut greatest, mut differing) = (u32::MAX, 0, 0);
+    for (input, result) in inputs.iter().zip(results) {
+        (least, greatest) = (least.min(input.to_bits()), greatest.max(input.to_bits()));
+        differing |= result.to_bits() ^ first;
+    }
+    (differing == 0 && (least ^ greatest) >> 31 == 0).then(|| [least, greatest].map(f32::from_bits))
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::exp::Exp;

@@ -1,7 +1,7 @@
 //! Judges results of a function against a bound.
 
 use super::Unary;
-use super::filter::{ESTIMATE_ERROR, all_within};
+use super::filter::{ESTIMATE_ERROR, all_within, ends_of_plateau};
 use crate::Allowed;
 
 /// Few enough that inputs, results and estimates stay in the first-level cache.
@@ -75,6 +75,18 @@ impl Judge {
         }
     }
 
+    /// Most of a sweep lies where a function has levelled off. Where it is monotonic, one result is
+    /// no further from any true value than from those at the ends, and the ulp at most halves on the
+    /// way. So it is enough that both ends are within half of the bound.
+    fn is_good_plateau(&self, inputs: &[f32], results: &[f32], limit: f32) -> bool {
+        let ends = self.function.monotonic.then(|| ends_of_plateau(inputs, results)).flatten();
+        ends.filter(|ends| ends.iter().all(|end| end.is_finite())).is_some_and(|ends| {
+            let mut errors = [0.0; 2];
+            (self.function.estimate)(&ends, &[results[0]; 2], &mut errors);
+            all_within(&errors, limit.min(self.ulps / 2.0 - ESTIMATE_ERROR))
+        })
+    }
+
     /// Judges every result. Places in `tally` count from `first_place`.
     pub fn all(&self, first_place: usize, inputs: &[f32], results: &[f32], tally: &mut Tally) {
         assert_eq!(inputs.len(), results.len());
@@ -85,6 +97,9 @@ impl Judge {
         for (batch, (inputs, results)) in
             inputs.chunks(BATCH).zip(results.chunks(BATCH)).enumerate()
         {
+            if self.is_good_plateau(inputs, results, limit(tally.worst)) {
+                continue;
+            }
             let errors = &mut errors[..inputs.len()];
             (self.function.estimate)(inputs, results, errors);
             if all_within(errors, limit(tally.worst)) {

@@ -24,6 +24,8 @@ pub struct Unary {
     pub approximate: fn(f32) -> f64,
     /// [`filter::estimate`] over `approximate`.
     estimate: fn(inputs: &[f32], results: &[f32], errors: &mut [f32]),
+    /// Whether it only rises or only falls on each side of zero.
+    monotonic: bool,
     /// Inputs at which this function changes its behaviour.
     pub landmarks: &'static [f32],
 }

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use harness::cl::sys::*;
-use harness::cl::{Info, Kernel, NdRange, named};
+use harness::cl::{Kernel, NdRange};
 use harness::oracle::Scalar;
 use harness::{Requirement, Result, Test};
 
@@ -19,10 +18,9 @@ type Trials<T> = [Option<Trial<T>>; 3];
 
 pub fn run<T: Scalar>(t: &Test<'_>, name: &str, collective: Collective) -> Result {
     let kernel = t.kernel("collective")?;
-    let sides = t.device.info_list::<usize>(named!(CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
     let limits = Limits {
-        group: (&kernel, t.device).get(named!(CL_KERNEL_WORK_GROUP_SIZE))?,
-        sides: [0, 1, 2].map(|dimension| sides.values().get(dimension).copied().unwrap_or(0)),
+        group: t.work_group_size(&kernel)?,
+        sides: t.work_item_sizes()?,
         non_uniform: t.has(Requirement::NonUniformWorkGroups)?,
     };
     for range in limits.ranges() {
@@ -119,7 +117,7 @@ impl Shape<'_> {
                 Collective::Broadcast { .. } => {
                     format!("{place}, from local ID {:?}", group.local_id(trial.source))
                 }
-                Collective::All | Collective::Any => {
+                Collective::All(_) | Collective::Any(_) => {
                     let zeros = trial.operands.iter().filter(|operand| operand.bits() == 0).count();
                     format!(
                         "{place}, where {zeros} predicates are zero and its own is {:?}",

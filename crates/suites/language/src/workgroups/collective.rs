@@ -6,10 +6,17 @@ use harness::oracle::{Allowed, Kind, Scalar};
 
 use super::operands::{ORDER_PATTERNS, Operands, SUM_PATTERNS};
 
+/// What a true predicate is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Truth {
+    One,
+    NonZero,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collective {
-    All,
-    Any,
+    All(Truth),
+    Any(Truth),
     Broadcast { dimensions: usize },
     Combine(Form, Operator),
 }
@@ -40,7 +47,7 @@ impl Collective {
         let positions =
             |quick: usize, full: usize| size.min(if depth == Depth::Quick { quick } else { full });
         match self {
-            Collective::All | Collective::Any => {
+            Collective::All(_) | Collective::Any(_) => {
                 2 * (positions(if size <= 512 { size } else { 32 }, size) + PLAIN_VOTES)
             }
             Collective::Broadcast { .. } => {
@@ -60,7 +67,7 @@ impl Collective {
         let size = generator.count;
         let source = position(n, size);
         let operands = match self {
-            Collective::All | Collective::Any => self.vote(n, generator),
+            Collective::All(truth) | Collective::Any(truth) => self.vote(n, truth, generator),
             Collective::Broadcast { .. } => {
                 let mut operands = generator.any();
                 let has_nan =
@@ -84,19 +91,25 @@ impl Collective {
     }
 
     /// Of each pair of consecutive calls, one has a unanimous group and the other the opposite
-    /// result: by another unanimous group, by two that cancel in a sum, then by one dissenter.
-    fn vote<T: Scalar>(self, n: usize, generator: &mut Operands<'_>) -> Vec<T> {
+    /// result: by another unanimous group, by two that cancel in a sum or an XOR, then by one dissenter.
+    fn vote<T: Scalar>(self, n: usize, truth: Truth, generator: &mut Operands<'_>) -> Vec<T> {
         let (pair, size) = (n / 2, generator.count);
-        let (truths, falsehoods) = (generator.truths::<T>(), vec![T::from_integer(0); size]);
-        let (mut majority, dissent) =
-            if self == Collective::All { (truths, falsehoods) } else { (falsehoods, truths) };
+        let falsehoods = vec![T::from_integer(0); size];
+        let (truths, cancelling) = match truth {
+            Truth::One => (vec![T::from_integer(1); size], T::from_integer(1)),
+            Truth::NonZero => (generator.truths(), T::from_integer(i32::MIN.into())),
+        };
+        let (mut majority, dissent) = if self == Collective::All(truth) {
+            (truths, falsehoods)
+        } else {
+            (falsehoods, truths)
+        };
         match pair {
             _ if n % 2 == pair % 2 => {}
             0 => return dissent,
             1 => {
                 majority.fill(T::from_integer(0));
-                (majority[0], majority[size - 1]) =
-                    (T::from_integer(i32::MIN.into()), T::from_integer(i32::MIN.into()));
+                (majority[0], majority[size - 1]) = (cancelling, cancelling);
             }
             _ => {
                 let position = position(pair - PLAIN_VOTES, size);
@@ -127,8 +140,8 @@ impl Collective {
         let is_true = |operand: &T| operand.bits() != 0;
         let for_all = |result: T| vec![result; operands.len()];
         match self {
-            Collective::All => for_all(T::from_integer(operands.iter().all(is_true).into())),
-            Collective::Any => for_all(T::from_integer(operands.iter().any(is_true).into())),
+            Collective::All(_) => for_all(T::from_integer(operands.iter().all(is_true).into())),
+            Collective::Any(_) => for_all(T::from_integer(operands.iter().any(is_true).into())),
             Collective::Broadcast { .. } => for_all(operands[*source]),
             Collective::Combine(form, operator) => combine(form, operator, operands),
         }
@@ -154,9 +167,9 @@ mod tests {
     #[test]
     fn a_vote_has_one_dissenter_at_each_position_and_opposite_results_in_each_pair() {
         for (collective, size, depth) in [
-            (Collective::All, 257, Depth::Quick),
-            (Collective::Any, 2, Depth::Quick),
-            (Collective::Any, 600, Depth::Full),
+            (Collective::All(Truth::One), 257, Depth::Quick),
+            (Collective::Any(Truth::One), 2, Depth::Quick),
+            (Collective::Any(Truth::NonZero), 600, Depth::Full),
         ] {
             let support = FloatSupport { subnormals: true, infinities_and_nans: true };
             let generator = &mut Operands { rng: &mut Rng::with_seed(1), support, count: size };
@@ -165,7 +178,9 @@ mod tests {
                 .collect();
             let dissenters = |trial: &Trial<i32>| {
                 (0..size)
-                    .filter(|i| (trial.operands[*i] == 0) == (collective == Collective::All))
+                    .filter(|i| {
+                        (trial.operands[*i] == 0) == matches!(collective, Collective::All(_))
+                    })
                     .collect::<Vec<_>>()
             };
             let lone: BTreeSet<usize> =

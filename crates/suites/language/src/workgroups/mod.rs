@@ -10,10 +10,13 @@ use harness::oracle::{Scalar, f16};
 use harness::{Case, Effort, Language, Requirement, Source};
 
 use collective::Collective::{self, All, Any, Broadcast, Combine};
+use collective::Truth;
 
-const COLLECTIVES: [(&str, Collective); 14] = [
-    ("work_group_all", All),
-    ("work_group_any", Any),
+const COLLECTIVES: [(&str, Collective); 16] = [
+    ("work_group_all", All(Truth::One)),
+    ("work_group_all", All(Truth::NonZero)),
+    ("work_group_any", Any(Truth::One)),
+    ("work_group_any", Any(Truth::NonZero)),
     ("work_group_broadcast_1D", Broadcast { dimensions: 1 }),
     ("work_group_broadcast_2D", Broadcast { dimensions: 2 }),
     ("work_group_broadcast_3D", Broadcast { dimensions: 3 }),
@@ -33,7 +36,7 @@ const TYPES: [fn(&'static str, Collective) -> Case; 7] =
 
 pub fn cases() -> Vec<Case> {
     let cases_of = |(name, collective): (&'static str, Collective)| {
-        let types = if matches!(collective, All | Any) { &TYPES[..1] } else { &TYPES };
+        let types = if matches!(collective, All(_) | Any(_)) { &TYPES[..1] } else { &TYPES };
         types.iter().map(move |case| case(name, collective))
     };
     COLLECTIVES.into_iter().flat_map(cases_of).collect()
@@ -42,7 +45,7 @@ pub fn cases() -> Vec<Case> {
 fn case<T: Scalar>(name: &'static str, collective: Collective) -> Case {
     let (family, call, third_operand) = match collective {
         // Any non-zero result is true. So is the poison, so the kernel makes it 1.
-        All | Any => ("vote", format!("({name}(operand) != 0)"), "1"),
+        All(_) | Any(_) => ("vote", format!("({name}(operand) != 0)"), "1"),
         Broadcast { dimensions } => {
             let id = ["id.x", "id.y", "id.z"][..dimensions].join(", ");
             ("broadcast", format!("work_group_broadcast(operand, {id})"), "operands[item]")
@@ -55,8 +58,13 @@ fn case<T: Scalar>(name: &'static str, collective: Collective) -> Case {
         .define_type::<T>("T")
         .define("CALL(operand, id)", call)
         .define("THIRD_OPERAND", third_operand);
-    let full_seconds = if matches!(collective, All | Any) { 10.0 } else { 0.5 };
-    Case::new(format!("workgroups.{name}.{}", T::NAME), "OpenCL C 6.15.16", move |t| {
+    let operands = if matches!(collective, All(Truth::NonZero) | Any(Truth::NonZero)) {
+        "nonzero"
+    } else {
+        T::NAME
+    };
+    let full_seconds = if matches!(collective, All(_) | Any(_)) { 10.0 } else { 0.5 };
+    Case::new(format!("workgroups.{name}.{operands}"), "OpenCL C 6.15.16", move |t| {
         body::run::<T>(t, name, collective)
     })
     .family(format!("workgroups.{family}"))

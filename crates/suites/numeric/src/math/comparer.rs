@@ -5,8 +5,8 @@
 
 use std::cell::RefCell;
 
-use harness::cl::{Host, Kernel, NdRange, Pending};
-use harness::{Argument, Buffer, Result, Test};
+use harness::cl::{Host, Kernel, Pending};
+use harness::{Buffer, Result, Test};
 use rayon::prelude::*;
 
 use super::WIDTHS;
@@ -65,13 +65,7 @@ impl Comparer {
         let (list, slot) = (&self.lists[slot], &rig.slots[slot]);
         slot.queue.fill(&slot.outputs[0].memory, &PLANTED, 4 * planted_at, 4, &[])?;
         slot.queue.fill(&list.memory, &0u32, 0, 4, &[])?;
-        let arguments: Vec<&dyn Argument> = slot
-            .outputs
-            .iter()
-            .map(|output| output as &dyn Argument)
-            .chain([list as &dyn Argument])
-            .collect();
-        t.launch_on(&slot.queue, &self.kernel, &NdRange::of(&[slot.input.len]), &arguments)?;
+        slot.run_aid(&self.kernel, &[list])?;
         let pinned = self.spare.borrow_mut().pop().map_or_else(|| t.pinned(LIST_WORDS), Ok)?;
         Ok(Comparison { planted_at, list: slot.queue.read_later(&list.memory, 0, pinned, &[])? })
     }

@@ -11,7 +11,7 @@ use super::inputs::Inputs;
 use super::variant::Variant;
 
 /// What one thread takes at a time.
-const CHUNK: usize = 1 << 13;
+const CHUNK: usize = 1 << 12;
 
 const MOST_SHOWN: usize = 4;
 
@@ -23,9 +23,6 @@ pub struct Findings {
     shown: Vec<String>,
     first_variant: Option<Variant>,
 }
-
-/// One width's results with the places of the wrong ones. Equal bits need no second judging.
-pub type Judged<'a> = (&'a [f32], &'a [usize]);
 
 impl Findings {
     pub fn new(name: &'static str, judge: Judge) -> Self {
@@ -43,44 +40,39 @@ impl Findings {
         Tally { worst: self.worst, wrong: Vec::new() }
     }
 
-    /// The places of the wrong results of one width.
-    pub fn judge(
-        &mut self,
-        t: &Test<'_>,
-        block: &Inputs,
-        results: &[f32],
-        known: Option<Judged<'_>>,
-    ) -> Vec<usize> {
-        let judge_chunk = |(index, results): (usize, &[f32])| {
-            let (places, mut tally) =
-                (index * CHUNK..index * CHUNK + results.len(), self.new_tally());
-            match known {
-                Some((other, wrong))
-                    if bytemuck::cast_slice::<f32, u32>(&other[places.clone()])
-                        == bytemuck::cast_slice::<f32, u32>(results) =>
-                {
-                    let from = wrong.partition_point(|place| *place < places.start);
-                    tally
-                        .wrong
-                        .extend(wrong[from..].iter().take_while(|place| places.contains(place)));
-                }
-                _ => {
-                    let inputs = &mut [0.0; CHUNK][..results.len()];
-                    block.fill(places.start, inputs);
-                    self.judge.all(places.start, inputs, results, &mut tally);
+    /// For each width's results, the places of the wrong ones.
+    pub fn judge(&mut self, t: &Test<'_>, block: &Inputs, widths: &[&[f32]]) -> Vec<Vec<usize>> {
+        let nothing = || vec![self.new_tally(); widths.len()];
+        let judge_chunk = |inputs: &mut Vec<f32>, chunk: usize| {
+            let places = chunk * CHUNK..block.len().min((chunk + 1) * CHUNK);
+            let bits =
+                |width: usize| bytemuck::cast_slice::<f32, u32>(&widths[width][places.clone()]);
+            let (inputs, mut tallies) = (&mut inputs[..places.len()], nothing());
+            block.fill(places.start, inputs);
+            for width in 0..widths.len() {
+                // Equal bits need no second judging.
+                match (0..width).find(|earlier| bits(*earlier) == bits(width)) {
+                    Some(earlier) => tallies[width] = tallies[earlier].clone(),
+                    None => self.judge.all(
+                        places.start,
+                        inputs,
+                        &widths[width][places.clone()],
+                        &mut tallies[width],
+                    ),
                 }
             }
-            tally
+            tallies
         };
-        let tally = t.parallel(|| {
-            results
-                .par_chunks(CHUNK)
-                .enumerate()
-                .map(judge_chunk)
-                .reduce(|| self.new_tally(), Tally::merge)
+        let merge = |earlier: Vec<Tally>, later: Vec<Tally>| {
+            earlier.into_iter().zip(later).map(|(a, b)| a.merge(b)).collect()
+        };
+        let chunks = (0..block.len().div_ceil(CHUNK)).into_par_iter().with_min_len(4);
+        let tallies =
+            t.parallel(|| chunks.map_init(|| vec![0.0; CHUNK], judge_chunk).reduce(nothing, merge));
+        self.worst = tallies.iter().fold(self.worst, |worst, tally| {
+            if tally.worst.ulps > worst.ulps { tally.worst } else { worst }
         });
-        self.worst = tally.worst;
-        tally.wrong
+        tallies.into_iter().map(|tally| tally.wrong).collect()
     }
 
     /// Whether every one of these results is allowed.

@@ -4,19 +4,25 @@ use std::cell::RefCell;
 
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Kernel, NdRange, POISON, Pending, Queue, named};
-use harness::{Buffer, Result, Test, Value};
+use harness::{Argument, Buffer, Result, Test, Value, set_arguments};
 
 use super::inputs::Inputs;
 
 /// The number of the program `aids.cl`.
 pub const AIDS: usize = 1;
 
-/// Buffers are a multiple of this long, so that every width has whole groups of up to 256.
-const GRAIN: usize = 48 * 256;
+/// A multiple of every width.
+pub const LANES: usize = 48;
 
-/// A CPU does best while a block stays in its caches; other devices, with few and large transfers.
-const CPU_BLOCK: usize = 1 << 19;
+/// Large groups cost a CPU device least. Even a short block has groups that it can vectorise across.
+const GROUP_SIZES: (usize, usize) = (64, 1024);
+
+/// A CPU shares its cores with the judge, so overlap gains nothing, and a block should stay in cache.
+const CPU_BLOCK_PER_CORE: usize = 120 << 10;
+
+/// Other devices do best with large transfers, three of them under way.
 const OTHER_BLOCK: usize = 1 << 22;
+const OTHER_SLOTS: usize = 3;
 
 /// One block's buffers, with a queue of their own so that blocks overlap.
 pub struct Slot {
@@ -26,6 +32,17 @@ pub struct Slot {
     pub outputs: Vec<Buffer<f32>>,
 }
 
+impl Slot {
+    /// Runs a kernel of `aids.cl` on every place. Its last arguments are the outputs.
+    pub fn run_aid(&self, kernel: &Kernel, first_arguments: &[&dyn Argument]) -> Result {
+        let mut arguments = first_arguments.to_vec();
+        arguments.extend(self.outputs.iter().map(|output| output as &dyn Argument));
+        set_arguments(kernel, &arguments)?;
+        self.queue.launch(kernel, &NdRange::of(&[self.input.len]), &[])?;
+        Ok(())
+    }
+}
+
 pub struct Rig {
     /// The most inputs in a block.
     pub block_len: usize,
@@ -33,6 +50,7 @@ pub struct Rig {
     pub slots: Vec<Slot>,
     pub widths: Vec<usize>,
     kernels: Vec<Kernel>,
+    group_size: usize,
     /// Pinned host memory that is free to be read into.
     spare: RefCell<Vec<Host<f32>>>,
 }
@@ -42,49 +60,61 @@ impl Rig {
     pub fn new(t: &Test<'_>, widths: Vec<usize>, longest: usize) -> Result<Rig> {
         let is_cpu =
             t.device.get::<cl_device_type>(named!(CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CPU != 0;
-        let memory: cl_ulong = t.device.get(named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
+        let cores: cl_uint = t.device.get(named!(CL_DEVICE_MAX_COMPUTE_UNITS))?;
+        let (best_len, most_slots) = match is_cpu {
+            true => (OTHER_BLOCK.min(CPU_BLOCK_PER_CORE * cores.max(1) as usize), 1),
+            false => (OTHER_BLOCK, OTHER_SLOTS),
+        };
         // Three slots of seven buffers, and as many again pinned, in a third of the memory.
-        let fitting = 1 << (memory / 512).clamp(1, 1 << 30).ilog2();
-        let block_len = longest.min(fitting).min(if is_cpu { CPU_BLOCK } else { OTHER_BLOCK });
-        let len = block_len.next_multiple_of(GRAIN);
+        let memory: cl_ulong = t.device.get(named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
+        let block_len = longest.min(best_len).min(1 << (memory / 512).clamp(1, 1 << 30).ilog2());
+
+        let kernels: Vec<Kernel> =
+            widths.iter().map(|width| t.kernel(&format!("width{width}"))).collect::<Result<_>>()?;
+        let mut most_items =
+            (block_len / LANES).clamp(GROUP_SIZES.0, GROUP_SIZES.1).min(t.work_item_sizes()?[0]);
+        for kernel in &kernels {
+            most_items = most_items.min(t.work_group_size(kernel)?);
+        }
+        let group_size = 1 << most_items.max(1).ilog2();
+        let len = block_len.next_multiple_of(LANES * group_size);
         let slot = |_: usize| {
             let outputs = widths.iter().map(|_| t.output(len)).collect::<Result<_>>()?;
             Ok(Slot { queue: t.new_queue()?, input: t.output(len)?, outputs })
         };
-        let slots = (0..longest.div_ceil(block_len).min(3)).map(slot).collect::<Result<_>>()?;
-        let kernels =
-            widths.iter().map(|width| t.kernel(&format!("width{width}"))).collect::<Result<_>>()?;
+        let slots =
+            (0..longest.div_ceil(block_len).min(most_slots)).map(slot).collect::<Result<_>>()?;
         // The buffers were poisoned through another queue.
         t.queue.finish()?;
-        Ok(Rig { block_len, is_cpu, slots, widths, kernels, spare: RefCell::default() })
+        Ok(Rig { block_len, is_cpu, slots, widths, kernels, group_size, spare: RefCell::default() })
     }
 
-    /// Enqueues every width on a block. With a `counter`, the device makes the inputs itself.
+    /// Enqueues every width on a block. With a `preparer`, the device makes the inputs itself.
     pub fn enqueue(
         &self,
         t: &Test<'_>,
         slot: &Slot,
         block: &Inputs,
-        counter: Option<&Kernel>,
+        preparer: Option<&Kernel>,
     ) -> Result {
-        let len = slot.input.len;
-        if let Some(counter) = counter {
-            t.launch_on(
-                &slot.queue,
-                counter,
-                &NdRange::of(&[len / 4]),
-                &[&Value(block.indices.start as u32), &slot.input],
+        // Finite, since NaN is often the right result. Each width adds its index.
+        let (poison, len) = (u32::from_ne_bytes([POISON; 4]), slot.input.len);
+        if let Some(preparer) = preparer {
+            slot.run_aid(
+                preparer,
+                &[&Value(block.indices.start as u32), &Value(poison), &slot.input],
             )?;
         } else {
             let mut inputs = vec![0.0; len];
             block.fill(0, &mut inputs[..block.len()]);
             slot.queue.write(&slot.input.memory, 0, &inputs)?;
+            for (poison, output) in (poison..).zip(&slot.outputs) {
+                slot.queue.fill(&output.memory, &poison, 0, output.bytes(), &[])?;
+            }
         }
         for ((width, kernel), output) in self.widths.iter().zip(&self.kernels).zip(&slot.outputs) {
-            // Finite, since NaN is often the right result, and different for each width.
-            let poison = u32::from_ne_bytes([POISON; 4]) + *width as u32 - 1;
-            slot.queue.fill(&output.memory, &poison, 0, output.bytes(), &[])?;
-            t.launch_on(&slot.queue, kernel, &NdRange::of(&[len / width]), &[&slot.input, output])?;
+            let range = NdRange { local: vec![self.group_size], ..NdRange::of(&[len / width]) };
+            t.launch_on(&slot.queue, kernel, &range, &[&slot.input, output])?;
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ const AUDIT_PERIOD: u64 = 64;
 struct Equipment {
     rig: Rig,
     /// These two save transfers in a full sweep, until one is caught out.
-    counter: Option<Kernel>,
+    preparer: Option<Kernel>,
     comparer: Option<Comparer>,
 }
 
@@ -31,7 +31,7 @@ struct Flight {
     block: Inputs,
     slot: usize,
     /// Whether the device made the inputs.
-    is_counted: bool,
+    is_prepared: bool,
     /// Every width's; only the scalar ones where there is a comparison.
     results: Vec<Pending<Host<f32>>>,
     comparison: Option<Comparison>,
@@ -66,7 +66,7 @@ pub fn run(t: &Test<'_>, function: &Function) -> Result {
 
     let Sweep { mut equipment, findings, miss, .. } = sweep;
     if miss.is_some() {
-        (equipment.counter, equipment.comparer) = (None, None);
+        (equipment.preparer, equipment.comparer) = (None, None);
     }
     let verdict = findings.conclude(t);
     // Spoiled guards would fail every later part too, so those buffers are not kept.
@@ -90,12 +90,10 @@ fn stretches(t: &Test<'_>, function: &Function) -> Vec<Inputs> {
 impl Equipment {
     fn new(t: &Test<'_>, variant: &Variant, longest: usize) -> Result<Equipment> {
         let rig = Rig::new(t, variant.width.map_or(WIDTHS.into(), |width| vec![width]), longest)?;
-        let is_long = longest > SAMPLE_LEN;
-        let counter = is_long.then(|| t.kernel_of(AIDS, "count_from")).transpose()?;
-        let comparer = (is_long && !rig.is_cpu && variant.width.is_none())
-            .then(|| Comparer::new(t, &rig))
-            .transpose()?;
-        Ok(Equipment { rig, counter, comparer })
+        let is_aided = longest > SAMPLE_LEN && variant.width.is_none();
+        let preparer = is_aided.then(|| t.kernel_of(AIDS, "prepare")).transpose()?;
+        let comparer = (is_aided && !rig.is_cpu).then(|| Comparer::new(t, &rig)).transpose()?;
+        Ok(Equipment { rig, preparer, comparer })
     }
 }
 
@@ -109,12 +107,12 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     fn launch(&self, block: Inputs, slot: usize) -> Result<Flight> {
-        let (t, Equipment { rig, counter, comparer }) = (self.t, &self.equipment);
+        let (t, Equipment { rig, preparer, comparer }) = (self.t, &self.equipment);
         let is_aided = self.miss.is_none() && block.sample.is_none();
-        let (counter, comparer) =
-            (counter.as_ref().filter(|_| is_aided), comparer.as_ref().filter(|_| is_aided));
+        let (preparer, comparer) =
+            (preparer.as_ref().filter(|_| is_aided), comparer.as_ref().filter(|_| is_aided));
         let buffers = &rig.slots[slot];
-        rig.enqueue(t, buffers, &block, counter)?;
+        rig.enqueue(t, buffers, &block, preparer)?;
         let fetched = if comparer.is_some() { &buffers.outputs[..1] } else { &buffers.outputs };
         let results =
             fetched.iter().map(|output| rig.fetch(t, buffers, output)).collect::<Result<_>>()?;
@@ -122,7 +120,7 @@ impl Sweep<'_> {
         let comparison =
             comparer.map(|comparer| comparer.enqueue(t, rig, slot, planted_at())).transpose()?;
         buffers.queue.flush()?;
-        Ok(Flight { block, slot, is_counted: counter.is_some(), results, comparison })
+        Ok(Flight { block, slot, is_prepared: preparer.is_some(), results, comparison })
     }
 
     fn is_audited(&self, block: &Inputs) -> bool {
@@ -131,39 +129,33 @@ impl Sweep<'_> {
     }
 
     fn land(&mut self, flight: Flight) -> Result {
-        let Flight { block, slot, is_counted, results, comparison } = flight;
+        let Flight { block, slot, is_prepared, results, comparison } = flight;
         let (t, len, is_audited) = (self.t, block.len(), self.is_audited(&block));
         let Equipment { rig, comparer, .. } = &self.equipment;
         let buffers = &rig.slots[slot];
+        // One wait for the whole block, since each costs a sleep and a wake.
+        buffers.queue.finish()?;
         let mut results: Vec<Host<f32>> =
             results.into_iter().map(Pending::wait).collect::<std::result::Result<_, _>>()?;
-        let mut wrong = vec![self.findings.judge(t, &block, &results[0].values()[..len], None)];
+        let mut wrong = self.findings.judge(t, &block, &values(&results, len));
 
-        let claim = comparer
-            .as_ref()
-            .zip(comparison)
-            .map(|(comparer, comparison)| comparer.collect(comparison, len))
-            .transpose()?;
-        let listed = claim
-            .as_ref()
-            .and_then(|claim| claim.credible())
-            .filter(|_| !is_audited && wrong[0].is_empty());
-        if !listed.is_some_and(|differences| self.findings.accepts(t, &block, differences)) {
-            for output in &buffers.outputs[results.len()..] {
-                results.push(rig.fetch(t, buffers, output)?.wait()?);
-            }
-            let values: Vec<&[f32]> =
-                results.iter().map(|results| &results.values()[..len]).collect();
-            for other in &values[1..] {
-                wrong.push(self.findings.judge(t, &block, other, Some((values[0], &wrong[0]))));
-            }
-            if claim.is_some_and(|claim| !t.parallel(|| claim.is_true_of(&values))) {
-                self.miss.get_or_insert(missed("lists where two buffers differ", &block));
+        if let Some((comparer, comparison)) = comparer.as_ref().zip(comparison) {
+            let claim = comparer.collect(comparison, len)?;
+            let listed = claim.credible().filter(|_| !is_audited && wrong[0].is_empty());
+            if !listed.is_some_and(|differences| self.findings.accepts(t, &block, differences)) {
+                for output in &buffers.outputs[1..] {
+                    results.push(rig.fetch(t, buffers, output)?.wait()?);
+                }
+                let values = values(&results, len);
+                wrong = self.findings.judge(t, &block, &values);
+                if !t.parallel(|| claim.is_true_of(&values)) {
+                    self.miss.get_or_insert(missed("lists where two buffers differ", &block));
+                }
             }
         }
 
         // Before blaming the function, make sure that it was given the right inputs.
-        if is_counted
+        if is_prepared
             && (is_audited || wrong.iter().any(|places| !places.is_empty()))
             && !self.has_right_inputs(&block, slot)?
         {
@@ -188,6 +180,11 @@ impl Sweep<'_> {
         let are_right = self.t.parallel(|| inputs.par_iter().enumerate().all(is_right));
         rig.recycle(host).map(|()| are_right)
     }
+}
+
+/// Each width's results, without the padding.
+fn values(results: &[Host<f32>], len: usize) -> Vec<&[f32]> {
+    results.iter().map(|results| &results.values()[..len]).collect()
 }
 
 fn missed(job: &str, block: &Inputs) -> Stop {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::WIDTHS;
 use super::inputs::Inputs;
+use super::rig::LANES;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Variant {
@@ -31,7 +32,6 @@ impl Variant {
 
     /// The few inputs round `place` that keep it in its lane at every width.
     pub fn round(width: usize, block: &Inputs, place: usize) -> Variant {
-        const LANES: usize = 48;
         let start = block.indices.start + (place - place % LANES) as u64;
         Variant {
             width: Some(width),
