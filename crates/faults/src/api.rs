@@ -148,7 +148,7 @@ pub const FAULTS: &[Fault] = &[
             |next, queue, buffer, blocking, flags, offset, size, count, list, event, status| {
                 let mapped =
                     next(queue, buffer, blocking, flags, offset, size, count, list, event, status);
-                if size == 0 && !status.is_null() {
+                if !status.is_null() && *status == CL_INVALID_VALUE && offset > 0 {
                     *status = CL_INVALID_BUFFER_SIZE;
                 }
                 mapped

@@ -277,6 +277,6 @@ mod tests {
     #[test]
     fn seeded_inputs_do_not_change_with_our_dependencies() {
         let mut rng = seeded(1, "a.b c 0");
-        assert_eq!((rng.u64(..), rng.u32(..1000)), (0, 0));
+        assert_eq!((rng.u64(..), rng.u32(..1000)), (8177534709356466072, 36));
     }
 }

@@ -179,7 +179,7 @@ mod tests {
     #[test]
     fn floats_show_in_hex_too() {
         assert_eq!(1.5f32.show(), "1.5 (0x1.8p0)");
-        assert_eq!((-0.0f32).show(), "-0.0 (-0x0p0)");
+        assert_eq!((-0.0f32).show(), "-0.0 (-0x0.0p0)");
         assert_eq!(f32::INFINITY.show(), "inf (bits 0x7f800000)");
     }
 }

@@ -12,6 +12,9 @@
 
 /* ---- Support code. The calls that show the fault are in main, at the end. ---- */
 
+/* A replay stops at the fault, so the last objects are never used. */
+#pragma GCC diagnostic ignored "-Wunused-variable"
+
 enum { FAULT_GONE = 0, FAULT_SHOWN = 1, CANNOT_RUN = 2 };
 
 static cl_platform_id platform;

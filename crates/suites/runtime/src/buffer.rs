@@ -26,14 +26,19 @@ const BYTES: usize = 12_301;
 /// Offset and size: all, each end, and odd stretches within and across pages.
 const REGIONS: [(usize, usize); 5] = [(0, BYTES), (0, 1), (BYTES - 1, 1), (13, 101), (4093, 4099)];
 
+const BAD_REGIONS: [(&str, &[(usize, usize)]); 2] =
+    [("out_of_bounds", &[(1, BYTES), (0, BYTES + 1), (BYTES, 1)]), ("zero_size", &[(0, 0)])];
+
 pub fn cases() -> Vec<Case> {
     let map_case = |(name, flags): (&str, Named<cl_map_flags>)| {
         Case::new(format!("buffer.map.{name}"), MAPPING, move |t| map(t, flags))
             .family("buffer.map")
     };
-    let mut cases = Vec::from(MAP_FLAGS.map(map_case));
-    cases.push(Case::new("buffer.map_error.region", MAPPING, map_bad_region));
-    cases
+    let error_case = |(name, regions): (&str, &'static [(usize, usize)])| {
+        Case::new(format!("buffer.map_error.{name}"), MAPPING, move |t| map_bad_region(t, regions))
+            .family("buffer.map_error")
+    };
+    MAP_FLAGS.map(map_case).into_iter().chain(BAD_REGIONS.map(error_case)).collect()
 }
 
 fn map(t: &Test<'_>, map_flags: Named<cl_map_flags>) -> Result {
@@ -69,12 +74,12 @@ fn map(t: &Test<'_>, map_flags: Named<cl_map_flags>) -> Result {
     Ok(())
 }
 
-fn map_bad_region(t: &Test<'_>) -> Result {
+fn map_bad_region(t: &Test<'_>, regions: &[(usize, usize)]) -> Result {
     let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), BYTES)?;
     let map =
         |offset: usize, size: usize| t.queue.map::<u8>(&buffer, named!(CL_MAP_WRITE), offset, size);
     map(0, BYTES)?.unmap()?;
-    for (offset, size) in [(1, BYTES), (0, BYTES + 1), (BYTES, 1), (0, 0)] {
+    for &(offset, size) in regions {
         t.variant(format!("offset{offset}-size{size}"), || {
             let what = format!("mapping {size} bytes at offset {offset} of a buffer of {BYTES}");
             t.expect_error(what, &[CL_INVALID_VALUE], || map(offset, size))

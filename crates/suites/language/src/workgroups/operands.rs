@@ -199,7 +199,7 @@ mod tests {
                     .map(|x| (x.to_f64() * 2f64.powi(24)) as i64)
                     .collect();
                 let shift =
-                    units.iter().map(|unit| unit.trailing_zeros()).min().unwrap_or(0).min(40);
+                    units.iter().map(|unit| unit.trailing_zeros()).min().unwrap_or(40).min(40);
                 for sign in [1, -1] {
                     let total: i64 = units.iter().map(|unit| (unit * sign).max(0)).sum();
                     assert!(total >> shift < 2048 && total <= 65504 << 24, "pattern {pattern}");

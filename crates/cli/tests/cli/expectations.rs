@@ -1,0 +1,55 @@
+//! Baselines, skips, flakes and retries.
+
+use crate::sandbox::*;
+
+const FAULT: &str = "unmap_drops_tail";
+
+#[test]
+fn the_failures_of_a_run_are_a_baseline_until_they_are_fixed() {
+    let sandbox = Sandbox::new();
+    sandbox.run(FAULT, "buffer.map").expect(1, &["3 unexpected"]);
+    let failures = sandbox.read("out/failures.csv");
+    sandbox.write("baseline", &format!("{failures}gone.case,Fail\n"));
+    sandbox.discard_run();
+    sandbox
+        .run(FAULT, "buffer.map --baseline baseline")
+        .expect(0, &["3 failing as the baseline lists", "\"gone.case\" names no case"]);
+    assert_eq!(sandbox.read("out/failures.csv"), failures);
+    sandbox.discard_run();
+    sandbox.run("", "buffer.map --baseline baseline").expect(1, &["3 better than the baseline"]);
+}
+
+#[test]
+fn skips_and_flakes_can_be_given_twice() {
+    let sandbox = Sandbox::new();
+    sandbox.write("one", "read_write\n");
+    sandbox.write("two", "invalidate$\n");
+    sandbox.write("three", "map.write\n");
+    sandbox
+        .run(FAULT, "buffer.map --skips one --skips two --flakes one --flakes three")
+        .expect(0, &["2 skip, 1 pass, 1 fail", "1 flaky"]);
+}
+
+#[test]
+fn a_retry_keeps_both_outcomes() {
+    let sandbox = Sandbox::new();
+    let mut run = sandbox
+        .clproof("crash_once:reduce_min_uint", &format!("run {THREE} --retries 3 --out out"));
+    finish(run.env("CLPROOF_FAULT_ONCE", sandbox.path("once"))).expect(0, &["retried alone: pass"]);
+    let result = &sandbox.results()[MIN];
+    assert_eq!((&result["status"], &result["verdict"]), (&"crash".into(), &"flake".into()));
+    assert_eq!(result["retries"].as_array().unwrap().len(), 1);
+
+    sandbox.discard_run();
+    sandbox.run(FAULT, "buffer.map.write --retries 2").expect(1, &[]);
+    assert_eq!(sandbox.results()["buffer.map.write"]["retries"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn max_fails_stops_a_run() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run(&format!("{FAULT},hang:width"), "buffer.map.write math --depth full --max-fails 1")
+        .expect(1, &["1 not finished"]);
+    sandbox.expect_no_process();
+}

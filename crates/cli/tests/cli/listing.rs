@@ -1,0 +1,60 @@
+//! What is promised to stay: case names, claims on Khronos tests, and the result format.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::sandbox::*;
+
+/// The areas of `khronos-tests.tsv` that are covered whole.
+const COVERED_AREAS: [&str; 1] = ["workgroups"];
+
+fn json(args: &[&str]) -> Vec<Value> {
+    let text = finish(Command::new(CLPROOF).args(args)).expect(0, &[]).text;
+    serde_json::Deserializer::from_str(&text).into_iter().map(Result::unwrap).collect()
+}
+
+#[test]
+fn claims_are_of_real_khronos_tests_and_cover_their_areas() {
+    let cases = json(&["list", "--format", "jsonl"]);
+    assert!(cases.iter().all(|case| case["spec"] != "" && case["requires"].is_array()));
+    let mut claims: BTreeSet<&str> = cases
+        .iter()
+        .flat_map(|case| case["khronos"].as_array().unwrap())
+        .map(|claim| claim.as_str().unwrap())
+        .collect();
+    for row in include_str!("../../../../lists/khronos-tests.tsv").lines().skip(1) {
+        let [area, path, test] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let claimed =
+            claims.remove(format!("{}:{test}", path.rsplit('/').next().unwrap()).as_str());
+        assert!(claimed || !COVERED_AREAS.contains(&area), "{row} is not claimed");
+    }
+    assert!(claims.is_empty(), "{claims:?} are not Khronos tests");
+}
+
+#[test]
+fn no_case_name_has_gone() {
+    let listed = finish(Command::new(CLPROOF).arg("list")).text;
+    let listed: BTreeSet<&str> = listed.lines().collect();
+    let kept: BTreeSet<&str> = include_str!("../../../../lists/case-names.txt").lines().collect();
+    assert_eq!(kept.difference(&listed).next(), None, "released names must stay");
+    assert!(listed.is_subset(&kept), "add the new names to lists/case-names.txt");
+}
+
+#[test]
+fn a_run_in_format_1_opens_whole() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1");
+    let report = json(&["report", folder, "--format", "json"]).remove(0);
+    let stored = include_str!("../format-1/results.jsonl")
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap());
+    assert_eq!(report["results"], Value::Array(stored.collect()));
+    assert_eq!(
+        report["run"],
+        serde_json::from_str::<Value>(include_str!("../format-1/run.json")).unwrap()
+    );
+    assert_eq!((&report["open"][0]["parts_done"], &report["complete"]), (&1.into(), &true.into()));
+    finish(Command::new(CLPROOF).args(["report", folder]))
+        .expect(0, &["[expected]", "SIGABRT", "1 of 32 parts"]);
+}

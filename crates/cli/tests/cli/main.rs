@@ -1,0 +1,11 @@
+//! Tests of the command, on a real driver. `cargo xtask test` provides the driver and the faults.
+#![cfg(target_os = "linux")]
+
+mod expectations;
+mod listing;
+mod refusals;
+mod reproducers;
+mod resuming;
+mod running;
+mod sandbox;
+mod survival;

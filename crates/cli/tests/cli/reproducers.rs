@@ -1,0 +1,78 @@
+//! `repro.c` builds, and exits with 1 under the fault and with 0 without it.
+
+use crate::sandbox::*;
+
+#[track_caller]
+pub fn expect_reproducer(sandbox: &Sandbox, fault: &str, case: &str) -> String {
+    finish(&mut sandbox.clproof(fault, &format!("repro out {case} --out repro"))).expect(0, &[]);
+    sandbox
+        .shell("", "cc -std=c11 -Wall -Wextra -Werror repro/repro.c -o repro/repro -lOpenCL")
+        .expect(0, &[]);
+    sandbox.shell(fault, "repro/repro").expect(1, &["FAULT"]);
+    sandbox.shell("", "repro/repro").expect(0, &["ok"]);
+    sandbox.read("repro/repro.c")
+}
+
+fn reproduces(fault: &str, case: &str, options: &str) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.run(fault, &format!("{case} {options}")).expect(1, &[]);
+    expect_reproducer(&sandbox, fault, case)
+}
+
+#[test]
+fn a_wrong_collective_with_only_its_own_kernel_and_shape() {
+    let source = reproduces("reduce_min_compares_signed", MIN, "");
+    assert!(!source.contains("reduce_add") && source.len() < 30_000);
+}
+
+#[test]
+fn a_write_through_a_map() {
+    assert!(reproduces("unmap_drops_tail", "buffer.map.write", "").contains("memcpy(mapped"));
+}
+
+#[test]
+fn a_command_held_on_a_user_event() {
+    assert!(
+        reproduces("wait_list_cut_at_two", "event.wait_list.fill_buffer", "")
+            .contains("clCreateUserEvent")
+    );
+    reproduces("copy_reads_when_enqueued", "event.wait_list.copy_buffer", "");
+}
+
+#[test]
+fn a_wrong_error_code() {
+    reproduces("map_wrong_error", "buffer.map_error.out_of_bounds", "");
+}
+
+#[test]
+fn an_inaccurate_result_and_a_spoiled_guard() {
+    reproduces("exp_last_lane", "math.exp.f32", "");
+    reproduces("vstore3_overruns", "math.exp.f32", "");
+}
+
+#[test]
+fn a_refused_call_and_a_failed_build() {
+    reproduces("collectives_query_fails", MIN, "");
+    reproduces("build_error:reduce_min_uint+reduce_max_uint", MIN, "");
+}
+
+#[test]
+fn a_crash_and_a_hang() {
+    reproduces("crash:reduce_min_uint", MIN, "");
+    reproduces("hang:reduce_min_uint", MIN, "--timeout 8 --no-join");
+}
+
+#[test]
+fn nothing_is_written_for_what_does_not_fail() {
+    let sandbox = Sandbox::new();
+    sandbox.run("unmap_drops_tail", "buffer.map").expect(1, &[]);
+    for (case, cause) in [
+        ("buffer.map.read", "no fault to reproduce"),
+        ("buffer.map.write", "when it is run again alone"),
+        ("buffer.map.writ", "buffer.map.write"),
+    ] {
+        finish(&mut sandbox.clproof("", &format!("repro out {case} --out repro")))
+            .expect(2, &[cause]);
+    }
+    assert!(!sandbox.path("repro").exists());
+}

@@ -1,0 +1,103 @@
+//! A driver that crashes, hangs or floods its output costs one case, and leaves no process behind.
+
+use crate::sandbox::*;
+
+#[test]
+fn a_crash_costs_one_case_and_keeps_its_last_words() {
+    let sandbox = Sandbox::new();
+    let ended = sandbox
+        .run("crash_with_helper:reduce_min_uint", THREE)
+        .expect(1, &["SIGABRT", "driver: assertion failed"]);
+    assert!(!ended.text.contains('\x1b'));
+    assert_eq!(sandbox.statuses_of_three(), ["pass", "crash", "pass"]);
+    let crashed = &sandbox.results()[MIN];
+    assert_eq!(
+        (&crashed["ran_after"][0], &crashed["variant"]),
+        (&ADD.into(), &"global5-local1".into())
+    );
+    assert!(crashed["output"].as_str().unwrap().contains("helper"));
+    assert_eq!(sandbox.read("out/failures.csv"), format!("{MIN},Crash\n"));
+    sandbox.expect_no_process();
+}
+
+#[test]
+fn a_driver_that_exits_with_success_has_crashed() {
+    let sandbox = Sandbox::new();
+    sandbox.run("exit:reduce_min_uint", THREE).expect(1, &[]);
+    assert_eq!(sandbox.statuses_of_three(), ["pass", "crash", "pass"]);
+}
+
+#[test]
+fn a_hang_costs_one_case() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("hang_with_helper:reduce_min_uint", &format!("{THREE} --timeout 15"))
+        .expect(1, &["--timeout 15"]);
+    assert_eq!(sandbox.statuses_of_three(), ["pass", "timeout", "pass"]);
+    sandbox.expect_no_process();
+}
+
+#[test]
+fn an_endless_flood_costs_one_case_and_little_disk() {
+    let sandbox = Sandbox::new();
+    sandbox.run("flood:reduce_min_uint", &format!("{THREE} --timeout 15")).expect(1, &[]);
+    assert_eq!(sandbox.statuses_of_three(), ["pass", "timeout", "pass"]);
+    assert!(sandbox.read("out/results.jsonl").len() < 100_000);
+    sandbox.expect_no_process();
+}
+
+#[test]
+fn what_a_driver_prints_cannot_forge_a_result_and_stays_with_its_case() {
+    let sandbox = Sandbox::new();
+    sandbox.run("babble:reduce_min_uint,reduce_min_compares_signed", THREE).expect(1, &[]);
+    assert_eq!(sandbox.statuses_of_three(), ["pass", "fail", "pass"]);
+    assert_eq!(
+        [ADD, MIN, MAX].map(|case| sandbox.results()[case]["output"].is_string()),
+        [false, true, false]
+    );
+}
+
+#[test]
+fn a_joined_build_that_goes_wrong_is_split_to_name_the_guilty_kernel() {
+    for (fault, status) in
+        [("build_error", "fail"), ("build_crash", "crash"), ("build_hang", "timeout")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox
+            .run(&format!("{fault}:reduce_min_uint"), &format!("{THREE} --timeout 10"))
+            .expect(1, &[]);
+        assert_eq!(sandbox.statuses_of_three(), ["pass", status, "pass"], "{fault}");
+    }
+}
+
+#[test]
+fn a_guilty_kernel_that_is_not_selected_fails_no_other() {
+    Sandbox::new().run("build_crash:reduce_min_uint", MAX).expect(0, &["1 pass"]);
+}
+
+#[test]
+fn a_build_that_fails_only_when_joined_is_not_forgiven() {
+    let (sandbox, fault) = (Sandbox::new(), "build_error:reduce_min_uint+reduce_max_uint");
+    sandbox.run(fault, ADD).expect(1, &["but not as one program", "broken"]);
+    sandbox.discard_run();
+    sandbox.run(fault, &format!("{ADD} --no-join")).expect(0, &[]);
+}
+
+#[test]
+fn a_killed_runner_takes_its_hung_worker_with_it() {
+    let sandbox = Sandbox::new();
+    let mut runner = sandbox.start("hang_with_helper:reduce_min_uint", THREE);
+    wait_until("the driver hung", || {
+        sandbox.processes().iter().any(|process| process.starts_with("sleep"))
+    });
+    runner.kill().unwrap();
+    runner.wait().unwrap();
+    sandbox.expect_no_process();
+}
+
+#[test]
+fn a_failing_query_for_a_feature_is_no_skip() {
+    Sandbox::new()
+        .run("collectives_query_fails", ADD)
+        .expect(1, &["clGetDeviceInfo returned CL_INVALID_VALUE"]);
+}

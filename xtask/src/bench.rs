@@ -1,0 +1,143 @@
+//! `cargo xtask bench`.
+
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::drivers::Driver;
+use crate::results::{self, Results};
+use crate::run::any_driver;
+use crate::shell::{build, output};
+
+struct Work {
+    args: &'static str,
+    /// The executable within a Khronos build, and the arguments that give it the same work.
+    khronos: (&'static str, &'static str),
+}
+
+const WORK: [Work; 2] = [
+    Work { args: "workgroups", khronos: ("workgroups/test_workgroups", "") },
+    // Without doubles, halves and relaxed math.
+    Work {
+        args: "math.exp.f32 --depth full",
+        khronos: ("math_brute_force/test_bruteforce", "-d -g -r exp"),
+    },
+];
+
+const COLD_CACHES: [(&str, &str); 3] = [
+    ("POCL_KERNEL_CACHE", "0"),
+    ("CUDA_CACHE_DISABLE", "1"),
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+];
+
+struct Measured {
+    seconds: f64,
+    /// Of the largest process.
+    peak_mib: i64,
+    status: ExitStatus,
+}
+
+fn measure(command: &mut Command) -> Result<Measured> {
+    let started = Instant::now();
+    let child = command
+        .envs(COLD_CACHES)
+        .stdout(Stdio::null())
+        .spawn()
+        .with_context(|| format!("cannot start {command:?}"))?;
+    let mut status = 0;
+    // SAFETY: zeroes are a valid `rusage`, and the child is ours to wait for.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        ensure!(
+            libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) > 0,
+            "cannot wait for {command:?}"
+        );
+        usage
+    };
+    Ok(Measured {
+        seconds: started.elapsed().as_secs_f64(),
+        peak_mib: usage.ru_maxrss >> 10,
+        status: ExitStatus::from_raw(status),
+    })
+}
+
+fn khronos_executable(build: &Path, name: &str) -> Result<PathBuf> {
+    let flat = Path::new(name).file_name().unwrap_or_default();
+    let places = [build.join("test_conformance").join(name), build.join(name), build.join(flat)];
+    places
+        .into_iter()
+        .find(|path| path.is_file())
+        .with_context(|| format!("{} holds no {name}", build.display()))
+}
+
+pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>) -> Result<()> {
+    let theirs =
+        |work: &Work| khronos.map(|build| khronos_executable(build, work.khronos.0)).transpose();
+    let executables: Vec<Option<PathBuf>> = WORK.iter().map(theirs).collect::<Result<_>>()?;
+    let clproof =
+        clproof.map_or_else(|| build("-p clproof").map(|built| built.join("clproof")), Ok)?;
+    let driver = any_driver(&clproof)?;
+    let ours = || {
+        let mut command = Command::new(&clproof);
+        command.envs(driver.clone());
+        command
+    };
+    println!(
+        "{}",
+        output(ours().arg("devices"))?.lines().take(5).collect::<Vec<&str>>().join("\n")
+    );
+
+    for (work, executable) in WORK.iter().zip(executables) {
+        let folder = tempfile::tempdir()?;
+        let run =
+            measure(ours().arg("run").args(work.args.split(' ')).arg("--out").arg(folder.path()))?;
+        let results = results::read(&clproof, folder.path())?;
+        println!("\nclproof run {}", work.args);
+        if results.values().all(|result| result["status"] == "skip") {
+            println!("  every case skips on this device");
+            continue;
+        }
+        let not_passed = results.values().filter(|result| result["status"] != "pass").count();
+        println!(
+            "  clproof      {:8.2} s  peak {} MiB, {} checks, {not_passed} of {} cases not passed",
+            run.seconds,
+            run.peak_mib,
+            sum(&results, "checks"),
+            results.len()
+        );
+
+        // One worker, so that no kernel shares the device with another.
+        let device = sum(
+            &results::of_run(&clproof, ours(), &format!("{} --time-kernels --jobs 1", work.args))?,
+            "kernel_seconds",
+        );
+        println!(
+            "  device alone {device:8.2} s  clproof takes {:.2} times this",
+            run.seconds / device
+        );
+
+        if let Some(executable) = executable {
+            let mut theirs = Command::new(executable);
+            theirs
+                .args(work.khronos.1.split_whitespace())
+                .envs(driver.clone())
+                .stderr(Stdio::null());
+            if !driver.is_empty() {
+                theirs.env("LD_LIBRARY_PATH", Driver::Intel.folder().join("lib"));
+            }
+            let Measured { seconds, peak_mib, status } = measure(&mut theirs)?;
+            println!(
+                "  Khronos      {seconds:8.2} s  peak {peak_mib} MiB, {:.1} times clproof's time ({status})",
+                seconds / run.seconds
+            );
+        }
+    }
+    Ok(())
+}
+
+fn sum(results: &Results, field: &str) -> f64 {
+    results.values().filter_map(|result| result[field].as_f64()).sum()
+}

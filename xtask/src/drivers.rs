@@ -1,0 +1,108 @@
+//! The real drivers that we test on, and how each is installed.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use crate::shell::{apt, command, conda, install_once, root, set_up, succeeds, target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Driver {
+    Intel,
+    Pocl7,
+    Pocl3,
+    Rusticl,
+}
+
+/// The variables that select a driver.
+pub type Environment = Vec<(&'static str, OsString)>;
+
+const INTEL_PACKAGES: &str = "intel-opencl-rt==2026.2.1 intel-cmplr-lib-rt==2026.2.1";
+
+impl Driver {
+    pub fn name(self) -> &'static str {
+        match self {
+            Driver::Intel => "intel-cpu",
+            Driver::Pocl7 => "pocl-7.1",
+            Driver::Pocl3 => "pocl-3.1",
+            Driver::Rusticl => "rusticl-22.3",
+        }
+    }
+
+    pub fn folder(self) -> PathBuf {
+        target().join("drivers").join(self.name())
+    }
+
+    pub fn baseline(self) -> PathBuf {
+        root().join(format!("baselines/{}.csv", self.name()))
+    }
+
+    pub fn install(self) -> Result<Environment> {
+        let folder = self.folder();
+        let (vendors, settings): (PathBuf, &[(&str, &str)]) = match self {
+            Driver::Intel => {
+                install_once(&folder, INTEL_PACKAGES, || install_intel(&folder))?;
+                (folder.join("vendors"), &[])
+            }
+            // Otherwise each kernel is compiled again for each group size, which takes many minutes.
+            Driver::Pocl7 => {
+                conda(&folder, "pocl-cpu=7.1")?;
+                (folder.join("etc/OpenCL/vendors"), &[("POCL_WORK_GROUP_SPECIALIZATION", "0")])
+            }
+            Driver::Pocl3 => (packaged("pocl-opencl-icd", "3.1", "pocl.icd")?, &[]),
+            Driver::Rusticl => (
+                packaged("mesa-opencl-icd", "22.3", "rusticl.icd")?,
+                &[("RUSTICL_ENABLE", "llvmpipe")],
+            ),
+        };
+        let settings = settings.iter().map(|(name, value)| (*name, value.into()));
+        Ok(settings.chain([("OCL_ICD_VENDORS", vendors.into())]).collect())
+    }
+}
+
+/// A driver of Debian 12. Another version has other faults, so our baseline would not fit it.
+fn packaged(package: &str, version: &str, icd: &str) -> Result<PathBuf> {
+    apt(&[package])?;
+    let found =
+        crate::shell::output(command("dpkg-query --show --showformat=${Version}").arg(package))?;
+    ensure!(
+        found.starts_with(version),
+        "{package} is at {found} here, and the baseline is for {version}"
+    );
+    Ok(Path::new("/etc/OpenCL/vendors").join(icd))
+}
+
+/// Unpacks Intel's own pip packages. `pip install` would lay them out differently on each system.
+fn install_intel(folder: &Path) -> Result<()> {
+    ensure!(
+        cfg!(target_arch = "x86_64"),
+        "Intel's runtime is for x86-64 only; install pocl-opencl-icd"
+    );
+    if !succeeds(&mut command("python3 -m pip --version")) {
+        apt(&["python3-pip"])?;
+    }
+    let (library, vendors) = (folder.join("lib"), folder.join("vendors"));
+    fs_err::create_dir_all(&library)?;
+    fs_err::create_dir_all(&vendors)?;
+    let (wheels, unpacked) = (tempfile::tempdir_in(folder)?, tempfile::tempdir_in(folder)?);
+    set_up(
+        command(&format!(
+            "python3 -m pip download --quiet --only-binary=:all: {INTEL_PACKAGES} --dest"
+        ))
+        .arg(wheels.path()),
+    )?;
+    for wheel in fs_err::read_dir(wheels.path())? {
+        set_up(command("python3 -m zipfile --extract").arg(wheel?.path()).arg(unpacked.path()))?;
+    }
+    for package in fs_err::read_dir(unpacked.path())? {
+        for file in fs_err::read_dir(package?.path().join("data/lib")).into_iter().flatten() {
+            let file = file?;
+            fs_err::rename(file.path(), library.join(file.file_name()))?;
+        }
+    }
+    Ok(fs_err::write(
+        vendors.join("intel.icd"),
+        format!("{}\n", library.join("libintelocl.so").display()),
+    )?)
+}

@@ -1,0 +1,83 @@
+//! `cargo xtask`: set-up, tests and benchmarks, on Debian or Ubuntu.
+
+mod bench;
+mod drivers;
+mod mutate;
+mod results;
+mod run;
+mod shell;
+mod test;
+mod test_wine;
+mod trials;
+mod windows;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
+enum Task {
+    /// Build clproof and run it on this machine's driver; without one, install a CPU driver first
+    #[command(disable_help_flag = true)]
+    Run {
+        /// Filters and options of `clproof run`, or another clproof command
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
+    /// Install what is needed, then lint and test, on real drivers
+    Test,
+    /// Run the cases against drivers that are broken on purpose, and show which catch which
+    Mutate {
+        /// Only the faults aimed at these cases, or the fault of this name
+        filter: Option<String>,
+    },
+    /// Measure our time, the device's own, and peak memory
+    Bench {
+        /// A build folder of the Khronos suite, to time on the same work
+        #[arg(value_name = "KHRONOS_BUILD")]
+        khronos: Option<PathBuf>,
+        /// Measure this executable instead of building one
+        #[arg(long, value_name = "PATH")]
+        clproof: Option<PathBuf>,
+    },
+    /// Run clproof.exe under Wine, with the bridge, over a Linux driver
+    #[command(disable_help_flag = true)]
+    Wine {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
+    /// Check the stated error of each vector filter, over all 2^32 inputs
+    Filters,
+}
+
+fn perform(task: Task) -> Result<ExitCode> {
+    match task {
+        Task::Run { args } => return run::run(args),
+        Task::Wine { args } => return windows::run(&args),
+        Task::Test => test::test(),
+        Task::Mutate { filter } => mutate::mutate(filter.as_deref(), mutate::Scope::All),
+        Task::Bench { khronos, clproof } => bench::bench(khronos.as_deref(), clproof),
+        Task::Filters => {
+            shell::apt(test::MPFR)?;
+            shell::run(
+                shell::cargo("run --release -p clproof-oracle --example prove_filters")
+                    .arg("--quiet"),
+            )
+        }
+    }
+    .map(|()| ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    let task = Task::parse();
+    // Where the exit status is clproof's, 1 would read as a failure of the driver.
+    let code = if matches!(task, Task::Run { .. } | Task::Wine { .. }) { 2 } else { 1 };
+    perform(task).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(code)
+    })
+}

@@ -1,0 +1,210 @@
+//! `cargo xtask mutate`: proves the cases against drivers that are broken on purpose.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use faults::Kind;
+
+use crate::drivers::Environment;
+use crate::results::{self, Results};
+use crate::shell::{LeftOut, apt, build};
+use crate::trials::{Host, TRIALS, Trial};
+use crate::windows::{Front, Wine};
+
+const MOST_NAMED: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    All,
+    /// Without the long trials.
+    Short,
+}
+
+struct Lab {
+    built: PathBuf,
+    /// `None` for a host that could not be had.
+    hosts: BTreeMap<Host, Option<Environment>>,
+    wine: Option<Wine>,
+    /// The results without a fault.
+    controls: BTreeMap<(Host, &'static str), Results>,
+    left_out: LeftOut,
+}
+
+pub fn mutate(filter: Option<&str>, scope: Scope) -> Result<()> {
+    apt(&["ocl-icd-libopencl1"])?;
+    let built = build("-p clproof -p clproof-faults")?;
+    let clproof = built.join("clproof");
+    let family_of = results::families(&clproof, &[])?;
+    let (trials, chosen) = choose(&clproof, filter)?;
+    // A family must be proved only where the filter takes in all of it.
+    let is_whole = |family: &&String| {
+        family_of.iter().all(|(case, other)| other != *family || chosen.contains_key(case))
+    };
+    let mut unproved: BTreeSet<&String> = chosen.values().filter(is_whole).collect();
+
+    let mut lab = Lab {
+        built,
+        hosts: BTreeMap::new(),
+        wine: None,
+        controls: BTreeMap::new(),
+        left_out: LeftOut::default(),
+    };
+    let (mut good, mut bad, mut out_of_reach) = (0, 0, BTreeSet::new());
+    for trial in trials.into_iter().filter(|trial| scope == Scope::All || !trial.is_long()) {
+        let Some((control, faulty)) = lab.try_out(trial)? else {
+            out_of_reach.extend(results::families(&clproof, &trial.filters())?.into_values());
+            continue;
+        };
+        let is_bug = trial
+            .faults
+            .split(',')
+            .filter_map(faults::find)
+            .any(|(fault, _)| fault.kind == Kind::Bug);
+        let (holds, word, cases) = if is_bug {
+            judge_bug(trial, control, &faulty)
+        } else {
+            judge_oddity(control, &faulty)
+        };
+        println!("{word:<11} {}: {}", trial.faults, named(&cases));
+        *(if holds { &mut good } else { &mut bad }) += 1;
+        if holds && is_bug {
+            unproved.retain(|family| cases.iter().all(|case| family_of[*case] != **family));
+        }
+    }
+    for family in unproved {
+        if out_of_reach.contains(family) {
+            println!("unproved    {family}: no driver at hand can run it");
+        } else {
+            println!("UNPROVED    {family}: no fault fails this family");
+            bad += 1;
+        }
+    }
+    lab.left_out.report();
+    println!("mutate: {good} passed, {bad} failed");
+    ensure!(bad == 0, "the cases are not proved");
+    Ok(())
+}
+
+/// The trials to make, and the cases that the filter selects, with their families.
+fn choose(
+    clproof: &std::path::Path,
+    filter: Option<&str>,
+) -> Result<(Vec<&'static Trial>, BTreeMap<String, String>)> {
+    if let Some((wanted, _)) = filter.and_then(faults::find) {
+        let has_it = |trial: &&Trial| {
+            trial
+                .faults
+                .split(',')
+                .filter_map(faults::find)
+                .any(|(fault, _)| fault.name == wanted.name)
+        };
+        let trials: Vec<&Trial> = TRIALS.iter().filter(has_it).collect();
+        ensure!(!trials.is_empty(), "{} is for the runner's own tests", wanted.name);
+        return Ok((trials, BTreeMap::new()));
+    }
+    let chosen = results::families(clproof, filter.as_slice())?;
+    let mut trials = Vec::new();
+    for trial in TRIALS {
+        if results::families(clproof, &trial.filters())?
+            .keys()
+            .any(|case| chosen.contains_key(case))
+        {
+            trials.push(trial);
+        }
+    }
+    ensure!(filter.is_none() || !trials.is_empty(), "no fault is aimed at these cases");
+    Ok((trials, chosen))
+}
+
+/// Whether the trial holds, a word for that, and the cases that decide it.
+type Judgement<'a> = (bool, &'static str, Vec<&'a str>);
+
+/// The cases that pass without the fault, and with it are such that `test` holds.
+fn formerly_passing<'a>(
+    control: &Results,
+    faulty: &'a Results,
+    test: impl Fn(&str, &str) -> bool,
+) -> Vec<&'a str> {
+    let passed = |case: &str| control.get(case).is_some_and(|result| result["status"] == "pass");
+    let holds = |case: &str| {
+        test(
+            faulty[case]["status"].as_str().unwrap_or_default(),
+            faulty[case]["message"].as_str().unwrap_or_default(),
+        )
+    };
+    faulty.keys().map(String::as_str).filter(|case| passed(case) && holds(case)).collect()
+}
+
+/// Only a wrong answer counts. A crash or a broken build would fail any case at all.
+fn judge_bug<'a>(trial: &Trial, control: &Results, faulty: &'a Results) -> Judgement<'a> {
+    let errors = formerly_passing(control, faulty, |status, _| status == "error");
+    let catchers = formerly_passing(control, faulty, |status, message| {
+        status == "fail" && !message.contains("clBuildProgram") && message.contains(trial.must_say)
+    });
+    match (errors.is_empty(), catchers.is_empty()) {
+        (false, _) => (false, "OUR ERROR", errors),
+        (true, true) => (false, "MISSED", catchers),
+        (true, false) => (true, "caught", catchers),
+    }
+}
+
+fn judge_oddity<'a>(control: &Results, faulty: &'a Results) -> Judgement<'a> {
+    let alarms = formerly_passing(control, faulty, |status, _| !["pass", "warn"].contains(&status));
+    let unmoved = formerly_passing(control, faulty, |_, _| true);
+    match (alarms.is_empty(), unmoved.is_empty()) {
+        (false, _) => (false, "FALSE ALARM", alarms),
+        (true, true) => (false, "UNTRIED", unmoved),
+        (true, false) => (true, "tolerated", unmoved),
+    }
+}
+
+fn named(cases: &[&str]) -> String {
+    match cases.len() {
+        0 => "no case".into(),
+        1..=MOST_NAMED => cases.join(" "),
+        count => format!("{count} cases, from {} to {}", cases[0], cases[count - 1]),
+    }
+}
+
+impl Lab {
+    /// The results without the fault and with it, unless the trial's host cannot be had.
+    fn try_out(&mut self, trial: &Trial) -> Result<Option<(&Results, Results)>> {
+        let Some(driver) = self.driver(trial.host)? else { return Ok(None) };
+        let key = (trial.host, trial.args);
+        if !self.controls.contains_key(&key) {
+            self.controls.insert(key, self.run(trial, &driver, "")?);
+        }
+        Ok(Some((&self.controls[&key], self.run(trial, &driver, trial.faults)?)))
+    }
+
+    fn driver(&mut self, host: Host) -> Result<Option<Environment>> {
+        if !self.hosts.contains_key(&host) {
+            let installed = match host {
+                Host::Wine(driver) if self.wine.is_none() => Wine::install().and_then(|wine| {
+                    self.wine = Some(wine);
+                    driver.install()
+                }),
+                Host::Linux(driver) | Host::Wine(driver) => driver.install(),
+            };
+            self.hosts
+                .insert(host, self.left_out.unless(&format!("the trials on {host:?}"), installed)?);
+        }
+        Ok(self.hosts[&host].clone())
+    }
+
+    fn run(&self, trial: &Trial, driver: &Environment, faults: &str) -> Result<Results> {
+        let clproof = self.built.join("clproof");
+        let mut runner = match (trial.host, &self.wine) {
+            (Host::Wine(_), Some(wine)) => wine.clproof(Front::Faults),
+            _ => {
+                let mut runner = Command::new(&clproof);
+                runner.env("OPENCL_LAYERS", self.built.join("libfaults.so"));
+                runner
+            }
+        };
+        runner.envs(driver.clone()).env(faults::VARIABLE, faults);
+        results::of_run(&clproof, runner, trial.args)
+    }
+}

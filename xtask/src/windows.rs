@@ -1,0 +1,167 @@
+//! Cross-building for Windows, and running the result under Wine.
+
+use std::env;
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitCode, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use crate::drivers::Driver;
+use crate::shell::{
+    apt, cargo, command, conda, hand_over, install_once, output, say, set_up, succeeds, target,
+};
+
+pub const TARGET: &str = "x86_64-pc-windows-gnu";
+
+const WINE_PACKAGES: [&str; 6] =
+    ["wine", "wine64", "xvfb", "libgl1", "libglx-mesa0", "libgl1-mesa-dri"];
+
+/// No Mono or Gecko prompt, no debugger to hold a crashed worker, and our DLLs before Wine's.
+const OVERRIDES: &str = "mscoree=;mshtml=;winedbg.exe=d;opencl=n,b;dxva2=n,b";
+
+/// The means to build for Windows.
+pub struct Toolchain {
+    /// Where rustup has no standard library for the target, we build one from this source.
+    library_source: Option<PathBuf>,
+}
+
+impl Toolchain {
+    pub fn install() -> Result<Toolchain> {
+        apt(&["gcc-mingw-w64-x86-64-posix"])?;
+        let library = PathBuf::from(
+            output(&mut command(&format!("rustc --print target-libdir --target {TARGET}")))?.trim(),
+        );
+        let version = output(&mut command("rustc --version"))?;
+        let version = version.split_whitespace().nth(1).context("rustc gave no version")?;
+        let source = target().join("rust-src");
+        if library.exists()
+            || (!source.exists()
+                && succeeds(&mut command(&format!("timeout 60 rustup target add {TARGET}"))))
+        {
+            return Ok(Toolchain { library_source: None });
+        }
+        conda(&source, &format!("rust-src={version}"))
+            .with_context(|| format!("`rustup target add {TARGET}` failed or took a minute"))?;
+        Ok(Toolchain { library_source: Some(source.join("lib/rustlib/src/rust/library")) })
+    }
+
+    /// A cargo command for the Windows target.
+    pub fn cargo(&self, subcommand: &str, rest: &str) -> Command {
+        let build_std = if self.library_source.is_some() { "-Zbuild-std" } else { "" };
+        let mut command = cargo(&format!("{subcommand} {build_std} --target {TARGET} {rest}"));
+        if let Some(source) = &self.library_source {
+            command.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", source);
+        }
+        // Apart, since build scripts would otherwise be built again at each change of target.
+        command.env("CARGO_TARGET_DIR", target().join("windows"));
+        command
+    }
+}
+
+/// What a program finds as `OpenCL.dll`.
+#[derive(Clone, Copy)]
+pub enum Front {
+    /// Wine's own, which has no sharing.
+    Plain,
+    Bridge,
+    /// The faults, with the bridge behind them.
+    Faults,
+}
+
+/// Wine with a screen of its own, and clproof.exe laid out once for each [`Front`].
+pub struct Wine {
+    pub toolchain: Toolchain,
+    folders: TempDir,
+    screen: Child,
+    display: String,
+}
+
+impl Wine {
+    pub fn install() -> Result<Wine> {
+        apt(&WINE_PACKAGES)?;
+        let toolchain = Toolchain::install()?;
+        set_up(&mut toolchain.cargo("build", "--release --workspace --exclude xtask"))?;
+        let folders = tempfile::tempdir_in(target())?;
+        let mut screen = command("Xvfb -displayfd 1 -nolisten tcp -noreset")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let mut number = String::new();
+        BufReader::new(screen.stdout.take().expect("it is piped")).read_line(&mut number)?;
+        let wine = Wine { toolchain, folders, screen, display: format!(":{}", number.trim()) };
+        ensure!(!number.is_empty(), "Xvfb did not start");
+        wine.lay_out()?;
+        install_once(&target().join("wine"), "a Wine prefix", || {
+            set_up(wine.configure(&mut command("wine wineboot --init")))
+        })?;
+        Ok(wine)
+    }
+
+    pub fn folder(&self, front: Front) -> PathBuf {
+        self.folders.path().join((front as u8).to_string())
+    }
+
+    fn lay_out(&self) -> Result<()> {
+        let built = target().join("windows").join(TARGET).join("release");
+        let fronts: [(Front, &[(&str, &str)]); 3] = [
+            (Front::Plain, &[]),
+            (Front::Bridge, &[("clproof_bridge.dll", "OpenCL.dll")]),
+            (
+                Front::Faults,
+                &[("faults.dll", "OpenCL.dll"), ("clproof_bridge.dll", "clproof_bridge.dll")],
+            ),
+        ];
+        for (front, files) in fronts {
+            fs_err::create_dir(self.folder(front))?;
+            let common =
+                ["clproof.exe", "bcryptprimitives.dll", "dxva2.dll"].map(|name| (name, name));
+            for (name, installed) in common.iter().chain(files) {
+                fs_err::hard_link(built.join(name), self.folder(front).join(installed))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets what `wine` needs, for a command that starts it.
+    pub fn configure<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command
+            .env("WINEPREFIX", target().join("wine"))
+            .env("WINEDLLOVERRIDES", OVERRIDES)
+            .env("WINEDEBUG", env::var_os("WINEDEBUG").unwrap_or("-all".into()))
+            .env("DISPLAY", &self.display)
+            // In an ASCII locale Wine cannot name other files.
+            .env("LC_ALL", "C.UTF-8")
+    }
+
+    pub fn clproof(&self, front: Front) -> Command {
+        let mut wine = Command::new("wine");
+        self.configure(&mut wine).arg(self.folder(front).join("clproof.exe"));
+        wine
+    }
+}
+
+impl Drop for Wine {
+    fn drop(&mut self) {
+        // Unlike a kill, this lets the server remove its socket.
+        succeeds(command("sh -c").arg(format!("kill {}", self.screen.id())));
+        let _ = self.screen.wait();
+    }
+}
+
+/// `cargo xtask wine`.
+pub fn run(args: &[OsString]) -> Result<ExitCode> {
+    let wine = Wine::install()?;
+    let mut clproof = wine.clproof(if env::var_os(faults::VARIABLE).is_some() {
+        Front::Faults
+    } else {
+        Front::Bridge
+    });
+    if env::var_os("OCL_ICD_VENDORS").is_none() {
+        say("OCL_ICD_VENDORS is not set, so the driver is Intel's CPU runtime");
+        clproof.envs(Driver::Intel.install()?);
+    }
+    hand_over(clproof.args(args).env("CLPROOF_INVOKED_AS", "cargo xtask wine --"))
+}
