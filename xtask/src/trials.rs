@@ -64,7 +64,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "reduce_add_folds_constant_by_enqueued_size", REDUCTIONS)
         .saying("with a constant argument"),
     on(Intel, "max_prefers_minus_zero", REDUCTIONS),
-    on(Intel, "partial_groups_dropped", REDUCTIONS).saying("nothing was written"),
+    on(Intel, "partial_groups_dropped", REDUCTIONS),
     on(Intel, "large_groups_run_out:5000", REDUCTIONS),
     on(Intel, "scan_add_drops_carry", SCANS),
     on(Intel, "scan_min_identity_is_finite", SCANS),

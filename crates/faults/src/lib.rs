@@ -1,14 +1,17 @@
 //! Breaks a working driver in a named way, to prove that the cases notice.
 //!
-//! The library is an OpenCL layer: put it in `OPENCL_LAYERS`, and name one or more entries of
-//! [`all`] in `CLPROOF_FAULT`, as `NAME[:PARAMETER],…`.
+//! Name one or more entries of [`all`] in `CLPROOF_FAULT`, as `NAME[:PARAMETER],…`. On Linux the
+//! library is a layer for `OPENCL_LAYERS`. On Windows it stands as `OpenCL.dll`, in front of the bridge.
 
 mod api;
 mod collectives;
+#[cfg(windows)]
+mod dll;
 mod intercept;
 mod layer;
 mod math;
 mod mishaps;
+mod sharing;
 mod source;
 
 use cl::Table;
@@ -48,7 +51,10 @@ impl Fault {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Fault> {
-    [collectives::FAULTS, math::FAULTS, api::FAULTS, mishaps::FAULTS].into_iter().flatten()
+    [collectives::FAULTS, math::FAULTS, api::FAULTS, mishaps::FAULTS]
+        .into_iter()
+        .chain(sharing::FAULTS)
+        .flatten()
 }
 
 /// The fault that `NAME[:PARAMETER]` names, and the parameter.
