@@ -228,6 +228,7 @@ mod tests {
         let clean = baseline("a.b,Fail\nc.d,Crash\n").unwrap();
         let saved = "\u{feff}# why\r\n\r\n \"a.b\" , Fail ,\r\n,,\r\nc.d,Crash,1.5  ";
         assert_eq!(baseline(saved).unwrap(), clean);
+        assert_eq!(baseline("# why\ra.b,Fail\rc.d,Crash\r").unwrap(), clean);
     }
 
     #[test]

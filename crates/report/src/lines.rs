@@ -14,6 +14,9 @@ pub fn without_mark(text: &str) -> &str {
 
 /// The trimmed lines that are neither blank nor comments, numbered from one.
 pub fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = without_mark(text).lines().map(str::trim);
-    (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    // A lone carriage return ends an entry too; otherwise a comment would swallow the file.
+    let numbered = (1..).zip(without_mark(text).lines());
+    let pieces = numbered
+        .flat_map(|(number, line)| line.split('\r').map(move |piece| (number, piece.trim())));
+    pieces.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
