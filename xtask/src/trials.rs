@@ -66,6 +66,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "max_prefers_minus_zero", REDUCTIONS),
     on(Intel, "partial_groups_dropped", REDUCTIONS),
     on(Intel, "large_groups_run_out:5000", REDUCTIONS),
+    on(Intel, "small_groups_run_out", "math"),
     on(Intel, "scan_add_drops_carry", SCANS),
     on(Intel, "scan_min_identity_is_finite", SCANS),
     on(Intel, "scan_max_restarts_each_plane", SCANS),
@@ -95,6 +96,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "map_wrong_error", "buffer"),
     on(Intel, "wait_list_cut_at_two", "event"),
     on(Intel, "copy_reads_when_enqueued", "event"),
+    on(Intel, "copy_drops_tail,enqueues_block", "event.wait_list.copy_buffer"),
     on(Intel, "enqueues_block", "event.wait_list.copy_buffer event.wait_list.read_buffer"),
 ];
 

@@ -145,6 +145,8 @@ impl Wine {
 
 impl Drop for Wine {
     fn drop(&mut self) {
+        // Wine's own processes linger for a moment, and complain if the screen goes first.
+        succeeds(self.configure(&mut command("timeout 10 wineserver --wait")));
         // Unlike a kill, this lets the server remove its socket.
         succeeds(command("sh -c").arg(format!("kill {}", self.screen.id())));
         let _ = self.screen.wait();

@@ -178,7 +178,7 @@ impl Queue {
         offset: usize,
         len: usize,
     ) -> Result<Host<T>> {
-        let (queue, kept, size) = (self.retain()?, memory.retain()?, len * size_of::<T>());
+        let size = len * size_of::<T>();
         // SAFETY: a blocking map returns a pointer to `size` bytes.
         unsafe {
             let pointer = create!(clEnqueueMapBuffer(
@@ -192,7 +192,7 @@ impl Queue {
                 Null,
                 Null
             ))?;
-            Ok(Host::mapped(pointer, len, queue, kept))
+            Ok(Host::mapped(pointer, len, self.retain()?, memory.retain()?))
         }
     }
 
@@ -205,7 +205,7 @@ impl Queue {
         len: usize,
         after: &[&Event],
     ) -> Result<Pending<Host<T>>> {
-        let (queue, kept, size) = (self.retain()?, memory.retain()?, len * size_of::<T>());
+        let size = len * size_of::<T>();
         let (after, event) = (Handles::of(after), Out::default());
         // SAFETY: the region is out of reach until the command is complete.
         let host = unsafe {
@@ -220,7 +220,7 @@ impl Queue {
                 &after,
                 &event
             ))?;
-            Host::mapped(pointer, len, queue, kept)
+            Host::mapped(pointer, len, self.retain()?, memory.retain()?)
         };
         Ok(Pending::new(event.take("clEnqueueMapBuffer")?, ManuallyDrop::new(host)))
     }

@@ -20,6 +20,7 @@ use args::{Cli, Command, ListFormat, ReportFormat, ReproArgs};
 const CANNOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
+    unset_empty_options();
     let cli = Cli::parse();
     let catalog = Catalog::new(
         [language::cases(), numeric::cases(), runtime::cases()].into_iter().flatten().collect(),
@@ -39,6 +40,16 @@ fn main() -> ExitCode {
         let _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
         ExitCode::from(CANNOT_RUN)
     })
+}
+
+/// CI systems pass a variable that is not set as an empty one.
+fn unset_empty_options() {
+    for (name, value) in std::env::vars_os() {
+        if value.is_empty() && name.to_string_lossy().starts_with("CLPROOF_") {
+            // SAFETY: no other thread has started yet.
+            unsafe { std::env::remove_var(name) };
+        }
+    }
 }
 
 /// Prints a line. A reader that has seen enough, as `head` does, is no error.

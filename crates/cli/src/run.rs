@@ -50,6 +50,7 @@ pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
             cores,
             dump_programs: args.dump_programs,
             time_kernels: args.time_kernels,
+            never_built: runner::skipped(catalog, &expectations),
         },
         library: args.library.opencl_library,
         device,

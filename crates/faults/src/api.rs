@@ -99,6 +99,27 @@ fn unmap_drops_tail(table: &mut Table, _: &str) {
     });
 }
 
+const SMALL_GROUP: usize = 24;
+
+fn advertise_small_groups(table: &mut Table) {
+    change_device_info(table, CL_DEVICE_MAX_WORK_GROUP_SIZE, |size: &mut usize| {
+        *size = SMALL_GROUP
+    });
+    change_device_info(table, CL_DEVICE_MAX_WORK_ITEM_SIZES, |sides: &mut [usize; 3]| {
+        *sides = [SMALL_GROUP, 6, 2]
+    });
+    intercept!(
+        table.clGetKernelWorkGroupInfo,
+        |next, kernel, device, query, size, value, size_ret| {
+            let status = next(kernel, device, query, size, value, size_ret);
+            if query == CL_KERNEL_WORK_GROUP_SIZE && !value.is_null() {
+                *value.cast() = SMALL_GROUP;
+            }
+            status
+        }
+    );
+}
+
 /// Refuses groups of more than `most` work-items with `refusal`.
 fn limit_groups(table: &mut Table, most: usize, refusal: cl_int) {
     intercept!(table.clEnqueueNDRangeKernel, |next,
@@ -180,6 +201,24 @@ pub const FAULTS: &[Fault] = &[
             }
         );
     }),
+    Fault::bug("copy_drops_tail", |table, _| {
+        intercept!(
+            table.clEnqueueCopyBuffer,
+            |next, queue, from, to, from_offset, to_offset, size, count, list, event| {
+                next(
+                    queue,
+                    from,
+                    to,
+                    from_offset,
+                    to_offset,
+                    (size & !3).max(1),
+                    count,
+                    list,
+                    event,
+                )
+            }
+        );
+    }),
     Fault::oddity("enqueues_block", |table, _| {
         let wait = table.clWaitForEvents.expect("core");
         change_wait_lists(table, move |count, list| {
@@ -191,22 +230,12 @@ pub const FAULTS: &[Fault] = &[
         });
     }),
     Fault::oddity("small_groups", |table, _| {
-        const MOST: usize = 24;
-        change_device_info(table, CL_DEVICE_MAX_WORK_GROUP_SIZE, |size: &mut usize| *size = MOST);
-        change_device_info(table, CL_DEVICE_MAX_WORK_ITEM_SIZES, |sides: &mut [usize; 3]| {
-            *sides = [MOST, 6, 2]
-        });
-        intercept!(
-            table.clGetKernelWorkGroupInfo,
-            |next, kernel, device, query, size, value, size_ret| {
-                let status = next(kernel, device, query, size, value, size_ret);
-                if query == CL_KERNEL_WORK_GROUP_SIZE && !value.is_null() {
-                    *value.cast() = MOST;
-                }
-                status
-            }
-        );
-        limit_groups(table, MOST, CL_INVALID_WORK_GROUP_SIZE);
+        advertise_small_groups(table);
+        limit_groups(table, SMALL_GROUP, CL_INVALID_WORK_GROUP_SIZE);
+    }),
+    Fault::oddity("small_groups_run_out", |table, _| {
+        advertise_small_groups(table);
+        limit_groups(table, SMALL_GROUP / 2, CL_OUT_OF_RESOURCES);
     }),
     // The parameter is the largest group that works.
     Fault::oddity("large_groups_run_out", |table, most| {

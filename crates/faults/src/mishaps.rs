@@ -113,6 +113,9 @@ pub const FAULTS: &[Fault] = &[
     }),
     Fault::mishap("build_crash", |table, parts| on_source(table, parts, |_| crash())),
     Fault::mishap("build_hang", |table, parts| on_source(table, parts, |_| hang())),
+    Fault::mishap("crash_at_end", |table, _| {
+        intercept!(table.clReleaseContext, |next, context| (crash(), CL_SUCCESS).1)
+    }),
     Fault::mishap("crash_at_start", |_, _| crash()),
     Fault::mishap("collectives_query_fails", |table, _| {
         intercept!(
@@ -122,6 +125,9 @@ pub const FAULTS: &[Fault] = &[
                 _ => next(device, query, size, value, size_ret),
             }
         );
+    }),
+    Fault::mishap("other_device_name", |table, _| {
+        change_device_info(table, CL_DEVICE_NAME, |first: &mut u8| *first = b'#')
     }),
     Fault::mishap("other_driver_version", |table, _| {
         change_device_info(table, CL_DRIVER_VERSION, |first: &mut u8| *first = b'X')

@@ -128,7 +128,13 @@ impl Test<'_> {
         call: impl FnOnce() -> cl::Result<T>,
     ) -> Result {
         self.checked(1);
-        let found = match trace::expecting(codes, call) {
+        let (result, first) = trace::expecting(codes, call);
+        let found = match result {
+            Err(cl::Error::Code { function, .. }) if Some(function) != first => {
+                return Err(Stop::Error(format!(
+                    "{what}: {function} must be the first call, for its reproducer"
+                )));
+            }
             Err(error) if error.code().is_some_and(|code| codes.contains(&code)) => return Ok(()),
             Err(error @ cl::Error::Missing(_)) => return Err(error.into()),
             Err(error) => error.to_string(),

@@ -18,6 +18,8 @@ pub enum Stop {
     Warn(String),
     /// Our own fault.
     Error(String),
+    /// The whole run cannot go on, as when the disk is full. The case gets no result.
+    Halt(String),
 }
 
 impl From<cl::Error> for Stop {
@@ -33,6 +35,7 @@ pub enum Status {
     Fail,
     Skip,
     Error,
+    Halt,
 }
 
 /// The least accurate result of a numeric case.
@@ -80,6 +83,7 @@ impl From<Stop> for Outcome {
             Stop::Skip(message) => (Status::Skip, message),
             Stop::Warn(message) => (Status::Warn, message),
             Stop::Error(message) => (Status::Error, message),
+            Stop::Halt(message) => (Status::Halt, message),
         };
         Outcome { status, message: Some(message), tainted, ..Outcome::passed() }
     }

@@ -54,7 +54,7 @@ impl Programs {
         if let Some(folder) = &self.dump_to {
             let dump = format!("// Options: {}\n{}", recipe.options, recipe.text);
             fs_err::write(folder.join(format!("{}.cl", recipe.label)), dump)
-                .map_err(|error| Stop::Error(error.to_string()))?;
+                .map_err(|error| Stop::Halt(error.to_string()))?;
         }
         let program = Program::from_source(context, &c_string(&recipe.text)?)?;
         if let Err(error) = program.build(&self.device, &c_string(&recipe.options)?) {

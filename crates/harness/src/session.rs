@@ -26,6 +26,8 @@ pub struct Settings {
     pub dump_programs: Option<PathBuf>,
     /// Wait for each kernel, and add up the device's own time.
     pub time_kernels: bool,
+    /// Cases to leave out of joined programs. A case is often skipped because its build hangs.
+    pub never_built: Vec<usize>,
 }
 
 /// One part of one case.
@@ -139,8 +141,11 @@ impl<'a> Session<'a> {
         let Assignment { case, joined, .. } = assignment;
         let mut members = vec![case];
         if joined && program == 0 {
-            let is_supported =
-                |member: &usize| trace::paused(|| self.check_requirements(*member)).is_ok();
+            let is_supported = |member: &usize| {
+                *member == case
+                    || (!self.settings.never_built.contains(member)
+                        && trace::paused(|| self.check_requirements(*member)).is_ok())
+            };
             members = self.catalog.join_set(case).iter().copied().filter(is_supported).collect();
         }
         let render = |member: &usize| {

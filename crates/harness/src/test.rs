@@ -94,7 +94,9 @@ impl<'a> Test<'a> {
         match body() {
             Ok(()) => {}
             Err(stop @ (Stop::Fail(_) | Stop::Skip(_) | Stop::Warn(_))) => self.note(stop),
-            Err(stop @ (Stop::Refused { .. } | Stop::Error(_))) => return Err(stop),
+            Err(stop @ (Stop::Refused { .. } | Stop::Error(_) | Stop::Halt(_))) => {
+                return Err(stop);
+            }
         }
         self.account.borrow_mut().variant = None;
         Ok(())
@@ -159,7 +161,7 @@ impl<'a> Test<'a> {
                 trace::refuse("an entry point is missing")
             }
             Stop::Refused { .. } => trace::stop(),
-            Stop::Skip(_) | Stop::Warn(_) | Stop::Error(_) => {}
+            Stop::Skip(_) | Stop::Warn(_) | Stop::Error(_) | Stop::Halt(_) => {}
         }
         let mut account = self.account.borrow_mut();
         let variant = account.variant.clone();
@@ -211,9 +213,9 @@ impl Account {
             Some(first)
         };
         let unfinished = || match (self.checks, wanted_variant) {
-            (0, Some(name)) => first(Status::Warn)
-                .or(first(Status::Skip))
-                .or(Some(Stop::Skip(format!("the case has no variant {name}")).into())),
+            (0, Some(name)) => first(Status::Warn).or(first(Status::Skip)).or(Some(
+                Stop::Skip(format!("the case has no variant {name} at this depth")).into(),
+            )),
             (0, None) => first(Status::Warn)
                 .or(first(Status::Skip))
                 .or(Some(Stop::Error("the case made no check".into()).into())),

@@ -46,6 +46,16 @@ pub struct Settings {
     pub expectations: Expectations,
 }
 
+impl Settings {
+    pub fn judge(&self, case: &str, status: Status) -> Verdict {
+        match self.expectations.judge(case, status) {
+            // What the baseline lists may be in another variant.
+            Verdict::Improvement if self.variant.is_some() => Verdict::Good,
+            verdict => verdict,
+        }
+    }
+}
+
 /// A case that a run is to run, or to run its share of.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Planned {
@@ -184,6 +194,7 @@ impl Run {
         serde_json::json!({
             "run": self.manifest,
             "complete": self.unfinished() == 0,
+            "as_expected": self.unfinished() == 0 && !self.has_bad_verdict(),
             "counts": self.counts(),
             "results": self.results,
             "open": open,

@@ -89,7 +89,8 @@ fn account(run: &Run, result: &CaseResult, program: &str) -> String {
     }
     if attempt.status.is_failure() {
         let (folder, case) = (run.folder.display().to_string(), quoted(&result.case));
-        let out = run.folder.join("repro").join(&result.case).display().to_string();
+        // Forward slashes work on Windows too, and survive a Unix shell in front of Wine.
+        let out = format!("{folder}/repro/{}", result.case);
         lines.push(format!(
             "reproducer: {program} repro {} {case} --out {}",
             quoted(&folder),

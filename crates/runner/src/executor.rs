@@ -1,9 +1,10 @@
 //! Where parts run: in a worker that is replaced when damaged, or in this process.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use cl::trace;
 use harness::{Assignment, Catalog, Outcome, Session};
 use report::{Attempt, Status, WorstError};
@@ -67,15 +68,16 @@ impl Setup {
     }
 }
 
-pub fn attempt_of(outcome: Outcome, started: Instant) -> Attempt {
+pub fn attempt_of(outcome: Outcome, started: Instant) -> Result<Attempt> {
     let status = match outcome.status {
         harness::Status::Pass => Status::Pass,
         harness::Status::Warn => Status::Warn,
         harness::Status::Fail => Status::Fail,
         harness::Status::Skip => Status::Skip,
         harness::Status::Error => Status::Error,
+        harness::Status::Halt => bail!("{}", outcome.message.unwrap_or_default()),
     };
-    Attempt {
+    Ok(Attempt {
         checks: outcome.checks,
         seconds: started.elapsed().as_secs_f64(),
         variant: outcome.variant,
@@ -86,14 +88,41 @@ pub fn attempt_of(outcome: Outcome, started: Instant) -> Attempt {
         }),
         kernel_seconds: outcome.kernel_seconds,
         ..Attempt::new(status, outcome.message)
-    }
+    })
 }
 
 impl Executor for Session<'_> {
     fn attempt(&mut self, task: Task) -> Result<Attempt> {
         let started = Instant::now();
-        Ok(attempt_of(task.perform(self, &|_| ()), started))
+        attempt_of(task.perform(self, &|_| ()), started)
     }
 
     fn renew(&mut self) {}
+}
+
+/// While this lives, a driver that calls `exit(0)` in our own process cannot make the run look good.
+pub struct ExitGuard(());
+
+static GUARDED: AtomicBool = AtomicBool::new(false);
+
+impl ExitGuard {
+    pub fn new() -> ExitGuard {
+        extern "C" fn on_exit() {
+            if GUARDED.load(Ordering::SeqCst) {
+                eprintln!("error: the driver ended the process");
+                // SAFETY: nothing of ours is buffered.
+                unsafe { libc::_exit(1) }
+            }
+        }
+        GUARDED.store(true, Ordering::SeqCst);
+        // SAFETY: the function is valid for the life of the process.
+        unsafe { libc::atexit(on_exit) };
+        ExitGuard(())
+    }
+}
+
+impl Drop for ExitGuard {
+    fn drop(&mut self) {
+        GUARDED.store(false, Ordering::SeqCst);
+    }
 }

@@ -3,11 +3,19 @@
 use anyhow::{Result, bail};
 use harness::Catalog;
 use regex::Regex;
+use report::Expectations;
 
 /// The cases that any filter matches, in catalog order; all of them if there is no filter.
 pub fn select(catalog: &Catalog, filters: &[String]) -> Result<Vec<usize>> {
     let names: Vec<&str> = catalog.cases().iter().map(|case| case.name.as_str()).collect();
     select_names(&names, filters)
+}
+
+/// The cases that `--skips` lists.
+pub fn skipped(catalog: &Catalog, expectations: &Expectations) -> Vec<usize> {
+    let is_listed =
+        |case: &usize| expectations.skips.matching(&catalog.cases()[*case].name).is_some();
+    (0..catalog.cases().len()).filter(is_listed).collect()
 }
 
 fn select_names(names: &[&str], filters: &[String]) -> Result<Vec<usize>> {

@@ -46,6 +46,8 @@ enum Build {
     Apart { guilty: Option<(usize, Attempt)> },
     /// The programs go wrong only when joined. That is still the driver's fault, and every case's result.
     OnlyJoinedFails(Attempt),
+    /// Together they outlast the limit of one case, which a slow compiler may. Each builds its own.
+    TooSlowJoined,
 }
 
 pub struct JobRunner<'a> {
@@ -62,10 +64,12 @@ impl JobRunner<'_> {
         for &(case, part) in &job.parts {
             let name = &self.catalog.cases()[case].name;
             let attempt = self.first_attempt(case, part, &mut build)?;
-            let assignment =
-                Assignment { case, part, joined: !matches!(build, Build::Apart { .. }) };
-            let is_news =
-                self.settings.expectations.judge(name, attempt.status) == Verdict::Unexpected;
+            let assignment = Assignment {
+                case,
+                part,
+                joined: !matches!(build, Build::Apart { .. } | Build::TooSlowJoined),
+            };
+            let is_news = self.settings.judge(name, attempt.status) == Verdict::Unexpected;
             let retries = if is_news && attempt.status.is_failure() {
                 self.retries(assignment)?
             } else {
@@ -103,6 +107,17 @@ impl JobRunner<'_> {
                 Ok(attempt.clone())
             }
             Build::Apart { .. } => self.executor.attempt(task(false)),
+            Build::TooSlowJoined => {
+                let ran = self.executor.attempt(task(false))?;
+                let message = "it passes with a program of its own, but its family's kernels did not \
+                    build as one program within --timeout";
+                Ok(match ran.status {
+                    Status::Pass => {
+                        Attempt { status: Status::Warn, message: Some(message.into()), ..ran }
+                    }
+                    _ => ran,
+                })
+            }
             Build::OnlyJoinedFails(joined) => {
                 let alone = self.prepare(case, false)?;
                 Ok(if alone.status == Status::Skip { alone } else { joined.clone() })
@@ -116,11 +131,17 @@ impl JobRunner<'_> {
 
     /// Builds each program of the join set alone, selected or not, until one goes wrong.
     fn split(&mut self, case: usize, mut joined: Attempt) -> Result<Build> {
-        for &member in self.catalog.join_set(case) {
+        let skips = &self.settings.expectations.skips;
+        let is_built =
+            |member: &&usize| skips.matching(&self.catalog.cases()[**member].name).is_none();
+        for &member in self.catalog.join_set(case).iter().filter(is_built) {
             let alone = self.prepare(member, false)?;
             if !alone.status.is_good() {
                 return Ok(Build::Apart { guilty: Some((member, alone)) });
             }
+        }
+        if joined.status == Status::Timeout {
+            return Ok(Build::TooSlowJoined);
         }
         let cause = joined.message.unwrap_or_default();
         joined.message = Some(format!(

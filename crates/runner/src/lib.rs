@@ -12,7 +12,7 @@ mod run;
 mod schedule;
 mod worker;
 
-pub use filter::select;
+pub use filter::{select, skipped};
 pub use plan::Shard;
 pub use repro::reproducer;
 pub use run::{Event, Options, run};

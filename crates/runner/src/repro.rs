@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cl::trace::{self, Heading};
-use harness::{Assignment, Catalog};
+use harness::{Assignment, Case, Catalog};
 use report::{Attempt, Run};
 
 use crate::devices::Choice;
 use crate::executor::{Executor, Setup, Task};
-use crate::filter::nearest;
+use crate::filter::{nearest, skipped};
 use crate::worker::Seat;
 
 /// The C program that shows why `name` failed in `run`. `device` and `library` replace the run's.
@@ -53,6 +53,7 @@ pub fn reproducer(
                 cores: 1,
                 dump_programs: None,
                 time_kernels: false,
+                never_built: skipped(catalog, &settings.expectations),
             },
             library: library.clone().or(settings.opencl_library.clone()),
             choice: device.clone().unwrap_or(Choice::Like(run.manifest.device.clone())),
@@ -81,7 +82,7 @@ pub fn reproducer(
         let again = seat.attempt(Task::Run(Assignment { case, part: result.part, joined }))?;
         seat.renew();
         if again.status == status {
-            let description = describe(name, catalog.cases()[case].spec, &device, &again);
+            let description = describe(&catalog.cases()[case], &device, &again);
             let heading = Heading {
                 description: &description,
                 platform: &device.platform,
@@ -97,7 +98,9 @@ pub fn reproducer(
     )
 }
 
-fn describe(name: &str, spec: &str, device: &report::Device, failure: &Attempt) -> String {
+fn describe(case: &Case, device: &report::Device, failure: &Attempt) -> String {
+    let (name, spec) = (&case.name, case.spec);
+    let needs = case.requires.iter().map(ToString::to_string).collect::<Vec<String>>().join(", ");
     let build = if cfg!(windows) {
         "-lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid"
     } else {
@@ -105,6 +108,7 @@ fn describe(name: &str, spec: &str, device: &report::Device, failure: &Attempt) 
     };
     format!(
         "Written by clproof for {name} ({spec}),\non {device}.\n\n{}: {}\n\n\
+         Needs:  {needs}\n\
          Build:  cc repro.c -o repro {build}\n\
          Run:    ./repro [PART OF A DEVICE NAME]\n\
          It exits with 1 while the fault is there, 0 once it is gone, and 2 if it finds no device.",

@@ -12,7 +12,7 @@ use report::{
 };
 
 use crate::devices::Choice;
-use crate::executor::Setup;
+use crate::executor::{ExitGuard, Setup};
 use crate::job::{JobRunner, jobs};
 use crate::plan::{Shard, plan};
 use crate::schedule::{Budget, run_on_workers};
@@ -102,11 +102,16 @@ pub fn run(
     match in_process {
         None => {
             let budget = Budget::of_this_machine(options.session.cores);
-            run_on_workers(&jobs, seat, budget, (catalog, &settings), &mut |part| {
-                ledger.enter(part)
-            })?;
+            let troubles =
+                run_on_workers(&jobs, seat, budget, (catalog, &settings), &mut |part| {
+                    ledger.enter(part)
+                })?;
+            for trouble in troubles {
+                (ledger.listener)(Event::Warning(trouble))?;
+            }
         }
         Some((mut session, _)) => {
+            let _guard = ExitGuard::new();
             let mut runner = JobRunner { catalog, settings: &settings, executor: &mut session };
             let mut emit =
                 |part: PartResult| ledger.enter(part).and_then(|()| Ok(Stopped::check(stop)?));
@@ -217,9 +222,8 @@ impl Ledger<'_, '_> {
     }
 
     fn conclude(&mut self, parts: Vec<PartResult>) -> Result<()> {
-        let (name, expectations) =
-            (parts[0].case.clone(), &self.folder.run().manifest.settings.expectations);
-        let result = CaseResult::of_parts(parts, |status| expectations.judge(&name, status));
+        let (name, settings) = (parts[0].case.clone(), &self.folder.run().manifest.settings);
+        let result = CaseResult::of_parts(parts, |status| settings.judge(&name, status));
         self.folder.add_result(result.clone())?;
         if let Some(left) = self.fails_left.as_mut().filter(|_| result.verdict.is_bad()) {
             *left = left.saturating_sub(1);

@@ -52,20 +52,20 @@ enum Message<'a> {
 }
 
 /// Starts jobs in order. `first` is used before any other worker is started, and its flag stops
-/// them all. `emit` is called on this thread.
+/// them all. `emit` is called on this thread. Returns what went wrong as workers shut down.
 pub fn run_on_workers(
     jobs: &[Job],
     first: Seat<'_>,
     budget: Budget,
     (catalog, settings): (&Catalog, &Settings),
     emit: &mut dyn FnMut(PartResult) -> Result<()>,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     let (spare, stop) = (first.another(), first.stop);
     let mut waiting: VecDeque<&Job> = jobs.iter().collect();
     let (mut idle, mut free) = (vec![first], budget);
     let mut first_error = None;
     let (sender, messages) = mpsc::channel();
-    thread::scope(|scope| {
+    let troubles = thread::scope(|scope| {
         loop {
             while let Some(&job) = waiting.front().filter(|_| !stop.load(Ordering::Relaxed)) {
                 let share = budget.share(job);
@@ -102,11 +102,10 @@ pub fn run_on_workers(
                 first_error.get_or_insert(error);
             }
         }
-        for seat in idle {
-            scope.spawn(|| seat.close());
-        }
+        let closing: Vec<_> = idle.into_iter().map(|seat| scope.spawn(|| seat.close())).collect();
+        closing.into_iter().filter_map(|thread| thread.join().ok()?).collect()
     });
-    first_error.map_or(Ok(()), Err)
+    first_error.map_or(Ok(troubles), Err)
 }
 
 #[cfg(test)]

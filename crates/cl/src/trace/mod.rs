@@ -7,7 +7,7 @@
 mod program;
 mod spelling;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Write};
@@ -38,6 +38,7 @@ struct Recorder {
 
 thread_local! {
     static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
+    static FIRST_CALL: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
 fn with_recorder<T>(act: impl FnOnce(&mut Recorder) -> T) -> Option<T> {
@@ -141,12 +142,14 @@ pub fn paused<T>(act: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Records that the first call made by `act` may return any of `codes`, and nothing else.
-pub fn expecting<T>(codes: &[cl_int], act: impl FnOnce() -> T) -> T {
+/// Records that the first call made by `act` may return any of `codes`, and nothing else. Also
+/// gives the function of that call, recording or not, so that a wrong first call is soon noticed.
+pub fn expecting<T>(codes: &[cl_int], act: impl FnOnce() -> T) -> (T, Option<&'static str>) {
     with_recorder(|recorder| recorder.expected = Some(codes.to_vec()));
+    FIRST_CALL.set(None);
     let result = act();
     with_recorder(|recorder| recorder.expected = None);
-    result
+    (result, FIRST_CALL.get())
 }
 
 /// Records constant bytes, and returns a C expression for their address.
@@ -174,10 +177,11 @@ pub fn data(bytes: &[u8]) -> String {
 
 /// Records a call that is about to be made, with the C type and variable of what it returns.
 pub(crate) fn call(
-    function: &str,
+    function: &'static str,
     result: Option<(&str, Variable)>,
     arguments: impl FnOnce() -> String,
 ) {
+    FIRST_CALL.set(FIRST_CALL.get().or(Some(function)));
     let Some(expected) = with_recorder(|recorder| recorder.expected.take()) else { return };
     let call = format!("{function}({})", arguments());
     let judge = |code: &str| match &expected {

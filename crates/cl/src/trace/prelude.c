@@ -107,8 +107,8 @@ static THREAD(watch) {
     finish(FAULT_SHOWN, "FAULT: the driver hung");
 }
 
-/* Takes the device whose name holds the first argument; without one, the device that failed, or
- * else the first. */
+/* Takes the device whose name holds the first argument, or else the one that failed. Never another
+ * by itself, since "ok" from that would read as "fixed". */
 static void start(int argc, char **argv, const char *failed_platform, const char *failed_device, unsigned seconds) {
     cl_platform_id platforms[32];
     cl_device_id devices[64];
@@ -123,10 +123,10 @@ static void start(int argc, char **argv, const char *failed_platform, const char
             if (clGetDeviceInfo(devices[d], CL_DEVICE_NAME, 1024, device_name, NULL)) continue;
             found = argc > 1 ? strstr(device_name, argv[1]) != NULL
                              : !strcmp(platform_name, failed_platform) && !strcmp(device_name, failed_device);
-            if (found || (argc <= 1 && !device)) platform = platforms[p], device = devices[d];
+            if (found) platform = platforms[p], device = devices[d];
         }
     }
-    if (!device) finish(CANNOT_RUN, "no such OpenCL device");
+    if (!device) finish(CANNOT_RUN, "the device is not here; to use another, give part of its name");
     clGetDeviceInfo(device, CL_DEVICE_NAME, 1024, device_name, NULL);
     printf("device: %s\n", device_name);
 

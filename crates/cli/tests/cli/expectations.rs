@@ -53,3 +53,10 @@ fn max_fails_stops_a_run() {
         .expect(1, &["1 not finished"]);
     sandbox.expect_no_process();
 }
+
+#[test]
+fn one_variant_cannot_show_that_a_listed_failure_is_gone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("baseline", "buffer.map.write,Fail\nbuffer.map_error.zero_size,Fail\n");
+    sandbox.run("", "buffer --baseline baseline --variant plain-offset0-size1").expect(0, &[]);
+}

@@ -78,3 +78,11 @@ fn a_run_that_tested_nothing_is_no_success() {
     sandbox.discard_run();
     sandbox.run("", &format!("{ADD} --variant nonesuch")).expect(2, &["no variant nonesuch"]);
 }
+
+#[test]
+fn a_full_disk_under_dumped_programs_is_not_the_result_of_a_case() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("", "mkdir dump && ln -s /dev/full dump/math.exp.f32.0.cl").expect(0, &[]);
+    sandbox.run("", "math.exp.f32 --dump-programs dump").expect(2, &["No space left"]);
+    assert!(sandbox.results().is_empty());
+}

@@ -76,3 +76,12 @@ fn nothing_is_written_for_what_does_not_fail() {
     }
     assert!(!sandbox.path("repro").exists());
 }
+
+#[test]
+fn another_device_is_used_only_when_it_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.run("unmap_drops_tail", "buffer.map.write").expect(1, &[]);
+    expect_reproducer(&sandbox, "unmap_drops_tail", "buffer.map.write");
+    sandbox.shell("other_device_name", "repro/repro").expect(2, &["not here"]);
+    sandbox.shell("other_device_name", "repro/repro '#'").expect(0, &["ok"]);
+}

@@ -56,6 +56,7 @@ fn options_and_the_khronos_variables_come_from_the_environment() {
         .expect(0, &["seed 7", "clproof-runs/0001"]);
     run(&[("CL_DEVICE_TYPE", "CL_DEVICE_TYPE_CPU"), ("CL_PLATFORM_INDEX", "0")])
         .expect(0, &["clproof-runs/0002"]);
+    run(&[("CLPROOF_BASELINE", ""), ("CLPROOF_VARIANT", "")]).expect(0, &[]);
     run(&[("CL_DEVICE_TYPE", "gpu")]).expect(2, &["no device matches"]);
     run(&[("CL_DEVICE_INDEX", "first")]).expect(2, &["CL_DEVICE_INDEX"]);
     run(&[("CL_DEVICE_TYPE", "gpu"), ("CLPROOF_DEVICE", "INTEL")]).expect(0, &[]);
@@ -75,6 +76,8 @@ fn a_failed_part_fails_its_shard_and_has_a_reproducer() {
     sandbox
         .run(fault, "math.exp.f32 --depth full --shard 9/32")
         .expect(1, &["bits 0x40490fdb, at width 4 in lane 3"]);
+    finish(&mut sandbox.clproof("", "report out --format json"))
+        .expect(0, &["\"as_expected\": false"]);
     crate::reproducers::expect_reproducer(&sandbox, fault, "math.exp.f32");
 }
 

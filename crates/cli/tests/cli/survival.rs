@@ -101,3 +101,37 @@ fn a_failing_query_for_a_feature_is_no_skip() {
         .run("collectives_query_fails", ADD)
         .expect(1, &["clGetDeviceInfo returned CL_INVALID_VALUE"]);
 }
+
+#[test]
+fn a_build_that_is_too_slow_only_when_joined_is_a_warning() {
+    let fault = "build_hang:reduce_min_uint+reduce_max_uint";
+    Sandbox::new()
+        .run(fault, &format!("{ADD} --timeout 10"))
+        .expect(0, &["1 warn", "within --timeout"]);
+}
+
+#[test]
+fn a_skipped_case_is_never_built() {
+    let sandbox = Sandbox::new();
+    sandbox.write("skips", MIN);
+    sandbox
+        .run("", &format!("{THREE} --skips skips --dump-programs dump"))
+        .expect(0, &["1 skip, 2 pass"]);
+    sandbox
+        .shell("", "grep -q reduce_max_uint dump/* && ! grep -q reduce_min_uint dump/*")
+        .expect(0, &[]);
+}
+
+#[test]
+fn a_driver_that_exits_in_process_is_no_success() {
+    Sandbox::new()
+        .run("exit:reduce_min_uint", &format!("{MIN} --in-process"))
+        .expect(1, &["ended the process"]);
+}
+
+#[test]
+fn a_crash_at_shutdown_is_reported() {
+    Sandbox::new()
+        .run("crash_at_end", "buffer.map.read")
+        .expect(0, &["did not end well", "last words"]);
+}

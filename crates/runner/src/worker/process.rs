@@ -91,10 +91,19 @@ impl Process {
     }
 
     /// Lets the driver shut down by itself, as tools that report at exit need.
-    pub fn quit(mut self) {
-        if self.send(&Request::Quit).is_ok() {
-            self.wait();
-        }
+    pub fn quit(mut self) -> Option<String> {
+        self.send(&Request::Quit).ok()?;
+        let how = match self.wait() {
+            Some(status) if status.success() => return None,
+            Some(status) => status.to_string(),
+            None => "it hung".into(),
+        };
+        self.kill();
+        let trouble = format!(
+            "a worker did not end well after its last case ({how})\n{}",
+            self.output.take()
+        );
+        Some(trouble.trim_end().into())
     }
 
     fn wait(&mut self) -> Option<ExitStatus> {

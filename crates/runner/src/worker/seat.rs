@@ -69,10 +69,9 @@ impl<'a> Seat<'a> {
         Ok(self.device.clone().expect("a worker has started"))
     }
 
-    pub fn close(self) {
-        if let Some(worker) = self.worker {
-            worker.process.quit();
-        }
+    /// Says what went wrong, if the worker did not end well.
+    pub fn close(self) -> Option<String> {
+        self.worker?.process.quit()
     }
 
     fn start(&mut self) -> Result<Worker> {
@@ -117,7 +116,7 @@ impl Executor for Seat<'_> {
                 }
                 Heard::Reply(Reply::Done(outcome)) => {
                     let is_sound = !outcome.tainted;
-                    break (attempt_of(outcome, started), is_sound);
+                    break (attempt_of(outcome, started)?, is_sound);
                 }
                 Heard::Reply(other) => bail!("a worker said {other:?}"),
                 Heard::Died(how) => (Status::Crash, format!("the worker died ({how})")),

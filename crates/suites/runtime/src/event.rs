@@ -1,9 +1,9 @@
 //! Events and wait lists.
 
 use harness::cl::sys::*;
-use harness::cl::{Event, Host, Info, Pending, named};
+use harness::cl::{Event, Host, Info, POISON, Pending, named};
 use harness::oracle::Allowed;
-use harness::{Buffer, Case, Hold, Result, Test};
+use harness::{Buffer, Case, Hold, Result, Stop, Test};
 
 use crate::random_bytes;
 
@@ -80,7 +80,8 @@ fn waits(t: &Test<'_>, command: Command, held: usize) -> Result {
 
     let status = || event.info::<cl_int>(named!(CL_EVENT_COMMAND_EXECUTION_STATUS));
     let early_status = status()?;
-    if hold.is_closed() {
+    let is_rewritten = hold.is_closed();
+    if is_rewritten {
         let what = format!(
             "the status of a command whose wait list has an incomplete user event at index {held}"
         );
@@ -89,8 +90,8 @@ fn waits(t: &Test<'_>, command: Command, held: usize) -> Result {
         other_queue.write(&target.memory, 0, &new_target)?;
         other_queue.finish()?;
     }
-    // A driver may block any of these calls until the event completes. Then the order is unknown.
-    let came_first = hold.is_closed();
+    // A driver may block any of these calls until the event completes.
+    let is_order_known = !is_rewritten || hold.is_closed();
     hold.release()?;
 
     event.wait()?;
@@ -103,17 +104,24 @@ fn waits(t: &Test<'_>, command: Command, held: usize) -> Result {
         Enqueued::Lent(pending) => Some(pending.wait()?),
         Enqueued::Plain(_) => None,
     };
+    if !is_order_known {
+        return Err(Stop::Warn(
+            "a write through another queue waited for the held command, so the data was not judged"
+                .into(),
+        ));
+    }
+    let (source_bytes, target_bytes) =
+        if is_rewritten { (new_source, new_target) } else { (old_source, vec![POISON; BYTES]) };
     let (found, expected) = match (command, host) {
-        _ if !came_first => return Ok(()),
-        (Command::Read, Some(host)) => (host, new_source),
-        (Command::Copy, _) => (t.read(&target)?, new_source),
+        (Command::Read, Some(host)) => (host, source_bytes),
+        (Command::Copy, _) => (t.read(&target)?, source_bytes),
         (Command::Fill, _) => (t.read(&target)?, vec![FILL; BYTES]),
         (Command::Write, _) => (t.read(&target)?, written),
-        (Command::Marker | Command::Read, _) => (t.read(&target)?, new_target),
+        (Command::Marker | Command::Read, _) => (t.read(&target)?, target_bytes),
     };
     t.check_host_guards(&found)?;
     t.expect_equal(
-        "the result of a command whose buffers were rewritten while it waited",
+        "the result of a command, by its buffers as they were when its wait ended",
         &found,
         &expected,
     )

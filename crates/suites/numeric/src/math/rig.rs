@@ -74,7 +74,8 @@ impl Rig {
         let mut most_items =
             (block_len / LANES).clamp(GROUP_SIZES.0, GROUP_SIZES.1).min(t.work_item_sizes()?[0]);
         for kernel in &kernels {
-            most_items = most_items.min(t.work_group_size(kernel)?);
+            // Well short of the maximum, where a device may run out of resources.
+            most_items = most_items.min(t.work_group_size(kernel)? / 4);
         }
         let group_size = 1 << most_items.max(1).ilog2();
         let len = block_len.next_multiple_of(LANES * group_size);
