@@ -225,7 +225,8 @@ impl Account {
             ),
             _ => None,
         };
-        let outcome = first(Status::Error)
+        let outcome = first(Status::Halt)
+            .or(first(Status::Error))
             .or(first(Status::Fail))
             .or_else(unfinished)
             .or(first(Status::Warn));
