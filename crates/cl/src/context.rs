@@ -13,6 +13,11 @@ impl Context {
         unsafe { create!(clCreateContext(properties, 1, &devices, Null, Null)) }
     }
 
+    pub fn of_type(kind: cl_device_type, properties: &Properties) -> Result<Context> {
+        // SAFETY: there is no callback.
+        unsafe { create!(clCreateContextFromType(properties, kind, Null, Null)) }
+    }
+
     /// Uses the 1.x entry point, which every driver and every loader has.
     pub fn queue(
         &self,

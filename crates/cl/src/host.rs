@@ -109,6 +109,14 @@ impl<T: Pod> Host<T> {
         }
     }
 
+    /// Stores all of an equally long block. A recording copies what that block holds when it runs.
+    pub fn copy_from(&mut self, other: &Host<T>) {
+        assert_eq!(self.len, other.len, "both host blocks have the same length");
+        let bytes = size_of_val(other.values());
+        trace::statement(|| format!("memcpy({}, {}, {bytes});", self.variable, other.variable));
+        trace::paused(|| self.write(0, other.values()));
+    }
+
     /// The bytes just before and after the values, which must stay poisoned. A mapping has none.
     pub fn guards(&self) -> Vec<View<'_, u8>> {
         let Owner::Heap { .. } = self.owner else { return Vec::new() };

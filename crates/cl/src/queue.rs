@@ -84,6 +84,15 @@ impl Queue {
         }
     }
 
+    /// Writes all of `host` to the start of a buffer, and blocks. A recording needs no copy of it.
+    pub fn write_host<T: Pod>(&self, to: &Mem, host: &Host<T>) -> Result<()> {
+        let (size, from) = (size_of_val(host.values()), host.const_pointer());
+        // SAFETY: the block has this size, and the write blocks.
+        unsafe {
+            call!(clEnqueueWriteBuffer(self, to, named!(CL_TRUE), 0, size, from, 0, Null, Null))
+        }
+    }
+
     /// Writes all of `host` without blocking.
     pub fn write_later<T: Pod>(
         &self,

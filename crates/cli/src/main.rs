@@ -23,7 +23,10 @@ fn main() -> ExitCode {
     unset_empty_options();
     let cli = Cli::parse();
     let catalog = Catalog::new(
-        [language::cases(), numeric::cases(), runtime::cases()].into_iter().flatten().collect(),
+        [language::cases(), numeric::cases(), runtime::cases(), sharing::cases()]
+            .into_iter()
+            .flatten()
+            .collect(),
     );
     let result = match cli.command {
         Command::Run(args) => run::run(&catalog, *args),

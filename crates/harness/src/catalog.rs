@@ -24,7 +24,8 @@ impl Catalog {
         for (index, case) in cases.iter().enumerate() {
             assert!(is_valid_name(&case.name), "bad case name {:?}", case.name);
             assert!(names.insert(&case.name), "two cases are named {}", case.name);
-            let key = case.programs.first().map(|source| (&case.family, source.build_settings()));
+            let joinable = case.programs.first().filter(|source| source.is_joinable);
+            let key = joinable.map(|source| (&case.family, source.build_settings()));
             let open = open_sets
                 .get(&key)
                 .copied()
@@ -83,6 +84,12 @@ mod tests {
         ]);
         let sets: Vec<&[usize]> = (0..6).map(|case| catalog.join_set(case)).collect();
         assert_eq!(sets, [&[0, 3][..], &[1], &[2], &[0, 3], &[4], &[5]]);
+    }
+
+    #[test]
+    fn a_source_that_is_kept_apart_joins_nothing() {
+        let cases = ["g.a", "g.b"].map(|name| case(name, "one").program(Source::new("").apart()));
+        assert_eq!(Catalog::new(cases.into()).join_set(0), [0]);
     }
 
     #[test]

@@ -50,9 +50,12 @@ impl Test<'_> {
 
     /// Like [`kernel`](Self::kernel), for a case with a context of its own. Each call builds.
     pub fn kernel_in(&self, context: &Context, name: &str) -> Result<Kernel> {
-        let program =
-            self.session.programs.build(context, &self.session.recipe(self.assignment, 0))?;
-        self.find_kernel(&program, 0, name)
+        self.find_kernel(&self.program_in(context)?, 0, name)
+    }
+
+    /// Builds the case's first program in a context of its own.
+    pub fn program_in(&self, context: &Context) -> Result<Program> {
+        self.session.programs.build(context, &self.session.recipe(self.assignment, 0))
     }
 
     fn find_kernel(&self, built: &Program, program: usize, name: &str) -> Result<Kernel> {

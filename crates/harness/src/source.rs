@@ -7,6 +7,8 @@ use cl::Version;
 /// The OpenCL C that a source is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
+    /// No `-cl-std`, which gives the device's highest 1.x.
+    Default,
     C12,
     /// 2.0, or 3.0 on a device where the features of 2.0 are optional.
     C20,
@@ -15,6 +17,7 @@ pub enum Language {
 impl Language {
     fn option(self, device: Version) -> &'static str {
         match self {
+            Language::Default => "",
             Language::C12 => "-cl-std=CL1.2",
             Language::C20 if device < Version(3, 0) => "-cl-std=CL2.0",
             Language::C20 => "-cl-std=CL3.0",
@@ -33,6 +36,7 @@ pub struct Source {
     extensions: Vec<&'static str>,
     options: Vec<&'static str>,
     language: Language,
+    pub(crate) is_joinable: bool,
 }
 
 impl Source {
@@ -43,6 +47,7 @@ impl Source {
             extensions: Vec::new(),
             options: Vec::new(),
             language: Language::C12,
+            is_joinable: true,
         }
     }
 
@@ -67,6 +72,12 @@ impl Source {
 
     pub fn language(mut self, language: Language) -> Source {
         self.language = language;
+        self
+    }
+
+    /// Keeps the text out of every join set, so that it needs no `OWN`.
+    pub fn apart(mut self) -> Source {
+        self.is_joinable = false;
         self
     }
 

@@ -1,0 +1,69 @@
+//! Extension functions, which a platform hands out by name.
+
+use std::ffi::{CString, c_void};
+
+use crate::sys::CL_DEVICE_PLATFORM;
+use crate::trace::{self, Variable};
+use crate::{Created, Device, Error, Info, Made, Platform, Result, named, table};
+
+/// An extension function. `F` is its `…_fn` type, an optional function pointer.
+#[derive(Clone, Copy, Debug)]
+pub struct Function<F> {
+    pub name: &'static str,
+    pub pointer: F,
+}
+
+/// Like [`call!`](crate::call), for a [`Function`]: `call_found!(acquire, &queue, ..)`.
+#[macro_export]
+macro_rules! call_found {
+    ($function:expr, $($arg:expr),* $(,)?) => {
+        $crate::invoke($function.name, $function.pointer, ($($arg,)*))
+    };
+}
+
+/// Like [`create!`](crate::create), for a [`Function`].
+#[macro_export]
+macro_rules! create_found {
+    ($function:expr, $($arg:expr),* $(,)?) => {{
+        let status = $crate::Status::default();
+        $crate::invoke_creating($function.name, $function.pointer, ($($arg,)* &status,), &status)
+    }};
+}
+
+impl Device {
+    pub fn platform(&self) -> Result<Platform> {
+        let ask = || self.get::<usize>(named!(CL_DEVICE_PLATFORM));
+        // A query belongs in a reproducer only if it is the fault.
+        let raw = trace::paused(ask).or_else(|_| ask())? as *mut c_void;
+        // SAFETY: the driver gave this platform, and it has no reference count.
+        Ok(unsafe { Platform::adopt(Made { raw, variable: Variable::fixed(Platform::STEM) }) })
+    }
+}
+
+impl Platform {
+    /// Finds a function that must exist. A recording declares a variable of its name, so ask once.
+    ///
+    /// # Safety
+    /// `F` must be the signature that the specification gives `name`.
+    pub unsafe fn function<F: Copy>(&self, name: &'static str) -> Result<Function<Option<F>>> {
+        const LOOKUP: &str = "clGetExtensionFunctionAddressForPlatform";
+        const { assert!(size_of::<F>() == size_of::<*mut c_void>()) };
+        let lookup =
+            table().clGetExtensionFunctionAddressForPlatform.ok_or(Error::Missing(LOOKUP))?;
+        let text = CString::new(name).expect("a function's name holds no NUL");
+        trace::statement(|| {
+            format!(
+                "{name}_fn {name} = ({name}_fn){LOOKUP}(platform, \"{name}\");\n    \
+                 expect(\"{name} is found\", {name} != NULL);"
+            )
+        });
+        // SAFETY: the platform is valid, and the name is NUL-terminated.
+        let address = unsafe { lookup(self.as_ref().raw, text.as_ptr()) };
+        if address.is_null() {
+            trace::stop();
+            return Err(Error::Missing(name));
+        }
+        // SAFETY: passed on to the caller.
+        Ok(Function { name, pointer: Some(unsafe { std::mem::transmute_copy(&address) }) })
+    }
+}

@@ -1,0 +1,170 @@
+//! The Direct3D adapters that a case runs on, and the contexts that are made from their devices.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::hash::Hash;
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+use std::thread::LocalKey;
+
+use harness::cl::arg::{Arg, Named, Properties};
+use harness::cl::sys::*;
+use harness::cl::{Context, Host, Platform, named, trace};
+use harness::{Listing, Result, Rng, Stop, Test};
+
+use crate::api::{Api, Interface};
+use crate::direct3d::{Device, Pointer};
+use crate::functions::{DeviceQuery, Functions, pointer_to};
+use crate::noise::{Bits, noise};
+
+/// Room for the devices of any platform.
+pub const MOST_DEVICES: usize = 256;
+
+/// What a worker makes once, because making it costs more than a case. It is never dropped: at the
+/// end of a thread Windows holds a lock that drivers need.
+pub type Kept<K, V> = ManuallyDrop<RefCell<HashMap<K, V>>>;
+
+thread_local! {
+    static FUNCTIONS: Kept<&'static str, Functions> = Kept::default();
+    static DEVICES: Kept<(Interface, u32), Result<Option<Rc<Device>>>> = Kept::default();
+}
+
+pub fn once<K: Hash + Eq, V: Clone>(
+    kept: &'static LocalKey<Kept<K, V>>,
+    key: K,
+    make: impl FnOnce() -> Result<V>,
+) -> Result<V> {
+    if let Some(value) = kept.with(|kept| kept.borrow().get(&key).cloned()) {
+        return Ok(value);
+    }
+    let value = make()?;
+    kept.with(|kept| kept.borrow_mut().insert(key, value.clone()));
+    Ok(value)
+}
+
+pub fn functions(t: &Test<'_>, api: Api) -> Result<Functions> {
+    let find = || Ok(Functions::find(&t.device.platform()?, api.extension)?);
+    once(&FUNCTIONS, api.extension.name, find)
+}
+
+/// One Direct3D adapter, with a device on it.
+pub struct Adapter<'a> {
+    pub t: &'a Test<'a>,
+    pub api: Api,
+    pub platform: Platform,
+    pub functions: Functions,
+    pub index: u32,
+    pub direct3d: Rc<Device>,
+    seeds: RefCell<Rng>,
+}
+
+/// Runs `body` on every adapter that has this kind of device. Skips if it skipped on all.
+pub fn every_adapter(t: &Test<'_>, api: Api, body: impl Fn(&Adapter<'_>) -> Result) -> Result {
+    let (platform, functions) = (t.device.platform()?, functions(t, api)?);
+    let (mut has_run, mut first_skip) = (false, None);
+    for index in 0.. {
+        let opened =
+            once(&DEVICES, (api.interface, index), || Ok(Device::open(api.interface, index)))?;
+        let Some(opened) = opened.transpose() else { break };
+        let seeds = RefCell::new(t.rng(0));
+        let run = |direct3d| body(&Adapter { t, api, platform, functions, index, direct3d, seeds });
+        match opened.and_then(run) {
+            Ok(()) => has_run = true,
+            Err(skip @ Stop::Skip(_)) => first_skip = first_skip.or(Some(skip)),
+            Err(other) => return Err(other),
+        }
+    }
+    let none = || Stop::Skip(format!("this system has no {} adapter", api.interface.name()));
+    if has_run { Ok(()) } else { Err(first_skip.unwrap_or_else(none)) }
+}
+
+/// Like [`every_adapter`], for those that the driver lists the device under test for.
+pub fn sharing_adapters(t: &Test<'_>, api: Api, body: impl Fn(&Adapter<'_>) -> Result) -> Result {
+    every_adapter(t, api, |adapter| match adapter.shares_with(api, &adapter.direct3d)? {
+        true => body(adapter),
+        false => {
+            let kind = api.interface.name();
+            Err(Stop::Skip(format!("the driver lists this device for no {kind} adapter")))
+        }
+    })
+}
+
+impl Adapter<'_> {
+    /// A variant whose name starts with the adapter's number.
+    pub fn variant(&self, name: impl Display, body: impl FnOnce() -> Result) -> Result {
+        self.t.variant(format_args!("adapter{}-{name}", self.index), || {
+            self.seeds.replace(self.t.rng(0));
+            body()
+        })
+    }
+
+    /// Contents that differ from all earlier ones.
+    pub fn noise(&self, bytes: usize, bits: Bits) -> Host<u8> {
+        noise(bytes, self.seeds.borrow_mut().u64(..), bits)
+    }
+
+    /// Another device on this adapter, which no other case has used. Skips if there is none.
+    pub fn fresh_device(&self, interface: Interface) -> Result<Rc<Device>> {
+        let lack = || Stop::Skip(format!("the adapter has no {} device", interface.name()));
+        Device::open(interface, self.index)?.ok_or_else(lack)
+    }
+
+    /// A valid query for all devices that can share with ours.
+    pub fn device_query(&self) -> DeviceQuery {
+        DeviceQuery {
+            platform: pointer_to(&self.platform),
+            adapters: 1,
+            kind: Some(self.api.device_kind),
+            object: Some(self.direct3d.pointer()),
+            set: self.api.extension.all_devices,
+            entries: MOST_DEVICES as cl_uint,
+            wants_list: true,
+            wants_count: true,
+        }
+    }
+
+    /// Whether the driver lists the device under test for `direct3d`, which is of `api`.
+    pub fn shares_with(&self, api: Api, direct3d: &Device) -> Result<bool> {
+        let (functions, set) = (functions(self.t, api)?, api.extension.all_devices);
+        let (kind, object) = (Some(api.device_kind), Some(direct3d.pointer()));
+        let query = DeviceQuery { kind, object, set, ..self.device_query() };
+        let ask = || list_devices(&functions, &query);
+        // The query belongs in a reproducer only if it is the fault.
+        let listing = trace::paused(ask).or_else(|_| ask())?;
+        Ok(listing.listed().contains(&(self.t.device.raw() as usize)))
+    }
+
+    /// The properties of a context that shares with no Direct3D device.
+    pub fn plain_properties(&self) -> Properties {
+        let platform = named!(CL_CONTEXT_PLATFORM);
+        Properties::default().with(platform, (&self.platform).raw() as isize, "platform")
+    }
+
+    /// The properties of a context that shares with `device`.
+    pub fn properties(&self, device: Pointer) -> Properties {
+        with_device(self.plain_properties(), self.api, device)
+    }
+
+    pub fn context(&self, properties: &Properties) -> harness::cl::Result<Context> {
+        Context::new(self.t.device, properties)
+    }
+}
+
+pub fn with_device(properties: Properties, api: Api, device: Pointer) -> Properties {
+    let Named { value, name } = api.context_property;
+    properties.with(Named { value: value as isize, name }, device.0 as isize, &device.1)
+}
+
+/// Makes a valid query. Finding no device gives an empty list.
+pub fn list_devices(functions: &Functions, query: &DeviceQuery) -> Result<Listing> {
+    let mut listing = Listing::new(query.entries as usize);
+    let allowed = [CL_SUCCESS, CL_DEVICE_NOT_FOUND];
+    match trace::expecting(&allowed, || functions.get_devices(query, &mut listing)) {
+        Err(error) if error.code() == Some(CL_DEVICE_NOT_FOUND) => {
+            trace::paused(|| listing.count.write(0, &[0]));
+        }
+        other => other?,
+    }
+    Ok(listing)
+}

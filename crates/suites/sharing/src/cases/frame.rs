@@ -1,0 +1,215 @@
+//! One round trip: Direct3D writes, OpenCL acquires, reads and writes, and Direct3D reads.
+
+use harness::Result;
+use harness::cl::sys::*;
+use harness::cl::{Host, Rows, named};
+
+use crate::description::Kind;
+use crate::displace::{NOTHING, displace, displaced};
+use crate::functions::Direction::{Acquire, Release};
+use crate::memory::Object;
+use crate::noise::Bits;
+use crate::rig::{READ_ONLY, READ_WRITE, Rig, WRITE_ONLY};
+use crate::shared::Shared;
+
+/// How OpenCL reaches the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Transfer,
+    /// To and from an ordinary object of the same kind.
+    Copy,
+    /// To and from an ordinary buffer.
+    BufferCopy,
+    Map,
+    Kernel,
+    /// Only the last object is acquired, and only its corners change. The rest must survive.
+    Corners,
+}
+
+impl Way {
+    pub const ALL: [Way; 6] =
+        [Way::Transfer, Way::Copy, Way::BufferCopy, Way::Map, Way::Kernel, Way::Corners];
+
+    fn words(self) -> &'static str {
+        match self {
+            Way::Transfer => "read and write commands",
+            Way::Copy => "copies",
+            Way::BufferCopy => "copies through a buffer",
+            Way::Map => "maps",
+            Way::Kernel => "kernels",
+            Way::Corners => "moved corners",
+        }
+    }
+
+    fn applies(self, rig: &Rig<'_>, shared: &Shared<'_>) -> Result<bool> {
+        let description = shared.description();
+        Ok(match self {
+            Way::BufferCopy => description.kind != Kind::Buffer,
+            // Writing 3D images is optional, and the embedded profile may round conversions down.
+            Way::Kernel if description.kind != Kind::Buffer => {
+                description.kind != Kind::Texture3d
+                    && rig.supports(&description, READ_WRITE)?
+                    && !rig.t.is_embedded()?
+            }
+            _ => true,
+        })
+    }
+}
+
+pub fn frame(rig: &Rig<'_>, shared: &mut Shared<'_>, number: usize, way: Way) -> Result {
+    if !way.applies(rig, shared)? {
+        return Ok(());
+    }
+    let bits = match way {
+        Way::Kernel => Bits::kept_by_kernels(shared.description().format.planes[0].data_type),
+        _ => Bits::ANY,
+    };
+    let (count, when) = (shared.objects.len(), format!("in frame {number}, of {}", way.words()));
+    shared.refill(bits)?;
+    if way == Way::Corners {
+        shared.hand_over(Acquire, count - 1..count)?;
+        move_corners(rig, shared, count - 1)?;
+        shared.hand_over(Release, count - 1..count)?;
+        return shared.check_direct3d(when);
+    }
+
+    shared.hand_over(Acquire, 0..count / 2)?;
+    shared.hand_over(Acquire, count / 2..count)?;
+    // Flags restrict kernels alone.
+    let kernels_may_not = |access| way == Way::Kernel && shared.access == access;
+    let (reads, writes) = (!kernels_may_not(WRITE_ONLY), !kernels_may_not(READ_ONLY));
+    for index in shared.all().filter(|_| reads) {
+        let object = &shared.objects[index];
+        let (found, expected) = (fetch(rig, shared, object, way)?, shared.expected(index));
+        let expected = after(way, object, expected);
+        shared.compare(format_args!("as OpenCL saw it {when}"), &object.part, &found, &expected)?;
+    }
+    for index in shared.all().filter(|_| writes) {
+        let object = &shared.objects[index];
+        let contents = rig.noise(object.part.rows.bytes(), bits);
+        store(rig, shared, object, way, &contents)?;
+        let expected = after(way, object, contents.values());
+        shared.expected_mut(index).copy_from_slice(&expected);
+    }
+    if writes {
+        shared.check_opencl(format_args!("after it wrote {when}"))?;
+        // These are still pending when the release is enqueued.
+        shared.all().try_for_each(|index| move_corners(rig, shared, index))?;
+    }
+    shared.hand_over(Release, count / 4..count)?;
+    shared.hand_over(Release, 0..count / 4)?;
+    shared.check_direct3d(when)
+}
+
+/// What `contents` become on their way.
+fn after(way: Way, object: &Object, contents: &[u8]) -> Vec<u8> {
+    if way == Way::Kernel { displaced(&object.part, contents, NOTHING) } else { contents.to_vec() }
+}
+
+fn scratch(rig: &Rig<'_>, shared: &Shared<'_>, like: &Object) -> Result<Object> {
+    rig.ordinary(like.part, rig.access_for(&shared.description(), None)?)
+}
+
+fn fetch(rig: &Rig<'_>, shared: &Shared<'_>, from: &Object, way: Way) -> Result<Host<u8>> {
+    let (queue, memory, rows) = (&rig.queue, &from.memory, from.part.rows);
+    match way {
+        Way::Transfer | Way::Corners => rig.read(from),
+        Way::Copy | Way::Kernel => {
+            let scratch = scratch(rig, shared, from)?;
+            pass(rig, from, &scratch, way)?;
+            rig.read(&scratch)
+        }
+        Way::BufferCopy => {
+            let buffer = rig.ordinary_buffer(from.part)?;
+            queue.copy_image_to_buffer(memory, &buffer, rows.size)?;
+            Ok(queue.read(&buffer, 0, rows.bytes())?)
+        }
+        Way::Map if from.part.kind == Kind::Buffer => {
+            let mapped = queue.map(memory, named!(CL_MAP_READ), 0, rows.bytes())?;
+            let mut host = Host::new(rows.bytes());
+            host.copy_from(&mapped);
+            mapped.unmap()?;
+            Ok(host)
+        }
+        // SAFETY: an object's part has the size of its pixels.
+        Way::Map => Ok(unsafe { queue.read_mapped_image(memory, rows) }?),
+    }
+}
+
+fn store(rig: &Rig<'_>, shared: &Shared<'_>, to: &Object, way: Way, contents: &Host<u8>) -> Result {
+    let (queue, memory, rows) = (&rig.queue, &to.memory, to.part.rows);
+    match way {
+        Way::Transfer | Way::Corners => rig.write(to, contents),
+        Way::Copy | Way::Kernel => {
+            let scratch = scratch(rig, shared, to)?;
+            rig.write(&scratch, contents)?;
+            pass(rig, &scratch, to, way)
+        }
+        Way::BufferCopy => {
+            let buffer = rig.own_context().buffer(READ_WRITE, rows.bytes())?;
+            queue.write_host(&buffer, contents)?;
+            Ok(queue.copy_buffer_to_image(&buffer, memory, rows.size).map(drop)?)
+        }
+        Way::Map if to.part.kind == Kind::Buffer => {
+            let mut mapped = queue.map(memory, named!(CL_MAP_WRITE), 0, rows.bytes())?;
+            mapped.copy_from(contents);
+            Ok(mapped.unmap()?)
+        }
+        // SAFETY: an object's part has the size of its pixels.
+        Way::Map => Ok(unsafe { queue.write_mapped_image(memory, rows, contents) }?),
+    }
+}
+
+fn pass(rig: &Rig<'_>, from: &Object, to: &Object, way: Way) -> Result {
+    match way {
+        Way::Kernel => displace(rig, from, to, NOTHING),
+        _ => rig.copy(from, to, &[]).map(drop),
+    }
+}
+
+/// A copy within one object: from, to, and its length in pixels along a row.
+type Move = ([usize; 3], [usize; 3], usize);
+
+/// A buffer's ends trade four bytes. An image's corners each move one pixel diagonally inward.
+fn corner_moves(kind: Kind, size: [usize; 3]) -> Vec<Move> {
+    let dimensions = if kind == Kind::Texture3d { 3 } else { 2 };
+    let corner = |bits: usize, inward: usize| {
+        std::array::from_fn(|axis| match (axis < dimensions, bits >> axis & 1) {
+            (false, _) => 0,
+            (true, 0) => inward,
+            (true, _) => size[axis] - 1 - inward,
+        })
+    };
+    match (kind, size[0]) {
+        (Kind::Buffer, ..16) => Vec::new(),
+        (Kind::Buffer, end) => vec![([0; 3], [end - 8, 0, 0], 4), ([end - 4, 0, 0], [4, 0, 0], 4)],
+        _ if size[..dimensions].iter().any(|length| *length < 4) => Vec::new(),
+        _ => (0..1 << dimensions).map(|bits| (corner(bits, 0), corner(bits, 1), 1)).collect(),
+    }
+}
+
+fn move_corners(rig: &Rig<'_>, shared: &mut Shared<'_>, index: usize) -> Result {
+    let part = shared.objects[index].part;
+    let Rows { pixel_bytes, size } = part.rows;
+    let offset = |[x, y, z]: [usize; 3]| ((z * size[1] + y) * size[0] + x) * pixel_bytes;
+    for (from, to, length) in corner_moves(part.kind, size) {
+        let object = &shared.objects[index];
+        rig.copy_block((object, from), (object, to), [length, 1, 1], &[])?;
+        let moved = offset(from)..offset(from) + length * pixel_bytes;
+        shared.expected_mut(index).copy_within(moved, offset(to));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn corners_move_inward_where_there_is_room() {
+        let moves = corner_moves(Kind::Texture3d, [4, 5, 6]);
+        assert_eq!((moves.len(), moves[5]), (8, ([3, 0, 5], [2, 1, 4], 1)));
+        assert_eq!(corner_moves(Kind::Surface, [4, 5, 1])[3], ([3, 4, 0], [2, 3, 0], 1));
+        assert!(corner_moves(Kind::Texture2d, [9, 3, 1]).is_empty());
+    }
+}

@@ -1,0 +1,55 @@
+
+#include <d3d11.h>
+#include <CL/cl_d3d10.h>
+#include <CL/cl_d3d11.h>
+#include <CL/cl_dx9_media_sharing.h>
+
+typedef struct {
+    void *object;   /* what OpenCL is given */
+    void *adapter;  /* the DXGI adapter */
+    void *commands; /* the device or context that copies */
+} direct3d_t;
+
+/* Its contents are passed as all sub-resources or planes, packed in order. */
+typedef struct {
+    enum { BUFFER, TEXTURE2D, TEXTURE3D, SURFACE } kind;
+    UINT format, pixel_bytes, size[3], mips, levels, slices;
+    enum { USAGE_DEFAULT, USAGE_IMMUTABLE, USAGE_DYNAMIC, USAGE_STAGING } usage;
+    UINT bind, samples, shareable;
+    void *object;
+    HANDLE handle;
+} resource_t;
+
+#define METHOD(type, object, name, ...) ((type *)(object))->lpVtbl->name((type *)(object), ##__VA_ARGS__)
+
+static inline HRESULT need(const char *call, HRESULT result) {
+    if (SUCCEEDED(result)) return result;
+    printf("%s gave 0x%08lx\n", call, (unsigned long)result);
+    finish(CANNOT_RUN, "a Direct3D call failed");
+}
+#define NEED(call) need(#call, call)
+
+static inline int release(void *object) { return (int)METHOD(IUnknown, object, Release); }
+
+static inline int references(void *object) {
+    METHOD(IUnknown, object, AddRef);
+    return release(object);
+}
+
+static inline void await_references(void *object, int most) {
+    for (int poll = 0; poll < 500 && references(object) > most; poll++) pause_ms(10);
+}
+
+static inline IDXGIAdapter *dxgi_adapter(UINT index) {
+    IDXGIFactory1 *factory;
+    IDXGIAdapter *adapter;
+    NEED(CreateDXGIFactory1(&IID_IDXGIFactory1, (void **)&factory));
+    NEED(METHOD(IDXGIFactory1, factory, EnumAdapters, index, &adapter));
+    return adapter;
+}
+
+/* The width, height or depth of a sub-resource. */
+static inline UINT length_of(const resource_t *r, UINT part, int dimension) {
+    UINT length = r->size[dimension] >> part % r->levels;
+    return length ? length : 1;
+}

@@ -1,0 +1,203 @@
+//! The calls of Direct3D 9, Direct3D 9Ex and DXVA-HD.
+
+use std::ffi::c_void;
+use std::{ptr, thread};
+
+use harness::cl::Pitched;
+use harness::{Result, Stop};
+use libloading::Library;
+use windows::Win32::Foundation::HANDLE;
+use windows::Win32::Graphics::Direct3D9::*;
+use windows::Win32::Media::MediaFoundation::*;
+use windows::Win32::UI::WindowsAndMessaging::GetDesktopWindow;
+use windows::core::{HRESULT, Interface as _};
+
+use super::failure::{Outcome, made};
+use super::{Backend, Com, Native};
+use crate::api::Interface;
+use crate::description::{Description, Part, Usage};
+use crate::format::YV12;
+
+/// A driver may call the device from its own threads.
+const BEHAVIOUR: u32 =
+    (D3DCREATE_MULTITHREADED | D3DCREATE_SOFTWARE_VERTEXPROCESSING | D3DCREATE_FPU_PRESERVE) as u32;
+
+type CreateVideoDevice = unsafe extern "system" fn(
+    *mut c_void,
+    *const DXVAHD_CONTENT_DESC,
+    DXVAHD_DEVICE_USAGE,
+    *const c_void,
+    *mut Option<IDXVAHD_Device>,
+) -> HRESULT;
+
+struct Device {
+    video: Option<IDXVAHD_Device>,
+    device: IDirect3DDevice9,
+}
+
+pub fn open(interface: Interface, adapter: u32) -> Result<Option<Box<dyn Backend>>> {
+    let mut presentation = D3DPRESENT_PARAMETERS {
+        BackBufferWidth: 1,
+        BackBufferHeight: 1,
+        SwapEffect: D3DSWAPEFFECT_DISCARD,
+        Windowed: true.into(),
+        ..Default::default()
+    };
+    let (hal, presentation) = (D3DDEVTYPE_HAL, &raw mut presentation);
+    // SAFETY: the structure outlives the calls. Nothing is presented, so the desktop will do.
+    let device: IDirect3DDevice9 = unsafe {
+        let window = GetDesktopWindow();
+        let has_adapter = |system: &IDirect3D9| adapter < system.GetAdapterCount();
+        if interface == Interface::D3d9 {
+            let Some(system) = Direct3DCreate9(D3D_SDK_VERSION).filter(has_adapter) else {
+                return Ok(None);
+            };
+            made(|out| system.CreateDevice(adapter, hal, window, BEHAVIOUR, presentation, out))
+                .or_lacks("Direct3D 9")?
+        } else {
+            let system = Direct3DCreate9Ex(D3D_SDK_VERSION).ok();
+            let Some(system) = system.filter(|system| has_adapter(system)) else { return Ok(None) };
+            let mode = ptr::null_mut();
+            made(|out| {
+                system.CreateDeviceEx(adapter, hal, window, BEHAVIOUR, presentation, mode, out)
+            })
+            .or_lacks("Direct3D 9Ex")?
+            .into()
+        }
+    };
+    let video = (interface == Interface::Dxva).then(|| open_video(&device)).transpose()?;
+    Ok(Some(Box::new(Device { video, device })))
+}
+
+/// The function is looked up, because a program that imports it cannot start without it.
+fn open_video(device: &IDirect3DDevice9) -> Result<IDXVAHD_Device> {
+    // SAFETY: this is the function's signature, and its library is never unloaded.
+    let create = unsafe {
+        Library::new("dxva2.dll").and_then(|library| {
+            Ok(*Box::leak(Box::new(library)).get::<CreateVideoDevice>("DXVAHD_CreateDevice")?)
+        })
+    };
+    let create = create.map_err(|_| Stop::Skip("this system lacks DXVAHD_CreateDevice".into()))?;
+    let rate = DXVAHD_RATIONAL { Numerator: 60, Denominator: 1 };
+    let content = DXVAHD_CONTENT_DESC {
+        InputFrameFormat: DXVAHD_FRAME_FORMAT_PROGRESSIVE,
+        InputFrameRate: rate,
+        InputWidth: 1024,
+        InputHeight: 1024,
+        OutputFrameRate: rate,
+        OutputWidth: 1024,
+        OutputHeight: 1024,
+    };
+    let usage = DXVAHD_DEVICE_USAGE_PLAYBACK_NORMAL;
+    // SAFETY: the device is a 9Ex one, and the structure outlives the call.
+    made(|out| unsafe { create(device.as_raw(), &content, usage, ptr::null(), out) }.ok())
+        .or_lacks("DXVA-HD")
+}
+
+fn surface(native: &Native) -> &IDirect3DSurface9 {
+    // SAFETY: `create` makes nothing else.
+    unsafe { native.object.seen_as() }
+}
+
+/// Locks a surface, and visits each plane. Each follows the one before; YV12 halves their pitch.
+fn each_plane(native: &Native, flags: u32, mut visit: impl FnMut(&Part, Pitched)) -> Result {
+    let mut locked = D3DLOCKED_RECT::default();
+    // SAFETY: the structure outlives the call.
+    unsafe { surface(native).LockRect(&raw mut locked, ptr::null(), flags) }
+        .or_error("LockRect")?;
+    let mut start: *mut u8 = locked.pBits.cast();
+    for plane in &native.description.parts() {
+        let is_halved = native.description.format == YV12 && plane.index > 0;
+        let row = (locked.Pitch as usize) >> u8::from(is_halved);
+        visit(plane, Pitched { start, row, slice: 0 });
+        start = start.wrapping_add(row * plane.rows.size[1]);
+    }
+    // SAFETY: nothing is passed.
+    unsafe { surface(native).UnlockRect() }.or_error("UnlockRect")
+}
+
+impl Backend for Device {
+    fn device(&self) -> *mut c_void {
+        self.video.as_ref().map_or(self.device.as_raw(), IDXVAHD_Device::as_raw)
+    }
+
+    fn adapter(&self) -> *mut c_void {
+        ptr::null_mut()
+    }
+
+    fn create(&self, description: &Description) -> Result<Native> {
+        let [width, height, _] = description.size.map(|length| length as u32);
+        let format = D3DFORMAT(description.format.code);
+        let is_staging = description.usage == Usage::Staging;
+        let pool = if is_staging { D3DPOOL_SYSTEMMEM } else { D3DPOOL_DEFAULT };
+        let mut handle = HANDLE::default();
+        let wanted = if description.shareable { &raw mut handle } else { ptr::null_mut() };
+        // SAFETY: there is room for one surface and one handle.
+        let surface = made(|out| unsafe {
+            match self.video.as_ref().filter(|_| !is_staging) {
+                Some(video) => {
+                    let (kind, out) = (DXVAHD_SURFACE_TYPE_VIDEO_INPUT, &mut *out);
+                    let out = std::slice::from_mut(out);
+                    video.CreateVideoSurface(
+                        width,
+                        height,
+                        format,
+                        pool,
+                        0,
+                        kind,
+                        out,
+                        Some(wanted),
+                    )
+                }
+                None => self
+                    .device
+                    .CreateOffscreenPlainSurface(width, height, format, pool, out, wanted),
+            }
+        });
+        let with = if description.shareable { " with a shared handle" } else { "" };
+        let object = Com::new(surface.or_lacks(&format!("{description}{with}"))?);
+        if description.shareable && handle.0.is_null() {
+            return Err(Stop::Skip("this Direct3D gives no shared handle".into()));
+        }
+        Ok(Native { object, handle: handle.0, description: *description })
+    }
+
+    fn write(&self, to: &Native, contents: &[u8]) -> Result {
+        // SAFETY: the plane is locked for writing.
+        each_plane(to, 0, |plane, rows| unsafe {
+            plane.rows.scatter(&contents[plane.range()], rows)
+        })
+    }
+
+    fn read(&self, from: &Native) -> Result<Vec<u8>> {
+        let mut contents = Vec::with_capacity(from.description.bytes());
+        // SAFETY: the plane is locked for reading.
+        each_plane(from, D3DLOCK_READONLY as u32, |plane, rows| unsafe {
+            plane.rows.gather(rows, &mut contents)
+        })?;
+        Ok(contents)
+    }
+
+    fn copy(&self, from: &Native, to: &Native) -> Result {
+        let whole = ptr::null();
+        // SAFETY: only surfaces of this device are passed.
+        unsafe { self.device.StretchRect(surface(from), whole, surface(to), whole, D3DTEXF_NONE) }
+            .or_lacks(&format!("copies of {}", to.description))
+    }
+
+    fn finish(&self) -> Result {
+        let mut reached = 0i32;
+        // SAFETY: an event query answers with four bytes.
+        unsafe {
+            let query = self.device.CreateQuery(D3DQUERYTYPE_EVENT).or_error("CreateQuery")?;
+            query.Issue(D3DISSUE_END).or_error("Issue")?;
+            while reached == 0 {
+                query
+                    .GetData((&raw mut reached).cast(), 4, D3DGETDATA_FLUSH)
+                    .or_error("GetData")?;
+                thread::yield_now();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+
+static inline void OURS(create)(direct3d_t *d, resource_t *r) {
+    UINT width = r->size[0], height = r->size[1], depth = r->size[2], row = width * r->pixel_bytes;
+    UINT access = r->usage == USAGE_DYNAMIC ? D3D(CPU_ACCESS_WRITE) : r->usage == USAGE_STAGING ? D3D(CPU_ACCESS_READ) : 0;
+    UINT misc = r->shareable ? D3D(RESOURCE_MISC_SHARED) : 0;
+    D3D(USAGE) usage = (D3D(USAGE))r->usage;
+    D3D(SUBRESOURCE_DATA) zeros = {NULL, row, row * height}, *first = NULL;
+    if (r->usage == USAGE_IMMUTABLE) zeros.pSysMem = calloc(row * height, depth), first = &zeros;
+    D3D(BUFFER_DESC) buffer = {width, usage, r->bind, access, misc};
+    D3D(TEXTURE2D_DESC) flat = {width, height, r->mips, r->slices, r->format, {r->samples, 0}, usage, r->bind, access, misc};
+    D3D(TEXTURE3D_DESC) deep = {width, height, depth, r->mips, r->format, usage, r->bind, access, misc};
+    if (r->kind == BUFFER) NEED(METHOD(DEVICE, d->object, CreateBuffer, &buffer, first, (void *)&r->object));
+    if (r->kind == TEXTURE2D) NEED(METHOD(DEVICE, d->object, CreateTexture2D, &flat, first, (void *)&r->object));
+    if (r->kind == TEXTURE3D) NEED(METHOD(DEVICE, d->object, CreateTexture3D, &deep, first, (void *)&r->object));
+}
+
+static inline void OURS(copy)(direct3d_t *d, resource_t *from, resource_t *to) {
+    METHOD(COMMANDS, d->commands, CopyResource, to->object, from->object);
+}
+
+static inline void OURS(write)(direct3d_t *d, resource_t *r, const unsigned char *from) {
+    for (UINT part = 0; part < r->levels * r->slices; part++) {
+        UINT row = length_of(r, part, 0) * r->pixel_bytes, height = length_of(r, part, 1), depth = length_of(r, part, 2);
+        if (r->usage == USAGE_DYNAMIC) {
+            D3D11_MAPPED_SUBRESOURCE to = OURS(map)(d, r, part, D3D(MAP_WRITE_DISCARD));
+            copy_rows(to.pData, to.RowPitch, to.DepthPitch, from, row, row * height, row, height, depth);
+            OURS(unmap)(d, r, part);
+        } else {
+            METHOD(COMMANDS, d->commands, UpdateSubresource, r->object, part, NULL, from, row, row * height);
+        }
+        from += row * height * depth;
+    }
+}
+
+static inline void OURS(read)(direct3d_t *d, resource_t *r, unsigned char *to) {
+    resource_t staging = *r;
+    staging.usage = USAGE_STAGING, staging.bind = 0, staging.shareable = 0;
+    OURS(create)(d, &staging);
+    OURS(copy)(d, r, &staging);
+    for (UINT part = 0; part < r->levels * r->slices; part++) {
+        UINT row = length_of(r, part, 0) * r->pixel_bytes, height = length_of(r, part, 1), depth = length_of(r, part, 2);
+        D3D11_MAPPED_SUBRESOURCE from = OURS(map)(d, &staging, part, D3D(MAP_READ));
+        copy_rows(to, row, row * height, from.pData, from.RowPitch, from.DepthPitch, row, height, depth);
+        OURS(unmap)(d, &staging, part);
+        to += row * height * depth;
+    }
+    release(staging.object);
+}
+
+#undef OURS
+#undef D3D
+#undef DEVICE
+#undef COMMANDS

@@ -1,0 +1,189 @@
+//! What Direct3D 10 and 11 do alike.
+
+use std::ffi::c_void;
+use std::{ptr, thread};
+
+use harness::cl::Pitched;
+use harness::{Result, Stop};
+use windows::Win32::Graphics::Direct3D11::*;
+use windows::Win32::Graphics::Dxgi::Common::DXGI_FORMAT;
+use windows::Win32::Graphics::Dxgi::*;
+use windows::core::{self as com, Interface};
+
+use super::failure::Outcome;
+use super::{Backend, Com, Native};
+use crate::description::{Description, Kind, Part, Usage};
+
+/// The calls of one version. Structures and flags are those of 11, which repeat those of 10.
+/// Every resource passed in was made by [`create`](Self::create) of the same device.
+pub trait Version: Sized + 'static {
+    const NAME: &str;
+
+    fn open(adapter: &IDXGIAdapter) -> com::Result<Self>;
+    fn raw(&self) -> *mut c_void;
+    fn format_support(&self, format: DXGI_FORMAT) -> com::Result<u32>;
+    fn quality_levels(&self, format: DXGI_FORMAT, samples: u32) -> com::Result<u32>;
+    /// # Safety
+    /// `first` must hold the contents of a resource that has one part.
+    unsafe fn create(&self, description: &Description, first: Option<Pitched>) -> com::Result<Com>;
+    /// # Safety
+    /// `from` must hold the rows of `part`.
+    unsafe fn update(&self, to: &Com, part: &Part, from: Pitched);
+    fn copy(&self, from: &Com, to: &Com);
+    fn map(&self, resource: &Com, part: &Part, how: D3D11_MAP) -> com::Result<Pitched>;
+    fn unmap(&self, resource: &Com, part: &Part);
+    /// Ends an event query, and returns what tells whether the device has reached it.
+    fn mark(&self) -> com::Result<impl Fn() -> com::Result<bool>>;
+}
+
+/// Fills one version's structure for a buffer or a texture from a [`Description`].
+macro_rules! describe {
+    ($description:expr, $usage:ident, $structure:ident { $($field:ident: $value:expr),* }) => {{
+        let description: &crate::description::Description = $description;
+        #[allow(clippy::needless_update)]
+        $structure {
+            $($field: $value as _,)*
+            Usage: $usage(description.usage as i32),
+            BindFlags: description.bind,
+            CPUAccessFlags: super::dxgi::cpu_access(description.usage),
+            MiscFlags: super::dxgi::misc_flags(description),
+            ..Default::default()
+        }
+    }};
+}
+pub(super) use describe;
+
+pub fn cpu_access(usage: Usage) -> u32 {
+    match usage {
+        Usage::Default | Usage::Immutable => 0,
+        Usage::Dynamic => D3D11_CPU_ACCESS_WRITE.0 as u32,
+        Usage::Staging => D3D11_CPU_ACCESS_READ.0 as u32,
+    }
+}
+
+pub fn misc_flags(description: &Description) -> u32 {
+    if description.shareable { D3D11_RESOURCE_MISC_SHARED.0 as u32 } else { 0 }
+}
+
+pub fn format_of(description: &Description) -> DXGI_FORMAT {
+    DXGI_FORMAT(description.format.code as i32)
+}
+
+struct Device<V> {
+    calls: V,
+    adapter: IDXGIAdapter,
+}
+
+pub fn open<V: Version>(index: u32) -> Result<Option<Box<dyn Backend>>> {
+    // SAFETY: only numbers are passed.
+    let adapter = unsafe {
+        CreateDXGIFactory1::<IDXGIFactory1>().or_error("CreateDXGIFactory1")?.EnumAdapters(index)
+    };
+    if adapter.as_ref().is_err_and(|error| error.code() == DXGI_ERROR_NOT_FOUND) {
+        return Ok(None);
+    }
+    let adapter = adapter.or_error("EnumAdapters")?;
+    Ok(Some(Box::new(Device { calls: V::open(&adapter).or_lacks(V::NAME)?, adapter })))
+}
+
+fn packed(part: &Part, contents: &[u8]) -> Pitched {
+    let start = contents[part.range()].as_ptr().cast_mut();
+    Pitched { start, row: part.rows.row_bytes(), slice: part.rows.slice_bytes() }
+}
+
+impl<V: Version> Device<V> {
+    fn supports(&self, description: &Description) -> bool {
+        let dimension = match description.kind {
+            Kind::Buffer => return true,
+            Kind::Texture3d => D3D11_FORMAT_SUPPORT_TEXTURE3D,
+            Kind::Texture2d | Kind::Surface => D3D11_FORMAT_SUPPORT_TEXTURE2D,
+        };
+        let needed = (dimension.0 | D3D11_FORMAT_SUPPORT_RENDER_TARGET.0) as u32;
+        let (format, samples) = (format_of(description), description.samples);
+        self.calls.format_support(format).is_ok_and(|support| support & needed == needed)
+            && (samples == 1 || self.calls.quality_levels(format, samples).is_ok_and(|n| n > 0))
+    }
+
+    fn with_mapped(
+        &self,
+        resource: &Com,
+        part: &Part,
+        how: D3D11_MAP,
+        act: impl FnOnce(Pitched),
+    ) -> Result {
+        act(self.calls.map(resource, part, how).or_error("Map")?);
+        self.calls.unmap(resource, part);
+        Ok(())
+    }
+}
+
+impl<V: Version> Backend for Device<V> {
+    fn device(&self) -> *mut c_void {
+        self.calls.raw()
+    }
+
+    fn adapter(&self) -> *mut c_void {
+        self.adapter.as_raw()
+    }
+
+    fn create(&self, description: &Description) -> Result<Native> {
+        if !self.supports(description) {
+            return Err(Stop::Skip(format!("the Direct3D adapter lacks {description}")));
+        }
+        let zeros = (description.usage == Usage::Immutable).then(|| vec![0; description.bytes()]);
+        let first = zeros.as_ref().map(|zeros| {
+            let [only] = description.parts()[..] else { panic!("{description} has several parts") };
+            packed(&only, zeros)
+        });
+        // SAFETY: the zeros cover the only part.
+        let object = unsafe { self.calls.create(description, first) };
+        let object = match description.shareable {
+            true => object.or_lacks(&format!("{description} with MISC_SHARED")),
+            false => object.or_error(&format!("creating {description}")),
+        }?;
+        Ok(Native { object, handle: ptr::null_mut(), description: *description })
+    }
+
+    fn write(&self, to: &Native, contents: &[u8]) -> Result {
+        for part in &to.description.parts() {
+            if to.description.usage == Usage::Dynamic {
+                self.with_mapped(&to.object, part, D3D11_MAP_WRITE_DISCARD, |mapped| {
+                    // SAFETY: the part is mapped for writing.
+                    unsafe { part.rows.scatter(&contents[part.range()], mapped) }
+                })?;
+            } else {
+                // SAFETY: `packed` has checked that the rows are there.
+                unsafe { self.calls.update(&to.object, part, packed(part, contents)) };
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&self, from: &Native) -> Result<Vec<u8>> {
+        let description =
+            Description { usage: Usage::Staging, bind: 0, shareable: false, ..from.description };
+        let staging = self.create(&description)?;
+        self.copy(from, &staging)?;
+        let mut contents = Vec::with_capacity(description.bytes());
+        for part in &description.parts() {
+            self.with_mapped(&staging.object, part, D3D11_MAP_READ, |mapped| {
+                // SAFETY: the part is mapped for reading.
+                unsafe { part.rows.gather(mapped, &mut contents) }
+            })?;
+        }
+        Ok(contents)
+    }
+
+    fn copy(&self, from: &Native, to: &Native) -> Result {
+        self.calls.copy(&from.object, &to.object);
+        Ok(())
+    }
+
+    fn finish(&self) -> Result {
+        let is_reached = self.calls.mark().or_error("CreateQuery")?;
+        while !is_reached().or_error("GetData")? {
+            thread::yield_now();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,218 @@
+//! An extension's functions. Their arguments are structures, so that an error case can take valid
+//! ones and spoil one. A case may spoil only what the specification gives an error for.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use harness::Listing;
+use harness::cl::arg::{Arg, Named, Spelled};
+use harness::cl::sys::cl_d3d11::*;
+use harness::cl::sys::cl_dx9_media_sharing::*;
+use harness::cl::sys::{cl_mem_flags, cl_uint};
+use harness::cl::{Function, Mem, Platform, Result, call_found, create_found, trace};
+
+use crate::api::Extension;
+use crate::description::Kind;
+use crate::direct3d::{Pointer, declare_headers};
+
+/// Direct3D 10 has the signatures of 11, and all three acquire and release alike.
+#[derive(Clone, Copy)]
+pub struct Functions {
+    own: Own,
+    acquire: Function<clEnqueueAcquireD3D11ObjectsKHR_fn>,
+    release: Function<clEnqueueReleaseD3D11ObjectsKHR_fn>,
+}
+
+#[derive(Clone, Copy)]
+enum Own {
+    Dxgi {
+        get_devices: Function<clGetDeviceIDsFromD3D11KHR_fn>,
+        buffer: Function<clCreateFromD3D11BufferKHR_fn>,
+        texture2d: Function<clCreateFromD3D11Texture2DKHR_fn>,
+        texture3d: Function<clCreateFromD3D11Texture3DKHR_fn>,
+    },
+    Dx9 {
+        get_devices: Function<clGetDeviceIDsFromDX9MediaAdapterKHR_fn>,
+        surface: Function<clCreateFromDX9MediaSurfaceKHR_fn>,
+    },
+}
+
+#[derive(Clone)]
+pub struct DeviceQuery {
+    pub platform: Pointer,
+    /// The length of the two arrays that DX9 takes: one, or zero.
+    pub adapters: cl_uint,
+    /// `None` passes a null array, which only DX9 can.
+    pub kind: Option<Named<cl_uint>>,
+    pub object: Option<Pointer>,
+    pub set: Named<cl_uint>,
+    pub entries: cl_uint,
+    pub wants_list: bool,
+    pub wants_count: bool,
+}
+
+#[derive(Clone)]
+pub struct Wrapping {
+    /// Chooses the function.
+    pub kind: Kind,
+    pub context: Pointer,
+    pub flags: Named<cl_mem_flags>,
+    pub adapter_type: Named<cl_uint>,
+    pub resource: Pointer,
+    pub handle: Pointer,
+    pub index: cl_uint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Acquire,
+    Release,
+}
+
+impl Direction {
+    pub const BOTH: [Direction; 2] = [Direction::Acquire, Direction::Release];
+
+    pub fn name(self) -> &'static str {
+        if self == Direction::Acquire { "acquire" } else { "release" }
+    }
+}
+
+/// An empty list is passed as null.
+#[derive(Clone)]
+pub struct Handover {
+    pub queue: Pointer,
+    pub object_count: cl_uint,
+    pub objects: Vec<Pointer>,
+    pub wait_count: cl_uint,
+    pub waits: Vec<Pointer>,
+}
+
+pub fn pointer_to(handle: impl Arg<*mut c_void>) -> Pointer {
+    Spelled(handle.raw(), handle.spell())
+}
+
+pub fn null<T>() -> Spelled<*mut T> {
+    Spelled(ptr::null_mut(), "NULL".into())
+}
+
+/// An array that lives as long as this does. An empty one is null.
+struct Array<T> {
+    values: Vec<T>,
+    spelling: String,
+}
+
+impl<T> Array<T> {
+    fn of(c_type: &str, items: &[impl Arg<T>]) -> Self {
+        let spelling = trace::c_array(c_type, items.iter().map(Arg::spell));
+        Array { values: items.iter().map(Arg::raw).collect(), spelling }
+    }
+
+    fn as_const(&self) -> Spelled<*const T> {
+        let start = if self.values.is_empty() { ptr::null() } else { self.values.as_ptr() };
+        Spelled(start, self.spelling.clone())
+    }
+
+    /// For parameters that lack their `const`.
+    fn as_mut<P>(&self) -> Spelled<*mut P> {
+        Spelled(self.as_const().0.cast_mut().cast(), self.spelling.clone())
+    }
+}
+
+impl Functions {
+    /// Fails if any is missing.
+    pub fn find(platform: &Platform, extension: &Extension) -> Result<Functions> {
+        declare_headers();
+        // SAFETY: each field has the signature of the function that is named for it.
+        unsafe {
+            let own = match extension.dxgi {
+                Some(_) => Own::Dxgi {
+                    get_devices: platform.function(extension.get_devices)?,
+                    buffer: platform.function(extension.create[0])?,
+                    texture2d: platform.function(extension.create[1])?,
+                    texture3d: platform.function(extension.create[2])?,
+                },
+                None => Own::Dx9 {
+                    get_devices: platform.function(extension.get_devices)?,
+                    surface: platform.function(extension.create[0])?,
+                },
+            };
+            let acquire = platform.function(extension.acquire)?;
+            Ok(Functions { own, acquire, release: platform.function(extension.release)? })
+        }
+    }
+
+    pub fn get_devices(&self, query: &DeviceQuery, into: &mut Listing) -> Result<()> {
+        let DeviceQuery { platform, adapters, kind, object, set, entries, .. } = query.clone();
+        assert!(entries as usize <= into.handles.values().len());
+        let list = if query.wants_list { into.handles.pointer() } else { null() };
+        let count = if query.wants_count { into.count.pointer() } else { null() };
+        match self.own {
+            Own::Dxgi { get_devices, .. } => {
+                let (kind, object) = kind.zip(object).expect("only DX9 takes arrays");
+                // SAFETY: the list has room for `entries`.
+                unsafe {
+                    call_found!(get_devices, platform, kind, object, set, entries, list, count)
+                }
+            }
+            Own::Dx9 { get_devices, .. } => {
+                let kinds: Array<cl_uint> = Array::of("cl_uint", kind.as_slice());
+                let objects = Array::of("void *", object.as_slice());
+                let (kinds, objects) = (kinds.as_mut(), objects.as_mut());
+                // SAFETY: as above, and both arrays outlive the call.
+                unsafe {
+                    call_found!(
+                        get_devices,
+                        platform,
+                        adapters,
+                        kinds,
+                        objects,
+                        set,
+                        entries,
+                        list,
+                        count
+                    )
+                }
+            }
+        }
+    }
+
+    pub fn wrap(&self, wrapping: &Wrapping) -> Result<Mem> {
+        let Wrapping { kind, context, flags, adapter_type, resource, handle, index } =
+            wrapping.clone();
+        // SAFETY: each object is null or alive, and the surface's structure outlives the call.
+        unsafe {
+            match self.own {
+                Own::Dxgi { buffer, .. } if kind == Kind::Buffer => {
+                    create_found!(buffer, context, flags, resource)
+                }
+                Own::Dxgi { texture2d, texture3d, .. } => {
+                    let texture = if kind == Kind::Texture3d { texture3d } else { texture2d };
+                    create_found!(texture, context, flags, resource, index)
+                }
+                Own::Dx9 { surface, .. } => {
+                    let mut info =
+                        cl_dx9_surface_info_khr { resource: resource.0, shared_handle: handle.0 };
+                    let info: Pointer = Spelled(
+                        (&raw mut info).cast(),
+                        format!("&(cl_dx9_surface_info_khr){{{}, {}}}", resource.1, handle.1),
+                    );
+                    create_found!(surface, context, flags, adapter_type, info, index)
+                }
+            }
+        }
+    }
+
+    pub fn hand_over(
+        &self,
+        direction: Direction,
+        handover: &Handover,
+        event: impl Arg<*mut *mut c_void>,
+    ) -> Result<()> {
+        let function = if direction == Direction::Acquire { self.acquire } else { self.release };
+        let Handover { queue, object_count, objects, wait_count, waits } = handover.clone();
+        let (objects, waits) = (Array::of("cl_mem", &objects), Array::of("cl_event", &waits));
+        let (objects, waits) = (objects.as_const(), waits.as_const());
+        // SAFETY: each array is null or as long as its count at least, and outlives the call.
+        unsafe { call_found!(function, queue, object_count, objects, wait_count, waits, event) }
+    }
+}

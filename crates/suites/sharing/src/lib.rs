@@ -1,0 +1,23 @@
+//! Cases for sharing with Direct3D 11, Direct3D 10 and DX9 media adapters. `docs/sharing.md` says
+//! what they test.
+//!
+//! The three extensions share every body. Only the calls in [`direct3d`] need Windows.
+
+// Elsewhere nothing makes a Direct3D object.
+#![cfg_attr(not(windows), allow(dead_code))]
+
+mod adapter;
+mod api;
+mod cases;
+mod description;
+mod direct3d;
+mod displace;
+mod format;
+mod functions;
+mod memory;
+mod noise;
+mod rig;
+mod shapes;
+mod shared;
+
+pub use cases::cases;

@@ -1,0 +1,165 @@
+//! The resources that cases share, and which parts of them are wrapped.
+
+use std::fmt;
+
+use crate::api::{Api, Interface};
+use crate::description::bind::*;
+use crate::description::{Description, Kind, Usage};
+use crate::format::{Format, NV12, YV12};
+
+#[derive(Clone)]
+pub struct Shape {
+    pub description: Description,
+    /// The indices of the parts.
+    pub wrapped: Vec<usize>,
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.description.fmt(f)
+    }
+}
+
+/// A texture's shape, in any format.
+#[derive(Clone, Copy)]
+pub struct Texture {
+    pub name: &'static str,
+    size: [usize; 3],
+    /// Zero asks for the full chain.
+    mips: usize,
+    slices: usize,
+    /// Each a mip level and a slice.
+    wrapped: &'static [(usize, usize)],
+    shareable: bool,
+    /// The format that it has in the case of its own name.
+    pub format: &'static str,
+}
+
+const fn texture(
+    name: &'static str,
+    size: [usize; 3],
+    (mips, slices): (usize, usize),
+    wrapped: &'static [(usize, usize)],
+    format: &'static str,
+) -> Texture {
+    Texture { name, size, mips, slices, wrapped, shareable: false, format }
+}
+
+const TOP: &[(usize, usize)] = &[(0, 0)];
+const RGBA8: &str = "r8g8b8a8_unorm";
+
+#[rustfmt::skip]
+pub const TEXTURES: [Texture; 16] = [
+    texture("1x1", [1, 1, 1], (1, 1), TOP, "r8_uint"),
+    texture("4x4", [4, 4, 1], (1, 1), TOP, "r32g32b32a32_float"),
+    texture("15x37", [15, 37, 1], (2, 1), &[(0, 0), (1, 0)], "r8g8_sint"),
+    texture("37x5", [37, 5, 1], (0, 2), &[(5, 0), (3, 1), (4, 1), (5, 1)], "r16_unorm"),
+    Texture { shareable: true, ..texture("65x17_misc_shared", [65, 17, 1], (1, 1), TOP, RGBA8) },
+    texture("127x125", [127, 125, 1], (4, 1), &[(3, 0), (2, 0), (1, 0), (0, 0)], "r16g16b16a16_float"),
+    texture("128x128", [128, 128, 1], (4, 6), &[(0, 1), (1, 0), (0, 2), (3, 5)], "r32_uint"),
+    texture("256x256", [256, 256, 1], (0, 256), &[(0, 0), (1, 255), (2, 127), (3, 128)], "r8_uint"),
+    texture("258x511", [258, 511, 1], (1, 1), TOP, "r16g16_snorm"),
+    texture("767x1025", [767, 1025, 1], (4, 1), TOP, "r16_sint"),
+    texture("2048x2048", [2048, 2048, 1], (1, 1), TOP, "r8_unorm"),
+    texture("4x4x4", [4, 4, 4], (1, 1), TOP, "r32g32b32a32_uint"),
+    texture("127x25x33", [127, 25, 33], (1, 1), TOP, "r8_sint"),
+    texture("127x55x33", [127, 55, 33], (1, 1), TOP, "r16g16b16a16_snorm"),
+    texture("128x256x64", [128, 256, 64], (4, 1), &[(2, 0), (1, 0), (0, 0)], "r16_float"),
+    texture("512x64x32", [512, 64, 32], (3, 1), &[(2, 0)], RGBA8),
+];
+
+/// What every format meets at quick depth. Odd widths force padding after each row.
+pub const SMALL_TEXTURES: [Texture; 2] = [
+    texture("67x19", [67, 19, 1], (3, 2), &[(0, 1), (1, 0), (2, 1)], RGBA8),
+    texture("19x11x9", [19, 11, 9], (3, 1), &[(1, 0), (0, 0)], RGBA8),
+];
+
+impl Texture {
+    pub fn kind(&self) -> Kind {
+        if self.size[2] > 1 { Kind::Texture3d } else { Kind::Texture2d }
+    }
+
+    pub fn of(&self, format: Format) -> Shape {
+        let Texture { size, mips, slices, shareable, .. } = *self;
+        let description =
+            Description { mips, slices, shareable, ..Description::new(self.kind(), format, size) };
+        let index = |(mip, slice): &(usize, usize)| slice * description.levels() + mip;
+        Shape { description, wrapped: self.wrapped.iter().map(index).collect() }
+    }
+}
+
+pub const BUFFERS: [(&str, u32, Usage, &[usize]); 7] = [
+    ("constant_dynamic", CONSTANT, Usage::Dynamic, &[0x100, 0x110, 0x1000, 0x1100, 0x8000]),
+    ("shader_resource", SHADER_RESOURCE, Usage::Default, &[0x7FFFF, 0x10_0000, 0x11_0000]),
+    ("stream_output", STREAM_OUTPUT, Usage::Default, &[0x10_0000, 0x10_0001, 0x11_0000, 0x11_0001]),
+    ("vertex", VERTEX, Usage::Default, &[1, 0x10, 0x11, 0x121]),
+    ("vertex_dynamic", VERTEX, Usage::Dynamic, &[0x12345]),
+    ("index", INDEX, Usage::Default, &[0x1234, 0x12_3456]),
+    ("index_dynamic", INDEX, Usage::Dynamic, &[0x11]),
+];
+
+/// With every part wrapped.
+pub fn whole(description: Description) -> Shape {
+    Shape { description, wrapped: (0..description.parts().len()).collect() }
+}
+
+pub fn surface(format: Format, [width, height]: [usize; 2]) -> Shape {
+    whole(Description::new(Kind::Surface, format, [width, height, 1]))
+}
+
+/// A width that forces padding. Adapters round a YUV surface's height up, which moves its chroma
+/// where a lock does not tell, so that height is a multiple of 32.
+pub fn padded_surface(format: Format) -> Shape {
+    surface(format, if format.is_planar() { [70, 32] } else { [67, 19] })
+}
+
+/// How many frames of which size a stream of YUV surfaces has.
+pub fn stream(api: Api, format: Format) -> (usize, [usize; 2]) {
+    let [nv12, yv12] = match (api.interface, api.uses_handles) {
+        (Interface::D3d9Ex, false) => [(5, [256, 512]), (10, [256, 256])],
+        (Interface::D3d9Ex, true) => [(7, [512, 256]), (15, [128, 128])],
+        (Interface::Dxva, false) => [(20, [128, 128]), (5, [512, 512])],
+        (Interface::Dxva, true) => [(40, [64, 64]), (2, [1024, 1024])],
+        _ => [(10, [256, 256]), (3, [256, 256])],
+    };
+    if format == NV12 { nv12 } else { yv12 }
+}
+
+/// The sizes in which a format's own case shares it.
+pub fn surfaces(api: Api, format: Format) -> Vec<Shape> {
+    let size = if format.is_planar() { stream(api, format).1 } else { [256, 128] };
+    let mut shapes = vec![padded_surface(format), surface(format, size)];
+    if api.interface == Interface::D3d9 && format == YV12 {
+        shapes.push(surface(format, [512, 256]));
+    }
+    shapes
+}
+
+/// One resource of each kind, with its name, for cases that are not about formats or shapes.
+pub fn samples(api: Api) -> [(&'static str, Shape); 3] {
+    if api.is_dx9() {
+        return [
+            ("nv12", surface(NV12, [256, 256])),
+            ("yv12", surface(YV12, [256, 256])),
+            ("a8r8g8b8", padded_surface(Format::named("a8r8g8b8"))),
+        ];
+    }
+    let bytes = if api.interface == Interface::D3d10 { 1024 } else { 1124 };
+    let array = texture("256x256", [256, 256, 1], (4, 4), &[(1, 0), (3, 3), (0, 2)], RGBA8);
+    [
+        ("buffer", whole(Description::buffer(bytes, VERTEX, Usage::Default))),
+        ("texture2d", array.of(Format::named(RGBA8))),
+        ("texture3d", SMALL_TEXTURES[1].of(Format::named(RGBA8))),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_chain_counts_its_real_levels() {
+        let chain = TEXTURES.iter().find(|texture| texture.slices == 256).unwrap();
+        assert_eq!(chain.of(Format::named(chain.format)).wrapped, [0, 2296, 1145, 1155]);
+    }
+}
