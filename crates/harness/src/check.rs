@@ -128,9 +128,8 @@ impl Test<'_> {
         call: impl FnOnce() -> cl::Result<T>,
     ) -> Result {
         self.checked(1);
-        let (result, first) = trace::expecting(codes, call);
-        let found = match result {
-            Err(cl::Error::Code { function, .. }) if Some(function) != first => {
+        let found = match trace::expecting(codes, call) {
+            Err(cl::Error::Code { function, .. }) if Some(function) != trace::expected_of() => {
                 return Err(Stop::Error(format!(
                     "{what}: {function} must be the first call, for its reproducer"
                 )));

@@ -142,14 +142,18 @@ pub fn paused<T>(act: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Records that the first call made by `act` may return any of `codes`, and nothing else. Also
-/// gives the function of that call, recording or not, so that a wrong first call is soon noticed.
-pub fn expecting<T>(codes: &[cl_int], act: impl FnOnce() -> T) -> (T, Option<&'static str>) {
+/// Records that the first call made by `act` may return any of `codes`, and nothing else.
+pub fn expecting<T>(codes: &[cl_int], act: impl FnOnce() -> T) -> T {
     with_recorder(|recorder| recorder.expected = Some(codes.to_vec()));
     FIRST_CALL.set(None);
     let result = act();
     with_recorder(|recorder| recorder.expected = None);
-    (result, FIRST_CALL.get())
+    result
+}
+
+/// The function that the latest [`expecting`] applied to, recording or not.
+pub fn expected_of() -> Option<&'static str> {
+    FIRST_CALL.get()
 }
 
 /// Records constant bytes, and returns a C expression for their address.
