@@ -5,7 +5,7 @@ use harness::cl::named;
 use harness::cl::sys::*;
 use harness::{Case, Result, Stop};
 
-use super::{case, claim};
+use super::{case, claim, wrapping_section};
 use crate::api::{Api, DXVA, Interface};
 use crate::description::{Description, Kind, Usage, bind};
 use crate::direct3d::Resource;
@@ -72,8 +72,7 @@ pub fn cases(api: Api) -> Vec<Case> {
         for (sample, shape) in
             samples(api).into_iter().filter(|(_, it)| applies(api, &it.description))
         {
-            let spec =
-                if shape.description.kind == Kind::Buffer { "API 5.2.5" } else { "API 5.3.12" };
+            let spec = wrapping_section(shape.description.kind);
             let case = case(api, ("create_error", &format!("{name}.{sample}")), spec, move |t| {
                 rigs(t, api, |rig| rig.variant(name, || spoil(rig, &shape, provoke)))
             });

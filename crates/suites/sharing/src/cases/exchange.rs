@@ -3,7 +3,7 @@
 use harness::{Case, Depth, Result, Test};
 
 use super::frame::{Way, frame};
-use super::{case, claim, effort, queries};
+use super::{case, claim, effort, queries, wrapping_section};
 use crate::api::Api;
 use crate::description::{Description, Kind};
 use crate::displace;
@@ -61,7 +61,7 @@ fn exchange_case(
     kind: Kind,
     body: impl Fn(&Rig<'_>) -> Result + Send + Sync + 'static,
 ) -> Case {
-    let spec = if kind == Kind::Buffer { "API 5.2.5" } else { "API 5.3.4" };
+    let spec = wrapping_section(kind);
     let case = case(api, name, spec, move |t: &Test<'_>| rigs(t, api, &body));
     let case = if kind == Kind::Texture3d { case } else { case.program(displace::source()) };
     let case = if api.is_dx9() { case } else { claim(case, api, kind.name()) };

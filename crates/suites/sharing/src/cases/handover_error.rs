@@ -4,7 +4,7 @@ use harness::cl::arg::Null;
 use harness::cl::sys::*;
 use harness::{Case, Result};
 
-use super::{case, claim};
+use super::{case, claim, handover_section};
 use crate::api::Api;
 use crate::functions::Direction::{self, Acquire, Release};
 use crate::functions::{Handover, null, pointer_to};
@@ -42,8 +42,10 @@ pub fn cases(api: Api) -> Vec<Case> {
                 })
             };
             let topic = format!("{}_error", direction.name());
-            let case = case(api, (&topic, name), "API 5.5.10", move |t| rigs(t, api, each_sample))
-                .family("sharing.handover_error");
+            let case = case(api, (&topic, name), handover_section(api), move |t| {
+                rigs(t, api, each_sample)
+            })
+            .family("sharing.handover_error");
             let is_misc = !api.is_dx9() && name == "wrong_state";
             cases.push(if is_misc { claim(case, api, "misc") } else { case });
         }

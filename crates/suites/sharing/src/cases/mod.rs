@@ -16,6 +16,7 @@ mod unacquired;
 use harness::{Case, Effort, Requirement, Result, Test};
 
 use crate::api::{APIS, Api};
+use crate::description::Kind;
 
 type Family = fn(Api) -> Vec<Case>;
 
@@ -55,6 +56,20 @@ fn case(
     };
     let name = format!("{}.{topic}.{adapter}{leaf}", api.extension.group);
     Case::new(name, spec, body).requires(requirements(api)).family(format!("sharing.{topic}"))
+}
+
+/// The section about wrapping a resource of this kind.
+fn wrapping_section(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Buffer => "API 5.2.5",
+        Kind::Surface => "API 5.3.10",
+        Kind::Texture2d | Kind::Texture3d => "API 5.3.11",
+    }
+}
+
+/// The section about acquiring and releasing.
+fn handover_section(api: Api) -> &'static str {
+    if api.is_dx9() { "API 5.5.10" } else { "API 5.5.11" }
 }
 
 fn requirements(api: Api) -> impl Iterator<Item = Requirement> {

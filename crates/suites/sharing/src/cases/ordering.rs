@@ -7,7 +7,7 @@ use harness::cl::{Event, Info, named};
 use harness::oracle::Allowed;
 use harness::{Case, Hold, Result};
 
-use super::{case, claim, effort};
+use super::{case, claim, effort, handover_section};
 use crate::adapter::{Adapter, sharing_adapters};
 use crate::api::Api;
 use crate::description::{Description, Kind};
@@ -50,9 +50,10 @@ pub fn cases(api: Api) -> Vec<Case> {
                     rig.variant(sample, || body(&rig, &mut Shared::new(&rig, shape, None)?))
                 })
             };
-            let case = case(api, (topic, &format!("{name}.{mode}")), "API 5.5.10", move |t| {
-                sharing_adapters(t, api, each_sample)
-            });
+            let case =
+                case(api, (topic, &format!("{name}.{mode}")), handover_section(api), move |t| {
+                    sharing_adapters(t, api, each_sample)
+                });
             let case = case.efforts(effort(0.4, 64), effort(0.4, 64));
             let is_claimed = api.is_dx9() && topic == "sync";
             cases.push(if is_claimed { claim(case, api, "interop_user_sync") } else { case });

@@ -4,7 +4,7 @@ use harness::cl::{self, Context, Mem};
 use harness::oracle::Allowed;
 use harness::{Case, Result, Test};
 
-use super::{case, effort};
+use super::{case, effort, wrapping_section};
 use crate::adapter::{Adapter, sharing_adapters};
 use crate::api::Api;
 use crate::direct3d::References;
@@ -40,14 +40,13 @@ impl Holder for Mem {
 
 pub fn cases(api: Api) -> Vec<Case> {
     let of = |(name, shape): (&str, Shape)| {
-        case(api, ("references", name), "API 5.3.12", move |t| {
-            rigs(t, api, |rig| resource(rig, &shape))
-        })
+        let spec = wrapping_section(shape.description.kind);
+        case(api, ("references", name), spec, move |t| rigs(t, api, |rig| resource(rig, &shape)))
     };
     let mut cases = Vec::from(samples(api).map(of));
     // The specification does not say that a context holds a media adapter.
     if !api.is_dx9() {
-        let case = case(api, ("references", "device"), "API 3.3", move |t| {
+        let case = case(api, ("references", "device"), "API 3.3.3", move |t| {
             sharing_adapters(t, api, device)
         });
         cases.push(case.efforts(effort(0.5, 64), effort(0.5, 64)));

@@ -30,7 +30,7 @@ pub fn cases(api: Api) -> Vec<Case> {
             shapes.iter().try_for_each(run)
         };
         let case =
-            case(api, ("kernel", &format.name()), "API 5.3.12", move |t| rigs(t, api, &each_shape));
+            case(api, ("kernel", &format.name()), "API 5.3.10", move |t| rigs(t, api, &each_shape));
         claim(case, api, "kernel")
             .program(displace::source())
             .efforts(effort(0.3, 64), effort(0.3, 64))

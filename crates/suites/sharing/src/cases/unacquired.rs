@@ -52,7 +52,7 @@ const COMMANDS: [(&str, Command); 10] = [
 
 pub fn cases(api: Api) -> Vec<Case> {
     let of = |(name, command): (&'static str, Command)| {
-        let case = case(api, ("unacquired", name), "API 5.5.9", move |t| {
+        let case = case(api, ("unacquired", name), "API 5.5.10", move |t| {
             rigs(t, api, |rig| rig.variant(name, || refused(rig, name, command)))
         });
         if command.is_kernel() { case.program(displace::source()) } else { case }

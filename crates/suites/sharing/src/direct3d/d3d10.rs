@@ -111,6 +111,12 @@ impl Version for Device {
         unsafe { self.0.CopyResource(resource(to), resource(from)) }
     }
 
+    fn copy_part(&self, from: (&Com, u32), to: (&Com, u32)) {
+        let (source, target) = (resource(from.0), resource(to.0));
+        // SAFETY: only resources of this device are passed.
+        unsafe { self.0.CopySubresourceRegion(target, to.1, 0, 0, 0, source, from.1, None) }
+    }
+
     fn map(&self, object: &Com, part: &Part, how: D3D11_MAP) -> Result<Pitched> {
         let how = D3D10_MAP(how.0);
         // SAFETY: the part's kind is that of its resource.

@@ -127,6 +127,12 @@ impl Version for Device {
         unsafe { self.context.CopyResource(resource(to), resource(from)) }
     }
 
+    fn copy_part(&self, from: (&Com, u32), to: (&Com, u32)) {
+        let (source, target) = (resource(from.0), resource(to.0));
+        // SAFETY: only resources of this device are passed.
+        unsafe { self.context.CopySubresourceRegion(target, to.1, 0, 0, 0, source, from.1, None) }
+    }
+
     fn map(&self, object: &Com, part: &Part, how: D3D11_MAP) -> Result<Pitched> {
         let mut mapped = D3D11_MAPPED_SUBRESOURCE::default();
         // SAFETY: the structure outlives the call.

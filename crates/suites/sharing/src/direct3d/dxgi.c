@@ -32,12 +32,13 @@ static inline void OURS(write)(direct3d_t *d, resource_t *r, const unsigned char
     }
 }
 
-static inline void OURS(read)(direct3d_t *d, resource_t *r, unsigned char *to) {
+/* Returns the end of what it has read. */
+static inline unsigned char *OURS(read_slice)(direct3d_t *d, resource_t *r, unsigned char *to) {
     resource_t staging = *r;
     staging.usage = USAGE_STAGING, staging.bind = 0, staging.shareable = 0;
     OURS(create)(d, &staging);
     OURS(copy)(d, r, &staging);
-    for (UINT part = 0; part < r->levels * r->slices; part++) {
+    for (UINT part = 0; part < r->levels; part++) {
         UINT row = length_of(r, part, 0) * r->pixel_bytes, height = length_of(r, part, 1), depth = length_of(r, part, 2);
         D3D11_MAPPED_SUBRESOURCE from = OURS(map)(d, &staging, part, D3D(MAP_READ));
         copy_rows(to, row, row * height, from.pData, from.RowPitch, from.DepthPitch, row, height, depth);
@@ -45,6 +46,20 @@ static inline void OURS(read)(direct3d_t *d, resource_t *r, unsigned char *to) {
         to += row * height * depth;
     }
     release(staging.object);
+    return to;
+}
+
+/* An array is read through a texture of one slice. */
+static inline void OURS(read)(direct3d_t *d, resource_t *r, unsigned char *to) {
+    resource_t single = *r;
+    single.slices = 1;
+    if (r->slices > 1) OURS(create)(d, &single);
+    for (UINT slice = 0; slice < r->slices; slice++) {
+        for (UINT level = 0; level < r->levels && r->slices > 1; level++)
+            METHOD(COMMANDS, d->commands, CopySubresourceRegion, single.object, level, 0, 0, 0, r->object, slice * r->levels + level, NULL);
+        to = OURS(read_slice)(d, &single, to);
+    }
+    if (r->slices > 1) release(single.object);
 }
 
 #undef OURS

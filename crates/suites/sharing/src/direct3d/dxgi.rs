@@ -30,6 +30,8 @@ pub trait Version: Sized + 'static {
     /// `from` must hold the rows of `part`.
     unsafe fn update(&self, to: &Com, part: &Part, from: Pitched);
     fn copy(&self, from: &Com, to: &Com);
+    /// Each resource comes with the index of a sub-resource.
+    fn copy_part(&self, from: (&Com, u32), to: (&Com, u32));
     fn map(&self, resource: &Com, part: &Part, how: D3D11_MAP) -> com::Result<Pitched>;
     fn unmap(&self, resource: &Com, part: &Part);
     /// Ends an event query, and returns what tells whether the device has reached it.
@@ -104,6 +106,20 @@ impl<V: Version> Device<V> {
             && (samples == 1 || self.calls.quality_levels(format, samples).is_ok_and(|n| n > 0))
     }
 
+    /// Appends every part to `contents`, through a staging resource.
+    fn stage(&self, from: &Native, contents: &mut Vec<u8>) -> Result {
+        let description =
+            Description { usage: Usage::Staging, bind: 0, shareable: false, ..from.description };
+        let staging = self.create(&description)?;
+        self.copy(from, &staging)?;
+        description.parts().iter().try_for_each(|part| {
+            self.with_mapped(&staging.object, part, D3D11_MAP_READ, |mapped| {
+                // SAFETY: the part is mapped for reading.
+                unsafe { part.rows.gather(mapped, contents) }
+            })
+        })
+    }
+
     fn with_mapped(
         &self,
         resource: &Com,
@@ -159,17 +175,23 @@ impl<V: Version> Backend for Device<V> {
         Ok(())
     }
 
+    /// An array is read through a texture of one slice, because Wine fetches a whole array for each
+    /// of its slices that is staged.
     fn read(&self, from: &Native) -> Result<Vec<u8>> {
-        let description =
-            Description { usage: Usage::Staging, bind: 0, shareable: false, ..from.description };
-        let staging = self.create(&description)?;
-        self.copy(from, &staging)?;
-        let mut contents = Vec::with_capacity(description.bytes());
-        for part in &description.parts() {
-            self.with_mapped(&staging.object, part, D3D11_MAP_READ, |mapped| {
-                // SAFETY: the part is mapped for reading.
-                unsafe { part.rows.gather(mapped, &mut contents) }
-            })?;
+        let Description { slices, .. } = from.description;
+        let mut contents = Vec::with_capacity(from.description.bytes());
+        if slices == 1 {
+            self.stage(from, &mut contents)?;
+            return Ok(contents);
+        }
+        let single = self.create(&Description { slices: 1, ..from.description })?;
+        let levels = from.description.levels() as u32;
+        for slice in 0..slices as u32 {
+            for level in 0..levels {
+                self.calls
+                    .copy_part((&from.object, slice * levels + level), (&single.object, level));
+            }
+            self.stage(&single, &mut contents)?;
         }
         Ok(contents)
     }
