@@ -1,16 +1,158 @@
 //! The tests that need Windows, run under Wine.
 
-use anyhow::Result;
+use std::path::Path;
+use std::process::Command;
 
-use crate::shell::{LeftOut, run, say};
+use anyhow::{Result, ensure};
+
+use crate::drivers::{Driver, Environment};
+use crate::shell::{LeftOut, command, run, say};
+use crate::test::run_against;
 use crate::windows::{Front, Wine};
 
-pub fn test(wine: &Wine, _: &mut LeftOut) -> Result<()> {
+const GROUPS: [&str; 3] = ["d3d11", "d3d10", "dx9"];
+
+/// The one limit of Wine that a case may skip for.
+const WINE_LIMIT: &str = "no shared handle";
+
+/// A fault for each extension, with a case that it fails.
+const REPRODUCED: [(&str, &str); 3] = [
+    ("release_drops_odd_row", "d3d11.texture2d.r8_unorm"),
+    ("image_leaks_resource", "d3d10.references.texture2d"),
+    ("yv12_planes_swapped", "dx9.surface.d3d9ex.yv12"),
+];
+
+pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
     say("testing the bridge under Wine");
     let mut tests =
         wine.toolchain.cargo("test", "--release --lib -p clproof-bridge -p clproof-forward");
     wine.configure(&mut tests)
         .env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER", "wine")
         .env("WINEPATH", wine.folder(Front::Plain));
-    run(&mut tests)
+    run(&mut tests)?;
+
+    for driver in [Driver::Pocl7, Driver::Intel] {
+        if let Some(environment) =
+            left_out.unless(&format!("sharing over {}", driver.name()), driver.install())?
+        {
+            say(&format!("running the sharing cases under Wine, over {}", driver.name()));
+            let summary = run_against(
+                wine.clproof(Front::Bridge).arg("run").args(GROUPS),
+                &environment,
+                None,
+            )?;
+            let mut skips = summary.lines().filter(|line| line.contains(" skipped: "));
+            ensure!(
+                skips.all(|line| line.contains(WINE_LIMIT)),
+                "a case skipped for no limit of Wine"
+            );
+        }
+    }
+
+    say("testing clproof.exe against broken drivers");
+    let scratch = tempfile::tempdir()?;
+    let lab = Lab { wine, driver: Driver::Intel.install()?, folder: scratch.path() };
+    lab.expect(
+        Front::Plain,
+        "",
+        "run d3d11 d3d10 dx9",
+        2,
+        &["NOTHING WAS TESTED", "lacks cl_khr_d3d11_sharing"],
+    )?;
+    lab.expect(
+        Front::Faults,
+        "null_entry_points",
+        "run d3d1*.buffer.index dx9.extension.entry_points",
+        1,
+        &["3 of 3 cases: 3 fail"],
+    )?;
+    lab.workers_are_replaced_and_a_run_resumes()?;
+    REPRODUCED.iter().try_for_each(|(fault, case)| lab.reproduces(fault, case))
+}
+
+struct Lab<'a> {
+    wine: &'a Wine,
+    driver: Environment,
+    folder: &'a Path,
+}
+
+impl Lab<'_> {
+    fn expect(
+        &self,
+        front: Front,
+        fault: &str,
+        args: &str,
+        code: i32,
+        parts: &[&str],
+    ) -> Result<()> {
+        self.expect_of(self.wine.clproof(front).args(args.split(' ')), fault, code, parts)
+    }
+
+    fn expect_of(
+        &self,
+        program: &mut Command,
+        fault: &str,
+        code: i32,
+        parts: &[&str],
+    ) -> Result<()> {
+        let ended = program
+            .current_dir(self.folder)
+            .envs(self.driver.clone())
+            .env(faults::VARIABLE, fault)
+            .output()?;
+        let text = String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()).into_owned();
+        let is_right =
+            ended.status.code() == Some(code) && parts.iter().all(|part| text.contains(part));
+        ensure!(
+            is_right,
+            "{program:?} should exit with {code} and say {parts:?} ({}):\n{text}",
+            ended.status
+        );
+        Ok(())
+    }
+
+    fn workers_are_replaced_and_a_run_resumes(&self) -> Result<()> {
+        let run = "run workgroups.work_group_reduce_*.uint --timeout 15";
+        self.expect(Front::Faults, "crash:reduce_min", run, 1, &["2 pass, 1 crash", "last words"])?;
+        self.expect(
+            Front::Faults,
+            "hang:reduce_min",
+            &format!("{run} --out resumed"),
+            1,
+            &["2 pass, 1 timeout"],
+        )?;
+        let results = self.folder.join("resumed/results.jsonl");
+        let lines = fs_err::read_to_string(&results)?;
+        fs_err::write(&results, &lines[..lines.find('\n').unwrap_or_default() + 20])?;
+        self.expect(
+            Front::Faults,
+            "crash:reduce_add",
+            &format!("{run} --out resumed --resume"),
+            0,
+            &["after 1 cases", "3 pass"],
+        )
+    }
+
+    fn reproduces(&self, fault: &str, case: &str) -> Result<()> {
+        self.expect(Front::Faults, fault, &format!("run {case} --out {case}"), 1, &[])?;
+        self.expect(Front::Faults, fault, &format!("repro {case} {case} --out {case}"), 0, &[])?;
+
+        // MinGW must see the OpenCL headers and no other of this machine's, and links to a DLL itself.
+        let (folder, dlls) = (self.folder.join(case), self.wine.folder(Front::Faults));
+        std::os::unix::fs::symlink("/usr/include/CL", folder.join("CL"))?;
+        let program = dlls.join("repro.exe");
+        let mut compiler = command(
+            "x86_64-w64-mingw32-gcc-posix -Wall -Werror -I. repro.c -lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid",
+        );
+        run(compiler.current_dir(folder).arg("-L").arg(&dlls).arg("-o").arg(&program))?;
+        for (fault, code) in [(fault, 1), ("", 0)] {
+            self.expect_of(
+                self.wine.configure(&mut command("wine")).arg(&program),
+                fault,
+                code,
+                &[],
+            )?;
+        }
+        Ok(())
+    }
 }

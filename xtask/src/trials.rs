@@ -23,6 +23,10 @@ const fn on(driver: Driver, faults: &'static str, args: &'static str) -> Trial {
     Trial { faults, host: Host::Linux(driver), args, must_say: "" }
 }
 
+const fn wine(faults: &'static str, args: &'static str) -> Trial {
+    Trial { faults, host: Host::Wine(Pocl7), args, must_say: "" }
+}
+
 impl Trial {
     const fn saying(self, must_say: &'static str) -> Trial {
         Trial { must_say, ..self }
@@ -46,6 +50,15 @@ const SCANS: &str = "workgroups.work_group_scan*";
 const WHOLE_SWEEP: &str = "math.exp.f32 --depth full";
 /// The inputs from 2.0 to 2^17.
 const PART_OF_SWEEP: &str = "math.exp.f32 --depth full --shard 9/32";
+
+const SHARED_DATA: &str = "d3d1*.texture*d.r8_unorm d3d1*.texture2d.b8g8r8a8_unorm d3d1*.buffer.vertex \
+    dx9.surface.d3d9ex.nv12 dx9.surface.d3d9ex.yv12 dx9.surface.dxva.a8r8g8b8 dx9.kernel.d3d9";
+const SHARED_ACCESS: &str = "d3d11.access.buffer d3d10.access.texture2d dx9.access.d3d9.nv12";
+const SHARED_ORDER: &str = "d3d11.sync d3d10.wait_list dx9.sync.d3d9ex dx9.wait_list.dxva";
+const SHARED_LIFETIMES: &str = "d3d1*.references dx9.references";
+const SHARED_CALLS: &str = "d3d1*.*_error d3d1*.extension d3d1*.devices dx9.extension \
+    dx9.*_error.d3d9ex dx9.devices.d3d9ex dx9.unacquired.d3d9ex";
+const SHARED_CONTEXTS: &str = "d3d1*.context dx9.context.d3d9";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "all_ignores_one_lane", VOTES),
@@ -98,6 +111,35 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "copy_reads_when_enqueued", "event"),
     on(Intel, "copy_drops_tail,enqueues_block", "event.wait_list.copy_buffer"),
     on(Intel, "enqueues_block", "event.wait_list.copy_buffer event.wait_list.read_buffer"),
+    wine("acquire_ignores_row_pitch", SHARED_DATA),
+    wine("release_drops_odd_row", SHARED_DATA),
+    wine("release_drops_buffer_tail", SHARED_DATA),
+    wine("acquire_repeats_middle_slice", SHARED_DATA),
+    wine("release_loses_one_inner_byte", SHARED_DATA),
+    wine("bgra_shared_as_rgba", SHARED_DATA),
+    wine("second_acquire_is_stale", SHARED_DATA),
+    wine("yv12_planes_swapped", SHARED_DATA),
+    wine("handovers_block", SHARED_DATA),
+    wine("write_only_is_not_copied_in", SHARED_ACCESS),
+    wine("subresource_wraps_at_1152", "d3d11.texture2d.shape.256x256*"),
+    wine("acquire_ignores_wait_list", SHARED_ORDER),
+    wine("release_waits_for_first_event_only", SHARED_ORDER),
+    wine("release_overtakes_its_queue", SHARED_ORDER),
+    wine("release_does_not_hold_direct3d", SHARED_ORDER),
+    wine("context_leaks_device", SHARED_LIFETIMES),
+    wine("image_leaks_resource", SHARED_LIFETIMES),
+    wine("second_acquire_succeeds", SHARED_CALLS),
+    wine("release_unacquired_wrong_error", SHARED_CALLS),
+    wine("unacquired_use_wrong_error", SHARED_CALLS),
+    wine("creation_ignores_bad_flags", SHARED_CALLS),
+    wine("bad_device_wrong_error", SHARED_CALLS),
+    wine("ordinary_object_query_wrong_error", SHARED_CALLS),
+    wine("enumeration_lists_the_platform", SHARED_CALLS),
+    wine("enumeration_accepts_any_set", SHARED_CALLS),
+    wine("platform_omits_extensions", SHARED_CALLS),
+    wine("release_event_is_an_acquire", SHARED_CONTEXTS),
+    wine("context_forgets_user_sync", SHARED_CONTEXTS),
+    wine("prefers_the_other_resources", SHARED_CONTEXTS),
 ];
 
 #[cfg(test)]

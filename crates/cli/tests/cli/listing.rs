@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::sandbox::*;
 
 /// The areas of `khronos-tests.tsv` that are covered whole.
-const COVERED_AREAS: [&str; 1] = ["workgroups"];
+const COVERED_AREAS: [&str; 2] = ["workgroups", "sharing"];
 
 fn json(args: &[&str]) -> Vec<Value> {
     let text = finish(Command::new(CLPROOF).args(args)).expect(0, &[]).text;

@@ -162,6 +162,19 @@ pub const FAULTS: &[Fault] = &[
             }
         );
     }),
+    Fault::bug("enumeration_accepts_any_set", |table, _| {
+        intercept!(
+            table.clGetDeviceIDsFromD3D11KHR,
+            |next, platform, source, object, set, room, devices, count| {
+                let set = if set == CL_PREFERRED_DEVICES_FOR_D3D11_KHR {
+                    set
+                } else {
+                    CL_ALL_DEVICES_FOR_D3D11_KHR
+                };
+                next(platform, source, object, set, room, devices, count)
+            }
+        );
+    }),
     Fault::bug("platform_omits_extensions", |table, _| {
         intercept!(table.clGetPlatformInfo, |next, platform, query, size, value, size_ret| {
             let status = next(platform, query, size, value, size_ret);
