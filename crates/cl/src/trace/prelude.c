@@ -9,6 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 /* ---- Support code. The calls that show the fault are in main, at the end. ---- */
 
@@ -25,11 +28,14 @@ static cl_int status = CL_INT_MAX;
 static _Noreturn void finish(int code, const char *message) {
     puts(message);
     fflush(NULL);
+#ifdef _WIN32
+    /* There, _Exit still unloads libraries. */
+    TerminateProcess(GetCurrentProcess(), (UINT)code);
+#endif
     _Exit(code);
 }
 
 #ifdef _WIN32
-#include <windows.h>
 #define THREAD(name) DWORD WINAPI name(void *argument)
 static void spawn(THREAD((*run)), void *argument) { CreateThread(NULL, 0, run, argument, 0, NULL); }
 static void pause_ms(unsigned ms) { Sleep(ms); }
