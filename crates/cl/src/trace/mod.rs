@@ -4,6 +4,9 @@
 //! leads to. What a call is expected to return is therefore stated beforehand: success, unless
 //! [`expecting`] says otherwise. When nothing is being recorded, no statement is even formatted.
 
+// For the MinGW target, clippy asks for the `const` that the thread-locals already have.
+#![cfg_attr(windows, allow(clippy::missing_const_for_thread_local))]
+
 mod program;
 mod spelling;
 
