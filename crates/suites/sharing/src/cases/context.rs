@@ -2,7 +2,7 @@
 
 use harness::cl::arg::{Arg, Properties};
 use harness::cl::sys::*;
-use harness::cl::{Context, Info, named, trace};
+use harness::cl::{self, Context, Info, named, trace};
 use harness::oracle::Allowed;
 use harness::{Case, Requirement, Result, Stop};
 
@@ -18,12 +18,25 @@ use crate::shapes::samples;
 
 const SPEC: &str = "API 4.4";
 
-type Constructor = fn(&Adapter<'_>, &Properties) -> Result<Context>;
+#[derive(Clone, Copy)]
+enum Constructor {
+    FromDevices,
+    FromType(cl_device_type),
+}
 
-const CONSTRUCTORS: [(&str, Constructor); 2] = [
-    ("from_devices", |adapter, properties| Ok(adapter.context(properties)?)),
-    ("from_type", from_type),
-];
+impl Constructor {
+    fn make(self, adapter: &Adapter<'_>, properties: &Properties) -> cl::Result<Context> {
+        match self {
+            Constructor::FromDevices => adapter.context(properties),
+            Constructor::FromType(kind) => Context::of_type(kind, properties),
+        }
+    }
+}
+
+type Choose = fn(&Adapter<'_>) -> Result<Constructor>;
+
+const CONSTRUCTORS: [(&str, Choose); 2] =
+    [("from_devices", |_| Ok(Constructor::FromDevices)), ("from_type", from_type)];
 
 const SYNCS: [(&str, UserSync); 3] = [
     ("user_sync_absent", UserSync::Absent),
@@ -33,11 +46,11 @@ const SYNCS: [(&str, UserSync); 3] = [
 
 pub fn cases(api: Api) -> Vec<Case> {
     let mut cases = Vec::new();
-    for (constructor_name, constructor) in CONSTRUCTORS {
+    for (constructor_name, choose) in CONSTRUCTORS {
         for (sync_name, sync) in SYNCS {
             let leaf = format!("{constructor_name}.{sync_name}");
             let case = case(api, ("context", &leaf), SPEC, move |t| {
-                sharing_adapters(t, api, |adapter| works(adapter, constructor, sync))
+                sharing_adapters(t, api, |adapter| works(adapter, choose(adapter)?, sync))
             });
             let test = match (api.is_dx9(), sync) {
                 (false, _) => "create_context",
@@ -51,25 +64,24 @@ pub fn cases(api: Api) -> Vec<Case> {
 }
 
 /// Skips unless every device of the type can share, since only then must this work.
-fn from_type(adapter: &Adapter<'_>, properties: &Properties) -> Result<Context> {
-    let kind = trace::paused(|| {
+fn from_type(adapter: &Adapter<'_>) -> Result<Constructor> {
+    trace::paused(|| {
         let kind: cl_device_type = adapter.t.device.get(named!(CL_DEVICE_TYPE))?;
         let kind = kind & !CL_DEVICE_TYPE_DEFAULT;
         let sharing = list_devices(&adapter.functions, &adapter.device_query())?;
         let alike = adapter.platform.devices(kind)?;
         match alike.iter().all(|device| sharing.listed().contains(&(device.raw() as usize))) {
-            true => Ok(kind),
+            true => Ok(Constructor::FromType(kind)),
             false => {
                 Err(Stop::Skip("another device of this type lacks sharing with the adapter".into()))
             }
         }
-    })?;
-    Ok(Context::of_type(kind, properties)?)
+    })
 }
 
 fn works(adapter: &Adapter<'_>, constructor: Constructor, sync: UserSync) -> Result {
     let (t, properties) = (adapter.t, sync.add_to(adapter.properties(adapter.direct3d.pointer())));
-    let rig = Rig::new(adapter, constructor(adapter, &properties)?, sync)?;
+    let rig = Rig::new(adapter, constructor.make(adapter, &properties)?, sync)?;
     for (_, shape) in samples(adapter.api) {
         adapter.variant(&shape, || {
             // First, so that a case whose resources cannot be had checks nothing, and skips.
@@ -94,9 +106,10 @@ type Provoke = fn(&Adapter<'_>, Constructor) -> Result;
 pub fn error_cases(api: Api) -> Vec<Case> {
     let of = |name: &str, provoke: Provoke| {
         let each_constructor = move |adapter: &Adapter<'_>| {
-            CONSTRUCTORS.into_iter().try_for_each(|(name, constructor)| {
+            CONSTRUCTORS.into_iter().try_for_each(|(name, choose)| {
                 adapter.variant(name, || {
-                    constructor(adapter, &adapter.properties(adapter.direct3d.pointer()))?;
+                    let constructor = choose(adapter)?;
+                    constructor.make(adapter, &adapter.properties(adapter.direct3d.pointer()))?;
                     provoke(adapter, constructor)
                 })
             })
@@ -118,32 +131,18 @@ pub fn error_cases(api: Api) -> Vec<Case> {
     cases
 }
 
-fn refused(
-    adapter: &Adapter<'_>,
-    what: &str,
-    code: cl_int,
-    make: impl FnOnce() -> Result<Context>,
-) -> Result {
-    // The valid call came first, so the constructor stops at nothing but the driver's refusal.
-    adapter.t.expect_error(what, &[code], || match make() {
-        Ok(context) => Ok(context),
-        Err(Stop::Refused { error, .. }) => Err(error),
-        Err(other) => panic!("a constructor that worked has stopped: {other:?}"),
-    })
-}
-
 fn not_a_device(adapter: &Adapter<'_>, constructor: Constructor) -> Result {
     let resource = adapter.direct3d.create(samples(adapter.api)[0].1.description)?;
     let (properties, code) =
         (adapter.properties(resource.pointer()), adapter.api.extension.invalid_device);
-    refused(adapter, "a context whose device is a resource", code, || {
-        constructor(adapter, &properties)
+    adapter.t.expect_error("a context whose device is a resource", &[code], || {
+        constructor.make(adapter, &properties)
     })
 }
 
 /// Null is the property's default, so it makes a context that shares with nothing.
 fn null_device(adapter: &Adapter<'_>, constructor: Constructor) -> Result {
-    let context = constructor(adapter, &adapter.properties(null()))?;
+    let context = constructor.make(adapter, &adapter.properties(null()))?;
     let rig = Rig::new(adapter, context, UserSync::Absent)?;
     let buffer = rig.create(samples(adapter.api)[0].1.description)?;
     let codes = [CL_INVALID_CONTEXT, adapter.api.extension.invalid_resource];
@@ -167,5 +166,5 @@ fn second_api(adapter: &Adapter<'_>, constructor: Constructor) -> Result {
     }
     let both = with_device(adapter.properties(adapter.direct3d.pointer()), other, second.pointer());
     let what = "a context for both Direct3D 10 and Direct3D 11";
-    refused(adapter, what, CL_INVALID_OPERATION, || constructor(adapter, &both))
+    adapter.t.expect_error(what, &[CL_INVALID_OPERATION], || constructor.make(adapter, &both))
 }

@@ -114,8 +114,9 @@ fn shape_case(api: Api, texture: Texture) -> Case {
 
 fn surface_case(api: Api, format: Format) -> Case {
     let body = move |rig: &Rig<'_>| {
-        let twice = [Way::ALL, Way::ALL].concat();
-        shapes::surfaces(api, format).iter().try_for_each(|shape| variant(rig, shape, &twice))?;
+        // YUV formats meet their long streams in `stream`.
+        let ways = Way::ALL.repeat(if format.is_planar() { 1 } else { 2 });
+        shapes::surfaces(api, format).iter().try_for_each(|shape| variant(rig, shape, &ways))?;
         with_each_access(rig, &shapes::padded_surface(format))
     };
     let case = exchange_case(api, ("surface", &format.name()), Kind::Surface, body);
