@@ -52,8 +52,10 @@ pub fn mutate(filter: Option<&str>, scope: Scope) -> Result<()> {
         left_out: LeftOut::default(),
     };
     let (mut good, mut bad, mut out_of_reach) = (0, 0, BTreeSet::new());
-    for trial in trials.into_iter().filter(|trial| scope == Scope::All || !trial.is_long()) {
-        let Some((control, faulty)) = lab.try_out(trial)? else {
+    for trial in trials {
+        let is_wanted = scope == Scope::All || !trial.is_long();
+        let Some((control, faulty)) = is_wanted.then(|| lab.try_out(trial)).transpose()?.flatten()
+        else {
             out_of_reach.extend(results::families(&clproof, &trial.filters())?.into_values());
             continue;
         };
@@ -75,7 +77,7 @@ pub fn mutate(filter: Option<&str>, scope: Scope) -> Result<()> {
     }
     for family in unproved {
         if out_of_reach.contains(family) {
-            println!("unproved    {family}: no driver at hand can run it");
+            println!("unproved    {family}: its trials were left out");
         } else {
             println!("UNPROVED    {family}: no fault fails this family");
             bad += 1;

@@ -66,6 +66,22 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
         1,
         &["3 of 3 cases: 3 fail"],
     )?;
+    lab.expect(
+        Front::Faults,
+        "shares_with_no_adapter",
+        "run d*.extension.has_adapter",
+        0,
+        &["3 warn"],
+    )?;
+    let mut without_desktop = wine.clproof(Front::Bridge);
+    wine.wait_until_idle();
+    lab.expect_of(
+        without_desktop.args(["run", "dx9.devices"]).env_remove("DISPLAY"),
+        "",
+        1,
+        &["3 error"],
+    )?;
+    wine.wait_until_idle();
     lab.workers_are_replaced_and_a_run_resumes()?;
     REPRODUCED.iter().try_for_each(|(fault, case)| lab.reproduces(fault, case))
 }

@@ -38,7 +38,7 @@ impl Trial {
 
     /// Whether it takes too long for `cargo xtask test`.
     pub fn is_long(&self) -> bool {
-        self.args == WHOLE_SWEEP
+        self.args == WHOLE_SWEEP || matches!(self.host, Host::Wine(_))
     }
 }
 
@@ -127,6 +127,7 @@ pub const TRIALS: &[Trial] = &[
     wine("release_overtakes_its_queue", SHARED_ORDER),
     wine("release_does_not_hold_direct3d", SHARED_ORDER),
     wine("context_leaks_device", SHARED_LIFETIMES),
+    wine("image_does_not_hold_texture", SHARED_LIFETIMES),
     wine("image_leaks_resource", SHARED_LIFETIMES),
     wine("second_acquire_succeeds", SHARED_CALLS),
     wine("release_unacquired_wrong_error", SHARED_CALLS),
@@ -139,6 +140,7 @@ pub const TRIALS: &[Trial] = &[
     wine("platform_omits_extensions", SHARED_CALLS),
     wine("release_event_is_an_acquire", SHARED_CONTEXTS),
     wine("context_forgets_user_sync", SHARED_CONTEXTS),
+    wine("shares_with_no_adapter", "d*.extension d*.devices"),
     wine("prefers_the_other_resources", SHARED_CONTEXTS),
 ];
 

@@ -136,6 +136,11 @@ impl Wine {
             .env("LC_ALL", "C.UTF-8")
     }
 
+    /// Wine's own processes linger for a moment, on the screen that they started with.
+    pub fn wait_until_idle(&self) {
+        succeeds(self.configure(&mut command("timeout 10 wineserver --wait")));
+    }
+
     pub fn clproof(&self, front: Front) -> Command {
         let mut wine = Command::new("wine");
         self.configure(&mut wine).arg(self.folder(front).join("clproof.exe"));
@@ -145,8 +150,7 @@ impl Wine {
 
 impl Drop for Wine {
     fn drop(&mut self) {
-        // Wine's own processes linger for a moment, and complain if the screen goes first.
-        succeeds(self.configure(&mut command("timeout 10 wineserver --wait")));
+        self.wait_until_idle();
         // Unlike a kill, this lets the server remove its socket.
         succeeds(command("sh -c").arg(format!("kill {}", self.screen.id())));
         let _ = self.screen.wait();

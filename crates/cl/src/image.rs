@@ -186,7 +186,7 @@ impl Queue {
     /// # Safety
     /// As for [`read_image`](Self::read_image).
     pub unsafe fn write_mapped_image(&self, to: &Mem, rows: Rows, pixels: &Host<u8>) -> Result<()> {
-        self.with_mapped(to, named!(CL_MAP_WRITE), rows, |mapped, spelled| {
+        self.with_mapped(to, named!(CL_MAP_READ | CL_MAP_WRITE), rows, |mapped, spelled| {
             record_copy(spelled, &spell_packed(pixels, rows), rows);
             // SAFETY: these rows are mapped for writing.
             unsafe { rows.scatter(pixels.values(), mapped) };

@@ -225,6 +225,14 @@ impl Account {
             ),
             _ => None,
         };
+        let passed = || {
+            let skips = outcomes.iter().filter(|outcome| outcome.status == Status::Skip).count();
+            let reason = first(Status::Skip).and_then(|skip| skip.message);
+            Outcome {
+                message: reason.map(|reason| format!("variants skipped: {skips}; {reason}")),
+                ..Outcome::passed()
+            }
+        };
         let outcome = first(Status::Halt)
             .or(first(Status::Error))
             .or(first(Status::Fail))
@@ -234,7 +242,7 @@ impl Account {
             checks: self.checks,
             worst: self.worst.clone(),
             tainted: outcomes.iter().any(|outcome| outcome.tainted),
-            ..outcome.unwrap_or_else(Outcome::passed)
+            ..outcome.unwrap_or_else(passed)
         }
     }
 }
@@ -265,6 +273,10 @@ mod tests {
         let skip = [Stop::Skip("no such format".into())];
         assert_eq!(settled(0, 0, &skip, None).status, Status::Skip);
         assert_eq!(settled(1, 10, &skip, None).status, Status::Pass);
+        assert_eq!(
+            settled(1, 10, &skip, None).message.unwrap(),
+            "variants skipped: 1; no such format"
+        );
         assert_eq!(settled(0, 0, &[], Some("other")).status, Status::Skip);
     }
 

@@ -32,6 +32,9 @@ pub fn line(result: &CaseResult) -> String {
         (Status::Skip, Some(reason)) => reason.clone(),
         _ => format!("{} checks, {:.2} s", attempt.checks, attempt.seconds),
     };
+    if let (Status::Pass, Some(note)) = (attempt.status, &attempt.message) {
+        details += &format!(", {note}");
+    }
     if let Some(worst) = &attempt.worst_error {
         details +=
             &format!(", worst error {:.2} of {} ulp at {}", worst.ulps, worst.bound, worst.input);

@@ -7,6 +7,7 @@ use cl::sys::cl_d3d11::*;
 use cl::sys::cl_dx9_media_sharing::*;
 use cl::sys::*;
 
+use super::lifetime::direct3d_device;
 use super::{intercept_acquires, intercept_each, intercept_releases, intercept_textures};
 use crate::Fault;
 use crate::intercept::intercept;
@@ -194,6 +195,37 @@ pub const FAULTS: &[Fault] = &[
         table.clEnqueueReleaseD3D11ObjectsKHR = None;
         table.clEnqueueReleaseD3D10ObjectsKHR = None;
         table.clEnqueueReleaseDX9MediaSurfacesKHR = None;
+    }),
+    // As for a card that drives no display.
+    Fault::oddity("shares_with_no_adapter", |table, _| {
+        intercept_each!(table.[clGetDeviceIDsFromD3D11KHR, clGetDeviceIDsFromD3D10KHR], |next, platform, source, object, set, room, devices, count| {
+            replaced(next(platform, source, object, set, room, devices, count), &[CL_SUCCESS], CL_DEVICE_NOT_FOUND)
+        });
+        intercept!(
+            table.clGetDeviceIDsFromDX9MediaAdapterKHR,
+            |next, platform, adapters, types, objects, set, room, devices, count| {
+                replaced(
+                    next(platform, adapters, types, objects, set, room, devices, count),
+                    &[CL_SUCCESS],
+                    CL_DEVICE_NOT_FOUND,
+                )
+            }
+        );
+        intercept!(table.clCreateContext, |next,
+                                           properties,
+                                           count,
+                                           devices,
+                                           notify,
+                                           data,
+                                           status| {
+            let Some((kind, _)) = direct3d_device(properties) else {
+                return next(properties, count, devices, notify, data, status);
+            };
+            if let Some(status) = status.as_mut() {
+                *status = INVALID_DEVICE[kind.min(2)];
+            }
+            std::ptr::null_mut()
+        });
     }),
     Fault::oddity("prefers_the_other_resources", |table, _| {
         intercept!(table.clGetContextInfo, |next, context, query, size, value, size_ret| {

@@ -1,7 +1,10 @@
 //! Wrong Direct3D reference counts.
 
+use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::sync::Mutex;
 
+use cl::Table;
 use cl::sys::cl_d3d10::CL_CONTEXT_D3D10_DEVICE_KHR;
 use cl::sys::cl_d3d11::CL_CONTEXT_D3D11_DEVICE_KHR;
 use cl::sys::cl_dx9_media_sharing::{
@@ -21,51 +24,90 @@ const DEVICE_PROPERTIES: [cl_uint; 5] = [
     CL_CONTEXT_ADAPTER_DXVA_KHR,
 ];
 
+/// The first Direct3D device in a list of context properties, with its place in [`DEVICE_PROPERTIES`].
+///
 /// # Safety
-/// `object` must be null or a COM object, whose second method is `AddRef`.
-unsafe fn add_reference(object: *mut c_void) {
-    type Methods = [unsafe extern "system" fn(*mut c_void) -> u32; 2];
+/// `pair` must be null, or such a list.
+pub unsafe fn direct3d_device(mut pair: *const isize) -> Option<(usize, *mut c_void)> {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        while !pair.is_null() && *pair != 0 {
+            if let Some(kind) = DEVICE_PROPERTIES.iter().position(|key| *key as isize == *pair) {
+                return Some((kind, *pair.add(1) as *mut c_void));
+            }
+            pair = pair.add(2);
+        }
+    }
+    None
+}
+
+const ADD_REF: usize = 1;
+const RELEASE: usize = 2;
+
+/// # Safety
+/// `object` must be null or a COM object, with a reference to spare for a release.
+unsafe fn count(object: *mut c_void, method: usize) {
+    type Methods = [unsafe extern "system" fn(*mut c_void) -> u32; 3];
     if !object.is_null() {
         // SAFETY: passed on to the caller.
-        unsafe { (**object.cast::<*const Methods>())[1](object) };
+        unsafe { (**object.cast::<*const Methods>())[method](object) };
     }
 }
 
-pub const FAULTS: &[Fault] =
-    &[
-        Fault::bug("context_leaks_device", |table, _| {
-            intercept!(
-                table.clCreateContext,
-                |next, properties, count, devices, notify, data, status| {
-                    let (context, mut pair) =
-                        (next(properties, count, devices, notify, data, status), properties);
-                    while !context.is_null() && !pair.is_null() && *pair != 0 {
-                        if DEVICE_PROPERTIES.contains(&(*pair as cl_uint)) {
-                            add_reference(*pair.add(1) as *mut c_void);
-                        }
-                        pair = pair.add(2);
-                    }
-                    context
-                }
-            );
-        }),
-        Fault::bug("image_leaks_resource", |table, _| {
-            intercept_textures!(table, |next, context, flags, texture, index, status| {
-                let image = next(context, flags, texture, index, status);
+/// Gives back the driver's reference to each texture, until the driver is about to drop it.
+fn image_does_not_hold_texture(table: &mut Table, _: &str) {
+    static TEXTURES: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+    intercept_textures!(table, |next, context, flags, texture, index, status| {
+        let image = next(context, flags, texture, index, status);
+        if !image.is_null() {
+            count(texture, RELEASE);
+            TEXTURES.lock().expect("no holder panics").insert(image as usize, texture as usize);
+        }
+        image
+    });
+    intercept!(table.clReleaseMemObject, |next, image| {
+        if let Some(texture) = TEXTURES.lock().expect("no holder panics").remove(&(image as usize))
+        {
+            count(texture as *mut c_void, ADD_REF);
+        }
+        next(image)
+    });
+}
+
+pub const FAULTS: &[Fault] = &[
+    Fault::bug("context_leaks_device", |table, _| {
+        intercept!(table.clCreateContext, |next,
+                                           properties,
+                                           listed,
+                                           devices,
+                                           notify,
+                                           data,
+                                           status| {
+            let context = next(properties, listed, devices, notify, data, status);
+            if let Some((_, device)) = direct3d_device(properties).filter(|_| !context.is_null()) {
+                count(device, ADD_REF);
+            }
+            context
+        });
+    }),
+    Fault::bug("image_does_not_hold_texture", image_does_not_hold_texture),
+    Fault::bug("image_leaks_resource", |table, _| {
+        intercept_textures!(table, |next, context, flags, texture, index, status| {
+            let image = next(context, flags, texture, index, status);
+            if !image.is_null() {
+                count(texture, ADD_REF);
+            }
+            image
+        });
+        intercept!(
+            table.clCreateFromDX9MediaSurfaceKHR,
+            |next, context, flags, adapter, surface, plane, status| {
+                let image = next(context, flags, adapter, surface, plane, status);
                 if !image.is_null() {
-                    add_reference(texture);
+                    count(*surface.cast(), ADD_REF);
                 }
                 image
-            });
-            intercept!(
-                table.clCreateFromDX9MediaSurfaceKHR,
-                |next, context, flags, adapter, surface, plane, status| {
-                    let image = next(context, flags, adapter, surface, plane, status);
-                    if !image.is_null() {
-                        add_reference(*surface.cast());
-                    }
-                    image
-                }
-            );
-        }),
-    ];
+            }
+        );
+    }),
+];

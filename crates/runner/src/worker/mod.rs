@@ -22,7 +22,7 @@ pub const WORKER_COMMAND: &str = "worker";
 
 #[derive(Debug, Serialize, Deserialize)]
 enum Request {
-    Open(Setup),
+    Open(Box<Setup>),
     Perform(Task),
     Quit,
 }

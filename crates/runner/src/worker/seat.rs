@@ -76,7 +76,7 @@ impl<'a> Seat<'a> {
 
     fn start(&mut self) -> Result<Worker> {
         let mut process = Process::start()?;
-        process.send(&Request::Open(self.setup.clone()))?;
+        process.send(&Request::Open(Box::new(self.setup.clone())))?;
         let heard = process.listen(Instant::now(), self.limit.max(LEAST_START_LIMIT), self.stop)?;
         let greeting = process.output.take();
         let cause = match heard {

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use harness::Result;
-use harness::cl::{Event, Host, Mem, POISON, View};
+use harness::cl::{Event, Host, Mem, POISON, View, trace};
 use harness::oracle::Allowed;
+use harness::{Result, Stop};
 
 use crate::description::{Kind, Part};
 use crate::rig::{Access, READ_WRITE, Rig};
@@ -19,6 +19,14 @@ impl Rig<'_> {
     /// An unshared object like `part`, poisoned on the device.
     pub fn ordinary(&self, part: Part, access: Access) -> Result<Object> {
         let (context, Part { kind, format, rows, .. }) = (self.own_context(), part);
+        let is_listed = || {
+            Ok::<bool, Stop>(
+                context.image_formats(access, kind.object_type())?.contains(&format.values()),
+            )
+        };
+        if kind == Kind::Surface && !trace::paused(is_listed)? {
+            return Err(Stop::Skip(format!("the device has no ordinary image like {part}")));
+        }
         let memory = match kind {
             Kind::Buffer => context.buffer(access, rows.bytes()),
             _ => context.image(access, kind.object_type(), format, rows.size),

@@ -120,10 +120,9 @@ impl<'a> Rig<'a> {
         Ok(program.get().expect("it has just been built").kernel(name)?)
     }
 
-    /// Whether OpenCL has objects like these.
+    /// Whether OpenCL has ordinary objects like these.
     pub fn supports(&self, description: &Description, access: Access) -> Result<bool> {
-        // Every driver must take NV12.
-        if description.kind == Kind::Buffer || description.format == NV12 {
+        if description.kind == Kind::Buffer {
             return Ok(true);
         }
         if !self.t.has(Requirement::Images)? {
@@ -143,6 +142,11 @@ impl<'a> Rig<'a> {
             if self.supports(description, access)? {
                 return Ok(access);
             }
+        }
+        // A driver must share NV12 and whatever else the adapter has, even with no ordinary image of it.
+        let is_unlisted = || Ok::<bool, Stop>(!self.supports(description, READ_ONLY)?);
+        if description.kind == Kind::Surface && (description.format == NV12 || is_unlisted()?) {
+            return Ok(wanted.unwrap_or(READ_WRITE));
         }
         let (format, kind) = (description.format.name(), description.kind.object_type().name);
         let access = wanted.map_or(String::new(), |wanted| format!(" with flags {}", wanted.name));

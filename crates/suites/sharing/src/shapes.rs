@@ -153,6 +153,14 @@ pub fn samples(api: Api) -> [(&'static str, Shape); 3] {
     ]
 }
 
+/// The samples, and a texture with `MISC_SHARED`, which a driver is likeliest to share without a copy.
+pub fn samples_with_shared(api: Api) -> Vec<(&'static str, Shape)> {
+    let shareable = TEXTURES.iter().filter(|texture| texture.shareable && !api.is_dx9());
+    let shareable =
+        shareable.map(|texture| ("misc_shared", texture.of(Format::named(texture.format))));
+    samples(api).into_iter().chain(shareable).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -22,6 +22,8 @@ pub struct Shared<'a> {
     pub objects: Vec<Object>,
     pub resource: Resource,
     pub access: Access,
+    /// Whether [`hand_over`](Self::hand_over) asks for an event. It must synchronise without one too.
+    pub wants_events: bool,
     /// Every part, wrapped or not, packed in order.
     model: Vec<u8>,
     acquired: Vec<bool>,
@@ -34,8 +36,15 @@ impl<'a> Shared<'a> {
         let access = rig.access_for(&shape.description, access)?;
         let resource = rig.create(shape.description)?;
         let acquired = vec![false; shape.wrapped.len()];
-        let mut shared =
-            Shared { rig, objects: Vec::new(), resource, access, model: Vec::new(), acquired };
+        let mut shared = Shared {
+            rig,
+            objects: Vec::new(),
+            resource,
+            access,
+            wants_events: true,
+            model: Vec::new(),
+            acquired,
+        };
         shared.refill(Bits::ANY)?;
         let parts = shape.description.parts();
         for part in shape.wrapped.iter().map(|index| parts[*index]) {
@@ -80,6 +89,13 @@ impl<'a> Shared<'a> {
     /// Acquires or releases, and does what the context leaves to its user.
     pub fn hand_over(&mut self, direction: Direction, objects: Range<usize>) -> Result {
         if objects.is_empty() {
+            return Ok(());
+        }
+        if !self.wants_events && self.rig.sync != UserSync::On {
+            let listed: Vec<&Mem> =
+                self.objects[objects.clone()].iter().map(|o| &o.memory).collect();
+            self.rig.functions.hand_over(direction, &self.rig.handover(&listed, &[]), Null)?;
+            self.acquired[objects].fill(direction == Direction::Acquire);
             return Ok(());
         }
         let event = self.enqueue(self.rig, direction, objects, &[])?;

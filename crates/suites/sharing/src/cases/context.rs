@@ -80,6 +80,9 @@ fn from_type(adapter: &Adapter<'_>) -> Result<Constructor> {
 }
 
 fn works(adapter: &Adapter<'_>, constructor: Constructor, sync: UserSync) -> Result {
+    if let Constructor::FromDevices = constructor {
+        adapter.variant("no_platform", || works_without_platform(adapter, sync))?;
+    }
     let (t, properties) = (adapter.t, sync.add_to(adapter.properties(adapter.direct3d.pointer())));
     let rig = Rig::new(adapter, constructor.make(adapter, &properties)?, sync)?;
     for (_, shape) in samples(adapter.api) {
@@ -99,6 +102,18 @@ fn works(adapter: &Adapter<'_>, constructor: Constructor, sync: UserSync) -> Res
         })?;
     }
     Ok(())
+}
+
+/// Which platform such a context gets is left to the implementation, but programs rely on it.
+fn works_without_platform(adapter: &Adapter<'_>, sync: UserSync) -> Result {
+    let properties = with_device(Properties::default(), adapter.api, adapter.direct3d.pointer());
+    let context = match adapter.context(&sync.add_to(properties)) {
+        Err(error) if error.code() == Some(CL_INVALID_PLATFORM) => {
+            return Err(Stop::Warn(format!("without CL_CONTEXT_PLATFORM, {error}")));
+        }
+        made => made?,
+    };
+    exchange(&Rig::new(adapter, context, sync)?, &samples(adapter.api)[0].1, None, &[Way::Transfer])
 }
 
 type Provoke = fn(&Adapter<'_>, Constructor) -> Result;

@@ -6,7 +6,7 @@ use harness::cl::sys::*;
 use harness::{Case, Result, Stop};
 
 use super::{case, claim, wrapping_section};
-use crate::api::{Api, DXVA, Interface};
+use crate::api::Api;
 use crate::description::{Description, Kind, Usage, bind};
 use crate::direct3d::Resource;
 use crate::format::{DXGI_FORMATS, Format, UNLISTED_DX9, UNLISTED_DXGI};
@@ -38,12 +38,8 @@ const ERRORS: [(&str, Applies, Provoke); 14] = [
     ("flags", DXGI_OR_NV12, flags),
     ("null_resource", DXGI_OR_NV12, null_resource),
     ("wrong_kind", DXGI_OR_NV12, wrong_kind),
-    // A DXVA-HD device does not tell which Direct3D device it stands on.
-    (
-        "other_device",
-        |api, it| DXGI_OR_NV12(api, it) && api.interface != Interface::Dxva,
-        other_device,
-    ),
+    // The list of errors for DX9 has no such rule.
+    ("other_device", DXGI, other_device),
     ("index", IMAGES, index),
     ("format", |api, it| IMAGES(api, it) && !it.format.is_planar(), format),
     ("immutable", DXGI, immutable),
@@ -152,9 +148,7 @@ fn wrong_kind(valid: &Valid<'_>) -> Result {
 
 fn other_device(valid: &Valid<'_>) -> Result {
     let foreign = valid.rig.fresh_device(valid.rig.api.interface)?.create(valid.description)?;
-    let mut codes = vec![valid.invalid_resource];
-    codes.extend(valid.rig.api.is_dx9().then_some(CL_INVALID_CONTEXT));
-    valid.refuses("of another Direct3D device", &codes, &foreign)
+    valid.refuses("of another Direct3D device", &[valid.invalid_resource], &foreign)
 }
 
 fn index(valid: &Valid<'_>) -> Result {
@@ -219,17 +213,8 @@ fn false_handle(valid: &Valid<'_>) -> Result {
     valid.refused("with a made-up handle", &[valid.invalid_resource], |call| call.handle = handle)
 }
 
+/// A surface of one known type may well serve as one of another, so only an unknown one is tried.
 fn adapter_type(valid: &Valid<'_>) -> Result {
     let codes = [CL_INVALID_OPERATION, valid.invalid_resource, CL_INVALID_VALUE];
-    valid.refused("for an unknown adapter type", &codes, |call| {
-        call.adapter_type = named!(0x7FFF)
-    })?;
-    // A DXVA surface is also one of Direct3D 9Ex and 9, so only the other way round is surely wrong.
-    if valid.rig.api.interface == Interface::Dxva {
-        return Ok(());
-    }
-    let codes = [CL_INVALID_OPERATION, valid.invalid_resource, CL_INVALID_CONTEXT];
-    valid.refused("for DXVA, in another context", &codes, |call| {
-        call.adapter_type = DXVA.device_kind
-    })
+    valid.refused("for an unknown adapter type", &codes, |call| call.adapter_type = named!(0x7FFF))
 }

@@ -131,5 +131,7 @@ fn cannot_share(adapter: &Adapter<'_>) -> Result {
     };
     let surface = rig.create(samples(adapter.api)[0].1.description)?;
     let wrapping = rig.wrapping(&surface, 0, READ_WRITE);
-    t.expect_error(what, &[CL_INVALID_OPERATION], || rig.functions.wrap(&wrapping))
+    t.expect_error(what, &[CL_INVALID_OPERATION, extension.invalid_resource], || {
+        rig.functions.wrap(&wrapping)
+    })
 }

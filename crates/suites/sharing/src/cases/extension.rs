@@ -3,19 +3,22 @@
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, named, trace};
-use harness::{Case, Result, Test};
+use harness::{Case, Result, Stop, Test};
 
 use super::{claim, requirements};
-use crate::adapter::functions;
-use crate::api::{Api, Interface};
+use crate::adapter::{functions, sharing_adapters};
+use crate::api::{APIS, Api, Interface};
 
 /// More room than is asked for, so that a reproducer also fits the string of a mended driver.
 const SPARE_BYTES: usize = 4096;
 
 type Body = fn(&Test<'_>, Api) -> Result;
 
-const CASES: [(&str, &str, Body); 2] =
-    [("entry_points", "API 4.5", entry_points), ("platform_string", "API 4.1", platform_string)];
+const CASES: [(&str, &str, Body); 3] = [
+    ("entry_points", "API 4.5", entry_points),
+    ("platform_string", "API 4.1", platform_string),
+    ("has_adapter", "API 4.2", has_adapter),
+];
 
 pub fn cases(api: Api) -> Vec<Case> {
     // DX9 has one extension for its three kinds of device.
@@ -39,6 +42,21 @@ fn entry_points(t: &Test<'_>, api: Api) -> Result {
     // Beside those that create objects: enumeration, acquire and release.
     t.checked(api.extension.create.len() as u64 + 3);
     Ok(())
+}
+
+/// Without this, a driver that shares with nothing would only skip. A compute-only card may.
+fn has_adapter(t: &Test<'_>, api: Api) -> Result {
+    let name = api.extension.name;
+    t.checked(1);
+    for kind in APIS.into_iter().filter(|kind| kind.extension.name == name) {
+        match sharing_adapters(t, kind, |_| Ok(())) {
+            Err(Stop::Skip(_)) => {}
+            found => return found,
+        }
+    }
+    Err(Stop::Warn(format!(
+        "the device has {name} but shares with no adapter here, so sharing is untested"
+    )))
 }
 
 fn platform_string(t: &Test<'_>, api: Api) -> Result {

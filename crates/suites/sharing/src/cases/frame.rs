@@ -44,6 +44,7 @@ impl Way {
     fn applies(self, rig: &Rig<'_>, shared: &Shared<'_>) -> Result<bool> {
         let description = shared.description();
         Ok(match self {
+            Way::Copy => rig.supports(&description, shared.access)?,
             Way::BufferCopy => description.kind != Kind::Buffer,
             // Writing 3D images is optional, and the embedded profile may round conversions down.
             Way::Kernel if description.kind != Kind::Buffer => {
@@ -65,6 +66,7 @@ pub fn frame(rig: &Rig<'_>, shared: &mut Shared<'_>, number: usize, way: Way) ->
         _ => Bits::ANY,
     };
     let (count, when) = (shared.objects.len(), format!("in frame {number}, of {}", way.words()));
+    shared.wants_events = number.is_multiple_of(2);
     shared.refill(bits)?;
     if way == Way::Corners {
         shared.hand_over(Acquire, count - 1..count)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use harness::cl::sys::*;
 use harness::cl::{Event, Info, named};
 use harness::oracle::Allowed;
-use harness::{Case, Hold, Result};
+use harness::{Case, Depth, Hold, Result};
 
 use super::{case, claim, effort, handover_section};
 use crate::adapter::{Adapter, sharing_adapters};
@@ -15,7 +15,7 @@ use crate::functions::Direction::{self, Acquire, Release};
 use crate::memory::Object;
 use crate::noise::Bits;
 use crate::rig::{Rig, UserSync};
-use crate::shapes::samples;
+use crate::shapes::samples_with_shared;
 use crate::shared::Shared;
 
 /// How long OpenCL's work is held back. A release may well block for all of it.
@@ -26,7 +26,8 @@ const HELD_LONG: Duration = Duration::from_millis(500);
 
 /// Direct3D copies this many pixels or bytes square, this often, before it writes the resource.
 const BALLAST_SIDE: usize = 1024;
-const BALLAST_COPIES: usize = 8;
+const QUICK_BALLAST_COPIES: usize = 64;
+const FULL_BALLAST_COPIES: usize = 1024;
 
 type Body = fn(&Rig<'_>, &mut Shared<'_>) -> Result;
 
@@ -46,7 +47,7 @@ pub fn cases(api: Api) -> Vec<Case> {
         for (mode, sync) in [("driver_sync", UserSync::Absent), ("user_sync", UserSync::On)] {
             let each_sample = move |adapter: &Adapter<'_>| {
                 let rig = Rig::with_sync(adapter, sync)?;
-                samples(api).iter().try_for_each(|(sample, shape)| {
+                samples_with_shared(api).iter().try_for_each(|(sample, shape)| {
                     rig.variant(sample, || body(&rig, &mut Shared::new(&rig, shape, None)?))
                 })
             };
@@ -81,7 +82,8 @@ fn acquire_after_direct3d(rig: &Rig<'_>, shared: &mut Shared<'_>) -> Result {
         let contents = rig.noise(description.bytes(), Bits::ANY);
         ballast[0].write(&rig.noise(large.bytes(), Bits::ANY))?;
         source.write(&contents)?;
-        for copy in 0..BALLAST_COPIES {
+        let is_full = rig.t.depth == Depth::Full;
+        for copy in 0..if is_full { FULL_BALLAST_COPIES } else { QUICK_BALLAST_COPIES } {
             ballast[1 - copy % 2].copy_from(&ballast[copy % 2])?;
         }
         shared.refill_from(&source, &contents)?;

@@ -46,6 +46,8 @@ fn stream(rig: &Rig<'_>, shape: &Shape, frames: usize) -> Result {
     let (mut source, mut target) =
         (Shared::new(rig, shape, access)?, Shared::new(rig, shape, access)?);
     for number in 0..frames {
+        target.wants_events = number % 2 == 0;
+        source.wants_events = target.wants_events;
         source.refill(RANGES[number % 2])?;
         source.hand_over(Acquire, source.all())?;
         target.hand_over(Acquire, target.all())?;

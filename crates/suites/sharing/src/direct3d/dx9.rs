@@ -47,16 +47,22 @@ pub fn open(interface: Interface, adapter: u32) -> Result<Option<Box<dyn Backend
     // SAFETY: the structure outlives the calls. Nothing is presented, so the desktop will do.
     let device: IDirect3DDevice9 = unsafe {
         let window = GetDesktopWindow();
-        let has_adapter = |system: &IDirect3D9| adapter < system.GetAdapterCount();
+        let has_adapter = |system: &IDirect3D9| match system.GetAdapterCount() {
+            0 => Err(cannot_start()),
+            count => Ok(adapter < count),
+        };
         if interface == Interface::D3d9 {
-            let Some(system) = Direct3DCreate9(D3D_SDK_VERSION).filter(has_adapter) else {
+            let system = Direct3DCreate9(D3D_SDK_VERSION).ok_or_else(cannot_start)?;
+            if !has_adapter(&system)? {
                 return Ok(None);
-            };
+            }
             made(|out| system.CreateDevice(adapter, hal, window, BEHAVIOUR, presentation, out))
                 .or_lacks("Direct3D 9")?
         } else {
-            let system = Direct3DCreate9Ex(D3D_SDK_VERSION).ok();
-            let Some(system) = system.filter(|system| has_adapter(system)) else { return Ok(None) };
+            let system = Direct3DCreate9Ex(D3D_SDK_VERSION).map_err(|_| cannot_start())?;
+            if !has_adapter(&system)? {
+                return Ok(None);
+            }
             let mode = ptr::null_mut();
             made(|out| {
                 system.CreateDeviceEx(adapter, hal, window, BEHAVIOUR, presentation, mode, out)
@@ -67,6 +73,13 @@ pub fn open(interface: Interface, adapter: u32) -> Result<Option<Box<dyn Backend
     };
     let video = (interface == Interface::Dxva).then(|| open_video(&device)).transpose()?;
     Ok(Some(Box::new(Device { video, device })))
+}
+
+/// Every Windows has Direct3D 9, so this is no feature that the device lacks.
+fn cannot_start() -> Stop {
+    Stop::Error(
+        "Direct3D 9 cannot start; it needs a desktop, which a service or SSH login lacks".into(),
+    )
 }
 
 /// The function is looked up, because a program that imports it cannot start without it.

@@ -1,10 +1,23 @@
 //! What a failed Direct3D call means for a case.
 
 use harness::{Result, Stop};
-use windows::Win32::Foundation::E_OUTOFMEMORY;
+use windows::Win32::Foundation::{E_FAIL, E_INVALIDARG, E_NOINTERFACE, E_NOTIMPL};
+use windows::Win32::Graphics::Dxgi::DXGI_ERROR_UNSUPPORTED;
 use windows::core::HRESULT;
 
-const D3DERR_OUTOFVIDEOMEMORY: HRESULT = HRESULT(0x8876_017C_u32 as i32);
+const D3DERR_NOTAVAILABLE: HRESULT = HRESULT(0x8876_086A_u32 as i32);
+const D3DERR_INVALIDCALL: HRESULT = HRESULT(0x8876_086C_u32 as i32);
+
+/// The ways in which Direct3D says "no". A lost device or a lack of memory is none of them.
+const REFUSALS: [HRESULT; 7] = [
+    D3DERR_NOTAVAILABLE,
+    D3DERR_INVALIDCALL,
+    DXGI_ERROR_UNSUPPORTED,
+    E_NOINTERFACE,
+    E_NOTIMPL,
+    E_INVALIDARG,
+    E_FAIL,
+];
 
 pub trait Outcome<T> {
     /// For a call that has to work.
@@ -21,10 +34,10 @@ impl<T> Outcome<T> for windows::core::Result<T> {
 
     fn or_lacks(self, feature: &str) -> Result<T> {
         self.map_err(|error| match error.code() {
-            E_OUTOFMEMORY | D3DERR_OUTOFVIDEOMEMORY => {
-                Stop::Error(format!("Direct3D has no memory for {feature}"))
+            code if REFUSALS.contains(&code) => {
+                Stop::Skip(format!("the Direct3D adapter lacks {feature} ({code})"))
             }
-            code => Stop::Skip(format!("the Direct3D adapter lacks {feature} ({code})")),
+            code => Stop::Error(format!("Direct3D: asking for {feature} returned {code}")),
         })
     }
 }
