@@ -11,6 +11,9 @@ use crate::{Result, Test};
 
 const LEAST_GUARD_BYTES: usize = 256;
 
+/// Long, since some drivers copy it once for each repeat.
+const POISON_PATTERN: [u8; 64] = [POISON; 64];
+
 /// `len` values on the device. It is a sub-buffer, so kernels and commands see no guard.
 pub struct Buffer<T> {
     pub memory: Mem,
@@ -33,10 +36,9 @@ impl Test<'_> {
             trace::paused(|| self.device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN)))?;
         let guard_bytes = LEAST_GUARD_BYTES.max(align_bits as usize / 8);
         let bytes = len * size_of::<T>();
-        let whole_bytes = (bytes + 2 * guard_bytes).next_multiple_of(64);
+        let whole_bytes = (bytes + 2 * guard_bytes).next_multiple_of(POISON_PATTERN.len());
         let whole = self.context.buffer(named!(CL_MEM_READ_WRITE), whole_bytes)?;
-        // A long pattern, since some drivers copy it once for each repeat.
-        self.queue.fill(&whole, &[POISON; 64], 0, whole_bytes, &[])?;
+        self.queue.fill(&whole, &POISON_PATTERN, 0, whole_bytes, &[])?;
         let memory = whole.sub_buffer(guard_bytes, bytes)?;
         Ok(Buffer { memory, len, whole, guard_bytes, values: PhantomData })
     }
@@ -56,12 +58,28 @@ impl Test<'_> {
         Ok(self.queue.map(&memory, named!(CL_MAP_WRITE_INVALIDATE_REGION), 0, len)?)
     }
 
+    /// Poisons a buffer again, its guards apart, to use it once more.
+    pub fn poison<T>(&self, buffer: &Buffer<T>) -> Result {
+        let bulk = buffer.bytes() / POISON_PATTERN.len() * POISON_PATTERN.len();
+        if bulk > 0 {
+            self.queue.fill(&buffer.memory, &POISON_PATTERN, 0, bulk, &[])?;
+        }
+        if bulk < buffer.bytes() {
+            self.queue.fill(&buffer.memory, &POISON, bulk, buffer.bytes() - bulk, &[])?;
+        }
+        Ok(())
+    }
+
     /// Reads a whole buffer, and checks the guards on the device and on the host.
     pub fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Host<T>> {
+        let host = self.read_values(buffer)?;
+        self.check_guards(buffer).map(|()| host)
+    }
+
+    /// Like [`read`](Self::read) for a buffer that is read often, whose guards are checked at the end.
+    pub fn read_values<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Host<T>> {
         let host = self.queue.read(&buffer.memory, 0, buffer.len)?;
-        self.check_host_guards(&host)?;
-        self.check_guards(buffer)?;
-        Ok(host)
+        self.check_host_guards(&host).map(|()| host)
     }
 
     /// Fails if the driver wrote just outside a buffer.

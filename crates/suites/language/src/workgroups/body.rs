@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use harness::cl::{Kernel, NdRange};
+use harness::cl::{Host, Kernel, NdRange};
 use harness::oracle::Scalar;
-use harness::{Requirement, Result, Test};
+use harness::{Buffer, Requirement, Result, Test};
 
 use super::collective::{Collective, Trial};
 use super::operands::Operands;
@@ -41,6 +41,13 @@ pub fn run<T: Scalar>(t: &Test<'_>, name: &str, collective: Collective) -> Resul
     Ok(())
 }
 
+/// The kernel's arguments, made once for each shape.
+struct Buffers<T> {
+    operands: Buffer<T>,
+    ids: Buffer<[u32; 4]>,
+    results: Buffer<T>,
+}
+
 struct Shape<'a> {
     t: &'a Test<'a>,
     name: &'a str,
@@ -57,6 +64,12 @@ impl Shape<'_> {
             self.groups.iter().map(|group| (group.size, 0)).collect();
         let needed =
             |size: &[usize; 3]| self.collective.trials(size.iter().product(), self.t.depth);
+        let (t, items) = (self.t, self.range.global.iter().product::<usize>());
+        let buffers = Buffers {
+            operands: t.output(2 * items)?,
+            ids: t.output(2 * self.groups.len())?,
+            results: t.output(CALLS.len() * items)?,
+        };
         while tried.iter().any(|(size, tried)| *tried < needed(size)) {
             let mut trials_of = |group: &Group| {
                 let generator = &mut Operands { rng, support, count: group.items.len() };
@@ -67,12 +80,15 @@ impl Shape<'_> {
                 let third = self.collective.constant_trial(&first);
                 [Some(first), Some(second), third]
             };
-            self.launch(&self.groups.iter().map(&mut trials_of).collect::<Vec<Trials<T>>>())?;
+            self.launch(
+                &buffers,
+                &self.groups.iter().map(&mut trials_of).collect::<Vec<Trials<T>>>(),
+            )?;
         }
-        Ok(())
+        t.check_guards(&buffers.results)
     }
 
-    fn launch<T: Scalar>(&self, trials: &[Trials<T>]) -> Result {
+    fn launch<T: Scalar>(&self, buffers: &Buffers<T>, trials: &[Trials<T>]) -> Result {
         let (t, items) = (self.t, self.range.global.iter().product::<usize>());
         let mut operands = vec![T::with_bits(0); CALLS.len() * items];
         let mut expected: Vec<Option<T>> = vec![None; CALLS.len() * items];
@@ -91,12 +107,22 @@ impl Shape<'_> {
             }
         }
 
-        let (operands, ids, results) =
-            (t.input(&operands[..2 * items])?, t.input(&ids)?, t.output::<T>(expected.len())?);
-        t.launch(self.kernel, self.range, &[&operands, &ids, &results])?;
+        // Nothing blocks before the read, since a wait costs more than these small commands.
+        let operands = t.queue.write_later(
+            &buffers.operands.memory,
+            0,
+            Host::of(&operands[..2 * items]),
+            &[],
+        )?;
+        let ids = t.queue.write_later(&buffers.ids.memory, 0, Host::of(&ids), &[])?;
+        t.poison(&buffers.results)?;
+        t.launch(self.kernel, self.range, &[&buffers.operands, &buffers.ids, &buffers.results])?;
+        let results = t.read_values(&buffers.results)?;
+        operands.wait()?;
+        ids.wait()?;
         t.expect_each(
             format_args!("{} on {}", self.name, T::NAME),
-            &t.read(&results)?,
+            &results,
             |index| expected[index].map(|result| self.collective.allowed(result)),
             |index| self.describe(trials, index / items, index % items),
         )
