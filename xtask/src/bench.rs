@@ -20,18 +20,18 @@ struct Work {
 
 const WORK: [Work; 2] = [
     Work { args: "workgroups", khronos: ("workgroups/test_workgroups", "") },
-    // Without doubles, halves and relaxed math.
+    // Without relaxed math.
     Work {
         args: "math.exp.f32 --depth full",
-        khronos: ("math_brute_force/test_bruteforce", "-d -g -r exp"),
+        khronos: ("math_brute_force/test_bruteforce", "-r exp"),
     },
 ];
 
-const COLD_CACHES: [(&str, &str); 3] = [
-    ("POCL_KERNEL_CACHE", "0"),
-    ("CUDA_CACHE_DISABLE", "1"),
-    ("MESA_SHADER_CACHE_DISABLE", "true"),
-];
+/// These options of `test_bruteforce` toggle a type, so each is given only if the device has it.
+const TYPE_TOGGLES: [(&str, &str); 2] = [("cl_khr_fp64", "-d"), ("cl_khr_fp16", "-g")];
+
+const NO_CACHES: [(&str, &str); 2] =
+    [("POCL_KERNEL_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")];
 
 struct Measured {
     seconds: f64,
@@ -41,9 +41,12 @@ struct Measured {
 }
 
 fn measure(command: &mut Command) -> Result<Measured> {
+    // Turning NVIDIA's cache off instead would add a second to every context.
+    let empty_cache = tempfile::tempdir()?;
+    command.env("CUDA_CACHE_PATH", empty_cache.path());
     let started = Instant::now();
     let child = command
-        .envs(COLD_CACHES)
+        .envs(NO_CACHES)
         .stdout(Stdio::null())
         .spawn()
         .with_context(|| format!("cannot start {command:?}"))?;
@@ -85,10 +88,10 @@ pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>) -> Result<()> {
         command.envs(driver.clone());
         command
     };
-    println!(
-        "{}",
-        output(ours().arg("devices"))?.lines().take(5).collect::<Vec<&str>>().join("\n")
-    );
+    let devices = output(ours().arg("devices"))?;
+    let extensions =
+        devices.lines().find(|line| line.trim().starts_with("extensions")).unwrap_or_default();
+    println!("{}", devices.lines().take(5).collect::<Vec<&str>>().join("\n"));
 
     for (work, executable) in WORK.iter().zip(executables) {
         let folder = tempfile::tempdir()?;
@@ -120,7 +123,11 @@ pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>) -> Result<()> {
         );
 
         if let Some(executable) = executable {
-            let mut theirs = Command::new(executable);
+            let mut theirs = Command::new(&executable);
+            if executable.ends_with("test_bruteforce") {
+                let present = TYPE_TOGGLES.iter().filter(|(name, _)| extensions.contains(name));
+                theirs.args(present.map(|(_, toggle)| toggle));
+            }
             theirs
                 .args(work.khronos.1.split_whitespace())
                 .envs(driver.clone())
