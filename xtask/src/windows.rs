@@ -37,10 +37,10 @@ impl Toolchain {
         let version = output(&mut command("rustc --version"))?;
         let version = version.split_whitespace().nth(1).context("rustc gave no version")?;
         let source = target().join("rust-src");
-        if library.exists()
-            || (!source.exists()
-                && succeeds(&mut command(&format!("timeout 60 rustup target add {TARGET}"))))
-        {
+        if !library.exists() && !source.exists() {
+            succeeds(&mut command(&format!("timeout 60 rustup target add {TARGET}")));
+        }
+        if library.exists() {
             return Ok(Toolchain { library_source: None });
         }
         conda(&source, &format!("rust-src={version}"))
