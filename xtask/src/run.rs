@@ -48,11 +48,8 @@ pub fn any_driver(clproof: &Path) -> Result<Environment> {
     );
     let mut driver = Driver::Intel.install()?;
     if !has_device(&driver) {
-        // Nor has it an ICD loader. Intel's packages bring one.
-        driver.push((
-            "CLPROOF_OPENCL_LIBRARY",
-            Driver::Intel.folder().join("lib/libOpenCL.so.1").into(),
-        ));
+        // Nor has it an ICD loader. Intel's packages bring one, which needs the libraries beside it.
+        driver.push(("LD_LIBRARY_PATH", Driver::Intel.folder().join("lib").into()));
     }
     Ok(driver)
 }
