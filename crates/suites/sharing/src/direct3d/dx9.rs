@@ -1,6 +1,7 @@
 //! The calls of Direct3D 9, Direct3D 9Ex and DXVA-HD.
 
 use std::ffi::c_void;
+use std::time::{Duration, Instant};
 use std::{ptr, thread};
 
 use harness::cl::Pitched;
@@ -21,6 +22,8 @@ use crate::format::YV12;
 /// A driver may call the device from its own threads.
 const BEHAVIOUR: u32 =
     (D3DCREATE_MULTITHREADED | D3DCREATE_SOFTWARE_VERTEXPROCESSING | D3DCREATE_FPU_PRESERVE) as u32;
+
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 type CreateVideoDevice = unsafe extern "system" fn(
     *mut c_void,
@@ -116,8 +119,15 @@ fn surface(native: &Native) -> &IDirect3DSurface9 {
 fn each_plane(native: &Native, flags: u32, mut visit: impl FnMut(&Part, Pitched)) -> Result {
     let mut locked = D3DLOCKED_RECT::default();
     // SAFETY: the structure outlives the call.
-    unsafe { surface(native).LockRect(&raw mut locked, ptr::null(), flags) }
-        .or_error("LockRect")?;
+    let mut lock = || unsafe { surface(native).LockRect(&raw mut locked, ptr::null(), flags) };
+    // A driver whose release returns too early may still hold the lock. The data judges that.
+    let started = Instant::now();
+    let mut outcome = lock();
+    while outcome.is_err() && started.elapsed() < LOCK_PATIENCE {
+        thread::yield_now();
+        outcome = lock();
+    }
+    outcome.or_error("LockRect")?;
     let mut start: *mut u8 = locked.pBits.cast();
     for plane in &native.description.parts() {
         let is_halved = native.description.format == YV12 && plane.index > 0;
