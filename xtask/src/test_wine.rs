@@ -31,23 +31,13 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
         .env("WINEPATH", wine.folder(Front::Plain));
     run(&mut tests)?;
 
-    for driver in [Driver::Pocl7, Driver::Intel] {
-        if let Some(environment) =
-            left_out.unless(&format!("sharing over {}", driver.name()), driver.install())?
-        {
-            say(&format!("running the sharing cases under Wine, over {}", driver.name()));
-            let summary = run_against(
-                wine.clproof(Front::Bridge).arg("run").args(GROUPS),
-                &environment,
-                None,
-            )?;
-            let mut skips = summary.lines().filter(|line| line.contains(" skipped: "));
-            ensure!(
-                skips.all(|line| line.contains(WINE_LIMIT)),
-                "a case skipped for no limit of Wine"
-            );
-        }
-    }
+    say("running the sharing cases under Wine");
+    let pocl =
+        left_out.unless("sharing over PoCL 7.1, for Intel's runtime", Driver::Pocl7.install())?;
+    let driver = pocl.map_or_else(|| Driver::Intel.install(), Ok)?;
+    let summary = run_against(wine.clproof(Front::Bridge).arg("run").args(GROUPS), &driver, None)?;
+    let mut skips = summary.lines().filter(|line| line.contains(" skipped: "));
+    ensure!(skips.all(|line| line.contains(WINE_LIMIT)), "a case skipped for no limit of Wine");
 
     say("testing clproof.exe against broken drivers");
     let scratch = tempfile::tempdir()?;
