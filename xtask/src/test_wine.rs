@@ -146,6 +146,8 @@ impl Lab<'_> {
         // MinGW must see the OpenCL headers and no other of this machine's, and links to a DLL itself.
         let (folder, dlls) = (self.folder.join(case), self.wine.folder(Front::Faults));
         std::os::unix::fs::symlink("/usr/include/CL", folder.join("CL"))?;
+        // The program then asks for that DLL by the name that it was built under.
+        fs_err::copy(dlls.join("OpenCL.dll"), dlls.join("faults.dll"))?;
         let program = dlls.join("repro.exe");
         let mut compiler = command(
             "x86_64-w64-mingw32-gcc-posix -Wall -Werror -I. repro.c -lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid",

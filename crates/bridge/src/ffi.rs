@@ -33,7 +33,7 @@ pub unsafe fn store<T>(target: *mut T, value: T) {
 pub unsafe fn give(errcode_ret: *mut cl_int, result: Result<Handle>) -> Handle {
     // SAFETY: `errcode_ret` is an optional output.
     unsafe { store(errcode_ret, result.err().unwrap_or(CL_SUCCESS)) };
-    result.unwrap_or(null_mut())
+    result.unwrap_or_default()
 }
 
 /// Calls a function that makes an object, passing it its `errcode_ret`.
