@@ -3,7 +3,9 @@
 mod allowed;
 pub mod collective;
 pub mod math;
+pub mod reference;
 mod scalar;
+pub mod simd;
 
 pub use allowed::Allowed;
 pub use half::f16;
