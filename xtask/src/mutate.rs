@@ -10,7 +10,7 @@ use faults::Kind;
 use crate::drivers::Environment;
 use crate::results::{self, Results};
 use crate::shell::{LeftOut, apt, build};
-use crate::trials::{Host, TRIALS, Trial};
+use crate::trials::{self, Host, Trial};
 use crate::windows::{Front, Wine};
 
 const MOST_NAMED: usize = 12;
@@ -102,13 +102,13 @@ fn choose(
                 .filter_map(faults::find)
                 .any(|(fault, _)| fault.name == wanted.name)
         };
-        let trials: Vec<&Trial> = TRIALS.iter().filter(has_it).collect();
+        let trials: Vec<&Trial> = trials::all().filter(has_it).collect();
         ensure!(!trials.is_empty(), "{} is for the runner's own tests", wanted.name);
         return Ok((trials, BTreeMap::new()));
     }
     let chosen = results::families(clproof, filter.as_slice())?;
     let mut trials = Vec::new();
-    for trial in TRIALS {
+    for trial in trials::all() {
         if results::families(clproof, &trial.filters())?
             .keys()
             .any(|case| chosen.contains_key(case))

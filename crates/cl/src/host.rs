@@ -29,7 +29,7 @@ enum Owner {
 
 /// Values in host memory: a poisoned block between two guards, or a mapped region.
 ///
-/// There is no mutable view, because every write must reach the recording.
+/// There is no lasting mutable view, because every write must reach the recording.
 pub struct Host<T> {
     start: NonNull<T>,
     len: usize,
@@ -109,6 +109,21 @@ impl<T: Pod> Host<T> {
         }
     }
 
+    /// Lets `change` write the values of several blocks in place, and then records them all.
+    pub fn rewrite(blocks: &mut [Host<T>], change: impl FnOnce(Vec<&mut [T]>)) {
+        // SAFETY: these are the values that `values` shows, and `&mut` makes them ours alone.
+        let values = |block: &mut Host<T>| unsafe {
+            slice::from_raw_parts_mut(block.start.as_ptr(), block.len)
+        };
+        change(blocks.iter_mut().map(values).collect());
+        for block in blocks {
+            let bytes: &[u8] = bytemuck::cast_slice(block.values());
+            trace::statement(|| {
+                format!("memcpy({}, {}, {});", block.variable, trace::data(bytes), bytes.len())
+            });
+        }
+    }
+
     /// Stores all of an equally long block. A recording copies what that block holds when it runs.
     pub fn copy_from(&mut self, other: &Host<T>) {
         assert_eq!(self.len, other.len, "both host blocks have the same length");
@@ -185,6 +200,15 @@ impl<'a, T: Pod> View<'a, T> {
     pub fn slice(&self, range: Range<usize>) -> Self {
         let offset = self.offset + (range.start * size_of::<T>()) as isize;
         View { values: &self.values[range], variable: self.variable, offset }
+    }
+
+    /// The same bytes as values of another type.
+    pub fn cast<U: Pod>(&self) -> View<'a, U> {
+        View {
+            values: bytemuck::cast_slice(self.values),
+            variable: self.variable,
+            offset: self.offset,
+        }
     }
 
     /// A C expression for the address of the first value.

@@ -45,6 +45,7 @@ pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
         filters: args.filters,
         session: harness::Settings {
             depth: args.depth,
+            team: None,
             seed: args.seed,
             variant: args.variant,
             cores,

@@ -9,8 +9,8 @@ mod collectives;
 mod dll;
 mod intercept;
 mod layer;
-mod math;
 mod mishaps;
+mod numeric;
 mod sharing;
 mod source;
 
@@ -51,8 +51,9 @@ impl Fault {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Fault> {
-    [collectives::FAULTS, math::FAULTS, api::FAULTS, mishaps::FAULTS]
+    [collectives::FAULTS, api::FAULTS, mishaps::FAULTS]
         .into_iter()
+        .chain(numeric::FAULTS)
         .chain(sharing::FAULTS)
         .flatten()
 }

@@ -41,19 +41,31 @@ pub struct Effort {
     pub memory_mib: u64,
     /// Nothing else runs meanwhile, and [`Test::parallel`] has every core.
     pub alone: bool,
+    /// [`Test::parallel`] has a team of cores: all of them, or a share while other such cases run.
+    pub threaded: bool,
     /// How many inputs the body must report to [`Test::covered`]; zero if it does not count them.
     pub inputs: u64,
     /// The inputs are cut into this many equal ranges, each scheduled and saved by itself.
     pub parts: u32,
+    /// Each part starts at a multiple of this.
+    pub grain: u64,
 }
 
 impl Effort {
-    pub const SMALL: Effort =
-        Effort { seconds: 0.05, memory_mib: 64, alone: false, inputs: 0, parts: 1 };
+    pub const SMALL: Effort = Effort {
+        seconds: 0.05,
+        memory_mib: 64,
+        alone: false,
+        threaded: false,
+        inputs: 0,
+        parts: 1,
+        grain: 1,
+    };
 
     pub fn inputs_of(&self, part: u32) -> Range<u64> {
         let edge = |part: u32| {
-            (u128::from(self.inputs) * u128::from(part) / u128::from(self.parts)) as u64
+            let even = (u128::from(self.inputs) * u128::from(part) / u128::from(self.parts)) as u64;
+            even.next_multiple_of(self.grain).min(self.inputs)
         };
         edge(part)..edge(part + 1)
     }
@@ -140,7 +152,8 @@ mod tests {
 
     #[test]
     fn parts_tile_the_inputs() {
-        let effort = Effort { inputs: 1000, parts: 7, ..Effort::SMALL };
+        let effort = Effort { inputs: 1000, parts: 7, grain: 48, ..Effort::SMALL };
+        assert_eq!(effort.inputs_of(1), 144..288);
         assert!((0..7).flat_map(|part| effort.inputs_of(part)).eq(0..1000));
     }
 }

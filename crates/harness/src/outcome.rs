@@ -44,6 +44,8 @@ pub struct WorstError {
     pub ulps: f64,
     pub input: String,
     pub bound: f64,
+    /// The worst of each range of inputs: its number, first operand, error and bound.
+    pub ranges: Vec<(u16, f64, f32, f32)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -41,10 +41,10 @@ impl Programs {
     pub fn shared(&self, context: &Context, recipe: Recipe) -> Result<Rc<Program>> {
         let mut kept = self.kept.borrow_mut();
         let is_same = |other: &Recipe| other.text == recipe.text && other.options == recipe.options;
-        if let Some((_, program)) = kept.iter().find(|(other, _)| is_same(other)) {
-            return Ok(program.clone());
-        }
-        let program = Rc::new(self.build(context, &recipe)?);
+        let program = match kept.iter().position(|(other, _)| is_same(other)) {
+            Some(index) => kept.remove(index).expect("it was just found").1,
+            None => Rc::new(self.build(context, &recipe)?),
+        };
         kept.push_front((recipe, program.clone()));
         kept.truncate(MOST_KEPT);
         Ok(program)

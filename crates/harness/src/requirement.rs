@@ -15,6 +15,8 @@ pub enum Requirement {
     Images,
     Int64,
     Fp64,
+    /// Correctly rounded division and square root of floats, as a build option.
+    RoundedDivideAndSqrt,
     WorkGroupCollectives,
     NonUniformWorkGroups,
     /// Of the host, not of the device.
@@ -24,7 +26,11 @@ pub enum Requirement {
 impl Requirement {
     /// What a kernel needs to compute with `T`.
     pub fn of_type<T: Scalar>() -> Option<Requirement> {
-        match T::NAME {
+        Requirement::of_type_named(T::NAME)
+    }
+
+    pub fn of_type_named(name: &str) -> Option<Requirement> {
+        match name {
             "half" => Some(Requirement::Extension("cl_khr_fp16")),
             "double" => Some(Requirement::Fp64),
             "long" | "ulong" => Some(Requirement::Int64),
@@ -50,6 +56,10 @@ impl Requirement {
             }
             // A device with doubles must list the extension in every version.
             Requirement::Fp64 => device.has_extension("cl_khr_fp64"),
+            Requirement::RoundedDivideAndSqrt => {
+                let config: cl_device_fp_config = device.get(named!(CL_DEVICE_SINGLE_FP_CONFIG))?;
+                Ok(config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0)
+            }
             Requirement::WorkGroupCollectives => {
                 optional_since_3_0(named!(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT))
             }
@@ -88,6 +98,7 @@ impl fmt::Display for Requirement {
             Requirement::Images => "images",
             Requirement::Int64 => "64-bit integers",
             Requirement::Fp64 => "cl_khr_fp64",
+            Requirement::RoundedDivideAndSqrt => "correctly rounded divide and sqrt",
             Requirement::WorkGroupCollectives => "work-group collective functions",
             Requirement::NonUniformWorkGroups => "non-uniform work-groups",
             Requirement::Windows => "Windows",

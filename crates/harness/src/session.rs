@@ -23,6 +23,8 @@ pub struct Settings {
     pub variant: Option<String>,
     /// How many threads a case that runs alone has.
     pub cores: usize,
+    /// How many a threaded case has, if not all.
+    pub team: Option<usize>,
     pub dump_programs: Option<PathBuf>,
     /// Wait for each kernel, and add up the device's own time.
     pub time_kernels: bool,
@@ -47,6 +49,7 @@ pub struct Session<'a> {
     pub(crate) programs: Programs,
     pub(crate) one_core: ThreadPool,
     pub(crate) all_cores: ThreadPool,
+    pub(crate) team: Option<ThreadPool>,
     /// What the last part left for the next part of its case.
     pub(crate) kept: RefCell<Option<(usize, Box<dyn Any>)>>,
     context: OnceCell<Context>,
@@ -65,6 +68,7 @@ impl<'a> Session<'a> {
             built.map_err(|error| format!("cannot start {threads} threads: {error}"))
         };
         let (one_core, all_cores) = (pool(1)?, pool(settings.cores)?);
+        let team = settings.team.map(pool).transpose()?;
         let device = open()?;
         let stated = device.text(named!(CL_DEVICE_VERSION)).map_err(|error| error.to_string())?;
         let version = Version::parse(&stated)
@@ -78,6 +82,7 @@ impl<'a> Session<'a> {
             programs,
             one_core,
             all_cores,
+            team,
             kept: RefCell::default(),
             context: OnceCell::new(),
         })

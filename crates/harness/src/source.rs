@@ -1,6 +1,7 @@
 //! Programs as data.
 
 use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 
 use cl::Version;
 
@@ -31,7 +32,7 @@ impl Language {
 /// at file scope as `OWN(name)`.
 #[derive(Clone, Debug)]
 pub struct Source {
-    text: Cow<'static, str>,
+    text: Arc<LazyLock<String, Box<dyn FnOnce() -> String + Send>>>,
     macros: Vec<(&'static str, String)>,
     extensions: Vec<&'static str>,
     options: Vec<&'static str>,
@@ -41,8 +42,14 @@ pub struct Source {
 
 impl Source {
     pub fn new(text: impl Into<Cow<'static, str>>) -> Source {
+        let text: Cow<'static, str> = text.into();
+        Source::generated(|| text.into_owned())
+    }
+
+    /// A text that is written only if it is to be built, since every process lists every case.
+    pub fn generated(write: impl FnOnce() -> String + Send + 'static) -> Source {
         Source {
-            text: text.into(),
+            text: Arc::new(LazyLock::new(Box::new(write))),
             macros: Vec::new(),
             extensions: Vec::new(),
             options: Vec::new(),
@@ -63,6 +70,11 @@ impl Source {
             self.extensions.push("cl_khr_fp16");
         }
         self.define(name, T::NAME)
+    }
+
+    pub fn extension(mut self, name: &'static str) -> Source {
+        self.extensions.push(name);
+        self
     }
 
     pub fn option(mut self, option: &'static str) -> Source {

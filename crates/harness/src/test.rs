@@ -135,8 +135,13 @@ impl<'a> Test<'a> {
     /// Runs `work` where rayon has this case's share of the cores, and no driver has ever touched
     /// the floating-point mode.
     pub fn parallel<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        let pool =
-            if self.effort().alone { &self.session.all_cores } else { &self.session.one_core };
+        let pool = match self.effort() {
+            Effort { alone: true, .. } => &self.session.all_cores,
+            Effort { threaded: true, .. } => {
+                self.session.team.as_ref().unwrap_or(&self.session.all_cores)
+            }
+            _ => &self.session.one_core,
+        };
         pool.install(work)
     }
 

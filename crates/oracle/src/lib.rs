@@ -2,11 +2,17 @@
 
 mod allowed;
 pub mod collective;
-pub mod math;
 pub mod reference;
+mod rounding;
+pub mod rule;
 mod scalar;
 pub mod simd;
+mod types;
+mod ulps;
 
 pub use allowed::Allowed;
 pub use half::f16;
+pub use rounding::Rounding;
 pub use scalar::{Kind, Scalar};
+pub use types::Type;
+pub use ulps::Ruler;

@@ -1,9 +1,14 @@
 //! The vector instructions that a loop can be compiled for, chosen at run time.
-//!
-//! Everything that a closure given to [`Simd::dispatch`] calls must be `#[inline(always)]`, and so
-//! must the closure itself; otherwise it stays scalar.
 
 pub use pulp::Arch as Simd;
+
+/// Runs `work` compiled for `simd`. The closure, and all that it calls, must be
+/// `#[inline(always)]`; otherwise it stays scalar.
+// Given straight to `dispatch`, a long closure would be called through a shim that is not inlined.
+#[inline(always)]
+pub fn vectorised<R>(simd: Simd, work: impl FnOnce() -> R) -> R {
+    simd.dispatch(work)
+}
 
 /// The widest form that this host runs.
 #[inline]

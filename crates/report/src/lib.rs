@@ -9,5 +9,5 @@ pub mod text;
 
 pub use expectations::{Baseline, Expectations, Listed, Patterns};
 pub use folder::Folder;
-pub use result::{Attempt, CaseResult, PartResult, Status, Verdict, WorstError};
+pub use result::{Attempt, CaseResult, PartResult, RangeError, Status, Verdict, WorstError};
 pub use run::{Device, FORMAT, Manifest, Planned, Run, Settings};

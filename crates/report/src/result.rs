@@ -60,6 +60,25 @@ pub struct WorstError {
     pub ulps: f64,
     pub input: String,
     pub bound: f64,
+    /// In the order of their numbers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ranges: Vec<RangeError>,
+}
+
+/// The worst of one range of inputs: the range's number, the first operand, the error in ulps and
+/// the bound there.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RangeError(pub u16, pub f64, pub f32, pub f32);
+
+impl WorstError {
+    /// The worse error is the larger share of its bound; of equals, the earlier.
+    fn followed_by(self, later: WorstError) -> WorstError {
+        let mut ranges = [&self.ranges[..], &later.ranges].concat();
+        ranges.sort_by(|a, b| a.0.cmp(&b.0).then((b.2 / b.3).total_cmp(&(a.2 / a.3))));
+        ranges.dedup_by_key(|range| range.0);
+        let is_worse = later.ulps / later.bound > self.ulps / self.bound;
+        WorstError { ranges, ..if is_worse { later } else { self } }
+    }
 }
 
 /// What came of running something once.
@@ -102,12 +121,12 @@ impl Attempt {
 
     /// Sums the counts, and keeps the account of the worse status; of equals, the earlier.
     pub fn followed_by(self, later: Attempt) -> Attempt {
-        let errors = [&later.worst_error, &self.worst_error].into_iter().flatten();
+        let errors = [&self.worst_error, &later.worst_error].into_iter().flatten().cloned();
         let kernel_seconds = [self.kernel_seconds, later.kernel_seconds].into_iter().flatten();
         Attempt {
             checks: self.checks + later.checks,
             seconds: self.seconds + later.seconds,
-            worst_error: errors.max_by(|a, b| a.ulps.total_cmp(&b.ulps)).cloned(),
+            worst_error: errors.reduce(WorstError::followed_by),
             kernel_seconds: kernel_seconds.reduce(|a, b| a + b),
             output: format!("{}{}", self.output, later.output),
             ..if later.status > self.status { later } else { self }
@@ -184,7 +203,12 @@ mod tests {
     fn part(part: u32, status: Status, ulps: f64, retries: &[Status]) -> PartResult {
         let attempt = Attempt {
             checks: 10,
-            worst_error: Some(WorstError { ulps, input: format!("x{part}"), bound: 3.0 }),
+            worst_error: Some(WorstError {
+                ulps,
+                input: format!("x{part}"),
+                bound: 3.0,
+                ranges: vec![RangeError(part as u16 / 2, part.into(), ulps as f32, 3.0)],
+            }),
             ..Attempt::new(status, Some(format!("m{part}")))
         };
         let retries = retries.iter().map(|status| Attempt::new(*status, None)).collect();
@@ -204,7 +228,9 @@ mod tests {
             (Status::Fail, 30, 1)
         );
         assert!(merged.attempt.message.unwrap().starts_with("m1\nThis is the first of 2 parts"));
-        assert_eq!(merged.attempt.worst_error.unwrap().input, "x0");
+        let worst = merged.attempt.worst_error.unwrap();
+        assert_eq!(worst.input, "x0");
+        assert_eq!(worst.ranges.iter().map(|range| range.1).collect::<Vec<_>>(), [0.0, 2.0]);
     }
 
     #[test]

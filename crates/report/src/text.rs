@@ -36,8 +36,10 @@ pub fn line(result: &CaseResult) -> String {
         details += &format!(", {note}");
     }
     if let Some(worst) = &attempt.worst_error {
-        details +=
-            &format!(", worst error {:.2} of {} ulp at {}", worst.ulps, worst.bound, worst.input);
+        details += &format!(
+            ", worst error {:.2} of {} ulp at {}",
+            worst.ulps, worst.bound as f32, worst.input
+        );
     }
     let note = match result.verdict {
         Verdict::Good | Verdict::Unexpected => "",

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 use cl::trace;
 use harness::{Assignment, Catalog, Outcome, Session};
-use report::{Attempt, Status, WorstError};
+use report::{Attempt, RangeError, Status, WorstError};
 use serde::{Deserialize, Serialize};
 
 use crate::devices::{self, Choice};
@@ -85,6 +85,11 @@ pub fn attempt_of(outcome: Outcome, started: Instant) -> Result<Attempt> {
             ulps: worst.ulps,
             input: worst.input,
             bound: worst.bound,
+            ranges: worst
+                .ranges
+                .into_iter()
+                .map(|(range, input, ulps, bound)| RangeError(range, input, ulps, bound))
+                .collect(),
         }),
         kernel_seconds: outcome.kernel_seconds,
         ..Attempt::new(status, outcome.message)

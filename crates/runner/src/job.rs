@@ -3,39 +3,58 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use harness::{Assignment, Catalog, Depth};
+use harness::{Assignment, Catalog, Depth, Effort};
 use report::{Attempt, PartResult, Settings, Status, Verdict};
 
 use crate::executor::{Executor, Task};
+
+/// How much of the machine a job takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Cores {
+    One,
+    Team,
+    All,
+}
 
 #[derive(Debug)]
 pub struct Job {
     /// Case and part. All the cases are of one join set.
     pub parts: Vec<(usize, u32)>,
-    pub alone: bool,
+    pub cores: Cores,
     pub memory_mib: u64,
 }
 
-/// Groups parts into jobs. Those that run alone come last, so that quick results come first.
+/// Groups parts into jobs. Those that take several cores come last, so that quick results come first.
 pub fn jobs(catalog: &Catalog, depth: Depth, parts: &[(usize, u32)]) -> Vec<Job> {
     let mut jobs: Vec<Job> = Vec::new();
-    let mut job_of: HashMap<(usize, Option<u32>, bool), usize> = HashMap::new();
+    let mut job_of: HashMap<(usize, Option<u32>, Cores), usize> = HashMap::new();
     for &(case, part) in parts {
         let effort = catalog.cases()[case].effort(depth);
-        let key = match (effort.alone, effort.parts) {
-            (true, _) => (case, None, true),
-            (false, 1) => (catalog.join_set(case)[0], None, false),
-            (false, _) => (case, Some(part), false),
+        let key = match effort {
+            Effort { alone: true, .. } => (case, None, Cores::All),
+            Effort { threaded: true, .. } => (catalog.join_set(case)[0], None, Cores::Team),
+            Effort { parts: 1, .. } => (catalog.join_set(case)[0], None, Cores::One),
+            _ => (case, Some(part), Cores::One),
         };
         let index = *job_of.entry(key).or_insert(jobs.len());
         if index == jobs.len() {
-            jobs.push(Job { parts: Vec::new(), alone: effort.alone, memory_mib: 0 });
+            jobs.push(Job { parts: Vec::new(), cores: key.2, memory_mib: 0 });
         }
         jobs[index].parts.push((case, part));
         jobs[index].memory_mib = jobs[index].memory_mib.max(effort.memory_mib);
     }
-    jobs.sort_by_key(|job| job.alone);
+    jobs.sort_by_key(|job| job.cores);
     jobs
+}
+
+/// The cores of each threaded job, if several are to run at once. One then builds its program or
+/// waits for the device while the others judge.
+pub fn team(jobs: &[Job], cores: usize) -> Option<usize> {
+    const MOST_TEAMS: usize = 4;
+    const LEAST_TEAM: usize = 4;
+    let threaded = jobs.iter().filter(|job| job.cores == Cores::Team).count();
+    let teams = threaded.min(MOST_TEAMS).min(cores / LEAST_TEAM);
+    (teams > 1).then(|| cores / teams)
 }
 
 /// What is known of the build of a job's join set.

@@ -48,6 +48,7 @@ pub fn reproducer(
         anyhow::Ok(Setup {
             settings: harness::Settings {
                 depth,
+                team: None,
                 seed: settings.seed,
                 variant,
                 cores: 1,

@@ -13,7 +13,7 @@ use report::{
 
 use crate::devices::Choice;
 use crate::executor::{ExitGuard, Setup};
-use crate::job::{JobRunner, jobs};
+use crate::job::{JobRunner, jobs, team};
 use crate::plan::{Shard, plan};
 use crate::schedule::{Budget, run_on_workers};
 use crate::select;
@@ -62,8 +62,19 @@ pub fn run(
         fs_err::create_dir_all(folder)?;
     }
 
+    let index_of: HashMap<&str, usize> = catalog
+        .cases()
+        .iter()
+        .enumerate()
+        .map(|(index, case)| (case.name.as_str(), index))
+        .collect();
+    let first_parts: Vec<(usize, u32)> =
+        plan.iter().map(|planned| (index_of[planned.case.as_str()], 0)).collect();
+    let team = team(&jobs(catalog, depth, &first_parts), options.session.cores)
+        .filter(|_| !options.in_process);
+
     let setup = Setup {
-        settings: options.session.clone(),
+        settings: harness::Settings { team, ..options.session.clone() },
         library: options.library.clone(),
         choice: options.device.clone(),
         record: None,
@@ -86,12 +97,6 @@ pub fn run(
     };
     let folder = Folder::open(&options.out, manifest, options.resume)?;
 
-    let index_of: HashMap<&str, usize> = catalog
-        .cases()
-        .iter()
-        .enumerate()
-        .map(|(index, case)| (case.name.as_str(), index))
-        .collect();
     let planned = plan
         .iter()
         .map(|planned| (planned.case.as_str(), (index_of[planned.case.as_str()], planned)))
@@ -101,7 +106,7 @@ pub fn run(
     let jobs = jobs(catalog, depth, &ledger.start()?);
     match in_process {
         None => {
-            let budget = Budget::of_this_machine(options.session.cores);
+            let budget = Budget::of_this_machine(options.session.cores, team);
             let troubles =
                 run_on_workers(&jobs, seat, budget, (catalog, &settings), &mut |part| {
                     ledger.enter(part)

@@ -9,28 +9,35 @@ use anyhow::Result;
 use harness::Catalog;
 use report::{PartResult, Settings};
 
-use crate::job::{Job, JobRunner};
+use crate::job::{Cores, Job, JobRunner};
 use crate::worker::{Seat, Stopped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
     pub cores: usize,
+    /// The cores of a threaded job, if not all.
+    pub team: Option<usize>,
     pub memory_mib: u64,
 }
 
 impl Budget {
-    pub fn of_this_machine(cores: usize) -> Budget {
+    pub fn of_this_machine(cores: usize, team: Option<usize>) -> Budget {
         let mut system = sysinfo::System::new();
         system.refresh_memory();
         let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-        Budget { cores, memory_mib: system.available_memory().min(limit) >> 20 }
+        Budget { cores, team, memory_mib: system.available_memory().min(limit) >> 20 }
     }
 
     /// What `job` takes out of this whole. Never more than all, so that every job can run.
     fn share(self, job: &Job) -> Budget {
         Budget {
-            cores: if job.alone { self.cores } else { 1 },
+            cores: match job.cores {
+                Cores::One => 1,
+                Cores::Team => self.team.unwrap_or(self.cores),
+                Cores::All => self.cores,
+            },
             memory_mib: job.memory_mib.min(self.memory_mib),
+            ..self
         }
     }
 
@@ -38,11 +45,16 @@ impl Budget {
         Some(Budget {
             cores: self.cores.checked_sub(share.cores)?,
             memory_mib: self.memory_mib.checked_sub(share.memory_mib)?,
+            ..self
         })
     }
 
     fn with(self, share: Budget) -> Budget {
-        Budget { cores: self.cores + share.cores, memory_mib: self.memory_mib + share.memory_mib }
+        Budget {
+            cores: self.cores + share.cores,
+            memory_mib: self.memory_mib + share.memory_mib,
+            ..self
+        }
     }
 }
 
@@ -114,11 +126,11 @@ mod tests {
 
     #[test]
     fn a_job_that_runs_alone_or_needs_all_memory_waits_for_the_others() {
-        let whole = Budget { cores: 4, memory_mib: 1000 };
-        let share = |alone, memory_mib| whole.share(&Job { parts: vec![], alone, memory_mib });
-        let busy = whole.without(share(false, 10)).unwrap();
-        assert!(busy.without(share(false, 990)).is_some());
-        for large in [share(true, 10), share(false, 5000)] {
+        let whole = Budget { cores: 4, team: Some(2), memory_mib: 1000 };
+        let share = |cores, memory_mib| whole.share(&Job { parts: vec![], cores, memory_mib });
+        let busy = whole.without(share(Cores::One, 10)).unwrap();
+        assert_eq!(busy.without(share(Cores::Team, 990)).unwrap().cores, 1);
+        for large in [share(Cores::All, 10), share(Cores::One, 5000)] {
             assert!(busy.without(large).is_none() && whole.without(large).is_some());
         }
     }

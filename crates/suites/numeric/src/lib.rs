@@ -1,7 +1,25 @@
 //! Cases for the numeric built-ins.
 
+mod common;
+mod contraction;
+mod convert;
+mod geometric;
+mod half;
+mod integer;
 mod math;
+mod relational;
+pub mod sweep;
 
 pub fn cases() -> Vec<harness::Case> {
-    math::cases()
+    let groups = [
+        math::cases(),
+        convert::cases(),
+        half::cases(),
+        integer::cases(),
+        common::cases(),
+        geometric::cases(),
+        relational::cases(),
+        contraction::cases(),
+    ];
+    groups.into_iter().flatten().collect()
 }

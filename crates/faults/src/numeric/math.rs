@@ -2,26 +2,13 @@
 
 use cl::sys::{CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_DENORM, cl_device_fp_config};
 
+use super::lanewise;
 use crate::Fault;
 use crate::api::change_device_info;
-use crate::source::{prepend, wrap};
+use crate::source::prepend;
 
-const WIDTHS: &[&str] = &["float", "float2", "float3", "float4", "float8", "float16"];
-
-/// `change` is statements that may alter `r`, the result for `x` in `lane` of a vector of `width`.
 fn exp(change: &str) {
-    let body = format!(
-        "union {{ T all; float lanes[16]; }} in, out;
-         in.all = argument; out.all = exp(argument);
-         const int width = IS(float3) ? 3 : sizeof(T) / 4;
-         _Pragma(\"unroll\") for (int lane = 0; lane < width; lane++) {{
-             float x = in.lanes[lane], r = out.lanes[lane];
-             {change}
-             out.lanes[lane] = r;
-         }}
-         return out.all;"
-    );
-    wrap("exp", WIDTHS, &[("T argument", &body)]);
+    lanewise("exp", &["float"], "float", change);
 }
 
 /// Moves results that are neither tiny nor huge by whole ulps from the correctly rounded one.

@@ -1,5 +1,9 @@
 //! Where each fault is tried: on which driver, and against which cases.
 
+mod common;
+mod convert;
+mod integer;
+
 use crate::drivers::Driver::{self, Intel, Pocl7};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +64,11 @@ const SHARED_CALLS: &str = "d3d1*.*_error d3d1*.extension d3d1*.devices dx9.exte
     dx9.*_error.d3d9ex dx9.devices.d3d9ex dx9.unacquired.d3d9ex";
 const SHARED_CONTEXTS: &str = "d3d1*.context dx9.context.d3d9";
 
-pub const TRIALS: &[Trial] = &[
+pub fn all() -> impl Iterator<Item = &'static Trial> {
+    [TRIALS, convert::TRIALS, integer::TRIALS, common::TRIALS].into_iter().flatten()
+}
+
+const TRIALS: &[Trial] = &[
     on(Intel, "all_ignores_one_lane", VOTES),
     // Intel's runtime has this kind of fault already.
     on(Pocl7, "all_narrows_predicate", VOTES),
@@ -150,8 +158,7 @@ mod tests {
 
     #[test]
     fn every_bug_and_oddity_has_a_trial() {
-        let tried: Vec<&str> = TRIALS
-            .iter()
+        let tried: Vec<&str> = all()
             .flat_map(|trial| trial.faults.split(','))
             .map(|request| faults::find(request).expect(request).0.name)
             .collect();

@@ -1,0 +1,77 @@
+//! Relaxed math, and some embedded devices, promise nothing where an infinity or a NaN is involved.
+
+use super::{Answer, BATCH, Column, Guess, Operands, Pattern, Rule, Span};
+use crate::Type;
+use crate::simd::{Simd, vectorised};
+
+struct Finite {
+    rule: Box<dyn Rule>,
+    operands: Vec<(usize, Type)>,
+    results: Vec<(usize, Type)>,
+}
+
+/// Leaves undefined each input that has, or may give, an infinity or a NaN in a type that `lacks` them.
+pub fn finite_only(
+    rule: Box<dyn Rule>,
+    operands: &[Type],
+    results: &[Type],
+    lacks: impl Fn(Type) -> bool,
+) -> Box<dyn Rule> {
+    let lacking = |types: &[Type]| -> Vec<(usize, Type)> {
+        types.iter().copied().enumerate().filter(|(_, ty)| ty.is_float() && lacks(*ty)).collect()
+    };
+    let (operands, results) = (lacking(operands), lacking(results));
+    if operands.is_empty() && results.is_empty() {
+        return rule;
+    }
+    Box::new(Finite { rule, operands, results })
+}
+
+impl Rule for Finite {
+    fn answer(&self, operands: Operands) -> Answer {
+        if !self.operands.iter().all(|&(index, ty)| ty.is_finite(operands[index])) {
+            return Answer::default();
+        }
+        let is_finite = |outcome: &[Span; 2]| {
+            self.results.iter().all(|&(index, ty)| match outcome[index] {
+                Span::Any => true,
+                Span::Nan => false,
+                Span::Between(least, greatest) => ty.is_finite(least) && ty.is_finite(greatest),
+            })
+        };
+        let answer = self.rule.answer(operands);
+        if answer.outcomes.iter().all(is_finite) { answer } else { Answer::default() }
+    }
+
+    fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {
+        self.rule.guess(simd, operands, guesses);
+        vectorised(
+            simd,
+            #[inline(always)]
+            || {
+                let mut kept: Column = [u64::MAX; BATCH];
+                let keep = |bits: u64, infinity: u64| {
+                    0u64.wrapping_sub((bits & infinity != infinity).into())
+                };
+                for &(index, ty) in &self.operands {
+                    let infinity = ty.infinity();
+                    (0..BATCH).for_each(|i| kept[i] &= keep(operands[index][i], infinity));
+                }
+                for &(index, ty) in &self.results {
+                    let (patterns, infinity) = (&guesses[index].patterns, ty.infinity());
+                    (0..BATCH).for_each(|i| kept[i] &= keep(patterns.get(i).bits, infinity));
+                }
+                for guess in guesses {
+                    for (i, kept) in kept.iter().enumerate() {
+                        let Pattern { bits, care } = guess.patterns.get(i);
+                        guess.patterns.set(i, Pattern { bits: bits & kept, care: care & kept });
+                    }
+                }
+            },
+        );
+    }
+
+    fn is_costly(&self) -> bool {
+        self.rule.is_costly()
+    }
+}

@@ -1,0 +1,207 @@
+//! Takes results through a rule's filter, and what that doubts through its exact path.
+
+use super::tally::RANGES;
+use super::{BATCH, Column, Guess, Near, Pattern, Rule, Sighting, Tally, Worst};
+use crate::simd::{Simd, vectorised};
+use crate::{Type, with_constant_float};
+
+/// A tally of a costly rule stops at this many wrong results.
+const MOST_COSTLY_WRONG: u64 = 256;
+
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub rule: &'a dyn Rule,
+    pub operands: &'a [Type],
+    pub results: &'a [Type],
+    pub simd: Simd,
+}
+
+/// What one form of the operation gave for a batch, as it lay in memory.
+#[derive(Clone, Copy)]
+pub struct Results<'a> {
+    pub form: usize,
+    /// How many forms gave these very bits.
+    pub times: u64,
+    pub bytes: [&'a [u8]; 2],
+}
+
+/// A thread's working memory.
+#[repr(C, align(64))]
+pub struct Scratch {
+    pub operands: [Column; 3],
+    results: [Column; 2],
+    /// The bits of each error as a share of the bound, which as integers also put NaN last.
+    shares: Column,
+    guesses: [Guess; 2],
+}
+
+impl Scratch {
+    pub fn new() -> Box<Scratch> {
+        let (zeros, guesses) = ([0; BATCH], Default::default());
+        Box::new(Scratch { operands: [zeros; 3], results: [zeros; 2], shares: zeros, guesses })
+    }
+}
+
+const ACCEPTED: u64 = (1.0 - Near::MARGIN).to_bits();
+const DOUBTED: u64 = f64::INFINITY.to_bits();
+
+impl Judge<'_> {
+    /// Judges what each of `forms` gave for the operands in `scratch`, which are at `place` onward.
+    pub fn batch(
+        &self,
+        scratch: &mut Scratch,
+        place: usize,
+        forms: &[Results<'_>],
+        tally: &mut Tally,
+    ) {
+        self.rule.guess(self.simd, &scratch.operands, &mut scratch.guesses);
+        for form in forms {
+            let len = form.bytes[0].len() / self.results[0].bytes();
+            let (greatest, undefined) = self.screen(scratch, form, len);
+            tally.checks += form.times * (len - undefined) as u64;
+            if greatest > ACCEPTED {
+                self.examine(scratch, place, form, len, tally);
+            }
+            if greatest > 0 && scratch.guesses[0].has_near {
+                self.keep_worst(scratch, len, greatest, tally);
+            }
+        }
+    }
+
+    /// Fills the results and the shares. Returns the greatest share, and how many inputs are undefined.
+    fn screen(&self, scratch: &mut Scratch, form: &Results<'_>, len: usize) -> (u64, usize) {
+        let Scratch { results, shares, guesses, .. } = scratch;
+        vectorised(
+            self.simd,
+            #[inline(always)]
+            || {
+                shares.fill(0);
+                for (index, ty) in self.results.iter().enumerate() {
+                    widen(*ty, form.bytes[index], &mut results[index]);
+                    raise_shares(*ty, &guesses[index], &results[index], shares);
+                }
+                let (first, last) = (&guesses[0], &guesses[self.results.len() - 1]);
+                let (mut greatest, mut undefined) = (0, 0);
+                for i in 0..len.min(BATCH) {
+                    let is_undefined = |guess: &Guess| guess.patterns.get(i) == Pattern::UNDEFINED;
+                    undefined += usize::from(is_undefined(first) & is_undefined(last));
+                    greatest = greatest.max(shares[i] as i64);
+                }
+                (greatest as u64, undefined)
+            },
+        )
+    }
+
+    /// Judges the doubted results exactly, and puts their true shares in place.
+    fn examine(
+        &self,
+        scratch: &mut Scratch,
+        place: usize,
+        form: &Results<'_>,
+        len: usize,
+        tally: &mut Tally,
+    ) {
+        for i in 0..len {
+            if scratch.shares[i] <= ACCEPTED {
+                continue;
+            }
+            scratch.shares[i] = 0;
+            if self.rule.is_costly() && tally.wrong >= MOST_COSTLY_WRONG {
+                tally.gave_up = true;
+                tally.checks -= form.times;
+                continue;
+            }
+            let Worst { operands, results, .. } = scratch.at(i);
+            let sighting = Sighting { form: form.form, place: place + i, operands, results };
+            let answer = self.rule.answer(operands);
+            let is_wrong = answer.objection(self.results, results).is_some();
+            if is_wrong {
+                tally.add_wrong(sighting, form.times);
+            } else if answer
+                .customary
+                .is_some_and(|span| !span.contains(self.results[0], results[0]))
+            {
+                tally.unusual += form.times;
+                tally.first_unusual.get_or_insert(sighting);
+            } else if answer.is_undefined() && answer.customary.is_none() {
+                tally.checks -= form.times;
+            }
+            let share = answer.error(results).map_or(0.0, |(ulps, bound)| ulps / bound);
+            // An allowed result beyond the bound was flushed.
+            if share.is_finite() && (is_wrong || share <= 1.0) {
+                scratch.shares[i] = share.to_bits();
+            }
+        }
+    }
+
+    fn keep_worst(&self, scratch: &Scratch, len: usize, greatest: u64, tally: &mut Tally) {
+        let (ranges, shift) = (tally.ranges(), self.operands[0].bits() - RANGES.ilog2());
+        let operands = &scratch.operands[0][..len];
+        let range = |operand: u64| (operand >> shift) as usize % RANGES;
+        // The inputs of a sweep are neighbours, and seldom hold a new worst.
+        if greatest <= ranges[range(operands[0])].share.to_bits()
+            && range(operands.iter().fold(0, |differing, x| differing | (x ^ operands[0]))) == 0
+        {
+            return;
+        }
+        for (i, (operand, share)) in operands.iter().zip(&scratch.shares).enumerate() {
+            if *share > ranges[range(*operand)].share.to_bits() {
+                ranges[range(*operand)] = scratch.at(i);
+            }
+        }
+    }
+}
+
+impl Scratch {
+    fn at(&self, i: usize) -> Worst {
+        Worst {
+            share: f64::from_bits(self.shares[i]),
+            operands: self.operands.each_ref().map(|column| column[i]),
+            results: self.results.each_ref().map(|column| column[i]),
+        }
+    }
+}
+
+#[inline(always)]
+fn widen(ty: Type, bytes: &[u8], column: &mut Column) {
+    #[inline(always)]
+    fn from<T: bytemuck::Pod + Into<u64>>(bytes: &[u8], column: &mut Column) {
+        for (wide, value) in column.iter_mut().zip(bytemuck::cast_slice::<u8, T>(bytes)) {
+            *wide = (*value).into();
+        }
+    }
+    match ty.bytes() {
+        1 => from::<u8>(bytes, column),
+        2 => from::<u16>(bytes, column),
+        4 => from::<u32>(bytes, column),
+        _ => from::<u64>(bytes, column),
+    }
+}
+
+#[inline(always)]
+fn raise_shares(ty: Type, guess: &Guess, results: &Column, shares: &mut Column) {
+    let Guess { patterns, others, near, .. } = guess;
+    let raise = |share: &mut u64, is_accepted: bool, otherwise: u64| {
+        *share = (*share as i64).max(if is_accepted { 0 } else { otherwise as i64 }) as u64;
+    };
+    if guess.has_near {
+        with_constant_float!(ty, TYPE => for i in 0..BATCH {
+            let offset = match TYPE {
+                Type::Double => TYPE.value(results[i]) * near.scale[i] - near.high[i] - near.low[i],
+                _ => TYPE.value(results[i]) - near.high[i],
+            };
+            let share = (offset * near.weight[i]).abs().to_bits();
+            raise(&mut shares[i], patterns.get(i).accepts(results[i]), share);
+        })
+    } else if guess.has_others {
+        for i in 0..BATCH {
+            let is_accepted =
+                patterns.get(i).accepts(results[i]) | others.get(i).accepts(results[i]);
+            raise(&mut shares[i], is_accepted, DOUBTED);
+        }
+    } else {
+        for i in 0..BATCH {
+            raise(&mut shares[i], patterns.get(i).accepts(results[i]), DOUBTED);
+        }
+    }
+}

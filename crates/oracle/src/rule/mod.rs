@@ -1,0 +1,75 @@
+//! What an operation on single values may give, whatever its types.
+//!
+//! A [`Rule`] has an exact path, which alone may fail a result, and in front of it a vector filter,
+//! which may only accept one. A [`Judge`] takes results through both.
+
+mod answer;
+mod exact;
+mod finite;
+mod guess;
+mod judge;
+mod tally;
+
+pub use answer::{Answer, Measure, Span};
+pub use exact::{exact, stricter};
+pub use finite::finite_only;
+pub use guess::{Guess, Near, Pattern, Patterns};
+pub use judge::{Judge, Results, Scratch};
+pub use tally::{Sighting, Tally, Worst};
+
+use crate::Type;
+use crate::simd::Simd;
+
+/// Inputs are made and judged this many at a time: a multiple of every vector width, and few enough
+/// to stay in the first-level cache.
+pub const BATCH: usize = 384;
+
+pub type Column<T = u64> = [T; BATCH];
+
+/// The bits of each operand; zero for one that the operation lacks.
+pub type Operands = [u64; 3];
+
+pub trait Rule: Send + Sync {
+    /// Everything that the specification allows.
+    fn answer(&self, operands: Operands) -> Answer;
+
+    /// Fills a guess for each result. It must accept nothing that [`answer`](Self::answer) refuses
+    /// or remarks on, and should accept nearly all that drivers give, as the exact path is slow.
+    fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]);
+
+    /// Whether an answer takes so long that a judge should stop counting many wrong results.
+    fn is_costly(&self) -> bool {
+        false
+    }
+}
+
+/// What a device promises of one floating-point type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Arithmetic {
+    /// Subnormals may become zero (OpenCL C 7.5.3).
+    pub flushes: bool,
+    /// The default rounding is toward zero, not to nearest.
+    pub truncates: bool,
+    pub lacks_infinity_and_nan: bool,
+}
+
+/// What rules depend on. The default is a device of the full profile with all of IEEE 754.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Profile {
+    pub is_embedded: bool,
+    pub half: Arithmetic,
+    pub float: Arithmetic,
+    pub double: Arithmetic,
+}
+
+impl Profile {
+    /// Nothing is missing from an integer type.
+    pub fn of(&self, ty: Type) -> Arithmetic {
+        match ty {
+            Type::Half => self.half,
+            Type::Float => self.float,
+            Type::Double => self.double,
+            _ => Arithmetic::default(),
+        }
+    }
+}

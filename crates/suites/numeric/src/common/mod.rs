@@ -1,0 +1,5 @@
+//! The group `common`.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! The group `contraction`.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! The group `convert`.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

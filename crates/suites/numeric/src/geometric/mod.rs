@@ -1,0 +1,5 @@
+//! The group `geometric`.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

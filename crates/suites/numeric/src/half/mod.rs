@@ -1,0 +1,5 @@
+//! The group `half`.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! The group `integer`.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

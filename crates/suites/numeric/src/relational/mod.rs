@@ -1,0 +1,5 @@
+//! The group `relational`.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

@@ -1,0 +1,20 @@
+// Integers only, and built apart from the operation under test. The host audits both kernels.
+
+// Fills the input with consecutive bit patterns, and the output with poison.
+kernel void prepare(global uint *in, uint in_words, uint first, global uint *out, uint out_words) {
+    uint place = get_global_id(0);
+    if (place < in_words) in[place] = first + place;
+    if (place < out_words) out[place] = 0xA5A5A5A5;
+}
+
+// For each form, sums up the words that differ from the first form's: how many, where, and what.
+kernel void compare(global uint *sums, global const uint *out, uint stride, uint forms) {
+    uint place = get_global_id(0), first = out[place];
+    for (uint form = 1; form < forms; form++) {
+        uint other = out[form * stride + place];
+        if (other == first) continue;
+        atomic_inc(sums + 3 * form);
+        atomic_add(sums + 3 * form + 1, place);
+        atomic_add(sums + 3 * form + 2, other);
+    }
+}

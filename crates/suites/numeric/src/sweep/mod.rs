@@ -1,0 +1,19 @@
+//! The one body of every case whose operation works lane by lane.
+//!
+//! An [`Operation`] says what is computed, by which rule, and on how many inputs. This module writes
+//! its kernels, makes its inputs, runs every width and has the oracle judge the results.
+
+mod comparer;
+mod constants;
+mod findings;
+mod inputs;
+mod kernels;
+mod operation;
+mod rig;
+mod run;
+pub mod specials;
+mod variant;
+
+pub use inputs::mix;
+pub use kernels::{Form, WIDTHS, suffix};
+pub use operation::Operation;

@@ -1,0 +1,211 @@
+//! What a row of a table says about its operation.
+
+use std::sync::Arc;
+
+use harness::oracle::Type;
+use harness::oracle::rule::{BATCH, Column, Operands, Profile, Rule, finite_only};
+use harness::oracle::simd::{Simd, vectorised};
+use harness::{Case, Depth, Effort, Language, Requirement, Source};
+
+use super::inputs::Plan;
+use super::kernels::{self, Form, WIDTHS};
+use super::{run, specials};
+
+type RuleMaker = Box<dyn Fn(&Profile) -> Box<dyn Rule> + Send + Sync>;
+type Aim = Box<dyn Fn(Simd, &mut [Column; 3]) + Send + Sync>;
+
+/// A part takes seconds on a CPU device.
+const PART_LEN: u64 = 1 << 27;
+
+pub struct Operation {
+    pub(super) operands: Vec<Type>,
+    pub(super) results: Vec<Type>,
+    pub(super) code: String,
+    pub(super) forms: Vec<Form>,
+    pub(super) is_scalar: [bool; 3],
+    /// For each operand, its special values beyond those of its type.
+    pub(super) landmarks: [Vec<u64>; 3],
+    /// For each operand, what stands in for its type's special values.
+    pub(super) specials: [Option<Vec<u64>>; 3],
+    pub(super) aims: Vec<Aim>,
+    pub(super) full_sample: u64,
+    pub(super) is_swept: bool,
+    pub(super) stores_halves: bool,
+    pub(super) most_group_items: usize,
+    pub(super) most_block_inputs: usize,
+    rule: RuleMaker,
+    source: fn(Source) -> Source,
+}
+
+impl Operation {
+    /// `code` is OpenCL C statements that set `r`, and perhaps `s`, from `x`, `y` and `z`. In it, `@`
+    /// stands for the width as it ends a type's name: `r = convert_int@_sat(x);`.
+    ///
+    /// It runs at all six widths. At quick depth it gets all special values crossed, and then every
+    /// input if there are at most 2^16, or else that many random ones.
+    pub fn new(
+        operands: &[Type],
+        results: &[Type],
+        code: impl Into<String>,
+        rule: impl Fn(&Profile) -> Box<dyn Rule> + Send + Sync + 'static,
+    ) -> Operation {
+        let code: String = code.into();
+        Operation {
+            operands: operands.into(),
+            results: results.into(),
+            forms: WIDTHS.map(|width| Form::new(width, &code)).into(),
+            code,
+            is_scalar: [false; 3],
+            landmarks: Default::default(),
+            specials: Default::default(),
+            aims: Vec::new(),
+            full_sample: 1 << 20,
+            is_swept: false,
+            stores_halves: false,
+            most_group_items: 1024,
+            most_block_inputs: usize::MAX,
+            rule: Box::new(rule),
+            source: |source| source,
+        }
+    }
+
+    /// Other ways to compute the same results, instead of the six widths. The host judges the first,
+    /// and of the rest all that differs from it. Constants still use the operation's own code.
+    pub fn forms(mut self, forms: impl IntoIterator<Item = Form>) -> Operation {
+        self.forms = forms.into_iter().collect();
+        self
+    }
+
+    /// Makes an operand a scalar beside vectors, and so drops width 1.
+    pub fn scalar_operand(mut self, operand: usize) -> Operation {
+        self.is_scalar[operand] = true;
+        self.forms.retain(|form| form.width > 1);
+        self
+    }
+
+    /// Adds special values of one operand. The first few are also tried as constants.
+    pub fn landmarks(mut self, operand: usize, bits: impl IntoIterator<Item = u64>) -> Operation {
+        let mask = self.operands[operand].mask();
+        self.landmarks[operand].extend(bits.into_iter().map(|bits| bits & mask));
+        self
+    }
+
+    /// Replaces the special values of one operand. The first few are also tried as constants.
+    pub fn specials(mut self, operand: usize, bits: impl IntoIterator<Item = u64>) -> Operation {
+        let mask = self.operands[operand].mask();
+        self.specials[operand] = Some(bits.into_iter().map(|bits| bits & mask).collect());
+        self
+    }
+
+    /// Adds a kind of hard input. Half of the random inputs are shared among these kinds.
+    ///
+    /// `aim` gets 64 random bits for each operand ([`mix`](super::mix) makes more), and the low bits
+    /// of what it returns are used. It should be `#[inline(always)]` and free of branches.
+    pub fn aim(mut self, aim: impl Fn(Operands) -> Operands + Send + Sync + 'static) -> Operation {
+        self.aims.push(Box::new(move |simd: Simd, [x, y, z]: &mut [Column; 3]| {
+            vectorised(
+                simd,
+                #[inline(always)]
+                || {
+                    for i in 0..BATCH {
+                        [x[i], y[i], z[i]] = aim([x[i], y[i], z[i]]);
+                    }
+                },
+            )
+        }));
+        self
+    }
+
+    /// At full depth: every input if there are at most this many, or else this many random ones.
+    pub fn full(mut self, inputs: u64) -> Operation {
+        self.full_sample = inputs;
+        self
+    }
+
+    /// At full depth, every input of a 32-bit operand as well as the random ones.
+    pub fn swept(mut self) -> Operation {
+        self.is_swept = true;
+        self
+    }
+
+    /// Kernels see each `half` as a `ushort`, and need no `cl_khr_fp16`.
+    pub fn storing_halves(mut self) -> Operation {
+        self.stores_halves = true;
+        self
+    }
+
+    /// For forms that use local memory.
+    pub fn most_group_items(mut self, items: usize) -> Operation {
+        self.most_group_items = items;
+        self
+    }
+
+    /// For forms that use constant memory.
+    pub fn most_block_inputs(mut self, inputs: usize) -> Operation {
+        self.most_block_inputs = inputs;
+        self
+    }
+
+    /// Changes how the program is built, as with [`Source::option`].
+    pub fn built(mut self, source: fn(Source) -> Source) -> Operation {
+        self.source = source;
+        self
+    }
+
+    /// The programs of a family are joined, unless they are [`built`](Self::built) apart.
+    pub fn case(self, name: impl Into<String>, spec: &'static str) -> Case {
+        let types = || self.operands.iter().chain(&self.results).map(|ty| self.declared(*ty));
+        let mut requirements: Vec<Requirement> = Vec::new();
+        for needed in types().filter_map(|ty| Requirement::of_type_named(ty.name())) {
+            requirements.extend(Some(needed).filter(|needed| !requirements.contains(needed)));
+        }
+        let has_halves = types().any(|ty| ty == Type::Half);
+        let (quick, full) = (self.effort(Depth::Quick), self.effort(Depth::Full));
+
+        let operation = Arc::new(self);
+        let written = operation.clone();
+        let source = Source::generated(move || kernels::program(&written)).language(Language::C12);
+        let source = if has_halves { source.extension("cl_khr_fp16") } else { source };
+        let source = (operation.source)(source);
+        Case::new(name, spec, move |t| run::run(t, &operation))
+            .requires(requirements)
+            .program(source)
+            .program(Source::generated(|| include_str!("aids.cl").into()))
+            .efforts(quick, full)
+    }
+
+    fn effort(&self, depth: Depth) -> Effort {
+        let inputs = Plan::of(self, depth).len();
+        let threaded = inputs > 1 << 23;
+        Effort {
+            seconds: 0.1 + (inputs * (self.forms.len() * self.bytes()) as u64) as f64 * 2e-10,
+            memory_mib: if threaded { 1536 } else { 256 },
+            threaded,
+            inputs,
+            parts: ((inputs + PART_LEN / 2) / PART_LEN).max(1) as u32,
+            grain: BATCH as u64,
+            ..Effort::SMALL
+        }
+    }
+
+    /// Of one input and its results.
+    pub(super) fn bytes(&self) -> usize {
+        self.operands.iter().chain(&self.results).map(|ty| ty.bytes()).sum()
+    }
+
+    /// The type that kernels use for `ty`.
+    pub(super) fn declared(&self, ty: Type) -> Type {
+        if self.stores_halves && ty == Type::Half { Type::Ushort } else { ty }
+    }
+
+    pub(super) fn rule(&self, profile: &Profile) -> Box<dyn Rule> {
+        let lacks = |ty: Type| profile.of(self.declared(ty)).lacks_infinity_and_nan;
+        finite_only((self.rule)(profile), &self.operands, &self.results, lacks)
+    }
+
+    /// The special values of an operand's type, unless they were replaced.
+    pub(super) fn usual_specials(&self, operand: usize) -> &[u64] {
+        let usual = if self.operands.len() == 1 { specials::many } else { specials::some };
+        self.specials[operand].as_deref().unwrap_or_else(|| usual(self.operands[operand]))
+    }
+}

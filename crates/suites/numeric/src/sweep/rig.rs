@@ -1,0 +1,250 @@
+//! The device's side of a sweep: kernels, and a few sets of buffers that take blocks in turn.
+
+use std::cell::RefCell;
+
+use harness::cl::sys::*;
+use harness::cl::{Host, Info, Kernel, NdRange, POISON, Pending, Queue, named};
+use harness::oracle::Type;
+use harness::oracle::rule::{BATCH, Column};
+use harness::oracle::simd::vectorised;
+use harness::{Argument, Buffer, Result, Test, Value, set_arguments};
+use rayon::prelude::*;
+
+use super::inputs::{Inputs, LANES, Stretch};
+use super::{Form, Operation};
+
+/// The number of the program `aids.cl`.
+pub const AIDS: usize = 1;
+
+/// Even a short block has groups that a CPU device can vectorise across.
+const LEAST_GROUP: usize = 64;
+
+/// A CPU shares its cores with the judge, so overlap gains nothing, and a block should stay in cache.
+const CPU_BYTES_PER_CORE: usize = 3 << 20;
+
+/// Other devices do best with large transfers, three of them under way.
+const OTHER_BYTES: usize = 96 << 20;
+const OTHER_SLOTS: usize = 3;
+
+/// One block's buffers, with a queue of their own so that blocks overlap.
+pub struct Slot {
+    pub queue: Queue,
+    pub inputs: Vec<Buffer<u8>>,
+    /// One for each result. It has a stride for each form.
+    pub outputs: Vec<Buffer<u8>>,
+}
+
+pub struct Rig {
+    /// The most inputs in a block. Every launch is of this many.
+    pub block_len: usize,
+    /// A block's results and then a gap, which must stay poisoned.
+    pub stride: usize,
+    pub is_cpu: bool,
+    pub slots: Vec<Slot>,
+    pub forms: Vec<Form>,
+    kernels: Vec<Kernel>,
+    group_size: usize,
+    /// Host memory that is free to be used for a transfer.
+    spare: RefCell<Vec<Host<u8>>>,
+}
+
+impl Rig {
+    /// A rig for stretches of at most `longest` inputs.
+    pub fn new(
+        t: &Test<'_>,
+        operation: &Operation,
+        forms: Vec<Form>,
+        longest: usize,
+    ) -> Result<Rig> {
+        let is_cpu =
+            t.device.get::<cl_device_type>(named!(CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CPU != 0;
+        let cores: cl_uint = t.device.get(named!(CL_DEVICE_MAX_COMPUTE_UNITS))?;
+        let (best_bytes, most_slots) = match is_cpu {
+            true => (OTHER_BYTES.min(CPU_BYTES_PER_CORE * cores.max(1) as usize), 1),
+            false => (OTHER_BYTES, OTHER_SLOTS),
+        };
+        // Three slots, and as much again pinned, in well under half of the memory.
+        let memory: cl_ulong = t.device.get(named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
+        let bytes_of = |types: &[Type]| types.iter().map(|ty| ty.bytes()).sum::<usize>();
+        let input_bytes =
+            bytes_of(&operation.operands) + forms.len() * bytes_of(&operation.results);
+        let most_len = (memory / 16).min(best_bytes as u64) as usize / input_bytes;
+        let most_len = most_len.min(operation.most_block_inputs);
+
+        let kernels: Vec<Kernel> =
+            forms.iter().map(|form| t.kernel(&form.name())).collect::<Result<_>>()?;
+        // Large groups cost a CPU device least, but a block is padded to whole groups of every width.
+        let mut most_items = (longest / LANES / 16).min(most_len / LANES / 2).max(LEAST_GROUP);
+        most_items = most_items.min(operation.most_group_items).min(t.work_item_sizes()?[0]);
+        for kernel in &kernels {
+            // Well short of the maximum, where a device may run out of resources.
+            most_items = most_items.min(t.work_group_size(kernel)? / 4);
+        }
+        let group_size = 1 << most_items.max(1).ilog2();
+        let unit = BATCH.max(LANES * group_size);
+        let (units, most_units) = (longest.div_ceil(unit), (most_len / unit).max(1));
+        let blocks = units.div_ceil(most_units);
+        let block_len = unit * units.div_ceil(blocks);
+
+        let stride = block_len + BATCH;
+        let buffers = |types: &[Type], len: usize| {
+            types.iter().map(|ty| t.output(len * ty.bytes())).collect::<Result<_>>()
+        };
+        let slot = |_: usize| {
+            let inputs = buffers(&operation.operands, block_len)?;
+            let outputs = buffers(&operation.results, forms.len() * stride)?;
+            Ok(Slot { queue: t.new_queue()?, inputs, outputs })
+        };
+        let slots = (0..blocks.min(most_slots)).map(slot).collect::<Result<_>>()?;
+        // The buffers were poisoned through another queue.
+        t.queue.finish()?;
+        let spare = RefCell::default();
+        Ok(Rig { block_len, stride, is_cpu, slots, forms, kernels, group_size, spare })
+    }
+
+    /// The inputs of a block, as they lie on the device.
+    pub fn generate(
+        &self,
+        t: &Test<'_>,
+        inputs: &Inputs<'_>,
+        block: &Stretch,
+    ) -> Result<Vec<Host<u8>>> {
+        const CHUNK: usize = 16 * BATCH;
+        let types = &inputs.operation.operands;
+        let hosts = types.iter().map(|ty| self.host_block(t, self.block_len * ty.bytes()));
+        let mut hosts: Vec<Host<u8>> = hosts.collect::<Result<_>>()?;
+        let fill_chunk = |(chunk, mut arrays): (usize, Vec<&mut [u8]>)| {
+            let mut columns = [[0; BATCH]; 3];
+            for place in (0..arrays[0].len() / types[0].bytes()).step_by(BATCH) {
+                inputs.fill(block, chunk * CHUNK + place, &mut columns);
+                for ((ty, column), array) in types.iter().zip(&columns).zip(&mut arrays) {
+                    let bytes = &mut array[place * ty.bytes()..][..BATCH * ty.bytes()];
+                    vectorised(
+                        inputs.simd,
+                        #[inline(always)]
+                        || narrow(column, bytes),
+                    );
+                }
+            }
+        };
+        Host::rewrite(&mut hosts, |arrays| {
+            let mut chunks: Vec<Vec<&mut [u8]>> = Vec::new();
+            chunks.resize_with(self.block_len.div_ceil(CHUNK), Vec::new);
+            for (ty, array) in types.iter().zip(arrays) {
+                chunks
+                    .iter_mut()
+                    .zip(array.chunks_mut(CHUNK * ty.bytes()))
+                    .for_each(|(chunk, piece)| chunk.push(piece));
+            }
+            t.parallel(|| chunks.into_par_iter().enumerate().for_each(fill_chunk));
+        });
+        Ok(hosts)
+    }
+
+    /// Starts bringing inputs to the device, and poisons the outputs.
+    pub fn upload(&self, slot: &Slot, hosts: Vec<Host<u8>>) -> Result<Vec<Pending<Host<u8>>>> {
+        poison(slot, &slot.outputs)?;
+        let write = |(host, input): (Host<u8>, &Buffer<u8>)| {
+            Ok(slot.queue.write_later(&input.memory, 0, host, &[])?)
+        };
+        hosts.into_iter().zip(&slot.inputs).map(write).collect()
+    }
+
+    /// Like [`upload`](Self::upload) for consecutive 32-bit patterns, which the device makes itself.
+    pub fn prepare(&self, slot: &Slot, preparer: &Kernel, first: u32) -> Result {
+        let (input, output) = (&slot.inputs[0], &slot.outputs[0]);
+        let words = |buffer: &Buffer<u8>| Value((buffer.bytes() / 4) as u32);
+        set_arguments(preparer, &[input, &words(input), &Value(first), output, &words(output)])?;
+        let items = (input.bytes().max(output.bytes()) / 4).next_multiple_of(1 << 12);
+        slot.queue.launch(preparer, &NdRange::of(&[items]), &[])?;
+        poison(slot, &slot.outputs[1..])
+    }
+
+    pub fn launch_forms(&self, t: &Test<'_>, slot: &Slot) -> Result {
+        for (index, (form, kernel)) in self.forms.iter().zip(&self.kernels).enumerate() {
+            let first = Value((index * self.stride) as u32);
+            let buffers =
+                slot.inputs.iter().chain(&slot.outputs).map(|buffer| buffer as &dyn Argument);
+            let arguments: Vec<&dyn Argument> = buffers.chain([&first as &dyn Argument]).collect();
+            let range = NdRange {
+                local: vec![self.group_size],
+                ..NdRange::of(&[self.block_len / form.width])
+            };
+            t.launch_on(&slot.queue, kernel, &range, &arguments)?;
+        }
+        Ok(())
+    }
+
+    /// Host memory for a transfer: pinned, unless the device is a CPU.
+    pub fn host_block(&self, t: &Test<'_>, bytes: usize) -> Result<Host<u8>> {
+        let mut spare = self.spare.borrow_mut();
+        match spare.iter().position(|host| host.values().len() == bytes) {
+            Some(index) => Ok(spare.swap_remove(index)),
+            None if self.is_cpu => Ok(Host::new(bytes)),
+            None => t.pinned(bytes),
+        }
+    }
+
+    /// Takes back what [`host_block`](Self::host_block) gave.
+    pub fn spare(&self, host: Host<u8>) {
+        self.spare.borrow_mut().push(host);
+    }
+
+    /// Starts bringing the start of a buffer to the host: mapped on a CPU, else read.
+    pub fn fetch(
+        &self,
+        t: &Test<'_>,
+        slot: &Slot,
+        buffer: &Buffer<u8>,
+        bytes: usize,
+    ) -> Result<Pending<Host<u8>>> {
+        Ok(match self.is_cpu {
+            true => slot.queue.map_later(&buffer.memory, named!(CL_MAP_READ), 0, bytes, &[])?,
+            false => slot.queue.read_later(&buffer.memory, 0, self.host_block(t, bytes)?, &[])?,
+        })
+    }
+
+    /// Takes back what [`fetch`](Self::fetch) gave.
+    pub fn release(&self, host: Host<u8>) -> Result {
+        if self.is_cpu {
+            return Ok(host.unmap()?);
+        }
+        self.spare(host);
+        Ok(())
+    }
+
+    pub fn check_guards(&self, t: &Test<'_>) -> Result {
+        for slot in &self.slots {
+            slot.queue.finish()?;
+            slot.outputs
+                .iter()
+                .chain(&slot.inputs)
+                .try_for_each(|buffer| t.check_guards(buffer))?;
+        }
+        Ok(())
+    }
+}
+
+/// The poison is finite in every type, since NaN is often the right result.
+fn poison(slot: &Slot, outputs: &[Buffer<u8>]) -> Result {
+    for output in outputs {
+        slot.queue.fill(&output.memory, &[POISON; 128], 0, output.bytes(), &[])?;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn narrow(column: &Column, bytes: &mut [u8]) {
+    #[inline(always)]
+    fn to<const SIZE: usize>(column: &Column, bytes: &mut [u8]) {
+        for (narrow, bits) in bytes.chunks_exact_mut(SIZE).zip(column) {
+            narrow.copy_from_slice(&bits.to_le_bytes()[..SIZE]);
+        }
+    }
+    match bytes.len() / BATCH {
+        1 => to::<1>(column, bytes),
+        2 => to::<2>(column, bytes),
+        4 => to::<4>(column, bytes),
+        _ => to::<8>(column, bytes),
+    }
+}

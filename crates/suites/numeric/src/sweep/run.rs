@@ -1,0 +1,307 @@
+//! Runs every form on one part's inputs. While the host judges a block, the device works on the
+//! next ones.
+
+use std::collections::VecDeque;
+
+use harness::cl::{Host, Kernel, POISON, Pending, View};
+use harness::oracle::rule::{BATCH, Judge};
+use harness::{Result, Stop, Test};
+
+use super::comparer::{Claim, Comparer, Comparison, true_sums};
+use super::findings::{Fetched, Findings};
+use super::inputs::{Inputs, Stretch};
+use super::rig::{AIDS, Rig};
+use super::variant::Variant;
+use super::{Form, Operation, constants};
+
+/// One block in this many has its inputs and all its forms read back, whatever the device claims.
+const AUDIT_PERIOD: u64 = 64;
+
+/// With fewer inputs than this, the aids save less than building them costs.
+const LEAST_AIDED: u64 = 1 << 22;
+
+/// Kept from one part to the next.
+struct Equipment {
+    rig: Rig,
+    /// These two save transfers in a long run, until one is caught out.
+    preparer: Option<Kernel>,
+    comparer: Option<Comparer>,
+}
+
+/// A block that the device is working on.
+struct Flight {
+    block: Stretch,
+    slot: usize,
+    /// Empty if the device made the inputs.
+    uploads: Vec<Pending<Host<u8>>>,
+    /// For each result: all forms, or only the first where there is a comparison.
+    results: Vec<Pending<Host<u8>>>,
+    comparisons: Vec<Comparison>,
+}
+
+pub fn run(t: &Test<'_>, operation: &Operation) -> Result {
+    let Some(variant) = t.wanted_variant().map_or(Some(Variant::default()), Variant::parse) else {
+        return Ok(());
+    };
+    let (inputs, profile) = (Inputs::new(operation, t.depth, t.rng(0).u64(..)), t.profile()?);
+    let rule = t.parallel(|| operation.rule(&profile));
+    let (operands, results) = (&operation.operands[..], &operation.results[..]);
+    let mut findings =
+        Findings::new(operation, Judge { rule: &*rule, operands, results, simd: inputs.simd });
+    let swept = sweep(t, &inputs, &variant, &mut findings);
+    if swept.is_ok()
+        && t.inputs().start == 0
+        && variant.has_form(constants::NAME)
+        && variant.inputs.is_none()
+    {
+        constants::run(t, &inputs, &mut findings)?;
+    }
+    match swept {
+        Err(stop @ Stop::Refused { .. }) => Err(stop),
+        _ => findings.conclude(t).and(swept),
+    }
+}
+
+fn sweep(
+    t: &Test<'_>,
+    inputs: &Inputs<'_>,
+    variant: &Variant,
+    findings: &mut Findings<'_>,
+) -> Result {
+    let narrowed = |stretches: [Stretch; 2]| -> Vec<Stretch> {
+        stretches.into_iter().filter_map(|stretch| variant.narrow(stretch)).collect()
+    };
+    let stretches = narrowed(inputs.plan.stretches(t.inputs()));
+    let forms = inputs.operation.forms.iter().filter(|form| variant.has_form(&form.name()));
+    let forms: Vec<Form> = forms.cloned().collect();
+    if stretches.is_empty() || forms.is_empty() {
+        return Ok(());
+    }
+    let whole = narrowed(inputs.plan.stretches(0..inputs.plan.len()));
+    let equipment = t.take_kept().map_or_else(|| Equipment::new(t, inputs, forms, &whole), Ok)?;
+    let (block_len, slots) = (equipment.rig.block_len, equipment.rig.slots.len());
+    let mut sweep = Sweep { t, inputs, variant, equipment, findings, miss: None };
+
+    let mut flights: VecDeque<Flight> = VecDeque::new();
+    for (number, block) in
+        stretches.iter().flat_map(|stretch| stretch.blocks(block_len)).enumerate()
+    {
+        if flights.len() == slots {
+            sweep.land(flights.pop_front().expect("there is a slot"))?;
+        }
+        if sweep.findings.gave_up() {
+            break;
+        }
+        flights.push_back(sweep.launch(block, number % slots)?);
+    }
+    flights.into_iter().try_for_each(|flight| sweep.land(flight))?;
+
+    let Sweep { mut equipment, miss, .. } = sweep;
+    if miss.is_some() {
+        (equipment.preparer, equipment.comparer) = (None, None);
+    }
+    // Spoiled guards would fail every later part too, so those buffers are not kept.
+    equipment.rig.check_guards(t)?;
+    t.keep(equipment);
+    miss.map_or(Ok(()), Err)
+}
+
+impl Equipment {
+    fn new(
+        t: &Test<'_>,
+        inputs: &Inputs<'_>,
+        forms: Vec<Form>,
+        stretches: &[Stretch],
+    ) -> Result<Equipment> {
+        let is_aided = inputs.plan.len() >= LEAST_AIDED && forms.len() > 1;
+        let longest = stretches.iter().map(Stretch::len).max().unwrap_or(BATCH);
+        let rig = Rig::new(t, inputs.operation, forms, longest)?;
+        let can_prepare = matches!(inputs.operation.operands[..], [only] if only.bits() == 32);
+        let preparer =
+            (is_aided && can_prepare).then(|| t.kernel_of(AIDS, "prepare")).transpose()?;
+        let comparer = (is_aided && !rig.is_cpu).then(|| Comparer::new(t, &rig)).transpose()?;
+        Ok(Equipment { rig, preparer, comparer })
+    }
+}
+
+struct Sweep<'a, 'f> {
+    t: &'a Test<'a>,
+    inputs: &'a Inputs<'a>,
+    variant: &'a Variant,
+    equipment: Equipment,
+    findings: &'a mut Findings<'f>,
+    /// Set when an aid was caught out. The rest is then uploaded and read whole.
+    miss: Option<Stop>,
+}
+
+impl Sweep<'_, '_> {
+    fn launch(&self, block: Stretch, slot: usize) -> Result<Flight> {
+        let (t, Equipment { rig, preparer, comparer }) = (self.t, &self.equipment);
+        let buffers = &rig.slots[slot];
+        let uploads = match preparer.as_ref().filter(|_| self.miss.is_none() && !block.is_sample) {
+            Some(preparer) => {
+                rig.prepare(buffers, preparer, block.indices.start as u32).map(|()| Vec::new())?
+            }
+            None => rig.upload(buffers, rig.generate(t, self.inputs, &block)?)?,
+        };
+        rig.launch_forms(t, buffers)?;
+        let comparer = comparer.as_ref().filter(|_| self.miss.is_none());
+        let (mut results, mut comparisons) = (Vec::new(), Vec::new());
+        for (result, output) in buffers.outputs.iter().enumerate() {
+            let share = if comparer.is_some() { rig.forms.len() } else { 1 };
+            results.push(rig.fetch(t, buffers, output, output.bytes() / share)?);
+            if let Some(comparer) = comparer {
+                let planted_at = t.rng(block.indices.start + 1).u32(..) as usize;
+                comparisons.push(comparer.enqueue(t, rig, (slot, result), planted_at)?);
+            }
+        }
+        buffers.queue.flush()?;
+        Ok(Flight { block, slot, uploads, results, comparisons })
+    }
+
+    fn land(&mut self, flight: Flight) -> Result {
+        let Flight { block, slot, uploads, results, comparisons } = flight;
+        let (t, rig, is_prepared) = (self.t, &self.equipment.rig, uploads.is_empty());
+        let buffers = &rig.slots[slot];
+        // One wait for the whole block, since each costs a sleep and a wake.
+        buffers.queue.finish()?;
+        for upload in uploads {
+            rig.spare(upload.wait()?);
+        }
+        let firsts: Vec<Host<u8>> =
+            results.into_iter().map(|result| Ok(result.wait()?)).collect::<Result<_>>()?;
+        let claims: Vec<Claim> =
+            comparisons.into_iter().map(Comparison::wait).collect::<Result<_>>()?;
+
+        let is_first = block.is_sample && block.indices.start == 0 && self.variant.inputs.is_none();
+        let is_audited = is_first || self.is_audited(&block);
+        let are_equal = claims
+            .iter()
+            .zip(&firsts)
+            .all(|(claim, first)| claim.finds_forms_equal(first.values()));
+        let mut wholes: Vec<Host<u8>> = Vec::new();
+        if !claims.is_empty() && (is_audited || !are_equal) {
+            for (output, claim) in buffers.outputs.iter().zip(&claims) {
+                let whole = rig.fetch(t, buffers, output, output.bytes())?.wait()?;
+                let bytes = whole.values();
+                let truth = t.parallel({
+                    let forms = rig.forms.len();
+                    move || true_sums(bytes, forms)
+                });
+                if bytemuck::cast_slice::<u8, u32>(claim.sums.values()) != truth
+                    && self.miss.is_none()
+                {
+                    self.miss = missed(
+                        t,
+                        "sums up where two buffers differ",
+                        &block,
+                        claim.sums.view().cast(),
+                        &truth,
+                    );
+                }
+                wholes.push(whole);
+            }
+        }
+
+        let fetched = fetched(rig, &firsts, &wholes, !claims.is_empty());
+        let tally = self.findings.judge(t, self.inputs, &block, &fetched);
+        // Before blaming the operation, make sure that it was given the right inputs.
+        let wrong_inputs = match is_prepared && (is_audited || tally.wrong > 0) {
+            true => self.audit_inputs(&block, slot)?,
+            false => None,
+        };
+        if wrong_inputs.is_none() {
+            self.findings.enter(t, &block, &fetched, tally);
+            for form in &fetched {
+                if is_first {
+                    self.findings.check_lanes(t, block.len(), form);
+                }
+                check_gaps(t, rig, &block, form)?;
+            }
+            t.covered(block.len() as u64);
+        }
+        claims.into_iter().for_each(|claim| rig.spare(claim.sums));
+        firsts.into_iter().chain(wholes).try_for_each(|host| rig.release(host))?;
+        let Some(miss) = wrong_inputs else { return Ok(()) };
+        self.miss.get_or_insert(miss);
+        self.land(self.launch(block, slot)?)
+    }
+
+    /// A rerun of a few inputs audits them all, so that it finds again what an audit found.
+    fn is_audited(&self, block: &Stretch) -> bool {
+        let number = block.indices.start / self.equipment.rig.block_len as u64;
+        let chosen = self.t.rng(u64::MAX - number / AUDIT_PERIOD).u64(..AUDIT_PERIOD);
+        chosen == number % AUDIT_PERIOD || self.variant.inputs.is_some()
+    }
+
+    fn audit_inputs(&self, block: &Stretch, slot: usize) -> Result<Option<Stop>> {
+        let (t, rig) = (self.t, &self.equipment.rig);
+        let input = &rig.slots[slot].inputs[0];
+        let host = rig.fetch(t, &rig.slots[slot], input, input.bytes())?.wait()?;
+        let (found, first) = (host.view().cast::<u32>(), block.indices.start as u32);
+        let right = |place: usize| first.wrapping_add(place as u32);
+        let wrong =
+            found.values().iter().enumerate().position(|(place, bits)| *bits != right(place));
+        let miss = wrong.and_then(|place| {
+            missed(
+                t,
+                "stores consecutive integers",
+                block,
+                found.slice(place..place + 1),
+                &[right(place)],
+            )
+        });
+        rig.release(host).map(|()| miss)
+    }
+}
+
+/// Each form's results. After a comparison the first form's are in `firsts`, and the others are
+/// either in `wholes` or equal to them.
+fn fetched<'a>(
+    rig: &'a Rig,
+    firsts: &'a [Host<u8>],
+    wholes: &'a [Host<u8>],
+    is_compared: bool,
+) -> Vec<Fetched<'a>> {
+    let forms = rig.forms.len();
+    let distinct = if is_compared && wholes.is_empty() { 1 } else { forms };
+    let of_form = |(index, form): (usize, &'a Form)| {
+        let (hosts, held) = match (is_compared, index) {
+            (false, _) => (firsts, forms),
+            (true, 0) => (firsts, 1),
+            (true, _) => (wholes, forms),
+        };
+        let view = |host: &'a Host<u8>| {
+            let stride = host.values().len() / held;
+            host.view().slice(index * stride..(index + 1) * stride)
+        };
+        Fetched { form, times: (forms / distinct) as u64, views: hosts.iter().map(view).collect() }
+    };
+    rig.forms.iter().enumerate().take(distinct).map(of_form).collect()
+}
+
+fn check_gaps(t: &Test<'_>, rig: &Rig, block: &Stretch, fetched: &Fetched<'_>) -> Result {
+    for view in &fetched.views {
+        let len = view.values().len();
+        let gap = view.slice(len / rig.stride * rig.block_len..len);
+        if gap.values().iter().fold(0, |changed, byte| changed | (byte ^ POISON)) != 0 {
+            let what = format!("the guard bytes after the results of {}", fetched.form.name());
+            let variant = Variant { form: Some(fetched.form.name()), inputs: Some(block.clone()) };
+            let poison = vec![POISON; gap.values().len()];
+            t.expect_equal(what, gap, &poison).map_err(|stop| t.blame_variant(variant, stop))?;
+        }
+    }
+    Ok(())
+}
+
+fn missed(
+    t: &Test<'_>,
+    job: &str,
+    block: &Stretch,
+    found: View<'_, u32>,
+    expected: &[u32],
+) -> Option<Stop> {
+    let what = format!("an integer kernel that {job}, on which earlier blocks relied");
+    let variant = Variant { form: None, inputs: Some(block.clone()) };
+    t.expect_equal(what, found, expected).err().map(|stop| t.blame_variant(variant, stop))
+}

@@ -1,0 +1,5 @@
+//! The trials of `common`.
+
+use super::Trial;
+
+pub const TRIALS: &[Trial] = &[];

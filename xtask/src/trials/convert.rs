@@ -1,0 +1,5 @@
+//! The trials of `convert`.
+
+use super::Trial;
+
+pub const TRIALS: &[Trial] = &[];

@@ -1,0 +1,5 @@
+//! The trials of `integer`.
+
+use super::Trial;
+
+pub const TRIALS: &[Trial] = &[];
