@@ -1,0 +1,65 @@
+//! What the filters' kernels share. All of it is free of branches, so that loops vectorise.
+//!
+//! The kernels' coefficients, lowest first, interpolate the stated function at Chebyshev nodes
+//! (mpmath's `chebyfit`). The errors given with them are relative.
+
+/// Adding this leaves a small number, rounded to an integer, in the low bits.
+pub const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+
+/// Horner's rule on the even and the odd terms apart, which halves the chain.
+#[inline(always)]
+pub fn polynomial<const N: usize>(x: f64, coefficients: &[f64; N]) -> f64 {
+    let square = x * x;
+    let mut sums = [0.0; 2];
+    sums[(N - 1) % 2] = coefficients[N - 1];
+    sums[N % 2] = coefficients[N - 2];
+    for power in (0..N - 2).rev() {
+        sums[power % 2] = sums[power % 2].mul_add(square, coefficients[power]);
+    }
+    sums[1].mul_add(x, sums[0])
+}
+
+/// Unlike `f64::min`, this keeps a NaN.
+#[inline(always)]
+pub fn at_most(x: f64, limit: f64) -> f64 {
+    if x > limit { limit } else { x }
+}
+
+/// A number under 2^51 as a double. AVX2 has no instruction for that.
+#[inline(always)]
+pub fn to_double(integer: u64) -> f64 {
+    f64::from_bits(ROUNDER.to_bits() | integer) - ROUNDER
+}
+
+#[inline(always)]
+pub fn is_integer(x: f64) -> bool {
+    x.trunc() == x
+}
+
+#[inline(always)]
+pub fn is_odd(integer: f64) -> bool {
+    !is_integer(0.5 * integer)
+}
+
+/// What the bits that some numbers share tell of them all.
+#[derive(Clone, Copy)]
+pub struct Span {
+    /// No exponent is lower.
+    pub least: i32,
+    /// No exponent is higher. That of NaN is 1024.
+    pub most: i32,
+    pub is_negative: bool,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn of(numbers: &[f64]) -> Span {
+        let (mut all, mut any) = (u64::MAX, 0);
+        for number in numbers {
+            all &= number.to_bits();
+            any |= number.to_bits();
+        }
+        let exponent = |bits: u64| (bits << 1 >> 53) as i32 - 1023;
+        Span { least: exponent(all), most: exponent(any), is_negative: all >> 63 == 1 }
+    }
+}

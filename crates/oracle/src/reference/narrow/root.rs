@@ -1,0 +1,37 @@
+//! Roots and powers.
+
+use super::exp::exp2;
+use super::lanes::{ROUNDER, is_integer, is_odd, to_double};
+use super::log::log2_of_positive;
+
+#[inline(always)]
+pub fn cbrt(x: f64) -> f64 {
+    // A number's bits are nearly its logarithm, so this guesses size^(-1/3) to 3.5%.
+    const BIAS: f64 = 4.0 / 3.0 * (1023.0 - 0.0496) * (1 << 20) as f64;
+    let size = x.abs();
+    let upper_bits = to_double(size.to_bits() >> 32).mul_add(-1.0 / 3.0, ROUNDER + BIAS);
+    let guess = f64::from_bits(upper_bits.to_bits() << 32);
+
+    // The binomial series of (1 - miss)^(-1/3), and then of (1 - miss)^(-2/3).
+    let miss = (guess * guess).mul_add(-size * guess, 1.0);
+    let series = miss.mul_add(14.0 / 81.0, 2.0 / 9.0).mul_add(miss, 1.0 / 3.0);
+    let inverse = (guess * miss).mul_add(series, guess);
+    let root = size * inverse * inverse;
+    let miss = root.mul_add(-inverse, 1.0);
+    (root * miss).mul_add(miss.mul_add(5.0 / 9.0, 2.0 / 3.0), root).copysign(x)
+}
+
+#[inline(always)]
+pub fn pow(x: f64, y: f64) -> f64 {
+    let size = exp2(y * log2_of_positive(x.abs()));
+    let signed = if is_odd(y) { -size } else { size };
+    let of_negative = if is_integer(y) { signed } else { f64::NAN };
+    if x < 0.0 { of_negative } else { size }
+}
+
+#[inline(always)]
+pub fn rootn(x: f64, y: f64) -> f64 {
+    let size = exp2(log2_of_positive(x.abs()) / y);
+    let of_negative = if is_odd(y) { -size } else { f64::NAN };
+    if x < 0.0 { of_negative } else { size }
+}
