@@ -1,0 +1,58 @@
+//! Holds every vector form of the filters to the stated error. It needs no MPFR, so that
+//! `cargo xtask neon` can run it.
+
+#[path = "floats/error.rs"]
+mod error;
+#[path = "floats/operands.rs"]
+mod operands;
+
+use oracle::reference::{Function, narrow};
+use oracle::simd;
+
+#[test]
+#[cfg(target_arch = "aarch64")]
+fn neon_is_among_the_forms() {
+    assert!(simd::available().iter().any(|&(name, _)| name == "NEON"));
+}
+
+/// Returns how many values were declined.
+fn check_narrow(function: Function, operands: &[(f64, f64)]) -> usize {
+    let (x, y): (Vec<f64>, Vec<f64>) = operands.iter().copied().unzip();
+    let exact: Vec<_> = operands.iter().map(|&(x, y)| narrow::exact(function, x, y)).collect();
+    let mut declined = 0;
+    for (form, simd) in simd::available() {
+        let mut values = vec![0.0; x.len()];
+        narrow::approximate(simd, function, &x, &y, &mut values);
+        for ((operands, &value), &exact) in operands.iter().zip(&values).zip(&exact) {
+            declined += usize::from(value == narrow::DECLINED);
+            assert!(
+                value == narrow::DECLINED
+                    || error::filter_error(value, exact) <= narrow::FILTER_ERROR,
+                "{form} gives {value:e} for {function:?}{operands:?}, which is {exact:?}"
+            );
+        }
+    }
+    declined
+}
+
+#[test]
+fn narrow_filters_hold_on_mixed_operands() {
+    for function in operands::functions() {
+        let declined = check_narrow(function, &operands::operands(function, 10_000));
+        assert!(declined <= 1, "{function:?} declines {declined} values");
+    }
+}
+
+/// Operands of like size take cheaper loops.
+#[test]
+fn narrow_filters_hold_on_neighbouring_operands() {
+    for function in Function::UNARY {
+        let mut operands = operands::operands(function, 5_000);
+        operands.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let exponent = |(x, _): &(f64, f64)| x.to_bits() >> 52;
+        let binades = operands.chunk_by(|a, b| exponent(a) == exponent(b));
+        for slice in binades.chain(operands.chunks(67)) {
+            assert_eq!(check_narrow(function, slice), 0, "{function:?} declines");
+        }
+    }
+}
