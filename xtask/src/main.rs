@@ -1,8 +1,10 @@
 //! `cargo xtask`: set-up, tests and benchmarks, on Debian or Ubuntu.
 
 mod bench;
+mod cross;
 mod drivers;
 mod mutate;
+mod neon;
 mod results;
 mod run;
 mod shell;
@@ -51,7 +53,15 @@ enum Task {
         args: Vec<OsString>,
     },
     /// Check the stated error of each vector filter, over all 2^32 inputs
-    Filters,
+    Filters {
+        /// Only these functions, such as `exp`
+        functions: Vec<String>,
+        /// A trial instead of a proof: take one slice of inputs in N
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        step: usize,
+    },
+    /// Check the NEON form of the vector filters, under QEMU
+    Neon,
 }
 
 fn perform(task: Task) -> Result<ExitCode> {
@@ -61,11 +71,13 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Test => test::test(),
         Task::Mutate { filter } => mutate::mutate(filter.as_deref(), mutate::Scope::All),
         Task::Bench { khronos, clproof } => bench::bench(khronos.as_deref(), clproof),
-        Task::Filters => {
+        Task::Neon => neon::test(),
+        Task::Filters { functions, step } => {
             shell::apt(test::MPFR)?;
             shell::run(
                 shell::cargo("run --release -p clproof-oracle --example prove_filters")
-                    .arg("--quiet"),
+                    .args(["--quiet", "--", "--step", &step.to_string()])
+                    .args(functions),
             )
         }
     }

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::drivers::{Driver, Environment};
 use crate::mutate::{Scope, mutate};
 use crate::shell::{LeftOut, apt, build, cargo, command, run, say, set_up, succeeds};
-use crate::windows::{Toolchain, Wine};
+use crate::windows::{self, Wine};
 
 /// For the oracle's tests.
 pub const MPFR: &[&str] = &["libgmp-dev", "libmpfr-dev"];
@@ -31,7 +31,7 @@ pub fn test() -> Result<()> {
     say("linting");
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo(&format!("clippy {LINT}")))?;
-    if let Some(toolchain) = left_out.unless("linting for Windows", Toolchain::install())? {
+    if let Some(toolchain) = left_out.unless("linting for Windows", windows::toolchain())? {
         run(&mut toolchain.cargo("clippy", &format!("--exclude xtask {LINT}")))?;
     }
 

@@ -6,13 +6,12 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitCode, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
+use crate::cross::Toolchain;
 use crate::drivers::Driver;
-use crate::shell::{
-    apt, cargo, command, conda, hand_over, install_once, output, say, set_up, succeeds, target,
-};
+use crate::shell::{apt, command, hand_over, install_once, say, set_up, succeeds, target};
 
 pub const TARGET: &str = "x86_64-pc-windows-gnu";
 
@@ -22,43 +21,9 @@ const WINE_PACKAGES: [&str; 6] =
 /// No Mono or Gecko prompt, no debugger to hold a crashed worker, and our DLLs before Wine's.
 const OVERRIDES: &str = "mscoree=;mshtml=;winedbg.exe=d;opencl=n,b;dxva2=n,b";
 
-/// The means to build for Windows.
-pub struct Toolchain {
-    /// Where rustup has no standard library for the target, we build one from this source.
-    library_source: Option<PathBuf>,
-}
-
-impl Toolchain {
-    pub fn install() -> Result<Toolchain> {
-        apt(&["gcc-mingw-w64-x86-64-posix"])?;
-        let library = PathBuf::from(
-            output(&mut command(&format!("rustc --print target-libdir --target {TARGET}")))?.trim(),
-        );
-        let version = output(&mut command("rustc --version"))?;
-        let version = version.split_whitespace().nth(1).context("rustc gave no version")?;
-        let source = target().join("rust-src");
-        if !library.exists() && !source.exists() {
-            succeeds(&mut command(&format!("timeout 60 rustup target add {TARGET}")));
-        }
-        if library.exists() {
-            return Ok(Toolchain { library_source: None });
-        }
-        conda(&source, &format!("rust-src={version}"))
-            .with_context(|| format!("`rustup target add {TARGET}` failed or took a minute"))?;
-        Ok(Toolchain { library_source: Some(source.join("lib/rustlib/src/rust/library")) })
-    }
-
-    /// A cargo command for the Windows target.
-    pub fn cargo(&self, subcommand: &str, rest: &str) -> Command {
-        let build_std = if self.library_source.is_some() { "-Zbuild-std" } else { "" };
-        let mut command = cargo(&format!("{subcommand} {build_std} --target {TARGET} {rest}"));
-        if let Some(source) = &self.library_source {
-            command.env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", source);
-        }
-        // Apart, since build scripts would otherwise be built again at each change of target.
-        command.env("CARGO_TARGET_DIR", target().join("windows"));
-        command
-    }
+pub fn toolchain() -> Result<Toolchain> {
+    apt(&["gcc-mingw-w64-x86-64-posix"])?;
+    Toolchain::install(TARGET, "windows")
 }
 
 /// What a program finds as `OpenCL.dll`.
@@ -82,7 +47,7 @@ pub struct Wine {
 impl Wine {
     pub fn install() -> Result<Wine> {
         apt(&WINE_PACKAGES)?;
-        let toolchain = Toolchain::install()?;
+        let toolchain = toolchain()?;
         set_up(&mut toolchain.cargo("build", "--release --workspace --exclude xtask"))?;
         let folders = tempfile::tempdir_in(target())?;
         let mut screen = command("Xvfb -displayfd 1 -nolisten tcp -noreset")
