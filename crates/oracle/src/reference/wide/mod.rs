@@ -1,5 +1,8 @@
 //! References for operands that are `double` values.
 
+mod filter;
+mod precise;
+
 use super::{Function, Real};
 use crate::simd::Simd;
 
@@ -9,8 +12,8 @@ pub const FILTER_ERROR: f64 = 1.0 / (1u64 << 62) as f64;
 /// The true value, to a relative 2^-100. `x` and `y` may be anything, but where one is zero,
 /// infinite or NaN, only the results that OpenCL C 7.5 leaves unprescribed matter, such as
 /// `atan(∞)` and `atan2(1, 0)`. A function of one operand ignores `y`.
-pub fn exact(_function: Function, _x: f64, _y: f64) -> Real {
-    todo!()
+pub fn exact(function: Function, x: f64, y: f64) -> Real {
+    precise::evaluate(function, x, y)
 }
 
 /// The parts of many [`Real`]s, each part in a column of its own.
@@ -24,6 +27,6 @@ pub struct Reals<'a> {
 
 /// Fills `values` with the function of each `x` and `y`, within [`FILTER_ERROR`]. Where an operand
 /// is zero or infinite, the value is not used.
-pub fn approximate(_simd: Simd, _function: Function, _x: &[f64], _y: &[f64], _values: Reals<'_>) {
-    todo!()
+pub fn approximate(simd: Simd, function: Function, x: &[f64], y: &[f64], values: Reals<'_>) {
+    filter::fill(simd, function, x, y, values);
 }

@@ -1,0 +1,140 @@
+//! Sine, cosine and tangent.
+//!
+//! An angle is reduced to a whole number of steps, held in place of a scale, and a remainder in
+//! radians. Every zero of the three functions is at a whole step.
+
+use std::sync::LazyLock;
+
+use super::super::precise::big::Big;
+use super::super::precise::circular;
+use super::block::{Block, Operands, pass};
+use super::float::{FRACTION_BITS, is_whole, lift, nearest, polynomial};
+use super::pair::{PI, Pair};
+use crate::simd::Simd;
+
+/// The steps in a turn.
+const STEPS: usize = 512;
+const HALF_TURN: f64 = (STEPS / 2) as f64;
+const STEP: Pair = Pair::new(PI.high / HALF_TURN, PI.low / HALF_TURN);
+
+/// Under 2^this, even π times an angle has a negligible square.
+const LINEAR: f64 = -40.0;
+
+/// How many exponents share a row of `STEPS_PER_UNIT`.
+const GROUP: u64 = 8;
+const ROWS: usize = 128;
+
+static SINES: LazyLock<[Pair; STEPS]> = LazyLock::new(|| {
+    std::array::from_fn(|step| circular::sinpi(Big::from(step as f64 / HALF_TURN)).into())
+});
+
+/// The steps in 2^(GROUP * row) radians, less whole turns, as a sum of four doubles.
+static STEPS_PER_UNIT: LazyLock<[[f64; 4]; ROWS]> = LazyLock::new(|| {
+    std::array::from_fn(|row| {
+        let mut rest = Big::from(1.0).scaled(GROUP as i32 * row as i32).half_turns() * HALF_TURN;
+        std::array::from_fn(|_| {
+            let (part, _) = rest.to_parts();
+            rest = &rest - part;
+            part
+        })
+    })
+});
+
+/// `x` as a count of a row's units. Past the first row, the count is an integer under 2^60.
+#[inline(always)]
+fn units_and_row(table: &[[f64; 4]; ROWS], x: f64) -> (f64, &[f64; 4]) {
+    let last_place = (x.abs().to_bits() >> FRACTION_BITS) as i64 - 1075;
+    let row = last_place.max(0) as u64 / GROUP;
+    let units = f64::from_bits(x.to_bits() - ((row * GROUP) << FRACTION_BITS));
+    (units, &table[row as usize % ROWS])
+}
+
+/// The error of the remainder is under 2^-140 of a step, and no double is within 2^-55 of a step
+/// from a multiple of π/2.
+fn reduce_radians(simd: Simd, x: &Operands) -> Block {
+    let table = &*STEPS_PER_UNIT;
+    let lifted = pass!(simd, |i| (lift(x[i], LINEAR).0.into(), 0.0));
+    let fine = pass!(simd, |i| {
+        let (units, row) = units_and_row(table, lifted.high[i]);
+        let (second, third) = (Pair::product(units, row[1]), Pair::product(units, row[2]));
+        let sum = Pair::sum(second.low, third.high);
+        (Pair::new(sum.high, sum.low + units.mul_add(row[3], third.low)), second.high)
+    });
+    let coarse = pass!(simd, |i| {
+        let (units, row) = units_and_row(table, lifted.high[i]);
+        let first = Pair::product(units, row[0]);
+        let turns = (first.high / STEPS as f64).round_ties_even();
+        (Pair::sum(first.low, fine.scale[i]), turns.mul_add(-(STEPS as f64), first.high))
+    });
+    pass!(simd, |i| {
+        let (steps, _) = nearest(coarse.scale[i] + coarse.high[i], 1.0);
+        let large = Pair::sum(coarse.scale[i] - steps, coarse.high[i]);
+        let small = Pair::sum(coarse.low[i], fine.high[i]);
+        let fraction =
+            Pair::sum(large.high, small.high).plus_tail(large.low + (small.low + fine.low[i]));
+        (STEP * fraction, steps)
+    })
+}
+
+fn reduce_half_turns(simd: Simd, x: &Operands) -> Block {
+    pass!(simd, |i| {
+        let (x, _) = lift(x[i], LINEAR);
+        let half_turns = (0.5 * x).round_ties_even().mul_add(-2.0, x);
+        let (steps, _) = nearest(half_turns, HALF_TURN);
+        (STEP * half_turns.mul_add(HALF_TURN, -steps), steps)
+    })
+}
+
+/// The sine of each reduced angle, after `quarters` more quarter turns. Its zeros are positive.
+fn sine(simd: Simd, angles: &Block, quarters: usize) -> Block {
+    let table = &*SINES;
+    pass!(simd, |i| {
+        let step = nearest(angles.scale[i], 1.0).1 % STEPS + quarters * (STEPS / 4);
+        let (sine, cosine) = (table[step % STEPS], table[(step + STEPS / 4) % STEPS]);
+        let Pair { high: r, low } = angles.pair(i);
+        let square = r * r;
+        let cos_tail = square * polynomial(square, [-1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0]);
+        let sin_tail = square * polynomial(square, [-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0]);
+        let tail =
+            sine.high.mul_add(r.mul_add(-low, cos_tail), cosine.high * r.mul_add(sin_tail, low));
+        (sine.plus_product(cosine, r).plus_tail(tail), 0.0)
+    })
+}
+
+pub fn sin(simd: Simd, x: &Operands) -> Block {
+    let sine = sine(simd, &reduce_radians(simd, x), 0);
+    pass!(simd, |i| (sine.pair(i), lift(x[i], LINEAR).1))
+}
+
+pub fn cos(simd: Simd, x: &Operands) -> Block {
+    sine(simd, &reduce_radians(simd, x), 1)
+}
+
+pub fn tan(simd: Simd, x: &Operands) -> Block {
+    tangent(simd, x, &reduce_radians(simd, x))
+}
+
+pub fn sinpi(simd: Simd, x: &Operands) -> Block {
+    let sine = sine(simd, &reduce_half_turns(simd, x), 0);
+    pass!(simd, |i| (
+        sine.pair(i).unless(is_whole(x[i]), 0.0f64.copysign(x[i])),
+        lift(x[i], LINEAR).1
+    ))
+}
+
+pub fn cospi(simd: Simd, x: &Operands) -> Block {
+    sine(simd, &reduce_half_turns(simd, x), 1)
+}
+
+pub fn tanpi(simd: Simd, x: &Operands) -> Block {
+    tangent(simd, x, &reduce_half_turns(simd, x))
+}
+
+fn tangent(simd: Simd, x: &Operands, angles: &Block) -> Block {
+    let (sine, cosine) = (sine(simd, angles, 0), sine(simd, angles, 1));
+    pass!(simd, |i| {
+        let (sine, cosine) = (sine.pair(i), cosine.pair(i));
+        let value = (sine / cosine).unless(cosine.high == 0.0, sine.high * f64::INFINITY);
+        (value.unless(sine.high == 0.0, 0.0f64.copysign(x[i]) * cosine.high), lift(x[i], LINEAR).1)
+    })
+}
