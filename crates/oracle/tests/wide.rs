@@ -144,6 +144,21 @@ fn two_to(power: i32) -> f64 {
     scaled(1.0, power).to_f64()
 }
 
+/// The multiple of 2^exponent, in 53 bits, that is nearest to a multiple of π/2.
+fn near_quarter_turn(exponent: i32) -> f64 {
+    let quarter_turns = (Float::with_val(1400, Constant::Pi).recip() << (exponent + 1)).fract();
+    // The denominators of the continued fraction.
+    let (mut rest, mut before, mut last) = (quarter_turns, 0.0, 1.0);
+    loop {
+        rest = rest.fract().recip();
+        let next = rest.clone().floor().to_f64() * last + before;
+        if next >= two_to(53) {
+            return last * two_to(exponent);
+        }
+        (before, last) = (last, next);
+    }
+}
+
 fn edges(function: Function) -> Vec<(f64, f64)> {
     let limits = [0.0, 5e-324, f64::MIN_POSITIVE, f64::MAX, f64::INFINITY, f64::NAN];
     let plain = [0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 8.0, 1e-300, 1f64.next_up(), 1f64.next_down()];
@@ -160,7 +175,8 @@ fn edges(function: Function) -> Vec<(f64, f64)> {
         [0.75, 2.5, 5.0, 10.0, 23.0, 27.0, 100.0, 171.5, 1e22, 6381956970095103.0 * two_to(797)];
     let centres = powers.map(two_to).into_iter().chain(places);
     let more = with_signs(centres.flat_map(|x| [x.next_down(), x, x.next_up()]));
-    few.into_iter().chain(more).map(|x| (x, 0.0)).collect()
+    let exponents = (-52..971).step_by(3).filter(|_| matches!(function, Cos | Sin | Tan));
+    few.into_iter().chain(more).chain(exponents.map(near_quarter_turn)).map(|x| (x, 0.0)).collect()
 }
 
 fn operand(rng: &mut Rng) -> f64 {
@@ -217,27 +233,17 @@ fn hold_to(bound: f64, check: impl Fn(Function) -> Vec<(f64, (f64, f64), Real)>)
 }
 
 /// Whether `low` has the sign of the remainder, wherever that is too small for the error to show it.
-fn has_remainder_sign(function: Function, x: f64, y: f64, real: Real, rough: &Float) -> bool {
+fn has_remainder_sign(function: Function, x: f64, y: f64, real: Real) -> bool {
     let high = scaled(real.high, real.scale);
     let is_double = high.is_normal() && high == high.to_f64();
     if !is_double || (real.low / real.high).abs() > two_to(-90) {
         return true;
     }
-    // Held where the remainder has the same sign, and MPFR can show it soon.
-    let x = match function {
-        Erf | Erfc | Expm1 | Tanh
-            if x.is_finite()
-                && x.abs() > 10.0
-                && high.clone().abs() <= 2
-                && high.clone().abs() >= 1 =>
-        {
-            10f64.copysign(x)
-        }
-        _ => x,
-    };
-    let rough =
-        if rough.is_normal() && x.abs() != 10.0 { rough.clone() - &high } else { Float::new(2) };
-    let is_clear = rough.get_exp().is_some_and(|exponent| exponent > high.get_exp().unwrap() - 250);
+    // On the way to a limit the remainder keeps its sign, but soon outruns any precision.
+    let is_flat = matches!((function, x < 0.0), (Erf | Tanh, _) | (Erfc | Expm1, true));
+    let x = if is_flat && x.is_finite() { x.clamp(-10.0, 10.0) } else { x };
+    let rough = truth(function, x, y, PRECISION) - &high;
+    let is_clear = (rough.clone() / &high).to_f64().abs() > two_to(-250);
     let remainder =
         if is_clear { rough } else { truth(function, x, y, REMAINDER_PRECISION) - high };
     remainder.cmp0() == real.low.partial_cmp(&0.0)
@@ -248,7 +254,7 @@ fn exact_agrees_with_mpfr() {
     hold_to(two_to(-100), |function| {
         let judge = |(x, y)| {
             let (real, truth) = (exact(function, x, y), truth(function, x, y, PRECISION));
-            let is_signed = has_remainder_sign(function, x, y, real, &truth);
+            let is_signed = has_remainder_sign(function, x, y, real);
             (if is_signed { error(real, &truth) } else { f64::INFINITY }, (x, y), real)
         };
         sample(function, 500).into_iter().map(judge).collect()
@@ -283,6 +289,32 @@ fn every_form_of_the_filter_is_within_its_error_and_declines_nothing() {
         }
         errors
     });
+}
+
+#[test]
+fn exact_results_have_no_remainder() {
+    let assert_exact = |function, x: f64, y: f64, result: f64| {
+        let Real { high, low, scale } = exact(function, x, y);
+        assert!(scaled(high, scale) == result && low == 0.0, "{function:?}({x:e}, {y:e})");
+    };
+    for power in -1074..1024 {
+        assert_exact(Exp2, power.into(), 0.0, two_to(power));
+        assert_exact(Log2, two_to(power), 0.0, power.into());
+        assert_exact(Pow, 0.25, f64::from(power) / -2.0, two_to(power));
+    }
+    for (base, power) in (2..39u64).flat_map(|base| (1..11).map(move |power| (base, power))) {
+        let (x, y, result) = (base as f64, f64::from(power), base.pow(power) as f64);
+        assert_exact(Pow, x, y, result);
+        assert_exact(Rootn, result, y, x);
+        assert_exact(Cbrt, -x * x * x, 0.0, -x);
+        assert_exact(Hypot, x * x - y * y, 2.0 * x * y, x * x + y * y);
+    }
+    for n in 1..=22 {
+        let power = 10u128.pow(n) as f64;
+        assert_exact(Exp10, n.into(), 0.0, power);
+        assert_exact(Log10, power, 0.0, n.into());
+        assert_exact(Tgamma, (n + 1).into(), 0.0, (1..=n).map(f64::from).product());
+    }
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::super::precise::big::Big;
 use super::LINEAR;
-use super::block::{Block, Operands, pass};
-use super::float::{at_most, flush_tiny, lift, nearest, polynomial, split, two_to};
+use super::block::{Block, Operands, lifted, pass};
+use super::float::{at_least, at_most, flush_tiny, nearest, polynomial, split, two_to};
 use super::pair::{ONE, PI, Pair};
 use crate::simd::Simd;
 
@@ -49,12 +49,16 @@ fn angle(simd: Simd, ordinate: &Block, abscissa: &Block, radian: Pair) -> Block 
         (Pair::ordered_sum(base.high, t).plus_tail(base.low + tail), 0.0)
     });
     pass!(simd, |i| {
-        let is_steep = ordinate.high[i].abs() > abscissa.high[i].abs();
-        let flat_axis = if abscissa.high[i] < 0.0 { 1.0 } else { 0.0 };
-        let axis = PI.times_exactly(if is_steep { 0.5 } else { flat_axis });
-        let direction = if is_steep { -abscissa.high[i] } else { abscissa.high[i] };
-        let angle = (axis + acute.pair(i).signed(direction)) * radian;
-        (angle.signed(ordinate.high[i]), ordinate.scale[i])
+        let (height, width) = (ordinate.high[i], abscissa.high[i]);
+        // The acute angle is measured from the nearest axis.
+        let flatness = 1.0f64.copysign(width.abs() - height.abs());
+        let direction = 1.0f64.copysign(width) * flatness;
+        let quarters = 1.0 - at_least(flatness, 0.0) * direction;
+        let (axis, acute) =
+            (PI.times_exactly(0.5 * quarters), acute.pair(i).times_exactly(direction));
+        let angle = Pair::ordered_sum(axis.high, acute.high);
+        let angle = Pair::new(angle.high, angle.low + (axis.low + acute.low));
+        ((angle * radian).signed(height), ordinate.scale[i])
     })
 }
 
@@ -67,21 +71,11 @@ fn other_leg(simd: Simd, x: &Operands) -> Block {
 }
 
 pub fn asin(simd: Simd, x: &Operands, radian: Pair) -> Block {
-    let ordinate = pass!(simd, |i| {
-        let (lifted, scale) = lift(x[i], LINEAR);
-        (lifted.into(), scale)
-    });
-    angle(simd, &ordinate, &other_leg(simd, x), radian)
+    angle(simd, &lifted(simd, x, LINEAR), &other_leg(simd, x), radian)
 }
 
 pub fn acos(simd: Simd, x: &Operands, radian: Pair) -> Block {
-    // Adding zero makes a negative zero positive.
-    angle(
-        simd,
-        &other_leg(simd, x),
-        &pass!(simd, |i| ((flush_tiny(x[i]) + 0.0).into(), 0.0)),
-        radian,
-    )
+    angle(simd, &other_leg(simd, x), &pass!(simd, |i| (flush_tiny(x[i]).into(), 0.0)), radian)
 }
 
 pub fn atan2(simd: Simd, ordinate: &Operands, abscissa: &Operands, radian: Pair) -> Block {

@@ -3,7 +3,9 @@
 //! A function is several short passes, because the processor overlaps the turns of a short loop but
 //! waits on each step of a long one.
 
+use super::float::lift;
 use super::pair::Pair;
+use crate::simd::Simd;
 
 pub const LANES: usize = 64;
 
@@ -34,10 +36,18 @@ impl Block {
     }
 }
 
+/// The bound makes a closure `FnOnce` itself. Any other is called through a shim that may not be
+/// inlined, and then stays scalar.
+#[inline(always)]
+pub fn vectorised<T>(simd: Simd, body: impl FnOnce() -> T) -> T {
+    simd.dispatch(body)
+}
+
 /// The block of a pair and a scale for each lane.
 macro_rules! pass {
     ($simd:expr, |$lane:ident| $value:expr) => {
-        $simd.dispatch(
+        $crate::reference::wide::filter::block::vectorised(
+            $simd,
             #[inline(always)]
             || {
                 $crate::reference::wide::filter::block::Block::from_fn(
@@ -50,3 +60,11 @@ macro_rules! pass {
 }
 
 pub(super) use pass;
+
+/// Each operand, by [`lift`].
+pub fn lifted(simd: Simd, x: &Operands, floor: f64) -> Block {
+    pass!(simd, |i| {
+        let (factor, scale) = lift(x[i], floor);
+        (factor.into(), scale)
+    })
+}

@@ -53,9 +53,16 @@ pub fn flush_tiny(x: f64) -> f64 {
     if x.abs() < two_to(-150.0) { 0.0 } else { x }
 }
 
+/// NaN stays NaN.
 #[inline(always)]
 pub fn at_most(x: f64, limit: f64) -> f64 {
     if x > limit { limit } else { x }
+}
+
+/// NaN becomes the limit.
+#[inline(always)]
+pub fn at_least(x: f64, limit: f64) -> f64 {
+    if x > limit { x } else { limit }
 }
 
 #[inline(always)]

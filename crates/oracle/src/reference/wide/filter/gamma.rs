@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use super::super::precise::big::Big;
 use super::super::precise::special::STIRLING;
-use super::block::{Block, Operands, pass};
+use super::block::{Block, Operands, lifted, pass};
 use super::exp::exp_of;
-use super::float::{at_most, is_whole, lift, polynomial};
+use super::float::{at_most, is_whole, polynomial};
 use super::log::log_of;
 use super::pair::{ONE, PI, Pair, THIRD};
-use super::sine::sinpi;
+use super::sine::{half_turns, sin};
 use crate::simd::Simd;
 
 /// Smaller magnitudes are raised by this much, so that the series reaches 2^-69.
@@ -32,10 +32,7 @@ fn magnitude(x: f64) -> f64 {
 }
 
 pub fn gamma(simd: Simd, x: &Operands) -> Block {
-    let lifted = pass!(simd, |i| {
-        let (lifted, scale) = lift(x[i], POLE);
-        (lifted.into(), scale)
-    });
+    let lifted = lifted(simd, x, POLE);
     let raised = pass!(simd, |i| {
         let z = magnitude(lifted.high[i]);
         (Pair::sum(z, if z < RAISE { RAISE } else { 0.0 }), 0.0)
@@ -48,7 +45,7 @@ pub fn gamma(simd: Simd, x: &Operands) -> Block {
         (product.unless(z >= RAISE, ONE), 0.0)
     });
     let stirling = stirling(simd, &raised);
-    let sine = sinpi(simd, &lifted.high);
+    let sine = sin(simd, &lifted.high, half_turns);
     // Γ(-z) = π / (z sin(-πz) Γ(z)).
     pass!(simd, |i| {
         let is_reflected = x[i] < 0.0;

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use super::super::precise::big::Big;
-use super::block::{Block, Operands, pass};
-use super::float::{FRACTION_BITS, at_most, exponent, flush_tiny, lift, polynomial, split, two_to};
-use super::pair::{LN_2, ONE, Pair, THIRD};
+use super::block::{Block, Operands, lifted, pass};
+use super::float::{FRACTION_BITS, at_most, exponent, flush_tiny, polynomial, split, two_to};
+use super::pair::{LN_2, Pair, THIRD};
 use super::{LINEAR, QUADRATIC};
 use crate::simd::Simd;
 
@@ -92,15 +92,16 @@ pub fn log1p(simd: Simd, x: &Operands) -> Block {
 
 /// `ln(x + √(x² + sign))` of each magnitude, with the sign of `x`.
 fn area(simd: Simd, x: &Operands, sign: f64) -> Block {
-    let lifted = pass!(simd, |i| {
-        let (lifted, scale) = lift(x[i].abs(), LINEAR);
-        let bounded = at_most(lifted, LARGE);
-        ((Pair::product(bounded, bounded) + sign), scale)
+    let lifted = lifted(simd, x, LINEAR);
+    let squares = pass!(simd, |i| {
+        let bounded = at_most(lifted.high[i].abs(), LARGE);
+        (Pair::product(bounded, bounded) + sign, 0.0)
     });
+    let roots = pass!(simd, |i| (squares.pair(i).sqrt(), 0.0));
     let sums = pass!(simd, |i| {
-        let (magnitude, _) = lift(x[i].abs(), LINEAR);
+        let magnitude = lifted.high[i].abs();
         let is_large = magnitude > LARGE;
-        let sum = (lifted.pair(i).sqrt() + magnitude).unless(is_large, magnitude);
+        let sum = (roots.pair(i) + magnitude).unless(is_large, magnitude);
         (sum, if is_large { 1.0 } else { 0.0 })
     });
     let log = log_of(simd, &sums);
@@ -118,13 +119,14 @@ pub fn acosh(simd: Simd, x: &Operands) -> Block {
 }
 
 pub fn atanh(simd: Simd, x: &Operands) -> Block {
+    let lifted = lifted(simd, x, LINEAR);
     let ratios = pass!(simd, |i| {
-        let lifted = at_most(lift(x[i].abs(), LINEAR).0, 1.0);
-        (ONE + Pair::from(2.0 * lifted) / Pair::ordered_sum(1.0, -lifted), 0.0)
+        let magnitude = at_most(lifted.high[i].abs(), 1.0);
+        (Pair::ordered_sum(1.0, magnitude) / Pair::ordered_sum(1.0, -magnitude), 0.0)
     });
     let log = log_of(simd, &ratios);
     pass!(simd, |i| {
         let value = log.pair(i).unless(x[i].abs() == 1.0, f64::INFINITY);
-        (value.unless(x[i].abs() > 1.0, f64::NAN).signed(x[i]), lift(x[i], LINEAR).1 - 1.0)
+        (value.unless(x[i].abs() > 1.0, f64::NAN).signed(x[i]), lifted.scale[i] - 1.0)
     })
 }

@@ -13,8 +13,8 @@ mod pair;
 mod power;
 mod sine;
 
-use self::block::{Block, LANES, Operands};
-use self::float::{to_integer, two_to};
+use self::block::{Block, LANES, Operands, vectorised};
+use self::float::{at_least, at_most, to_integer, two_to};
 use self::pair::{FRAC_1_PI, LN_2, LN_10, LOG2_E, LOG10_E, ONE, PI, Pair};
 use super::Reals;
 use crate::reference::Function;
@@ -41,7 +41,8 @@ pub fn fill(simd: Simd, function: Function, x: &[f64], y: &[f64], values: Reals<
             scale: &mut values.scale[lanes],
         };
         let block = evaluate(simd, function, &x, y);
-        simd.dispatch(
+        vectorised(
+            simd,
             #[inline(always)]
             || store(&block, &x, y, part.high, part.low, part.scale),
         );
@@ -69,8 +70,7 @@ fn store(
         let value = Pair::ordered_sum(pair.high, pair.low).unless(pair.low == 0.0, pair.high);
         let is_nan = x[i].is_nan() | y[i].is_nan() | value.high.is_nan();
         Pair { high: high[i], low: low[i] } = value.unless(is_nan, f64::NAN);
-        scale[i] =
-            to_integer(if is_nan { 0.0 } else { block.scale[i].clamp(-SCALE_LIMIT, SCALE_LIMIT) });
+        scale[i] = to_integer(at_most(at_least(block.scale[i], -SCALE_LIMIT), SCALE_LIMIT));
     }
 }
 
@@ -87,9 +87,9 @@ fn evaluate(simd: Simd, function: Function, x: &Operands, y: &Operands) -> Block
         Atanh => log::atanh(simd, x),
         Atanpi => atan::atan2(simd, x, &[1.0; LANES], FRAC_1_PI),
         Cbrt => power::rootn(simd, x, &[3.0; LANES]),
-        Cos => sine::cos(simd, x),
+        Cos => sine::cos(simd, x, sine::radians),
         Cosh => exp::cosh(simd, x),
-        Cospi => sine::cospi(simd, x),
+        Cospi => sine::cos(simd, x, sine::half_turns),
         Degrees => power::multiply(simd, x, FRAC_1_PI * 180.0),
         Erf => erf::erf(simd, x),
         Erfc => erf::erfc(simd, x),
@@ -104,13 +104,13 @@ fn evaluate(simd: Simd, function: Function, x: &Operands, y: &Operands) -> Block
         Radians => power::multiply(simd, x, PI / 180.0),
         Reciprocal => power::divide(simd, &[1.0; LANES], x),
         Rsqrt => power::rsqrt(simd, x),
-        Sin => sine::sin(simd, x),
+        Sin => sine::sin(simd, x, sine::radians),
         Sinh => exp::sinh(simd, x),
-        Sinpi => sine::sinpi(simd, x),
+        Sinpi => sine::sin(simd, x, sine::half_turns),
         Sqrt => power::sqrt(simd, x),
-        Tan => sine::tan(simd, x),
+        Tan => sine::tan(simd, x, sine::radians),
         Tanh => exp::tanh(simd, x),
-        Tanpi => sine::tanpi(simd, x),
+        Tanpi => sine::tan(simd, x, sine::half_turns),
         Tgamma => gamma::gamma(simd, x),
         Atan2 => atan::atan2(simd, x, y, ONE),
         Atan2pi => atan::atan2(simd, x, y, FRAC_1_PI),

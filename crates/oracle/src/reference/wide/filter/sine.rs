@@ -7,10 +7,13 @@ use std::sync::LazyLock;
 
 use super::super::precise::big::Big;
 use super::super::precise::circular;
-use super::block::{Block, Operands, pass};
-use super::float::{FRACTION_BITS, is_whole, lift, nearest, polynomial};
+use super::block::{Block, Operands, lifted, pass};
+use super::float::{FRACTION_BITS, nearest, polynomial};
 use super::pair::{PI, Pair};
 use crate::simd::Simd;
+
+/// [`radians`] or [`half_turns`].
+type Reduce = fn(Simd, &Operands) -> Block;
 
 /// The steps in a turn.
 const STEPS: usize = 512;
@@ -51,17 +54,16 @@ fn units_and_row(table: &[[f64; 4]; ROWS], x: f64) -> (f64, &[f64; 4]) {
 
 /// The error of the remainder is under 2^-140 of a step, and no double is within 2^-55 of a step
 /// from a multiple of π/2.
-fn reduce_radians(simd: Simd, x: &Operands) -> Block {
+pub fn radians(simd: Simd, x: &Operands) -> Block {
     let table = &*STEPS_PER_UNIT;
-    let lifted = pass!(simd, |i| (lift(x[i], LINEAR).0.into(), 0.0));
     let fine = pass!(simd, |i| {
-        let (units, row) = units_and_row(table, lifted.high[i]);
+        let (units, row) = units_and_row(table, x[i]);
         let (second, third) = (Pair::product(units, row[1]), Pair::product(units, row[2]));
         let sum = Pair::sum(second.low, third.high);
         (Pair::new(sum.high, sum.low + units.mul_add(row[3], third.low)), second.high)
     });
     let coarse = pass!(simd, |i| {
-        let (units, row) = units_and_row(table, lifted.high[i]);
+        let (units, row) = units_and_row(table, x[i]);
         let first = Pair::product(units, row[0]);
         let turns = (first.high / STEPS as f64).round_ties_even();
         (Pair::sum(first.low, fine.scale[i]), turns.mul_add(-(STEPS as f64), first.high))
@@ -76,10 +78,9 @@ fn reduce_radians(simd: Simd, x: &Operands) -> Block {
     })
 }
 
-fn reduce_half_turns(simd: Simd, x: &Operands) -> Block {
+pub fn half_turns(simd: Simd, x: &Operands) -> Block {
     pass!(simd, |i| {
-        let (x, _) = lift(x[i], LINEAR);
-        let half_turns = (0.5 * x).round_ties_even().mul_add(-2.0, x);
+        let half_turns = (0.5 * x[i]).round_ties_even().mul_add(-2.0, x[i]);
         let (steps, _) = nearest(half_turns, HALF_TURN);
         (STEP * half_turns.mul_add(HALF_TURN, -steps), steps)
     })
@@ -101,40 +102,26 @@ fn sine(simd: Simd, angles: &Block, quarters: usize) -> Block {
     })
 }
 
-pub fn sin(simd: Simd, x: &Operands) -> Block {
-    let sine = sine(simd, &reduce_radians(simd, x), 0);
-    pass!(simd, |i| (sine.pair(i), lift(x[i], LINEAR).1))
-}
-
-pub fn cos(simd: Simd, x: &Operands) -> Block {
-    sine(simd, &reduce_radians(simd, x), 1)
-}
-
-pub fn tan(simd: Simd, x: &Operands) -> Block {
-    tangent(simd, x, &reduce_radians(simd, x))
-}
-
-pub fn sinpi(simd: Simd, x: &Operands) -> Block {
-    let sine = sine(simd, &reduce_half_turns(simd, x), 0);
+pub fn sin(simd: Simd, x: &Operands, reduce: Reduce) -> Block {
+    let x = lifted(simd, x, LINEAR);
+    let sine = sine(simd, &reduce(simd, &x.high), 0);
     pass!(simd, |i| (
-        sine.pair(i).unless(is_whole(x[i]), 0.0f64.copysign(x[i])),
-        lift(x[i], LINEAR).1
+        sine.pair(i).unless(sine.high[i] == 0.0, 0.0f64.copysign(x.high[i])),
+        x.scale[i]
     ))
 }
 
-pub fn cospi(simd: Simd, x: &Operands) -> Block {
-    sine(simd, &reduce_half_turns(simd, x), 1)
+pub fn cos(simd: Simd, x: &Operands, reduce: Reduce) -> Block {
+    sine(simd, &reduce(simd, &lifted(simd, x, LINEAR).high), 1)
 }
 
-pub fn tanpi(simd: Simd, x: &Operands) -> Block {
-    tangent(simd, x, &reduce_half_turns(simd, x))
-}
-
-fn tangent(simd: Simd, x: &Operands, angles: &Block) -> Block {
+pub fn tan(simd: Simd, x: &Operands, reduce: Reduce) -> Block {
+    let x = lifted(simd, x, LINEAR);
+    let angles = &reduce(simd, &x.high);
     let (sine, cosine) = (sine(simd, angles, 0), sine(simd, angles, 1));
     pass!(simd, |i| {
         let (sine, cosine) = (sine.pair(i), cosine.pair(i));
         let value = (sine / cosine).unless(cosine.high == 0.0, sine.high * f64::INFINITY);
-        (value.unless(sine.high == 0.0, 0.0f64.copysign(x[i]) * cosine.high), lift(x[i], LINEAR).1)
+        (value.unless(sine.high == 0.0, 0.0f64.copysign(x.high[i]) * cosine.high), x.scale[i])
     })
 }
