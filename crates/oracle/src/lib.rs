@@ -2,6 +2,7 @@
 
 mod allowed;
 pub mod collective;
+pub mod math;
 pub mod reference;
 mod rounding;
 pub mod rule;

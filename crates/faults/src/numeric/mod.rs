@@ -22,10 +22,18 @@ fn lanewise(builtin: &str, operands: &[&str], result: &str, change: &str) {
     let each = |piece: &dyn Fn(&str, &str) -> String| -> String {
         named().filter(|(_, ty)| **ty != "*").map(|(name, ty)| piece(name, ty)).collect()
     };
-    let parameters = named().map(|(name, _)| format!("{name}_given")).collect::<Vec<String>>().join(", ");
-    let is_type = |n: &str| format!("__builtin_types_compatible_p(__typeof__(x_.all), {}{n})", operands[0]);
-    let keep = each(&|name, ty| format!("union {{ __typeof__({name}_given) all; {ty} lanes[16]; }} {name}_; {name}_.all = {name}_given;"));
-    let take = each(&|name, ty| format!("{ty} {name} = {name}_.lanes[vec_step({name}_.all) > 1 ? lane : 0];"));
+    let parameters =
+        named().map(|(name, _)| format!("{name}_given")).collect::<Vec<String>>().join(", ");
+    let is_type =
+        |n: &str| format!("__builtin_types_compatible_p(__typeof__(x_.all), {}{n})", operands[0]);
+    let keep = each(&|name, ty| {
+        format!(
+            "union {{ __typeof__({name}_given) all; {ty} lanes[16]; }} {name}_; {name}_.all = {name}_given;"
+        )
+    });
+    let take = each(&|name, ty| {
+        format!("{ty} {name} = {name}_.lanes[vec_step({name}_.all) > 1 ? lane : 0];")
+    });
     let widths = if builtin.contains('@') { &SUFFIXES[..] } else { &[""] };
     for name in widths.iter().map(|n| builtin.replace('@', n)) {
         let call = format!("{name}({parameters})");
@@ -38,7 +46,11 @@ fn lanewise(builtin: &str, operands: &[&str], result: &str, change: &str) {
                 r_.all; }})",
             SUFFIXES.map(is_type).join(" || ")
         );
-        let halves = if body.contains("half ") { "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" } else { "" };
+        let halves = if body.contains("half ") {
+            "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+        } else {
+            ""
+        };
         let text = format!("{halves}#undef {name}\n#define {call} {}", body.replace('\n', " "));
         prepend(format!("{name}(").leak(), &text);
     }

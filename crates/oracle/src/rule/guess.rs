@@ -89,6 +89,8 @@ pub struct Near {
     pub scale: Column<f64>,
     /// NaN where the value is not known.
     pub weight: Column<f64>,
+    /// Whether these are mere limits, from which no error is to be reported.
+    pub is_limit: bool,
 }
 
 impl Near {
@@ -114,7 +116,7 @@ impl Default for Guess {
             has_others: false,
             others: patterns(),
             has_near: false,
-            near: Near { high: zeros, low: zeros, scale: zeros, weight: zeros },
+            near: Near { high: zeros, low: zeros, scale: zeros, weight: zeros, is_limit: false },
         }
     }
 }

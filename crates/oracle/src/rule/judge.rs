@@ -62,7 +62,7 @@ impl Judge<'_> {
             if greatest > ACCEPTED {
                 self.examine(scratch, place, form, len, tally);
             }
-            if greatest > 0 && scratch.guesses[0].has_near {
+            if greatest > 0 && scratch.guesses[0].has_near && !scratch.guesses[0].near.is_limit {
                 self.keep_worst(scratch, len, greatest, tally);
             }
         }

@@ -17,6 +17,7 @@ pub fn cases() -> Vec<harness::Case> {
         half::cases(),
         integer::cases(),
         common::cases(),
+        math::common_cases(),
         geometric::cases(),
         relational::cases(),
         contraction::cases(),

@@ -4,13 +4,7 @@ use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, PI};
 
 use super::lanes::Span;
 use super::{Function, Simd, atan, erf, exp, gamma, log, root, sin};
-
-/// The bound makes the closure `FnOnce` alone. Any other is called through a shim, which a long
-/// body keeps from being inlined.
-#[inline(always)]
-fn vectorised<T>(simd: Simd, work: impl FnOnce() -> T) -> T {
-    simd.dispatch(work)
-}
+use crate::simd::vectorised;
 
 pub fn fill(simd: Simd, function: Function, x: &[f64], y: &[f64], values: &mut [f64]) {
     use Function::*;

@@ -1,20 +1,75 @@
-//! Math built-ins.
+//! Math built-ins and floating-point operators (OpenCL C 6.15.2).
 
-use harness::Case;
+mod aims;
+mod bounded;
+mod relaxed;
+mod rounded;
+mod unbounded;
+
 use harness::oracle::Type;
-use harness::oracle::rule::{Pattern, exact};
+use harness::{Case, Source};
 
-use crate::sweep::Operation;
+use crate::sweep::{Form, Operation, WIDTHS};
+
+/// The inputs of a function at full depth, which are all that there are of one `float` or two `half`s.
+const FULL: u64 = 1 << 32;
+
+const SPECIFICATION: &str = "OpenCL C 6.15.2, 7.4 and 7.5";
 
 pub fn cases() -> Vec<Case> {
-    Type::FLOATS.map(copysign).into()
+    let mut cases: Vec<Case> =
+        [bounded::cases(), rounded::cases(), relaxed::cases(), unbounded::cases()]
+            .into_iter()
+            .flatten()
+            .collect();
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    cases
 }
 
-fn copysign(ty: Type) -> Case {
-    let rule =
-        move |_: &_| exact(move |[x, y, _]| Pattern::bits(ty, ty.magnitude(x) | y & ty.sign_bit()));
-    Operation::new(&[ty, ty], &[ty], "r = copysign(x, y);", rule)
-        .full(1 << 32)
-        .case(format!("math.copysign.{}", ty.label()), "OpenCL C 6.15.2")
-        .family("math.rounded")
+/// `degrees` and `radians`, which belong to the group `common`.
+pub use bounded::common_cases;
+
+/// A sweep's program is large, and a full one takes long, so none is joined with another.
+fn case(operation: Operation, name: &str, ty: Type, family: &str) -> Case {
+    operation
+        .built(Source::apart)
+        .case(format!("math.{name}.{}", ty.label()), SPECIFICATION)
+        .family(family)
+}
+
+/// Claims the Khronos test of a function, and the one that holds every function's edge cases.
+fn claiming(case: Case, test: &str) -> Case {
+    case.khronos(format!("test_bruteforce:{test}")).khronos("test_bruteforce:math_edge_cases")
+}
+
+/// `r = name(x, y);`, with as many operands as there are.
+fn call(name: &str, operands: usize) -> String {
+    format!("r = {name}({});", ["x", "y", "z"][..operands].join(", "))
+}
+
+/// `code` has `&s` where a second result, of type `second`, goes through a pointer. The pointer is
+/// to global memory, except at width 3, whose packed results have no room for a whole vector.
+fn through_global(code: &str, second: Type) -> [Form; 6] {
+    let pointer = format!("global {0}@ *p = (global {0}@ *)out1 + i;", second.name());
+    WIDTHS.map(|width| {
+        Form::new(width, if width == 3 { code.into() } else { through(&pointer, code) })
+    })
+}
+
+fn through(pointer: &str, code: &str) -> String {
+    format!("{pointer}\n{}", code.replacen("&s);", "p); s = *p;", 1))
+}
+
+/// The same operation with the pointer to private and to local memory.
+fn in_other_spaces(operation: Operation, code: &str, second: Type) -> Operation {
+    /// Few enough for the least local memory that a device may have.
+    const ITEMS: usize = 8;
+    let pointer = format!(
+        "local {0}@ room[{ITEMS}];\nlocal {0}@ *p = room + get_local_id(0);",
+        second.name()
+    );
+    let local = WIDTHS.map(|width| Form::new(width, through(&pointer, code)).labelled("local"));
+    operation
+        .forms(WIDTHS.map(|width| Form::new(width, code)).into_iter().chain(local))
+        .most_group_items(ITEMS)
 }

@@ -33,6 +33,7 @@ pub struct Operation {
     pub(super) stores_halves: bool,
     pub(super) most_group_items: usize,
     pub(super) most_block_inputs: usize,
+    hidden_type: Option<Type>,
     rule: RuleMaker,
     source: fn(Source) -> Source,
 }
@@ -64,6 +65,7 @@ impl Operation {
             stores_halves: false,
             most_group_items: 1024,
             most_block_inputs: usize::MAX,
+            hidden_type: None,
             rule: Box::new(rule),
             source: |source| source,
         }
@@ -134,6 +136,12 @@ impl Operation {
         self
     }
 
+    /// For code that computes in a type that no operand or result has.
+    pub fn using(mut self, ty: Type) -> Operation {
+        self.hidden_type = Some(ty);
+        self
+    }
+
     /// For forms that use local memory.
     pub fn most_group_items(mut self, items: usize) -> Operation {
         self.most_group_items = items;
@@ -154,7 +162,8 @@ impl Operation {
 
     /// The programs of a family are joined, unless they are [`built`](Self::built) apart.
     pub fn case(self, name: impl Into<String>, spec: &'static str) -> Case {
-        let types = || self.operands.iter().chain(&self.results).map(|ty| self.declared(*ty));
+        let visible = self.operands.iter().chain(&self.results).map(|ty| self.declared(*ty));
+        let types = || visible.clone().chain(self.hidden_type);
         let mut requirements: Vec<Requirement> = Vec::new();
         for needed in types().filter_map(|ty| Requirement::of_type_named(ty.name())) {
             requirements.extend(Some(needed).filter(|needed| !requirements.contains(needed)));

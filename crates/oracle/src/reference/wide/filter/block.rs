@@ -36,12 +36,7 @@ impl Block {
     }
 }
 
-/// The bound makes a closure `FnOnce` itself. Any other is called through a shim that may not be
-/// inlined, and then stays scalar.
-#[inline(always)]
-pub fn vectorised<T>(simd: Simd, body: impl FnOnce() -> T) -> T {
-    simd.dispatch(body)
-}
+pub use crate::simd::vectorised;
 
 /// The block of a pair and a scale for each lane.
 macro_rules! pass {
