@@ -13,19 +13,34 @@ use crate::run::any_driver;
 use crate::shell::{build, output};
 
 struct Work {
-    args: &'static str,
+    args: String,
     /// The executable within a Khronos build, and the arguments that give it the same work.
-    khronos: (&'static str, &'static str),
+    khronos: Option<(&'static str, String)>,
 }
 
-const WORK: [Work; 2] = [
-    Work { args: "workgroups", khronos: ("workgroups/test_workgroups", "") },
-    // Without relaxed math.
-    Work {
-        args: "math.exp.f32 --depth full",
-        khronos: ("math_brute_force/test_bruteforce", "-r exp"),
-    },
-];
+const NUMERIC: &str = "math convert half integer common geometric relational contraction";
+
+impl Work {
+    fn named(name: &str) -> Work {
+        match name {
+            "workgroups" => Work {
+                args: name.into(),
+                khronos: Some(("workgroups/test_workgroups", String::new())),
+            },
+            "numeric" => Work { args: NUMERIC.into(), khronos: None },
+            functions => {
+                let cases: String =
+                    functions.split('+').map(|name| format!("math.{name}.f32 ")).collect();
+                // Without relaxed math.
+                let theirs = format!("-r {}", functions.replace('+', " "));
+                Work {
+                    args: cases + "--depth full",
+                    khronos: Some(("math_brute_force/test_bruteforce", theirs)),
+                }
+            }
+        }
+    }
+}
 
 /// These options of `test_bruteforce` toggle a type, so each is given only if the device has it.
 const TYPE_TOGGLES: [(&str, &str); 2] = [("cl_khr_fp64", "-d"), ("cl_khr_fp16", "-g")];
@@ -76,10 +91,14 @@ fn khronos_executable(build: &Path, name: &str) -> Result<PathBuf> {
         .with_context(|| format!("{} holds no {name}", build.display()))
 }
 
-pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>) -> Result<()> {
-    let theirs =
-        |work: &Work| khronos.map(|build| khronos_executable(build, work.khronos.0)).transpose();
-    let executables: Vec<Option<PathBuf>> = WORK.iter().map(theirs).collect::<Result<_>>()?;
+pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>, work: &[String]) -> Result<()> {
+    let work: Vec<Work> = work.iter().map(|name| Work::named(name)).collect();
+    let theirs = |work: &Work| {
+        let both = khronos.zip(work.khronos.clone());
+        both.map(|(build, (name, args))| Ok((khronos_executable(build, name)?, args))).transpose()
+    };
+    let executables: Vec<Option<(PathBuf, String)>> =
+        work.iter().map(theirs).collect::<Result<_>>()?;
     let clproof =
         clproof.map_or_else(|| build("-p clproof").map(|built| built.join("clproof")), Ok)?;
     let driver = any_driver(&clproof)?;
@@ -93,7 +112,7 @@ pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>) -> Result<()> {
         devices.lines().find(|line| line.trim().starts_with("extensions")).unwrap_or_default();
     println!("{}", devices.lines().take(5).collect::<Vec<&str>>().join("\n"));
 
-    for (work, executable) in WORK.iter().zip(executables) {
+    for (work, executable) in work.iter().zip(executables) {
         let folder = tempfile::tempdir()?;
         let run =
             measure(ours().arg("run").args(work.args.split(' ')).arg("--out").arg(folder.path()))?;
@@ -112,6 +131,9 @@ pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>) -> Result<()> {
             results.len()
         );
 
+        if work.khronos.is_none() {
+            continue;
+        }
         // One worker, so that no kernel shares the device with another.
         let device = sum(
             &results::of_run(&clproof, ours(), &format!("{} --time-kernels --jobs 1", work.args))?,
@@ -122,16 +144,13 @@ pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>) -> Result<()> {
             run.seconds / device
         );
 
-        if let Some(executable) = executable {
+        if let Some((executable, args)) = executable {
             let mut theirs = Command::new(&executable);
             if executable.ends_with("test_bruteforce") {
                 let present = TYPE_TOGGLES.iter().filter(|(name, _)| extensions.contains(name));
                 theirs.args(present.map(|(_, toggle)| toggle));
             }
-            theirs
-                .args(work.khronos.1.split_whitespace())
-                .envs(driver.clone())
-                .stderr(Stdio::null());
+            theirs.args(args.split_whitespace()).envs(driver.clone()).stderr(Stdio::null());
             if !driver.is_empty() {
                 theirs.env("LD_LIBRARY_PATH", Driver::Intel.folder().join("lib"));
             }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::shell::{apt, command, conda, install_once, root, set_up, succeeds, target};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Driver {
     Intel,
     Pocl7,
@@ -21,6 +21,8 @@ pub type Environment = Vec<(&'static str, OsString)>;
 const INTEL_PACKAGES: &str = "intel-opencl-rt==2026.2.1 intel-cmplr-lib-rt==2026.2.1";
 
 impl Driver {
+    pub const ALL: [Driver; 4] = [Driver::Intel, Driver::Pocl7, Driver::Pocl3, Driver::Rusticl];
+
     pub fn name(self) -> &'static str {
         match self {
             Driver::Intel => "intel-cpu",

@@ -32,6 +32,11 @@ enum Task {
     },
     /// Install what is needed, then lint and test, on real drivers
     Test,
+    /// Run every case at quick depth on real drivers, against their baselines
+    Drivers {
+        /// Only these
+        drivers: Vec<drivers::Driver>,
+    },
     /// Run the cases against drivers that are broken on purpose, and show which catch which
     Mutate {
         /// Only the faults aimed at these cases, or the fault of this name
@@ -45,6 +50,9 @@ enum Task {
         /// Measure this executable instead of building one
         #[arg(long, value_name = "PATH")]
         clproof: Option<PathBuf>,
+        /// What to measure: `workgroups`, `numeric` (quick), or sweeps of floats such as `exp+log`
+        #[arg(long, value_delimiter = ',', default_value = "workgroups,exp")]
+        work: Vec<String>,
     },
     /// Run clproof.exe under Wine, with the bridge, over a Linux driver
     #[command(disable_help_flag = true)]
@@ -69,8 +77,9 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Run { args } => return run::run(args),
         Task::Wine { args } => return windows::run(&args),
         Task::Test => test::test(),
+        Task::Drivers { drivers } => test::drivers(&drivers),
         Task::Mutate { filter } => mutate::mutate(filter.as_deref(), mutate::Scope::All),
-        Task::Bench { khronos, clproof } => bench::bench(khronos.as_deref(), clproof),
+        Task::Bench { khronos, clproof, work } => bench::bench(khronos.as_deref(), clproof, &work),
         Task::Neon => neon::test(),
         Task::Filters { functions, step } => {
             shell::apt(test::MPFR)?;

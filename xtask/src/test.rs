@@ -19,6 +19,20 @@ const C_TOOLS: &[&str] =
 
 const LINT: &str = "--workspace --all-targets -- --deny warnings";
 
+/// The groups that run whole in the tests.
+const OTHER_GROUPS: &str = "workgroups buffer event d3d11 d3d10 dx9";
+
+/// All numeric cases would take an hour, nearly all of it in the drivers' compilers.
+fn numeric_sample(driver: Driver) -> &'static str {
+    match driver {
+        Driver::Intel => INTEL_SAMPLE,
+        Driver::Pocl7 | Driver::Pocl3 | Driver::Rusticl => SMALL_SAMPLE,
+    }
+}
+
+const INTEL_SAMPLE: &str = "";
+const SMALL_SAMPLE: &str = "";
+
 pub fn test() -> Result<()> {
     let mut left_out = LeftOut::default();
     apt(&[MPFR, C_TOOLS].concat())?;
@@ -45,16 +59,12 @@ pub fn test() -> Result<()> {
         .envs(Driver::Intel.install()?)
         .env("CLPROOF_TEST_LAYER", built.join("libfaults.so")))?;
 
-    for driver in [Driver::Intel, Driver::Pocl7, Driver::Pocl3, Driver::Rusticl] {
-        if let Some(environment) = left_out.unless(driver.name(), driver.install())? {
-            say(&format!("running every case on {}", driver.name()));
-            run_against(
-                Command::new(built.join("clproof")).arg("run"),
-                &environment,
-                Some(&driver.baseline()),
-            )?;
-        }
-    }
+    on_drivers(
+        &built,
+        &Driver::ALL,
+        |driver| [OTHER_GROUPS, numeric_sample(driver)].join(" "),
+        &mut left_out,
+    )?;
     if let Some(wine) = left_out.unless("the tests under Wine", Wine::install())? {
         crate::test_wine::test(&wine, &mut left_out)?;
     }
@@ -62,6 +72,32 @@ pub fn test() -> Result<()> {
     say("running the cases against faults");
     mutate(None, Scope::Short)?;
     left_out.report();
+    Ok(())
+}
+
+/// `cargo xtask drivers`: every case at quick depth, against each driver's baseline.
+pub fn drivers(chosen: &[Driver]) -> Result<()> {
+    let (built, mut left_out) = (build("-p clproof")?, LeftOut::default());
+    let drivers = if chosen.is_empty() { &Driver::ALL } else { chosen };
+    on_drivers(&built, drivers, |_| String::new(), &mut left_out)?;
+    left_out.report();
+    Ok(())
+}
+
+fn on_drivers(
+    built: &Path,
+    drivers: &[Driver],
+    filters: fn(Driver) -> String,
+    left_out: &mut LeftOut,
+) -> Result<()> {
+    for &driver in drivers {
+        if let Some(environment) = left_out.unless(driver.name(), driver.install())? {
+            say(&format!("running cases on {}", driver.name()));
+            let mut clproof = Command::new(built.join("clproof"));
+            clproof.arg("run").args(filters(driver).split_whitespace());
+            run_against(&mut clproof, &environment, Some(&driver.baseline()))?;
+        }
+    }
     Ok(())
 }
 

@@ -153,12 +153,14 @@ impl Lab<'_> {
             "x86_64-w64-mingw32-gcc-posix -Wall -Werror -I. repro.c -lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid",
         );
         run(compiler.current_dir(folder).arg("-L").arg(&dlls).arg("-o").arg(&program))?;
-        for (fault, code) in [(fault, 1), ("", 0)] {
+        // Wine ends a program's other threads with SIGQUIT, for which a driver's LLVM has put in a
+        // handler of its own. That can kill the Unix process, so `cmd` fetches the Windows status.
+        for (fault, code, verdict) in [(fault, 1, "FAULT: "), ("", 0, "ok: ")] {
             self.expect_of(
-                self.wine.configure(&mut command("wine")).arg(&program),
+                self.wine.configure(&mut command("wine cmd /c repro.exe")).env("WINEPATH", &dlls),
                 fault,
                 code,
-                &[],
+                &[verdict],
             )?;
         }
         Ok(())

@@ -35,6 +35,8 @@ pub(crate) struct Account {
     pub checks: u64,
     pub kernel_seconds: f64,
     covered: u64,
+    /// A later part's inputs may all have undefined results. The first part must make a check.
+    may_check_nothing: bool,
     /// The variant under way.
     variant: Option<String>,
     /// Each with the variant that it happened in.
@@ -179,6 +181,7 @@ impl<'a> Test<'a> {
             self.note(stop);
         }
         let planned = self.inputs().end - self.inputs().start;
+        self.account.borrow_mut().may_check_nothing = self.assignment.part > 0 && planned > 0;
         let mut outcome = self.account.borrow().settle(planned, self.wanted_variant());
         if self.session.settings.time_kernels {
             outcome.kernel_seconds = Some(self.account.borrow().kernel_seconds);
@@ -221,6 +224,7 @@ impl Account {
             (0, Some(name)) => first(Status::Warn).or(first(Status::Skip)).or(Some(
                 Stop::Skip(format!("the case has no variant {name} at this depth")).into(),
             )),
+            (0, None) if self.may_check_nothing && self.covered == planned => None,
             (0, None) => first(Status::Warn)
                 .or(first(Status::Skip))
                 .or(Some(Stop::Error("the case made no check".into()).into())),
@@ -271,6 +275,13 @@ mod tests {
         assert_eq!(settled(0, 10, &[], None).status, Status::Error);
         assert_eq!(settled(1, 9, &[], None).status, Status::Error);
         assert_eq!(settled(1, 9, &[Stop::Warn("w".into())], None).status, Status::Error);
+    }
+
+    #[test]
+    fn a_later_part_needs_only_its_planned_inputs() {
+        let later = |covered| Account { covered, may_check_nothing: true, ..Account::default() };
+        assert_eq!(later(10).settle(10, None).status, Status::Pass);
+        assert_eq!(later(9).settle(10, None).status, Status::Error);
     }
 
     #[test]

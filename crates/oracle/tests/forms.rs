@@ -6,7 +6,7 @@ mod error;
 #[path = "floats/operands.rs"]
 mod operands;
 
-use oracle::reference::{Function, narrow};
+use oracle::reference::{Function, narrow, wide};
 use oracle::simd;
 
 #[test]
@@ -40,6 +40,32 @@ fn narrow_filters_hold_on_mixed_operands() {
     for function in operands::functions() {
         let declined = check_narrow(function, &operands::operands(function, 10_000));
         assert!(declined <= 1, "{function:?} declines {declined} values");
+    }
+}
+
+/// The filters for `double` use only operations that every form rounds alike, so the tests of the
+/// portable form against MPFR hold for all.
+#[test]
+fn wide_filters_give_the_same_bits_in_every_form() {
+    for function in operands::functions() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut x, y): (Vec<f64>, Vec<f64>) =
+            operands::operands(function, 3_000).into_iter().unzip();
+        x.iter_mut().step_by(2).for_each(|x| *x *= 1.0 + rng.f64() * 1e-7);
+        x.iter_mut().step_by(5).for_each(|x| *x = f64::from_bits(rng.u64(..)));
+        let values = simd::available().into_iter().map(|(_, simd)| {
+            let (mut high, mut low, mut scale) = (x.clone(), x.clone(), vec![0; x.len()]);
+            let values = wide::Reals { high: &mut high, low: &mut low, scale: &mut scale };
+            wide::approximate(simd, function, &x, &y, values);
+            let parts = |i: usize| {
+                (!high[i].is_nan()).then(|| (high[i].to_bits(), low[i].to_bits(), scale[i]))
+            };
+            (0..x.len()).map(parts).collect::<Vec<_>>()
+        });
+        assert!(
+            values.collect::<Vec<_>>().windows(2).all(|pair| pair[0] == pair[1]),
+            "{function:?}"
+        );
     }
 }
 

@@ -1,5 +1,5 @@
 //! The references for `double`, against MPFR. `CLPROOF_WIDE_SAMPLES` sets the size of the sample.
-#![cfg(all(unix, target_arch = "x86_64"))]
+#![cfg(all(unix, not(without_mpfr)))]
 
 use std::f64::consts::{FRAC_PI_2, LN_2, LOG10_2};
 

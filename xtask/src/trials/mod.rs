@@ -3,6 +3,7 @@
 mod common;
 mod convert;
 mod integer;
+mod math;
 
 use crate::drivers::Driver::{self, Intel, Pocl7};
 
@@ -42,7 +43,7 @@ impl Trial {
 
     /// Whether it takes too long for `cargo xtask test`.
     pub fn is_long(&self) -> bool {
-        self.args == WHOLE_SWEEP || matches!(self.host, Host::Wine(_))
+        self.args == math::WHOLE_SWEEP || matches!(self.host, Host::Wine(_))
     }
 }
 
@@ -51,9 +52,6 @@ const BROADCASTS: &str =
     "workgroups.work_group_broadcast*.uint workgroups.work_group_broadcast*.float";
 const REDUCTIONS: &str = "workgroups.work_group_reduce*";
 const SCANS: &str = "workgroups.work_group_scan*";
-const WHOLE_SWEEP: &str = "math.exp.f32 --depth full";
-/// The inputs from 2.0 to 2^17.
-const PART_OF_SWEEP: &str = "math.exp.f32 --depth full --shard 9/32";
 
 const SHARED_DATA: &str = "d3d1*.texture*d.r8_unorm d3d1*.texture2d.b8g8r8a8_unorm d3d1*.buffer.vertex \
     dx9.surface.d3d9ex.nv12 dx9.surface.d3d9ex.yv12 dx9.surface.dxva.a8r8g8b8 dx9.kernel.d3d9";
@@ -65,7 +63,7 @@ const SHARED_CALLS: &str = "d3d1*.*_error d3d1*.extension d3d1*.devices dx9.exte
 const SHARED_CONTEXTS: &str = "d3d1*.context dx9.context.d3d9";
 
 pub fn all() -> impl Iterator<Item = &'static Trial> {
-    [TRIALS, convert::TRIALS, integer::TRIALS, common::TRIALS].into_iter().flatten()
+    [TRIALS, math::TRIALS, convert::TRIALS, integer::TRIALS, common::TRIALS].into_iter().flatten()
 }
 
 const TRIALS: &[Trial] = &[
@@ -87,31 +85,12 @@ const TRIALS: &[Trial] = &[
     on(Intel, "max_prefers_minus_zero", REDUCTIONS),
     on(Intel, "partial_groups_dropped", REDUCTIONS),
     on(Intel, "large_groups_run_out:5000", REDUCTIONS),
-    on(Intel, "small_groups_run_out", "math"),
     on(Intel, "scan_add_drops_carry", SCANS),
     on(Intel, "scan_min_identity_is_finite", SCANS),
     on(Intel, "scan_max_restarts_each_plane", SCANS),
     on(Intel, "scan_exclusive_by_subtraction", SCANS),
-    on(Intel, "small_groups", "workgroups math"),
-    on(Intel, "uniform_groups_only", "workgroups math"),
-    on(Intel, "exp_one_input:0x40490fdb", WHOLE_SWEEP).saying("bits 0x40490fdb, at width 4"),
-    on(Intel, "exp_last_lane", "math").saying("at width 3 in lane 2"),
-    on(Intel, "exp_flushes_unannounced", "math"),
-    on(Intel, "exp_overflows_early", "math"),
-    on(Intel, "exp_minus_infinity_is_minus_zero", "math"),
-    on(Intel, "exp_loses_nan", "math"),
-    on(Intel, "vstore3_overruns", "math").saying("the guard bytes after a buffer"),
-    on(Intel, "exp_at_the_bound", "math"),
-    on(Intel, "flushes_subnormals", "math workgroups.*.float"),
-    on(Intel, "calls_itself_a_gpu", PART_OF_SWEEP),
-    on(Intel, "calls_itself_a_gpu,exp_widths_differ:0xfff", PART_OF_SWEEP),
-    on(Intel, "calls_itself_a_gpu,exp_widths_differ:0x3", PART_OF_SWEEP),
-    on(Intel, "calls_itself_a_gpu,exp_one_input:0x40490fdb", PART_OF_SWEEP)
-        .saying("bits 0x40490fdb"),
-    on(Intel, "calls_itself_a_gpu,atomic_inc_is_lost", PART_OF_SWEEP)
-        .saying("lists where two buffers differ"),
-    on(Intel, "calls_itself_a_gpu,atomic_inc_is_lost,exp_one_input:0x40490fdb", PART_OF_SWEEP)
-        .saying("bits 0x40490fdb"),
+    on(Intel, "small_groups", "workgroups math.exp.f32"),
+    on(Intel, "uniform_groups_only", "workgroups math.exp.f32"),
     on(Intel, "unmap_drops_tail", "buffer"),
     on(Intel, "map_aligns_offset", "buffer"),
     on(Intel, "map_wrong_error", "buffer"),

@@ -49,7 +49,10 @@ fn a_retry_keeps_both_outcomes() {
 fn max_fails_stops_a_run() {
     let sandbox = Sandbox::new();
     sandbox
-        .run(&format!("{FAULT},hang:width"), "buffer.map.write math --depth full --max-fails 1")
+        .run(
+            &format!("{FAULT},hang:math_exp"),
+            "buffer.map.write math.exp.f32 --depth full --max-fails 1",
+        )
         .expect(1, &["1 not finished"]);
     sandbox.expect_no_process();
 }

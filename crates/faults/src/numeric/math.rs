@@ -1,14 +1,24 @@
-//! Faults in `exp`, and in what a sweep leans on.
+//! Faults in the math built-ins, and in what a sweep leans on.
 
-use cl::sys::{CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_DENORM, cl_device_fp_config};
+use cl::Table;
+use cl::sys::*;
 
 use super::lanewise;
 use crate::Fault;
 use crate::api::change_device_info;
+use crate::intercept::intercept;
 use crate::source::prepend;
 
+fn unary(builtin: &str, ty: &str, change: &str) {
+    lanewise(builtin, &[ty], ty, change);
+}
+
+fn binary(builtin: &str, ty: &str, change: &str) {
+    lanewise(builtin, &[ty, ty], ty, change);
+}
+
 fn exp(change: &str) {
-    lanewise("exp", &["float"], "float", change);
+    unary("exp", "float", change);
 }
 
 /// Moves results that are neither tiny nor huge by whole ulps from the correctly rounded one.
@@ -16,6 +26,15 @@ fn exp_off_by(ulps: i32, condition: &str) {
     exp(&format!(
         "if (({condition}) && fabs(x) > 0.01f && fabs(x) < 80) r = as_float(as_int((float)exp((double)x)) + {ulps});"
     ));
+}
+
+/// Builds every program with one more option.
+fn add_option(table: &mut Table, option: &'static str) {
+    intercept!(table.clBuildProgram, |next, program, count, devices, options, notify, data| {
+        let given = if options.is_null() { c"" } else { std::ffi::CStr::from_ptr(options) };
+        let options = format!("{} {option}\0", given.to_string_lossy());
+        next(program, count, devices, options.as_ptr().cast(), notify, data)
+    });
 }
 
 pub const FAULTS: &[Fault] = &[
@@ -30,6 +49,68 @@ pub const FAULTS: &[Fault] = &[
         exp("if (width == 16 && x == -INFINITY) r = -0.0f;")
     }),
     Fault::bug("exp_loses_nan", |_, _| exp("if (isnan(x) && signbit(x)) r = 0;")),
+    Fault::bug("sin_reduces_with_106_bits", |_, _| {
+        unary(
+            "sin",
+            "double",
+            "if (fabs(x) > 4 && fabs(x) < 0x1p50) {
+            double k = rint(x * M_1_PI), rest = fma(-k, 0x1.1a62633145c07p-53, fma(-k, M_PI, x));
+            r = sin(rest) * (fmod(k, 2) == 0 ? 1 : -1);
+        }",
+        )
+    }),
+    Fault::bug("log_double_five_ulps_near_one", |_, _| {
+        unary(
+            "log",
+            "double",
+            "if (x != 1 && fabs(x - 1) < 0x1p-40) r = as_double(as_long(r) + 5);",
+        )
+    }),
+    Fault::bug("sinpi_zero_is_always_positive", |_, _| {
+        unary("sinpi", "float", "if (r == 0 && x != 0) r = 0;")
+    }),
+    Fault::bug("powr_is_pow", |_, _| binary("powr", "float", "if (x == 1 && isinf(y)) r = 1;")),
+    Fault::bug("hypot_squares_overflow", |_, _| {
+        binary("hypot", "double", "if (isinf(x * x) && !isnan(y)) r = INFINITY;")
+    }),
+    Fault::bug("half_sin_ends_at_32768", |_, _| {
+        unary("half_sin", "float", "if (fabs(x) > 32768 && isfinite(x)) r = 0;")
+    }),
+    Fault::bug("degrees_constant_is_short", |_, _| unary("degrees", "float", "r = x * 57.2958f;")),
+    Fault::bug("fma_half_through_float", |_, _| {
+        lanewise(
+            "fma",
+            &["half"; 3],
+            "half",
+            "volatile float sum = fma((float)x, (float)y, (float)z); r = sum;",
+        )
+    }),
+    Fault::bug("round_adds_a_half", |_, _| {
+        unary("round", "double", "r = copysign(floor(fabs(x) + 0.5), x);")
+    }),
+    Fault::bug("ldexp_exponent_wraps", |_, _| {
+        lanewise(
+            "ldexp",
+            &["float", "int"],
+            "float",
+            "if (isnormal(x) && add_sat(ilogb(x), y) == INT_MAX) r = 0;",
+        )
+    }),
+    Fault::bug("fract_reaches_one", |_, _| {
+        lanewise("fract", &["float", "*"], "float", "if (x < 0 && x > -0x1p-30f) r = 1;")
+    }),
+    Fault::bug("rint_folds_ties_away", |_, _| {
+        unary("rint", "float", "if (__builtin_constant_p(x) && x == -2.5f) r = -3;")
+    }),
+    Fault::bug("compiler_flushes_unasked", |table, _| add_option(table, "-cl-denorms-are-zero")),
+    Fault::bug("relaxed_cos_has_ten_bits", |_, _| {
+        prepend("cos(", "#ifndef __FAST_RELAXED_MATH__\n#define __FAST_RELAXED_MATH__ 0\n#endif");
+        unary("cos", "float", "if (__FAST_RELAXED_MATH__ && fabs(x) > 3) r += 0x1p-10f;")
+    }),
+    // The lane stays as the poison of a buffer is.
+    Fault::bug("native_log_skips_a_lane", |_, _| {
+        unary("native_log", "float", "if (width == 8 && lane == 7) r = as_float(0xA5A5A5A5);")
+    }),
     // Each work-item's fourth lane is its neighbour's first, so only the very last one shows.
     Fault::bug("vstore3_overruns", |_, _| {
         prepend(
@@ -43,6 +124,14 @@ pub const FAULTS: &[Fault] = &[
     // Makes a comparer on the device lie: it finds nothing.
     Fault::bug("atomic_inc_is_lost", |_, _| {
         prepend("atomic_inc", "#undef atomic_inc\n#define atomic_inc(p) (*(p))")
+    }),
+    // Makes it lie better: it finds only the first difference, which may well be the planted one.
+    Fault::bug("atomics_stop_after_one", |_, _| {
+        prepend(
+            "atomic_inc",
+            "#undef atomic_inc\n#undef atomic_add
+             #define atomic_inc(p) atomic_cmpxchg(p, 0, 1)\n#define atomic_add(p, v) atomic_cmpxchg(p, 0, v)",
+        )
     }),
     // The float furthest above the true result that is within 3 ulp, with a hair's margin.
     Fault::oddity("exp_at_the_bound", |_, _| {
@@ -62,5 +151,27 @@ pub const FAULTS: &[Fault] = &[
             |config: &mut cl_device_fp_config| *config &= !CL_FP_DENORM,
         );
         exp("if (r < FLT_MIN) r = lane % 2 ? -0.0f : 0.0f; if (x == -INFINITY) r = 0;");
+    }),
+    // Legal only together with `flushes_subnormals`, which announces it.
+    Fault::oddity("compiler_flushes", |table, _| add_option(table, "-cl-denorms-are-zero")),
+    Fault::oddity("fmax_prefers_minus_zero", |_, _| {
+        binary("fmax", "float", "if (x == 0 && y == 0 && signbit(x * y)) r = -0.0f;")
+    }),
+    Fault::oddity("mad_is_fused_in_odd_lanes", |_, _| {
+        lanewise(
+            "mad",
+            &["float"; 3],
+            "float",
+            "volatile float product = x * y; r = lane % 2 ? fma(x, y, z) : product + z;",
+        )
+    }),
+    Fault::oddity("half_fma_rounds_toward_zero", |table, _| {
+        change_device_info(table, CL_DEVICE_HALF_FP_CONFIG, |config: &mut cl_device_fp_config| {
+            *config = *config & !CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO
+        });
+        // The sum is exact, or else one step toward zero from it rounds alike.
+        lanewise("fma", &["half"; 3], "half", "double product = (double)x * y, sum = product + z;
+            double rest = fabs(product) > fabs((double)z) ? z - (sum - product) : product - (sum - z);
+            r = convert_half_rtz(rest * sum < 0 ? nextafter(sum, 0.0) : sum);")
     }),
 ];

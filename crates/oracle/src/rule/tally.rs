@@ -44,7 +44,13 @@ pub struct Tally {
 impl Tally {
     pub(super) fn add_wrong(&mut self, sighting: Sighting, times: u64) {
         self.wrong += times;
-        if self.first_wrong.len() < MOST_KEPT {
+        self.keep(sighting);
+    }
+
+    /// Special values come many times, and need showing once.
+    fn keep(&mut self, sighting: Sighting) {
+        let is_new = || self.first_wrong.iter().all(|kept| kept.operands != sighting.operands);
+        if self.first_wrong.len() < MOST_KEPT && is_new() {
             self.first_wrong.push(sighting);
         }
     }
@@ -65,8 +71,7 @@ impl Tally {
                 }
             }
         }
-        self.first_wrong.extend(later.first_wrong);
-        self.first_wrong.truncate(MOST_KEPT);
+        later.first_wrong.into_iter().for_each(|sighting| self.keep(sighting));
         Tally {
             checks: self.checks + later.checks,
             wrong: self.wrong + later.wrong,

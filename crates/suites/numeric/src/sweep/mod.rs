@@ -11,6 +11,8 @@ mod kernels;
 mod operation;
 mod rig;
 mod run;
+#[cfg(test)]
+mod soundness;
 pub mod specials;
 mod variant;
 

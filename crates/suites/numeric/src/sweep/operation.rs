@@ -171,7 +171,9 @@ impl Operation {
         let has_halves = types().any(|ty| ty == Type::Half);
         let (quick, full) = (self.effort(Depth::Quick), self.effort(Depth::Full));
 
-        let operation = Arc::new(self);
+        let (name, operation): (String, _) = (name.into(), Arc::new(self));
+        #[cfg(test)]
+        super::soundness::MADE.with_borrow_mut(|made| made.push((name.clone(), operation.clone())));
         let written = operation.clone();
         let source = Source::generated(move || kernels::program(&written)).language(Language::C12);
         let source = if has_halves { source.extension("cl_khr_fp16") } else { source };

@@ -1,0 +1,118 @@
+//! Tests, for every operation of every group, that its filter accepts only what its exact path does.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use harness::Depth;
+use harness::oracle::Type;
+use harness::oracle::rule::{
+    Answer, Arithmetic, BATCH, Judge, Profile, Results, Scratch, Span, Tally,
+};
+use harness::oracle::simd;
+use rayon::prelude::*;
+
+use super::Operation;
+use super::inputs::Inputs;
+use super::specials::around;
+
+thread_local! {
+    /// A case hides its operation, so each is noted here as its case is made.
+    pub static MADE: RefCell<Vec<(String, Arc<Operation>)>> = RefCell::default();
+}
+
+/// Of each batch.
+const TRIED: usize = 24;
+
+/// Values at the ends of what is allowed, just beyond them, and others that a filter may mishandle.
+fn candidates(ty: Type, answer: &Answer, result: usize) -> Vec<u64> {
+    let mut candidates = vec![0, ty.sign_bit(), ty.mask()];
+    if ty.is_float() {
+        candidates.extend([ty.infinity(), ty.infinity() | ty.sign_bit()]);
+    }
+    let spans = answer.outcomes.iter().map(|outcome| outcome[result]).chain(answer.customary);
+    for span in spans.take(2) {
+        if let Span::Between(least, greatest) = span {
+            candidates.extend([least, greatest].into_iter().flat_map(|end| around(ty, end, 1)));
+        }
+    }
+    candidates
+}
+
+fn check(name: &str, operation: &Operation, profile: &Profile) {
+    let (inputs, rule) = (Inputs::new(operation, Depth::Quick, 1), operation.rule(profile));
+    let (types, mut scratch) = (&operation.results[..], Scratch::new());
+    let [sample, _] = inputs.plan.stretches(0..inputs.plan.len());
+    let batches = sample.len() / BATCH;
+    for (n, batch) in [0, batches / 5].into_iter().chain(batches - 10..batches).enumerate() {
+        let forms = simd::available();
+        let judge = Judge {
+            rule: &*rule,
+            operands: &operation.operands,
+            results: types,
+            simd: forms[n % forms.len()].1,
+        };
+        inputs.fill(&sample, batch * BATCH, &mut scratch.operands);
+        let columns = scratch.operands;
+        for place in (0..BATCH).step_by(BATCH / TRIED).take(if n < 2 { TRIED } else { 3 }) {
+            let operands = columns.each_ref().map(|column| column[place]);
+            let answer = rule.answer(operands);
+            let [firsts, seconds] =
+                [0, 1].map(|k| types.get(k).map_or(vec![0], |ty| candidates(*ty, &answer, k)));
+            let results: Vec<[u64; 2]> =
+                firsts.iter().flat_map(|r| seconds.iter().map(|s| [*r, *s])).take(BATCH).collect();
+            let packed = |k: usize| -> Vec<u64> {
+                let bytes = |results: &[u64; 2]| {
+                    results[k]
+                        .to_le_bytes()
+                        .into_iter()
+                        .take(types.get(k).map_or(0, |ty| ty.bytes()))
+                };
+                let mut bytes: Vec<u8> = results.iter().flat_map(bytes).collect();
+                bytes.resize(8 * BATCH, 0);
+                bytemuck::pod_collect_to_vec(&bytes)
+            };
+            let packed = [0, 1].map(packed);
+            let bytes = [0, 1].map(|k| {
+                &bytemuck::cast_slice(&packed[k])
+                    [..types.get(k).map_or(0, |ty| results.len() * ty.bytes())]
+            });
+
+            let mut tally = Tally::default();
+            (0..3).for_each(|k| scratch.operands[k].fill(operands[k]));
+            judge.batch(&mut scratch, 0, &[Results { form: 0, times: 1, bytes }], &mut tally);
+            let (wrong, allowed): (Vec<[u64; 2]>, _) =
+                results.iter().partition(|results| answer.objection(types, **results).is_some());
+            let unusual = allowed
+                .iter()
+                .filter(|[r, _]| answer.customary.is_some_and(|span| !span.contains(types[0], *r)));
+            let expected = (wrong.len() as u64, unusual.count() as u64);
+            assert_eq!(
+                (tally.wrong, tally.unusual),
+                expected,
+                "{name} of {operands:x?}, {profile:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn no_filter_accepts_what_its_exact_path_would_not() {
+    crate::cases();
+    let flushing = Arithmetic { flushes: true, ..Arithmetic::default() };
+    let least = Arithmetic { flushes: true, truncates: true, lacks_infinity_and_nan: true };
+    let lesser = [
+        Profile { half: flushing, float: flushing, ..Profile::default() },
+        Profile { is_embedded: true, half: least, float: least, ..Profile::default() },
+    ];
+    MADE.take().par_iter().for_each(|(name, operation)| {
+        check(name, operation, &Profile::default());
+        if operation
+            .operands
+            .iter()
+            .chain(&operation.results)
+            .any(|ty| matches!(ty, Type::Half | Type::Float))
+        {
+            lesser.iter().for_each(|profile| check(name, operation, profile));
+        }
+    });
+}
