@@ -31,6 +31,7 @@ pub struct Operation {
     pub(super) full_sample: u64,
     pub(super) is_swept: bool,
     pub(super) stores_halves: bool,
+    has_infinities: bool,
     pub(super) most_group_items: usize,
     pub(super) most_block_inputs: usize,
     hidden_type: Option<Type>,
@@ -63,6 +64,7 @@ impl Operation {
             full_sample: 1 << 20,
             is_swept: false,
             stores_halves: false,
+            has_infinities: false,
             most_group_items: 1024,
             most_block_inputs: usize::MAX,
             hidden_type: None,
@@ -142,6 +144,12 @@ impl Operation {
         self
     }
 
+    /// Infinities and NaNs are judged even on a device whose arithmetic lacks them.
+    pub fn always_with_infinities(mut self) -> Operation {
+        self.has_infinities = true;
+        self
+    }
+
     /// For forms that use local memory.
     pub fn most_group_items(mut self, items: usize) -> Operation {
         self.most_group_items = items;
@@ -210,7 +218,8 @@ impl Operation {
     }
 
     pub(super) fn rule(&self, profile: &Profile) -> Box<dyn Rule> {
-        let lacks = |ty: Type| profile.of(self.declared(ty)).lacks_infinity_and_nan;
+        let lacks =
+            |ty: Type| !self.has_infinities && profile.of(self.declared(ty)).lacks_infinity_and_nan;
         finite_only((self.rule)(profile), &self.operands, &self.results, lacks)
     }
 
