@@ -2,6 +2,7 @@
 
 mod allowed;
 pub mod collective;
+pub mod convert;
 pub mod math;
 pub mod reference;
 mod rounding;
