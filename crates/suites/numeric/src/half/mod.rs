@@ -1,5 +1,98 @@
-//! The group `half`.
+//! Loads and stores of halves, which need no `cl_khr_fp16`.
 
-pub fn cases() -> Vec<harness::Case> {
-    Vec::new()
+mod forms;
+
+use harness::oracle::Type::{Double, Float, Half};
+use harness::oracle::convert::Conversion;
+use harness::oracle::rule::{BATCH, Profile};
+use harness::oracle::{Rounding, Type};
+use harness::{Case, Requirement, Source};
+
+use self::forms::{Layout, Place, Space};
+use crate::convert::{MODES, with_hard_inputs};
+use crate::sweep::{Form, Operation};
+
+const SPEC: &str = "OpenCL C 6.15.7";
+
+pub fn cases() -> Vec<Case> {
+    let layouts = [Layout::Packed, Layout::Aligned];
+    let mut cases: Vec<Case> = layouts.map(load).into();
+    for source in [Float, Double] {
+        for layout in layouts {
+            cases.extend(MODES.map(|mode| store(source, layout, mode)));
+        }
+        cases.push(round_trip(source));
+    }
+    cases
+}
+
+fn operation(
+    source: Type,
+    destination: Type,
+    rounding: Option<Rounding>,
+    code: String,
+) -> Operation {
+    let rule = move |profile: &Profile| {
+        Conversion::of_stored_halves(source, destination, rounding, profile).rule()
+    };
+    Operation::new(&[source], &[destination], code, rule).storing_halves().always_with_infinities()
+}
+
+fn load(layout: Layout) -> Case {
+    // With groups and blocks so small, 1 KiB of local and of constant memory is enough.
+    const ITEMS: usize = 8;
+    let mut forms: Vec<Form> = Vec::new();
+    for space in ["global", "constant"] {
+        let copy = |at: Place<'_>| at.write(&at.load_halves(space, "in0"), "out0");
+        forms.extend(forms::in_buffers(layout, space, &copy));
+    }
+    for space in [Space::Local { items: ITEMS }, Space::Private] {
+        forms.extend(layout.widths().map(|width| forms::staged_load(layout, width, space)));
+    }
+    let name = format!("vload{}_half", layout.letter());
+    operation(Half, Float, None, format!("r = {name}@(0, (private const half *)&x);"))
+        .forms(forms)
+        .most_group_items(ITEMS)
+        .most_block_inputs(BATCH)
+        .case(format!("half.{name}.f16"), SPEC)
+        .family("half.load")
+        .khronos(format!("test_half:{name}"))
+}
+
+fn store(source: Type, layout: Layout, (mode, rounding): (&str, Option<Rounding>)) -> Case {
+    const ITEMS: usize = 64;
+    let copy = |at: Place<'_>| at.store_halves(mode, &at.read("in0"), "global", "out0");
+    let mut forms = forms::in_buffers(layout, "global", &copy);
+    for space in [Space::Local { items: ITEMS }, Space::Private] {
+        forms.extend(layout.widths().map(|width| forms::staged_store(layout, width, space, mode)));
+    }
+    let stem = format!("vstore{}_half", layout.letter());
+    let code = format!("{stem}@{mode}(x, 0, (private half *)&r);");
+    with_hard_inputs(operation(source, Half, rounding, code), source, Half)
+        .forms(forms)
+        .most_group_items(ITEMS)
+        // With a score of kernels each, joined programs would take too long to build.
+        .built(Source::apart)
+        .full(1 << 32)
+        .case(format!("half.{stem}{mode}.{}", source.label()), SPEC)
+        .family("half.store")
+        .khronos(format!("test_half:{stem}{mode}"))
+}
+
+/// A compiler may take a load and a store for a plain copy.
+fn round_trip(through: Type) -> Case {
+    let name = through.name();
+    let copy = |at: Place<'_>| {
+        let value = format!("convert_{name}{}({})", at.suffix(), at.load_halves("global", "in0"));
+        at.store_halves("", &value, "global", "out0")
+    };
+    let mut forms = forms::in_buffers(Layout::Packed, "global", &copy);
+    forms.push(forms::strided("global", &copy).labelled("aligned"));
+    let value = format!("convert_{name}@(vload_half@(0, (private const half *)&x))");
+    operation(Half, Half, None, format!("vstore_half@({value}, 0, (private half *)&r);"))
+        .forms(forms)
+        .case(format!("half.round_trip.{}", through.label()), SPEC)
+        .requires(Requirement::of_type_named(name))
+        .family("half.store")
+        .khronos("test_half:roundTrip")
 }

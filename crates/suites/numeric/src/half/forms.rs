@@ -1,0 +1,190 @@
+//! Writes the code that moves halves in each address space and at each alignment.
+
+use harness::cl::POISON;
+
+use crate::sweep::{Form, WIDTHS, suffix};
+
+/// Tells `vload_half` and `vstore_half` from `vloada_half` and `vstorea_half`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    Packed,
+    Aligned,
+}
+
+impl Layout {
+    pub fn letter(self) -> &'static str {
+        if self == Layout::Aligned { "a" } else { "" }
+    }
+
+    /// The aligned functions have no scalar form.
+    pub fn widths(self) -> impl Iterator<Item = usize> {
+        WIDTHS.into_iter().filter(move |width| *width > 1 || self == Layout::Packed)
+    }
+}
+
+/// Vector number `offset` of an array that starts `skew` elements late. Both are OpenCL C.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    layout: Layout,
+    width: usize,
+    offset: &'a str,
+    skew: &'a str,
+}
+
+impl<'a> Place<'a> {
+    fn scalar(index: &'a str) -> Place<'a> {
+        Place { layout: Layout::Packed, width: 1, offset: index, skew: "0" }
+    }
+
+    pub fn suffix(self) -> String {
+        suffix(self.width)
+    }
+
+    fn stride(self) -> usize {
+        if self.layout == Layout::Aligned { self.width.next_power_of_two() } else { self.width }
+    }
+
+    fn index(self) -> String {
+        format!("{} * {} + {}", self.stride(), self.offset, self.skew)
+    }
+
+    /// An expression for the elements there, unconverted.
+    pub fn read(self, array: &str) -> String {
+        match self.width {
+            1 => format!("{array}[{}]", self.index()),
+            n => format!("vload{n}(0, {array} + {})", self.index()),
+        }
+    }
+
+    pub fn write(self, value: &str, array: &str) -> String {
+        match self.width {
+            1 => format!("{array}[{}] = {value};", self.index()),
+            n => format!("vstore{n}({value}, 0, {array} + {});", self.index()),
+        }
+    }
+
+    pub fn load_halves(self, space: &str, array: &str) -> String {
+        let (Place { offset, skew, .. }, a, n) = (self, self.layout.letter(), self.suffix());
+        format!("vload{a}_half{n}({offset}, ({space} const half *){array} + {skew})")
+    }
+
+    pub fn store_halves(self, mode: &str, value: &str, space: &str, array: &str) -> String {
+        let (Place { offset, skew, .. }, a, n) = (self, self.layout.letter(), self.suffix());
+        format!("vstore{a}_half{n}{mode}({value}, {offset}, ({space} half *){array} + {skew});")
+    }
+}
+
+/// Writes a statement that takes the inputs at a place to the results at the same place.
+type Transfer<'a> = &'a dyn Fn(Place<'_>) -> String;
+
+/// The forms that work straight on the buffers, whose inputs are in `space`.
+pub fn in_buffers(layout: Layout, space: &'static str, transfer: Transfer<'_>) -> Vec<Form> {
+    let mut forms: Vec<Form> = Vec::new();
+    for width in layout.widths() {
+        let at = Place { layout, width, offset: "i", skew: "0" };
+        let form = match at.stride() == width {
+            true => Form::new(width, transfer(at)).loading_from(space).storing(),
+            false => strided(space, transfer),
+        };
+        forms.push(form.labelled(space));
+        if layout == Layout::Packed && width > 1 {
+            let label = if space == "global" { "unaligned" } else { "constantunaligned" };
+            forms.push(unaligned(width, space, transfer).labelled(label));
+        }
+    }
+    forms
+}
+
+/// Each vector starts one element late. The last work-item does what is left at both ends.
+fn unaligned(width: usize, space: &'static str, transfer: Transfer<'_>) -> Form {
+    let vector = transfer(Place { layout: Layout::Packed, width, offset: "i", skew: "1" });
+    let scalar = transfer(Place::scalar("left"));
+    let code = format!(
+        "if (i + 1 < get_global_size(0)) {vector}
+         else for (uint k = 0; k < {width}; k++) {{ size_t left = k ? {width} * i + k : 0; {scalar} }}"
+    );
+    Form::new(width, code).loading_from(space).storing()
+}
+
+/// Aligned vectors of three. The fourth element is moved last, as storing a `half3` may spoil it.
+pub fn strided(space: &'static str, transfer: Transfer<'_>) -> Form {
+    let vector = transfer(Place { layout: Layout::Aligned, width: 3, offset: "i", skew: "0" });
+    let scalar = transfer(Place::scalar("fourth"));
+    let code = format!(
+        "size_t fourth = 4 * i + 3;
+         if (fourth >= 3 * get_global_size(0)) return;
+         {vector}
+         {scalar}"
+    );
+    Form::new(3, code).loading_from(space).storing()
+}
+
+/// Where a kernel keeps halves of its own.
+#[derive(Clone, Copy)]
+pub enum Space {
+    /// For work-groups of at most this size.
+    Local {
+        items: usize,
+    },
+    Private,
+}
+
+impl Space {
+    fn name(self) -> &'static str {
+        match self {
+            Space::Local { .. } => "local",
+            Space::Private => "private",
+        }
+    }
+
+    /// Keeps the compiler from doing without the memory.
+    fn barrier(self) -> &'static str {
+        match self {
+            Space::Local { .. } => "barrier(CLK_LOCAL_MEM_FENCE);",
+            Space::Private => "",
+        }
+    }
+
+    /// Declares the array `stage`. Each work-item gets a place in it with room on both sides.
+    fn stage(self, layout: Layout, width: usize) -> (String, Place<'static>) {
+        let at = Place { layout, width, offset: "offset", skew: "skew" };
+        let (vectors, offset) = match self {
+            Space::Local { items } => (3 * items, "3 * get_local_id(0) + 1".into()),
+            Space::Private => (4, format!("1 + i / {width} % 2")),
+        };
+        let skews = if layout == Layout::Packed { width } else { 1 };
+        let alignment = 2 * width.next_power_of_two();
+        let (space, len) = (self.name(), vectors * at.stride());
+        let code = format!(
+            "{space} ushort stage[{len}] __attribute__((aligned({alignment})));
+             size_t offset = {offset}, skew = i % {skews};"
+        );
+        (code, at)
+    }
+}
+
+pub fn staged_load(layout: Layout, width: usize, space: Space) -> Form {
+    let (stage, at) = space.stage(layout, width);
+    let (write, load) = (at.write("x", "stage"), at.load_halves(space.name(), "stage"));
+    let code = format!("{stage}\n{write}\n{}\nr = {load};", space.barrier());
+    Form::new(width, code).labelled(space.name())
+}
+
+/// A neighbour that the store spoiled is copied to the guard after the results, where it shows.
+pub fn staged_store(layout: Layout, width: usize, space: Space, mode: &str) -> Form {
+    let (stage, at) = space.stage(layout, width);
+    let (store, read) = (at.store_halves(mode, "x", space.name(), "stage"), at.read("stage"));
+    let (poison, barrier) = (u16::from_ne_bytes([POISON; 2]), space.barrier());
+    let (index, stride) = (at.index(), at.stride());
+    let code = format!(
+        "{stage}
+         size_t before = {index} - 1, after = before + 1 + {stride};
+         for (uint k = 0; k < {stride} + 2; k++) stage[before + k] = {poison:#x};
+         {store}
+         {barrier}
+         r = {read};
+         ushort neighbour = stage[before] == {poison:#x} ? stage[after] : stage[before];
+         if (neighbour != {poison:#x}) out0[{width} * get_global_size(0)] = neighbour;"
+    );
+    Form::new(width, code).labelled(space.name())
+}
