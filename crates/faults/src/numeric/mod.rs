@@ -28,7 +28,7 @@ fn lanewise(builtin: &str, operands: &[&str], result: &str, change: &str) {
         |n: &str| format!("__builtin_types_compatible_p(__typeof__(x_.all), {}{n})", operands[0]);
     let keep = each(&|name, ty| {
         format!(
-            "union {{ __typeof__({name}_given) all; {ty} lanes[16]; }} {name}_; {name}_.all = {name}_given;"
+            "union {{ __typeof__(((void)0, {name}_given)) all; {ty} lanes[16]; }} {name}_; {name}_.all = {name}_given;"
         )
     });
     let take = each(&|name, ty| {
