@@ -119,6 +119,9 @@ pub fn strided(space: &'static str, transfer: Transfer<'_>) -> Form {
     Form::new(3, code).loading_from(space).storing()
 }
 
+/// An embedded device may have just 1 KiB of local memory, so its work-items take turns.
+const ITEMS_IN_ONE_KIB: usize = 8;
+
 /// Where a kernel keeps halves of its own.
 #[derive(Clone, Copy)]
 pub enum Space {
@@ -137,54 +140,59 @@ impl Space {
         }
     }
 
-    /// Keeps the compiler from doing without the memory.
-    fn barrier(self) -> &'static str {
-        match self {
-            Space::Local { .. } => "barrier(CLK_LOCAL_MEM_FENCE);",
-            Space::Private => "",
-        }
-    }
-
-    /// Declares the array `stage`. Each work-item gets a place in it with room on both sides.
-    fn stage(self, layout: Layout, width: usize) -> (String, Place<'static>) {
-        let at = Place { layout, width, offset: "offset", skew: "skew" };
-        let (vectors, offset) = match self {
-            Space::Local { items } => (3 * items, "3 * get_local_id(0) + 1".into()),
-            Space::Private => (4, format!("1 + i / {width} % 2")),
+    /// Runs `put` and then `take` on the array `stage`, in which each work-item has the place `at`
+    /// and room on both sides of it.
+    fn form(self, at: Place<'_>, put: &str, take: &str) -> Form {
+        let (width, stride) = (at.width, at.stride());
+        let skews = if at.layout == Layout::Packed { width } else { 1 };
+        let aligned = format!("__attribute__((aligned({})))", 2 * width.next_power_of_two());
+        let code = match self {
+            Space::Private => format!(
+                "ushort stage[4 * {stride}] {aligned};
+                 size_t offset = 1 + i / {width} % 2, skew = i % {skews};
+                 {put}
+                 {take}"
+            ),
+            Space::Local { items } => format!(
+                "#ifdef __EMBEDDED_PROFILE__
+                 enum {{ TURNS = {items} / {ITEMS_IN_ONE_KIB} }};
+                 #else
+                 enum {{ TURNS = 1 }};
+                 #endif
+                 local ushort stage[3 * {stride} * {items} / TURNS] {aligned};
+                 size_t offset = 3 * (get_local_id(0) / TURNS) + 1, skew = i % {skews};
+                 for (uint turn = 0; turn < TURNS; turn++) {{
+                     if (turn > 0) barrier(CLK_LOCAL_MEM_FENCE);
+                     if (get_local_id(0) % TURNS == turn) {{ {put} }}
+                     barrier(CLK_LOCAL_MEM_FENCE);
+                     if (get_local_id(0) % TURNS == turn) {{ {take} }}
+                 }}"
+            ),
         };
-        let skews = if layout == Layout::Packed { width } else { 1 };
-        let alignment = 2 * width.next_power_of_two();
-        let (space, len) = (self.name(), vectors * at.stride());
-        let code = format!(
-            "{space} ushort stage[{len}] __attribute__((aligned({alignment})));
-             size_t offset = {offset}, skew = i % {skews};"
-        );
-        (code, at)
+        Form::new(width, code).labelled(self.name())
     }
 }
 
 pub fn staged_load(layout: Layout, width: usize, space: Space) -> Form {
-    let (stage, at) = space.stage(layout, width);
-    let (write, load) = (at.write("x", "stage"), at.load_halves(space.name(), "stage"));
-    let code = format!("{stage}\n{write}\n{}\nr = {load};", space.barrier());
-    Form::new(width, code).labelled(space.name())
+    let at = Place { layout, width, offset: "offset", skew: "skew" };
+    let take = format!("r = {};", at.load_halves(space.name(), "stage"));
+    space.form(at, &at.write("x", "stage"), &take)
 }
 
 /// A neighbour that the store spoiled is copied to the guard after the results, where it shows.
 pub fn staged_store(layout: Layout, width: usize, space: Space, mode: &str) -> Form {
-    let (stage, at) = space.stage(layout, width);
+    let at = Place { layout, width, offset: "offset", skew: "skew" };
     let (store, read) = (at.store_halves(mode, "x", space.name(), "stage"), at.read("stage"));
-    let (poison, barrier) = (u16::from_ne_bytes([POISON; 2]), space.barrier());
-    let (index, stride) = (at.index(), at.stride());
-    let code = format!(
-        "{stage}
-         size_t before = {index} - 1, after = before + 1 + {stride};
-         for (uint k = 0; k < {stride} + 2; k++) stage[before + k] = {poison:#x};
-         {store}
-         {barrier}
-         r = {read};
-         ushort neighbour = stage[before] == {poison:#x} ? stage[after] : stage[before];
+    let (index, stride, poison) = (at.index(), at.stride(), u16::from_ne_bytes([POISON; 2]));
+    let put = format!(
+        "for (uint k = 0; k < {stride} + 2; k++) stage[{index} - 1 + k] = {poison:#x};
+         {store}"
+    );
+    let take = format!(
+        "r = {read};
+         ushort before = stage[{index} - 1], after = stage[{index} + {stride}];
+         ushort neighbour = before == {poison:#x} ? after : before;
          if (neighbour != {poison:#x}) out0[{width} * get_global_size(0)] = neighbour;"
     );
-    Form::new(width, code).labelled(space.name())
+    space.form(at, &put, &take)
 }

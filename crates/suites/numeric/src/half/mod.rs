@@ -39,7 +39,7 @@ fn operation(
 }
 
 fn load(layout: Layout) -> Case {
-    // With groups and blocks so small, 1 KiB of local and of constant memory is enough.
+    // With groups and blocks so small, an embedded device's 1 KiB of constant memory is enough.
     const ITEMS: usize = 8;
     let mut forms: Vec<Form> = Vec::new();
     for space in ["global", "constant"] {
