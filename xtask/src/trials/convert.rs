@@ -18,5 +18,6 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "vstore_half3_overruns_local", "half.vstore_half_rtn.f32")
         .saying("the guard bytes after the results of w3local"),
     on(Intel, "garbage_out_of_range", "convert.int.f32 convert.char.int"),
+    on(Intel, "compiler_is_embedded", "half.vstore_half.f32"),
     on(Intel, "conversions_flush", "convert.int_rtp.f32 convert.f32_rtp.f64"),
 ];

@@ -65,6 +65,10 @@ pub const FAULTS: &[Fault] = &[
         lanewise("convert_int@", &["float"], "int", change);
         lanewise("convert_char@", &["int"], "char", "r = clamp(x, -128, 127);");
     }),
+    // Kernels then take the paths that they have for small devices.
+    Fault::oddity("compiler_is_embedded", |_, _| {
+        prepend("__EMBEDDED_PROFILE__", "#define __EMBEDDED_PROFILE__ 1")
+    }),
     Fault::oddity("conversions_flush", |table, _| {
         change_device_info(
             table,
