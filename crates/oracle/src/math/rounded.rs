@@ -55,6 +55,8 @@ impl<F: Fn(Format, [f64; 3]) -> [f64; 2] + Send + Sync> Body for F {
     }
 }
 
+type Alternative = fn(Format, [f64; 3]) -> [f64; 2];
+
 /// An operation on `Type::Float`s, of which [`of`](Self::of) makes the one on another type.
 pub struct Rounded {
     ty: Type,
@@ -63,7 +65,7 @@ pub struct Rounded {
     pub results: Vec<Type>,
     body: Box<dyn Body>,
     /// Other legal results, which are seldom different.
-    alternatives: Vec<fn(Format, [f64; 3]) -> [f64; 2]>,
+    alternatives: Vec<Alternative>,
     /// Another legal result, which the filter must know too.
     rival: Option<Box<dyn Body>>,
     follows_default_rounding: bool,
@@ -89,7 +91,7 @@ impl Rounded {
         }
     }
 
-    pub(super) fn or(mut self, alternative: fn(Format, [f64; 3]) -> [f64; 2]) -> Rounded {
+    pub(super) fn or(mut self, alternative: Alternative) -> Rounded {
         self.alternatives.push(alternative);
         self
     }

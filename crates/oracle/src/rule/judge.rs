@@ -82,10 +82,10 @@ impl Judge<'_> {
                 }
                 let (first, last) = (&guesses[0], &guesses[self.results.len() - 1]);
                 let (mut greatest, mut undefined) = (0, 0);
-                for i in 0..len.min(BATCH) {
+                for (i, share) in shares.iter().enumerate().take(len) {
                     let is_undefined = |guess: &Guess| guess.patterns.get(i) == Pattern::UNDEFINED;
                     undefined += usize::from(is_undefined(first) & is_undefined(last));
-                    greatest = greatest.max(shares[i] as i64);
+                    greatest = greatest.max(*share as i64);
                 }
                 (greatest as u64, undefined)
             },

@@ -31,6 +31,13 @@ pub use bounded::common_cases;
 
 /// A sweep's program is large, and a full one takes long, so none is joined with another.
 fn case(operation: Operation, name: &str, ty: Type, family: &str) -> Case {
+    // The API's chapter on the embedded profile lets only operators do without infinities.
+    let is_operator = ["add", "subtract", "multiply", "divide", "reciprocal"].contains(&name);
+    let operation = if ty == Type::Float && !is_operator {
+        operation.always_with_infinities()
+    } else {
+        operation
+    };
     operation
         .built(Source::apart)
         .case(format!("math.{name}.{}", ty.label()), SPECIFICATION)
