@@ -55,7 +55,8 @@ impl Form {
 
 pub(super) fn program(operation: &Operation) -> String {
     let kernels = operation.forms.iter().map(|form| kernel(operation, form));
-    kernels.chain([constants::kernel(operation)]).collect::<Vec<String>>().join("\n")
+    let kernels: Vec<String> = kernels.chain([constants::kernel(operation)]).collect();
+    format!("{}{}", operation.preamble, kernels.join("\n"))
 }
 
 /// Every kernel takes an array for each operand and each result, and then `more`.

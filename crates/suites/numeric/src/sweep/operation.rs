@@ -21,6 +21,7 @@ pub struct Operation {
     pub(super) operands: Vec<Type>,
     pub(super) results: Vec<Type>,
     pub(super) code: String,
+    pub(super) preamble: &'static str,
     pub(super) forms: Vec<Form>,
     pub(super) is_scalar: [bool; 3],
     /// For each operand, its special values beyond those of its type.
@@ -57,6 +58,7 @@ impl Operation {
             results: results.into(),
             forms: WIDTHS.map(|width| Form::new(width, &code)).into(),
             code,
+            preamble: "",
             is_scalar: [false; 3],
             landmarks: Default::default(),
             specials: Default::default(),
@@ -77,6 +79,12 @@ impl Operation {
     /// and of the rest all that differs from it. Constants still use the operation's own code.
     pub fn forms(mut self, forms: impl IntoIterator<Item = Form>) -> Operation {
         self.forms = forms.into_iter().collect();
+        self
+    }
+
+    /// Whole lines at file scope, before the kernels. They also reach programs joined after this one.
+    pub fn preamble(mut self, lines: &'static str) -> Operation {
+        self.preamble = lines;
         self
     }
 
