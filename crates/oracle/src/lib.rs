@@ -2,11 +2,11 @@
 
 mod allowed;
 pub mod collective;
-pub mod convert;
-pub mod math;
 pub mod common;
 pub mod contraction;
+pub mod convert;
 pub mod geometric;
+pub mod math;
 pub mod reference;
 mod rounding;
 pub mod rule;

@@ -1,5 +1,5 @@
 //! Holds the rules of the common and geometric functions, and of contraction, to MPFR.
-#![cfg(all(unix, target_arch = "x86_64"))]
+#![cfg(all(unix, not(without_mpfr)))]
 
 use oracle::contraction::{Negated, multiply_add};
 use oracle::geometric::{Component, Function, Norm, Overload};

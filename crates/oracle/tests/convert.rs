@@ -1,6 +1,6 @@
 //! Holds the exact path of conversions to MPFR, and their filter to the exact path.
 
-#![cfg(all(unix, target_arch = "x86_64"))]
+#![cfg(all(unix, not(without_mpfr)))]
 
 use oracle::Rounding::{self, *};
 use oracle::Type::{self, *};

@@ -125,18 +125,24 @@ fn weigh_doubles(ulps: f64, scales: &Column<i64>, Guess { patterns, near, .. }: 
 fn weigh_by_operand(rule: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &mut Guess) {
     let (bound, Guess { patterns, near, .. }) = (rule.bound, guess);
     let outside = if rule.customary_limit.is_some() { Pattern::DOUBT } else { Pattern::UNDEFINED };
+    if bound.grows {
+        (0..BATCH).for_each(|i| near.weight[i] *= bound.ulps / bound.ulps_at(x[i]));
+    }
+    if let Some((error, _)) = bound.absolute {
+        for (weight, x) in near.weight.iter_mut().zip(x) {
+            *weight = if bound.absolute_at(*x).is_some() { 1.0 / error } else { *weight };
+        }
+    }
     let mut is_all_outside = true;
     for i in 0..BATCH {
-        let relative = near.weight[i] * bound.ulps / bound.ulps_at(x[i]);
         let is_outside = bound.leaves_out(x[i]) | bound.leaves_out(y[i]);
-        let weight = bound.absolute_at(x[i]).map_or(relative, |error| 1.0 / error);
-        near.weight[i] = if is_outside { f64::NAN } else { weight };
+        near.weight[i] = if is_outside { f64::NAN } else { near.weight[i] };
         patterns.set(i, Pattern::select(is_outside, outside, patterns.get(i)));
         is_all_outside &= is_outside;
     }
     if let Some(limit) = rule.customary_limit.filter(|_| is_all_outside) {
         near.high.fill(0.0);
-        near.weight.fill((1.0 - 1.01 * Near::MARGIN) / limit);
+        near.weight.fill((1.0 - Near::MARGIN) / limit.next_down());
         near.is_limit = true;
     }
 }

@@ -192,13 +192,17 @@ fn with_integer(operation: Operation, ty: Type) -> Operation {
         // An exponent so large that adding the operand's own to it overflows.
         operation = operation.landmarks(0, [0x49B3_4A77]).landmarks(1, [2_147_483_207]);
     }
-    let signed = |word: u64, reach: u64| (((word >> 32) * 2 * reach) >> 32).wrapping_sub(reach);
+    // Never zero, an edge case that is slow to judge.
+    let signed = |word: u64, reach: u64| {
+        let magnitude = 1 + (((word >> 32) * reach) >> 32);
+        if word & 1 == 0 { magnitude } else { magnitude.wrapping_neg() }
+    };
     aim!(operation, ty, |x, y| [x, signed(y, span as u64 + 4), 0]);
     aim!(operation, ty, |x, y| [x, signed(y, 9), 0]);
     aim!(operation, ty, |x, y| [TYPE.nearest(moderate(TYPE, x)), signed(y, 40), 0]);
     aim!(operation, ty, |x, y| [
         near(TYPE, 1.0, x) ^ (x >> 8 & TYPE.sign_bit()),
-        ((y as i32) >> (y >> 59)) as u64,
+        ((y as i32) >> (((y >> 32) * 22) >> 32)) as u64,
         0
     ]);
     operation

@@ -181,7 +181,8 @@ pub fn common_cases() -> Vec<Case> {
 fn with_half_prefix((name, function): (&'static str, Function)) -> Case {
     let customary_limit = match function {
         Sin | Cos => Some(1.0 + HALF_PREFIX_ULPS * f64::from(f32::EPSILON) / 2.0),
-        Tan => Some(f64::MAX),
+        // Anything but NaN.
+        Tan => Some(2.0 * f64::from(f32::MAX)),
         _ => None,
     };
     let reach = if customary_limit.is_some() { 65536.0 } else { f64::INFINITY };

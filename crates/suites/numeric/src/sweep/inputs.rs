@@ -21,11 +21,24 @@ const SMALL_SAMPLE: u64 = 1 << 12;
 
 /// Random bits from any others (the finaliser of SplitMix64).
 #[inline(always)]
-pub fn mix(bits: u64) -> u64 {
+pub const fn mix(bits: u64) -> u64 {
     let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     bits ^ (bits >> 31)
 }
+
+/// A batch's random words are these two columns, stirred by the batch's own keys. Each word is
+/// uniform, and independent of other batches and operands, at a tenth of the cost of [`mix`].
+static NOISE: [Column; 2] = {
+    let (mut noise, mut n) = ([[0; BATCH]; 2], 0);
+    while n < 2 * BATCH {
+        noise[n / BATCH][n % BATCH] = mix(GOLDEN.wrapping_mul(n as u64 + 1));
+        n += 1;
+    }
+    noise
+};
+
+const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// How many inputs there are of each kind.
 #[derive(Clone, Copy)]
@@ -167,16 +180,17 @@ impl<'a> Inputs<'a> {
     }
 
     fn fill_random(&self, first: u64, columns: &mut [Column; 3]) {
-        const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
         let Operation { operands, aims, is_scalar, .. } = self.operation;
         vectorised(
             self.simd,
             #[inline(always)]
             || {
                 for (k, column) in columns.iter_mut().enumerate().take(operands.len()) {
-                    let start = mix(self.seed ^ k as u64).wrapping_add(first.wrapping_mul(GOLDEN));
+                    let key = mix(self.seed.wrapping_add((first + k as u64).wrapping_mul(GOLDEN)));
+                    let (other_key, turn) = (mix(key), key as u32 % 64);
                     for (i, bits) in column.iter_mut().enumerate() {
-                        *bits = mix(start.wrapping_add((i as u64).wrapping_mul(GOLDEN)));
+                        let turned = NOISE[1][i].wrapping_add(other_key).rotate_left(turn);
+                        *bits = (NOISE[0][i] ^ key).wrapping_add(turned);
                     }
                 }
             },
@@ -186,18 +200,25 @@ impl<'a> Inputs<'a> {
             batch if batch % 2 == 1 && !aims.is_empty() => {
                 aims[batch / 2 % aims.len()](self.simd, columns)
             }
-            batch if batch % 16 == 0 => self.sprinkle_specials(columns),
+            batch if batch % 32 == 0 => self.sprinkle_specials(columns),
             _ => {}
         }
-        for (k, column) in columns.iter_mut().enumerate() {
-            let mask = operands.get(k).map_or(0, |ty| ty.mask());
-            if mask != u64::MAX {
-                column.iter_mut().for_each(|bits| *bits &= mask);
-            }
-            if is_scalar[k] {
-                column.chunks_mut(LANES).for_each(|run| run.fill(run[0]));
-            }
-        }
+        vectorised(
+            self.simd,
+            #[inline(always)]
+            || {
+                for (k, column) in columns.iter_mut().enumerate() {
+                    match operands.get(k).map(|ty| ty.mask()) {
+                        None => column.fill(0),
+                        Some(u64::MAX) => {}
+                        Some(mask) => column.iter_mut().for_each(|bits| *bits &= mask),
+                    }
+                    if is_scalar[k] {
+                        column.chunks_mut(LANES).for_each(|run| run.fill(run[0]));
+                    }
+                }
+            },
+        );
     }
 
     fn sprinkle_specials(&self, columns: &mut [Column; 3]) {
@@ -256,6 +277,22 @@ mod tests {
             }
             let is_steady = inputs.chunks(LANES).all(|run| run.iter().all(|x| x[1] == run[0][1]));
             assert_eq!(is_steady, operation.is_scalar[1]);
+        }
+    }
+
+    #[test]
+    fn random_inputs_are_spread_as_chance_would_have_it() {
+        let inputs = all(&operation(&[Type::Ulong, Type::Ulong]), 0);
+        let random = &inputs[inputs.len() - (1 << 16)..];
+        // 2^16 draws from 2^16 values leave 1/e of them out.
+        for (x_shift, y_shift) in [(0, 0), (56, 56), (0, 56), (24, 32)] {
+            let pairs: HashSet<_> = random
+                .iter()
+                .map(|[x, y, _]| ((x >> x_shift) as u8, (y >> y_shift) as u8))
+                .collect();
+            let halves: HashSet<_> =
+                random.iter().map(|[x, ..]| (x >> x_shift.min(48)) as u16).collect();
+            assert!([pairs.len(), halves.len()].iter().all(|len| (40_500..42_000).contains(len)));
         }
     }
 

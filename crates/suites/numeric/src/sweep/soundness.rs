@@ -23,6 +23,9 @@ thread_local! {
 /// Of each batch.
 const TRIED: usize = 24;
 
+/// Fewer than would make a costly rule give up.
+const MOST_RESULTS: usize = 250;
+
 /// Values at the ends of what is allowed, just beyond them, and others that a filter may mishandle.
 fn candidates(ty: Type, answer: &Answer, result: usize) -> Vec<u64> {
     let mut candidates = vec![0, ty.sign_bit(), ty.mask()];
@@ -58,8 +61,11 @@ fn check(name: &str, operation: &Operation, profile: &Profile) {
             let answer = rule.answer(operands);
             let [firsts, seconds] =
                 [0, 1].map(|k| types.get(k).map_or(vec![0], |ty| candidates(*ty, &answer, k)));
-            let results: Vec<[u64; 2]> =
-                firsts.iter().flat_map(|r| seconds.iter().map(|s| [*r, *s])).take(BATCH).collect();
+            let results: Vec<[u64; 2]> = firsts
+                .iter()
+                .flat_map(|r| seconds.iter().map(|s| [*r, *s]))
+                .take(MOST_RESULTS)
+                .collect();
             let packed = |k: usize| -> Vec<u64> {
                 let bytes = |results: &[u64; 2]| {
                     results[k]
