@@ -13,6 +13,8 @@ pub enum Language {
     C12,
     /// 2.0, or 3.0 on a device where the features of 2.0 are optional.
     C20,
+    /// As `C20`, but 1.2 on a device that has no more. For extensions with feature macros.
+    Newest,
 }
 
 impl Language {
@@ -20,8 +22,9 @@ impl Language {
         match self {
             Language::Default => "",
             Language::C12 => "-cl-std=CL1.2",
-            Language::C20 if device < Version(3, 0) => "-cl-std=CL2.0",
-            Language::C20 => "-cl-std=CL3.0",
+            Language::Newest if device < Version(2, 0) => "-cl-std=CL1.2",
+            Language::C20 | Language::Newest if device < Version(3, 0) => "-cl-std=CL2.0",
+            Language::C20 | Language::Newest => "-cl-std=CL3.0",
         }
     }
 }
