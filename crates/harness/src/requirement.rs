@@ -17,6 +17,8 @@ pub enum Requirement {
     Fp64,
     /// Correctly rounded division and square root of floats, as a build option.
     RoundedDivideAndSqrt,
+    /// Integer dot products of vectors, beside those of packed words.
+    VectorDotProduct,
     WorkGroupCollectives,
     NonUniformWorkGroups,
     /// Of the host, not of the device.
@@ -60,6 +62,13 @@ impl Requirement {
                 let config: cl_device_fp_config = device.get(named!(CL_DEVICE_SINGLE_FP_CONFIG))?;
                 Ok(config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0)
             }
+            Requirement::VectorDotProduct => {
+                let query = named!(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR);
+                Ok(device.has_extension("cl_khr_integer_dot_product")?
+                    && device.get::<cl_bitfield>(query)?
+                        & CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR
+                        != 0)
+            }
             Requirement::WorkGroupCollectives => {
                 optional_since_3_0(named!(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT))
             }
@@ -99,6 +108,7 @@ impl fmt::Display for Requirement {
             Requirement::Int64 => "64-bit integers",
             Requirement::Fp64 => "cl_khr_fp64",
             Requirement::RoundedDivideAndSqrt => "correctly rounded divide and sqrt",
+            Requirement::VectorDotProduct => "integer dot products of vectors",
             Requirement::WorkGroupCollectives => "work-group collective functions",
             Requirement::NonUniformWorkGroups => "non-uniform work-groups",
             Requirement::Windows => "Windows",
