@@ -1,5 +1,27 @@
-//! The group `integer`.
+//! The group `integer`: the operators and built-ins on integers.
 
-pub fn cases() -> Vec<harness::Case> {
-    Vec::new()
+mod aims;
+mod bit_fields;
+mod builtins;
+mod dot;
+mod mixed;
+mod operators;
+
+use harness::Case;
+use harness::oracle::Type;
+
+use crate::sweep::Operation;
+
+pub fn cases() -> Vec<Case> {
+    let operators = operators::cases().into_iter().chain(mixed::cases());
+    let builtins = builtins::cases().into_iter().chain(bit_fields::cases()).chain(dot::cases());
+    let operators = operators.map(|case| case.family("integer.operator"));
+    let builtins = builtins.map(|case| case.family("integer.builtin"));
+    operators.chain(builtins).chain([dot::capabilities()]).collect()
+}
+
+/// `claims` are tests of the Khronos suite's `test_integer_ops`.
+fn case(operation: Operation, name: &str, ty: Type, spec: &'static str, claims: &[&str]) -> Case {
+    let case = operation.case(format!("integer.{name}.{}", ty.name()), spec);
+    claims.iter().fold(case, |case, test| case.khronos(format!("test_integer_ops:{test}")))
 }
