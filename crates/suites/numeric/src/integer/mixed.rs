@@ -1,14 +1,12 @@
 //! Operators whose operands are converted first: a scalar beside a vector, or a small scalar.
-//!
-//! To save kernels, a case holds several expressions, and the scalar `z` chooses one.
 
 use harness::Case;
 use harness::oracle::Type;
-use harness::oracle::integer::{Format, Operator, unfiltered};
+use harness::oracle::integer::{Format, unfiltered};
 use harness::oracle::rule::{Answer, Profile, Span};
 
-use super::operators::{ARITHMETIC, BITWISE, COMPARISONS, Row, SHIFTS};
-use super::{aims, case};
+use super::operators::{ARITHMETIC, BITWISE, COMPARISONS, Row, assignable};
+use super::{aims, case, switch};
 use crate::sweep::{Form, Operation};
 
 const SPEC: &str = "OpenCL C 6.4.6";
@@ -69,9 +67,8 @@ pub fn cases() -> Vec<Case> {
             with_scalar("narrower_scalar", converted(ty, ty, ty, narrower), &[]);
         }
         if ty.bits() < 32 {
-            let rows = ARITHMETIC.into_iter().chain(BITWISE).chain(SHIFTS);
-            let expressions: Vec<Expression> = rows.map(|row| (row, [X, Y])).collect();
-            let scalar = Form::new(1, switch(&codes(&expressions)));
+            let expressions: Vec<Expression> = assignable().map(|row| (row, [X, Y])).collect();
+            let scalar = Form::new(1, choice(&codes(&expressions)));
             let operation = converted(ty, Type::Int, Type::Int, expressions).forms([scalar]);
             cases.push(case(operation, "promotion", ty, SPEC, &[]));
         }
@@ -84,18 +81,15 @@ fn codes(expressions: &[Expression]) -> Vec<String> {
     expressions.iter().map(code).collect()
 }
 
-fn switch(expressions: &[String]) -> String {
-    let arm = |(index, code): (usize, &String)| format!("case {index}: r = {code}; break;");
-    let arms: Vec<String> = expressions.iter().enumerate().map(arm).collect();
-    format!("switch (z % {}) {{ {} }}", expressions.len(), arms.join(" "))
+fn choice(expressions: &[String]) -> String {
+    switch("z", expressions.iter().map(|code| format!("r = {code};")).collect())
 }
 
 /// `x` and `y` are of type `ty`, and each expression is computed in `common`.
 fn converted(ty: Type, common: Type, result: Type, expressions: Vec<Expression>) -> Operation {
-    let (code, count) = (switch(&codes(&expressions)), expressions.len() as u64);
+    let (code, count) = (choice(&codes(&expressions)), expressions.len() as u64);
     let rule = move |_: &Profile| {
-        let with_rule =
-            |(row, operands): &Expression| (Operator::rule(row.operator, common), *operands);
+        let with_rule = |(row, operands): &Expression| (row.operator.rule(common), *operands);
         let rules: Vec<_> = expressions.iter().map(with_rule).collect();
         unfiltered(move |[x, y, z]| {
             let (rule, operands) = &rules[(z % count) as usize];
@@ -133,6 +127,6 @@ fn conditionals(ty: Type) -> Operation {
             Answer::of(Span::bits(if holds { then } else { otherwise } & ty.mask()))
         })
     };
-    let operation = Operation::new(&[ty, ty, Type::Uchar], &[ty], switch(&expressions), rule);
+    let operation = Operation::new(&[ty, ty, Type::Uchar], &[ty], choice(&expressions), rule);
     aims::usual(operation.specials(2, 0..expressions.len() as u64), ty)
 }

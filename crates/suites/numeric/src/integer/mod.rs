@@ -1,6 +1,7 @@
 //! The group `integer`: the operators and built-ins on integers.
 
 mod aims;
+mod assignments;
 mod bit_fields;
 mod builtins;
 mod dot;
@@ -13,7 +14,8 @@ use harness::oracle::Type;
 use crate::sweep::Operation;
 
 pub fn cases() -> Vec<Case> {
-    let operators = operators::cases().into_iter().chain(mixed::cases());
+    let operators =
+        operators::cases().into_iter().chain(assignments::cases()).chain(mixed::cases());
     let builtins = builtins::cases().into_iter().chain(bit_fields::cases()).chain(dot::cases());
     let operators = operators.map(|case| case.family("integer.operator"));
     let builtins = builtins.map(|case| case.family("integer.builtin"));
@@ -24,4 +26,11 @@ pub fn cases() -> Vec<Case> {
 fn case(operation: Operation, name: &str, ty: Type, spec: &'static str, claims: &[&str]) -> Case {
     let case = operation.case(format!("integer.{name}.{}", ty.name()), spec);
     claims.iter().fold(case, |case, test| case.khronos(format!("test_integer_ops:{test}")))
+}
+
+/// To save kernels, one case may hold several statements, of which a scalar operand chooses one.
+fn switch(operand: &str, statements: Vec<String>) -> String {
+    let arm = |(index, code): (usize, &String)| format!("case {index}: {code} break;");
+    let arms: Vec<String> = statements.iter().enumerate().map(arm).collect();
+    format!("switch ({operand} % {}) {{ {} }}", statements.len(), arms.join(" "))
 }

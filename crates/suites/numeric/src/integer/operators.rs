@@ -3,9 +3,9 @@
 use harness::Case;
 use harness::oracle::Type;
 use harness::oracle::integer::Operator::{self, *};
-use harness::oracle::integer::{Builtin, promoted, unfiltered};
+use harness::oracle::integer::{Builtin, promoted};
 use harness::oracle::relational::select;
-use harness::oracle::rule::{Answer, Profile, Span};
+use harness::oracle::rule::Profile;
 
 use super::{aims, case};
 use crate::relational::{conditions, truth, vector_forms};
@@ -53,7 +53,7 @@ pub const BITWISE: [Row; 3] = [
     row(Or, "or", "|", "OpenCL C 6.5.6", "logic"),
     row(Xor, "xor", "^", "OpenCL C 6.5.6", "logic"),
 ];
-pub const SHIFTS: [Row; 2] = [
+const SHIFTS: [Row; 2] = [
     row(ShiftLeft, "shift_left", "<<", "OpenCL C 6.5.10", "shift"),
     row(ShiftRight, "shift_right", ">>", "OpenCL C 6.5.10", "shift"),
 ];
@@ -74,9 +74,13 @@ const UNARY: [Row; 4] = [
     row(Plus, "plus", "+", "OpenCL C 6.5.2", ""),
 ];
 
+/// The operators that have a compound assignment.
+pub fn assignable() -> impl Iterator<Item = Row> {
+    ARITHMETIC.into_iter().chain(BITWISE).chain(SHIFTS)
+}
+
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
-    let assignable = || ARITHMETIC.into_iter().chain(BITWISE).chain(SHIFTS);
     cases.extend(assignable().flat_map(|row| Type::INTEGERS.map(|ty| binary(row, ty))).flatten());
     cases.extend(SHIFTS.into_iter().flat_map(|row| Type::INTEGERS.map(|ty| by_scalar(row, ty))));
     cases.extend(
@@ -84,10 +88,6 @@ pub fn cases() -> Vec<Case> {
     );
     cases.extend(UNARY.into_iter().flat_map(|row| Type::INTEGERS.map(|ty| unary(row, ty))));
     cases.extend(Type::INTEGERS.into_iter().flat_map(conditionals));
-    cases.extend(
-        assignable().flat_map(|row| Type::INTEGERS.map(|ty| assignment(row, ty))).flatten(),
-    );
-    cases.extend(Type::INTEGERS.into_iter().flat_map(steps));
     cases
 }
 
@@ -115,44 +115,22 @@ fn aimed(operation: Operation, operator: Operator, ty: Type) -> Operation {
     }
 }
 
-/// The operation and what ends its name; or two, where scalars have a rule of their own.
-fn by_promotion(operator: Operator, ty: Type, code: &str) -> Vec<(Operation, &'static str)> {
-    let plain = Operation::new(&[ty, ty], &[ty], code, move |_| operator.rule(ty));
-    let plain = aimed(plain, operator, ty);
+/// One case, or two where scalars have a rule of their own.
+fn binary(row: Row, ty: Type) -> Vec<Case> {
+    let (operator, code) = (row.operator, format!("r = x {} y;", row.symbol));
+    let named = |operation: Operation, name: &str| {
+        claiming(aimed(operation, operator, ty), name, ty, row.spec, row.khronos)
+    };
+    let plain = Operation::new(&[ty, ty], &[ty], &code, move |_| operator.rule(ty));
     if promoted(operator, ty).is_none() {
-        return vec![(plain, "")];
+        return vec![named(plain, row.name)];
     }
     let rule = move |_: &Profile| promoted(operator, ty).expect("it was there just now");
-    let scalar = Operation::new(&[ty, ty], &[ty], code, rule).forms([Form::new(1, code)]);
-    vec![(plain.forms(vector_forms(code)), ""), (aimed(scalar, operator, ty), "_promoted")]
-}
-
-fn binary(row: Row, ty: Type) -> Vec<Case> {
-    let operations = by_promotion(row.operator, ty, &format!("r = x {} y;", row.symbol));
-    let named = |(operation, ending)| {
-        claiming(operation, &format!("{}{ending}", row.name), ty, row.spec, row.khronos)
-    };
-    operations.into_iter().map(named).collect()
-}
-
-fn assignment(row: Row, ty: Type) -> Vec<Case> {
-    let claims: &[&str] = match row.operator {
-        Add => &["integer_addAssign"],
-        Subtract => &["integer_subtractAssign"],
-        Multiply => &["integer_multiplyAssign"],
-        Divide => &["integer_divideAssign"],
-        Remainder => &["integer_moduloAssign"],
-        And => &["integer_andAssign"],
-        Or => &["integer_orAssign"],
-        Xor => &["integer_exclusiveOrAssign"],
-        _ => &[],
-    };
-    let operations = by_promotion(row.operator, ty, &format!("r = x; r {}= y;", row.symbol));
-    let named = |(operation, ending): (Operation, &str)| {
-        let name = format!("{}_assign{ending}", row.name);
-        case(operation.full(FULL_OF_THE_REST), &name, ty, "OpenCL C 6.5.15", claims)
-    };
-    operations.into_iter().map(named).collect()
+    let scalar = Operation::new(&[ty, ty], &[ty], &code, rule).forms([Form::new(1, &code)]);
+    vec![
+        named(plain.forms(vector_forms(&code)), row.name),
+        named(scalar, &format!("{}_promoted", row.name)),
+    ]
 }
 
 fn by_scalar(row: Row, ty: Type) -> Case {
@@ -196,29 +174,4 @@ fn conditionals(ty: Type) -> [Case; 3] {
         (by_vector, "conditional_by_vector", None),
     ]
     .map(|(operation, name, kind)| claiming(operation, name, ty, "OpenCL C 6.5.9", kind))
-}
-
-/// The first result is the variable afterwards, and the second the value of the expression.
-fn steps(ty: Type) -> [Case; 4] {
-    [
-        ("pre_increment", "++r", Add, true),
-        ("post_increment", "r++", Add, false),
-        ("pre_decrement", "--r", Subtract, true),
-        ("post_decrement", "r--", Subtract, false),
-    ]
-    .map(|(name, expression, operator, gives_new)| {
-        let rule = move |_: &Profile| {
-            let step = operator.rule(ty);
-            unfiltered(move |[x, ..]| {
-                let mut answer: Answer = step.answer([x, 1, 0]);
-                for [new, given] in &mut answer.outcomes {
-                    *given = if gives_new { *new } else { Span::bits(x) };
-                }
-                answer
-            })
-        };
-        let operation = Operation::new(&[ty], &[ty, ty], format!("r = x; s = {expression};"), rule);
-        let claim = if operator == Add { "unary_ops_increment" } else { "unary_ops_decrement" };
-        case(operation, name, ty, "OpenCL C 6.5.3", &[claim, "unary_ops_full"])
-    })
 }
