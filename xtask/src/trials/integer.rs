@@ -6,7 +6,7 @@ use crate::drivers::Driver::Intel;
 pub const TRIALS: &[Trial] = &[
     on(Intel, "shift_count_has_five_bits", "integer.shift_right.long --no-join"),
     on(Intel, "comparison_subtracts", "integer.less_equal.short --no-join"),
-    on(Intel, "mad_sat_wraps_product", "integer.mad_sat.long --no-join"),
+    on(Intel, "mad_sat_saturates_twice", "integer.mad_sat.short --no-join"),
     on(Intel, "mul_hi_drops_carry", "integer.mul_hi.ulong --no-join"),
     on(Intel, "clz_of_zero_is_32", "integer.clz.ushort --no-join"),
     on(Intel, "hadd_rounds_toward_zero", "integer.hadd.char --no-join"),

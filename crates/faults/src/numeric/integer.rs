@@ -52,8 +52,13 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("comparison_subtracts", |table, _| {
         infix(table, "<=", |a, b| format!("({a} - {b} <= (char)0)"))
     }),
-    Fault::bug("mad_sat_wraps_product", |_, _| {
-        lanewise("mad_sat", &["long"; 3], "long", "r = add_sat(as_long((ulong)x * y), z);")
+    Fault::bug("mad_sat_saturates_twice", |_, _| {
+        lanewise(
+            "mad_sat",
+            &["short"; 3],
+            "short",
+            "r = clamp(clamp(x * y, -32768, 32767) + z, -32768, 32767);",
+        )
     }),
     Fault::bug("mul_hi_drops_carry", |_, _| {
         lanewise(
