@@ -4,7 +4,7 @@ use super::edges::{Edge, Flavour, edge};
 use super::{is_signalling, near};
 use crate::Type;
 use crate::reference::{Function, Real, narrow, wide};
-use crate::rule::{Answer, Column, Guess, Measure, Operands, Rule, Span};
+use crate::rule::{Answer, Column, Guess, Measure, Operands, Results, Rule, Span};
 use crate::simd::Simd;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -154,6 +154,10 @@ impl Rule for Bounded {
 
     fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {
         near::guess(self, simd, operands, guesses);
+    }
+
+    fn glance(&self, simd: Simd, first: u32, results: &[Results<'_>]) -> Option<f64> {
+        near::glance(self, simd, first, results)
     }
 
     fn is_costly(&self) -> bool {

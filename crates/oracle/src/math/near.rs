@@ -1,24 +1,24 @@
 //! The filter of a [`Bounded`] rule: turns a reference's approximations into guesses.
 
 use super::{Bound, Bounded, Flavour, decode};
-use crate::Type;
 use crate::reference::{Function, narrow, wide};
-use crate::rule::{BATCH, Column, Guess, Near, Pattern};
+use crate::rule::{Aligned, BATCH, Column, Guess, Near, Pattern, Results};
 use crate::simd::{Simd, vectorised};
+use crate::{Type, with_constant_float};
 
 pub(super) fn guess(rule: &Bounded, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {
-    let (mut x, mut y) = ([0.0; BATCH], None);
+    let (mut x, mut y) = (Aligned([0.0; BATCH]), None);
     vectorised(
         simd,
         #[inline(always)]
         || {
-            decode(rule.ty, &operands[0], &mut x);
+            decode(rule.ty, &operands[0], &mut x.0);
             if let Some(ty) = rule.second_operand() {
-                decode(ty, &operands[1], y.insert([0.0; BATCH]));
+                decode(ty, &operands[1], &mut y.insert(Aligned([0.0; BATCH])).0);
             }
         },
     );
-    let (x, y) = (&x, y.as_ref().unwrap_or(&x));
+    let (x, y) = (&x.0, &y.as_ref().unwrap_or(&x).0);
     let ulps = rule.customary_ulps.unwrap_or(rule.bound.ulps);
     for (function, guess) in [rule.function].into_iter().chain(rule.second).zip(guesses) {
         (guess.has_near, guess.near.is_limit) = (true, false);
@@ -56,34 +56,112 @@ fn power_of_two(exponent: i64) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
-#[inline(always)]
-fn weigh(rule: &Bounded, ulps: f64, Guess { patterns, near, .. }: &mut Guess) {
-    let (ty, greatest) = (rule.ty, rule.ty.greatest_exponent());
-    let (least_normal, last_binade) = (power_of_two(1 - greatest), power_of_two(greatest));
-    let per_binade = power_of_two(i64::from(ty.precision()) - 1) / ulps;
-    let flushed_below =
-        if rule.flushes { least_normal * (1.0 - 2.0 * narrow::FILTER_ERROR) } else { 0.0 };
-    let (sign_shift, mask, infinity) = (64 - ty.bits(), ty.mask(), ty.infinity());
-    let (sign_bit, nan, zero) = (ty.sign_bit(), Pattern::nan(ty), Pattern::either_zero(ty));
-    for i in 0..BATCH {
-        let value = near.high[i];
-        // Near a power of two the true value may lie on either side: take the smaller ulp.
-        let least = value.abs() * (1.0 - 2.0 * narrow::FILTER_ERROR);
-        let clamped = if least > least_normal { least } else { least_normal };
-        let clamped = if clamped < last_binade { clamped } else { last_binade };
+/// Turns values of a narrow reference into weights and patterns.
+#[derive(Clone, Copy)]
+struct Scales {
+    ty: Type,
+    least_normal: f64,
+    last_binade: f64,
+    per_binade: f64,
+    flushed_below: f64,
+}
+
+/// Near a power of two the true value may lie on either side, so the smaller ulp is taken.
+const SHRINK: f64 = 1.0 - 2.0 * narrow::FILTER_ERROR;
+
+impl Scales {
+    #[inline(always)]
+    fn new(ty: Type, ulps: f64, flushes: bool) -> Scales {
+        let least_normal = power_of_two(1 - ty.greatest_exponent());
+        Scales {
+            ty,
+            least_normal,
+            last_binade: power_of_two(ty.greatest_exponent()),
+            per_binade: power_of_two(i64::from(ty.precision()) - 1) / ulps,
+            flushed_below: if flushes { least_normal * SHRINK } else { 0.0 },
+        }
+    }
+
+    /// An infinite or NaN value spoils the share by itself, and a declined one is too far off.
+    #[inline(always)]
+    fn weight(self, value: f64) -> f64 {
+        let least = value.abs() * SHRINK;
+        let clamped = if least > self.least_normal { least } else { self.least_normal };
+        let clamped = if clamped < self.last_binade { clamped } else { self.last_binade };
         let per_value =
             f64::from_bits(2 * 1f64.to_bits() - (clamped.to_bits() & f64::INFINITY.to_bits()));
-        // An infinite or NaN value spoils the share by itself, and a declined one is too far off.
-        near.weight[i] = if value == 0.0 { f64::NAN } else { per_value * per_binade };
-
-        let sign = (value.to_bits() >> sign_shift) & sign_bit;
-        let overflows = (least >= 2.0 * last_binade) & (value != narrow::DECLINED);
-        let pattern = Pattern::select(value.abs() < flushed_below, zero, Pattern::DOUBT);
-        let pattern = Pattern::select(value == 0.0, Pattern { bits: sign, care: mask }, pattern);
-        let pattern =
-            Pattern::select(overflows, Pattern { bits: sign | infinity, care: mask }, pattern);
-        patterns.set(i, Pattern::select(value.is_nan(), nan, pattern));
+        if value == 0.0 { f64::NAN } else { per_value * self.per_binade }
     }
+
+    #[inline(always)]
+    fn pattern(self, value: f64) -> Pattern {
+        let ty = self.ty;
+        let sign = (value.to_bits() >> (64 - ty.bits())) & ty.sign_bit();
+        let overflows =
+            (value.abs() * SHRINK >= 2.0 * self.last_binade) & (value != narrow::DECLINED);
+        let pattern = Pattern::select(
+            value.abs() < self.flushed_below,
+            Pattern::either_zero(ty),
+            Pattern::DOUBT,
+        );
+        let pattern = Pattern::select(value == 0.0, Pattern::bits(ty, sign), pattern);
+        let pattern = Pattern::select(overflows, Pattern::bits(ty, sign | ty.infinity()), pattern);
+        Pattern::select(value.is_nan(), Pattern::nan(ty), pattern)
+    }
+}
+
+#[inline(always)]
+fn weigh(rule: &Bounded, ulps: f64, Guess { patterns, near, .. }: &mut Guess) {
+    with_constant_float!(rule.ty, TYPE => {
+        let scales = Scales::new(TYPE, ulps, rule.flushes);
+        for i in 0..BATCH {
+            near.weight[i] = scales.weight(near.high[i]);
+            patterns.set(i, scales.pattern(near.high[i]));
+        }
+    })
+}
+
+/// What [`guess`] and a judge do together, in one pass and with none of their columns.
+pub(super) fn glance(rule: &Bounded, simd: Simd, first: u32, forms: &[Results<'_>]) -> Option<f64> {
+    const TYPE: Type = Type::Float;
+    let last = first.checked_add(BATCH as u32)?;
+    let is_plain =
+        rule.ty == TYPE && rule.second.is_none() && rule.bound == Bound::ulps(rule.bound.ulps);
+    // Zero and infinity each start a binade.
+    if !is_plain || first.wrapping_sub(1) >> 23 != last >> 23 {
+        return None;
+    }
+    let (mut x, mut values) = (Aligned([0.0; BATCH]), Aligned([0.0; BATCH]));
+    vectorised(
+        simd,
+        #[inline(always)]
+        || {
+            x.0.iter_mut().zip(first..).for_each(|(x, bits)| *x = f32::from_bits(bits).into());
+        },
+    );
+    narrow::approximate(simd, rule.function, &x.0, &x.0, &mut values.0);
+    let greatest = |form: &Results<'_>| {
+        vectorised(
+            simd,
+            #[inline(always)]
+            || {
+                let scales = Scales::new(TYPE, rule.bound.ulps, rule.flushes);
+                let pairs = || bytemuck::cast_slice::<u8, f32>(form.bytes[0]).iter().zip(&values.0);
+                let share = |result: f32, value: f64| {
+                    ((f64::from(result) - value) * scales.weight(value)).abs().to_bits() as i64
+                };
+                if scales.pattern(values.0[0]) == Pattern::DOUBT {
+                    return pairs()
+                        .fold(0, |greatest, (result, value)| greatest.max(share(*result, *value)));
+                }
+                pairs().fold(0, |greatest, (result, value)| {
+                    let is_accepted = scales.pattern(*value).accepts(result.to_bits().into());
+                    greatest.max(if is_accepted { 0 } else { share(*result, *value) })
+                })
+            },
+        )
+    };
+    forms.iter().map(greatest).max().map(|bits| f64::from_bits(bits as u64))
 }
 
 /// Scales each value so that its ulp is near one, where nothing overflows or underflows.

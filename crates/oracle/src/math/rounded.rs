@@ -2,7 +2,7 @@
 
 use super::{decode, is_signalling};
 use crate::rule::{
-    Answer, Arithmetic, BATCH, Column, Guess, Operands, Pattern, Patterns, Rule, Span,
+    Aligned, Answer, Arithmetic, BATCH, Column, Guess, Operands, Pattern, Patterns, Rule, Span,
 };
 use crate::simd::{Simd, vectorised};
 use crate::{Rounding, Type, with_constant_float};
@@ -186,7 +186,8 @@ impl Rule for Rounded {
 
     fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {
         let format = self.formats().next().expect("there is a rounding");
-        let (mut values, mut results) = ([[0.0; BATCH]; 3], [[0.0; BATCH]; 2]);
+        let mut columns = Aligned(([[0.0; BATCH]; 3], [[0.0; BATCH]; 2]));
+        let (values, results) = &mut columns.0;
         vectorised(
             simd,
             #[inline(always)]
@@ -196,15 +197,15 @@ impl Rule for Rounded {
                 }
             },
         );
-        self.body.many(simd, format, &values, &mut results);
-        for ((ty, results), guess) in self.results.iter().zip(&results).zip(guesses.iter_mut()) {
+        self.body.many(simd, format, values, results);
+        for ((ty, results), guess) in self.results.iter().zip(&*results).zip(guesses.iter_mut()) {
             encode(simd, *ty, format.rounding, results, &mut guess.patterns);
         }
 
         let first = &mut guesses[0];
         first.has_others = self.results == [self.ty] && (self.rival.is_some() || format.flushes);
         if let Some(rival) = &self.rival {
-            rival.many(simd, format, &values, &mut results);
+            rival.many(simd, format, values, results);
             encode(simd, self.ty, format.rounding, &results[0], &mut first.others);
         }
         if first.has_others && format.flushes {

@@ -1,7 +1,7 @@
 //! Takes results through a rule's filter, and what that doubts through its exact path.
 
 use super::tally::RANGES;
-use super::{BATCH, Column, Guess, Near, Pattern, Rule, Sighting, Tally, Worst};
+use super::{BATCH, Column, Guess, Near, Pattern, Patterns, Rule, Sighting, Tally, Worst};
 use crate::simd::{Simd, vectorised};
 use crate::{Type, with_constant_float};
 
@@ -43,9 +43,28 @@ impl Scratch {
 }
 
 const ACCEPTED: u64 = (1.0 - Near::MARGIN).to_bits();
+/// An error below this share of the bound is not kept as a worst one.
+const NEGLIGIBLE: u64 = (1.0f64 / 65536.0).to_bits();
 const DOUBTED: u64 = f64::INFINITY.to_bits();
 
 impl Judge<'_> {
+    /// Accepts what `forms` gave for consecutive operands, if a glance finds nothing to look into.
+    pub fn accepts_at_a_glance(
+        &self,
+        first: u32,
+        forms: &[Results<'_>],
+        tally: &mut Tally,
+    ) -> bool {
+        let Some(share) = self.rule.glance(self.simd, first, forms) else { return false };
+        let worst = tally.ranges()[(first >> (32 - RANGES.ilog2())) as usize].share.to_bits();
+        let is_plain = share.to_bits() <= worst.clamp(NEGLIGIBLE, ACCEPTED);
+        if is_plain {
+            let checks = |form: &Results<'_>| form.times * (form.bytes[0].len() / 4) as u64;
+            tally.checks += forms.iter().map(checks).sum::<u64>();
+        }
+        is_plain
+    }
+
     /// Judges what each of `forms` gave for the operands in `scratch`, which are at `place` onward.
     pub fn batch(
         &self,
@@ -55,21 +74,64 @@ impl Judge<'_> {
         tally: &mut Tally,
     ) {
         self.rule.guess(self.simd, &scratch.operands, &mut scratch.guesses);
+        let len = forms[0].bytes[0].len() / self.results[0].bytes();
+        let defined = self.count_defined(&scratch.guesses, len);
         for form in forms {
-            let len = form.bytes[0].len() / self.results[0].bytes();
-            let (greatest, undefined) = self.screen(scratch, form, len);
-            tally.checks += form.times * (len - undefined) as u64;
+            tally.checks += form.times * defined;
+            if self.all_match(&scratch.guesses, form) {
+                continue;
+            }
+            let greatest = self.screen(scratch, form, len);
             if greatest > ACCEPTED {
                 self.examine(scratch, place, form, len, tally);
             }
-            if greatest > 0 && scratch.guesses[0].has_near && !scratch.guesses[0].near.is_limit {
+            if greatest > NEGLIGIBLE
+                && scratch.guesses[0].has_near
+                && !scratch.guesses[0].near.is_limit
+            {
                 self.keep_worst(scratch, len, greatest, tally);
             }
         }
     }
 
-    /// Fills the results and the shares. Returns the greatest share, and how many inputs are undefined.
-    fn screen(&self, scratch: &mut Scratch, form: &Results<'_>, len: usize) -> (u64, usize) {
+    fn count_defined(&self, guesses: &[Guess; 2], len: usize) -> u64 {
+        let (first, last) = (&guesses[0].patterns, &guesses[self.results.len() - 1].patterns);
+        let is_defined =
+            |i: usize| (first.get(i) != Pattern::UNDEFINED) | (last.get(i) != Pattern::UNDEFINED);
+        vectorised(
+            self.simd,
+            #[inline(always)]
+            || (0..len.min(BATCH)).map(|i| u64::from(is_defined(i))).sum(),
+        )
+    }
+
+    /// The usual case of an exact operation, which needs no shares.
+    fn all_match(&self, guesses: &[Guess; 2], form: &Results<'_>) -> bool {
+        #[inline(always)]
+        fn of<T: bytemuck::Pod + Into<u64>>(patterns: &Patterns, bytes: &[u8]) -> bool {
+            let results = bytemuck::cast_slice::<u8, T>(bytes).iter().zip(0..BATCH);
+            results.fold(0, |any, (result, i)| {
+                any | ((*result).into() & patterns.get(i).care ^ patterns.get(i).bits)
+            }) == 0
+        }
+        let matches = |((ty, guess), bytes): ((&Type, &Guess), &[u8])| {
+            !guess.has_near
+                && vectorised(
+                    self.simd,
+                    #[inline(always)]
+                    || match ty.bytes() {
+                        1 => of::<u8>(&guess.patterns, bytes),
+                        2 => of::<u16>(&guess.patterns, bytes),
+                        4 => of::<u32>(&guess.patterns, bytes),
+                        _ => of::<u64>(&guess.patterns, bytes),
+                    },
+                )
+        };
+        self.results.iter().zip(guesses).zip(form.bytes).all(matches)
+    }
+
+    /// Fills the results and the shares, and returns the greatest share.
+    fn screen(&self, scratch: &mut Scratch, form: &Results<'_>, len: usize) -> u64 {
         let Scratch { results, shares, guesses, .. } = scratch;
         vectorised(
             self.simd,
@@ -80,14 +142,7 @@ impl Judge<'_> {
                     widen(*ty, form.bytes[index], &mut results[index]);
                     raise_shares(*ty, &guesses[index], &results[index], shares);
                 }
-                let (first, last) = (&guesses[0], &guesses[self.results.len() - 1]);
-                let (mut greatest, mut undefined) = (0, 0);
-                for (i, share) in shares.iter().enumerate().take(len) {
-                    let is_undefined = |guess: &Guess| guess.patterns.get(i) == Pattern::UNDEFINED;
-                    undefined += usize::from(is_undefined(first) & is_undefined(last));
-                    greatest = greatest.max(*share as i64);
-                }
-                (greatest as u64, undefined)
+                shares[..len].iter().fold(0, |greatest, share| greatest.max(*share as i64)) as u64
             },
         )
     }
@@ -145,7 +200,7 @@ impl Judge<'_> {
             return;
         }
         for (i, (operand, share)) in operands.iter().zip(&scratch.shares).enumerate() {
-            if *share > ranges[range(*operand)].share.to_bits() {
+            if *share > ranges[range(*operand)].share.to_bits().max(NEGLIGIBLE) {
                 ranges[range(*operand)] = scratch.at(i);
             }
         }

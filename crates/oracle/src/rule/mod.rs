@@ -26,6 +26,10 @@ pub const BATCH: usize = 384;
 
 pub type Column<T = u64> = [T; BATCH];
 
+/// Vector instructions are slow on a column that straddles cache lines.
+#[repr(align(64))]
+pub struct Aligned<T>(pub T);
+
 /// The bits of each operand; zero for one that the operation lacks.
 pub type Operands = [u64; 3];
 
@@ -36,6 +40,12 @@ pub trait Rule: Send + Sync {
     /// Fills a guess for each result. It must accept nothing that [`answer`](Self::answer) refuses
     /// or remarks on, and should accept nearly all that drivers give, as the exact path is slow.
     fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]);
+
+    /// A quicker filter for the consecutive 32-bit operands from `first` on, if the rule has one: the
+    /// greatest error of `results` as a share of the bound, were they taken through a guess.
+    fn glance(&self, _simd: Simd, _first: u32, _results: &[Results<'_>]) -> Option<f64> {
+        None
+    }
 
     /// Whether an answer takes so long that a judge should stop counting many wrong results.
     fn is_costly(&self) -> bool {

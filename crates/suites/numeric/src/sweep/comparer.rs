@@ -80,11 +80,17 @@ impl Claim {
 pub fn true_sums(results: &[u8], forms: usize) -> Vec<u32> {
     let words: &[u32] = bytemuck::cast_slice(results);
     let sums_of = |form: &[u32]| {
-        let differences =
-            (0u32..).zip(form).zip(words).filter(|((_, other), first)| other != first);
-        differences.fold([0u32; 3], |[count, places, bits], ((place, other), _)| {
-            [count + 1, places.wrapping_add(place), bits.wrapping_add(*other)]
-        })
+        // Most pieces are equal, which is quicker to see of a whole piece.
+        const PIECE: usize = 1024;
+        let pieces = form.chunks(PIECE).zip(words.chunks(PIECE)).zip((0u32..).step_by(PIECE));
+        let unequal = pieces.filter(|((other, first), _)| other != first);
+        let all = unequal.flat_map(|((other, first), start)| (start..).zip(other).zip(first));
+        all.filter(|((_, other), first)| other != first).fold(
+            [0u32; 3],
+            |[count, places, bits], ((place, other), _)| {
+                [count + 1, places.wrapping_add(place), bits.wrapping_add(*other)]
+            },
+        )
     };
     words.par_chunks(words.len() / forms).flat_map_iter(sums_of).collect()
 }

@@ -61,10 +61,26 @@ impl<'a> Findings<'a> {
             .enumerate()
             .map(|(form, fetched)| results(form, fetched.times, &fetched.views))
             .collect();
-        self.tally_of(t, block.len(), &|place, columns| inputs.fill(block, place, columns), &forms)
+        let is_in_turn = !block.is_sample && self.judge.operands == [Type::Float];
+        let first = is_in_turn.then_some(block.indices.start as u32);
+        self.tally_of(
+            t,
+            block.len(),
+            first,
+            &|place, columns| inputs.fill(block, place, columns),
+            &forms,
+        )
     }
 
-    fn tally_of(&self, t: &Test<'_>, len: usize, fill: Fill<'_>, forms: &[Results<'_>]) -> Tally {
+    /// `first` is there if the operands are consecutive floats.
+    fn tally_of(
+        &self,
+        t: &Test<'_>,
+        len: usize,
+        first: Option<u32>,
+        fill: Fill<'_>,
+        forms: &[Results<'_>],
+    ) -> Tally {
         let (judge, known) = (self.judge, &self.tally.worst);
         let start =
             || (Scratch::new(), Vec::new(), Tally { worst: known.clone(), ..Tally::default() });
@@ -72,9 +88,14 @@ impl<'a> Findings<'a> {
             start,
             |(mut scratch, mut distinct, mut tally), batch| {
                 let places = batch * BATCH..len.min((batch + 1) * BATCH);
-                fill(places.start, &mut scratch.operands);
                 find_distinct(judge.results, forms, &places, &mut distinct);
-                judge.batch(&mut scratch, places.start, &distinct, &mut tally);
+                let first = first.map(|first| first + places.start as u32);
+                if !first
+                    .is_some_and(|first| judge.accepts_at_a_glance(first, &distinct, &mut tally))
+                {
+                    fill(places.start, &mut scratch.operands);
+                    judge.batch(&mut scratch, places.start, &distinct, &mut tally);
+                }
                 (scratch, distinct, tally)
             },
         );
@@ -100,7 +121,7 @@ impl<'a> Findings<'a> {
         views: Vec<View<'_, u8>>,
         describe: &dyn Fn(usize) -> String,
     ) {
-        let tally = self.tally_of(t, len, fill, &[results(0, 1, &views)]);
+        let tally = self.tally_of(t, len, None, fill, &[results(0, 1, &views)]);
         // The Khronos suite has no constants, and so demands nothing more of them.
         let tally = Tally { unusual: 0, first_unusual: None, ..tally };
         let variant = Variant { form: Some(constants::NAME.into()), inputs: None };
@@ -128,7 +149,10 @@ impl<'a> Findings<'a> {
             });
             let error = answer.measures[result].map(|measure| {
                 let ulps = t.parallel(|| measure.ruler.error(sighting.results[result]));
-                format!(", an error of {ulps:.2} ulp where {} are allowed", measure.bound as f32)
+                format!(
+                    ", an error of {:?} ulp where {:?} are allowed",
+                    ulps as f32, measure.bound as f32
+                )
             });
             self.shown.push(line + &error.unwrap_or_default());
             self.first_variant.get_or_insert(variant);
@@ -244,6 +268,11 @@ fn find_distinct<'v>(
     for form in forms {
         let mut bytes = form.bytes;
         for (bytes, ty) in bytes.iter_mut().zip(types) {
+            if forms.len() == 1 && *PF {
+                prefetch(bytes.get(
+                    (places.start + 2 * BATCH) * ty.bytes()..(places.end + 2 * BATCH) * ty.bytes(),
+                ));
+            }
             *bytes = &bytes[places.start * ty.bytes()..places.end * ty.bytes()];
         }
         match distinct
@@ -254,4 +283,18 @@ fn find_distinct<'v>(
             None => distinct.push(Results { bytes, ..*form }),
         }
     }
+}
+
+static PF: std::sync::LazyLock<bool> =
+    std::sync::LazyLock::new(|| std::env::var("X_NOPF").is_err());
+/// Results come from memory in bursts, between which a processor's own prefetching stops.
+fn prefetch(bytes: Option<&[u8]>) {
+    #[cfg(target_arch = "x86_64")]
+    for line in bytes.unwrap_or_default().chunks(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: a prefetch changes nothing, and every x86-64 processor has it.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = bytes;
 }

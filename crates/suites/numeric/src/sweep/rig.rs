@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Kernel, NdRange, POISON, Pending, Queue, named};
 use harness::oracle::Type;
-use harness::oracle::rule::{BATCH, Column};
+use harness::oracle::rule::{Aligned, BATCH, Column};
 use harness::oracle::simd::vectorised;
 use harness::{Argument, Buffer, Result, Test, Value, set_arguments};
 use rayon::prelude::*;
@@ -114,10 +114,10 @@ impl Rig {
         let hosts = types.iter().map(|ty| self.host_block(t, self.block_len * ty.bytes()));
         let mut hosts: Vec<Host<u8>> = hosts.collect::<Result<_>>()?;
         let fill_chunk = |(chunk, mut arrays): (usize, Vec<&mut [u8]>)| {
-            let mut columns = [[0; BATCH]; 3];
+            let Aligned(columns) = &mut Aligned([[0; BATCH]; 3]);
             for place in (0..arrays[0].len() / types[0].bytes()).step_by(BATCH) {
-                inputs.fill(block, chunk * CHUNK + place, &mut columns);
-                for ((ty, column), array) in types.iter().zip(&columns).zip(&mut arrays) {
+                inputs.fill(block, chunk * CHUNK + place, columns);
+                for ((ty, column), array) in types.iter().zip(&*columns).zip(&mut arrays) {
                     let bytes = &mut array[place * ty.bytes()..][..BATCH * ty.bytes()];
                     vectorised(
                         inputs.simd,

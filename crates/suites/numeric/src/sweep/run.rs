@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use harness::cl::{Host, Kernel, POISON, Pending, View};
 use harness::oracle::rule::{BATCH, Judge};
 use harness::{Result, Stop, Test};
+use rayon::prelude::*;
 
 use super::comparer::{Claim, Comparer, Comparison, true_sums};
 use super::findings::{Fetched, Findings};
@@ -240,8 +241,10 @@ impl Sweep<'_, '_> {
         let host = rig.fetch(t, &rig.slots[slot], input, input.bytes())?.wait()?;
         let (found, first) = (host.view().cast::<u32>(), block.indices.start as u32);
         let right = |place: usize| first.wrapping_add(place as u32);
-        let wrong =
-            found.values().iter().enumerate().position(|(place, bits)| *bits != right(place));
+        let values = found.values();
+        let wrong = t.parallel(|| {
+            values.par_iter().enumerate().position_first(|(place, bits)| *bits != right(place))
+        });
         let miss = wrong.and_then(|place| {
             missed(
                 t,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use harness::Depth;
 use harness::oracle::Type;
 use harness::oracle::rule::{
-    Answer, Arithmetic, BATCH, Judge, Profile, Results, Scratch, Span, Tally,
+    Answer, Arithmetic, BATCH, Judge, Profile, Results, Scratch, Span, Tally, Worst,
 };
 use harness::oracle::simd;
 use rayon::prelude::*;
@@ -99,6 +99,55 @@ fn check(name: &str, operation: &Operation, profile: &Profile) {
             );
         }
     }
+}
+
+/// A batch of right results, with one made wrong, must not pass at a glance.
+fn check_glance(name: &str, operation: &Operation) -> bool {
+    let (rule, simd) = (operation.rule(&Profile::default()), simd::best());
+    let judge =
+        Judge { rule: &*rule, operands: &operation.operands, results: &operation.results, simd };
+    let accepts = |first: u32, results: &[u32]| {
+        let mut tally = Tally {
+            worst: vec![Worst { share: 1.0, ..Worst::default() }; 128],
+            ..Tally::default()
+        };
+        let form = Results { form: 0, times: 1, bytes: [bytemuck::cast_slice(results), &[]] };
+        judge.accepts_at_a_glance(first, &[form], &mut tally)
+    };
+    let mut was_accepted = false;
+    for first in (0..u32::MAX - 999).step_by(0x0BAD_F00D).chain([0x7F7F_FF00, 0x7FFF_FF00]) {
+        let answers: Vec<Answer> =
+            (first..).take(BATCH).map(|x| rule.answer([x.into(), 0, 0])).collect();
+        let middle = |answer: &Answer| match answer.outcomes.first() {
+            Some([Span::Between(least, greatest), _]) => Type::Float
+                .with_rank(Type::Float.rank(*least).midpoint(Type::Float.rank(*greatest)))
+                as u32,
+            _ => f32::NAN.to_bits(),
+        };
+        let mut results: Vec<u32> = answers.iter().map(middle).collect();
+        was_accepted |= accepts(first, &results);
+        for place in [0, 0x100, BATCH - 1] {
+            let right = results[place];
+            for wrong in candidates(Type::Float, &answers[place], 0) {
+                results[place] = wrong as u32;
+                let is_wrong =
+                    answers[place].objection(&operation.results[..1], [wrong, 0]).is_some();
+                assert!(!(is_wrong && accepts(first, &results)), "{name} at {first:#x} + {place}");
+            }
+            results[place] = right;
+        }
+    }
+    was_accepted
+}
+
+#[test]
+fn no_glance_accepts_a_wrong_result() {
+    crate::cases();
+    let made = MADE.take();
+    let of_floats = made
+        .par_iter()
+        .filter(|(_, op)| op.operands == [Type::Float] && op.results == [Type::Float]);
+    assert!(of_floats.filter(|(name, operation)| check_glance(name, operation)).count() >= 35);
 }
 
 #[test]
