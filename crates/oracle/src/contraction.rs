@@ -20,6 +20,8 @@ struct MultiplyAdd {
     arithmetic: Arithmetic,
     negated: Negated,
     may_fuse: bool,
+    /// Its zeros may always be positive, by the API's chapter on the profile.
+    is_embedded: bool,
 }
 
 /// The product and the sum are each rounded (7.4). If `may_fuse`, the product need not be.
@@ -29,7 +31,13 @@ pub fn multiply_add(
     negated: Negated,
     may_fuse: bool,
 ) -> Box<dyn Rule> {
-    Box::new(MultiplyAdd { ty, arithmetic: profile.of(ty), negated, may_fuse })
+    Box::new(MultiplyAdd {
+        ty,
+        arithmetic: profile.of(ty),
+        negated,
+        may_fuse,
+        is_embedded: profile.is_embedded,
+    })
 }
 
 /// The sum with its last bit set if it is inexact, so that a narrower type can round it again.
@@ -109,15 +117,21 @@ impl MultiplyAdd {
         if self.may_fuse {
             sums.push(self.fused([x, y, z]));
         }
-        // A contraction of halves may be made in floats, which also omits the product's rounding.
-        if self.may_fuse && ty == Type::Half {
+        // Halves may be computed in floats (OpenCL C 7.4), which also omits the product's rounding.
+        let strict =
+            (sums.len() == 1 && ty == Type::Half).then(|| Span::value(ty, self.result(sums[0])));
+        if ty == Type::Half {
             sums.push((self.fused([x, y, z]) as f32).into());
         }
         let outcome = |sum: f64| {
             let rounded = Answer::of(Span::value(ty, self.result(sum)));
-            if may_vanish(sum) { rounded.or(Answer::of(Span::either_zero(ty))) } else { rounded }
+            let may_be_any_zero = may_vanish(sum)
+                || (self.is_embedded && ty == Type::Float && ty.magnitude(self.round(sum)) == 0);
+            if may_be_any_zero { rounded.or(Answer::of(Span::either_zero(ty))) } else { rounded }
         };
-        sums.into_iter().map(outcome).reduce(Answer::or).expect("there is a sum")
+        let customary = strict.filter(|_| !may_vanish(sums[0]));
+        let answer = sums.into_iter().map(outcome).reduce(Answer::or).expect("there is a sum");
+        Answer { customary, ..answer }
     }
 }
 

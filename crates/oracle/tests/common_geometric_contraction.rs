@@ -90,10 +90,18 @@ fn a_product_and_a_sum_round_as_in_mpfr() {
                 let result = ty.nearest(-rounded(ty, &(z.clone() - product), truncates));
                 Answer::of(Span::value(ty, result)).outcomes[0]
             });
-            assert_eq!(off.answer(operands).outcomes[..], results[..1], "{ty:?} {operands:x?}");
-            let outcomes = on.answer(operands).outcomes;
-            assert!(results.iter().all(|result| outcomes.contains(result)), "{ty:?} {operands:x?}");
-            assert!(ty == Half || outcomes.iter().all(|outcome| results.contains(outcome)));
+            let (off, on) = (off.answer(operands), on.answer(operands).outcomes);
+            assert!(results.iter().all(|result| on.contains(result)), "{ty:?} {operands:x?}");
+            assert_eq!(off.outcomes[0], results[0], "{ty:?} {operands:x?}");
+            if ty == Half {
+                assert_eq!(off.customary, Some(results[0][0]));
+            } else if truncates && off.outcomes[0][0].contains(ty, ty.sign_bit()) {
+                // The profile is the embedded one.
+                assert!(allows(&off, ty, 0));
+            } else if !allows(&off, ty, 0) {
+                assert_eq!(off.outcomes.len(), 1);
+                assert!(truncates || on.iter().all(|outcome| results.contains(outcome)));
+            }
         }
     }
 }

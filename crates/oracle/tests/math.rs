@@ -293,6 +293,30 @@ fn relaxed_bounds_follow_the_operand() {
 }
 
 #[test]
+fn a_quotient_may_overflow_as_the_default_rounding_does() {
+    let divide = Bounded::new(Half, Divide, 1.0);
+    assert!(!allows(&divide, &[65504.0, -0.5], -65504.0));
+    assert!(allows(&Bounded { truncates: true, ..divide }, &[65504.0, -0.5], -65504.0));
+    assert!(!allows(&Bounded { truncates: true, ..divide }, &[65504.0, -0.5], 65504.0));
+}
+
+#[test]
+fn without_infinities_an_overflow_toward_zero_is_not_judged() {
+    let add = Box::new(operations::add().of(Half, TRUNCATING));
+    let add = oracle::rule::finite_only(add, &[Half; 2], &[Half], |_| true);
+    assert!(add.answer([0x7BFF, 0x7BFF, 0]).is_undefined());
+}
+
+#[test]
+fn a_nan_from_lgamma_is_unusual() {
+    for ty in Type::FLOATS {
+        let rule = operations::lgamma().of(ty, Arithmetic::default());
+        let unusual = |r| tally(&rule, [&[ty], &[ty]], [ty.nearest(7.5), 0, 0], [r, 0]).unusual;
+        assert_eq!([ty.quiet_nan(), ty.infinity() - 1, 0].map(unusual), [1, 0, 0]);
+    }
+}
+
+#[test]
 fn a_double_that_overflows_early_is_only_unusual() {
     let tally = bounded_tally(&Bounded::new(Double, Hypot, 4.0), &[f64::MAX, 1.0], f64::INFINITY);
     assert_eq!((tally.wrong, tally.unusual), (0, 1));

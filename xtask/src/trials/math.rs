@@ -34,8 +34,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "rint_folds_ties_away", "math.rint.f32").saying("with constant x"),
     on(Intel, "compiler_flushes_unasked", "math.add.f32 math.multiply.f32"),
     on(Intel, "relaxed_cos_has_ten_bits", "math.cos.relaxed_f32"),
-    on(Intel, "native_log_skips_a_lane", "math.native_log.f32")
-        .saying("in lane 7, for every input"),
+    on(Intel, "native_log_skips_a_lane", "math.native_log.f32").saying("at width 8 in lane 7"),
     on(Intel, "vstore3_overruns", EXP).saying("the guard bytes after the results of w3"),
     on(Intel, "exp_at_the_bound", EXP),
     on(Intel, "flushes_subnormals", "math.exp.f32 workgroups.*.float"),

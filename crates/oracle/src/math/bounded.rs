@@ -49,6 +49,8 @@ pub struct Bounded {
     pub flavour: Flavour,
     pub bound: Bound,
     pub flushes: bool,
+    /// An overflow may give the greatest finite value, as the default rounding does.
+    pub truncates: bool,
     /// No edge case is prescribed.
     pub is_relaxed: bool,
     /// The Khronos suite's tighter bound, if it has one.
@@ -66,6 +68,7 @@ impl Bounded {
             flavour: Flavour::Plain,
             bound: Bound::ulps(ulps),
             flushes: false,
+            truncates: false,
             is_relaxed: false,
             customary_ulps: None,
             customary_limit: None,
@@ -105,7 +108,10 @@ impl Bounded {
         let bound = absolute.unwrap_or(self.bound.ulps_at(x));
         let flushed =
             (self.flushes && ruler.may_be_flushed(bound)).then_some(Span::either_zero(ty));
-        ([ruler.within(bound)].into_iter().chain(flushed).collect(), Some(Measure { ruler, bound }))
+        let greatest = ty.nearest(ty.value(ty.infinity() - 1).copysign(real.high));
+        let truncated = (self.truncates && ruler.overflows()).then_some(Span::bits(greatest));
+        let spans = [ruler.within(bound)].into_iter().chain(flushed).chain(truncated);
+        (spans.collect(), Some(Measure { ruler, bound }))
     }
 
     /// Of operands that are not flushed.

@@ -131,6 +131,12 @@ pub(super) fn glance(rule: &Bounded, simd: Simd, first: u32, forms: &[Results<'_
     if !is_plain || first.wrapping_sub(1) >> 23 != last >> 23 {
         return None;
     }
+    let plain = forms
+        .iter()
+        .map(|form| glance_at_ends(rule, simd, first, bytemuck::cast_slice(form.bytes[0])));
+    if let Some(share) = plain.reduce(|a, b| Some(a?.max(b?)))? {
+        return Some(share);
+    }
     let (mut x, mut values) = (Aligned([0.0; BATCH]), Aligned([0.0; BATCH]));
     vectorised(
         simd,
@@ -162,6 +168,35 @@ pub(super) fn glance(rule: &Bounded, simd: Simd, first: u32, forms: &[Results<'_
         )
     };
     forms.iter().map(greatest).max().map(|bits| f64::from_bits(bits as u64))
+}
+
+/// Most floats are so small or so large that neighbours get one result, or each get themselves. Where
+/// the function is monotonic, the error is then greatest at an end, and the ulp at most halves on
+/// the way. So it is enough that both ends are well within half of the bound.
+fn glance_at_ends(rule: &Bounded, simd: Simd, first: u32, results: &[u32]) -> Option<f64> {
+    use Function::*;
+    let is_small = f32::from_bits(first).abs() < 1.0 / 1024.0;
+    let is_monotonic =
+        is_small || !matches!(rule.function, Sin | Cos | Tan | Sinpi | Cospi | Tanpi | Tgamma);
+    let (last, step) = (results.len() - 1, u32::from(is_small && results[0] == first));
+    let expected = |i: usize| results[0].wrapping_add(step * i as u32);
+    if !is_monotonic || results[last] != expected(last) {
+        return None;
+    }
+    let differing = vectorised(
+        simd,
+        #[inline(always)]
+        || results.iter().enumerate().fold(0, |any, (i, result)| any | (result ^ expected(i))),
+    );
+    let (x, mut values) = ([0, last].map(|i| f32::from_bits(first + i as u32).into()), [0.0; 2]);
+    narrow::approximate(simd, rule.function, &x, &x, &mut values);
+    let scales = Scales::new(Type::Float, rule.bound.ulps, rule.flushes);
+    let share = |result: u32, value: f64| match scales.pattern(value).accepts(result.into()) {
+        true => 0.0,
+        false => ((f64::from(f32::from_bits(result)) - value) * scales.weight(value)).abs(),
+    };
+    let shares = [share(results[0], values[0]), share(results[last], values[1])];
+    (differing == 0 && shares.iter().all(|share| *share < 0.49)).then(|| shares[0].max(shares[1]))
 }
 
 /// Scales each value so that its ulp is near one, where nothing overflows or underflows.

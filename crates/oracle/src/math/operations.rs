@@ -292,7 +292,7 @@ fn log_gamma(x: f64) -> [f64; 2] {
 }
 
 pub fn lgamma() -> Rounded {
-    operation!(|_, x| log_gamma(x)[0])
+    operation!(|_, x| log_gamma(x)[0]).wanting_a_number()
 }
 
 pub fn lgamma_r() -> Rounded {
@@ -302,4 +302,5 @@ pub fn lgamma_r() -> Rounded {
         #[inline(always)]
         |_, [x, ..]| log_gamma(x),
     )
+    .wanting_a_number()
 }

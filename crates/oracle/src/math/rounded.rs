@@ -70,6 +70,7 @@ pub struct Rounded {
     rival: Option<Box<dyn Body>>,
     follows_default_rounding: bool,
     ignores_zero_sign: bool,
+    wants_number: bool,
 }
 
 impl Rounded {
@@ -88,6 +89,7 @@ impl Rounded {
             rival: None,
             follows_default_rounding: false,
             ignores_zero_sign: false,
+            wants_number: false,
         }
     }
 
@@ -106,6 +108,11 @@ impl Rounded {
     /// Otherwise a device that rounds toward zero may also round this operation to nearest.
     pub(super) fn in_default_rounding(self) -> Rounded {
         Rounded { follows_default_rounding: true, ..self }
+    }
+
+    /// Where any first result is allowed, the Khronos suite still refuses a NaN.
+    pub(super) fn wanting_a_number(self) -> Rounded {
+        Rounded { wants_number: true, ..self }
     }
 
     pub fn of(mut self, ty: Type, arithmetic: Arithmetic) -> Rounded {
@@ -172,7 +179,11 @@ impl Rule for Rounded {
             self.answer_as_given(operands)
         });
         let signals = self.operands.iter().zip(operands).any(|(ty, bits)| is_signalling(*ty, bits));
+        let any_number = Span::Between(self.ty.infinity() | self.ty.sign_bit(), self.ty.infinity());
         match answer.outcomes[..] {
+            [] | [[Span::Any, _], ..] if self.wants_number => {
+                Answer { customary: Some(any_number), ..answer }
+            }
             // The Khronos suite takes every NaN for a quiet one.
             [[span @ Span::Between(..), Span::Any]] if signals && self.results[0].is_float() => {
                 Answer { customary: Some(span), ..answer.or(Answer::of(Span::Nan)) }
@@ -203,6 +214,9 @@ impl Rule for Rounded {
         }
 
         let first = &mut guesses[0];
+        if self.wants_number {
+            accept_finite(&results[0], first);
+        }
         first.has_others = self.results == [self.ty] && (self.rival.is_some() || format.flushes);
         if let Some(rival) = &self.rival {
             rival.many(simd, format, values, results);
@@ -217,6 +231,20 @@ impl Rule for Rounded {
                 first.others.set(i, Pattern::select(is_tiny, zero, other));
             }
         }
+    }
+}
+
+/// Limits so wide that they hold every finite value, for the results that may be anything.
+fn accept_finite(values: &Column<f64>, guess: &mut Guess) {
+    const TINY: f64 = 1e-160;
+    (guess.has_near, guess.near.is_limit) = (true, true);
+    guess.near.high.fill(0.0);
+    guess.near.low.fill(0.0);
+    guess.near.scale.fill(TINY);
+    for (i, value) in values.iter().enumerate() {
+        let is_any = value.to_bits() == ANY.to_bits();
+        guess.near.weight[i] = if is_any { 1e10 * TINY } else { f64::NAN };
+        guess.patterns.set(i, Pattern::select(is_any, Pattern::DOUBT, guess.patterns.get(i)));
     }
 }
 

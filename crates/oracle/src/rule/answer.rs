@@ -86,10 +86,10 @@ impl Answer {
         if other.is_undefined() || self.is_undefined() {
             return Answer::default();
         }
+        self.customary = self.customary.filter(|span| other.customary == Some(*span));
         for outcome in other.outcomes {
             if !self.outcomes.contains(&outcome) {
                 self.outcomes.push(outcome);
-                self.customary = None;
             }
         }
         self

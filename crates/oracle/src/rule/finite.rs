@@ -36,7 +36,10 @@ impl Rule for Finite {
             self.results.iter().all(|&(index, ty)| match outcome[index] {
                 Span::Any => true,
                 Span::Nan => false,
-                Span::Between(least, greatest) => ty.is_finite(least) && ty.is_finite(greatest),
+                // A device that rounds toward zero overflows to the greatest value.
+                Span::Between(least, greatest) => {
+                    ty.magnitude(least).max(ty.magnitude(greatest)) < ty.infinity() - 1
+                }
             })
         };
         let answer = self.rule.answer(operands);

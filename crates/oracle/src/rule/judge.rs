@@ -48,6 +48,28 @@ const NEGLIGIBLE: u64 = (1.0f64 / 65536.0).to_bits();
 const DOUBTED: u64 = f64::INFINITY.to_bits();
 
 impl Judge<'_> {
+    /// Like [`batch`](Self::batch) for the consecutive 32-bit operands from `first` on.
+    pub fn in_turn(
+        &self,
+        scratch: &mut Scratch,
+        first: u32,
+        place: usize,
+        forms: &[Results<'_>],
+        tally: &mut Tally,
+    ) {
+        if !self.accepts_at_a_glance(first, forms, tally) {
+            let column = &mut scratch.operands[0];
+            vectorised(
+                self.simd,
+                #[inline(always)]
+                || {
+                    (0..BATCH).for_each(|i| column[i] = first.wrapping_add(i as u32).into());
+                },
+            );
+            self.batch(scratch, place, forms, tally);
+        }
+    }
+
     /// Accepts what `forms` gave for consecutive operands, if a glance finds nothing to look into.
     pub fn accepts_at_a_glance(
         &self,
@@ -208,6 +230,16 @@ impl Judge<'_> {
 }
 
 impl Scratch {
+    /// Fills one operand's column from its values as they lie in memory.
+    pub fn load(&mut self, simd: Simd, operand: usize, ty: Type, bytes: &[u8]) {
+        let column = &mut self.operands[operand];
+        vectorised(
+            simd,
+            #[inline(always)]
+            || widen(ty, bytes, column),
+        );
+    }
+
     fn at(&self, i: usize) -> Worst {
         Worst {
             share: f64::from_bits(self.shares[i]),

@@ -110,6 +110,7 @@ fn case(function: &Function, ty: Type, scalars: &[usize]) -> Case {
         aims.iter().fold(operation, |so_far, aim| so_far.aim(move |bits| aim(ty, bits)));
     let operation = scalars.iter().copied().fold(operation, Operation::scalar_operand);
     let operation = if operands.len() == 1 { operation.swept() } else { operation };
+    let operation = if family == "common.blend" { operation.without_bound() } else { operation };
     let overload = if scalars.is_empty() { "" } else { "_scalar" };
     operation
         .full(1 << 24)

@@ -105,7 +105,9 @@ fn with_hard_floats(operation: Operation, source: Type, destination: Type) -> Op
     };
     let first = (finest - 2).max(-bias);
     let exponents = (beyond.min(bias) + 1 - first) as u64;
-    let kept = source.sign_bit() | (source.least_normal() - 1);
+    // An unsigned destination has few negative inputs that are defined; the other aims bring those.
+    let is_signed = destination.is_float() || destination.is_signed_integer();
+    let kept = if is_signed { source.sign_bit() } else { 0 } | (source.least_normal() - 1);
     let in_range = move |is_tied: bool| {
         #[inline(always)]
         move |x: u64, dice: u64| {

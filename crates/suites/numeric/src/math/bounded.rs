@@ -106,12 +106,15 @@ impl Row {
             Type::Double => self.ulps[2],
             _ => self.ulps[3 + embedded],
         };
-        let wants_rounded =
-            ty == Type::Half && self.function == Reciprocal && !profile.half.truncates;
+        let wants_rounded = ty == Type::Half
+            && self.function == Reciprocal
+            && !profile.half.truncates
+            && !profile.is_embedded;
         Bounded {
             second: (self.name == "sincos").then_some(Cos),
             flavour: flavour(self.name),
             flushes: profile.of(ty).flushes,
+            truncates: profile.of(ty).truncates && matches!(self.function, Divide | Reciprocal),
             customary_ulps: wants_rounded.then_some(0.5),
             ..Bounded::new(ty, self.function, ulps)
         }

@@ -6,13 +6,13 @@ use std::f64::consts::PI;
 
 use harness::cl::Version;
 use harness::oracle::Type::Float;
-use harness::oracle::math::{Bound, Bounded, operations};
+use harness::oracle::math::{Bound, Bounded, Rounded, operations};
 use harness::oracle::reference::Function::{self, *};
 use harness::oracle::rule::{Arithmetic, Pattern, Profile, Rule, exact, finite_only};
 use harness::{Case, Language, Requirement};
 
 use super::bounded::{ROWS, Row};
-use super::{FULL, aims};
+use super::{FULL, aims, rounded};
 use crate::sweep::Operation;
 
 /// Of those with no bound here, the ones that the Khronos suite runs all the same.
@@ -61,25 +61,59 @@ fn of_row(row: &'static Row) -> Case {
         finite_only(Box::new(rule), &rule.operands(), &results, |_| true)
     };
     let operation = row.operation(Float, rule);
-    let is_whole = bound(row.function, Bound::ulps(1.0)).is_some() || RUN_WHOLE.contains(&row.name);
+    let has_bound = bound(row.function, Bound::ulps(1.0)).is_some();
+    let operation = if has_bound { operation } else { operation.without_bound() };
+    let is_whole = has_bound || RUN_WHOLE.contains(&row.name);
     let case = case(if is_whole { operation.full(FULL) } else { operation }, row.name);
     case.khronos(format!("test_bruteforce:{}", row.name))
 }
 
-fn multiply_add(name: &'static str, code: &str) -> Case {
+/// The table leaves these exact. Those that show the sign of a zero, or have two results, are not here.
+const ROUNDED: [&str; 19] = [
+    "add",
+    "ceil",
+    "fabs",
+    "fdim",
+    "floor",
+    "fma",
+    "fmax",
+    "fmin",
+    "fmod",
+    "ldexp",
+    "logb",
+    "maxmag",
+    "minmag",
+    "multiply",
+    "remainder",
+    "rint",
+    "round",
+    "subtract",
+    "trunc",
+];
+
+fn of_rounded(name: &'static str, code: &str, rule: fn() -> Rounded) -> Operation {
+    let operands = rule().operands;
     let rule = move |profile: &Profile| {
-        let arithmetic = Arithmetic { flushes: true, ..profile.float };
-        let rule = operations::mad().of(Float, arithmetic).ignoring_zero_sign();
+        let rule =
+            rule().of(Float, Arithmetic { flushes: true, ..profile.float }).ignoring_zero_sign();
+        let operands = rule.operands.clone();
         match profile.is_embedded && name == "mad" {
             true => exact(|_| Pattern::UNDEFINED),
-            false => finite_only(Box::new(rule), &[Float; 3], &[Float], |_| true),
+            false => finite_only(Box::new(rule), &operands, &[Float], |_| true),
         }
     };
-    let operation = Operation::new(&[Float; 3], &[Float], code, rule);
-    case(aims::aimed(operation, &[Float; 3], None).full(FULL), name)
+    aims::aimed(Operation::new(&operands, &[Float], code, rule), &operands, None)
 }
 
 pub fn cases() -> Vec<Case> {
-    let mad = multiply_add("mad", "r = mad(x, y, z);").khronos("test_bruteforce:mad");
-    ROWS.iter().map(of_row).chain([mad, multiply_add("multiply_add", "r = x * y + z;")]).collect()
+    let rounded = rounded::ROWS.iter().filter(|row| ROUNDED.contains(&row.name));
+    let rounded =
+        rounded.map(|row| case(of_rounded(row.name, row.code, row.rule).full(1 << 24), row.name));
+    let mad = of_rounded("mad", "r = mad(x, y, z);", operations::mad).without_bound();
+    let multiply_add = of_rounded("multiply_add", "r = x * y + z;", operations::mad);
+    let fused = [
+        case(mad.full(FULL), "mad").khronos("test_bruteforce:mad"),
+        case(multiply_add.full(1 << 28), "multiply_add"),
+    ];
+    ROWS.iter().map(of_row).chain(rounded).chain(fused).collect()
 }

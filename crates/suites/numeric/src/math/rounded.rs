@@ -10,10 +10,10 @@ use crate::sweep::Operation;
 
 const FAMILY: &str = "math.rounded";
 
-struct Row {
-    name: &'static str,
-    code: &'static str,
-    rule: fn() -> Rounded,
+pub(super) struct Row {
+    pub name: &'static str,
+    pub code: &'static str,
+    pub rule: fn() -> Rounded,
     types: &'static [Type],
 }
 
@@ -23,7 +23,7 @@ const fn row(name: &'static str, code: &'static str, rule: fn() -> Rounded) -> R
 
 const ILOGB: &str = "r = ilogb(x); s = convert_int@(x != x) ? (int@)FP_ILOGBNAN : (int@)FP_ILOGB0;";
 
-const ROWS: &[Row] = &[
+pub(super) const ROWS: &[Row] = &[
     row("add", "r = x + y;", rules::add),
     row("assignment", "r = x;", rules::assignment),
     row("ceil", "r = ceil(x);", rules::ceil),
@@ -79,7 +79,13 @@ impl Row {
             }
         };
         let Rounded { operands, results, .. } = (self.rule)().of(ty, Default::default());
-        aims::aimed(Operation::new(&operands, &results, self.code, rule), &operands, None)
+        let operation =
+            aims::aimed(Operation::new(&operands, &results, self.code, rule), &operands, None);
+        if ["lgamma", "lgamma_r", "mad"].contains(&self.name) {
+            operation.without_bound()
+        } else {
+            operation
+        }
     }
 
     fn cases(&'static self, ty: Type) -> Vec<Case> {

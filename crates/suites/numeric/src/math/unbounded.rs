@@ -15,6 +15,7 @@ fn operation(name: &str, ty: Type, operands: usize) -> Operation {
     Operation::new(&vec![ty; operands], &[ty], call(name, operands), |_| {
         exact(|_| Pattern::UNDEFINED)
     })
+    .without_bound()
 }
 
 pub fn cases() -> Vec<Case> {

@@ -2,13 +2,13 @@
 
 use harness::cl::NdRange;
 use harness::oracle::Type;
-use harness::oracle::rule::{BATCH, Column, Operands, Profile};
+use harness::oracle::rule::{Operands, Profile};
 use harness::{Argument, Buffer, Result, Test};
 
 use super::findings::Findings;
 use super::inputs::{Inputs, mix};
 use super::kernels::{OPERAND_NAMES, RESULT_NAMES, heading, suffix};
-use super::{Operation, specials};
+use super::{Operation, judging, specials};
 
 pub const NAME: &str = "constants";
 
@@ -51,7 +51,8 @@ fn calls(operation: &Operation) -> Vec<Call> {
 
     // Undefined behaviour that the compiler can see might spoil the whole kernel.
     let rule = operation.rule(&Profile::default());
-    let is_defined = |operands: &Operands| !rule.answer(*operands).is_undefined();
+    let is_defined =
+        |operands: &Operands| operation.has_no_bound || !rule.answer(*operands).is_undefined();
     let tuples: Vec<Operands> = tuples.filter(is_defined).collect();
 
     let has_width = |width: usize| operation.forms.iter().any(|form| form.width == width);
@@ -166,11 +167,16 @@ pub fn run(t: &Test<'_>, inputs: &Inputs<'_>, findings: &mut Findings<'_>) -> Re
     let outputs = buffers[operation.operands.len()..].iter().map(|buffer| t.read(buffer));
     let outputs = outputs.collect::<Result<Vec<_>>>()?;
 
-    let fill = |place: usize, columns: &mut [Column; 3]| {
-        for (i, operands) in operands[place..].iter().take(BATCH).enumerate() {
-            (0..3).for_each(|k| columns[k][i] = operands[k]);
-        }
+    let column = |(k, ty): (usize, &Type)| {
+        // As words, so that the bytes are aligned for any type.
+        let bytes =
+            narrowed(*ty, &operands.iter().map(|operands| operands[k]).collect::<Vec<u64>>());
+        bytemuck::pod_collect_to_vec::<u8, u64>(&bytes)
     };
+    let columns: Vec<Vec<u64>> = operation.operands.iter().enumerate().map(column).collect();
+    let stored = judging::Operands::Stored(
+        columns.iter().map(|column| bytemuck::cast_slice(column)).collect(),
+    );
     let describe = |place: usize| {
         let mut places = calls.iter().flat_map(|call| (0..call.results()).map(move |_| call));
         let call = places.nth(place).expect("each result has its call");
@@ -180,6 +186,6 @@ pub fn run(t: &Test<'_>, inputs: &Inputs<'_>, findings: &mut Findings<'_>) -> Re
         format!("at width {} with constant {}", call.lanes.len(), names.join(", "))
     };
     let views = outputs.iter().map(|output| output.view()).collect();
-    findings.judge_constants(t, operands.len(), &fill, views, &describe);
+    findings.judge_constants(t, operands.len(), &stored, views, &describe);
     Ok(())
 }

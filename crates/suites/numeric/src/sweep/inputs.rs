@@ -14,7 +14,11 @@ use super::Operation;
 /// A multiple of every width. A scalar operand beside vectors changes only after this many inputs.
 pub const LANES: usize = 48;
 
-const QUICK_SAMPLE: u64 = 1 << 16;
+/// Enough for 2^16 to be judged where half of the results are undefined.
+const QUICK_SAMPLE: u64 = 1 << 17;
+
+/// Special values are repeated until there are this many, or they have met every lane.
+const CROSSED: u64 = 1 << 16;
 
 /// Beside every input in turn, whose vectors hold only neighbours, a few random ones are enough.
 const SMALL_SAMPLE: u64 = 1 << 12;
@@ -66,7 +70,7 @@ impl Plan {
             // With a period coprime to every width, repeats take each value through the lanes.
             let period = (product(false)..).find(|len| len % 2 != 0 && len % 3 != 0);
             let period = period.expect("such numbers never end");
-            (period, QUICK_SAMPLE.div_ceil(period).min(16))
+            (period, CROSSED.div_ceil(period).min(16))
         };
 
         let bits: u32 = operation.operands.iter().map(|ty| ty.bits()).sum();

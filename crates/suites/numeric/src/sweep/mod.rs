@@ -7,6 +7,7 @@ mod comparer;
 mod constants;
 mod findings;
 mod inputs;
+mod judging;
 mod kernels;
 mod operation;
 mod rig;

@@ -31,6 +31,7 @@ pub struct Operation {
     pub(super) aims: Vec<Aim>,
     pub(super) full_sample: u64,
     pub(super) is_swept: bool,
+    pub(super) has_no_bound: bool,
     pub(super) stores_halves: bool,
     has_infinities: bool,
     pub(super) most_group_items: usize,
@@ -45,7 +46,7 @@ impl Operation {
     /// stands for the width as it ends a type's name: `r = convert_int@_sat(x);`.
     ///
     /// It runs at all six widths. At quick depth it gets all special values crossed, and then every
-    /// input if there are at most 2^16, or else that many random ones.
+    /// input if there are at most 2^17, or else that many random ones.
     pub fn new(
         operands: &[Type],
         results: &[Type],
@@ -65,6 +66,7 @@ impl Operation {
             aims: Vec::new(),
             full_sample: 1 << 20,
             is_swept: false,
+            has_no_bound: false,
             stores_halves: false,
             has_infinities: false,
             most_group_items: 1024,
@@ -137,6 +139,13 @@ impl Operation {
     /// At full depth, every input of a 32-bit operand as well as the random ones.
     pub fn swept(mut self) -> Operation {
         self.is_swept = true;
+        self
+    }
+
+    /// For an operation whose first result may be anything, for some inputs or on some devices, though
+    /// its behaviour is defined. It is then checked for being written, and all its constants are built.
+    pub fn without_bound(mut self) -> Operation {
+        self.has_no_bound = true;
         self
     }
 

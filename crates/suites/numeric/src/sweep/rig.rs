@@ -23,7 +23,7 @@ const LEAST_GROUP: usize = 64;
 const CPU_BYTES_PER_CORE: usize = 3 << 20;
 
 /// Other devices do best with large transfers, three of them under way.
-const OTHER_BYTES: usize = 96 << 20;
+const OTHER_BYTES: usize = 192 << 20;
 const OTHER_SLOTS: usize = 3;
 
 /// One block's buffers, with a queue of their own so that blocks overlap.

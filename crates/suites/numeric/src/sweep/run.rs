@@ -9,8 +9,9 @@ use harness::{Result, Stop, Test};
 use rayon::prelude::*;
 
 use super::comparer::{Claim, Comparer, Comparison, true_sums};
-use super::findings::{Fetched, Findings};
+use super::findings::Findings;
 use super::inputs::{Inputs, Stretch};
+use super::judging::{Fetched, Operands};
 use super::rig::{AIDS, Rig};
 use super::variant::Variant;
 use super::{Form, Operation, constants};
@@ -166,16 +167,14 @@ impl Sweep<'_, '_> {
         let buffers = &rig.slots[slot];
         // One wait for the whole block, since each costs a sleep and a wake.
         buffers.queue.finish()?;
-        for upload in uploads {
-            rig.spare(upload.wait()?);
-        }
-        let firsts: Vec<Host<u8>> =
-            results.into_iter().map(|result| Ok(result.wait()?)).collect::<Result<_>>()?;
+        let waited = |pending: Vec<Pending<Host<u8>>>| -> Result<Vec<Host<u8>>> {
+            pending.into_iter().map(|pending| Ok(pending.wait()?)).collect()
+        };
+        let (uploads, firsts) = (waited(uploads)?, waited(results)?);
         let claims: Vec<Claim> =
             comparisons.into_iter().map(Comparison::wait).collect::<Result<_>>()?;
 
-        let is_first = block.is_sample && block.indices.start == 0 && self.variant.inputs.is_none();
-        let is_audited = is_first || self.is_audited(&block);
+        let is_audited = self.is_audited(&block);
         let are_equal = claims
             .iter()
             .zip(&firsts)
@@ -184,28 +183,18 @@ impl Sweep<'_, '_> {
         if !claims.is_empty() && (is_audited || !are_equal) {
             for (output, claim) in buffers.outputs.iter().zip(&claims) {
                 let whole = rig.fetch(t, buffers, output, output.bytes())?.wait()?;
-                let bytes = whole.values();
-                let truth = t.parallel({
-                    let forms = rig.forms.len();
-                    move || true_sums(bytes, forms)
-                });
-                if bytemuck::cast_slice::<u8, u32>(claim.sums.values()) != truth
-                    && self.miss.is_none()
-                {
-                    self.miss = missed(
-                        t,
-                        "sums up where two buffers differ",
-                        &block,
-                        claim.sums.view().cast(),
-                        &truth,
-                    );
-                }
+                self.miss =
+                    self.miss.take().or_else(|| audit_claim(t, &block, claim, whole.values()));
                 wholes.push(whole);
             }
         }
 
+        let operands = match is_prepared {
+            true => Operands::InTurn(block.indices.start as u32),
+            false => Operands::Stored(uploads.iter().map(Host::values).collect()),
+        };
         let fetched = fetched(rig, &firsts, &wholes, !claims.is_empty());
-        let tally = self.findings.judge(t, self.inputs, &block, &fetched);
+        let tally = self.findings.judge(t, block.len(), &operands, &fetched);
         // Before blaming the operation, make sure that it was given the right inputs.
         let wrong_inputs = match is_prepared && (is_audited || tally.wrong > 0) {
             true => self.audit_inputs(&block, slot)?,
@@ -214,14 +203,14 @@ impl Sweep<'_, '_> {
         if wrong_inputs.is_none() {
             self.findings.enter(t, &block, &fetched, tally);
             for form in &fetched {
-                if is_first {
-                    self.findings.check_lanes(t, block.len(), form);
+                if self.inputs.operation.has_no_bound {
+                    self.findings.check_written(t, &block, form);
                 }
                 check_gaps(t, rig, &block, form)?;
             }
             t.covered(block.len() as u64);
         }
-        claims.into_iter().for_each(|claim| rig.spare(claim.sums));
+        claims.into_iter().map(|claim| claim.sums).chain(uploads).for_each(|host| rig.spare(host));
         firsts.into_iter().chain(wholes).try_for_each(|host| rig.release(host))?;
         let Some(miss) = wrong_inputs else { return Ok(()) };
         self.miss.get_or_insert(miss);
@@ -232,7 +221,7 @@ impl Sweep<'_, '_> {
     fn is_audited(&self, block: &Stretch) -> bool {
         let number = block.indices.start / self.equipment.rig.block_len as u64;
         let chosen = self.t.rng(u64::MAX - number / AUDIT_PERIOD).u64(..AUDIT_PERIOD);
-        chosen == number % AUDIT_PERIOD || self.variant.inputs.is_some()
+        chosen == number % AUDIT_PERIOD || block.indices.start == 0 || self.variant.inputs.is_some()
     }
 
     fn audit_inputs(&self, block: &Stretch, slot: usize) -> Result<Option<Stop>> {
@@ -242,9 +231,14 @@ impl Sweep<'_, '_> {
         let (found, first) = (host.view().cast::<u32>(), block.indices.start as u32);
         let right = |place: usize| first.wrapping_add(place as u32);
         let values = found.values();
-        let wrong = t.parallel(|| {
-            values.par_iter().enumerate().position_first(|(place, bits)| *bits != right(place))
-        });
+        let is_spoiled = |(n, piece): (usize, &[u32])| {
+            piece.iter().zip(n << 12..).fold(0, |any, (bits, place)| any | (bits ^ right(place)))
+                != 0
+        };
+        let is_wrong = t.parallel(|| values.par_chunks(1 << 12).enumerate().any(is_spoiled));
+        let wrong = (0..values.len())
+            .take_while(|_| is_wrong)
+            .find(|place| values[*place] != right(*place));
         let miss = wrong.and_then(|place| {
             missed(
                 t,
@@ -295,6 +289,16 @@ fn check_gaps(t: &Test<'_>, rig: &Rig, block: &Stretch, fetched: &Fetched<'_>) -
         }
     }
     Ok(())
+}
+
+fn audit_claim(t: &Test<'_>, block: &Stretch, claim: &Claim, whole: &[u8]) -> Option<Stop> {
+    let claimed = claim.sums.view().cast::<u32>();
+    let forms = claimed.values().len() / 3;
+    let truth = t.parallel(|| true_sums(whole, forms));
+    let is_false = claimed.values() != truth;
+    is_false
+        .then(|| missed(t, "sums up where two buffers differ", block, claimed, &truth))
+        .flatten()
 }
 
 fn missed(

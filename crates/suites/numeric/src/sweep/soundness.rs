@@ -6,7 +6,7 @@ use std::sync::Arc;
 use harness::Depth;
 use harness::oracle::Type;
 use harness::oracle::rule::{
-    Answer, Arithmetic, BATCH, Judge, Profile, Results, Scratch, Span, Tally, Worst,
+    Answer, Arithmetic, BATCH, Judge, Pattern, Profile, Results, Scratch, Span, Tally, Worst,
 };
 use harness::oracle::simd;
 use rayon::prelude::*;
@@ -148,6 +148,29 @@ fn no_glance_accepts_a_wrong_result() {
         .par_iter()
         .filter(|(_, op)| op.operands == [Type::Float] && op.results == [Type::Float]);
     assert!(of_floats.filter(|(name, operation)| check_glance(name, operation)).count() >= 35);
+}
+
+#[test]
+fn quick_depth_judges_enough_inputs_at_each_width() {
+    crate::cases();
+    let is_short = |(_, operation): &&(String, Arc<Operation>)| {
+        let (inputs, rule) =
+            (Inputs::new(operation, Depth::Quick, 1), operation.rule(&Profile::default()));
+        let [sample, every] = inputs.plan.stretches(0..inputs.plan.len());
+        let (mut scratch, mut guesses, mut judged) = (Scratch::new(), Default::default(), 0);
+        let mut places = (0..sample.len()).step_by(BATCH).rev();
+        let is_enough = |place| {
+            inputs.fill(&sample, place, &mut scratch.operands);
+            rule.guess(inputs.simd, &scratch.operands, &mut guesses);
+            judged +=
+                (0..BATCH).filter(|i| guesses[0].patterns.get(*i) != Pattern::UNDEFINED).count();
+            judged >= 1 << 16
+        };
+        every.len() == 0 && !operation.has_no_bound && !places.any(is_enough)
+    };
+    let made = MADE.take();
+    let short: Vec<_> = made.par_iter().filter(is_short).map(|(name, _)| name).collect();
+    assert!(short.is_empty(), "{short:?}");
 }
 
 #[test]
