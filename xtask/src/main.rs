@@ -40,7 +40,7 @@ enum Task {
     /// Run the cases against drivers that are broken on purpose, and show which catch which
     Mutate {
         /// Only the faults aimed at these cases, or the fault of this name
-        filter: Option<String>,
+        filters: Vec<String>,
     },
     /// Measure our time, the device's own, and peak memory
     Bench {
@@ -78,7 +78,10 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Wine { args } => return windows::run(&args),
         Task::Test => test::test(),
         Task::Drivers { drivers } => test::drivers(&drivers),
-        Task::Mutate { filter } => mutate::mutate(filter.as_deref(), mutate::Scope::All),
+        Task::Mutate { filters } => mutate::mutate(
+            &filters.iter().map(String::as_str).collect::<Vec<&str>>(),
+            mutate::Scope::All,
+        ),
         Task::Bench { khronos, clproof, work } => bench::bench(khronos.as_deref(), clproof, &work),
         Task::Neon => neon::test(),
         Task::Filters { functions, step } => {

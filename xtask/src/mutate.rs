@@ -32,12 +32,12 @@ struct Lab {
     left_out: LeftOut,
 }
 
-pub fn mutate(filter: Option<&str>, scope: Scope) -> Result<()> {
+pub fn mutate(filters: &[&str], scope: Scope) -> Result<()> {
     apt(&["ocl-icd-libopencl1"])?;
     let built = build("-p clproof -p clproof-faults")?;
     let clproof = built.join("clproof");
     let family_of = results::families(&clproof, &[])?;
-    let (trials, chosen) = choose(&clproof, filter)?;
+    let (trials, chosen) = choose(&clproof, filters)?;
     // A family must be proved only where the filter takes in all of it.
     let is_whole = |family: &&String| {
         family_of.iter().all(|(case, other)| other != *family || chosen.contains_key(case))
@@ -89,12 +89,12 @@ pub fn mutate(filter: Option<&str>, scope: Scope) -> Result<()> {
     Ok(())
 }
 
-/// The trials to make, and the cases that the filter selects, with their families.
+/// The trials to make, and the cases that the filters select, with their families.
 fn choose(
     clproof: &std::path::Path,
-    filter: Option<&str>,
+    filters: &[&str],
 ) -> Result<(Vec<&'static Trial>, BTreeMap<String, String>)> {
-    if let Some((wanted, _)) = filter.and_then(faults::find) {
+    if let Some((wanted, _)) = filters.first().and_then(|filter| faults::find(filter)) {
         let has_it = |trial: &&Trial| {
             trial
                 .faults
@@ -106,7 +106,7 @@ fn choose(
         ensure!(!trials.is_empty(), "{} is for the runner's own tests", wanted.name);
         return Ok((trials, BTreeMap::new()));
     }
-    let chosen = results::families(clproof, filter.as_slice())?;
+    let chosen = results::families(clproof, filters)?;
     let mut trials = Vec::new();
     for trial in trials::all() {
         if results::families(clproof, &trial.filters())?
@@ -116,7 +116,7 @@ fn choose(
             trials.push(trial);
         }
     }
-    ensure!(filter.is_none() || !trials.is_empty(), "no fault is aimed at these cases");
+    ensure!(filters.is_empty() || !trials.is_empty(), "no fault is aimed at these cases");
     Ok((trials, chosen))
 }
 

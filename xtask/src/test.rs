@@ -70,7 +70,7 @@ pub fn test() -> Result<()> {
     }
 
     say("running the cases against faults");
-    mutate(None, Scope::Short)?;
+    mutate(&[], Scope::Short)?;
     left_out.report();
     Ok(())
 }
