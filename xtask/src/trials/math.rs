@@ -9,8 +9,9 @@ pub const WHOLE_SWEEP: &str = "math.exp.f32 --depth full";
 const PART_OF_SWEEP: &str = "math.exp.f32 --depth full --shard 9/32";
 /// Those from 2 to 4.
 const SOME_BLOCKS: &str = "math.exp.f32 --depth full --variant bits0x40000000..0x40800000";
-const FLUSHABLE: &str = "math.exp.f32 math.add.f32 math.multiply.f32 math.fma.f32 math.frexp.f32 \
-    math.fract.f32 math.nextafter.f32 math.log.f32 math.pow.f32 math.floor.f32";
+/// Not `fract`, `frexp` or `nextafter`, which Intel's runtime really gets wrong when it flushes.
+const FLUSHABLE: &str = "math.exp.f32 math.add.f32 math.multiply.f32 math.fma.f32 math.log.f32 \
+    math.pow.f32 math.floor.f32";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "small_groups_run_out", EXP),
