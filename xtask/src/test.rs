@@ -22,16 +22,14 @@ const LINT: &str = "--workspace --all-targets -- --deny warnings";
 /// The groups that run whole in the tests.
 const OTHER_GROUPS: &str = "workgroups buffer event d3d11 d3d10 dx9";
 
-/// All numeric cases would take an hour, nearly all of it in the drivers' compilers.
-fn numeric_sample(driver: Driver) -> &'static str {
-    match driver {
-        Driver::Intel => INTEL_SAMPLE,
-        Driver::Pocl7 | Driver::Pocl3 | Driver::Rusticl => SMALL_SAMPLE,
-    }
-}
-
-const INTEL_SAMPLE: &str = "";
-const SMALL_SAMPLE: &str = "";
+/// All numeric cases would take half an hour, nearly all of it in the drivers' compilers. Each family
+/// is here, with cases whose verdicts do not depend on the host's instruction set.
+const NUMERIC_SAMPLE: &str = "--no-join math.atan2.f32 math.cbrt.f64 math.fma.f16 math.frexp.f32 \
+    math.lgamma_r.f32 math.asin.relaxed_f32 math.native_sqrt.f32 convert.char_sat.long \
+    convert.short_rtz.f32 convert.f32_rtz.ulong half.vload_half half.vstore_half_rte.f32 \
+    integer.divide.short integer.mul_hi.ulong integer.dot_capabilities common.max.f32 common.mix.f32 \
+    common.radians.f32 geometric.cross.f32 relational.isless.f32 relational.select.int_uint \
+    relational.any.int relational.shuffle.int contraction.mul_add.f64 contraction.default.f64";
 
 pub fn test() -> Result<()> {
     let mut left_out = LeftOut::default();
@@ -59,12 +57,7 @@ pub fn test() -> Result<()> {
         .envs(Driver::Intel.install()?)
         .env("CLPROOF_TEST_LAYER", built.join("libfaults.so")))?;
 
-    on_drivers(
-        &built,
-        &Driver::ALL,
-        |driver| [OTHER_GROUPS, numeric_sample(driver)].join(" "),
-        &mut left_out,
-    )?;
+    on_drivers(&built, &[OTHER_GROUPS, NUMERIC_SAMPLE], &Driver::ALL, &mut left_out)?;
     if let Some(wine) = left_out.unless("the tests under Wine", Wine::install())? {
         crate::test_wine::test(&wine, &mut left_out)?;
     }
@@ -79,23 +72,25 @@ pub fn test() -> Result<()> {
 pub fn drivers(chosen: &[Driver]) -> Result<()> {
     let (built, mut left_out) = (build("-p clproof")?, LeftOut::default());
     let drivers = if chosen.is_empty() { &Driver::ALL } else { chosen };
-    on_drivers(&built, drivers, |_| String::new(), &mut left_out)?;
+    on_drivers(&built, &[""], drivers, &mut left_out)?;
     left_out.report();
     Ok(())
 }
 
 fn on_drivers(
     built: &Path,
+    runs: &[&str],
     drivers: &[Driver],
-    filters: fn(Driver) -> String,
     left_out: &mut LeftOut,
 ) -> Result<()> {
     for &driver in drivers {
         if let Some(environment) = left_out.unless(driver.name(), driver.install())? {
             say(&format!("running cases on {}", driver.name()));
-            let mut clproof = Command::new(built.join("clproof"));
-            clproof.arg("run").args(filters(driver).split_whitespace());
-            run_against(&mut clproof, &environment, Some(&driver.baseline()))?;
+            for args in runs {
+                let mut clproof = Command::new(built.join("clproof"));
+                clproof.arg("run").args(args.split_whitespace());
+                run_against(&mut clproof, &environment, Some(&driver.baseline()))?;
+            }
         }
     }
     Ok(())

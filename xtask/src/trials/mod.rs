@@ -43,7 +43,9 @@ impl Trial {
 
     /// Whether it takes too long for `cargo xtask test`.
     pub fn is_long(&self) -> bool {
-        self.args == math::WHOLE_SWEEP || matches!(self.host, Host::Wine(_))
+        const SHORT: [&str; 4] = ["workgroups", "buffer", "event", "math.exp.f32"];
+        let is_short = SHORT.iter().any(|start| self.args.starts_with(start));
+        !is_short || self.args == math::WHOLE_SWEEP
     }
 }
 

@@ -32,6 +32,8 @@ pub fn clamp(ty: Type, profile: &Profile) -> Box<dyn Rule> {
             // Support for signalling NaNs is optional (7.2).
             let is_undefined = (least > greatest) | operands.into_iter().any(signals);
             let chosen = operand(ty, ty.nearest(result), &operands);
+            // No edge case prescribes the sign of its zero, and either is within 0 ulp.
+            let chosen = Pattern::select(result == 0.0, Pattern::either_zero(ty), chosen);
             Pattern::select(is_undefined, Pattern::UNDEFINED, chosen)
         },
     )

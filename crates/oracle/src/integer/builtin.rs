@@ -2,7 +2,7 @@
 
 use super::{Format, inlined};
 use crate::Type;
-use crate::rule::{Operands, Pattern, Rule, exact};
+use crate::rule::{Operands, Pattern, Rule, exact, stricter};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
@@ -53,10 +53,22 @@ impl Builtin {
                     care: f.mask << f.bits | f.mask
                 })
             }
-            _ => exact(move |operands| {
-                self.value(f, operands).map_or(Pattern::UNDEFINED, |value| f.wrap(value as u64))
-            }),
+            // They are defined as a product plus `z`, whose signed overflow is undefined.
+            Self::MadHi | Self::Mad24 if f.sign != 0 && f.bits >= 32 => {
+                stricter(self.plain(f), move |[x, y, z]| {
+                    let product = self.value(f, [x, y, 0]).unwrap_or(0);
+                    let sum = f.value(product as u64 & f.mask) + f.value(z);
+                    f.saturate(sum) != sum
+                })
+            }
+            _ => self.plain(f),
         }
+    }
+
+    fn plain(self, f: Format) -> Box<dyn Rule> {
+        exact(move |operands| {
+            self.value(f, operands).map_or(Pattern::UNDEFINED, |value| f.wrap(value as u64))
+        })
     }
 
     /// Only the low bits of what it gives count. `None` is undefined.
@@ -110,4 +122,17 @@ pub fn dot(bytes: [Type; 2], result: Type) -> Box<dyn Rule> {
         let term = |shift: u64| left.value((x >> shift) & 0xFF) * right.value((y >> shift) & 0xFF);
         f.wrap(f.saturate([0, 8, 16, 24].map(term).iter().sum::<i128>() + f.value(z)) as u64)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overflow_in_the_sum_of_mad_hi_is_only_customary() {
+        let answer =
+            |z: i32| Builtin::MadHi.rule(Type::Int).answer([1, u32::MAX.into(), (z as u32).into()]);
+        assert!(answer(i32::MIN).is_undefined() && answer(i32::MIN).customary.is_some());
+        assert!(!answer(i32::MIN + 1).is_undefined());
+    }
 }

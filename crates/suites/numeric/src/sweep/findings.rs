@@ -96,13 +96,15 @@ impl<'a> Findings<'a> {
                 let found = views[result].cast::<T>().slice(sighting.place..sighting.place + 1);
                 t.wrong(what, found, &allowed.expect("an objection has a span"))
             });
-            let error = answer.measures[result].map(|measure| {
-                let ulps = t.parallel(|| measure.ruler.error(sighting.results[result]));
-                format!(
-                    ", an error of {:?} ulp where {:?} are allowed",
-                    ulps as f32, measure.bound as f32
-                )
-            });
+            // An absolute bound is a meaningless number of ulps near zero.
+            let error =
+                answer.measures[result].filter(|measure| measure.bound < 1e6).map(|measure| {
+                    let ulps = t.parallel(|| measure.ruler.error(sighting.results[result]));
+                    format!(
+                        ", an error of {:?} ulp where {:?} are allowed",
+                        ulps as f32, measure.bound as f32
+                    )
+                });
             self.shown.push(line + &error.unwrap_or_default());
             self.first_variant.get_or_insert(variant);
         }
