@@ -59,7 +59,7 @@ impl Budget {
 }
 
 enum Message<'a> {
-    Part(PartResult),
+    Part(Box<PartResult>),
     JobEnded(Box<Seat<'a>>, Budget, Result<()>),
 }
 
@@ -91,7 +91,7 @@ pub fn run_on_workers(
                         |message| sender.send(message).expect("the receiver outlives every job");
                     let mut runner = JobRunner { catalog, settings, executor: &mut seat };
                     let ended = runner.run(job, &mut |part| {
-                        send(Message::Part(part));
+                        send(Message::Part(Box::new(part)));
                         Ok(())
                     });
                     send(Message::JobEnded(Box::new(seat), share, ended));
@@ -102,7 +102,7 @@ pub fn run_on_workers(
             }
             let result = match messages.recv().expect("this thread holds a sender") {
                 Message::Part(_) if first_error.is_some() => Ok(()),
-                Message::Part(part) => emit(part),
+                Message::Part(part) => emit(*part),
                 Message::JobEnded(seat, share, ended) => {
                     idle.push(*seat);
                     free = free.with(share);

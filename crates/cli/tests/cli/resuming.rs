@@ -40,7 +40,7 @@ fn kill_9_keeps_every_finished_part_even_with_a_torn_line() {
         parts.iter().map(|part| part["part"].as_u64().unwrap()).collect::<Vec<_>>(),
         [4, 5, 6, 7]
     );
-    assert!(parts.iter().all(|part| part["checks"].as_u64().unwrap() / 6 >> 20 == 1 << 7));
+    assert!(parts.iter().all(|part| part["checks"].as_u64().unwrap() / (6 << 20) == 1 << 7));
 }
 
 #[test]

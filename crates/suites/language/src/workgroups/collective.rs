@@ -171,7 +171,11 @@ mod tests {
             (Collective::Any(Truth::One), 2, Depth::Quick),
             (Collective::Any(Truth::NonZero), 600, Depth::Full),
         ] {
-            let support = FloatSupport { subnormals: true, infinities_and_nans: true };
+            let support = FloatSupport {
+                rounds_to_nearest: true,
+                subnormals: true,
+                infinities_and_nans: true,
+            };
             let generator = &mut Operands { rng: &mut Rng::with_seed(1), support, count: size };
             let trials: Vec<Trial<i32>> = (0..collective.trials(size, depth))
                 .map(|n| collective.trial(n, generator))

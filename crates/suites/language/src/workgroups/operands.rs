@@ -180,8 +180,11 @@ mod tests {
 
     fn each_generator(mut check: impl FnMut(&mut Operands)) {
         for (seed, count) in (0..24).zip(COUNTS.into_iter().cycle()) {
-            let support =
-                FloatSupport { subnormals: seed / 6 % 2 == 0, infinities_and_nans: seed < 12 };
+            let support = FloatSupport {
+                rounds_to_nearest: true,
+                subnormals: seed / 6 % 2 == 0,
+                infinities_and_nans: seed < 12,
+            };
             check(&mut Operands { rng: &mut Rng::with_seed(seed), support, count });
         }
     }
