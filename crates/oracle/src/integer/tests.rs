@@ -87,7 +87,10 @@ macro_rules! agrees {
                 (Rotate.rule(ty), |x, y, _| Some(x.rotate_left(y as u32))),
                 (Clamp.rule(ty), |x, y, z| (y <= z).then(|| x.max(y).min(z))),
                 (MulHi.rule(ty), |x, y, _| Some(high(x, y))),
-                (MadHi.rule(ty), |x, y, z| Some(high(x, y).wrapping_add(z))),
+                (MadHi.rule(ty), |x, y, z| {
+                    let is_undefined = <$T>::MIN != 0 && <$T>::BITS >= 32;
+                    high(x, y).checked_add(z).or((!is_undefined).then(|| high(x, y).wrapping_add(z)))
+                }),
                 (MadSat.rule(ty), |x, y, z| {
                     let sum = x as $Wide * y as $Wide + z as $Wide;
                     Some(sum.clamp(<$T>::MIN as $Wide, <$T>::MAX as $Wide) as $T)
