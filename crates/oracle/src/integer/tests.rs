@@ -89,7 +89,9 @@ macro_rules! agrees {
                 (MulHi.rule(ty), |x, y, _| Some(high(x, y))),
                 (MadHi.rule(ty), |x, y, z| {
                     let is_undefined = <$T>::MIN != 0 && <$T>::BITS >= 32;
-                    high(x, y).checked_add(z).or((!is_undefined).then(|| high(x, y).wrapping_add(z)))
+                    high(x, y)
+                        .checked_add(z)
+                        .or((!is_undefined).then(|| high(x, y).wrapping_add(z)))
                 }),
                 (MadSat.rule(ty), |x, y, z| {
                     let sum = x as $Wide * y as $Wide + z as $Wide;
