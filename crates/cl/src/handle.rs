@@ -35,6 +35,9 @@ macro_rules! handle {
 
         // SAFETY: OpenCL objects may be used from any thread.
         unsafe impl Send for $handle {}
+        // SAFETY: as above. Only a kernel's arguments must not be set from two at once, and to do
+        // so harms no memory of ours.
+        unsafe impl Sync for $handle {}
     };
 }
 pub(crate) use handle;
@@ -77,5 +80,6 @@ counted! {
     Mem "cl_mem" "memory" clRetainMemObject clReleaseMemObject;
     Program "cl_program" "program" clRetainProgram clReleaseProgram;
     Kernel "cl_kernel" "kernel" clRetainKernel clReleaseKernel;
+    Sampler "cl_sampler" "sampler" clRetainSampler clReleaseSampler;
     Event "cl_event" "event" clRetainEvent clReleaseEvent;
 }

@@ -6,7 +6,9 @@ use bytemuck::Pod;
 
 use crate::arg::{Arg, Named, Null};
 use crate::sys::cl_uint;
-use crate::{Context, Device, Event, Host, Kernel, Mem, Platform, Program, Queue, Result, call};
+use crate::{
+    Context, Device, Event, Host, Kernel, Mem, Platform, Program, Queue, Result, Sampler, call,
+};
 
 /// Something that answers queries.
 pub trait Info {
@@ -92,6 +94,7 @@ info! {
     Mem: clGetMemObjectInfo();
     Program: clGetProgramInfo();
     Kernel: clGetKernelInfo();
+    Sampler: clGetSamplerInfo();
     Event: clGetEventInfo();
     (&Program, &Device): clGetProgramBuildInfo(0, 1);
     (&Kernel, &Device): clGetKernelWorkGroupInfo(0, 1);

@@ -8,6 +8,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use harness::Depth;
 use runner::Shard;
 
+use crate::reports::{DiffArgs, ReportArgs};
+
 const EXIT_STATUS: &str =
     "Exit status: 0 all as expected, 1 something failed, 2 the run could not be made.";
 
@@ -30,21 +32,20 @@ pub enum Command {
         filters: Vec<String>,
         #[arg(long, value_enum, default_value = "text")]
         format: ListFormat,
+        #[command(flatten)]
+        files: FileArgs,
     },
     /// Run cases
     #[command(after_help = EXIT_STATUS)]
     Run(Box<RunArgs>),
     /// Print a finished or partial run
-    Report {
-        /// The folder of the run
-        dir: PathBuf,
-        #[arg(long, value_enum, default_value = "text")]
-        format: ReportFormat,
-    },
+    Report(ReportArgs),
+    /// Show what changed between two runs; exits with 1 if a status did
+    Diff(DiffArgs),
     /// Write repro.c, a stand-alone program that shows why a case failed
     Repro(ReproArgs),
     #[command(name = runner::WORKER_COMMAND, hide = true)]
-    Worker,
+    Worker { kernel_tests: Option<PathBuf> },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,17 +54,24 @@ pub enum ListFormat {
     Jsonl,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ReportFormat {
-    Text,
-    Json,
-}
-
 #[derive(Args)]
 pub struct LibraryArgs {
     /// Load this library instead of the system's ICD loader
     #[arg(long, env = "CLPROOF_OPENCL_LIBRARY", value_name = "PATH")]
     pub opencl_library: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct FileArgs {
+    /// Add the tests of a file or folder in piglit's format; with no filter, take only those
+    #[arg(long, env = "CLPROOF_KERNEL_TESTS", value_name = "PATH")]
+    pub kernel_tests: Option<PathBuf>,
+}
+
+impl FileArgs {
+    pub fn filters(&self, given: Vec<String>) -> Vec<String> {
+        if given.is_empty() && self.kernel_tests.is_some() { vec!["file".into()] } else { given }
+    }
 }
 
 #[derive(Args)]
@@ -110,6 +118,8 @@ pub struct RunArgs {
     /// Run only share K of N, counting from 1
     #[arg(long, env = "CLPROOF_SHARD", value_name = "K/N")]
     pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub files: FileArgs,
     #[command(flatten)]
     pub library: LibraryArgs,
 

@@ -3,9 +3,11 @@
 mod args;
 mod devices;
 mod progress;
+mod reports;
 mod run;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -15,34 +17,47 @@ use report::Run;
 use report::text::{printable, quoted};
 use runner::devices::Choice;
 
-use args::{Cli, Command, ListFormat, ReportFormat, ReproArgs};
+use args::{Cli, Command, ListFormat, ReproArgs};
 
 const CANNOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
     unset_empty_options();
-    let cli = Cli::parse();
-    let catalog = Catalog::new(
-        [language::cases(), numeric::cases(), runtime::cases(), sharing::cases()]
-            .into_iter()
-            .flatten()
-            .collect(),
-    );
-    let result = match cli.command {
-        Command::Run(args) => run::run(&catalog, *args),
-        Command::Devices(args) => devices::describe(args.opencl_library.as_deref()).and_then(show),
-        Command::List { filters, format } => list(&catalog, &filters, format).and_then(show),
-        Command::Report { dir, format } => {
-            Run::read(&dir).and_then(|run| render(&run, format)).and_then(show)
-        }
-        Command::Repro(args) => repro(&catalog, args).and_then(show),
-        Command::Worker => runner::serve(&catalog).map(|()| ExitCode::SUCCESS),
-    };
+    let result = perform(Cli::parse().command);
     result.unwrap_or_else(|error| {
         // There is nowhere left to report a failure to report.
         let _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
         ExitCode::from(CANNOT_RUN)
     })
+}
+
+fn perform(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run(args) => run::run(&catalog(args.files.kernel_tests.as_deref())?, *args),
+        Command::Devices(args) => show(devices::describe(args.opencl_library.as_deref())?),
+        Command::List { filters, format, files } => {
+            show(list(&catalog(files.kernel_tests.as_deref())?, &files.filters(filters), format)?)
+        }
+        Command::Report(args) => reports::report(&args),
+        Command::Diff(args) => reports::diff(&args),
+        Command::Repro(args) => show(repro(args)?),
+        Command::Worker { kernel_tests } => {
+            runner::serve(&catalog(kernel_tests.as_deref())?).map(|()| ExitCode::SUCCESS)
+        }
+    }
+}
+
+fn catalog(kernel_tests: Option<&Path>) -> Result<Catalog> {
+    let own = kernel_tests.map(file::cases).transpose()?.unwrap_or_default();
+    let areas = [
+        language::cases(),
+        numeric::cases(),
+        runtime::cases(),
+        sharing::cases(),
+        images::cases(),
+        own,
+    ];
+    Ok(Catalog::new(areas.into_iter().flatten().collect()))
 }
 
 /// CI systems pass a variable that is not set as an empty one.
@@ -91,18 +106,12 @@ fn list(catalog: &Catalog, filters: &[String], format: ListFormat) -> Result<Str
     Ok(runner::select(catalog, filters)?.into_iter().map(line).collect::<Vec<String>>().join("\n"))
 }
 
-fn render(run: &Run, format: ReportFormat) -> Result<String> {
-    Ok(match format {
-        ReportFormat::Text => report::text::report(run, &program()),
-        ReportFormat::Json => serde_json::to_string_pretty(&run.to_json())?,
-    })
-}
-
-fn repro(catalog: &Catalog, args: ReproArgs) -> Result<String> {
+fn repro(args: ReproArgs) -> Result<String> {
+    let run = Run::read(&args.dir)?;
     let device = args.device.as_deref().map(|text| Choice::new(Some(text))).transpose()?;
     let source = runner::reproducer(
-        catalog,
-        &Run::read(&args.dir)?,
+        &catalog(run.manifest.settings.kernel_tests.as_deref())?,
+        &run,
         &args.case,
         device,
         args.library.opencl_library,

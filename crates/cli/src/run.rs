@@ -42,13 +42,15 @@ pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
     }
     let out = args.out.clone().map_or_else(|| new_folder(Path::new(DEFAULT_PARENT)), Ok)?;
     let options = Options {
-        filters: args.filters,
+        filters: args.files.filters(args.filters),
+        kernel_tests: args.files.kernel_tests.as_deref().map(std::path::absolute).transpose()?,
         session: harness::Settings {
             depth: args.depth,
             team: None,
             seed: args.seed,
             variant: args.variant,
             cores,
+            compile: Default::default(),
             dump_programs: args.dump_programs,
             time_kernels: args.time_kernels,
             never_built: runner::skipped(catalog, &expectations),

@@ -7,10 +7,12 @@ mod api;
 mod collectives;
 #[cfg(windows)]
 mod dll;
+mod images;
 mod intercept;
 mod layer;
 mod mishaps;
 mod numeric;
+mod runtime;
 mod sharing;
 mod source;
 
@@ -51,9 +53,10 @@ impl Fault {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Fault> {
-    [collectives::FAULTS, api::FAULTS, mishaps::FAULTS]
+    [collectives::FAULTS, api::FAULTS, mishaps::FAULTS, images::FAULTS]
         .into_iter()
         .chain(numeric::FAULTS)
+        .chain(runtime::FAULTS)
         .chain(sharing::FAULTS)
         .flatten()
 }

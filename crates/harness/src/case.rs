@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use cl::Version;
+use cl::sys::cl_int;
 use serde::{Deserialize, Serialize};
 
 use crate::{Requirement, Result, Source, Test};
@@ -82,6 +83,8 @@ pub struct Case {
     pub requires: Vec<Requirement>,
     /// The Khronos tests that the claiming cases cover together, as `executable:test`.
     pub khronos: Vec<String>,
+    /// The calls that it spoils, each with the error that it aims at.
+    pub provokes: Vec<(&'static str, cl_int)>,
     /// The first may be joined with those of its family; the rest are built apart, on demand.
     pub programs: Vec<Source>,
     quick: Effort,
@@ -103,6 +106,7 @@ impl Case {
             // The harness itself fills buffers and enqueues markers.
             requires: vec![Requirement::Version(Version(1, 2))],
             khronos: Vec::new(),
+            provokes: Vec::new(),
             programs: Vec::new(),
             quick: Effort::SMALL,
             full: Effort::SMALL,
@@ -122,6 +126,12 @@ impl Case {
 
     pub fn khronos(mut self, test: impl Into<String>) -> Case {
         self.khronos.push(test.into());
+        self
+    }
+
+    /// The case is an error if it passes, with no variant skipped, and never expected this.
+    pub fn provokes(mut self, function: &'static str, code: cl_int) -> Case {
+        self.provokes.push((function, code));
         self
     }
 

@@ -128,7 +128,17 @@ impl Test<'_> {
         call: impl FnOnce() -> cl::Result<T>,
     ) -> Result {
         self.checked(1);
-        let found = match trace::expecting(codes, call) {
+        let result = trace::expecting(codes, call);
+        if let Some(function) = trace::expected_of() {
+            let mut account = self.account.borrow_mut();
+            account.expected_errors.extend(codes.iter().map(|code| (function, *code)));
+            let returned = result.as_ref().err().and_then(cl::Error::code);
+            let returned = returned.filter(|code| codes.contains(code));
+            account
+                .returned_errors
+                .extend(returned.map(|code| format!("{function}:{}", Code(code))));
+        }
+        let found = match result {
             Err(cl::Error::Code { function, .. }) if Some(function) != trace::expected_of() => {
                 return Err(Stop::Error(format!(
                     "{what}: {function} must be the first call, for its reproducer"

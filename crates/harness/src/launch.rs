@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use cl::sys::*;
-use cl::{Context, Event, Info, Kernel, Mem, NdRange, Profiling, Program, Queue, named};
+use cl::{Context, Event, Info, Kernel, Mem, NdRange, Profiling, Program, Queue, Sampler, named};
 
 use crate::programs::c_string;
 use crate::{Buffer, Result, Test};
@@ -18,6 +18,21 @@ pub struct Value<T>(pub T);
 impl<T: Pod> Argument for Value<T> {
     fn set(&self, kernel: &Kernel, index: cl_uint) -> cl::Result<()> {
         kernel.set_value(index, &self.0)
+    }
+}
+
+/// This many bytes of local memory.
+pub struct Local(pub usize);
+
+impl Argument for Local {
+    fn set(&self, kernel: &Kernel, index: cl_uint) -> cl::Result<()> {
+        kernel.set_local(index, self.0)
+    }
+}
+
+impl Argument for Sampler {
+    fn set(&self, kernel: &Kernel, index: cl_uint) -> cl::Result<()> {
+        kernel.set_sampler(index, self)
     }
 }
 

@@ -4,6 +4,7 @@
 //! kernels and checks what comes back. A [`Session`] runs the cases of a [`Catalog`] on one device.
 
 mod buffer;
+mod callbacks;
 mod case;
 mod catalog;
 mod check;
@@ -19,6 +20,7 @@ mod source;
 mod test;
 
 pub use buffer::Buffer;
+pub use callbacks::Callbacks;
 pub use case::{Case, Depth, Effort};
 pub use catalog::Catalog;
 pub use cl;
@@ -26,10 +28,11 @@ pub use fastrand::Rng;
 pub use floats::FloatSupport;
 pub use hold::Hold;
 pub use identity::Listing;
-pub use launch::{Argument, Value, set_arguments};
+pub use launch::{Argument, Local, Value, set_arguments};
 pub use oracle;
-pub use outcome::{Outcome, Result, Status, Stop, WorstError};
-pub use requirement::Requirement;
+pub use outcome::{Outcome, Picture, Result, Status, Stop, WorstError};
+pub use programs::Compile;
+pub use requirement::{Feature, Requirement};
 pub use session::{Assignment, Session, Settings};
 pub use source::{Language, Source};
 pub use test::Test;

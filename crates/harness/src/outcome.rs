@@ -1,5 +1,7 @@
 //! How a body stops early, and what a part of a case comes to.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 pub type Result<T = ()> = std::result::Result<T, Stop>;
@@ -48,6 +50,14 @@ pub struct WorstError {
     pub ranges: Vec<(u16, f64, f32, f32)>,
 }
 
+/// What a failure looks like.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Picture {
+    /// One word, such as "expected".
+    pub name: String,
+    pub png: Vec<u8>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub status: Status,
@@ -58,6 +68,9 @@ pub struct Outcome {
     pub worst: Option<WorstError>,
     /// The device's own time in kernels, when the session measures it.
     pub kernel_seconds: Option<f64>,
+    /// The errors that were expected and came, as `function:code`.
+    pub errors_returned: BTreeSet<String>,
+    pub pictures: Vec<Picture>,
     /// The driver is no longer to be trusted in this process.
     pub tainted: bool,
 }
@@ -71,6 +84,8 @@ impl Outcome {
             variant: None,
             worst: None,
             kernel_seconds: None,
+            errors_returned: BTreeSet::new(),
+            pictures: Vec::new(),
             tainted: false,
         }
     }

@@ -7,11 +7,19 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use cl::{Context, Device, Program, trace};
+use serde::{Deserialize, Serialize};
 
 use crate::{Result, Stop};
 
 /// A worker moves on from one join set to the next, so it needs only the last few.
 const MOST_KEPT: usize = 8;
+
+/// The form in which programs reach the driver.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Compile {
+    #[default]
+    Source,
+}
 
 /// A whole program, as the compiler gets it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,8 +41,8 @@ pub(crate) fn c_string(text: &str) -> Result<CString> {
 }
 
 impl Programs {
-    pub fn new(device: Device, dump_to: Option<PathBuf>) -> Self {
-        Programs { device, dump_to, kept: RefCell::default() }
+    pub fn new(device: Device, _: cl::Version, settings: &crate::Settings) -> Self {
+        Programs { device, dump_to: settings.dump_programs.clone(), kept: RefCell::default() }
     }
 
     /// Like [`build`](Self::build), but once for each recipe. `context` must always be the same.

@@ -7,10 +7,30 @@ use cl::sys::*;
 use cl::{Device, Info, Version, named};
 use oracle::Scalar;
 
+/// An optional feature that one group defines for itself.
+#[derive(Debug)]
+pub struct Feature {
+    /// Completes "the device lacks".
+    pub name: &'static str,
+    /// Gets the device's version, and must ask only what that version can answer.
+    pub is_there: fn(&Device, Version) -> cl::Result<bool>,
+}
+
+impl PartialEq for Feature {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Feature {}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Requirement {
     Version(Version),
     Extension(&'static str),
+    /// A feature macro of OpenCL C 3.0, such as `__opencl_c_pipes`. A 2.x device has them all.
+    LanguageFeature(&'static str),
+    Feature(&'static Feature),
     Compiler,
     Images,
     Int64,
@@ -51,6 +71,11 @@ impl Requirement {
         match self {
             Requirement::Version(least) => Ok(version >= least),
             Requirement::Extension(name) => device.has_extension(name),
+            Requirement::LanguageFeature(name) => match version {
+                Version(..3, _) => Ok(version >= Version(2, 0)),
+                Version(3.., _) => has_language_feature(device, name),
+            },
+            Requirement::Feature(feature) => (feature.is_there)(device, version),
             Requirement::Compiler => flag(named!(CL_DEVICE_COMPILER_AVAILABLE)),
             Requirement::Images => flag(named!(CL_DEVICE_IMAGE_SUPPORT)),
             Requirement::Int64 => {
@@ -94,6 +119,14 @@ impl Requirement {
     }
 }
 
+fn has_language_feature(device: &Device, name: &str) -> cl::Result<bool> {
+    let listed = device.info_list::<u8>(named!(CL_DEVICE_OPENCL_C_FEATURES))?;
+    let mut entries = listed.values().chunks_exact(size_of::<cl_name_version>());
+    Ok(entries.any(|entry| {
+        entry[size_of::<cl_version>()..].split(|byte| *byte == 0).next() == Some(name.as_bytes())
+    }))
+}
+
 pub(crate) fn is_embedded(device: &Device) -> cl::Result<bool> {
     Ok(device.text(named!(CL_DEVICE_PROFILE))? == "EMBEDDED_PROFILE")
 }
@@ -102,7 +135,8 @@ impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Requirement::Version(version) => return write!(f, "OpenCL {version}"),
-            Requirement::Extension(name) => name,
+            Requirement::Extension(name) | Requirement::LanguageFeature(name) => name,
+            Requirement::Feature(feature) => feature.name,
             Requirement::Compiler => "a compiler",
             Requirement::Images => "images",
             Requirement::Int64 => "64-bit integers",

@@ -12,7 +12,7 @@ use cl::{Context, Device, Info, Program, Version, named, trace};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 
-use crate::programs::{Programs, Recipe};
+use crate::programs::{Compile, Programs, Recipe};
 use crate::{Case, Catalog, Depth, Outcome, Requirement, Result, Stop, Test};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub struct Settings {
     pub cores: usize,
     /// How many a threaded case has, if not all.
     pub team: Option<usize>,
+    pub compile: Compile,
     pub dump_programs: Option<PathBuf>,
     /// Wait for each kernel, and add up the device's own time.
     pub time_kernels: bool,
@@ -73,7 +74,7 @@ impl<'a> Session<'a> {
         let stated = device.text(named!(CL_DEVICE_VERSION)).map_err(|error| error.to_string())?;
         let version = Version::parse(&stated)
             .ok_or_else(|| format!("CL_DEVICE_VERSION is malformed: {stated:?}"))?;
-        let programs = Programs::new(device, settings.dump_programs.clone());
+        let programs = Programs::new(device, version, &settings);
         Ok(Session {
             catalog,
             settings,

@@ -2,17 +2,19 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::Range;
 
 use cl::sys::*;
-use cl::{Context, Device, Queue, Version, named, trace};
+use cl::{Code, Context, Device, Queue, Version, named, trace};
 use fastrand::Rng;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::requirement::is_embedded;
 use crate::{
-    Assignment, Depth, Effort, Outcome, Requirement, Result, Session, Status, Stop, WorstError,
+    Assignment, Depth, Effort, Outcome, Picture, Requirement, Result, Session, Status, Stop,
+    WorstError,
 };
 
 /// One part of one case, while it runs.
@@ -34,6 +36,9 @@ pub struct Test<'a> {
 pub(crate) struct Account {
     pub checks: u64,
     pub kernel_seconds: f64,
+    pub expected_errors: BTreeSet<(&'static str, cl_int)>,
+    pub returned_errors: BTreeSet<String>,
+    pictures: Vec<Picture>,
     covered: u64,
     /// A later part's inputs may all have undefined results. The first part must make a check.
     may_check_nothing: bool,
@@ -130,6 +135,14 @@ impl<'a> Test<'a> {
         self.account.borrow_mut().covered += inputs;
     }
 
+    /// Shows a failure that is about to be returned. Only the first failure's are made and kept.
+    pub fn pictures(&self, draw: impl FnOnce() -> Vec<Picture>) {
+        let has_failed = |(_, stop): &(Option<String>, Stop)| matches!(stop, Stop::Fail(_));
+        if !self.account.borrow().stops.iter().any(has_failed) {
+            self.account.borrow_mut().pictures = draw();
+        }
+    }
+
     pub fn worst_error(&self, worst: WorstError) {
         self.account.borrow_mut().worst = Some(worst);
     }
@@ -175,10 +188,21 @@ impl<'a> Test<'a> {
         account.stops.push((variant, stop));
     }
 
+    /// An error that the case claims to provoke, and did not try for though nothing stopped it.
+    fn unprovoked(&self) -> Option<(&'static str, cl_int)> {
+        let account = self.account.borrow();
+        let claimed = self.session.case(self.assignment.case).provokes.iter();
+        let ran_whole = account.stops.is_empty() && self.wanted_variant().is_none();
+        claimed.copied().find(|pair| ran_whole && !account.expected_errors.contains(pair))
+    }
+
     pub(crate) fn run(self) -> Outcome {
         let body = &self.session.case(self.assignment.case).body;
         if let Err(stop) = body(&self).and_then(|()| Ok(self.queue.finish()?)) {
             self.note(stop);
+        }
+        if let Some((function, code)) = self.unprovoked() {
+            self.note(Stop::Error(format!("the case never expected {} of {function}", Code(code))));
         }
         let planned = self.inputs().end - self.inputs().start;
         self.account.borrow_mut().may_check_nothing = self.assignment.part > 0 && planned > 0;
@@ -250,6 +274,8 @@ impl Account {
         Outcome {
             checks: self.checks,
             worst: self.worst.clone(),
+            errors_returned: self.returned_errors.clone(),
+            pictures: self.pictures.clone(),
             tainted: outcomes.iter().any(|outcome| outcome.tainted),
             ..outcome.unwrap_or_else(passed)
         }

@@ -1,5 +1,6 @@
 //! The lines of `results.jsonl` and `parts.jsonl`.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -81,6 +82,14 @@ impl WorstError {
     }
 }
 
+/// What a failure looks like.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Picture {
+    pub name: String,
+    /// In base 64.
+    pub png: String,
+}
+
 /// What came of running something once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attempt {
@@ -96,6 +105,11 @@ pub struct Attempt {
     pub worst_error: Option<WorstError>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kernel_seconds: Option<f64>,
+    /// The errors that were expected and came, as `function:code`.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub errors_returned: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<Picture>,
     /// What the driver printed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub output: String,
@@ -114,6 +128,8 @@ impl Attempt {
             variant: None,
             worst_error: None,
             kernel_seconds: None,
+            errors_returned: BTreeSet::new(),
+            pictures: Vec::new(),
             output: String::new(),
             ran_after: Vec::new(),
         }
@@ -128,6 +144,7 @@ impl Attempt {
             seconds: self.seconds + later.seconds,
             worst_error: errors.reduce(WorstError::followed_by),
             kernel_seconds: kernel_seconds.reduce(|a, b| a + b),
+            errors_returned: &self.errors_returned | &later.errors_returned,
             output: format!("{}{}", self.output, later.output),
             ..if later.status > self.status { later } else { self }
         }

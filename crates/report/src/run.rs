@@ -41,6 +41,8 @@ pub struct Settings {
     pub retries: u32,
     pub variant: Option<String>,
     pub join: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kernel_tests: Option<PathBuf>,
     pub opencl_library: Option<PathBuf>,
     #[serde(flatten)]
     pub expectations: Expectations,
@@ -60,6 +62,9 @@ impl Settings {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Planned {
     pub case: String,
+    /// Its section of the specification.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub spec: String,
     pub parts: u32,
     /// Where other shards have the rest of the parts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -106,7 +111,10 @@ impl Manifest {
                 _ => format!("{name} was {was}, and is {}", now[name]),
             });
         }
-        if found.is_empty() && self.plan != other.plan {
+        let work = |plan: &[Planned]| -> Vec<Planned> {
+            plan.iter().map(|planned| Planned { spec: String::new(), ..planned.clone() }).collect()
+        };
+        if found.is_empty() && work(&self.plan) != work(&other.plan) {
             found.push("this build of clproof has other cases or parts".into());
         }
         found

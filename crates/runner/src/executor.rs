@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::{Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use cl::trace;
 use harness::{Assignment, Catalog, Outcome, Session};
-use report::{Attempt, RangeError, Status, WorstError};
+use report::{Attempt, Picture, RangeError, Status, WorstError};
 use serde::{Deserialize, Serialize};
 
 use crate::devices::{self, Choice};
@@ -46,6 +47,8 @@ pub trait Executor {
 pub struct Setup {
     pub settings: harness::Settings,
     pub library: Option<PathBuf>,
+    /// What the catalog was made from, beside the built-in cases.
+    pub kernel_tests: Option<PathBuf>,
     pub choice: Choice,
     /// The folder for a recording of everything that follows the choice of the device.
     pub record: Option<PathBuf>,
@@ -92,6 +95,12 @@ pub fn attempt_of(outcome: Outcome, started: Instant) -> Result<Attempt> {
                 .collect(),
         }),
         kernel_seconds: outcome.kernel_seconds,
+        errors_returned: outcome.errors_returned,
+        pictures: outcome
+            .pictures
+            .into_iter()
+            .map(|picture| Picture { name: picture.name, png: BASE64_STANDARD.encode(picture.png) })
+            .collect(),
         ..Attempt::new(status, outcome.message)
     })
 }

@@ -52,11 +52,13 @@ pub fn reproducer(
                 seed: settings.seed,
                 variant,
                 cores: 1,
+                compile: Default::default(),
                 dump_programs: None,
                 time_kernels: false,
                 never_built: skipped(catalog, &settings.expectations),
             },
             library: library.clone().or(settings.opencl_library.clone()),
+            kernel_tests: settings.kernel_tests.clone(),
             choice: device.clone().unwrap_or(Choice::Like(run.manifest.device.clone())),
             record: Some(record),
         })

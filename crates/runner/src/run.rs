@@ -23,6 +23,7 @@ pub struct Options {
     pub filters: Vec<String>,
     pub session: harness::Settings,
     pub library: Option<PathBuf>,
+    pub kernel_tests: Option<PathBuf>,
     pub device: Choice,
     pub shard: Option<Shard>,
     /// For each part.
@@ -76,6 +77,7 @@ pub fn run(
     let setup = Setup {
         settings: harness::Settings { team, ..options.session.clone() },
         library: options.library.clone(),
+        kernel_tests: options.kernel_tests.clone(),
         choice: options.device.clone(),
         record: None,
     };
@@ -137,6 +139,7 @@ fn recorded_settings(options: &Options) -> Settings {
         retries: options.retries,
         variant: options.session.variant.clone(),
         join: options.join,
+        kernel_tests: options.kernel_tests.clone(),
         opencl_library: options.library.clone(),
         expectations: options.expectations.clone(),
     }

@@ -1,9 +1,15 @@
 //! Where each fault is tried: on which driver, and against which cases.
 
+mod buffer;
 mod common;
 mod convert;
+mod device;
+mod event;
+mod images;
 mod integer;
+mod kernel;
 mod math;
+mod program;
 
 use crate::drivers::Driver::{self, Intel, Pocl7};
 
@@ -65,7 +71,21 @@ const SHARED_CALLS: &str = "d3d1*.*_error d3d1*.extension d3d1*.devices dx9.exte
 const SHARED_CONTEXTS: &str = "d3d1*.context dx9.context.d3d9";
 
 pub fn all() -> impl Iterator<Item = &'static Trial> {
-    [TRIALS, math::TRIALS, convert::TRIALS, integer::TRIALS, common::TRIALS].into_iter().flatten()
+    [
+        TRIALS,
+        math::TRIALS,
+        convert::TRIALS,
+        integer::TRIALS,
+        common::TRIALS,
+        buffer::TRIALS,
+        device::TRIALS,
+        event::TRIALS,
+        kernel::TRIALS,
+        program::TRIALS,
+        images::TRIALS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 const TRIALS: &[Trial] = &[

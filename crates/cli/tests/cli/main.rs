@@ -2,8 +2,10 @@
 #![cfg(target_os = "linux")]
 
 mod expectations;
+mod kernel_tests;
 mod listing;
 mod refusals;
+mod reports;
 mod reproducers;
 mod resuming;
 mod running;

@@ -17,7 +17,7 @@ pub use serve::serve;
 
 use crate::executor::{Setup, Task};
 
-/// The argument on which this executable must call [`serve`].
+/// The argument on which this executable must call [`serve`]. The path of the kernel tests follows.
 pub const WORKER_COMMAND: &str = "worker";
 
 #[derive(Debug, Serialize, Deserialize)]

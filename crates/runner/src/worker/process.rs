@@ -1,6 +1,7 @@
 //! One worker process, from the runner's side.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -35,10 +36,11 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start() -> Result<Process> {
+    pub fn start(kernel_tests: Option<&Path>) -> Result<Process> {
         let mut command = Command::new(env::current_exe()?);
         command
             .arg(WORKER_COMMAND)
+            .args(kernel_tests)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

@@ -75,7 +75,7 @@ impl<'a> Seat<'a> {
     }
 
     fn start(&mut self) -> Result<Worker> {
-        let mut process = Process::start()?;
+        let mut process = Process::start(self.setup.kernel_tests.as_deref())?;
         process.send(&Request::Open(Box::new(self.setup.clone())))?;
         let heard = process.listen(Instant::now(), self.limit.max(LEAST_START_LIMIT), self.stop)?;
         let greeting = process.output.take();

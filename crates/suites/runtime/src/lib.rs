@@ -1,12 +1,38 @@
 //! Cases for the host API.
 
 mod buffer;
+mod context;
+mod device;
 mod event;
+mod kernel;
+mod limits;
+mod platform;
+mod program;
+mod queries;
+mod queue;
+mod sequences;
+mod svm;
 
 use harness::{Case, Test};
 
 pub fn cases() -> Vec<Case> {
-    [buffer::cases(), event::cases()].into_iter().flatten().collect()
+    [
+        platform::cases(),
+        device::cases(),
+        context::cases(),
+        queue::cases(),
+        queries::cases(),
+        buffer::cases(),
+        event::cases(),
+        sequences::cases(),
+        program::cases(),
+        kernel::cases(),
+        svm::cases(),
+        limits::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// Seeded bytes; each `stream` gives others.

@@ -1,0 +1,12 @@
+//! Faults in the host API, a module for each kind of object.
+
+mod buffer;
+mod device;
+mod event;
+mod kernel;
+mod program;
+
+use crate::Fault;
+
+pub const FAULTS: [&[Fault]; 5] =
+    [buffer::FAULTS, device::FAULTS, event::FAULTS, kernel::FAULTS, program::FAULTS];

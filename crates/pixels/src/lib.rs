@@ -1,0 +1,1 @@
+//! What the right answer is for images: pixel formats and sampling.

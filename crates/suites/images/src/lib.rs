@@ -1,0 +1,5 @@
+//! Cases for images and samplers.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

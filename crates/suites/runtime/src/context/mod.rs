@@ -1,0 +1,5 @@
+//! Contexts.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! Devices and sub-devices.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

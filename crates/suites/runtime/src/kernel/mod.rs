@@ -1,0 +1,5 @@
+//! Kernels: arguments and launches.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! Platforms.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! Command queues.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

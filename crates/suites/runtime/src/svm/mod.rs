@@ -1,0 +1,5 @@
+//! Shared virtual memory.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}
