@@ -1,1 +1,124 @@
-//! Results as JUnit XML.
+//! Results as JUnit XML, which is red when a case was not as expected or did not end.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use quick_junit::{
+    NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite, XmlString,
+};
+
+use crate::entry::Entry;
+use crate::text::{self, printable};
+use crate::{Attempt, CaseResult, Run, Status, Verdict, facts};
+
+/// `XmlString` would drop control characters and tabs without a trace.
+fn xml(text: &str) -> XmlString {
+    printable(text).replace('\t', "    ").into()
+}
+
+fn duration(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds).unwrap_or_default()
+}
+
+/// A suite for each group. `program` is how clproof is invoked.
+pub fn report(run: &Run, program: &str) -> Result<String> {
+    let facts = facts::of(&run.manifest);
+    let mut suites: BTreeMap<&str, TestSuite> = BTreeMap::new();
+    for entry in Entry::all(run) {
+        let suite = suites.entry(entry.group()).or_insert_with(|| {
+            let mut suite = TestSuite::new(xml(entry.group()));
+            suite.add_properties(
+                facts.iter().map(|(name, value)| (xml(name), xml(&facts::shown(value)))),
+            );
+            suite
+        });
+        let case = test_case(run, &entry, program);
+        suite
+            .set_time(suite.time.unwrap_or_default().saturating_add(case.time.unwrap_or_default()));
+        suite.add_test_case(case);
+    }
+    let mut report = Report::new("clproof");
+    let times = suites.values().filter_map(|suite| suite.time);
+    report.set_time(times.fold(Duration::ZERO, Duration::saturating_add));
+    report.add_test_suites(suites.into_values());
+    Ok(report.to_string()?.trim_end().into())
+}
+
+fn test_case(run: &Run, entry: &Entry<'_>, program: &str) -> TestCase {
+    let result = entry.result.as_deref();
+    let account = || {
+        let spec = (!entry.spec.is_empty()).then(|| format!("specification: {}", entry.spec));
+        let settled = entry.status().and(result).map(|result| text::account(run, result, program));
+        let lines: Vec<String> = [settled, entry.progress(), spec].into_iter().flatten().collect();
+        xml(&lines.join("\n        "))
+    };
+    let mut case = TestCase::new(xml(entry.case), outcome(entry));
+    case.set_classname(xml(entry.group()));
+    case.set_time(duration(entry.attempt().map_or(0.0, |attempt| attempt.seconds)));
+    match (&case.status, entry.status()) {
+        (TestCaseStatus::Success { .. }, Some(Status::Pass)) => {}
+        (TestCaseStatus::Skipped { .. }, Some(Status::Skip)) => {}
+        // GitLab shows the text of a failure, and not its message.
+        (TestCaseStatus::NonSuccess { .. }, _) => _ = case.status.set_description(account()),
+        _ => _ = case.set_system_out(account()),
+    }
+    if let Some(result) = result {
+        case.status.add_reruns(other_bad_attempts(result));
+        if !result.attempt.output.is_empty() {
+            case.set_system_err(xml(&result.attempt.output));
+        }
+    }
+    case
+}
+
+fn outcome(entry: &Entry<'_>) -> TestCaseStatus {
+    let open = || (entry.label(), entry.progress().unwrap_or_default());
+    let (mut status, (kind, message)) = match entry.result.as_deref() {
+        Some(result) if result.verdict.is_bad() => {
+            (TestCaseStatus::non_success(blame(&result.attempt)), headline(result))
+        }
+        _ if entry.is_unfinished() => {
+            (TestCaseStatus::non_success(NonSuccessKind::Error), ("unfinished".into(), open().1))
+        }
+        Some(result) if entry.status().is_some() => match (result.verdict, result.attempt.status) {
+            (_, Status::Pass | Status::Warn) => return TestCaseStatus::success(),
+            (Verdict::Flake, _) if entry.share.is_none() => return TestCaseStatus::success(),
+            _ => (TestCaseStatus::skipped(), headline(result)),
+        },
+        _ => (TestCaseStatus::skipped(), open()),
+    };
+    status.set_type(kind).set_message(xml(&message));
+    status
+}
+
+fn blame(attempt: &Attempt) -> NonSuccessKind {
+    if attempt.status == Status::Error { NonSuccessKind::Error } else { NonSuccessKind::Failure }
+}
+
+fn first_line(attempt: &Attempt) -> &str {
+    attempt.message.as_deref().and_then(|message| message.lines().next()).unwrap_or_default()
+}
+
+/// The type and the message.
+fn headline(result: &CaseResult) -> (String, String) {
+    let (status, note) = (result.attempt.status, text::verdict_note(result.verdict));
+    let is_improvement = result.verdict == Verdict::Improvement;
+    let message = match first_line(&result.attempt) {
+        "" => format!("{status}{note}"),
+        line => format!("{status}{note}: {line}"),
+    };
+    (if is_improvement { "improvement".into() } else { status.to_string() }, message)
+}
+
+/// Those that the outcome does not tell of: the bad retries, and the first attempt of a flake.
+fn other_bad_attempts(result: &CaseResult) -> impl Iterator<Item = TestRerun> {
+    let first = (result.verdict == Verdict::Flake).then_some(&result.attempt);
+    let attempts = first.into_iter().chain(&result.retries);
+    attempts.filter(|attempt| !attempt.status.is_good()).map(|attempt| {
+        let mut rerun = TestRerun::new(blame(attempt));
+        rerun.set_type(attempt.status.to_string()).set_message(xml(first_line(attempt)));
+        rerun.set_time(duration(attempt.seconds));
+        rerun
+    })
+}

@@ -2,7 +2,9 @@
 
 pub mod csv;
 pub mod diff;
+mod entry;
 mod expectations;
+mod facts;
 mod folder;
 pub mod html;
 pub mod junit;

@@ -2,27 +2,54 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use crate::{CaseResult, Run, Status, Verdict};
+use crate::{Attempt, CaseResult, Run, Status, Verdict};
 
 const MOST_OUTPUT_LINES: usize = 10;
 
-/// Text from a driver or a user, unable to steer a terminal.
-pub fn printable(text: &str) -> String {
-    let mut safe = String::new();
+/// Whether a character can steer a terminal, reorder the text round it, or spoil an XML file.
+fn is_unruly(c: char) -> bool {
+    let is_layout = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    (c.is_control() && c != '\n' && c != '\t') || is_layout || matches!(c, '\u{fffe}' | '\u{ffff}')
+}
+
+fn spelled_out(text: &str, spell: impl Fn(char) -> String) -> String {
+    let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() && c != '\n' && c != '\t' {
-            safe.extend(c.escape_default())
-        } else {
-            safe.push(c)
-        }
+        if is_unruly(c) { safe += &spell(c) } else { safe.push(c) }
     }
     safe
+}
+
+/// Text from a driver or a user, unable to steer a terminal.
+pub fn printable(text: &str) -> String {
+    spelled_out(text, |c| c.escape_default().to_string())
+}
+
+/// As `printable`, for text that must not pass for further lines of a report.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
+}
+
+/// The same JSON value, unable to steer a terminal.
+pub fn printable_json(json: &str) -> String {
+    spelled_out(json, |c| format!("\\u{:04x}", u32::from(c)))
 }
 
 /// One word of a shell command.
 pub fn quoted(word: &str) -> Cow<'_, str> {
     shell_escape::escape(word.into())
+}
+
+pub(crate) fn verdict_note(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Good | Verdict::Unexpected => "",
+        Verdict::ExpectedFailure => " [expected]",
+        Verdict::KnownFlake => " [known flake]",
+        Verdict::Flake => " [flake: good on a retry]",
+        Verdict::Improvement => " [better than the baseline: update it]",
+    }
 }
 
 /// The status, the name and what it took, with the reason for a skip.
@@ -41,39 +68,41 @@ pub fn line(result: &CaseResult) -> String {
             worst.ulps, worst.bound as f32, worst.input
         );
     }
-    let note = match result.verdict {
-        Verdict::Good | Verdict::Unexpected => "",
-        Verdict::ExpectedFailure => " [expected]",
-        Verdict::KnownFlake => " [known flake]",
-        Verdict::Flake => " [flake: good on a retry]",
-        Verdict::Improvement => " [better than the baseline: update it]",
-    };
-    printable(&format!("{:<7} {} ({details}){note}", attempt.status, result.case))
+    let note = verdict_note(result.verdict);
+    one_line(&format!("{:<7} {} ({details}){note}", attempt.status, result.case))
 }
 
-/// The command that runs a case again as `run` ran it. `program` is how clproof is invoked.
-fn rerun_command(run: &Run, result: &CaseResult, program: &str) -> String {
+/// The options of `clproof run` that repeat `attempt`, or run a case that has none yet.
+pub(crate) fn rerun_options(run: &Run, attempt: Option<&Attempt>) -> String {
     let settings = &run.manifest.settings;
-    let library = settings.opencl_library.as_ref().map(|path| path.display().to_string());
+    let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+    let hung = attempt.is_some_and(|attempt| attempt.status == Status::Timeout);
+    let variant = attempt.and_then(|attempt| attempt.variant.clone());
     let options = [
         ("--device", Some(run.manifest.device.index.to_string())),
         ("--depth", Some(settings.depth.clone())),
         ("--seed", Some(settings.seed.to_string())),
-        (
-            "--timeout",
-            (result.attempt.status == Status::Timeout).then(|| settings.timeout.to_string()),
-        ),
-        ("--variant", result.attempt.variant.clone().or(settings.variant.clone())),
-        ("--opencl-library", library),
+        ("--timeout", hung.then(|| settings.timeout.to_string())),
+        ("--variant", variant.or(settings.variant.clone())),
+        ("--kernel-tests", shown(&settings.kernel_tests)),
+        ("--opencl-library", shown(&settings.opencl_library)),
     ];
     let given = options
         .iter()
         .filter_map(|(option, value)| Some(format!(" {option} {}", quoted(value.as_ref()?))));
-    let no_join = if settings.join { "" } else { " --no-join" };
-    format!("{program} run {}{}{no_join}", quoted(&result.case), given.collect::<String>())
+    given.collect::<String>() + if settings.join { "" } else { " --no-join" }
 }
 
-fn account(run: &Run, result: &CaseResult, program: &str) -> String {
+/// The command that writes the reproducer of a case. `program` is how clproof is invoked.
+pub(crate) fn repro_command(run: &Run, case: &str, program: &str) -> String {
+    let folder = run.folder.display().to_string();
+    // Forward slashes work on Windows too, and survive a Unix shell in front of Wine.
+    let out = format!("{folder}/repro/{case}");
+    format!("{program} repro {} {} --out {}", quoted(&folder), quoted(case), quoted(&out))
+}
+
+/// A result's line, and under it what went wrong and what to do next.
+pub(crate) fn account(run: &Run, result: &CaseResult, program: &str) -> String {
     let attempt = &result.attempt;
     let mut lines: Vec<String> = Vec::new();
     if attempt.status != Status::Skip {
@@ -90,17 +119,11 @@ fn account(run: &Run, result: &CaseResult, program: &str) -> String {
             ));
         }
         lines.extend(result.retries.iter().map(|retry| format!("retried alone: {}", retry.status)));
-        lines.push(format!("rerun: {}", rerun_command(run, result, program)));
+        let options = rerun_options(run, Some(attempt));
+        lines.push(format!("rerun: {program} run {}{options}", quoted(&result.case)));
     }
     if attempt.status.is_failure() {
-        let (folder, case) = (run.folder.display().to_string(), quoted(&result.case));
-        // Forward slashes work on Windows too, and survive a Unix shell in front of Wine.
-        let out = format!("{folder}/repro/{}", result.case);
-        lines.push(format!(
-            "reproducer: {program} repro {} {case} --out {}",
-            quoted(&folder),
-            quoted(&out)
-        ));
+        lines.push(format!("reproducer: {}", repro_command(run, &result.case, program)));
     }
     lines.iter().fold(line(result), |all, line| format!("{all}\n        {}", printable(line)))
 }
@@ -149,7 +172,7 @@ fn totals(run: &Run) -> String {
     )
 }
 
-fn conclusion(run: &Run, results: &[CaseResult]) -> String {
+pub(crate) fn conclusion(run: &Run, results: &[CaseResult]) -> String {
     let count =
         |verdict: Verdict| results.iter().filter(|result| result.verdict == verdict).count();
     let findings = [
@@ -190,7 +213,7 @@ pub fn report(run: &Run, program: &str) -> String {
         .filter_map(|planned| Some(line(results.get(planned.case.as_str())?) + "\n"));
     format!(
         "{}\n{}\n{}",
-        printable(&run.manifest.device.to_string()),
+        one_line(&run.manifest.device.to_string()),
         lines.collect::<String>(),
         summary(run, program)
     )
@@ -203,5 +226,14 @@ mod tests {
     #[test]
     fn control_characters_are_shown_rather_than_obeyed() {
         assert_eq!(printable("a\x1b[2J\r\u{9b}é\n"), "a\\u{1b}[2J\\r\\u{9b}é\n");
+        assert_eq!(one_line("a\u{202e}\u{ffff}\nb"), "a\\u{202e}\\u{ffff}\\nb");
+    }
+
+    #[test]
+    fn printable_json_keeps_its_value() {
+        let value = "\x1b\x7f\u{9b}\\\u{202e}é";
+        let json = printable_json(&serde_json::to_string(value).unwrap());
+        assert_eq!(json, r#""\u001b\u007f\u009b\\\u202eé""#);
+        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), value);
     }
 }

@@ -1,0 +1,8 @@
+//! The reports, rendered from runs that the tests make up.
+
+mod diff;
+mod junit;
+#[cfg(target_os = "linux")]
+mod page;
+mod runs;
+mod table;
