@@ -113,6 +113,15 @@ static THREAD(watch) {
     finish(FAULT_SHOWN, "FAULT: the driver hung");
 }
 
+/* Compares the ASCII alone, since a name that is not UTF-8 was not recorded byte for byte. */
+static int same_name(const char *a, const char *b) {
+    for (;; a++, b++) {
+        while (*a & 0x80) a++;
+        while (*b & 0x80) b++;
+        if (*a != *b || !*a) return *a == *b;
+    }
+}
+
 /* Takes the device whose name holds the first argument, or else the one that failed. Never another
  * by itself, since "ok" from that would read as "fixed". */
 static void start(int argc, char **argv, const char *failed_platform, const char *failed_device, unsigned seconds) {
@@ -128,12 +137,15 @@ static void start(int argc, char **argv, const char *failed_platform, const char
         for (cl_uint d = 0; d < device_count && d < 64 && !found; d++) {
             if (clGetDeviceInfo(devices[d], CL_DEVICE_NAME, 1024, device_name, NULL)) continue;
             found = argc > 1 ? strstr(device_name, argv[1]) != NULL
-                             : !strcmp(platform_name, failed_platform) && !strcmp(device_name, failed_device);
+                             : same_name(platform_name, failed_platform) && same_name(device_name, failed_device);
             if (found) platform = platforms[p], device = devices[d];
         }
     }
     if (!device) finish(CANNOT_RUN, "the device is not here; to use another, give part of its name");
     clGetDeviceInfo(device, CL_DEVICE_NAME, 1024, device_name, NULL);
+    /* So that the name cannot steer a terminal. */
+    for (char *c = device_name; *c; c++)
+        if (*c < ' ' || *c > '~') *c = '?';
     printf("device: %s\n", device_name);
 
     /* Define NO_HANDLERS to get a core dump, or to sit in a debugger for as long as you like. */

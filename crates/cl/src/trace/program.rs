@@ -45,8 +45,10 @@ pub fn program(folder: &Path, heading: &Heading<'_>) -> Result<String, ProgramEr
 
 /// A block comment that no text can close. Each line gets a prefix, so splicing lines cannot either.
 fn comment(text: &str) -> String {
+    // Compilers object to some characters even in a comment, such as those that reorder text.
+    let ascii = |c: char| if c.is_ascii() { c.to_string() } else { c.escape_default().to_string() };
     let tame = |line: &str| {
-        line.replace(char::is_control, " ")
+        String::from_iter(line.replace(char::is_control, " ").chars().map(ascii))
             .replace("*/", "* /")
             .replace("/*", "/ *")
             .replace("??", "? ?")
