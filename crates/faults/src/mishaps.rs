@@ -2,7 +2,7 @@
 //!
 //! The parameter is text that a kernel's name, or a program's source, must hold for it to happen.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
 use std::io::Write;
 use std::process::{self, Command};
 use std::{ptr, thread};
@@ -80,6 +80,55 @@ fn babble(megabytes: usize) {
     let _ = std::io::stdout().write_all(&line.repeat((megabytes << 20) / line.len()));
 }
 
+/// A formula, markup, ends of comments and literals, control characters and bytes that are not UTF-8.
+const UNRULY: &CStr = c"=1+1,\"</script><!--<b id='x'>&amp;]]>*/??/\x1b[2J\x07\r\u{9b}\u{202e}\u{ffff}\xff\xe2\x82 $(x)%n\n@forged\\";
+
+/// Answers a query for a string with `UNRULY`.
+///
+/// # Safety
+/// `value` must be null or have room for `size` bytes; `size_ret` must be null or writable.
+unsafe fn answer_unruly(size: usize, value: *mut c_void, size_ret: *mut usize) -> cl_int {
+    let bytes = UNRULY.to_bytes_with_nul();
+    if !value.is_null() && size < bytes.len() {
+        return CL_INVALID_VALUE;
+    }
+    // SAFETY: the caller vouches for both, and the size was checked.
+    unsafe {
+        if !value.is_null() {
+            value.cast::<u8>().copy_from(bytes.as_ptr(), bytes.len());
+        }
+        if let Some(size_ret) = size_ret.as_mut() {
+            *size_ret = bytes.len();
+        }
+    }
+    CL_SUCCESS
+}
+
+/// Makes `UNRULY` the device's name and each build log, and prints it as a build fails.
+fn unruly_text(table: &mut Table, parts: &'static str) {
+    intercept!(table.clGetDeviceInfo, |next, device, query, size, value, size_ret| match query {
+        CL_DEVICE_NAME => answer_unruly(size, value, size_ret),
+        _ => next(device, query, size, value, size_ret),
+    });
+    intercept!(
+        table.clGetProgramBuildInfo,
+        |next, program, device, query, size, value, size_ret| {
+            match query {
+                CL_PROGRAM_BUILD_LOG => answer_unruly(size, value, size_ret),
+                _ => next(program, device, query, size, value, size_ret),
+            }
+        }
+    );
+    on_source(table, parts, |text| {
+        let _ = std::io::stderr().write_all(UNRULY.to_bytes());
+        break_build(text);
+    });
+}
+
+fn break_build(text: &mut String) {
+    text.push_str("\n#error broken\n");
+}
+
 pub const FAULTS: &[Fault] = &[
     Fault::mishap("crash", |table, part| before_launch(table, part, crash)),
     Fault::mishap("exit", |table, part| before_launch(table, part, || process::exit(0))),
@@ -108,9 +157,8 @@ pub const FAULTS: &[Fault] = &[
             }
         });
     }),
-    Fault::mishap("build_error", |table, parts| {
-        on_source(table, parts, |text| text.push_str("\n#error broken\n"))
-    }),
+    Fault::mishap("build_error", |table, parts| on_source(table, parts, break_build)),
+    Fault::mishap("unruly_text", unruly_text),
     Fault::mishap("build_crash", |table, parts| on_source(table, parts, |_| crash())),
     Fault::mishap("build_hang", |table, parts| on_source(table, parts, |_| hang())),
     Fault::mishap("crash_at_end", |table, _| {
