@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::Case;
+use crate::{Case, Source};
 
 /// Larger programs save little more, and make a failed build slower to split.
 const MOST_JOINED: usize = 24;
@@ -25,11 +25,12 @@ impl Catalog {
             assert!(is_valid_name(&case.name), "bad case name {:?}", case.name);
             assert!(names.insert(&case.name), "two cases are named {}", case.name);
             let joinable = case.programs.first().filter(|source| source.is_joinable);
-            let key = joinable.map(|source| (&case.family, source.build_settings()));
+            let verbatim = joinable.and_then(Source::verbatim_id);
+            let key = joinable.map(|source| (&case.family, verbatim, source.build_settings()));
             let open = open_sets
                 .get(&key)
                 .copied()
-                .filter(|set: &usize| join_sets[*set].len() < MOST_JOINED);
+                .filter(|set: &usize| verbatim.is_some() || join_sets[*set].len() < MOST_JOINED);
             let set = open.filter(|_| key.is_some()).unwrap_or_else(|| {
                 join_sets.push(Vec::new());
                 join_sets.len() - 1
@@ -53,6 +54,11 @@ impl Catalog {
     pub fn join_set(&self, case: usize) -> &[usize] {
         &self.join_sets[self.join_set_of[case]]
     }
+
+    /// Whether the whole join set has one text, which is then neither joined nor split.
+    pub fn is_verbatim(&self, case: usize) -> bool {
+        self.cases[case].programs.first().and_then(Source::verbatim_id).is_some()
+    }
 }
 
 fn is_valid_name(name: &str) -> bool {
@@ -66,7 +72,6 @@ fn is_valid_name(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Source;
 
     fn case(name: &str, family: &str) -> Case {
         Case::new(name, "", |_| Ok(())).family(family)
@@ -101,6 +106,15 @@ mod tests {
             (catalog.join_set(0).len(), catalog.join_set(MOST_JOINED).len()),
             (MOST_JOINED, 2)
         );
+    }
+
+    #[test]
+    fn clones_of_a_verbatim_source_are_one_set_of_any_size() {
+        let [one, other] = [(); 2].map(|()| Source::verbatim("".into(), |_, _| Ok("".into())));
+        let cases = (0..=MOST_JOINED).map(|n| case(&format!("g.c{n}"), "one").program(one.clone()));
+        let catalog = Catalog::new(cases.chain([case("g.d", "one").program(other)]).collect());
+        assert_eq!(catalog.join_set(0).len(), MOST_JOINED + 1);
+        assert_eq!(catalog.join_set(MOST_JOINED + 1), [MOST_JOINED + 1]);
     }
 
     #[test]

@@ -70,7 +70,7 @@ impl Test<'_> {
 
     /// Builds the case's first program in a context of its own.
     pub fn program_in(&self, context: &Context) -> Result<Program> {
-        self.session.programs.build(context, &self.session.recipe(self.assignment, 0))
+        self.session.programs.build(context, &self.session.recipe(self.assignment, 0)?)
     }
 
     fn find_kernel(&self, built: &Program, program: usize, name: &str) -> Result<Kernel> {

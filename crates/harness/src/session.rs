@@ -138,15 +138,16 @@ impl<'a> Session<'a> {
     /// What `OWN` appends to names in a case's program.
     pub(crate) fn suffix(&self, case: usize, program: usize) -> String {
         match program {
-            0 => format!("_{}", self.case(case).name.replace(['.', '-'], "_")),
+            0 if !self.catalog.is_verbatim(case) => format!("_{}", self.case(case).name.replace(['.', '-'], "_")),
             _ => String::new(),
         }
     }
 
-    pub(crate) fn recipe(&self, assignment: Assignment, program: usize) -> Recipe {
+    pub(crate) fn recipe(&self, assignment: Assignment, program: usize) -> Result<Recipe> {
         let Assignment { case, joined, .. } = assignment;
         let mut members = vec![case];
-        if joined && program == 0 {
+        let is_verbatim = self.catalog.is_verbatim(case);
+        if joined && program == 0 && !is_verbatim {
             let is_supported = |member: &usize| {
                 *member == case
                     || (!self.settings.never_built.contains(member)
@@ -157,20 +158,20 @@ impl<'a> Session<'a> {
         let render = |member: &usize| {
             self.case(*member).programs[program].render(&self.suffix(*member, program))
         };
-        let first = &self.case(members[0]).name;
-        Recipe {
+        let first = if is_verbatim { &self.case(case).family } else { &self.case(members[0]).name };
+        Ok(Recipe {
             label: if members.len() > 1 {
                 format!("{first}.joined")
             } else {
                 format!("{first}.{program}")
             },
             text: members.iter().map(render).collect(),
-            options: self.case(case).programs[program].options(self.version),
-        }
+            options: self.case(case).programs[program].options(&self.device, self.version)?,
+        })
     }
 
     pub(crate) fn program(&self, assignment: Assignment, program: usize) -> Result<Rc<Program>> {
-        self.programs.shared(self.context()?, self.recipe(assignment, program))
+        self.programs.shared(self.context()?, self.recipe(assignment, program)?)
     }
 }
 

@@ -1,9 +1,12 @@
 //! Programs as data.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use cl::Version;
+use cl::{Device, Version};
+
+use crate::Result;
 
 /// The OpenCL C that a source is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +32,18 @@ impl Language {
     }
 }
 
+type ChooseOptions = dyn Fn(&Device, Version) -> Result<String> + Send + Sync;
+
+/// The options of a text that is built as it is.
+#[derive(Clone)]
+struct Verbatim(Arc<ChooseOptions>);
+
+impl fmt::Debug for Verbatim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Verbatim")
+    }
+}
+
 /// OpenCL C text, the macros that specialise it, and how to build it.
 ///
 /// A case's first source may share a program with others, so it writes each name that it declares
@@ -40,6 +55,7 @@ pub struct Source {
     extensions: Vec<&'static str>,
     options: Vec<&'static str>,
     language: Language,
+    verbatim: Option<Verbatim>,
     pub(crate) is_joinable: bool,
 }
 
@@ -57,8 +73,23 @@ impl Source {
             extensions: Vec::new(),
             options: Vec::new(),
             language: Language::C12,
+            verbatim: None,
             is_joinable: true,
         }
+    }
+
+    /// A user's text, to which nothing is added, so that its lines keep their numbers. `options`
+    /// gives all its options, or skips. Cases of a family that hold clones of it share one build.
+    pub fn verbatim(
+        text: String,
+        options: impl Fn(&Device, Version) -> Result<String> + Send + Sync + 'static,
+    ) -> Source {
+        Source { verbatim: Some(Verbatim(Arc::new(options))), ..Source::new(text) }
+    }
+
+    /// The same for a verbatim source and its clones; `None` for any other source.
+    pub(crate) fn verbatim_id(&self) -> Option<usize> {
+        self.verbatim.as_ref().map(|_| Arc::as_ptr(&self.text).addr())
     }
 
     /// Defines a macro for this text alone. `name` may have parameters.
@@ -102,12 +133,18 @@ impl Source {
         (self.language, &self.options, &self.extensions)
     }
 
-    pub(crate) fn options(&self, device: Version) -> String {
-        [&[self.language.option(device)], &self.options[..]].concat().join(" ")
+    pub(crate) fn options(&self, device: &Device, version: Version) -> Result<String> {
+        match &self.verbatim {
+            Some(Verbatim(choose)) => choose(device, version),
+            None => Ok([&[self.language.option(version)], &self.options[..]].concat().join(" ")),
+        }
     }
 
     /// The text, with `suffix` on its own names and no macro left defined after it.
     pub(crate) fn render(&self, suffix: &str) -> String {
+        if self.verbatim.is_some() {
+            return String::clone(&self.text);
+        }
         let own = (
             "OWN(name)",
             if suffix.is_empty() { "name".into() } else { format!("name##{suffix}") },

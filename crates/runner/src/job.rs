@@ -67,6 +67,8 @@ enum Build {
     OnlyJoinedFails(Attempt),
     /// Together they outlast the limit of one case, which a slow compiler may. Each builds its own.
     TooSlowJoined,
+    /// The cases have one text, and it goes wrong. That is every case's result.
+    Broken(Attempt),
 }
 
 pub struct JobRunner<'a> {
@@ -77,7 +79,9 @@ pub struct JobRunner<'a> {
 
 impl JobRunner<'_> {
     pub fn run(&mut self, job: &Job, emit: &mut dyn FnMut(PartResult) -> Result<()>) -> Result<()> {
-        let is_joined = self.settings.join && self.catalog.join_set(job.parts[0].0).len() > 1;
+        let first = job.parts[0].0;
+        let may_join = self.settings.join || self.catalog.is_verbatim(first);
+        let is_joined = may_join && self.catalog.join_set(first).len() > 1;
         let mut build =
             if is_joined { Build::Joined { tried: false } } else { Build::Apart { guilty: None } };
         for &(case, part) in &job.parts {
@@ -116,6 +120,10 @@ impl JobRunner<'_> {
                             ..ran
                         })
                     }
+                    _ if self.catalog.is_verbatim(case) => {
+                        *build = Build::Broken(Attempt { seconds: 0.0, ..built.clone() });
+                        Ok(built)
+                    }
                     Status::Fail | Status::Timeout | Status::Crash => {
                         *build = self.split(case, built)?;
                         self.first_attempt(case, part, build)
@@ -125,6 +133,7 @@ impl JobRunner<'_> {
             Build::Apart { guilty: Some((guilty, attempt)) } if *guilty == case => {
                 Ok(attempt.clone())
             }
+            Build::Broken(built) => Ok(built.clone()),
             Build::Apart { .. } => self.executor.attempt(task(false)),
             Build::TooSlowJoined => {
                 let ran = self.executor.attempt(task(false))?;
