@@ -138,7 +138,9 @@ impl<'a> Session<'a> {
     /// What `OWN` appends to names in a case's program.
     pub(crate) fn suffix(&self, case: usize, program: usize) -> String {
         match program {
-            0 if !self.catalog.is_verbatim(case) => format!("_{}", self.case(case).name.replace(['.', '-'], "_")),
+            0 if !self.catalog.is_verbatim(case) => {
+                format!("_{}", self.case(case).name.replace(['.', '-'], "_"))
+            }
             _ => String::new(),
         }
     }

@@ -1,5 +1,76 @@
-//! Cases from users' kernel tests, in piglit's format.
+//! Cases from users' kernel tests, in piglit's format. `docs/kernel-tests.md` describes it.
 
-pub fn cases(_: &std::path::Path) -> anyhow::Result<Vec<harness::Case>> {
-    anyhow::bail!("--kernel-tests is not written yet")
+mod argument;
+mod bind;
+mod folder;
+mod guarded;
+mod image;
+mod judge;
+mod names;
+mod numbers;
+mod run;
+mod script;
+mod syntax;
+mod target;
+#[cfg(test)]
+mod tests;
+mod tolerance;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use harness::{Case, Effort, Requirement, Source, Test};
+
+use folder::{Code, TestFile};
+
+const SPEC: &str = "a kernel test's own expectations";
+const BUILD_SECONDS: f64 = 0.3;
+const LAUNCH_SECONDS: f64 = 0.005;
+
+/// The cases of a file, or of every file under a folder. The error lists each malformed file.
+pub fn cases(path: &Path) -> anyhow::Result<Vec<Case>> {
+    let files = folder::read(path)?;
+    let stems = names::unique(files.iter().map(|file| (file.stem(), file.place.as_str())));
+    Ok(files.into_iter().zip(stems).flat_map(|(file, stem)| cases_of(file, &stem)).collect())
+}
+
+fn cases_of(file: TestFile, stem: &str) -> Vec<Case> {
+    let (file, family) = (Arc::new(file), format!("file.{stem}"));
+    let script = &file.script;
+    let source = match &file.code {
+        Code::Source(text) => {
+            let target = script.target.clone();
+            Some(Source::verbatim(text.clone(), move |device, version| {
+                target.options(device, version)
+            }))
+        }
+        Code::Binary(_) => None,
+    };
+    let declare = |case: Case, bytes: usize| {
+        let effort = Effort {
+            seconds: LAUNCH_SECONDS + BUILD_SECONDS / script.tests.len().max(1) as f64,
+            // On the device, and up to three copies on the host.
+            memory_mib: Effort::SMALL.memory_mib + 4 * (bytes >> 20) as u64,
+            ..Effort::SMALL
+        };
+        let case = case.family(&family).efforts(effort, effort);
+        let case = case.requires(script.target.requirements.iter().copied());
+        match &source {
+            Some(_) if script.expect_build_fail => case.requires([Requirement::Compiler]),
+            Some(source) => case.program(source.clone()),
+            None => case,
+        }
+    };
+    if script.tests.is_empty() {
+        let file = file.clone();
+        let body = move |t: &Test<'_>| run::build(t, &file);
+        return vec![declare(Case::new(format!("{family}.build"), SPEC, body), 0)];
+    }
+    let titles = script.tests.iter().map(|test| (test.name.as_str(), test.name.as_str()));
+    let case = |(index, name): (usize, String)| {
+        let file = file.clone();
+        let body = move |t: &Test<'_>| run::launch(t, &file, &file.script.tests[index]);
+        declare(Case::new(format!("{family}.{name}"), SPEC, body), script.tests[index].bytes())
+    };
+    names::unique(titles).into_iter().enumerate().map(case).collect()
 }

@@ -1,0 +1,224 @@
+//! Whole files and folders, as far as that needs no driver.
+
+use std::fs;
+
+use harness::oracle::{Scalar, with_scalar};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
+use crate::argument::{Data, Input, Values};
+use crate::script::Script;
+use crate::{folder, syntax};
+
+const EVERY_FORM: &str = include_str!("../../../../examples/every-form.program_test");
+const IMAGE: &str = include_str!("../../../../examples/image-and-sampler.cl");
+const ONE_TEST: &str = "/*!\n[config]\nkernel_name: k\n[test]\nname: t\n!*/";
+
+fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+fn names(files: &[(&str, &str)]) -> Result<Vec<String>, String> {
+    let folder = folder_of(files);
+    let cases = crate::cases(folder.path()).map_err(|error| error.to_string())?;
+    Ok(harness::Catalog::new(cases).cases().iter().map(|case| case.name.clone()).collect())
+}
+
+#[track_caller]
+fn expect_refusal(name: &str, text: &str, line: usize, cause: &str) {
+    let error = names(&[(name, text)]).unwrap_err();
+    assert!(error.contains(&format!("{name}:{line}: ")) && error.contains(cause), "{error}");
+}
+
+#[test]
+fn files_as_people_save_them_read_like_clean_ones() {
+    let read = |name: &str, text: &str| {
+        let files = folder::read(folder_of(&[(name, text)]).path()).unwrap();
+        // Blank lines move the others.
+        let moved = regex::Regex::new(r"line: \d+|\\n").unwrap();
+        moved.replace_all(&format!("{files:?}"), "").into_owned()
+    };
+    for (name, text) in [("a.program_test", EVERY_FORM), ("a.cl", IMAGE)] {
+        for saved in [
+            text.replace('\n', "\r\n"),
+            format!("\u{feff}{text}"),
+            text.replace('\n', " \t\n"),
+            text.replace('\n', "\n\n"),
+            text.trim_end().into(),
+            format!("\u{feff}\r\n{}", text.replace('\n', " \r\n \r\n")),
+        ] {
+            assert_eq!(read(name, &saved), read(name, text));
+        }
+    }
+}
+
+#[test]
+fn a_needless_backslash_swallows_no_key_or_section() {
+    let text = "[config]\nkernel_name: k\n[test]\narg_in: 0 int 1 \\\n\narg_in: 1 int 2 \\\n[test]\nname: a \\";
+    let tests = Script::parse(text, 1).unwrap().tests;
+    assert_eq!((tests[0].arguments.len(), &*tests[1].name), (2, "a"));
+}
+
+#[test]
+fn a_bad_key_or_argument_has_its_line_and_cause() {
+    let image = "image_type 2d image_width 1 image_height 1 image_channel_order RGBA image_channel_data_type";
+    for (lines, line, cause) in [
+        ("globl_size: 1 1 1", 4, "no such key"),
+        ("name:", 4, "has no value"),
+        ("1 2 3", 4, "neither"),
+        ("[tset]", 4, "no section"),
+        ("[config]", 4, "already"),
+        ("dimensions: 4", 4, "not one of 1, 2, 3"),
+        ("dimensions: 2\nglobal_size: 4 0 0", 3, "each of 2 dimensions"),
+        ("global_size: 0x100000001 0 0", 3, "limit of 2^32"),
+        ("kernel_name: NULL", 3, "no kernel_name"),
+        ("expect_test_fail: true", 3, "needs an arg_out"),
+        ("arg_in: 0 int5 1", 4, "not a scalar or vector"),
+        ("arg_in: 4096 int 1", 4, "limit of 4095"),
+        ("arg_in: 0 buffer int3[2] 1 2 \\\n 3", 4, "needs 6 values, but has 3"),
+        ("arg_in: 0 buffer int[0] repeat 1", 4, "empty"),
+        ("arg_in: 0 buffer long16[18446744073709551615] random", 4, "limit of 256 MiB"),
+        (
+            "arg_in: 0 buffer int[40000000] random\narg_in: 1 buffer int[40000000] random",
+            3,
+            "256 MiB",
+        ),
+        ("arg_in: 0 int 1\narg_in: 0 int 1", 5, "twice"),
+        ("arg_in: 0 buffer int[1] 1 tolerance 1", 4, "only arg_out"),
+        (
+            "arg_in: 0 buffer int[2] 1 1\narg_out: 0 buffer int[1] 1",
+            5,
+            "8 bytes as an input, but 4",
+        ),
+        ("arg_out: 0 int 1", 4, "buffer or an image"),
+        ("arg_out: 0 buffer int[1] random", 4, "NULL or random"),
+        ("arg_out: 0 buffer int[1] 1 tolerance 1 ulp", 4, "floating-point"),
+        ("arg_out: 0 buffer float[1] 1 tolerance -1", 4, "negative"),
+        ("arg_in: 0 sampler filter_mode linear", 4, "in that order"),
+        (&format!("arg_in: 0 image float 1 {image} FLOAT"), 4, "16 bytes, but the type has 4"),
+        (&"[test]\n".repeat(10_000), 10_003, "limited to 10000"),
+        ("[program source]\nx", 6, "line 4 gives a program too"),
+    ] {
+        let text = format!("[config]\nkernel_name: k\n[test]\n{lines}\n[program source]\nx");
+        expect_refusal("a.program_test", &text, line, cause);
+    }
+}
+
+#[test]
+fn a_bad_file_has_its_line_and_cause() {
+    for (name, text, line, cause) in [
+        ("a.cl", "\n/*!\n[config]\n*/", 3, "closes with !*/"),
+        ("a.cl", "/*!\n[config]\n!*/\n/*!\n[test]\n!*/", 5, "the one comment"),
+        ("a.cl", "\n/*!\n[config]\ndevice_regex: (\n!*/", 4, "unclosed group"),
+        ("a.cl", "/*!\n[config]\nexpect_build_fail: 1\n[test]\n!*/", 4, "no test can run"),
+        ("a.cl", "/*!\n[config]\nclc_version_min: 1.2\n!*/", 3, "two digits"),
+        ("a.cl", "/\0*\0!\0", 1, "UTF-8"),
+        ("a.program_test", "[test]", 1, "must come first"),
+        ("a.program_test", "[config]", 1, "no program"),
+        ("a.program_test", "[config]\nprogram_source_file: gone.cl", 2, "gone.cl"),
+        ("a.program_test", "[config]\nprogram_binary_file: .", 2, "not a plain file"),
+    ] {
+        expect_refusal(name, text, line, cause);
+    }
+}
+
+#[test]
+fn a_huge_file_is_refused() {
+    let folder = folder_of(&[]);
+    fs::File::create(folder.path().join("a.cl")).unwrap().set_len(17 << 20).unwrap();
+    assert!(folder::read(folder.path()).unwrap_err().to_string().contains("limit of 16 MiB"));
+}
+
+#[test]
+fn a_folder_gives_all_its_tests_or_all_its_errors() {
+    let files = [
+        ("z/b 1.0.cl", ONE_TEST),
+        ("bare.cl", "/*! Only a comment. */"),
+        ("a.program_test", "[config]\nprogram_source_file: z/part.cl"),
+        ("z/part.cl", "NEEDS_OPTIONS"),
+        ("._a.cl", "\0"),
+        ("notes.txt", "[test]"),
+    ];
+    assert_eq!(names(&files).unwrap(), ["file.a.build", "file.bare.build", "file.b_1_0.t"]);
+    let error = names(&[("a.cl", "[test]"), ("b.cl", ONE_TEST), ("c.cl", "")]).unwrap_err();
+    assert!(error.contains("a.cl:1: ") && error.contains("c.cl: it is empty"), "{error}");
+    assert!(names(&[("notes.txt", "")]).unwrap_err().contains("holds no"));
+}
+
+#[test]
+fn files_of_one_stem_keep_their_names_beside_others() {
+    let two = names(&[("x/a.cl", ONE_TEST), ("y/a.cl", ONE_TEST)]).unwrap();
+    let three = names(&[("y/a.cl", ONE_TEST), ("x/a.cl", ONE_TEST), ("a.cl", ONE_TEST)]).unwrap();
+    assert_eq!(two, three[1..]);
+}
+
+/// Words of the format, and words that parsers trip on.
+fn word() -> impl Strategy<Value = String> {
+    let own: Vec<&str> = [EVERY_FORM, IMAGE].into_iter().flat_map(str::split_whitespace).collect();
+    let odd = "0 -1 4294967296 18446744073709551615 1e999 0x1p-99999 0x nan \\ # : [ ] é /*! !*/ \n \r  \
+               int[0] long16[9999999999] [test] [config] tolerance repeat NULL";
+    let odd: Vec<&str> = odd.split(' ').collect();
+    prop_oneof![
+        select(own).prop_map(String::from),
+        select(odd).prop_map(String::from),
+        any::<char>().prop_map(String::from)
+    ]
+}
+
+fn parse(text: &str) -> Result<Script, syntax::Malformed> {
+    let text = syntax::clean(text.as_bytes())?;
+    match syntax::header(&text) {
+        Ok(Some((line, header))) => Script::parse(header, line),
+        _ => Script::parse(&text, 1),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_spoilt_file_is_refused_at_a_line_or_can_be_laid_out(
+        text in select(&[EVERY_FORM, IMAGE][..]),
+        changes in prop::collection::vec((any::<Index>(), word()), 1..4),
+    ) {
+        let mut words: Vec<&str> = text.split(' ').filter(|word| !word.is_empty()).collect();
+        for (place, word) in &changes {
+            *place.get_mut(&mut words) = word;
+        }
+        let text = words.join(" ");
+        let tests = match parse(&text) {
+            Ok(script) => script.tests,
+            Err(error) => {
+                prop_assert!((1..=text.lines().count()).contains(&error.line), "{error}");
+                return Ok(());
+            }
+        };
+        for argument in tests.iter().flat_map(|test| test.arguments.values()) {
+            if let Some(Input::Data(Data { layout, values: Values::Pattern(pattern), .. })) = &argument.input {
+                prop_assert_eq!(layout.fill(pattern).len(), argument.bytes());
+            }
+            let Some(output) = &argument.output else { continue };
+            for &bits in &output.pattern {
+                let span = output.tolerance.span(output.layout.scalar, bits);
+                let accepts_itself = with_scalar!(output.layout.scalar, T => {
+                    span.is_none_or(|span| span.allowed::<T>().contains(T::with_bits(bits)))
+                });
+                prop_assert!(accepts_itself);
+            }
+        }
+    }
+
+    #[test]
+    fn any_titles_give_distinct_names(titles in prop::collection::vec("[a+ .é2-]{0,3}", 0..12)) {
+        let names = crate::names::unique(titles.iter().map(|title| (&**title, &**title)));
+        let case = |name| harness::Case::new(format!("file.{name}"), "", |_| Ok(()));
+        prop_assert_eq!(harness::Catalog::new(names.iter().map(case).collect()).cases().len(), titles.len());
+    }
+}
