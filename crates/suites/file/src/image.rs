@@ -6,8 +6,10 @@ use harness::cl::{ImageFormat, named};
 
 use crate::numbers::{self, Parsed, choice};
 
-/// With their channels. Drivers differ on whether an `x` takes room.
-const ORDERS: [(&str, (Named<cl_channel_order>, Option<usize>)); 13] = [
+/// With its channels, unless it has an `x`: then the driver says how large a pixel is.
+type Order = (Named<cl_channel_order>, Option<usize>);
+
+const ORDERS: [(&str, Order); 13] = [
     ("R", (named!(CL_R), Some(1))),
     ("Rx", (named!(CL_Rx), None)),
     ("A", (named!(CL_A), Some(1))),

@@ -36,7 +36,7 @@ fn line_at(text: &str, offset: usize) -> usize {
 
 /// The text without a byte-order mark, carriage returns or trailing spaces.
 pub fn clean(bytes: &[u8]) -> Result<String, Malformed> {
-    let text = String::from_utf8_lossy(bytes);
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n");
     if let Some(offset) = text.find('\0') {
         return Err(Malformed::at(
             line_at(&text, offset),

@@ -48,6 +48,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
     for (name, text) in [("a.program_test", EVERY_FORM), ("a.cl", IMAGE)] {
         for saved in [
             text.replace('\n', "\r\n"),
+            text.replace('\n', "\r"),
             format!("\u{feff}{text}"),
             text.replace('\n', " \t\n"),
             text.replace('\n', "\n\n"),
