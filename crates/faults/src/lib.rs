@@ -53,8 +53,9 @@ impl Fault {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Fault> {
-    [collectives::FAULTS, api::FAULTS, mishaps::FAULTS, images::FAULTS]
+    [collectives::FAULTS, api::FAULTS, mishaps::FAULTS]
         .into_iter()
+        .chain(images::FAULTS)
         .chain(numeric::FAULTS)
         .chain(runtime::FAULTS)
         .chain(sharing::FAULTS)

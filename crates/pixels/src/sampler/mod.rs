@@ -1,0 +1,1 @@
+//! Addressing and filtering.

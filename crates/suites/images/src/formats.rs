@@ -1,0 +1,60 @@
+//! The formats that a device lists, and cases that go through them.
+
+use harness::cl::arg::Named;
+use harness::cl::sys::cl_mem_flags;
+use harness::cl::trace;
+use harness::{Case, Requirement, Result, Stop, Test};
+use pixels::table::DATA_TYPES;
+use pixels::{DataType, Format};
+
+use crate::kind::Kind;
+
+/// Those of the specification's formats that the device lists.
+pub fn listed(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Vec<Format>> {
+    let ask = || t.context.image_formats(flags, kind.constant());
+    // A query belongs in a reproducer only if it is the fault.
+    let values = trace::paused(ask).or_else(|_| ask())?;
+    Ok(Format::all().filter(|format| values.contains(&format.values())).collect())
+}
+
+/// The listed formats of one data type. Without any, the case skips.
+pub fn listed_of(
+    t: &Test<'_>,
+    flags: Named<cl_mem_flags>,
+    kind: Kind,
+    data_type: &DataType,
+) -> Result<Vec<Format>> {
+    let mut formats = listed(t, flags, kind)?;
+    formats.retain(|format| format.data_type.value == data_type.value);
+    if formats.is_empty() {
+        return Err(unlisted(flags, kind, data_type));
+    }
+    Ok(formats)
+}
+
+pub fn unlisted(flags: Named<cl_mem_flags>, kind: Kind, data_type: &DataType) -> Stop {
+    let (kind, data_type) = (kind.constant().name, data_type.constant);
+    Stop::Skip(format!("the device lists no {data_type} format for {kind} with {}", flags.name))
+}
+
+/// The family `image.OPERATION`: a case `image.OPERATION.TYPE.DATATYPE` for each of `kinds` and
+/// each data type. `finish` adds claims, programs and the like.
+pub fn format_cases(
+    operation: &str,
+    spec: &'static str,
+    kinds: &[Kind],
+    body: impl Fn(&Test<'_>, Kind, &'static DataType) -> Result + Copy + Send + Sync + 'static,
+    finish: impl Fn(Case, Kind, &'static DataType) -> Case,
+) -> Vec<Case> {
+    let case = |kind: Kind, data_type: &'static DataType| {
+        let name = format!("image.{operation}.{}.{}", kind.name(), data_type.name());
+        let case = Case::new(name, spec, move |t| body(t, kind, data_type))
+            .family(format!("image.{operation}"))
+            .requires([Requirement::Images]);
+        finish(case, kind, data_type)
+    };
+    kinds
+        .iter()
+        .flat_map(|kind| DATA_TYPES.iter().map(|data_type| case(*kind, data_type)))
+        .collect()
+}

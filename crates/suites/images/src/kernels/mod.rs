@@ -1,0 +1,7 @@
+//! Images and samplers as kernels see them.
+
+use harness::Case;
+
+pub fn cases() -> Vec<Case> {
+    Vec::new()
+}
