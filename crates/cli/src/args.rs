@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use harness::Depth;
 use runner::Shard;
 
+use crate::hunt::HuntArgs;
 use crate::reports::{DiffArgs, ReportArgs};
 
 const EXIT_STATUS: &str =
@@ -42,6 +43,8 @@ pub enum Command {
     Report(ReportArgs),
     /// Show what changed between two runs; exits with 1 if a status did
     Diff(DiffArgs),
+    /// Generate kernels until told to stop, and shrink those that go wrong
+    Hunt(HuntArgs),
     /// Write repro.c, a stand-alone program that shows why a case failed
     Repro(ReproArgs),
     #[command(name = runner::WORKER_COMMAND, hide = true)]
@@ -89,6 +92,16 @@ pub struct ReproArgs {
     pub library: LibraryArgs,
 }
 
+fn aspect(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some(("width", width @ ("1" | "2" | "3" | "4" | "8" | "16"))) => {
+            Ok(("width".into(), width.into()))
+        }
+        Some(("order", order)) => Ok(("order".into(), order.into())),
+        _ => Err("use width=1, 2, 3, 4, 8 or 16, or order= and a channel order such as rgba"),
+    }
+}
+
 #[derive(Args)]
 pub struct RunArgs {
     /// Whole leading segments of case names; `*` matches anything [default: every case]
@@ -118,6 +131,15 @@ pub struct RunArgs {
     /// Run only share K of N, counting from 1
     #[arg(long, env = "CLPROOF_SHARD", value_name = "K/N")]
     pub shard: Option<Shard>,
+    /// The form in which programs reach the driver
+    #[arg(long, env = "CLPROOF_COMPILE", default_value = "source", value_parser = ["source", "binary", "spirv"])]
+    pub compile: String,
+    /// Makes SPIR-V or binaries; called as the Khronos suite calls cl_offline_compiler
+    #[arg(long, env = "CLPROOF_COMPILER", value_name = "PROGRAM")]
+    pub compiler: Option<PathBuf>,
+    /// Keep to one vector width or channel order, as width=4 or order=rgba; repeatable
+    #[arg(long, env = "CLPROOF_ONLY", value_name = "ASPECT=VALUE", value_parser = aspect, value_delimiter = ',')]
+    pub only: Vec<(String, String)>,
     #[command(flatten)]
     pub files: FileArgs,
     #[command(flatten)]

@@ -2,6 +2,7 @@
 
 mod args;
 mod devices;
+mod hunt;
 mod progress;
 mod reports;
 mod run;
@@ -40,6 +41,7 @@ fn perform(command: Command) -> Result<ExitCode> {
         }
         Command::Report(args) => reports::report(&args),
         Command::Diff(args) => reports::diff(&args),
+        Command::Hunt(args) => hunt::hunt(args),
         Command::Repro(args) => show(repro(args)?),
         Command::Worker { kernel_tests } => {
             runner::serve(&catalog(kernel_tests.as_deref())?).map(|()| ExitCode::SUCCESS)
@@ -55,6 +57,8 @@ fn catalog(kernel_tests: Option<&Path>) -> Result<Catalog> {
         runtime::cases(),
         sharing::cases(),
         images::cases(),
+        spirv::cases(),
+        generated::cases(),
         own,
     ];
     Ok(Catalog::new(areas.into_iter().flatten().collect()))

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{io, thread};
 
-use anyhow::{Context, Result, ensure};
-use harness::Catalog;
+use anyhow::{Context, Error, Result, ensure};
+use harness::{Catalog, Compile};
 use report::{Baseline, Expectations, Patterns};
 use runner::Options;
 use runner::devices::Choice;
@@ -34,6 +34,7 @@ pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
         skips: Patterns::read(&args.skips)?,
         flakes: Patterns::read(&args.flakes)?,
     };
+    let compile = Compile::new(&args.compile, args.compiler).map_err(Error::msg)?;
     let device = Choice::new(args.device.as_deref())?;
     let cores = args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     // In process, Ctrl-C must be able to end a hung driver, and belongs to the debugger.
@@ -50,7 +51,8 @@ pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
             seed: args.seed,
             variant: args.variant,
             cores,
-            compile: Default::default(),
+            compile,
+            narrow: args.only,
             dump_programs: args.dump_programs,
             time_kernels: args.time_kernels,
             never_built: runner::skipped(catalog, &expectations),

@@ -9,6 +9,7 @@ mod collectives;
 mod dll;
 mod images;
 mod intercept;
+mod language;
 mod layer;
 mod mishaps;
 mod numeric;
@@ -58,6 +59,7 @@ pub fn all() -> impl Iterator<Item = &'static Fault> {
         .chain(images::FAULTS)
         .chain(numeric::FAULTS)
         .chain(runtime::FAULTS)
+        .chain(language::FAULTS)
         .chain(sharing::FAULTS)
         .flatten()
 }

@@ -12,6 +12,7 @@ mod floats;
 mod hold;
 mod identity;
 mod launch;
+mod offline;
 mod outcome;
 mod programs;
 mod requirement;

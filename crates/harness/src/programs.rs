@@ -3,22 +3,54 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ffi::CString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use cl::{Context, Device, Program, trace};
+use cl::{Context, Device, Program, Version, trace};
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, Stop};
+use crate::offline::{self, Form};
+use crate::{Result, Settings, Stop};
 
 /// A worker moves on from one join set to the next, so it needs only the last few.
 const MOST_KEPT: usize = 8;
 
 /// The form in which programs reach the driver.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Compile {
     #[default]
     Source,
+    /// Built from source, saved, and built again from that binary.
+    Binary,
+    /// Made into the device's binary by this program.
+    OfflineBinary(PathBuf),
+    /// Made into SPIR-V by this program.
+    Spirv(PathBuf),
+}
+
+impl Compile {
+    /// From `--compile` and `--compiler`.
+    pub fn new(form: &str, compiler: Option<PathBuf>) -> std::result::Result<Compile, String> {
+        match (form, compiler) {
+            ("source", None) => Ok(Compile::Source),
+            ("binary", None) => Ok(Compile::Binary),
+            ("binary", Some(compiler)) => Ok(Compile::OfflineBinary(compiler)),
+            ("spirv", Some(compiler)) => Ok(Compile::Spirv(compiler)),
+            ("spirv", None) => Err("--compile spirv needs --compiler PROGRAM".into()),
+            ("source", Some(_)) => Err("--compiler needs --compile spirv or binary".into()),
+            _ => Err(format!("--compile is {form:?}; use source, binary or spirv")),
+        }
+    }
+
+    /// What [`new`](Self::new) takes, but nothing for the default.
+    pub fn options(&self) -> (Option<&'static str>, Option<&PathBuf>) {
+        match self {
+            Compile::Source => (None, None),
+            Compile::Binary => (Some("binary"), None),
+            Compile::OfflineBinary(compiler) => (Some("binary"), Some(compiler)),
+            Compile::Spirv(compiler) => (Some("spirv"), Some(compiler)),
+        }
+    }
 }
 
 /// A whole program, as the compiler gets it.
@@ -32,6 +64,8 @@ pub(crate) struct Recipe {
 
 pub(crate) struct Programs {
     device: Device,
+    version: Version,
+    compile: Compile,
     dump_to: Option<PathBuf>,
     kept: RefCell<VecDeque<(Recipe, Rc<Program>)>>,
 }
@@ -40,9 +74,20 @@ pub(crate) fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|error| Stop::Error(format!("a program holds a NUL: {error}")))
 }
 
+/// The start of what a compiler said.
+pub(crate) fn excerpt(log: &str) -> String {
+    log.lines().take(40).collect::<Vec<&str>>().join("\n")
+}
+
 impl Programs {
-    pub fn new(device: Device, _: cl::Version, settings: &crate::Settings) -> Self {
-        Programs { device, dump_to: settings.dump_programs.clone(), kept: RefCell::default() }
+    pub fn new(device: Device, version: Version, settings: &Settings) -> Self {
+        Programs {
+            device,
+            version,
+            compile: settings.compile.clone(),
+            dump_to: settings.dump_programs.clone(),
+            kept: RefCell::default(),
+        }
     }
 
     /// Like [`build`](Self::build), but once for each recipe. `context` must always be the same.
@@ -64,14 +109,33 @@ impl Programs {
             fs_err::write(folder.join(format!("{}.cl", recipe.label)), dump)
                 .map_err(|error| Stop::Halt(error.to_string()))?;
         }
-        let program = Program::from_source(context, &c_string(&recipe.text)?)?;
-        if let Err(error) = program.build(&self.device, &c_string(&recipe.options)?) {
+        let from_source = || {
+            let program = Program::from_source(context, &c_string(&recipe.text)?)?;
+            self.built(program, &recipe.options)
+        };
+        let offline = |compiler: &Path, form: Form| {
+            trace::paused(|| offline::compile(compiler, form, recipe, &self.device, self.version))
+        };
+        let program = match &self.compile {
+            Compile::Source => return from_source(),
+            Compile::Binary => from_source()?.reloaded(context, &self.device)?,
+            Compile::OfflineBinary(compiler) => {
+                Program::from_binary(context, &self.device, &offline(compiler, Form::Binary)?)?
+            }
+            Compile::Spirv(compiler) => {
+                Program::from_il(context, &offline(compiler, Form::Spirv)?)?
+            }
+        };
+        self.built(program, &recipe.options)
+    }
+
+    fn built(&self, program: Program, options: &str) -> Result<Program> {
+        if let Err(error) = program.build(&self.device, &c_string(options)?) {
             let log = trace::paused(|| program.build_log(&self.device))
                 .unwrap_or_else(|error| error.to_string());
-            let excerpt = log.lines().take(40).collect::<Vec<&str>>().join("\n");
             return Err(Stop::Refused {
                 error,
-                detail: format!(" with options \"{}\":\n{excerpt}", recipe.options),
+                detail: format!(" with options \"{options}\":\n{}", excerpt(&log)),
             });
         }
         Ok(program)

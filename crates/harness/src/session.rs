@@ -26,6 +26,8 @@ pub struct Settings {
     /// How many a threaded case has, if not all.
     pub team: Option<usize>,
     pub compile: Compile,
+    /// Aspects, each with a value to keep to. See [`Test::takes_in`].
+    pub narrow: Vec<(String, String)>,
     pub dump_programs: Option<PathBuf>,
     /// Wait for each kernel, and add up the device's own time.
     pub time_kernels: bool,

@@ -114,6 +114,14 @@ impl<'a> Test<'a> {
         self.session.settings.variant.as_deref()
     }
 
+    /// Whether the run takes in this `value` of an `aspect`, such as a width or a channel order.
+    pub fn takes_in(&self, aspect: &str, value: impl Display) -> bool {
+        let narrow = self.session.settings.narrow.iter();
+        let mut wanted = narrow.filter(|(other, _)| other == aspect).peekable();
+        wanted.peek().is_none()
+            || wanted.any(|(_, word)| word.eq_ignore_ascii_case(&value.to_string()))
+    }
+
     /// Such a body names the variant that would show `stop` again.
     pub fn blame_variant(&self, name: impl Display, stop: Stop) -> Stop {
         self.account.borrow_mut().variant = Some(name.to_string());

@@ -1,11 +1,11 @@
 //! `run.json`, and a run as it is read back.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::{CaseResult, Expectations, PartResult, Status, Verdict};
 
@@ -43,6 +43,14 @@ pub struct Settings {
     pub join: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kernel_tests: Option<PathBuf>,
+    /// Absent for "source".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compile: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compiler: Option<PathBuf>,
+    /// Aspects, each with a value that the run kept to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<(String, String)>,
     pub opencl_library: Option<PathBuf>,
     #[serde(flatten)]
     pub expectations: Expectations,
@@ -52,7 +60,9 @@ impl Settings {
     pub fn judge(&self, case: &str, status: Status) -> Verdict {
         match self.expectations.judge(case, status) {
             // What the baseline lists may be in another variant.
-            Verdict::Improvement if self.variant.is_some() => Verdict::Good,
+            Verdict::Improvement if self.variant.is_some() || !self.only.is_empty() => {
+                Verdict::Good
+            }
             verdict => verdict,
         }
     }
@@ -103,9 +113,12 @@ impl Manifest {
         let fields =
             |settings: &Settings| serde_json::to_value(settings).expect("settings are plain data");
         let (before, now) = (fields(&self.settings), fields(&other.settings));
-        for (name, was) in
-            before.as_object().into_iter().flatten().filter(|(name, was)| now[name] != **was)
-        {
+        let names = [&before, &now].into_iter().flat_map(Value::as_object).flat_map(Map::keys);
+        for name in names.collect::<BTreeSet<&String>>() {
+            let was = &before[name];
+            if *was == now[name] {
+                continue;
+            }
             found.push(match was {
                 Value::Object(_) => format!("{name} had other entries"),
                 _ => format!("{name} was {was}, and is {}", now[name]),

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use cl::trace::{self, Heading};
-use harness::{Assignment, Case, Catalog};
+use harness::{Assignment, Case, Catalog, Compile};
 use report::{Attempt, Run};
 
 use crate::devices::Choice;
@@ -40,6 +40,8 @@ pub fn reproducer(
     );
     let case = catalog.find(name).with_context(|| format!("this clproof has no case {name}"))?;
     let settings = &run.manifest.settings;
+    let form = settings.compile.as_deref().unwrap_or("source");
+    let compile = Compile::new(form, settings.compiler.clone()).map_err(Error::msg)?;
     let setup = |variant: Option<String>, record: PathBuf| {
         let depth = settings
             .depth
@@ -52,7 +54,8 @@ pub fn reproducer(
                 seed: settings.seed,
                 variant,
                 cores: 1,
-                compile: Default::default(),
+                compile: compile.clone(),
+                narrow: settings.only.clone(),
                 dump_programs: None,
                 time_kernels: false,
                 never_built: skipped(catalog, &settings.expectations),

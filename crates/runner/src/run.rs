@@ -130,7 +130,11 @@ pub fn run(
 }
 
 fn recorded_settings(options: &Options) -> Settings {
+    let (compile, compiler) = options.session.compile.options();
     Settings {
+        compile: compile.map(String::from),
+        compiler: compiler.cloned(),
+        only: options.session.narrow.clone(),
         filters: options.filters.clone(),
         depth: options.session.depth.to_string(),
         seed: options.session.seed,

@@ -1,15 +1,22 @@
 //! Where each fault is tried: on which driver, and against which cases.
 
+mod atomic;
 mod buffer;
 mod common;
 mod convert;
 mod device;
 mod event;
+mod generated;
 mod images;
 mod integer;
 mod kernel;
+mod lang;
 mod math;
+mod pipe;
 mod program;
+mod sampling;
+mod spirv;
+mod subgroup;
 
 use crate::drivers::Driver::{self, Intel, Pocl7};
 
@@ -83,6 +90,13 @@ pub fn all() -> impl Iterator<Item = &'static Trial> {
         kernel::TRIALS,
         program::TRIALS,
         images::TRIALS,
+        atomic::TRIALS,
+        generated::TRIALS,
+        lang::TRIALS,
+        pipe::TRIALS,
+        spirv::TRIALS,
+        subgroup::TRIALS,
+        sampling::TRIALS,
     ]
     .into_iter()
     .flatten()

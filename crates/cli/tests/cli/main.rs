@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod expectations;
+mod hunting;
 mod kernel_tests;
 mod listing;
 mod refusals;

@@ -1,0 +1,5 @@
+//! Faults.
+
+use crate::Fault;
+
+pub const FAULTS: &[Fault] = &[];

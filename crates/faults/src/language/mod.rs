@@ -1,0 +1,19 @@
+//! Faults in the compiler, and in what kernels call.
+
+mod atomic;
+mod generated;
+mod lang;
+mod pipe;
+mod spirv;
+mod subgroup;
+
+use crate::Fault;
+
+pub const FAULTS: [&[Fault]; 6] = [
+    atomic::FAULTS,
+    generated::FAULTS,
+    lang::FAULTS,
+    pipe::FAULTS,
+    spirv::FAULTS,
+    subgroup::FAULTS,
+];

@@ -1,0 +1,91 @@
+//! Compilers outside the driver, called as the Khronos suite calls its `cl_offline_compiler`.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use cl::sys::*;
+use cl::{Device, Info, Version, named};
+
+use crate::programs::{Recipe, excerpt};
+use crate::{Result, Stop};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Binary,
+    Spirv,
+}
+
+/// The run cannot go on without its compiler or its files.
+fn halt(error: io::Error) -> Stop {
+    Stop::Halt(error.to_string())
+}
+
+pub(crate) fn compile(
+    compiler: &Path,
+    form: Form,
+    recipe: &Recipe,
+    device: &Device,
+    version: Version,
+) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir().map_err(halt)?;
+    let [source, output, facts] =
+        ["source.cl", "output", "device.txt"].map(|name| folder.path().join(name));
+    fs_err::write(&source, &recipe.text).map_err(halt)?;
+    fs_err::write(&facts, describe(device, version, form)?).map_err(halt)?;
+    let option = |name: &str, path: &Path| OsString::from_iter([name.as_ref(), path.as_os_str()]);
+    let ended = Command::new(compiler)
+        .args([option("--source=", &source), option("--output=", &output)])
+        .arg(if form == Form::Spirv { "--mode=spir-v" } else { "--mode=binary" })
+        .arg(option("--cl-device-info=", &facts))
+        .arg("--")
+        .args(recipe.options.split_whitespace())
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|error| Stop::Halt(format!("cannot start {}: {error}", compiler.display())))?;
+    let made = fs_err::read(&output).unwrap_or_default();
+    if ended.status.success() && !made.is_empty() {
+        return Ok(made);
+    }
+    Err(Stop::Fail(format!(
+        "{} made no program ({}) with options \"{}\":\n{}",
+        compiler.display(),
+        ended.status,
+        recipe.options,
+        excerpt(&String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()))
+    )))
+}
+
+fn describe(device: &Device, version: Version, form: Form) -> Result<String> {
+    let mut texts =
+        vec![named!(CL_DEVICE_EXTENSIONS), named!(CL_DEVICE_VERSION), named!(CL_DEVICE_NAME)];
+    if form == Form::Spirv {
+        if version < Version(2, 1) || !device.text(named!(CL_DEVICE_IL_VERSION))?.contains("SPIR-V")
+        {
+            return Err(Stop::Skip("the device lacks SPIR-V".into()));
+        }
+        texts.push(named!(CL_DEVICE_IL_VERSION));
+    }
+    let mut lines = String::new();
+    for query in [named!(CL_DEVICE_ADDRESS_BITS), named!(CL_DEVICE_IMAGE_SUPPORT)] {
+        lines += &format!("{}={}\n", query.name, device.get::<cl_uint>(query)?);
+    }
+    for query in texts {
+        lines += &format!("{}=\"{}\"\n", query.name, inert(&device.text(query)?));
+    }
+    Ok(lines)
+}
+
+/// Compilers are often shell scripts that source the description.
+fn inert(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || "\"$`\\".contains(c), "?")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_cannot_leave_its_quotes() {
+        assert_eq!(super::inert("a\"; $(b) `c`\\\n(R)"), "a?; ?(b) ?c???(R)");
+    }
+}

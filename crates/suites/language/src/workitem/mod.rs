@@ -1,0 +1,5 @@
+//! The group.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! Cases for SPIR-V modules.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

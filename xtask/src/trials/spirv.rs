@@ -1,0 +1,5 @@
+//! Trials.
+
+use super::Trial;
+
+pub const TRIALS: &[Trial] = &[];
