@@ -1,5 +1,15 @@
 //! Contexts.
 
+mod creation;
+mod errors;
+mod lifetime;
+mod several;
+
+const SPEC: &str = "API 4.4";
+
 pub fn cases() -> Vec<harness::Case> {
-    Vec::new()
+    [creation::cases(), errors::cases(), lifetime::cases(), several::cases()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

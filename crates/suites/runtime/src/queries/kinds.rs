@@ -1,0 +1,171 @@
+//! The kinds of object, each with the function that answers its queries.
+
+use harness::Requirement::{Compiler, Images};
+use harness::cl::call;
+use harness::cl::sys::*;
+
+use super::table::{Function, Kind};
+use super::{device, objects, runtime};
+use crate::device::features::PIPES;
+
+macro_rules! function {
+    ($name:ident $(, $device:ident)?) => {
+        Function {
+            name: stringify!($name),
+            // SAFETY: a request's pointers are null or have room.
+            call: |r| unsafe {
+                call!($name(r.object, $(r.$device,)? r.name, r.size, r.value, r.size_ret))
+            },
+        }
+    };
+}
+
+const COMPUTEINFO: &str = "test_computeinfo:computeinfo";
+
+const BUFFER: Kind = Kind {
+    group: "buffer",
+    label: "",
+    prefix: "CL_MEM_",
+    spec: "API 5.5.6",
+    function: function!(clGetMemObjectInfo),
+    invalid: CL_INVALID_MEM_OBJECT,
+    requires: &[],
+    make: objects::buffer,
+    queries: runtime::BUFFER,
+    khronos: &[],
+    khronos_errors: &[],
+};
+
+pub const QUEUE: Kind = Kind {
+    group: "queue",
+    prefix: "CL_QUEUE_",
+    spec: "API 5.1",
+    function: function!(clGetCommandQueueInfo),
+    invalid: CL_INVALID_COMMAND_QUEUE,
+    make: objects::queue,
+    queries: runtime::QUEUE,
+    khronos_errors: &["negative_get_command_queue_info"],
+    ..BUFFER
+};
+
+pub const PROGRAM: Kind = Kind {
+    group: "program",
+    prefix: "CL_PROGRAM_",
+    spec: "API 5.8.9",
+    function: function!(clGetProgramInfo),
+    invalid: CL_INVALID_PROGRAM,
+    requires: &[Compiler],
+    make: objects::program,
+    queries: runtime::PROGRAM,
+    ..BUFFER
+};
+
+pub const BUILD: Kind = Kind {
+    label: "build_",
+    function: function!(clGetProgramBuildInfo, device),
+    queries: runtime::BUILD,
+    ..PROGRAM
+};
+
+const EVENT: Kind = Kind {
+    group: "event",
+    prefix: "CL_EVENT_",
+    spec: "API 5.11",
+    function: function!(clGetEventInfo),
+    invalid: CL_INVALID_EVENT,
+    make: objects::event,
+    queries: runtime::EVENT,
+    ..BUFFER
+};
+
+pub const KINDS: &[Kind] = &[
+    Kind {
+        group: "platform",
+        prefix: "CL_PLATFORM_",
+        spec: "API 4.1",
+        function: function!(clGetPlatformInfo),
+        invalid: CL_INVALID_PLATFORM,
+        make: objects::platform,
+        queries: device::PLATFORM,
+        khronos: &[COMPUTEINFO, "get_platform_info", "get_platform_ids"],
+        khronos_errors: &["negative_get_platform_info"],
+        ..BUFFER
+    },
+    Kind {
+        group: "device",
+        prefix: "CL_DEVICE_",
+        spec: "API 4.2",
+        function: function!(clGetDeviceInfo),
+        invalid: CL_INVALID_DEVICE,
+        make: objects::device,
+        queries: device::DEVICE,
+        khronos: &[COMPUTEINFO, "get_device_info"],
+        khronos_errors: &["negative_get_device_info"],
+        ..BUFFER
+    },
+    Kind {
+        group: "context",
+        prefix: "CL_CONTEXT_",
+        spec: "API 4.4",
+        function: function!(clGetContextInfo),
+        invalid: CL_INVALID_CONTEXT,
+        make: objects::context,
+        queries: runtime::CONTEXT,
+        khronos: &["get_context_info"],
+        khronos_errors: &["negative_get_context_info"],
+        ..BUFFER
+    },
+    QUEUE,
+    BUFFER,
+    Kind {
+        group: "image",
+        prefix: "CL_IMAGE_",
+        spec: "API 5.3.9",
+        function: function!(clGetImageInfo),
+        requires: &[Images],
+        make: objects::image,
+        queries: runtime::IMAGE,
+        ..BUFFER
+    },
+    Kind {
+        group: "pipe",
+        prefix: "CL_PIPE_",
+        spec: "API 5.4.2",
+        function: function!(clGetPipeInfo),
+        requires: &[PIPES],
+        make: objects::pipe,
+        queries: runtime::PIPE,
+        ..BUFFER
+    },
+    Kind {
+        group: "sampler",
+        prefix: "CL_SAMPLER_",
+        spec: "API 5.7.2",
+        function: function!(clGetSamplerInfo),
+        invalid: CL_INVALID_SAMPLER,
+        requires: &[Images],
+        make: objects::sampler,
+        queries: runtime::SAMPLER,
+        ..BUFFER
+    },
+    PROGRAM,
+    BUILD,
+    Kind {
+        group: "kernel",
+        prefix: "CL_KERNEL_",
+        spec: "API 5.9.4",
+        function: function!(clGetKernelInfo),
+        invalid: CL_INVALID_KERNEL,
+        make: objects::kernel,
+        queries: runtime::KERNEL,
+        ..PROGRAM
+    },
+    EVENT,
+    Kind {
+        label: "profiling_",
+        spec: "API 5.15",
+        function: function!(clGetEventProfilingInfo),
+        queries: runtime::PROFILING,
+        ..EVENT
+    },
+];

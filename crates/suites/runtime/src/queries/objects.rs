@@ -1,0 +1,164 @@
+//! The plain objects that queries are asked of.
+
+use std::any::Any;
+use std::ffi::CStr;
+
+use harness::cl::arg::{Named, Null, Properties, Spelled};
+use harness::cl::sys::*;
+use harness::cl::{
+    Context, Host, ImageFormat, Info, Made, Mem, Program, Queue, Sampler, create, named, trace,
+};
+use harness::{Result, Test};
+
+use super::answer::constant;
+use super::table::{Query, Request};
+use crate::device::check::{Handle, handle, null, platform_property};
+use crate::device::work::{self, SOURCE};
+
+pub const BUFFER_BYTES: usize = 1001;
+pub const IMAGE_SIZE: [usize; 3] = [13, 7, 1];
+pub const IMAGE_FORMAT: ImageFormat =
+    ImageFormat { order: named!(CL_RGBA), data_type: named!(CL_UNORM_INT16) };
+pub const PIXEL_BYTES: usize = 8;
+pub const PACKET_BYTES: cl_uint = 12;
+pub const PACKETS: cl_uint = 7;
+pub const OPTIONS: &CStr = c"-D UNUSED=1 -cl-mad-enable";
+
+pub struct Object {
+    pub handle: Handle,
+    pub device: Handle,
+    pub context: Handle,
+    /// An event's queue, or a kernel's program.
+    pub parent: Handle,
+    /// Where a program's binary is asked into.
+    pub binary: Option<Host<u8>>,
+    kept: Vec<Box<dyn Any>>,
+}
+
+impl Object {
+    fn new(t: &Test<'_>, object: impl AsRef<Made> + 'static) -> Object {
+        Object {
+            handle: handle(&object),
+            device: handle(t.device),
+            context: handle(t.context),
+            parent: null(),
+            binary: None,
+            kept: vec![Box::new(object)],
+        }
+    }
+
+    fn child_of(mut self, parent: impl AsRef<Made> + 'static) -> Object {
+        self.parent = handle(&parent);
+        self.kept.push(Box::new(parent));
+        self
+    }
+
+    /// Asks for nothing back.
+    pub fn request(&self, name: Named<cl_uint>) -> Request {
+        let (object, device) = (self.handle.clone(), self.device.clone());
+        Request { object, device, name, size: constant(0), value: null(), size_ret: null() }
+    }
+
+    /// Poisoned, but for the one query that reads its buffer.
+    pub fn room(&self, query: &Query, bytes: usize) -> Host<u8> {
+        let mut room = Host::new(bytes);
+        if let (Some(binary), CL_PROGRAM_BINARIES) = (&self.binary, query.name.value) {
+            let Spelled(start, spelling) = binary.const_pointer::<u8>();
+            trace::paused(|| room.write(0, &(start as usize).to_ne_bytes()));
+            trace::statement(|| format!("*(void **)({}) = {spelling};", room.view().place()));
+        }
+        room
+    }
+}
+
+pub fn platform(t: &Test<'_>) -> Result<Object> {
+    Ok(Object::new(t, t.device.platform()?))
+}
+
+pub fn device(t: &Test<'_>) -> Result<Object> {
+    Ok(Object::new(t, *t.device))
+}
+
+pub fn context(t: &Test<'_>) -> Result<Object> {
+    Ok(Object::new(t, Context::new(t.device, &platform_property(t)?)?))
+}
+
+pub fn queue(t: &Test<'_>) -> Result<Object> {
+    Ok(Object::new(t, t.context.queue(t.device, named!(CL_QUEUE_PROFILING_ENABLE))?))
+}
+
+/// In a context where no other case has made a default device queue.
+pub fn lone_queue(t: &Test<'_>) -> Result<Object> {
+    let context = Context::new(t.device, &Properties::default())?;
+    Ok(Object::new(t, context.queue(t.device, named!(0))?).child_of(context))
+}
+
+pub fn device_queue_bytes(t: &Test<'_>) -> Result<cl_uint> {
+    Ok(t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE))?)
+}
+
+pub fn device_queue(t: &Test<'_>) -> Result<Object> {
+    let context = Context::new(t.device, &Properties::default())?;
+    let properties: &[cl_queue_properties] = &[
+        CL_QUEUE_PROPERTIES.into(),
+        CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+        CL_QUEUE_SIZE.into(),
+        device_queue_bytes(t)?.into(),
+        0,
+    ];
+    // SAFETY: the properties end in a zero.
+    let queue: Queue =
+        unsafe { create!(clCreateCommandQueueWithProperties(&context, t.device, properties)) }?;
+    Ok(Object::new(t, queue).child_of(context))
+}
+
+pub fn buffer(t: &Test<'_>) -> Result<Object> {
+    Ok(Object::new(t, t.context.buffer(named!(CL_MEM_READ_ONLY), BUFFER_BYTES)?))
+}
+
+pub fn image(t: &Test<'_>) -> Result<Object> {
+    let (flags, kind) = (named!(CL_MEM_READ_ONLY), named!(CL_MEM_OBJECT_IMAGE2D));
+    Ok(Object::new(t, t.context.image(flags, kind, IMAGE_FORMAT, IMAGE_SIZE)?))
+}
+
+pub fn pipe(t: &Test<'_>) -> Result<Object> {
+    // SAFETY: there are no properties.
+    let pipe: Mem = unsafe { create!(clCreatePipe(t.context, 0, PACKET_BYTES, PACKETS, Null)) }?;
+    Ok(Object::new(t, pipe))
+}
+
+pub fn sampler(t: &Test<'_>) -> Result<Object> {
+    let (addressing, filter) = (named!(CL_ADDRESS_MIRRORED_REPEAT), named!(CL_FILTER_LINEAR));
+    // SAFETY: only a handle and numbers are passed.
+    let sampler: Sampler =
+        unsafe { create!(clCreateSampler(t.context, named!(CL_TRUE), addressing, filter)) }?;
+    Ok(Object::new(t, sampler))
+}
+
+pub fn unbuilt_program(t: &Test<'_>) -> Result<Object> {
+    Ok(Object::new(t, Program::from_source(t.context, SOURCE)?))
+}
+
+pub fn program(t: &Test<'_>) -> Result<Object> {
+    Ok(Object::new(t, work::build(t.context, OPTIONS)?))
+}
+
+pub fn program_with_room(t: &Test<'_>) -> Result<Object> {
+    let program = work::build(t.context, OPTIONS)?;
+    let bytes: usize = program.get(named!(CL_PROGRAM_BINARY_SIZES))?;
+    Ok(Object { binary: Some(Host::new(bytes)), ..Object::new(t, program) })
+}
+
+pub fn kernel(t: &Test<'_>) -> Result<Object> {
+    let program = work::build(t.context, OPTIONS)?;
+    Ok(Object::new(t, program.kernel(c"scale")?).child_of(program))
+}
+
+/// Of a fill that is complete, on a queue that profiles.
+pub fn event(t: &Test<'_>) -> Result<Object> {
+    let queue = t.context.queue(t.device, named!(CL_QUEUE_PROFILING_ENABLE))?;
+    let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), BUFFER_BYTES)?;
+    let event = queue.fill(&buffer, &1u8, 0, BUFFER_BYTES, &[])?;
+    event.wait()?;
+    Ok(Object::new(t, event).child_of(queue))
+}
