@@ -43,7 +43,7 @@ impl<const TYPED: bool> Call for Creation<TYPED> {
     const FUNCTION: &str = if TYPED { "clCreateContextFromType" } else { "clCreateContext" };
 
     fn valid(t: &Test<'_>) -> Result<Self> {
-        let (properties, kind) = (platform_property(t)?, named!(CL_DEVICE_TYPE_DEFAULT));
+        let (properties, kind) = (platform_property(t)?, named!(CL_DEVICE_TYPE_ALL));
         Ok(Creation {
             properties,
             kind,

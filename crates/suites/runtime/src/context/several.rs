@@ -62,7 +62,9 @@ fn many_contexts(t: &Test<'_>) -> Result {
 }
 
 fn shared(t: &Test<'_>, devices: &[Device], queues: usize) -> Result {
-    work::run(t, &context_of(t, devices)?, devices, queues)
+    let context = context_of(devices)?;
+    work::expect_members(t, &context, devices)?;
+    work::run(t, &context, devices, queues)
 }
 
 /// The device under test, and then the others of its platform that can build and run.

@@ -157,7 +157,8 @@ const ROWS: &[Row] = rows! {
         "il_program" clCreateProgramWithIL |s|
             Program::from_il(s.t.context, bytemuck::cast_slice(&EMPTY_MODULE)).map(drop);
     }
-    [NO_IL, COMPILER], ["consistency_il_programs"], [CL_INVALID_OPERATION] => {
+    // A program from source is a second reason to refuse.
+    [NO_IL, COMPILER], ["consistency_il_programs"], [CL_INVALID_OPERATION, CL_INVALID_PROGRAM] => {
         "specialization_constant" clSetProgramSpecializationConstant |s|
             call!(clSetProgramSpecializationConstant(s.program(), 0, 4, Bytes(&[1; 4])));
     }
@@ -220,10 +221,14 @@ fn refuse(t: &Test<'_>, row: &Row) -> Result {
     } else if row.requires.contains(&NO_COMPILER) {
         scene.program = Some(Program::from_source(t.context, SOURCE)?);
     }
-    let what = format!("{} without its feature", row.function);
-    let verdict = t
-        .expect_error(what, row.codes, || (row.call)(&scene))
-        .and_then(|()| untouched(t, "the memory given to a refused call", scene.memory.view()));
+    let (what, mut code) = (format!("{} without its feature", row.function), None);
+    let call = || (row.call)(&scene).inspect_err(|error| code = error.code());
+    let verdict = t.expect_error(&what, row.codes, call).and_then(|()| {
+        if row.codes[0] == CL_INVALID_OPERATION && code != Some(CL_INVALID_OPERATION) {
+            t.warn(format!("{what}: Khronos's tests accept only CL_INVALID_OPERATION"));
+        }
+        untouched(t, "the memory given to a refused call", scene.memory.view())
+    });
     // A command that was wrongly accepted may use the memory yet.
     mem::forget(scene.memory);
     verdict

@@ -3,7 +3,7 @@
 use harness::cl::sys::*;
 use harness::cl::{Device, Host, Info, call, named, trace};
 use harness::oracle::Allowed;
-use harness::{Case, Effort, Requirement, Result, Stop, Test};
+use harness::{Case, Depth, Effort, Requirement, Result, Stop, Test};
 
 use super::check::expect_count;
 use super::features::*;
@@ -35,10 +35,11 @@ const WAYS: [(&str, Scheme, Requirement); 8] = [
 /// Gets the parent, the plan and the parts.
 type Aspect = fn(&Test<'_>, &Device, &Plan, &[Device]) -> Result;
 
-const ASPECTS: [(&str, Aspect, &[Requirement]); 5] = [
+const ASPECTS: [(&str, Aspect, &[Requirement]); 6] = [
     ("units", units, &[]),
     ("parent", parent, &[]),
     ("properties", properties, &[]),
+    ("context", |t, _, _, parts| work::expect_members(t, &context_of(parts)?, parts), &[]),
     ("work", |t, _, _, parts| work_on(t, parts), &[Requirement::Compiler]),
     ("work_with_parent", work_with_parent, &[Requirement::Compiler]),
 ];
@@ -58,7 +59,7 @@ pub fn cases() -> Vec<Case> {
                 .khronos(format!("test_device_partition:partition_{way}"))
                 .khronos("test_device_partition:partition_all");
             cases.push(match name {
-                "work" => case.khronos("test_api:get_context_info_mult_devices"),
+                "context" => case.khronos("test_api:get_context_info_mult_devices"),
                 _ => case,
             });
         }
@@ -84,7 +85,7 @@ fn partition(t: &Test<'_>, scheme: Scheme, aspect: Aspect, is_cheap: bool) -> Re
         return Err(Stop::Skip("the device lacks two such parts".into()));
     }
     // Every scheme is tried on the parts, as deep as the budget of splits allows.
-    let splits = if is_cheap || t.depth == harness::Depth::Full { 64 } else { 3 };
+    let splits = if is_cheap || t.depth == Depth::Full { 64 } else { 3 };
     for (index, plan) in plans.iter().enumerate().take(if is_cheap { plans.len() } else { 1 }) {
         t.variant(format!("plan{index}"), || descend(t, t.device, plan, aspect, &mut { splits }))?;
     }
@@ -142,6 +143,10 @@ fn properties(t: &Test<'_>, _: &Device, plan: &Plan, parts: &[Device]) -> Result
     let (query, given) = (named!(CL_DEVICE_PARTITION_TYPE), &plan.properties);
     let is_next =
         plan.units.is_none() && given[1] == CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE as isize;
+    // Counts end in two zeros, and the specification lets the first end the list.
+    let shortest = given.iter().position(|property| *property == 0).expect("it ends") + 1;
+    let sizes = Allowed::exactly(size_of_val(&given[..shortest]))
+        .or(Allowed::exactly(size_of_val(&given[..])));
     let allowed = |index: usize| match index {
         1 if is_next => {
             DOMAINS.map(|domain| Allowed::exactly(domain as isize)).into_iter().reduce(Allowed::or)
@@ -150,7 +155,7 @@ fn properties(t: &Test<'_>, _: &Device, plan: &Plan, parts: &[Device]) -> Result
     };
     for part in parts {
         let what = "the size of CL_DEVICE_PARTITION_TYPE";
-        t.expect_equal(what, &part.info_size(query)?, &[size_of_val(&given[..])])?;
+        t.expect(what, &part.info_size(query)?, sizes.clone())?;
         let found: Host<isize> = part.info_list(query)?;
         t.expect_each(query.name, &found, allowed, |index| format!("[{index}]"))?;
     }
@@ -158,7 +163,7 @@ fn properties(t: &Test<'_>, _: &Device, plan: &Plan, parts: &[Device]) -> Result
 }
 
 fn work_on(t: &Test<'_>, devices: &[Device]) -> Result {
-    work::run(t, &context_of(t, devices)?, devices, devices.len())
+    work::run(t, &context_of(devices)?, devices, devices.len())
 }
 
 fn work_with_parent(t: &Test<'_>, device: &Device, _: &Plan, parts: &[Device]) -> Result {
@@ -207,7 +212,7 @@ fn references(t: &Test<'_>) -> Result {
 /// A sub-device lives on while a queue is attached to it.
 fn released_in_use(t: &Test<'_>) -> Result {
     let parts = Plan::any(t.device)?.split(t, t.device)?;
-    let context = context_of(t, &parts.0[..1])?;
+    let context = context_of(&parts.0[..1])?;
     let mut load = Load::new(t, &context, &parts.0[..1], 1, 0)?;
     drop(parts);
     load.start()?;

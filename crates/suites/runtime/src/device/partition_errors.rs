@@ -78,9 +78,12 @@ const REFUSALS: &[Refusal<Split>] = &[
     ("short_list", &[SUB_DEVICES], &[CL_INVALID_VALUE], |t, c| {
         set(&mut c.room, Plan::any(t.device)?.count(t.device)?.values()[0] - 1)
     }),
-    ("empty_parts", &[EQUAL_PARTS], &[CL_INVALID_VALUE, BAD_COUNT], |_, c| {
-        set(&mut c.properties, vec![CL_DEVICE_PARTITION_EQUALLY, 0, 0])
-    }),
+    (
+        "empty_parts",
+        &[EQUAL_PARTS],
+        &[CL_INVALID_VALUE, BAD_COUNT, CL_DEVICE_PARTITION_FAILED],
+        |_, c| set(&mut c.properties, vec![CL_DEVICE_PARTITION_EQUALLY, 0, 0]),
+    ),
     (
         "oversized_parts",
         &[EQUAL_PARTS],

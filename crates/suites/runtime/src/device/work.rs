@@ -53,11 +53,10 @@ pub fn expect_members(t: &Test<'_>, context: &Context, devices: &[Device]) -> Re
 }
 
 /// A context that holds just these devices.
-pub fn context_of(t: &Test<'_>, devices: &[Device]) -> Result<Context> {
+pub fn context_of(devices: &[Device]) -> Result<Context> {
     let list = list_of(devices);
     // SAFETY: the count is that of the list, and there is no callback.
-    let context = unsafe { create!(clCreateContext(Null, list.count(), &list, Null, Null)) }?;
-    expect_members(t, &context, devices).map(|()| context)
+    Ok(unsafe { create!(clCreateContext(Null, list.count(), &list, Null, Null)) }?)
 }
 
 /// A buffer, and what it must hold.

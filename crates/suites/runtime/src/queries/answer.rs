@@ -5,7 +5,7 @@ use std::fmt::Display;
 use bytemuck::Pod;
 use harness::cl::arg::{Named, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{Host, POISON, View};
+use harness::cl::{Host, POISON, View, trace};
 use harness::oracle::{Allowed, Scalar};
 use harness::{Result, Test};
 
@@ -17,7 +17,7 @@ use crate::device::check::{self, Handle, declared, holds, null, text_of, untouch
 const SPARE: usize = 4096;
 
 /// More than any answer about a plain object.
-pub const MOST_BYTES: usize = 1 << 24;
+const MOST_BYTES: usize = 1 << 24;
 
 pub struct Answer<'a> {
     pub t: &'a Test<'a>,
@@ -55,34 +55,73 @@ pub fn check(t: &Test<'_>, kind: &Kind, query: &Query) -> Result {
     let ask = |given: Spelled<usize>, value: Handle, size_ret: Spelled<*mut usize>| {
         (kind.function.call)(Request { size: given, value, size_ret, ..object.request(query.name) })
     };
-    let expect_size = |how: &str, found: &Host<usize>| {
-        let rule = format!("the size of {name} is {bytes}, but {} {how}", found.values()[0]);
-        let condition = || format!("*(size_t *)({}) == {told}", found.view().place());
-        holds(t, rule, found.values() == size.values(), condition)
-    };
     let judge = |room: Host<u8>, size: Host<usize>| {
         let answer = Answer { t, object: &object, kind, name, size, room };
         answer.has_shape(query.shape).and_then(|()| (query.rule)(&answer))
     };
-
-    // Without a buffer, the size that is given is ignored.
-    let mut again: Host<usize> = Host::new(1);
-    ask(constant(1), null(), again.pointer())?;
-    expect_size("when asked with no buffer of size 1", &again)?;
-    ask(constant(0), null(), null())?;
 
     let mut exact = object.room(query, bytes + SPARE);
     ask(Spelled(bytes, told.clone()), exact.pointer(), null())?;
     let past = exact.view().slice(bytes..bytes + SPARE);
     untouched(t, format_args!("the bytes past a buffer that {name} just fits"), past)?;
     t.check_host_guards(&exact)?;
-    judge(exact, again)?;
+    judge(exact, size_of_answer(kind, &object, query.name)?)?;
 
     let (mut long, mut again) = (object.room(query, bytes + SPARE), Host::<usize>::new(1));
     ask(constant(bytes + SPARE), long.pointer(), again.pointer())?;
-    expect_size("with a longer buffer", &again)?;
+    expect_same_size(t, name, "with a longer buffer", &size, &again)?;
     t.check_host_guards(&long)?;
     judge(long, again)
+}
+
+fn expect_same_size(
+    t: &Test<'_>,
+    name: &str,
+    how: &str,
+    size: &Host<usize>,
+    again: &Host<usize>,
+) -> Result {
+    let rule =
+        format!("the size of {name} is {}, but {} {how}", size.values()[0], again.values()[0]);
+    holds(t, rule, size.values() == again.values(), || {
+        format!("*(size_t *)({}) == *(size_t *)({})", size.view().place(), again.view().place())
+    })
+}
+
+/// Runs `body` as a variant for each query that the device answers, with the size of its answer.
+/// One that is refused altogether fails a case of its own.
+pub fn each_query(
+    t: &Test<'_>,
+    kind: &Kind,
+    body: impl Fn(&Query, &Object, Host<usize>) -> Result,
+) -> Result {
+    let plain = (kind.make)(t)?;
+    for query in kind.queries {
+        if !query.is_known(t)? {
+            continue;
+        }
+        t.variant(kind.word_for(query), || {
+            let own: Option<Object> = query.make.map(|make| make(t)).transpose()?;
+            let object = own.as_ref().unwrap_or(&plain);
+            let probe = || size_of_answer(kind, object, query.name);
+            match trace::paused(probe).is_ok_and(|size| size.values()[0] <= MOST_BYTES) {
+                true => body(query, object, probe()?),
+                false => Ok(()),
+            }
+        })?;
+    }
+    Ok(())
+}
+
+/// Without a buffer its size is ignored, and the size of the answer need not be wanted either.
+pub fn without_buffer(t: &Test<'_>, kind: &Kind) -> Result {
+    each_query(t, kind, |query, object, size| {
+        let mut again: Host<usize> = Host::new(1);
+        let request = object.request(query.name);
+        (kind.function.call)(Request { size: constant(1), size_ret: again.pointer(), ..request })?;
+        expect_same_size(t, query.name.name, "with no buffer of size 1", &size, &again)?;
+        Ok((kind.function.call)(object.request(query.name))?)
+    })
 }
 
 impl Answer<'_> {

@@ -2,15 +2,16 @@
 
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Event, Host, Version, named, trace};
+use harness::cl::{Event, Host, Version, named};
 use harness::{Case, Result, Test};
 
-use super::answer::{MOST_BYTES, constant, size_of_answer};
+use super::answer::{constant, each_query};
 use super::kinds::{BUILD, KINDS, PROGRAM, QUEUE};
 use super::objects::{self, Object};
 use super::table::{Kind, Query, Request, khronos};
 use crate::device::check::{Handle, handle, null, stranger, untouched};
 use crate::device::features::V2_0;
+use crate::device::refusal::expect_refusal;
 
 const ROOM: usize = 4096;
 
@@ -67,33 +68,17 @@ fn refuse(
     let mut room: Host<u8> = Host::new(ROOM);
     let mut spoiled = request(&mut room);
     spoil(&mut spoiled);
-    t.expect_error(what, &[code], || (kind.function.call)(spoiled))?;
+    expect_refusal(t, kind.function.name, what, &[code], || (kind.function.call)(spoiled))?;
     untouched(t, "the buffer of a refused query", room.view())
 }
 
 /// Nothing forbids a driver to fill the part of the buffer that it was given.
 fn short_buffer(t: &Test<'_>, kind: &Kind) -> Result {
-    let plain = (kind.make)(t)?;
-    for query in kind.queries {
-        if !query.is_known(t)? {
-            continue;
-        }
-        t.variant(kind.word_for(query), || match query.make {
-            Some(make) => cut_short(t, kind, query, &make(t)?),
-            None => cut_short(t, kind, query, &plain),
-        })?;
-    }
-    Ok(())
+    each_query(t, kind, |query, object, size| cut_short(t, kind, query, object, size.values()[0]))
 }
 
-fn cut_short(t: &Test<'_>, kind: &Kind, query: &Query, object: &Object) -> Result {
-    let probe = || size_of_answer(kind, object, query.name).map(|size| size.values()[0]);
-    // A query that is refused altogether fails a case of its own.
-    if !trace::paused(probe).is_ok_and(|bytes| (1..=MOST_BYTES).contains(&bytes)) {
-        return Ok(());
-    }
-    let bytes = probe()?;
-    for given in [bytes - 1, 0] {
+fn cut_short(t: &Test<'_>, kind: &Kind, query: &Query, object: &Object, bytes: usize) -> Result {
+    for given in bytes.checked_sub(1).into_iter().flat_map(|short| [short, 0]) {
         let mut room = object.room(query, bytes);
         let before: Vec<u8> = room.values()[given..].to_vec();
         let request = object.request(query.name);

@@ -19,7 +19,14 @@ use table::{Kind, Query};
 
 pub fn cases() -> Vec<Case> {
     let of_kind = |kind: &'static Kind| kind.queries.iter().map(move |query| case(kind, query));
-    KINDS.iter().flat_map(of_kind).chain(errors::cases()).collect()
+    let no_buffer = |kind: &'static Kind| {
+        let name = format!("{}.query.{}no_buffer", kind.group, kind.label);
+        Case::new(name, kind.spec, |t| answer::without_buffer(t, kind))
+            .family(format!("{}.query", kind.group))
+            .requires(kind.requires.iter().copied())
+    };
+    let valid = KINDS.iter().flat_map(of_kind).chain(KINDS.iter().map(no_buffer));
+    valid.chain(errors::cases()).collect()
 }
 
 fn case(kind: &'static Kind, query: &'static Query) -> Case {
