@@ -1,5 +1,54 @@
 //! The least limits, and the maxima that a device advertises.
 
-pub fn cases() -> Vec<harness::Case> {
-    Vec::new()
+mod allocation;
+mod arguments;
+mod minimum;
+
+use harness::cl::arg::Named;
+use harness::cl::sys::*;
+use harness::cl::{self, Code, Event, Info, named, trace};
+use harness::{Case, Depth, Result, Stop, Test};
+
+const SECTION: &str = "API 4.2";
+
+/// The most memory that a case takes on the device at quick depth.
+const QUICK_BYTES: u64 = 32 << 20;
+
+pub fn cases() -> Vec<Case> {
+    [minimum::cases(), allocation::cases(), arguments::cases()].into_iter().flatten().collect()
+}
+
+fn limit(t: &Test<'_>, query: Named<cl_device_info>) -> Result<u64> {
+    Ok(trace::paused(|| t.device.get(query))?)
+}
+
+/// As much of `wanted` bytes as the depth and the host allow. Any driver may keep a copy of its
+/// memory on the host, and a case may need `copies` times as much.
+fn affordable(t: &Test<'_>, wanted: u64, copies: u64) -> usize {
+    if t.depth == Depth::Quick {
+        return wanted.min(QUICK_BYTES / copies) as usize;
+    }
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let group = system.cgroup_limits().map_or(u64::MAX, |limits| limits.free_memory);
+    let free = system.available_memory().min(group).min(isize::MAX as u64);
+    let most = free / 2 / copies;
+    if most < wanted {
+        let (most, wanted) = (most >> 20, wanted >> 20);
+        t.warn(format!("the host has free memory to try only {most} of {wanted} MiB"));
+    }
+    wanted.min(most) as usize
+}
+
+/// Waits, and if the command was terminated, stops with the reason, which may be exhaustion.
+fn completed(event: Event) -> Result {
+    event.wait().map_err(|error| {
+        let status = event.get::<cl_int>(named!(CL_EVENT_COMMAND_EXECUTION_STATUS));
+        match status {
+            Ok(status @ ..0) => {
+                Stop::from(cl::Error::Code { function: "a command", code: Code(status) })
+            }
+            _ => error.into(),
+        }
+    })
 }

@@ -1,0 +1,208 @@
+//! Makes a valid command, spoils it, and checks that the refusal changed nothing.
+
+use std::any::Any;
+
+use harness::cl::sys::*;
+use harness::cl::{Event, Host, Info, Mem, named};
+use harness::{Case, Result, Stop, Test};
+
+use super::spoils::{BYTES, Prop, SPOILS, Spoil, valid_shape};
+use super::stand_in;
+use crate::buffer::command::{Command, Op};
+use crate::buffer::image::Extent;
+use crate::buffer::pipe;
+use crate::buffer::raw::{self, Handle, handle};
+use crate::buffer::team::{Team, alignment_of, peers};
+use crate::buffer::tracked::{PLAIN, Site, Tracked};
+use crate::random_bytes;
+
+pub fn cases() -> Vec<Case> {
+    let case = |spoil: &'static Spoil, op: Op| {
+        let name = format!("buffer.{}_error.{}", op.name(), spoil.name);
+        Case::new(name, op.section(), move |t| refuse(t, op, spoil))
+            .family("buffer.command_error")
+            .requires(spoil.prop.requirement())
+            .provokes(op.function(), spoil.code)
+    };
+    let pairs = SPOILS.iter().flat_map(|spoil| spoil.ops.iter().map(move |op| (spoil, *op)));
+    let mut pairs: Vec<(&Spoil, Op)> = pairs.collect();
+    pairs.sort_by_key(|(_, op)| *op as u8);
+    pairs.into_iter().map(|(spoil, op)| case(spoil, op)).collect()
+}
+
+fn refuse(t: &Test<'_>, op: Op, spoil: &Spoil) -> Result {
+    let team = match spoil.prop {
+        Prop::FailedEvent => Some(Team::with(vec![*t.device])?),
+        Prop::Misaligned => Some(with_less_aligned_peer(t)?),
+        _ => None,
+    };
+    let site = team.as_ref().map_or(Site::of(t), |team| team.site(t, 0));
+    spoil.ways.iter().try_for_each(|&(name, apply)| {
+        t.variant(name, || {
+            let mut rig = Rig::new(site)?;
+            let valid = rig.command(op)?;
+            rig.perform(&valid)?;
+            rig.reset()?;
+
+            let mut spoiled = rig.command(op)?;
+            let prop = rig.prop(spoil.prop, &mut spoiled, team.as_ref())?;
+            apply(&mut spoiled, prop);
+            let mut codes = vec![spoil.code];
+            // The address was not mapped from whatever stands in for its buffer.
+            if op == Op::Unmap && spoiled.buffer.0 != valid.buffer.0 {
+                codes.push(CL_INVALID_VALUE);
+            }
+            let what = format!("{} with {}", op.function(), spoil.name.replace('_', " "));
+            // SAFETY: the call must be refused, and the host block is never freed.
+            t.expect_error(what, &codes, || unsafe { spoiled.enqueue() })?;
+            // A context in which a command was terminated may be unusable.
+            rig.check(spoil.prop != Prop::FailedEvent)
+        })
+    })
+}
+
+fn with_less_aligned_peer(t: &Test<'_>) -> Result<Team> {
+    for peer in peers(t)? {
+        if alignment_of(&peer)? < alignment_of(t.device)? {
+            return Team::with(vec![*t.device, peer]);
+        }
+    }
+    Err(Stop::Skip("the platform lacks a second device that needs less alignment".into()))
+}
+
+/// The objects of one variant.
+struct Rig<'a> {
+    /// They come first, so as to be unmapped first.
+    mappings: Vec<Host<u8>>,
+    props: Vec<Box<dyn Any>>,
+    site: Site<'a>,
+    buffer: Tracked<'a>,
+    source: Tracked<'a>,
+    host: &'static mut Host<u8>,
+    host_model: Vec<u8>,
+    events: [Event; 2],
+    /// How many regions of the buffer are mapped.
+    map_count: cl_uint,
+}
+
+impl<'a> Rig<'a> {
+    fn new(site: Site<'a>) -> Result<Self> {
+        // Longer than any region that is out of a buffer's bounds.
+        let host_model = random_bytes(site.t, 2, 2 * BYTES);
+        Ok(Rig {
+            mappings: Vec::new(),
+            props: Vec::new(),
+            site,
+            buffer: site.random(PLAIN, 0, BYTES)?,
+            source: site.random(PLAIN, 1, BYTES)?,
+            host: Box::leak(Box::new(Host::of(&host_model))),
+            host_model,
+            events: [site.queue.marker(&[])?, site.queue.marker(&[])?],
+            map_count: 0,
+        })
+    }
+
+    fn command(&mut self, op: Op) -> Result<Command> {
+        let other = match op {
+            Op::Copy | Op::CopyRect | Op::Migrate => handle(&self.source.memory),
+            Op::Unmap => self.map(true)?,
+            _ => self.host.pointer(),
+        };
+        let command =
+            Command::new(op, self.site.queue, &self.buffer.memory, other, valid_shape(op));
+        Ok(command.after(&[&self.events[0], &self.events[1]]))
+    }
+
+    /// Maps for writing a part that the valid region overlaps, of the buffer or else of the source.
+    fn map(&mut self, is_buffer: bool) -> Result<Handle> {
+        let memory = if is_buffer { &self.buffer.memory } else { &self.source.memory };
+        let mut mapped = self.site.queue.map(memory, named!(CL_MAP_WRITE), 100, 50)?;
+        let address = mapped.pointer();
+        self.mappings.push(mapped);
+        self.map_count += cl_uint::from(is_buffer);
+        Ok(address)
+    }
+
+    fn perform(&mut self, valid: &Command) -> Result {
+        if valid.op == Op::Unmap {
+            // The command itself unmaps it.
+            std::mem::forget(self.mappings.pop());
+            self.map_count -= 1;
+        }
+        // SAFETY: the host block holds the region, and is never freed.
+        if let Some(mapped) = unsafe { valid.enqueue() }?.mapped {
+            // SAFETY: the region was just mapped.
+            unsafe {
+                Command { op: Op::Unmap, other: mapped.address(), ..valid.clone() }.enqueue()
+            }?;
+        }
+        Ok(self.site.queue.finish()?)
+    }
+
+    /// Undoes the valid command, so that doing it again would show.
+    fn reset(&mut self) -> Result {
+        self.host.write(0, &self.host_model);
+        Ok(self.site.queue.write(&self.buffer.memory, 0, self.buffer.bytes())?)
+    }
+
+    fn keep(&mut self, memory: Mem) -> Handle {
+        let kept = handle(&memory);
+        self.props.push(Box::new(memory));
+        kept
+    }
+
+    fn user_event(&mut self, context: &harness::cl::Context, status: cl_int) -> Result<Handle> {
+        let event = Event::user(context)?;
+        event.set_status(status)?;
+        let kept = handle(&event);
+        self.props.push(Box::new(event));
+        Ok(kept)
+    }
+
+    fn prop(&mut self, prop: Prop, command: &mut Command, team: Option<&Team>) -> Result<Handle> {
+        let Site { t, context, .. } = self.site;
+        let flags = named!(CL_MEM_READ_WRITE);
+        Ok(match prop {
+            Prop::Null => raw::null(),
+            Prop::SameBuffer => command.buffer.clone(),
+            Prop::StandInEvent => stand_in::event(context)?,
+            Prop::StandInBuffer => stand_in::buffer(context)?,
+            Prop::ForeignBuffer | Prop::ForeignEvent => {
+                let foreign = harness::cl::Context::new(t.device, &Default::default())?;
+                let made = match prop {
+                    Prop::ForeignBuffer => self.keep(foreign.buffer(flags, BYTES)?),
+                    _ => self.user_event(&foreign, CL_COMPLETE)?,
+                };
+                self.props.push(Box::new(foreign));
+                made
+            }
+            Prop::Image => self.keep(Extent::flat(16, 16).image(context, flags.value)?),
+            Prop::Pipe => self.keep(pipe::Request::valid(context).create()?),
+            Prop::FailedEvent => self.user_event(context, -1)?,
+            Prop::Misaligned => {
+                let origin = alignment_of(&team.expect("the prop has a team").devices[1])?;
+                self.keep(context.buffer(flags, origin + BYTES)?.sub_buffer(origin, BYTES)?)
+            }
+            Prop::Sibling => {
+                command.buffer = self.keep(self.buffer.memory.sub_buffer(0, BYTES)?);
+                self.keep(self.buffer.memory.sub_buffer(0, BYTES)?)
+            }
+            Prop::MappedBuffer => self.map(true).map(|_| command.buffer.clone())?,
+            Prop::OtherMapping => self.map(false)?,
+        })
+    }
+
+    fn check(&mut self, is_context_usable: bool) -> Result {
+        let Site { t, queue, .. } = self.site;
+        if is_context_usable {
+            queue.finish()?;
+            let count: Host<cl_uint> = self.buffer.memory.info(named!(CL_MEM_MAP_COUNT))?;
+            t.expect_equal("CL_MEM_MAP_COUNT after a refused call", &count, &[self.map_count])?;
+            self.mappings.drain(..).try_for_each(Host::unmap)?;
+            self.buffer.check("the buffer after a refused call")?;
+            self.source.check("the other buffer after a refused call")?;
+        }
+        t.check_host_guards(self.host)?;
+        t.expect_equal("host memory after a refused call", &*self.host, &self.host_model)
+    }
+}
