@@ -20,10 +20,14 @@ pub const TRIALS: &[Trial] = &[
         "argument_limits_overstated",
         "limits.constant.arguments limits.local.argument limits.parameters.scalars",
     ),
-    on(Intel, "map_count_is_a_flag", "buffer.map.count"),
+    on(Intel, "map_count_is_a_flag", "buffer.mappings.count"),
     on(Intel, "constant_memory_too_small", "limits.least"),
     on(Intel, "pipe_capacity_rounds_up", "pipe.create"),
-    on(Intel, "host_access_flags_dropped", "buffer.host_access.write_only buffer.info.buffer"),
+    on(
+        Intel,
+        "host_access_flags_dropped",
+        "buffer.host_access.write_only.*.transfers buffer.info.buffer",
+    ),
     on(Intel, "buffer_properties_dropped", "buffer.info.properties"),
     on(
         Intel,
@@ -44,6 +48,16 @@ pub const TRIALS: &[Trial] = &[
         "buffer.*.sub_buffer buffer.sub_buffer.*.one_device buffer.copy.same_parent \
          buffer.create_sub_buffer_error.misaligned buffer.create_sub_buffer_error.out_of_bounds",
     ),
+    on(
+        Intel,
+        "has_immutable_buffers",
+        "buffer.host_access.immutable buffer.kernel.immutable buffer.*.immutable_flags \
+         buffer.write.plain",
+    ),
     on(Intel, "large_buffers_run_out", "limits.buffer"),
-    on(Intel, "invalidated_maps_hold_junk", "buffer.map buffer.host_access.write_only"),
+    on(
+        Intel,
+        "invalidated_maps_hold_junk",
+        "buffer.map buffer.host_access.write_only.*.allowed_maps",
+    ),
 ];

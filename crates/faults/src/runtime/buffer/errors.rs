@@ -13,7 +13,7 @@ const PAGE: usize = 4096;
 
 /// # Safety
 /// `status` must be null or writable.
-unsafe fn refuse(status: *mut cl_int, code: cl_int) -> *mut c_void {
+pub unsafe fn refuse(status: *mut cl_int, code: cl_int) -> *mut c_void {
     // SAFETY: passed on to the caller.
     if let Some(status) = unsafe { status.as_mut() } {
         *status = code;

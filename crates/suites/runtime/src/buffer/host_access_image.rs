@@ -6,9 +6,9 @@ use harness::cl::sys::*;
 use harness::cl::{self, Event, Host, Mem, call, create, named};
 use harness::{Case, Requirement, Result, Test};
 
-use super::host_access::{RESTRICTIONS, allows_map};
+use super::host_access::{Aspect, RESTRICTIONS};
 use super::image::{Band, Extent, PIXEL_BYTES};
-use super::map::MAP_FLAGS;
+
 use super::raw::{self, Handle, Mapped, expect_address};
 use super::shape::pitched;
 use super::tracked::{host_may_read, host_may_write};
@@ -26,18 +26,21 @@ const POINTERS: [(&str, cl_mem_flags); 2] =
     [("copy_host_ptr", CL_MEM_COPY_HOST_PTR), ("use_host_ptr", CL_MEM_USE_HOST_PTR)];
 
 pub fn cases() -> Vec<Case> {
-    let case = |&(restriction, flag): &(&str, cl_mem_flags)| {
+    let mut cases = Vec::new();
+    for &(restriction, flag) in RESTRICTIONS[..3].iter().chain(&[("unrestricted", 0)]) {
         let test = match flag {
             0 => "test_basic:hostptr".into(),
             _ => format!("test_mem_host_flags:mem_host_{restriction}_image"),
         };
-        let name = format!("buffer.host_access.{restriction}.image");
-        Case::new(name, "API 5.3.1", move |t| access(t, flag))
-            .family("buffer.host_access.image")
-            .requires([Requirement::Images])
-            .khronos(test)
-    };
-    RESTRICTIONS[..3].iter().chain(&[("unrestricted", 0)]).map(case).collect()
+        for (last, aspect) in Aspect::under(flag) {
+            let name = format!("buffer.host_access.{restriction}.image.{last}");
+            let case = Case::new(name, "API 5.3.1", move |t| access(t, flag, aspect))
+                .family("buffer.host_access.image")
+                .requires([Requirement::Images]);
+            cases.push(case.khronos(&test));
+        }
+    }
+    cases
 }
 
 struct Subject<'a> {
@@ -50,7 +53,7 @@ struct Subject<'a> {
     model: Vec<u8>,
 }
 
-fn access(t: &Test<'_>, flag: cl_mem_flags) -> Result {
+fn access(t: &Test<'_>, flag: cl_mem_flags, aspect: Aspect) -> Result {
     for (kind, extent) in EXTENTS {
         // Only an embedded device may lack a kind.
         let flags = named!(CL_MEM_READ_WRITE);
@@ -66,7 +69,7 @@ fn access(t: &Test<'_>, flag: cl_mem_flags) -> Result {
                     // SAFETY: the block holds the pixels, and is never freed.
                     let image = unsafe { extent.image_on(t.context, flags, host.clone()) }?;
                     let lent = (pointer == CL_MEM_USE_HOST_PTR).then_some(host);
-                    Subject { t, image, extent, flag, is_blocking, lent, model }.commands()
+                    Subject { t, image, extent, flag, is_blocking, lent, model }.commands(aspect)
                 })?;
             }
         }
@@ -75,21 +78,38 @@ fn access(t: &Test<'_>, flag: cl_mem_flags) -> Result {
 }
 
 impl Subject<'_> {
-    fn commands(&mut self) -> Result {
+    fn commands(&mut self, aspect: Aspect) -> Result {
+        match aspect {
+            Aspect::Transfers => self.transfers(),
+            Aspect::Copies => {
+                self.check("a new image").and_then(|()| self.fill()).and_then(|()| self.overwrite())
+            }
+            Aspect::AllowedMaps | Aspect::ForbiddenMaps => {
+                // A mapping must show more than what the host pointer first held.
+                self.overwrite()?;
+                let is_allowed = aspect == Aspect::AllowedMaps;
+                aspect.maps(self.flag).try_for_each(|flags| self.map(flags, is_allowed))
+            }
+        }
+    }
+
+    fn fill(&mut self) -> Result {
         let (t, extent) = (self.t, self.extent);
-        self.check("a new image")?;
 
         let colour = [0x0102_0304, 0x8899_AABB, 7, u32::MAX];
         t.queue.fill_image(&self.image, colour, extent.size)?;
         self.model = bytemuck::bytes_of(&colour).repeat(extent.bytes() / PIXEL_BYTES);
-        self.check("a filled image")?;
+        self.check("a filled image")
+    }
+
+    fn overwrite(&mut self) -> Result {
+        let (t, extent) = (self.t, self.extent);
 
         let source = extent.image(t.context, CL_MEM_READ_WRITE)?;
         self.model = random_bytes(t, 1, extent.bytes());
         Band::whole(&t.queue, &source, extent).write_and_wait(&Host::of(&self.model))?;
         t.queue.copy_image((&source, [0; 3]), (&self.image, [0; 3]), extent.size, &[])?;
-        self.transfers()?;
-        MAP_FLAGS.into_iter().try_for_each(|(_, flags)| self.map(flags))
+        self.check("an image that was copied to")
     }
 
     fn transfers(&mut self) -> Result {
@@ -117,7 +137,7 @@ impl Subject<'_> {
         self.check("the image after a read and a write")
     }
 
-    fn map(&mut self, flags: Named<cl_map_flags>) -> Result {
+    fn map(&mut self, flags: Named<cl_map_flags>, is_allowed: bool) -> Result {
         let (t, Extent { kind, size }, image) = (self.t, self.extent, &self.image);
         let (mut row, mut slice) = (Host::of(&[0usize]), Host::of(&[0usize]));
         let (block, origin) = (raw::boolean(self.is_blocking), &[0; 3][..]);
@@ -141,7 +161,7 @@ impl Subject<'_> {
             }
         };
         let what = format!("the image mapped with {}", flags.name);
-        if !allows_map(self.flag, flags.value) {
+        if !is_allowed {
             t.expect_error(what, &[CL_INVALID_OPERATION], map)?;
             return self.check("the image after a refused map");
         }
@@ -168,7 +188,7 @@ impl Subject<'_> {
             }
             Ok(())
         });
-        drop(rows);
+
         // SAFETY: the region was mapped from this image, and is not used again.
         unsafe {
             call!(clEnqueueUnmapMemObject(&t.queue, image, mapped.address(), 0, Null, Null))

@@ -69,7 +69,7 @@ fn reference_count(t: &Test<'_>) -> Result {
     t.expect_calls("destructor calls after the last release", &log, &[(1, 0)])
 }
 
-/// The object has no queue's command behind it, which a driver might keep for a while.
+/// Ends the queue too, since a driver may keep finished commands, and their objects, until then.
 fn with_own_queue<T>(t: &Test<'_>, work: impl FnOnce(Site<'_>) -> Result<T>) -> Result<T> {
     let queue = t.new_queue()?;
     let result = work(Site { queue: &queue, ..Site::of(t) })?;
@@ -124,6 +124,7 @@ fn kernel_argument(t: &Test<'_>) -> Result {
     let (kernel, memory, log) = (t.kernel("mix")?, unused(t)?, Callbacks::default());
     watch(&memory, &log, 1)?;
     kernel.set_memory(0, &memory)?;
+    expect_answer(t, &memory, named!(CL_MEM_REFERENCE_COUNT), 1)?;
     memory.release()?;
     t.expect_calls("destructor calls of a kernel's argument", &log, &[(1, 0)])
 }

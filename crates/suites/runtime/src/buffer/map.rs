@@ -47,7 +47,7 @@ pub fn cases() -> Vec<Case> {
                 t.variant(storage.name, || body(&mut Site::of(t).random(storage, 0, BYTES)?))
             })
         };
-        Case::new(format!("buffer.map.{name}"), section, on_each).family("buffer.map_use")
+        Case::new(format!("buffer.mappings.{name}"), section, on_each).family("buffer.mappings")
     };
     MAP_FLAGS.map(map_case).into_iter().chain(USES.map(use_case)).collect()
 }

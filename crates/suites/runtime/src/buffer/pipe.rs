@@ -75,15 +75,16 @@ impl Info for PipeInfo<'_> {
 /// Gives the spoiled forms of a valid request.
 type Spoil = fn(&Test<'_>, Request) -> Result<Vec<Request>>;
 
-const SPOILS: [(&str, cl_int, Spoil); 7] = [
+const SPOILS: [(&str, cl_int, Spoil); 8] = [
     ("null_context", CL_INVALID_CONTEXT, |_, r| Ok(vec![Request { context: raw::null(), ..r }])),
     ("wrong_kind_of_context", CL_INVALID_CONTEXT, |t, r| {
         Ok(vec![Request { context: stand_in::buffer(t.context)?, ..r }])
     }),
-    ("flags", CL_INVALID_VALUE, |_, r| {
+    ("kernel_access_flags", CL_INVALID_VALUE, |_, r| {
+        Ok([CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY].map(|flags| Request { flags, ..r.clone() }).into())
+    }),
+    ("other_flags", CL_INVALID_VALUE, |_, r| {
         let bad = [
-            CL_MEM_READ_ONLY,
-            CL_MEM_WRITE_ONLY,
             CL_MEM_HOST_READ_ONLY,
             CL_MEM_HOST_WRITE_ONLY,
             FLAGS | CL_MEM_USE_HOST_PTR,

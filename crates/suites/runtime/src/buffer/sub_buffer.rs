@@ -12,7 +12,7 @@ use super::team::{MEMBERS, Members, Team, build};
 use super::tracked::{PLAIN, Site, Tracked, USE_HOST_PTR};
 use crate::random_bytes;
 
-/// The first and last unit of alignment of each sub-buffer. Each ends a few bytes early.
+/// Where each sub-buffer lies, in units of alignment. Each ends a few bytes early.
 const LAYOUTS: [(&str, &str, [Range<usize>; 4]); 2] = [
     ("disjoint", "sub_buffers_read_write", [0..1, 1..4, 4..5, 6..9]),
     ("overlapping", "sub_buffers_overlapping", [0..9, 1..4, 3..7, 3..7]),
@@ -53,6 +53,7 @@ fn views(t: &Test<'_>, members: Members, units: &[Range<usize>]) -> Result {
                 let bytes = units.start * unit..units.end * unit - 3 * index;
                 views.push((parent.memory.sub_buffer(bytes.start, bytes.len())?, bytes));
             }
+            parent.site.queue.finish()?;
             let mut rng = t.rng(2);
             for step in 0..steps {
                 let site = team.site(t, rng.usize(..6));

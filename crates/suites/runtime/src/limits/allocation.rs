@@ -2,7 +2,7 @@
 
 use harness::cl::sys::*;
 use harness::cl::{Context, Host, Info, Kernel, Mem, NdRange, POISON, Queue, enqueue, named};
-use harness::{Argument, Case, Depth, Effort, Requirement, Result, Source, Test, Value};
+use harness::{Argument, Case, Depth, Effort, Language, Requirement, Result, Source, Test, Value};
 
 use super::{SECTION, affordable, completed, limit};
 use crate::buffer::image::{Band, Extent, PIXEL_BYTES};
@@ -17,6 +17,9 @@ const TILE_ROWS: usize = 13;
 
 /// Pieces are whole runs of words for each work-item.
 const GRAIN: usize = 4 * ITEMS;
+
+/// Hardly any device can give all that it has, so full depth has parts for smaller shares too.
+const SHARES: [usize; 3] = [16, 2, 1];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -33,10 +36,17 @@ const KINDS: [(&str, Kind); 3] = [
 
 pub fn cases() -> Vec<Case> {
     let quick = Effort { seconds: 0.5, memory_mib: 160, ..Effort::SMALL };
-    let full = Effort { seconds: 60.0, memory_mib: 1 << 20, alone: true, ..Effort::SMALL };
+    let full = Effort {
+        seconds: 60.0,
+        memory_mib: 1 << 20,
+        alone: true,
+        inputs: 3,
+        parts: 3,
+        ..Effort::SMALL
+    };
     let mut cases = Vec::new();
     for (name, kind) in KINDS {
-        let source = Source::new(include_str!("allocation.cl"));
+        let source = Source::new(include_str!("allocation.cl")).language(Language::Default);
         let source = if kind == Kind::Buffer { source } else { source.define("IMAGES", 1) };
         for (extent, is_all) in [("largest", false), ("all_memory", true)] {
             for (suffix, is_blocking) in [("", true), ("_non_blocking", false)] {
@@ -79,24 +89,22 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
         largest = largest.min((width as u64).saturating_mul((height * PIXEL_BYTES) as u64));
     }
     let total = affordable(t, if is_all { global } else { largest }, 1);
-    // Hardly any device can give all that it has, so at full depth smaller shares come first.
-    let shares: &[usize] = if t.depth == Depth::Quick { &[1] } else { &[16, 2, 1] };
-    shares.iter().try_for_each(|share| {
-        let bytes = total / share;
-        let most = (largest.min(bytes as u64) as usize).min(if is_all { bytes / 3 } else { bytes });
-        let mut sizes = pieces(bytes, most);
-        sizes.truncate(if is_all { usize::MAX } else { 1 });
-        t.variant(format!("share{share}"), || {
-            t.at_limit(&format!("{bytes} bytes in {} objects", sizes.len()), || {
-                // Running out may spoil a context.
-                let context = Context::new(t.device, &Default::default())?;
-                let bench = Bench::new(t, &context, is_blocking)?;
-                let result = match kind {
-                    Kind::Buffer => bench.buffers(&sizes),
-                    _ => bench.images(&sizes, width, kind),
-                };
-                result.and(bench.queue.finish().map_err(Into::into))
-            })
+    let share = if t.depth == Depth::Quick { 1 } else { SHARES[t.inputs().start as usize] };
+    t.covered(t.inputs().end - t.inputs().start);
+    let bytes = total / share;
+    let most = (largest.min(bytes as u64) as usize).min(if is_all { bytes / 3 } else { bytes });
+    let mut sizes = pieces(bytes, most);
+    sizes.truncate(if is_all { usize::MAX } else { 1 });
+    t.variant(format!("share{share}"), || {
+        t.at_limit(&format!("{bytes} bytes in {} objects", sizes.len()), || {
+            // Running out may spoil a context.
+            let context = Context::new(t.device, &Default::default())?;
+            let bench = Bench::new(t, &context, is_blocking)?;
+            let result = match kind {
+                Kind::Buffer => bench.buffers(&sizes),
+                _ => bench.images(&sizes, width, kind),
+            };
+            result.and(bench.queue.finish().map_err(Into::into))
         })
     })
 }

@@ -3,9 +3,10 @@
 use std::any::Any;
 
 use harness::cl::sys::*;
-use harness::cl::{Event, Host, Info, Mem, named};
+use harness::cl::{Context, Event, Host, Info, Mem, named};
 use harness::{Case, Result, Stop, Test};
 
+use super::failing::Failing;
 use super::spoils::{BYTES, Prop, SPOILS, Spoil, valid_shape};
 use super::stand_in;
 use crate::buffer::command::{Command, Op};
@@ -13,7 +14,7 @@ use crate::buffer::image::Extent;
 use crate::buffer::pipe;
 use crate::buffer::raw::{self, Handle, handle};
 use crate::buffer::team::{Team, alignment_of, peers};
-use crate::buffer::tracked::{PLAIN, Site, Tracked};
+use crate::buffer::tracked::{PLAIN, Site, Storage, Tracked, USE_HOST_PTR};
 use crate::random_bytes;
 
 pub fn cases() -> Vec<Case> {
@@ -32,14 +33,15 @@ pub fn cases() -> Vec<Case> {
 
 fn refuse(t: &Test<'_>, op: Op, spoil: &Spoil) -> Result {
     let team = match spoil.prop {
-        Prop::FailedEvent => Some(Team::with(vec![*t.device])?),
+        prop if prop.terminates() => Some(Team::with(vec![*t.device])?),
         Prop::Misaligned => Some(with_less_aligned_peer(t)?),
         _ => None,
     };
     let site = team.as_ref().map_or(Site::of(t), |team| team.site(t, 0));
     spoil.ways.iter().try_for_each(|&(name, apply)| {
         t.variant(name, || {
-            let mut rig = Rig::new(site)?;
+            let mut rig =
+                Rig::new(site, if spoil.prop == Prop::Guards { USE_HOST_PTR } else { PLAIN })?;
             let valid = rig.command(op)?;
             rig.perform(&valid)?;
             rig.reset()?;
@@ -53,10 +55,15 @@ fn refuse(t: &Test<'_>, op: Op, spoil: &Spoil) -> Result {
                 codes.push(CL_INVALID_VALUE);
             }
             let what = format!("{} with {}", op.function(), spoil.name.replace('_', " "));
+            let map_count = rig.map_count()?.values()[0];
             // SAFETY: the call must be refused, and the host block is never freed.
             t.expect_error(what, &codes, || unsafe { spoiled.enqueue() })?;
             // A context in which a command was terminated may be unusable.
-            rig.check(spoil.prop != Prop::FailedEvent)
+            if !spoil.prop.terminates() {
+                rig.check_buffers(map_count)?;
+            }
+            t.check_host_guards(rig.host)?;
+            t.expect_equal("host memory after a refused call", &*rig.host, &rig.host_model)
         })
     })
 }
@@ -81,24 +88,21 @@ struct Rig<'a> {
     host: &'static mut Host<u8>,
     host_model: Vec<u8>,
     events: [Event; 2],
-    /// How many regions of the buffer are mapped.
-    map_count: cl_uint,
 }
 
 impl<'a> Rig<'a> {
-    fn new(site: Site<'a>) -> Result<Self> {
+    fn new(site: Site<'a>, storage: Storage) -> Result<Self> {
         // Longer than any region that is out of a buffer's bounds.
         let host_model = random_bytes(site.t, 2, 2 * BYTES);
         Ok(Rig {
             mappings: Vec::new(),
             props: Vec::new(),
             site,
-            buffer: site.random(PLAIN, 0, BYTES)?,
-            source: site.random(PLAIN, 1, BYTES)?,
+            buffer: site.random(storage, 0, BYTES)?,
+            source: site.random(storage, 1, BYTES)?,
             host: Box::leak(Box::new(Host::of(&host_model))),
             host_model,
             events: [site.queue.marker(&[])?, site.queue.marker(&[])?],
-            map_count: 0,
         })
     }
 
@@ -119,7 +123,7 @@ impl<'a> Rig<'a> {
         let mut mapped = self.site.queue.map(memory, named!(CL_MAP_WRITE), 100, 50)?;
         let address = mapped.pointer();
         self.mappings.push(mapped);
-        self.map_count += cl_uint::from(is_buffer);
+
         Ok(address)
     }
 
@@ -127,7 +131,6 @@ impl<'a> Rig<'a> {
         if valid.op == Op::Unmap {
             // The command itself unmaps it.
             std::mem::forget(self.mappings.pop());
-            self.map_count -= 1;
         }
         // SAFETY: the host block holds the region, and is never freed.
         if let Some(mapped) = unsafe { valid.enqueue() }?.mapped {
@@ -151,7 +154,7 @@ impl<'a> Rig<'a> {
         kept
     }
 
-    fn user_event(&mut self, context: &harness::cl::Context, status: cl_int) -> Result<Handle> {
+    fn user_event(&mut self, context: &Context, status: cl_int) -> Result<Handle> {
         let event = Event::user(context)?;
         event.set_status(status)?;
         let kept = handle(&event);
@@ -163,12 +166,12 @@ impl<'a> Rig<'a> {
         let Site { t, context, .. } = self.site;
         let flags = named!(CL_MEM_READ_WRITE);
         Ok(match prop {
-            Prop::Null => raw::null(),
+            Prop::Null | Prop::Guards => raw::null(),
             Prop::SameBuffer => command.buffer.clone(),
             Prop::StandInEvent => stand_in::event(context)?,
             Prop::StandInBuffer => stand_in::buffer(context)?,
             Prop::ForeignBuffer | Prop::ForeignEvent => {
-                let foreign = harness::cl::Context::new(t.device, &Default::default())?;
+                let foreign = Context::new(t.device, &Default::default())?;
                 let made = match prop {
                     Prop::ForeignBuffer => self.keep(foreign.buffer(flags, BYTES)?),
                     _ => self.user_event(&foreign, CL_COMPLETE)?,
@@ -179,6 +182,12 @@ impl<'a> Rig<'a> {
             Prop::Image => self.keep(Extent::flat(16, 16).image(context, flags.value)?),
             Prop::Pipe => self.keep(pipe::Request::valid(context).create()?),
             Prop::FailedEvent => self.user_event(context, -1)?,
+            Prop::FailingEvent => {
+                let failing = Failing::new(context)?;
+                let event = handle(&failing.event);
+                self.props.push(Box::new(failing));
+                event
+            }
             Prop::Misaligned => {
                 let origin = alignment_of(&team.expect("the prop has a team").devices[1])?;
                 self.keep(context.buffer(flags, origin + BYTES)?.sub_buffer(origin, BYTES)?)
@@ -192,17 +201,16 @@ impl<'a> Rig<'a> {
         })
     }
 
-    fn check(&mut self, is_context_usable: bool) -> Result {
-        let Site { t, queue, .. } = self.site;
-        if is_context_usable {
-            queue.finish()?;
-            let count: Host<cl_uint> = self.buffer.memory.info(named!(CL_MEM_MAP_COUNT))?;
-            t.expect_equal("CL_MEM_MAP_COUNT after a refused call", &count, &[self.map_count])?;
-            self.mappings.drain(..).try_for_each(Host::unmap)?;
-            self.buffer.check("the buffer after a refused call")?;
-            self.source.check("the other buffer after a refused call")?;
-        }
-        t.check_host_guards(self.host)?;
-        t.expect_equal("host memory after a refused call", &*self.host, &self.host_model)
+    fn map_count(&self) -> Result<Host<cl_uint>> {
+        Ok(self.buffer.memory.info(named!(CL_MEM_MAP_COUNT))?)
+    }
+
+    fn check_buffers(&mut self, map_count: cl_uint) -> Result {
+        self.site.queue.finish()?;
+        let what = "CL_MEM_MAP_COUNT after a refused call";
+        self.site.t.expect_equal(what, &self.map_count()?, &[map_count])?;
+        self.mappings.drain(..).try_for_each(Host::unmap)?;
+        self.buffer.check("the buffer after a refused call")?;
+        self.source.check("the other buffer after a refused call")
     }
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod creation;
+mod failing;
 mod objects;
 mod spoils;
 pub mod stand_in;

@@ -29,6 +29,9 @@ pub fn valid_shape(op: Op) -> Shape {
 pub enum Prop {
     Null,
     SameBuffer,
+    /// Nothing, but the buffers lie between guards on the host. There a driver that runs past
+    /// their ends harms no later case.
+    Guards,
     StandInEvent,
     StandInBuffer,
     ForeignBuffer,
@@ -37,6 +40,8 @@ pub enum Prop {
     Pipe,
     /// A user event that ended with an error.
     FailedEvent,
+    /// One that will, once the call has had time to block.
+    FailingEvent,
     /// A sub-buffer that only another device of the context can use.
     Misaligned,
     /// A sub-buffer of all of the buffer; the command's own buffer becomes another.
@@ -48,6 +53,10 @@ pub enum Prop {
 }
 
 impl Prop {
+    pub fn terminates(self) -> bool {
+        matches!(self, Prop::FailedEvent | Prop::FailingEvent)
+    }
+
     pub fn requirement(self) -> Option<Requirement> {
         match self {
             Prop::Image => Some(Requirement::Images),
@@ -82,6 +91,10 @@ const fn with(
 
 const fn value(name: &'static str, ops: &'static [Op], ways: &'static [Way]) -> Spoil {
     with(Prop::Null, name, ops, CL_INVALID_VALUE, ways)
+}
+
+const fn bounds(name: &'static str, ops: &'static [Op], ways: &'static [Way]) -> Spoil {
+    with(Prop::Guards, name, ops, CL_INVALID_VALUE, ways)
 }
 
 const ALL: &[Op] = &[Read, Write, Copy, ReadRect, WriteRect, CopyRect, Fill, Map, Unmap, Migrate];
@@ -145,10 +158,17 @@ pub const SPOILS: &[Spoil] = &[
         CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
         LAST_EVENT,
     ),
+    with(
+        Prop::FailingEvent,
+        "failing_event",
+        BLOCKING,
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+        LAST_EVENT,
+    ),
     with(Prop::Misaligned, "misaligned", ON_BUFFERS, CL_MISALIGNED_SUB_BUFFER_OFFSET, BUFFER),
     with(Prop::Misaligned, "misaligned_source", COPIES, CL_MISALIGNED_SUB_BUFFER_OFFSET, OTHER),
     value("null_pointer", &[Read, Write, ReadRect, WriteRect, Fill, Unmap], OTHER),
-    value(
+    bounds(
         "out_of_bounds",
         &[Read, Write, Copy, Fill, Map],
         &[
@@ -157,7 +177,7 @@ pub const SPOILS: &[Spoil] = &[
             ("past_end", |c, _| c.shape = linear(BYTES, 0, 1)),
         ],
     ),
-    value(
+    bounds(
         "source_out_of_bounds",
         &[Copy],
         &[
@@ -165,12 +185,12 @@ pub const SPOILS: &[Spoil] = &[
             ("past_end", |c, _| c.shape = linear(0, BYTES, 1)),
         ],
     ),
-    value(
+    bounds(
         "end_overflows",
         &[Read, Write, Copy, Fill, Map],
         &[("offset", |c, _| c.shape = linear(usize::MAX, 0, 2))],
     ),
-    value(
+    bounds(
         "out_of_bounds",
         RECTS,
         &[
@@ -180,7 +200,7 @@ pub const SPOILS: &[Spoil] = &[
             ("slice_pitch", |c, _| c.shape.buffer.slice = 512),
         ],
     ),
-    value(
+    bounds(
         "source_out_of_bounds",
         &[CopyRect],
         &[
