@@ -120,7 +120,7 @@ impl<'a> Rig<'a> {
     /// Maps for writing a part that the valid region overlaps, of the buffer or else of the source.
     fn map(&mut self, is_buffer: bool) -> Result<Handle> {
         let memory = if is_buffer { &self.buffer.memory } else { &self.source.memory };
-        let mut mapped = self.site.queue.map(memory, named!(CL_MAP_WRITE), 100, 50)?;
+        let mut mapped = self.site.queue.map(memory, named!(CL_MAP_WRITE), 20, 50)?;
         let address = mapped.pointer();
         self.mappings.push(mapped);
 
@@ -179,7 +179,7 @@ impl<'a> Rig<'a> {
                 self.props.push(Box::new(foreign));
                 made
             }
-            Prop::Image => self.keep(Extent::flat(16, 16).image(context, flags.value)?),
+            Prop::Image => self.keep(Extent::flat(256, 4).image(context, flags.value)?),
             Prop::Pipe => self.keep(pipe::Request::valid(context).create()?),
             Prop::FailedEvent => self.user_event(context, -1)?,
             Prop::FailingEvent => {

@@ -20,7 +20,8 @@ pub fn valid_shape(op: Op) -> Shape {
     match op {
         Fill => repeated(4, 4, 24),
         _ if op.is_rect() => rectangle([8, 2, 2], GRID, GRID),
-        _ => linear(16, 32, 96),
+        // So short that a driver which counts it in pixels stays within bounds.
+        _ => linear(8, 12, 32),
     }
 }
 
