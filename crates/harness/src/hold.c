@@ -3,15 +3,22 @@
 typedef struct {
     cl_event event;
     unsigned patience_ms;
-    atomic_int asked, opened;
+    cl_int ending;
+    atomic_int asked, opened, ended;
 } hold_t;
 
 static THREAD(keep_hold) {
     hold_t *hold = argument;
     for (unsigned waited = 0; !hold->asked && waited < hold->patience_ms; waited++) pause_ms(1);
     hold->opened = 1;
-    if (clSetUserEventStatus(hold->event, CL_COMPLETE)) finish(FAULT_SHOWN, "FAULT: cannot complete a user event");
+    if (clSetUserEventStatus(hold->event, hold->ending)) finish(FAULT_SHOWN, "FAULT: cannot complete a user event");
+    hold->ended = 1;
     return 0;
+}
+
+static inline void release_hold(hold_t *hold) {
+    hold->asked = 1;
+    while (!hold->ended) pause_ms(1);
 }
 
 static inline void need_hold_closed(hold_t *hold) {

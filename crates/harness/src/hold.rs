@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use cl::sys::CL_COMPLETE;
+use cl::sys::{CL_COMPLETE, cl_int};
 use cl::trace::{self, Variable};
 use cl::{Context, Event};
 
@@ -22,6 +22,7 @@ const PAUSE: Duration = Duration::from_millis(20);
 /// patience runs out.
 pub struct Hold {
     event: Event,
+    ending: cl_int,
     opened: Arc<AtomicBool>,
     /// Dropping this wakes the thread.
     request: Sender<()>,
@@ -36,6 +37,16 @@ impl Hold {
 
     /// A hold with less patience, for a call that is meant to block on it.
     pub fn at_most(context: &Context, patience: Duration) -> Result<Hold> {
+        Hold::start(context, patience, CL_COMPLETE)
+    }
+
+    /// A hold that ends in a negative status, and so terminates its commands. That may spoil the
+    /// context, which must be the case's own.
+    pub fn failing(context: &Context, error: cl_int) -> Result<Hold> {
+        Hold::start(context, PATIENCE, error)
+    }
+
+    fn start(context: &Context, patience: Duration, ending: cl_int) -> Result<Hold> {
         let event = Event::user(context)?;
         let opened = Arc::new(AtomicBool::new(false));
         let (request, requested) = mpsc::channel();
@@ -43,17 +54,17 @@ impl Hold {
         let thread = thread::spawn(move || {
             let _ = requested.recv_timeout(patience);
             same_flag.store(true, Ordering::SeqCst);
-            same_event.set_status(CL_COMPLETE)
+            same_event.set_status(ending)
         });
         let variable = Variable::new("hold");
         trace::declaration(include_str!("hold.c"));
         trace::statement(|| {
             let (event, patience) = (event.as_ref().variable, patience.as_millis());
             format!(
-                "hold_t {variable} = {{{event}, {patience}, 0, 0}};\n    spawn(keep_hold, &{variable});"
+                "hold_t {variable} = {{{event}, {patience}, {ending}, 0, 0, 0}};\n    spawn(keep_hold, &{variable});"
             )
         });
-        Ok(Hold { event, opened, request, thread, variable })
+        Ok(Hold { event, ending, opened, request, thread, variable })
     }
 
     pub fn event(&self) -> &Event {
@@ -78,10 +89,13 @@ impl Hold {
 
     /// Completes the event.
     pub fn release(self) -> Result {
-        let Hold { event, request, thread, variable, .. } = self;
-        trace::statement(|| format!("{variable}.asked = 1;"));
+        let Hold { event, ending, request, thread, variable, .. } = self;
+        trace::statement(|| format!("release_hold(&{variable});"));
         drop(request);
         thread.join().expect("the thread makes only one call")?;
-        Ok(event.wait()?)
+        if ending == CL_COMPLETE {
+            event.wait()?;
+        }
+        Ok(())
     }
 }
