@@ -1,5 +1,31 @@
 //! Command queues.
 
-pub fn cases() -> Vec<harness::Case> {
-    Vec::new()
+pub(crate) mod bad_handles;
+mod create;
+mod create_errors;
+mod default_device;
+pub(crate) mod devices;
+mod errors;
+mod flush;
+pub(crate) mod kinds;
+pub(crate) mod steps;
+mod threads;
+mod ways;
+
+use harness::Case;
+
+const QUEUES: &str = "API 5.1";
+
+pub fn cases() -> Vec<Case> {
+    [
+        create::cases(),
+        create_errors::cases(),
+        default_device::cases(),
+        flush::cases(),
+        errors::cases(),
+        threads::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

@@ -1,5 +1,109 @@
 //! Seeded chains of commands, checked against a model of memory.
+//!
+//! The variant `chain3` is a whole chain, and `chain3-2-17` is its steps 2 and 17 alone. A chain
+//! that fails is shrunk, and the failure names what is left of it.
 
-pub fn cases() -> Vec<harness::Case> {
-    Vec::new()
+mod model;
+mod order;
+mod run;
+mod shrink;
+mod step;
+
+use harness::{Case, Depth, Effort, Requirement, Result, Source, Stop, Test};
+
+use crate::queue::kinds::OUT_OF_ORDER;
+use order::Order::{self, In, OutOf};
+use step::Step;
+
+const STEPS: usize = 48;
+
+const LAYOUTS: [(&str, &[Order]); 5] = [
+    ("in_order", &[In]),
+    ("out_of_order", &[OutOf]),
+    ("several_in_order", &[In, In, In]),
+    ("several_out_of_order", &[OutOf, OutOf]),
+    ("mixed", &[In, OutOf, In, OutOf]),
+];
+
+pub fn cases() -> Vec<Case> {
+    let effort = |seconds: f64| Effort { seconds, ..Effort::SMALL };
+    let case = |(name, queues): (&str, &'static [Order])| {
+        Case::new(format!("queue.sequence.{name}"), "API 3.2, 5.14", move |t| chains(t, queues))
+            .family("queue.sequence")
+            .requires(queues.contains(&OutOf).then_some(Requirement::Feature(&OUT_OF_ORDER)))
+            .program(Source::new(include_str!("mix.cl")))
+            .efforts(effort(0.6), effort(20.0))
+    };
+    LAYOUTS.map(case).into()
+}
+
+fn chains(t: &Test<'_>, queues: &[Order]) -> Result {
+    let generate = |chain: u64| step::generate(&mut t.rng(chain), queues.len(), STEPS);
+    if let Some(wanted) = t.wanted_variant() {
+        let Some((chain, kept)) = parse_variant(wanted) else { return Ok(()) };
+        return attempt(t, queues, &generate(chain), &kept)
+            .map_err(|stop| t.blame_variant(wanted, stop));
+    }
+    for chain in 0..if t.depth == Depth::Quick { 6 } else { 200 } {
+        let (steps, all) = (generate(chain), Vec::from_iter(0..STEPS));
+        match attempt(t, queues, &steps, &all) {
+            Ok(()) => {}
+            Err(mut failure @ Stop::Fail(_)) => {
+                let kept = shrink::shrink(all, |kept| match attempt(t, queues, &steps, kept) {
+                    Err(shorter @ Stop::Fail(_)) => {
+                        failure = shorter;
+                        true
+                    }
+                    _ => false,
+                });
+                return Err(t.blame_variant(variant_name(chain, &kept), failure));
+            }
+            // After a refused call the driver may be damaged, so nothing more is tried.
+            Err(stop) => return Err(t.blame_variant(variant_name(chain, &all), stop)),
+        }
+    }
+    Ok(())
+}
+
+/// Runs the steps `kept`, and lists them in a failure.
+fn attempt(t: &Test<'_>, queues: &[Order], steps: &[Step], kept: &[usize]) -> Result {
+    let steps: Vec<Step> = kept.iter().map(|index| steps[*index]).collect();
+    run::run(t, queues, &steps).map_err(|stop| match stop {
+        Stop::Fail(message) => {
+            let waits = order::wait_lists(queues, &steps);
+            let line = |(index, step): (usize, &Step)| {
+                format!("\nstep {index}: {step}, after steps {:?}", waits[index])
+            };
+            Stop::Fail(message + &steps.iter().enumerate().map(line).collect::<String>())
+        }
+        other => other,
+    })
+}
+
+fn variant_name(chain: u64, kept: &[usize]) -> String {
+    let listed = kept.iter().filter(|_| kept.len() < STEPS).map(|index| format!("-{index}"));
+    format!("chain{chain}{}", listed.collect::<String>())
+}
+
+fn parse_variant(name: &str) -> Option<(u64, Vec<usize>)> {
+    let mut numbers = name.strip_prefix("chain")?.split('-');
+    let chain = numbers.next()?.parse().ok()?;
+    let index = |text: &str| text.parse().ok().filter(|index| *index < STEPS);
+    let kept: Vec<usize> = numbers.map(index).collect::<Option<_>>()?;
+    Some((chain, if kept.is_empty() { (0..STEPS).collect() } else { kept }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variant_names_its_steps() {
+        for kept in [vec![2, 17], (0..STEPS).collect()] {
+            assert_eq!(parse_variant(&variant_name(3, &kept)), Some((3, kept)));
+        }
+        for other in ["held0", "chain", "chain1-", "chain1-48"] {
+            assert_eq!(parse_variant(other), None);
+        }
+    }
 }
