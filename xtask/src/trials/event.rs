@@ -13,7 +13,11 @@ const SEQUENCES: &str = "queue.sequence.several_in_order";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "wait_list_ignored:clEnqueueCopyImage", "event.wait_list.copy_image_2d"),
-    on(Intel, "wait_list_ignored:clEnqueueBarrierWithWaitList", "event.order.out_of_order"),
+    on(
+        Intel,
+        "wait_list_ignored:clEnqueueBarrierWithWaitList",
+        "event.order.two_queues.barrier_of_list",
+    ),
     on(Intel, "wait_list_ignored:clEnqueueNDRangeKernel", "event.lifetime.released_in_wait_list"),
     on(Intel, "wait_list_ignored:clEnqueueCopyBufferRect", SEQUENCES).saying("CopyRect"),
     on(Intel, "flush_forgotten:clReleaseCommandQueue", "queue.flush.release"),

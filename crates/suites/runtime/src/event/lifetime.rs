@@ -76,7 +76,7 @@ fn released_in_wait_list(t: &Test<'_>) -> Result {
     }
     release_unstarted(t, "a command behind released events", hold, &[&last])?;
     last.release()?;
-    queues.iter().try_for_each(Queue::finish)?;
+    queues.iter().try_for_each(|queue| queue.marker(&[])?.wait())?;
     steps.check(t, &t.queue)
 }
 

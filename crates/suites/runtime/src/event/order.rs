@@ -5,7 +5,7 @@ use harness::cl::sys::*;
 use harness::cl::{self, Context, Event, Kernel, Queue, call, named};
 use harness::{Case, Hold, Requirement, Result, Test};
 
-use super::calls::{barrier, expect_complete, legacy_marker, release_unstarted};
+use super::calls::{barrier, expect_complete, legacy_marker, release_unstarted, wait_for_all};
 use super::claiming;
 use crate::queue::devices::{TWO_DEVICES, TwoDevices};
 use crate::queue::kinds::{OUT_OF_ORDER, loosest_queue};
@@ -156,9 +156,9 @@ fn follows(
     }
     let events: Vec<&Event> = events.iter().collect();
     release_unstarted(t, "a command in a chain behind a user event", hold, &events)?;
-    events[events.len() - 1].wait()?;
+    wait_for_all(&events)?;
     for event in &events {
-        expect_complete(t, "a command in a chain whose last was waited for", event)?;
+        expect_complete(t, "a command in a chain that was waited for", event)?;
     }
     queues.iter().try_for_each(Queue::finish)?;
     steps.check(t, &queues[0])

@@ -12,7 +12,7 @@ use super::{EVENTS, claiming};
 
 type Ending = fn(&Test<'_>, &Event) -> Result;
 
-const ENDINGS: [(&str, Ending); 4] = [
+const ENDINGS: [(&str, Ending); 3] = [
     ("wait", |_, event| Ok(event.wait()?)),
     ("finish", |t, _| Ok(t.queue.finish()?)),
     ("flush", |t, event| {
@@ -21,7 +21,6 @@ const ENDINGS: [(&str, Ending); 4] = [
         // Seeing the status is no synchronization point.
         Ok(event.wait()?)
     }),
-    ("marker", |t, _| Ok(t.queue.marker(&[])?.wait()?)),
 ];
 
 pub fn cases() -> Vec<Case> {

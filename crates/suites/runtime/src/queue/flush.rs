@@ -8,7 +8,7 @@ use harness::{Case, Hold, Result, Test};
 
 use super::kinds::loosest_queue;
 use super::steps::{self, Steps};
-use crate::event::calls::{barrier, expect_complete, expect_to_complete};
+use crate::event::calls::{barrier, expect_complete, expect_to_complete, wait_for_all};
 use crate::event::claiming;
 
 const FLUSHING: &str = "API 5.16";
@@ -43,8 +43,9 @@ const FLUSHERS: [(&str, Flusher, &str); 7] = [
 type Waiter = fn(&Queue, &Mem) -> cl::Result<()>;
 
 /// With whether it also waits for all of an out-of-order queue.
-const WAITERS: [(&str, Waiter, bool); 5] = [
+const WAITERS: [(&str, Waiter, bool); 6] = [
     ("finish", |queue, _| queue.finish(), true),
+    ("finish_after_flush", |queue, _| queue.flush().and_then(|()| queue.finish()), true),
     ("marker", |queue, _| queue.marker(&[])?.wait(), true),
     ("barrier", |queue, _| barrier(queue, &[])?.wait(), true),
     ("blocking_read", |queue, spare| queue.read::<u32>(spare, 0, 1).map(drop), false),
@@ -108,7 +109,7 @@ fn waits(t: &Test<'_>, waiter: Waiter, is_for_all: bool) -> Result {
             let complete = |event: &Event| expect_complete(t, "an earlier command", event);
             let verdict = events.iter().try_for_each(complete);
             hold.release()?;
-            queue.finish()?;
+            wait_for_all(&events.each_ref())?;
             verdict
         })?;
     }

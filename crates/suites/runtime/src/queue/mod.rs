@@ -8,6 +8,7 @@ pub(crate) mod devices;
 mod errors;
 mod flush;
 pub(crate) mod kinds;
+mod set_property;
 pub(crate) mod steps;
 mod threads;
 mod ways;
@@ -21,6 +22,7 @@ pub fn cases() -> Vec<Case> {
         create::cases(),
         create_errors::cases(),
         default_device::cases(),
+        set_property::cases(),
         flush::cases(),
         errors::cases(),
         threads::cases(),

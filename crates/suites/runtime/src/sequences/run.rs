@@ -10,7 +10,7 @@ use harness::{Hold, Result, Test, Value, set_arguments};
 use super::model::Model;
 use super::order::{Order, wait_lists};
 use super::step::{Action, BYTES, Link, Region, Step};
-use crate::event::calls::barrier;
+use crate::event::calls::{barrier, wait_for_all};
 use crate::queue::kinds::out_of_order_queue;
 
 const CORNER: &[usize] = &[0; 3];
@@ -98,6 +98,7 @@ impl Rig {
         }
         self.let_go(hold)?;
         self.queues.iter().try_for_each(Queue::flush)?;
+        wait_for_all(&events.iter().collect::<Vec<&Event>>())?;
         self.queues.iter().try_for_each(Queue::finish)?;
         Ok(ManuallyDrop::into_inner(hosts))
     }
