@@ -1,0 +1,48 @@
+//! Headers on disk. A reproducer writes them again, under the same paths.
+
+use std::io;
+
+use harness::cl::trace;
+use harness::{Result, Stop};
+use tempfile::TempDir;
+
+fn halt(error: io::Error) -> Stop {
+    Stop::Halt(format!("cannot write a header to the temporary folder: {error}"))
+}
+
+fn quoted(text: &str) -> String {
+    trace::c_string(text.as_bytes())
+}
+
+/// A temporary folder, removed on drop.
+pub struct Folder {
+    /// With forward slashes, which need no escape in an option or an `#include`.
+    pub path: String,
+    _folder: TempDir,
+}
+
+impl Folder {
+    /// Each file's name starts with one folder, as `first/value.h` does.
+    pub fn with(files: &[(&str, &str)]) -> Result<Folder> {
+        let folder = tempfile::Builder::new().prefix("clproof").tempdir().map_err(halt)?;
+        let path = folder.path().display().to_string().replace('\\', "/");
+        trace::declaration(include_str!("folder.c"));
+        trace::statement(|| format!("make_folder({});", quoted(&path)));
+        for (name, text) in files {
+            let file = format!("{path}/{name}");
+            let (parent, _) = file.rsplit_once('/').expect("a slash was just added");
+            trace::statement(|| format!("make_folder({});", quoted(parent)));
+            trace::statement(|| format!("write_file({}, {});", quoted(&file), quoted(text)));
+            fs_err::create_dir_all(parent)
+                .and_then(|()| fs_err::write(&file, text))
+                .map_err(halt)?;
+        }
+        Ok(Folder { path, _folder: folder })
+    }
+
+    /// The option that has a folder inside this one searched.
+    pub fn option(&self, name: &str) -> String {
+        let path = format!("{}/{name}", self.path);
+        if path.contains(' ') { format!("-I \"{path}\"") } else { format!("-I {path}") }
+    }
+}
