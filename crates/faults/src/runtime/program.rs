@@ -1,5 +1,234 @@
-//! Faults.
+//! Faults in making, building and asking about programs.
+
+mod errors;
+mod queries;
+
+use std::collections::BTreeSet;
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::sync::Mutex;
+
+use std::{ptr, slice, thread};
+
+use cl::Table;
+use cl::sys::*;
 
 use crate::Fault;
+use crate::intercept::intercept;
+use crate::source::{prepend, text_of};
 
-pub const FAULTS: &[Fault] = &[];
+pub const FAULTS: &[Fault] = &[
+    Fault::bug("source_ignores_lengths", source_ignores_lengths),
+    Fault::bug("rebuild_is_skipped", rebuild_is_skipped),
+    Fault::bug("build_drops_option", build_drops_option),
+    Fault::bug("headers_searched_backwards", headers_searched_backwards),
+    Fault::bug("macro_is_missing", |_, name| prepend(name, &format!("#undef {name}"))),
+    Fault::bug("line_numbers_start_late", line_numbers_start_late),
+    Fault::bug("library_is_called_an_object", queries::library_is_called_an_object),
+    Fault::bug("failed_build_has_no_status", queries::failed_build_has_no_status),
+    Fault::bug("unload_forgets_options", queries::unload_forgets_options),
+    Fault::bug("callback_comes_before_the_work", callback_comes_before_the_work),
+    Fault::bug("kernel_names_have_a_space", queries::kernel_names_have_a_space),
+    Fault::bug("kernel_count_is_the_room", queries::kernel_count_is_the_room),
+    Fault::bug("first_specialization_wins", first_specialization_wins),
+    Fault::bug("program_retained_twice", program_retained_twice),
+    Fault::bug("binary_status_left_alone", binary_status_left_alone),
+    Fault::bug("program_errors_confused", errors::program_errors_confused),
+    Fault::bug("new_program_is_called_executable", queries::new_program_is_called_executable),
+    Fault::bug("program_miscounts_devices", queries::program_miscounts_devices),
+    Fault::bug("extensions_parted_by_a_tab", queries::extensions_parted_by_a_tab),
+    Fault::bug("absent_module_is_a_string", queries::absent_module_is_a_string),
+    Fault::bug("language_list_misnames", queries::language_list_misnames),
+    Fault::bug("compatible_language_is_1_1", queries::compatible_language_is_1_1),
+    Fault::bug("chosen_groups_miss_an_odd_item", chosen_groups_miss_an_odd_item),
+    Fault::oddity("builds_finish_later", builds_finish_later),
+    Fault::oddity("kernels_come_reversed", queries::kernels_come_reversed),
+];
+
+/// # Safety
+/// `options` must be null or a string.
+unsafe fn options_of(options: *const c_char) -> CString {
+    // SAFETY: passed on to the caller.
+    if options.is_null() { CString::default() } else { unsafe { CStr::from_ptr(options) }.into() }
+}
+
+fn source_ignores_lengths(table: &mut Table, _: &str) {
+    intercept!(
+        table.clCreateProgramWithSource,
+        |next, context, count, strings, lengths, status| {
+            next(context, count, strings, ptr::null(), status)
+        }
+    );
+}
+
+/// A cache whose key lacks the options.
+fn rebuild_is_skipped(table: &mut Table, _: &str) {
+    let ask = table.clGetProgramBuildInfo.expect("every driver has it");
+    let is_done = move |program: cl_program, count: cl_uint, devices: *const cl_device_id| {
+        let mut status: cl_build_status = CL_BUILD_NONE;
+        if count > 0 && !devices.is_null() {
+            let (query, size) = (CL_PROGRAM_BUILD_STATUS, size_of::<cl_build_status>());
+            // SAFETY: the list holds a device, and there is room for a status.
+            unsafe {
+                ask(program, *devices, query, size, (&raw mut status).cast(), ptr::null_mut())
+            };
+        }
+        status == CL_BUILD_SUCCESS
+    };
+    intercept!(table.clBuildProgram, |next, program, count, devices, options, notify, data| {
+        match is_done(program, count, devices) {
+            true => CL_SUCCESS,
+            false => next(program, count, devices, options, notify, data),
+        }
+    });
+    intercept!(table.clCompileProgram, |next,
+                                        program,
+                                        count,
+                                        devices,
+                                        options,
+                                        n,
+                                        headers,
+                                        names,
+                                        notify,
+                                        data| {
+        match is_done(program, count, devices) {
+            true => CL_SUCCESS,
+            false => next(program, count, devices, options, n, headers, names, notify, data),
+        }
+    });
+}
+
+/// The parameter is the start of the option that gets lost.
+fn build_drops_option(table: &mut Table, lost: &'static str) {
+    intercept!(table.clBuildProgram, |next, program, count, devices, options, notify, data| {
+        let given = options_of(options).to_string_lossy().into_owned();
+        let kept: Vec<&str> = given.split(' ').filter(|word| !word.starts_with(lost)).collect();
+        let kept = CString::new(kept.join(" ")).expect("it came from a C string");
+        next(program, count, devices, kept.as_ptr(), notify, data)
+    });
+}
+
+/// Of two headers with one name, the other one is found.
+fn headers_searched_backwards(table: &mut Table, _: &str) {
+    intercept!(table.clCompileProgram, |next,
+                                        program,
+                                        count,
+                                        devices,
+                                        options,
+                                        n,
+                                        headers,
+                                        names,
+                                        notify,
+                                        data| {
+        if headers.is_null() || names.is_null() {
+            return next(program, count, devices, options, n, headers, names, notify, data);
+        }
+        let mut headers = slice::from_raw_parts(headers, n as usize).to_vec();
+        let mut names = slice::from_raw_parts(names, n as usize).to_vec();
+        headers.reverse();
+        names.reverse();
+        next(
+            program,
+            count,
+            devices,
+            options,
+            n,
+            headers.as_ptr(),
+            names.as_mut_ptr(),
+            notify,
+            data,
+        )
+    });
+}
+
+/// The driver puts a line of its own before the source, and does not start counting anew.
+fn line_numbers_start_late(table: &mut Table, _: &str) {
+    intercept!(
+        table.clCreateProgramWithSource,
+        |next, context, count, strings, lengths, status| {
+            let text = format!("\n{}", text_of(count, strings, lengths));
+            next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
+        }
+    );
+}
+
+fn callback_comes_before_the_work(table: &mut Table, _: &str) {
+    intercept!(table.clBuildProgram, |next, program, count, devices, options, notify, data| {
+        let Some(notify) = notify else {
+            return next(program, count, devices, options, None, data);
+        };
+        notify(program, data);
+        next(program, count, devices, options, None, ptr::null_mut())
+    });
+}
+
+fn first_specialization_wins(table: &mut Table, _: &str) {
+    static SET: Mutex<BTreeSet<(usize, cl_uint)>> = Mutex::new(BTreeSet::new());
+    intercept!(table.clSetProgramSpecializationConstant, |next, program, id, size, value| {
+        match SET.lock().expect("no holder panics").insert((program as usize, id)) {
+            true => next(program, id, size, value),
+            false => CL_SUCCESS,
+        }
+    });
+    // A new program may get the address of an old one.
+    intercept!(table.clCreateProgramWithIL, |next, context, module, length, status| {
+        let program = next(context, module, length, status);
+        SET.lock().expect("no holder panics").retain(|(other, _)| *other != program as usize);
+        program
+    });
+}
+
+/// Left to choose, the driver makes groups of an even size, and forgets what is left over.
+fn chosen_groups_miss_an_odd_item(table: &mut Table, _: &str) {
+    intercept!(table.clEnqueueNDRangeKernel, |next,
+                                              queue,
+                                              kernel,
+                                              dimensions,
+                                              offset,
+                                              global,
+                                              local,
+                                              count,
+                                              list,
+                                              event| {
+        let even = (dimensions == 1 && local.is_null() && !global.is_null())
+            .then(|| (*global & !1).max(1));
+        let global = even.as_ref().map_or(global, ptr::from_ref);
+        next(queue, kernel, dimensions, offset, global, local, count, list, event)
+    });
+}
+
+fn program_retained_twice(table: &mut Table, _: &str) {
+    intercept!(table.clRetainProgram, |next, program| {
+        next(program);
+        next(program)
+    });
+}
+
+fn binary_status_left_alone(table: &mut Table, _: &str) {
+    intercept!(
+        table.clCreateProgramWithBinary,
+        |next, context, count, devices, lengths, binaries, each, status| {
+            next(context, count, devices, lengths, binaries, ptr::null_mut(), status)
+        }
+    );
+}
+
+/// With a callback, a build for one device returns at once and is done by another thread.
+fn builds_finish_later(table: &mut Table, _: &str) {
+    let (retain, release) =
+        table.clRetainProgram.zip(table.clReleaseProgram).expect("every driver has them");
+    intercept!(table.clBuildProgram, |next, program, count, devices, options, notify, data| {
+        let Some(callback) = notify.filter(|_| count == 1 && !devices.is_null()) else {
+            return next(program, count, devices, options, notify, data);
+        };
+        retain(program);
+        let (addresses, options) =
+            ([program, *devices, data].map(|raw| raw as usize), options_of(options));
+        thread::spawn(move || {
+            let [program, device, data] = addresses.map(|address| address as *mut c_void);
+            next(program, 1, &device, options.as_ptr(), None, ptr::null_mut());
+            callback(program, data);
+            release(program);
+        });
+        CL_SUCCESS
+    });
+}

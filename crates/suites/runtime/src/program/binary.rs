@@ -81,7 +81,8 @@ const BAD: [(&str, Spoil, cl_int); 3] = [
 pub fn cases() -> Vec<Case> {
     let of_kind = |(name, state, claims): (&str, State, &str)| {
         [
-            row("binary", name, CREATING, move |s| round_trip(s, state)),
+            row("binary", name, CREATING, move |s| round_trip(s, state, false)),
+            row("binary", &format!("{name}_twice"), CREATING, move |s| round_trip(s, state, true)),
             row("binary_type", name, CREATING, move |s| {
                 s.expect_binary_type(&reload(s, &state.reach(s)?)?, state.binary_type())
             }),
@@ -118,7 +119,7 @@ fn load_reporting(call: &mut Call, status: &mut Host<cl_int>) -> cl::Result<Prog
     call.with_binary()
 }
 
-fn round_trip(s: &Site<'_>, state: State) -> Result {
+fn round_trip(s: &Site<'_>, state: State, is_repeated: bool) -> Result {
     let original = state.reach(s)?;
     state.expect_working(s, "the original", &original)?;
     let finish = |what: &str, program: &Program| {
@@ -140,6 +141,9 @@ fn round_trip(s: &Site<'_>, state: State) -> Result {
     expect_owners(s, &loaded)?;
     finish("the loaded binary", &loaded)?;
 
+    if !is_repeated {
+        return Ok(());
+    }
     let again = reload(s, &loaded)?;
     finish("the binary of the loaded binary", &again)?;
     Binaries::of(s, &again, 1).map(drop)

@@ -50,7 +50,7 @@ type Separate = (
     &'static str,
 );
 
-const SEPARATE: [Separate; 6] = [
+const SEPARATE: [Separate; 7] = [
     (
         "embedded",
         "#include \"helper.h\"",
@@ -61,7 +61,7 @@ const SEPARATE: [Separate; 6] = [
     ),
     (
         "embedded_in_folders",
-        "#include <a/b/c/x.h>\n#include \"a/x.h\"\n#define VALUE DEEP + SHALLOW",
+        "#include \"a/b/c/x.h\"\n#include \"a/x.h\"\n#define VALUE DEEP + SHALLOW",
         &[
             ("a/x.h", "#define SHALLOW 6\n"),
             ("x.h", "#error unused\n"),
@@ -70,6 +70,14 @@ const SEPARATE: [Separate; 6] = [
         None,
         66,
         "multiple_embedded_headers",
+    ),
+    (
+        "embedded_in_angle_brackets",
+        "#include <x.h>",
+        &[("x.h", "#define VALUE 33\n")],
+        None,
+        33,
+        "",
     ),
     (
         "embedded_nested",

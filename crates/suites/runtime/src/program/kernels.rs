@@ -10,7 +10,7 @@ use super::call::{Call, adopt_listed, from_pieces};
 use super::needs::LINKER;
 use super::site::{Route, counting_kernel};
 use super::text::Size;
-use super::{Declare, KERNELS, Site, only_warn, row};
+use super::{Declare, KERNELS, Site, case, only_warn, row};
 
 /// Neither is a kernel, though the second may look like one.
 const NOT_KERNELS: &str =
@@ -51,8 +51,9 @@ pub fn cases() -> Vec<Case> {
         .requires((route == Route::CompileAndLink).then_some(LINKER))
         .claiming("kernel_name_size")
     };
+    let count = case("kernel_count_without_list", KERNELS, count_without_list);
     let long_names = [("long_names", Route::Build), ("long_names_linked", Route::CompileAndLink)];
-    PROGRAMS.map(program).into_iter().chain(long_names.map(long)).collect()
+    PROGRAMS.map(program).into_iter().chain(long_names.map(long)).chain([count]).collect()
 }
 
 fn make_all(s: &Site<'_>, names: &[String], in_pieces: bool, route: Route) -> Result {
@@ -93,6 +94,15 @@ fn make_all(s: &Site<'_>, names: &[String], in_pieces: bool, route: Route) -> Re
     (call.count, call.data) = (count, list.pointer());
     call.kernels(Null)?;
     adopt_all(&list, names.len()).iter().try_for_each(|kernel| expect_origin(s, kernel, &program))
+}
+
+/// The room means nothing when there is no list.
+fn count_without_list(s: &Site<'_>) -> Result {
+    let program = s.built(&counting_kernel("only", 0), "")?;
+    let (mut call, mut found) = (Call::on(&program), Host::new(1));
+    call.count = 5;
+    call.kernels(found.pointer())?;
+    s.t.expect("the number of kernels", &found, Allowed::exactly(1))
 }
 
 fn adopt_all(list: &Host<usize>, count: usize) -> Vec<Kernel> {

@@ -22,11 +22,12 @@ const STANDARDS: [(Version, Requirement); 5] = [
     (Version(3, 1), optional!("OpenCL C 3.1", |device, api| has(device, api, Version(3, 1)))),
 ];
 
-const LACKS_A_STANDARD: Requirement = optional!("the absence of some OpenCL C", |device, api| {
-    STANDARDS
-        .iter()
-        .try_fold(false, |lacks, (language, _)| Ok(lacks || !has(device, api, *language)?))
-});
+const LACKS_A_STANDARD: Requirement =
+    optional!("the limitation under test, since it has every OpenCL C", |device, api| {
+        STANDARDS
+            .iter()
+            .try_fold(false, |lacks, (language, _)| Ok(lacks || !has(device, api, *language)?))
+    });
 
 const CLAIMS_2_0: Requirement = optional!("full compatibility with OpenCL C 2.0", |device, _| {
     Ok(compatible(device)? >= Some(Version(2, 0)))

@@ -8,7 +8,7 @@ use harness::{Callbacks, Case, Hold, Result};
 
 use super::call::Call;
 use super::needs::RELEASE_CALLBACKS;
-use super::site::{ITEMS, counted_from, probe};
+use super::site::{ITEMS, counted_from, counting_kernel, probe};
 use super::{Declare, RETAINING, Site, case, plain_case};
 
 pub fn cases() -> Vec<Case> {
@@ -66,11 +66,12 @@ fn command_holds_program(s: &Site<'_>) -> Result {
 
 fn program_holds_context(s: &Site<'_>) -> Result {
     let context = Context::new(s.device, &Properties::default())?;
-    let program = Site::new(s.t, &context, s.device)?.source(&probe(12))?;
+    let program = Site::new(s.t, &context, s.device)?
+        .source(&(probe(12) + &counting_kernel("second", 13)))?;
     context.release()?;
     s.build(&program, "")?;
     s.expect_status(&program, CL_BUILD_SUCCESS)?;
-    s.expect_kernel_names(&program, &["probe"])
+    s.expect_kernel_names(&program, &["probe", "second"])
 }
 
 fn release_callbacks(s: &Site<'_>) -> Result {
@@ -91,7 +92,7 @@ fn release_callbacks(s: &Site<'_>) -> Result {
 
 /// Everything from the context on is made, used and released, again and again.
 fn repeated_setup(s: &Site<'_>) -> Result {
-    const LEN: usize = 1000;
+    const LEN: usize = 1001;
     let text = "kernel void next(global const uint *in, global uint *out) {\n    \
                 out[get_global_id(0)] = in[get_global_id(0)] + 1;\n}\n";
     for round in 0..s.by_depth(3, 100) {

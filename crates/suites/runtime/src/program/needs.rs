@@ -3,7 +3,7 @@
 use harness::cl::arg::Properties;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Info, Program, Version, call, named};
-use harness::{Callbacks, Feature, Requirement};
+use harness::{Callbacks, Requirement};
 
 macro_rules! optional {
     ($name:literal, $is_there:expr) => {
@@ -18,24 +18,27 @@ pub const IL: Requirement = optional!("SPIR-V 1.0", |device, version| {
 });
 pub const BUILT_IN_KERNELS: Requirement =
     optional!("built-in kernels", |device, _| Ok(!built_in_names(device)?.is_empty()));
-pub const RELEASE_CALLBACKS: Requirement = Requirement::Feature(&Feature {
-    name: "program release callbacks",
-    is_there: has_release_callbacks,
-});
+pub const RELEASE_CALLBACKS: Requirement =
+    optional!("program release callbacks", has_release_callbacks);
 
-pub const NO_COMPILER: Requirement = optional!("the absence of a compiler", |device, _| {
-    Ok(!Requirement::Compiler.is_met_by(device)?)
-});
-pub const NO_LINKER: Requirement =
-    optional!("the absence of a linker", |device, _| Ok(!has_linker(device)?));
-pub const NO_IL: Requirement =
-    optional!("the absence of an intermediate language", |device, version| {
+pub const NO_COMPILER: Requirement =
+    optional!("the limitation under test, since it has a compiler", |device, _| {
+        Ok(!Requirement::Compiler.is_met_by(device)?)
+    });
+pub const NO_LINKER: Requirement = optional!(
+    "the limitation under test, since it has a linker",
+    |device, _| Ok(!has_linker(device)?)
+);
+pub const NO_IL: Requirement = optional!(
+    "the limitation under test (OpenCL 3.0 with no intermediate language)",
+    |device, version| {
         Ok(version >= Version(3, 0) && il_versions(device, version)?.trim().is_empty())
-    });
-pub const NO_RELEASE_CALLBACKS: Requirement =
-    optional!("the absence of program release callbacks", |device, version| {
-        Ok(version >= Version(3, 0) && !has_release_callbacks(device, version)?)
-    });
+    }
+);
+pub const NO_RELEASE_CALLBACKS: Requirement = optional!(
+    "the limitation under test (OpenCL 3.0 with no release callbacks)",
+    |device, version| { Ok(version >= Version(3, 0) && !has_release_callbacks(device, version)?) }
+);
 
 pub const fn version(major: u32, minor: u32) -> Requirement {
     Requirement::Version(Version(major, minor))

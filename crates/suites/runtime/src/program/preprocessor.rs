@@ -1,7 +1,7 @@
 //! Directives, predefined macros, and hints on loops.
 
 use harness::cl::sys::*;
-use harness::cl::{Info, NdRange, POISON, Version, named};
+use harness::cl::{Info, NdRange, Version, named};
 use harness::oracle::Allowed;
 use harness::{Case, Requirement, Result, Test};
 
@@ -90,6 +90,12 @@ const PREDEFINED: [(&str, Meaning, &str); 4] = [
     ),
 ];
 
+const LOOPS: [(&str, &str); 3] = [
+    ("for", "for (; i < END; i++) out[start + i] = start + i;"),
+    ("while", "while (i < END) { out[start + i] = start + i; i++; }"),
+    ("do", "do { out[start + i] = start + i; i++; } while (i < END);"),
+];
+
 fn one_if(holds: bool) -> Result<Allowed<u32>> {
     Ok(Allowed::exactly(holds.into()))
 }
@@ -106,13 +112,16 @@ pub fn cases() -> Vec<Case> {
         let segment = name.trim_matches('_').to_lowercase();
         row("macro", &segment, PREPROCESSOR, move |s| predefined(s, name, meaning)).claiming(claims)
     };
-    let others = [
-        case("error_directive", PREPROCESSOR, error_directive).claiming("preprocessor_line_error"),
-        case("unroll_hint", "OpenCL C 6.13.5", unroll_hint)
+    let unrolled = |(name, form): (&str, &'static str)| {
+        row("unroll_hint", name, "OpenCL C 6.13.5", move |s| unroll_hint(s, form))
             .requires([version(2, 0)])
-            .claiming("pragma_unroll"),
-    ];
-    DIRECTIVES.map(directives).into_iter().chain(PREDEFINED.map(predefined)).chain(others).collect()
+            .claiming("pragma_unroll")
+            .taking(0.6, 0.6)
+    };
+    let error =
+        case("error_directive", PREPROCESSOR, error_directive).claiming("preprocessor_line_error");
+    let all = DIRECTIVES.map(directives).into_iter().chain(PREDEFINED.map(predefined));
+    all.chain(LOOPS.map(unrolled)).chain([error]).collect()
 }
 
 fn predefined(s: &Site<'_>, name: &str, meaning: Meaning) -> Result {
@@ -137,34 +146,30 @@ fn error_directive(s: &Site<'_>) -> Result {
     Ok(())
 }
 
-fn unroll_hint(s: &Site<'_>) -> Result {
+fn unroll_hint(s: &Site<'_>, form: &str) -> Result {
     const TURNS: u32 = 100;
-    const LOOPS: [&str; 3] = [
-        "HINT for (i = 0; i < END; i++) out[i] = START + i;",
-        "i = 0; HINT while (i < END) { out[i] = START + i; i++; }",
-        "i = 0; HINT do { out[i] = START + i; i++; } while (i < END);",
-    ];
-    let mut text = format!(
-        "kernel void probe(global uint *out) {{\n    uint i, n = {TURNS} * get_global_size(0);\n"
-    );
-    let mut start = 0;
-    for factor in ["", "(1)", "(7)", "(10)", "(100)"] {
-        for (form, end) in
-            LOOPS.iter().flat_map(|form| [(form, TURNS.to_string()), (form, "n".into())])
-        {
-            let line = form
-                .replace("HINT", &format!("__attribute__((opencl_unroll_hint{factor}))"))
-                .replace("END", &end)
-                .replace("START", &start.to_string());
-            // The gap shows a turn too many.
-            text += &format!("    {line}\n    out += {};\n", TURNS + 1);
-            start += TURNS + 1;
-        }
+    let hinted: Vec<(&str, &str)> = ["", "(1)", "(7)", "(10)", "(100)"]
+        .into_iter()
+        .flat_map(|factor| [(factor, "turns"), (factor, "turns * get_work_dim()")])
+        .collect();
+    let kernel = |(index, (factor, end)): (usize, &(&str, &str))| {
+        let hint = format!("__attribute__((opencl_unroll_hint{factor}))");
+        let body = form.replace("END", end);
+        format!(
+            "kernel void loop{index}(global uint *out) {{\n    uint i = 0, start = turns * get_global_id(0);\n    {hint}\n    {body}\n}}\n"
+        )
+    };
+    let kernels: String = hinted.iter().enumerate().map(kernel).collect();
+    let program = s.built(&format!("#define turns {TURNS}\n{kernels}"), s.newest_language())?;
+    let expected: Vec<u32> = (0..3 * TURNS).collect();
+    for (index, (factor, end)) in hinted.iter().enumerate() {
+        let kernel = s.call(&program, &format!("loop{index}")).kernel()?;
+        let results = s.run(&kernel, &NdRange::of(&[3]), expected.len())?;
+        s.t.expect_equal(
+            format_args!("a loop up to {end} with the hint{factor}"),
+            &results,
+            &expected,
+        )?;
     }
-    let kernel = s.built(&(text + "}\n"), s.newest_language())?.kernel(c"probe")?;
-    let untouched = u32::from_ne_bytes([POISON; 4]);
-    let expected: Vec<u32> =
-        (0..start).map(|at| if at % (TURNS + 1) == TURNS { untouched } else { at }).collect();
-    let results = s.run(&kernel, &NdRange::of(&[1]), expected.len())?;
-    s.t.expect_equal("what the loops wrote", &results, &expected)
+    Ok(())
 }

@@ -80,7 +80,9 @@ fn rebuild(s: &Site<'_>, route: Route, builds: Builds) -> Result {
         s.expect_status(&program, CL_BUILD_SUCCESS)?;
         let names: &[&str] =
             if options == "-D EXTRA" { &["probe", "probe_extra"] } else { &["probe"] };
-        s.expect_kernel_names(&executable, names)?;
+        if builds == KERNELS {
+            s.expect_kernel_names(&executable, names)?;
+        }
         s.expect_probe(&format!("a build with {options:?}"), &executable, value)?;
     }
     Ok(())

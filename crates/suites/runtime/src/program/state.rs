@@ -43,9 +43,9 @@ impl State {
 
     fn options(self) -> &'static str {
         match self {
-            New => "",
+            New | Linked => "",
             Library => "-create-library",
-            Linked => "-cl-no-signed-zeros",
+
             Built => "-cl-opt-disable",
             Compiled | FailedCompile | FailedBuild => DEFINE,
         }
@@ -113,7 +113,16 @@ pub fn cases() -> Vec<Case> {
         version(2, 0),
         Requirement::LanguageFeature("__opencl_c_program_scope_global_variables"),
     ]);
-    STATES.into_iter().flat_map(of_state).chain([variables]).collect()
+    let without_binary = |(name, state, _): (&str, State, &str)| {
+        let kind = state.binary_type();
+        (kind == CL_PROGRAM_BINARY_TYPE_NONE).then(|| {
+            row("no_binary", name, QUERIES, move |s| {
+                expect_binary(s, &state.reach(s)?, kind, Allowed::exactly(0))
+            })
+        })
+    };
+    let without_binary = STATES.into_iter().filter_map(without_binary);
+    STATES.into_iter().flat_map(of_state).chain(without_binary).chain([variables]).collect()
 }
 
 /// The context and the one device that a program belongs to.
@@ -139,16 +148,23 @@ fn contents(s: &Site<'_>, state: State) -> Result {
     expect_owners(s, &program)?;
     let status_size = (&program, s.device).info_size(named!(CL_PROGRAM_BUILD_STATUS))?;
     s.expect_size("the size of a status", &status_size, size_of::<cl_build_status>())?;
-    s.expect_binary_type(&program, state.binary_type())?;
-    let sizes: Allowed<Size> = match state.binary_type() {
-        CL_PROGRAM_BINARY_TYPE_NONE => Allowed::exactly(0),
-        _ => Allowed::between(1, Size::MAX),
-    };
-    s.t.expect("CL_PROGRAM_BINARY_SIZES", &program.info(named!(CL_PROGRAM_BINARY_SIZES))?, sizes)?;
+    if state.binary_type() != CL_PROGRAM_BINARY_TYPE_NONE {
+        expect_binary(s, &program, state.binary_type(), Allowed::between(1, Size::MAX))?;
+    }
     if state.binary_type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE {
         s.expect_kernel_names(&program, &["probe"])?;
     }
     state.expect_working(s, "the program", &program)
+}
+
+fn expect_binary(
+    s: &Site<'_>,
+    program: &Program,
+    kind: cl_program_binary_type,
+    sizes: Allowed<Size>,
+) -> Result {
+    s.expect_binary_type(program, kind)?;
+    s.t.expect("CL_PROGRAM_BINARY_SIZES", &program.info(named!(CL_PROGRAM_BINARY_SIZES))?, sizes)
 }
 
 fn global_variable_size(s: &Site<'_>) -> Result {

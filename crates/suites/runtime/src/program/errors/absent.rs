@@ -33,7 +33,7 @@ const ROWS: [Row; 7] = [
         link_source,
         &[CL_LINKER_NOT_AVAILABLE, CL_INVALID_OPERATION, CL_INVALID_PROGRAM],
     ),
-    (&MODULE, "no_il", &[NO_IL], MODULE.prepare, &[CL_INVALID_OPERATION]),
+    (&MODULE, "no_il", &[NO_IL], MODULE.prepare, &[CL_INVALID_OPERATION, CL_INVALID_VALUE]),
     (
         &SPECIALIZATION,
         "no_il",

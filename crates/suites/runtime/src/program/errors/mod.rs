@@ -54,10 +54,8 @@ pub fn cases() -> Vec<Case> {
     let of_target = |(target, rows): (&'static Target, Vec<Row>)| {
         rows.into_iter().map(move |(name, spoil, codes)| {
             error_case(target, name, codes[0], move |s| match spoil {
-                Spoil::Change(change) => refuse(s, target, name, codes, change),
-                Spoil::Doubtful(why, change) => {
-                    refuse_doubtful(s, target, name, codes, why, change)
-                }
+                Spoil::Change(change) => refuse(s, target, (name, codes), None, change),
+                Spoil::Doubtful(why, change) => refuse(s, target, (name, codes), Some(why), change),
                 Spoil::Foreign(kind) => foreign(s, target, kind, codes),
             })
             .requires(target.needs.iter().copied())
@@ -89,15 +87,6 @@ fn error_case(
         .taking(seconds, seconds)
 }
 
-/// The attempt, after its valid call.
-fn proven(s: &Site<'_>, target: &Target) -> Result<Attempt> {
-    let attempt = (target.prepare)(s)?;
-    if attempt.lack.is_none() {
-        (target.make)(&attempt.call)?;
-    }
-    Ok(attempt)
-}
-
 fn expect_refusal(
     s: &Site<'_>,
     target: &Target,
@@ -105,43 +94,45 @@ fn expect_refusal(
     codes: &[cl_int],
     attempt: &Attempt,
 ) -> Result {
-    let codes: Vec<cl_int> = codes.iter().copied().chain(attempt.lack).collect();
+    let codes: Vec<cl_int> =
+        codes.iter().copied().chain(attempt.lack.filter(|lack| !codes.contains(lack))).collect();
     let what = format!("{} with {}", target.function, name.replace('_', " "));
     s.t.expect_error(what, &codes, || (target.make)(&attempt.call))?;
     attempt.subject.iter().try_for_each(|subject| (target.intact)(s, subject))
 }
 
+/// `doubt` turns only what follows the spoiling into a warning.
 fn refuse(
     s: &Site<'_>,
     target: &Target,
-    name: &str,
-    codes: &[cl_int],
+    (name, codes): (&str, &[cl_int]),
+    doubt: Option<&str>,
     change: impl FnOnce(&Site<'_>, &mut Call) -> Result,
 ) -> Result {
-    let mut attempt = proven(s, target)?;
+    let mut attempt = (target.prepare)(s)?;
+    if attempt.lack.is_none() {
+        (target.make)(&attempt.call)?;
+    }
     change(s, &mut attempt.call)?;
-    expect_refusal(s, target, name, codes, &attempt)
-}
-
-fn refuse_doubtful(
-    s: &Site<'_>,
-    target: &Target,
-    name: &str,
-    codes: &[cl_int],
-    why: &str,
-    change: fn(&Site<'_>, &mut Call) -> Result,
-) -> Result {
-    let mut attempt = proven(s, target)?;
-    change(s, &mut attempt.call)?;
-    only_warn(why, expect_refusal(s, target, name, codes, &attempt))
+    let verdict = expect_refusal(s, target, name, codes, &attempt);
+    match doubt {
+        Some(why) => only_warn(why, verdict),
+        None => verdict,
+    }
 }
 
 fn foreign(s: &Site<'_>, target: &Target, kind: Kind, codes: &[cl_int]) -> Result {
     let pair = Pair::new(s, kind)?;
     let [inside, outside] = pair.both();
     let context = Context::new(inside, &Properties::default())?;
-    refuse(&Site::new(s.t, &context, inside)?, target, "a device from outside", codes, |_, call| {
-        call.devices = List::of([outside]);
-        Ok(())
-    })
+    refuse(
+        &Site::new(s.t, &context, inside)?,
+        target,
+        ("a device from outside", codes),
+        None,
+        |_, call| {
+            call.devices = List::of([outside]);
+            Ok(())
+        },
+    )
 }

@@ -4,14 +4,14 @@ use std::any::Any;
 
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Program, call, named};
+use harness::cl::{self, Host, Program, Version, call, named};
 use harness::{Callbacks, Requirement, Result};
 
 use super::{Attempt, Target};
 use crate::program::binary::Binaries;
 use crate::program::call::Call;
 use crate::program::lifetime::expect_references;
-use crate::program::needs::{IL, LINKER, RELEASE_CALLBACKS, built_in_names, version};
+use crate::program::needs::{IL, LINKER, RELEASE_CALLBACKS, built_in_names, optional, version};
 use crate::program::site::probe;
 use crate::program::spirv::{self, INT};
 use crate::program::{
@@ -221,12 +221,10 @@ pub const ALL_KERNELS: Target = Target {
     function: "clCreateKernelsInProgram",
     prepare: |s| {
         let text = probe(FIRST) + "kernel void second(global uint *out) { *out = 1; }\n";
-        let mut attempt = about(s.built(&text, "")?, |program| Call::on(program))?;
         // The valid call only counts, so it makes no kernel that would have to be released.
-        attempt.call.count = 2;
-        Ok(attempt)
+        about(s.built(&text, "")?, |program| Call::on(program))
     },
-    make: |call| boxed(call.kernels(Null)),
+    make: |call| boxed(call.kernels(Host::<cl_uint>::new(1).pointer())),
     // A kernel that the refused call left behind would prevent a build.
     intact: |s, program| s.build(program, "").and_then(|()| still_runs(s, program)),
     ..KERNEL
@@ -258,11 +256,17 @@ macro_rules! kernel_query {
     };
 }
 
-const SINCE_2_2: &[Requirement] = &[Requirement::Compiler, version(2, 2)];
+/// Any later version may answer `CL_FALSE` whatever the state of the program.
+const CONSTRUCTORS: &[Requirement] = &[
+    Requirement::Compiler,
+    optional!("the constructors and destructors of OpenCL 2.2", |_, version| Ok(
+        version == Version(2, 2)
+    )),
+];
 
 pub const KERNEL_QUERIES: [&Target; 4] = [
     &kernel_query!("kernel_count", CL_PROGRAM_NUM_KERNELS, COMPILER),
     &kernel_query!("kernel_names", CL_PROGRAM_KERNEL_NAMES, COMPILER),
-    &kernel_query!("constructors", CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, SINCE_2_2),
-    &kernel_query!("destructors", CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, SINCE_2_2),
+    &kernel_query!("constructors", CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, CONSTRUCTORS),
+    &kernel_query!("destructors", CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, CONSTRUCTORS),
 ];
