@@ -77,6 +77,59 @@ impl<Raw: Copy> Arg<Raw> for Spelled<Raw> {
     }
 }
 
+/// A handle of any kind or an address, which may stand where another belongs.
+pub type Pointer = Spelled<*mut c_void>;
+
+impl Pointer {
+    pub fn of(pointer: impl Arg<*mut c_void>) -> Pointer {
+        Spelled(pointer.raw(), pointer.spell())
+    }
+
+    /// The same for a parameter of another type.
+    pub fn cast<P>(&self) -> Spelled<*const P> {
+        Spelled(self.0.cast_const().cast(), format!("(void *){}", self.1))
+    }
+}
+
+/// An array of any pointers. An empty one is `NULL`.
+#[derive(Clone, Debug, Default)]
+pub struct Pointers {
+    raw: Vec<*mut c_void>,
+    spellings: Vec<String>,
+}
+
+impl Pointers {
+    pub fn of(pointers: impl IntoIterator<Item = Pointer>) -> Self {
+        let (raw, spellings) = pointers.into_iter().map(|pointer| (pointer.0, pointer.1)).unzip();
+        Pointers { raw, spellings }
+    }
+
+    pub fn count(&self) -> cl_uint {
+        self.raw.len() as cl_uint
+    }
+}
+
+impl<P> Arg<*const P> for &Pointers {
+    fn raw(&self) -> *const P {
+        if self.raw.is_empty() { ptr::null() } else { self.raw.as_ptr().cast() }
+    }
+
+    fn spell(&self) -> String {
+        format!("(void *){}", trace::c_array("void *", self.spellings.iter()))
+    }
+}
+
+/// Some functions declare as writable an array that they only read.
+impl<P> Arg<*mut P> for &Pointers {
+    fn raw(&self) -> *mut P {
+        Arg::<*const P>::raw(self).cast_mut()
+    }
+
+    fn spell(&self) -> String {
+        Arg::<*const P>::spell(self)
+    }
+}
+
 /// A constant with its name; made by [`named!`](crate::named).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Named<T> {

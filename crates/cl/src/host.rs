@@ -7,9 +7,10 @@ use std::slice;
 
 use bytemuck::Pod;
 
-use crate::arg::{Null, Spelled};
+use crate::arg::{Arg, Named, Null, Spelled};
+use crate::sys::{cl_svm_mem_flags, cl_uint};
 use crate::trace::{self, Variable};
-use crate::{Created, Made, Mem, Queue, Result, call};
+use crate::{Context, Created, Error, Made, Mem, Queue, Result, call, svm};
 
 /// The byte that fills memory which nothing should have written yet.
 pub const POISON: u8 = 0xA5;
@@ -24,10 +25,12 @@ struct Line([u8; GUARD]);
 enum Owner {
     Heap { _lines: Vec<Line> },
     Mapping { queue: Queue, memory: Mem },
+    Shared { queue: Queue, context: Context },
     Nobody,
 }
 
-/// Values in host memory: a poisoned block between two guards, or a mapped region.
+/// Values in host memory: a poisoned block between two guards, a mapped region, or shared
+/// virtual memory.
 ///
 /// There is no lasting mutable view, because every write must reach the recording.
 pub struct Host<T> {
@@ -78,6 +81,40 @@ impl<T: Pod> Host<T> {
         let Made { raw, variable } = pointer.0;
         let start = NonNull::new(raw.cast()).expect("`create!` refuses null");
         Host { start, len, variable, owner: Owner::Mapping { queue, memory } }
+    }
+
+    /// An allocation of `clSVMAlloc`. Dropping it finishes `queue`, and then frees it.
+    ///
+    /// # Safety
+    /// Values may be read only once written, and touched only while the rules of their grain allow.
+    /// Commands of other queues must be done with them before the drop.
+    pub unsafe fn shared(
+        (context, queue): (&Context, &Queue),
+        flags: Named<cl_svm_mem_flags>,
+        len: usize,
+        alignment: cl_uint,
+    ) -> Result<Self> {
+        let Made { raw, variable } =
+            svm::allocate(context, flags, len * size_of::<T>(), alignment)?;
+        let Some(start) = NonNull::new(raw.cast()) else {
+            trace::conclude(|| format!("expect(\"clSVMAlloc gave memory\", {variable} != NULL);"));
+            return Err(Error::Null("clSVMAlloc"));
+        };
+        let owner = Owner::Shared { queue: queue.retain()?, context: context.retain()? };
+        Ok(Host { start, len, variable, owner })
+    }
+
+    /// Keeps shared memory from being freed on drop, since a command will free it.
+    pub fn disown(mut self) {
+        assert!(matches!(self.owner, Owner::Shared { .. }), "only shared memory can be disowned");
+        self.owner = Owner::Nobody;
+    }
+
+    /// The address of the value at `index`, which may be the end.
+    pub fn address(&self, index: usize) -> Spelled<*mut c_void> {
+        assert!(index <= self.len, "an address lies outside its host block");
+        let spelling = format!("(void *)({} + {})", self.variable, index * size_of::<T>());
+        Spelled(self.start.as_ptr().wrapping_add(index).cast(), spelling)
     }
 
     pub fn values(&self) -> &[T] {
@@ -161,15 +198,31 @@ impl<T: Pod> Host<T> {
     }
 }
 
+impl Host<usize> {
+    /// Stores a pointer. A recording stores the one that it has itself, not the number that we saw.
+    pub fn write_pointer(&mut self, index: usize, pointer: impl Arg<*mut c_void>) {
+        trace::statement(|| {
+            format!("((void **){})[{index}] = {};", self.variable, pointer.spell())
+        });
+        trace::paused(|| self.write(index, &[pointer.raw() as usize]));
+    }
+}
+
 impl<T> Host<T> {
     fn give_back(&mut self) -> Result<()> {
-        let Owner::Mapping { queue, memory } = std::mem::replace(&mut self.owner, Owner::Nobody)
-        else {
-            return Ok(());
-        };
-        let pointer = Spelled(self.start.as_ptr().cast::<c_void>(), self.variable.to_string());
-        // SAFETY: the region was mapped from this object, and `self` is never used again.
-        unsafe { call!(clEnqueueUnmapMemObject(&queue, &memory, pointer, 0, Null, Null)) }
+        let pointer = || Spelled(self.start.as_ptr().cast::<c_void>(), self.variable.to_string());
+        match std::mem::replace(&mut self.owner, Owner::Nobody) {
+            // SAFETY: the region was mapped from this object, and `self` is never used again.
+            Owner::Mapping { queue, memory } => unsafe {
+                call!(clEnqueueUnmapMemObject(&queue, &memory, pointer(), 0, Null, Null))
+            },
+            Owner::Shared { queue, context } => {
+                queue.finish()?;
+                // SAFETY: the memory is this context's, and neither a command nor `self` uses it again.
+                unsafe { svm::free(&context, pointer()) }
+            }
+            Owner::Heap { .. } | Owner::Nobody => Ok(()),
+        }
     }
 }
 

@@ -18,6 +18,7 @@ mod info;
 mod program;
 mod queue;
 mod rows;
+pub mod svm;
 mod table;
 pub mod trace;
 
