@@ -1,0 +1,152 @@
+//! Buffers, structures and local memory as arguments, and when arguments take effect.
+
+use harness::cl::arg::{Null, Pointers};
+use harness::cl::sys::*;
+use harness::cl::{self, Device, Info, NdRange, Version, enqueue, named};
+use harness::{Buffer, Case, Feature, Hold, Local, Requirement, Result, Test, Value};
+
+use super::stamp::set_raw;
+use super::{ARGUMENTS, EXECUTING, LEN, Sharing, added, common, kernel, null, random_words};
+
+/// The rule for empty local arguments goes by the platform's version, not the device's.
+pub fn allows_empty_local(device: &Device) -> cl::Result<bool> {
+    let version = device.platform()?.text(named!(CL_PLATFORM_VERSION))?;
+    Ok(Version::parse(&version) >= Some(Version(3, 1)))
+}
+
+static PLATFORM_3_1: Feature =
+    Feature { name: "a platform of OpenCL 3.1", is_there: |device, _| allows_empty_local(device) };
+
+pub fn cases() -> Vec<Case> {
+    let case = |name: &str, body: fn(&Test<'_>) -> Result| {
+        Case::new(format!("kernel.argument.{name}"), ARGUMENTS, body).sharing(common())
+    };
+    vec![
+        case("address_spaces", address_spaces).claims(&[
+            "bool_type",
+            "kernel_global_constant",
+            "set_kernel_arg_constant",
+            "set_kernel_arg_struct_array",
+        ]),
+        case("structure", structure),
+        case("null_buffer", null_buffer).claims(&["null_buffer_arg"]),
+        case("any_order", any_order).claims(&["set_kernel_arg_by_index"]),
+        case("captured", captured).claims(&["kernel_arg_changes"]),
+        case("empty_local", empty_local)
+            .requires([Requirement::Feature(&PLATFORM_3_1)])
+            .claims(&["local_arg_size_zero"]),
+        Case::new("kernel.task", EXECUTING, task).sharing(common()).claims(&["enqueue_task"]),
+    ]
+}
+
+fn address_spaces(t: &Test<'_>) -> Result {
+    // An embedded device has 1 KiB of constant memory.
+    const LEN: usize = 101;
+    let (first, second) = (random_words(t, 0, LEN), random_words(t, 1, LEN));
+    let (pairs, out) = (random_words(t, 2, 2 * LEN), t.output::<u32>(LEN)?);
+    let inputs = [t.input(&first)?, t.input(&second)?, t.input(&pairs)?];
+    let kernel = kernel(t, "mix_spaces")?;
+    t.launch(&kernel, &NdRange::of(&[LEN]), &[&inputs[0], &inputs[1], &inputs[2], &out])?;
+    let mix = |i: usize| {
+        let chosen = pairs[2 * i + usize::from(first[i] & 1 == 0)];
+        (first[i] ^ second[i]).wrapping_mul([3, 1021, 65537][i % 3]).wrapping_add(chosen)
+    };
+    let expected: Vec<u32> = (0..LEN).map(mix).collect();
+    t.expect_equal("a mix of constant and global values", &t.read(&out)?, &expected)
+}
+
+fn structure(t: &Test<'_>) -> Result {
+    let mut words = [0u32; 12];
+    words.copy_from_slice(&random_words(t, 0, 12));
+    let (bytes, halves): (&[u8], &[u16]) =
+        (bytemuck::cast_slice(&words), bytemuck::cast_slice(&words));
+    let (before, after, out) = (0xC3u8, 0xD4E5u16, t.output::<u32>(12)?);
+    let kernel = kernel(t, "unpack")?;
+    t.launch(&kernel, &NdRange::of(&[1]), &[&Value(before), &Value(words), &Value(after), &out])?;
+    let mut expected: Vec<u32> = vec![before.into(), bytes[0].into(), words[1]];
+    expected.extend(halves[4..7].iter().map(|half| u32::from(*half)));
+    expected.extend(&words[4..8]);
+    expected.extend([u32::from(bytes[32]), u32::from(after)]);
+    t.expect_equal("the fields of a structure and its neighbours", &t.read(&out)?, &expected)
+}
+
+fn null_buffer(t: &Test<'_>) -> Result {
+    for (index, space) in [(1, "global"), (2, "constant")] {
+        for form in ["null_value", "null_handle"] {
+            t.variant(format!("{space}-{form}"), || {
+                let (kernel, one) = (kernel(t, "find_nulls")?, NdRange::of(&[1]));
+                let (buffer, out) = (t.input(&[1u32])?, t.output::<u32>(2)?);
+                t.launch(&kernel, &one, &[&out, &buffer, &buffer])?;
+                t.expect_equal("whether two buffers are null", &t.read(&out)?, &[0, 0])?;
+                // SAFETY: the value is null, or one null handle.
+                unsafe {
+                    match form {
+                        "null_value" => set_raw(&kernel, index, size_of::<cl_mem>(), Null),
+                        _ => set_raw(&kernel, index, size_of::<cl_mem>(), &Pointers::of([null()])),
+                    }
+                }?;
+                t.queue.launch(&kernel, &one, &[])?;
+                let expected = [1, 2].map(|each| u32::from(each == index));
+                t.expect_equal("whether each pointer is null", &t.read(&out)?, &expected)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// The last setting of each index holds, and lasts over launches.
+fn any_order(t: &Test<'_>) -> Result {
+    let (kernel, values) = (kernel(t, "add")?, random_words(t, 0, LEN));
+    let (input, out) = (t.input(&values)?, t.output::<u32>(LEN)?);
+    kernel.set_value(2, &1u32)?;
+    kernel.set_memory(1, &input.memory)?;
+    kernel.set_memory(1, &out.memory)?;
+    kernel.set_memory(0, &input.memory)?;
+    for addend in [7u32, 8] {
+        kernel.set_value(2, &addend)?;
+        t.queue.launch(&kernel, &NdRange::of(&[LEN]), &[])?;
+        t.expect_equal("each input plus the last addend", &t.read(&out)?, &added(&values, addend))?;
+    }
+    t.expect_equal("a buffer that was an argument only for a while", &t.read(&input)?, &values)
+}
+
+/// A launch keeps the arguments of the time when it was enqueued.
+fn captured(t: &Test<'_>) -> Result {
+    let kernel = kernel(t, "add")?;
+    let mut rounds: Vec<(Vec<u32>, Buffer<u32>, Buffer<u32>)> = Vec::new();
+    for round in 0..8 {
+        let values = random_words(t, round, LEN);
+        let (input, out) = (t.input(&values)?, t.output(LEN)?);
+        rounds.push((values, input, out));
+    }
+    let hold = Hold::new(t.context)?;
+    t.queue.marker(&[hold.event()])?;
+    for (addend, (_, input, out)) in (1u32..).zip(&rounds) {
+        harness::set_arguments(&kernel, &[input, out, &Value(addend)])?;
+        t.queue.launch(&kernel, &NdRange::of(&[LEN]), &[])?;
+    }
+    kernel.set_value(2, &0u32)?;
+    hold.release()?;
+    (1u32..).zip(&rounds).try_for_each(|(addend, (values, _, out))| {
+        t.expect_equal(
+            format_args!("the result of launch {addend}"),
+            &t.read(out)?,
+            &added(values, addend),
+        )
+    })
+}
+
+fn empty_local(t: &Test<'_>) -> Result {
+    let out = t.output::<u32>(1)?;
+    t.launch(&kernel(t, "ignore_local")?, &NdRange::of(&[1]), &[&out, &Local(0)])?;
+    t.expect_equal("the result of a kernel with no bytes of local memory", &t.read(&out)?, &[1])
+}
+
+fn task(t: &Test<'_>) -> Result {
+    let (kernel, out) = (kernel(t, "count_items")?, t.input(&[9u32, 9, 9, 9, 9, 9, 9, 9, 0])?);
+    kernel.set_memory(0, &out.memory)?;
+    // SAFETY: only handles are passed.
+    unsafe { enqueue!(clEnqueueTask(&t.queue, &kernel), &[]) }?.wait()?;
+    let what = "a task's global and local sizes, dimensions, identifier and number of runs";
+    t.expect_equal(what, &t.read(&out)?, &[1, 1, 1, 1, 1, 1, 1, 0, 1])
+}

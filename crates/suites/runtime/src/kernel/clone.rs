@@ -1,0 +1,81 @@
+//! Copies of kernels.
+
+use std::ffi::c_void;
+
+use harness::cl::arg::Arg;
+use harness::cl::sys::*;
+use harness::cl::{self, Info, Kernel, NdRange, Version, create, named};
+use harness::{Case, Requirement, Result, Test, Value, set_arguments};
+
+use super::{COPYING, LEN, Sharing, added, common, expect_text, kernel, random_words};
+
+pub const CLONING: Requirement = Requirement::Version(Version(2, 1));
+
+pub fn clone_kernel(kernel: impl Arg<*mut c_void>) -> cl::Result<Kernel> {
+    // SAFETY: only a handle is passed.
+    unsafe { create!(clCloneKernel(kernel)) }
+}
+
+pub fn cases() -> Vec<Case> {
+    let case = |name: &str, body: fn(&Test<'_>) -> Result| {
+        Case::new(format!("kernel.clone.{name}"), COPYING, body)
+            .requires([CLONING])
+            .sharing(common())
+    };
+    vec![
+        case("arguments", arguments).claims(&["clone_kernel_with_different_args"]),
+        case("identity", identity).claims(&["clone_kernel_with_no_args"]),
+    ]
+}
+
+fn arguments(t: &Test<'_>) -> Result {
+    let values = random_words(t, 0, LEN);
+    let (input, out) = (t.input(&values)?, t.output::<u32>(LEN)?);
+    let expect = |what: &str, kernel: &Kernel, addend: u32| {
+        t.poison(&out)?;
+        t.queue.launch(kernel, &NdRange::of(&[LEN]), &[])?;
+        t.expect_equal(
+            format_args!("the results of {what}"),
+            &t.read(&out)?,
+            &added(&values, addend),
+        )
+    };
+    let source = kernel(t, "add")?;
+    set_arguments(&source, &[&input, &out, &Value(1u32)])?;
+    let child = clone_kernel(&source)?;
+    expect("a clone with the arguments of its source", &child, 1)?;
+    child.set_value(2, &2u32)?;
+    let grandchild = clone_kernel(&child)?;
+    expect("a clone's clone", &grandchild, 2)?;
+    grandchild.set_value(2, &3u32)?;
+    expect("a kernel whose clones were changed", &source, 1)?;
+    source.set_value(2, &4u32)?;
+    expect("a kernel that was changed after cloning", &source, 4)?;
+    expect("a clone whose source was changed", &child, 2)?;
+    source.release()?;
+    child.release()?;
+    expect("a clone whose sources were released", &grandchild, 3)
+}
+
+fn identity(t: &Test<'_>) -> Result {
+    let source = kernel(t, "nothing")?;
+    let _second_reference = source.retain()?;
+    let copy = clone_kernel(&source)?;
+    for (what, kernel, references) in [("a clone", &copy, 1u32), ("its source", &source, 2)] {
+        let count = kernel.info(named!(CL_KERNEL_REFERENCE_COUNT))?;
+        t.expect_equal(format_args!("the references to {what}"), &count, &[references])?;
+        expect_text(t, what, kernel, named!(CL_KERNEL_FUNCTION_NAME), "nothing")?;
+        t.expect_pointer(
+            "CL_KERNEL_CONTEXT",
+            kernel.info(named!(CL_KERNEL_CONTEXT))?.view(),
+            t.context,
+        )?;
+    }
+    for kernel in [&source, &copy, &source] {
+        let event = t.queue.launch(kernel, &NdRange::of(&[1]), &[])?;
+        event.wait()?;
+        let status = event.info(named!(CL_EVENT_COMMAND_EXECUTION_STATUS))?;
+        t.expect_equal("the status of a launch without arguments", &status, &[CL_COMPLETE])?;
+    }
+    Ok(())
+}

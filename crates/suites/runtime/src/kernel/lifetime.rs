@@ -1,0 +1,65 @@
+//! Kernels, programs and arguments that are released while something still needs them.
+
+use harness::cl::sys::*;
+use harness::cl::{Mem, NdRange, named};
+use harness::{Case, Hold, Result, Source, Test, Value, set_arguments};
+
+use super::{LEN, OBJECTS, Sharing, added, random_words};
+
+const SOURCE: &str = "kernel void add(global const uint *in, global uint *out, uint addend) {
+    out[get_global_id(0)] = in[get_global_id(0)] + addend;
+}";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum When {
+    /// The program goes before the launch, and the rest after the results are in.
+    ProgramFirst,
+    Held,
+    Flushed,
+}
+
+const MOMENTS: [(&str, When, &[&str]); 3] = [
+    ("program_first", When::ProgramFirst, &["release_kernel_order"]),
+    ("while_held", When::Held, &["release_during_execute"]),
+    ("after_flush", When::Flushed, &["release_during_execute"]),
+];
+
+pub fn cases() -> Vec<Case> {
+    let case = |(name, when, claims): (&str, When, &[&str])| {
+        let case = Case::new(format!("kernel.release.{name}"), OBJECTS, move |t| release(t, when));
+        case.family("kernel.release").program(Source::new(SOURCE).apart()).claims(claims)
+    };
+    MOMENTS.map(case).into()
+}
+
+fn release(t: &Test<'_>, when: When) -> Result {
+    let new_buffer = || t.context.buffer(named!(CL_MEM_READ_WRITE), LEN * size_of::<u32>());
+    let program = t.program_in(t.context)?;
+    let kernel = program.kernel(c"add")?;
+    let program =
+        if when == When::ProgramFirst { program.release().map(|()| None)? } else { Some(program) };
+    let (values, out) = (random_words(t, 0, LEN), t.output::<u32>(LEN)?);
+    let (input, between) = (new_buffer()?, new_buffer()?);
+    t.queue.write(&input, 0, &values)?;
+
+    let hold = (when == When::Held).then(|| Hold::new(t.context)).transpose()?;
+    t.queue.marker(hold.as_ref().map(Hold::event).as_slice())?;
+    for (from, to) in [(&input, &between), (&between, &out.memory)] {
+        set_arguments(&kernel, &[from, to, &Value(3u32)])?;
+        t.queue.launch(&kernel, &NdRange::of(&[LEN]), &[])?;
+    }
+    if when == When::ProgramFirst { t.queue.finish() } else { t.queue.flush() }?;
+    input.release()?;
+    between.release()?;
+    kernel.release()?;
+    program.map(|program| program.release()).transpose()?;
+
+    // New buffers would take the place of any that were freed too early.
+    let (other_queue, successors): (_, [Mem; 2]) = (t.new_queue()?, [new_buffer()?, new_buffer()?]);
+    for successor in &successors {
+        other_queue.fill(successor, &0u32, 0, LEN * size_of::<u32>(), &[])?;
+    }
+    other_queue.finish()?;
+    hold.map(Hold::release).transpose()?;
+    t.expect_equal("the results of two launches", &t.read(&out)?, &added(&values, 6))
+}

@@ -1,0 +1,172 @@
+//! The local size that a driver suggests, against the one that it then chooses.
+
+use harness::cl::arg::{Pointer, Spelled};
+use harness::cl::sys::*;
+use harness::cl::{
+    self, Function, Host, Info, Kernel, NdRange, Queue, Version, call_found, named, trace,
+};
+use harness::oracle::Allowed;
+use harness::{Case, Depth, Effort, Feature, Language, Requirement, Result, Source, Test};
+
+use super::{QUERIES, Sharing, kernel};
+
+pub const FUNCTION: &str = "clGetKernelSuggestedLocalWorkSize";
+const EXTENSION: &str = "cl_khr_suggested_local_work_size";
+
+/// Each has a program of its own, since a device may lack the room.
+const DECLARED_BYTES: [u64; 5] = [512, 1024, 4096, 16384, 32768];
+const OTHER_SIDES: [usize; 5] = [1, 5, 12, 64, 113];
+const PARTS: u32 = 64;
+
+pub static SUGGESTIONS: Feature = Feature {
+    name: EXTENSION,
+    is_there: |device, version| Ok(version >= Version(3, 1) || device.has_extension(EXTENSION)?),
+};
+
+/// The function of OpenCL 3.1, or its equivalent in the extension.
+pub struct Suggester(Function<clGetKernelSuggestedLocalWorkSizeKHR_fn>);
+
+impl Suggester {
+    pub fn new(t: &Test<'_>) -> Result<Suggester> {
+        let core = cl::table().clGetKernelSuggestedLocalWorkSize;
+        // A loader that is older than the device lacks the core function.
+        let has_core = t.version >= Version(3, 1) && core.is_some();
+        if has_core || !t.has(Requirement::Extension(EXTENSION))? {
+            trace::declaration(
+                "cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSize(cl_command_queue, cl_kernel, \
+                 cl_uint, const size_t *, const size_t *, size_t *);\n",
+            );
+            return Ok(Suggester(Function { name: FUNCTION, pointer: core }));
+        }
+        trace::declaration(
+            "#define clGetKernelSuggestedLocalWorkSize clGetKernelSuggestedLocalWorkSizeKHR\n",
+        );
+        // SAFETY: the field has the signature that the extension gives.
+        let found =
+            unsafe { t.device.platform()?.function("clGetKernelSuggestedLocalWorkSizeKHR") }?;
+        Ok(Suggester(Function { name: FUNCTION, ..found }))
+    }
+
+    /// # Safety
+    /// `room` and the arrays of `range` must be null, or have `dimensions` entries.
+    pub unsafe fn call(
+        &self,
+        [queue, kernel]: [Pointer; 2],
+        dimensions: cl_uint,
+        range: &NdRange,
+        room: Pointer,
+    ) -> cl::Result<()> {
+        let (offset, global) = (&range.offset[..], &range.global[..]);
+        let room = Spelled(room.0.cast::<usize>(), room.1);
+        // SAFETY: passed on to the caller.
+        unsafe { call_found!(self.0, queue, kernel, dimensions, offset, global, room) }
+    }
+
+    pub fn suggest(
+        &self,
+        queue: &Queue,
+        kernel: &Kernel,
+        range: &NdRange,
+    ) -> cl::Result<Host<usize>> {
+        let (local, handles) =
+            (Host::new(range.global.len()), [Pointer::of(queue), Pointer::of(kernel)]);
+        // SAFETY: the block has one entry per dimension.
+        unsafe { self.call(handles, range.global.len() as cl_uint, range, local.address(0)) }?;
+        Ok(local)
+    }
+}
+
+pub fn cases() -> Vec<Case> {
+    let source = |bytes: u64| {
+        Source::new(include_str!("suggested.cl"))
+            .language(Language::Newest)
+            .define("DECLARED_BYTES", bytes)
+    };
+    let case = |dimensions: usize| {
+        let seconds = [10.0, 60.0, 900.0][dimensions - 1];
+        let full = Effort { seconds, inputs: PARTS.into(), parts: PARTS, ..Effort::SMALL };
+        let case = Case::new(format!("kernel.suggested_size.{dimensions}d"), QUERIES, move |t| {
+            sweep(t, dimensions)
+        })
+        .family("kernel.suggested_size")
+        .requires([Requirement::Feature(&SUGGESTIONS)])
+        .efforts(Effort { seconds: 0.3, ..Effort::SMALL }, full)
+        .claims(&[&format!("work_group_suggested_local_size_{dimensions}D")])
+        .sharing(source(DECLARED_BYTES[0]));
+        DECLARED_BYTES[1..].iter().fold(case, |case, bytes| case.program(source(*bytes)))
+    };
+    [1, 2, 3].map(case).into()
+}
+
+fn is_prime(n: usize) -> bool {
+    (2..=n.isqrt()).all(|factor| !n.is_multiple_of(factor))
+}
+
+/// Odd and even sizes up to the largest group, and primes beyond it.
+fn first_sides(t: &Test<'_>) -> Result<Vec<usize>> {
+    let most: usize = t.device.get(named!(CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
+    let mut primes = (most + 1..=2 * most).filter(|n| is_prime(*n));
+    if t.depth == Depth::Quick {
+        return Ok([1, 33, 50, 64, most].into_iter().chain(primes.next()).collect());
+    }
+    let all = (1..=most).filter(|n| matches!(n % 16, 1 | 2)).chain(primes);
+    let is_ours = |(index, _): &(u64, usize)| t.inputs().contains(&(index % u64::from(PARTS)));
+    Ok((0..).zip(all).filter(is_ours).map(|(_, side)| side).collect())
+}
+
+fn kernels(t: &Test<'_>) -> Result<Vec<(String, Kernel)>> {
+    let room: u64 = t.device.get(named!(CL_DEVICE_LOCAL_MEM_SIZE))?;
+    let given = kernel(t, "given")?;
+    given.set_local(1, 1024.min(room as usize / 2))?;
+    let mut kernels = vec![("plain".into(), kernel(t, "plain")?), ("given".into(), given)];
+    let count = if t.depth == Depth::Quick { 1 } else { DECLARED_BYTES.len() };
+    for (program, bytes) in
+        (1..).zip(DECLARED_BYTES).take(count).filter(|(_, bytes)| *bytes <= room)
+    {
+        let kernel = t.kernel_of(program, "declared")?;
+        if (&kernel, t.device).get::<u64>(named!(CL_KERNEL_LOCAL_MEM_SIZE))? <= room {
+            kernels.push((format!("declared{bytes}"), kernel));
+        }
+    }
+    Ok(kernels)
+}
+
+fn sweep(t: &Test<'_>, dimensions: usize) -> Result {
+    let (suggester, kernels, out) = (Suggester::new(t)?, kernels(t)?, t.output::<u32>(3)?);
+    let others = if t.depth == Depth::Quick { &OTHER_SIDES[..3] } else { &OTHER_SIDES };
+    for first in first_sides(t)? {
+        let mut rng = t.rng(first as u64);
+        let global = [first, others[rng.usize(..others.len())], others[rng.usize(..others.len())]];
+        for offset in [&[][..], &[10, 3, 7][..dimensions]] {
+            let range = NdRange { offset: offset.to_vec(), ..NdRange::of(&global[..dimensions]) };
+            for (name, kernel) in &kernels {
+                t.variant(format!("{name}-{range}"), || {
+                    kernel.set_memory(0, &out.memory)?;
+                    let local = suggester.suggest(&t.queue, kernel, &range)?;
+                    t.check_host_guards(&local)?;
+                    // Each side may use only what the sides before it have left.
+                    let most = t.work_group_size(kernel)?;
+                    let left = |index: usize| {
+                        local.values()[..index].iter().fold(most, |n, side| n / side.max(&1))
+                    };
+                    let allowed = |index: usize| Some(Allowed::between(1, left(index).max(1)));
+                    t.expect_each("the suggested size", &local, allowed, |index| {
+                        format!("side {index}")
+                    })?;
+
+                    t.poison(&out)?;
+                    t.queue.launch(kernel, &range, &[])?;
+                    let expected = [0, 1, 2]
+                        .map(|index| local.values().get(index).map_or(1, |side| *side as u32));
+                    t.expect_equal(
+                        "the size that was chosen, against the suggested",
+                        &t.read(&out)?,
+                        &expected,
+                    )
+                })?;
+            }
+        }
+    }
+    t.covered(t.inputs().end - t.inputs().start);
+    Ok(())
+}

@@ -1,0 +1,180 @@
+//! Scalars and vectors that are passed by value.
+
+use harness::cl::arg::Bytes;
+use harness::cl::sys::*;
+use harness::cl::{Info, Kernel, NdRange, POISON, named};
+use harness::{Case, Depth, Result, Source, Stop, Test};
+
+use super::optional_types::{TYPE_GROUPS, TypeGroup, WIDTHS, type_name};
+use super::stamp::set_raw;
+use super::{ARGUMENTS, Sharing, kernel};
+use crate::random_bytes;
+
+/// Each argument is echoed to a place of this size.
+const SLOT: usize = 128;
+
+const MIXED_SCALARS: [(&str, usize); 4] = [("char", 1), ("short", 2), ("int", 4), ("float", 4)];
+const MIXED_WIDTHS: [usize; 3] = [2, 4, 8];
+const MIXED_AT_QUICK_DEPTH: usize = 4;
+
+#[derive(Clone, Copy)]
+struct Parameter {
+    scalar: (&'static str, usize),
+    width: usize,
+}
+
+impl Parameter {
+    fn size(self) -> usize {
+        self.scalar.1 * self.width.next_power_of_two()
+    }
+
+    fn type_name(self) -> String {
+        type_name(self.scalar.0, self.width)
+    }
+
+    /// Floats are normal numbers, which every device keeps as they are.
+    fn value(self, t: &Test<'_>, stream: u64) -> Vec<u8> {
+        let mut bytes = random_bytes(t, stream, self.size());
+        if ["half", "float", "double"].contains(&self.scalar.0) {
+            for lane in bytes.chunks_mut(self.scalar.1) {
+                lane[self.scalar.1 - 1] = lane[self.scalar.1 - 1] & 0x8F | 0x30;
+            }
+        }
+        bytes
+    }
+}
+
+/// A kernel that stores each argument in its slot of the last.
+struct Echo {
+    name: String,
+    parameters: Vec<Parameter>,
+}
+
+impl Echo {
+    /// Two kernels, since an embedded device takes only 256 bytes of arguments.
+    fn of_scalar(scalar: (&'static str, usize)) -> Vec<Echo> {
+        let echo = |kind: &str, widths: &[usize]| Echo {
+            name: format!("{kind}_{}", scalar.0),
+            parameters: widths.iter().map(|&width| Parameter { scalar, width }).collect(),
+        };
+        vec![echo("narrow", &WIDTHS[..5]), echo("wide", &[1, 16])]
+    }
+
+    /// Each triple of widths, four times over with other types.
+    fn mixed() -> Vec<Echo> {
+        let echo = |n: usize| {
+            let widths = [n % 3, n / 3 % 3, n / 9].map(|index| MIXED_WIDTHS[index]);
+            let parameter = |index: usize| Parameter {
+                scalar: MIXED_SCALARS[(index / 3 + index % 3 * (n + 1)) % 4],
+                width: widths[index % 3],
+            };
+            Echo { name: format!("mixed_{n}"), parameters: (0..12).map(parameter).collect() }
+        };
+        (0..27).map(echo).collect()
+    }
+
+    fn text(&self) -> String {
+        let (mut list, mut body) = (String::new(), String::new());
+        for (index, parameter) in self.parameters.iter().enumerate() {
+            list += &format!("{} a{index}, ", parameter.type_name());
+            let place = format!("(global {} *)(out + {})", parameter.scalar.0, index * SLOT);
+            body += &match parameter.width {
+                1 => format!("    *{place} = a{index};\n"),
+                width => format!("    vstore{width}(a{index}, 0, {place});\n"),
+            };
+        }
+        format!("kernel void {}({list}global uchar *out) {{\n{body}}}\n", self.name)
+    }
+
+    /// Runs the kernel with seeded values. `meddle` comes between setting them and the launch.
+    fn check(&self, t: &Test<'_>, meddle: impl Fn(&Kernel) -> Result) -> Result {
+        let bytes: usize = self.parameters.iter().map(|parameter| parameter.size()).sum();
+        if bytes + size_of::<cl_ulong>() > t.device.get(named!(CL_DEVICE_MAX_PARAMETER_SIZE))? {
+            return Err(Stop::Skip(format!("the device lacks room for {bytes} bytes of values")));
+        }
+        let kernel = kernel(t, &self.name)?;
+        let mut expected = vec![POISON; self.parameters.len() * SLOT];
+        let out = t.output::<u8>(expected.len())?;
+        for (index, parameter) in self.parameters.iter().enumerate() {
+            let value = parameter.value(t, index as u64);
+            // SAFETY: the size is that of the value.
+            unsafe { set_raw(&kernel, index as cl_uint, value.len(), Bytes(&value)) }?;
+            let used = parameter.scalar.1 * parameter.width;
+            expected[index * SLOT..][..used].copy_from_slice(&value[..used]);
+        }
+        kernel.set_memory(self.parameters.len() as cl_uint, &out.memory)?;
+        meddle(&kernel)?;
+        t.queue.launch(&kernel, &NdRange::of(&[1]), &[])?;
+        let types: Vec<String> = self.parameters.iter().map(|each| each.type_name()).collect();
+        let what = format!("arguments of types {}, each in {SLOT} bytes", types.join(", "));
+        t.expect_equal(what, &t.read(&out)?, &expected)
+    }
+}
+
+fn echoes(group: &TypeGroup) -> impl Iterator<Item = Echo> {
+    group.scalars.iter().flat_map(|scalar| Echo::of_scalar(*scalar))
+}
+
+pub fn cases() -> Vec<Case> {
+    let source = Source::generated(|| {
+        let text = |group: &TypeGroup| echoes(group).map(|echo| echo.text()).collect::<String>();
+        TYPE_GROUPS.iter().map(|group| group.guard(&text(group))).collect()
+    });
+    let mut cases = Vec::new();
+    for group in &TYPE_GROUPS {
+        for &scalar in group.scalars {
+            let body = move |t: &Test<'_>| check_all(t, &Echo::of_scalar(scalar));
+            let case = Case::new(format!("kernel.value.{}", scalar.0), ARGUMENTS, body);
+            cases.push(
+                case.family("kernel.value").requires(group.requirement()).sharing(source.clone()),
+            );
+        }
+    }
+    let short: fn(usize) -> usize = |size| size / 2;
+    for (name, spoil) in [("short", short), ("long", |size| size * 2)] {
+        let case = Case::new(format!("kernel.value_error.{name}"), ARGUMENTS, move |t| {
+            wrong_size(t, spoil)
+        });
+        let case =
+            case.family("kernel.value_error").provokes("clSetKernelArg", CL_INVALID_ARG_SIZE);
+        cases.push(case.sharing(source.clone()).claims(&["negative_invalid_arg_size"]));
+    }
+    let source = Source::generated(|| Echo::mixed().iter().map(Echo::text).collect());
+    let case = Case::new("kernel.value.mixed", ARGUMENTS, mixed).family("kernel.value");
+    cases.push(case.sharing(source).claims(&["kernel_arg_multi_setup_random"]));
+    cases
+}
+
+fn check_all(t: &Test<'_>, echoes: &[Echo]) -> Result {
+    echoes.iter().try_for_each(|echo| t.variant(&echo.name, || echo.check(t, |_| Ok(()))))
+}
+
+fn mixed(t: &Test<'_>) -> Result {
+    let mut echoes = Echo::mixed();
+    if t.depth == Depth::Quick {
+        t.rng(0).shuffle(&mut echoes);
+        echoes.truncate(MIXED_AT_QUICK_DEPTH);
+    }
+    check_all(t, &echoes)
+}
+
+fn wrong_size(t: &Test<'_>, spoil: fn(usize) -> usize) -> Result {
+    for group in &TYPE_GROUPS {
+        if !group.is_there(t)? {
+            continue;
+        }
+        for echo in echoes(group) {
+            let meddle = |kernel: &Kernel| {
+                (0..).zip(&echo.parameters).try_for_each(|(index, parameter)| {
+                    let size = spoil(parameter.size());
+                    let what = format!("{size} bytes for a {}", parameter.type_name());
+                    // SAFETY: no spoiled size is larger than these bytes.
+                    let set = || unsafe { set_raw(kernel, index, size, Bytes(&[0; 2 * SLOT])) };
+                    t.expect_error(what, &[CL_INVALID_ARG_SIZE], set)
+                })
+            };
+            t.variant(&echo.name, || echo.check(t, meddle))?;
+        }
+    }
+    Ok(())
+}

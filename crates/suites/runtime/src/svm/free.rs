@@ -1,0 +1,97 @@
+//! Freeing through a command, with the application's own function.
+
+use std::ffi::c_void;
+use std::mem::ManuallyDrop;
+
+use harness::cl::arg::{Pointers, Spelled};
+use harness::cl::sys::*;
+use harness::cl::{self, Host, enqueue, trace};
+use harness::{Callbacks, Case, Hold, Result, Test};
+
+use super::memory::{Grain, Shared};
+use super::{SHARING, claim};
+
+const COUNT: usize = 32;
+
+/// Where the user data holds a listener, the context, the count and the pointers.
+const LISTENER: usize = 0;
+const CONTEXT: usize = 1;
+const COUNTED: usize = 2;
+const FIRST: usize = 3;
+
+const ON_FREE_IN_C: &str = "
+static void CL_CALLBACK on_free(cl_command_queue queue, cl_uint count, void **pointers, void *data) {
+    void **words = data;
+    words[2] = (void *)(uintptr_t)count;
+    for (cl_uint i = 0; i < count && i < 32; i++) words[3 + i] = pointers[i], clSVMFree(words[1], pointers[i]);
+    on_object(queue, words[0]);
+}
+";
+
+unsafe extern "C" fn on_free(
+    queue: cl_command_queue,
+    count: cl_uint,
+    pointers: *mut *mut c_void,
+    data: *mut c_void,
+) {
+    let (words, log) =
+        (data.cast::<*mut c_void>(), Callbacks::on_object().0.expect("it is a function"));
+    // SAFETY: the data is the block of `callback`, which is never freed; the list is the driver's.
+    unsafe {
+        *words.add(COUNTED) = count as usize as *mut c_void;
+        for index in 0..COUNT.min(count as usize) {
+            *words.add(FIRST + index) = *pointers.add(index);
+            if let Some(free) = cl::table().clSVMFree {
+                free(*words.add(CONTEXT), *pointers.add(index));
+            }
+        }
+        log(queue, *words.add(LISTENER));
+    }
+}
+
+pub fn cases() -> Vec<Case> {
+    let case = Case::new("svm.free_callback", SHARING, callback);
+    vec![case.requires([Grain::Coarse.requirement()]).khronos(claim("enqueue_api"))]
+}
+
+fn callback(t: &Test<'_>) -> Result {
+    let log = Callbacks::default();
+    trace::declaration(ON_FREE_IN_C);
+    let mut pointers = Vec::new();
+    for _ in 0..COUNT {
+        let shared = Shared::new(t, Grain::Coarse, &[0u32; 16])?;
+        pointers.push(shared.at(0));
+        shared.host.disown();
+    }
+    let mut data = ManuallyDrop::new(Host::<usize>::new(FIRST + COUNT));
+    data.write_pointer(LISTENER, log.listener(1, Some(t.queue.as_ref())));
+    data.write_pointer(CONTEXT, t.context);
+
+    let (hold, list) = (Hold::new(t.context)?, Pointers::of(pointers.clone()));
+    let function = Spelled(Some(on_free as unsafe extern "C" fn(_, _, _, _)), "on_free".into());
+    // SAFETY: the list holds this many allocations, which nothing else frees.
+    unsafe {
+        enqueue!(
+            clEnqueueSVMFree(&t.queue, list.count(), &list, function, data.address(0)),
+            &[hold.event()]
+        )
+    }?;
+    drop(list);
+    t.queue.flush()?;
+    hold.pause();
+    let early = log.count();
+    if hold.is_closed() {
+        t.expect_equal("the calls to free memory while the command is held", &early, &[0])?;
+    }
+    hold.release()?;
+    t.queue.finish()?;
+    t.expect_calls("calls to free memory", &log, &[(1, 0)])?;
+    t.expect_equal("the number of pointers to free", data.view().slice(COUNTED..FIRST), &[COUNT])?;
+    (FIRST..).zip(pointers).try_for_each(|(index, pointer)| {
+        t.expect_pointer(
+            format_args!("pointer {} to free", index - FIRST),
+            data.view().slice(index..index + 1),
+            pointer,
+        )
+    })
+}
