@@ -3,7 +3,9 @@
 use harness::cl::arg::{Named, Null, Pointer, Properties, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Host, ImageFormat, Kernel, Mem, NdRange, Sampler, create, named};
-use harness::{Buffer, Case, Hold, Requirement, Result, Source, Test, Value, set_arguments};
+use harness::{
+    Buffer, Case, Hold, Language, Requirement, Result, Source, Test, Value, set_arguments,
+};
 
 use super::route::impostor;
 use super::set_errors::refuse_handle as refuse;
@@ -16,7 +18,7 @@ const FORMAT: ImageFormat =
     ImageFormat { order: named!(CL_RGBA), data_type: named!(CL_UNSIGNED_INT8) };
 
 fn source() -> Source {
-    Source::new(include_str!("images.cl"))
+    Source::new(include_str!("images.cl")).language(Language::Default)
 }
 
 pub fn image(
@@ -122,14 +124,9 @@ const ERRORS: [(&str, cl_int, &[&str], Provoke); 9] = [
     ("foreign_sampler", CL_INVALID_CONTEXT, &[], |t, rig, code| {
         let context = Context::new(t.device, &Properties::default())?;
         let foreign = sampler(&context, named!(CL_ADDRESS_CLAMP))?;
-        refuse(
-            t,
-            "a sampler of another context",
-            code,
-            (&rig.kernel, 2),
-            HANDLE,
-            Pointer::of(&foreign),
-        )
+        // To the kernel it is no valid sampler either.
+        let set = || rig.kernel.set_sampler(2, &foreign);
+        t.expect_error("a sampler of another context", &[code, CL_INVALID_SAMPLER], set)
     }),
 ];
 

@@ -5,8 +5,8 @@ use std::slice;
 
 use harness::cl::arg::{Pointer, Pointers, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Event, Host, Info, POISON, named, trace};
-use harness::{Buffer, Case, Feature, Requirement, Result, Test};
+use harness::cl::{self, Device, Event, Host, Info, Mem, POISON, named, trace};
+use harness::{Case, Feature, Requirement, Result, Test};
 
 use super::empty::expect_held;
 use super::images::image;
@@ -69,27 +69,36 @@ impl Call {
 
 struct Rig {
     values: Vec<u32>,
-    input: Buffer<u32>,
-    out: Buffer<u32>,
+    input: Mem,
+    out: Mem,
     block: Host<usize>,
     call: Call,
 }
 
 impl Rig {
-    fn new(t: &Test<'_>) -> Result<Rig> {
+    fn new(t: &Test<'_>, is_sub_buffer: bool) -> Result<Rig> {
         trace::declaration(ADD_IN_C);
         let values = random_words(t, 0, LEN);
-        let (input, out) = (t.input(&values)?, t.output(LEN)?);
+        let buffer = || -> Result<Mem> {
+            Ok(if is_sub_buffer {
+                t.output::<u32>(LEN)?.memory
+            } else {
+                t.context.buffer(named!(CL_MEM_READ_WRITE), 4 * LEN)?
+            })
+        };
+        let (input, out) = (buffer()?, buffer()?);
+        t.queue.write(&input, 0, &values)?;
+        t.queue.write(&out, 0, &[POISON; 4 * LEN])?;
         let mut block = Host::of(&[LEN, 0, ADDEND as usize, 0]);
-        block.write_pointer(1, &input.memory);
-        block.write_pointer(3, &out.memory);
+        block.write_pointer(1, &input);
+        block.write_pointer(3, &out);
         let call = Call {
             route: Route::new(&t.queue, &[]),
             function: Spelled(Some(native_add), "native_add".into()),
             block: block.address(0),
             block_size: size_of_val(block.values()),
             count: 2,
-            buffers: Pointers::of([&input.memory, &out.memory].map(Pointer::of)),
+            buffers: Pointers::of([&input, &out].map(Pointer::of)),
             places: Pointers::of([block.address(1), block.address(3)]),
         };
         Ok(Rig { values, input, out, block, call })
@@ -98,13 +107,13 @@ impl Rig {
     fn expect_ran(&self, t: &Test<'_>) -> Result {
         t.expect_equal(
             "the results of a native kernel",
-            &t.read(&self.out)?,
+            &t.queue.read::<u32>(&self.out, 0, LEN)?,
             &added(&self.values, ADDEND),
         )
     }
 
     fn expect_not_run(&self, t: &Test<'_>) -> Result {
-        let found = t.read(&self.out)?;
+        let found = t.queue.read::<u32>(&self.out, 0, LEN)?;
         t.expect_equal(
             "the output of a refused native kernel",
             found.view().cast(),
@@ -125,7 +134,7 @@ impl Rig {
     }
 
     fn refuse_buffer(&self, t: &Test<'_>, what: &str, handle: Pointer) -> Result {
-        let buffers = Pointers::of([Pointer::of(&self.input.memory), handle]);
+        let buffers = Pointers::of([Pointer::of(&self.input), handle]);
         self.refuse(t, what, CL_INVALID_MEM_OBJECT, |call| call.buffers = buffers)
     }
 }
@@ -141,9 +150,14 @@ const BAD_VALUES: [(&str, fn(&mut Call)); 7] = [
 ];
 
 pub fn cases() -> Vec<Case> {
-    let runs = Case::new("kernel.native", EXECUTING, runs).claims(&["native_kernel"]);
+    let case = |name: &str, is_sub_buffer: bool| {
+        let case =
+            Case::new(format!("kernel.native.{name}"), EXECUTING, move |t| runs(t, is_sub_buffer));
+        case.family("kernel.native").requires([Requirement::Feature(&NATIVE)])
+    };
     let mut cases = vec![
-        runs.requires([Requirement::Feature(&NATIVE)]),
+        case("buffers", false).claims(&["native_kernel"]),
+        case("sub_buffers", true),
         error_case("value", CL_INVALID_VALUE, |t, rig| {
             let refuse = |(name, spoil): (&str, fn(&mut Call))| {
                 t.variant(name, || rig.refuse(t, name, CL_INVALID_VALUE, spoil))
@@ -177,10 +191,10 @@ fn error_case(
     provoke: impl Fn(&Test<'_>, &Rig) -> Result + Send + Sync + 'static,
 ) -> Case {
     let body = move |t: &Test<'_>| {
-        let rig = Rig::new(t)?;
+        let rig = Rig::new(t, false)?;
         rig.call.make()?;
         rig.expect_ran(t)?;
-        t.poison(&rig.out)?;
+        t.queue.write(&rig.out, 0, &[POISON; 4 * LEN])?;
         provoke(t, &rig)?;
         rig.expect_not_run(t)
     };
@@ -191,23 +205,19 @@ fn error_case(
 }
 
 /// The driver must work on a copy of the block, made when the command is enqueued.
-fn runs(t: &Test<'_>) -> Result {
-    let mut rig = Rig::new(t)?;
+fn runs(t: &Test<'_>, is_sub_buffer: bool) -> Result {
+    let mut rig = Rig::new(t, is_sub_buffer)?;
     expect_held(t, &t.queue, Some(CL_COMMAND_NATIVE_KERNEL), |after| {
         let event = Call { route: Route::new(&t.queue, after), ..rig.call.clone() }.make();
         rig.block.write(2, &[0]);
         event
     })?;
     rig.expect_ran(t)?;
-    t.expect_pointer(
-        "a handle in the caller's block",
-        rig.block.view().slice(3..4),
-        &rig.out.memory,
-    )
+    t.expect_pointer("a handle in the caller's block", rig.block.view().slice(3..4), &rig.out)
 }
 
 fn unsupported(t: &Test<'_>) -> Result {
-    let rig = Rig::new(t)?;
+    let rig = Rig::new(t, false)?;
     rig.refuse(t, "a native kernel on a device that runs none", CL_INVALID_OPERATION, |_| {})?;
     rig.expect_not_run(t)
 }

@@ -238,11 +238,12 @@ pub fn cases() -> Vec<Case> {
                 question.query = named!(CL_KERNEL_GLOBAL_WORK_SIZE)
             })
         }),
-        info_case(Asked::SubGroup, "input", CL_INVALID_VALUE, |t, question, code| {
+        info_case(Asked::SubGroup, "no_input", CL_INVALID_VALUE, |t, question, code| {
             question.refuse(t, "an input of no bytes", code, |question| question.input_size = 0)?;
-            question
-                .refuse(t, "an input of three bytes", code, |question| question.input_size = 3)?;
             question.refuse(t, "a null input", code, |question| question.input = &[])
+        }),
+        info_case(Asked::SubGroup, "input_size", CL_INVALID_VALUE, |t, question, code| {
+            question.refuse(t, "an input of three bytes", code, |question| question.input_size = 3)
         }),
         bare_case(Asked::SubGroup, "unsupported", CL_INVALID_OPERATION, |t| {
             let kernel = kernel(t, "stamp")?;

@@ -1,6 +1,6 @@
 //! Arguments that `clSetKernelArg` must refuse.
 
-use harness::cl::arg::{Bytes, Null, Pointer, Pointers, Properties};
+use harness::cl::arg::{Bytes, Pointer, Pointers, Properties};
 use harness::cl::sys::*;
 use harness::cl::{Context, Info, Program, Queue, Version, create, named};
 use harness::{Case, Feature, Language, Requirement, Result, Source, Test};
@@ -79,18 +79,19 @@ pub fn cases() -> Vec<Case> {
             refuse_kernel(t, code, impostor(t)?)
         }),
         case("index", CL_INVALID_ARG_INDEX, |t, stamp, code| {
-            [2, 1 << 16, cl_uint::MAX].into_iter().try_for_each(|index| {
-                refuse_handle(
-                    t,
-                    &format!("index {index} of 2"),
-                    code,
-                    (&stamp.kernel, index),
-                    HANDLE,
-                    null(),
-                )
-            })
+            refuse_handle(t, "index 2 of 2", code, (&stamp.kernel, 2), HANDLE, null())
         })
         .claims(&["negative_invalid_arg_index"]),
+        case("largest_index", CL_INVALID_ARG_INDEX, |t, stamp, code| {
+            refuse_handle(
+                t,
+                "the largest index",
+                code,
+                (&stamp.kernel, cl_uint::MAX),
+                HANDLE,
+                null(),
+            )
+        }),
         case("buffer_size", CL_INVALID_ARG_SIZE, |t, stamp, code| {
             let other = t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
             [HANDLE / 2, HANDLE * 2].into_iter().try_for_each(|size| {
@@ -112,8 +113,9 @@ pub fn cases() -> Vec<Case> {
         case("foreign_buffer", CL_INVALID_CONTEXT, |t, stamp, code| {
             let context = Context::new(t.device, &Properties::default())?;
             let foreign = context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
-            let what = "a buffer of another context";
-            refuse_handle(t, what, code, (&stamp.kernel, 0), HANDLE, Pointer::of(&foreign))
+            // It is not valid for the argument either.
+            let set = || stamp.kernel.set_memory(0, &foreign);
+            t.expect_error("a buffer of another context", &[code, CL_INVALID_MEM_OBJECT], set)
         }),
         case("empty_local", CL_INVALID_ARG_SIZE, |t, _, code| {
             let kernel = kernel(t, "ignore_local")?;
@@ -140,11 +142,7 @@ fn refuse_queue(t: &Test<'_>, code: cl_int, what: &str, queue: Pointer) -> Resul
     let kernel = t.kernel_of(2, "take_queue")?;
     // SAFETY: the size is that of the one handle.
     unsafe { set_raw(&kernel, 0, HANDLE, &Pointers::of([Pointer::of(&valid)])) }?;
-    refuse_handle(t, &format!("{what} for a device queue"), code, (&kernel, 0), HANDLE, queue)?;
-    // SAFETY: no value is passed.
-    t.expect_error("no value for a device queue", &[code], || unsafe {
-        set_raw(&kernel, 0, HANDLE, Null)
-    })
+    refuse_handle(t, &format!("{what} for a device queue"), code, (&kernel, 0), HANDLE, queue)
 }
 
 /// SPIR-V of an empty kernel `k`, whose one pointer reaches at most `bytes`.

@@ -27,13 +27,13 @@ fn one_group(local: &[usize]) -> NdRange {
 }
 
 pub fn cases(entry: Entry) -> Vec<Case> {
-    let required_size = || {
-        case(entry, "required_size", CL_INVALID_WORK_GROUP_SIZE, required_size)
+    let required = |name: &str, others: &'static [&'static [usize]]| {
+        case(entry, name, CL_INVALID_WORK_GROUP_SIZE, move |rig| required_size(rig, others))
             .requires([Requirement::Feature(&required::ROOM)])
             .program(required::source())
     };
     if entry == Entry::Task {
-        return vec![required_size()];
+        return vec![required("required_size", &[&[1]])];
     }
     let mut cases = vec![
         case(entry, "dimensions", CL_INVALID_WORK_DIMENSION, dimensions),
@@ -51,7 +51,9 @@ pub fn cases(entry: Entry) -> Vec<Case> {
     ];
     if entry == Entry::Range {
         cases.extend([
-            required_size().claims(&["kernel_required_group_size"]),
+            required("required_size", &[&[2, 3, 2], &[4, 1, 2], &[4, 3, 1]])
+                .claims(&["kernel_required_group_size"]),
+            required("required_dimensions", &[&[4, 3], &[4]]),
             case(entry, "uneven_groups", CL_INVALID_WORK_GROUP_SIZE, uneven_groups),
             case(entry, "large_group", CL_INVALID_WORK_GROUP_SIZE, large_group),
             case(entry, "long_side", CL_INVALID_WORK_ITEM_SIZE, long_side),
@@ -121,14 +123,10 @@ fn long_side(rig: &Rig<'_>) -> Result {
     })
 }
 
-fn required_size(rig: &Rig<'_>) -> Result {
+fn required_size(rig: &Rig<'_>, others: &[&[usize]]) -> Result {
     let (kernel, out) = (rig.t.kernel_of(2, "required3")?, rig.t.output::<u32>(3)?);
     kernel.set_memory(0, &out.memory)?;
-    if rig.entry == Entry::Task {
-        return rig.refuse_kernel("a task that requires groups of 4 by 3 by 2", &kernel);
-    }
-    let others: [&[usize]; 5] = [&[2, 3, 2], &[4, 1, 2], &[4, 3, 1], &[4, 3], &[4]];
-    others.into_iter().try_for_each(|local| {
+    others.iter().try_for_each(|local| {
         rig.refuse(&format!("groups of {local:?} where [4, 3, 2] is required"), |launch| {
             launch.kernel = Pointer::of(&kernel);
             launch
