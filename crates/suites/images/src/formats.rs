@@ -1,13 +1,27 @@
 //! The formats that a device lists, and cases that go through them.
 
 use harness::cl::arg::Named;
-use harness::cl::sys::cl_mem_flags;
-use harness::cl::trace;
+use harness::cl::sys::*;
+use harness::cl::{named, trace};
 use harness::{Case, Requirement, Result, Stop, Test};
-use pixels::table::DATA_TYPES;
+use pixels::table::{DATA_TYPES, RGBA, UNSIGNED_INT8};
 use pixels::{DataType, Format};
 
 use crate::kind::Kind;
+
+/// Every device has this format, for every type of image that it has.
+pub const COMMON: Format = Format { order: RGBA, data_type: UNSIGNED_INT8 };
+
+/// The only access that is promised for 3D images. It does not bind the host.
+pub const READ_ONLY: Named<cl_mem_flags> = named!(CL_MEM_READ_ONLY);
+
+/// Skips on an embedded device without 3D images.
+pub fn require_kind(t: &Test<'_>, kind: Kind) -> Result {
+    if kind == Kind::Image3d && kind.max_size(t)? == [0; 3] && t.is_embedded()? {
+        return Err(Stop::Skip("the device lacks 3D images".into()));
+    }
+    Ok(())
+}
 
 /// Those of the specification's formats that the device lists.
 pub fn listed(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Vec<Format>> {

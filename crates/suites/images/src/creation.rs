@@ -1,0 +1,118 @@
+//! One call that makes an image, through any entry point, with arguments that may be spoiled.
+
+use std::ffi::c_void;
+
+use harness::Requirement;
+use harness::cl::arg::{Arg, Null, Spelled};
+use harness::cl::sys::*;
+use harness::cl::{self, Context, Mem, Version, create};
+use pixels::Format;
+
+use crate::descriptor::{Descriptor, DescriptorArg, FormatArg};
+use crate::kind::Kind;
+
+/// Any argument as plain data, so that another can take its place.
+pub fn spelled<Raw>(argument: impl Arg<Raw>) -> Spelled<Raw> {
+    Spelled(argument.raw(), argument.spell())
+}
+
+/// Flags that are put together at run time.
+pub fn flags(value: cl_bitfield) -> Spelled<cl_bitfield> {
+    Spelled(value, format!("{value:#x}"))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Entry {
+    Plain,
+    WithProperties,
+    Old2d,
+    Old3d,
+}
+
+impl Entry {
+    pub const ALL: [Entry; 4] = [Entry::Plain, Entry::WithProperties, Entry::Old2d, Entry::Old3d];
+
+    /// As in the names of cases.
+    pub fn name(self) -> &'static str {
+        ["create", "create_with_properties", "create_2d", "create_3d"][self as usize]
+    }
+
+    pub fn function(self) -> &'static str {
+        ["clCreateImage", "clCreateImageWithProperties", "clCreateImage2D", "clCreateImage3D"]
+            [self as usize]
+    }
+
+    pub fn requirement(self) -> Option<Requirement> {
+        (self == Entry::WithProperties).then_some(Requirement::Version(Version(3, 0)))
+    }
+
+    pub fn kinds(self) -> &'static [Kind] {
+        match self {
+            Entry::Plain | Entry::WithProperties => &Kind::ALL,
+            Entry::Old2d => &[Kind::Image2d],
+            Entry::Old3d => &[Kind::Image3d],
+        }
+    }
+}
+
+pub struct Creation {
+    pub context: Spelled<cl_context>,
+    /// With the closing zero. Empty stands for `NULL`.
+    pub properties: Vec<cl_mem_properties>,
+    pub flags: Spelled<cl_mem_flags>,
+    pub format: Option<FormatArg>,
+    pub descriptor: DescriptorArg,
+    pub has_descriptor: bool,
+    pub host: Spelled<*mut c_void>,
+}
+
+impl Creation {
+    pub fn new(
+        context: &Context,
+        flags: impl Arg<cl_mem_flags>,
+        format: Format,
+        descriptor: Descriptor<'_>,
+    ) -> Creation {
+        Creation {
+            context: spelled(context),
+            properties: Vec::new(),
+            flags: spelled(flags),
+            format: Some(format.into()),
+            descriptor: descriptor.arg(),
+            has_descriptor: true,
+            host: spelled(Null),
+        }
+    }
+
+    /// # Safety
+    /// The host pointer must cover the image, for as long as the flags let the driver use it.
+    pub unsafe fn make(&self, entry: Entry) -> cl::Result<Mem> {
+        let (context, flags, host) = (self.context.clone(), self.flags.clone(), self.host.clone());
+        let format = self.format.as_ref().map_or(spelled(Null), spelled);
+        let descriptor =
+            if self.has_descriptor { spelled(&self.descriptor) } else { spelled(Null) };
+        let d = &self.descriptor.fields;
+        let (width, height, depth) = (d.image_width, d.image_height, d.image_depth);
+        let (row, slice, properties) =
+            (d.image_row_pitch, d.image_slice_pitch, &self.properties[..]);
+        // SAFETY: the structures outlive the call; the rest is passed on to the caller.
+        unsafe {
+            match entry {
+                Entry::Plain => create!(clCreateImage(context, flags, format, descriptor, host)),
+                Entry::WithProperties => {
+                    create!(clCreateImageWithProperties(
+                        context, properties, flags, format, descriptor, host
+                    ))
+                }
+                Entry::Old2d => {
+                    create!(clCreateImage2D(context, flags, format, width, height, row, host))
+                }
+                Entry::Old3d => {
+                    create!(clCreateImage3D(
+                        context, flags, format, width, height, depth, row, slice, host
+                    ))
+                }
+            }
+        }
+    }
+}
