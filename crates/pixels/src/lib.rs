@@ -5,11 +5,15 @@
 
 mod channel;
 mod format;
+mod pattern;
+mod region;
 pub mod sampler;
 pub mod table;
 mod texels;
 
 pub use channel::{Channel, Encoding, Role, linear_to_srgb, srgb_to_linear};
 pub use format::{Colour, Expected, Format, Stored};
+pub use pattern::Pattern;
+pub use region::Region;
 pub use table::{DataType, Order};
-pub use texels::{Region, Texels};
+pub use texels::Texels;

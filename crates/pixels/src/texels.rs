@@ -1,45 +1,10 @@
 //! The contents of an image on the host.
 
-use std::fmt;
 use std::ops::Range;
 
 use fastrand::Rng;
 
-use crate::{Encoding, Format, Stored};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Region {
-    pub origin: [usize; 3],
-    pub size: [usize; 3],
-}
-
-impl Region {
-    pub fn whole(size: [usize; 3]) -> Region {
-        Region { origin: [0; 3], size }
-    }
-
-    pub fn texels(self) -> usize {
-        self.size.iter().product()
-    }
-
-    pub fn contains(self, at: [usize; 3]) -> bool {
-        (0..3).all(|axis| {
-            (self.origin[axis]..self.origin[axis] + self.size[axis]).contains(&at[axis])
-        })
-    }
-
-    /// The position of its texel `index`, counted along rows.
-    pub fn position(self, index: usize) -> [usize; 3] {
-        let ([x, y, z], [width, height, _]) = (self.origin, self.size);
-        [x + index % width, y + index / width % height, z + index / width / height]
-    }
-}
-
-impl fmt::Display for Region {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "origin {:?} and region {:?}", self.origin, self.size)
-    }
-}
+use crate::{Encoding, Format, Region, Stored};
 
 /// Rows without padding.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -82,26 +82,30 @@ impl Kind {
         sizes
     }
 
-    /// The device's limit for each entry of a size.
-    pub fn max_size(self, t: &Test<'_>) -> Result<[usize; 3]> {
+    /// The query for the limit of each entry of a size that it uses.
+    pub fn limit_queries(self) -> Vec<Named<cl_device_info>> {
         let (width, height) =
             (named!(CL_DEVICE_IMAGE2D_MAX_WIDTH), named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT));
         let layers = named!(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
-        let queries: &[Named<cl_device_info>] = match self {
-            Kind::Image1d => &[width],
-            Kind::Buffer1d => &[named!(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)],
-            Kind::Array1d => &[width, layers],
-            Kind::Image2d => &[width, height],
-            Kind::Array2d => &[width, height, layers],
-            Kind::Image3d => &[
+        match self {
+            Kind::Image1d => vec![width],
+            Kind::Buffer1d => vec![named!(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)],
+            Kind::Array1d => vec![width, layers],
+            Kind::Image2d => vec![width, height],
+            Kind::Array2d => vec![width, height, layers],
+            Kind::Image3d => vec![
                 named!(CL_DEVICE_IMAGE3D_MAX_WIDTH),
                 named!(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
                 named!(CL_DEVICE_IMAGE3D_MAX_DEPTH),
             ],
-        };
+        }
+    }
+
+    /// The device's limit for each entry of a size.
+    pub fn max_size(self, t: &Test<'_>) -> Result<[usize; 3]> {
         let mut size = [1; 3];
-        for (side, query) in size.iter_mut().zip(queries) {
-            *side = trace::paused(|| t.device.get(*query))?;
+        for (side, query) in size.iter_mut().zip(self.limit_queries()) {
+            *side = trace::paused(|| t.device.get(query))?;
         }
         Ok(size)
     }

@@ -6,15 +6,18 @@ pub mod descriptor;
 mod errors;
 mod features;
 pub mod formats;
+mod host;
 pub mod image;
 pub mod judge;
 mod kernels;
 pub mod kind;
-mod mapping;
 pub mod pictures;
 mod sampler;
 pub mod transfer;
 
 pub fn cases() -> Vec<harness::Case> {
-    [errors::cases(), sampler::cases(), kernels::cases()].into_iter().flatten().collect()
+    [host::cases(), errors::cases(), sampler::cases(), kernels::cases()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

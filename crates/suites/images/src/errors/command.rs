@@ -7,7 +7,7 @@ use harness::cl::sys::*;
 use harness::cl::{self, call, create, named};
 
 use crate::creation::flags;
-use crate::mapping::MappedPointer;
+use crate::host::MappedPointer;
 
 /// A copy between images is two commands here, since either image can be the spoiled one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -61,7 +61,7 @@ const SPOILS: &[Spoil] = &[
     Spoil::new("null_pointer", VALUE, |s| s.refuses("null", |call| call.pointer = spelled(Null)))
         .of(&[Read, Write, Fill, Map]),
     Spoil::new("out_of_bounds", VALUE, out_of_bounds).on(&Kind::ALL),
-    Spoil::new("wrapping_origin", VALUE, |s| s.refuses("x", |call| call.origin[0] = usize::MAX)),
+    Spoil::new("wrapping_origin", VALUE, wrapping_origin),
     Spoil::new("empty_region", VALUE, empty_region).on(&Kind::ALL),
     Spoil::new("unused_axis", VALUE, unused_axis).on(&[Image1d, Buffer1d, Array1d, Image2d]),
     Spoil::new("slice_pitch", VALUE, slice_pitch).of(&[Read, Write]).on(&[Image1d, Image2d]),
@@ -167,6 +167,11 @@ fn out_of_bounds(s: &mut Scene<'_>) -> Result {
         s.refuses(format_args!("origin{axis}"), |call| call.origin[axis] = 1)?;
         s.refuses(format_args!("region{axis}"), |call| call.region[axis] += 1)
     })
+}
+
+/// The end of the region wraps round to one. Taken as it is, it still lies within the image's memory.
+fn wrapping_origin(s: &mut Scene<'_>) -> Result {
+    s.refuses("x", |call| (call.origin, call.region) = (vec![usize::MAX, 1, 0], vec![2, 1, 1]))
 }
 
 fn empty_region(s: &mut Scene<'_>) -> Result {

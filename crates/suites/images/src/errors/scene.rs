@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{Context, Host, Mem, Queue, Rows, named};
-use harness::{Case, Requirement, Result, Test};
+use harness::cl::{Context, Host, Mem, Queue, Rows, create, named};
+use harness::{Case, Requirement, Result, Stop, Test};
 use pixels::Texels;
 
 use super::command::{Call, Command, FUNCTIONS};
@@ -15,7 +15,7 @@ use crate::formats::{COMMON, READ_ONLY, require_kind};
 use crate::judge::expect_texels;
 use crate::kind::Kind;
 
-/// The host block and the buffer hold so many images, in case a driver takes too large a region.
+/// Each block and buffer holds so many images, so that a region that is wrongly taken does no harm.
 const ROOM: usize = 4;
 
 pub struct Scene<'a> {
@@ -29,6 +29,8 @@ pub struct Scene<'a> {
     pub buffer: Mem,
     /// The second image of a copy.
     other: Mem,
+    /// The memory under the two images, which it must outlive.
+    _stores: [Host<u8>; 2],
     /// What the two images hold.
     contents: [Texels; 2],
     /// What the buffer and the host block hold.
@@ -50,10 +52,11 @@ impl<'a> Scene<'a> {
         let ((context, queue), size) = (queue, kind.fit(COMMON, [8, 6, 4]));
         let contents = [0, 1].map(|stream| Texels::random(COMMON, size, &mut t.rng(stream)));
         let bytes = Texels::random(COMMON, size, &mut t.rng(2)).bytes.repeat(ROOM);
-        let image = || bare_image(context, kind, size);
+        let mut stores = [0, 1].map(|_| Host::new(bytes.len()));
         let mut scene = Scene {
-            image: image()?,
-            other: image()?,
+            image: roomy_image(context, kind, size, &mut stores[0])?,
+            other: roomy_image(context, kind, size, &mut stores[1])?,
+            _stores: stores,
             buffer: context.buffer(named!(CL_MEM_READ_WRITE), bytes.len())?,
             host: Host::of(&bytes),
             slice_pitch: Host::new(1),
@@ -124,7 +127,10 @@ impl<'a> Scene<'a> {
     ) -> Result {
         let (t, role) = (self.t, if self.command == Command::CopyTo { "target-" } else { "" });
         t.variant(format!("{}-{role}{label}", self.kind.name()), || {
-            self.expect_refusal(codes, spoil)?;
+            let refused = self.expect_refusal(codes, spoil);
+            // A command that was wrongly taken must end before its memory goes.
+            let finished = self.queue.finish();
+            refused.and(finished.map_err(Stop::from))?;
             self.expect_unchanged()
         })
     }
@@ -173,6 +179,27 @@ impl<'a> Scene<'a> {
         let found: Host<u8> = self.queue.read(&buffer, 0, bytes)?;
         expect_texels(self.t, "the image after the refusal", found.view(), &self.contents[0])
     }
+}
+
+fn roomy_image(
+    context: &Context,
+    kind: Kind,
+    size: [usize; 3],
+    store: &mut Host<u8>,
+) -> Result<Mem> {
+    let (bits, bytes) = (named!(CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR), store.values().len());
+    let descriptor = Descriptor::new(kind, size);
+    if kind == Kind::Buffer1d {
+        // SAFETY: the block has this size, and outlives the buffer.
+        let buffer: Mem =
+            unsafe { create!(clCreateBuffer(context, bits, bytes, store.pointer())) }?;
+        return Ok(Descriptor { parent: Some(&buffer), ..descriptor }
+            .create(context, READ_ONLY, COMMON)?);
+    }
+    let creation =
+        Creation { host: store.pointer(), ..Creation::new(context, bits, COMMON, descriptor) };
+    // SAFETY: the block is larger than the image, and outlives it.
+    Ok(unsafe { creation.make(Entry::Plain) }?)
 }
 
 /// In the common format, with undefined contents. It keeps its buffer alive, if it has one.

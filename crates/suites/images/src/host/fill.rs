@@ -1,0 +1,219 @@
+//! Fills: the rounding and saturation of their colours, and their regions.
+
+use harness::{Case, Depth, Result, Rng, Test};
+use pixels::{
+    Channel, Colour, DataType, Encoding, Expected, Format, Region, Stored, Texels, srgb_to_linear,
+};
+
+use super::routes::Place;
+use super::sweep::{DEEPER, LIGHT, Shape, claim, each_shape, each_size, regions};
+use crate::formats::format_cases;
+use crate::image::Image;
+use crate::judge::expect_each;
+use crate::kind::Kind;
+
+const SPEC: &str = "API 5.3.5";
+
+pub fn cases() -> Vec<Case> {
+    let finish = |case: Case, kind: Kind, _: &DataType| {
+        claim(case.efforts(LIGHT, DEEPER), "test_cl_fill_images", kind)
+    };
+    let in_regions = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
+        each_shape(t, kind, data_type, |shape| in_every_region(t, shape))
+    };
+    let mut cases = format_cases("fill", SPEC, &Kind::ALL, every_colour, finish);
+    cases.extend(format_cases("fill_region", SPEC, &Kind::ALL, in_regions, finish));
+    cases
+}
+
+/// The float that lies `steps` units of a normalised channel above zero.
+fn at_step(channel: Channel, steps: f64) -> u32 {
+    let encoded = steps / channel.range().1 as f64;
+    ((if channel.is_srgb { srgb_to_linear(encoded) } else { encoded }) as f32).to_bits()
+}
+
+/// A seeded colour with the only bits that it may be stored as, even by a driver that truncates.
+pub fn plain_colour(format: Format, rng: &mut Rng) -> (Colour, Stored) {
+    let stored = Texels::random(format, [format.group(), 1, 1], rng).stored([0; 3]);
+    let mut colour: Colour = [0; 4];
+    for (channel, bits) in format.channels().zip(stored) {
+        let value = channel.value(bits);
+        colour[channel.role.components().start] = match channel.encoding {
+            Encoding::Unorm => {
+                at_step(channel, (f64::from(bits) + 0.2).min(channel.range().1 as f64))
+            }
+            Encoding::Snorm => (((value + 0.2f64.copysign(value) / channel.range().1 as f64)
+                .clamp(-1.0, 1.0)) as f32)
+                .to_bits(),
+            Encoding::Signed => value as i32 as u32,
+            Encoding::Unsigned => bits,
+            Encoding::Half | Encoding::Float => (value as f32).to_bits(),
+        };
+    }
+    (colour, stored)
+}
+
+fn in_every_region(t: &Test<'_>, shape: Shape) -> Result {
+    let mut image = Image::seeded(t, shape.flags, shape.kind, shape.format, shape.size, 0)?;
+    let mut rng = t.rng(1);
+    // The whole image comes last, so that the others have seeded texels round them.
+    regions(t, shape.format, shape.size).into_iter().rev().try_for_each(|region| {
+        let (colour, stored) = plain_colour(shape.format, &mut rng);
+        Place::from(&image).fill(t, region, colour, &[])?;
+        image.model.fill(region, stored);
+        image.expect_model(t, format_args!("the image after filling {region}"))
+    })
+}
+
+/// Components at which a conversion to this channel goes wrong.
+fn hard_components(channel: Channel) -> Vec<u32> {
+    let (least, greatest) = channel.range();
+    let floats = |values: &[f32]| {
+        values.iter().flat_map(|value| [value.to_bits(), (-value).to_bits()]).collect::<Vec<u32>>()
+    };
+    match channel.encoding {
+        Encoding::Unorm | Encoding::Snorm => {
+            let top = greatest as f64;
+            let steps = [
+                0.39,
+                0.89,
+                1.61,
+                top / 2.0,
+                top - 0.61,
+                top - 0.25,
+                top + 0.7,
+                -0.89,
+                -1.39,
+                0.25 - top,
+            ];
+            let ends = floats(&[0.0, 1.0, 1.5, 7e9, f32::INFINITY, f32::NAN]);
+            steps.map(|steps| at_step(channel, steps)).into_iter().chain(ends).collect()
+        }
+        Encoding::Signed | Encoding::Unsigned => {
+            let far = [i32::MIN, i32::MAX, 0x10003].map(i64::from);
+            [least - 1, least, -1, 0, 1, greatest, greatest + 1]
+                .into_iter()
+                .chain(far)
+                .map(|value| value as u32)
+                .collect()
+        }
+        Encoding::Half | Encoding::Float => floats(&[
+            0.0,
+            1.0,
+            1.0008,
+            2047.9,
+            65504.0,
+            65519.0,
+            65536.0,
+            f32::MAX,
+            f32::INFINITY,
+            f32::NAN,
+            6.2e-5,
+            3e-6,
+            1e-9,
+            1e-40,
+        ]),
+    }
+}
+
+fn seeded_component(channel: Channel, rng: &mut Rng) -> u32 {
+    let (least, greatest) = channel.range();
+    match channel.encoding {
+        Encoding::Unorm | Encoding::Snorm => {
+            at_step(channel, rng.i64(least..=greatest) as f64 + rng.f64())
+        }
+        Encoding::Signed | Encoding::Unsigned => {
+            rng.i64(least - greatest / 4..=greatest + greatest / 4) as u32
+        }
+        Encoding::Half => ((rng.f32() - 0.5) * 2f32.powi(rng.i32(-14..18))).to_bits(),
+        Encoding::Float => rng.u32(..),
+    }
+}
+
+/// Each channel meets each hard component, beside other ones. A component that no channel takes
+/// is noise.
+fn colours(format: Format, seeded: usize, rng: &mut Rng) -> Vec<Colour> {
+    let hard: Vec<Vec<u32>> = format.channels().map(hard_components).collect();
+    let colour = |index: usize| {
+        let mut colour: Colour = [0; 4].map(|_| rng.f32().to_bits());
+        for (slot, (channel, hard)) in format.channels().zip(&hard).enumerate() {
+            colour[channel.role.components().start] = match index < hard.len() {
+                true => hard[(index + 3 * slot) % hard.len()],
+                false => seeded_component(channel, rng),
+            };
+        }
+        colour
+    };
+    (0..hard[0].len() + seeded).map(colour).collect()
+}
+
+/// Each colour fills a column of its own.
+fn every_colour(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result {
+    let seeded = if t.depth == Depth::Full { 480 } else { 8 };
+    let size = |format: Format| {
+        let columns = hard_components(format.channel(0)).len() + seeded;
+        Ok(vec![kind.fit(format, [columns * format.group(), 2, 2])])
+    };
+    each_size(t, kind, data_type, size, |Shape { flags, format, size, .. }| {
+        let (image, group) = (Image::seeded(t, flags, kind, format, size, 0)?, format.group());
+        let colours = colours(format, seeded, &mut t.rng(1));
+        for (column, colour) in colours.iter().enumerate() {
+            let region = Region { origin: [column * group, 0, 0], size: [group, size[1], size[2]] };
+            Place::from(&image).fill(t, region, *colour, &[])?;
+        }
+        let expected = |index: usize| Expected::Written(colours[index % size[0] / group]);
+        expect_each(
+            t,
+            "the filled image",
+            image.read(t)?.view(),
+            format,
+            Region::whole(size),
+            expected,
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_colour_has_one_result() {
+        let mut rng = Rng::with_seed(1);
+        for format in Format::all().flat_map(|format| [format; 50]) {
+            let (colour, stored) = plain_colour(format, &mut rng);
+            for slot in 0..format.channels().len() {
+                let bits = u64::from(stored[slot]);
+                assert_eq!(
+                    Expected::Written(colour).allowed(format, slot).bit_ranges(),
+                    [(bits, bits)],
+                    "{format}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn hard_components_show_truncation_and_wrapping_in_every_channel() {
+        for channel in Format::all().flat_map(Format::channels).filter(|channel| channel.bits < 32)
+        {
+            let careless = |component: u32| match channel.encoding {
+                Encoding::Unorm | Encoding::Snorm => {
+                    let clamped = f64::from(f32::from_bits(component))
+                        .clamp(channel.value(channel.range().0 as u32 & channel.mask()), 1.0);
+                    let encoded =
+                        if channel.is_srgb { pixels::linear_to_srgb(clamped) } else { clamped };
+                    (encoded * channel.range().1 as f64) as i32 as u32
+                }
+                Encoding::Half => {
+                    component >> 16 & 0x8000 | (component >> 13).wrapping_sub(112 << 10) & 0x7fff
+                }
+                _ => component,
+            };
+            let is_caught = |component: &u32| {
+                !channel.written(*component).contains(careless(*component) & channel.mask())
+            };
+            assert!(hard_components(channel).iter().any(is_caught), "{channel:?}");
+        }
+    }
+}

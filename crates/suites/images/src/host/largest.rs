@@ -1,0 +1,293 @@
+//! Images with a side at the device's limit, written and judged in strips.
+
+use harness::cl::sys::*;
+use harness::cl::{Info, Mem, Version, named, trace};
+use harness::oracle::Allowed;
+use harness::{Case, Depth, Effort, Result, Test};
+use pixels::{DataType, Format, Pattern, Region, Texels};
+
+use super::copy::{Pair, common_size, khronos_test, pair_cases, pairs, shared_formats};
+use super::fill::plain_colour;
+use super::info::described;
+use super::routes::{Manner, OPERATIONS, Place, Route};
+use super::sweep::{LIGHT, Shape, claim, each_size, kind_cases};
+use crate::answers::{Size, expect_answer};
+use crate::formats::{COMMON, READ_ONLY, format_cases, listed};
+use crate::image::allocate;
+use crate::judge::expect_part;
+use crate::kind::Kind::{self, *};
+use crate::transfer;
+
+const QUICK: Effort = Effort { seconds: 0.02, ..Effort::SMALL };
+const FULL: Effort = Effort { seconds: 4.0, memory_mib: 768, ..Effort::SMALL };
+/// A driver may back the whole of the widest 1D image buffer.
+const WIDEST: Effort = Effort { memory_mib: 2048, ..Effort::SMALL };
+
+const QUICK_BYTES: usize = 1 << 20;
+const FULL_BYTES: usize = 256 << 20;
+const STRIP_TEXELS: usize = 1 << 20;
+
+const LIMIT: &str = "the largest image size";
+
+pub fn cases() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for (operation, spec, route, changes) in OPERATIONS {
+        let body = move |t: &Test<'_>, shape: Shape| transferred(t, shape, route, changes);
+        let executable = (route == Route::Direct).then_some("test_cl_read_write_images");
+        cases.extend(largest_cases(operation, spec, executable, FULL, body));
+    }
+    cases.extend(largest_cases("fill", "API 5.3.5", Some("test_cl_fill_images"), FULL, filled));
+    cases.extend(largest_cases(
+        "info",
+        "API 5.3.9",
+        Some("test_cl_get_info"),
+        Effort { seconds: LIGHT.seconds, ..FULL },
+        described,
+    ));
+    let common_pairs = pairs().filter(|pair| khronos_test(*pair).is_some());
+    cases.extend(pair_cases("copy_max", common_pairs, copied, |case, _| case.efforts(QUICK, FULL)));
+    cases.extend(kind_cases("limits", "API 4.2", &Kind::ALL, limits, |case, kind| {
+        let tests: &[&str] = match kind {
+            Image1d => &[],
+            Buffer1d => &["buffer_size"],
+            Array1d | Array2d => &["array_size"],
+            Image2d => &["2d_width", "2d_height"],
+            Image3d => &["3d_width", "3d_height", "3d_depth"],
+        };
+        let case = if kind == Buffer1d { case.efforts(WIDEST, WIDEST) } else { case };
+        tests.iter().fold(case, |case, test| case.khronos(format!("test_api:min_max_image_{test}")))
+    }));
+    cases
+}
+
+fn largest_cases(
+    operation: &str,
+    spec: &'static str,
+    executable: Option<&str>,
+    full: Effort,
+    body: impl Fn(&Test<'_>, Shape) -> Result + Copy + Send + Sync + 'static,
+) -> Vec<Case> {
+    let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
+        each_size(
+            t,
+            kind,
+            data_type,
+            |format| sizes(t, kind, format),
+            |shape| t.at_limit(LIMIT, || body(t, shape)),
+        )
+    };
+    format_cases(&format!("{operation}_max"), spec, &Kind::ALL, body, |case, kind, _| {
+        executable
+            .into_iter()
+            .fold(case.efforts(QUICK, full), |case, executable| claim(case, executable, kind))
+    })
+}
+
+fn most_allocation(t: &Test<'_>) -> Result<usize> {
+    let bytes: cl_ulong = trace::paused(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
+    Ok(bytes.try_into().unwrap_or(usize::MAX))
+}
+
+/// Each side in turn at its limit. At full depth the others then grow as far as memory goes.
+fn sizes(t: &Test<'_>, kind: Kind, format: Format) -> Result<Vec<[usize; 3]>> {
+    let (limits, is_full) = (kind.max_size(t)?, t.depth == Depth::Full);
+    let bytes = (if is_full { FULL_BYTES } else { QUICK_BYTES }).min(most_allocation(t)? / 2);
+    let room = bytes * 8 / format.texel_bits();
+    let mut sizes = Vec::new();
+    for axis in 0..kind.axes() {
+        let mut size = kind.fit(format, [2; 3]);
+        // Only a 1D image buffer can be too long for the room.
+        size[axis] = limits[axis].min(room.max(1 << 16));
+        let others: Vec<usize> =
+            (0..kind.axes()).filter(|other| is_full && *other != axis).collect();
+        let left = room / size[axis];
+        for &other in &others {
+            size[other] = (if others.len() == 2 { left.isqrt() } else { left })
+                .max(size[other])
+                .min(limits[other]);
+        }
+        size[0] -= size[0] % format.group();
+        if !sizes.contains(&size) {
+            sizes.push(size);
+        }
+    }
+    Ok(sizes)
+}
+
+/// An image whose contents are a function of the position, so that it needs no model.
+struct Large {
+    memory: Mem,
+    shape: Shape,
+    pattern: Pattern,
+}
+
+impl Large {
+    fn blank(t: &Test<'_>, shape: Shape, stream: u64) -> Result<Large> {
+        let (memory, _) = allocate(t, shape.flags, shape.kind, shape.format, shape.size)?;
+        Ok(Large {
+            memory,
+            shape,
+            pattern: Pattern::new(shape.format, shape.size, &mut t.rng(stream)),
+        })
+    }
+
+    fn seeded(t: &Test<'_>, shape: Shape, stream: u64) -> Result<Large> {
+        let large = Large::blank(t, shape, stream)?;
+        large.strips().try_for_each(|strip| {
+            transfer::write(t, &large.memory, &strip.origin, &large.pattern.crop(strip))
+        })?;
+        Ok(large)
+    }
+
+    fn place(&self) -> Place<'_> {
+        Place::new(&self.memory, self.shape.kind, self.shape.format)
+    }
+
+    fn strips(&self) -> impl Iterator<Item = Region> + use<> {
+        Region::whole(self.shape.size).strips(STRIP_TEXELS)
+    }
+
+    /// It holds its pattern, but in `changed`. `change` gets each strip, with the part of `changed`
+    /// in it as a region of the strip and of the image.
+    fn expect(
+        &self,
+        t: &Test<'_>,
+        what: &str,
+        changed: Region,
+        change: impl Fn(&mut Texels, Region, Region),
+    ) -> Result {
+        self.strips().try_for_each(|strip| {
+            let mut expected = self.pattern.crop(strip);
+            if let Some(part) = strip.intersection(changed) {
+                change(&mut expected, part.moved(strip.origin, [0; 3]), part);
+            }
+            let found =
+                transfer::read(t, &self.memory, self.shape.format, &strip.origin, strip.size)?;
+            expect_part(t, what, found.view(), &expected, strip.origin)
+        })
+    }
+}
+
+fn transferred(t: &Test<'_>, shape: Shape, route: Route, changes: bool) -> Result {
+    let large = if changes { Large::blank(t, shape, 0) } else { Large::seeded(t, shape, 0) }?;
+    for (step, strip) in large.strips().enumerate() {
+        let (texels, manner) =
+            (large.pattern.crop(strip), Manner::new(large.place(), strip.size, shape.turn + step));
+        match changes {
+            true => route.put(t, large.place(), strip.origin, &texels, manner)?,
+            false => expect_part(
+                t,
+                strip,
+                route.get(t, large.place(), strip, manner)?.view(),
+                &texels,
+                strip.origin,
+            )?,
+        }
+    }
+    if changes {
+        large.expect(t, "the written image", Region::whole(shape.size), |_, _, _| {})
+    } else {
+        Ok(())
+    }
+}
+
+/// The region of `size` that ends where an image of `whole` does.
+fn far_end(whole: [usize; 3], size: [usize; 3]) -> Region {
+    Region { origin: [0, 1, 2].map(|axis| whole[axis] - size[axis]), size }
+}
+
+/// One less along each side that can spare it.
+fn shrunk(format: Format, [width, height, depth]: [usize; 3]) -> [usize; 3] {
+    [(width - format.group()).max(format.group()), (height - 1).max(1), (depth - 1).max(1)]
+}
+
+fn filled(t: &Test<'_>, shape: Shape) -> Result {
+    let (large, region) =
+        (Large::seeded(t, shape, 0)?, far_end(shape.size, shrunk(shape.format, shape.size)));
+    let (colour, stored) = plain_colour(shape.format, &mut t.rng(1));
+    large.place().fill(t, region, colour, &[])?;
+    large.expect(t, &format!("the image after filling {region}"), region, |strip, part, _| {
+        strip.fill(part, stored)
+    })
+}
+
+fn copied(t: &Test<'_>, pair: Pair, data_type: &'static DataType) -> Result {
+    for (format, flags) in shared_formats(t, pair, data_type)? {
+        let all = [sizes(t, pair[0], format)?, sizes(t, pair[1], format)?];
+        for turn in 0..all[0].len().max(all[1].len()) {
+            let shapes = [0, 1].map(|side| Shape {
+                kind: pair[side],
+                flags: flags[side],
+                format,
+                size: all[side][turn % all[side].len()],
+                turn,
+            });
+            let name = format!("{}-{turn}", pair[0].variant(format, shapes[0].size));
+            t.variant(name, || t.at_limit(LIMIT, || copy_far_ends(t, shapes)))?;
+        }
+    }
+    Ok(())
+}
+
+fn copy_far_ends(t: &Test<'_>, [from, to]: [Shape; 2]) -> Result {
+    let (source, target) = (Large::seeded(t, from, 0)?, Large::seeded(t, to, 1)?);
+    let size = shrunk(from.format, common_size([from.kind, to.kind], [from.size, to.size]));
+    let (taken, given) = (far_end(from.size, size), far_end(to.size, size));
+    source.place().copy(t, taken, (target.place(), given.origin), &[])?;
+    target.expect(
+        t,
+        &format!("the target after a copy of {taken} to {:?}", given.origin),
+        given,
+        |strip, part, in_image| {
+            strip.paste(
+                part.origin,
+                &source.pattern.crop(in_image.moved(given.origin, taken.origin)),
+            );
+        },
+    )
+}
+
+/// The limits are no less than the specification's, and the texels at both ends of each exist.
+fn limits(t: &Test<'_>, kind: Kind) -> Result {
+    // Of a full profile from 2.0 on; of one before; and of an embedded profile.
+    let (side, layers) = ([16384, 8192, 2048], [2048, 2048, 256]);
+    let least: &[[Size; 3]] = match kind {
+        Buffer1d => &[[65536, 65536, 2048]],
+        Array1d => &[side, layers],
+        Image3d => &[[2048, 2048, 0]; 3],
+        _ => &[side, side, layers],
+    };
+    let profile = if t.is_embedded()? { 2 } else { usize::from(t.version < Version(2, 0)) };
+    let format = listed(t, READ_ONLY, kind)?
+        .into_iter()
+        .filter(|format| format.group() == 1)
+        .min_by_key(|format| format.texel_bits())
+        .unwrap_or(COMMON);
+    let limits = kind.max_size(t)?;
+    for (axis, query) in kind.limit_queries().into_iter().enumerate() {
+        t.variant(query.name, || {
+            expect_answer(t, t.device, query, Allowed::between(least[axis][profile], Size::MAX))?;
+            let mut size = kind.fit(format, [1; 3]);
+            size[axis] = limits[axis].min(most_allocation(t)? / format.bytes(1));
+            t.at_limit(query.name, || both_ends(t, kind, format, size))
+        })?;
+    }
+    Ok(())
+}
+
+fn both_ends(t: &Test<'_>, kind: Kind, format: Format, size: [usize; 3]) -> Result {
+    let (image, _buffer) = allocate(t, READ_ONLY, kind, format, size)?;
+    let few = size.map(|side| side.min(8));
+    let ends = [([0; 3], 0), (far_end(size, few).origin, 1)]
+        .map(|(origin, stream)| (origin, Texels::random(format, few, &mut t.rng(stream))));
+    ends.iter().try_for_each(|(origin, texels)| transfer::write(t, &image, origin, texels))?;
+    ends.iter().try_for_each(|(origin, texels)| {
+        expect_part(
+            t,
+            "an end of the image",
+            transfer::read(t, &image, format, origin, few)?.view(),
+            texels,
+            *origin,
+        )
+    })
+}

@@ -1,0 +1,134 @@
+//! Texels in linear memory, with padding after their rows and slices.
+
+use harness::cl::{Host, POISON, Pitched, Rows, View, trace};
+use harness::{Result, Test};
+use pixels::{Format, Texels};
+
+use crate::kind::Kind;
+
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// Counted in bytes. Each layer of a 1D array is a slice.
+    pub rows: Rows,
+    pub row_pitch: usize,
+    pub slice_pitch: usize,
+    pub kind: Kind,
+}
+
+/// What pitches are multiples of. Raw formats have no element size, and drivers take theirs as two.
+pub fn unit(format: Format) -> usize {
+    format.bytes(format.group()) * if format.group() > 1 { 2 } else { 1 }
+}
+
+pub fn has_slices(kind: Kind) -> bool {
+    kind.is_array() || kind == Kind::Image3d
+}
+
+impl Layout {
+    pub fn tight(kind: Kind, format: Format, [width, height, depth]: [usize; 3]) -> Layout {
+        let (height, depth) = if kind == Kind::Array1d { (1, height) } else { (height, depth) };
+        let rows = Rows { pixel_bytes: 1, size: [format.bytes(width), height, depth] };
+        Layout { rows, row_pitch: rows.row_bytes(), slice_pitch: rows.slice_bytes(), kind }
+    }
+
+    /// So many more texels in a row, and rows in a slice. A 1D array's pitches stay equal.
+    pub fn padded(kind: Kind, format: Format, size: [usize; 3], padding: usize) -> Layout {
+        let tight = Layout::tight(kind, format, size);
+        if padding == 0 {
+            return tight;
+        }
+        let row_pitch = tight.row_pitch.next_multiple_of(unit(format)) + padding * unit(format);
+        let more_rows = if kind.axes() == 3 { padding } else { 0 };
+        Layout { row_pitch, slice_pitch: row_pitch * (tight.rows.size[1] + more_rows), ..tight }
+    }
+
+    pub fn is_tight(self) -> bool {
+        self.bytes() == self.rows.bytes()
+    }
+
+    /// As queries give them.
+    pub fn pitches(self) -> [usize; 2] {
+        [self.row_pitch, if has_slices(self.kind) { self.slice_pitch } else { 0 }]
+    }
+
+    /// As arguments, which may be zero where there is no padding.
+    pub fn given_pitches(self) -> [usize; 2] {
+        if self.is_tight() { [0; 2] } else { self.pitches() }
+    }
+
+    pub fn bytes(self) -> usize {
+        self.slice_pitch * self.rows.size[2]
+    }
+
+    /// Where the texel `at` of the image starts.
+    pub fn offset(self, format: Format, [x, y, z]: [usize; 3]) -> usize {
+        let (row, slice) = if self.kind == Kind::Array1d { (0, y) } else { (y, z) };
+        format.bytes(x) + row * self.row_pitch + slice * self.slice_pitch
+    }
+
+    pub fn at(self, start: *mut u8) -> Pitched {
+        Pitched { start, row: self.row_pitch, slice: self.slice_pitch }
+    }
+
+    /// The padding is poison.
+    pub fn spread(self, packed: &[u8]) -> Vec<u8> {
+        let mut bytes = vec![POISON; self.bytes()];
+        // SAFETY: every row lies within these bytes.
+        unsafe { self.rows.scatter(packed, self.at(bytes.as_mut_ptr())) };
+        bytes
+    }
+
+    pub fn host(self, texels: &Texels) -> Host<u8> {
+        Host::of(&self.spread(&texels.bytes))
+    }
+
+    /// The texels of `padded`, whose padding must still be poison.
+    pub fn strip(self, t: &Test<'_>, padded: Host<u8>) -> Result<Host<u8>> {
+        if self.is_tight() {
+            return Ok(padded);
+        }
+        let packed = self.gather(padded.view());
+        t.expect_equal("the padding between rows", &padded, &self.spread(packed.values()))?;
+        Ok(packed)
+    }
+
+    pub fn gather(self, padded: View<'_, u8>) -> Host<u8> {
+        assert!(padded.values().len() >= self.bytes());
+        let spelled = format!("{}, {}, {}", padded.place(), self.row_pitch, self.slice_pitch);
+        // SAFETY: every row lies within the view, which is only read.
+        unsafe { gather(self.rows, self.at(padded.values().as_ptr().cast_mut()), &spelled) }
+    }
+}
+
+/// Copies rows into a block without padding. `spelled` is `from` as three arguments of `copy_rows`.
+///
+/// # Safety
+/// Every row must be readable.
+pub unsafe fn gather(rows: Rows, from: Pitched, spelled: &str) -> Host<u8> {
+    let (mut host, mut packed) = (Host::new(rows.bytes()), Vec::with_capacity(rows.bytes()));
+    record_copy(rows, &spell_packed(rows, &host), spelled);
+    // SAFETY: passed on to the caller.
+    unsafe { rows.gather(from, &mut packed) };
+    trace::paused(|| host.write(0, &packed));
+    host
+}
+
+/// The reverse of [`gather`].
+///
+/// # Safety
+/// Every row must be writable.
+pub unsafe fn scatter(rows: Rows, packed: &Host<u8>, to: Pitched, spelled: &str) {
+    record_copy(rows, spelled, &spell_packed(rows, packed));
+    // SAFETY: passed on to the caller.
+    unsafe { rows.scatter(packed.values(), to) };
+}
+
+fn spell_packed(rows: Rows, host: &Host<u8>) -> String {
+    format!("{}, {}, {}", host.view().place(), rows.row_bytes(), rows.slice_bytes())
+}
+
+fn record_copy(rows: Rows, to: &str, from: &str) {
+    let [bytes, height, depth] = rows.size;
+    trace::declaration(Rows::C);
+    trace::statement(|| format!("copy_rows({to}, {from}, {bytes}, {height}, {depth});"));
+}

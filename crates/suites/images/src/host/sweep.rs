@@ -1,0 +1,141 @@
+//! What the cases go through: formats with their kinds of access, sizes and regions.
+
+use harness::cl::arg::Named;
+use harness::cl::named;
+use harness::cl::sys::*;
+use harness::{Case, Depth, Effort, Requirement, Result, Test};
+use pixels::{DataType, Format, Region};
+
+use crate::formats::{READ_ONLY, listed, require_kind, unlisted};
+use crate::kind::Kind;
+
+pub type Flags = Named<cl_mem_flags>;
+
+/// A case that makes a few hundred small calls.
+pub const LIGHT: Effort = Effort { seconds: 0.01, ..Effort::SMALL };
+pub const DEEPER: Effort = Effort { seconds: 0.2, ..Effort::SMALL };
+
+pub const ACCESSES: [Flags; 3] = [named!(CL_MEM_READ_WRITE), READ_ONLY, named!(CL_MEM_WRITE_ONLY)];
+
+/// A format, with the kinds of access that the device lists it for.
+pub struct Offer {
+    pub format: Format,
+    accesses: Vec<Flags>,
+}
+
+impl Offer {
+    /// Goes round them, since none binds the host.
+    pub fn access(&self, turn: usize) -> Flags {
+        self.accesses[turn % self.accesses.len()]
+    }
+}
+
+/// Skips if there are none.
+pub fn offers(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result<Vec<Offer>> {
+    require_kind(t, kind)?;
+    let lists: Vec<Vec<Format>> =
+        ACCESSES.iter().map(|flags| listed(t, *flags, kind)).collect::<Result<_>>()?;
+    let offer = |format: Format| {
+        let having = ACCESSES.into_iter().zip(&lists).filter(|(_, list)| list.contains(&format));
+        let accesses: Vec<Flags> = having.map(|(flags, _)| flags).collect();
+        (!accesses.is_empty()).then_some(Offer { format, accesses })
+    };
+    let offers: Vec<Offer> = Format::all_of(data_type).filter_map(offer).collect();
+    if offers.is_empty() { Err(unlisted(READ_ONLY, kind, data_type)) } else { Ok(offers) }
+}
+
+/// An image to make.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub kind: Kind,
+    pub flags: Flags,
+    pub format: Format,
+    pub size: [usize; 3],
+    /// Counts the sizes of one format, so that a body can vary something else with them.
+    pub turn: usize,
+}
+
+/// A variant for each listed order at each small size.
+pub fn each_shape(
+    t: &Test<'_>,
+    kind: Kind,
+    data_type: &'static DataType,
+    body: impl Fn(Shape) -> Result,
+) -> Result {
+    each_size(t, kind, data_type, |format| Ok(kind.sizes(t, format)), body)
+}
+
+pub fn each_size(
+    t: &Test<'_>,
+    kind: Kind,
+    data_type: &'static DataType,
+    sizes: impl Fn(Format) -> Result<Vec<[usize; 3]>>,
+    body: impl Fn(Shape) -> Result,
+) -> Result {
+    for offer in offers(t, kind, data_type)? {
+        for (turn, size) in sizes(offer.format)?.into_iter().enumerate() {
+            let shape = Shape { kind, flags: offer.access(turn), format: offer.format, size, turn };
+            t.variant(kind.variant(offer.format, size), || body(shape))?;
+        }
+    }
+    Ok(())
+}
+
+/// All of it, the last texel, all but a border of unequal widths, and seeded ones.
+pub fn regions(t: &Test<'_>, format: Format, size: [usize; 3]) -> Vec<Region> {
+    let (group, mut rng) = (format.group(), t.rng(u64::MAX));
+    let sides = [size[0] / group, size[1], size[2]];
+    let mut spans: Vec<[(usize, usize); 3]> = vec![
+        sides.map(|side| (0, side)),
+        sides.map(|side| (side - 1, 1)),
+        [0, 1, 2].map(|axis| {
+            let start = (3 - axis).min(sides[axis] / 2);
+            (start, (sides[axis] - start - 1).max(1))
+        }),
+    ];
+    for _ in 0..if t.depth == Depth::Full { 12 } else { 1 } {
+        spans.push(sides.map(|side| {
+            let start = rng.usize(..side);
+            (start, rng.usize(1..=side - start))
+        }));
+    }
+    spans.dedup();
+    let region = |[x, y, z]: [(usize, usize); 3]| Region {
+        origin: [x.0 * group, y.0, z.0],
+        size: [x.1 * group, y.1, z.1],
+    };
+    spans.into_iter().map(region).collect()
+}
+
+/// The family `image.OPERATION`, with one case for each of `kinds`, for what no format changes.
+pub fn kind_cases(
+    operation: &str,
+    spec: &'static str,
+    kinds: &[Kind],
+    body: impl Fn(&Test<'_>, Kind) -> Result + Copy + Send + Sync + 'static,
+    finish: impl Fn(Case, Kind) -> Case,
+) -> Vec<Case> {
+    let case = |&kind: &Kind| {
+        let name = format!("image.{operation}.{}", kind.name());
+        let case =
+            Case::new(name, spec, move |t| require_kind(t, kind).and_then(|()| body(t, kind)));
+        finish(case.family(format!("image.{operation}")).requires([Requirement::Images]), kind)
+    };
+    kinds.iter().map(case).collect()
+}
+
+/// What Khronos's image executables call a type.
+pub fn khronos_name(kind: Kind) -> &'static str {
+    ["1D", "1Dbuffer", "1Darray", "2D", "2Darray", "3D"][kind as usize]
+}
+
+/// Claims the test of one type in such an executable.
+pub fn claim(case: Case, executable: &str, kind: Kind) -> Case {
+    case.khronos(format!("{executable}:{}", khronos_name(kind)))
+}
+
+/// Claims those tests of `test_basic` that come with this type.
+pub fn claim_basic(case: Case, kind: Kind, tests: &[(Kind, &str)]) -> Case {
+    let of_kind = tests.iter().filter(|test| test.0 == kind);
+    of_kind.fold(case, |case, (_, test)| case.khronos(format!("test_basic:{test}")))
+}
