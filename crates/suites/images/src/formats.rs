@@ -25,10 +25,15 @@ pub fn require_kind(t: &Test<'_>, kind: Kind) -> Result {
 
 /// Those of the specification's formats that the device lists.
 pub fn listed(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Vec<Format>> {
+    let values = listed_values(t, flags, kind)?;
+    Ok(Format::all().filter(|format| values.contains(&format.values())).collect())
+}
+
+/// The [`Format::values`] of all that the device lists.
+pub fn listed_values(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Vec<[u32; 2]>> {
     let ask = || t.context.image_formats(flags, kind.constant());
     // A query belongs in a reproducer only if it is the fault.
-    let values = trace::paused(ask).or_else(|_| ask())?;
-    Ok(Format::all().filter(|format| values.contains(&format.values())).collect())
+    Ok(trace::paused(ask).or_else(|_| ask())?)
 }
 
 /// The listed formats of one data type. Without any, the case skips.

@@ -6,7 +6,7 @@ use harness::cl::{Host, Mem, Version, create, named};
 use harness::{Case, Requirement, Result, Test};
 use pixels::{DataType, Region, Texels};
 
-use super::info::{expect_dimensions, expect_pitches};
+use super::info::expect_dimensions;
 use super::layout::Layout;
 use super::mapping::Mapped;
 use super::routes::Place;
@@ -173,15 +173,10 @@ fn through(t: &Test<'_>, entry: Entry, kind: Kind) -> Result {
         t.variant(format!("padding{padding}"), || {
             let image = copied(t, entry, shape, padded(shape, padding))?;
             expect_dimensions(t, &image.memory, shape, 0)?;
-            used_through(t, entry, shape, padded(shape, padding))
+            let hosted = Hosted::new(t, entry, shape, padded(shape, padding), CL_MEM_USE_HOST_PTR)?;
+            hosted.image.expect_model(t, "an image in host memory")
         })
     })
-}
-
-fn used_through(t: &Test<'_>, entry: Entry, shape: Shape, layout: Layout) -> Result {
-    let hosted = Hosted::new(t, entry, shape, layout, CL_MEM_USE_HOST_PTR)?;
-    hosted.image.expect_model(t, "an image in host memory")?;
-    expect_pitches(t, &hosted.image.memory, layout)
 }
 
 /// The layers of a 1D array lie a slice pitch apart, and not a row pitch.

@@ -21,8 +21,11 @@ pub fn cases() -> Vec<Case> {
     let in_regions = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
         each_shape(t, kind, data_type, |shape| in_every_region(t, shape))
     };
-    let mut cases = format_cases("fill", SPEC, &Kind::ALL, every_colour, finish);
-    cases.extend(format_cases("fill_region", SPEC, &Kind::ALL, in_regions, finish));
+    let mut cases = format_cases("fill_region", SPEC, &Kind::ALL, in_regions, finish);
+    for (operation, components) in [("fill", hard_components as Components), ("fill_extreme", extreme_components)] {
+        let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| every_colour(t, kind, data_type, components);
+        cases.extend(format_cases(operation, SPEC, &Kind::ALL, body, finish));
+    }
     cases
 }
 
@@ -65,54 +68,32 @@ fn in_every_region(t: &Test<'_>, shape: Shape) -> Result {
     })
 }
 
-/// Components at which a conversion to this channel goes wrong.
+type Components = fn(Channel) -> Vec<u32>;
+
+fn of_both_signs(values: &[f32]) -> Vec<u32> {
+    values.iter().flat_map(|value| [value.to_bits(), (-value).to_bits()]).collect()
+}
+
+/// Where rounding goes wrong, and saturation just outside the channel's range.
 fn hard_components(channel: Channel) -> Vec<u32> {
     let (least, greatest) = channel.range();
-    let floats = |values: &[f32]| {
-        values.iter().flat_map(|value| [value.to_bits(), (-value).to_bits()]).collect::<Vec<u32>>()
-    };
     match channel.encoding {
         Encoding::Unorm | Encoding::Snorm => {
             let top = greatest as f64;
-            let steps = [
-                0.39,
-                0.89,
-                1.61,
-                top / 2.0,
-                top - 0.61,
-                top - 0.25,
-                top + 0.7,
-                -0.89,
-                -1.39,
-                0.25 - top,
-            ];
-            let ends = floats(&[0.0, 1.0, 1.5, 7e9, f32::INFINITY, f32::NAN]);
-            steps.map(|steps| at_step(channel, steps)).into_iter().chain(ends).collect()
+            let steps = [0.39, 0.89, 1.61, top / 2.0, top - 0.61, top - 0.25, top + 0.7, -0.89, -1.39, 0.25 - top];
+            steps.map(|steps| at_step(channel, steps)).into_iter().chain(of_both_signs(&[0.0, 1.0, 1.5])).collect()
         }
-        Encoding::Signed | Encoding::Unsigned => {
-            let far = [i32::MIN, i32::MAX, 0x10003].map(i64::from);
-            [least - 1, least, -1, 0, 1, greatest, greatest + 1]
-                .into_iter()
-                .chain(far)
-                .map(|value| value as u32)
-                .collect()
-        }
-        Encoding::Half | Encoding::Float => floats(&[
-            0.0,
-            1.0,
-            1.0008,
-            2047.9,
-            65504.0,
-            65519.0,
-            65536.0,
-            f32::MAX,
-            f32::INFINITY,
-            f32::NAN,
-            6.2e-5,
-            3e-6,
-            1e-9,
-            1e-40,
-        ]),
+        Encoding::Signed => [least - 1, least, -1, 0, 1, greatest, greatest + 1].map(|value| value as u32).into(),
+        Encoding::Unsigned => [0, 1, greatest / 2 + 1, greatest, greatest + 1].map(|value| value as u32).into(),
+        Encoding::Half | Encoding::Float => of_both_signs(&[0.0, 1.0, 1.0008, 2047.9, 65504.0, 65519.0, 6.2e-5, 3e-6]),
+    }
+}
+
+/// Far outside the range of any narrow channel, or no number at all.
+fn extreme_components(channel: Channel) -> Vec<u32> {
+    match channel.encoding.is_integer() {
+        true => vec![0x10003, 0x7fff_ffff, 0x8000_0000, 0xffff_0003, u32::MAX],
+        false => of_both_signs(&[65536.0, 7e9, f32::MAX, f32::INFINITY, f32::NAN, 1e-9, 1e-40]),
     }
 }
 
@@ -123,17 +104,17 @@ fn seeded_component(channel: Channel, rng: &mut Rng) -> u32 {
             at_step(channel, rng.i64(least..=greatest) as f64 + rng.f64())
         }
         Encoding::Signed | Encoding::Unsigned => {
-            rng.i64(least - greatest / 4..=greatest + greatest / 4) as u32
+            rng.i64(least + least / 4..=greatest + greatest / 4) as u32
         }
         Encoding::Half => ((rng.f32() - 0.5) * 2f32.powi(rng.i32(-14..18))).to_bits(),
         Encoding::Float => rng.u32(..),
     }
 }
 
-/// Each channel meets each hard component, beside other ones. A component that no channel takes
+/// Each channel meets each of `components`, beside other ones. A component that no channel takes
 /// is noise.
-fn colours(format: Format, seeded: usize, rng: &mut Rng) -> Vec<Colour> {
-    let hard: Vec<Vec<u32>> = format.channels().map(hard_components).collect();
+fn colours(format: Format, components: Components, seeded: usize, rng: &mut Rng) -> Vec<Colour> {
+    let hard: Vec<Vec<u32>> = format.channels().map(components).collect();
     let colour = |index: usize| {
         let mut colour: Colour = [0; 4].map(|_| rng.f32().to_bits());
         for (slot, (channel, hard)) in format.channels().zip(&hard).enumerate() {
@@ -148,15 +129,15 @@ fn colours(format: Format, seeded: usize, rng: &mut Rng) -> Vec<Colour> {
 }
 
 /// Each colour fills a column of its own.
-fn every_colour(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result {
+fn every_colour(t: &Test<'_>, kind: Kind, data_type: &'static DataType, components: Components) -> Result {
     let seeded = if t.depth == Depth::Full { 480 } else { 8 };
     let size = |format: Format| {
-        let columns = hard_components(format.channel(0)).len() + seeded;
+        let columns = components(format.channel(0)).len() + seeded;
         Ok(vec![kind.fit(format, [columns * format.group(), 2, 2])])
     };
     each_size(t, kind, data_type, size, |Shape { flags, format, size, .. }| {
         let (image, group) = (Image::seeded(t, flags, kind, format, size, 0)?, format.group());
-        let colours = colours(format, seeded, &mut t.rng(1));
+        let colours = colours(format, components, seeded, &mut t.rng(1));
         for (column, colour) in colours.iter().enumerate() {
             let region = Region { origin: [column * group, 0, 0], size: [group, size[1], size[2]] };
             Place::from(&image).fill(t, region, *colour, &[])?;
@@ -213,7 +194,8 @@ mod tests {
             let is_caught = |component: &u32| {
                 !channel.written(*component).contains(careless(*component) & channel.mask())
             };
-            assert!(hard_components(channel).iter().any(is_caught), "{channel:?}");
+            let components = if channel.encoding == Encoding::Half { extreme_components } else { hard_components };
+assert!(components(channel).iter().any(is_caught), "{channel:?}");
         }
     }
 }

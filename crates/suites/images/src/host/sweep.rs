@@ -6,7 +6,7 @@ use harness::cl::sys::*;
 use harness::{Case, Depth, Effort, Requirement, Result, Test};
 use pixels::{DataType, Format, Region};
 
-use crate::formats::{READ_ONLY, listed, require_kind, unlisted};
+use crate::formats::{READ_ONLY, listed_values, require_kind, unlisted};
 use crate::kind::Kind;
 
 pub type Flags = Named<cl_mem_flags>;
@@ -33,10 +33,14 @@ impl Offer {
 /// Skips if there are none.
 pub fn offers(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result<Vec<Offer>> {
     require_kind(t, kind)?;
-    let lists: Vec<Vec<Format>> =
-        ACCESSES.iter().map(|flags| listed(t, *flags, kind)).collect::<Result<_>>()?;
+    let of_type = |flags: &Flags| -> Result<Vec<[u32; 2]>> {
+        let mut values = listed_values(t, *flags, kind)?;
+        values.retain(|[_, listed]| *listed == data_type.value);
+        Ok(values)
+    };
+    let lists: Vec<Vec<[u32; 2]>> = ACCESSES.iter().map(of_type).collect::<Result<_>>()?;
     let offer = |format: Format| {
-        let having = ACCESSES.into_iter().zip(&lists).filter(|(_, list)| list.contains(&format));
+        let having = ACCESSES.into_iter().zip(&lists).filter(|(_, list)| list.contains(&format.values()));
         let accesses: Vec<Flags> = having.map(|(flags, _)| flags).collect();
         (!accesses.is_empty()).then_some(Offer { format, accesses })
     };
