@@ -2,6 +2,7 @@
 
 mod bench;
 mod cross;
+mod dist;
 mod drivers;
 mod mutate;
 mod neon;
@@ -68,6 +69,8 @@ enum Task {
         #[arg(long, value_name = "N", default_value_t = 1)]
         step: usize,
     },
+    /// Make archives for Linux and Windows, and a Debian package, in target/dist
+    Dist,
     /// Check the NEON form of the vector filters, under QEMU
     Neon,
 }
@@ -83,6 +86,7 @@ fn perform(task: Task) -> Result<ExitCode> {
             mutate::Scope::All,
         ),
         Task::Bench { khronos, clproof, work } => bench::bench(khronos.as_deref(), clproof, &work),
+        Task::Dist => dist::dist(),
         Task::Neon => neon::test(),
         Task::Filters { functions, step } => {
             shell::apt(test::MPFR)?;

@@ -10,15 +10,16 @@ use anyhow::Result;
 use crate::drivers::{Driver, Environment};
 use crate::shell::{build, hand_over, say, succeeds};
 
-const NEED_A_DRIVER: [&str; 3] = ["run", "devices", "repro"];
-const NEED_NONE: [&str; 3] = ["list", "report", "help"];
+const NEED_A_DRIVER: [&str; 4] = ["run", "devices", "repro", "hunt"];
+const NEED_NONE: [&str; 7] =
+    ["list", "report", "diff", "merge", "coverage", "khronos-tree", "help"];
 
 pub fn run(mut args: Vec<OsString>) -> Result<ExitCode> {
     let clproof = build("-p clproof")?.join("clproof");
     let starts_with_any = |args: &[OsString], commands: &[&str]| {
         commands.iter().any(|name| args.first().is_some_and(|first| first == name))
     };
-    if !starts_with_any(&args, &[NEED_A_DRIVER, NEED_NONE].concat()) {
+    if !starts_with_any(&args, &[&NEED_A_DRIVER[..], &NEED_NONE].concat()) {
         args.insert(0, "run".into());
     }
     let names_library =

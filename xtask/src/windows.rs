@@ -26,6 +26,11 @@ pub fn toolchain() -> Result<Toolchain> {
     Toolchain::install(TARGET, "windows")
 }
 
+/// Where release builds for Windows go.
+pub fn built() -> PathBuf {
+    target().join("windows").join(TARGET).join("release")
+}
+
 /// What a program finds as `OpenCL.dll`.
 #[derive(Clone, Copy)]
 pub enum Front {
@@ -70,7 +75,7 @@ impl Wine {
     }
 
     fn lay_out(&self) -> Result<()> {
-        let built = target().join("windows").join(TARGET).join("release");
+        let built = built();
         let fronts: [(Front, &[(&str, &str)]); 3] = [
             (Front::Plain, &[]),
             (Front::Bridge, &[("clproof_bridge.dll", "OpenCL.dll")]),

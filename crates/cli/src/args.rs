@@ -8,8 +8,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use harness::Depth;
 use runner::Shard;
 
+use crate::coverage::CoverageArgs;
 use crate::hunt::HuntArgs;
-use crate::reports::{DiffArgs, ReportArgs};
+use crate::khronos::TreeArgs;
+use crate::reports::{DiffArgs, MergeArgs, ReportArgs};
 
 const EXIT_STATUS: &str =
     "Exit status: 0 all as expected, 1 something failed, 2 the run could not be made.";
@@ -43,10 +45,19 @@ pub enum Command {
     Report(ReportArgs),
     /// Show what changed between two runs; exits with 1 if a status did
     Diff(DiffArgs),
+    /// Join the shards of a run, and judge the cases that were split between them
+    Merge(MergeArgs),
+    /// Show what of the specification and of the Khronos suite is tested; needs no driver
+    Coverage(CoverageArgs),
+    /// Lay out stand-ins for the Khronos suite's executables
+    KhronosTree(TreeArgs),
     /// Generate kernels until told to stop, and shrink those that go wrong
     Hunt(HuntArgs),
     /// Write repro.c, a stand-alone program that shows why a case failed
     Repro(ReproArgs),
+    /// Write manual pages and shell completions
+    #[command(hide = true)]
+    Manuals { dir: PathBuf },
     #[command(name = runner::WORKER_COMMAND, hide = true)]
     Worker { kernel_tests: Option<PathBuf> },
 }
@@ -57,14 +68,14 @@ pub enum ListFormat {
     Jsonl,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct LibraryArgs {
     /// Load this library instead of the system's ICD loader
     #[arg(long, env = "CLPROOF_OPENCL_LIBRARY", value_name = "PATH")]
     pub opencl_library: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct FileArgs {
     /// Add the tests of a file or folder in piglit's format; with no filter, take only those
     #[arg(long, env = "CLPROOF_KERNEL_TESTS", value_name = "PATH")]
@@ -102,7 +113,8 @@ fn aspect(text: &str) -> Result<(String, String), &'static str> {
     }
 }
 
-#[derive(Args)]
+#[derive(Parser, Clone)]
+#[command(name = "clproof")]
 pub struct RunArgs {
     /// Whole leading segments of case names; `*` matches anything [default: every case]
     #[arg(value_name = "FILTER")]

@@ -6,7 +6,7 @@ use anyhow::Result;
 use cl::sys::*;
 use cl::{Device, Info, named};
 use harness::Requirement;
-use report::text::printable;
+use report::text::{one_line, printable};
 use runner::devices::{DEVICE_TYPES, Found, list};
 
 const FEATURES: [Requirement; 10] = [
@@ -52,9 +52,10 @@ fn block(Found { device, identity }: &Found) -> String {
         ("lacks", lists[1].join(", ")),
         ("extensions", or_error(extensions)),
     ];
-    rows.iter().fold(format!("{}: {}", identity.index, identity.name), |all, (label, value)| {
-        format!("{all}\n  {label:<11}{value}")
-    })
+    rows.iter()
+        .fold(format!("{}: {}", identity.index, one_line(&identity.name)), |all, (label, value)| {
+            format!("{all}\n  {label:<11}{}", one_line(value))
+        })
 }
 
 fn types(device: &Device) -> cl::Result<String> {

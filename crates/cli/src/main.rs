@@ -1,12 +1,18 @@
 //! The `clproof` command.
 
 mod args;
+mod coverage;
+mod deqp;
 mod devices;
 mod hunt;
+mod khronos;
+mod lists;
+mod manuals;
 mod progress;
 mod reports;
 mod run;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -24,11 +30,17 @@ const CANNOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
     unset_empty_options();
-    let result = perform(Cli::parse().command);
+    let args: Vec<OsString> = std::env::args_os().collect();
+    let is_worker = args.get(1).is_some_and(|word| word == runner::WORKER_COMMAND);
+    let (result, cannot_run) = match khronos::Executable::started_as(&args[0]) {
+        Some(executable) if !is_worker => (khronos::stand_in(executable, &args), khronos::FAILURE),
+        _ if deqp::is_asked_for(&args) => (deqp::serve(args), CANNOT_RUN),
+        _ => (perform(Cli::parse_from(args).command), CANNOT_RUN),
+    };
     result.unwrap_or_else(|error| {
         // There is nowhere left to report a failure to report.
         let _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
-        ExitCode::from(CANNOT_RUN)
+        ExitCode::from(cannot_run)
     })
 }
 
@@ -41,6 +53,10 @@ fn perform(command: Command) -> Result<ExitCode> {
         }
         Command::Report(args) => reports::report(&args),
         Command::Diff(args) => reports::diff(&args),
+        Command::Merge(args) => reports::merge(&args),
+        Command::Coverage(args) => show(coverage::describe(&catalog(None)?, &args)?),
+        Command::KhronosTree(args) => show(khronos::lay_out(&catalog(None)?, &args)?),
+        Command::Manuals { dir } => manuals::write(&dir).map(|()| ExitCode::SUCCESS),
         Command::Hunt(args) => hunt::hunt(args),
         Command::Repro(args) => show(repro(args)?),
         Command::Worker { kernel_tests } => {

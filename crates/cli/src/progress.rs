@@ -37,7 +37,7 @@ impl Progress {
                 let settings = &run.manifest.settings;
                 say(&printable(&format!(
                     "{}\n{} cases at {} depth, seed {}, into {}{kept}",
-                    run.manifest.device,
+                    text::one_line(&run.manifest.device.to_string()),
                     self.cases,
                     settings.depth,
                     settings.seed,
@@ -57,7 +57,7 @@ impl Progress {
                 ))?,
                 None => {}
             },
-            Event::CaseEnded(result) => {
+            Event::CaseEnded { result, .. } => {
                 self.ended += 1;
                 self.bad += usize::from(result.verdict.is_bad());
                 let is_plain =

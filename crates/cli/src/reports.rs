@@ -1,9 +1,10 @@
-//! `clproof report` and `clproof diff`.
+//! `clproof report`, `diff` and `merge`.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::FalseyValueParser;
 use clap::{Args, ValueEnum};
 use report::{Run, text};
 
@@ -34,6 +35,24 @@ pub struct DiffArgs {
     before: PathBuf,
     /// The folder of the run to judge
     after: PathBuf,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// The folder of each shard
+    #[arg(required = true, value_name = "DIR")]
+    shards: Vec<PathBuf>,
+    /// The folder for the whole run
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Exit with 0 even if every case skipped
+    #[arg(long, env = "CLPROOF_ALLOW_ALL_SKIPPED", value_parser = FalseyValueParser::new())]
+    allow_all_skipped: bool,
+}
+
+pub fn merge(args: &MergeArgs) -> Result<ExitCode> {
+    let shards = args.shards.iter().map(|folder| Run::read(folder)).collect::<Result<_>>()?;
+    crate::run::conclude(&report::merge(shards, &args.out)?, args.allow_all_skipped)
 }
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {

@@ -8,9 +8,9 @@ use std::{io, thread};
 
 use anyhow::{Context, Error, Result, ensure};
 use harness::{Catalog, Compile};
-use report::{Baseline, Expectations, Patterns};
-use runner::Options;
+use report::{Baseline, Expectations, Patterns, Run};
 use runner::devices::Choice;
+use runner::{Event, Options};
 
 use crate::args::RunArgs;
 use crate::progress::Progress;
@@ -20,11 +20,31 @@ const SOMETHING_FAILED: u8 = 1;
 /// As shells report a process that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
-const DEFAULT_PARENT: &str = "clproof-runs";
+pub const DEFAULT_PARENT: &str = "clproof-runs";
 
+static HAS_HANDLER: AtomicBool = AtomicBool::new(false);
 static STOP: AtomicBool = AtomicBool::new(false);
 
-pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
+pub fn run(catalog: &Catalog, mut args: RunArgs) -> Result<ExitCode> {
+    args.filters = args.files.filters(args.filters);
+    let (cases, device) =
+        (runner::select(catalog, &args.filters)?, Choice::new(args.device.as_deref())?);
+    let (allows_all_skipped, mut progress) = (args.allow_all_skipped, Progress::default());
+    let parent = Path::new(DEFAULT_PARENT);
+    let run = start(catalog, args, cases, device, parent, &mut |event| progress.show(event));
+    drop(progress);
+    conclude(&run?, allows_all_skipped)
+}
+
+/// Runs `cases`, whatever the filters say. Without `--out`, the run gets a new folder in `parent`.
+pub fn start(
+    catalog: &Catalog,
+    args: RunArgs,
+    cases: Vec<usize>,
+    device: Choice,
+    parent: &Path,
+    listener: &mut dyn FnMut(Event<'_>) -> Result<()>,
+) -> Result<Run> {
     ensure!(
         !args.resume || args.out.is_some(),
         "--resume needs --out, the folder of the run to continue"
@@ -35,15 +55,15 @@ pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
         flakes: Patterns::read(&args.flakes)?,
     };
     let compile = Compile::new(&args.compile, args.compiler).map_err(Error::msg)?;
-    let device = Choice::new(args.device.as_deref())?;
     let cores = args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     // In process, Ctrl-C must be able to end a hung driver, and belongs to the debugger.
-    if !args.in_process {
+    if !args.in_process && !HAS_HANDLER.swap(true, Ordering::Relaxed) {
         ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
     }
-    let out = args.out.clone().map_or_else(|| new_folder(Path::new(DEFAULT_PARENT)), Ok)?;
+    let out = args.out.clone().map_or_else(|| new_folder(parent), Ok)?;
     let options = Options {
-        filters: args.files.filters(args.filters),
+        cases,
+        filters: args.filters,
         kernel_tests: args.files.kernel_tests.as_deref().map(std::path::absolute).transpose()?,
         session: harness::Settings {
             depth: args.depth,
@@ -70,17 +90,19 @@ pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
         resume: args.resume,
     };
 
-    let mut progress = Progress::default();
-    let run = runner::run(catalog, options, &STOP, &mut |event| progress.show(event));
-    drop(progress);
+    let run = runner::run(catalog, options, &STOP, listener);
     if args.out.is_none() {
         // These succeed only if the run never began, and the folders are empty.
-        let _ = std::fs::remove_dir(&out).and_then(|()| std::fs::remove_dir(DEFAULT_PARENT));
+        let _ = std::fs::remove_dir(&out).and_then(|()| std::fs::remove_dir(parent));
     }
-    let run = run?;
-    say(&format!("\n{}", report::text::summary(&run, &program())))?;
+    run
+}
+
+/// Prints the summary, and gives the exit status.
+pub fn conclude(run: &Run, allows_all_skipped: bool) -> Result<ExitCode> {
+    say(&format!("\n{}", report::text::summary(run, &program())))?;
     Ok(ExitCode::from(match () {
-        () if run.skipped_everything() && !args.allow_all_skipped => CANNOT_RUN,
+        () if run.skipped_everything() && !allows_all_skipped => CANNOT_RUN,
         () if run.has_bad_verdict() => SOMETHING_FAILED,
         () if run.unfinished() > 0 => INTERRUPTED,
         () => 0,

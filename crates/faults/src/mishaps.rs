@@ -125,6 +125,11 @@ fn unruly_text(table: &mut Table, parts: &'static str) {
     });
 }
 
+fn report_leak() -> cl_int {
+    eprintln!("ERROR: LeakSanitizer: detected memory leaks");
+    process::exit(23)
+}
+
 fn break_build(text: &mut String) {
     text.push_str("\n#error broken\n");
 }
@@ -163,6 +168,9 @@ pub const FAULTS: &[Fault] = &[
     Fault::mishap("build_hang", |table, parts| on_source(table, parts, |_| hang())),
     Fault::mishap("crash_at_end", |table, _| {
         intercept!(table.clReleaseContext, |next, context| (crash(), CL_SUCCESS).1)
+    }),
+    Fault::mishap("leak_report", |table, _| {
+        intercept!(table.clReleaseContext, |next, context| report_leak())
     }),
     Fault::mishap("crash_at_start", |_, _| crash()),
     Fault::mishap("collectives_query_fails", |table, _| {

@@ -6,13 +6,16 @@ use bytemuck::Pod;
 use cl::sys::*;
 use cl::{Host, Info, Mem, POISON, named, trace};
 
-use crate::check::still_poisoned;
+use crate::check::same_bits;
 use crate::{Result, Test};
 
 const LEAST_GUARD_BYTES: usize = 256;
 
 /// Long, since some drivers copy it once for each repeat.
-const POISON_PATTERN: [u8; 64] = [POISON; 64];
+const PATTERN_BYTES: usize = 64;
+
+/// Not the poison, so that a copy that overruns both an input and an output leaves a mark.
+const INPUT_GUARD: u8 = !POISON;
 
 /// `len` values on the device. It is a sub-buffer, so kernels and commands see no guard.
 pub struct Buffer<T> {
@@ -20,6 +23,7 @@ pub struct Buffer<T> {
     pub len: usize,
     whole: Mem,
     guard_bytes: usize,
+    guard: u8,
     values: PhantomData<T>,
 }
 
@@ -32,20 +36,24 @@ impl<T> Buffer<T> {
 impl Test<'_> {
     /// A buffer for results, poisoned on the device.
     pub fn output<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        self.filled(len, POISON)
+    }
+
+    fn filled<T: Pod>(&self, len: usize, guard: u8) -> Result<Buffer<T>> {
         let align_bits: cl_uint =
             trace::paused(|| self.device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN)))?;
         let guard_bytes = LEAST_GUARD_BYTES.max(align_bits as usize / 8);
         let bytes = len * size_of::<T>();
-        let whole_bytes = (bytes + 2 * guard_bytes).next_multiple_of(POISON_PATTERN.len());
+        let whole_bytes = (bytes + 2 * guard_bytes).next_multiple_of(PATTERN_BYTES);
         let whole = self.context.buffer(named!(CL_MEM_READ_WRITE), whole_bytes)?;
-        self.queue.fill(&whole, &POISON_PATTERN, 0, whole_bytes, &[])?;
+        self.queue.fill(&whole, &[guard; PATTERN_BYTES], 0, whole_bytes, &[])?;
         let memory = whole.sub_buffer(guard_bytes, bytes)?;
-        Ok(Buffer { memory, len, whole, guard_bytes, values: PhantomData })
+        Ok(Buffer { memory, len, whole, guard_bytes, guard, values: PhantomData })
     }
 
     /// A buffer that holds `values`.
     pub fn input<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
-        let buffer = self.output(values.len())?;
+        let buffer = self.filled(values.len(), INPUT_GUARD)?;
         self.queue.write(&buffer.memory, 0, values)?;
         Ok(buffer)
     }
@@ -60,9 +68,9 @@ impl Test<'_> {
 
     /// Poisons a buffer again, its guards apart, to use it once more.
     pub fn poison<T>(&self, buffer: &Buffer<T>) -> Result {
-        let bulk = buffer.bytes() / POISON_PATTERN.len() * POISON_PATTERN.len();
+        let bulk = buffer.bytes() / PATTERN_BYTES * PATTERN_BYTES;
         if bulk > 0 {
-            self.queue.fill(&buffer.memory, &POISON_PATTERN, 0, bulk, &[])?;
+            self.queue.fill(&buffer.memory, &[POISON; PATTERN_BYTES], 0, bulk, &[])?;
         }
         if bulk < buffer.bytes() {
             self.queue.fill(&buffer.memory, &POISON, bulk, buffer.bytes() - bulk, &[])?;
@@ -86,7 +94,8 @@ impl Test<'_> {
     pub fn check_guards<T>(&self, buffer: &Buffer<T>) -> Result {
         for (side, offset) in [("before", 0), ("after", buffer.guard_bytes + buffer.bytes())] {
             let guard: Host<u8> = self.queue.read(&buffer.whole, offset, buffer.guard_bytes)?;
-            still_poisoned(format_args!("the guard bytes {side} a buffer"), guard.view())?;
+            let filling = vec![buffer.guard; buffer.guard_bytes];
+            same_bits(format_args!("the guard bytes {side} a buffer"), guard.view(), &filling)?;
         }
         Ok(())
     }

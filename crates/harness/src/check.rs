@@ -181,11 +181,15 @@ impl Test<'_> {
     }
 }
 
-pub(crate) fn still_poisoned(what: impl Display, guard: View<'_, u8>) -> Result {
+fn still_poisoned(what: impl Display, guard: View<'_, u8>) -> Result {
     same_bits(what, guard, &vec![POISON; guard.values().len()])
 }
 
-fn same_bits<T: Scalar>(what: impl Display, found: View<'_, T>, expected: &[T]) -> Result {
+pub(crate) fn same_bits<T: Scalar>(
+    what: impl Display,
+    found: View<'_, T>,
+    expected: &[T],
+) -> Result {
     let (values, bytes) = (found.values(), bytemuck::cast_slice::<T, u8>(expected));
     assert_eq!(values.len(), expected.len(), "{what} has the expected length");
     if bytemuck::cast_slice::<T, u8>(values) == bytes {

@@ -9,6 +9,7 @@ use cl::sys::*;
 use cl::{Device, Info, Version, named};
 
 use crate::programs::{Recipe, excerpt};
+use crate::requirement::language_features;
 use crate::{Result, Stop};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +74,10 @@ fn describe(device: &Device, version: Version, form: Form) -> Result<String> {
     }
     for query in texts {
         lines += &format!("{}=\"{}\"\n", query.name, inert(&device.text(query)?));
+    }
+    if version >= Version(3, 0) {
+        let features = inert(&language_features(device)?.join(" "));
+        lines += &format!("CL_DEVICE_OPENCL_C_FEATURES=\"{features}\"\n");
     }
     Ok(lines)
 }

@@ -40,6 +40,8 @@ pub(crate) struct Account {
     pub returned_errors: BTreeSet<String>,
     pictures: Vec<Picture>,
     covered: u64,
+    /// `--only` has left something out.
+    is_narrowed: bool,
     /// A later part's inputs may all have undefined results. The first part must make a check.
     may_check_nothing: bool,
     /// The variant under way.
@@ -118,8 +120,10 @@ impl<'a> Test<'a> {
     pub fn takes_in(&self, aspect: &str, value: impl Display) -> bool {
         let narrow = self.session.settings.narrow.iter();
         let mut wanted = narrow.filter(|(other, _)| other == aspect).peekable();
-        wanted.peek().is_none()
-            || wanted.any(|(_, word)| word.eq_ignore_ascii_case(&value.to_string()))
+        let is_taken = wanted.peek().is_none()
+            || wanted.any(|(_, word)| word.eq_ignore_ascii_case(&value.to_string()));
+        self.account.borrow_mut().is_narrowed |= !is_taken;
+        is_taken
     }
 
     /// Such a body names the variant that would show `stop` again.
@@ -257,6 +261,8 @@ impl Account {
                 Stop::Skip(format!("the case has no variant {name} at this depth")).into(),
             )),
             (0, None) if self.may_check_nothing && self.covered == planned => None,
+            (0, None) if self.is_narrowed => first(Status::Warn)
+                .or(Some(Stop::Skip("--only leaves nothing of it".into()).into())),
             (0, None) => first(Status::Warn)
                 .or(first(Status::Skip))
                 .or(Some(Stop::Error("the case made no check".into()).into())),

@@ -14,6 +14,7 @@ use crate::{CaseResult, FORMAT, Manifest, PartResult, Run, Verdict, lines};
 const MANIFEST: &str = "run.json";
 const RESULTS: &str = "results.jsonl";
 const PARTS: &str = "parts.jsonl";
+const EXIT_REPORTS: &str = "exit-reports.jsonl";
 const FAILURES: &str = "failures.csv";
 const LOCK: &str = ".lock";
 
@@ -39,6 +40,7 @@ impl Run {
             manifest: serde_json::from_str(text).with_context(name)?,
             results: read_log(&folder.join(RESULTS))?.0,
             parts: read_log(&folder.join(PARTS))?.0,
+            exit_reports: read_log(&folder.join(EXIT_REPORTS))?.0,
         })
     }
 
@@ -183,6 +185,12 @@ impl Folder {
         let is_failure = result.attempt.status.is_failure();
         self.run.results.push(result);
         if is_failure { self.write_failures() } else { Ok(()) }
+    }
+
+    pub fn add_exit_report(&mut self, report: String) -> Result<()> {
+        Log::open(&self.run.folder.join(EXIT_REPORTS))?.append(&report)?;
+        self.run.exit_reports.push(report);
+        Ok(())
     }
 
     /// Forces everything to disk, which is also where some file systems first say that they are full.

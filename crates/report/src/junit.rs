@@ -38,6 +38,13 @@ pub fn report(run: &Run, program: &str) -> Result<String> {
             .set_time(suite.time.unwrap_or_default().saturating_add(case.time.unwrap_or_default()));
         suite.add_test_case(case);
     }
+    for (number, text) in (1..).zip(&run.exit_reports) {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_message("a report as a worker exited").set_description(xml(text));
+        let mut case = TestCase::new(format!("exit.report_{number}"), status);
+        case.set_classname("exit");
+        suites.entry("exit").or_insert_with(|| TestSuite::new("exit")).add_test_case(case);
+    }
     let mut report = Report::new("clproof");
     let times = suites.values().filter_map(|suite| suite.time);
     report.set_time(times.fold(Duration::ZERO, Duration::saturating_add));

@@ -1,6 +1,7 @@
 //! The result format, and everything rendered from it. `docs/results.md` describes the files.
 
 pub mod csv;
+pub mod deqp;
 pub mod diff;
 mod entry;
 mod expectations;
@@ -8,13 +9,15 @@ mod facts;
 mod folder;
 pub mod html;
 pub mod junit;
-mod lines;
+pub mod lines;
+mod merge;
 mod result;
 mod run;
 pub mod text;
 
 pub use expectations::{Baseline, Expectations, Listed, Patterns};
 pub use folder::Folder;
+pub use merge::merge;
 pub use result::{
     Attempt, CaseResult, PartResult, Picture, RangeError, Status, Verdict, WorstError,
 };

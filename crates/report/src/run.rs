@@ -142,6 +142,8 @@ pub struct Run {
     pub results: Vec<CaseResult>,
     /// Of cases with more than one part.
     pub parts: Vec<PartResult>,
+    /// What a sanitizer or the like said as a worker exited. Any of them fails the run.
+    pub exit_reports: Vec<String>,
 }
 
 impl Run {
@@ -186,7 +188,8 @@ impl Run {
     }
 
     pub fn has_bad_verdict(&self) -> bool {
-        self.known_results().iter().any(|result| result.verdict.is_bad())
+        !self.exit_reports.is_empty()
+            || self.known_results().iter().any(|result| result.verdict.is_bad())
     }
 
     /// Whether the run is over and tested nothing.
@@ -219,6 +222,7 @@ impl Run {
             "counts": self.counts(),
             "results": self.results,
             "open": open,
+            "exit_reports": self.exit_reports,
         })
     }
 }

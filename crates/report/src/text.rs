@@ -78,12 +78,17 @@ pub(crate) fn rerun_options(run: &Run, attempt: Option<&Attempt>) -> String {
     let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
     let hung = attempt.is_some_and(|attempt| attempt.status == Status::Timeout);
     let variant = attempt.and_then(|attempt| attempt.variant.clone());
+    let only: Vec<String> =
+        settings.only.iter().map(|(aspect, value)| format!("{aspect}={value}")).collect();
     let options = [
         ("--device", Some(run.manifest.device.index.to_string())),
         ("--depth", Some(settings.depth.clone())),
         ("--seed", Some(settings.seed.to_string())),
         ("--timeout", hung.then(|| settings.timeout.to_string())),
         ("--variant", variant.or(settings.variant.clone())),
+        ("--compile", settings.compile.clone()),
+        ("--compiler", shown(&settings.compiler)),
+        ("--only", (!only.is_empty()).then(|| only.join(","))),
         ("--kernel-tests", shown(&settings.kernel_tests)),
         ("--opencl-library", shown(&settings.opencl_library)),
     ];
@@ -102,7 +107,7 @@ pub(crate) fn repro_command(run: &Run, case: &str, program: &str) -> String {
 }
 
 /// A result's line, and under it what went wrong and what to do next.
-pub(crate) fn account(run: &Run, result: &CaseResult, program: &str) -> String {
+pub fn account(run: &Run, result: &CaseResult, program: &str) -> String {
     let attempt = &result.attempt;
     let mut lines: Vec<String> = Vec::new();
     if attempt.status != Status::Skip {
@@ -142,6 +147,7 @@ pub fn summary(run: &Run, program: &str) -> String {
         .filter(needs_attention)
         .map(|result| account(run, result, program))
         .collect();
+    blocks.extend(run.exit_reports.iter().map(|report| printable(report)));
 
     let mut lines = Vec::new();
     let mut skips: BTreeMap<&str, usize> = BTreeMap::new();
@@ -177,6 +183,7 @@ pub(crate) fn conclusion(run: &Run, results: &[CaseResult]) -> String {
         |verdict: Verdict| results.iter().filter(|result| result.verdict == verdict).count();
     let findings = [
         (count(Verdict::Unexpected), "unexpected"),
+        (run.exit_reports.len(), "reported as a worker exited"),
         (count(Verdict::Improvement), "better than the baseline"),
         (count(Verdict::ExpectedFailure), "failing as the baseline lists"),
         (count(Verdict::Flake) + count(Verdict::KnownFlake), "flaky"),

@@ -26,9 +26,20 @@ pub enum Choice {
 impl Choice {
     /// From the text of `--device`, else from the Khronos suite's variables, else the first device.
     pub fn new(option: Option<&str>) -> Result<Choice> {
-        if let Some(text) = option {
-            return Ok(text.parse().map_or_else(|_| Choice::Name(text.into()), Choice::Index));
+        match option {
+            Some(text) => {
+                Ok(text.parse().map_or_else(|_| Choice::Name(text.into()), Choice::Index))
+            }
+            None => Choice::of_khronos(None, None, None),
         }
+    }
+
+    /// What is not given comes from the Khronos suite's variables.
+    pub fn of_khronos(
+        platform: Option<usize>,
+        kind: Option<cl_device_type>,
+        index: Option<usize>,
+    ) -> Result<Choice> {
         let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
         let number = |name: &str| {
             variable(name)
@@ -37,8 +48,10 @@ impl Choice {
                 })
                 .transpose()
         };
-        let kind = variable("CL_DEVICE_TYPE").map(|text| device_type(&text)).transpose()?;
-        Ok(match (number("CL_PLATFORM_INDEX")?, kind, number("CL_DEVICE_INDEX")?) {
+        let kind =
+            kind.or(variable("CL_DEVICE_TYPE").map(|text| device_type(&text)).transpose()?);
+        let platform = platform.or(number("CL_PLATFORM_INDEX")?);
+        Ok(match (platform, kind, index.or(number("CL_DEVICE_INDEX")?)) {
             (None, None, None) => Choice::Index(0),
             (platform, kind, index) => Choice::OfPlatform {
                 platform: platform.unwrap_or(0),
@@ -56,7 +69,8 @@ pub const DEVICE_TYPES: [(&str, cl_device_type); 4] = [
     ("custom", CL_DEVICE_TYPE_CUSTOM),
 ];
 
-fn device_type(text: &str) -> Result<cl_device_type> {
+/// From a word such as `gpu` or `CL_DEVICE_TYPE_GPU`.
+pub fn device_type(text: &str) -> Result<cl_device_type> {
     let word = text.strip_prefix("CL_DEVICE_TYPE_").unwrap_or(text).to_lowercase();
     let mut known = DEVICE_TYPES
         .into_iter()

@@ -15,5 +15,5 @@ mod worker;
 pub use filter::{select, skipped};
 pub use plan::Shard;
 pub use repro::reproducer;
-pub use run::{Event, Options, run};
+pub use run::{Event, Options, order, run};
 pub use worker::{WORKER_COMMAND, serve};

@@ -16,10 +16,12 @@ use crate::executor::{ExitGuard, Setup};
 use crate::job::{JobRunner, jobs, team};
 use crate::plan::{Shard, plan};
 use crate::schedule::{Budget, run_on_workers};
-use crate::select;
-use crate::worker::{Seat, Stopped};
+use crate::worker::{Seat, Stopped, Trouble};
 
 pub struct Options {
+    /// Indices in the catalog, in its order.
+    pub cases: Vec<usize>,
+    /// What chose them, for the record.
     pub filters: Vec<String>,
     pub session: harness::Settings,
     pub library: Option<PathBuf>,
@@ -42,7 +44,7 @@ pub enum Event<'a> {
     Warning(String),
     Started { run: &'a Run, cost: f64 },
     PartEnded { part: &'a PartResult, of: u32, cost: f64 },
-    CaseEnded(&'a CaseResult),
+    CaseEnded { run: &'a Run, result: &'a CaseResult },
 }
 
 type Listener<'a> = &'a mut dyn FnMut(Event<'_>) -> Result<()>;
@@ -55,7 +57,7 @@ pub fn run(
     listener: Listener<'_>,
 ) -> Result<Run> {
     let depth = options.session.depth;
-    let plan = plan(catalog, &select(catalog, &options.filters)?, depth, options.shard);
+    let plan = plan(catalog, &options.cases, depth, options.shard);
     for warning in idle_entries(catalog, &options.expectations) {
         listener(Event::Warning(warning))?;
     }
@@ -114,7 +116,10 @@ pub fn run(
                     ledger.enter(part)
                 })?;
             for trouble in troubles {
-                (ledger.listener)(Event::Warning(trouble))?;
+                match trouble {
+                    Trouble::Report(report) => ledger.folder.add_exit_report(report)?,
+                    Trouble::Mishap(warning) => (ledger.listener)(Event::Warning(warning))?,
+                }
             }
         }
         Some((mut session, _)) => {
@@ -127,6 +132,13 @@ pub fn run(
         }
     }
     ledger.folder.close()
+}
+
+/// The order in which a run on one core begins `cases`.
+pub fn order(catalog: &Catalog, depth: Depth, cases: &[usize]) -> Vec<usize> {
+    let first_parts: Vec<(usize, u32)> = cases.iter().map(|case| (*case, 0)).collect();
+    let jobs = jobs(catalog, depth, &first_parts);
+    jobs.iter().flat_map(|job| &job.parts).map(|(case, _)| *case).collect()
 }
 
 fn recorded_settings(options: &Options) -> Settings {
@@ -241,6 +253,6 @@ impl Ledger<'_, '_> {
             *left = left.saturating_sub(1);
             self.stop.fetch_or(*left == 0, Ordering::Relaxed);
         }
-        (self.listener)(Event::CaseEnded(&result))
+        (self.listener)(Event::CaseEnded { run: self.folder.run(), result: &result })
     }
 }

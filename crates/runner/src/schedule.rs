@@ -10,7 +10,7 @@ use harness::Catalog;
 use report::{PartResult, Settings};
 
 use crate::job::{Cores, Job, JobRunner};
-use crate::worker::{Seat, Stopped};
+use crate::worker::{Seat, Stopped, Trouble};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
@@ -71,7 +71,7 @@ pub fn run_on_workers(
     budget: Budget,
     (catalog, settings): (&Catalog, &Settings),
     emit: &mut dyn FnMut(PartResult) -> Result<()>,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Trouble>> {
     let (spare, stop) = (first.another(), first.stop);
     let mut waiting: VecDeque<&Job> = jobs.iter().collect();
     let (mut idle, mut free) = (vec![first], budget);

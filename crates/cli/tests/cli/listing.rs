@@ -34,6 +34,12 @@ fn claims_are_of_real_khronos_tests_and_cover_their_areas() {
 }
 
 #[test]
+fn every_error_has_a_case_or_a_reason() {
+    let ended = finish(Command::new(CLPROOF).args(["coverage", "--missing"]));
+    ended.expect(0, &["of 460 pairs", " 0 have no case and no reason"]);
+}
+
+#[test]
 fn no_case_name_has_gone() {
     let listed = finish(Command::new(CLPROOF).arg("list")).text;
     let listed: BTreeSet<&str> = listed.lines().collect();

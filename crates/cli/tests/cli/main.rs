@@ -1,14 +1,18 @@
 //! Tests of the command, on a real driver. `cargo xtask test` provides the driver and the faults.
 #![cfg(target_os = "linux")]
 
+mod compiling;
+mod deqp;
 mod expectations;
 mod hunting;
 mod kernel_tests;
 mod listing;
+mod merging;
 mod refusals;
 mod reports;
 mod reproducers;
 mod resuming;
 mod running;
 mod sandbox;
+mod stand_ins;
 mod survival;

@@ -130,6 +130,18 @@ fn a_driver_that_exits_in_process_is_no_success() {
 }
 
 #[test]
+fn a_leak_report_at_exit_fails_the_run_and_its_reports() {
+    let sandbox = Sandbox::new();
+    sandbox.run("leak_report", "buffer.map.read").expect(1, &["LeakSanitizer", "NOT AS EXPECTED"]);
+    for (format, mark) in
+        [("junit", "<failure"), ("html", "LeakSanitizer"), ("json", "\"as_expected\": false")]
+    {
+        finish(&mut sandbox.clproof("", &format!("report out --format {format}")))
+            .expect(0, &[mark]);
+    }
+}
+
+#[test]
 fn a_crash_at_shutdown_is_reported() {
     Sandbox::new()
         .run("crash_at_end", "buffer.map.read")

@@ -35,7 +35,13 @@ pub fn run_of(results: Vec<CaseResult>) -> Run {
         },
     });
     let manifest = serde_json::from_value(manifest).unwrap();
-    let mut run = Run { folder: "out".into(), manifest, results, parts: Vec::new() };
+    let mut run = Run {
+        folder: "out".into(),
+        manifest,
+        results,
+        parts: Vec::new(),
+        exit_reports: Vec::new(),
+    };
     run.manifest.plan = run.results.iter().map(|result| planned(&result.case, 1, None)).collect();
     run
 }

@@ -12,6 +12,7 @@ mod system;
 use harness::Outcome;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use process::Trouble;
 pub(crate) use seat::{Seat, Stopped};
 pub use serve::serve;
 

@@ -25,6 +25,14 @@ pub enum Heard {
     TimedOut,
 }
 
+/// What went wrong as a worker shut down, in words.
+pub enum Trouble {
+    /// A tool that checks the driver has spoken: by an exit code, or a sanitizer in any way.
+    Report(String),
+    /// The driver crashed or hung, with all its results in.
+    Mishap(String),
+}
+
 /// Dropping it kills the process and its descendants.
 pub struct Process {
     child: Child,
@@ -93,19 +101,24 @@ impl Process {
     }
 
     /// Lets the driver shut down by itself, as tools that report at exit need.
-    pub fn quit(mut self) -> Option<String> {
+    pub fn quit(mut self) -> Option<Trouble> {
         self.send(&Request::Quit).ok()?;
-        let how = match self.wait() {
-            Some(status) if status.success() => return None,
-            Some(status) => status.to_string(),
-            None => "it hung".into(),
-        };
+        let status = self.wait();
+        if status.is_some_and(|status| status.success()) {
+            return None;
+        }
         self.kill();
-        let trouble = format!(
-            "a worker did not end well after its last case ({how})\n{}",
-            self.output.take()
-        );
-        Some(trouble.trim_end().into())
+        let (how, output) =
+            (status.map_or("it hung".into(), |it| it.to_string()), self.output.take());
+        // On Windows a crash is an exit code too, but a far larger one.
+        let has_exited = matches!(status.and_then(|status| status.code()), Some(1..=255));
+        let kind = if has_exited || output.contains("Sanitizer") {
+            Trouble::Report
+        } else {
+            Trouble::Mishap
+        };
+        let text = format!("a worker did not end well after its last case ({how})\n{output}");
+        Some(kind(text.trim_end().into()))
     }
 
     fn wait(&mut self) -> Option<ExitStatus> {

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use harness::Catalog;
 use report::{Attempt, Status};
 
-use super::process::{Heard, Process};
+use super::process::{Heard, Process, Trouble};
 use super::{Reply, Request};
 use crate::devices::Choice;
 use crate::executor::{Executor, Setup, Task, attempt_of};
@@ -70,7 +70,7 @@ impl<'a> Seat<'a> {
     }
 
     /// Says what went wrong, if the worker did not end well.
-    pub fn close(self) -> Option<String> {
+    pub fn close(self) -> Option<Trouble> {
         self.worker?.process.quit()
     }
 

@@ -36,7 +36,7 @@ pub fn run<T: Scalar>(
 ) -> Result {
     let profile = t.profile()?;
     let mut worst: Option<WorstError> = None;
-    for overload in overloads {
+    for overload in overloads.filter(|overload| t.takes_in("width", overload.width)) {
         let judge = Judge { t, name, overload, profile };
         t.variant(format!("w{}", overload.width), || judge.loaded::<T>(&mut worst))?;
         t.variant(format!("w{}constants", overload.width), || judge.constants::<T>(&mut worst))?;

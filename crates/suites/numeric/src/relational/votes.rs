@@ -53,7 +53,7 @@ fn vote<T: Scalar>(t: &Test<'_>, name: &str, ty: Type) -> Result {
         }));
     }
     let input = t.input(&values)?;
-    for width in WIDTHS {
+    for width in WIDTHS.into_iter().filter(|width| t.takes_in("width", width)) {
         t.variant(format!("w{width}"), || {
             let output = t.output::<i32>(VECTORS)?;
             t.launch(

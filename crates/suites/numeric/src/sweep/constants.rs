@@ -12,6 +12,9 @@ use super::{Operation, judging, specials};
 
 pub const NAME: &str = "constants";
 
+/// The widths that the kernel holds.
+pub const WIDTHS: [usize; 2] = [1, 4];
+
 /// How many loaded values meet a constant that is not alone.
 const LOADED: usize = 192;
 

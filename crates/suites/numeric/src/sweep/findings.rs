@@ -14,6 +14,9 @@ use super::{Operation, constants};
 
 const MOST_SHOWN: usize = 4;
 
+/// Each wrong result takes the exact path, so a part that has failed stops counting here.
+const MOST_COUNTED: u64 = 1 << 21;
+
 pub struct Findings<'a> {
     operation: &'a Operation,
     judge: Judge<'a>,
@@ -120,6 +123,7 @@ impl<'a> Findings<'a> {
         }
         t.checked(tally.checks);
         self.tally = std::mem::take(&mut self.tally).merge(tally);
+        self.tally.gave_up |= self.tally.wrong >= MOST_COUNTED;
     }
 
     /// Even where any value is allowed, one must be written. A few may be the poison by chance.

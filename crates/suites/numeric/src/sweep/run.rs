@@ -55,6 +55,7 @@ pub fn run(t: &Test<'_>, operation: &Operation) -> Result {
         && t.inputs().start == 0
         && variant.has_form(constants::NAME)
         && variant.inputs.is_none()
+        && constants::WIDTHS.iter().all(|width| t.takes_in("width", width))
     {
         constants::run(t, &inputs, &mut findings)?;
     }
@@ -75,7 +76,7 @@ fn sweep(
     };
     let stretches = narrowed(inputs.plan.stretches(t.inputs()));
     let forms = inputs.operation.forms.iter().filter(|form| variant.has_form(&form.name()));
-    let forms: Vec<Form> = forms.cloned().collect();
+    let forms: Vec<Form> = forms.filter(|form| t.takes_in("width", form.width)).cloned().collect();
     if stretches.is_empty() || forms.is_empty() {
         return Ok(());
     }
@@ -92,6 +93,7 @@ fn sweep(
             sweep.land(flights.pop_front().expect("there is a slot"))?;
         }
         if sweep.findings.gave_up() {
+            flights.clear();
             break;
         }
         flights.push_back(sweep.launch(block, number % slots)?);

@@ -1,0 +1,163 @@
+//! The words that single executables take, most of which narrow a run.
+
+use std::num::NonZeroUsize;
+
+use anyhow::{Result, ensure};
+use harness::Catalog;
+use pixels::table::{DATA_TYPES, ORDERS};
+
+use super::arguments::{Request, refusal};
+
+#[derive(Default)]
+pub struct Narrowing {
+    /// Each is a question, with the filters of its answers. A case must match one filter of each.
+    kept: Vec<(&'static str, Vec<String>)>,
+    dropped: Vec<String>,
+    pub only: Vec<(String, String)>,
+    pub repeats: Option<usize>,
+    pub max_fails: Option<NonZeroUsize>,
+    pub needs_full_depth: bool,
+}
+
+/// Images of these kinds are tested only when a word asks for them.
+const ON_REQUEST: [(&str, &str); 2] = [("max_images", "*.*_max"), ("test_mipmaps", "*.*mipmap*")];
+
+const IMAGE_EXECUTABLES: [&str; 7] = [
+    "test_cl_copy_images",
+    "test_cl_fill_images",
+    "test_cl_get_info",
+    "test_cl_read_write_images",
+    "test_kernel_image_methods",
+    "test_image_streams",
+    "test_samplerless_reads",
+];
+
+impl Narrowing {
+    fn keep(
+        &mut self,
+        question: &'static str,
+        filters: impl IntoIterator<Item = impl Into<String>>,
+    ) {
+        let filters = filters.into_iter().map(Into::into);
+        match self.kept.iter_mut().find(|(other, _)| *other == question) {
+            Some((_, kept)) => kept.extend(filters),
+            None => self.kept.push((question, filters.collect())),
+        }
+    }
+
+    fn toggle(&mut self, filter: &str) {
+        match self.dropped.iter().position(|other| other == filter) {
+            Some(place) => _ = self.dropped.remove(place),
+            None => self.dropped.push(filter.into()),
+        }
+    }
+
+    pub fn apply(&self, catalog: &Catalog, cases: &[usize]) -> Result<Vec<usize>> {
+        let mut cases = cases.to_vec();
+        for (_, filters) in &self.kept {
+            let kept = runner::select(catalog, filters)?;
+            cases.retain(|case| kept.binary_search(case).is_ok());
+        }
+        if !self.dropped.is_empty() {
+            let dropped = runner::select(catalog, &self.dropped)?;
+            cases.retain(|case| dropped.binary_search(case).is_err());
+        }
+        Ok(cases)
+    }
+}
+
+impl Request {
+    pub fn narrow_by_default(&mut self, executable: &str) {
+        if IMAGE_EXECUTABLES.contains(&executable) {
+            self.narrowing.dropped.extend(ON_REQUEST.map(|(_, filter)| filter.into()));
+        }
+    }
+
+    /// Whether `word` is one that `executable` has of its own.
+    pub fn take_own(&mut self, executable: &str, word: &str) -> Result<bool> {
+        let narrowing = &mut self.narrowing;
+        match (executable, word) {
+            ("test_bruteforce" | "test_conversions", "-1" | "-2" | "-3" | "-4" | "-8" | "-16") => {
+                narrowing.only.push(("width".into(), word[1..].into()))
+            }
+            ("test_contractions", _) if word.starts_with("-s") => {
+                self.seed = Some(word[2..].parse().map_err(|_| refusal(word))?)
+            }
+            ("test_bruteforce" | "test_conversions" | "test_half", _) if word.starts_with('-') => {
+                ensure!(!word.starts_with("--"), refusal(word));
+                word[1..].chars().try_for_each(|letter| self.take_letter(executable, letter))?
+            }
+            ("test_conversions", _) => match conversion(word) {
+                Some(case) => narrowing.keep("conversion", [case]),
+                None => return Ok(false),
+            },
+            ("test_allocations", "single") => narrowing.keep("size", ["limits.*.largest"]),
+            ("test_allocations", "multiple") => narrowing.keep("size", ["limits.*.all_memory"]),
+            ("test_allocations", "randomize") => self.randomize(),
+            ("test_allocations", _) if word.ends_with('%') || word.starts_with("do_not") => {
+                return Err(refusal(word));
+            }
+            ("test_allocations", _) => match word.parse::<NonZeroUsize>() {
+                Ok(repeats) => narrowing.repeats = Some(repeats.get()),
+                Err(_) => return Ok(false),
+            },
+            _ if IMAGE_EXECUTABLES.contains(&executable) => return self.take_image_word(word),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn take_letter(&mut self, executable: &str, letter: char) -> Result<()> {
+        let narrowing = &mut self.narrowing;
+        match (executable, letter) {
+            ("test_conversions", 'd') => {
+                ["convert.f64*", "*.f64"].iter().for_each(|it| narrowing.toggle(it))
+            }
+            ("test_conversions", 'a') => narrowing.needs_full_depth = true,
+            (_, 'd') => narrowing.toggle("*.f64"),
+            ("test_bruteforce", 'f') => narrowing.toggle("*f32"),
+            ("test_bruteforce", 'g') => narrowing.toggle("*.f16"),
+            ("test_bruteforce", 'r') => narrowing.toggle("*.relaxed_f32"),
+            ("test_bruteforce", 's') => narrowing.max_fails = NonZeroUsize::new(1),
+            _ => return Err(refusal(&format!("-{letter}"))),
+        }
+        Ok(())
+    }
+
+    fn take_image_word(&mut self, word: &str) -> Result<bool> {
+        let narrowing = &mut self.narrowing;
+        if let Some((question, filter)) = ON_REQUEST.into_iter().find(|(other, _)| *other == word) {
+            narrowing.dropped.retain(|dropped| dropped != filter);
+            narrowing.keep(question, [filter]);
+            return Ok(true);
+        }
+        let constant = word.strip_prefix("CL_").filter(|name| !name.starts_with("DEVICE_TYPE_"));
+        match (word, constant) {
+            // Every ordinary case has the small sizes, and padded pitches where there are any.
+            ("small_images" | "use_pitches", _) => {}
+            ("randomize", _) => self.randomize(),
+            ("int", _) => narrowing.keep("kind", ["*.signed_int*"]),
+            ("uint", _) => narrowing.keep("kind", ["*.unsigned_int*"]),
+            ("float", _) => narrowing.keep("kind", ["*norm_*", "*float"]),
+            (_, Some(name)) if ORDERS.iter().any(|order| order.constant == word) => {
+                narrowing.only.push(("order".into(), name.into()))
+            }
+            (_, Some(name)) if DATA_TYPES.iter().any(|ty| ty.constant == word) => {
+                narrowing.keep("type", [format!("*.{}", name.to_lowercase())])
+            }
+            ("CL_FILTER_NEAREST", _) => narrowing.dropped.push("*.*linear*".into()),
+            ("CL_FILTER_LINEAR", _) => narrowing.keep("filter", ["*.*linear*"]),
+            (_, Some(_)) => return Err(refusal(word)),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}
+
+/// The case for a name such as `char_sat_rte_float`.
+fn conversion(name: &str) -> Option<String> {
+    let (result, source) = name.rsplit_once('_')?;
+    let ours =
+        |text: &str| text.replace("half", "f16").replace("float", "f32").replace("double", "f64");
+    Some(format!("convert.{}.{}", ours(result), ours(source)))
+}

@@ -1,0 +1,158 @@
+//! Folds the results of cases into Khronos tests, and prints the lines that callers look for.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use harness::Catalog;
+use report::text::{self, one_line, printable};
+use report::{CaseResult, Run, Status, Verdict};
+use runner::Event;
+use serde::Serialize;
+
+use crate::say;
+
+/// The greatest of a test's cases is the test's.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Skip,
+    Pass,
+    Fail,
+}
+
+struct KhronosTest<'a> {
+    name: &'a str,
+    results_due: usize,
+    outcome: Outcome,
+    details: Vec<String>,
+}
+
+pub struct Verdicts<'a> {
+    tests: Vec<KhronosTest<'a>>,
+    /// By case, the places of its tests.
+    tests_of: HashMap<&'a str, Vec<usize>>,
+    cases: Vec<Outcome>,
+    has_exit_report: bool,
+}
+
+/// Prints text that no caller can take for a verdict, whatever a driver put in it.
+pub fn remark(text: &str) -> Result<()> {
+    let inert = |line: &str| {
+        let stop = if line.ends_with(" passed") { "." } else { "" };
+        format!("    {}{stop}", line.replace("FAILED", "Failed"))
+    };
+    printable(text).lines().try_for_each(|line| say(&inert(line)))
+}
+
+impl<'a> Verdicts<'a> {
+    /// Each case is to run `rounds` times.
+    pub fn new(catalog: &'a Catalog, tests: Vec<(&'a str, Vec<usize>)>, rounds: usize) -> Self {
+        let mut tests_of: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (place, (_, cases)) in tests.iter().enumerate() {
+            for case in cases {
+                tests_of.entry(&catalog.cases()[*case].name).or_default().push(place);
+            }
+        }
+        let test = |(name, cases): (&'a str, Vec<usize>)| KhronosTest {
+            name,
+            results_due: cases.len() * rounds,
+            outcome: Outcome::Skip,
+            details: Vec::new(),
+        };
+        let tests = tests.into_iter().map(test).collect();
+        Verdicts { tests, tests_of, cases: Vec::new(), has_exit_report: false }
+    }
+
+    pub fn hear(&mut self, event: Event<'_>) -> Result<()> {
+        match event {
+            Event::Warning(warning) => remark(&format!("warning: {warning}")),
+            Event::Started { run, .. } => {
+                let (settings, device) = (&run.manifest.settings, run.manifest.device.to_string());
+                remark(&format!(
+                    "{}\n{} cases at {} depth, seed {}, into {}",
+                    one_line(&device),
+                    run.manifest.plan.len(),
+                    settings.depth,
+                    settings.seed,
+                    run.folder.display()
+                ))
+            }
+            Event::PartEnded { .. } => Ok(()),
+            Event::CaseEnded { run, result } => self.enter(run, result),
+        }
+    }
+
+    fn enter(&mut self, run: &Run, result: &CaseResult) -> Result<()> {
+        let (outcome, detail) = match (result.verdict, result.attempt.status) {
+            (verdict, _) if verdict.is_bad() => {
+                (Outcome::Fail, text::account(run, result, "clproof"))
+            }
+            (_, Status::Skip) => (Outcome::Skip, text::line(result)),
+            (Verdict::Good, Status::Warn) => (Outcome::Pass, text::account(run, result, "clproof")),
+            _ => (Outcome::Pass, text::line(result)),
+        };
+        self.cases.push(outcome);
+        for place in &self.tests_of[result.case.as_str()] {
+            let test = &mut self.tests[*place];
+            test.outcome = test.outcome.max(outcome);
+            test.details.push(detail.clone());
+            test.results_due -= 1;
+            if test.results_due == 0 {
+                test.print()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn end_round(&mut self, run: &Run) -> Result<()> {
+        self.has_exit_report |= !run.exit_reports.is_empty();
+        run.exit_reports.iter().try_for_each(|report| remark(report))
+    }
+
+    /// Prints the summary. Returns each test's outcome, and whether all is well.
+    pub fn conclude(mut self) -> Result<(BTreeMap<&'a str, Outcome>, bool)> {
+        for test in &mut self.tests {
+            if test.results_due > 0 {
+                test.outcome = Outcome::Fail;
+                test.details.push("The run was stopped before this test ended.".into());
+                test.print()?;
+            } else if test.details.is_empty() {
+                test.details.push("The options leave no case of this test.".into());
+                test.print()?;
+            }
+        }
+        let outcomes: Vec<Outcome> = self.tests.iter().map(|test| test.outcome).collect();
+        say(&summary(&self.cases, "sub-test"))?;
+        say(&if self.has_exit_report {
+            "FAILED test.".into()
+        } else {
+            summary(&outcomes, "test")
+        })?;
+        let is_good = !self.has_exit_report && !outcomes.contains(&Outcome::Fail);
+        Ok((self.tests.iter().map(|test| (test.name, test.outcome)).collect(), is_good))
+    }
+}
+
+impl KhronosTest<'_> {
+    fn print(&self) -> Result<()> {
+        say(&format!("{}...", self.name))?;
+        self.details.iter().try_for_each(|detail| remark(detail))?;
+        let verdict = match self.outcome {
+            Outcome::Skip => "test not supported",
+            Outcome::Pass => "passed",
+            Outcome::Fail => "FAILED",
+        };
+        say(&format!("{} {verdict}", self.name))
+    }
+}
+
+fn summary(outcomes: &[Outcome], noun: &str) -> String {
+    let count = |wanted: Outcome| outcomes.iter().filter(|outcome| **outcome == wanted).count();
+    let (passed, failed) = (count(Outcome::Pass), count(Outcome::Fail));
+    let (word, some, all) = match (passed, failed) {
+        (0, 0) => ("SKIPPED", outcomes.len(), outcomes.len()),
+        (_, 0) => ("PASSED", passed, passed),
+        _ => ("FAILED", failed, passed + failed),
+    };
+    if all == 1 { format!("{word} {noun}.") } else { format!("{word} {some} of {all} {noun}s.") }
+}

@@ -1,0 +1,31 @@
+//! The tables of `lists/`, which are built in.
+
+fn rows(table: &'static str) -> impl Iterator<Item = [&'static str; 3]> {
+    let cells = |line: &'static str| line.split('\t').collect::<Vec<&str>>().try_into();
+    table.lines().skip(1).map(move |line| cells(line).expect("a row has three cells"))
+}
+
+/// Area, executable, test.
+pub fn khronos_tests() -> impl Iterator<Item = [&'static str; 3]> {
+    rows(include_str!("../../../lists/khronos-tests.tsv"))
+}
+
+/// The CSV lists that hold it, name, command.
+pub fn khronos_runs() -> impl Iterator<Item = [&'static str; 3]> {
+    rows(include_str!("../../../lists/khronos-runs.tsv"))
+}
+
+/// Call, error, code.
+pub fn api_errors() -> impl Iterator<Item = [&'static str; 3]> {
+    rows(include_str!("../../../lists/api-errors.tsv"))
+}
+
+/// Call, error, why no case provokes it.
+pub fn api_error_reasons() -> impl Iterator<Item = [&'static str; 3]> {
+    rows(include_str!("../../../lists/api-error-reasons.tsv"))
+}
+
+/// Document, section, title.
+pub fn spec_sections() -> impl Iterator<Item = [&'static str; 3]> {
+    rows(include_str!("../../../lists/spec-sections.tsv"))
+}

@@ -1,0 +1,37 @@
+//! `--compile`.
+
+use crate::sandbox::*;
+
+const COMPILER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/spirv-compiler.sh");
+
+/// It rewrites the source that the driver is given, so it reaches no SPIR-V.
+const FAULT: &str = "reduce_min_compares_signed";
+
+#[test]
+fn a_binary_keeps_what_its_source_did() {
+    let sandbox = Sandbox::new();
+    sandbox.run(FAULT, &format!("{THREE} --compile binary")).expect(1, &["--compile binary"]);
+    assert_eq!(sandbox.statuses_of_three(), ["pass", "fail", "pass"]);
+}
+
+#[test]
+fn spirv_comes_from_the_compiler_and_no_source_reaches_the_driver() {
+    let sandbox = Sandbox::new();
+    let mut run =
+        sandbox.clproof(FAULT, &format!("run {THREE} --compile spirv --out out --compiler"));
+    finish(run.arg(COMPILER).env("CLANG", "clang-15").env("LLVM_SPIRV", "llvm-spirv-15"))
+        .expect(0, &["3 pass"]);
+}
+
+#[test]
+fn a_compiler_that_is_absent_stops_the_run_and_one_that_refuses_fails_the_case() {
+    let sandbox = Sandbox::new();
+    sandbox.run("", &format!("{MIN} --compile spirv")).expect(2, &["needs --compiler"]);
+    sandbox
+        .run("", &format!("{MIN} --compile spirv --compiler ./none"))
+        .expect(2, &["cannot start ./none"]);
+    sandbox.discard_run();
+    sandbox
+        .run("", &format!("{MIN} --compile spirv --compiler false"))
+        .expect(1, &["made no program"]);
+}

@@ -1,0 +1,45 @@
+//! dEQP's protocol, as deqp-runner speaks it.
+
+use crate::sandbox::*;
+
+const OPTIONS: &str = "--deqp-caselist-file=list --deqp-log-filename=log.qpa --deqp-log-flush=disable \
+    --deqp-shadercache-filename=cache --deqp-shadercache-truncate=disable";
+
+#[test]
+fn the_probe_makes_a_log_without_a_driver() {
+    let sandbox = Sandbox::new();
+    let mut probe =
+        sandbox.clproof("", "--deqp-case=dEQP-GLES2.info.version --deqp-log-filename=log");
+    finish(probe.env("OCL_ICD_VENDORS", "none")).expect(0, &[]);
+    assert!(sandbox.path("log").exists());
+}
+
+#[test]
+fn each_case_opens_and_closes_in_turn() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "list",
+        &format!("\u{feff}{MAX} \r\n\r\nd3d11.buffer.vertex\r\nno.such\r\n{MIN}\r\n{ADD}"),
+    );
+    let ended =
+        finish(&mut sandbox.clproof("crash:reduce_add_uint,reduce_min_compares_signed", OPTIONS));
+    let text = ended.expect(1, &["there is no case no.such"]).text;
+    let protocol =
+        text.lines().filter(|line| line.starts_with("Test case") || line.starts_with("  "));
+    let words: Vec<&str> = protocol.map(|line| line.split(" (").next().unwrap().trim()).collect();
+    let expected =
+        [(ADD, "Crash"), (MIN, "Fail"), (MAX, "Pass"), ("d3d11.buffer.vertex", "NotSupported")];
+    let expected = expected.map(|(case, status)| [format!("Test case '{case}'.."), status.into()]);
+    assert_eq!(words, expected.as_flattened());
+    assert!(sandbox.read("log.qpa").contains(&format!("#beginTestCaseResult {MIN}\n")));
+    assert!(sandbox.path("log.runs/0001/run.json").exists());
+}
+
+#[test]
+fn a_good_run_leaves_only_its_log() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list", "buffer.map.read");
+    finish(&mut sandbox.clproof("", OPTIONS)).expect(0, &["  Pass ("]);
+    assert!(!sandbox.path("log.runs").exists());
+    finish(&mut sandbox.clproof("leak_report", OPTIONS)).expect(2, &["LeakSanitizer"]);
+}

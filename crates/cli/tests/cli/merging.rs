@@ -1,0 +1,53 @@
+//! `clproof merge`.
+
+use crate::sandbox::*;
+
+fn shards(sandbox: &Sandbox, faults: &str, args: &str, count: usize) {
+    for k in 1..=count {
+        finish(&mut sandbox.clproof(faults, &format!("run {args} --shard {k}/{count} --out s{k}")));
+    }
+}
+
+fn merge(sandbox: &Sandbox, shards: &str) -> Ended {
+    finish(&mut sandbox.clproof("", &format!("merge {shards} --out merged")))
+}
+
+fn statuses_and_checks(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+    let results = sandbox.lines(&format!("{folder}/results.jsonl"));
+    let mut lines: Vec<String> = results
+        .iter()
+        .map(|it| format!("{} {} {}", it["case"], it["status"], it["checks"]))
+        .collect();
+    lines.sort();
+    lines
+}
+
+#[test]
+fn merged_shards_are_the_whole_run_split_cases_included() {
+    let sandbox = Sandbox::new();
+    let args = "math.exp.f32 --depth full --variant bits0x3f800000..0x3f810000";
+    shards(&sandbox, "", args, 3);
+    assert!(sandbox.read("s2/run.json").contains("only_parts"));
+    sandbox.run("", args).expect(0, &[]);
+    merge(&sandbox, "s3 s1 s2").expect(0, &["1 of 1 cases: 1 pass"]);
+    assert_eq!(statuses_and_checks(&sandbox, "merged"), statuses_and_checks(&sandbox, "out"));
+}
+
+#[test]
+fn shards_that_are_not_one_whole_run_are_refused() {
+    let (sandbox, fault) = (Sandbox::new(), "reduce_min_compares_signed");
+    shards(&sandbox, fault, THREE, 2);
+    sandbox.run(fault, &format!("{THREE} --shard 2/2 --seed 2"));
+    merge(&sandbox, "s1").expect(2, &["shard 2/2 is missing"]);
+    merge(&sandbox, "s1 s2 s1").expect(2, &["shard 1/2 is given twice"]);
+    merge(&sandbox, "s1 out").expect(2, &["seed was 1, and is 2"]);
+    let results = sandbox.read("s2/results.jsonl");
+    sandbox.write("s2/results.jsonl", "");
+    merge(&sandbox, "s1 s2").expect(2, &["unfinished"]);
+    assert!(!sandbox.path("merged").exists());
+
+    sandbox.write("s2/results.jsonl", &results);
+    merge(&sandbox, "s1 s2").expect(1, &["3 of 3 cases: 2 pass, 1 fail"]);
+    assert_eq!(sandbox.read("merged/failures.csv"), format!("{MIN},Fail\n"));
+    merge(&sandbox, "s1 s2").expect(2, &["already holds a run"]);
+}

@@ -1,0 +1,94 @@
+//! `clproof khronos-tree`, and the stand-ins as the Khronos suite's callers see them.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::*;
+
+fn tree() -> Sandbox {
+    let sandbox = Sandbox::new();
+    finish(&mut sandbox.clproof("", "khronos-tree tree")).expect(0, &["test_vulkan"]);
+    sandbox
+}
+
+fn call(sandbox: &Sandbox, faults: &str, line: &str) -> (Ended, Value) {
+    let script = format!("CL_CONFORMANCE_RESULTS_FILENAME=results.json {line}");
+    let ended = sandbox.shell(faults, &script);
+    (ended, serde_json::from_str(&sandbox.read("results.json")).unwrap_or_default())
+}
+
+#[test]
+fn a_tree_replaces_only_what_is_covered() {
+    let sandbox = tree();
+    assert!(
+        sandbox
+            .read("tree/opencl_conformance_tests_quick.csv")
+            .contains("Math,math_brute_force/test_bruteforce -w\n")
+    );
+    sandbox.write("tree/test_gl", "theirs");
+    sandbox.write("tree/opencl_conformance_tests_full.csv", "theirs");
+    for _ in 0..2 {
+        finish(&mut sandbox.clproof("", "khronos-tree tree --flat")).expect(0, &["Kept"]);
+    }
+    assert_eq!(
+        ["tree/test_gl", "tree/opencl_conformance_tests_full.csv"].map(|name| sandbox.read(name)),
+        ["theirs"; 2]
+    );
+    sandbox
+        .shell("", "OCL_ICD_VENDORS=none tree/test_workgroups --list")
+        .expect(0, &["\twork_group_all\n\twork_group_any\n"]);
+}
+
+#[test]
+fn verdict_lines_status_and_json_follow_the_driver() {
+    let (sandbox, line) = (tree(), "tree/workgroups/test_workgroups -w work_group_reduce_m* cpu");
+    let (good, results) = call(&sandbox, "", line);
+    let good =
+        good.expect(0, &["\nwork_group_reduce_min...\n", "\nwork_group_reduce_min passed\n"]);
+    assert!(good.text.ends_with("\nPASSED 2 of 2 tests.\n") && !good.text.contains("FAILED"));
+    assert_eq!(
+        (&results["cmd"], &results["args"]),
+        (&json!("tree/workgroups/test_workgroups"), &json!("--wimpy"))
+    );
+
+    let (bad, results) = call(&sandbox, "reduce_min_compares_signed", line);
+    bad.expect(
+        1,
+        &["\nwork_group_reduce_min FAILED\n", "\nFAILED 1 of 2 tests.\n", "clproof repro"],
+    );
+    assert_eq!(
+        results["results"],
+        json!({ "work_group_reduce_min": "fail", "work_group_reduce_max": "pass" })
+    );
+}
+
+#[test]
+fn a_test_that_the_device_lacks_is_skipped_and_a_bad_word_fails() {
+    let sandbox = tree();
+    let (ended, results) = call(&sandbox, "", "tree/d3d11/test_d3d11 -w buffer");
+    ended.expect(0, &["buffer test not supported\n", "SKIPPED test."]);
+    assert_eq!(results["results"], json!({ "buffer": "skip" }));
+    sandbox.shell("", "tree/workgroups/test_workgroups -z").expect(1, &["cannot honour -z"]);
+    sandbox.shell("", "tree/workgroups/test_workgroups id7").expect(1, &["no device matches"]);
+}
+
+#[test]
+fn options_narrow_the_run() {
+    let sandbox = tree();
+    let script = "export CLPROOF_OUT=runs; tree/math_brute_force/test_bruteforce -w -dgr -2 fabs && \
+        tree/conversions/test_conversions -w -m char_sat_rte_float && \
+        tree/images/clFillImage/test_cl_fill_images -w 2D CL_RGBA CL_FLOAT max_images";
+    sandbox.shell("", script).expect(0, &[]);
+    let cases = |run| {
+        sandbox
+            .lines(&format!("runs/000{run}/results.jsonl"))
+            .into_iter()
+            .map(|it| it["case"].clone())
+    };
+    let expected = ["math.fabs.f32", "convert.char_sat_rte.f32", "image.fill_max.2d.float"];
+    assert_eq!((1..=3).flat_map(cases).collect::<Vec<Value>>(), expected);
+
+    sandbox.run("", "math.fabs.f32").expect(0, &[]);
+    let checks =
+        |folder| sandbox.lines(&format!("{folder}/results.jsonl"))[0]["checks"].as_u64().unwrap();
+    assert_eq!(checks("out") / checks("runs/0001"), 6);
+}
