@@ -23,14 +23,35 @@ pub fn require_kind(t: &Test<'_>, kind: Kind) -> Result {
     Ok(())
 }
 
-/// Those of the specification's formats that the device lists.
+/// Whether `--only order=…` leaves this format in the run.
+fn is_taken_in(t: &Test<'_>, format: Format) -> bool {
+    t.takes_in("order", format.order.name())
+}
+
+/// For a case that `--only` leaves with nothing to do.
+pub fn narrowed_out(aspect: &str) -> Stop {
+    Stop::Skip(format!("--only {aspect}=… leaves nothing that the device has"))
+}
+
+/// The formats to go through: those of [`all_listed`] that the run takes in.
 pub fn listed(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Vec<Format>> {
+    let mut formats = all_listed(t, flags, kind)?;
+    formats.retain(|format| is_taken_in(t, *format));
+    Ok(formats)
+}
+
+/// Those of the specification's formats that the device lists.
+pub fn all_listed(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Vec<Format>> {
     let values = listed_values(t, flags, kind)?;
     Ok(Format::all().filter(|format| values.contains(&format.values())).collect())
 }
 
 /// The [`Format::values`] of all that the device lists.
-pub fn listed_values(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Vec<[u32; 2]>> {
+pub fn listed_values(
+    t: &Test<'_>,
+    flags: Named<cl_mem_flags>,
+    kind: Kind,
+) -> Result<Vec<[u32; 2]>> {
     let ask = || t.context.image_formats(flags, kind.constant());
     // A query belongs in a reproducer only if it is the fault.
     Ok(trace::paused(ask).or_else(|_| ask())?)
@@ -43,12 +64,19 @@ pub fn listed_of(
     kind: Kind,
     data_type: &DataType,
 ) -> Result<Vec<Format>> {
-    let mut formats = listed(t, flags, kind)?;
+    let mut formats = all_listed(t, flags, kind)?;
     formats.retain(|format| format.data_type.value == data_type.value);
     if formats.is_empty() {
         return Err(unlisted(flags, kind, data_type));
     }
-    Ok(formats)
+    narrowed(t, formats, |format| *format)
+}
+
+/// Those of `items` whose format the run takes in. If that leaves none of some, the case skips.
+pub fn narrowed<T>(t: &Test<'_>, mut items: Vec<T>, format: fn(&T) -> Format) -> Result<Vec<T>> {
+    let had_some = !items.is_empty();
+    items.retain(|item| is_taken_in(t, format(item)));
+    if had_some && items.is_empty() { Err(narrowed_out("order")) } else { Ok(items) }
 }
 
 pub fn unlisted(flags: Named<cl_mem_flags>, kind: Kind, data_type: &DataType) -> Stop {

@@ -14,7 +14,7 @@ use crate::creation::Entry::{self, *};
 use crate::creation::{Creation, flags, spelled};
 use crate::descriptor::{Descriptor, FormatArg};
 use crate::features::{MIPMAPS, NO_FROM_BUFFER_2D, NO_IMAGES};
-use crate::formats::{COMMON, READ_ONLY, listed, require_kind};
+use crate::formats::{COMMON, READ_ONLY, all_listed, require_kind};
 use crate::kind::Kind::{self, *};
 
 const VALUE: &[cl_int] = &[CL_INVALID_VALUE];
@@ -216,8 +216,8 @@ fn unlisted_format(s: &Scene<'_>) -> Result {
         (INTENSITY, SNORM_INT16),
         (RGBX, UNORM_INT_101010),
     ];
-    let mut known = listed(s.t, READ_ONLY, s.kind)?;
-    known.extend(listed(s.t, named!(CL_MEM_WRITE_ONLY), s.kind)?);
+    let mut known = all_listed(s.t, READ_ONLY, s.kind)?;
+    known.extend(all_listed(s.t, named!(CL_MEM_WRITE_ONLY), s.kind)?);
     let mut formats = candidates.into_iter().map(|(order, data_type)| Format { order, data_type });
     match formats.find(|format| !known.contains(format)) {
         Some(format) => s.refuses("rare", |call| call.format = Some(format.into())),

@@ -10,7 +10,7 @@ use super::info::expect_dimensions;
 use super::layout::Layout;
 use super::mapping::Mapped;
 use super::routes::Place;
-use super::sweep::{DEEPER, LIGHT, Shape, each_shape, kind_cases, regions};
+use super::sweep::{DEEPER, LIGHT, Shape, each_shape, kind_cases, paddings, regions};
 use crate::answers::{expect_list, expect_that};
 use crate::creation::{Creation, Entry, flags};
 use crate::descriptor::Descriptor;
@@ -29,14 +29,16 @@ pub fn cases() -> Vec<Case> {
     let light = |case: Case, _: Kind, _: &DataType| case.efforts(LIGHT, DEEPER);
     let copying = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
         each_shape(t, kind, data_type, |shape| {
-            [0, 2].into_iter().try_for_each(|padding| {
+            paddings(t, &[0, 2])?.into_iter().try_for_each(|padding| {
                 copied(t, Entry::Plain, shape, padded(shape, padding)).map(drop)
             })
         })
     };
     let using = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
         each_shape(t, kind, data_type, |shape| {
-            [0, 2].into_iter().try_for_each(|padding| used(t, shape, padded(shape, padding)))
+            paddings(t, &[0, 2])?
+                .into_iter()
+                .try_for_each(|padding| used(t, shape, padded(shape, padding)))
         })
     };
     let mut cases = format_cases("create", SPEC, &Kind::ALL, copying, light);
@@ -169,7 +171,7 @@ fn used(t: &Test<'_>, shape: Shape, layout: Layout) -> Result {
 
 fn through(t: &Test<'_>, entry: Entry, kind: Kind) -> Result {
     let shape = common_shape(kind);
-    [0, 3].into_iter().try_for_each(|padding| {
+    paddings(t, &[0, 3])?.into_iter().try_for_each(|padding| {
         t.variant(format!("padding{padding}"), || {
             let image = copied(t, entry, shape, padded(shape, padding))?;
             expect_dimensions(t, &image.memory, shape, 0)?;

@@ -13,7 +13,7 @@ use super::sweep::{ACCESSES, LIGHT, Shape, claim, each_shape, kind_cases};
 use crate::answers::{Size, expect_answer, expect_exactly, expect_list, expect_pointer};
 use crate::creation::{Entry, spelled};
 use crate::descriptor::Descriptor;
-use crate::formats::{COMMON, format_cases, listed};
+use crate::formats::{COMMON, all_listed, format_cases};
 use crate::image::allocate;
 use crate::kind::Kind;
 
@@ -98,7 +98,7 @@ fn as_memory(t: &Test<'_>, kind: Kind) -> Result {
     ];
     let limits = [0, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_NO_ACCESS];
     for flags in ACCESSES {
-        if !listed(t, flags, kind)?.contains(&COMMON) {
+        if !all_listed(t, flags, kind)?.contains(&COMMON) {
             continue;
         }
         for more in sources.iter().flat_map(|source| limits.map(|limit| source | limit)) {

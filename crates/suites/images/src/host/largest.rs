@@ -12,7 +12,7 @@ use super::info::described;
 use super::routes::{Manner, OPERATIONS, Place, Route};
 use super::sweep::{LIGHT, Shape, claim, each_size, kind_cases};
 use crate::answers::{Size, expect_answer};
-use crate::formats::{COMMON, READ_ONLY, format_cases, listed};
+use crate::formats::{COMMON, READ_ONLY, all_listed, format_cases};
 use crate::image::allocate;
 use crate::judge::expect_part;
 use crate::kind::Kind::{self, *};
@@ -171,8 +171,10 @@ impl Large {
 fn transferred(t: &Test<'_>, shape: Shape, route: Route, changes: bool) -> Result {
     let large = if changes { Large::blank(t, shape, 0) } else { Large::seeded(t, shape, 0) }?;
     for (step, strip) in large.strips().enumerate() {
-        let (texels, manner) =
-            (large.pattern.crop(strip), Manner::new(large.place(), strip.size, shape.turn + step));
+        let (texels, manner) = (
+            large.pattern.crop(strip),
+            Manner::new(t, large.place(), strip.size, shape.turn + step)?,
+        );
         match changes {
             true => route.put(t, large.place(), strip.origin, &texels, manner)?,
             false => expect_part(
@@ -258,7 +260,7 @@ fn limits(t: &Test<'_>, kind: Kind) -> Result {
         _ => &[side, side, layers],
     };
     let profile = if t.is_embedded()? { 2 } else { usize::from(t.version < Version(2, 0)) };
-    let format = listed(t, READ_ONLY, kind)?
+    let format = all_listed(t, READ_ONLY, kind)?
         .into_iter()
         .filter(|format| format.group() == 1)
         .min_by_key(|format| format.texel_bits())

@@ -55,7 +55,7 @@ fn on_level(
         image.expect_model(t, format_args!("the image after {operation} at level {level}"))
     };
     for (step, (operation, _, route, changes)) in OPERATIONS.into_iter().enumerate() {
-        let how = (route, changes, Manner::new(place, region(step).size, level + step));
+        let how = (route, changes, Manner::new(t, place, region(step).size, level + step)?);
         transfer(
             t,
             place,

@@ -17,7 +17,7 @@ use super::sweep::{DEEPER, LIGHT, Shape, each_size, kind_cases, regions};
 use crate::answers::expect_pointer;
 use crate::descriptor::Descriptor;
 use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D};
-use crate::formats::{READ_ONLY, format_cases, listed};
+use crate::formats::{READ_ONLY, all_listed, format_cases, narrowed};
 use crate::image::Image;
 use crate::judge::expect_texels;
 use crate::kind::Kind;
@@ -194,7 +194,7 @@ fn shared(t: &Test<'_>, asker: Option<&Asker>, shape: Shape, parent: Parent) -> 
 }
 
 fn views(t: &Test<'_>, view: &'static Order, base: &'static Order) -> Result {
-    let formats = listed(t, READ_ONLY, Kind::Image2d)?;
+    let formats = all_listed(t, READ_ONLY, Kind::Image2d)?;
     let has_base = |format: &&Format| {
         format.order == view && formats.contains(&Format { order: base, ..**format })
     };
@@ -205,7 +205,7 @@ fn views(t: &Test<'_>, view: &'static Order, base: &'static Order) -> Result {
             view.constant, base.constant
         )));
     }
-    viewed.into_iter().try_for_each(|&format| {
+    narrowed(t, viewed, |format| **format)?.into_iter().try_for_each(|&format| {
         t.variant(format!("{}-{}", view.name(), format.data_type.name()), || {
             let shape = Shape { format, ..common_shape(Kind::Image2d) };
             let mut under = Image::seeded(

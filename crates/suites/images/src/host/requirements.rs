@@ -15,7 +15,7 @@ use crate::answers::{Size, expect_answer, expect_exactly};
 use crate::creation::spelled;
 use crate::descriptor::{Descriptor, FormatArg};
 use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D, REQUIREMENTS_INFO};
-use crate::formats::{listed, require_kind};
+use crate::formats::{all_listed, narrowed, require_kind};
 use crate::kind::Kind;
 
 const WIDTH: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT);
@@ -76,7 +76,7 @@ fn kinds(t: &Test<'_>) -> impl Iterator<Item = Kind> {
 /// A variant for each type, access and listed format, at a size that needs no pitches.
 fn each_format(t: &Test<'_>, body: impl Fn(Shape) -> Result) -> Result {
     for (kind, flags) in kinds(t).flat_map(|kind| ACCESSES.map(|flags| (kind, flags))) {
-        for format in listed(t, flags, kind)? {
+        for format in narrowed(t, all_listed(t, flags, kind)?, |format| *format)? {
             let name = format!(
                 "{}-{}-{}-{:#x}",
                 format.order.name(),

@@ -8,6 +8,7 @@ use pixels::{Colour, Format, Region, Texels};
 
 use super::layout::{Layout, unit};
 use super::mapping::Mapped;
+use super::sweep::paddings;
 use crate::image::{Image, Mipmapped};
 use crate::kind::Kind;
 
@@ -228,21 +229,22 @@ pub struct Manner {
 
 impl Manner {
     /// Each detail changes with `turn`, at its own period.
-    pub fn new(place: Place<'_>, size: [usize; 3], turn: usize) -> Manner {
-        let padding = [0, 3, 0, 1, 2][turn % 5];
+    pub fn new(t: &Test<'_>, place: Place<'_>, size: [usize; 3], turn: usize) -> Result<Manner> {
+        let paddings = paddings(t, &[0, 3, 0, 1, 2])?;
+        let padding = paddings[turn % paddings.len()];
         let layout = Layout::padded(place.kind, place.format, size, padding);
         let writing = [
             named!(CL_MAP_WRITE),
             named!(CL_MAP_WRITE_INVALIDATE_REGION),
             named!(CL_MAP_READ | CL_MAP_WRITE),
         ];
-        Manner {
+        Ok(Manner {
             layout,
             pitches: if turn % 5 == 2 { layout.pitches() } else { layout.given_pitches() },
             buffer_offset: padding * unit(place.format),
             blocks: turn.is_multiple_of(2),
             map_for_writing: writing[turn % 3],
-        }
+        })
     }
 
     fn complete(self, event: &Event) -> Result {

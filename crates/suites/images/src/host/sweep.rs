@@ -6,7 +6,7 @@ use harness::cl::sys::*;
 use harness::{Case, Depth, Effort, Requirement, Result, Test};
 use pixels::{DataType, Format, Region};
 
-use crate::formats::{READ_ONLY, listed_values, require_kind, unlisted};
+use crate::formats::{READ_ONLY, listed_values, narrowed, narrowed_out, require_kind, unlisted};
 use crate::kind::Kind;
 
 pub type Flags = Named<cl_mem_flags>;
@@ -40,12 +40,24 @@ pub fn offers(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result<
     };
     let lists: Vec<Vec<[u32; 2]>> = ACCESSES.iter().map(of_type).collect::<Result<_>>()?;
     let offer = |format: Format| {
-        let having = ACCESSES.into_iter().zip(&lists).filter(|(_, list)| list.contains(&format.values()));
+        let having =
+            ACCESSES.into_iter().zip(&lists).filter(|(_, list)| list.contains(&format.values()));
         let accesses: Vec<Flags> = having.map(|(flags, _)| flags).collect();
         (!accesses.is_empty()).then_some(Offer { format, accesses })
     };
     let offers: Vec<Offer> = Format::all_of(data_type).filter_map(offer).collect();
-    if offers.is_empty() { Err(unlisted(READ_ONLY, kind, data_type)) } else { Ok(offers) }
+    if offers.is_empty() {
+        return Err(unlisted(READ_ONLY, kind, data_type));
+    }
+    narrowed(t, offers, |offer| offer.format)
+}
+
+/// Those of `all` that `--only pitches=padded` or `pitches=tight` leaves; never none.
+pub fn paddings(t: &Test<'_>, all: &[usize]) -> Result<Vec<usize>> {
+    let word = |padding: usize| if padding == 0 { "tight" } else { "padded" };
+    let left: Vec<usize> =
+        all.iter().copied().filter(|padding| t.takes_in("pitches", word(*padding))).collect();
+    if left.is_empty() { Err(narrowed_out("pitches")) } else { Ok(left) }
 }
 
 /// An image to make.

@@ -29,7 +29,18 @@ pub fn cases() -> Vec<Case> {
         };
         let finish = |case: Case, kind: Kind, _: &DataType| {
             let basic: &[(Kind, &str)] = match (route, changes) {
-                (Route::Direct, _) => &[(Image2d, "imagereadwrite"), (Image3d, "imagereadwrite3d")],
+                (Route::Direct, _) => &[
+                    (Image2d, "imagereadwrite"),
+                    (Image3d, "imagereadwrite3d"),
+                    (
+                        Image2d,
+                        if changes {
+                            "simple_write_image_pitch"
+                        } else {
+                            "simple_read_image_pitch"
+                        },
+                    ),
+                ],
                 (Route::Map, _) => &[(Image2d, "enqueue_map_image")],
                 (Route::Buffer, false) => {
                     &[(Image2d, "imagearraycopy"), (Image3d, "imagearraycopy3d")]
@@ -119,7 +130,7 @@ fn in_every_region(t: &Test<'_>, shape: Shape, route: Route, changes: bool) -> R
     let mut image = Image::seeded(t, shape.flags, shape.kind, shape.format, shape.size, 0)?;
     let regions = regions(t, shape.format, shape.size);
     for (step, region) in regions.iter().enumerate() {
-        let manner = Manner::new((&image).into(), region.size, shape.turn + step);
+        let manner = Manner::new(t, (&image).into(), region.size, shape.turn + step)?;
         on_image(t, &mut image, *region, (route, changes, manner), 1 + step as u64)?;
     }
     if route == Route::Map && changes {
@@ -157,7 +168,7 @@ fn oddly_placed(t: &Test<'_>, kind: Kind, route: Route, changes: bool) -> Result
     regions(t, COMMON, size).into_iter().enumerate().try_for_each(|(step, region)| {
         let padded = Layout::padded(kind, COMMON, region.size, step % 2);
         let layout = Layout { slice_pitch: padded.slice_pitch + COMMON.bytes(29), ..padded };
-        let plain = Manner::new((&image).into(), region.size, 0);
+        let plain = Manner::new(t, (&image).into(), region.size, 0)?;
         let manner =
             Manner { layout, pitches: layout.pitches(), buffer_offset: 2 * step + 1, ..plain };
         on_image(t, &mut image, region, (route, changes, manner), 1 + step as u64)
@@ -174,12 +185,12 @@ fn map_pitches(t: &Test<'_>, kind: Kind) -> Result {
                 let [bytes, height, _] = Layout::tight(kind, COMMON, region.size).rows.size;
                 let at_least = |bytes: Size| Allowed::between(bytes, Size::from(u32::MAX));
                 // A single row has no pitch to speak of.
-let mut row = bytes as Size;
-if kind.dimensions() > 1 {
-    t.expect("the mapped row pitch", &mapped.row_pitch, at_least(row))?;
-    row = mapped.row_pitch.values()[0];
-}
-let slice = match has_slices(kind) {
+                let mut row = bytes as Size;
+                if kind.dimensions() > 1 {
+                    t.expect("the mapped row pitch", &mapped.row_pitch, at_least(row))?;
+                    row = mapped.row_pitch.values()[0];
+                }
+                let slice = match has_slices(kind) {
                     true => at_least(row * height as Size),
                     false => Allowed::exactly(0),
                 };
