@@ -28,7 +28,7 @@ struct Lab {
     hosts: BTreeMap<Host, Option<Environment>>,
     wine: Option<Wine>,
     /// The results without a fault.
-    controls: BTreeMap<(Host, &'static str), Results>,
+    controls: BTreeMap<(Host, &'static str, &'static str), Results>,
     left_out: LeftOut,
 }
 
@@ -174,9 +174,9 @@ impl Lab {
     /// The results without the fault and with it, unless the trial's host cannot be had.
     fn try_out(&mut self, trial: &Trial) -> Result<Option<(&Results, Results)>> {
         let Some(driver) = self.driver(trial.host)? else { return Ok(None) };
-        let key = (trial.host, trial.args);
+        let key = (trial.host, trial.args, trial.control);
         if !self.controls.contains_key(&key) {
-            self.controls.insert(key, self.run(trial, &driver, "")?);
+            self.controls.insert(key, self.run(trial, &driver, trial.control)?);
         }
         Ok(Some((&self.controls[&key], self.run(trial, &driver, trial.faults)?)))
     }

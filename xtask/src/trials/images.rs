@@ -11,7 +11,9 @@ const LARGEST: &str = "image.read_max.2d.float image.write_max.2d.float image.fi
 const PITCHES: &str = "image.create.2d.float image.use_host_ptr.2d.float image.create_2d \
     image.info_pitch.2d.float image.from_buffer.2d.float image.from_*_buffer.2d image.create_slice_pitch";
 const FILLS: &str = "image.fill.2d image.fill_extreme.2d.signed_int8";
-const MIPMAPS: &str = "image.mipmap.*.unsigned_int8 image.*_error.mip_level";
+const MIPMAPS: &str = "image.mipmap.*.unsigned_int8 image.*_error.mip_level image.copy_within.2d";
+const IMMUTABLE: &str = "image.*_error.immutable image.copy_within.2d --only order=RGBA";
+const REQUIREMENTS: &str = "image.requirements* image.copy_within.2d --only order=RGBA";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "image_origin_is_even", REGIONS),
@@ -56,5 +58,9 @@ pub const TRIALS: &[Trial] = &[
     ),
     on(Intel, "sampler_release_does_nothing", "sampler.references sampler.release_error.null"),
     on(Intel, "has_mipmaps", MIPMAPS),
-    on(Intel, "fill_ignores_mip_level", MIPMAPS),
+    on(Intel, "fill_ignores_mip_level", MIPMAPS).against("has_mipmaps"),
+    on(Pocl7, "has_immutable_images", IMMUTABLE),
+    on(Pocl7, "immutable_image_can_be_invalidated", IMMUTABLE).against("has_immutable_images"),
+    on(Pocl7, "has_image_requirements", REQUIREMENTS),
+    on(Pocl7, "requirements_give_any_side", REQUIREMENTS).against("has_image_requirements"),
 ];

@@ -2,12 +2,12 @@
 //! Kernels see only the first level.
 
 use std::collections::BTreeMap;
-use std::slice;
 use std::sync::{Mutex, MutexGuard};
 
 use cl::Table;
 use cl::sys::*;
 
+use super::extension::advertise;
 use super::hooks::change_commands;
 use crate::Fault;
 use crate::intercept::intercept;
@@ -24,23 +24,6 @@ struct Levels {
 fn mipmapped() -> MutexGuard<'static, BTreeMap<usize, Levels>> {
     static MIPMAPPED: Mutex<BTreeMap<usize, Levels>> = Mutex::new(BTreeMap::new());
     MIPMAPPED.lock().expect("no holder panics")
-}
-
-fn advertise(table: &mut Table) {
-    const NAME: &[u8] = b"cl_khr_mipmap_image ";
-    intercept!(table.clGetDeviceInfo, |next, device, query, size, value, size_ret| {
-        if query != CL_DEVICE_EXTENSIONS {
-            return next(device, query, size, value, size_ret);
-        }
-        let mut rest = value;
-        if !value.is_null() && size >= NAME.len() {
-            slice::from_raw_parts_mut(value.cast(), NAME.len()).copy_from_slice(NAME);
-            rest = value.add(NAME.len());
-        }
-        let status = next(device, query, size.saturating_sub(NAME.len()), rest, size_ret);
-        size_ret.as_mut().into_iter().for_each(|size| *size += NAME.len());
-        status
-    });
 }
 
 fn keep_levels(table: &mut Table) {
@@ -93,7 +76,7 @@ fn keep_levels(table: &mut Table) {
 
 /// `pick` gets the function, and the level that was asked for.
 fn emulate(table: &mut Table, pick: fn(&str, usize) -> usize) {
-    advertise(table);
+    advertise(table, "cl_khr_mipmap_image");
     keep_levels(table);
     let entries = |image: cl_mem| {
         mipmapped().get(&(image as usize)).map_or(3, |levels| 3.max(levels.entry + 1))

@@ -11,7 +11,7 @@ use super::scene::{Scene, Spoil};
 use crate::creation::{Creation, Entry, flags, spelled};
 use crate::descriptor::Descriptor;
 use crate::features::IMMUTABLE;
-use crate::formats::{READ_ONLY, all_listed};
+use crate::formats::{READ_ONLY, all_listed, narrowed};
 use crate::image::{Image, allocate};
 use crate::judge::expect_texels;
 use crate::kind::Kind::*;
@@ -49,7 +49,7 @@ fn image(s: &mut Scene<'_>) -> Result {
         _ => &[CL_MAP_WRITE],
     };
     let copyable = all_listed(t, READ_ONLY, s.kind)?;
-    for format in all_listed(t, named!(CL_MEM_IMMUTABLE_EXT), s.kind)? {
+    for format in narrowed(t, all_listed(t, named!(CL_MEM_IMMUTABLE_EXT), s.kind)?, |of| *of)? {
         let other = match s.command {
             CopyTo if !copyable.contains(&format) => continue,
             CopyTo => Some(Image::seeded(t, READ_ONLY, s.kind, format, s.size, 4)?),
@@ -90,7 +90,7 @@ fn buffer(s: &mut Scene<'_>) -> Result {
         // SAFETY: the block has this size, and outlives the buffer.
         let buffer: Mem =
             unsafe { create!(clCreateBuffer(s.context, bits, bytes.len(), pointer)) }?;
-        for format in all_listed(t, READ_ONLY, s.kind)? {
+        for format in narrowed(t, all_listed(t, READ_ONLY, s.kind)?, |of| *of)? {
             let (image, _) = allocate(t, READ_ONLY, s.kind, format, s.size)?;
             let label = format!("{}-{}-{source:#x}", format.order.name(), format.data_type.name());
             s.refuses(label, |call| {
