@@ -71,7 +71,9 @@ pub fn cases() -> Vec<Case> {
             Route::Map => Vec::new(),
         });
     }
-    cases.extend(kind_cases("map_pitches", "API 5.3.7", &Kind::ALL, map_pitches, |case, _| case));
+    // The specification gives no pitch for a mapped 1D image buffer.
+    let pitched = [Image1d, Array1d, Image2d, Array2d, Image3d];
+    cases.extend(kind_cases("map_pitches", "API 5.3.7", &pitched, map_pitches, |case, _| case));
     let special =
         format_cases("special_bits", "API 5.3.4", &[Image2d], special_bits, |case, _, _| case);
     let has_special = |case: &Case| {
