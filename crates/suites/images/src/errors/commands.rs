@@ -52,7 +52,6 @@ const SPOILS: &[Spoil] = &[
     }),
     Spoil::new("wait_list", WAIT_LIST, wait_list),
     Spoil::new("null_event", WAIT_LIST, null_event),
-    Spoil::new("wrong_kind_event", WAIT_LIST, |s| waits_for(s, &s.buffer.retain()?)),
     Spoil::new("failed_event", &[CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST], failed_event)
         .of(BLOCKING)
         .in_context(new_context),
@@ -78,6 +77,9 @@ const SPOILS: &[Spoil] = &[
     Spoil::new("overlap", &[CL_MEM_COPY_OVERLAP], overlap).of(COPIES).on(&Kind::ALL),
 ];
 
+const WRONG_KIND_EVENT: &Spoil =
+    &Spoil::new("wrong_kind_event", WAIT_LIST, |s| waits_for(s, &s.buffer.retain()?));
+
 const MIP_LEVEL: &Spoil = &Spoil::new("mip_level", &[CL_INVALID_MIP_LEVEL], mip_level)
     .on(&[Image1d, Array1d, Image2d, Array2d, Image3d])
     .requiring(MIPMAPS);
@@ -88,7 +90,8 @@ pub fn cases() -> Vec<Case> {
         case.provokes.clear();
         case
     });
-    SPOILS.iter().flat_map(|spoil| spoil.cases("image.command_error")).chain(mip_levels).collect()
+    let cases = SPOILS.iter().flat_map(|spoil| spoil.cases("image.command_error"));
+    cases.chain([WRONG_KIND_EVENT.single_case("image.command_error")]).chain(mip_levels).collect()
 }
 
 fn new_context(t: &Test<'_>) -> Result<Context> {
@@ -133,7 +136,7 @@ fn foreign_buffer(s: &mut Scene<'_>) -> Result {
 fn waits_for(s: &mut Scene<'_>, handle: &(impl Created + AsRef<Made>)) -> Result {
     let list = Handles::of(&[handle]);
     let Spelled(raw, text): Spelled<*const cl_event> = spelled(&list);
-    s.refuses("one", |call| {
+    s.refuses(format!("{:?}", s.command).to_lowercase(), |call| {
         (call.wait_count, call.wait_list) = (1, Spelled(raw, format!("(cl_event *){text}")))
     })
 }

@@ -256,6 +256,15 @@ impl Spoil {
         Spoil { context: Some(context), ..self }
     }
 
+    /// `FAMILY.NAME`, for every function at once. A driver that hangs then costs one time-out.
+    pub fn single_case(&'static self, family: &'static str) -> Case {
+        let commands: Vec<Command> =
+            FUNCTIONS.iter().flat_map(|function| function.commands).copied().collect();
+        Case::new(format!("{family}.{}", self.name), "API 5.3.4", move |t| self.body(t, &commands))
+            .family(family)
+            .requires([Requirement::Images].into_iter().chain(self.requires))
+    }
+
     /// `image.FUNCTION_error.NAME`, for each function that it applies to.
     pub fn cases(&'static self, family: &'static str) -> impl Iterator<Item = Case> {
         FUNCTIONS.iter().filter_map(move |function| {
