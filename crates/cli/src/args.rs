@@ -98,7 +98,9 @@ fn aspect(text: &str) -> Result<(String, String), &'static str> {
             Ok(("width".into(), width.into()))
         }
         Some(("order", order)) => Ok(("order".into(), order.into())),
-        _ => Err("use width=1, 2, 3, 4, 8 or 16, or order= and a channel order such as rgba"),
+        Some(("pitches", word @ ("padded" | "tight"))) => Ok(("pitches".into(), word.into())),
+        _ => Err("use width=1, 2, 3, 4, 8 or 16, or order= and a channel order such as rgba, \
+                  or pitches=padded or tight"),
     }
 }
 
@@ -137,7 +139,7 @@ pub struct RunArgs {
     /// Makes SPIR-V or binaries; called as the Khronos suite calls cl_offline_compiler
     #[arg(long, env = "CLPROOF_COMPILER", value_name = "PROGRAM")]
     pub compiler: Option<PathBuf>,
-    /// Keep to one vector width or channel order, as width=4 or order=rgba; repeatable
+    /// Keep to one value of an aspect, as width=4, order=rgba or pitches=padded; repeatable
     #[arg(long, env = "CLPROOF_ONLY", value_name = "ASPECT=VALUE", value_parser = aspect, value_delimiter = ',')]
     pub only: Vec<(String, String)>,
     #[command(flatten)]
