@@ -222,8 +222,10 @@ fn refuses(
 
 const WORD: usize = size_of::<usize>();
 
+type Spoil = fn(&mut Question<'_>);
+
 fn arguments(t: &Test<'_>, asker: &Asker) -> Result {
-    let spoils: [(&str, cl_int, fn(&mut Question<'_>)); 5] = [
+    let spoils: [(&str, cl_int, Spoil); 5] = [
         ("context", CL_INVALID_CONTEXT, |question| question.context = spelled(Null)),
         ("flags", CL_INVALID_VALUE, |question| question.flags = cl_mem_flags::MAX),
         ("format", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, |question| {
