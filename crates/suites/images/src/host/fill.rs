@@ -193,8 +193,8 @@ mod tests {
         let mut rng = Rng::with_seed(1);
         for format in Format::all().flat_map(|format| [format; 50]) {
             let (colour, stored) = plain_colour(format, &mut rng);
-            for slot in 0..format.channels().len() {
-                let bits = u64::from(stored[slot]);
+            for (slot, bits) in stored.into_iter().enumerate().take(format.channels().len()) {
+                let bits = u64::from(bits);
                 assert_eq!(
                     Expected::Written(colour).allowed(format, slot).bit_ranges(),
                     [(bits, bits)],
