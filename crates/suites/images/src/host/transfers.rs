@@ -29,7 +29,18 @@ pub fn cases() -> Vec<Case> {
         };
         let finish = |case: Case, kind: Kind, _: &DataType| {
             let basic: &[(Kind, &str)] = match (route, changes) {
-                (Route::Direct, _) => &[(Image2d, "imagereadwrite"), (Image3d, "imagereadwrite3d")],
+                (Route::Direct, _) => &[
+                    (Image2d, "imagereadwrite"),
+                    (Image3d, "imagereadwrite3d"),
+                    (
+                        Image2d,
+                        if changes {
+                            "simple_write_image_pitch"
+                        } else {
+                            "simple_read_image_pitch"
+                        },
+                    ),
+                ],
                 (Route::Map, _) => &[(Image2d, "enqueue_map_image")],
                 (Route::Buffer, false) => {
                     &[(Image2d, "imagearraycopy"), (Image3d, "imagearraycopy3d")]
@@ -60,7 +71,9 @@ pub fn cases() -> Vec<Case> {
             Route::Map => Vec::new(),
         });
     }
-    cases.extend(kind_cases("map_pitches", "API 5.3.7", &Kind::ALL, map_pitches, |case, _| case));
+    // The specification gives no pitch for a mapped 1D image buffer.
+    let pitched = [Image1d, Array1d, Image2d, Array2d, Image3d];
+    cases.extend(kind_cases("map_pitches", "API 5.3.7", &pitched, map_pitches, |case, _| case));
     let special =
         format_cases("special_bits", "API 5.3.4", &[Image2d], special_bits, |case, _, _| case);
     let has_special = |case: &Case| {
@@ -119,7 +132,7 @@ fn in_every_region(t: &Test<'_>, shape: Shape, route: Route, changes: bool) -> R
     let mut image = Image::seeded(t, shape.flags, shape.kind, shape.format, shape.size, 0)?;
     let regions = regions(t, shape.format, shape.size);
     for (step, region) in regions.iter().enumerate() {
-        let manner = Manner::new((&image).into(), region.size, shape.turn + step);
+        let manner = Manner::new(t, (&image).into(), region.size, shape.turn + step)?;
         on_image(t, &mut image, *region, (route, changes, manner), 1 + step as u64)?;
     }
     if route == Route::Map && changes {
@@ -157,7 +170,7 @@ fn oddly_placed(t: &Test<'_>, kind: Kind, route: Route, changes: bool) -> Result
     regions(t, COMMON, size).into_iter().enumerate().try_for_each(|(step, region)| {
         let padded = Layout::padded(kind, COMMON, region.size, step % 2);
         let layout = Layout { slice_pitch: padded.slice_pitch + COMMON.bytes(29), ..padded };
-        let plain = Manner::new((&image).into(), region.size, 0);
+        let plain = Manner::new(t, (&image).into(), region.size, 0)?;
         let manner =
             Manner { layout, pitches: layout.pitches(), buffer_offset: 2 * step + 1, ..plain };
         on_image(t, &mut image, region, (route, changes, manner), 1 + step as u64)
