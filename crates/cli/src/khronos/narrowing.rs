@@ -133,8 +133,9 @@ impl Request {
         }
         let constant = word.strip_prefix("CL_").filter(|name| !name.starts_with("DEVICE_TYPE_"));
         match (word, constant) {
-            // Every ordinary case has the small sizes, and padded pitches where there are any.
-            ("small_images" | "use_pitches", _) => {}
+            // The ordinary cases are the small ones.
+            ("small_images", _) => {}
+            ("use_pitches", _) => narrowing.only.push(("pitches".into(), "padded".into())),
             ("randomize", _) => self.randomize(),
             ("int", _) => narrowing.keep("kind", ["*.signed_int*"]),
             ("uint", _) => narrowing.keep("kind", ["*.unsigned_int*"]),
