@@ -3,9 +3,13 @@
 use super::{Trial, on};
 use crate::drivers::Driver::Intel;
 
+const MAPS: &str = "buffer.map";
 const LIFETIMES: &str = "buffer.lifetime";
 
 pub const TRIALS: &[Trial] = &[
+    on(Intel, "unmap_drops_tail", MAPS),
+    on(Intel, "map_aligns_offset", MAPS),
+    on(Intel, "map_wrong_error", "buffer.map_error.out_of_bounds"),
     on(Intel, "rect_ignores_host_origin_z", "buffer.write_rect.plain"),
     on(Intel, "fill_pattern_cut_at_64", "buffer.fill.plain buffer.kernel.long"),
     on(
