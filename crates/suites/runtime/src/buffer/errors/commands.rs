@@ -7,7 +7,7 @@ use harness::cl::{Context, Event, Host, Info, Mem, named};
 use harness::{Case, Result, Stop, Test};
 
 use super::failing::Failing;
-use super::spoils::{BYTES, Prop, SPOILS, Spoil, valid_shape};
+use super::spoils::{BYTES, Prop, SPOILS, Spoil, Way, valid_shape};
 use super::stand_in;
 use crate::buffer::command::{Command, Op};
 use crate::buffer::image::Extent;
@@ -15,30 +15,49 @@ use crate::buffer::pipe;
 use crate::buffer::raw::{self, Handle, handle};
 use crate::buffer::team::{Team, alignment_of, peers};
 use crate::buffer::tracked::{PLAIN, Site, Storage, Tracked, USE_HOST_PTR};
+use crate::device::refusal::expect_refusal;
 use crate::random_bytes;
+
+const FAMILY: &str = "buffer.command_error";
 
 pub fn cases() -> Vec<Case> {
     let case = |spoil: &'static Spoil, op: Op| {
         let name = format!("buffer.{}_error.{}", op.name(), spoil.name);
-        Case::new(name, op.section(), move |t| refuse(t, op, spoil))
-            .family("buffer.command_error")
+        Case::new(name, op.section(), move |t| refuse(t, op, spoil, spoil.ways))
+            .family(FAMILY)
             .requires(spoil.prop.requirement())
             .provokes(op.function(), spoil.code)
     };
-    let pairs = SPOILS.iter().flat_map(|spoil| spoil.ops.iter().map(move |op| (spoil, *op)));
+    let (joined, apart): (Vec<&Spoil>, Vec<&Spoil>) =
+        SPOILS.iter().partition(|spoil| spoil.prop == Prop::FailedEvent);
+    let pairs = apart.into_iter().flat_map(|spoil| spoil.ops.iter().map(move |op| (spoil, *op)));
     let mut pairs: Vec<(&Spoil, Op)> = pairs.collect();
     pairs.sort_by_key(|(_, op)| *op as u8);
-    pairs.into_iter().map(|(spoil, op)| case(spoil, op)).collect()
+    pairs
+        .into_iter()
+        .map(|(spoil, op)| case(spoil, op))
+        .chain(joined.into_iter().map(on_all_calls))
+        .collect()
 }
 
-fn refuse(t: &Test<'_>, op: Op, spoil: &Spoil) -> Result {
+/// A driver that hangs on one of these calls hangs on all, so they share one time-out.
+fn on_all_calls(spoil: &'static Spoil) -> Case {
+    let body = |t: &Test<'_>| {
+        spoil.ops.iter().try_for_each(|&op| refuse(t, op, spoil, &[(op.name(), spoil.ways[0].1)]))
+    };
+    let case = Case::new(format!("buffer.blocking_error.{}", spoil.name), "API 5.2", body);
+    let case = case.family(FAMILY);
+    spoil.ops.iter().fold(case, |case, op| case.provokes(op.function(), spoil.code))
+}
+
+fn refuse(t: &Test<'_>, op: Op, spoil: &Spoil, ways: &[Way]) -> Result {
     let team = match spoil.prop {
         prop if prop.terminates() => Some(Team::with(vec![*t.device])?),
         Prop::Misaligned => Some(with_less_aligned_peer(t)?),
         _ => None,
     };
     let site = team.as_ref().map_or(Site::of(t), |team| team.site(t, 0));
-    spoil.ways.iter().try_for_each(|&(name, apply)| {
+    ways.iter().try_for_each(|&(name, apply)| {
         t.variant(name, || {
             let mut rig =
                 Rig::new(site, if spoil.prop == Prop::Guards { USE_HOST_PTR } else { PLAIN })?;
@@ -57,7 +76,13 @@ fn refuse(t: &Test<'_>, op: Op, spoil: &Spoil) -> Result {
             let what = format!("{} with {}", op.function(), spoil.name.replace('_', " "));
             let map_count = rig.map_count()?.values()[0];
             // SAFETY: the call must be refused, and the host block is never freed.
-            t.expect_error(what, &codes, || unsafe { spoiled.enqueue() })?;
+            let call = || unsafe { spoiled.enqueue() }.map(std::mem::forget);
+            match spoil.prop {
+                Prop::StandInEvent | Prop::StandInBuffer => {
+                    expect_refusal(t, op.function(), &spoil.name.replace('_', " "), &codes, call)?
+                }
+                _ => t.expect_error(what, &codes, call)?,
+            }
             // A context in which a command was terminated may be unusable.
             if !spoil.prop.terminates() {
                 rig.check_buffers(map_count)?;
