@@ -31,11 +31,13 @@ impl Query<'_> {
     /// The whole answer, unless it is refused or is one that reads its buffer.
     fn answer(&self) -> Option<Vec<u8>> {
         let mut size = 0;
-        let is_sized = (self.ask)(0, ptr::null_mut(), &mut size) == CL_SUCCESS;
+        // A driver that refuses may leave any number in the size.
+        if (self.ask)(0, ptr::null_mut(), &mut size) != CL_SUCCESS {
+            return None;
+        }
         // Words, since a driver may store them.
         let mut words = vec![0u64; size.div_ceil(8)];
-        let is_there = is_sized
-            && self.name != CL_PROGRAM_BINARIES
+        let is_there = self.name != CL_PROGRAM_BINARIES
             && (size == 0 || (self.ask)(size, words.as_mut_ptr().cast(), ptr::null_mut()) == 0);
         is_there.then(|| words.iter().flat_map(|word| word.to_ne_bytes()).take(size).collect())
     }
