@@ -46,6 +46,7 @@ macro_rules! exported_functions {
             clReleaseKernel clReleaseMemObject clReleaseProgram clReleaseSampler
             clRetainCommandQueue clRetainContext clRetainDevice clRetainEvent clRetainKernel
             clRetainMemObject clRetainProgram clRetainSampler clSVMAlloc clSVMFree
+            clSetCommandQueueProperty
             clSetContextDestructorCallback clSetDefaultDeviceCommandQueue clSetEventCallback
             clSetKernelArg clSetKernelArgSVMPointer clSetKernelExecInfo
             clSetMemObjectDestructorCallback clSetProgramReleaseCallback
