@@ -5,11 +5,14 @@ use std::ffi::c_void;
 use harness::cl::arg::Arg;
 use harness::cl::sys::*;
 use harness::cl::{self, Info, Kernel, NdRange, Version, create, named};
-use harness::{Case, Requirement, Result, Test, Value, set_arguments};
+use harness::{Case, Local, Requirement, Result, Test, Value, set_arguments};
 
 use super::{COPYING, LEN, Sharing, added, common, expect_text, kernel, random_words};
 
 pub const CLONING: Requirement = Requirement::Version(Version(2, 1));
+
+/// The test of Khronos that the clones with each kind of argument cover together.
+const OF_EVERY_KIND: &[&str] = &["clone_kernel_with_buf_image_kernels"];
 
 pub fn clone_kernel(kernel: impl Arg<*mut c_void>) -> cl::Result<Kernel> {
     // SAFETY: only a handle is passed.
@@ -25,6 +28,8 @@ pub fn cases() -> Vec<Case> {
     vec![
         case("arguments", arguments).claims(&["clone_kernel_with_different_args"]),
         case("identity", identity).claims(&["clone_kernel_with_no_args"]),
+        case("unfinished", unfinished).claims(OF_EVERY_KIND),
+        case("double", double).requires([Requirement::Fp64]).claims(OF_EVERY_KIND),
     ]
 }
 
@@ -55,6 +60,32 @@ fn arguments(t: &Test<'_>) -> Result {
     source.release()?;
     child.release()?;
     expect("a clone whose sources were released", &grandchild, 3)
+}
+
+/// A clone has the values, local memory and buffers of its source, and lacks what that lacks.
+fn unfinished(t: &Test<'_>) -> Result {
+    let (words, real, one) = (random_words(t, 0, 4), -1.5f32, NdRange::of(&[1]));
+    let (input, out) = (t.input(&[0u32])?, t.output::<u32>(5)?);
+    let (source, pair) = (kernel(t, "gather")?, Value([words[1], words[2]]));
+    set_arguments(&source, &[&Value(words[0]), &Value(real), &pair, &Local(128), &input])?;
+    let copy = clone_kernel(&source)?;
+    source.set_memory(5, &out.memory)?;
+    let launch = || t.queue.launch(&copy, &one, &[]);
+    t.expect_error("a clone whose last argument is not set", &[CL_INVALID_KERNEL_ARGS], launch)?;
+    copy.set_memory(5, &out.memory)?;
+    // The clone refers to the buffer itself, so it sees a later change.
+    t.launch(&kernel(t, "stamp")?, &one, &[&input, &Value(words[3])])?;
+    launch()?;
+    let expected = [words[0], real.to_bits(), words[1], words[2], words[3]];
+    t.expect_equal("the arguments of a clone", &t.read(&out)?, &expected)
+}
+
+fn double(t: &Test<'_>) -> Result {
+    let (source, out) = (kernel(t, "keep_double")?, t.output::<u64>(1)?);
+    let bits = std::f64::consts::PI.to_bits();
+    set_arguments(&source, &[&Value(bits), &out])?;
+    t.queue.launch(&clone_kernel(&source)?, &NdRange::of(&[1]), &[])?;
+    t.expect_equal("the bits of a clone's double", &t.read(&out)?, &[bits])
 }
 
 fn identity(t: &Test<'_>) -> Result {

@@ -83,3 +83,13 @@ kernel void keep_private(global uint *out) {
     for (uint i = 0; i < 16; i++) words[i] = i;
     *out = words[*out % 16];
 }
+
+kernel void gather(int whole, float real, pair_t pair, local uint *scratch, global const uint *in, global uint *out) {
+    scratch[31] = *in;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[0] = whole, out[1] = as_uint(real), out[2] = pair.left, out[3] = pair.right, out[4] = scratch[31];
+}
+
+#ifdef cl_khr_fp64
+kernel void keep_double(double value, global double *out) { *out = value; }
+#endif
