@@ -3,6 +3,7 @@
 use super::{Trial, on};
 use crate::drivers::Driver::Intel;
 
+const TRANSFERS: &str = "event.wait_list.copy_buffer event.wait_list.read_buffer";
 const CALLBACKS: &str = "event.callback.user_event event.callback.status_passed";
 const TIMES: &str =
     "event.profiling.kernel event.profiling.copy_image_2d event.profiled_transfer.uint_image";
@@ -12,6 +13,10 @@ const ERRORS: &str =
 const SEQUENCES: &str = "queue.sequence.several_in_order";
 
 pub const TRIALS: &[Trial] = &[
+    on(Intel, "wait_list_cut_at_two", TRANSFERS),
+    on(Intel, "copy_reads_when_enqueued", TRANSFERS),
+    on(Intel, "copy_drops_tail,enqueues_block", "event.wait_list.copy_buffer"),
+    on(Intel, "enqueues_block", TRANSFERS),
     on(Intel, "wait_list_ignored:clEnqueueCopyImage", "event.wait_list.copy_image_2d"),
     on(
         Intel,
