@@ -1,9 +1,9 @@
 kernel void nothing(void) {}
 
+#define IS_FIRST(d) (get_global_id(d) == get_global_offset(d))
+
 kernel void stamp(global uint *out, uint value) {
-    bool is_first = true;
-    for (uint d = 0; d < 3; d++) is_first = is_first && get_global_id(d) == get_global_offset(d);
-    if (is_first) *out = value;
+    if (IS_FIRST(0) && IS_FIRST(1) && IS_FIRST(2)) *out = value;
 }
 
 kernel void add(global const uint *in, global uint *out, uint addend) {
