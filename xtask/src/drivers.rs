@@ -40,6 +40,11 @@ impl Driver {
         root().join(format!("baselines/{}.csv", self.name()))
     }
 
+    /// The cases whose faults come and go.
+    pub fn flakes(self) -> Option<PathBuf> {
+        Some(root().join(format!("baselines/{}-flakes.txt", self.name()))).filter(|path| path.exists())
+    }
+
     pub fn install(self) -> Result<Environment> {
         let folder = self.folder();
         let (vendors, settings): (PathBuf, &[(&str, &str)]) = match self {

@@ -51,12 +51,12 @@ pub fn mutate(filters: &[&str], scope: Scope) -> Result<()> {
         controls: BTreeMap::new(),
         left_out: LeftOut::default(),
     };
-    let (mut good, mut bad, mut out_of_reach) = (0, 0, BTreeSet::new());
+    let (mut good, mut bad, mut untried) = (0, 0, BTreeSet::new());
     for trial in trials {
         let is_wanted = scope == Scope::All || !trial.is_long();
         let Some((control, faulty)) = is_wanted.then(|| lab.try_out(trial)).transpose()?.flatten()
         else {
-            out_of_reach.extend(results::families(&clproof, &trial.filters())?.into_values());
+            untried.extend(trial.filters());
             continue;
         };
         let is_bug = trial
@@ -75,6 +75,10 @@ pub fn mutate(filters: &[&str], scope: Scope) -> Result<()> {
             unproved.retain(|family| cases.iter().all(|case| family_of[*case] != **family));
         }
     }
+    let out_of_reach: BTreeSet<String> = match Vec::from_iter(untried) {
+        filters if filters.is_empty() => BTreeSet::new(),
+        filters => results::families(&clproof, &filters)?.into_values().collect(),
+    };
     for family in unproved {
         if out_of_reach.contains(family) {
             println!("unproved    {family}: its trials were left out");
@@ -107,12 +111,14 @@ fn choose(
         return Ok((trials, BTreeMap::new()));
     }
     let chosen = results::families(clproof, filters)?;
-    let mut trials = Vec::new();
+    let (mut trials, mut is_aimed) = (Vec::new(), BTreeMap::new());
     for trial in trials::all() {
-        if results::families(clproof, &trial.filters())?
-            .keys()
-            .any(|case| chosen.contains_key(case))
-        {
+        // Many trials share their filters, and listing takes a while.
+        if !filters.is_empty() && !is_aimed.contains_key(trial.args) {
+            let cases = results::families(clproof, &trial.filters())?;
+            is_aimed.insert(trial.args, cases.keys().any(|case| chosen.contains_key(case)));
+        }
+        if filters.is_empty() || is_aimed[trial.args] {
             trials.push(trial);
         }
     }

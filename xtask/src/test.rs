@@ -13,6 +13,9 @@ use crate::windows::{self, Wine};
 /// For the oracle's tests.
 pub const MPFR: &[&str] = &["libgmp-dev", "libmpfr-dev"];
 
+/// For the tests of the HTML report and of SPIR-V.
+const TOOLS: &[&str] = &["chromium", "spirv-tools", "clang-15", "llvm-spirv-15"];
+
 /// For building and running reproducers.
 const C_TOOLS: &[&str] =
     &["gcc", "libc6-dev", "ocl-icd-libopencl1", "ocl-icd-opencl-dev", "opencl-c-headers"];
@@ -33,7 +36,7 @@ const NUMERIC_SAMPLE: &str = "--no-join math.atan2.f32 math.cbrt.f64 math.fma.f1
 
 pub fn test() -> Result<()> {
     let mut left_out = LeftOut::default();
-    apt(&[MPFR, C_TOOLS].concat())?;
+    apt(&[MPFR, TOOLS, C_TOOLS].concat())?;
     for (tool, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if !succeeds(&mut cargo(&format!("{tool} --version"))) {
             set_up(command("rustup component add").arg(component))?;
@@ -89,6 +92,9 @@ fn on_drivers(
             for args in runs {
                 let mut clproof = Command::new(built.join("clproof"));
                 clproof.arg("run").args(args.split_whitespace());
+                if let Some(flakes) = driver.flakes() {
+                    clproof.arg("--flakes").arg(flakes);
+                }
                 run_against(&mut clproof, &environment, Some(&driver.baseline()))?;
             }
         }

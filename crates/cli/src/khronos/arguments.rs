@@ -36,7 +36,7 @@ impl Request {
     pub fn parse(executable: &Executable, words: &[String]) -> Result<Request> {
         let is_wimpy = std::env::var_os("CL_WIMPY_MODE").is_some();
         let mut request = Request { is_wimpy, ..Request::default() };
-        request.narrow_by_default(executable.name());
+        request.leave_out_special_images(executable.name());
         let (mut words, mut rest) = (words.iter().map(String::as_str), Vec::new());
         while let Some(word) = words.next() {
             if let Some(spelled) = request.take_common(word, &mut words)? {

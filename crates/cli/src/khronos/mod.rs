@@ -1,6 +1,7 @@
 //! Stand-ins for the Khronos suite's executables: this program, started under one of their names.
 
 mod arguments;
+mod image_words;
 mod narrowing;
 mod stand_in;
 mod tree;

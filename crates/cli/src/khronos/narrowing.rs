@@ -4,7 +4,6 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Result, ensure};
 use harness::Catalog;
-use pixels::table::{DATA_TYPES, ORDERS};
 
 use super::arguments::{Request, refusal};
 
@@ -12,28 +11,15 @@ use super::arguments::{Request, refusal};
 pub struct Narrowing {
     /// Each is a question, with the filters of its answers. A case must match one filter of each.
     kept: Vec<(&'static str, Vec<String>)>,
-    dropped: Vec<String>,
+    pub dropped: Vec<String>,
     pub only: Vec<(String, String)>,
     pub repeats: Option<usize>,
     pub max_fails: Option<NonZeroUsize>,
     pub needs_full_depth: bool,
 }
 
-/// Images of these kinds are tested only when a word asks for them.
-const ON_REQUEST: [(&str, &str); 2] = [("max_images", "*.*_max"), ("test_mipmaps", "*.*mipmap*")];
-
-const IMAGE_EXECUTABLES: [&str; 7] = [
-    "test_cl_copy_images",
-    "test_cl_fill_images",
-    "test_cl_get_info",
-    "test_cl_read_write_images",
-    "test_kernel_image_methods",
-    "test_image_streams",
-    "test_samplerless_reads",
-];
-
 impl Narrowing {
-    fn keep(
+    pub fn keep(
         &mut self,
         question: &'static str,
         filters: impl IntoIterator<Item = impl Into<String>>,
@@ -67,12 +53,6 @@ impl Narrowing {
 }
 
 impl Request {
-    pub fn narrow_by_default(&mut self, executable: &str) {
-        if IMAGE_EXECUTABLES.contains(&executable) {
-            self.narrowing.dropped.extend(ON_REQUEST.map(|(_, filter)| filter.into()));
-        }
-    }
-
     /// Whether `word` is one that `executable` has of its own.
     pub fn take_own(&mut self, executable: &str, word: &str) -> Result<bool> {
         let narrowing = &mut self.narrowing;
@@ -101,8 +81,7 @@ impl Request {
                 Ok(repeats) => narrowing.repeats = Some(repeats.get()),
                 Err(_) => return Ok(false),
             },
-            _ if IMAGE_EXECUTABLES.contains(&executable) => return self.take_image_word(word),
-            _ => return Ok(false),
+            _ => return self.take_image_word(executable, word),
         }
         Ok(true)
     }
@@ -122,36 +101,6 @@ impl Request {
             _ => return Err(refusal(&format!("-{letter}"))),
         }
         Ok(())
-    }
-
-    fn take_image_word(&mut self, word: &str) -> Result<bool> {
-        let narrowing = &mut self.narrowing;
-        if let Some((question, filter)) = ON_REQUEST.into_iter().find(|(other, _)| *other == word) {
-            narrowing.dropped.retain(|dropped| dropped != filter);
-            narrowing.keep(question, [filter]);
-            return Ok(true);
-        }
-        let constant = word.strip_prefix("CL_").filter(|name| !name.starts_with("DEVICE_TYPE_"));
-        match (word, constant) {
-            // The ordinary cases are the small ones.
-            ("small_images", _) => {}
-            ("use_pitches", _) => narrowing.only.push(("pitches".into(), "padded".into())),
-            ("randomize", _) => self.randomize(),
-            ("int", _) => narrowing.keep("kind", ["*.signed_int*"]),
-            ("uint", _) => narrowing.keep("kind", ["*.unsigned_int*"]),
-            ("float", _) => narrowing.keep("kind", ["*norm_*", "*float"]),
-            (_, Some(name)) if ORDERS.iter().any(|order| order.constant == word) => {
-                narrowing.only.push(("order".into(), name.into()))
-            }
-            (_, Some(name)) if DATA_TYPES.iter().any(|ty| ty.constant == word) => {
-                narrowing.keep("type", [format!("*.{}", name.to_lowercase())])
-            }
-            ("CL_FILTER_NEAREST", _) => narrowing.dropped.push("*.*linear*".into()),
-            ("CL_FILTER_LINEAR", _) => narrowing.keep("filter", ["*.*linear*"]),
-            (_, Some(_)) => return Err(refusal(word)),
-            _ => return Ok(false),
-        }
-        Ok(true)
     }
 }
 
