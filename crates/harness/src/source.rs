@@ -21,7 +21,7 @@ pub enum Language {
 }
 
 impl Language {
-    fn option(self, device: Version) -> &'static str {
+    pub fn option(self, device: Version) -> &'static str {
         match self {
             Language::Default => "",
             Language::C12 => "-cl-std=CL1.2",
@@ -85,6 +85,13 @@ impl Source {
         options: impl Fn(&Device, Version) -> Result<String> + Send + Sync + 'static,
     ) -> Source {
         Source { verbatim: Some(Verbatim(Arc::new(options))), ..Source::new(text) }
+    }
+
+    /// Fixes the text, so that the cases which hold clones of it share one build. It needs no `OWN`.
+    pub fn shared(self) -> Source {
+        let settings = self.clone();
+        let options = Verbatim(Arc::new(move |device, version| settings.options(device, version)));
+        Source { verbatim: Some(options), ..Source::generated(move || self.render("")) }
     }
 
     /// The same for a verbatim source and its clones; `None` for any other source.
