@@ -1,0 +1,118 @@
+//! Images and samplers as arguments: in a kernel's copy, and where they do not belong.
+
+use harness::cl::sys::*;
+use harness::cl::{Kernel, NdRange, Version, create};
+use harness::{
+    Case, Language, Local, Requirement, Result, Source, Stop, Test, Value, set_arguments,
+};
+use pixels::sampler::{Addressing, Sampler};
+use pixels::table::DEPTH;
+use pixels::{Format, Region};
+
+use super::programs::for_images;
+use super::read::new_sampler;
+use super::setting::Access;
+use crate::formats::{COMMON, READ_ONLY, listed, require_kind};
+use crate::image::{Image, allocate};
+use crate::kind::Kind;
+
+const SPEC: &str = "API 5.9.2";
+const TAKES_IMAGE: &str = "kernel void OWN(take)(read_only IMAGE image, global int *out) { *out = get_image_width(image); }";
+
+const DEPTH_IMAGES: Requirement = Requirement::Extension("cl_khr_depth_images");
+const MULTISAMPLED: &str = "cl_khr_gl_msaa_sharing";
+
+pub fn cases() -> Vec<Case> {
+    let cloned = Case::new("image.clone_kernel", "API 5.9.3", cloned)
+        .requires([Requirement::Images, Requirement::Version(Version(2, 1))])
+        .program(Source::new(include_str!("arguments.cl")).language(Language::Newest))
+        .khronos("test_api:clone_kernel_with_buf_image_kernels");
+    let types = Kind::ALL.map(|kind| (kind, false)).into_iter();
+    let refusals =
+        types.chain([(Kind::Image2d, true), (Kind::Array2d, true)]).map(|(kind, is_depth)| {
+            let name = format!(
+                "image.argument_error.{}{}",
+                kind.name(),
+                if is_depth { "_depth" } else { "" }
+            );
+            Case::new(name, SPEC, move |t| refuses_buffer(t, kind, is_depth))
+                .requires(is_depth.then_some(DEPTH_IMAGES))
+                .program(for_images(Source::new(TAKES_IMAGE), kind, "read_only", is_depth))
+                .khronos("test_api:negative_set_kernel_arg_invalid_image")
+        });
+    let multisampled =
+        ["2d_msaa", "2d_array_msaa", "2d_msaa_depth", "2d_array_msaa_depth"].map(|name| {
+            let source = Source::new(TAKES_IMAGE).define("IMAGE", format!("image{name}_t"));
+            Case::new(format!("image.argument_error.{name}"), SPEC, move |t| {
+                refuses_plain(t, name == "2d_msaa")
+            })
+            .requires([Requirement::Extension(MULTISAMPLED)])
+            .program(source.language(Language::Newest).extension(MULTISAMPLED))
+            .khronos("test_api:negative_set_kernel_arg_invalid_image_msaa")
+        });
+    let finish = |case: Case| case.family("image.argument_error").requires([Requirement::Images]);
+    refusals.chain(multisampled).map(finish).chain([cloned]).collect()
+}
+
+/// The copy keeps every argument, whatever the original is given afterwards.
+fn cloned(t: &Test<'_>) -> Result {
+    let image = |access: Access, stream: u64| {
+        Image::seeded(t, access.flags(), Kind::Image2d, COMMON, [3, 2, 1], stream)
+    };
+    let sampler =
+        |addressing: Addressing| new_sampler(t, Sampler { addressing, ..Sampler::ABSENT });
+    let (from, mut to, edge) = (
+        image(Access::ReadOnly, 0)?,
+        image(Access::WriteOnly, 1)?,
+        sampler(Addressing::ClampToEdge)?,
+    );
+    let (kernel, out) = (t.kernel("every_kind")?, t.output::<u32>(4)?);
+    let (number, fraction, pair) = (Value(7u32), Value(0.5f32), Value([11u32, 13]));
+    set_arguments(
+        &kernel,
+        &[&from.memory, &edge, &to.memory, &number, &fraction, &pair, &Local(64), &out],
+    )?;
+    // SAFETY: only a handle is passed.
+    let copy: Kernel = unsafe { create!(clCloneKernel(&kernel)) }?;
+    let (other_from, other_to, border) =
+        (image(Access::ReadOnly, 2)?, image(Access::WriteOnly, 3)?, sampler(Addressing::Clamp)?);
+    set_arguments(&kernel, &[&other_from.memory, &border, &other_to.memory, &Value(8u32)])?;
+
+    t.queue.launch(&copy, &NdRange::of(&[1]), &[])?;
+    to.model.fill(Region::whole([1; 3]), from.model.stored([2, 0, 0]));
+    to.expect_model(t, "the image that the copy was given")?;
+    other_to.expect_model(t, "the image that only the original was given")?;
+    t.expect_equal("the copy's other arguments", &t.read(&out)?, &[7, 0.5f32.to_bits(), 11, 13])
+}
+
+fn expect_refusal(t: &Test<'_>, kernel: &Kernel) -> Result {
+    let buffer = t.context.buffer(READ_ONLY, 256)?;
+    t.expect_error("a buffer for an image", &[CL_INVALID_MEM_OBJECT], || {
+        kernel.set_memory(0, &buffer)
+    })
+}
+
+fn refuses_buffer(t: &Test<'_>, kind: Kind, is_depth: bool) -> Result {
+    require_kind(t, kind)?;
+    let is_suited = |format: &Format| (format.order == DEPTH) == is_depth;
+    let Some(format) = listed(t, READ_ONLY, kind)?.into_iter().find(is_suited) else {
+        return Err(Stop::Skip("the device lists no format for this type".into()));
+    };
+    let (image, _buffer) = allocate(t, READ_ONLY, kind, format, kind.fit(format, [4; 3]))?;
+    let kernel = t.kernel("take")?;
+    kernel.set_memory(0, &image)?;
+    expect_refusal(t, &kernel)
+}
+
+/// Only OpenGL makes multisampled images, so no valid call comes first. The specification asks of
+/// an `image2d_msaa_t` only that it be 2D, and Khronos's suite that it have samples too.
+fn refuses_plain(t: &Test<'_>, may_accept: bool) -> Result {
+    let (kernel, (image, _)) =
+        (t.kernel("take")?, allocate(t, READ_ONLY, Kind::Image2d, COMMON, [4, 4, 1])?);
+    expect_refusal(t, &kernel)?;
+    let give = || kernel.set_memory(0, &image);
+    if may_accept && give().is_ok() {
+        return Err(Stop::Warn("an image without samples was taken for a multisampled one".into()));
+    }
+    t.expect_error("a plain 2D image for a multisampled one", &[CL_INVALID_MEM_OBJECT], give)
+}

@@ -1,0 +1,1 @@
+READER(read_int, int, int unused, READ(image, AT(at)))

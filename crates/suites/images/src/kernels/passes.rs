@@ -1,0 +1,65 @@
+//! Kernels that read what earlier ones wrote, with no wait between them.
+
+use harness::{Case, Language, Requirement, Result, Source, Test};
+use pixels::sampler::{Addressing, Sampler};
+use pixels::table::{RGBA, UNORM_INT8};
+use pixels::{Format, Texels};
+
+use super::programs::covering;
+use super::read::new_sampler;
+use super::setting::Access;
+use crate::image::Image;
+use crate::kind::Kind;
+
+const FORMAT: Format = Format { order: RGBA, data_type: UNORM_INT8 };
+const SIZE: [usize; 3] = [131, 67, 1];
+const PASSES: u64 = 10;
+
+const INTEGER: &str = "(at)";
+const FLOAT: &str = "(convert_float2(at) + 0.5f)";
+
+/// The other cases ask for the device's newest language. The last two show the older ones.
+const ROWS: [(&str, &str, Language, &[&str]); 4] = [
+    ("integer", INTEGER, Language::Newest, &["image_multipass_integer_coord", "image_param"]),
+    ("float", FLOAT, Language::Newest, &["image_multipass_float_coord"]),
+    ("default_language", INTEGER, Language::Default, &[]),
+    ("opencl_c_1_2", FLOAT, Language::C12, &[]),
+];
+
+pub fn cases() -> Vec<Case> {
+    let case = |(name, coordinate, language, tests): (&str, &str, Language, &[&str])| {
+        let source = Source::new(include_str!("passes.cl")).define("COORDINATE(at)", coordinate);
+        let case = Case::new(format!("image.passes.{name}"), "OpenCL C 6.15.15", summed)
+            .family("image.passes")
+            .requires([Requirement::Images])
+            .program(source.language(language));
+        tests.iter().fold(case, |case, test| case.khronos(format!("test_basic:{test}")))
+    };
+    ROWS.map(case).into()
+}
+
+fn summed(t: &Test<'_>) -> Result {
+    let image = |access: Access, stream: u64| {
+        Image::seeded(t, access.flags(), Kind::Image2d, FORMAT, SIZE, stream)
+    };
+    let terms: Vec<Image> =
+        (0..PASSES).map(|n| image(Access::ReadOnly, n)).collect::<Result<_>>()?;
+    let mut sums = [image(Access::ReadWrite, PASSES)?, image(Access::ReadWrite, PASSES + 1)?];
+    let sampler =
+        new_sampler(t, Sampler { addressing: Addressing::ClampToEdge, ..Sampler::ABSENT })?;
+    let kernel = t.kernel("add")?;
+    let range = covering(t, &kernel, SIZE)?;
+    for term in &terms {
+        t.launch(&kernel, &range, &[&term.memory, &sums[0].memory, &sums[1].memory, &sampler])?;
+        sums[1].model = added(&term.model, &sums[0].model);
+        sums.swap(0, 1);
+    }
+    sums[0].expect_model(t, "the image that the last pass wrote")?;
+    sums[1].expect_model(t, "the image that the last pass read")
+}
+
+fn added(one: &Texels, other: &Texels) -> Texels {
+    let flipped = other.bytes.rchunks(FORMAT.bytes(SIZE[0])).flatten();
+    let bytes = one.bytes.iter().zip(flipped).map(|(a, b)| a.wrapping_add(*b)).collect();
+    Texels { bytes, ..*one }
+}

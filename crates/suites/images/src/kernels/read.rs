@@ -1,0 +1,220 @@
+//! Reads, with a sampler or without.
+
+use std::cell::Cell;
+
+use harness::cl::arg::Named;
+use harness::cl::sys::*;
+use harness::cl::{self, View, create, named};
+use harness::{Argument, Depth, Result, Stop, Test, Value};
+use pixels::sampler::*;
+use pixels::{Colour, Encoding, Region, Texels};
+
+use super::programs::{covering, kernel_for};
+use super::setting::{Plan, Setting, Shape};
+use super::subject::{Level, Subject};
+use crate::pictures::{self, Shown};
+
+/// Launches share their buffers until these hold so many results.
+const BATCH: usize = 1 << 16;
+
+pub fn new_sampler(t: &Test<'_>, sampler: Sampler) -> Result<cl::Sampler> {
+    let is_normalized = sampler.coordinates == Coordinates::Normalized;
+    let normalized: Named<cl_bool> = if is_normalized { named!(CL_TRUE) } else { named!(CL_FALSE) };
+    let addressing: Named<cl_addressing_mode> = match sampler.addressing {
+        Addressing::None => named!(CL_ADDRESS_NONE),
+        Addressing::ClampToEdge => named!(CL_ADDRESS_CLAMP_TO_EDGE),
+        Addressing::Clamp => named!(CL_ADDRESS_CLAMP),
+        Addressing::Repeat => named!(CL_ADDRESS_REPEAT),
+        Addressing::MirroredRepeat => named!(CL_ADDRESS_MIRRORED_REPEAT),
+    };
+    let filter: Named<cl_filter_mode> = match sampler.filter {
+        Filter::Nearest => named!(CL_FILTER_NEAREST),
+        Filter::Linear => named!(CL_FILTER_LINEAR),
+    };
+    // SAFETY: only a handle and numbers are passed.
+    Ok(unsafe { create!(clCreateSampler(t.context, normalized, addressing, filter)) }?)
+}
+
+/// Without a filter, the reads have no sampler.
+pub fn reads(t: &Test<'_>, plan: Plan, filter: Option<Filter>) -> Result {
+    let samplers = filter.map_or(Ok(vec![Sampler::ABSENT]), |filter| samplers(t, plan, filter))?;
+    let precision = Precision { is_half: plan.is_half, is_embedded: t.is_embedded()? };
+    let holds_floats = matches!(plan.data_type.encoding, Encoding::Half | Encoding::Float);
+    if precision.is_embedded && holds_floats && filter == Some(Filter::Linear) {
+        return Err(Stop::Skip("an embedded device need not filter floats".into()));
+    }
+    plan.each_shape(t, |shape| {
+        let (format, mut rng) = (shape.format, t.rng(0));
+        let subject = Subject::new(t, plan, shape, |count| match filter {
+            _ if plan.setting == Setting::Sweep => contents::every_value(format, &mut rng),
+            Some(Filter::Linear) => contents::blendable(format, count, &mut rng),
+            _ => Texels::random(format, [count, 1, 1], &mut rng),
+        })?;
+        subject.levels.iter().try_for_each(|level| {
+            let surface = Surface::new(&level.period, level.geometry, precision);
+            let reader = Reader {
+                t,
+                plan,
+                subject: &subject,
+                level,
+                surface: &surface,
+                has_sampler: filter.is_some(),
+                has_warned: Cell::new(false),
+            };
+            reader.read_all(shape, &samplers)
+        })
+    })
+}
+
+fn samplers(t: &Test<'_>, plan: Plan, filter: Filter) -> Result<Vec<Sampler>> {
+    let is_raw = matches!(plan.data_type.storage, pixels::table::Storage::Raw { .. });
+    let suits = |sampler: &Sampler| match plan.setting {
+        Setting::Mipmapped => sampler.coordinates == Coordinates::Normalized,
+        Setting::Sweep | Setting::Powers => {
+            (sampler.coordinates, sampler.addressing)
+                == (Coordinates::Integer, Addressing::ClampToEdge)
+        }
+        _ => !is_raw || sampler.coordinates != Coordinates::Normalized,
+    };
+    let is_taken_in = |sampler: &Sampler| {
+        t.takes_in("addressing", sampler.addressing.name())
+            && t.takes_in("coordinates", sampler.coordinates.name())
+    };
+    let samplers: Vec<Sampler> = Sampler::all(filter).filter(suits).filter(is_taken_in).collect();
+    if samplers.is_empty() {
+        return Err(Stop::Skip("--only leaves none of the case's samplers".into()));
+    }
+    Ok(samplers)
+}
+
+struct Reader<'a> {
+    t: &'a Test<'a>,
+    plan: Plan,
+    subject: &'a Subject,
+    level: &'a Level,
+    surface: &'a Surface,
+    has_sampler: bool,
+    has_warned: Cell<bool>,
+}
+
+impl Reader<'_> {
+    /// The parts of the image to visit, each with the most texels to take along an axis.
+    fn windows(&self, shape: Shape) -> Vec<(Region, usize)> {
+        let (setting, is_full) = (self.plan.setting, self.t.depth == Depth::Full);
+        let takes_all = shape.is_thorough
+            || matches!(setting, Setting::Sweep | Setting::Powers)
+            || (!self.has_sampler && (is_full || setting != Setting::Largest));
+        if takes_all {
+            return self.level.strips().map(|strip| (strip, usize::MAX)).collect();
+        }
+        let most = if is_full { [4096, 128, 32] } else { [128, 24, 16] };
+        vec![(self.surface.whole(), most[self.plan.kind.axes() - 1])]
+    }
+
+    fn read_all(&self, shape: Shape, samplers: &[Sampler]) -> Result {
+        let (mut rng, mut batch, mut points) = (self.t.rng(1), Vec::new(), 0);
+        for window in self.windows(shape) {
+            for &sampler in samplers {
+                let has_fractions =
+                    shape.is_thorough && sampler.coordinates != Coordinates::Integer;
+                for pass in 0..if has_fractions { Grid::PASSES } else { 1 } {
+                    let grid = Grid::new(self.level.geometry, sampler, window, pass, &mut rng);
+                    points += grid.as_ref().map_or(0, |grid| grid.points().texels());
+                    batch.extend(grid);
+                    if points >= BATCH {
+                        self.read(&std::mem::take(&mut batch), std::mem::take(&mut points))?;
+                    }
+                }
+            }
+        }
+        if points > 0 { self.read(&batch, points) } else { Ok(()) }
+    }
+
+    fn read(&self, grids: &[Grid], points: usize) -> Result {
+        let (t, mut words, mut starts, mut first) = (self.t, Vec::new(), Vec::new(), 0);
+        for grid in grids {
+            starts.push([words.len(), first]);
+            grid.append_to(&mut words);
+            first += grid.points().texels();
+        }
+        let (lists, results) = (t.input(&words)?, t.output::<Colour>(points)?);
+        // They are kept to the end, so that nothing here depends on the lifetimes of arguments.
+        let mut used = Vec::new();
+        for (grid, [list, first]) in grids.iter().zip(&starts) {
+            let (kernel, sampler) = self.kernel_and_sampler(grid.sampler)?;
+            let size = grid.points().size;
+            let job = [size[0], size[1], *list, *first, self.lod(grid), 0, 0, 0].map(|n| n as u32);
+            let arguments: [&dyn Argument; 5] =
+                [&self.subject.memory, &lists, &results, &Value(job), &*sampler];
+            t.launch(&kernel, &covering(t, &kernel, size)?, &arguments)?;
+            used.push((kernel, sampler));
+        }
+        let found = t.read(&results)?;
+        grids.iter().zip(starts).try_for_each(|(grid, [_, first])| {
+            self.judge(grid, found.view().slice(first..first + grid.points().texels()))
+        })
+    }
+
+    /// A level beyond the last stands for the last, which half of the samplers rely on.
+    fn lod(&self, grid: &Grid) -> usize {
+        let is_last = self.level.number + 1 == self.subject.levels.len();
+        self.level.number + if is_last && grid.sampler.addressing.repeats() { 2 } else { 0 }
+    }
+
+    fn kernel_and_sampler(&self, sampler: Sampler) -> Result<(cl::Kernel, Box<dyn Argument>)> {
+        let is_literal = self.plan.setting == Setting::Literal;
+        let name = match sampler.coordinates {
+            Coordinates::Integer => "read_int",
+            Coordinates::Normalized if is_literal => "read_normalized",
+            _ => "read_float",
+        };
+        let argument: Box<dyn Argument> = match self.has_sampler && !is_literal {
+            true => Box::new(new_sampler(self.t, sampler)?),
+            false => Box::new(Value(sampler.addressing as i32)),
+        };
+        Ok((kernel_for(self.t, self.surface.format, name)?, argument))
+    }
+
+    fn judge(&self, grid: &Grid, found: View<'_, Colour>) -> Result {
+        let (t, reads, results) = (self.t, Reads::new(self.surface, grid), found.values());
+        let findings = reads.judge(results);
+        t.checked(results.len() as u64);
+        let report = |indices: &[usize], verdict: &str| {
+            let (first, axes) = (indices[0], self.plan.kind.axes());
+            let how = if self.has_sampler { grid.sampler.to_string() } else { "no sampler".into() };
+            let level = match self.plan.setting {
+                Setting::Mipmapped => format!(" at level {}", self.lod(grid)),
+                _ => String::new(),
+            };
+            format!(
+                "reads of {} with {how}{level}: {} of {} results are {verdict}\n\
+                 at {:?} the specification's formulas give {:?}, and the kernel got {:?}",
+                self.surface.format,
+                indices.len(),
+                results.len(),
+                &grid.point(first)[..axes],
+                reads.values(reads.best(first)),
+                reads.values(results[first]),
+            )
+        };
+        let Some(&first) = findings.wrong.first() else {
+            if !findings.doubtful.is_empty() && !self.has_warned.replace(true) {
+                t.warn(report(&findings.doubtful, "less precise than Khronos's suite demands"));
+            }
+            return Ok(());
+        };
+        pictures::show(t, self.surface.format, grid.points().size, first, |index| Shown {
+            expected: reads.values(reads.best(index)),
+            actual: reads.values(results[index]),
+            is_wrong: findings.wrong.binary_search(&index).is_ok(),
+        });
+        let component = reads.wrong_component(first, results[first]).expect("it was found wrong");
+        let label = ["red", "green", "blue", "alpha"][component];
+        let word = found.cast::<u32>().slice(4 * first + component..4 * first + component + 1);
+        let line = match reads.permitted(first, component) {
+            Permitted::Float(allowed) => t.wrong(label, word.cast(), &allowed),
+            Permitted::Integer(allowed) => t.wrong(label, word, &allowed),
+        };
+        Err(Stop::Fail(format!("{}\n{line}", report(&findings.wrong, "wrong"))))
+    }
+}

@@ -1,0 +1,216 @@
+//! The circumstances in which an operation is tried, and the images that each calls for.
+
+use harness::cl::arg::Named;
+use harness::cl::sys::*;
+use harness::cl::{Info, named, trace};
+use harness::{Depth, Requirement, Result, Rng, Stop, Test};
+use pixels::sampler::contents::sweep_side;
+use pixels::table::*;
+use pixels::{DataType, Format};
+
+use super::programs::has_depth_type;
+use crate::formats::{READ_ONLY, listed, listed_of, require_kind};
+use crate::kind::Kind::{self, *};
+
+pub const READ_WRITE_IMAGES: Requirement =
+    Requirement::LanguageFeature("__opencl_c_read_write_images");
+pub const WRITES_3D: Requirement = Requirement::Extension("cl_khr_3d_image_writes");
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
+impl Access {
+    pub fn qualifier(self) -> &'static str {
+        ["read_only", "write_only", "read_write"][self as usize]
+    }
+
+    pub fn requirements(self, kind: Kind) -> impl Iterator<Item = Requirement> {
+        let both = (self == Access::ReadWrite).then_some(READ_WRITE_IMAGES);
+        let solid = (self != Access::ReadOnly && kind == Image3d).then_some(WRITES_3D);
+        [Some(Requirement::Images), both, solid].into_iter().flatten()
+    }
+
+    /// To make an image with.
+    pub fn flags(self) -> Named<cl_mem_flags> {
+        [READ_ONLY, named!(CL_MEM_WRITE_ONLY), named!(CL_MEM_READ_WRITE)][self as usize]
+    }
+
+    /// To ask for formats with.
+    fn listing(self) -> Named<cl_mem_flags> {
+        if self == Access::ReadWrite { named!(CL_MEM_KERNEL_READ_AND_WRITE) } else { self.flags() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    Plain,
+    /// The samplers stand in the program.
+    Literal,
+    /// Colours are beyond the channels' ranges, or are no numbers.
+    Extreme,
+    /// Each channel takes every value.
+    Sweep,
+    /// A side is at the device's limit.
+    Largest,
+    /// Each side is a power of two, or lies beside one.
+    Powers,
+    /// Made from host memory with padded pitches.
+    Pitched,
+    FromBuffer,
+    /// A view of an image of another channel order.
+    FromImage,
+    Mipmapped,
+}
+
+/// What one case does with images.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub kind: Kind,
+    pub data_type: &'static DataType,
+    pub access: Access,
+    pub setting: Setting,
+    /// It uses `read_imageh` or `write_imageh`.
+    pub is_half: bool,
+}
+
+/// One image of a case.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub format: Format,
+    pub size: [usize; 3],
+    /// Counts the images of the case, so that something else can vary with them.
+    pub turn: usize,
+    /// Every texel is to be sampled, at every fraction.
+    pub is_thorough: bool,
+}
+
+/// What a view of this format is made from.
+pub fn under_view(format: Format) -> Option<Format> {
+    let pairs = [(SRGBA, RGBA), (SBGRA, BGRA), (SRGB, RGB), (SRGBX, RGBX)];
+    let mut views = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).chain([(DEPTH, R)]);
+    Format::new(views.find(|(view, _)| *view == format.order)?.1, format.data_type)
+}
+
+impl Plan {
+    /// A variant for each order and size.
+    pub fn each_shape(self, t: &Test<'_>, body: impl Fn(Shape) -> Result) -> Result {
+        let mut turn = 0;
+        for format in self.formats(t)? {
+            for (size, is_thorough) in self.sizes(t, format)? {
+                let shape = Shape { format, size, turn, is_thorough };
+                t.variant(self.kind.variant(format, size), || match self.setting {
+                    Setting::Largest | Setting::Powers => {
+                        t.at_limit("a large image", || body(shape))
+                    }
+                    _ => body(shape),
+                })?;
+                turn += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn formats(self, t: &Test<'_>) -> Result<Vec<Format>> {
+        require_kind(t, self.kind)?;
+        let mut formats = listed_of(t, self.access.listing(), self.kind, self.data_type)?;
+        let has_depth = has_depth_type(self.kind) && !self.is_half;
+        let has_srgb = self.access == Access::ReadOnly
+            || t.has(Requirement::Extension("cl_khr_srgb_image_writes"))?;
+        formats.retain(|format| match format.order {
+            order if order == DEPTH => has_depth && self.setting != Setting::Mipmapped,
+            order => has_srgb || !order.is_srgb,
+        });
+        if self.setting == Setting::FromImage {
+            let all = listed(t, self.access.listing(), self.kind)?;
+            formats.retain(|format| under_view(*format).is_some_and(|under| all.contains(&under)));
+        }
+        if self.setting == Setting::Powers {
+            formats.truncate(1);
+        }
+        if formats.is_empty() {
+            let data_type = self.data_type.constant;
+            return Err(Stop::Skip(format!(
+                "the device lists no order of {data_type} for this use"
+            )));
+        }
+        Ok(formats)
+    }
+
+    /// Each with [`Shape::is_thorough`].
+    fn sizes(self, t: &Test<'_>, format: Format) -> Result<Vec<([usize; 3], bool)>> {
+        let is_full = t.depth == Depth::Full;
+        let is_main = self.setting == Setting::Plain && !self.is_half;
+        let light = match self.setting {
+            Setting::Largest => largest(t, self.kind, format)?,
+            Setting::Powers => powers(t, format)?,
+            // A write has four colours for each value.
+            Setting::Sweep if self.access == Access::ReadOnly => vec![[sweep_side(format); 3]],
+            Setting::Sweep => vec![[2 * sweep_side(format); 3]],
+            _ if is_full || is_main => self.kind.sizes(t, format),
+            _ => vec![[13, 7, 5]],
+        };
+        let mut rng = t.rng(format.order.value.into());
+        let seeded = (0..if is_full && is_main { 3 } else { 0 })
+            .map(|_| (middling(self.kind, &mut rng), true));
+        let mut sizes: Vec<([usize; 3], bool)> = Vec::new();
+        for (size, is_thorough) in seeded.chain(light.into_iter().map(|size| (size, false))) {
+            let size = self.kind.fit(format, size);
+            if sizes.iter().all(|(other, _)| *other != size) {
+                sizes.push((size, is_thorough));
+            }
+        }
+        Ok(sizes)
+    }
+}
+
+/// The logarithm of each side is spread evenly, from 16 up.
+fn middling(kind: Kind, rng: &mut Rng) -> [usize; 3] {
+    let most: [f64; 3] = match kind {
+        Image1d | Buffer1d => [1024.0, 16.0, 16.0],
+        Array1d => [512.0, 64.0, 16.0],
+        Image2d => [256.0; 3],
+        Array2d => [64.0, 64.0, 32.0],
+        Image3d => [64.0; 3],
+    };
+    most.map(|most| (16.0 * (most / 16.0).powf(rng.f64())) as usize)
+}
+
+/// How many texels a large image may have.
+fn room(t: &Test<'_>, format: Format, [quick, full]: [usize; 2]) -> Result<usize> {
+    let most: cl_ulong = trace::paused(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
+    let bytes = (if t.depth == Depth::Full { full } else { quick } as u64).min(most / 2);
+    Ok(bytes as usize * 8 / format.texel_bits())
+}
+
+/// Each side in turn at its limit. At full depth the next one then grows as far as there is room.
+fn largest(t: &Test<'_>, kind: Kind, format: Format) -> Result<Vec<[usize; 3]>> {
+    let limits = kind.max_size(t)?;
+    let room = room(t, format, [1 << 16, 64 << 20])?.clamp(1 << 16, 1 << 24);
+    let at_limit = |axis: usize| {
+        let (mut size, next) = (kind.fit(format, [1; 3]), (axis + 1) % kind.axes());
+        // Only a 1D image buffer can be too long for the room.
+        size[axis] = limits[axis].min(room);
+        if next != axis {
+            let spare = if t.depth == Depth::Full { room / size[axis] } else { 2 };
+            size[next] = spare.clamp(2, limits[next]);
+        }
+        size[0] = (size[0] - size[0] % format.group()).max(format.group());
+        size
+    };
+    Ok((0..kind.axes()).map(at_limit).collect())
+}
+
+fn powers(t: &Test<'_>, format: Format) -> Result<Vec<[usize; 3]>> {
+    let (limits, room) = (Image2d.max_size(t)?, room(t, format, [1 << 17, 256 << 20])?);
+    let sides = |axis: usize| (0..=limits[axis].ilog2()).map(|power| 1usize << power);
+    let exact = sides(0).flat_map(|width| sides(1).map(move |height| (width, height)));
+    let beside = |(w, h): (usize, usize)| {
+        [[w, h, 1], [w + 1, h, 1], [w, h + 1, 1], [w - 1, h, 1], [w, h - 1, 1], [w - 1, h - 1, 1]]
+    };
+    let fits = |size: &[usize; 3]| (0..2).all(|axis| (1..=limits[axis]).contains(&size[axis]));
+    Ok(exact.filter(|(w, h)| w * h <= room).flat_map(beside).filter(fits).collect())
+}

@@ -1,0 +1,210 @@
+//! An image for a kernel to work on, made in the way that a setting asks for.
+
+use harness::cl::arg::Null;
+use harness::cl::sys::*;
+use harness::cl::{Host, Info, Mem, POISON, Pitched, Rows, call, create, named};
+use harness::{Result, Test};
+use pixels::sampler::Geometry;
+use pixels::sampler::contents::strip_of;
+use pixels::{Format, Region, Texels};
+
+use super::setting::{Plan, Setting, Shape, under_view};
+use crate::descriptor::{Descriptor, FormatArg};
+use crate::image::allocate;
+use crate::kind::Kind;
+use crate::transfer;
+
+/// In groups of texels. Larger images repeat their contents, and a prime hides no wrapped offset.
+const PERIOD: usize = 4093;
+const STRIP_TEXELS: usize = 1 << 18;
+
+/// Where the host finds an image's texels.
+enum Store {
+    Itself,
+    Image(Mem),
+    Buffer { buffer: Mem, row_pitch: usize },
+}
+
+/// One mipmap level, or all of an image that has none.
+pub struct Level {
+    pub number: usize,
+    pub geometry: Geometry,
+    /// What it was made with, repeated along its rows.
+    pub period: Texels,
+}
+
+impl Level {
+    pub fn strips(&self) -> impl Iterator<Item = Region> + use<> {
+        Region::whole(self.geometry.size).strips(STRIP_TEXELS)
+    }
+
+    pub fn strip(&self, strip: Region) -> Texels {
+        strip_of(&self.period, self.geometry.size, strip)
+    }
+
+    fn whole(&self) -> Texels {
+        self.strip(Region::whole(self.geometry.size))
+    }
+}
+
+pub struct Subject {
+    pub memory: Mem,
+    pub levels: Vec<Level>,
+    plan: Plan,
+    store: Store,
+    /// Last, to outlive the image.
+    _host: Option<Host<u8>>,
+}
+
+impl Subject {
+    /// `contents` gives at least so many texels for a level.
+    pub fn new(
+        t: &Test<'_>,
+        plan: Plan,
+        shape: Shape,
+        mut contents: impl FnMut(usize) -> Texels,
+    ) -> Result<Subject> {
+        let (kind, flags, Shape { format, size, .. }) = (plan.kind, plan.access.flags(), shape);
+        let longest = size[..kind.dimensions()].iter().fold(1, |longest, side| longest.max(*side));
+        let count = if plan.setting == Setting::Mipmapped { longest.ilog2() + 1 } else { 1 };
+        let level = |number: usize| {
+            let size = kind.level_size(size, number);
+            let texels: usize = size.iter().product();
+            let most =
+                if plan.setting == Setting::Sweep { texels } else { PERIOD * format.group() };
+            let geometry = Geometry { size, axes: kind.axes(), dimensions: kind.dimensions() };
+            Level { number, geometry, period: contents(texels.min(most)) }
+        };
+        let levels: Vec<Level> = (0..count as usize).map(level).collect();
+        let plain = Descriptor::new(kind, size);
+        let (memory, store, host) = match plan.setting {
+            Setting::Pitched => {
+                let (memory, host) = from_host(t, plan, shape.turn, &levels[0].whole())?;
+                (memory, Store::Itself, Some(host))
+            }
+            Setting::FromBuffer => {
+                let (buffer, row_pitch) = padded_buffer(t, shape.turn, &levels[0].whole())?;
+                let over = Descriptor { parent: Some(&buffer), pitches: [row_pitch, 0], ..plain };
+                (over.create(t.context, flags, format)?, Store::Buffer { buffer, row_pitch }, None)
+            }
+            Setting::FromImage => {
+                let under = under_view(format).expect("the format was chosen for this");
+                let under = plain.create(t.context, flags, under)?;
+                let view = Descriptor { parent: Some(&under), ..plain };
+                (view.create(t.context, flags, format)?, Store::Image(under), None)
+            }
+            Setting::Mipmapped => {
+                let whole = Descriptor { mip_levels: count, ..plain };
+                (whole.create(t.context, flags, format)?, Store::Itself, None)
+            }
+            _ => match allocate(t, flags, kind, format, size)? {
+                (memory, None) => (memory, Store::Itself, None),
+                (memory, Some(buffer)) => {
+                    (memory, Store::Buffer { buffer, row_pitch: format.bytes(size[0]) }, None)
+                }
+            },
+        };
+        let subject = Subject { memory, levels, plan, store, _host: host };
+        if !matches!(plan.setting, Setting::Pitched | Setting::FromBuffer) {
+            subject.upload(t)?;
+        }
+        Ok(subject)
+    }
+
+    fn upload(&self, t: &Test<'_>) -> Result {
+        for level in &self.levels {
+            for strip in level.strips() {
+                transfer::write(t, self.image(), &self.origin(level, strip), &level.strip(strip))?;
+            }
+        }
+        Ok(t.queue.finish()?)
+    }
+
+    fn image(&self) -> &Mem {
+        if let Store::Image(under) = &self.store { under } else { &self.memory }
+    }
+
+    fn origin(&self, level: &Level, strip: Region) -> Vec<usize> {
+        match self.plan.setting {
+            Setting::Mipmapped => self.plan.kind.origin_at_level(strip.origin, level.number),
+            _ => strip.origin.into(),
+        }
+    }
+
+    /// From the object that the image was made from, if there is one.
+    pub fn download(&self, t: &Test<'_>, level: &Level, strip: Region) -> Result<Host<u8>> {
+        let format: Format = level.period.format;
+        t.queue.finish()?;
+        let Store::Buffer { buffer, row_pitch } = &self.store else {
+            return transfer::read(t, self.image(), format, &self.origin(level, strip), strip.size);
+        };
+        let in_bytes = |[x, y, z]: [usize; 3]| [format.bytes(x), y, z];
+        let (origin, size) = (in_bytes(strip.origin), in_bytes(strip.size));
+        let mut host = Host::new(format.bytes(strip.texels()));
+        // SAFETY: the block holds the region, and the read blocks.
+        unsafe {
+            call!(clEnqueueReadBufferRect(
+                &t.queue,
+                buffer,
+                named!(CL_TRUE),
+                &origin[..],
+                &[0usize; 3][..],
+                &size[..],
+                *row_pitch,
+                0,
+                0,
+                0,
+                host.pointer(),
+                0,
+                Null,
+                Null
+            ))
+        }?;
+        Ok(host)
+    }
+}
+
+/// Rows that lie `row` bytes apart, in slices of so many rows, with poison between them.
+fn spread(texels: &Texels, row: usize, rows_in_slice: usize) -> Vec<u8> {
+    let ([width, height, depth], slice) = (texels.size, row * rows_in_slice);
+    let rows = Rows { pixel_bytes: 1, size: [texels.format.bytes(width), height, depth] };
+    let mut bytes = vec![POISON; slice * depth];
+    assert!(row >= rows.row_bytes() && rows_in_slice >= height);
+    // SAFETY: every row lies within these bytes.
+    unsafe { rows.scatter(&texels.bytes, Pitched { start: bytes.as_mut_ptr(), row, slice }) };
+    bytes
+}
+
+fn from_host(t: &Test<'_>, plan: Plan, turn: usize, texels: &Texels) -> Result<(Mem, Host<u8>)> {
+    let (kind, [width, height, _]) = (plan.kind, texels.size);
+    let row = texels.format.bytes(width + 1 + turn % 5);
+    let rows = if kind.axes() == 3 { height + 2 } else { height };
+    let slice = match kind {
+        Kind::Array1d => row,
+        Kind::Array2d | Kind::Image3d => row * rows,
+        _ => 0,
+    };
+    let mut host = Host::of(&spread(texels, row, rows));
+    let uses =
+        [CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR];
+    let flags = crate::creation::flags(plan.access.flags().value | uses[turn % uses.len()]);
+    let descriptor =
+        Descriptor { pitches: [row, slice], ..Descriptor::new(kind, texels.size) }.arg();
+    let format = FormatArg::from(texels.format);
+    // SAFETY: the block holds the padded image, and is returned to outlive it.
+    let memory =
+        unsafe { create!(clCreateImage(t.context, flags, &format, &descriptor, host.pointer())) }?;
+    Ok((memory, host))
+}
+
+/// With its row pitch.
+fn padded_buffer(t: &Test<'_>, turn: usize, texels: &Texels) -> Result<(Mem, usize)> {
+    let alignment =
+        t.device.get::<cl_uint>(named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT))?.max(1) as usize;
+    let row = texels.format.bytes((texels.size[0].div_ceil(alignment) + turn % 2) * alignment);
+    let bytes = spread(texels, row, texels.size[1]);
+    let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), bytes.len())?;
+    t.queue.write(&buffer, 0, &bytes)?;
+    t.queue.finish()?;
+    Ok((buffer, row))
+}
