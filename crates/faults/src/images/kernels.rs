@@ -1,5 +1,147 @@
 //! Faults in what kernels do with images and samplers.
 
-use crate::Fault;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub const FAULTS: &[Fault] = &[];
+use cl::Table;
+use cl::sys::*;
+
+use crate::Fault;
+use crate::intercept::intercept;
+use crate::source::prepend;
+
+/// Replaces the forms of `builtin` that have two and three arguments by these expressions of `image`,
+/// `b` and `c`, in which it is still what it was.
+fn replace(builtin: &'static str, with_two: &str, with_three: &str) {
+    let text = format!(
+        "#define pick_{builtin}(a, b, c, d, e, name, ...) name
+         #define two_{builtin}(image, b) ({with_two})
+         #define three_{builtin}(image, b, c) ({with_three})
+         #define {builtin}(...) \
+             pick_{builtin}(__VA_ARGS__, {builtin}, {builtin}, three_{builtin}, two_{builtin}, 0)(__VA_ARGS__)"
+    );
+    prepend(builtin, &text);
+}
+
+/// `change` is an expression of `image` and the result `(R)`.
+fn change_result(builtin: &'static str, change: &str) {
+    let of = |arguments: &str| change.replace("(R)", &format!("{builtin}({arguments})"));
+    replace(builtin, &of("image, b"), &of("image, b, c"));
+}
+
+/// `change` is an expression of `image` and the colour `c`.
+fn change_colour(builtin: &'static str, change: &str) {
+    replace(builtin, "", &format!("{builtin}(image, b, {change})"));
+}
+
+/// An expression that is `then` for images of one data type.
+fn for_type(data_type: &str, then: &str, otherwise: &str) -> String {
+    format!("(get_image_channel_data_type(image) == CLK_{data_type} ? {then} : {otherwise})")
+}
+
+/// `change` gets the addressing mode and the filter.
+fn change_samplers(table: &mut Table, change: fn([cl_uint; 2]) -> [cl_uint; 2]) {
+    intercept!(table.clCreateSampler, |next, context, normalized, addressing, filter, status| {
+        let [addressing, filter] = change([addressing, filter]);
+        next(context, normalized, addressing, filter, status)
+    });
+}
+
+pub const FAULTS: &[Fault] = &[
+    Fault::bug("unorm8_is_read_over_256", |_, _| {
+        let scale = for_type("UNORM_INT8", "255.0f / 256", "1.0f");
+        change_result("read_imagef", &format!("(R) * {scale}"));
+    }),
+    // Only the value 0x8000.
+    Fault::bug("unorm16_middle_is_read_as_half", |_, _| {
+        let middle = "((R) > 0.5f && (R) < 0.50001f ? 0.5f : (R))";
+        change_result("read_imagef", &for_type("UNORM_INT16", middle, "(R)"));
+    }),
+    Fault::bug("signed_read_is_not_extended", |_, _| {
+        change_result("read_imagei", &for_type("SIGNED_INT16", "(R) & 0xffff", "(R)"));
+    }),
+    // As rounding to fixed point does.
+    Fault::bug("nearest_rounds_coordinates", |_, _| {
+        let moved = "read_imageui(image, b, (c) + (__typeof__(c))0x1p-20f)";
+        replace("read_imageui", "read_imageui(image, b)", moved);
+    }),
+    Fault::bug("fetch_coordinates_have_13_bits", |_, _| {
+        replace("read_imageui", "read_imageui(image, (b) & 0x1fff)", "read_imageui(image, b, c)");
+    }),
+    Fault::bug("mirrored_repeat_repeats", |table, _| {
+        change_samplers(table, |modes| match modes {
+            [CL_ADDRESS_MIRRORED_REPEAT, filter] => [CL_ADDRESS_REPEAT, filter],
+            other => other,
+        });
+    }),
+    Fault::bug("linear_filter_has_no_border", |table, _| {
+        change_samplers(table, |modes| match modes {
+            [CL_ADDRESS_CLAMP, CL_FILTER_LINEAR] => [CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR],
+            other => other,
+        });
+    }),
+    Fault::bug("literal_sampler_loses_mirroring", |_, _| {
+        prepend(
+            "sampler_t",
+            "#undef CLK_ADDRESS_MIRRORED_REPEAT\n#define CLK_ADDRESS_MIRRORED_REPEAT CLK_ADDRESS_REPEAT",
+        );
+    }),
+    Fault::bug("unorm8_write_truncates", |_, _| {
+        change_colour("write_imagef", &for_type("UNORM_INT8", "floor((c) * 255) / 255", "(c)"));
+    }),
+    Fault::bug("unsigned_write_wraps", |_, _| {
+        change_colour("write_imageui", &for_type("UNSIGNED_INT8", "(c) & 0xffu", "(c)"));
+    }),
+    Fault::bug("unsigned_write_saturates_as_signed", |_, _| {
+        change_colour("write_imageui", "min(c, (uint)INT_MAX)");
+    }),
+    Fault::bug("image_barrier_is_dropped", |_, _| {
+        prepend(
+            "CLK_IMAGE_MEM_FENCE",
+            "#define work_group_barrier(flags) if ((flags) != CLK_IMAGE_MEM_FENCE) work_group_barrier(flags)",
+        );
+    }),
+    Fault::bug("image_height_is_even", |_, _| {
+        prepend(
+            "get_image_height",
+            "#define get_image_height(image) (get_image_height(image) + 1 & ~1)",
+        );
+    }),
+    Fault::bug("late_handle_arguments_alias", |table, _| {
+        const LAST_SLOT: cl_uint = 12;
+        static HANDLE: AtomicUsize = AtomicUsize::new(0);
+        intercept!(table.clSetKernelArg, |next, kernel, index, size, value| {
+            if index < LAST_SLOT || size != size_of::<cl_mem>() || value.is_null() {
+                return next(kernel, index, size, value);
+            }
+            if index == LAST_SLOT {
+                HANDLE.store(value.cast::<usize>().read_unaligned(), Ordering::Relaxed);
+            }
+            next(kernel, index, size, HANDLE.as_ptr().cast_const().cast())
+        });
+    }),
+    Fault::bug("buffer_for_image_wrong_error", |table, _| {
+        intercept!(table.clSetKernelArg, |next, kernel, index, size, value| {
+            match next(kernel, index, size, value) {
+                CL_INVALID_MEM_OBJECT => CL_INVALID_ARG_VALUE,
+                status => status,
+            }
+        });
+    }),
+    Fault::oddity("filter_weights_have_8_bits", |_, _| {
+        prepend("read_imagef", include_str!("coarse_weights.cl"));
+        replace(
+            "read_imagef",
+            "read_imagef(image, b)",
+            "differs(read_imagef(image, b, c), SNAPPED(image, b, c, -1)) \
+             && differs(read_imagef(image, b, c), SNAPPED(image, b, c, 2)) \
+             ? SNAPPED(image, b, c, 0) : read_imagef(image, b, c)",
+        );
+    }),
+    // The specification sets no precision for the linear filter.
+    Fault::oddity("filter_weights_have_no_bits", |table, _| {
+        change_samplers(table, |[addressing, _]| [addressing, CL_FILTER_NEAREST]);
+    }),
+    Fault::oddity("image_reads_flush_subnormals", |_, _| {
+        change_result("read_imagef", "(fabs((R)) < FLT_MIN ? (R) * 0.0f : (R))");
+    }),
+];
