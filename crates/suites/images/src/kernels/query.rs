@@ -71,12 +71,12 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
             };
             for &data_type in DATA_TYPES.iter().filter(|_| !has_levels || kind != Kind::Buffer1d) {
                 let plan = Plan { kind, data_type, access, setting, is_half: false };
-                let name = format!("image.query{suffix}.{}.{}", kind.name(), data_type.name());
+                let name = format!("image.describe{suffix}.{}.{}", kind.name(), data_type.name());
                 let body =
                     move |t: &Test<'_>| plan.each_shape(t, |shape| described(t, plan, shape));
                 let light = Effort { seconds: 0.005, ..Effort::SMALL };
                 let case = Case::new(name, "OpenCL C 6.15.15.5", body)
-                    .family("image.query")
+                    .family("image.describe")
                     .requires(access.requirements(kind).chain(has_levels.then_some(MIPMAPS)))
                     .efforts(light, Effort { memory_mib: 192, ..light });
                 cases.push(programs.give(

@@ -111,10 +111,17 @@ impl Subject {
         Ok(subject)
     }
 
+    /// A buffer must have a single row.
     fn upload(&self, t: &Test<'_>) -> Result {
         for level in &self.levels {
             for strip in level.strips() {
-                transfer::write(t, self.image(), &self.origin(level, strip), &level.strip(strip))?;
+                let (origin, texels) = (self.origin(level, strip), level.strip(strip));
+                match &self.store {
+                    Store::Buffer { buffer, .. } => {
+                        t.queue.write(buffer, texels.format.bytes(origin[0]), &texels.bytes)?
+                    }
+                    _ => transfer::write(t, self.image(), &origin, &texels)?,
+                }
             }
         }
         Ok(t.queue.finish()?)

@@ -119,7 +119,9 @@ fn is_defined(operation: Operation, Plan { kind, data_type, setting, is_half, ..
         Store => !is_raw(data_type),
     };
     let suits_setting = match setting {
-        Plain | Literal | Extreme | Largest => true,
+        Plain | Extreme | Largest => true,
+        // One for each built-in.
+        Literal => [UNORM_INT8, SIGNED_INT16, UNSIGNED_INT32].contains(&data_type),
         Sweep => kind == Image2d,
         Powers => kind == Image2d && data_type == UNORM_INT8,
         Pitched | Mipmapped => kind != Buffer1d && !is_raw(data_type),
