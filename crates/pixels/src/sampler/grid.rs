@@ -93,7 +93,14 @@ fn picked(all: Range<usize>, most: usize, rng: &mut Rng) -> Vec<usize> {
 
 fn displaced(texel: usize, turn: usize) -> f64 {
     let sign = if turn % Grid::PASSES < FRACTIONS.len() { 1.0 } else { -1.0 };
-    f64::from(texel as f32 + sign * FRACTIONS[turn % FRACTIONS.len()])
+    let (start, fraction) = (texel as f32, FRACTIONS[turn % FRACTIONS.len()]);
+    let sum = start + sign * fraction;
+    // Rounding must not carry a point that is just short of an edge or a centre onto it.
+    f64::from(match (sum - start).abs() > fraction {
+        true if sum > start => sum.next_down(),
+        true => sum.next_up(),
+        false => sum,
+    })
 }
 
 /// The range in which a read without addressing touches only the image.

@@ -130,6 +130,17 @@ fn the_best_results_are_right_and_permitted_and_shifted_ones_are_not() {
 }
 
 #[test]
+fn every_texel_is_read_at_its_last_float() {
+    let (surface, sampler) = (ramp(), at((Unnormalized, Clamp, Nearest), 0.0).sampler);
+    let (window, mut rng) = ((surface.whole(), 4), Rng::with_seed(1));
+    let grid = |pass| Grid::new(surface.geometry, sampler, window, pass, &mut rng).unwrap();
+    let grids: Vec<Grid> = (0..Grid::PASSES).map(grid).collect();
+    for last in [1.0, 2.0, 3.0, 4.0].map(f32::next_down) {
+        assert!(grids.iter().any(|grid| grid.axes[0].contains(&last.into())), "{last}");
+    }
+}
+
+#[test]
 fn sweeps_reach_every_value_of_every_channel() {
     for (order, data_type) in [(RGBA, SNORM_INT8), (RG, HALF_FLOAT), (RGB, UNORM_SHORT_565)] {
         let (format, mut rng) = (Format { order, data_type }, Rng::with_seed(1));
