@@ -13,6 +13,7 @@ mod kernel;
 mod lang;
 mod math;
 mod pipe;
+mod printf;
 mod program;
 mod sampling;
 mod spirv;
@@ -94,6 +95,7 @@ pub fn all() -> impl Iterator<Item = &'static Trial> {
         generated::TRIALS,
         lang::TRIALS,
         pipe::TRIALS,
+        printf::TRIALS,
         spirv::TRIALS,
         subgroup::TRIALS,
         sampling::TRIALS,

@@ -4,16 +4,18 @@ mod atomic;
 mod generated;
 mod lang;
 mod pipe;
+mod printf;
 mod spirv;
 mod subgroup;
 
 use crate::Fault;
 
-pub const FAULTS: [&[Fault]; 6] = [
+pub const FAULTS: [&[Fault]; 7] = [
     atomic::FAULTS,
     generated::FAULTS,
     lang::FAULTS,
     pipe::FAULTS,
+    printf::FAULTS,
     spirv::FAULTS,
     subgroup::FAULTS,
 ];
