@@ -28,7 +28,7 @@ struct Lab {
     hosts: BTreeMap<Host, Option<Environment>>,
     wine: Option<Wine>,
     /// The results without a fault.
-    controls: BTreeMap<(Host, &'static str), Results>,
+    controls: BTreeMap<(Host, &'static str, &'static str), Results>,
     left_out: LeftOut,
 }
 
@@ -143,7 +143,9 @@ fn formerly_passing<'a>(
 fn judge_bug<'a>(trial: &Trial, control: &Results, faulty: &'a Results) -> Judgement<'a> {
     let errors = formerly_passing(control, faulty, |status, _| status == "error");
     let catchers = formerly_passing(control, faulty, |status, message| {
-        status == "fail" && !message.contains("clBuildProgram") && message.contains(trial.must_say)
+        let is_broken_build =
+            message.contains("clBuildProgram") && !trial.must_say.contains("clBuildProgram");
+        status == "fail" && !is_broken_build && message.contains(trial.must_say)
     });
     match (errors.is_empty(), catchers.is_empty()) {
         (false, _) => (false, "OUR ERROR", errors),
@@ -174,9 +176,9 @@ impl Lab {
     /// The results without the fault and with it, unless the trial's host cannot be had.
     fn try_out(&mut self, trial: &Trial) -> Result<Option<(&Results, Results)>> {
         let Some(driver) = self.driver(trial.host)? else { return Ok(None) };
-        let key = (trial.host, trial.args);
+        let key = (trial.host, trial.args, trial.control);
         if !self.controls.contains_key(&key) {
-            self.controls.insert(key, self.run(trial, &driver, "")?);
+            self.controls.insert(key, self.run(trial, &driver, trial.control)?);
         }
         Ok(Some((&self.controls[&key], self.run(trial, &driver, trial.faults)?)))
     }

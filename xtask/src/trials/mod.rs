@@ -36,19 +36,25 @@ pub struct Trial {
     pub args: &'static str,
     /// Text that the message of some failure must hold.
     pub must_say: &'static str,
+    /// The oddity of the run to compare with, where the cases would skip on the plain driver.
+    pub control: &'static str,
 }
 
 const fn on(driver: Driver, faults: &'static str, args: &'static str) -> Trial {
-    Trial { faults, host: Host::Linux(driver), args, must_say: "" }
+    Trial { faults, host: Host::Linux(driver), args, must_say: "", control: "" }
 }
 
 const fn wine(faults: &'static str, args: &'static str) -> Trial {
-    Trial { faults, host: Host::Wine(Pocl7), args, must_say: "" }
+    Trial { faults, host: Host::Wine(Pocl7), args, must_say: "", control: "" }
 }
 
 impl Trial {
     const fn saying(self, must_say: &'static str) -> Trial {
         Trial { must_say, ..self }
+    }
+
+    const fn against(self, control: &'static str) -> Trial {
+        Trial { control, ..self }
     }
 
     pub fn filters(&self) -> Vec<&'static str> {

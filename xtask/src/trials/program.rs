@@ -60,6 +60,17 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "language_list_misnames", "program.language_list"),
     on(Intel, "compatible_language_is_1_1", "program.language_compatible"),
     on(Intel, "program_errors_confused", REFUSALS),
+    on(Intel, "program_errors_confused", "program.build_error.null_program")
+        .saying("clBuildProgram with null program"),
+    on(Pocl7, "program_errors_confused", "program.built_in_error.null_context"),
+    on(
+        Intel,
+        "programs_have_release_callbacks,release_callbacks_come_oldest_first",
+        "program.lifetime.release_callbacks",
+    )
+    .against("programs_have_release_callbacks"),
+    on(Pocl7, "built_in_programs_come_built,kernel_names_have_a_space", "program.built_in_kernels")
+        .against("built_in_programs_come_built"),
     on(Intel, "chosen_groups_miss_an_odd_item", RUN),
     on(Intel, "builds_finish_later", "program.callback.build program.callback.failed_build"),
     on(Intel, "kernels_come_reversed", "program.kernels.two program.kernels.similar_names"),

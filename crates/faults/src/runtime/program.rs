@@ -1,5 +1,6 @@
 //! Faults in making, building and asking about programs.
 
+mod emulations;
 mod errors;
 mod queries;
 
@@ -40,6 +41,12 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("language_list_misnames", queries::language_list_misnames),
     Fault::bug("compatible_language_is_1_1", queries::compatible_language_is_1_1),
     Fault::bug("chosen_groups_miss_an_odd_item", chosen_groups_miss_an_odd_item),
+    Fault::bug(
+        "release_callbacks_come_oldest_first",
+        emulations::release_callbacks_come_oldest_first,
+    ),
+    Fault::oddity("programs_have_release_callbacks", emulations::programs_have_release_callbacks),
+    Fault::oddity("built_in_programs_come_built", emulations::built_in_programs_come_built),
     Fault::oddity("builds_finish_later", builds_finish_later),
     Fault::oddity("kernels_come_reversed", queries::kernels_come_reversed),
 ];

@@ -81,8 +81,11 @@ fn error_case(
     body: impl Fn(&Site<'_>) -> Result + Send + Sync + 'static,
 ) -> Case {
     let seconds = if target.needs.contains(&Requirement::Compiler) { 0.2 } else { 0.05 };
+    // The queries differ only in their name.
+    let family =
+        if target.function == "clGetProgramInfo" { "kernel_query" } else { target.segment };
     plain_case(&format!("{}_error.{name}", target.segment), target.spec, body)
-        .family(format!("program.{}_error", target.segment))
+        .family(format!("program.{family}_error"))
         .provokes(target.function, code)
         .taking(seconds, seconds)
 }
