@@ -69,8 +69,6 @@ pub const TRIALS: &[Trial] = &[
         "program.lifetime.release_callbacks",
     )
     .against("programs_have_release_callbacks"),
-    on(Pocl7, "built_in_programs_come_built,kernel_names_have_a_space", "program.built_in_kernels")
-        .against("built_in_programs_come_built"),
     on(Intel, "chosen_groups_miss_an_odd_item", RUN),
     on(Intel, "builds_finish_later", "program.callback.build program.callback.failed_build"),
     on(Intel, "kernels_come_reversed", "program.kernels.two program.kernels.similar_names"),

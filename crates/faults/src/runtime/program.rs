@@ -46,7 +46,6 @@ pub const FAULTS: &[Fault] = &[
         emulations::release_callbacks_come_oldest_first,
     ),
     Fault::oddity("programs_have_release_callbacks", emulations::programs_have_release_callbacks),
-    Fault::oddity("built_in_programs_come_built", emulations::built_in_programs_come_built),
     Fault::oddity("builds_finish_later", builds_finish_later),
     Fault::oddity("kernels_come_reversed", queries::kernels_come_reversed),
 ];

@@ -74,18 +74,3 @@ pub fn programs_have_release_callbacks(table: &mut Table, _: &str) {
 pub fn release_callbacks_come_oldest_first(_: &mut Table, _: &str) {
     IS_OLDEST_FIRST.store(true, Ordering::Relaxed);
 }
-
-/// Mends a driver whose built-in kernels need a build.
-pub fn built_in_programs_come_built(table: &mut Table, _: &str) {
-    let build = table.clBuildProgram.expect("every driver has it");
-    intercept!(
-        table.clCreateProgramWithBuiltInKernels,
-        |next, context, count, devices, names, status| {
-            let program = next(context, count, devices, names, status);
-            if !program.is_null() {
-                build(program, count, devices, ptr::null(), None, ptr::null_mut());
-            }
-            program
-        }
-    );
-}
