@@ -149,7 +149,9 @@ fn formerly_passing<'a>(
 fn judge_bug<'a>(trial: &Trial, control: &Results, faulty: &'a Results) -> Judgement<'a> {
     let errors = formerly_passing(control, faulty, |status, _| status == "error");
     let catchers = formerly_passing(control, faulty, |status, message| {
-        status == "fail" && !message.contains("clBuildProgram") && message.contains(trial.must_say)
+        let is_broken_build =
+            message.contains("clBuildProgram") && !trial.must_say.contains("clBuildProgram");
+        status == "fail" && !is_broken_build && message.contains(trial.must_say)
     });
     match (errors.is_empty(), catchers.is_empty()) {
         (false, _) => (false, "OUR ERROR", errors),
