@@ -103,15 +103,22 @@ pub struct ReproArgs {
     pub library: LibraryArgs,
 }
 
-fn aspect(text: &str) -> Result<(String, String), &'static str> {
-    match text.split_once('=') {
-        Some(("width", width @ ("1" | "2" | "3" | "4" | "8" | "16"))) => {
-            Ok(("width".into(), width.into()))
-        }
-        Some(("order", order)) => Ok(("order".into(), order.into())),
-        Some(("pitches", word @ ("padded" | "tight"))) => Ok(("pitches".into(), word.into())),
-        _ => Err("use width=1, 2, 3, 4, 8 or 16, or order= and a channel order such as rgba, \
-                  or pitches=padded or tight"),
+fn aspect(text: &str) -> Result<(String, String), String> {
+    let listed = |values: &str| values.split(' ').map(String::from).collect();
+    let aspects: [(&str, Vec<String>); 5] = [
+        ("width", listed("1 2 3 4 8 16")),
+        ("order", pixels::table::ORDERS.iter().map(|order| order.name()).collect()),
+        ("pitches", listed("padded tight")),
+        ("addressing", listed("none clamp clamp_to_edge repeat mirrored_repeat")),
+        ("coordinates", listed("integer unnormalized normalized")),
+    ];
+    let (name, value) = text.split_once('=').unwrap_or((text, ""));
+    let Some((_, values)) = aspects.iter().find(|(aspect, _)| *aspect == name) else {
+        return Err(format!("the aspects are {}", aspects.map(|(aspect, _)| aspect).join(", ")));
+    };
+    match values.iter().any(|known| known.eq_ignore_ascii_case(value)) {
+        true => Ok((name.into(), value.into())),
+        false => Err(format!("{name} is one of {}", values.join(", "))),
     }
 }
 
