@@ -42,7 +42,8 @@ impl Driver {
 
     /// The cases whose faults come and go.
     pub fn flakes(self) -> Option<PathBuf> {
-        Some(root().join(format!("baselines/{}-flakes.txt", self.name()))).filter(|path| path.exists())
+        Some(root().join(format!("baselines/{}-flakes.txt", self.name())))
+            .filter(|path| path.exists())
     }
 
     pub fn install(self) -> Result<Environment> {

@@ -13,6 +13,9 @@ use crate::shell::{LeftOut, apt, build};
 use crate::trials::{self, Host, Trial};
 use crate::windows::{Front, Wine};
 
+/// Families that skip or fail on every driver that we have.
+const NO_DRIVER_PASSES: [&str; 1] = ["program.built_in_kernels"];
+
 const MOST_NAMED: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +83,9 @@ pub fn mutate(filters: &[&str], scope: Scope) -> Result<()> {
         filters => results::families(&clproof, &filters)?.into_values().collect(),
     };
     for family in unproved {
-        if out_of_reach.contains(family) {
+        if NO_DRIVER_PASSES.contains(&family.as_str()) {
+            println!("unproved    {family}: no driver at hand passes it");
+        } else if out_of_reach.contains(family) {
             println!("unproved    {family}: its trials were left out");
         } else {
             println!("UNPROVED    {family}: no fault fails this family");

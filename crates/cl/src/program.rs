@@ -92,6 +92,11 @@ impl Program {
         unsafe { call!(clBuildProgram(self, 1, &devices, options, Null, Null)) }
     }
 
+    pub fn build_for_all(&self, options: &CStr) -> Result<()> {
+        // SAFETY: there is no list and no callback.
+        unsafe { call!(clBuildProgram(self, 0, Null, options, Null, Null)) }
+    }
+
     pub fn build_log(&self, device: &Device) -> Result<String> {
         (self, device).text(named!(CL_PROGRAM_BUILD_LOG))
     }

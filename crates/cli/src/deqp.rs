@@ -64,6 +64,10 @@ pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
         args.run.filters.is_empty() && args.run.shard.is_none() && !args.run.resume,
         "with dEQP's options the caller chooses the cases: give no command, filter, --shard or --resume"
     );
+    ensure!(
+        args.run.baseline.is_none() && args.run.flakes.is_empty() && args.run.retries == 0,
+        "with dEQP's options the caller judges the results: give it the baseline, flakes and retries"
+    );
     let catalog = catalog(args.run.files.kernel_tests.as_deref())?;
     let mut log = File::create(&args.deqp_log_filename)?;
     let cases = chosen(&catalog, &args)?;

@@ -87,6 +87,8 @@ pub struct Case {
     pub provokes: Vec<(&'static str, cl_int)>,
     /// The first may be joined with those of its family; the rest are built apart, on demand.
     pub programs: Vec<Source>,
+    /// Why the specification allows whatever the driver does here, a crash included.
+    pub only_warns: Option<&'static str>,
     quick: Effort,
     full: Effort,
     pub(crate) body: Body,
@@ -108,6 +110,7 @@ impl Case {
             khronos: Vec::new(),
             provokes: Vec::new(),
             programs: Vec::new(),
+            only_warns: None,
             quick: Effort::SMALL,
             full: Effort::SMALL,
             body: Box::new(body),
@@ -132,6 +135,15 @@ impl Case {
     /// The case is an error if it passes, with no variant skipped, and never expected this.
     pub fn provokes(mut self, function: &'static str, code: cl_int) -> Case {
         self.provokes.push((function, code));
+        self
+    }
+
+    /// A driver need check a handle only for null (API 2, "Valid Object"), so a case that is named
+    /// for passing one of the wrong kind can only warn.
+    pub fn sparing_wrong_kinds(mut self) -> Case {
+        if self.name.contains("wrong_kind") {
+            self.only_warns = Some("a driver need not notice a handle of the wrong kind");
+        }
         self
     }
 

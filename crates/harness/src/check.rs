@@ -150,6 +150,7 @@ impl Test<'_> {
             Ok(made) => {
                 // Whatever an invalid call made may not be safe to release.
                 std::mem::forget(made);
+                self.account.borrow_mut().is_tainted = true;
                 "the call succeeded".into()
             }
         };
@@ -166,6 +167,7 @@ impl Test<'_> {
             Stop::Refused { error, .. }
                 if error.code().is_some_and(|code| EXHAUSTED.contains(&code)) =>
             {
+                self.account.borrow_mut().is_tainted = true;
                 Stop::Warn(format!("{error} at {limit}"))
             }
             other => other,

@@ -73,6 +73,14 @@ impl Test<'_> {
         self.session.programs.build(context, &self.session.recipe(self.assignment, 0)?)
     }
 
+    /// Builds for every device of a context. It is for programs that a case cannot declare, since
+    /// they are for other devices too, or their text depends on the device.
+    pub fn program_for_all(&self, context: &Context, text: &str) -> Result<Program> {
+        let label = self.session.case(self.assignment.case).name.clone();
+        let recipe = crate::programs::Recipe { label, text: text.into(), options: String::new() };
+        self.session.programs.build_for_all(context, &recipe)
+    }
+
     fn find_kernel(&self, built: &Program, program: usize, name: &str) -> Result<Kernel> {
         let suffix = self.session.suffix(self.assignment.case, program);
         Ok(built.kernel(&c_string(&format!("{name}{suffix}"))?)?)

@@ -36,12 +36,14 @@ pub(crate) fn compile(
     fs_err::write(&source, &recipe.text).map_err(halt)?;
     fs_err::write(&facts, describe(device, version, form)?).map_err(halt)?;
     let option = |name: &str, path: &Path| OsString::from_iter([name.as_ref(), path.as_os_str()]);
+    let options = shlex::split(&recipe.options)
+        .ok_or_else(|| Stop::Error(format!("a quote is left open in {}", recipe.options)))?;
     let ended = Command::new(compiler)
         .args([option("--source=", &source), option("--output=", &output)])
         .arg(if form == Form::Spirv { "--mode=spir-v" } else { "--mode=binary" })
         .arg(option("--cl-device-info=", &facts))
         .arg("--")
-        .args(recipe.options.split_whitespace())
+        .args(options)
         .stdin(Stdio::null())
         .output()
         .map_err(|error| Stop::Halt(format!("cannot start {}: {error}", compiler.display())))?;
@@ -62,8 +64,10 @@ fn describe(device: &Device, version: Version, form: Form) -> Result<String> {
     let mut texts =
         vec![named!(CL_DEVICE_EXTENSIONS), named!(CL_DEVICE_VERSION), named!(CL_DEVICE_NAME)];
     if form == Form::Spirv {
-        if version < Version(2, 1) || !device.text(named!(CL_DEVICE_IL_VERSION))?.contains("SPIR-V")
-        {
+        if version < Version(2, 1) {
+            return Err(Stop::Halt("--compile spirv needs a device of OpenCL 2.1 or later".into()));
+        }
+        if !device.text(named!(CL_DEVICE_IL_VERSION))?.contains("SPIR-V") {
             return Err(Stop::Skip("the device lacks SPIR-V".into()));
         }
         texts.push(named!(CL_DEVICE_IL_VERSION));

@@ -6,7 +6,8 @@ use std::ffi::CString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use cl::{Context, Device, Program, Version, trace};
+use cl::sys::CL_CONTEXT_DEVICES;
+use cl::{Context, Device, Info, Program, Version, named, trace};
 use serde::{Deserialize, Serialize};
 
 use crate::offline::{self, Form};
@@ -127,6 +128,28 @@ impl Programs {
             }
         };
         self.built(program, &recipe.options)
+    }
+
+    /// For every device of `context`. A binary is made for the device under test alone, so with
+    /// others this goes from source.
+    pub fn build_for_all(&self, context: &Context, recipe: &Recipe) -> Result<Program> {
+        let program = match &self.compile {
+            Compile::Spirv(compiler) => {
+                let compile =
+                    || offline::compile(compiler, Form::Spirv, recipe, &self.device, self.version);
+                Program::from_il(context, &trace::paused(compile)?)?
+            }
+            Compile::Binary | Compile::OfflineBinary(_) if self.is_alone_in(context)? => {
+                return self.build(context, recipe);
+            }
+            _ => Program::from_source(context, &c_string(&recipe.text)?)?,
+        };
+        Ok(program.build_for_all(&c_string(&recipe.options)?).map(|()| program)?)
+    }
+
+    fn is_alone_in(&self, context: &Context) -> Result<bool> {
+        let devices = trace::paused(|| context.info_list::<usize>(named!(CL_CONTEXT_DEVICES)))?;
+        Ok(devices.values() == [self.device.as_ref().raw as usize])
     }
 
     fn built(&self, program: Program, options: &str) -> Result<Program> {

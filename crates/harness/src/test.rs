@@ -38,6 +38,8 @@ pub(crate) struct Account {
     pub kernel_seconds: f64,
     pub expected_errors: BTreeSet<(&'static str, cl_int)>,
     pub returned_errors: BTreeSet<String>,
+    /// The driver ran out of resources or took a bad call, and may be damaged.
+    pub is_tainted: bool,
     pictures: Vec<Picture>,
     covered: u64,
     /// `--only` has left something out.
@@ -290,7 +292,7 @@ impl Account {
             worst: self.worst.clone(),
             errors_returned: self.returned_errors.clone(),
             pictures: self.pictures.clone(),
-            tainted: outcomes.iter().any(|outcome| outcome.tainted),
+            tainted: self.is_tainted || outcomes.iter().any(|outcome| outcome.tainted),
             ..outcome.unwrap_or_else(passed)
         }
     }

@@ -22,6 +22,12 @@ pub fn merge(shards: Vec<Run>, out: &Path) -> Result<Run> {
             differences.join("; ")
         );
         ensure!(
+            shard.manifest.whole_plan == first.manifest.whole_plan,
+            "{} and {} are shares of different lists of cases: clproof or the kernel tests changed between them",
+            shard.folder.display(),
+            first.folder.display()
+        );
+        ensure!(
             shard.unfinished() == 0,
             "{} has {} unfinished cases; finish it with --resume",
             shard.folder.display(),
@@ -53,6 +59,7 @@ fn common(shard: &Run, first: &Run) -> Manifest {
         settings: Settings { shard: None, ..manifest.settings },
         device: Device { index: first.manifest.device.index, ..manifest.device },
         plan: Vec::new(),
+        whole_plan: None,
         ..manifest
     }
 }
@@ -81,7 +88,7 @@ fn in_order(shards: Vec<Run>) -> Result<Vec<Run>> {
     Ok(shards.into_iter().map(|(.., shard)| shard).collect())
 }
 
-/// Every case once. Shards from builds with other cases overlap or leave parts out.
+/// Every case once. Shards without a digest may still overlap or leave parts out.
 fn whole_plan(shards: &[Run]) -> Result<Vec<Planned>> {
     const CAUSE: &str = "the shards come from different builds of clproof";
     let (mut plan, mut parts) = (Vec::<Planned>::new(), HashSet::new());

@@ -98,6 +98,9 @@ pub struct Manifest {
     pub settings: Settings,
     pub device: Device,
     pub plan: Vec<Planned>,
+    /// In a shard: a digest of the work of all shards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole_plan: Option<String>,
 }
 
 impl Manifest {

@@ -86,7 +86,13 @@ impl JobRunner<'_> {
             if is_joined { Build::Joined { tried: false } } else { Build::Apart { guilty: None } };
         for &(case, part) in &job.parts {
             let name = &self.catalog.cases()[case].name;
-            let attempt = self.first_attempt(case, part, &mut build)?;
+            let mut attempt = self.first_attempt(case, part, &mut build)?;
+            let only_warns = self.catalog.cases()[case].only_warns;
+            if let Some(why) = only_warns.filter(|_| attempt.status.is_failure()) {
+                attempt.message = attempt.message.map(|message| format!("{why}: {message}"));
+                attempt.status = Status::Warn;
+                self.executor.renew();
+            }
             let assignment = Assignment {
                 case,
                 part,

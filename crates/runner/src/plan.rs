@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use harness::{Catalog, Depth};
 use report::Planned;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// One of `count` shares of a run; `number` starts at one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,15 @@ fn deal(costs: &[f64], shards: usize) -> Vec<usize> {
         dealt.push(shard);
     }
     dealt
+}
+
+/// Of all that decides which shard has which part.
+pub fn digest(catalog: &Catalog, cases: &[usize], depth: Depth) -> String {
+    let line = |case: &usize| {
+        let (name, effort) = (&catalog.cases()[*case].name, catalog.cases()[*case].effort(depth));
+        format!("{name} {} {} {}\n", effort.parts, effort.inputs, effort.seconds)
+    };
+    format!("{:016x}", xxh3_64(cases.iter().map(line).collect::<String>().as_bytes()))
 }
 
 pub fn plan(

@@ -14,7 +14,7 @@ use report::{
 use crate::devices::Choice;
 use crate::executor::{ExitGuard, Setup};
 use crate::job::{JobRunner, jobs, team};
-use crate::plan::{Shard, plan};
+use crate::plan::{Shard, digest, plan};
 use crate::schedule::{Budget, run_on_workers};
 use crate::worker::{Seat, Stopped, Trouble};
 
@@ -98,6 +98,7 @@ pub fn run(
         settings: settings.clone(),
         device,
         plan: plan.clone(),
+        whole_plan: options.shard.map(|_| digest(catalog, &options.cases, depth)),
     };
     let folder = Folder::open(&options.out, manifest, options.resume)?;
 

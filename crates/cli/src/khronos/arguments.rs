@@ -49,6 +49,7 @@ impl Request {
             }
         }
         request.recorded.sort();
+        request.narrowing.settle(executable.name());
         request.take_ending(&mut rest)?;
         request.tests = chosen_tests(executable, &rest)?;
         Ok(request)
@@ -74,7 +75,11 @@ impl Request {
                 (self.jobs, spelled) =
                     (self.jobs.max(NonZeroUsize::new(1)), "--disable-threadpool".into())
             }
-            "-t" | "--num-threadpool-threads" | "--num-worker-threads" => {
+            // It asks for tests to run side by side, as cases always do, and caps no cores.
+            "--num-worker-threads" => {
+                value()?.parse::<usize>().with_context(|| format!("{word} needs a number"))?;
+            }
+            "-t" | "--num-threadpool-threads" => {
                 let count = value()?.parse().with_context(|| format!("{word} needs a number"))?;
                 self.jobs = self.jobs.max(NonZeroUsize::new(count));
             }
@@ -101,10 +106,11 @@ impl Request {
                 .push(format!("The cases make their own files: {} is not used.", value()?)),
             // What a compiler makes always goes to the driver as it is.
             "--disable-spirv-validation" => {}
-            // Both kinds of invalid object are always tried.
-            _ if word.starts_with("--invalid-object-scenarios=")
-                && word.contains("nullptr")
-                && word.contains("valid_object_wrong_type") => {}
+            _ if word.starts_with("--invalid-object-scenarios=") && word.contains("nullptr") => {
+                if !word.contains("valid_object_wrong_type") {
+                    self.narrowing.dropped.push("*wrong_kind*".into());
+                }
+            }
             _ => return Ok(None),
         }
         Ok(Some(spelled))
@@ -131,6 +137,9 @@ impl Request {
         let kind = take(words, |word| device_type(word).ok());
         let index = take(words, numbered("id"));
         let platform = take(words, numbered("pid"));
+        // A bare `all` names no device, so it leaves the choice to `CLPROOF_DEVICE`.
+        let is_chosen = std::env::var_os("CLPROOF_DEVICE").is_some();
+        let kind = kind.filter(|kind| !is_chosen || *kind != cl::sys::CL_DEVICE_TYPE_ALL);
         if (platform, kind, index) != (None, None, None) {
             self.device = Some(Choice::of_khronos(platform, kind, index)?);
         }
@@ -194,7 +203,7 @@ mod tests {
             ("test_workgroups", "--compilation-cache-mode force-read", "cannot honour"),
             ("test_workgroups", "--spirv-validator x", "cannot honour"),
             ("test_workgroups", "--compilation-mode", "needs a value"),
-            ("test_api", "--invalid-object-scenarios=nullptr", "cannot honour"),
+            ("test_api", "--invalid-object-scenarios=valid_object_wrong_type", "cannot honour"),
             ("test_bruteforce", "-dz", "cannot honour -z"),
             ("test_bruteforce", "-[4]", "cannot honour"),
             ("test_allocations", "50%", "cannot honour"),
@@ -205,11 +214,23 @@ mod tests {
         }
     }
 
+    /// A word narrows by case names, so a filter that no longer fits them must show here.
     #[test]
-    fn every_listed_run_is_taken() {
-        for [_, _, command] in crate::lists::khronos_runs() {
-            let (path, line) = command.split_once(' ').unwrap_or((command, ""));
-            parsed(path, line).expect(command);
+    fn every_word_leaves_cases() {
+        let catalog = crate::catalog(None).unwrap();
+        let claims = crate::khronos::Claims::of(&catalog);
+        let streams =
+            "int uint float read write read_write LINEAR NEAREST local_samplers rounding CL_FLOAT";
+        let listed = crate::lists::khronos_runs().map(|[_, _, command]| command.to_owned());
+        for command in
+            listed.chain(streams.split(' ').map(|word| format!("test_image_streams {word}")))
+        {
+            let (path, line) = command.split_once(' ').unwrap_or((&command, ""));
+            let request = parsed(path, line).expect(&command);
+            let claiming: Vec<usize> =
+                request.tests.iter().flat_map(|test| claims.on(path, test)).copied().collect();
+            let left = request.narrowing.apply(&catalog, &claiming).expect(&command);
+            assert_eq!(left.is_empty(), claiming.is_empty(), "{command}");
         }
     }
 }

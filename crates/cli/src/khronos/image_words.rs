@@ -36,7 +36,8 @@ impl Request {
             narrowing.keep(question, [filter]);
             return Ok(true);
         }
-        let mut only = |aspect: &str, value: &str| narrowing.only.push((aspect.into(), value.into()));
+        let mut only =
+            |aspect: &str, value: &str| narrowing.only.push((aspect.into(), value.into()));
         let addressing = word.strip_prefix("CL_ADDRESS_").filter(|mode| ADDRESSING.contains(mode));
         match (executable, word) {
             // The ordinary cases are the small ones, and every message has the details.

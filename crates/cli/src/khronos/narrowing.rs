@@ -18,6 +18,8 @@ pub struct Narrowing {
     pub needs_full_depth: bool,
 }
 
+const SINGLE: &str = "limits.*.largest";
+
 impl Narrowing {
     pub fn keep(
         &mut self,
@@ -35,6 +37,13 @@ impl Narrowing {
         match self.dropped.iter().position(|other| other == filter) {
             Some(place) => _ = self.dropped.remove(place),
             None => self.dropped.push(filter.into()),
+        }
+    }
+
+    /// Adds what `executable` does where no word says otherwise.
+    pub fn settle(&mut self, executable: &str) {
+        if executable == "test_allocations" && self.kept.is_empty() {
+            self.keep("size", [SINGLE]);
         }
     }
 
@@ -71,7 +80,7 @@ impl Request {
                 Some(case) => narrowing.keep("conversion", [case]),
                 None => return Ok(false),
             },
-            ("test_allocations", "single") => narrowing.keep("size", ["limits.*.largest"]),
+            ("test_allocations", "single") => narrowing.keep("size", [SINGLE]),
             ("test_allocations", "multiple") => narrowing.keep("size", ["limits.*.all_memory"]),
             ("test_allocations", "randomize") => self.randomize(),
             ("test_allocations", _) if word.ends_with('%') || word.starts_with("do_not") => {
@@ -94,7 +103,7 @@ impl Request {
             }
             ("test_conversions", 'a') => narrowing.needs_full_depth = true,
             (_, 'd') => narrowing.toggle("*.f64"),
-            ("test_bruteforce", 'f') => narrowing.toggle("*f32"),
+            ("test_bruteforce", 'f') => narrowing.toggle("*.f32"),
             ("test_bruteforce", 'g') => narrowing.toggle("*.f16"),
             ("test_bruteforce", 'r') => narrowing.toggle("*.relaxed_f32"),
             ("test_bruteforce", 's') => narrowing.max_fails = NonZeroUsize::new(1),

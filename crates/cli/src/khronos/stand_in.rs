@@ -10,7 +10,7 @@ use harness::Depth;
 use runner::devices::Choice;
 
 use super::arguments::Request;
-use super::verdicts::{Verdicts, remark};
+use super::verdicts::{Verdicts, ascii, remark};
 use super::{Claims, Executable};
 use crate::args::RunArgs;
 use crate::{catalog, run, show};
@@ -19,6 +19,10 @@ use crate::{catalog, run, show};
 pub const FAILURE: u8 = 1;
 
 pub fn stand_in(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
+    perform(executable, args).map_err(|error| anyhow::Error::msg(ascii(&format!("{error:#}"))))
+}
+
+fn perform(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
     let words: Vec<String> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
     let request = Request::parse(&executable, &words[1..])?;
     if request.wants_help {

@@ -56,25 +56,27 @@ pub fn lay_out(catalog: &Catalog, args: &TreeArgs) -> Result<String> {
                 &format!("{name},{}{words}{more}\n", place(executable));
         }
     }
-    let kept = write_lists(&args.dir, csv)?;
-
-    let others: Vec<&str> = others.iter().map(Executable::name).collect();
+    let others = others.iter().map(Executable::name).collect::<Vec<&str>>().join(", ");
+    let kept = write_lists(&args.dir, csv, &others)?;
     Ok(printable(&format!(
         "Wrote {} stand-ins under {}.{kept}\nNot covered, and left as they are: {}.",
         covered.len(),
         args.dir.display(),
-        others.join(", ")
+        others
     )))
 }
 
-/// A list that is there may name the other executables too, so it stays. Returns a note on those.
-fn write_lists(folder: &Path, lists: BTreeMap<&str, String>) -> Result<String> {
+/// Khronos's own lists name the other executables too, so they stay. Returns a note on those.
+fn write_lists(folder: &Path, lists: BTreeMap<&str, String>, others: &str) -> Result<String> {
+    const MARK: &str = "# Written by clproof khronos-tree.";
     let mut kept = String::new();
     for (list, rows) in lists {
         let name = format!("opencl_conformance_tests_{list}.csv");
-        match folder.join(&name) {
-            path if path.exists() => kept += &format!("\nKept {name}."),
-            path => fs_err::write(path, rows)?,
+        let path = folder.join(&name);
+        if path.exists() && !fs_err::read(&path)?.starts_with(MARK.as_bytes()) {
+            kept += &format!("\nKept {name}.");
+        } else {
+            fs_err::write(path, format!("{MARK} It has no rows for: {others}\n{rows}"))?;
         }
     }
     Ok(kept)

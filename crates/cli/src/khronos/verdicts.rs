@@ -35,11 +35,18 @@ pub struct Verdicts<'a> {
     has_exit_report: bool,
 }
 
+/// `run_conformance.py` dies on a character of several bytes.
+pub fn ascii(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_ascii() { c.into() } else { c.escape_default().to_string() })
+        .collect()
+}
+
 /// Prints text that no caller can take for a verdict, whatever a driver put in it.
 pub fn remark(text: &str) -> Result<()> {
     let inert = |line: &str| {
         let stop = if line.ends_with(" passed") { "." } else { "" };
-        format!("    {}{stop}", line.replace("FAILED", "Failed"))
+        format!("    {}{stop}", ascii(&line.replace("FAILED", "Failed")))
     };
     printable(text).lines().try_for_each(|line| say(&inert(line)))
 }
@@ -121,14 +128,14 @@ impl<'a> Verdicts<'a> {
                 test.print()?;
             }
         }
+        // Nothing tells which test a report at exit is about.
+        if self.has_exit_report {
+            self.tests.iter_mut().for_each(|test| test.outcome = Outcome::Fail);
+        }
         let outcomes: Vec<Outcome> = self.tests.iter().map(|test| test.outcome).collect();
         say(&summary(&self.cases, "sub-test"))?;
-        say(&if self.has_exit_report {
-            "FAILED test.".into()
-        } else {
-            summary(&outcomes, "test")
-        })?;
-        let is_good = !self.has_exit_report && !outcomes.contains(&Outcome::Fail);
+        say(&summary(&outcomes, "test"))?;
+        let is_good = !outcomes.contains(&Outcome::Fail);
         Ok((self.tests.iter().map(|test| (test.name, test.outcome)).collect(), is_good))
     }
 }

@@ -35,3 +35,9 @@ fn a_compiler_that_is_absent_stops_the_run_and_one_that_refuses_fails_the_case()
         .run("", &format!("{MIN} --compile spirv --compiler false"))
         .expect(1, &["made no program"]);
 }
+
+#[test]
+fn programs_for_several_contexts_go_through_the_compiler_too() {
+    let args = "context.several.two_contexts --compile spirv --compiler false";
+    Sandbox::new().run("", args).expect(1, &["made no program"]);
+}

@@ -41,6 +41,10 @@ fn shards_that_are_not_one_whole_run_are_refused() {
     merge(&sandbox, "s1").expect(2, &["shard 2/2 is missing"]);
     merge(&sandbox, "s1 s2 s1").expect(2, &["shard 1/2 is given twice"]);
     merge(&sandbox, "s1 out").expect(2, &["seed was 1, and is 2"]);
+    let manifest = sandbox.read("s2/run.json");
+    sandbox.write("s2/run.json", &manifest.replace("\"whole_plan\": \"", "\"whole_plan\": \"0"));
+    merge(&sandbox, "s1 s2").expect(2, &["different lists of cases"]);
+    sandbox.write("s2/run.json", &manifest);
     let results = sandbox.read("s2/results.jsonl");
     sandbox.write("s2/results.jsonl", "");
     merge(&sandbox, "s1 s2").expect(2, &["unfinished"]);

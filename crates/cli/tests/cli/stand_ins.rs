@@ -92,3 +92,17 @@ fn options_narrow_the_run() {
         |folder| sandbox.lines(&format!("{folder}/results.jsonl"))[0]["checks"].as_u64().unwrap();
     assert_eq!(checks("out") / checks("runs/0001"), 6);
 }
+
+#[test]
+fn a_leak_fails_the_json_and_a_drivers_text_is_ascii() {
+    let (sandbox, line) =
+        (tree(), "tree/device_timer/test_device_timer -w timer_resolution_queries");
+    assert!(call(&sandbox, "unruly_text", line).0.expect(0, &[]).text.is_ascii());
+    let (ended, results) =
+        call(&sandbox, "leak_report", "tree/buffers/test_buffers -w buffer_copy");
+    ended.expect(1, &["LeakSanitizer"]);
+    assert_eq!(results["results"], json!({ "buffer_copy": "fail" }));
+    sandbox
+        .shell("", "CLPROOF_DEVICE=none tree/workgroups/test_workgroups all")
+        .expect(1, &["no device matches"]);
+}

@@ -130,6 +130,13 @@ fn a_driver_that_exits_in_process_is_no_success() {
 }
 
 #[test]
+fn a_handle_of_the_wrong_kind_can_only_warn() {
+    Sandbox::new()
+        .run("", "program.compile_error.wrong_kind_of_device")
+        .expect(0, &["1 warn", "died"]);
+}
+
+#[test]
 fn a_leak_report_at_exit_fails_the_run_and_its_reports() {
     let sandbox = Sandbox::new();
     sandbox.run("leak_report", "buffer.map.read").expect(1, &["LeakSanitizer", "NOT AS EXPECTED"]);

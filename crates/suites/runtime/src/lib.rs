@@ -32,6 +32,7 @@ pub fn cases() -> Vec<Case> {
     ]
     .into_iter()
     .flatten()
+    .map(Case::sparing_wrong_kinds)
     .collect()
 }
 

@@ -2,7 +2,7 @@
 
 use harness::cl::sys::*;
 use harness::cl::{Host, Kernel, Mem, NdRange, Queue, enqueue, named};
-use harness::{Case, Effort, Requirement, Result, Source, Test, Value};
+use harness::{Case, Depth, Effort, Requirement, Result, Source, Test, Value};
 
 use super::command::{Command, Op};
 use super::shape::repeated;
@@ -13,6 +13,9 @@ use crate::random_bytes;
 pub const MIX: &str = include_str!("mix.cl");
 
 const ITEMS: usize = 67;
+
+/// Enough that a driver stages the transfer. Quick depth has it only for the widest type.
+const MANY_ITEMS: usize = 16_411;
 
 /// Each with its size.
 const ELEMENTS: [(&str, usize); 11] = [
@@ -111,7 +114,13 @@ fn reverse(t: &Test<'_>, element: &str, size: usize, input_flags: cl_mem_flags) 
             t.variant(name, || {
                 let (site, stride) = (Site::of(t), size * width as usize);
                 // An embedded device may have only 1 KiB of constant memory.
-                let items = if input_flags == 0 { ITEMS } else { 13 };
+                let items = match input_flags {
+                    0 if t.depth == Depth::Full || (stride == 128 && element == "long") => {
+                        MANY_ITEMS
+                    }
+                    0 => ITEMS,
+                    _ => 13,
+                };
                 let [old, new] = [0, 1].map(|stream| elements(t, element, stream, items * stride));
                 let flags = if input_flags == 0 { CL_MEM_READ_ONLY } else { input_flags };
                 let mut input = site.holding(storage.with(flags), &old)?;

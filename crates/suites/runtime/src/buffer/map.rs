@@ -62,6 +62,11 @@ fn map(t: &Test<'_>, flags: Named<cl_map_flags>) -> Result {
                 })?;
             }
         }
+        // A driver may stage a large mapping in pieces.
+        let size = if t.depth == harness::Depth::Full { 16 << 20 } else { 300_000 } + 1;
+        t.variant(format!("{}-offset13-size{size}", storage.name), || {
+            map_region(&mut Site::of(t).random(storage, 0, size + 64)?, flags, 13, size, true)
+        })?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use harness::{Case, Effort, Requirement, Result, Test};
 use super::MIGRATING;
 use super::image::{Band, Extent};
 use super::kernels::{MIX, mix};
-use super::team::{MEMBERS, Members, Team, build};
+use super::team::{MEMBERS, Members, Team};
 use super::tracked::{PLAIN, WHOLE};
 use crate::random_bytes;
 
@@ -77,7 +77,7 @@ fn loses_contents(flags: Named<cl_mem_migration_flags>) -> bool {
 }
 
 fn buffers(t: &Test<'_>, team: &Team) -> Result {
-    let (kernel, len) = (build(&team.context, MIX, c"mix_in")?, 4099);
+    let (kernel, len) = (t.program_for_all(&team.context, MIX)?.kernel(c"mix_in")?, 4099);
     each_route(t, team, |flags, to, user| {
         let (mover, site) = (team.site(t, to), team.site(t, user));
         for storage in WHOLE {
@@ -101,7 +101,8 @@ fn buffers(t: &Test<'_>, team: &Team) -> Result {
 }
 
 fn images(t: &Test<'_>, team: &Team) -> Result {
-    let (kernel, extent) = (build(&team.context, COMBINE, c"combine")?, Extent::flat(23, 7));
+    let (kernel, extent) =
+        (t.program_for_all(&team.context, COMBINE)?.kernel(c"combine")?, Extent::flat(23, 7));
     each_route(t, team, |flags, to, user| {
         let (mover, queue) = (&team.queues[to], &team.queues[user]);
         let image = |flags: cl_mem_flags| extent.image(&team.context, flags);

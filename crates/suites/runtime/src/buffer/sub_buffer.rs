@@ -8,7 +8,7 @@ use harness::{Case, Depth, Effort, Requirement, Result, Rng, Test};
 
 use super::CREATING;
 use super::kernels::{MIX, mix};
-use super::team::{MEMBERS, Members, Team, build};
+use super::team::{MEMBERS, Members, Team};
 use super::tracked::{PLAIN, Site, Tracked, USE_HOST_PTR};
 use crate::random_bytes;
 
@@ -42,7 +42,8 @@ pub fn cases() -> Vec<Case> {
 
 fn views(t: &Test<'_>, members: Members, units: &[Range<usize>]) -> Result {
     let team = Team::of(t, members, &[Requirement::Compiler])?;
-    let (kernel, unit) = (build(&team.context, MIX, c"mix_in")?, team.alignment()?);
+    let (kernel, unit) =
+        (t.program_for_all(&team.context, MIX)?.kernel(c"mix_in")?, team.alignment()?);
     let steps = if t.depth == Depth::Quick { 40 } else { 1000 };
     [PLAIN, USE_HOST_PTR].into_iter().try_for_each(|storage| {
         t.variant(storage.name, || {

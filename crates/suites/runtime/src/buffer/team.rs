@@ -98,15 +98,6 @@ pub fn alignment_of(device: &Device) -> Result<usize> {
     Ok(bits as usize / 8)
 }
 
-/// Builds for every device of a context. It is for programs that a case cannot declare, since
-/// they are for other devices too, or their text depends on the device.
-pub fn build(context: &Context, text: &str, kernel: &std::ffi::CStr) -> Result<Kernel> {
-    let program = Program::from_source(context, &CString::new(text).expect("no source has a NUL"))?;
-    // SAFETY: there is no list and no callback.
-    unsafe { call!(clBuildProgram(&program, 0, Null, c"", Null, Null)) }?;
-    Ok(program.kernel(kernel)?)
-}
-
 /// Gives each listed device a variable of its own in a recording.
 fn adopt(listed: &Host<usize>) -> Vec<Device> {
     let device = |(index, raw): (usize, &usize)| {

@@ -1,8 +1,8 @@
 //! The one body of error cases: make the valid call, spoil one argument, and call again.
 
-use harness::cl::sys::{CL_SUCCESS, cl_int};
-use harness::cl::{self, Code};
-use harness::{Case, Requirement, Result, Stop, Test};
+use harness::cl;
+use harness::cl::sys::cl_int;
+use harness::{Case, Requirement, Result, Test};
 
 /// The arguments of one function.
 pub trait Call: Sized + 'static {
@@ -35,7 +35,11 @@ pub fn refusals<C: Call>(
             C::valid(t)?.make()?;
             let mut call = C::valid(t)?;
             spoil(t, &mut call)?;
-            expect_refusal(t, C::FUNCTION, &name.replace('_', " "), codes, || call.make())?;
+            t.expect_error(
+                format!("{} with {}", C::FUNCTION, name.replace('_', " ")),
+                codes,
+                || call.make(),
+            )?;
             call.expect_no_change(t)
         };
         Case::new(format!("{family}.{name}"), spec, body)
@@ -45,22 +49,6 @@ pub fn refusals<C: Call>(
             .khronos(format!("test_api:{khronos}"))
     };
     rows.iter().map(case).collect()
-}
-
-/// Like [`Test::expect_error`], but a failure also retires the worker, since a driver that took a
-/// bad handle may have written through it.
-pub fn expect_refusal(
-    t: &Test<'_>,
-    function: &'static str,
-    what: &str,
-    codes: &[cl_int],
-    call: impl FnOnce() -> cl::Result<()>,
-) -> Result {
-    let mut error = cl::Error::Code { function, code: Code(CL_SUCCESS) };
-    let verdict = t.expect_error(what, codes, || call().inspect_err(|own| error = own.clone()));
-    let Err(Stop::Fail(_)) = verdict else { return verdict };
-    let names: Vec<String> = codes.iter().map(|code| Code(*code).to_string()).collect();
-    Err(Stop::Refused { error, detail: format!(" ({what}); expected {}", names.join(" or ")) })
 }
 
 /// Ends a spoiling.

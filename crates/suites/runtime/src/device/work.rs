@@ -27,8 +27,7 @@ const LEN: usize = ITEMS + 16;
 /// [`SOURCE`], built for every device of the context.
 pub fn build(context: &Context, options: &CStr) -> Result<Program> {
     let program = Program::from_source(context, SOURCE)?;
-    // SAFETY: there is no list of devices and no callback.
-    unsafe { call!(clBuildProgram(&program, 0, Null, options, Null, Null)) }?;
+    program.build_for_all(options)?;
     Ok(program)
 }
 
@@ -82,7 +81,7 @@ impl Load {
         queue_count: usize,
         stream: u64,
     ) -> Result<Load> {
-        let program = build(context, c"")?;
+        let program = t.program_for_all(context, &SOURCE.to_string_lossy())?;
         let kernels = [program.kernel(c"scale")?, program.kernel(c"flip")?];
         let (mut queues, mut buffers) = (Vec::new(), Vec::new());
         for device in devices.iter().cycle().take(queue_count) {

@@ -114,14 +114,15 @@ fn work_groups(t: &Test<'_>) -> Result {
         let values = random_words(t, 0, 3 * local);
         let (input, out) = (t.input(&values)?, t.output::<u32>(values.len())?);
         let range = NdRange { local: vec![local], ..NdRange::of(&[values.len()]) };
-        t.at_limit("the largest work-groups", || {
+        let launch = || {
             t.launch(&kernel, &range, &[&input, &out, &Value(5u32)])?;
             t.expect_equal(
                 format_args!("the results of {range}"),
                 &t.read(&out)?,
                 &added(&values, 5),
             )
-        })?;
+        };
+        if local == most { t.at_limit("the largest work-groups", launch) } else { launch() }?;
     }
     Ok(())
 }

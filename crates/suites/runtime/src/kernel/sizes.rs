@@ -207,16 +207,26 @@ fn offsets(t: &Test<'_>, is_large: bool) -> Result {
     Ok(())
 }
 
+/// Running out of resources is no excuse in a launch of up to this size.
+const MOST_ORDINARY_ITEMS: usize = 1 << 26;
+
 fn check(t: &Test<'_>, kernel: &Kernel, range: &NdRange) -> Result {
     t.variant(range, || {
         let allocation: u64 = t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?;
         let window = (MOST_MARK_BYTES.min(allocation / 2) / 4) as usize;
         let words = range.global.iter().product::<usize>().div_ceil(32);
-        t.at_limit(&range.to_string(), || {
+        let launch = || {
             (0..words)
                 .step_by(window)
                 .try_for_each(|first| mark(t, kernel, range, first, window.min(words - first)))
-        })
+        };
+        let group: usize = range.local.iter().product();
+        let is_vast = words > MOST_ORDINARY_ITEMS / 32;
+        if is_vast || (group > 1 && group >= t.work_group_size(kernel)?) {
+            t.at_limit(&range.to_string(), launch)
+        } else {
+            launch()
+        }
     })
 }
 

@@ -6,7 +6,6 @@ use harness::cl::{Info, Kernel, Mem, NdRange, call, named};
 use harness::{Argument, Buffer, Case, Effort, Local, Requirement, Result, Source, Test, Value};
 
 use super::{SECTION, affordable, completed, limit};
-use crate::buffer::team::build;
 
 /// What a pointer takes of the parameters, on a device with the widest addresses.
 const POINTER_BYTES: usize = 8;
@@ -108,11 +107,11 @@ fn with_parameters(t: &Test<'_>, count: usize, parameter: &str, store: &str) -> 
     };
     let (parameters, stores) =
         (repeat(&format!(",\n    {parameter}")), repeat(&format!("    {store}\n")));
-    build(
+    Ok(t.program_for_all(
         t.context,
         &format!("kernel void many(global uint *out{parameters}) {{\n{stores}}}"),
-        c"many",
-    )
+    )?
+    .kernel(c"many")?)
 }
 
 fn constant_arguments(t: &Test<'_>) -> Result {
@@ -160,7 +159,8 @@ kernel void unpack(global uint *out, block in) {{
     out[get_global_id(0)] = in.words[get_global_id(0)];
 }}"
     );
-    let (kernel, words) = (build(t.context, &text, c"unpack")?, random_words(t, len));
+    let (kernel, words) =
+        (t.program_for_all(t.context, &text)?.kernel(c"unpack")?, random_words(t, len));
     expect_output(t, &kernel, &NdRange::of(&[len]), &[&Words(&words)], &words)
 }
 
@@ -190,7 +190,7 @@ fn local_as_argument(t: &Test<'_>) -> Result {
 fn local_as_array(t: &Test<'_>) -> Result {
     let with_array = |len: usize| {
         let macros = format!("#define PARAMETER\n#define DECLARATION local uint shared[{len}];");
-        build(t.context, &(macros + THROUGH_LOCAL), c"REVERSE")
+        Ok(t.program_for_all(t.context, &(macros + THROUGH_LOCAL))?.kernel(c"REVERSE")?)
     };
     // This leaves as much to spare as the small array takes, or what the driver rounds that to.
     let len = local_words(t, &with_array(1)?)?;

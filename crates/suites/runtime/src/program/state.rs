@@ -28,8 +28,16 @@ use State::*;
 
 const STATES: [(&str, State, &str); 7] = [
     ("new", New, "get_program_info compile_and_link_status_options_log"),
-    ("compiled", Compiled, "simple_compile_only program_binary_type"),
-    ("library", Library, "simple_library_only program_binary_type"),
+    (
+        "compiled",
+        Compiled,
+        "simple_compile_only program_binary_type compile_and_link_status_options_log",
+    ),
+    (
+        "library",
+        Library,
+        "simple_library_only program_binary_type compile_and_link_status_options_log",
+    ),
     ("linked", Linked, "simple_link_only program_binary_type"),
     ("built", Built, "get_program_build_info program_binary_type"),
     ("failed_compile", FailedCompile, ""),

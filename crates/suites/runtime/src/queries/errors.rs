@@ -11,7 +11,6 @@ use super::objects::{self, Object};
 use super::table::{Kind, Query, Request, khronos};
 use crate::device::check::{Handle, handle, null, stranger, untouched};
 use crate::device::features::V2_0;
-use crate::device::refusal::expect_refusal;
 
 const ROOM: usize = 4096;
 
@@ -68,7 +67,9 @@ fn refuse(
     let mut room: Host<u8> = Host::new(ROOM);
     let mut spoiled = request(&mut room);
     spoil(&mut spoiled);
-    expect_refusal(t, kind.function.name, what, &[code], || (kind.function.call)(spoiled))?;
+    t.expect_error(format!("{} with {what}", kind.function.name), &[code], || {
+        (kind.function.call)(spoiled)
+    })?;
     untouched(t, "the buffer of a refused query", room.view())
 }
 

@@ -15,7 +15,6 @@ use crate::buffer::pipe;
 use crate::buffer::raw::{self, Handle, handle};
 use crate::buffer::team::{Team, alignment_of, peers};
 use crate::buffer::tracked::{PLAIN, Site, Storage, Tracked, USE_HOST_PTR};
-use crate::device::refusal::expect_refusal;
 use crate::random_bytes;
 
 const FAMILY: &str = "buffer.command_error";
@@ -26,6 +25,11 @@ pub fn cases() -> Vec<Case> {
         Case::new(name, op.section(), move |t| refuse(t, op, spoil, spoil.ways))
             .family(FAMILY)
             .requires(spoil.prop.requirement())
+            // Earlier wordings need both pitches to differ.
+            .requires(
+                (spoil.name == "one_unequal_pitch")
+                    .then_some(harness::Requirement::Version(harness::cl::Version(3, 1))),
+            )
             .provokes(op.function(), spoil.code)
     };
     let (joined, apart): (Vec<&Spoil>, Vec<&Spoil>) =
@@ -77,12 +81,7 @@ fn refuse(t: &Test<'_>, op: Op, spoil: &Spoil, ways: &[Way]) -> Result {
             let map_count = rig.map_count()?.values()[0];
             // SAFETY: the call must be refused, and the host block is never freed.
             let call = || unsafe { spoiled.enqueue() }.map(std::mem::forget);
-            match spoil.prop {
-                Prop::StandInEvent | Prop::StandInBuffer => {
-                    expect_refusal(t, op.function(), &spoil.name.replace('_', " "), &codes, call)?
-                }
-                _ => t.expect_error(what, &codes, call)?,
-            }
+            t.expect_error(what, &codes, call)?;
             // A context in which a command was terminated may be unusable.
             if !spoil.prop.terminates() {
                 rig.check_buffers(map_count)?;

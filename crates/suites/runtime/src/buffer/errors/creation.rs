@@ -12,7 +12,6 @@ use crate::buffer::info::{access_flags, is_within};
 use crate::buffer::raw::{self, Handle, UNKNOWN_FLAG, handle, memory_flags};
 use crate::buffer::team::alignment_of;
 use crate::buffer::tracked::{HOST_POINTER, IMMUTABLE, PLAIN, Site};
-use crate::device::refusal::expect_refusal;
 
 const BYTES: usize = 64;
 
@@ -234,12 +233,7 @@ fn refuse(t: &Test<'_>, maker: Maker, code: cl_int, spoil: Spoil) -> Result {
         let Request { origin, size, .. } = request;
         let what = format!("{function} of {size} bytes at {origin} with flags {flags}");
         let call = || request.create().map(std::mem::forget);
-        t.variant(format!("way{index}"), || match code {
-            CL_INVALID_CONTEXT | CL_INVALID_MEM_OBJECT => {
-                expect_refusal(t, function, "a bad handle", &[code], call)
-            }
-            _ => t.expect_error(what, &[code], call),
-        })?;
+        t.variant(format!("way{index}"), || t.expect_error(what, &[code], call))?;
     }
     parent.check("a buffer after refused calls")
 }

@@ -8,7 +8,6 @@ use harness::{Callbacks, Case, Result, Test};
 use super::stand_in;
 use crate::buffer::RETAINING;
 use crate::buffer::raw::{self, Handle, handle};
-use crate::device::refusal::expect_refusal;
 
 const WATCH: &str = "clSetMemObjectDestructorCallback";
 
@@ -37,7 +36,11 @@ pub fn cases() -> Vec<Case> {
                 let bad = if is_null { raw::null() } else { stand_in::event(t.context)? };
                 // SAFETY: the call must be refused.
                 let spoiled = || unsafe { call(bad) };
-                expect_refusal(t, function, "a bad handle", &[CL_INVALID_MEM_OBJECT], spoiled)
+                t.expect_error(
+                    format!("{function} with a bad handle"),
+                    &[CL_INVALID_MEM_OBJECT],
+                    spoiled,
+                )
             };
             let case = Case::new(format!("buffer.{name}_error.{spoil}"), RETAINING, body);
             cases.push(case.provokes(function, CL_INVALID_MEM_OBJECT));

@@ -43,6 +43,8 @@ enum Spoil {
     Change(fn(&Site<'_>, &mut Call) -> Result),
     /// The same, where the specification can be read as allowing the call.
     Doubtful(&'static str, fn(&Site<'_>, &mut Call) -> Result),
+    /// The same, where only OpenCL 3.1 names the error.
+    Late(fn(&Site<'_>, &mut Call) -> Result),
     /// Lists a device that is not in the context.
     Foreign(Kind),
 }
@@ -56,6 +58,11 @@ pub fn cases() -> Vec<Case> {
             error_case(target, name, codes[0], move |s| match spoil {
                 Spoil::Change(change) => refuse(s, target, (name, codes), None, change),
                 Spoil::Doubtful(why, change) => refuse(s, target, (name, codes), Some(why), change),
+                Spoil::Late(change) => {
+                    let is_early = s.t.version < cl::Version(3, 1);
+                    let why = is_early.then_some("only OpenCL 3.1 names this error");
+                    refuse(s, target, (name, codes), why, change)
+                }
                 Spoil::Foreign(kind) => foreign(s, target, kind, codes),
             })
             .requires(target.needs.iter().copied())

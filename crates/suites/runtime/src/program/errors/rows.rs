@@ -6,7 +6,7 @@ use harness::cl::Strings;
 use harness::cl::arg::{Null, Spelled};
 use harness::cl::sys::*;
 
-use super::Spoil::{Change, Doubtful, Foreign};
+use super::Spoil::{Change, Doubtful, Foreign, Late};
 use super::spoil::*;
 use super::targets::*;
 use super::{Row, Spoil, Target};
@@ -111,7 +111,7 @@ const OF_COMPILE: &[Row] = &[
     ("null_header_names", set!(|_, call| call.header_names = Strings::of(&[""; 0])), VALUE),
     (
         "header_of_other_context",
-        Change(|s, call| with_item(call, foreign(s, |other| other.source("\n"))?)),
+        Late(|s, call| with_item(call, foreign(s, |other| other.source("\n"))?)),
         BAD_CONTEXT,
     ),
 ];
@@ -132,7 +132,7 @@ const OF_LINK: &[Row] = &[
     ("null_inputs", set!(|_, call| call.items = List::default()), VALUE),
     ("null_input", set!(|_, call| call.items.replace_last(pointer(Null))), BAD_PROGRAM),
     ("wrong_kind_of_input", set!(|s, call| call.items.replace_last(wrong_kind(s)?)), BAD_PROGRAM),
-    ("input_of_other_context", Change(|s, call| with_item(call, foreign(s, object)?)), BAD_CONTEXT),
+    ("input_of_other_context", Late(|s, call| with_item(call, foreign(s, object)?)), BAD_CONTEXT),
     ("source_among_objects", Change(source_among_objects), OPERATION),
     (
         "unresolved_function",
