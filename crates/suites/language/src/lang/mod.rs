@@ -1,5 +1,66 @@
-//! The group.
+//! The core of the language: types, address spaces, control flow, barriers and asynchronous copies.
 
-pub fn cases() -> Vec<harness::Case> {
-    Vec::new()
+mod barriers;
+mod copies;
+mod everyday;
+mod facts;
+mod flow;
+mod generic;
+mod groups;
+mod idioms;
+mod items;
+mod linking;
+mod parameters;
+mod text;
+mod types;
+mod variables;
+
+use harness::cl::sys::*;
+use harness::cl::{Info, named};
+use harness::oracle::Type;
+use harness::{Case, Feature, Requirement, Source};
+
+const GENERIC: Requirement = Requirement::LanguageFeature("__opencl_c_generic_address_space");
+
+const LOCAL_MEMORY: Requirement = Requirement::Feature(&Feature {
+    name: "32 KiB of local memory",
+    is_there: |device, _| Ok(device.get::<cl_ulong>(named!(CL_DEVICE_LOCAL_MEM_SIZE))? >= 32 << 10),
+});
+
+pub fn cases() -> Vec<Case> {
+    [
+        types::cases(),
+        parameters::cases(),
+        flow::cases(),
+        idioms::cases(),
+        generic::cases(),
+        variables::cases(),
+        barriers::cases(),
+        everyday::cases(),
+        copies::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// Defines the macro `name` as `ty`, and enables what that needs.
+fn with_type(source: Source, name: &'static str, ty: Type) -> Source {
+    let source = if ty == Type::Half { source.extension("cl_khr_fp16") } else { source };
+    source.define(name, ty.name())
+}
+
+fn needs(ty: Type) -> Option<Requirement> {
+    Requirement::of_type_named(ty.name())
+}
+
+/// `tests` are names parted by spaces.
+fn claiming(case: Case, executable: &str, tests: &str) -> Case {
+    tests.split_whitespace().fold(case, |case, test| case.khronos(format!("{executable}:{test}")))
+}
+
+/// Random bits that any move keeps: a floating-point value is made normal.
+fn movable(ty: Type, bits: u64) -> u64 {
+    let top_of_exponent = ty.sign_bit() >> 1;
+    if ty.is_float() { bits & !top_of_exponent | top_of_exponent >> 1 } else { bits }
 }

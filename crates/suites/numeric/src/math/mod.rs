@@ -46,6 +46,8 @@ fn case(operation: Operation, name: &str, ty: Type, family: &str) -> Case {
 
 /// Claims the Khronos test of a function, and the one that holds every function's edge cases.
 fn claiming(case: Case, test: &str) -> Case {
+    let is_basic = matches!(test, "add" | "subtract" | "multiply");
+    let case = if is_basic { case.khronos("test_basic:fpmath") } else { case };
     case.khronos(format!("test_bruteforce:{test}")).khronos("test_bruteforce:math_edge_cases")
 }
 

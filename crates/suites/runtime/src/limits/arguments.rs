@@ -47,6 +47,7 @@ pub fn cases() -> Vec<Case> {
     let full = Effort { seconds: 5.0, memory_mib: 1 << 20, alone: true, ..Effort::SMALL };
     vec![
         case("constant.buffer_size", "constant_buffer_size", constant_buffer)
+            .khronos("test_basic:constant")
             .program(Source::new(FROM_CONSTANT))
             .efforts(quick, full),
         case("constant.arguments", "constant_args", constant_arguments),

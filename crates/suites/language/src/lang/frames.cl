@@ -1,0 +1,97 @@
+// The kernels that sections are put into.
+
+// == facts
+#define EXPECT(value, ...) *reports++ = (uint)(__VA_ARGS__)
+FILE_SCOPE
+kernel void OWN(facts)(global uint *reports, uint facts, global uint *given) {
+    reports += get_global_id(0) * facts;
+BODY
+}
+
+// == facts with pointers
+#define EXPECT(value, ...) *reports++ = (uint)(__VA_ARGS__)
+FILE_SCOPE
+kernel void OWN(facts)(global uint *reports, uint facts, global uint *given
+    , local VECTOR($) *in_local$, global const VECTOR($) *in_global$, constant VECTOR($) *in_constant$
+) {
+    reports += get_global_id(0) * facts;
+BODY
+}
+
+// == facts of generic pointers
+#define EXPECT(value, ...) *reports++ = (uint)(__VA_ARGS__)
+#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_program_scope_global_variables)
+#define HAS_VARIABLES 1
+#else
+#define HAS_VARIABLES 0
+#endif
+
+// 1 for global, 2 for local and 3 for private; anything else if the built-ins disagree.
+uint OWN(space_of)(const void *p) {
+    uint spaces = (to_global(p) != NULL) + 20 * (to_local(p) != NULL) + 300 * (to_private(p) != NULL);
+    if (get_fence(p) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)) return 9;
+    return spaces == 20 ? 2 : spaces == 300 ? 3 : spaces;
+}
+#define SPACE(p) OWN(space_of)(p)
+FILE_SCOPE
+kernel void OWN(facts)(global uint *reports, uint facts, global uint *given) {
+    uint id = get_global_id(0), me = get_local_id(0);
+    reports += id * facts;
+    // Each item has a word of its own in each address space, and 1 to 3 in it. `v` is a variable
+    // of the program where the device has such.
+    local uint cells[8];
+    uint own = 3;
+#if HAS_VARIABLES
+    static global uint pool[16];
+    global uint *v = pool + id;
+#else
+    global uint *v = given + 32 + id;
+#endif
+    global uint *g = given + 16 + id;
+    local uint *l = cells + me;
+    private uint *p = &own;
+    *g = *v = 1, *l = 2;
+    // 0, 1 or 2, which no compiler can know.
+    uint turn = (given[0] + id) % 3;
+BODY
+}
+
+// == items
+#define RESULT(...) *out++ = (U)(__VA_ARGS__)
+#define RESULT2(...) vstore2(__VA_ARGS__, 0, out), out += 2
+#define RESULT4(...) vstore4(__VA_ARGS__, 0, out), out += 4
+#define PARAMETERS global const U *in, global U *out, uint results, constant uint *table, constant float *weights
+#define OPERANDS size_t id = get_global_id(0); out += id * results; const U x = in[3 * id], y = in[3 * id + 1], z = in[3 * id + 2]
+FILE_SCOPE
+kernel void OWN(run)(PARAMETERS) {
+    OPERANDS;
+BODY
+}
+
+// == groups
+// Triples an item's value, and adds its neighbour's.
+#define PASS(held) shared[me] = held; SYNC; held = 3 * held + shared[(me + 1) % n]; SYNC
+FILE_SCOPE
+kernel void OWN(run)(global const uint *in, global uint *out, global uint *scratch, local uint *shared, uint never) {
+    const uint n = ITEMS, me = ME;
+    // Each group has 4n words of each argument.
+    in += 4 * n * get_group_id(0), out += 4 * n * get_group_id(0), scratch += 4 * n * get_group_id(0);
+BODY
+}
+
+// == copies
+#define REGION(V, count) ((count) * sizeof(V) / 128 * 128 + 128)
+#define IMPORT(V, f, n) all_copies = async_work_group_copy((local V *)(near + (n)), (global const V *)(far + (f)), p.s0, all_copies)
+#define EXPORT(V, f, n) all_copies = async_work_group_copy((global V *)(far + (f)), (local const V *)(near + (n)), p.s0, all_copies)
+// After a fence, `p.s1` and `p.s2` say whether local and global memory are those of the copy before.
+#define SECOND_NEAR(V) at + (p.s1 ? 0 : REGION(V, p.s0 + 1))
+#define SECOND_FAR(V) at + (p.s2 ? p.s1 * sizeof(V) : REGION(V, p.s0 + 1))
+FILE_SCOPE
+kernel void OWN(copy)(global uchar *far, global uchar *mirror, local uint16 *aligned, uint far_bytes, uint near_bytes, uint16 p) {
+    local uchar *near = (local uchar *)aligned;
+    far += get_group_id(0) * far_bytes, mirror += get_group_id(0) * near_bytes;
+    for (uint i = get_local_id(0); i < near_bytes; i += get_local_size(0)) near[i] = mirror[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+BODY
+    for (uint i = get_local_id(0); i < near_bytes; i += get_local_size(0)) mirror[i] = near[i];
+}

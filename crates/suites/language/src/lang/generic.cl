@@ -1,0 +1,286 @@
+// Sheets of facts about generic pointers. `frames.cl` says what `g`, `v`, `l`, `p` and `turn` are.
+
+// == builtins
+    EXPECT(1, to_global(g) == g && to_global(v) == v);
+    EXPECT(1, to_local(l) == l);
+    EXPECT(1, to_private(p) == p);
+    EXPECT(1, !to_local(g) && !to_private(g) && !to_local(v) && !to_private(v));
+    EXPECT(1, !to_global(l) && !to_private(l));
+    EXPECT(1, !to_global(p) && !to_local(p));
+    EXPECT(0, (get_fence(g) | get_fence(v) | get_fence(l) | get_fence(p)) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE));
+    EXPECT(1, to_local((local ushort *)l + 1) == (local ushort *)l + 1);
+    EXPECT(1, to_private((private float *)p) == (private float *)p);
+
+// == casts
+    uint *any = g;
+    EXPECT(11, 10 * SPACE(any) + *any);
+    EXPECT(1, (global uint *)any == g && *(global uint *)any == 1);
+    any = v;
+    EXPECT(11, 10 * SPACE((global uint *)any) + *(global uint *)any);
+    any = l;
+    EXPECT(22, 10 * SPACE(any) + *any);
+    EXPECT(22, 10 * SPACE((local uint *)any) + *(local uint *)any);
+    *any = 20;
+    EXPECT(20, cells[me]);
+    any = p;
+    EXPECT(33, 10 * SPACE(any) + *any);
+    EXPECT(33, 10 * SPACE((private uint *)any) + *(private uint *)any);
+    *(private uint *)any = 30;
+    EXPECT(30, own);
+
+// == choices
+    uint *branched;
+    if (turn == 0) branched = v;
+    else if (turn == 1) branched = l;
+    else branched = p;
+    uint *selected = turn == 0 ? (uint *)l : turn == 1 ? (uint *)p : g;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    EXPECT(1, SPACE(branched) - turn);
+    EXPECT(1, *branched - turn);
+    EXPECT(1, SPACE(selected) - (turn + 1) % 3);
+    EXPECT(1, *selected - (turn + 1) % 3);
+    uint *ring[3] = {g, l, p};
+    for (uint i = 0; i < given[5] - 1000; i++) *ring[(turn + i) % 3] += 10;
+    EXPECT(56, *g + cells[me] + own);
+    EXPECT(21, *ring[turn] - turn);
+
+// == calls
+uint OWN(deepest)(uint *at, uint step) { return 100 * SPACE(at) + (*at += step); }
+uint OWN(deeper)(uint step, uint *at) { return OWN(deepest)(at, step + 1); }
+uint OWN(deep)(void *at, uint step) { return OWN(deeper)(step + 1, at); }
+uint *OWN(larger)(uint *a, uint *b) { return *a > *b ? a : b; }
+uint OWN(five)(uchar *a, short *b, float *c, int *d, size_t *e) {
+    return SPACE(a) + 10 * SPACE(b) + 100 * SPACE(c) + 1000 * SPACE(d) + 10000 * SPACE(e) + 100000 * (*a + *b + (uint)*c + *d + *e);
+}
+// --
+    local short shorts[8];
+    local float floats[8];
+    size_t size = 16;
+    global uchar *byte = (global uchar *)(given + 64) + id;
+    *byte = 2, shorts[me] = 4, floats[me] = 8;
+    EXPECT(3131221, OWN(five)(byte, shorts + me, floats + me, (global int *)v, &size));
+    EXPECT(113, OWN(deep)(v, 10));
+    EXPECT(224, OWN(deep)(l, 20));
+    EXPECT(335, OWN(deep)(p, 30));
+    EXPECT(2, SPACE(OWN(larger)(g, l)));
+    EXPECT(35, *OWN(larger)(p, l));
+    uint sum = 0;
+    for (uint i = 0; i < given[4] - 1000; i++) sum += OWN(deepest)(l, i);
+    for (uint i = 3; i > 0; i--) sum += OWN(deepest)(l, i);
+    EXPECT(1610, sum);
+
+// == structs
+typedef struct { global uint *g; char gap; local uint *l; private uint *p; uint *any; } OWN(Holder);
+uint OWN(digits)(OWN(Holder) *h) {
+    return SPACE(h->g) + 10 * SPACE(h->l) + 100 * SPACE(h->p) + 1000 * (*h->g + *h->l + *h->p + SPACE(h->any) - *h->any);
+}
+// --
+    OWN(Holder) held = {v, 0, l, p, turn ? (uint *)l : p};
+    local OWN(Holder) common[8];
+    common[me] = held;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT(321, SPACE(held.g) + 10 * SPACE(held.l) + 100 * SPACE(held.p));
+    EXPECT(6321, OWN(digits)(&held));
+    EXPECT(6321, OWN(digits)(common + me));
+    EXPECT(2, *common[(me + 1) % get_local_size(0)].l);
+
+// == unions
+    union Pointer { global uint *g; local uint *l; private uint *p; } held;
+    local union Pointer common[8];
+    held.g = common[me].g = v;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT(11, 10 * SPACE(held.g) + *held.g);
+    EXPECT(11, 10 * SPACE(common[me].g) + *common[me].g);
+    held.l = common[me].l = l;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT(22, 10 * SPACE(held.l) + *held.l);
+    EXPECT(22, 10 * SPACE(common[me].l) + *common[me].l);
+    held.p = common[me].p = p;
+    EXPECT(33, 10 * SPACE(held.p) + *held.p);
+    EXPECT(33, 10 * SPACE(common[me].p) + *common[me].p);
+
+// == in_variables
+global struct { global uint *g; local uint *l; private uint *p; } OWN(structs)[16];
+global union { global uint *g; local uint *l; private uint *p; } OWN(unions)[16];
+global char OWN(bytes)[8] __attribute__((aligned(4))) = {9, 9, 9, 9, 5, 5, 5, 5};
+// --
+    OWN(structs)[id].g = v, OWN(structs)[id].l = l, OWN(structs)[id].p = p;
+    EXPECT(321, SPACE(OWN(structs)[id].g) + 10 * SPACE(OWN(structs)[id].l) + 100 * SPACE(OWN(structs)[id].p));
+    OWN(unions)[id].g = v; EXPECT(11, 10 * SPACE(OWN(unions)[id].g) + *OWN(unions)[id].g);
+    OWN(unions)[id].l = l; EXPECT(22, 10 * SPACE(OWN(unions)[id].l) + *OWN(unions)[id].l);
+    OWN(unions)[id].p = p; EXPECT(33, 10 * SPACE(OWN(unions)[id].p) + *OWN(unions)[id].p);
+    static global const float fixed = 2.5f;
+    const float *volatile to_fixed = &fixed;
+    EXPECT(15, 10 * SPACE(to_fixed) + 2 * *to_fixed);
+    const uchar4 *volatile quads = (const uchar4 *)OWN(bytes);
+    EXPECT(84215045, as_uint(quads[1]));
+    EXPECT(1, (const char *)quads < OWN(bytes) + 3 && OWN(bytes) + 4 == (const char *)(quads + 1));
+
+// == comparisons
+    uint *all[3] = {v, l, p}, *any = all[turn];
+    EXPECT(1, (any == v) == (turn == 0) && (any == l) == (turn == 1) && (any == p) == (turn == 2));
+    EXPECT(1, any != all[(turn + 1) % 3] && any != g);
+    uint row[4], *rows[3] = {given + 40, cells, row}, *first = rows[turn], *third = first + given[2] - 1000;
+    EXPECT(1, first < third && first <= third && third > first && third >= first && first <= first);
+    EXPECT(0, first > third || first >= third || third < first || third <= first);
+    EXPECT(-2, first - third);
+    any = given + 1; EXPECT(1, given + 2 >= any && given < any);
+    any = cells + 1; EXPECT(1, cells + 2 >= any && cells < any);
+    any = row + 1; EXPECT(1, row + 2 >= any && row < any);
+
+// == null
+    uint *volatile nothing = NULL;
+    global uint *volatile no_global = NULL;
+    local uint *volatile no_local = NULL;
+    private uint *volatile no_private = NULL;
+    EXPECT(1, nothing == NULL && !nothing);
+    EXPECT(1, nothing == no_global);
+    EXPECT(1, nothing == no_local);
+    EXPECT(1, nothing == no_private);
+    EXPECT(1, nothing != g && nothing != v && nothing != l && nothing != p);
+    EXPECT(1, !(global uint *)nothing && !(local uint *)nothing && !(private uint *)nothing);
+    nothing = no_local;
+    EXPECT(1, nothing == no_global && nothing == no_local);
+
+// == qualifiers
+    uint *volatile changing = v;
+    EXPECT(11, 10 * SPACE(changing) + *changing);
+    changing = l; EXPECT(22, 10 * SPACE(changing) + *changing);
+    changing = p; EXPECT(33, 10 * SPACE(changing) + *changing);
+    volatile uint *watched = turn ? (uint *)l : g;
+    *watched += 5;
+    EXPECT(8, *g + *l);
+    const float fixed = 0.75f;
+    const float *const to_fixed = &fixed;
+    EXPECT(33, 10 * SPACE(to_fixed) + 4 * *to_fixed);
+
+// == reinterpreted
+    void *all[3] = {v, l, p}, *any = all[turn];
+    uchar *bytes = any;
+    EXPECT(1, bytes[0] + bytes[1] + bytes[2] + bytes[3] - turn);
+    for (uint i = 0; i < 4; i++) bytes[i] = 0x21;
+    EXPECT(555819297, *(uint *)any);
+    short *halves = (short *)l;
+    EXPECT(1, (local uint *)halves == l && *(local uint *)halves == *l);
+    EXPECT(1, (void *)(uintptr_t)any == any);
+
+// == other_types
+#define THROUGH(T, at, value) { T *volatile any = at; *any = value; found = 10 * SPACE(any) + (*(at) == (T)(value)); }
+#if HAS_VARIABLES
+#define THROUGH_GLOBAL(T, value) { static global T kept[16]; THROUGH(T, kept + id, value) }
+#else
+#define THROUGH_GLOBAL(T, value) THROUGH(T, (global T *)(given + 64 + 2 * id), value)
+#endif
+// --
+    uint found;
+    { bool one; THROUGH(bool, &one, true) EXPECT(31, found); }
+    { size_t one; THROUGH(size_t, &one, ~id) EXPECT(31, found); }
+    { ptrdiff_t one; THROUGH(ptrdiff_t, &one, -3) EXPECT(31, found); }
+    { intptr_t one; THROUGH(intptr_t, &one, -4) EXPECT(31, found); }
+    { uintptr_t one; THROUGH(uintptr_t, &one, -5) EXPECT(31, found); }
+    THROUGH_GLOBAL(bool, true) EXPECT(11, found);
+    THROUGH_GLOBAL(size_t, ~id) EXPECT(11, found);
+    THROUGH_GLOBAL(ptrdiff_t, -3) EXPECT(11, found);
+    THROUGH_GLOBAL(intptr_t, -4) EXPECT(11, found);
+    THROUGH_GLOBAL(uintptr_t, -5) EXPECT(11, found);
+
+// == vectors
+// Counts the scalars of a row that do not hold their index, or in `lanes` from `first` on, 50 more.
+uint OWN(wrong)(const T *row, uint first, uint lanes) {
+    uint count = 0;
+    for (uint i = 0; i < 48; i++) count += row[i] != (T)(i - first < lanes ? i + 50 : i);
+    return count;
+}
+// --
+#if HAS_VARIABLES
+    static global TYPE16 far[16][3];
+#else
+    global TYPE16 (*far)[3] = (global void *)(given + 64);
+#endif
+    local TYPE16 near[8][3];
+    TYPE16 mine[3];
+    T *rows[3] = {(T *)far[id], (T *)near[me], (T *)mine}, *row = rows[turn];
+    EXPECT(1, SPACE(row) - turn);
+    for (uint i = 0; i < 48; i++) row[i] = i;
+    { TYPE@ lanes = vload@(2, row); vstore@(lanes + (T)50, 2, row); EXPECT(0, OWN(wrong)(row, 2 * @, @)); vstore@(lanes, 2, row); }
+    *row = 9; EXPECT(9, turn == 0 ? far[id][0].x : turn == 1 ? near[me][0].x : mine[0].x);
+    // A vector of each width, written through a pointer to its own type.
+    { TYPE@ *at = (TYPE@ *)row; *at = (TYPE@)(T)@; EXPECT(1, all(*at == (TYPE@)(T)@) && row[@ - 1] == @); }
+
+// == math
+#define EVERY(x) all((x) != 0 ? -1 : 0)
+    // Each function stores through a generic pointer what it stores through a private one.
+    local float16 near[8];
+    float16 mine;
+    void *all_spaces[3] = {given + 64 + 16 * id, near + me, &mine}, *any = all_spaces[turn];
+    float x = (given[13] - 1000) * 0.25f;
+    { float$ a, *b = any, r = fract((float$)x, &a), s = fract((float$)x, b); EXPECT(1, EVERY(r == s && a == *b && a == 3)); }
+    { float$ a, *b = any, r = modf((float$)-x, &a), s = modf((float$)-x, b); EXPECT(1, EVERY(r == s && a == *b && a == -3)); }
+    { float$ a, *b = any, r = sincos((float$)x, &a), s = sincos((float$)x, b); EXPECT(1, EVERY(fabs(r - s) + fabs(a - *b) < 0x1p-20f)); }
+    { int$ a, *b = any; float$ r = frexp((float$)x, &a), s = frexp((float$)x, b); EXPECT(1, EVERY(r == s && a == *b && a == 2)); }
+    { int$ a, *b = any; float$ r = lgamma_r((float$)-x, &a), s = lgamma_r((float$)-x, b); EXPECT(1, EVERY(r == s && a == *b && a == 1)); }
+    { int$ a, *b = any; float$ r = remquo((float$)x, (float$)0.625f, &a), s = remquo((float$)x, (float$)0.625f, b); EXPECT(1, EVERY(r == s && a == *b && a == 5)); }
+
+// == atomics
+#define ADD(at, value) atomic_fetch_add_explicit(at, value, memory_order_relaxed, memory_scope_work_group)
+#define LOAD(at) atomic_load_explicit(at, memory_order_relaxed, memory_scope_work_group)
+    local atomic_uint near[2];
+    global atomic_uint *far = (global atomic_uint *)given + 64 + 2 * get_group_id(0);
+    if (me == 0) {
+        for (uint i = 0; i < 2; i++) {
+            atomic_uint *first = near + i, *second = far + i;
+            atomic_store_explicit(first, 0, memory_order_relaxed, memory_scope_work_group);
+            atomic_store_explicit(second, 0, memory_order_relaxed, memory_scope_work_group);
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    // One pointer is the same in the whole group, and the other differs between neighbours.
+    uint odd_group = get_group_id(0) % 2, n = get_local_size(0);
+    atomic_uint *by_group = odd_group ? (atomic_uint *)near : far;
+    atomic_uint *by_item = me % 2 ? (atomic_uint *)near + 1 : far + 1;
+    uint earlier = ADD(by_group, 1u << me);
+    ADD(by_item, 1u << me);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    uint everyone = (1u << n) - 1;
+    EXPECT(0, earlier & ~(everyone ^ 1u << me));
+    EXPECT(0, LOAD(near) - odd_group * everyone);
+    EXPECT(0, LOAD(far) - !odd_group * everyone);
+    EXPECT(0, LOAD(near + 1) - (everyone & 0xaa));
+    EXPECT(0, LOAD(far + 1) - (everyone & 0x55));
+
+// == memory
+    uint *any = given + 100 + id;
+    EXPECT(1, SPACE(any));
+    EXPECT(1100, *any - id);
+    uint *volatile later = any;
+    *later = 7;
+    EXPECT(7, given[100 + id]);
+
+// == arguments
+    uint me = get_local_id(0);
+    uint *volatile near = in_local + me;
+    const uint *volatile far = in_global;
+    *near = 7 + me;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT(1, to_local(near) == in_local + me && !to_global(near) && to_global(far) == in_global && !to_local(far));
+    EXPECT(0, (get_fence(near) | get_fence(far)) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE));
+    EXPECT(7, in_local[0]);
+
+// == library
+uint raise(uint *at, uint step) {
+    *at += step;
+    return to_global(at) ? 1 : to_local(at) ? 2 : to_private(at) ? 3 : 0;
+}
+
+uint fence_of(const uint *at) { return get_fence(at); }
+
+// == library_user
+extern uint raise(uint *at, uint step);
+extern uint fence_of(const uint *at);
+// --
+    EXPECT(1, raise(g, 10));
+    EXPECT(1, raise(v, 20));
+    EXPECT(2, raise(l, 30));
+    EXPECT(3, raise(p, 40));
+    EXPECT(11213243, *g * 1000000 + *v * 10000 + *l * 100 + own);
+    EXPECT(0, (fence_of(v) | fence_of(l) | fence_of(p)) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE));

@@ -1,0 +1,180 @@
+//! Kernels in which the items of a group work together on 4n words, for n items.
+
+use harness::cl::{NdRange, POISON, Version};
+use harness::oracle::Allowed;
+use harness::{Case, Depth, Effort, Language, Local, Requirement, Result, Source, Test, Value};
+
+use super::text::{framed, section};
+use super::{LOCAL_MEMORY, claiming};
+
+const GROUPS: usize = 3;
+/// The length of the local arrays in kernel scope, and so the most items in a group.
+const MOST: usize = 1024;
+
+pub struct Group<'a> {
+    pub words: &'a [u32],
+    pub n: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+/// The first words of the group's output. The rest must stay as they were.
+pub type Model = fn(&Group<'_>) -> Vec<u32>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shapes {
+    Lines,
+    /// Also the largest group, at either depth.
+    UpToLargest,
+    Planes,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub file: &'static str,
+    pub name: &'static str,
+    /// The section, if it has another name.
+    pub section: &'static str,
+    pub model: Model,
+    pub shapes: Shapes,
+    /// What `BARRIER(flags)` stands for.
+    pub barrier: &'static str,
+    pub needs: Option<Requirement>,
+    pub tests: &'static str,
+}
+
+impl Row {
+    pub const fn new(file: &'static str, name: &'static str, model: Model) -> Row {
+        let (shapes, barrier) = (Shapes::Lines, "barrier(flags)");
+        Row { file, name, section: name, model, shapes, barrier, needs: None, tests: "" }
+    }
+
+    pub const fn largest(self, tests: &'static str) -> Row {
+        Row { shapes: Shapes::UpToLargest, tests, ..self }
+    }
+
+    pub const fn planes(self) -> Row {
+        Row { shapes: Shapes::Planes, ..self }
+    }
+
+    pub fn case(self) -> Case {
+        let frame = section(include_str!("frames.cl"), "groups");
+        let (items, me) = match self.shapes {
+            Shapes::Planes => (
+                "get_local_size(0) * get_local_size(1)",
+                "get_local_id(1) * get_local_size(0) + get_local_id(0)",
+            ),
+            _ => ("get_local_size(0)", "get_local_id(0)"),
+        };
+        let is_newer = self.barrier.starts_with("work_group");
+        let source = Source::generated(move || framed(frame, section(self.file, self.section)))
+            .language(if is_newer { Language::C20 } else { Language::C12 })
+            .define("ITEMS", items)
+            .define("ME", me)
+            .define("MOST", MOST)
+            .define("BARRIER(flags)", self.barrier)
+            .define("SYNC", "BARRIER(CLK_LOCAL_MEM_FENCE)");
+        let effort = Effort { seconds: 0.2, ..Effort::SMALL };
+        let case =
+            Case::new(format!("lang.{}", self.name), "OpenCL C 6.7.2 and 6.15.8", move |t| {
+                self.run(t)
+            })
+            .family("lang.group")
+            .requires(is_newer.then_some(Requirement::Version(Version(2, 0))))
+            .requires([LOCAL_MEMORY].into_iter().chain(self.needs))
+            .program(source)
+            .efforts(effort, effort);
+        claiming(case, "test_basic", self.tests)
+    }
+
+    /// Some drivers compile a kernel again for each shape, so the quick depth has few.
+    fn wanted_shapes(&self, depth: Depth) -> &'static [(usize, usize)] {
+        match (self.shapes, depth) {
+            (Shapes::Planes, Depth::Quick) => &[(5, 3), (8, 8)],
+            (Shapes::Planes, Depth::Full) => {
+                &[(1, 1), (1, 7), (7, 1), (5, 3), (8, 8), (3, 33), (32, 32)]
+            }
+            (Shapes::Lines, Depth::Quick) => &[(13, 1), (64, 1)],
+            (Shapes::UpToLargest, Depth::Quick) => &[(1, 1), (13, 1), (32, 1), (MOST, 1)],
+            (_, Depth::Full) => &[
+                (1, 1),
+                (2, 1),
+                (3, 1),
+                (8, 1),
+                (13, 1),
+                (32, 1),
+                (64, 1),
+                (97, 1),
+                (256, 1),
+                (MOST, 1),
+            ],
+        }
+    }
+
+    fn run(&self, t: &Test<'_>) -> Result {
+        let kernel = t.kernel("run")?;
+        let (most, sides) = (t.work_group_size(&kernel)?, t.work_item_sizes()?);
+        let fit = |&(width, height): &(usize, usize)| {
+            let width = width.min(sides[0]).min(most);
+            (width, height.min(sides[1]).min(most / width))
+        };
+        let mut shapes: Vec<(usize, usize)> = self.wanted_shapes(t.depth).iter().map(fit).collect();
+        shapes.sort_unstable();
+        shapes.dedup();
+        for (width, height) in shapes {
+            let dimensions = if self.shapes == Shapes::Planes { 2 } else { 1 };
+            let local = [width, height][..dimensions].to_vec();
+            let range = NdRange { local, ..NdRange::of(&[GROUPS * width, height][..dimensions]) };
+            t.variant(&range, || {
+                let (n, mut rng) = (width * height, t.rng(0));
+                let words: Vec<u32> = (0..GROUPS * 4 * n).map(|_| rng.u32(..)).collect();
+                let mut expected: Vec<u32> = Vec::new();
+                for words in words.chunks(4 * n) {
+                    let end = expected.len() + 4 * n;
+                    expected.extend((self.model)(&Group { words, n, width, height }));
+                    assert!(expected.len() <= end, "a model stays inside its group's output");
+                    expected.resize(end, u32::from_ne_bytes([POISON; 4]));
+                }
+                let (input, output) = (t.input(&words)?, t.output::<u32>(words.len())?);
+                let (scratch, shared) =
+                    (t.output::<u32>(words.len())?, Local(4 * n * size_of::<u32>()));
+                let launch = || {
+                    t.launch(&kernel, &range, &[&input, &output, &scratch, &shared, &Value(0u32)])?;
+                    Ok(t.queue.finish()?)
+                };
+                if n == most {
+                    t.at_limit("the kernel's largest group", launch)
+                } else {
+                    launch()
+                }?;
+                t.check_guards(&scratch)?;
+                t.expect_each(
+                    "the output",
+                    &t.read(&output)?,
+                    |index| Some(Allowed::exactly(expected[index])),
+                    |index| format!("out[{}] of group {}", index % (4 * n), index / (4 * n)),
+                )
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Group<'_> {
+    /// One word for each item.
+    pub fn each(&self, word: impl Fn(usize) -> u32) -> Vec<u32> {
+        (0..self.n).map(word).collect()
+    }
+
+    /// What each item holds after `rounds` of tripling its own value and adding its neighbour's.
+    pub fn passed_round(&self, first: &[u32], rounds: u32) -> Vec<u32> {
+        let pass = |held: Vec<u32>, _| {
+            self.each(|me| held[me].wrapping_mul(3).wrapping_add(held[(me + 1) % self.n]))
+        };
+        (0..rounds).fold(first[..self.n].to_vec(), pass)
+    }
+}
+
+pub fn sum(words: impl IntoIterator<Item = u32>) -> u32 {
+    words.into_iter().fold(0, u32::wrapping_add)
+}

@@ -1,0 +1,232 @@
+//! Variables of the program in the global address space, which outlive launches.
+
+use harness::cl::sys::*;
+use harness::cl::{Host, Info, NdRange, Program, Version, named};
+use harness::oracle::{Allowed, Scalar, Type};
+use harness::{Case, Effort, Requirement, Result, Source, Test, Value};
+
+use super::linking::{self, link, standard};
+use super::text::{WIDTHS, room, section};
+use super::{claiming, movable, needs};
+
+const FILE: &str = include_str!("variables.cl");
+const SPEC: &str = "OpenCL C 6.7.6 and 6.7.7";
+pub const PROGRAM_SCOPE: Requirement =
+    Requirement::LanguageFeature("__opencl_c_program_scope_global_variables");
+const WIDE_ATOMICS: [&str; 2] = ["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"];
+const BUILD: Effort = Effort { seconds: 0.4, ..Effort::SMALL };
+/// The largest variable that is tried, whatever the device offers.
+const MOST_BYTES: usize = 256 << 20;
+/// Values for each declared type, as `variables.cl` lays them out.
+const SLOTS: usize = 8;
+const SLOT_LANES: usize = 16;
+
+const SIZES: [&str; 4] = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"];
+const ATOMICS: [Type; 6] =
+    [Type::Int, Type::Uint, Type::Float, Type::Long, Type::Ulong, Type::Double];
+
+/// Variables of several types, whose values travel in buffers of one.
+struct Typed {
+    carrier: Type,
+    /// Each with its lanes.
+    declared: Vec<(String, usize)>,
+    values: Values,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Values {
+    Any,
+    Truths,
+    Addresses,
+}
+
+pub fn cases() -> Vec<Case> {
+    let scalars = |prefix: &str, names: &[&str]| {
+        names.iter().map(|name| (format!("{prefix}{name}"), 1)).collect()
+    };
+    let mut cases: Vec<Case> = Vec::new();
+    let mut add = |name: &str, carrier: Type, declared: Vec<(String, usize)>, values: Values| {
+        cases.push(Typed { carrier, declared, values }.case(name));
+    };
+    for ty in Type::all() {
+        let widths = WIDTHS.map(|(suffix, lanes)| (format!("{}{suffix}", ty.name()), lanes));
+        add(ty.name(), ty, widths.into(), Values::Any);
+    }
+    add("bool", Type::Uchar, scalars("", &["bool"]), Values::Truths);
+    add("sizes", Type::Ulong, scalars("", &SIZES), Values::Addresses);
+    for ty in ATOMICS {
+        add(&format!("atomic_{}", ty.name()), ty, scalars("atomic_", &[ty.name()]), Values::Any);
+    }
+    add("atomic_sizes", Type::Ulong, scalars("atomic_", &SIZES), Values::Addresses);
+    cases.extend(TOTALS.map(Totals::case));
+    cases
+}
+
+fn largest_variable(device: &harness::cl::Device) -> Result<usize> {
+    Ok(device.get::<usize>(named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))?.min(MOST_BYTES))
+}
+
+/// A text of its own, so that the program holds no variables but the case's.
+fn source(text: String) -> Source {
+    Source::verbatim(text, |device, version: Version| {
+        Ok(format!("{} -D LARGEST={}", standard(version), largest_variable(device)?))
+    })
+}
+
+fn expect_total_size(t: &Test<'_>, program: &Program, least: usize) -> Result {
+    t.variant("total_size", || {
+        let total: Host<usize> =
+            (program, t.device).info(named!(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE))?;
+        t.expect("the total size of the variables", &total, Allowed::between(least, usize::MAX))
+    })
+}
+
+impl Typed {
+    fn case(self, name: &str) -> Case {
+        let is_atomic = name.starts_with("atomic");
+        let wide = if is_atomic && self.carrier.bytes() == 8 { &WIDE_ATOMICS[..] } else { &[] };
+        let extensions =
+            wide.iter().copied().chain((self.carrier == Type::Half).then_some("cl_khr_fp16"));
+        let mut text: String =
+            extensions.map(|name| format!("#pragma OPENCL EXTENSION {name} : enable\n")).collect();
+        text += &format!("typedef {} Carrier;\n", self.carrier.name());
+        text += section(FILE, if is_atomic { "atomic access" } else { "plain access" });
+        let each = self.declared.iter().enumerate().map(|(row, (declared, lanes))| {
+            let carried = if *lanes == 1 { "Carrier" } else { declared };
+            format!(" DO({row}, {declared}, {carried})")
+        });
+        text +=
+            &format!("#define EACH(DO){}\n{}", each.collect::<String>(), section(FILE, "typed"));
+        let carrier = self.carrier;
+        let body =
+            move |t: &Test<'_>| harness::oracle::with_scalar!(carrier, T => self.run::<T>(t));
+        let case = Case::new(format!("lang.variable.{name}"), SPEC, body)
+            .family("lang.variable")
+            .requires([PROGRAM_SCOPE].into_iter().chain(needs(carrier)))
+            .requires(wide.iter().copied().map(Requirement::Extension))
+            .program(source(text))
+            .efforts(BUILD, BUILD);
+        claiming(case, "test_basic", "progvar_prog_scope_init progvar_prog_scope_uninit")
+    }
+
+    fn run<T: Scalar>(&self, t: &Test<'_>) -> Result {
+        // A fresh program, whose variables still have their first values.
+        let program = t.program_in(t.context)?;
+        let address_bits: cl_uint = t.device.get(named!(CL_DEVICE_ADDRESS_BITS))?;
+        let (mask, bytes) = match self.values {
+            Values::Any => (u64::MAX, size_of::<T>()),
+            Values::Truths => (1, 1),
+            Values::Addresses => (u64::MAX >> (65 - address_bits), address_bits as usize / 8),
+        };
+        let lanes: usize = self.declared.iter().map(|(_, lanes)| room(*lanes)).sum();
+        expect_total_size(t, &program, 6 * lanes * bytes)?;
+        let (store, load) = (program.kernel(c"store")?, program.kernel(c"load")?);
+        let len = self.declared.len() * SLOTS * SLOT_LANES;
+        // A vector lies at the start of its slot.
+        let place = |index: usize| {
+            (index / SLOT_LANES / SLOTS, index / SLOT_LANES % SLOTS, index % SLOT_LANES)
+        };
+        let first = |index: usize| T::from_integer([0, 0, 0, 1, 0, 1, 1, 0][place(index).1]);
+        let mut expected: Vec<T> = (0..len).map(first).collect();
+        let (mut rng, mut aim) = (t.rng(0), 1);
+        for (round, pick) in [0usize, 1, 1, 0].into_iter().enumerate() {
+            let found = t.output::<T>(len)?;
+            t.launch(&load, &NdRange::of(&[1]), &[&found])?;
+            t.expect_each(
+                format_args!("the variables after {round} stores"),
+                &t.read(&found)?,
+                |index| {
+                    let (row, _, lane) = place(index);
+                    (lane < self.declared[row].1).then(|| Allowed::exactly(expected[index]))
+                },
+                |index| {
+                    let (row, slot, lane) = place(index);
+                    format!("lane {lane} of slot {slot} of {}", self.declared[row].0)
+                },
+            )?;
+            let random = |_| T::with_bits(movable(self.carrier, rng.u64(..)) & mask);
+            expected = (0..len).map(random).collect();
+            t.launch(&store, &NdRange::of(&[1]), &[&t.input(&expected)?, &Value(pick as u32)])?;
+            for row in expected.chunks_mut(SLOTS * SLOT_LANES) {
+                for (from, to) in [(6, 4 + aim), (4 + pick, 6), (1 + pick, 7)] {
+                    row.copy_within(from * SLOT_LANES..(from + 1) * SLOT_LANES, to * SLOT_LANES);
+                }
+            }
+            aim = pick;
+        }
+        Ok(())
+    }
+}
+
+/// Variables that one kernel adds to and another shows.
+#[derive(Clone, Copy)]
+struct Totals {
+    name: &'static str,
+    /// The first value and the mask of each; none for the bytes of the largest variable.
+    totals: &'static [(u32, u32)],
+    least_bytes: usize,
+    test: &'static str,
+}
+
+const RECORD: &[(u32, u32)] = &[(200, 0xff), (70000, u32::MAX), (0, 0xffff)];
+const TOTALS: [Totals; 4] = [
+    Totals { name: "struct", totals: RECORD, least_bytes: 12, test: "progvar_prog_scope_misc" },
+    Totals { name: "linked", totals: RECORD, least_bytes: 12, test: "progvar_prog_scope_misc" },
+    Totals { name: "largest", totals: &[], least_bytes: 0, test: "progvar_prog_scope_misc" },
+    Totals {
+        name: "static",
+        totals: &[(15, u32::MAX), (7, u32::MAX), (0, u32::MAX), (40, u32::MAX)],
+        least_bytes: 2 * 128 + 8,
+        test: "progvar_func_scope",
+    },
+];
+
+impl Totals {
+    fn case(self) -> Case {
+        let case = Case::new(format!("lang.variable.{}", self.name), SPEC, move |t| {
+            t.at_limit("the size of variables", || self.run(t))
+        });
+        let case =
+            case.family("lang.variable.totals").requires([PROGRAM_SCOPE]).efforts(BUILD, BUILD);
+        let case = claiming(case, "test_basic", self.test);
+        match self.name {
+            "linked" => case.requires(linking::NEEDS),
+            "struct" => case.program(source(Totals::units().concat())),
+            name => case.program(source(section(FILE, name).into())),
+        }
+    }
+
+    fn units() -> [&'static str; 3] {
+        ["record", "record shown", "record defined"].map(|name| section(FILE, name))
+    }
+
+    fn run(&self, t: &Test<'_>) -> Result {
+        let [record, shown, defined] = Totals::units();
+        let program = match self.name {
+            "linked" => link(t, &[record, shown].concat(), &[record, defined].concat())?,
+            _ => t.program_in(t.context)?,
+        };
+        let (mut totals, mut least_bytes) = (self.totals.to_vec(), self.least_bytes);
+        if totals.is_empty() {
+            least_bytes = largest_variable(t.device)?;
+            totals = vec![(0, 0xff); least_bytes.min(1 << 16)];
+        }
+        expect_total_size(t, &program, least_bytes)?;
+        let (add, show) = (program.kernel(c"add")?, program.kernel(c"show")?);
+        let (range, mut rng) = (NdRange::of(&[totals.len()]), t.rng(0));
+        for round in 0..3 {
+            let found = t.output::<u32>(totals.len())?;
+            t.launch(&show, &range, &[&found])?;
+            let expected: Vec<u32> = totals.iter().map(|(total, mask)| total & mask).collect();
+            t.expect_equal(
+                format_args!("the totals after {round} additions"),
+                &t.read(&found)?,
+                &expected,
+            )?;
+            let steps: Vec<u32> = totals.iter().map(|_| rng.u32(..1 << 28)).collect();
+            totals.iter_mut().zip(&steps).for_each(|((total, _), step)| *total += step);
+            t.launch(&add, &range, &[&t.input(&steps)?])?;
+        }
+        Ok(())
+    }
+}
