@@ -1,5 +1,99 @@
-//! Faults.
+//! Faults in constants, control flow, address spaces, barriers and asynchronous copies.
+
+use cl::Table;
+use cl::sys::{CL_DEVICE_EXTENSIONS, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, CL_SUCCESS};
 
 use crate::Fault;
+use crate::intercept::intercept;
+use crate::runtime::device::change_answers;
+use crate::source::{prepend, text_of};
 
-pub const FAULTS: &[Fault] = &[];
+/// Gives a macro, a keyword or a built-in another meaning.
+fn redefine(word: &'static str, definition: &str) {
+    prepend(word, &format!("#undef {word}\n#define {word}{definition}"));
+}
+
+/// Both extensions, made of plain copies and a barrier.
+fn offer_extended_copies(table: &mut Table, _: &str) {
+    change_answers(table, &[CL_DEVICE_EXTENSIONS], |listed| {
+        [&b"cl_khr_extended_async_copies cl_khr_async_work_group_copy_fence "[..], &listed].concat()
+    });
+    let copy = |(to, from): (&str, &str)| {
+        format!(
+            "static event_t __attribute__((overloadable)) async_work_group_copy_3D3D({to} void *to, size_t to_at,
+                 const {from} void *from, size_t from_at, size_t bytes, size_t line, size_t lines, size_t planes,
+                 size_t from_line, size_t from_plane, size_t to_line, size_t to_plane, event_t event) {{
+                 for (size_t p = 0; p < planes; p++) for (size_t l = 0; l < lines; l++)
+                     event = async_work_group_copy(({to} uchar *)to + (to_at + p * to_plane + l * to_line) * bytes,
+                         (const {from} uchar *)from + (from_at + p * from_plane + l * from_line) * bytes, line * bytes, event);
+                 return event;
+             }}\n"
+        )
+    };
+    let copies = [("local", "global"), ("global", "local")].map(copy).concat();
+    let text = format!(
+        "#define async_work_group_copy_3D3D copy_planes\n{copies}\
+         #define async_work_group_copy_2D2D(t, ta, f, fa, b, n, l, fl, tl, e) copy_planes(t, ta, f, fa, b, n, l, 1, fl, 0, tl, 0, e)\n\
+         #define async_work_group_copy_fence(flags) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"
+    );
+    prepend("async_work_group_copy_", &text);
+}
+
+pub const FAULTS: &[Fault] = &[
+    // The exponent of the least normal number, which C counts from one higher.
+    Fault::bug("least_exponent_is_one_less", |_, _| redefine("FLT_MIN_EXP", " -126")),
+    Fault::bug("double_pi_has_float_precision", |_, _| redefine("M_PI", " ((double)M_PI_F)")),
+    Fault::bug("packed_is_ignored", |_, _| redefine("packed", " unused")),
+    Fault::bug("to_local_takes_private", |_, _| {
+        redefine("to_local", "(p) (to_global(p) ? NULL : (local void *)(p))")
+    }),
+    Fault::bug("continue_leaves_loop", |_, _| redefine("continue", " break")),
+    // As a multiplication by a reciprocal that is too short: right for small values.
+    Fault::bug("division_by_seven_in_float", |table, _| {
+        intercept!(
+            table.clCreateProgramWithSource,
+            |next, context, count, strings, lengths, status| {
+                let text = text_of(count, strings, lengths).replace(" / 7)", " / 7.0f)");
+                next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
+            }
+        );
+    }),
+    Fault::bug("barrier_without_local_flag_is_dropped", |_, _| {
+        redefine(
+            "barrier",
+            "(flags) do { if ((flags) & CLK_LOCAL_MEM_FENCE) barrier(flags); } while (0)",
+        )
+    }),
+    Fault::bug("async_copy_drops_odd_tail", |_, _| {
+        redefine(
+            "async_work_group_copy",
+            "(to, from, n, event) async_work_group_copy(to, from, (n) > get_local_size(0) ? (n) & ~1 : (n), event)",
+        )
+    }),
+    Fault::bug("strided_copy_takes_even_strides_as_odd", |_, _| {
+        redefine(
+            "async_work_group_strided_copy",
+            "(to, from, n, stride, event) async_work_group_strided_copy(to, from, n, (stride) - 1 | 1, event)",
+        )
+    }),
+    Fault::bug("atomic_variables_start_at_zero", |_, _| redefine("ATOMIC_VAR_INIT", "(value) 0")),
+    Fault::bug("variables_counted_in_words", |table, _| {
+        intercept!(
+            table.clGetProgramBuildInfo,
+            |next, program, device, query, size, value, size_ret| {
+                let status = next(program, device, query, size, value, size_ret);
+                if query == CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE
+                    && status == CL_SUCCESS
+                    && !value.is_null()
+                {
+                    *value.cast::<usize>() /= 4;
+                }
+                status
+            }
+        );
+    }),
+    Fault::oddity("one_fence_for_all_spaces", |_, _| {
+        redefine("get_fence", "(p) (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)")
+    }),
+    Fault::oddity("offers_extended_copies", offer_extended_copies),
+];

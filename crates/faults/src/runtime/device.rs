@@ -77,7 +77,7 @@ fn change_queries(
     }
 }
 
-fn change_answers(
+pub fn change_answers(
     table: &mut Table,
     names: &'static [cl_uint],
     change: impl Fn(Vec<u8>) -> Vec<u8> + Copy + Send + Sync + 'static,

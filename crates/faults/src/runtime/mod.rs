@@ -1,7 +1,7 @@
 //! Faults in the host API, a module for each kind of object.
 
 mod buffer;
-mod device;
+pub mod device;
 mod event;
 mod kernel;
 mod program;
