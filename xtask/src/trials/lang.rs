@@ -13,7 +13,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "least_exponent_is_one_less", FACTS),
     on(Intel, "double_pi_has_float_precision", FACTS),
     on(Intel, "packed_is_ignored", FACTS),
-    on(Intel, "to_local_takes_private", GENERIC),
+    on(Intel, "to_local_rounds_down", GENERIC),
     on(Intel, "one_fence_for_all_spaces", GENERIC),
     on(Intel, "values_cut_at_16_bytes", "lang.parameters.int --no-join"),
     on(Intel, "continue_leaves_loop", ITEMS),

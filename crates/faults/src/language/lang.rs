@@ -44,8 +44,8 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("least_exponent_is_one_less", |_, _| redefine("FLT_MIN_EXP", " -126")),
     Fault::bug("double_pi_has_float_precision", |_, _| redefine("M_PI", " ((double)M_PI_F)")),
     Fault::bug("packed_is_ignored", |_, _| redefine("packed", " unused")),
-    Fault::bug("to_local_takes_private", |_, _| {
-        redefine("to_local", "(p) (to_global(p) ? NULL : (local void *)(p))")
+    Fault::bug("to_local_rounds_down", |_, _| {
+        redefine("to_local", "(p) ((local void *)((uintptr_t)to_local(p) & ~7))")
     }),
     Fault::bug("continue_leaves_loop", |_, _| redefine("continue", " break")),
     // As a multiplication by a reciprocal that is too short: right for small values.

@@ -34,7 +34,7 @@ pub struct Sheet {
     pub backing: Backing,
     /// Compiled apart, and linked in.
     pub library: Option<&'static str>,
-    /// Only the Khronos suite demands it, so a failure is a warning.
+    /// The specification does not clearly demand it, so a failure is a warning.
     pub is_advice: bool,
 }
 
@@ -112,7 +112,7 @@ impl Sheet {
 }
 
 fn advice(message: String) -> Stop {
-    Stop::Warn(format!("the Khronos suite demands more than the specification here: {message}"))
+    Stop::Warn(format!("programs rely on this, though the specification does not clearly demand it: {message}"))
 }
 
 /// The value and the whole line of each fact.

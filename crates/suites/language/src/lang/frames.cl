@@ -26,13 +26,12 @@ BODY
 #define HAS_VARIABLES 0
 #endif
 
-// 1 for global, 2 for local and 3 for private; anything else if the built-ins disagree.
-uint OWN(space_of)(const void *p) {
-    uint spaces = (to_global(p) != NULL) + 20 * (to_local(p) != NULL) + 300 * (to_private(p) != NULL);
-    if (get_fence(p) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)) return 9;
-    return spaces == 20 ? 2 : spaces == 300 ? 3 : spaces;
+// `space`, which is 1 for global, 2 for local and 3 for private, if the built-ins agree; else 0.
+uint OWN(space_of)(const void *p, uint space) {
+    if (get_fence(p) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)) return 0;
+    return (space == 1 ? to_global(p) == p : space == 2 ? to_local(p) == p : to_private(p) == p) ? space : 0;
 }
-#define SPACE(p) OWN(space_of)(p)
+#define SPACE(p, space) OWN(space_of)(p, space)
 FILE_SCOPE
 kernel void OWN(facts)(global uint *reports, uint facts, global uint *given) {
     uint id = get_global_id(0), me = get_local_id(0);

@@ -4,27 +4,29 @@
     EXPECT(1, to_global(g) == g && to_global(v) == v);
     EXPECT(1, to_local(l) == l);
     EXPECT(1, to_private(p) == p);
-    EXPECT(1, !to_local(g) && !to_private(g) && !to_local(v) && !to_private(v));
-    EXPECT(1, !to_global(l) && !to_private(l));
-    EXPECT(1, !to_global(p) && !to_local(p));
     EXPECT(0, (get_fence(g) | get_fence(v) | get_fence(l) | get_fence(p)) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE));
     EXPECT(1, to_local((local ushort *)l + 1) == (local ushort *)l + 1);
     EXPECT(1, to_private((private float *)p) == (private float *)p);
 
+// == wrong_space
+    EXPECT(1, !to_local(g) && !to_private(g) && !to_local(v) && !to_private(v));
+    EXPECT(1, !to_global(l) && !to_private(l));
+    EXPECT(1, !to_global(p) && !to_local(p));
+
 // == casts
     uint *any = g;
-    EXPECT(11, 10 * SPACE(any) + *any);
+    EXPECT(11, 10 * SPACE(any, 1) + *any);
     EXPECT(1, (global uint *)any == g && *(global uint *)any == 1);
     any = v;
-    EXPECT(11, 10 * SPACE((global uint *)any) + *(global uint *)any);
+    EXPECT(11, 10 * SPACE((global uint *)any, 1) + *(global uint *)any);
     any = l;
-    EXPECT(22, 10 * SPACE(any) + *any);
-    EXPECT(22, 10 * SPACE((local uint *)any) + *(local uint *)any);
+    EXPECT(22, 10 * SPACE(any, 2) + *any);
+    EXPECT(22, 10 * SPACE((local uint *)any, 2) + *(local uint *)any);
     *any = 20;
     EXPECT(20, cells[me]);
     any = p;
-    EXPECT(33, 10 * SPACE(any) + *any);
-    EXPECT(33, 10 * SPACE((private uint *)any) + *(private uint *)any);
+    EXPECT(33, 10 * SPACE(any, 3) + *any);
+    EXPECT(33, 10 * SPACE((private uint *)any, 3) + *(private uint *)any);
     *(private uint *)any = 30;
     EXPECT(30, own);
 
@@ -35,9 +37,9 @@
     else branched = p;
     uint *selected = turn == 0 ? (uint *)l : turn == 1 ? (uint *)p : g;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    EXPECT(1, SPACE(branched) - turn);
+    EXPECT(1, SPACE(branched, turn + 1) - turn);
     EXPECT(1, *branched - turn);
-    EXPECT(1, SPACE(selected) - (turn + 1) % 3);
+    EXPECT(1, SPACE(selected, (turn + 1) % 3 + 1) - (turn + 1) % 3);
     EXPECT(1, *selected - (turn + 1) % 3);
     uint *ring[3] = {g, l, p};
     for (uint i = 0; i < given[5] - 1000; i++) *ring[(turn + i) % 3] += 10;
@@ -45,12 +47,12 @@
     EXPECT(21, *ring[turn] - turn);
 
 // == calls
-uint OWN(deepest)(uint *at, uint step) { return 100 * SPACE(at) + (*at += step); }
-uint OWN(deeper)(uint step, uint *at) { return OWN(deepest)(at, step + 1); }
-uint OWN(deep)(void *at, uint step) { return OWN(deeper)(step + 1, at); }
+uint OWN(deepest)(uint *at, uint space, uint step) { return 100 * SPACE(at, space) + (*at += step); }
+uint OWN(deeper)(uint step, uint *at, uint space) { return OWN(deepest)(at, space, step + 1); }
+uint OWN(deep)(void *at, uint space, uint step) { return OWN(deeper)(step + 1, at, space); }
 uint *OWN(larger)(uint *a, uint *b) { return *a > *b ? a : b; }
 uint OWN(five)(uchar *a, short *b, float *c, int *d, size_t *e) {
-    return SPACE(a) + 10 * SPACE(b) + 100 * SPACE(c) + 1000 * SPACE(d) + 10000 * SPACE(e) + 100000 * (*a + *b + (uint)*c + *d + *e);
+    return SPACE(a, 1) + 10 * SPACE(b, 2) + 100 * SPACE(c, 2) + 1000 * SPACE(d, 1) + 10000 * SPACE(e, 3) + 100000 * (*a + *b + (uint)*c + *d + *e);
 }
 // --
     local short shorts[8];
@@ -59,27 +61,27 @@ uint OWN(five)(uchar *a, short *b, float *c, int *d, size_t *e) {
     global uchar *byte = (global uchar *)(given + 64) + id;
     *byte = 2, shorts[me] = 4, floats[me] = 8;
     EXPECT(3131221, OWN(five)(byte, shorts + me, floats + me, (global int *)v, &size));
-    EXPECT(113, OWN(deep)(v, 10));
-    EXPECT(224, OWN(deep)(l, 20));
-    EXPECT(335, OWN(deep)(p, 30));
-    EXPECT(2, SPACE(OWN(larger)(g, l)));
+    EXPECT(113, OWN(deep)(v, 1, 10));
+    EXPECT(224, OWN(deep)(l, 2, 20));
+    EXPECT(335, OWN(deep)(p, 3, 30));
+    EXPECT(2, SPACE(OWN(larger)(g, l), 2));
     EXPECT(35, *OWN(larger)(p, l));
     uint sum = 0;
-    for (uint i = 0; i < given[4] - 1000; i++) sum += OWN(deepest)(l, i);
-    for (uint i = 3; i > 0; i--) sum += OWN(deepest)(l, i);
+    for (uint i = 0; i < given[4] - 1000; i++) sum += OWN(deepest)(l, 2, i);
+    for (uint i = 3; i > 0; i--) sum += OWN(deepest)(l, 2, i);
     EXPECT(1610, sum);
 
 // == structs
 typedef struct { global uint *g; char gap; local uint *l; private uint *p; uint *any; } OWN(Holder);
 uint OWN(digits)(OWN(Holder) *h) {
-    return SPACE(h->g) + 10 * SPACE(h->l) + 100 * SPACE(h->p) + 1000 * (*h->g + *h->l + *h->p + SPACE(h->any) - *h->any);
+    return SPACE(h->g, 1) + 10 * SPACE(h->l, 2) + 100 * SPACE(h->p, 3) + 1000 * (*h->g + *h->l + *h->p + SPACE(h->any, *h->any) - *h->any);
 }
 // --
     OWN(Holder) held = {v, 0, l, p, turn ? (uint *)l : p};
     local OWN(Holder) common[8];
     common[me] = held;
     barrier(CLK_LOCAL_MEM_FENCE);
-    EXPECT(321, SPACE(held.g) + 10 * SPACE(held.l) + 100 * SPACE(held.p));
+    EXPECT(321, SPACE(held.g, 1) + 10 * SPACE(held.l, 2) + 100 * SPACE(held.p, 3));
     EXPECT(6321, OWN(digits)(&held));
     EXPECT(6321, OWN(digits)(common + me));
     EXPECT(2, *common[(me + 1) % get_local_size(0)].l);
@@ -89,15 +91,15 @@ uint OWN(digits)(OWN(Holder) *h) {
     local union Pointer common[8];
     held.g = common[me].g = v;
     barrier(CLK_LOCAL_MEM_FENCE);
-    EXPECT(11, 10 * SPACE(held.g) + *held.g);
-    EXPECT(11, 10 * SPACE(common[me].g) + *common[me].g);
+    EXPECT(11, 10 * SPACE(held.g, 1) + *held.g);
+    EXPECT(11, 10 * SPACE(common[me].g, 1) + *common[me].g);
     held.l = common[me].l = l;
     barrier(CLK_LOCAL_MEM_FENCE);
-    EXPECT(22, 10 * SPACE(held.l) + *held.l);
-    EXPECT(22, 10 * SPACE(common[me].l) + *common[me].l);
+    EXPECT(22, 10 * SPACE(held.l, 2) + *held.l);
+    EXPECT(22, 10 * SPACE(common[me].l, 2) + *common[me].l);
     held.p = common[me].p = p;
-    EXPECT(33, 10 * SPACE(held.p) + *held.p);
-    EXPECT(33, 10 * SPACE(common[me].p) + *common[me].p);
+    EXPECT(33, 10 * SPACE(held.p, 3) + *held.p);
+    EXPECT(33, 10 * SPACE(common[me].p, 3) + *common[me].p);
 
 // == in_variables
 global struct { global uint *g; local uint *l; private uint *p; } OWN(structs)[16];
@@ -105,13 +107,13 @@ global union { global uint *g; local uint *l; private uint *p; } OWN(unions)[16]
 global char OWN(bytes)[8] __attribute__((aligned(4))) = {9, 9, 9, 9, 5, 5, 5, 5};
 // --
     OWN(structs)[id].g = v, OWN(structs)[id].l = l, OWN(structs)[id].p = p;
-    EXPECT(321, SPACE(OWN(structs)[id].g) + 10 * SPACE(OWN(structs)[id].l) + 100 * SPACE(OWN(structs)[id].p));
-    OWN(unions)[id].g = v; EXPECT(11, 10 * SPACE(OWN(unions)[id].g) + *OWN(unions)[id].g);
-    OWN(unions)[id].l = l; EXPECT(22, 10 * SPACE(OWN(unions)[id].l) + *OWN(unions)[id].l);
-    OWN(unions)[id].p = p; EXPECT(33, 10 * SPACE(OWN(unions)[id].p) + *OWN(unions)[id].p);
+    EXPECT(321, SPACE(OWN(structs)[id].g, 1) + 10 * SPACE(OWN(structs)[id].l, 2) + 100 * SPACE(OWN(structs)[id].p, 3));
+    OWN(unions)[id].g = v; EXPECT(11, 10 * SPACE(OWN(unions)[id].g, 1) + *OWN(unions)[id].g);
+    OWN(unions)[id].l = l; EXPECT(22, 10 * SPACE(OWN(unions)[id].l, 2) + *OWN(unions)[id].l);
+    OWN(unions)[id].p = p; EXPECT(33, 10 * SPACE(OWN(unions)[id].p, 3) + *OWN(unions)[id].p);
     static global const float fixed = 2.5f;
     const float *volatile to_fixed = &fixed;
-    EXPECT(15, 10 * SPACE(to_fixed) + 2 * *to_fixed);
+    EXPECT(15, 10 * SPACE(to_fixed, 1) + 2 * *to_fixed);
     const uchar4 *volatile quads = (const uchar4 *)OWN(bytes);
     EXPECT(84215045, as_uint(quads[1]));
     EXPECT(1, (const char *)quads < OWN(bytes) + 3 && OWN(bytes) + 4 == (const char *)(quads + 1));
@@ -144,15 +146,15 @@ global char OWN(bytes)[8] __attribute__((aligned(4))) = {9, 9, 9, 9, 5, 5, 5, 5}
 
 // == qualifiers
     uint *volatile changing = v;
-    EXPECT(11, 10 * SPACE(changing) + *changing);
-    changing = l; EXPECT(22, 10 * SPACE(changing) + *changing);
-    changing = p; EXPECT(33, 10 * SPACE(changing) + *changing);
+    EXPECT(11, 10 * SPACE(changing, 1) + *changing);
+    changing = l; EXPECT(22, 10 * SPACE(changing, 2) + *changing);
+    changing = p; EXPECT(33, 10 * SPACE(changing, 3) + *changing);
     volatile uint *watched = turn ? (uint *)l : g;
     *watched += 5;
     EXPECT(8, *g + *l);
     const float fixed = 0.75f;
     const float *const to_fixed = &fixed;
-    EXPECT(33, 10 * SPACE(to_fixed) + 4 * *to_fixed);
+    EXPECT(33, 10 * SPACE(to_fixed, 3) + 4 * *to_fixed);
 
 // == reinterpreted
     void *all[3] = {v, l, p}, *any = all[turn];
@@ -165,19 +167,19 @@ global char OWN(bytes)[8] __attribute__((aligned(4))) = {9, 9, 9, 9, 5, 5, 5, 5}
     EXPECT(1, (void *)(uintptr_t)any == any);
 
 // == other_types
-#define THROUGH(T, at, value) { T *volatile any = at; *any = value; found = 10 * SPACE(any) + (*(at) == (T)(value)); }
+#define THROUGH(space, T, at, value) { T *volatile any = at; *any = value; found = 10 * SPACE(any, space) + (*(at) == (T)(value)); }
 #if HAS_VARIABLES
-#define THROUGH_GLOBAL(T, value) { static global T kept[16]; THROUGH(T, kept + id, value) }
+#define THROUGH_GLOBAL(T, value) { static global T kept[16]; THROUGH(1, T, kept + id, value) }
 #else
-#define THROUGH_GLOBAL(T, value) THROUGH(T, (global T *)(given + 64 + 2 * id), value)
+#define THROUGH_GLOBAL(T, value) THROUGH(1, T, (global T *)(given + 64 + 2 * id), value)
 #endif
 // --
     uint found;
-    { bool one; THROUGH(bool, &one, true) EXPECT(31, found); }
-    { size_t one; THROUGH(size_t, &one, ~id) EXPECT(31, found); }
-    { ptrdiff_t one; THROUGH(ptrdiff_t, &one, -3) EXPECT(31, found); }
-    { intptr_t one; THROUGH(intptr_t, &one, -4) EXPECT(31, found); }
-    { uintptr_t one; THROUGH(uintptr_t, &one, -5) EXPECT(31, found); }
+    { bool one; THROUGH(3, bool, &one, true) EXPECT(31, found); }
+    { size_t one; THROUGH(3, size_t, &one, ~id) EXPECT(31, found); }
+    { ptrdiff_t one; THROUGH(3, ptrdiff_t, &one, -3) EXPECT(31, found); }
+    { intptr_t one; THROUGH(3, intptr_t, &one, -4) EXPECT(31, found); }
+    { uintptr_t one; THROUGH(3, uintptr_t, &one, -5) EXPECT(31, found); }
     THROUGH_GLOBAL(bool, true) EXPECT(11, found);
     THROUGH_GLOBAL(size_t, ~id) EXPECT(11, found);
     THROUGH_GLOBAL(ptrdiff_t, -3) EXPECT(11, found);
@@ -200,7 +202,7 @@ uint OWN(wrong)(const T *row, uint first, uint lanes) {
     local TYPE16 near[8][3];
     TYPE16 mine[3];
     T *rows[3] = {(T *)far[id], (T *)near[me], (T *)mine}, *row = rows[turn];
-    EXPECT(1, SPACE(row) - turn);
+    EXPECT(1, SPACE(row, turn + 1) - turn);
     for (uint i = 0; i < 48; i++) row[i] = i;
     { TYPE@ lanes = vload@(2, row); vstore@(lanes + (T)50, 2, row); EXPECT(0, OWN(wrong)(row, 2 * @, @)); vstore@(lanes, 2, row); }
     *row = 9; EXPECT(9, turn == 0 ? far[id][0].x : turn == 1 ? near[me][0].x : mine[0].x);
@@ -250,7 +252,7 @@ uint OWN(wrong)(const T *row, uint first, uint lanes) {
 
 // == memory
     uint *any = given + 100 + id;
-    EXPECT(1, SPACE(any));
+    EXPECT(1, SPACE(any, 1));
     EXPECT(1100, *any - id);
     uint *volatile later = any;
     *later = 7;
@@ -262,14 +264,14 @@ uint OWN(wrong)(const T *row, uint first, uint lanes) {
     const uint *volatile far = in_global;
     *near = 7 + me;
     barrier(CLK_LOCAL_MEM_FENCE);
-    EXPECT(1, to_local(near) == in_local + me && !to_global(near) && to_global(far) == in_global && !to_local(far));
+    EXPECT(1, to_local(near) == in_local + me && to_global(far) == in_global);
     EXPECT(0, (get_fence(near) | get_fence(far)) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE));
     EXPECT(7, in_local[0]);
 
 // == library
 uint raise(uint *at, uint step) {
     *at += step;
-    return to_global(at) ? 1 : to_local(at) ? 2 : to_private(at) ? 3 : 0;
+    return (to_global(at) == at) | (to_local(at) == at) << 1 | (to_private(at) == at) << 2;
 }
 
 uint fence_of(const uint *at) { return get_fence(at); }
@@ -278,9 +280,9 @@ uint fence_of(const uint *at) { return get_fence(at); }
 extern uint raise(uint *at, uint step);
 extern uint fence_of(const uint *at);
 // --
-    EXPECT(1, raise(g, 10));
-    EXPECT(1, raise(v, 20));
-    EXPECT(2, raise(l, 30));
-    EXPECT(3, raise(p, 40));
+    EXPECT(1, raise(g, 10) & 1);
+    EXPECT(1, raise(v, 20) & 1);
+    EXPECT(2, raise(l, 30) & 2);
+    EXPECT(4, raise(p, 40) & 4);
     EXPECT(11213243, *g * 1000000 + *v * 10000 + *l * 100 + own);
     EXPECT(0, (fence_of(v) | fence_of(l) | fence_of(p)) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE));

@@ -79,6 +79,9 @@ pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     cases
         .extend(SHEETS.iter().map(|&(name, tests)| case(name, Sheet::of(FILE, name), None, tests)));
+    // Where all spaces are one memory, a driver may hold that it "can cast" any pointer.
+    let wrong_space = Sheet { is_advice: true, ..Sheet::of(FILE, "wrong_space") };
+    cases.push(case("wrong_space", wrong_space, None, ""));
     let in_variables = Sheet::of(FILE, "in_variables");
     let tests = "language_struct language_union generic_variable_const generic_variable_volatile \
                  generic_advanced_casting compare_pointers";
@@ -132,7 +135,7 @@ fn parameters(count: usize) -> String {
         format!("    found = OWN(weigh)({pointers});\n    EXPECT({}, found);\n", sum + space(0) + 1)
     };
     format!(
-        "uint OWN(weigh)({}) {{\n    return SPACE(p0) + {};\n}}\n// --\n    uint found;\n{}",
+        "uint OWN(weigh)({}) {{\n    return SPACE(p0, *p0) + {};\n}}\n// --\n    uint found;\n{}",
         list(&|index| format!("const uint *p{index}"), ", "),
         list(&|index| format!("{} * *p{index}", index + 1), " + "),
         [0, 1, 2].map(call).concat()

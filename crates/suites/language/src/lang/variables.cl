@@ -85,10 +85,10 @@ kernel void visit(global uint *values, uint adds) {
     uint step = adds ? values[id] : 0;
     if (id == 0) {
         static global Wide total = {1, (uint16)((uint8)1, (uint4)2, 12, 13, 14, 15)};
-        values[id] = total.lanes.sf += step;
+        values[id] = (total.lanes += step).sf;
     } else if (id == 1) {
         static Wide total = {2, (uint16)7};
-        values[id] = total.lanes.s3 += step;
+        values[id] = (total.lanes += step).s3;
     } else if (id == 2) {
         static uint total;
         values[id] = total += step;

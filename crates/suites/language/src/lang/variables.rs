@@ -176,7 +176,7 @@ const TOTALS: [Totals; 4] = [
     Totals {
         name: "static",
         totals: &[(15, u32::MAX), (7, u32::MAX), (0, u32::MAX), (40, u32::MAX)],
-        least_bytes: 2 * 128 + 8,
+        least_bytes: 2 * 64 + 8,
         test: "progvar_func_scope",
     },
 ];
