@@ -9,7 +9,7 @@
     }
     lows[me] = low, highs[me] = high;
     SYNC;
-    for (uint reach = 1; reach < n; reach <<= 1) {
+    for (uint reach = 1; reach < get_local_size(0); reach <<= 1) {
         size_t at = get_local_id(0);
         if (at % (2 * reach) == 0 && at + reach < get_local_size(0)) {
             lows[at] = min(lows[at], lows[at + reach]);

@@ -112,7 +112,9 @@ impl Sheet {
 }
 
 fn advice(message: String) -> Stop {
-    Stop::Warn(format!("programs rely on this, though the specification does not clearly demand it: {message}"))
+    Stop::Warn(format!(
+        "programs rely on this, though the specification does not clearly demand it: {message}"
+    ))
 }
 
 /// The value and the whole line of each fact.

@@ -7,7 +7,8 @@ use harness::{Case, Depth, Effort, Language, Local, Requirement, Result, Source,
 use super::text::{framed, section};
 use super::{LOCAL_MEMORY, claiming};
 
-const GROUPS: usize = 3;
+/// About so many items run in all. A lost word changes an extreme only if it is the extreme.
+const ITEMS: usize = 4096;
 /// The length of the local arrays in kernel scope, and so the most items in a group.
 const MOST: usize = 1024;
 
@@ -122,12 +123,13 @@ impl Row {
         shapes.sort_unstable();
         shapes.dedup();
         for (width, height) in shapes {
+            let groups = (ITEMS / (width * height)).clamp(3, 128);
             let dimensions = if self.shapes == Shapes::Planes { 2 } else { 1 };
             let local = [width, height][..dimensions].to_vec();
-            let range = NdRange { local, ..NdRange::of(&[GROUPS * width, height][..dimensions]) };
+            let range = NdRange { local, ..NdRange::of(&[groups * width, height][..dimensions]) };
             t.variant(&range, || {
                 let (n, mut rng) = (width * height, t.rng(0));
-                let words: Vec<u32> = (0..GROUPS * 4 * n).map(|_| rng.u32(..)).collect();
+                let words: Vec<u32> = (0..groups * 4 * n).map(|_| rng.u32(..)).collect();
                 let mut expected: Vec<u32> = Vec::new();
                 for words in words.chunks(4 * n) {
                     let end = expected.len() + 4 * n;

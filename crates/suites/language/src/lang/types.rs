@@ -35,7 +35,6 @@ const SHEETS: &[(&str, &str, Option<Requirement>, &str)] = &[
     ("constants.extremes", "OpenCL C 6.15.2", None, "kernel_limit_constants"),
     ("constants.infinities", "OpenCL C 6.15.2", Some(INFINITIES), "kernel_limit_constants"),
     ("constants.huge_double", "OpenCL C 6.15.2", Some(Requirement::Fp64), "kernel_limit_constants"),
-    ("constant_space.program_scope", "OpenCL C 6.7.3", None, "constant_source"),
     ("constants.literals", "OpenCL C 6.4.6", None, ""),
     ("macros.device", "OpenCL C 6.12", None, MACROS),
     ("macros.source", "OpenCL C 6.12", None, MACROS),
@@ -67,6 +66,10 @@ pub fn cases() -> Vec<Case> {
             tests,
         ));
     }
+    // Apart, since a compiler that chokes on an initialiser loses every kernel of the program.
+    let name = "constant_space.program_scope";
+    let in_program = Sheet::of(FILE, name).case(name, "OpenCL C 6.7.3", Source::apart);
+    cases.push(basic(in_program, "constant_source"));
     let newer = Sheet { language: Language::C20, ..Sheet::of(FILE, "macros.newer") };
     cases.push(newer.case("macros.newer", "OpenCL C 6.12", plain));
     for (name, spec, requirement, tests) in [
