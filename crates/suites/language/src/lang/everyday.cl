@@ -3,13 +3,13 @@
 // == everyday.reduce.extremes
     local float lows[MOST], highs[MOST];
     float low = MAXFLOAT, high = -MAXFLOAT;
-    for (uint i = me; i < n + n / 2; i += n) {
+    for (uint i = get_local_id(0); i < n + n / 2; i += get_local_size(0)) {
         float value = as_int(in[i]) >> 12;
-        low = fmin(low, value), high = fmax(high, value);
+        low = min(low, value), high = max(high, value);
     }
-    lows[me] = low, highs[me] = high;
+    lows[get_local_id(0)] = low, highs[get_local_id(0)] = high;
     SYNC;
-    for (uint reach = 1; reach < get_local_size(0); reach <<= 1) {
+    for (uint reach = 1; reach < get_local_size(0); reach *= 2) {
         size_t at = get_local_id(0);
         if (at % (2 * reach) == 0 && at + reach < get_local_size(0)) {
             lows[at] = min(lows[at], lows[at + reach]);
@@ -17,7 +17,7 @@
         }
         SYNC;
     }
-    if (me == 0) out[0] = as_uint(lows[0]), out[1] = as_uint(highs[0]);
+    if (get_local_id(0) == 0) out[0] = as_uint(lows[0]), out[1] = as_uint(highs[0]);
 
 // == everyday.reduce.halving
     local float sums[MOST];
