@@ -8,7 +8,7 @@ use cl::Version;
 use cl::sys::cl_int;
 use serde::{Deserialize, Serialize};
 
-use crate::{Requirement, Result, Source, Test};
+use crate::{Module, Requirement, Result, Source, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Depth {
@@ -87,6 +87,8 @@ pub struct Case {
     pub provokes: Vec<(&'static str, cl_int)>,
     /// The first may be joined with those of its family; the rest are built apart, on demand.
     pub programs: Vec<Source>,
+    /// Programs in SPIR-V, which are never joined.
+    pub modules: Vec<Module>,
     quick: Effort,
     full: Effort,
     pub(crate) body: Body,
@@ -108,6 +110,7 @@ impl Case {
             khronos: Vec::new(),
             provokes: Vec::new(),
             programs: Vec::new(),
+            modules: Vec::new(),
             quick: Effort::SMALL,
             full: Effort::SMALL,
             body: Box::new(body),

@@ -129,7 +129,7 @@ impl Programs {
         self.built(program, &recipe.options)
     }
 
-    fn built(&self, program: Program, options: &str) -> Result<Program> {
+    pub fn built(&self, program: Program, options: &str) -> Result<Program> {
         if let Err(error) = program.build(&self.device, &c_string(options)?) {
             let log = trace::paused(|| program.build_log(&self.device))
                 .unwrap_or_else(|error| error.to_string());

@@ -30,7 +30,11 @@ pub fn listed(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Ve
 }
 
 /// The [`Format::values`] of all that the device lists.
-pub fn listed_values(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Vec<[u32; 2]>> {
+pub fn listed_values(
+    t: &Test<'_>,
+    flags: Named<cl_mem_flags>,
+    kind: Kind,
+) -> Result<Vec<[u32; 2]>> {
     let ask = || t.context.image_formats(flags, kind.constant());
     // A query belongs in a reproducer only if it is the fault.
     Ok(trace::paused(ask).or_else(|_| ask())?)

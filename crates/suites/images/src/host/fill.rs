@@ -22,8 +22,12 @@ pub fn cases() -> Vec<Case> {
         each_shape(t, kind, data_type, |shape| in_every_region(t, shape))
     };
     let mut cases = format_cases("fill_region", SPEC, &Kind::ALL, in_regions, finish);
-    for (operation, components) in [("fill", hard_components as Components), ("fill_extreme", extreme_components)] {
-        let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| every_colour(t, kind, data_type, components);
+    for (operation, components) in
+        [("fill", hard_components as Components), ("fill_extreme", extreme_components)]
+    {
+        let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
+            every_colour(t, kind, data_type, components)
+        };
         cases.extend(format_cases(operation, SPEC, &Kind::ALL, body, finish));
     }
     cases
@@ -80,12 +84,33 @@ fn hard_components(channel: Channel) -> Vec<u32> {
     match channel.encoding {
         Encoding::Unorm | Encoding::Snorm => {
             let top = greatest as f64;
-            let steps = [0.39, 0.89, 1.61, top / 2.0, top - 0.61, top - 0.25, top + 0.7, -0.89, -1.39, 0.25 - top];
-            steps.map(|steps| at_step(channel, steps)).into_iter().chain(of_both_signs(&[0.0, 1.0, 1.5])).collect()
+            let steps = [
+                0.39,
+                0.89,
+                1.61,
+                top / 2.0,
+                top - 0.61,
+                top - 0.25,
+                top + 0.7,
+                -0.89,
+                -1.39,
+                0.25 - top,
+            ];
+            steps
+                .map(|steps| at_step(channel, steps))
+                .into_iter()
+                .chain(of_both_signs(&[0.0, 1.0, 1.5]))
+                .collect()
         }
-        Encoding::Signed => [least - 1, least, -1, 0, 1, greatest, greatest + 1].map(|value| value as u32).into(),
-        Encoding::Unsigned => [0, 1, greatest / 2 + 1, greatest, greatest + 1].map(|value| value as u32).into(),
-        Encoding::Half | Encoding::Float => of_both_signs(&[0.0, 1.0, 1.0008, 2047.9, 65504.0, 65519.0, 6.2e-5, 3e-6]),
+        Encoding::Signed => {
+            [least - 1, least, -1, 0, 1, greatest, greatest + 1].map(|value| value as u32).into()
+        }
+        Encoding::Unsigned => {
+            [0, 1, greatest / 2 + 1, greatest, greatest + 1].map(|value| value as u32).into()
+        }
+        Encoding::Half | Encoding::Float => {
+            of_both_signs(&[0.0, 1.0, 1.0008, 2047.9, 65504.0, 65519.0, 6.2e-5, 3e-6])
+        }
     }
 }
 
@@ -129,7 +154,12 @@ fn colours(format: Format, components: Components, seeded: usize, rng: &mut Rng)
 }
 
 /// Each colour fills a column of its own.
-fn every_colour(t: &Test<'_>, kind: Kind, data_type: &'static DataType, components: Components) -> Result {
+fn every_colour(
+    t: &Test<'_>,
+    kind: Kind,
+    data_type: &'static DataType,
+    components: Components,
+) -> Result {
     let seeded = if t.depth == Depth::Full { 480 } else { 8 };
     let size = |format: Format| {
         let columns = components(format.channel(0)).len() + seeded;
@@ -194,8 +224,12 @@ mod tests {
             let is_caught = |component: &u32| {
                 !channel.written(*component).contains(careless(*component) & channel.mask())
             };
-            let components = if channel.encoding == Encoding::Half { extreme_components } else { hard_components };
-assert!(components(channel).iter().any(is_caught), "{channel:?}");
+            let components = if channel.encoding == Encoding::Half {
+                extreme_components
+            } else {
+                hard_components
+            };
+            assert!(components(channel).iter().any(is_caught), "{channel:?}");
         }
     }
 }

@@ -40,7 +40,8 @@ pub fn offers(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result<
     };
     let lists: Vec<Vec<[u32; 2]>> = ACCESSES.iter().map(of_type).collect::<Result<_>>()?;
     let offer = |format: Format| {
-        let having = ACCESSES.into_iter().zip(&lists).filter(|(_, list)| list.contains(&format.values()));
+        let having =
+            ACCESSES.into_iter().zip(&lists).filter(|(_, list)| list.contains(&format.values()));
         let accesses: Vec<Flags> = having.map(|(flags, _)| flags).collect();
         (!accesses.is_empty()).then_some(Offer { format, accesses })
     };

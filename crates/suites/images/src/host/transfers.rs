@@ -174,12 +174,12 @@ fn map_pitches(t: &Test<'_>, kind: Kind) -> Result {
                 let [bytes, height, _] = Layout::tight(kind, COMMON, region.size).rows.size;
                 let at_least = |bytes: Size| Allowed::between(bytes, Size::from(u32::MAX));
                 // A single row has no pitch to speak of.
-let mut row = bytes as Size;
-if kind.dimensions() > 1 {
-    t.expect("the mapped row pitch", &mapped.row_pitch, at_least(row))?;
-    row = mapped.row_pitch.values()[0];
-}
-let slice = match has_slices(kind) {
+                let mut row = bytes as Size;
+                if kind.dimensions() > 1 {
+                    t.expect("the mapped row pitch", &mapped.row_pitch, at_least(row))?;
+                    row = mapped.row_pitch.values()[0];
+                }
+                let slice = match has_slices(kind) {
                     true => at_least(row * height as Size),
                     false => Allowed::exactly(0),
                 };

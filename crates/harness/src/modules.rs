@@ -1,0 +1,78 @@
+//! SPIR-V modules as data. They reach the driver as they are, whatever `--compile` says.
+
+use std::ffi::c_void;
+
+use cl::arg::Bytes;
+use cl::sys::*;
+use cl::{Info, Program, Version, create_found, named, trace};
+
+use crate::{Case, Requirement, Result, Stop, Test};
+
+/// A module that is written only if it is to be built, since every process lists every case.
+pub struct Module(Box<dyn Fn(u32) -> Vec<u32> + Send + Sync>);
+
+impl Module {
+    /// `write` gets the bits of an address, and gives the module's words.
+    pub fn new(write: impl Fn(u32) -> Vec<u32> + Send + Sync + 'static) -> Module {
+        Module(Box::new(write))
+    }
+
+    pub fn bytes(&self, address_bits: u32) -> Vec<u8> {
+        bytemuck::cast_slice(&(self.0)(address_bits)).to_vec()
+    }
+}
+
+impl Case {
+    pub fn module(mut self, module: Module) -> Case {
+        if self.modules.is_empty() {
+            self.requires.push(Requirement::Compiler);
+        }
+        self.modules.push(module);
+        self
+    }
+}
+
+type CreateWithIl =
+    unsafe extern "C" fn(cl_context, *const c_void, usize, *mut cl_int) -> cl_program;
+
+impl Test<'_> {
+    /// The case's modules, written for this device.
+    pub fn modules(&self) -> Result<Vec<Vec<u8>>> {
+        let case = self.session.case(self.assignment.case);
+        let address_bits = trace::paused(|| self.device.get(named!(CL_DEVICE_ADDRESS_BITS)))?;
+        let modules: Vec<Vec<u8>> =
+            case.modules.iter().map(|module| module.bytes(address_bits)).collect();
+        if let Some(folder) = &self.session.settings.dump_programs {
+            for (number, module) in modules.iter().enumerate() {
+                fs_err::write(folder.join(format!("{}.{number}.spv", case.name)), module)
+                    .map_err(|error| Stop::Halt(error.to_string()))?;
+            }
+        }
+        Ok(modules)
+    }
+
+    /// A program of each of the case's modules, not yet built.
+    pub fn module_programs(&self) -> Result<Vec<Program>> {
+        let modules = self.modules()?;
+        if self.version >= Version(2, 1) {
+            return modules.iter().map(|il| Ok(Program::from_il(self.context, il)?)).collect();
+        }
+        let platform = self.device.platform()?;
+        // SAFETY: the signature is that of cl_khr_il_program.
+        let create = unsafe { platform.function::<CreateWithIl>("clCreateProgramWithILKHR") }?;
+        // SAFETY: the length is that of the module.
+        let create =
+            |il: &Vec<u8>| Ok(unsafe { create_found!(create, self.context, Bytes(il), il.len()) }?);
+        modules.iter().map(create).collect()
+    }
+
+    /// Builds one of [`module_programs`](Self::module_programs). A failure shows the log.
+    pub fn build_module(&self, program: Program) -> Result<Program> {
+        self.session.programs.built(program, "")
+    }
+
+    /// The case's first module, built.
+    pub fn built_module(&self) -> Result<Program> {
+        self.build_module(self.module_programs()?.remove(0))
+    }
+}

@@ -1,0 +1,69 @@
+//! Atomic steps of one counter, each of whose values must go to one work-item.
+
+use std::collections::HashSet;
+
+use harness::cl::sys::*;
+use harness::cl::{Info, NdRange, Version, named};
+use harness::oracle::Allowed;
+use harness::{Case, Feature, Requirement, Result, Test};
+use rspirv::spirv::{Op, Scope};
+
+use crate::Claims;
+use crate::builder::{Builder, UINT, ids};
+use crate::needs::Needs;
+
+const ITEMS: u32 = 1 << 16;
+/// Near enough to zero for the counter to wrap on its way down.
+const START: u32 = 1000;
+
+static DEVICE_SCOPE: Feature = Feature {
+    name: "atomics of device scope",
+    is_there: |device, version| {
+        let query = named!(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES);
+        Ok(version < Version(3, 0)
+            || device.get::<cl_bitfield>(query)? & CL_DEVICE_ATOMIC_SCOPE_DEVICE != 0)
+    },
+};
+
+pub fn cases() -> Vec<Case> {
+    vec![
+        case("increment", Op::AtomicIIncrement, 1).claims(["op_atomic_inc_global"]),
+        case("decrement", Op::AtomicIDecrement, -1).claims(["op_atomic_dec_global"]),
+        case("add", Op::AtomicIAdd, 3),
+        case("subtract", Op::AtomicISub, -5),
+    ]
+}
+
+fn case(name: &str, op: Op, step: i32) -> Case {
+    let write = move |m: &Builder| {
+        m.kernel("probe", &[m.global_pointer(UINT); 2], |buffers| {
+            let (scope, relaxed) = (m.uint(Scope::Device as u32), m.uint(0));
+            let mut operands = vec![buffers[1], scope, relaxed];
+            if matches!(op, Op::AtomicIAdd | Op::AtomicISub) {
+                operands.push(m.uint(step.unsigned_abs()));
+            }
+            m.put(buffers[0], m.op(op, m.ty(UINT), ids(&operands)));
+        })
+    };
+    crate::case(&format!("atomic.{name}"), "SPIR-V, Atomic Instructions", move |t| count(t, step))
+        .written(0, write)
+        .requires([Requirement::Feature(&DEVICE_SCOPE)])
+}
+
+fn count(t: &Test<'_>, step: i32) -> Result {
+    let kernel = t.built_module()?.kernel(c"probe")?;
+    let (seen, counter) = (t.output::<u32>(ITEMS as usize)?, t.input(&[START])?);
+    t.launch(&kernel, &NdRange::of(&[seen.len]), &[&seen, &counter])?;
+    let after = |steps: u32| START.wrapping_add_signed(steps as i32 * step);
+    t.expect_equal("the counter", &t.read(&counter)?, &[after(ITEMS)])?;
+    let seen = t.read(&seen)?;
+    let mut left: HashSet<u32> = (0..ITEMS).map(after).collect();
+    let is_first: Vec<bool> = seen.values().iter().map(|value| left.remove(value)).collect();
+    // There are as many values left as work-items that saw a wrong one.
+    let missed = left.into_iter().min();
+    let allowed = |item: usize| {
+        (if is_first[item] { Some(seen.values()[item]) } else { missed }).map(Allowed::exactly)
+    };
+    let label = |item: usize| format!("work-item {item}, in place of a value that none saw");
+    t.expect_each("the counter's earlier values", &seen, allowed, label)
+}

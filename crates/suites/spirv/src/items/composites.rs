@@ -1,0 +1,155 @@
+//! Making vectors, arrays and structures, and taking them apart.
+
+use harness::Case;
+use harness::oracle::Type::{self, *};
+use rspirv::dr::Operand;
+use rspirv::spirv::Op;
+
+use super::values::{ARRAY, INT_FLOAT, NESTED, sample};
+use super::{Item, Items};
+use crate::Claims;
+use crate::builder::Shape::{self, Scalar, Vector};
+use crate::builder::{Builder, UINT, Value, ids, operands};
+
+const COMPOSITES: &str = "SPIR-V, Composite Instructions";
+
+pub fn cases() -> Vec<Case> {
+    let mut cases: Vec<Case> = Vec::new();
+    let shapes = [("int4", Vector(Int, 4)), ("struct", NESTED), ("array", ARRAY)];
+    for (name, shape) in shapes {
+        let test = (shape != ARRAY).then(|| format!("op_composite_construct_{name}"));
+        cases.push(construct(name, shape).claims(test.clone()));
+        cases.push(construct_of_constants(name, shape).claims(test));
+        cases.push(select(name, shape));
+    }
+    for ty in [Char, Int, Long, Half, Float, Double] {
+        cases.extend([extract(ty), insert(ty)]);
+    }
+    cases.push(select("int_float", INT_FLOAT).claims(["spirv14_select_composite"]));
+    cases.extend([concatenate(), shuffle(), move_member(), copy_logical()]);
+    cases
+}
+
+fn all_inputs(item: Item<'_>) -> Vec<u64> {
+    (0..item.inputs.len()).flat_map(|number| item.input(number)).copied().collect()
+}
+
+fn construct(name: &str, shape: Shape) -> Case {
+    Items::new(&shape.parts(), shape, all_inputs).case(
+        &format!("composite.construct.{name}"),
+        COMPOSITES,
+        move |m, parts| m.construct(shape, parts),
+    )
+}
+
+fn construct_of_constants(name: &str, shape: Shape) -> Case {
+    let parts =
+        move || shape.parts().into_iter().zip(0..).map(|(part, n)| (part, sample(part, 8 * n)));
+    let code = move |m: &Builder, _: &[Value]| {
+        let constants: Vec<Value> = parts().map(|(part, bits)| m.constant(part, &bits)).collect();
+        m.construct(shape, &constants)
+    };
+    Items::new(&[], shape, move |_| parts().flat_map(|(_, bits)| bits).collect()).case(
+        &format!("composite.construct.{name}_of_constants"),
+        COMPOSITES,
+        code,
+    )
+}
+
+/// A vector may be made of shorter vectors.
+fn concatenate() -> Case {
+    const WHOLE: Shape = Vector(Int, 4);
+    Items::new(&[Scalar(Int), Vector(Int, 2), Scalar(Int)], WHOLE, all_inputs).case(
+        "composite.construct.int4_of_vectors",
+        COMPOSITES,
+        |m, parts| m.construct(WHOLE, parts),
+    )
+}
+
+/// One `bool` chooses between an input and a constant.
+fn select(name: &str, shape: Shape) -> Case {
+    let expect = move |item: Item<'_>| match item.uint(0) % 2 {
+        1 => item.input(1).to_vec(),
+        _ => sample(shape, 0),
+    };
+    (Items::new(&[UINT, shape], shape, expect).since(4)).case(
+        &format!("composite.select.{name}"),
+        "SPIR-V 1.4, OpSelect",
+        move |m, x| m.select(m.is_odd(x[0]), x[1], m.constant(shape, &sample(shape, 0))),
+    )
+}
+
+fn dynamic(
+    action: &str,
+    vector: (Type, u32),
+    items: Items,
+    code: impl Fn(&Builder, &[Value], Value) -> Value + Send + Sync + 'static,
+) -> Case {
+    let (name, last_lane) = (format!("{}{}", vector.0.name(), vector.1), vector.1 - 1);
+    let code = move |m: &Builder, x: &[Value]| code(m, x, m.low_bits(x[1], last_lane));
+    (items.case(&format!("composite.{action}_dynamic.{name}"), COMPOSITES, code))
+        .claims([format!("op_vector_{name}_{action}")])
+}
+
+fn extract(ty: Type) -> Case {
+    let width = 16 / ty.bytes() as u32;
+    let expect = move |item: Item<'_>| vec![item.input(0)[(item.uint(1) % width) as usize]];
+    let items = Items::new(&[Vector(ty, width), UINT], Scalar(ty), expect);
+    dynamic("extract", (ty, width), items, move |m, x, lane| {
+        m.op(Op::VectorExtractDynamic, m.ty(Scalar(ty)), ids(&[x[0], lane]))
+    })
+}
+
+fn insert(ty: Type) -> Case {
+    let width = 16 / ty.bytes() as u32;
+    let expect = move |item: Item<'_>| {
+        let mut lanes = item.input(0).to_vec();
+        lanes[(item.uint(1) % width) as usize] = item.input(2)[0];
+        lanes
+    };
+    let items = Items::new(&[Vector(ty, width), UINT, Scalar(ty)], Vector(ty, width), expect);
+    dynamic("insert", (ty, width), items, |m, x, lane| {
+        m.apply(Op::VectorInsertDynamic, &[x[0], x[2], lane])
+    })
+}
+
+fn shuffle() -> Case {
+    const LANES: [u32; 8] = [7, 0, 4, 4, 3, 6, 1, 5];
+    const SHUFFLED: Shape = Vector(Short, 8);
+    let expect = |item: Item<'_>| LANES.map(|lane| all_inputs(item)[lane as usize]).to_vec();
+    Items::new(&[Vector(Short, 4); 2], SHUFFLED, expect).case(
+        "composite.shuffle.short8",
+        COMPOSITES,
+        |m, x| {
+            m.op(
+                Op::VectorShuffle,
+                m.ty(SHUFFLED),
+                [ids(x), LANES.map(Operand::from).into()].concat(),
+            )
+        },
+    )
+}
+
+/// Takes a value from two levels down in a structure, and puts it two levels down elsewhere.
+fn move_member() -> Case {
+    let expect = |item: Item<'_>| [2, 1, 2, 3].map(|leaf| item.input(0)[leaf]).to_vec();
+    Items::new(&[NESTED], NESTED, expect).case(
+        "composite.extract_and_insert.struct",
+        COMPOSITES,
+        |m, x| {
+            let member = m.op(Op::CompositeExtract, m.ty(UINT), operands![x[0], 1u32, 0u32]);
+            m.op(Op::CompositeInsert, x[0].ty, operands![member, x[0], 0u32, 0u32])
+        },
+    )
+}
+
+/// To a second type with the same members, and back.
+fn copy_logical() -> Case {
+    let code = |m: &Builder, x: &[Value]| {
+        let twin = m.declare_anew(Op::TypeStruct, None, m.members(INT_FLOAT));
+        m.op(Op::CopyLogical, x[0].ty, operands![m.op(Op::CopyLogical, twin, ids(x))])
+    };
+    (Items::copy(INT_FLOAT).since(4))
+        .case("composite.copy_logical.struct", "SPIR-V 1.4, OpCopyLogical", code)
+        .claims(["spirv14_copylogical"])
+}

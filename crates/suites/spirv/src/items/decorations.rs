@@ -1,0 +1,151 @@
+//! Decorations of arguments, variables, types and values.
+
+use harness::Case;
+use harness::oracle::Type::{Char, Int, Short};
+use rspirv::dr::Operand;
+use rspirv::spirv::{Decoration, FunctionParameterAttribute, Op, Scope, StorageClass};
+
+use super::values::{INT_FLOAT, sample};
+use super::{Extra, Item, Items};
+use crate::Claims;
+use crate::builder::Shape::{self, Array, Packed, Scalar};
+use crate::builder::{Builder, UINT, Value, operands};
+
+const DECORATION: &str = "SPIR-V, Decoration";
+const TABLE: Shape = Array(&UINT, 8);
+
+pub fn cases() -> Vec<Case> {
+    use Decoration::*;
+    let attribute = operands![FuncParamAttr, FunctionParameterAttribute::NoCapture];
+    let scopes = &[Scope::CrossDevice, Scope::Device, Scope::Workgroup, Scope::Subgroup];
+    vec![
+        arguments("restrict", operands![Restrict]).claims(["decorate_restrict"]),
+        arguments("alignment", operands![Alignment, 4u32]).claims(["decorate_alignment"]),
+        arguments("volatile", operands![Volatile]),
+        arguments("no_capture", attribute),
+        arguments("constant_argument", operands![Constant]).claims(["decorate_constant"]),
+        aliased(),
+        table("constant", StorageClass::UniformConstant, Constant, 0).claims(["decorate_constant"]),
+        table("non_writable", StorageClass::Function, NonWritable, 4)
+            .claims(["spirv14_nonwriteable_decoration"]),
+        packed(),
+        semantic(),
+        member_semantic(),
+        uniform("uniform", &[]).claims(["spirv16_uniformdecoration_uniform"]),
+        uniform("uniform_id", &[Scope::Workgroup]).claims(["spirv16_uniformdecoration_uniformid"]),
+        uniform("uniform_id_any_scope", scopes).claims(["spirv16_uniformdecoration_uniformid"]),
+    ]
+}
+
+/// The specification has `Constant` only for variables.
+fn arguments(name: &str, decoration: Vec<Operand>) -> Case {
+    let is_constant = decoration[0] == Decoration::Constant.into();
+    let code = move |m: &Builder, buffers: &[Value]| {
+        m.decorate_all(&buffers[usize::from(is_constant)..], decoration.clone());
+        m.put(buffers[0], m.apply(Op::ISub, &[m.get(buffers[1]), m.get(buffers[2])]));
+    };
+    Items { is_customary: is_constant, ..Items::of_uints(u32::wrapping_sub) }.kernel_case(
+        &format!("decoration.{name}"),
+        DECORATION,
+        code,
+    )
+}
+
+/// Two arguments are one buffer, so a store through one is seen through the other.
+fn aliased() -> Case {
+    let code = |m: &Builder, buffers: &[Value]| {
+        m.decorate_all(buffers, operands![Decoration::Aliased]);
+        let [out, x, y, alias] = [0, 1, 2, 3].map(|index| buffers[index]);
+        m.put(out, m.get(x));
+        m.put(alias, m.get(y));
+        m.put(out, m.apply(Op::ISub, &[m.get(x), m.get(out)]));
+    };
+    Items { extra: Some(Extra::Alias), ..Items::of_uints(u32::wrapping_sub) }
+        .kernel_case("decoration.aliased", DECORATION, code)
+        .claims(["decorate_aliased"])
+}
+
+/// A variable that keeps its initialiser.
+fn table(name: &str, class: StorageClass, decoration: Decoration, minor: u8) -> Case {
+    let code = move |m: &Builder, x: &[Value]| {
+        let table = m.variable(class, m.ty(TABLE), Some(m.constant(TABLE, &sample(TABLE, 0))));
+        m.decorate(table, operands![decoration]);
+        m.load(m.chain(Op::InBoundsAccessChain, table, &[m.low_bits(x[0], 7)], UINT))
+    };
+    Items::new(&[UINT], UINT, |item| vec![sample(TABLE, 0)[item.uint(0) as usize % 8]])
+        .since(minor)
+        .case(&format!("decoration.{name}"), DECORATION, code)
+}
+
+/// A constant, of which one member is replaced.
+fn packed() -> Case {
+    const PACKED: Shape = Packed(&[Scalar(Char), Scalar(Int), Scalar(Short)]);
+    let expect = |item: Item<'_>| [&sample(PACKED, 0)[..2], &item.input(0)[2..]].concat();
+    let code = |m: &Builder, x: &[Value]| {
+        let (member, constant) =
+            (m.extract(x[0], 2, Scalar(Short)), m.constant(PACKED, &sample(PACKED, 0)));
+        m.op(Op::CompositeInsert, constant.ty, operands![member, constant, 2u32])
+    };
+    Items::new(&[PACKED], PACKED, expect)
+        .case("decoration.packed", DECORATION, code)
+        .claims(["decorate_cpacked"])
+}
+
+/// Takes a value through a variable, which it returns too.
+fn through_variable(m: &Builder, value: Value) -> (Value, Value) {
+    let variable = m.variable(StorageClass::Function, value.ty, None);
+    m.store(variable, value);
+    (variable, m.load(variable))
+}
+
+fn semantic() -> Case {
+    let code = |m: &Builder, x: &[Value]| {
+        let (variable, value) = through_variable(m, x[0]);
+        m.annotate(Op::DecorateString, variable.id, operands![Decoration::UserSemantic, "a note"]);
+        value
+    };
+    (Items::copy(UINT).since(4))
+        .case("decoration.user_semantic", DECORATION, code)
+        .claims(["spirv14_usersemantic_decoratestring"])
+}
+
+fn member_semantic() -> Case {
+    let code = |m: &Builder, x: &[Value]| {
+        let decoration = operands![0u32, Decoration::UserSemantic, "a note"];
+        m.annotate(Op::MemberDecorateString, x[0].ty, decoration);
+        let variable = through_variable(m, x[0]).0;
+        m.load(m.chain(Op::InBoundsPtrAccessChain, variable, &[m.uint(0), m.uint(0)], UINT))
+    };
+    (Items::new(&[INT_FLOAT], UINT, |item| vec![item.input(0)[0]]).since(4))
+        .case("decoration.member_user_semantic", DECORATION, code)
+        .claims(["spirv14_usersemantic_memberdecoratestring"])
+}
+
+/// A constant, an argument, a load and a sum are the same in every work-item. The environment has
+/// no scopes of execution beyond a work-group, and sub-groups are optional.
+fn uniform(name: &str, scopes: &'static [Scope]) -> Case {
+    let code = move |m: &Builder, parameters: &[Value]| {
+        let (constant, argument, loaded) = (m.uint(99), parameters[3], m.load(parameters[2]));
+        let sum = m.apply(Op::IAdd, &[m.apply(Op::IAdd, &[constant, argument]), loaded]);
+        for (index, value) in [constant, argument, loaded, sum].into_iter().enumerate() {
+            match scopes.iter().cycle().nth(index) {
+                Some(scope) => {
+                    let decoration = operands![Decoration::UniformId, m.uint(*scope as u32)];
+                    m.annotate(Op::DecorateId, value.id, decoration);
+                }
+                None => m.annotate(Op::Decorate, value.id, operands![Decoration::Uniform]),
+            }
+        }
+        m.put(parameters[0], m.apply(Op::ISub, &[sum, m.get(parameters[1])]));
+    };
+    let expect = |item: Item<'_>| {
+        let sum = item.first().uint(0).wrapping_add(item.first().uint(1)).wrapping_add(99);
+        vec![sum.wrapping_sub(item.uint(0)).into()]
+    };
+    let items = Items::new(&[UINT, UINT], UINT, expect).since(6);
+    Items { extra: Some(Extra::Value), is_customary: scopes.len() > 1, ..items }.kernel_case(
+        &format!("decoration.{name}"),
+        DECORATION,
+        code,
+    )
+}

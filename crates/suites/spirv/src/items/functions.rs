@@ -1,0 +1,76 @@
+//! Calls, under each function control.
+
+use harness::Case;
+use harness::oracle::Type::Float;
+use rspirv::spirv::{FunctionControl, Op};
+
+use super::values::NESTED;
+use super::{Item, Items};
+use crate::Claims;
+use crate::builder::{Builder, Shape, UINT, Value, operands};
+
+const FUNCTIONS: &str = "SPIR-V, Function Instructions and Function Control";
+pub const FLOAT: Shape = Shape::Scalar(Float);
+
+const CONTROLS: [(&str, FunctionControl); 5] = [
+    ("none", FunctionControl::NONE),
+    ("inline", FunctionControl::INLINE),
+    ("noinline", FunctionControl::DONT_INLINE),
+    ("pure", FunctionControl::PURE),
+    ("const", FunctionControl::CONST),
+];
+
+pub fn cases() -> Vec<Case> {
+    CONTROLS.map(controlled).into_iter().chain([pure_of_pointer(), of_struct()]).collect()
+}
+
+/// A function that takes an integer from the bits of a negated float.
+pub fn callee(m: &Builder, control: FunctionControl) -> Value {
+    m.function(control, UINT, &[m.ty(FLOAT), m.ty(UINT)], |x| {
+        let negated = m.op(Op::Bitcast, x[1].ty, operands![m.apply(Op::FNegate, &x[..1])]);
+        m.apply(Op::ISub, &[negated, x[1]])
+    })
+}
+
+/// For a kernel that calls [`callee`], and then again with the first result.
+pub fn called_twice() -> Items {
+    let callee = |item: Item<'_>, y: u32| (item.uint(0) ^ 1 << 31).wrapping_sub(y);
+    let expect = move |item: Item<'_>| vec![callee(item, !callee(item, item.uint(1))).into()];
+    Items::new(&[FLOAT, UINT], UINT, expect)
+}
+
+pub fn call_twice(m: &Builder, [first, second]: [Value; 2], x: &[Value]) -> Value {
+    m.call(second, &[x[0], m.apply(Op::Not, &[m.call(first, x)])])
+}
+
+fn controlled((name, control): (&str, FunctionControl)) -> Case {
+    called_twice()
+        .case(&format!("function.{name}"), FUNCTIONS, move |m, x| {
+            call_twice(m, [callee(m, control); 2], x)
+        })
+        .claims([format!("function_{name}")])
+}
+
+/// A pure function may read memory, so two calls with a store between them differ.
+fn pure_of_pointer() -> Case {
+    let code = |m: &Builder, buffers: &[Value]| {
+        let out = m.own(buffers[0]);
+        let read = m.function(FunctionControl::PURE, UINT, &[out.ty], |p| {
+            m.apply(Op::Not, &[m.load(p[0])])
+        });
+        let results = [buffers[1], buffers[2]].map(|input| {
+            m.store(out, m.get(input));
+            m.call(read, &[out])
+        });
+        m.store(out, m.apply(Op::ISub, &results));
+    };
+    Items::of_uints(|x, y| (!x).wrapping_sub(!y))
+        .kernel_case("function.pure_of_pointer", FUNCTIONS, code)
+        .claims(["function_pure_ptr"])
+}
+
+fn of_struct() -> Case {
+    Items::copy(NESTED).case("function.of_struct", FUNCTIONS, |m, x| {
+        m.call(m.function(FunctionControl::DONT_INLINE, NESTED, &[x[0].ty], |x| x[0]), x)
+    })
+}

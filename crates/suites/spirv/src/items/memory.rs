@@ -1,0 +1,164 @@
+//! Pointers, access chains, copies and variables.
+
+use harness::oracle::Type::{Uint, Ulong};
+use harness::{Case, Requirement};
+use rspirv::dr::Operand;
+use rspirv::spirv::{BuiltIn, MemoryAccess, Op, StorageClass};
+
+use super::values::INT_FLOAT;
+use super::{Extra, Item, Items};
+use crate::Claims;
+use crate::builder::Shape::{self, Array, Scalar, Vector};
+use crate::builder::{Builder, UINT, Value, ids, operands};
+
+const MEMORY: &str = "SPIR-V, Memory Instructions";
+
+const CHAINS: [(&str, Op); 4] = [
+    ("access_chain", Op::AccessChain),
+    ("access_chain_inbounds", Op::InBoundsAccessChain),
+    ("ptr_access_chain", Op::PtrAccessChain),
+    ("ptr_access_chain_inbounds", Op::InBoundsPtrAccessChain),
+];
+
+pub fn cases() -> Vec<Case> {
+    let mut cases: Vec<Case> = Vec::new();
+    for (name, shape) in [("array", Array(&UINT, 4)), ("vector", Vector(Uint, 4))] {
+        cases.extend(CHAINS.map(|chain| access(chain, name, shape)));
+    }
+    for op in [Op::CopyMemory, Op::CopyMemorySized] {
+        cases.extend([copy(op, 0), copy(op, 1), copy(op, 2)]);
+    }
+    cases.extend([backward(), lifetime(), compare(), to_long(), to_vector()]);
+    cases
+}
+
+fn access((chain, op): (&str, Op), name: &str, shape: Shape) -> Case {
+    let code = move |m: &Builder, buffers: &[Value]| {
+        let index = m.low_bits(m.get(buffers[2]), 3);
+        let element = match op {
+            Op::AccessChain | Op::InBoundsAccessChain => {
+                m.chain(op, m.own(buffers[1]), &[index], UINT)
+            }
+            _ => m.chain(op, buffers[1], &[m.position(BuiltIn::GlobalInvocationId), index], UINT),
+        };
+        m.put(buffers[0], m.load(element));
+    };
+    Items::new(&[shape, UINT], UINT, |item| vec![item.input(0)[item.uint(1) as usize % 4]])
+        .kernel_case(&format!("memory.{chain}.{name}"), MEMORY, code)
+        .claims([format!("{chain}_{name}")])
+}
+
+/// An element count is signed, even if it is narrower than an address.
+fn backward() -> Case {
+    let code = |m: &Builder, buffers: &[Value]| {
+        let last = m.chain(Op::AccessChain, m.own(buffers[1]), &[m.uint(3)], UINT);
+        let back = m.apply(Op::SNegate, &[m.low_bits(m.get(buffers[2]), 3)]);
+        m.put(buffers[0], m.load(m.chain(Op::PtrAccessChain, last, &[back], UINT)));
+    };
+    let expect = |item: Item<'_>| vec![item.input(0)[3 - item.uint(1) as usize % 4]];
+    Items::new(&[Array(&UINT, 4), UINT], UINT, expect).kernel_case(
+        "memory.ptr_access_chain.backward",
+        MEMORY,
+        code,
+    )
+}
+
+/// Into a function's variable and out again, with this many memory operands. Two came with 1.4.
+fn copy(op: Op, masks: usize) -> Case {
+    let code = move |m: &Builder, buffers: &[Value]| {
+        let between = m.variable(StorageClass::Function, m.ty(INT_FLOAT), None);
+        let size = (op == Op::CopyMemorySized).then(|| m.size(INT_FLOAT.bytes() as u64));
+        let aligned = operands![MemoryAccess::VOLATILE | MemoryAccess::ALIGNED, 4u32];
+        let accesses: [Vec<Operand>; 2] = [aligned, operands![MemoryAccess::VOLATILE]];
+        for ends in [[between, m.own(buffers[1])], [m.own(buffers[0]), between]] {
+            m.statement(
+                op,
+                [ids(&ends), ids(size.as_slice()), accesses[..masks].concat()].concat(),
+            );
+        }
+    };
+    let form = if op == Op::CopyMemory { "copy" } else { "copy_sized" };
+    let name = format!("memory.{form}.{}", ["plain", "one_operand", "two_operands"][masks]);
+    (Items::copy(INT_FLOAT).since(if masks == 2 { 4 } else { 0 }))
+        .kernel_case(&name, MEMORY, code)
+        .claims(["spirv14_copymemory_memory_operands"])
+}
+
+/// A variable lives twice, and holds what was stored in each life.
+fn lifetime() -> Case {
+    let code = |m: &Builder, x: &[Value]| {
+        let variable = m.variable(StorageClass::Function, x[0].ty, None);
+        let kept = [x[0], x[1]].map(|value| {
+            m.statement(Op::LifetimeStart, operands![variable, 0u32]);
+            m.store(variable, value);
+            let kept = m.load(variable);
+            m.statement(Op::LifetimeStop, operands![variable, 0u32]);
+            kept
+        });
+        m.apply(Op::ISub, &kept)
+    };
+    Items::of_uints(u32::wrapping_sub)
+        .case("memory.variable.lifetime", "SPIR-V, OpLifetimeStart and OpLifetimeStop", code)
+        .claims(["op_lifetime_simple"])
+}
+
+/// Two elements of an array, reached through two arguments; then pointers into two buffers.
+fn compare() -> Case {
+    const RESULTS: Shape = Array(&UINT, 5);
+    let expect = |item: Item<'_>| {
+        let (x, y) = (item.uint(0) % 4, item.uint(1) % 4);
+        vec![(x == y).into(), (x != y).into(), x.wrapping_sub(y).into(), 0, 1]
+    };
+    let code = |m: &Builder, buffers: &[Value]| {
+        let element = |array: Value, index: Value| {
+            m.chain(Op::AccessChain, m.own(array), &[m.low_bits(m.get(index), 3)], UINT)
+        };
+        let near = [element(buffers[0], buffers[1]), element(buffers[3], buffers[2])];
+        let apart = [near[0], m.own(buffers[1])];
+        let results = [
+            m.one_if(m.test(Op::PtrEqual, &near)),
+            m.one_if(m.test(Op::PtrNotEqual, &near)),
+            m.narrowed(m.op(Op::PtrDiff, m.ty(Scalar(m.size_type())), ids(&near))),
+            m.one_if(m.test(Op::PtrEqual, &apart)),
+            m.one_if(m.test(Op::PtrNotEqual, &apart)),
+        ];
+        for (index, result) in (0..).zip(results) {
+            m.store(m.chain(Op::AccessChain, m.own(buffers[0]), &[m.uint(index)], UINT), result);
+        }
+    };
+    Items { extra: Some(Extra::Alias), ..Items::new(&[UINT, UINT], RESULTS, expect).since(4) }
+        .kernel_case(
+            "memory.pointer.compare",
+            "SPIR-V 1.4, OpPtrEqual, OpPtrNotEqual and OpPtrDiff",
+            code,
+        )
+        .claims(["spirv14_ptrops"])
+}
+
+/// A pointer becomes an integer and a pointer again.
+fn to_long() -> Case {
+    let code = |m: &Builder, buffers: &[Value]| {
+        let address = m.op(Op::ConvertPtrToU, m.ty(Scalar(Ulong)), operands![m.own(buffers[1])]);
+        m.put(buffers[0], m.load(m.op(Op::ConvertUToPtr, buffers[1].ty, operands![address])));
+    };
+    Items::copy(UINT)
+        .kernel_case("memory.pointer.to_integer", "SPIR-V, Conversion Instructions", code)
+        .requires([Requirement::Int64])
+}
+
+/// A pointer's bits as a vector are its bits as one integer, and lead back to what it points to.
+fn to_vector() -> Case {
+    const RESULTS: Shape = Vector(Uint, 2);
+    let code = |m: &Builder, buffers: &[Value]| {
+        let (pointer, size) = (m.own(buffers[1]), m.ty(Scalar(m.size_type())));
+        let cast = |ty, value: Value| m.op(Op::Bitcast, ty, operands![value]);
+        // A vector of 32-bit lanes is the only kind allowed, so a 32-bit address stays a scalar.
+        let lanes = cast(m.ty(Shape::lanes(Uint, m.address_bits / 32)), pointer);
+        let joined = if lanes.ty == size { lanes } else { cast(size, lanes) };
+        let agree = m.one_if(m.test(Op::IEqual, &[joined, cast(size, pointer)]));
+        m.put(buffers[0], m.construct(RESULTS, &[agree, m.load(cast(pointer.ty, lanes))]));
+    };
+    (Items::new(&[UINT], RESULTS, |item| vec![1, item.input(0)[0]]).since(5))
+        .kernel_case("memory.pointer.bitcast", "SPIR-V 1.5, OpBitcast", code)
+        .claims(["spirv15_ptr_bitcast"])
+}

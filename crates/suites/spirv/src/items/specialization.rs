@@ -1,0 +1,87 @@
+//! Specialisation constants, left at their defaults and set by the host.
+
+use harness::cl::arg::Bytes;
+use harness::cl::{Version, call};
+use harness::oracle::Type::{self, *};
+use harness::{Case, Requirement, Test};
+use rspirv::dr::Operand;
+use rspirv::spirv::{Decoration, Op, Word};
+
+use super::Items;
+use super::values::sample;
+use crate::Claims;
+use crate::builder::Shape::{self, Scalar, Vector};
+use crate::builder::{Builder, UINT, Value, ids, operands};
+
+const ID: u32 = 77;
+
+pub fn cases() -> Vec<Case> {
+    let mut cases: Vec<Case> = Vec::new();
+    for is_set in [false, true] {
+        cases
+            .extend([Uchar, Ushort, Uint, Ulong, Half, Float, Double].map(|ty| scalar(ty, is_set)));
+        cases.extend([truth(true, is_set), truth(false, is_set), derived(is_set)]);
+    }
+    cases
+}
+
+/// The kernel stores what `constant` gives, which must be `expected`.
+fn case(
+    name: &str,
+    setting: Option<Vec<u8>>,
+    (shape, expected): (Shape, Vec<u64>),
+    constant: impl Fn(&Builder) -> Value + Send + Sync + 'static,
+) -> Case {
+    let name =
+        format!("specialization.{}.{name}", if setting.is_some() { "set" } else { "default" });
+    let needed = setting.as_ref().map(|_| Requirement::Version(Version(2, 2)));
+    let build = move |t: &Test<'_>| {
+        let program = t.module_programs()?.remove(0);
+        if let Some(value) = &setting {
+            // SAFETY: the size is that of the value.
+            unsafe {
+                call!(clSetProgramSpecializationConstant(&program, ID, value.len(), Bytes(value)))
+            }?;
+        }
+        t.build_module(program)
+    };
+    Items { build: Box::new(build), ..Items::new(&[], shape, move |_| expected.clone()) }
+        .case(&name, "SPIR-V, Specialization", move |m, _| constant(m))
+        .requires(needed)
+}
+
+fn settable(m: &Builder, op: Op, ty: Word, default: Vec<Operand>) -> Value {
+    m.decorate(m.global(op, ty, default), operands![Decoration::SpecId, ID])
+}
+
+fn scalar(ty: Type, is_set: bool) -> Case {
+    let [default, other] = [0, 1].map(|seed| sample(Scalar(ty), seed)[0]);
+    let setting = is_set.then(|| Scalar(ty).stored(&[other]));
+    let expected = (Scalar(ty), vec![if is_set { other } else { default }]);
+    case(ty.name(), setting, expected, move |m| {
+        settable(m, Op::SpecConstant, m.ty(Scalar(ty)), vec![Builder::literal(ty, default)])
+    })
+    .claims([format!("op_spec_constant_{}_simple", ty.name())])
+}
+
+fn truth(default: bool, is_set: bool) -> Case {
+    let op = if default { Op::SpecConstantTrue } else { Op::SpecConstantFalse };
+    let setting = is_set.then(|| vec![u8::from(!default)]);
+    let expected = (UINT, vec![(default != is_set).into()]);
+    case(&default.to_string(), setting, expected, move |m| {
+        m.one_if(settable(m, op, m.bools(1), Vec::new()))
+    })
+    .claims([format!("op_spec_constant_{default}_simple")])
+}
+
+/// A composite of a constant, and of an operation on it.
+fn derived(is_set: bool) -> Case {
+    const PAIR: Shape = Vector(Uint, 2);
+    let value: u64 = if is_set { 900 } else { 40 };
+    case("derived", is_set.then(|| UINT.stored(&[value])), (PAIR, vec![value, value - 7]), |m| {
+        let base = settable(m, Op::SpecConstant, m.ty(UINT), operands![40u32]);
+        let subtract = Operand::LiteralSpecConstantOpInteger(Op::ISub);
+        let less = m.global(Op::SpecConstantOp, base.ty, operands![subtract, base, m.uint(7)]);
+        m.global(Op::SpecConstantComposite, m.ty(PAIR), ids(&[base, less]))
+    })
+}

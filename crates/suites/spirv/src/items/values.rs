@@ -1,0 +1,148 @@
+//! Constants, copies, undefined values and arguments of every kind of type; and every version.
+
+use std::f64::consts::PI;
+
+use harness::Case;
+use harness::oracle::Type::{self, *};
+use rspirv::spirv::{BuiltIn, Op};
+
+use super::{Extra, Item, Items};
+use crate::Claims;
+use crate::builder::Shape::{self, Array, Scalar, Struct, Vector};
+use crate::builder::{Builder, UINT, Value};
+
+const CONSTANTS: &str = "SPIR-V, Constant-Creation Instructions";
+
+pub const INT_FLOAT: Shape = Struct(&[Scalar(Int), Scalar(Float)]);
+pub const INT_CHAR: Shape = Struct(&[Scalar(Int), Scalar(Char)]);
+pub const NESTED: Shape = Struct(&[Vector(Int, 2), INT_CHAR]);
+pub const ARRAY: Shape = Array(&INT_CHAR, 3);
+
+const COMPOSITES: [(&str, Shape); 6] = [
+    ("int3", Vector(Int, 3)),
+    ("int4", Vector(Int, 4)),
+    ("struct_int_float", INT_FLOAT),
+    ("struct_int_char", INT_CHAR),
+    ("struct_struct", NESTED),
+    ("array", ARRAY),
+];
+
+pub fn cases() -> Vec<Case> {
+    let mut cases: Vec<Case> = Vec::new();
+    for (name, shape) in Type::all().map(|ty| (ty.name(), Scalar(ty))).chain(COMPOSITES) {
+        let test = |op: &str| (shape != ARRAY).then(|| format!("op_{op}_{name}_simple"));
+        cases.push(constant(name, shape).claims(test("constant")));
+        cases.push(copy(name, shape).claims(test("copy")));
+        cases.push(undefined(name, shape).claims(test("undef")));
+    }
+    cases.extend([("double", Scalar(Double)), COMPOSITES[0], COMPOSITES[5]].map(null));
+    let scalars = [Char, Short, Int, Long, Half, Float, Double].map(|ty| (ty.name(), Scalar(ty)));
+    cases.extend(scalars.into_iter().chain(COMPOSITES[..2].to_vec()).map(argument));
+    cases.extend([truth(true), truth(false), undefined_bool()]);
+    cases.extend((0..=6).map(version));
+    cases
+}
+
+/// Bits for each leaf, which fill it and differ from those of the others. Integer types have no
+/// sign in SPIR-V, so the top bit is all that tells the signed from the unsigned.
+pub fn sample(shape: Shape, seed: u32) -> Vec<u64> {
+    let leaf = |(ty, n): (Type, u32)| {
+        let bits = 0x9e37_79b9_7f4a_7c15u64.wrapping_mul((2 * n + 1).into()) & ty.mask();
+        match ty {
+            Half | Float | Double => ty.nearest(-PI * f64::from(n + 1)),
+            _ if ty.is_signed_integer() => bits & !ty.sign_bit(),
+            _ => bits | ty.sign_bit(),
+        }
+    };
+    shape.types().zip(seed..).map(leaf).collect()
+}
+
+fn constant(name: &str, shape: Shape) -> Case {
+    Items::new(&[], shape, move |_| sample(shape, 0)).case(
+        &format!("value.constant.{name}"),
+        CONSTANTS,
+        move |m, _| m.constant(shape, &sample(shape, 0)),
+    )
+}
+
+fn null((name, shape): (&str, Shape)) -> Case {
+    Items::new(&[], shape, move |_| vec![0; shape.leaves().len()]).case(
+        &format!("value.null.{name}"),
+        CONSTANTS,
+        move |m, _| m.global(Op::ConstantNull, m.ty(shape), Vec::new()),
+    )
+}
+
+fn truth(is_true: bool) -> Case {
+    let op = if is_true { Op::ConstantTrue } else { Op::ConstantFalse };
+    Items::new(&[], UINT, move |_| vec![is_true.into()])
+        .case(&format!("value.constant.{is_true}"), CONSTANTS, move |m, _| {
+            m.one_if(m.global(op, m.bools(1), Vec::new()))
+        })
+        .claims([format!("op_constant_{is_true}_simple")])
+}
+
+/// Odd work-items store `odd`, and even ones their input.
+fn alternate(m: &Builder, buffers: &[Value], odd: Value, input: Value) {
+    let is_odd = m.is_odd(m.narrowed(m.position(BuiltIn::GlobalInvocationId)));
+    m.either(is_odd, || m.put(buffers[0], odd), || m.put(buffers[0], input));
+}
+
+fn alternating(shape: Shape, odd: impl Fn() -> Vec<u64> + Send + Sync + 'static) -> Items {
+    let expect =
+        move |item: Item<'_>| if item.index % 2 == 1 { odd() } else { item.input(0).to_vec() };
+    Items::new(&[shape], shape, expect)
+}
+
+fn copy(name: &str, shape: Shape) -> Case {
+    let code = move |m: &Builder, buffers: &[Value]| {
+        let values = [m.constant(shape, &sample(shape, 1)), m.get(buffers[1])];
+        let [constant, input] = values.map(|value| m.apply(Op::CopyObject, &[value]));
+        alternate(m, buffers, constant, input);
+    };
+    alternating(shape, move || sample(shape, 1)).kernel_case(
+        &format!("value.copy.{name}"),
+        "SPIR-V, OpCopyObject",
+        code,
+    )
+}
+
+/// Storing an undefined value must not disturb the work-items that do not.
+fn undefined(name: &str, shape: Shape) -> Case {
+    alternating(shape, Vec::new).kernel_case(
+        &format!("value.undef.{name}"),
+        "SPIR-V, OpUndef",
+        move |m, buffers| {
+            alternate(m, buffers, m.op(Op::Undef, m.ty(shape), Vec::new()), m.get(buffers[1]))
+        },
+    )
+}
+
+fn undefined_bool() -> Case {
+    let code = |m: &Builder, buffers: &[Value]| {
+        let unknown = m.one_if(m.global(Op::Undef, m.bools(1), Vec::new()));
+        alternate(m, buffers, unknown, m.get(buffers[1]));
+    };
+    alternating(UINT, Vec::new)
+        .kernel_case("value.undef.bool", "SPIR-V, OpUndef", code)
+        .claims(["op_undef_true_simple", "op_undef_false_simple"])
+}
+
+fn argument((name, shape): (&str, Shape)) -> Case {
+    let items = Items::new(&[shape], shape, |item| item.first().input(0).to_vec());
+    Items { extra: Some(Extra::Value), ..items }.kernel_case(
+        &format!("value.argument.{name}"),
+        "SPIR-V Environment, Kernel Arguments",
+        |m, parameters| m.put(parameters[0], parameters[2]),
+    )
+}
+
+fn version(minor: u8) -> Case {
+    (Items::copy(UINT).since(minor))
+        .case(
+            &format!("value.version.1_{minor}"),
+            "SPIR-V Environment, Supported SPIR-V Versions",
+            |_, x| x[0],
+        )
+        .claims(["basic_versions"])
+}

@@ -1,0 +1,213 @@
+//! Instructions that work lane by lane, judged by the oracle's rules.
+
+mod convert;
+mod extended;
+mod float;
+mod inputs;
+mod integer;
+
+use std::ffi::CString;
+
+use harness::cl::{Host, Kernel, NdRange};
+use harness::oracle::rule::{Operands, Profile, Rule, finite_only};
+use harness::oracle::{Allowed, Type, with_scalar};
+use harness::{Argument, Buffer, Case, Depth, Result, Test};
+use rspirv::spirv::{Op, Word};
+
+use crate::builder::{Builder, Shape, Value, ids};
+use crate::needs::{self, Needs};
+
+pub fn cases() -> Vec<Case> {
+    [integer::cases(), float::cases(), convert::cases(), extended::cases()]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// What one kernel of an operation has to work with.
+struct Site<'a> {
+    m: &'a Builder,
+    operands: &'a [Value],
+    result: Shape,
+    width: u32,
+}
+
+impl Site<'_> {
+    fn op(&self, op: Op) -> Value {
+        self.m.op(op, self.m.ty(self.result), ids(self.operands))
+    }
+
+    /// All ones where `condition` holds, as the oracle has it.
+    fn truth(&self, condition: Value) -> Value {
+        self.m.select(
+            condition,
+            self.m.filled(self.result, u64::MAX),
+            self.m.filled(self.result, 0),
+        )
+    }
+
+    fn test(&self, op: Op) -> Value {
+        self.m.op(op, self.m.bools(self.width), ids(self.operands))
+    }
+}
+
+type ChooseRule = dyn Fn(&Profile) -> Box<dyn Rule> + Send + Sync;
+/// The results that the Khronos suite demands at a width, where that is more than the rule does.
+type Customary = fn(&Test<'_>, &Lanes, u32, &[Operands]) -> Result<Vec<Option<u64>>>;
+
+struct Lanes {
+    operands: Vec<Type>,
+    result: Type,
+    rule: Box<ChooseRule>,
+    widths: Vec<u32>,
+    /// Of SPIR-V 1.x.
+    minor: u8,
+    /// Inputs for which the rule has an answer, but the instruction has none, are never run.
+    is_defined: Box<dyn Fn(Operands) -> bool + Send + Sync>,
+    /// The lanes of a vector have the same second operand.
+    shares_second: bool,
+    customary: Option<Customary>,
+}
+
+impl Lanes {
+    /// Scalars, and vectors of 16 bytes.
+    fn new(
+        operands: &[Type],
+        result: Type,
+        rule: impl Fn(&Profile) -> Box<dyn Rule> + Send + Sync + 'static,
+    ) -> Lanes {
+        Lanes {
+            operands: operands.to_vec(),
+            result,
+            rule: Box::new(rule),
+            widths: vec![1, 16 / operands[0].bytes() as u32],
+            minor: 0,
+            is_defined: Box::new(|_| true),
+            shares_second: false,
+            customary: None,
+        }
+    }
+
+    fn case(
+        self,
+        name: &str,
+        spec: &'static str,
+        code: impl Fn(&Site<'_>) -> Value + Send + Sync + 'static,
+    ) -> Case {
+        let (minor, widths) = (self.minor, self.widths.clone());
+        let types: Vec<Type> = [&[self.result], &self.operands[..]].concat();
+        let needed: Vec<_> = needs::of_types(types.clone()).collect();
+        let write = move |m: &Builder| {
+            for &width in &widths {
+                let buffer = |ty: &Type| m.global_pointer(Shape::lanes(*ty, width));
+                let parameters: Vec<Word> = types.iter().map(buffer).collect();
+                m.kernel(&format!("width{width}"), &parameters, |buffers| {
+                    let operands: Vec<Value> = buffers[1..].iter().map(|b| m.get(*b)).collect();
+                    let result = Shape::lanes(types[0], width);
+                    m.put(buffers[0], code(&Site { m, operands: &operands, result, width }));
+                });
+            }
+        };
+        crate::case(name, spec, move |t| self.run(t)).written(minor, write).needing(needed)
+    }
+
+    fn run(&self, t: &Test<'_>) -> Result {
+        let (program, profile) = (t.built_module()?, t.profile()?);
+        let lacks = |ty: Type| profile.of(ty).lacks_infinity_and_nan;
+        let rule = finite_only((self.rule)(&profile), &self.operands, &[self.result], lacks);
+        let is_defined = |x: Operands| (self.is_defined)(x) && !rule.answer(x).is_undefined();
+        let count = if t.depth == Depth::Quick { 1 << 11 } else { 1 << 20 };
+        for &width in &self.widths {
+            t.variant(format!("width{width}"), || {
+                let (stride, mut rng) = (width.next_power_of_two() as usize, t.rng(0));
+                let mut inputs: Vec<Operands> =
+                    t.parallel(|| inputs::defined(&self.operands, count, &mut rng, is_defined));
+                if self.shares_second {
+                    (0..count).for_each(|lane| inputs[lane][1] = inputs[lane - lane % stride][1]);
+                }
+                let name = CString::new(format!("width{width}")).expect("it holds no NUL");
+                let found = self.launch(t, &program.kernel(&name)?, width, &inputs)?;
+                self.judge(t, &*rule, width, &inputs, &found)?;
+                self.remark(t, width, &inputs, &found)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn launch(
+        &self,
+        t: &Test<'_>,
+        kernel: &Kernel,
+        width: u32,
+        inputs: &[Operands],
+    ) -> Result<Host<u8>> {
+        let mut buffers: Vec<Buffer<u8>> = vec![t.output(inputs.len() * self.result.bytes())?];
+        for (index, ty) in self.operands.iter().enumerate() {
+            let column: Vec<u64> = inputs.iter().map(|operands| operands[index]).collect();
+            buffers.push(t.input(&Shape::Scalar(*ty).stored(&column))?);
+        }
+        let arguments: Vec<&dyn Argument> = buffers.iter().map(|b| b as &dyn Argument).collect();
+        let items = inputs.len() / width.next_power_of_two() as usize;
+        t.launch(kernel, &NdRange::of(&[items]), &arguments)?;
+        t.read(&buffers[0])
+    }
+
+    fn show(&self, operands: Operands) -> String {
+        let shown = self.operands.iter().zip(operands).map(|(ty, bits)| ty.show(bits));
+        shown.collect::<Vec<String>>().join(" and ")
+    }
+
+    fn judge(
+        &self,
+        t: &Test<'_>,
+        rule: &dyn Rule,
+        width: u32,
+        inputs: &[Operands],
+        found: &Host<u8>,
+    ) -> Result {
+        let answers: Vec<_> =
+            t.parallel(|| inputs.iter().map(|x| rule.answer(*x).outcomes).collect());
+        let is_padding = |lane: usize| width == 3 && lane % 4 == 3;
+        let label = |lane: usize| format!("[{lane}], of {}", self.show(inputs[lane]));
+        with_scalar!(self.result, T => {
+            let allowed = |lane: usize| {
+                let spans = answers[lane].iter().map(|[span, _]| span.typed::<T>());
+                spans.reduce(Allowed::or).filter(|_| !is_padding(lane))
+            };
+            t.expect_each("the results", found.view().cast::<T>(), allowed, label)
+        })
+    }
+
+    fn remark(&self, t: &Test<'_>, width: u32, inputs: &[Operands], found: &Host<u8>) -> Result {
+        let Some(customary) = self.customary else { return Ok(()) };
+        let found = Shape::Scalar(self.result).loaded(found.values());
+        let mut wanted = customary(t, self, width, inputs)?.into_iter().enumerate();
+        if let Some((lane, Some(bits))) =
+            wanted.find(|(lane, bits)| bits.is_some_and(|bits| bits != found[*lane]))
+        {
+            t.warn(format!(
+                "the result of {} is {}, which is allowed, but the Khronos suite wants {}",
+                self.show(inputs[lane]),
+                self.result.show(found[lane]),
+                self.result.show(bits)
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// An instruction's name in a case's name: `s_less_than` for `OpSLessThan`.
+fn word(op: Op) -> String {
+    let name: Vec<char> = format!("{op:?}").chars().collect();
+    let letters = name.iter().enumerate().flat_map(|(index, letter)| {
+        let starts_word = index > 0 && letter.is_uppercase();
+        starts_word.then_some('_').into_iter().chain(letter.to_lowercase())
+    });
+    letters.collect()
+}
+
+/// The width-specific names of a Khronos test, such as `float` and `float4`.
+fn khronos_types(ty: Type, with_vectors: &[Type]) -> Vec<String> {
+    let vector = with_vectors.contains(&ty).then(|| format!("{}{}", ty.name(), 16 / ty.bytes()));
+    [ty.name().to_string()].into_iter().chain(vector).collect()
+}

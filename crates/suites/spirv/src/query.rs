@@ -1,0 +1,30 @@
+//! A program gives back the module that it was made from, and a program from source gives none.
+
+use harness::cl::sys::CL_PROGRAM_IL;
+use harness::cl::{Info, Program, named};
+use harness::oracle::Allowed;
+use harness::{Case, Result, Test};
+
+use crate::Claims;
+use crate::builder::UINT;
+use crate::needs::Needs;
+
+pub fn cases() -> Vec<Case> {
+    let case = crate::case("query.il", "OpenCL API, clGetProgramInfo", il).written(0, |m| {
+        m.kernel("probe", &[m.global_pointer(UINT)], |buffers| m.put(buffers[0], m.uint(1)))
+    });
+    vec![case.claims(["get_program_il"])]
+}
+
+fn il(t: &Test<'_>) -> Result {
+    let (query, module, built) = (named!(CL_PROGRAM_IL), t.modules()?.remove(0), t.built_module()?);
+    let size = Allowed::exactly(module.len());
+    t.expect("the size of CL_PROGRAM_IL", &built.info_size(query)?, size)?;
+    t.expect_equal("CL_PROGRAM_IL after the build", &built.info_list::<u8>(query)?, &module)?;
+    let source = Program::from_source(t.context, c"kernel void probe(void) {}")?;
+    t.expect(
+        "the size of CL_PROGRAM_IL of a source",
+        &source.info_size(query)?,
+        Allowed::exactly(0),
+    )
+}
