@@ -23,10 +23,12 @@ enum { FAULT_GONE = 0, FAULT_SHOWN = 1, CANNOT_RUN = 2 };
 static cl_platform_id platform;
 static cl_device_id device;
 static cl_int status = CL_INT_MAX;
+/* Where the verdict goes, if not to standard output. */
+static FILE *verdicts;
 
 /* Commands may still be running, so the driver is not asked to shut down. */
 static _Noreturn void finish(int code, const char *message) {
-    puts(message);
+    fprintf(verdicts ? verdicts : stdout, "%s\n", message);
     fflush(NULL);
 #ifdef _WIN32
     /* There, _Exit still unloads libraries. */
