@@ -8,7 +8,8 @@ const SIGNS: &str = "spirv.integer.s_div.i32 spirv.convert.default.char_to_int \
 const ORDER: &str = "spirv.flow.conditional.plain spirv.function.none spirv.linkage.import \
     spirv.memory.variable spirv.decoration.aliased spirv.composite.shuffle";
 const OTHERS: &str = "spirv.float.f_unord_equal spirv.value.constant.ulong spirv.query \
-    spirv.specialization.default.ulong spirv.convert.rtp.f32_to_int spirv.broadcast.constant";
+    spirv.specialization.default.ulong spirv.convert.rtp.f32_to_int spirv.broadcast.constant \
+    spirv.printf.int64";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "spirv_loses_signs", SIGNS),

@@ -6,6 +6,7 @@ mod images;
 mod items;
 mod lanes;
 mod needs;
+mod printf;
 mod query;
 mod sub_groups;
 #[cfg(test)]
@@ -20,6 +21,7 @@ pub fn cases() -> Vec<Case> {
         atomics::cases(),
         images::cases(),
         sub_groups::cases(),
+        printf::cases(),
         query::cases(),
     ]
     .into_iter()

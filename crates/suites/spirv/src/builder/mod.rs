@@ -49,8 +49,9 @@ pub struct Builder {
 
 pub fn module(minor: u8, write: impl Fn(&Builder) + Send + Sync + 'static) -> Module {
     Module::new(move |address_bits| {
-        let m =
-            Builder { inner: Default::default(), minor, address_bits, kernels: Default::default() };
+        // The default builder would hand out the id 0, which is invalid.
+        let inner = RefCell::new(dr::Builder::new());
+        let m = Builder { inner, minor, address_bits, kernels: Default::default() };
         m.capability(Capability::Addresses);
         m.capability(Capability::Kernel);
         write(&m);

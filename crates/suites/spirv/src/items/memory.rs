@@ -28,7 +28,12 @@ pub fn cases() -> Vec<Case> {
     for op in [Op::CopyMemory, Op::CopyMemorySized] {
         cases.extend([copy(op, 0), copy(op, 1), copy(op, 2)]);
     }
-    cases.extend([backward(), lifetime(), compare(), to_long(), to_vector()]);
+    cases.extend([backward(), lifetime(), to_long(), to_vector()]);
+    cases.extend([
+        compare("equal", Op::PtrEqual, |x, y| (x == y).into()),
+        compare("not_equal", Op::PtrNotEqual, |x, y| (x != y).into()),
+        compare("difference", Op::PtrDiff, u32::wrapping_sub),
+    ]);
     cases
 }
 
@@ -102,36 +107,30 @@ fn lifetime() -> Case {
         .claims(["op_lifetime_simple"])
 }
 
-/// Two elements of an array, reached through two arguments; then pointers into two buffers.
-fn compare() -> Case {
-    const RESULTS: Shape = Array(&UINT, 5);
-    let expect = |item: Item<'_>| {
-        let (x, y) = (item.uint(0) % 4, item.uint(1) % 4);
-        vec![(x == y).into(), (x != y).into(), x.wrapping_sub(y).into(), 0, 1]
+/// Two elements of the output, reached through two arguments. Only equality is defined of pointers
+/// into two buffers, and the second result has that.
+fn compare(name: &str, op: Op, relation: fn(u32, u32) -> u32) -> Case {
+    const RESULTS: Shape = Array(&UINT, 2);
+    let expect = move |item: Item<'_>| {
+        vec![relation(item.uint(0) % 2, item.uint(1) % 2).into(), relation(1, 0).into()]
     };
-    let code = |m: &Builder, buffers: &[Value]| {
-        let element = |array: Value, index: Value| {
-            m.chain(Op::AccessChain, m.own(array), &[m.low_bits(m.get(index), 3)], UINT)
+    let code = move |m: &Builder, buffers: &[Value]| {
+        let element =
+            |array: Value, index: Value| m.chain(Op::AccessChain, m.own(array), &[index], UINT);
+        let [x, y] = [1, 2].map(|input| m.low_bits(m.get(buffers[input]), 1));
+        let [first, second] = [0, 1].map(|index| element(buffers[0], m.uint(index)));
+        let related = |pointers: [Value; 2]| match op {
+            Op::PtrDiff => m.narrowed(m.op(op, m.ty(Scalar(m.size_type())), ids(&pointers))),
+            _ => m.one_if(m.test(op, &pointers)),
         };
-        let near = [element(buffers[0], buffers[1]), element(buffers[3], buffers[2])];
-        let apart = [near[0], m.own(buffers[1])];
-        let results = [
-            m.one_if(m.test(Op::PtrEqual, &near)),
-            m.one_if(m.test(Op::PtrNotEqual, &near)),
-            m.narrowed(m.op(Op::PtrDiff, m.ty(Scalar(m.size_type())), ids(&near))),
-            m.one_if(m.test(Op::PtrEqual, &apart)),
-            m.one_if(m.test(Op::PtrNotEqual, &apart)),
-        ];
-        for (index, result) in (0..).zip(results) {
-            m.store(m.chain(Op::AccessChain, m.own(buffers[0]), &[m.uint(index)], UINT), result);
-        }
+        m.store(first, related([element(buffers[0], x), element(buffers[3], y)]));
+        m.store(
+            second,
+            related([second, if op == Op::PtrDiff { first } else { m.own(buffers[1]) }]),
+        );
     };
     Items { extra: Some(Extra::Alias), ..Items::new(&[UINT, UINT], RESULTS, expect).since(4) }
-        .kernel_case(
-            "memory.pointer.compare",
-            "SPIR-V 1.4, OpPtrEqual, OpPtrNotEqual and OpPtrDiff",
-            code,
-        )
+        .kernel_case(&format!("memory.pointer.{name}"), "SPIR-V 1.4, Memory Instructions", code)
         .claims(["spirv14_ptrops"])
 }
 
