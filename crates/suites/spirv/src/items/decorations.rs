@@ -3,7 +3,7 @@
 use harness::Case;
 use harness::oracle::Type::{Char, Int, Short};
 use rspirv::dr::Operand;
-use rspirv::spirv::{Decoration, FunctionParameterAttribute, Op, Scope, StorageClass};
+use rspirv::spirv::{Capability, Decoration, FunctionParameterAttribute, Op, Scope, StorageClass};
 
 use super::values::{INT_FLOAT, sample};
 use super::{Extra, Item, Items};
@@ -32,8 +32,7 @@ pub fn cases() -> Vec<Case> {
         semantic(),
         member_semantic(),
         uniform("uniform", &[]).claims(["spirv16_uniformdecoration_uniform"]),
-        uniform("uniform_id", &[Scope::Workgroup]).claims(["spirv16_uniformdecoration_uniformid"]),
-        uniform("uniform_id_any_scope", scopes).claims(["spirv16_uniformdecoration_uniformid"]),
+        uniform("uniform_id", scopes).claims(["spirv16_uniformdecoration_uniformid"]),
     ]
 }
 
@@ -121,10 +120,11 @@ fn member_semantic() -> Case {
         .claims(["spirv14_usersemantic_memberdecoratestring"])
 }
 
-/// A constant, an argument, a load and a sum are the same in every work-item. The environment has
-/// no scopes of execution beyond a work-group, and sub-groups are optional.
+/// A constant, an argument, a load and a sum are the same in every work-item. The environment does
+/// not require the capability for saying so.
 fn uniform(name: &str, scopes: &'static [Scope]) -> Case {
     let code = move |m: &Builder, parameters: &[Value]| {
+        m.capability(Capability::UniformDecoration);
         let (constant, argument, loaded) = (m.uint(99), parameters[3], m.load(parameters[2]));
         let sum = m.apply(Op::IAdd, &[m.apply(Op::IAdd, &[constant, argument]), loaded]);
         for (index, value) in [constant, argument, loaded, sum].into_iter().enumerate() {
@@ -143,7 +143,7 @@ fn uniform(name: &str, scopes: &'static [Scope]) -> Case {
         vec![sum.wrapping_sub(item.uint(0)).into()]
     };
     let items = Items::new(&[UINT, UINT], UINT, expect).since(6);
-    Items { extra: Some(Extra::Value), is_customary: scopes.len() > 1, ..items }.kernel_case(
+    Items { extra: Some(Extra::Value), is_customary: true, ..items }.kernel_case(
         &format!("decoration.{name}"),
         DECORATION,
         code,
