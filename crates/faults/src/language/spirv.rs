@@ -5,7 +5,7 @@ use std::slice;
 use cl::Table;
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Module, Operand};
-use rspirv::spirv::{CLOp, Decoration, ImageOperands, Op};
+use rspirv::spirv::{CLOp, Decoration, Op};
 
 use crate::Fault;
 use crate::intercept::intercept;
@@ -16,6 +16,7 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("spirv_reads_one_word", |table, _| each_instruction(table, read_one_word)),
     Fault::bug("spirv_swaps_operands", |table, _| each_instruction(table, swap_operands)),
     Fault::bug("spirv_skips_broadcast", |table, _| each_instruction(table, skip_broadcast)),
+    Fault::bug("spirv_skips_insertion", |table, _| each_instruction(table, skip_insertion)),
     Fault::bug("spirv_ignores_rounding", |table, _| patch(table, ignore_rounding)),
 ];
 
@@ -51,11 +52,6 @@ fn lose_sign(instruction: &mut Instruction) {
         (Op::ExtInst, [_, Operand::LiteralExtInstInteger(op), ..]) if *op == CLOp::s_max as u32 => {
             *op = CLOp::u_max as u32
         }
-        (Op::ImageSampleExplicitLod, [_, _, Operand::ImageOperands(flags), ..])
-            if flags.contains(ImageOperands::SIGN_EXTEND) =>
-        {
-            flags.toggle(ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND)
-        }
         _ => {}
     }
 }
@@ -85,7 +81,16 @@ fn swap_operands(instruction: &mut Instruction) {
 
 /// As if every sub-group had one work-item.
 fn skip_broadcast(instruction: &mut Instruction) {
-    if instruction.class.opcode == Op::GroupNonUniformBroadcast {
+    copy_second_operand(instruction, Op::GroupNonUniformBroadcast);
+}
+
+/// The composite comes back as it was.
+fn skip_insertion(instruction: &mut Instruction) {
+    copy_second_operand(instruction, Op::CompositeInsert);
+}
+
+fn copy_second_operand(instruction: &mut Instruction, of: Op) {
+    if instruction.class.opcode == of {
         instruction.operands = vec![instruction.operands[1].clone()];
         replace_op(instruction, Op::CopyObject);
     }
