@@ -8,7 +8,7 @@ use cl::Version;
 use cl::sys::cl_int;
 use serde::{Deserialize, Serialize};
 
-use crate::{Requirement, Result, Source, Test};
+use crate::{Module, Requirement, Result, Source, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Depth {
@@ -89,6 +89,8 @@ pub struct Case {
     pub programs: Vec<Source>,
     /// Why the specification allows whatever the driver does here, a crash included.
     pub only_warns: Option<&'static str>,
+    /// Programs in SPIR-V, which are never joined.
+    pub modules: Vec<Module>,
     quick: Effort,
     full: Effort,
     pub(crate) body: Body,
@@ -111,6 +113,7 @@ impl Case {
             provokes: Vec::new(),
             programs: Vec::new(),
             only_warns: None,
+            modules: Vec::new(),
             quick: Effort::SMALL,
             full: Effort::SMALL,
             body: Box::new(body),

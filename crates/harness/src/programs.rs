@@ -152,7 +152,7 @@ impl Programs {
         Ok(devices.values() == [self.device.as_ref().raw as usize])
     }
 
-    fn built(&self, program: Program, options: &str) -> Result<Program> {
+    pub fn built(&self, program: Program, options: &str) -> Result<Program> {
         if let Err(error) = program.build(&self.device, &c_string(options)?) {
             let log = trace::paused(|| program.build_log(&self.device))
                 .unwrap_or_else(|error| error.to_string());
