@@ -1,13 +1,9 @@
 //! A context of a case's own, with one device or several, and a queue on each.
 
-use std::ffi::CString;
-
 use harness::cl::arg::{Handles, Named, Null};
 use harness::cl::sys::*;
 use harness::cl::trace::{self, Variable};
-use harness::cl::{
-    self, Context, Created, Device, Host, Info, Kernel, Made, Program, Queue, call, create, named,
-};
+use harness::cl::{self, Context, Created, Device, Host, Info, Made, Queue, call, create, named};
 use harness::{Requirement, Result, Stop, Test};
 
 use super::tracked::Site;

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use harness::cl::arg::{Handles, Null};
 use harness::cl::sys::*;
 use harness::cl::{
-    Context, Device, Event, Host, Info, Kernel, Mem, NdRange, Program, Queue, call, create, named,
+    Context, Device, Event, Host, Info, Kernel, Mem, NdRange, Program, Queue, create, named,
 };
 use harness::{Listing, Result, Test, Value, set_arguments};
 

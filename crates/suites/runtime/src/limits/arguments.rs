@@ -189,7 +189,7 @@ fn local_as_argument(t: &Test<'_>) -> Result {
 }
 
 fn local_as_array(t: &Test<'_>) -> Result {
-    let with_array = |len: usize| {
+    let with_array = |len: usize| -> Result<Kernel> {
         let macros = format!("#define PARAMETER\n#define DECLARATION local uint shared[{len}];");
         Ok(t.program_for_all(t.context, &(macros + THROUGH_LOCAL))?.kernel(c"REVERSE")?)
     };
