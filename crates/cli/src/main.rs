@@ -28,7 +28,11 @@ use args::{Cli, Command, ListFormat, ReproArgs};
 
 const CANNOT_RUN: u8 = 2;
 
+#[global_allocator]
+static ALLOCATOR: runner::leaks::Allocator = runner::leaks::Allocator;
+
 fn main() -> ExitCode {
+    runner::leaks::attach();
     unset_empty_options();
     let args: Vec<OsString> = std::env::args_os().collect();
     let is_worker = args.get(1).is_some_and(|word| word == runner::WORKER_COMMAND);

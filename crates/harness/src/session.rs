@@ -147,6 +147,10 @@ impl<'a> Session<'a> {
         }
     }
 
+    pub fn provokes_errors(&self, case: usize) -> bool {
+        !self.case(case).provokes.is_empty()
+    }
+
     pub(crate) fn recipe(&self, assignment: Assignment, program: usize) -> Result<Recipe> {
         let Assignment { case, joined, .. } = assignment;
         let mut members = vec![case];

@@ -12,6 +12,7 @@ use report::{Attempt, Picture, RangeError, Status, WorstError};
 use serde::{Deserialize, Serialize};
 
 use crate::devices::{self, Choice};
+use crate::leaks;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Task {
@@ -29,6 +30,10 @@ impl Task {
     pub fn perform(self, session: &Session<'_>, on_variant: &dyn Fn(&str)) -> Outcome {
         match self {
             Task::Prepare(assignment) => session.prepare(assignment),
+            // Error cases keep spare references, against a driver that releases the wrong thing.
+            Task::Run(assignment) if session.provokes_errors(assignment.case) => {
+                leaks::unwatched(|| session.run(assignment, on_variant))
+            }
             Task::Run(assignment) => session.run(assignment, on_variant),
         }
     }

@@ -6,6 +6,7 @@ pub mod devices;
 mod executor;
 mod filter;
 mod job;
+pub mod leaks;
 mod plan;
 mod repro;
 mod run;

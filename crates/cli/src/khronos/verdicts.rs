@@ -24,7 +24,10 @@ struct KhronosTest<'a> {
     name: &'a str,
     results_due: usize,
     outcome: Outcome,
+    /// Of the cases that did not plainly pass or skip. `run_conformance.py` reads slowly.
     details: Vec<String>,
+    first_skip: Option<String>,
+    cases: Vec<Outcome>,
 }
 
 pub struct Verdicts<'a> {
@@ -65,6 +68,8 @@ impl<'a> Verdicts<'a> {
             results_due: cases.len() * rounds,
             outcome: Outcome::Skip,
             details: Vec::new(),
+            first_skip: None,
+            cases: Vec::new(),
         };
         let tests = tests.into_iter().map(test).collect();
         Verdicts { tests, tests_of, cases: Vec::new(), has_exit_report: false }
@@ -102,7 +107,12 @@ impl<'a> Verdicts<'a> {
         for place in &self.tests_of[result.case.as_str()] {
             let test = &mut self.tests[*place];
             test.outcome = test.outcome.max(outcome);
-            test.details.push(detail.clone());
+            test.cases.push(outcome);
+            match (result.verdict, result.attempt.status) {
+                (Verdict::Good, Status::Pass) => {}
+                (Verdict::Good, Status::Skip) => _ = test.first_skip.get_or_insert(detail.clone()),
+                _ => test.details.push(detail.clone()),
+            }
             test.results_due -= 1;
             if test.results_due == 0 {
                 test.print()?;
@@ -123,7 +133,7 @@ impl<'a> Verdicts<'a> {
                 test.outcome = Outcome::Fail;
                 test.details.push("The run was stopped before this test ended.".into());
                 test.print()?;
-            } else if test.details.is_empty() {
+            } else if test.cases.is_empty() {
                 test.details.push("The options leave no case of this test.".into());
                 test.print()?;
             }
@@ -143,7 +153,9 @@ impl<'a> Verdicts<'a> {
 impl KhronosTest<'_> {
     fn print(&self) -> Result<()> {
         say(&format!("{}...", self.name))?;
-        self.details.iter().try_for_each(|detail| remark(detail))?;
+        self.details.iter().chain(&self.first_skip).try_for_each(|detail| remark(detail))?;
+        let skipped = self.cases.iter().filter(|outcome| **outcome == Outcome::Skip).count();
+        remark(&format!("cases: {} run, {skipped} skipped", self.cases.len() - skipped))?;
         let verdict = match self.outcome {
             Outcome::Skip => "test not supported",
             Outcome::Pass => "passed",

@@ -137,6 +137,14 @@ fn a_handle_of_the_wrong_kind_can_only_warn() {
 }
 
 #[test]
+fn memory_that_cases_keep_is_no_leak() {
+    let script =
+        "LD_PRELOAD=$(cc -print-file-name=liblsan.so) $CLPROOF run buffer.map.read --out out";
+    let text = Sandbox::new().shell("", script).text;
+    assert!(text.contains("1 pass") && !text.contains("Site::holding"), "{text}");
+}
+
+#[test]
 fn a_leak_report_at_exit_fails_the_run_and_its_reports() {
     let sandbox = Sandbox::new();
     sandbox.run("leak_report", "buffer.map.read").expect(1, &["LeakSanitizer", "NOT AS EXPECTED"]);

@@ -1,0 +1,77 @@
+//! Keeps what cases leave behind on purpose out of a leak checker's report on the driver.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ffi::c_void;
+use std::sync::OnceLock;
+
+struct LeakSanitizer {
+    ignore: unsafe extern "C" fn(*const c_void),
+    disable: unsafe extern "C" fn(),
+    enable: unsafe extern "C" fn(),
+}
+
+static SANITIZER: OnceLock<LeakSanitizer> = OnceLock::new();
+
+/// Looks for LeakSanitizer in this process.
+pub fn attach() {
+    #[cfg(unix)]
+    {
+        let this = libloading::os::unix::Library::this();
+        // SAFETY: these are the signatures of `lsan_interface.h`, and a sanitizer is never unloaded.
+        let find = || unsafe {
+            Some(LeakSanitizer {
+                ignore: *this.get(b"__lsan_ignore_object").ok()?,
+                disable: *this.get(b"__lsan_disable").ok()?,
+                enable: *this.get(b"__lsan_enable").ok()?,
+            })
+        };
+        let _ = find().map(|found| SANITIZER.set(found));
+    }
+}
+
+/// What the driver allocates on this thread during `work` is never reported.
+pub(crate) fn unwatched<T>(work: impl FnOnce() -> T) -> T {
+    let Some(sanitizer) = SANITIZER.get() else { return work() };
+    // SAFETY: the two calls are paired, on one thread.
+    unsafe {
+        (sanitizer.disable)();
+        let result = work();
+        (sanitizer.enable)();
+        result
+    }
+}
+
+/// The system's allocator, whose blocks are never reported: memory that a driver may still use is
+/// never freed.
+pub struct Allocator;
+
+fn ignored(block: *mut u8) -> *mut u8 {
+    if let Some(sanitizer) = SANITIZER.get().filter(|_| !block.is_null()) {
+        // SAFETY: the block has just come from `malloc`.
+        unsafe { (sanitizer.ignore)(block.cast()) };
+    }
+    block
+}
+
+// SAFETY: each call goes on to the system's allocator as it came.
+unsafe impl GlobalAlloc for Allocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: see above.
+        ignored(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: see above.
+        ignored(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: see above.
+        ignored(unsafe { System.realloc(block, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: see above.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
