@@ -17,6 +17,7 @@ mod program;
 mod sampling;
 mod spirv;
 mod subgroup;
+mod vector;
 
 use crate::drivers::Driver::{self, Intel, Pocl7};
 
@@ -97,6 +98,7 @@ pub fn all() -> impl Iterator<Item = &'static Trial> {
         spirv::TRIALS,
         subgroup::TRIALS,
         sampling::TRIALS,
+        vector::TRIALS,
     ]
     .into_iter()
     .flatten()

@@ -6,14 +6,16 @@ mod lang;
 mod pipe;
 mod spirv;
 mod subgroup;
+mod vector;
 
 use crate::Fault;
 
-pub const FAULTS: [&[Fault]; 6] = [
+pub const FAULTS: [&[Fault]; 7] = [
     atomic::FAULTS,
     generated::FAULTS,
     lang::FAULTS,
     pipe::FAULTS,
     spirv::FAULTS,
     subgroup::FAULTS,
+    vector::FAULTS,
 ];

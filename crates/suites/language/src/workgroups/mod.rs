@@ -3,7 +3,7 @@
 mod body;
 mod collective;
 mod operands;
-mod shapes;
+pub(crate) mod shapes;
 
 use harness::oracle::collective::{Form, Operator};
 use harness::oracle::{Scalar, f16};

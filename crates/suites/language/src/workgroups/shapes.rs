@@ -11,7 +11,7 @@ pub struct Limits {
 }
 
 /// A side of a group that takes what the other sides leave of the largest group.
-const REST: usize = usize::MAX;
+pub const REST: usize = usize::MAX;
 
 /// The largest one-dimensional groups get at least this many work-items.
 const LEAST_ITEMS: usize = 1 << 14;
@@ -60,7 +60,7 @@ impl Limits {
         ranges
     }
 
-    fn fit(&self, shape: &[(usize, usize, usize)]) -> Option<NdRange> {
+    pub fn fit(&self, shape: &[(usize, usize, usize)]) -> Option<NdRange> {
         let is_rest = |side: usize| side >= REST - 1;
         let fixed: usize =
             shape.iter().map(|(side, ..)| *side).filter(|side| !is_rest(*side)).product();

@@ -1,5 +1,103 @@
-//! The group.
+//! The work-item functions, and work-groups that are not all of one size.
 
-pub fn cases() -> Vec<harness::Case> {
-    Vec::new()
+mod body;
+mod launches;
+mod work;
+
+use harness::cl::sys::*;
+use harness::cl::{Info, Version, named};
+use harness::{Case, Effort, Feature, Language, Requirement};
+
+use body::Probe;
+use launches::{Launches, REQUIRED_SIZE};
+use work::Work;
+
+const WIDE_ADDRESSES: Feature = Feature {
+    name: "64-bit addresses, on it or on the host",
+    is_there: |device, _| {
+        Ok(usize::BITS == 64 && device.get::<cl_uint>(named!(CL_DEVICE_ADDRESS_BITS))? == 64)
+    },
+};
+
+const TESTS_OF_C12: &[&str] = &["work_item_functions", "get_global_offset", "global_work_offsets"];
+const TESTS_OF_C20: &[&str] =
+    &["enqueued_local_size", "get_linear_ids", "global_linear_id", "local_linear_id"];
+
+/// Each with its word in the names of Khronos's tests.
+const WORK_IN_GROUPS: [(Work, &str); 3] =
+    [(Work::Functions, "basic"), (Work::Barriers, "barriers"), (Work::Atomics, "atomics")];
+
+pub fn cases() -> Vec<Case> {
+    let basic = |case: Case, tests: &[&str]| {
+        tests.iter().fold(case, |case, test| case.khronos(format!("test_basic:{test}")))
+    };
+    let mut cases: Vec<Case> = Vec::new();
+    for (work, word) in WORK_IN_GROUPS {
+        let claim = |case: Case, kind: &str| {
+            case.khronos(format!("test_non_uniform_work_group:non_uniform_{kind}_{word}"))
+        };
+        let tests =
+            |tests: &'static [&'static str]| if work == Work::Functions { tests } else { &[] };
+        for dimensions in 1..=3 {
+            let kind = format!("{dimensions}d");
+            let uniform = |label: &str, is_c20: bool| {
+                case(
+                    &format!("{label}_{kind}"),
+                    Probe { work, launches: Launches::Uniform(dimensions), is_c20 },
+                )
+            };
+            // Khronos falls back on uniform groups, and has its launches with offsets in `other`.
+            let claims = |case: Case| claim(claim(case, &kind), "other");
+            cases.push(claims(basic(uniform("uniform", false), tests(TESTS_OF_C12))));
+            if work == Work::Functions {
+                cases.push(claims(basic(uniform("c20", true), TESTS_OF_C20)));
+            }
+            let probe = Probe { work, launches: Launches::NonUniform(dimensions), is_c20: true };
+            let non_uniform = case(&format!("non_uniform_{kind}"), probe);
+            cases.push(claims(basic(non_uniform, tests(&["enqueued_local_size"]))));
+        }
+        let probe = Probe { work, launches: Launches::Required, is_c20: true };
+        cases.push(claim(case("non_uniform_required_size", probe), "other"));
+    }
+    let wide = Probe { work: Work::Functions, launches: Launches::WideOffsets, is_c20: false };
+    cases.push(case("wide_offsets", wide));
+    for (label, is_loaded, test) in [
+        ("loaded", true, "work_item_functions_out_of_range"),
+        ("constant", false, "work_item_functions_out_of_range_hardcoded"),
+    ] {
+        for (suffix, is_c20) in [("", false), ("_c20", true)] {
+            let probe =
+                Probe { work: Work::OutOfRange { is_loaded }, launches: Launches::Few, is_c20 };
+            cases.push(basic(case(&format!("{label}{suffix}"), probe), &[test]));
+        }
+    }
+    cases
+}
+
+fn case(label: &str, probe: Probe) -> Case {
+    let (family, spec) = match probe.work {
+        Work::Functions => ("workitem.functions", "OpenCL C 6.15.1"),
+        Work::OutOfRange { .. } => ("workitem.out_of_range", "OpenCL C 6.15.1"),
+        Work::Barriers => ("workitem.barriers", "OpenCL C 6.15.8"),
+        Work::Atomics => ("workitem.atomics", "OpenCL C 6.15.12"),
+    };
+    let is_wide = probe.launches == Launches::WideOffsets;
+    let [x, y, z] = REQUIRED_SIZE;
+    let attribute = format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))");
+    let source = (probe.work.source(probe.is_c20))
+        .language(if probe.is_c20 { Language::C20 } else { Language::C12 })
+        .define("ANSWER", if is_wide { "ulong" } else { "uint" })
+        .define("ATTRIBUTE", if probe.launches == Launches::Required { &attribute } else { "" });
+    let body = if is_wide { Probe::run::<u64> } else { Probe::run::<u32> };
+    Case::new(format!("{family}.{label}"), spec, move |t| body(probe, t))
+        .family(family)
+        .requires(probe.is_c20.then_some(Requirement::Version(Version(2, 0))))
+        .requires((!probe.launches.are_uniform()).then_some(Requirement::NonUniformWorkGroups))
+        .requires(
+            [Requirement::Int64, Requirement::Feature(&WIDE_ADDRESSES)]
+                .into_iter()
+                .filter(|_| is_wide),
+        )
+        .program(source)
+        .efforts(Effort::SMALL, Effort { seconds: 1.0, memory_mib: 512, ..Effort::SMALL })
 }

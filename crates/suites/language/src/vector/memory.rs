@@ -1,0 +1,189 @@
+//! `vloadn` and `vstoren`, in each address space and at each misalignment.
+
+use harness::cl::sys::*;
+use harness::cl::{Info, Kernel, NdRange, named};
+use harness::oracle::{Allowed, Scalar, Type, with_scalar};
+use harness::{Case, Language, Local, Requirement, Result, Rng, Source, Test, Value};
+
+use super::values::Values;
+use super::{WIDTHS, requirement, with_program};
+
+const ITEMS: usize = 512;
+
+/// The values in a work-item's own region. It is odd, so that regions start at every alignment.
+const REGION: usize = 67;
+
+/// The most values that loads choose from, where work-items share them.
+const MOST_SHARED: usize = 2039;
+
+/// The kernels give each vector that they load or store the room of this many values.
+const SLOT: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Space {
+    Global,
+    Constant,
+    Local,
+    Private,
+    /// Work-items take turns at global, local and private memory.
+    Generic,
+}
+
+const SPACES: [(&str, Space); 5] = [
+    ("global", Space::Global),
+    ("constant", Space::Constant),
+    ("local", Space::Local),
+    ("private", Space::Private),
+    ("generic", Space::Generic),
+];
+
+impl Space {
+    fn uses(self, other: Space) -> bool {
+        self == other || self == Space::Generic
+    }
+}
+
+pub fn cases() -> Vec<Case> {
+    let mut cases: Vec<Case> = Vec::new();
+    for (name, space) in SPACES {
+        for ty in Type::all() {
+            let load = with_scalar!(ty, T => load::<T> as Body);
+            cases.push(case("vload", include_str!("load.cl"), load, (name, space), ty));
+            let store = with_scalar!(ty, T => store::<T> as Body);
+            if space != Space::Constant {
+                cases.push(case("vstore", include_str!("store.cl"), store, (name, space), ty));
+            }
+        }
+    }
+    cases.sort_by_key(|case| case.family.clone());
+    cases
+}
+
+type Body = fn(&Test<'_>, Space, Type) -> Result;
+
+fn case(
+    function: &str,
+    text: &'static str,
+    body: Body,
+    (name, space): (&str, Space),
+    ty: Type,
+) -> Case {
+    let choice = match space {
+        Space::Global | Space::Constant => "(a)",
+        Space::Local => "(b)",
+        Space::Private => "(c)",
+        Space::Generic => "(item % 3 == 0 ? (type)(a) : item % 3 == 1 ? (type)(b) : (type)(c))",
+    };
+    let source = Source::new(text)
+        .define("T", ty.name())
+        .define("VECTOR(n)", format!("{}##n", ty.name()))
+        .define("REGION", REGION)
+        .define("SPACE", if space == Space::Generic { "" } else { name })
+        .define("ARGUMENT_SPACE", if space == Space::Constant { "constant" } else { "global" })
+        .define("USES_LOCAL", u8::from(space.uses(Space::Local)))
+        .define("USES_PRIVATE", u8::from(space.uses(Space::Private)))
+        .define("CHOOSE(type, a, b, c)", choice);
+    let case_name = format!("vector.{function}.{name}.{}", ty.name());
+    let case = Case::new(case_name, "OpenCL C 6.15.7", move |t| body(t, space, ty))
+        .family(format!("vector.{function}"))
+        .requires(requirement(ty));
+    let (case, language) = match space {
+        Space::Generic => {
+            let feature = Requirement::LanguageFeature("__opencl_c_generic_address_space");
+            (case.requires([feature]), Language::C20)
+        }
+        _ => (case.khronos(format!("test_basic:{function}_{name}")), Language::C12),
+    };
+    with_program(case, source.language(language), &[ty])
+}
+
+fn distinct<T: Scalar>(ty: Type, count: usize, rng: &mut Rng) -> Vec<T> {
+    Values::Distinct.generate(ty, count, rng).into_iter().map(T::with_bits).collect()
+}
+
+/// Where each work-item's vector of each width starts among `count` values: at each of the first
+/// places, at each of the last, and then anywhere.
+fn places(count: usize, rng: &mut Rng) -> Vec<u32> {
+    let mut place = |item: usize, width: usize| match item / SLOT {
+        0 => item,
+        1 => count - width - item % SLOT,
+        _ => rng.usize(..=count - width),
+    };
+    (0..ITEMS).flat_map(|item| WIDTHS.map(|width| place(item, width) as u32)).collect()
+}
+
+/// One vector of a kernel: its work-item, its width, and its first value among those of `places`.
+fn access(places: &[u32], slot: usize) -> (usize, usize, usize) {
+    let (item, width) = (slot / 2 / WIDTHS.len(), WIDTHS[slot / 2 % WIDTHS.len()]);
+    (item, width, if slot.is_multiple_of(2) { places[slot / 2] as usize } else { 3 * width + 1 })
+}
+
+/// How many values fit easily in local memory.
+fn local_room<T>(t: &Test<'_>) -> Result<usize> {
+    let bytes: cl_ulong = t.device.get(named!(CL_DEVICE_LOCAL_MEM_SIZE))?;
+    Ok((bytes.min(1 << 20) as usize / 2 / size_of::<T>()).max(REGION))
+}
+
+/// In groups of at most `most`.
+fn range(t: &Test<'_>, kernel: &Kernel, most: usize) -> Result<NdRange> {
+    let most = most.min(t.work_group_size(kernel)?).min(t.work_item_sizes()?[0]);
+    Ok(NdRange { local: vec![1 << most.clamp(1, 32).ilog2()], ..NdRange::of(&[ITEMS]) })
+}
+
+fn load<T: Scalar>(t: &Test<'_>, space: Space, ty: Type) -> Result {
+    let (kernel, rng) = (t.kernel("load")?, &mut t.rng(0));
+    let count = match space {
+        Space::Global => MOST_SHARED,
+        Space::Constant => {
+            let bytes: cl_ulong = t.device.get(named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE))?;
+            (bytes / size_of::<T>() as u64).min(MOST_SHARED as u64) as usize
+        }
+        Space::Local => MOST_SHARED.min(local_room::<T>(t)?),
+        Space::Private | Space::Generic => REGION,
+    };
+    let (values, places) = (distinct::<T>(ty, count, rng), places(count, rng));
+    let (input, at) = (t.input(&values)?, t.input(&places)?);
+    let results = t.output::<T>(2 * SLOT * places.len())?;
+    let local = Local(if space.uses(Space::Local) { count } else { 1 } * size_of::<T>());
+    let range = range(t, &kernel, ITEMS)?;
+    t.launch(&kernel, &range, &[&input, &at, &results, &local, &Value(count as u32)])?;
+    let allowed = |index: usize| {
+        let ((_, width, first), lane) = (access(&places, index / SLOT), index % SLOT);
+        (lane < width).then(|| Allowed::exactly(values[first + lane]))
+    };
+    let label = |index: usize| {
+        let ((item, width, first), lane) = (access(&places, index / SLOT), index % SLOT);
+        let (offset, shift) = (first / width, first % width);
+        format!("lane {lane} of vload{width}({offset}, p + {shift}) in work-item {item}")
+    };
+    t.expect_each("the loaded vectors", &t.read(&results)?, allowed, label)
+}
+
+fn store<T: Scalar>(t: &Test<'_>, space: Space, ty: Type) -> Result {
+    let (kernel, rng) = (t.kernel("store")?, &mut t.rng(0));
+    let (before, places) = (distinct::<T>(ty, ITEMS * REGION, rng), places(REGION, rng));
+    let vectors = distinct::<T>(ty, 2 * SLOT * places.len(), rng);
+    let (input, at, regions) = (t.input(&vectors)?, t.input(&places)?, t.input(&before)?);
+    let range = range(t, &kernel, local_room::<T>(t)? / REGION)?;
+    let local_count = if space.uses(Space::Local) { range.local[0] * REGION } else { 1 };
+    let local = Local(local_count * size_of::<T>());
+    t.launch(&kernel, &range, &[&input, &at, &regions, &local, &Value(REGION as u32)])?;
+
+    // The lane of `vectors` that is stored last at each place.
+    let mut writers: Vec<Option<usize>> = vec![None; before.len()];
+    for slot in (0..places.len()).flat_map(|pair| [2 * pair + 1, 2 * pair]) {
+        let (item, width, first) = access(&places, slot);
+        for lane in 0..width {
+            writers[item * REGION + first + lane] = Some(slot * SLOT + lane);
+        }
+    }
+    let expected = |index: usize| writers[index].map_or(before[index], |lane| vectors[lane]);
+    let label = |index: usize| {
+        let writer = writers[index].map_or("no store".into(), |lane| {
+            format!("lane {} of a vstore{}", lane % SLOT, access(&places, lane / SLOT).1)
+        });
+        format!("value {} of work-item {}, written by {writer}", index % REGION, index / REGION)
+    };
+    let allowed = |index: usize| Some(Allowed::exactly(expected(index)));
+    t.expect_each("the memory after the stores", &t.read(&regions)?, allowed, label)
+}
