@@ -8,6 +8,7 @@ const SWIZZLES: &str = "vector.swizzle.*.half";
 const AS_TYPE: &str = "vector.as_type.float";
 const LAYOUTS: &str = "vector.alignment.half vector.packed.half vector.vec_step.double";
 const GROUPS: &str = "workitem.*.non_uniform_3d";
+const REQUIRED: &str = "workitem.*.non_uniform_required_size";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "vload_narrows_offset", MEMORY),
@@ -15,7 +16,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "literal_of_three_puts_vector_first", "vector.literal.half"),
     on(Intel, "swizzle_target_is_a_mask", SWIZZLES),
     on(Intel, "halves_compose_backwards", SWIZZLES),
-    on(Intel, "splat_goes_through_int", "vector.splat.uint vector.splat.long"),
+    on(Intel, "splat_goes_through_int", "vector.splat.long_and_half"),
     on(Intel, "as_type_loses_minus_zero", AS_TYPE),
     on(Intel, "as_type_splits_high_byte_first", AS_TYPE),
     on(Intel, "vec_step_stops_at_64_bytes", LAYOUTS),
@@ -25,7 +26,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "linear_id_keeps_offset", GROUPS),
     on(Intel, "partial_groups_skip_barriers", GROUPS),
     on(Intel, "partial_groups_padded_in_depth", GROUPS),
-    on(Intel, "dimension_index_is_masked", "workitem.out_of_range"),
-    on(Intel, "small_groups", "workitem"),
-    on(Intel, "uniform_groups_only", "workitem"),
+    on(Intel, "dimension_index_is_masked", "workitem.out_of_range.loaded"),
+    on(Intel, "small_groups", REQUIRED),
+    on(Intel, "uniform_groups_only", REQUIRED),
 ];
