@@ -13,7 +13,7 @@ const REQUIRED: &str = "workitem.*.non_uniform_required_size";
 pub const TRIALS: &[Trial] = &[
     on(Intel, "vload_narrows_offset", MEMORY),
     on(Intel, "vstore_rounds_address_down", MEMORY),
-    on(Intel, "literal_of_three_puts_vector_first", "vector.literal.half"),
+    on(Intel, "literal_of_three_swaps_operands", "vector.literal.half"),
     on(Intel, "swizzle_target_is_a_mask", SWIZZLES),
     on(Intel, "halves_compose_backwards", SWIZZLES),
     on(Intel, "splat_goes_through_int", "vector.splat.long_and_half"),

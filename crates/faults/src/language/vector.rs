@@ -19,12 +19,12 @@ fn rewrite(table: &mut Table, change: fn(&str) -> String) {
     );
 }
 
-/// Turns `(int3)(a[i], f(x));` into `(int3)(f(x), a[i]);`.
-fn put_vector_first(line: &str) -> String {
+/// Turns `(int3)(a, b);` into `(int3)(b, a);`.
+fn swap_two_operands(line: &str) -> String {
     let swapped = || {
         let (start, operands) = line.strip_suffix(");")?.split_once("3)(")?;
-        let (scalar, vector) = operands.split_once("], ")?;
-        vector.ends_with(')').then(|| format!("{start}3)({vector}, {scalar}]);"))
+        let (first, second) = operands.split_once(", ")?;
+        (!second.contains(',')).then(|| format!("{start}3)({second}, {first});"))
     };
     swapped().unwrap_or_else(|| line.into()) + "\n"
 }
@@ -67,8 +67,8 @@ pub const FAULTS: &[Fault] = &[
             "#define vstore2(v, offset, p) vstore2(v, offset, (p) - (size_t)(p) / sizeof(*(p)) % 2)",
         )
     }),
-    Fault::bug("literal_of_three_puts_vector_first", |table, _| {
-        rewrite(table, |text| text.lines().map(put_vector_first).collect())
+    Fault::bug("literal_of_three_swaps_operands", |table, _| {
+        rewrite(table, |text| text.lines().map(swap_two_operands).collect())
     }),
     Fault::bug("swizzle_target_is_a_mask", |table, _| {
         rewrite(table, |text| text.replace(".wzyx =", ".xyzw =").replace(".abgr =", ".rgba ="))

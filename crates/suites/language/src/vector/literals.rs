@@ -42,46 +42,51 @@ fn lists_of(number: usize) -> Vec<Vec<usize>> {
     short.chain(sample.map(|(_, list)| list)).collect()
 }
 
-/// Its operands lie a lane apart, so that they do not merge into one load.
-fn literal(ty: Type, array: usize, list: &[usize]) -> Expression {
-    let (mut operands, mut lanes): (Vec<String>, Vec<Lane>) = Default::default();
-    for (gaps, width) in list.iter().enumerate() {
-        let first = lanes.len() + gaps;
-        operands.push(match width {
-            1 => format!("p[{first}]"),
-            _ => format!("vload{width}(0, p + {first})"),
-        });
-        lanes.extend((first..first + width).map(|index| Lane::Copy(array + index * ty.bytes())));
+/// As many variables of each width as a literal can take, indexed by width.
+fn variables(script: &mut Script, ty: Type) -> Vec<Vec<Expression>> {
+    let mut variables: Vec<Vec<Expression>> = vec![Vec::new(); 17];
+    for width in WIDTHS_AND_SCALAR {
+        for index in 0..16 / width {
+            let (input, name) =
+                (script.input(ty, width, Values::Distinct), format!("v{width}_{index}"));
+            script.line(format!("{} {name} = {};", type_name(ty, width), input.text));
+            variables[width].push(Expression { text: name, lanes: input.lanes });
+        }
     }
-    Expression { text: format!("({})({})", type_name(ty, lanes.len()), operands.join(", ")), lanes }
+    variables
 }
 
-/// Of constants, but for the lane `loaded` if there is one.
-fn constants(ty: Type, array: usize, width: usize, loaded: Option<usize>) -> Expression {
-    let operand = |lane: usize| {
-        let value = 3 + 7 * lane as u32;
-        let bits = if ty.is_float() { ty.nearest(value.into()) } else { value.into() };
-        match loaded == Some(lane) {
-            true => ("p[0]".into(), Lane::Copy(array)),
-            false => (format!("({}){value}", ty.name()), Lane::Constant(bits)),
-        }
-    };
-    let (operands, lanes): (Vec<String>, Vec<Lane>) = (0..width).map(operand).unzip();
-    Expression { text: format!("({})({})", type_name(ty, width), operands.join(", ")), lanes }
+fn literal(ty: Type, operands: &[Expression]) -> Expression {
+    let lanes: Vec<Lane> = operands.iter().flat_map(|operand| operand.lanes.clone()).collect();
+    let texts: Vec<&str> = operands.iter().map(|operand| operand.text.as_str()).collect();
+    Expression { text: format!("({})({})", type_name(ty, lanes.len()), texts.join(", ")), lanes }
+}
+
+fn constant(ty: Type, value: u32) -> Expression {
+    let bits = if ty.is_float() { ty.nearest(value.into()) } else { value.into() };
+    Expression { text: format!("({}){value}", ty.name()), lanes: vec![Lane::Constant(bits)] }
 }
 
 fn script(ty: Type, number: u32) -> Script {
     let mut script = Script::default();
-    let array = script.array(ty, 32, Values::Distinct);
-    script.line(format!("global const {0} *p = &IN({0}, {array});", ty.name()));
+    let variables = variables(&mut script, ty);
     for list in lists_of(number as usize) {
-        script.store(ty, literal(ty, array, &list));
+        let operand = |(position, width): (usize, &usize)| {
+            let earlier = list[..position].iter().filter(|other| *other == width).count();
+            variables[*width][earlier].clone()
+        };
+        let operands: Vec<Expression> = list.iter().enumerate().map(operand).collect();
+        script.store(ty, literal(ty, &operands));
     }
+    let scalar = &variables[1][0];
     for width in WIDTHS {
-        script.store(ty, constants(ty, array, width, None));
-        script.store(ty, constants(ty, array, width, Some(width / 2)));
-        let text = format!("({})(p[0])", type_name(ty, width));
-        script.store(ty, Expression { text, lanes: vec![Lane::Copy(array); width] });
+        let mut operands: Vec<Expression> =
+            (0..width as u32).map(|lane| constant(ty, 3 + 7 * lane)).collect();
+        script.store(ty, literal(ty, &operands));
+        operands[width / 2] = scalar.clone();
+        script.store(ty, literal(ty, &operands));
+        let text = format!("({})({})", type_name(ty, width), scalar.text);
+        script.store(ty, Expression { text, lanes: scalar.lanes.repeat(width) });
     }
     script
 }
