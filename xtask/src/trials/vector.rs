@@ -16,7 +16,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "literal_of_three_swaps_operands", "vector.literal.half"),
     on(Intel, "swizzle_target_is_a_mask", SWIZZLES),
     on(Intel, "halves_compose_backwards", SWIZZLES),
-    on(Intel, "splat_goes_through_int", "vector.splat.long_and_half"),
+    on(Intel, "splat_goes_through_int", "vector.splat.long"),
     on(Intel, "as_type_loses_minus_zero", AS_TYPE),
     on(Intel, "as_type_splits_high_byte_first", AS_TYPE),
     on(Intel, "vec_step_stops_at_64_bytes", LAYOUTS),
