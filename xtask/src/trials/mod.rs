@@ -18,6 +18,7 @@ mod program;
 mod sampling;
 mod spirv;
 mod subgroup;
+mod vector;
 
 use crate::drivers::Driver::{self, Intel, Pocl7};
 
@@ -105,6 +106,7 @@ pub fn all() -> impl Iterator<Item = &'static Trial> {
         spirv::TRIALS,
         subgroup::TRIALS,
         sampling::TRIALS,
+        vector::TRIALS,
     ]
     .into_iter()
     .flatten()

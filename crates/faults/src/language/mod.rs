@@ -7,6 +7,7 @@ mod pipe;
 mod printf;
 mod spirv;
 mod subgroup;
+mod vector;
 
 use crate::Fault;
 
@@ -18,4 +19,5 @@ pub const FAULTS: [&[Fault]; 7] = [
     printf::FAULTS,
     spirv::FAULTS,
     subgroup::FAULTS,
+    vector::FAULTS,
 ];
