@@ -131,7 +131,8 @@ impl Rig {
                 Action::Kernel => {
                     let offset = |region: Region| Value(region.origin[0] as cl_uint);
                     set_arguments(&self.kernel, &[source, target, &offset(from), &offset(to)])?;
-                    q.launch(&self.kernel, &NdRange::of(&[len]), after)
+                    // Some drivers compile a kernel again for each local size.
+                    q.launch(&self.kernel, &NdRange { local: vec![1], ..NdRange::of(&[len]) }, after)
                 }
                 Action::MapRead | Action::MapWrite | Action::MapInvalidate => self.through_map(step, to, host, after),
             }
