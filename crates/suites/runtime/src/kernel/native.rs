@@ -139,7 +139,9 @@ impl Rig {
     }
 }
 
-const BAD_VALUES: [(&str, fn(&mut Call)); 7] = [
+type Spoil = fn(&mut Call);
+
+const BAD_VALUES: [(&str, Spoil); 7] = [
     ("null_function", |call| call.function = Spelled(None, "NULL".into())),
     ("null_block", |call| call.block = null()),
     ("buffers_without_block", |call| (call.block, call.block_size) = (null(), 0)),
@@ -159,7 +161,7 @@ pub fn cases() -> Vec<Case> {
         case("buffers", false).claims(&["native_kernel"]),
         case("sub_buffers", true),
         error_case("value", CL_INVALID_VALUE, |t, rig| {
-            let refuse = |(name, spoil): (&str, fn(&mut Call))| {
+            let refuse = |(name, spoil): (&str, Spoil)| {
                 t.variant(name, || rig.refuse(t, name, CL_INVALID_VALUE, spoil))
             };
             BAD_VALUES.into_iter().try_for_each(refuse)

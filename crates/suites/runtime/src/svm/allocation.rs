@@ -42,6 +42,8 @@ pub fn buffer_over(context: &Context, start: Pointer, bytes: usize) -> cl::Resul
     unsafe { create!(clCreateBuffer(context, named!(CL_MEM_USE_HOST_PTR), bytes, start)) }
 }
 
+type Provoke = dyn Fn(&Test<'_>) -> Result + Send + Sync;
+
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for (name, grain, flags) in KINDS {
@@ -66,12 +68,12 @@ pub fn cases() -> Vec<Case> {
     let coarse = [Grain::Coarse.requirement()];
     cases
         .push(Case::new("svm.buffer_storage", SHARING, storage).requires(coarse).sharing(source()));
-    let refusals: [(&str, fn(&Test<'_>) -> Result); 3] = [
-        ("flags", bad_flags),
-        ("size", bad_size),
-        ("alignment", |t| refuse(t, "an alignment of 24", PLAIN, BYTES, 24)),
+    let refusals: [(&str, &Provoke); 3] = [
+        ("flags", &bad_flags),
+        ("size", &bad_size),
+        ("alignment", &|t| refuse(t, "an alignment of 24", PLAIN, BYTES, 24)),
     ];
-    let error_case = |name: &str, provoke: Box<dyn Fn(&Test<'_>) -> Result + Send + Sync>| {
+    let error_case = |name: &str, provoke: Box<Provoke>| {
         Case::new(format!("svm.alloc_error.{name}"), SHARING, provoke).family("svm.alloc_error")
     };
     cases.extend(

@@ -52,8 +52,10 @@ fn extra_format(own: &Device, other: &Device) -> cl::Result<Option<[cl_uint; 2]>
     Ok(formats(other)?.into_iter().find(|format| format[0] <= CL_RGBx && !ours.contains(format)))
 }
 
+type Provoke = fn(&Rig<'_>) -> Result;
+
 pub fn cases(entry: Entry) -> Vec<Case> {
-    let rows: [(&str, cl_int, &'static Feature, fn(&Rig<'_>) -> Result); 4] = [
+    let rows: [(&str, cl_int, &'static Feature, Provoke); 4] = [
         ("no_executable", CL_INVALID_PROGRAM_EXECUTABLE, &SECOND_DEVICE, no_executable),
         ("misaligned_sub_buffer", CL_MISALIGNED_SUB_BUFFER_OFFSET, &FINER_PARTNER, misaligned),
         ("image_size", CL_INVALID_IMAGE_SIZE, &WIDER_PARTNER, |rig| {
