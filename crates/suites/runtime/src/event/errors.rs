@@ -11,6 +11,7 @@ use harness::{Callbacks, Case, Hold, Result, Test};
 use super::EVENTS;
 use super::calls::{expect_complete, listen, status};
 use super::profiling::{MOMENTS, PROFILING, profiling_queue};
+use crate::program::only_warn;
 use crate::queue::bad_handles::{Bad, Handle, HandleRow, handle, handle_cases};
 
 const FAMILY: &str = "event.error";
@@ -249,7 +250,10 @@ fn marker_without_event(t: &Test<'_>) -> Result {
     super::calls::legacy_marker(&t.queue)?;
     // SAFETY: the specification gives this an error.
     let enqueue = || unsafe { call!(clEnqueueMarker(&t.queue, Null)) };
-    t.expect_error("a marker with no place for its event", &[CL_INVALID_VALUE], enqueue)
+    only_warn(
+        "the specification both allows a null event here and gives it an error",
+        t.expect_error("a marker with no place for its event", &[CL_INVALID_VALUE], enqueue),
+    )
 }
 
 fn expect_no_times(t: &Test<'_>, what: &str, event: &Event) -> Result {

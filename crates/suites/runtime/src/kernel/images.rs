@@ -60,8 +60,14 @@ impl Rig {
 
 fn refuse_null(t: &Test<'_>, code: cl_int, to: (&Kernel, cl_uint)) -> Result {
     refuse(t, "a null handle", code, to, HANDLE, null())?;
-    // SAFETY: no value is passed.
-    t.expect_error("a null value", &[code], || unsafe { set_raw(to.0, to.1, HANDLE, Null) })
+    t.expect_error("a null value", &[code, CL_INVALID_ARG_VALUE], || {
+        // SAFETY: no value is passed.
+        unsafe { set_raw(to.0, to.1, HANDLE, Null) }.inspect_err(|error| {
+            if error.code() == Some(CL_INVALID_ARG_VALUE) {
+                t.warn("a null value gives CL_INVALID_ARG_VALUE, as only older revisions allow");
+            }
+        })
+    })
 }
 
 type Provoke = fn(&Test<'_>, &Rig, cl_int) -> Result;

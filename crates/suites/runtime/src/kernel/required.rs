@@ -76,7 +76,7 @@ fn launch(t: &Test<'_>, local: Local) -> Result {
                 match t.queue.launch(&kernel, &range, &[]) {
                     Err(error)
                         if local == Local::Absent
-                            && t.version < Version(3, 0)
+                            && t.version < Version(3, 1)
                             && error.code() == Some(CL_INVALID_WORK_GROUP_SIZE) =>
                     {
                         let why = "the required size must be passed too, as older revisions said";

@@ -123,7 +123,7 @@ impl Declare for Case {
 }
 
 /// Turns a failure into a warning, for what the specification leaves open. `why` says how it does.
-fn only_warn(why: &str, result: Result) -> Result {
+pub(crate) fn only_warn(why: &str, result: Result) -> Result {
     result.map_err(|stop| match stop {
         Stop::Fail(message) => Stop::Warn(format!("{why}: {message}")),
         Stop::Refused { error, detail } => Stop::Warn(format!("{why}: {error}{detail}")),

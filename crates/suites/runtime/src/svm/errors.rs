@@ -13,6 +13,7 @@ use super::{SHARING, claim, source};
 use crate::kernel::route::{DETOURS, Detour, INVALID_HANDLES, Route};
 use crate::kernel::stamp::Stamp;
 use crate::kernel::{ARGUMENTS, Sharing, null};
+use crate::program::only_warn;
 
 const SET_POINTER: &str = "clSetKernelArgSVMPointer";
 const SET_INFO: &str = "clSetKernelExecInfo";
@@ -217,9 +218,11 @@ pub fn cases() -> Vec<Case> {
         }),
         set_case(SET_POINTER, "for_a_value", CL_INVALID_ARG_VALUE, |t, stamp, pointer| {
             let codes = [CL_INVALID_ARG_VALUE, CL_INVALID_ARG_INDEX];
-            t.expect_error("a pointer for an integer", &codes, || {
-                set_pointer(&stamp.kernel, 1, pointer)
-            })
+            let set = || set_pointer(&stamp.kernel, 1, pointer);
+            only_warn(
+                "the specification forbids this, but is unclear about its error",
+                t.expect_error("a pointer for an integer", &codes, set),
+            )
         }),
         set_case(SET_INFO, "value", CL_INVALID_VALUE, bad_info),
         set_case(SET_INFO, "system", CL_INVALID_OPERATION, |t, stamp, _| {
