@@ -25,3 +25,10 @@ kernel void mark(constant plan_t *plan, volatile global uint *marks, volatile gl
     uint word = index / 32 - plan->first_word, bit = 1u << index % 32;
     if (word < plan->words && atomic_or(marks + word, bit) & bit) atomic_xchg(faults + 6, 1);
 }
+
+/* A compiler cannot take these dimensions as constants until it has unrolled the loop. */
+kernel void mark_first(global uint *out, uint value) {
+    bool is_first = true;
+    for (uint d = 0; d < 3; d++) is_first = is_first && get_global_id(d) == get_global_offset(d);
+    if (is_first) *out = value;
+}

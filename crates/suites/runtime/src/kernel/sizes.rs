@@ -3,7 +3,7 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, Kernel, NdRange, named};
 use harness::oracle::Allowed;
-use harness::{Case, Depth, Effort, Result, Rng, Source, Test};
+use harness::{Case, Depth, Effort, Result, Rng, Source, Test, Value};
 
 use super::{EXECUTING, Sharing, kernel};
 
@@ -156,6 +156,7 @@ pub fn cases() -> Vec<Case> {
             offsets(t, name == "large")
         }));
     }
+    cases.push(Case::new("kernel.size.offset.in_loop", EXECUTING, offset_in_loop));
     let source = Source::new(include_str!("sizes.cl"));
     cases.into_iter().map(|case| case.family("kernel.size").sharing(source.clone())).collect()
 }
@@ -205,6 +206,19 @@ fn offsets(t: &Test<'_>, is_large: bool) -> Result {
         }
     }
     Ok(())
+}
+
+fn offset_in_loop(t: &Test<'_>) -> Result {
+    const VALUE: u32 = 0x1234_5678;
+    let kernel = kernel(t, "mark_first")?;
+    let shifted = NdRange { offset: vec![7, 0, 2], ..NdRange::of(&[5, 3, 2]) };
+    [NdRange::of(&[1]), shifted].iter().try_for_each(|range| {
+        t.variant(range, || {
+            let out = t.output::<u32>(1)?;
+            t.launch(&kernel, range, &[&out, &Value(VALUE)])?;
+            t.expect_equal("what the first work-item stored", &t.read(&out)?, &[VALUE])
+        })
+    })
 }
 
 fn check(t: &Test<'_>, kernel: &Kernel, range: &NdRange) -> Result {
