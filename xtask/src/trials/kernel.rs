@@ -7,6 +7,8 @@ const ODD_LAUNCHES: &str = "kernel.argument.address_spaces svm.map svm.migrate s
     svm.lists.coarse svm.neighbouring_bytes svm.atomics.fine";
 const HELD_LAUNCHES: &str =
     "kernel.argument.captured kernel.empty.zero_size.in_order kernel.release.while_held";
+const COARSE_ONLY: &str =
+    "svm.alloc.coarse svm.alloc_error.flags svm.memcpy.coarse_to_coarse svm.lists.coarse";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "values_cut_at_16_bytes", "kernel.value.int kernel.argument.structure"),
@@ -55,5 +57,5 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "launches_block", HELD_LAUNCHES),
     on(Intel, "absent_local_size_is_one", "kernel.size.powers kernel.required_size.absent"),
     on(Intel, "long_side_blames_group", "kernel.launch_error.nd_range.long_side"),
-    on(Intel, "svm_is_coarse_only", "svm.alloc svm.alloc_error.flags svm.memcpy svm.lists"),
+    on(Intel, "svm_is_coarse_only", COARSE_ONLY),
 ];
