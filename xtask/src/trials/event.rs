@@ -27,6 +27,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "wait_list_ignored:clEnqueueCopyBufferRect", SEQUENCES).saying("CopyRect"),
     on(Intel, "flush_forgotten:clReleaseCommandQueue", "queue.flush.release"),
     on(Intel, "finish_only_flushes", "queue.wait.finish"),
+    on(Intel, "set_property_never_refuses", "queue.set_property"),
     on(Intel, "rect_events_have_plain_types", "event.command.*_rect"),
     on(Intel, "submitted_reads_as_queued", "event.user.state"),
     on(Intel, "user_event_error_is_lost", "event.terminated"),

@@ -109,6 +109,14 @@ pub const FAULTS: &[Fault] = &[
     // The parameter is the function.
     Fault::bug("flush_forgotten", lazy::make_queues_lazy),
     Fault::bug("finish_only_flushes", |table, _| table.clFinish = table.clFlush),
+    Fault::bug("set_property_never_refuses", |table, _| {
+        intercept!(table.clSetCommandQueueProperty, |next, queue, flags, enable, old| {
+            match next(queue, flags, enable, old) {
+                CL_INVALID_OPERATION | CL_INVALID_VALUE => CL_SUCCESS,
+                other => other,
+            }
+        });
+    }),
     Fault::bug("rect_events_have_plain_types", |table, _| {
         change_answers!(table.clGetEventInfo, CL_EVENT_COMMAND_TYPE, |kind: cl_uint| match kind {
             CL_COMMAND_READ_BUFFER_RECT => CL_COMMAND_READ_BUFFER,

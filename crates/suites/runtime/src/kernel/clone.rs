@@ -84,7 +84,9 @@ fn double(t: &Test<'_>) -> Result {
     let (source, out) = (kernel(t, "keep_double")?, t.output::<u64>(1)?);
     let bits = std::f64::consts::PI.to_bits();
     set_arguments(&source, &[&Value(bits), &out])?;
-    t.queue.launch(&clone_kernel(&source)?, &NdRange::of(&[1]), &[])?;
+    let copy = clone_kernel(&source)?;
+    source.set_value(0, &0u64)?;
+    t.queue.launch(&copy, &NdRange::of(&[1]), &[])?;
     t.expect_equal("the bits of a clone's double", &t.read(&out)?, &[bits])
 }
 
