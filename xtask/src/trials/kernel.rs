@@ -7,6 +7,8 @@ const ODD_LAUNCHES: &str = "kernel.argument.address_spaces svm.map svm.migrate s
     svm.lists.coarse svm.neighbouring_bytes svm.atomics.fine";
 const HELD_LAUNCHES: &str =
     "kernel.argument.captured kernel.empty.zero_size.in_order kernel.release.while_held";
+const COARSE_ONLY: &str =
+    "svm.alloc.coarse svm.alloc_error.flags svm.memcpy.coarse_to_coarse svm.lists.coarse";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "values_cut_at_16_bytes", "kernel.value.int kernel.argument.structure"),
@@ -17,17 +19,18 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "clone_is_its_source", "kernel.clone svm.clone"),
     on(Intel, "released_buffer_is_recycled", "kernel.release.while_held"),
     on(Intel, "kernel_error_confused:-48", "kernel.handle_error.retain"),
+    on(Intel, "kernel_error_confused:-49", "kernel.set_error.index svm.set_error.pointer.index"),
     on(
         Intel,
-        "kernel_error_confused:-49",
-        "kernel.set_error.index kernel.info_error.argument.index svm.set_error.pointer.index",
+        "kernel_error_confused:-30",
+        "kernel.info_error.argument.value kernel.native_error.value",
     ),
     on(Intel, "kernel_error_confused:-50", "kernel.image_error.image_access"),
     on(Intel, "kernel_error_confused:-51", "kernel.value_error.short"),
     on(
         Intel,
         "kernel_error_confused:-57",
-        "kernel.launch_error.nd_range.wait_list_length kernel.native_error.wait_list_length svm.command_error.memcpy.wait_list_length",
+        "kernel.launch_error.nd_range.wait_list_length svm.command_error.memcpy.wait_list_length",
     ),
     on(Intel, "kernel_error_confused:-61", "svm.buffer_error"),
     on(Intel, "svm_alloc_ignores_bad_flags", "svm.alloc_error.flags"),
@@ -54,5 +57,5 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "launches_block", HELD_LAUNCHES),
     on(Intel, "absent_local_size_is_one", "kernel.size.powers kernel.required_size.absent"),
     on(Intel, "long_side_blames_group", "kernel.launch_error.nd_range.long_side"),
-    on(Intel, "svm_is_coarse_only", "svm.alloc svm.alloc_error.flags svm.memcpy svm.lists"),
+    on(Intel, "svm_is_coarse_only", COARSE_ONLY),
 ];
