@@ -43,6 +43,9 @@ fn perform(command: Command) -> Result<ExitCode> {
         Command::Diff(args) => reports::diff(&args),
         Command::Hunt(args) => hunt::hunt(args),
         Command::Repro(args) => show(repro(args)?),
+        Command::Worker { kernel_tests: Some(path) } if hunt::is_mailbox(&path) => {
+            runner::serve(&hunt::catalog(path)).map(|()| ExitCode::SUCCESS)
+        }
         Command::Worker { kernel_tests } => {
             runner::serve(&catalog(kernel_tests.as_deref())?).map(|()| ExitCode::SUCCESS)
         }

@@ -16,7 +16,7 @@ use crate::args::RunArgs;
 use crate::progress::Progress;
 use crate::{CANNOT_RUN, program, say};
 
-const SOMETHING_FAILED: u8 = 1;
+pub const SOMETHING_FAILED: u8 = 1;
 /// As shells report a process that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
@@ -88,7 +88,7 @@ pub fn run(catalog: &Catalog, args: RunArgs) -> Result<ExitCode> {
 }
 
 /// Makes the folder with the next number. Making it is what reserves it against a parallel run.
-fn new_folder(parent: &Path) -> Result<PathBuf> {
+pub fn new_folder(parent: &Path) -> Result<PathBuf> {
     fs_err::create_dir_all(parent)?;
     let numbers = fs_err::read_dir(parent)?
         .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse::<u32>().ok());

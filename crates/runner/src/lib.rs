@@ -7,6 +7,7 @@ mod executor;
 mod filter;
 mod job;
 mod plan;
+mod probe;
 mod repro;
 mod run;
 mod schedule;
@@ -14,6 +15,7 @@ mod worker;
 
 pub use filter::{select, skipped};
 pub use plan::Shard;
+pub use probe::Probe;
 pub use repro::reproducer;
 pub use run::{Event, Options, run};
 pub use worker::{WORKER_COMMAND, serve};

@@ -104,7 +104,7 @@ pub fn reproducer(
     )
 }
 
-fn describe(case: &Case, device: &report::Device, failure: &Attempt) -> String {
+pub(crate) fn describe(case: &Case, device: &report::Device, failure: &Attempt) -> String {
     let (name, spec) = (&case.name, case.spec);
     let needs = case.requires.iter().map(ToString::to_string).collect::<Vec<String>>().join(", ");
     let build = if cfg!(windows) {

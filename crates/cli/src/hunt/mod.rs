@@ -1,8 +1,143 @@
-//! `clproof hunt`.
+//! `clproof hunt`. `docs/hunting.md` describes it.
+
+mod hunter;
+mod record;
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Result, ensure};
+use clap::builder::{FalseyValueParser, PossibleValuesParser};
+use generated::Build;
+use harness::Catalog;
+use report::text::printable;
+use runner::Probe;
+use runner::devices::Choice;
+
+use crate::args::LibraryArgs;
+use crate::run::{SOMETHING_FAILED, new_folder};
+use crate::say;
+use hunter::Hunter;
+use record::Record;
+
+const DEFAULT_PARENT: &str = "clproof-hunts";
+
+/// The extension of the file in which a hunter leaves each kernel for its worker.
+const MAILBOX: &str = "clproof-hunt";
+
+static STOP: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
-pub struct HuntArgs {}
+pub struct HuntArgs {
+    /// Start no new kernel after this long [default: go on until Ctrl-C]
+    #[arg(long, env = "CLPROOF_TIME", value_name = "SECONDS")]
+    time: Option<NonZeroU64>,
+    /// Start no more than this many kernels
+    #[arg(long, env = "CLPROOF_KERNELS", value_name = "N")]
+    kernels: Option<NonZeroU64>,
+    /// Start no new kernel after this many distinct finds
+    #[arg(long, env = "CLPROOF_MAX_FAILS", value_name = "N")]
+    max_fails: Option<NonZeroUsize>,
+    /// The first seed; the others follow it [default: from the clock]
+    #[arg(long, env = "CLPROOF_SEED", value_name = "N")]
+    seed: Option<u64>,
+    /// An index from `clproof devices`, or part of a name [default: the first device]
+    #[arg(long, env = "CLPROOF_DEVICE")]
+    device: Option<String>,
+    /// A new or empty folder for the finds [default: a new one under clproof-hunts]
+    #[arg(long, env = "CLPROOF_OUT", value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How many workers hunt at once [default: one for each core]
+    #[arg(long, env = "CLPROOF_JOBS", value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The limit for building and running one kernel
+    #[arg(long, env = "CLPROOF_TIMEOUT", default_value = "30", value_name = "SECONDS")]
+    timeout: NonZeroU64,
+    /// Build each kernel in only this way [default: both]
+    #[arg(long, env = "CLPROOF_BUILD", value_parser = PossibleValuesParser::new(Build::BOTH.map(Build::name)))]
+    build: Option<String>,
+    /// Keep each kernel that goes wrong as it is
+    #[arg(long, env = "CLPROOF_NO_SHRINK", value_parser = FalseyValueParser::new())]
+    no_shrink: bool,
+    #[command(flatten)]
+    library: LibraryArgs,
+}
 
-pub fn hunt(_: HuntArgs) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("hunt is not written yet")
+pub fn is_mailbox(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == MAILBOX)
+}
+
+/// What a hunter and its worker both know.
+pub fn catalog(mailbox: PathBuf) -> Catalog {
+    Catalog::new(vec![generated::posted_case(mailbox)])
+}
+
+/// Hands out each seed once, until a limit is met.
+struct Seeds<'a> {
+    args: &'a HuntArgs,
+    first: u64,
+    taken: AtomicU64,
+    started: Instant,
+}
+
+impl Seeds<'_> {
+    fn next(&self, finds: usize) -> Option<u64> {
+        let number = self.taken.fetch_add(1, Ordering::Relaxed);
+        let is_over = STOP.load(Ordering::Relaxed)
+            || self.args.time.is_some_and(|time| self.started.elapsed().as_secs() >= time.get())
+            || self.args.kernels.is_some_and(|most| number >= most.get())
+            || self.args.max_fails.is_some_and(|most| finds >= most.get());
+        (!is_over).then_some(self.first.wrapping_add(number))
+    }
+}
+
+pub fn hunt(args: HuntArgs) -> Result<ExitCode> {
+    if let Some(out) = args.out.as_ref().filter(|out| out.exists()) {
+        let is_empty = fs_err::read_dir(out)?.next().is_none();
+        ensure!(is_empty, "{} is not empty; give --out a new folder", out.display());
+    }
+    ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
+    let jobs = args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let scratch = tempfile::tempdir()?;
+    let mailboxes = (0..jobs).map(|job| scratch.path().join(format!("{job}.{MAILBOX}")));
+    let desks: Vec<(Catalog, PathBuf)> =
+        mailboxes.map(|path| (catalog(path.clone()), path)).collect();
+    let driver = (args.library.opencl_library.clone(), Choice::new(args.device.as_deref())?);
+    let limit = Duration::from_secs(args.timeout.get());
+    let start = |job: usize| {
+        Probe::start((&desks[job].0, desks[job].1.clone()), driver.clone(), limit, &STOP)
+    };
+    let mut first_probe = Some(start(0)?);
+
+    let out = args.out.clone().map_or_else(|| new_folder(Path::new(DEFAULT_PARENT)), Ok)?;
+    let record = Record::new(out)?;
+    // Hunts that start in different seconds then share no kernel.
+    let first = args.seed.unwrap_or(SystemTime::UNIX_EPOCH.elapsed()?.as_secs() * 1_000_000);
+    if let Some(Probe { device, .. }) = &first_probe {
+        say(&printable(&format!("Hunting on {device}, from seed {first}.")))?;
+    }
+    let seeds = Seeds { args: &args, first, taken: AtomicU64::new(0), started: Instant::now() };
+    let work = |job: usize, probe: Option<Probe<'_>>| {
+        let probe = probe.map_or_else(|| start(job), Ok)?;
+        let mut hunter = Hunter { probe, mailbox: &desks[job].1, record: &record, args: &args };
+        std::iter::from_fn(|| seeds.next(record.finds())).try_for_each(|seed| hunter.try_seed(seed))
+    };
+    let ended: Vec<Result<()>> = thread::scope(|scope| {
+        let spawn = |job: usize| {
+            let (probe, work) = (first_probe.take(), &work);
+            scope.spawn(move || {
+                work(job, probe).inspect_err(|_| STOP.store(true, Ordering::Relaxed))
+            })
+        };
+        let threads: Vec<thread::ScopedJoinHandle<'_, Result<()>>> = (0..jobs).map(spawn).collect();
+        threads.into_iter().map(|thread| thread.join().expect("no hunter panics")).collect()
+    });
+    say(&record.summary(seeds.started.elapsed()))?;
+    ended.into_iter().collect::<Result<()>>()?;
+    record.ensure_some_kernel_ran()?;
+    Ok(ExitCode::from(if record.finds() > 0 { SOMETHING_FAILED } else { 0 }))
 }

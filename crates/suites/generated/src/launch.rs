@@ -1,0 +1,125 @@
+//! A kernel's source, arguments and right answer: all that a device or a file needs.
+
+use std::fmt::Display;
+
+use harness::cl::{self, NdRange};
+use harness::{Argument, Buffer, Result, Stop, Test, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::evaluate;
+use crate::operation::Undefined;
+use crate::print::{self, KERNEL_NAME};
+use crate::tree::{Kernel, Storage};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Build {
+    Optimised,
+    Unoptimised,
+}
+
+impl Build {
+    pub const BOTH: [Build; 2] = [Build::Optimised, Build::Unoptimised];
+
+    pub fn name(self) -> &'static str {
+        ["optimised", "unoptimised"][self as usize]
+    }
+
+    /// Generated code earns many warnings, which some drivers print.
+    pub(crate) fn options(self) -> &'static str {
+        ["-cl-std=CL1.2 -w", "-cl-std=CL1.2 -w -cl-opt-disable"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Parameter {
+    Word(u32),
+    Buffer { name: String, before: Vec<u32>, after: Vec<u32> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Launch {
+    pub source: String,
+    global: Vec<usize>,
+    local: Vec<usize>,
+    parameters: Vec<Parameter>,
+}
+
+fn spaced(values: impl IntoIterator<Item = impl Display>) -> String {
+    values.into_iter().map(|value| value.to_string()).collect::<Vec<String>>().join(" ")
+}
+
+/// The values of a buffer, as a kernel-test file has them.
+fn listed(words: &[u32]) -> String {
+    let lines: Vec<String> = words.chunks(8).map(spaced).collect();
+    format!("buffer uint[{}] {}", words.len(), lines.join(" \\\n    "))
+}
+
+impl Launch {
+    pub(crate) fn of(kernel: &Kernel) -> std::result::Result<Launch, Undefined> {
+        let (buffers, (source, names)) = (evaluate::buffers(kernel)?, print::source(kernel));
+        let parameter = |name: usize| match &kernel.variables[name].storage {
+            Storage::Global(words) => Parameter::Buffer {
+                name: kernel.variables[name].name.clone(),
+                before: words[..buffers[name].len()].to_vec(),
+                after: buffers[name].clone(),
+            },
+            Storage::Argument(word) => Parameter::Word(*word),
+            other => unreachable!("a kernel has no {other:?} parameter"),
+        };
+        Ok(Launch {
+            source,
+            global: kernel.group.iter().zip(&kernel.groups).map(|(size, n)| size * n).collect(),
+            local: kernel.group.clone(),
+            parameters: names.into_iter().map(parameter).collect(),
+        })
+    }
+
+    /// In the format of `--kernel-tests`. `title` must be one line.
+    pub fn kernel_test(&self, title: &str, build: Build) -> String {
+        let padded = |sizes: &[usize]| spaced(sizes.iter().chain(&[0, 0]).take(3));
+        let arguments = self.parameters.iter().enumerate().map(|(n, parameter)| match parameter {
+            Parameter::Word(word) => format!("arg_in: {n} uint {word}\n"),
+            Parameter::Buffer { before, after, .. } => {
+                format!("arg_in: {n} {}\narg_out: {n} {}\n", listed(before), listed(after))
+            }
+        });
+        format!(
+            "/*!\n[config]\nname: {title}\nbuild_options: {}\n\n[test]\nkernel_name: {KERNEL_NAME}\n\
+             dimensions: {}\nglobal_size: {}\nlocal_size: {}\n{}!*/\n\n{}",
+            build.options(),
+            self.local.len(),
+            padded(&self.global),
+            padded(&self.local),
+            arguments.collect::<String>(),
+            self.source,
+        )
+    }
+
+    /// Runs the built kernel, and compares every buffer.
+    pub(crate) fn check(&self, t: &Test<'_>, kernel: &cl::Kernel) -> Result {
+        let (most, most_each) = (t.work_group_size(kernel)?, t.work_item_sizes()?);
+        let is_too_wide = self.local.iter().zip(most_each).any(|(size, most)| *size > most);
+        if is_too_wide || self.local.iter().product::<usize>() > most {
+            let lack = format!("the device lacks groups of {:?} for this kernel", self.local);
+            return Err(Stop::Skip(lack));
+        }
+        let mut buffers: Vec<(&String, Buffer<u32>, &Vec<u32>)> = Vec::new();
+        for (index, parameter) in (0..).zip(&self.parameters) {
+            match parameter {
+                Parameter::Word(word) => Value(*word).set(kernel, index)?,
+                Parameter::Buffer { name, before, after } => {
+                    let buffer = t.input(before)?;
+                    buffer.set(kernel, index)?;
+                    buffers.push((name, buffer, after));
+                }
+            }
+        }
+        t.launch(kernel, &NdRange { local: self.local.clone(), ..NdRange::of(&self.global) }, &[])?;
+        t.queue.finish()?;
+        // That the launch ended. Any failure from here on is a wrong result.
+        t.checked(1);
+        buffers.iter().try_for_each(|(name, buffer, after)| {
+            t.expect_equal(format_args!("the buffer `{name}`"), &t.read(buffer)?, after)
+        })
+    }
+}
