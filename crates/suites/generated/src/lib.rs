@@ -50,6 +50,7 @@ fn fixed(theme: &str, seed: u64, build: Build) -> Case {
         generate(seed).map_err(Stop::Error)?.1.check(t, &t.kernel(KERNEL_NAME)?)
     };
     let source = Source::generated(move || print::source(&generate::kernel(seed)).0);
+    let source = source.define(KERNEL_NAME, format!("OWN({KERNEL_NAME})"));
     let effort = Effort { seconds: 0.3, ..Effort::SMALL };
     Case::new(format!("generated.{theme}.seed{seed}.{}", build.name()), SPEC, body)
         .family("generated")

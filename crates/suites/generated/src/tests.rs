@@ -98,7 +98,7 @@ fn every_seed_is_well_defined_and_the_grammar_is_all_used() {
 fn the_fixed_kernels_stay_the_same() {
     let sources = (0..FIXED_SEEDS).flat_map(|seed| generate(seed).unwrap().1.source.into_bytes());
     let hash = sources.fold(0_u64, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
-    assert_eq!(hash, 0);
+    assert_eq!(hash, 5571390713181564945);
 }
 
 #[test]
