@@ -8,6 +8,7 @@ mod filter;
 mod job;
 pub mod leaks;
 mod plan;
+mod probe;
 mod repro;
 mod run;
 mod schedule;
@@ -15,6 +16,7 @@ mod worker;
 
 pub use filter::{select, skipped};
 pub use plan::Shard;
+pub use probe::Probe;
 pub use repro::reproducer;
 pub use run::{Event, Options, order, run};
 pub use worker::{WORKER_COMMAND, serve};
