@@ -1,6 +1,5 @@
 //! Where each fault is tried: on which driver, and against which cases.
 
-mod atomic;
 mod buffer;
 mod common;
 mod convert;
@@ -12,12 +11,10 @@ mod integer;
 mod kernel;
 mod lang;
 mod math;
-mod pipe;
 mod printf;
 mod program;
 mod sampling;
 mod spirv;
-mod subgroup;
 mod vector;
 
 use crate::drivers::Driver::{self, Intel, Pocl7};
@@ -98,13 +95,10 @@ pub fn all() -> impl Iterator<Item = &'static Trial> {
         kernel::TRIALS,
         program::TRIALS,
         images::TRIALS,
-        atomic::TRIALS,
         generated::TRIALS,
         lang::TRIALS,
-        pipe::TRIALS,
         printf::TRIALS,
         spirv::TRIALS,
-        subgroup::TRIALS,
         sampling::TRIALS,
         vector::TRIALS,
     ]

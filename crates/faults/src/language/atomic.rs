@@ -1,5 +1,0 @@
-//! Faults.
-
-use crate::Fault;
-
-pub const FAULTS: &[Fault] = &[];

@@ -1,5 +1,0 @@
-//! The group.
-
-pub fn cases() -> Vec<harness::Case> {
-    Vec::new()
-}

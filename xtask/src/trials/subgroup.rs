@@ -1,5 +1,0 @@
-//! Trials.
-
-use super::Trial;
-
-pub const TRIALS: &[Trial] = &[];
