@@ -4,7 +4,8 @@ use super::{Trial, on};
 use crate::drivers::Driver::Intel;
 
 const FLOATS: &str = "image.sample_linear.1d.unorm_int8 image.sample_nearest.1d.unorm_int8 \
-    image.fetch.1d.unorm_int8 image.store.1d.unorm_int8 image.passes.integer";
+    image.fetch.1d.unorm_int8 image.store.1d.unorm_int8 image.passes.integer \
+    image.sample_linear_middle.1d.unorm_int8";
 const SWEEPS: &str = "image.fetch_sweep.2d.unorm_int16 image.fetch_sweep.2d.float";
 const INTEGERS: &str = "image.sample_nearest.1d.unsigned_int8 image.fetch_max.1d.unsigned_int8 \
     image.fetch.1d.signed_int16 image.store_extreme.1d.unsigned_int8";
@@ -33,5 +34,6 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "literal_sampler_loses_mirroring", OTHERS),
     on(Intel, "image_height_is_even", OTHERS),
     on(Intel, "buffer_for_image_wrong_error", OTHERS),
+    on(Intel, "raw_formats_are_only_advertised", "image.raw_formats image.copy_within.2d"),
     on(Intel, "clone_is_its_source", OTHERS),
 ];

@@ -50,7 +50,7 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("fill_truncates", |table, _| {
         change_fill_colours(table, |data_type, component| rounded(data_type, component, f64::trunc))
     }),
-    Fault::bug("fill_wraps_integers", |table, _| {
+    Fault::oddity("fill_wraps_integers", |table, _| {
         change_fill_colours(table, |data_type, component| match data_type {
             CL_SIGNED_INT8 => i32::from(component as i8) as u32,
             CL_SIGNED_INT16 => i32::from(component as i16) as u32,

@@ -127,6 +127,9 @@ pub const FAULTS: &[Fault] = &[
             }
         });
     }),
+    Fault::bug("raw_formats_are_only_advertised", |table, _| {
+        super::extension::advertise(table, "cl_ext_image_raw10_raw12");
+    }),
     Fault::oddity("filter_weights_have_8_bits", |_, _| {
         prepend("read_imagef", include_str!("coarse_weights.cl"));
         replace(
@@ -137,8 +140,7 @@ pub const FAULTS: &[Fault] = &[
              ? SNAPPED(image, b, c, 0) : read_imagef(image, b, c)",
         );
     }),
-    // The specification sets no precision for the linear filter.
-    Fault::oddity("filter_weights_have_no_bits", |table, _| {
+    Fault::bug("filter_weights_have_no_bits", |table, _| {
         change_samplers(table, |[addressing, _]| [addressing, CL_FILTER_NEAREST]);
     }),
     Fault::oddity("image_reads_flush_subnormals", |_, _| {

@@ -5,7 +5,7 @@ use half::f16;
 
 use crate::{Channel, Colour, Encoding, Format, Region, Texels, srgb_to_linear};
 
-const EXTREME_FLOATS: [f32; 14] = [
+const EXTREME_FLOATS: [f32; 13] = [
     0.0,
     1.0,
     1.0 + f32::EPSILON,
@@ -19,7 +19,6 @@ const EXTREME_FLOATS: [f32; 14] = [
     f32::MIN_POSITIVE,
     f32::MAX,
     f32::INFINITY,
-    f32::NAN,
 ];
 
 /// The bytes of `strip`, which [`Region::strips`] cut from an image that repeats `period`.
@@ -71,8 +70,10 @@ pub fn every_value(format: Format, rng: &mut Rng) -> Texels {
 pub enum Palette {
     /// Within the range of each channel.
     Ordinary,
-    /// At and beyond the ends of the range, infinities, NaNs and subnormals.
+    /// At and beyond the ends of the range, infinities and subnormals.
     Extreme,
+    /// NaNs of both signs, beside ordinary components.
+    Nan,
     /// Each value of a channel of up to 16 bits, and what lies between it and the next. It takes
     /// four colours for each value.
     EveryValue,
@@ -95,6 +96,11 @@ impl Palette {
             let bits = match self {
                 Palette::Ordinary => ordinary(channels[c], rng),
                 Palette::Extreme => extreme(channels[c], index + 5 * c),
+                Palette::Nan => match (index + c) % 3 {
+                    0 => f32::NAN.to_bits(),
+                    1 => (-f32::NAN).to_bits(),
+                    _ => ordinary(channels[c], rng),
+                },
                 Palette::EveryValue => swept(channels[c], index + c * 0x5433, rng),
             };
             if is_half { as_half(f32::from_bits(bits)).to_bits() } else { bits }

@@ -4,7 +4,7 @@ use half::f16;
 use oracle::Allowed;
 
 use super::Permitted;
-use crate::table::Storage;
+use crate::table::{SRGB, Storage};
 use crate::{Channel, Encoding, Format, Region, Role, Texels, srgb_to_linear};
 
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +89,11 @@ impl Surface {
         };
         let has_alpha = |role: &Role| matches!(role, Role::Alpha | Role::Intensity);
         let is_clear = format.order.is_padded || format.order.roles.iter().any(has_alpha);
-        let border = Texel::blank(if is_clear { 0 } else { one });
+        let mut border = Texel::blank(if is_clear { 0 } else { one });
+        // The specification lists no border for this order, so it may be clear or opaque.
+        if format.order == SRGB {
+            (border.least[3], border.span[3]) = (0, one);
+        }
         let texels = (0..period.count()).map(convert).collect();
         Surface { format, geometry, precision, texels, border }
     }

@@ -81,7 +81,8 @@ pub struct Mipmapped {
 }
 
 impl Mipmapped {
-    /// Has every level down to one texel, each with seeded contents.
+    /// Has every level down to one texel, each with seeded contents. A raw image stops where its
+    /// width would not be whole groups.
     pub fn seeded(
         t: &Test<'_>,
         flags: Named<cl_mem_flags>,
@@ -91,8 +92,11 @@ impl Mipmapped {
         stream: u64,
     ) -> Result<Mipmapped> {
         let longest = size[..kind.dimensions()].iter().fold(1, |longest, side| longest.max(*side));
-        let descriptor =
-            Descriptor { mip_levels: longest.ilog2() + 1, ..Descriptor::new(kind, size) };
+        let mip_levels = match format.group() {
+            1 => longest.ilog2() + 1,
+            group => (size[0] / group).trailing_zeros() + 1,
+        };
+        let descriptor = Descriptor { mip_levels, ..Descriptor::new(kind, size) };
         let memory = descriptor.create(t.context, flags, format)?;
         let (mut rng, mut levels) = (t.rng(stream), Vec::new());
         for level in 0..descriptor.mip_levels as usize {

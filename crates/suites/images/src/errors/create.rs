@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use harness::cl::arg::{Named, Null};
 use harness::cl::sys::*;
-use harness::cl::{Host, Mem, named};
+use harness::cl::{Host, Mem, Version, named};
 use harness::{Case, Requirement, Result, Stop, Test};
 use pixels::Format;
 use pixels::table::*;
@@ -74,6 +74,9 @@ const SPOILS: &[Spoil] = &[
     }),
 ];
 
+/// From 3.1 on, the entry points that take a descriptor list no error for these.
+const UNLISTED_SINCE_3_1: [&str; 3] = ["pitch", "null_descriptor", "descriptor"];
+
 const WITHOUT_FROM_BUFFER: &Spoil =
     &("2d_from_buffer", &[CL_INVALID_OPERATION], NEW, ONE, from_buffer);
 
@@ -115,6 +118,7 @@ struct Scene<'a> {
     size: [usize; 3],
     parent: Option<Mem>,
     codes: &'static [cl_int],
+    only_warns: bool,
 }
 
 impl<'a> Scene<'a> {
@@ -130,7 +134,7 @@ impl<'a> Scene<'a> {
             .transpose()?;
         let is_old = !NEW.contains(&entry);
         let codes = if is_old && codes == SIZE { &SIZE[..1] } else { codes };
-        Ok(Scene { t, entry, kind, size, parent, codes })
+        Ok(Scene { t, entry, kind, size, parent, codes, only_warns: false })
     }
 
     fn descriptor(&self) -> Descriptor<'_> {
@@ -146,7 +150,12 @@ impl<'a> Scene<'a> {
         spoil(&mut call);
         self.t.variant(format!("{}-{label}", self.kind.name()), || {
             // SAFETY: a host pointer comes from `room`, and an image that is wrongly made is never used.
-            self.t.expect_error("making an image", self.codes, || unsafe { call.make(self.entry) })
+            self.t
+                .expect_error("making an image", self.codes, || unsafe { call.make(self.entry) })
+                .map_err(|stop| match stop {
+                    Stop::Fail(why) if self.only_warns => Stop::Warn(why),
+                    other => other,
+                })
         })
     }
 
@@ -164,13 +173,15 @@ impl<'a> Scene<'a> {
     }
 }
 
-fn body(t: &Test<'_>, entry: Entry, &(_, codes, _, kinds, spoil): &Spoil) -> Result {
+fn body(t: &Test<'_>, entry: Entry, &(name, codes, _, kinds, spoil): &Spoil) -> Result {
     if entry == Old3d {
         require_kind(t, Image3d)?;
     }
+    let only_warns =
+        t.version >= Version(3, 1) && NEW.contains(&entry) && UNLISTED_SINCE_3_1.contains(&name);
     let kinds = if NEW.contains(&entry) { kinds } else { entry.kinds() };
     kinds.iter().filter(|kind| require_kind(t, **kind).is_ok()).try_for_each(|kind| {
-        let scene = Scene::new(t, entry, *kind, codes)?;
+        let scene = Scene { only_warns, ..Scene::new(t, entry, *kind, codes)? };
         // SAFETY: there is no host pointer.
         unsafe { scene.valid().make(entry) }?;
         spoil(&scene)

@@ -4,8 +4,11 @@ use harness::{Case, Depth, Requirement, Result, Stop, Test};
 use pixels::table::DATA_TYPES;
 use pixels::{DataType, Format, Region};
 
+use super::create::Hosted;
 use super::routes::Place;
-use super::sweep::{DEEPER, Flags, LIGHT, claim_basic, khronos_name, kind_cases, offers, regions};
+use super::sweep::{
+    DEEPER, Flags, LIGHT, Shape, claim_basic, khronos_name, kind_cases, offers, paddings, regions,
+};
 use crate::formats::{COMMON, READ_ONLY};
 use crate::image::Image;
 use crate::kind::Kind::{self, *};
@@ -19,7 +22,18 @@ pub fn cases() -> Vec<Case> {
     let finish = |case: Case, [from, to]: Pair| {
         claim_basic(case.efforts(LIGHT, DEEPER), from, if from == to { &basic } else { &[] })
     };
-    let mut cases = pair_cases("copy", pairs(), between, finish);
+    let mut cases = pair_cases(
+        "copy",
+        pairs(),
+        |t, pair, data_type| between(t, pair, data_type, false),
+        finish,
+    );
+    cases.extend(pair_cases(
+        "copy_padded",
+        pairs().filter(|pair| *pair != [Buffer1d; 2]),
+        |t, pair, data_type| between(t, pair, data_type, true),
+        |case, _| case.efforts(LIGHT, DEEPER).family("image.copy"),
+    ));
     cases.extend(kind_cases("copy_within", SPEC, &Kind::ALL, within, |case, _| case));
     cases
 }
@@ -93,7 +107,12 @@ pub fn common_size([from, to]: Pair, [source, target]: [[usize; 3]; 2]) -> [usiz
     size
 }
 
-fn between(t: &Test<'_>, pair @ [from, to]: Pair, data_type: &'static DataType) -> Result {
+fn between(
+    t: &Test<'_>,
+    pair @ [from, to]: Pair,
+    data_type: &'static DataType,
+    is_padded: bool,
+) -> Result {
     const SIZES: [[[usize; 3]; 2]; 6] = [
         [[13, 7, 5], [13, 7, 5]],
         [[67, 9, 3], [32, 18, 4]],
@@ -102,15 +121,18 @@ fn between(t: &Test<'_>, pair @ [from, to]: Pair, data_type: &'static DataType) 
         [[64, 64, 8], [64, 64, 8]],
         [[257, 129, 4], [1021, 67, 9]],
     ];
-    let count = match t.depth {
-        Depth::Quick => 2 + usize::from(from == to),
-        Depth::Full => SIZES.len(),
+    paddings(t, &[is_padded.into()])?;
+    let ways: &[[usize; 2]] = if is_padded { &[[2, 0], [0, 3], [2, 3]] } else { &[[0, 0]] };
+    let chosen = match t.depth {
+        Depth::Quick if is_padded => &SIZES[..1],
+        Depth::Quick => &SIZES[..2 + usize::from(from == to)],
+        Depth::Full => &SIZES[..],
     };
     for (format, flags) in shared_formats(t, pair, data_type)? {
-        for (turn, [source, target]) in SIZES[..count].iter().enumerate() {
+        for (turn, [source, target]) in chosen.iter().enumerate() {
             let sizes = [from.fit(format, *source), to.fit(format, *target)];
             t.variant(format!("{}-{turn}", from.variant(format, sizes[0])), || {
-                in_every_region(t, pair, format, flags, sizes)
+                ways.iter().try_for_each(|way| in_every_region(t, pair, format, flags, sizes, *way))
             })?;
         }
     }
@@ -123,10 +145,15 @@ fn in_every_region(
     format: Format,
     flags: [Flags; 2],
     sizes: [[usize; 3]; 2],
+    padding: [usize; 2],
 ) -> Result {
-    let image =
-        |side: usize| Image::seeded(t, flags[side], pair[side], format, sizes[side], side as u64);
-    let (source, mut target, mut rng) = (image(0)?, image(1)?, t.rng(2));
+    let image = |side: usize| {
+        let shape =
+            Shape { kind: pair[side], flags: flags[side], format, size: sizes[side], turn: 0 };
+        Hosted::seeded(t, shape, padding[side], side as u64)
+    };
+    let (giver, mut taker, mut rng) = (image(0)?, image(1)?, t.rng(2));
+    let (source, target) = (&giver.image, &mut taker.image);
     // The largest comes last, so that the others change what they cover.
     for (step, Region { size, .. }) in
         regions(t, format, common_size(pair, sizes)).into_iter().enumerate().rev()
@@ -139,10 +166,11 @@ fn in_every_region(
             [origin[0] - origin[0] % format.group(), origin[1], origin[2]]
         });
         let region = Region { origin: from, size };
-        Place::from(&source).copy(t, region, ((&target).into(), to), &[])?;
+        Place::from(source).copy(t, region, ((&*target).into(), to), &[])?;
         target.model.paste(to, &source.model.crop(region));
         target.expect_model(t, format_args!("the target after a copy of {region} to {to:?}"))?;
     }
+    t.check_host_guards(&taker.host)?;
     source.expect_model(t, "the source after the copies")
 }
 

@@ -89,8 +89,34 @@ impl Hosted {
         layout: Layout,
         more: cl_mem_flags,
     ) -> Result<Hosted> {
+        Hosted::of_stream(t, entry, shape, (layout, more), 0)
+    }
+
+    /// With padding it lives in host memory, and without it is the driver's own.
+    pub fn seeded(t: &Test<'_>, shape: Shape, padding: usize, stream: u64) -> Result<Hosted> {
+        let layout = padded(shape, padding);
+        if !layout.is_tight() {
+            return Hosted::of_stream(
+                t,
+                Entry::Plain,
+                shape,
+                (layout, CL_MEM_USE_HOST_PTR),
+                stream,
+            );
+        }
+        let image = Image::seeded(t, shape.flags, shape.kind, shape.format, shape.size, stream)?;
+        Ok(Hosted { image, host: Host::new(1) })
+    }
+
+    fn of_stream(
+        t: &Test<'_>,
+        entry: Entry,
+        shape: Shape,
+        (layout, more): (Layout, cl_mem_flags),
+        stream: u64,
+    ) -> Result<Hosted> {
         let Shape { kind, format, size, .. } = shape;
-        let model = Texels::random(format, size, &mut t.rng(0));
+        let model = Texels::random(format, size, &mut t.rng(stream));
         let (mut host, bits) = (layout.host(&model), flags(shape.flags.value | more));
         let descriptor =
             Descriptor { pitches: layout.given_pitches(), ..Descriptor::new(kind, size) };

@@ -5,8 +5,9 @@ use pixels::{
     Channel, Colour, DataType, Encoding, Expected, Format, Region, Stored, Texels, srgb_to_linear,
 };
 
+use super::create::Hosted;
 use super::routes::Place;
-use super::sweep::{DEEPER, LIGHT, Shape, claim, each_shape, each_size, regions};
+use super::sweep::{DEEPER, LIGHT, Shape, claim, each_shape, each_size, paddings, regions};
 use crate::formats::format_cases;
 use crate::image::Image;
 use crate::judge::expect_each;
@@ -18,17 +19,27 @@ pub fn cases() -> Vec<Case> {
     let finish = |case: Case, kind: Kind, _: &DataType| {
         claim(case.efforts(LIGHT, DEEPER), "test_cl_fill_images", kind)
     };
-    let in_regions = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
-        each_shape(t, kind, data_type, |shape| in_every_region(t, shape))
-    };
-    let mut cases = format_cases("fill_region", SPEC, &Kind::ALL, in_regions, finish);
-    for (operation, components) in
-        [("fill", hard_components as Components), ("fill_extreme", extreme_components)]
+    let pitched: Vec<Kind> = Kind::ALL.into_iter().filter(|kind| *kind != Kind::Buffer1d).collect();
+    let mut cases = Vec::new();
+    for (operation, kinds, padding) in
+        [("fill_region", &Kind::ALL[..], 0), ("fill_padded", &pitched, 2)]
     {
         let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
-            every_colour(t, kind, data_type, components)
+            paddings(t, &[padding])?;
+            each_shape(t, kind, data_type, |shape| in_every_region(t, shape, padding))
         };
-        cases.extend(format_cases(operation, SPEC, &Kind::ALL, body, finish));
+        let family = format_cases(operation, SPEC, kinds, body, finish).into_iter();
+        cases.extend(family.map(|case| case.family("image.fill_region")));
+    }
+    for (operation, is_extreme) in [("fill", false), ("fill_extreme", true)] {
+        let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
+            every_colour(t, kind, data_type, is_extreme)
+        };
+        for mut case in format_cases(operation, SPEC, &Kind::ALL, body, finish) {
+            case.only_warns =
+                is_extreme.then_some("no rule converts a fill colour that is out of range");
+            cases.push(case.family("image.fill"));
+        }
     }
     cases
 }
@@ -60,19 +71,38 @@ pub fn plain_colour(format: Format, rng: &mut Rng) -> (Colour, Stored) {
     (colour, stored)
 }
 
-fn in_every_region(t: &Test<'_>, shape: Shape) -> Result {
-    let mut image = Image::seeded(t, shape.flags, shape.kind, shape.format, shape.size, 0)?;
+fn in_every_region(t: &Test<'_>, shape: Shape, padding: usize) -> Result {
+    let mut hosted = Hosted::seeded(t, shape, padding, 0)?;
+    let image = &mut hosted.image;
     let mut rng = t.rng(1);
     // The whole image comes last, so that the others have seeded texels round them.
     regions(t, shape.format, shape.size).into_iter().rev().try_for_each(|region| {
         let (colour, stored) = plain_colour(shape.format, &mut rng);
-        Place::from(&image).fill(t, region, colour, &[])?;
+        Place::from(&*image).fill(t, region, colour, &[])?;
         image.model.fill(region, stored);
         image.expect_model(t, format_args!("the image after filling {region}"))
-    })
+    })?;
+    t.check_host_guards(&hosted.host)
 }
 
-type Components = fn(Channel) -> Vec<u32>;
+fn is_in_range(channel: Channel, component: u32) -> bool {
+    let ((least, greatest), float) = (channel.range(), f32::from_bits(component));
+    match channel.encoding {
+        Encoding::Unorm => (0.0..=1.0).contains(&float),
+        Encoding::Snorm => float.abs() <= 1.0,
+        Encoding::Signed => (least..=greatest).contains(&i64::from(component as i32)),
+        Encoding::Unsigned => i64::from(component) <= greatest,
+        Encoding::Half => float.abs() <= 65504.0,
+        Encoding::Float => float.is_finite(),
+    }
+}
+
+/// Unless `is_extreme`, all lie within the channel's range.
+fn components(channel: Channel, is_extreme: bool) -> Vec<u32> {
+    let mut all = [hard_components(channel), extreme_components(channel)].concat();
+    all.retain(|component| is_extreme || is_in_range(channel, *component));
+    all
+}
 
 fn of_both_signs(values: &[f32]) -> Vec<u32> {
     values.iter().flat_map(|value| [value.to_bits(), (-value).to_bits()]).collect()
@@ -138,14 +168,17 @@ fn seeded_component(channel: Channel, rng: &mut Rng) -> u32 {
 
 /// Each channel meets each of `components`, beside other ones. A component that no channel takes
 /// is noise.
-fn colours(format: Format, components: Components, seeded: usize, rng: &mut Rng) -> Vec<Colour> {
-    let hard: Vec<Vec<u32>> = format.channels().map(components).collect();
+fn colours(format: Format, is_extreme: bool, seeded: usize, rng: &mut Rng) -> Vec<Colour> {
+    let hard: Vec<Vec<u32>> =
+        format.channels().map(|channel| components(channel, is_extreme)).collect();
     let colour = |index: usize| {
         let mut colour: Colour = [0; 4].map(|_| rng.f32().to_bits());
         for (slot, (channel, hard)) in format.channels().zip(&hard).enumerate() {
             colour[channel.role.components().start] = match index < hard.len() {
                 true => hard[(index + 3 * slot) % hard.len()],
-                false => seeded_component(channel, rng),
+                false => std::iter::repeat_with(|| seeded_component(channel, rng))
+                    .find(|component| is_extreme || is_in_range(channel, *component))
+                    .expect("the draws never end"),
             };
         }
         colour
@@ -158,16 +191,16 @@ fn every_colour(
     t: &Test<'_>,
     kind: Kind,
     data_type: &'static DataType,
-    components: Components,
+    is_extreme: bool,
 ) -> Result {
     let seeded = if t.depth == Depth::Full { 480 } else { 8 };
     let size = |format: Format| {
-        let columns = components(format.channel(0)).len() + seeded;
+        let columns = components(format.channel(0), is_extreme).len() + seeded;
         Ok(vec![kind.fit(format, [columns * format.group(), 2, 2])])
     };
     each_size(t, kind, data_type, size, |Shape { flags, format, size, .. }| {
         let (image, group) = (Image::seeded(t, flags, kind, format, size, 0)?, format.group());
-        let colours = colours(format, components, seeded, &mut t.rng(1));
+        let colours = colours(format, is_extreme, seeded, &mut t.rng(1));
         for (column, colour) in colours.iter().enumerate() {
             let region = Region { origin: [column * group, 0, 0], size: [group, size[1], size[2]] };
             Place::from(&image).fill(t, region, *colour, &[])?;
@@ -224,12 +257,8 @@ mod tests {
             let is_caught = |component: &u32| {
                 !channel.written(*component).contains(careless(*component) & channel.mask())
             };
-            let components = if channel.encoding == Encoding::Half {
-                extreme_components
-            } else {
-                hard_components
-            };
-            assert!(components(channel).iter().any(is_caught), "{channel:?}");
+            let must_leave_range = !matches!(channel.encoding, Encoding::Unorm | Encoding::Snorm);
+            assert!(components(channel, must_leave_range).iter().any(is_caught), "{channel:?}");
         }
     }
 }

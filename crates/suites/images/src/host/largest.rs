@@ -19,12 +19,12 @@ use crate::kind::Kind::{self, *};
 use crate::transfer;
 
 const QUICK: Effort = Effort { seconds: 0.02, ..Effort::SMALL };
-const FULL: Effort = Effort { seconds: 4.0, memory_mib: 768, ..Effort::SMALL };
+const FULL: Effort = Effort { seconds: 8.0, memory_mib: 1536, ..Effort::SMALL };
 /// A driver may back the whole of the widest 1D image buffer.
 const WIDEST: Effort = Effort { memory_mib: 2048, ..Effort::SMALL };
 
 const QUICK_BYTES: usize = 1 << 20;
-const FULL_BYTES: usize = 256 << 20;
+const FULL_BYTES: usize = 512 << 20;
 const STRIP_TEXELS: usize = 1 << 20;
 
 const LIMIT: &str = "the largest image size";

@@ -2,7 +2,7 @@
 
 use harness::{Case, Result, Stop, Test};
 use pixels::table::DEPTH;
-use pixels::{DataType, Region};
+use pixels::{DataType, Format, Region};
 
 use super::fill::plain_colour;
 use super::info::expect_dimensions;
@@ -10,7 +10,7 @@ use super::routes::{Manner, OPERATIONS, Place};
 use super::sweep::{DEEPER, LIGHT, Shape, claim, each_size, regions};
 use super::transfers::transfer;
 use crate::features::MIPMAPS;
-use crate::formats::format_cases;
+use crate::formats::{READ_ONLY, all_listed, format_cases};
 use crate::image::Mipmapped;
 use crate::kind::Kind::{self, *};
 
@@ -27,17 +27,56 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn every_command(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result {
-    let sizes = |format| Ok([[16, 8, 4], [13, 22, 5]].map(|size| kind.fit(format, size)).into());
+    let sizes = |format: Format| {
+        // A raw image needs whole groups at more than one level.
+        let scale = format.group().pow(2);
+        Ok([[16 * scale, 8, 4], [13 * scale, 22, 5]].map(|size| kind.fit(format, size)).into())
+    };
     each_size(t, kind, data_type, sizes, |shape| {
-        if shape.format.order == DEPTH || shape.format.group() > 1 {
-            return Err(Stop::Skip("depth and raw images have no mipmaps".into()));
+        if shape.format.order == DEPTH {
+            return Err(Stop::Skip("depth images have no mipmaps".into()));
         }
         let make =
             |stream: u64| Mipmapped::seeded(t, shape.flags, kind, shape.format, shape.size, stream);
         let (mut image, source) = (make(0)?, make(1)?);
         expect_dimensions(t, &image.memory, shape, image.levels.len() as u32)?;
-        (0..image.levels.len()).try_for_each(|level| on_level(t, shape, &mut image, &source, level))
+        (0..image.levels.len())
+            .try_for_each(|level| on_level(t, shape, &mut image, &source, level))?;
+        copy_across_levels(t, &source, &mut image)?;
+        let other = match kind {
+            Image2d => Image3d,
+            Image3d => Image2d,
+            _ => return Ok(()),
+        };
+        if !all_listed(t, READ_ONLY, other)?.contains(&shape.format) {
+            return Ok(());
+        }
+        let size = other.fit(shape.format, [shape.size[0], 12, 6]);
+        copy_across_levels(
+            t,
+            &Mipmapped::seeded(t, READ_ONLY, other, shape.format, size, 2)?,
+            &mut image,
+        )
     })
+}
+
+/// Each level gets the far corner of the source's next smaller level.
+fn copy_across_levels(t: &Test<'_>, source: &Mipmapped, target: &mut Mipmapped) -> Result {
+    for level in 0..target.levels.len() {
+        let from = (level + 1).min(source.levels.len() - 1);
+        let sizes = [source.levels[from].size, target.levels[level].size];
+        let size = [0, 1, 2].map(|axis| sizes[0][axis].min(sizes[1][axis]));
+        let [origin, to] = sizes.map(|whole| [0, 1, 2].map(|axis| whole[axis] - size[axis]));
+        let region = Region { origin, size };
+        Place::level(source, from).copy(t, region, (Place::level(target, level), to), &[])?;
+        target.levels[level].paste(to, &source.levels[from].crop(region));
+        let kind = source.kind.name();
+        target.expect_model(
+            t,
+            format_args!("the image after a copy from {kind} level {from} to level {level}"),
+        )?;
+    }
+    Ok(())
 }
 
 fn on_level(

@@ -1,11 +1,14 @@
 //! Images and samplers as kernels see them.
 
 mod arguments;
+mod blend;
+mod buffer_ends;
 mod fence;
 mod limits;
 mod passes;
 mod programs;
 mod query;
+mod raw;
 mod read;
 mod setting;
 mod subject;
@@ -19,6 +22,9 @@ pub fn cases() -> Vec<Case> {
     let groups = [
         table::cases(&mut programs),
         query::cases(&mut programs),
+        blend::cases(&mut programs),
+        buffer_ends::cases(),
+        raw::cases(),
         fence::cases(),
         passes::cases(),
         limits::cases(),

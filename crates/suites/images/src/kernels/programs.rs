@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use harness::cl::{Kernel, NdRange};
-use harness::{Case, Language, Result, Source, Test};
+use harness::{Case, Depth, Language, Result, Source, Test};
 use pixels::sampler::{Filter, Writes};
 use pixels::table::DEPTH;
 use pixels::{Encoding, Format};
 
 use super::query;
+use super::setting::{Plan, Setting, Shape};
 use crate::kind::Kind;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -124,6 +125,28 @@ impl Programs {
 
 pub fn kernel_for(t: &Test<'_>, format: Format, name: &str) -> Result<Kernel> {
     t.kernel_of(usize::from(format.order == DEPTH), name)
+}
+
+/// Like [`covering`]. At full depth the powers of two also go through no group size, and the
+/// largest along each axis.
+pub fn range_for(
+    t: &Test<'_>,
+    kernel: &Kernel,
+    (plan, shape): (Plan, Shape),
+    size: [usize; 3],
+) -> Result<NdRange> {
+    let is_varied = plan.setting == Setting::Powers && t.depth == Depth::Full;
+    let axis = match if is_varied { shape.turn % 5 } else { 4 } {
+        axis @ (0 | 1) => axis,
+        2 | 3 => return Ok(NdRange::of(&size)),
+        _ => return covering(t, kernel, size),
+    };
+    let most = harness::cl::trace::paused(|| -> Result<usize> {
+        Ok(t.work_group_size(kernel)?.min(t.work_item_sizes()?[axis]))
+    })?;
+    let mut local = vec![1; 3];
+    local[axis] = (1..=most).rfind(|side| size[axis].is_multiple_of(*side)).unwrap_or(1);
+    Ok(NdRange { local, ..NdRange::of(&size) })
 }
 
 /// At least `size` items, in groups of one shape, since some drivers compile again for each.

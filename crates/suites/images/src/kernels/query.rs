@@ -1,6 +1,7 @@
 //! The built-ins that describe an image.
 
 use harness::cl::NdRange;
+use harness::cl::sys::{CL_FLOAT, CL_LUMINANCE, CL_R, CL_SNORM_INT8};
 use harness::oracle::Allowed;
 use harness::{Case, Effort, Result, Test};
 use pixels::table::{DATA_TYPES, ORDERS};
@@ -41,10 +42,11 @@ const MIP_LEVELS: u32 = 3;
 fn translation(name: &str, constants: impl Iterator<Item = (&'static str, u32)>) -> String {
     let line = |(constant, value): (&str, u32)| {
         let own = constant.replacen("CL_", "CLK_", 1);
-        // A compiler may lack the names of later versions and of extensions.
-        format!(
-            "#ifndef {own}\n#define {own} {value:#x}\n#endif\n    if (own == {own}) return {value:#x};\n"
-        )
+        let test = format!("    if (own == {own}) return {value:#x};\n");
+        // A compiler may lack the names of later versions and of extensions, but then it must not
+        // be given such an image. The first names are always there, if not as macros.
+        let is_first = matches!(value, CL_R..=CL_LUMINANCE | CL_SNORM_INT8..=CL_FLOAT);
+        if is_first { test } else { format!("#ifdef {own}\n{test}#endif\n") }
     };
     format!(
         "int {name}(int own)\n{{\n{}    return -1;\n}}\n\n",
@@ -78,7 +80,13 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
                 let case = Case::new(name, "OpenCL C 6.15.15.5", body)
                     .family("image.describe")
                     .requires(access.requirements(kind).chain(has_levels.then_some(MIPMAPS)))
-                    .efforts(light, Effort { memory_mib: 192, ..light });
+                    .efforts(
+                        light,
+                        Effort {
+                            memory_mib: if setting == Setting::Largest { 640 } else { 64 },
+                            ..light
+                        },
+                    );
                 cases.push(programs.give(
                     claim(case, "test_kernel_image_methods", kind),
                     recipe,

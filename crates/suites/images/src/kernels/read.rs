@@ -9,7 +9,7 @@ use harness::{Argument, Depth, Result, Stop, Test, Value};
 use pixels::sampler::*;
 use pixels::{Colour, Encoding, Region, Texels};
 
-use super::programs::{covering, kernel_for};
+use super::programs::{kernel_for, range_for};
 use super::setting::{Plan, Setting, Shape};
 use super::subject::{Level, Subject};
 use crate::pictures::{self, Shown};
@@ -18,6 +18,11 @@ use crate::pictures::{self, Shown};
 const BATCH: usize = 1 << 16;
 
 pub fn new_sampler(t: &Test<'_>, sampler: Sampler) -> Result<cl::Sampler> {
+    sampler_for(t, sampler, false)
+}
+
+/// Levels are filtered as texels are. Reads ask only for whole levels, on which both filters agree.
+fn sampler_for(t: &Test<'_>, sampler: Sampler, has_levels: bool) -> Result<cl::Sampler> {
     let is_normalized = sampler.coordinates == Coordinates::Normalized;
     let normalized: Named<cl_bool> = if is_normalized { named!(CL_TRUE) } else { named!(CL_FALSE) };
     let addressing: Named<cl_addressing_mode> = match sampler.addressing {
@@ -31,6 +36,21 @@ pub fn new_sampler(t: &Test<'_>, sampler: Sampler) -> Result<cl::Sampler> {
         Filter::Nearest => named!(CL_FILTER_NEAREST),
         Filter::Linear => named!(CL_FILTER_LINEAR),
     };
+    if has_levels {
+        let properties: [cl_sampler_properties; 9] = [
+            CL_SAMPLER_NORMALIZED_COORDS.into(),
+            normalized.value.into(),
+            CL_SAMPLER_ADDRESSING_MODE.into(),
+            addressing.value.into(),
+            CL_SAMPLER_FILTER_MODE.into(),
+            filter.value.into(),
+            CL_SAMPLER_MIP_FILTER_MODE_KHR,
+            filter.value.into(),
+            0,
+        ];
+        // SAFETY: the list ends with a zero.
+        return Ok(unsafe { create!(clCreateSamplerWithProperties(t.context, &properties[..])) }?);
+    }
     // SAFETY: only a handle and numbers are passed.
     Ok(unsafe { create!(clCreateSampler(t.context, normalized, addressing, filter)) }?)
 }
@@ -55,13 +75,14 @@ pub fn reads(t: &Test<'_>, plan: Plan, filter: Option<Filter>) -> Result {
             let reader = Reader {
                 t,
                 plan,
+                shape,
                 subject: &subject,
                 level,
                 surface: &surface,
                 has_sampler: filter.is_some(),
                 has_warned: Cell::new(false),
             };
-            reader.read_all(shape, &samplers)
+            reader.read_all(&samplers)
         })
     })
 }
@@ -90,6 +111,7 @@ fn samplers(t: &Test<'_>, plan: Plan, filter: Filter) -> Result<Vec<Sampler>> {
 struct Reader<'a> {
     t: &'a Test<'a>,
     plan: Plan,
+    shape: Shape,
     subject: &'a Subject,
     level: &'a Level,
     surface: &'a Surface,
@@ -99,9 +121,9 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// The parts of the image to visit, each with the most texels to take along an axis.
-    fn windows(&self, shape: Shape) -> Vec<(Region, usize)> {
+    fn windows(&self) -> Vec<(Region, usize)> {
         let (setting, is_full) = (self.plan.setting, self.t.depth == Depth::Full);
-        let takes_all = shape.is_thorough
+        let takes_all = self.shape.is_thorough
             || matches!(setting, Setting::Sweep | Setting::Powers)
             || (!self.has_sampler && (is_full || setting != Setting::Largest));
         if takes_all {
@@ -111,12 +133,12 @@ impl Reader<'_> {
         vec![(self.surface.whole(), most[self.plan.kind.axes() - 1])]
     }
 
-    fn read_all(&self, shape: Shape, samplers: &[Sampler]) -> Result {
+    fn read_all(&self, samplers: &[Sampler]) -> Result {
         let (mut rng, mut batch, mut points) = (self.t.rng(1), Vec::new(), 0);
-        for window in self.windows(shape) {
+        for window in self.windows() {
             for &sampler in samplers {
                 let has_fractions =
-                    shape.is_thorough && sampler.coordinates != Coordinates::Integer;
+                    self.shape.is_thorough && sampler.coordinates != Coordinates::Integer;
                 for pass in 0..if has_fractions { Grid::PASSES } else { 1 } {
                     let grid = Grid::new(self.level.geometry, sampler, window, pass, &mut rng);
                     points += grid.as_ref().map_or(0, |grid| grid.points().texels());
@@ -146,7 +168,7 @@ impl Reader<'_> {
             let job = [size[0], size[1], *list, *first, self.lod(grid), 0, 0, 0].map(|n| n as u32);
             let arguments: [&dyn Argument; 5] =
                 [&self.subject.memory, &lists, &results, &Value(job), &*sampler];
-            t.launch(&kernel, &covering(t, &kernel, size)?, &arguments)?;
+            t.launch(&kernel, &range_for(t, &kernel, (self.plan, self.shape), size)?, &arguments)?;
             used.push((kernel, sampler));
         }
         let found = t.read(&results)?;
@@ -169,7 +191,9 @@ impl Reader<'_> {
             _ => "read_float",
         };
         let argument: Box<dyn Argument> = match self.has_sampler && !is_literal {
-            true => Box::new(new_sampler(self.t, sampler)?),
+            true => {
+                Box::new(sampler_for(self.t, sampler, self.plan.setting == Setting::Mipmapped)?)
+            }
             false => Box::new(Value(sampler.addressing as i32)),
         };
         Ok((kernel_for(self.t, self.surface.format, name)?, argument))

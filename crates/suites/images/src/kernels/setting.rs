@@ -50,8 +50,10 @@ pub enum Setting {
     Plain,
     /// The samplers stand in the program.
     Literal,
-    /// Colours are beyond the channels' ranges, or are no numbers.
+    /// Colours are beyond the channels' ranges, or infinite.
     Extreme,
+    /// Colours are no numbers.
+    Nan,
     /// Each channel takes every value.
     Sweep,
     /// A side is at the device's limit.
@@ -96,22 +98,32 @@ pub fn under_view(format: Format) -> Option<Format> {
 }
 
 impl Plan {
-    /// A variant for each order and size.
+    /// A variant for each order and size. A case with parts deals them out in turn.
     pub fn each_shape(self, t: &Test<'_>, body: impl Fn(Shape) -> Result) -> Result {
-        let mut turn = 0;
+        let (mut turn, own) = (0, t.inputs());
+        let parts = self.parts();
         for format in self.formats(t)? {
             for (size, is_thorough) in self.sizes(t, format)? {
                 let shape = Shape { format, size, turn, is_thorough };
+                turn += 1;
+                if !own.is_empty() && !own.contains(&(shape.turn as u64 % u64::from(parts))) {
+                    continue;
+                }
                 t.variant(self.kind.variant(format, size), || match self.setting {
                     Setting::Largest | Setting::Powers => {
                         t.at_limit("a large image", || body(shape))
                     }
                     _ => body(shape),
                 })?;
-                turn += 1;
             }
         }
+        t.covered(own.end - own.start);
         Ok(())
+    }
+
+    /// At full depth. A prime keeps the largest images apart.
+    pub fn parts(self) -> u32 {
+        if self.setting == Setting::Powers { 127 } else { 1 }
     }
 
     fn formats(self, t: &Test<'_>) -> Result<Vec<Format>> {
@@ -129,6 +141,7 @@ impl Plan {
             formats.retain(|format| under_view(*format).is_some_and(|under| all.contains(&under)));
         }
         if self.setting == Setting::Powers {
+            formats.sort_by_key(|format| format.order != RGBA);
             formats.truncate(1);
         }
         if formats.is_empty() {
@@ -186,10 +199,10 @@ fn room(t: &Test<'_>, format: Format, [quick, full]: [usize; 2]) -> Result<usize
     Ok(bytes as usize * 8 / format.texel_bits())
 }
 
-/// Each side in turn at its limit. At full depth the next one then grows as far as there is room.
+/// Each side in turn at its limit. At full depth the others then grow as far as there is room.
 fn largest(t: &Test<'_>, kind: Kind, format: Format) -> Result<Vec<[usize; 3]>> {
     let limits = kind.max_size(t)?;
-    let room = room(t, format, [1 << 16, 64 << 20])?.clamp(1 << 16, 1 << 24);
+    let room = room(t, format, [1 << 16, 512 << 20])?.max(1 << 16);
     let at_limit = |axis: usize| {
         let (mut size, next) = (kind.fit(format, [1; 3]), (axis + 1) % kind.axes());
         // Only a 1D image buffer can be too long for the room.
@@ -198,19 +211,38 @@ fn largest(t: &Test<'_>, kind: Kind, format: Format) -> Result<Vec<[usize; 3]>> 
             let spare = if t.depth == Depth::Full { room / size[axis] } else { 2 };
             size[next] = spare.clamp(2, limits[next]);
         }
+        if kind.axes() == 3 && t.depth == Depth::Full {
+            let last = (axis + 2) % 3;
+            // The last side is at least two, in a 3D image.
+            size[next] = size[next].min((room / size[axis] / 2).max(2));
+            size[last] = (room / size[axis] / size[next]).clamp(2, limits[last]);
+        }
         size[0] = (size[0] - size[0] % format.group()).max(format.group());
         size
     };
     Ok((0..kind.axes()).map(at_limit).collect())
 }
 
+/// At full depth they take up to a quarter of global memory.
 fn powers(t: &Test<'_>, format: Format) -> Result<Vec<[usize; 3]>> {
-    let (limits, room) = (Image2d.max_size(t)?, room(t, format, [1 << 17, 256 << 20])?);
+    let ask = |query: Named<cl_device_info>| trace::paused(|| t.device.get::<cl_ulong>(query));
+    let texels = |bytes: u64| bytes / format.bytes(1) as u64;
+    let most = texels(ask(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?);
+    let room = texels(ask(named!(CL_DEVICE_GLOBAL_MEM_SIZE))? / 4).min(if t.depth == Depth::Full {
+        1 << 30
+    } else {
+        1 << 17
+    });
+    let limits = Image2d.max_size(t)?;
+    let area = |width: usize, height: usize| width as u64 * height as u64;
     let sides = |axis: usize| (0..=limits[axis].ilog2()).map(|power| 1usize << power);
     let exact = sides(0).flat_map(|width| sides(1).map(move |height| (width, height)));
     let beside = |(w, h): (usize, usize)| {
         [[w, h, 1], [w + 1, h, 1], [w, h + 1, 1], [w - 1, h, 1], [w, h - 1, 1], [w - 1, h - 1, 1]]
     };
-    let fits = |size: &[usize; 3]| (0..2).all(|axis| (1..=limits[axis]).contains(&size[axis]));
-    Ok(exact.filter(|(w, h)| w * h <= room).flat_map(beside).filter(fits).collect())
+    let fits = |size: &[usize; 3]| {
+        (0..2).all(|axis| (1..=limits[axis]).contains(&size[axis]))
+            && area(size[0], size[1]) <= most
+    };
+    Ok(exact.filter(|(w, h)| area(*w, *h) <= room).flat_map(beside).filter(fits).collect())
 }

@@ -36,13 +36,15 @@ enum Functions {
 }
 
 /// What follows the operation in a case's name, and what that means.
-const ROWS: [(&str, &[Operation], Setting, Functions); 14] = [
+const ROWS: [(&str, &[Operation], Setting, Functions); 16] = [
     ("", EVERY, Plain, Functions::Usual),
     ("_half", EVERY, Plain, Functions::Half),
     ("_read_write", &[Fetch, Store], Plain, Functions::ReadWrite),
     ("_literal", &[Sample(Nearest), Sample(Linear)], Literal, Functions::Usual),
     ("_extreme", &[Store], Extreme, Functions::Usual),
     ("_extreme_read_write", &[Store], Extreme, Functions::ReadWrite),
+    ("_nan", &[Store], Nan, Functions::Usual),
+    ("_nan_read_write", &[Store], Nan, Functions::ReadWrite),
     ("_sweep", UNFILTERED, Sweep, Functions::Usual),
     ("_sweep_half", &[Fetch, Store], Sweep, Functions::Half),
     ("_max", EVERY, Largest, Functions::Usual),
@@ -120,6 +122,7 @@ fn is_defined(operation: Operation, Plan { kind, data_type, setting, is_half, ..
     };
     let suits_setting = match setting {
         Plain | Extreme | Largest => true,
+        Nan => !data_type.encoding.is_integer(),
         // One for each built-in.
         Literal => [UNORM_INT8, SIGNED_INT16, UNSIGNED_INT32].contains(&data_type),
         Sweep => kind == Image2d,
@@ -173,7 +176,7 @@ fn requirements(operation: Operation, plan: Plan) -> Vec<Requirement> {
         Mipmapped if operation == Store => {
             vec![MIPMAPS, Requirement::Extension("cl_khr_mipmap_image_writes")]
         }
-        Mipmapped => vec![MIPMAPS],
+        Mipmapped => vec![MIPMAPS, Requirement::Version(Version(2, 0))],
         _ => Vec::new(),
     };
     let halves = Requirement::of_type_named("half").filter(|_| plan.is_half);
@@ -182,8 +185,14 @@ fn requirements(operation: Operation, plan: Plan) -> Vec<Requirement> {
 
 fn full_effort(plan: Plan) -> Effort {
     match plan.setting {
-        Largest => Effort { seconds: 1.0, memory_mib: 320, ..Effort::SMALL },
-        Powers => Effort { seconds: 120.0, memory_mib: 640, ..Effort::SMALL },
+        Largest => Effort { seconds: 20.0, memory_mib: 1280, ..Effort::SMALL },
+        Powers => Effort {
+            seconds: 240.0,
+            memory_mib: 4352,
+            inputs: plan.parts().into(),
+            parts: plan.parts(),
+            ..Effort::SMALL
+        },
         _ => Effort { seconds: 0.3, ..Effort::SMALL },
     }
 }

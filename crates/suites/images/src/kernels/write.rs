@@ -5,7 +5,7 @@ use pixels::sampler::Writes;
 use pixels::sampler::contents::Palette;
 use pixels::{Colour, Texels};
 
-use super::programs::{covering, kernel_for};
+use super::programs::{kernel_for, range_for};
 use super::setting::{Plan, Setting};
 use super::subject::{Level, Subject};
 use crate::judge::{expect_each, expect_part};
@@ -13,6 +13,7 @@ use crate::judge::{expect_each, expect_part};
 pub fn writes(t: &Test<'_>, plan: Plan) -> Result {
     let palette = match plan.setting {
         Setting::Extreme => Palette::Extreme,
+        Setting::Nan => Palette::Nan,
         Setting::Sweep => Palette::EveryValue,
         _ => Palette::Ordinary,
     };
@@ -28,7 +29,8 @@ pub fn writes(t: &Test<'_>, plan: Plan) -> Result {
             let (size, input) = (level.geometry.size, t.input(own)?);
             for writes_gaps in [false, true] {
                 let job = [size[0], size[1], own.len(), writes_gaps.into(), level.number, 0, 0, 0];
-                let (range, job) = (covering(t, &kernel, size)?, Value(job.map(|n| n as u32)));
+                let (range, job) =
+                    (range_for(t, &kernel, (plan, shape), size)?, Value(job.map(|n| n as u32)));
                 t.launch(&kernel, &range, &[&subject.memory, &input, &job])?;
                 expect_written(t, &subject, level, own, !writes_gaps)?;
             }

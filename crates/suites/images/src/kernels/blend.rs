@@ -1,0 +1,89 @@
+//! The linear filter blends at all. Its precision is not specified, but its weights are a half
+//! between two texels, and one at a texel's centre.
+
+use harness::oracle::Allowed;
+use harness::{Case, Requirement, Result, Stop, Test, Value};
+use pixels::sampler::{Addressing, Coordinates, Filter, Sampler};
+use pixels::table::{FLOAT, RGBA, UNORM_INT8};
+use pixels::{Format, Region, Texels};
+
+use super::programs::{Programs, Recipe, Text, covering, kernel_for};
+use super::read::new_sampler;
+use super::table::claim;
+use crate::formats::{READ_ONLY, require_kind};
+use crate::image::Image;
+use crate::kind::Kind;
+
+/// The coordinates to read at, along an axis of two texels.
+const ROWS: [(&str, &[f32]); 2] = [("middle", &[1.0]), ("centre", &[0.5, 1.5])];
+const LEEWAY: f32 = 0.25;
+
+const SAMPLER: Sampler = Sampler {
+    coordinates: Coordinates::Unnormalized,
+    addressing: Addressing::ClampToEdge,
+    filter: Filter::Linear,
+};
+const RECIPE: Recipe =
+    Recipe { text: Text::Sample, access: "read_only", scalar: "float", has_levels: false };
+
+pub fn cases(programs: &mut Programs) -> Vec<Case> {
+    let mut cases = Vec::new();
+    for kind in Kind::ALL.into_iter().filter(|kind| *kind != Kind::Buffer1d) {
+        for (place, points) in ROWS {
+            for data_type in [UNORM_INT8, FLOAT] {
+                let name =
+                    format!("image.sample_linear_{place}.{}.{}", kind.name(), data_type.name());
+                let format = Format { order: RGBA, data_type };
+                let case =
+                    Case::new(name, "OpenCL C 8.2", move |t| each_axis(t, kind, format, points))
+                        .family("image.sample")
+                        .requires([Requirement::Images]);
+                cases.push(programs.give(claim(case, "test_image_streams", kind), RECIPE, kind));
+            }
+        }
+    }
+    cases
+}
+
+/// The first texel's colour at 0, and the second's at 1.
+fn colour(weight: f32) -> [f32; 4] {
+    [weight, 1.0 - weight, weight, 1.0 - weight]
+}
+
+fn each_axis(t: &Test<'_>, kind: Kind, format: Format, points: &[f32]) -> Result {
+    require_kind(t, kind)?;
+    if format.data_type == FLOAT && t.is_embedded()? {
+        return Err(Stop::Skip("an embedded device need not filter floats".into()));
+    }
+    (0..kind.dimensions()).try_for_each(|axis| {
+        t.variant(format!("axis{axis}"), || {
+            let whole = Region::whole(kind.fit(format, [2; 3]));
+            let texels = Texels::from_fn(format, whole.size, |index| {
+                format.encode(colour(whole.position(index)[axis] as f32).map(f32::to_bits))
+            });
+            let image = Image::holding(t, READ_ONLY, kind, texels)?;
+            points.iter().try_for_each(|point| read_at(t, &image, axis, *point))
+        })
+    })
+}
+
+fn read_at(t: &Test<'_>, image: &Image, axis: usize, point: f32) -> Result {
+    let mut at = [0, 1, 2].map(|other| if other < image.kind.dimensions() { 0.5 } else { 0.0 });
+    at[axis] = point;
+    let (kernel, sampler) =
+        (kernel_for(t, image.model.format, "read_float")?, new_sampler(t, SAMPLER)?);
+    let (lists, result) = (t.input::<f32>(&at)?, t.output::<f32>(4)?);
+    let job = Value([1u32, 1, 0, 0, 0, 0, 0, 0]);
+    t.launch(
+        &kernel,
+        &covering(t, &kernel, [1; 3])?,
+        &[&image.memory, &lists, &result, &job, &sampler],
+    )?;
+    let best = colour(point - 0.5);
+    t.expect_each(
+        format_args!("a linear read at {:?}", &at[..image.kind.axes()]),
+        &t.read(&result)?,
+        |index| Some(Allowed::between(best[index] - LEEWAY, best[index] + LEEWAY)),
+        |index| ["red", "green", "blue", "alpha"][index].into(),
+    )
+}
