@@ -123,7 +123,11 @@ impl Plan {
 
     /// At full depth. A prime keeps the largest images apart.
     pub fn parts(self) -> u32 {
-        if self.setting == Setting::Powers { 127 } else { 1 }
+        match self.setting {
+            Setting::Powers => 127,
+            Setting::Largest => 7,
+            _ => 1,
+        }
     }
 
     fn formats(self, t: &Test<'_>) -> Result<Vec<Format>> {

@@ -184,15 +184,10 @@ fn requirements(operation: Operation, plan: Plan) -> Vec<Requirement> {
 }
 
 fn full_effort(plan: Plan) -> Effort {
+    let in_parts = Effort { inputs: plan.parts().into(), parts: plan.parts(), ..Effort::SMALL };
     match plan.setting {
-        Largest => Effort { seconds: 20.0, memory_mib: 1280, ..Effort::SMALL },
-        Powers => Effort {
-            seconds: 240.0,
-            memory_mib: 4352,
-            inputs: plan.parts().into(),
-            parts: plan.parts(),
-            ..Effort::SMALL
-        },
+        Largest => Effort { seconds: 20.0, memory_mib: 1280, ..in_parts },
+        Powers => Effort { seconds: 240.0, memory_mib: 4352, ..in_parts },
         _ => Effort { seconds: 0.3, ..Effort::SMALL },
     }
 }
