@@ -9,6 +9,7 @@ const FLOATS: &str = "image.sample_linear.1d.unorm_int8 image.sample_nearest.1d.
 const SWEEPS: &str = "image.fetch_sweep.2d.unorm_int16 image.fetch_sweep.2d.float";
 const INTEGERS: &str = "image.sample_nearest.1d.unsigned_int8 image.fetch_max.1d.unsigned_int8 \
     image.fetch.1d.signed_int16 image.store_extreme.1d.unsigned_int8";
+const RAW: &str = "image.raw_formats image.copy_within.2d";
 const FENCES: &str = "image.fence_*.2d";
 const ARGUMENTS: &str =
     "image.most_arguments.read_only image.most_arguments.write_only sampler.most_arguments";
@@ -34,6 +35,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "literal_sampler_loses_mirroring", OTHERS),
     on(Intel, "image_height_is_even", OTHERS),
     on(Intel, "buffer_for_image_wrong_error", OTHERS),
-    on(Intel, "raw_formats_are_only_advertised", "image.raw_formats image.copy_within.2d"),
+    on(Intel, "lists_raw_formats", RAW),
+    on(Intel, "raw_formats_are_only_advertised", RAW).against("lists_raw_formats"),
     on(Intel, "clone_is_its_source", OTHERS),
 ];

@@ -127,6 +127,26 @@ pub const FAULTS: &[Fault] = &[
             }
         });
     }),
+    // It only lists them, after the driver's own.
+    Fault::oddity("lists_raw_formats", |table, _| {
+        super::extension::advertise(table, "cl_ext_image_raw10_raw12");
+        intercept!(
+            table.clGetSupportedImageFormats,
+            |next, context, flags, kind, room, formats, count| {
+                const RAW: [cl_channel_type; 2] = [0x10e3, 0x10e4];
+                let mut own = 0;
+                let status = next(context, flags, kind, room, formats, &mut own);
+                for (slot, image_channel_data_type) in
+                    (own..room).zip(RAW).filter(|_| !formats.is_null())
+                {
+                    *formats.add(slot as usize) =
+                        cl_image_format { image_channel_order: CL_R, image_channel_data_type };
+                }
+                count.as_mut().into_iter().for_each(|count| *count = own + RAW.len() as cl_uint);
+                status
+            }
+        );
+    }),
     Fault::bug("raw_formats_are_only_advertised", |table, _| {
         super::extension::advertise(table, "cl_ext_image_raw10_raw12");
     }),
