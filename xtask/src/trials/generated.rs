@@ -1,5 +1,13 @@
-//! Trials.
+//! The trials of `generated`.
 
-use super::Trial;
+use super::{Trial, on};
+use crate::drivers::Driver::Intel;
 
-pub const TRIALS: &[Trial] = &[];
+const CASES: &str = "generated.barriers.seed3 generated.barriers.seed19 generated.barriers.seed23";
+
+pub const TRIALS: &[Trial] = &[
+    on(Intel, "switch_skips_default", CASES),
+    on(Intel, "rhadd_rounds_down", CASES),
+    on(Intel, "atomic_xor_is_or", CASES),
+    on(Intel, "nested_barrier_only_fences", CASES),
+];

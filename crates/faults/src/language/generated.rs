@@ -18,9 +18,7 @@ fn misread(table: &mut Table, old: &'static str, new: &'static str) {
 }
 
 pub const FAULTS: &[Fault] = &[
-    Fault::bug("continue_leaves_loop", |table, _| misread(table, "continue;", "break;")),
-    // As when a trip count is taken to be at most one.
-    Fault::bug("while_loop_runs_once", |table, _| misread(table, "    while (", "    if (")),
+    Fault::bug("switch_skips_default", |table, _| misread(table, "default:", "case 0x7ffffff1:")),
     Fault::bug("rhadd_rounds_down", |_, _| prepend("rhadd(", "#undef rhadd\n#define rhadd hadd")),
     Fault::bug("atomic_xor_is_or", |_, _| {
         prepend("atomic_xor(", "#undef atomic_xor\n#define atomic_xor atomic_or")
