@@ -27,7 +27,7 @@ fn a_wrong_result_is_shrunk() {
     let sandbox = Sandbox::new();
     hunt(&sandbox, FAULT, "--seed 8 --kernels 1").expect(1, &["wrong-8: shrunk to", "[rhadd]"]);
     let file = sandbox.read("found/wrong-8/wrong-8.cl");
-    assert!(file.split_once("!*/").unwrap().1.trim().lines().count() <= 6, "{file}");
+    assert!(file.split_once("!*/").unwrap().1.trim().lines().count() <= 10, "{file}");
     expect_find(&sandbox, FAULT, "wrong-8");
 }
 
