@@ -6,7 +6,7 @@ use crate::drivers::Driver::Intel;
 const CASES: &str = "generated.barriers.seed3 generated.barriers.seed19 generated.barriers.seed23";
 
 pub const TRIALS: &[Trial] = &[
-    on(Intel, "switch_skips_default", CASES),
+    on(Intel, "switch_skips_default", "generated.control.seed29"),
     on(Intel, "rhadd_rounds_down", CASES),
     on(Intel, "atomic_xor_is_or", CASES),
     on(Intel, "nested_barrier_only_fences", CASES),
