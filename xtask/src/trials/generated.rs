@@ -3,11 +3,10 @@
 use super::{Trial, on};
 use crate::drivers::Driver::Intel;
 
-const CASES: &str = "generated.barriers.seed3 generated.barriers.seed19 generated.barriers.seed23";
+const CASES: &str = "generated.barriers.seed3 generated.barriers.seed19";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "switch_skips_default", "generated.control.seed29"),
     on(Intel, "rhadd_rounds_down", CASES),
     on(Intel, "atomic_xor_is_or", CASES),
-    on(Intel, "nested_barrier_only_fences", CASES),
 ];

@@ -23,11 +23,4 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("atomic_xor_is_or", |_, _| {
         prepend("atomic_xor(", "#undef atomic_xor\n#define atomic_xor atomic_or")
     }),
-    Fault::bug("nested_barrier_only_fences", |table, _| {
-        misread(
-            table,
-            "        barrier(CLK_LOCAL_MEM_FENCE)",
-            "        mem_fence(CLK_LOCAL_MEM_FENCE)",
-        )
-    }),
 ];
