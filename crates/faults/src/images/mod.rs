@@ -9,5 +9,4 @@ mod objects;
 
 use crate::Fault;
 
-pub const FAULTS: [&[Fault]; 5] =
-    [commands::FAULTS, contents::FAULTS, kernels::FAULTS, mipmaps::FAULTS, objects::FAULTS];
+pub const FAULTS: [&[Fault]; 5] = [commands::FAULTS, contents::FAULTS, kernels::FAULTS, mipmaps::FAULTS, objects::FAULTS];
