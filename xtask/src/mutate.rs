@@ -13,8 +13,11 @@ use crate::shell::{LeftOut, apt, build};
 use crate::trials::{self, Host, Trial};
 use crate::windows::{Front, Wine};
 
-/// Families that skip or fail on every driver that we have.
-const NO_DRIVER_PASSES: [&str; 1] = ["program.built_in_kernels"];
+/// Families that no fault can turn from `pass` to `fail`, and why.
+const UNPROVABLE: [(&str, &str); 2] = [
+    ("program.built_in_kernels", "no driver at hand passes it"),
+    ("program.unload_error", "it can only warn"),
+];
 
 const MOST_NAMED: usize = 12;
 
@@ -83,8 +86,8 @@ pub fn mutate(filters: &[&str], scope: Scope) -> Result<()> {
         filters => results::families(&clproof, &filters)?.into_values().collect(),
     };
     for family in unproved {
-        if NO_DRIVER_PASSES.contains(&family.as_str()) {
-            println!("unproved    {family}: no driver at hand passes it");
+        if let Some((_, why)) = UNPROVABLE.iter().find(|(name, _)| name == family) {
+            println!("unproved    {family}: {why}");
         } else if out_of_reach.contains(family) {
             println!("unproved    {family}: its trials were left out");
         } else {

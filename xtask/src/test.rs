@@ -23,7 +23,14 @@ const C_TOOLS: &[&str] =
 const LINT: &str = "--workspace --all-targets -- --deny warnings";
 
 /// The groups that run whole in the tests.
-const OTHER_GROUPS: &str = "workgroups buffer event d3d11 d3d10 dx9";
+const OTHER_GROUPS: &str = "workgroups d3d11 d3d10 dx9";
+
+/// Something of each group of the host API, of images and of the language.
+const SAMPLE: &str = "--no-join platform device.query.name context.references queue.flush buffer.map \
+    buffer.map_error.zero_size event.wait_list.copy_buffer program.source kernel.task \
+    svm.neighbouring_bytes limits.least image.fill.2d.unorm_int8 image.copy.2d_to_3d.float \
+    image.sample_nearest.2d.float image.store.2d.unorm_int8 sampler.create lang.flow.branches \
+    vector.vload.global.int workitem.out_of_range printf.signed spirv.flow generated.*.seed1";
 
 /// All numeric cases would take half an hour, nearly all of it in the drivers' compilers. Each family
 /// is here, with cases whose verdicts do not depend on the host's instruction set.
@@ -60,7 +67,7 @@ pub fn test() -> Result<()> {
         .envs(Driver::Intel.install()?)
         .env("CLPROOF_TEST_LAYER", built.join("libfaults.so")))?;
 
-    on_drivers(&built, &[OTHER_GROUPS, NUMERIC_SAMPLE], &Driver::ALL, &mut left_out)?;
+    on_drivers(&built, &[OTHER_GROUPS, NUMERIC_SAMPLE, SAMPLE], &Driver::ALL, &mut left_out)?;
     if let Some(wine) = left_out.unless("the tests under Wine", Wine::install())? {
         crate::test_wine::test(&wine, &mut left_out)?;
     }

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::drivers::{Driver, Environment};
 use crate::shell::{LeftOut, command, run, say};
 use crate::test::run_against;
-use crate::windows::{Front, Wine};
+use crate::windows::{Front, Wine, for_sharing};
 
 const GROUPS: [&str; 3] = ["d3d11", "d3d10", "dx9"];
 
@@ -25,7 +25,7 @@ const REPRODUCED: [(&str, &str); 3] = [
 pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
     say("testing the bridge under Wine");
     let mut tests =
-        wine.toolchain.cargo("test", "--release --lib -p clproof-bridge -p clproof-forward");
+        wine.toolchain.cargo("test", &for_sharing("--lib -p clproof-bridge -p clproof-forward"));
     wine.configure(&mut tests)
         .env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER", "wine")
         .env("WINEPATH", wine.folder(Front::Plain));

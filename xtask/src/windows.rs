@@ -26,6 +26,24 @@ pub fn toolchain() -> Result<Toolchain> {
     Toolchain::install(TARGET, "windows")
 }
 
+/// Arguments for a release build that spends no time on optimising the other groups.
+pub fn for_sharing(packages: &str) -> String {
+    const OTHERS: [&str; 9] = [
+        "oracle",
+        "pixels",
+        "numeric",
+        "runtime",
+        "images",
+        "spirv",
+        "generated",
+        "file",
+        "report",
+    ];
+    let settings =
+        OTHERS.map(|name| format!("--config profile.release.package.clproof-{name}.opt-level=0"));
+    format!("--release {} {packages}", settings.join(" "))
+}
+
 /// Where release builds for Windows go.
 pub fn built() -> PathBuf {
     target().join("windows").join(TARGET).join("release")
@@ -53,7 +71,7 @@ impl Wine {
     pub fn install() -> Result<Wine> {
         apt(&WINE_PACKAGES)?;
         let toolchain = toolchain()?;
-        set_up(&mut toolchain.cargo("build", "--release --workspace --exclude xtask"))?;
+        set_up(&mut toolchain.cargo("build", &for_sharing("--workspace --exclude xtask")))?;
         let folders = tempfile::tempdir_in(target())?;
         let mut screen = command("Xvfb -displayfd 1 -nolisten tcp -noreset")
             .stdout(Stdio::piped())

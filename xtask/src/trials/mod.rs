@@ -61,8 +61,11 @@ impl Trial {
 
     /// Whether it takes too long for `cargo xtask test`.
     pub fn is_long(&self) -> bool {
-        const SHORT: [&str; 4] = ["workgroups", "buffer", "event", "math.exp.f32"];
-        let is_short = SHORT.iter().any(|start| self.args.starts_with(start));
+        const SHORT: [&str; 2] = ["workgroups", "math.exp.f32"];
+        const SHORT_FAULTS: [&str; 3] =
+            ["unmap_drops_tail", "wait_list_cut_at_two", "unorm8_write_truncates"];
+        let is_short = SHORT.iter().any(|start| self.args.starts_with(start))
+            || SHORT_FAULTS.contains(&self.faults);
         !is_short || self.args == math::WHOLE_SWEEP
     }
 }

@@ -9,17 +9,35 @@ use crate::intercept::intercept;
 
 /// The parameter of such a fault names one function; without it, all are changed.
 fn change(table: &mut Table, only: &'static str, change: fn(&mut Command)) {
-    change_commands(table, |_| 3, move |command| {
-        if only.is_empty() || only == command.function {
-            change(command);
-        }
-        Ok(())
-    });
+    change_commands(
+        table,
+        |_| 3,
+        move |command| {
+            if only.is_empty() || only == command.function {
+                change(command);
+            }
+            Ok(())
+        },
+    );
 }
 
 fn change_mapped_pitches(table: &mut Table, change: fn(&mut usize, &mut usize)) {
-    intercept!(table.clEnqueueMapImage, |next, queue, image, blocks, flags, origin, region, row, slice, count, list, event, status| {
-        let mapped = next(queue, image, blocks, flags, origin, region, row, slice, count, list, event, status);
+    intercept!(table.clEnqueueMapImage, |next,
+                                         queue,
+                                         image,
+                                         blocks,
+                                         flags,
+                                         origin,
+                                         region,
+                                         row,
+                                         slice,
+                                         count,
+                                         list,
+                                         event,
+                                         status| {
+        let mapped = next(
+            queue, image, blocks, flags, origin, region, row, slice, count, list, event, status,
+        );
         if let (false, Some(row), Some(slice)) = (mapped.is_null(), row.as_mut(), slice.as_mut()) {
             change(row, slice);
         }
@@ -27,29 +45,43 @@ fn change_mapped_pitches(table: &mut Table, change: fn(&mut usize, &mut usize)) 
     });
 }
 
-pub const FAULTS: &[Fault] = &[
-    Fault::bug("image_origin_is_even", |table, only| {
-        change(table, only, |command| command.images.iter_mut().for_each(|(_, origin)| origin[1] &= !1));
-    }),
-    Fault::bug("image_coordinates_have_10_bits", |table, only| {
-        change(table, only, |command| {
-            command.region = command.region.map(|side| side.min(1 << 10));
-            command.images.iter_mut().for_each(|(_, origin)| origin[0] %= 1 << 10);
-        });
-    }),
-    Fault::bug("image_slice_pitch_is_ignored", |table, only| change(table, only, |command| command.slice_pitch = 0)),
-    Fault::bug("image_buffer_offset_is_aligned", |table, only| change(table, only, |command| command.buffer_offset &= !3)),
-    Fault::bug("image_wait_list_cut_at_two", |table, only| {
-        change(table, only, |command| command.wait_count = command.wait_count.min(2));
-    }),
-    Fault::bug("mapped_row_pitch_has_15_bits", |table, _| change_mapped_pitches(table, |row, _| *row %= 1 << 15)),
-    Fault::bug("mapped_slice_pitch_is_never_zero", |table, _| change_mapped_pitches(table, |row, slice| *slice = *row.max(slice))),
-    Fault::bug("image_copy_overlap_wrong_error", |table, _| {
-        intercept!(table.clEnqueueCopyImage, |next, queue, from, to, source, target, region, count, list, event| {
-            match next(queue, from, to, source, target, region, count, list, event) {
-                CL_MEM_COPY_OVERLAP => CL_INVALID_VALUE,
-                status => status,
-            }
-        });
-    }),
-];
+pub const FAULTS: &[Fault] =
+    &[
+        Fault::bug("image_origin_is_even", |table, only| {
+            change(table, only, |command| {
+                command.images.iter_mut().for_each(|(_, origin)| origin[1] &= !1)
+            });
+        }),
+        Fault::bug("image_coordinates_have_10_bits", |table, only| {
+            change(table, only, |command| {
+                command.region = command.region.map(|side| side.min(1 << 10));
+                command.images.iter_mut().for_each(|(_, origin)| origin[0] %= 1 << 10);
+            });
+        }),
+        Fault::bug("image_slice_pitch_is_ignored", |table, only| {
+            change(table, only, |command| command.slice_pitch = 0)
+        }),
+        Fault::bug("image_buffer_offset_is_aligned", |table, only| {
+            change(table, only, |command| command.buffer_offset &= !3)
+        }),
+        Fault::bug("image_wait_list_cut_at_two", |table, only| {
+            change(table, only, |command| command.wait_count = command.wait_count.min(2));
+        }),
+        Fault::bug("mapped_row_pitch_has_15_bits", |table, _| {
+            change_mapped_pitches(table, |row, _| *row %= 1 << 15)
+        }),
+        Fault::bug("mapped_slice_pitch_is_never_zero", |table, _| {
+            change_mapped_pitches(table, |row, slice| *slice = *row.max(slice))
+        }),
+        Fault::bug("image_copy_overlap_wrong_error", |table, _| {
+            intercept!(
+                table.clEnqueueCopyImage,
+                |next, queue, from, to, source, target, region, count, list, event| {
+                    match next(queue, from, to, source, target, region, count, list, event) {
+                        CL_MEM_COPY_OVERLAP => CL_INVALID_VALUE,
+                        status => status,
+                    }
+                }
+            );
+        }),
+    ];

@@ -12,12 +12,23 @@ use crate::intercept::intercept;
 /// Passes each component of a four-component fill colour through `change`, with the data type.
 fn change_fill_colours(table: &mut Table, change: fn(cl_channel_type, u32) -> u32) {
     let driver = *table;
-    intercept!(table.clEnqueueFillImage, |next, queue, image, colour, origin, region, count, list, event| {
+    intercept!(table.clEnqueueFillImage, |next,
+                                          queue,
+                                          image,
+                                          colour,
+                                          origin,
+                                          region,
+                                          count,
+                                          list,
+                                          event| {
         let [order, data_type]: [cl_uint; 2] = image_info(&driver, image, CL_IMAGE_FORMAT);
         if colour.is_null() || [CL_DEPTH, CL_sRGBA, CL_sBGRA].contains(&order) {
             return next(queue, image, colour, origin, region, count, list, event);
         }
-        let changed = colour.cast::<[u32; 4]>().read_unaligned().map(|component| change(data_type, component));
+        let changed = colour
+            .cast::<[u32; 4]>()
+            .read_unaligned()
+            .map(|component| change(data_type, component));
         next(queue, image, changed.as_ptr().cast(), origin, region, count, list, event)
     });
 }
@@ -31,7 +42,8 @@ fn rounded(data_type: cl_channel_type, component: u32, round: fn(f64) -> f64) ->
         CL_SNORM_INT16 => 32767.0,
         _ => return component,
     };
-    ((round(f64::from(f32::from_bits(component).clamp(-1.0, 1.0)) * steps) / steps) as f32).to_bits()
+    ((round(f64::from(f32::from_bits(component).clamp(-1.0, 1.0)) * steps) / steps) as f32)
+        .to_bits()
 }
 
 pub const FAULTS: &[Fault] = &[
@@ -49,16 +61,32 @@ pub const FAULTS: &[Fault] = &[
     }),
     Fault::bug("image_read_loses_minus_zero", |table, _| {
         let driver = *table;
-        intercept!(table.clEnqueueReadImage, |next, queue, image, blocks, origin, region, row, slice, host, count, list, event| {
-            let status = next(queue, image, blocks, origin, region, row, slice, host, count, list, event);
+        intercept!(table.clEnqueueReadImage, |next,
+                                              queue,
+                                              image,
+                                              blocks,
+                                              origin,
+                                              region,
+                                              row,
+                                              slice,
+                                              host,
+                                              count,
+                                              list,
+                                              event| {
+            let status =
+                next(queue, image, blocks, origin, region, row, slice, host, count, list, event);
             let format: [cl_uint; 2] = image_info(&driver, image, CL_IMAGE_FORMAT);
             if status == CL_SUCCESS && blocks == CL_TRUE && format == [CL_RGBA, CL_FLOAT] {
-                slice::from_raw_parts_mut(host.cast::<f32>(), 4 * *region).iter_mut().for_each(|value| *value += 0.0);
+                slice::from_raw_parts_mut(host.cast::<f32>(), 4 * *region)
+                    .iter_mut()
+                    .for_each(|value| *value += 0.0);
             }
             status
         });
     }),
     Fault::oddity("fill_rounds_up_at_the_bound", |table, _| {
-        change_fill_colours(table, |data_type, component| rounded(data_type, component, |steps| (steps + 0.599).floor()));
+        change_fill_colours(table, |data_type, component| {
+            rounded(data_type, component, |steps| (steps + 0.599).floor())
+        });
     }),
 ];

@@ -24,7 +24,13 @@ pub unsafe fn image_info<T>(table: &Table, image: cl_mem, query: cl_image_info) 
     // SAFETY: passed on to the caller; every answer is plain data.
     unsafe {
         let mut value: T = std::mem::zeroed();
-        table.clGetImageInfo.expect("core")(image, query, size_of::<T>(), (&raw mut value).cast(), ptr::null_mut());
+        table.clGetImageInfo.expect("core")(
+            image,
+            query,
+            size_of::<T>(),
+            (&raw mut value).cast(),
+            ptr::null_mut(),
+        );
         value
     }
 }
@@ -36,17 +42,27 @@ pub fn change_commands(
     entries: fn(cl_mem) -> usize,
     change: impl Fn(&mut Command) -> Result<(), cl_int> + Copy + Send + Sync + 'static,
 ) {
-    let changed = move |function: &'static str, images: &[(cl_mem, *const usize)], region: *const usize, [slice_pitch, buffer_offset]: [usize; 2], wait_count: cl_uint| {
+    let changed = move |function: &'static str,
+                        images: &[(cl_mem, *const usize)],
+                        region: *const usize,
+                        [slice_pitch, buffer_offset]: [usize; 2],
+                        wait_count: cl_uint| {
         if region.is_null() || images.iter().any(|(_, origin)| origin.is_null()) {
             return Err(CL_INVALID_VALUE);
         }
         // SAFETY: the caller of the command gave so many entries.
         let entry = |array: *const usize, index: usize| unsafe { *array.add(index) };
         let read = |&(image, origin): &(cl_mem, *const usize)| {
-            (image, [0, 1, 2, 3].map(|index| if index < entries(image) { entry(origin, index) } else { 0 }))
+            (
+                image,
+                [0, 1, 2, 3]
+                    .map(|index| if index < entries(image) { entry(origin, index) } else { 0 }),
+            )
         };
-        let (images, region) = (images.iter().map(read).collect(), [0, 1, 2].map(|index| entry(region, index)));
-        let mut command = Command { function, images, region, slice_pitch, buffer_offset, wait_count };
+        let (images, region) =
+            (images.iter().map(read).collect(), [0, 1, 2].map(|index| entry(region, index)));
+        let mut command =
+            Command { function, images, region, slice_pitch, buffer_offset, wait_count };
         change(&mut command).map(|()| command)
     };
     macro_rules! transfers {
@@ -60,35 +76,137 @@ pub fn change_commands(
         )*};
     }
     transfers!(clEnqueueReadImage clEnqueueWriteImage);
-    intercept!(table.clEnqueueFillImage, |next, queue, image, colour, origin, region, count, list, event| {
-        changed("clEnqueueFillImage", &[(image, origin)], region, [0; 2], count).map_or_else(|code| code, |c| {
-            let (image, origin) = c.images[0];
-            next(queue, image, colour, origin.as_ptr(), c.region.as_ptr(), c.wait_count, list, event)
-        })
+    intercept!(table.clEnqueueFillImage, |next,
+                                          queue,
+                                          image,
+                                          colour,
+                                          origin,
+                                          region,
+                                          count,
+                                          list,
+                                          event| {
+        changed("clEnqueueFillImage", &[(image, origin)], region, [0; 2], count).map_or_else(
+            |code| code,
+            |c| {
+                let (image, origin) = c.images[0];
+                next(
+                    queue,
+                    image,
+                    colour,
+                    origin.as_ptr(),
+                    c.region.as_ptr(),
+                    c.wait_count,
+                    list,
+                    event,
+                )
+            },
+        )
     });
-    intercept!(table.clEnqueueCopyImage, |next, queue, from, to, source, target, region, count, list, event| {
-        changed("clEnqueueCopyImage", &[(from, source), (to, target)], region, [0; 2], count).map_or_else(|code| code, |c| {
-            let ((from, source), (to, target)) = (c.images[0], c.images[1]);
-            next(queue, from, to, source.as_ptr(), target.as_ptr(), c.region.as_ptr(), c.wait_count, list, event)
-        })
+    intercept!(table.clEnqueueCopyImage, |next,
+                                          queue,
+                                          from,
+                                          to,
+                                          source,
+                                          target,
+                                          region,
+                                          count,
+                                          list,
+                                          event| {
+        changed("clEnqueueCopyImage", &[(from, source), (to, target)], region, [0; 2], count)
+            .map_or_else(
+                |code| code,
+                |c| {
+                    let ((from, source), (to, target)) = (c.images[0], c.images[1]);
+                    next(
+                        queue,
+                        from,
+                        to,
+                        source.as_ptr(),
+                        target.as_ptr(),
+                        c.region.as_ptr(),
+                        c.wait_count,
+                        list,
+                        event,
+                    )
+                },
+            )
     });
-    intercept!(table.clEnqueueCopyImageToBuffer, |next, queue, image, buffer, origin, region, offset, count, list, event| {
-        changed("clEnqueueCopyImageToBuffer", &[(image, origin)], region, [0, offset], count).map_or_else(|code| code, |c| {
-            let (image, origin) = c.images[0];
-            next(queue, image, buffer, origin.as_ptr(), c.region.as_ptr(), c.buffer_offset, c.wait_count, list, event)
-        })
-    });
-    intercept!(table.clEnqueueCopyBufferToImage, |next, queue, buffer, image, offset, origin, region, count, list, event| {
-        changed("clEnqueueCopyBufferToImage", &[(image, origin)], region, [0, offset], count).map_or_else(|code| code, |c| {
-            let (image, origin) = c.images[0];
-            next(queue, buffer, image, c.buffer_offset, origin.as_ptr(), c.region.as_ptr(), c.wait_count, list, event)
-        })
-    });
-    intercept!(table.clEnqueueMapImage, |next, queue, image, blocks, flags, origin, region, row, slice, count, list, event, status| {
+    intercept!(
+        table.clEnqueueCopyImageToBuffer,
+        |next, queue, image, buffer, origin, region, offset, count, list, event| {
+            changed("clEnqueueCopyImageToBuffer", &[(image, origin)], region, [0, offset], count)
+                .map_or_else(
+                    |code| code,
+                    |c| {
+                        let (image, origin) = c.images[0];
+                        next(
+                            queue,
+                            image,
+                            buffer,
+                            origin.as_ptr(),
+                            c.region.as_ptr(),
+                            c.buffer_offset,
+                            c.wait_count,
+                            list,
+                            event,
+                        )
+                    },
+                )
+        }
+    );
+    intercept!(
+        table.clEnqueueCopyBufferToImage,
+        |next, queue, buffer, image, offset, origin, region, count, list, event| {
+            changed("clEnqueueCopyBufferToImage", &[(image, origin)], region, [0, offset], count)
+                .map_or_else(
+                    |code| code,
+                    |c| {
+                        let (image, origin) = c.images[0];
+                        next(
+                            queue,
+                            buffer,
+                            image,
+                            c.buffer_offset,
+                            origin.as_ptr(),
+                            c.region.as_ptr(),
+                            c.wait_count,
+                            list,
+                            event,
+                        )
+                    },
+                )
+        }
+    );
+    intercept!(table.clEnqueueMapImage, |next,
+                                         queue,
+                                         image,
+                                         blocks,
+                                         flags,
+                                         origin,
+                                         region,
+                                         row,
+                                         slice,
+                                         count,
+                                         list,
+                                         event,
+                                         status| {
         match changed("clEnqueueMapImage", &[(image, origin)], region, [0; 2], count) {
             Ok(c) => {
                 let (image, origin) = c.images[0];
-                next(queue, image, blocks, flags, origin.as_ptr(), c.region.as_ptr(), row, slice, c.wait_count, list, event, status)
+                next(
+                    queue,
+                    image,
+                    blocks,
+                    flags,
+                    origin.as_ptr(),
+                    c.region.as_ptr(),
+                    row,
+                    slice,
+                    c.wait_count,
+                    list,
+                    event,
+                    status,
+                )
             }
             Err(code) => refuse(status, code),
         }

@@ -2,8 +2,8 @@
 //! Kernels see only the first level.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
 use std::slice;
+use std::sync::{Mutex, MutexGuard};
 
 use cl::Table;
 use cl::sys::*;
@@ -34,8 +34,15 @@ fn keep_levels(table: &mut Table) {
         };
         let make = |level: cl_uint| {
             let [image_width, image_height, image_depth] =
-                [whole.image_width, whole.image_height, whole.image_depth].map(|side| (side >> level).max(side.min(1)));
-            let one = cl_image_desc { image_width, image_height, image_depth, num_mip_levels: 0, ..*whole };
+                [whole.image_width, whole.image_height, whole.image_depth]
+                    .map(|side| (side >> level).max(side.min(1)));
+            let one = cl_image_desc {
+                image_width,
+                image_height,
+                image_depth,
+                num_mip_levels: 0,
+                ..*whole
+            };
             next(context, flags, format, &one, host, status) as usize
         };
         let images: Vec<usize> = (0..whole.num_mip_levels).map(make).collect();
@@ -62,7 +69,8 @@ fn keep_levels(table: &mut Table) {
         status
     });
     intercept!(table.clEnqueueUnmapMemObject, |next, queue, memory, mapped, count, list, event| {
-        let level = mipmapped().get(&(memory as usize)).map_or(memory, |levels| levels.latest as cl_mem);
+        let level =
+            mipmapped().get(&(memory as usize)).map_or(memory, |levels| levels.latest as cl_mem);
         next(queue, level, mapped, count, list, event)
     });
 }
@@ -71,7 +79,9 @@ fn keep_levels(table: &mut Table) {
 fn emulate(table: &mut Table, pick: fn(&str, usize) -> usize) {
     advertise(table, "cl_khr_mipmap_image");
     keep_levels(table);
-    let entries = |image: cl_mem| mipmapped().get(&(image as usize)).map_or(3, |levels| 3.max(levels.entry + 1));
+    let entries = |image: cl_mem| {
+        mipmapped().get(&(image as usize)).map_or(3, |levels| 3.max(levels.entry + 1))
+    };
     change_commands(table, entries, move |command| {
         for (image, origin) in &mut command.images {
             if let Some(levels) = mipmapped().get_mut(&(*image as usize)) {
