@@ -2,7 +2,6 @@
 //! Kernels see only the first level.
 
 use std::collections::BTreeMap;
-use std::slice;
 use std::sync::{Mutex, MutexGuard};
 
 use cl::Table;

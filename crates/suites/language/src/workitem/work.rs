@@ -53,11 +53,13 @@ pub enum Work {
     Atomics,
 }
 
+type Answer = Box<dyn Fn(&Item<'_>) -> Option<usize>>;
+
 /// One answer of each work-item.
 pub struct Column {
     /// For a function, the call.
     pub text: String,
-    pub answer: Box<dyn Fn(&Item<'_>) -> Option<usize>>,
+    pub answer: Answer,
 }
 
 fn column(text: &str, answer: fn(&Item<'_>) -> usize) -> Column {
