@@ -30,9 +30,12 @@ pub fn describe(catalog: &Catalog, args: &CoverageArgs) -> Result<String> {
     Ok(blocks.map(|lines| lines.join("\n")).join("\n\n"))
 }
 
-/// Whether a case's `spec`, such as "OpenCL C 6.15.2, 7.4 and 7.5", names `section` or a part of it.
+/// Whether a case's `spec`, such as "OpenCL C 6.15.2, 7.4 and 7.5", names `section`, a part of it or its chapter.
 fn cites(spec: &str, document: &str, section: &str) -> bool {
-    let is_within = |number: &str| format!("{number}.").starts_with(&format!("{section}."));
+    let is_within = |number: &str| {
+        let chapter = section.split('.').next();
+        format!("{number}.").starts_with(&format!("{section}.")) || Some(number) == chapter
+    };
     let cites_it = |citation: &str| {
         citation
             .trim()

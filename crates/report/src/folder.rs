@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use fs_err::{File, OpenOptions};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,7 @@ const RESULTS: &str = "results.jsonl";
 const PARTS: &str = "parts.jsonl";
 const EXIT_REPORTS: &str = "exit-reports.jsonl";
 const FAILURES: &str = "failures.csv";
+const PICTURES: &str = "pictures";
 const LOCK: &str = ".lock";
 
 /// A driver can take the whole machine down, so lines are also forced to disk this often.
@@ -182,6 +184,7 @@ impl Folder {
 
     pub fn add_result(&mut self, result: CaseResult) -> Result<()> {
         self.results.append(&result)?;
+        self.write_pictures(&result)?;
         let is_failure = result.attempt.status.is_failure();
         self.run.results.push(result);
         if is_failure { self.write_failures() } else { Ok(()) }
@@ -198,6 +201,18 @@ impl Folder {
         self.results.file.sync_data()?;
         self.parts.file.sync_data()?;
         Ok(self.run)
+    }
+
+    fn write_pictures(&self, result: &CaseResult) -> Result<()> {
+        let folder = self.run.folder.join(PICTURES);
+        for picture in &result.attempt.pictures {
+            // A merged shard's names come from a file, and must not lead out of the folder.
+            let name =
+                format!("{}.{}.png", result.case, picture.name).replace(['/', '\\', ':'], "_");
+            fs_err::create_dir_all(&folder)?;
+            fs_err::write(folder.join(name), BASE64_STANDARD.decode(&picture.png)?)?;
+        }
+        Ok(())
     }
 
     fn write_failures(&self) -> Result<()> {

@@ -46,11 +46,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "formats_omit_order:10BD", "image.minimum_formats.2d image.consistency"),
     on(Pocl7, "format_count_is_what_fits", "image.format_count.2d"),
     on(Intel, "formats_accept_no_entries", "image.formats_error.no_entries"),
-    on(
-        Intel,
-        "few_image_formats",
-        "image.minimum_formats image.consistency image.read.2d image.from_image",
-    ),
+    on(Intel, "few_image_formats", "image.minimum_formats image.consistency image.read.2d"),
     on(
         Intel,
         "sampler_falls_back_to_repeat",

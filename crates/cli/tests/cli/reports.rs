@@ -95,3 +95,13 @@ fn a_drivers_unruly_text_stays_text_everywhere() {
     expect_tame(&sandbox.shell(fault, "./repro 2>/dev/null").expect(1, &["=1+1", "FAULT"]).text);
     sandbox.shell("unruly_text:in_no_program", "./repro").expect(0, &["ok"]);
 }
+
+#[test]
+fn wrong_texels_leave_picture_files() {
+    let sandbox = Sandbox::new();
+    sandbox.run("fill_truncates", "image.fill.2d.unorm_int8").expect(1, &[]);
+    for name in ["expected", "actual", "difference"] {
+        let path = sandbox.path(&format!("out/pictures/image.fill.2d.unorm_int8.{name}.png"));
+        assert!(std::fs::read(path).unwrap().starts_with(b"\x89PNG"));
+    }
+}
