@@ -44,6 +44,8 @@ pub struct Stage {
     mapped: OnceCell<Address>,
     /// The pointer in the store of SVM, as a list of one. Some drivers read it late.
     svm_list: Box<[*mut c_void; 1]>,
+    /// What a migration moves. The specification does not say when its list may be freed.
+    migrated: OnceCell<Handles>,
 }
 
 /// A stage that is not [checked](Stage::check) leaks, since its command may yet use its memory.
@@ -62,8 +64,9 @@ impl Stage {
         }
         let svm = [&from, &to].into_iter().find(|store| matches!(store, Store::Svm(_)));
         let svm_list = Box::new([svm.map_or(std::ptr::null_mut(), |store| store.address().0)]);
-        let mapped = OnceCell::new();
-        let stage = Stage { command, from, to, from_bytes, to_bytes, kernel, mapped, svm_list };
+        let (mapped, migrated) = (OnceCell::new(), OnceCell::new());
+        let stage =
+            Stage { command, from, to, from_bytes, to_bytes, kernel, mapped, svm_list, migrated };
         if command.effect() == Effect::Unmaps {
             stage.map(&t.queue, &stage.to, named!(CL_MAP_WRITE), &[])?.wait()?;
             let (Spelled(raw, spelling), bytes) = (stage.mapped(), &stage.from_bytes);
@@ -109,7 +112,7 @@ impl Stage {
                 CL_COMMAND_WRITE_BUFFER_RECT => enqueue!(clEnqueueWriteBufferRect(q, to.memory(), LATER, ORIGIN, ORIGIN, RECTANGLE, 0, 0, 0, 0, constant(from.address())), after),
                 CL_COMMAND_MAP_BUFFER | CL_COMMAND_MAP_IMAGE | CL_COMMAND_SVM_MAP => self.map(q, from, named!(CL_MAP_READ), after),
                 CL_COMMAND_UNMAP_MEM_OBJECT | CL_COMMAND_SVM_UNMAP => self.unmap(q, to, after),
-                CL_COMMAND_MIGRATE_MEM_OBJECTS => enqueue!(clEnqueueMigrateMemObjects(q, 1, &Handles::of(&[to.memory()]), 0), after),
+                CL_COMMAND_MIGRATE_MEM_OBJECTS => enqueue!(clEnqueueMigrateMemObjects(q, 1, self.migrated.get_or_init(|| Handles::of(&[to.memory()])), 0), after),
                 CL_COMMAND_NDRANGE_KERNEL => q.launch(kernel(), &NdRange::of(&[BYTES]), after),
                 CL_COMMAND_TASK => enqueue!(clEnqueueTask(q, kernel()), after),
                 CL_COMMAND_NATIVE_KERNEL => {

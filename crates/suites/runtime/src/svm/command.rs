@@ -80,7 +80,9 @@ impl Call {
             count,
             list,
         } = self.clone();
-        let (source, sizes, none) = (source.cast(), &[size][..], || cl::arg::Null);
+        let (source, none) = (source.cast(), || cl::arg::Null);
+        // The specification does not say when these lists may be freed.
+        let (list, sizes): (&Pointers, &[usize]) = (Box::leak(Box::new(list)), vec![size].leak());
         // SAFETY: each argument is valid, or spoiled in a way for which an error is defined.
         unsafe {
             match command {
@@ -93,9 +95,9 @@ impl Call {
                 Command::Map => routed!(route => clEnqueueSVMMap(blocking, flags, target, size)),
                 Command::Unmap => routed!(route => clEnqueueSVMUnmap(target)),
                 Command::Migrate => {
-                    routed!(route => clEnqueueSVMMigrateMem(count, &list, sizes, flags))
+                    routed!(route => clEnqueueSVMMigrateMem(count, list, sizes, flags))
                 }
-                Command::Free => routed!(route => clEnqueueSVMFree(count, &list, none(), none())),
+                Command::Free => routed!(route => clEnqueueSVMFree(count, list, none(), none())),
             }
         }
     }

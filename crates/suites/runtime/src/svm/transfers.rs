@@ -186,11 +186,12 @@ fn migrate(t: &Test<'_>, grain: Grain) -> Result {
                 format!("(char *){} + {offset}", first.1),
             )
         };
-        let starts = Pointers::of(starts.iter().map(start));
+        // The specification does not say when the list may be freed.
+        let starts: &Pointers = Box::leak(Box::new(Pointers::of(starts.iter().map(start))));
         queues.iter().try_for_each(|queue| queue.flush())?;
         // SAFETY: each range lies in its allocation.
         last = unsafe {
-            enqueue!(clEnqueueSVMMigrateMem(queue, starts.count(), &starts, sizes, flags), &[&last])
+            enqueue!(clEnqueueSVMMigrateMem(queue, starts.count(), starts, sizes, flags), &[&last])
         }?;
         if flags.value == CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED {
             last.wait()?;
