@@ -20,7 +20,7 @@ pub const TRIALS: &[Trial] = &[
         "property_lists_lose_their_zero",
         "context.create context.create_from_type.own device.partition.*.properties",
     ),
-    on(Intel, "device_extension_unlisted:cl_khr_depth_images", "device.feature_formats"),
+    on(Intel, "device_extension_unlisted:cl_khr_3d_image_writes", "device.feature_formats"),
     on(Intel, "device_extension_unlisted:cl_khr_subgroup_rotate", "device.required_extensions"),
     on(Intel, "platform_extension_unlisted:cl_khr_fp16", "platform.extensions"),
     on(Intel, "last_spirv_capability_unlisted", "device.spirv"),

@@ -176,6 +176,11 @@ fn formats(t: &Test<'_>, row: &Formats) -> Result {
     }
     let (state, found) = if is_told { ("has", "no") } else { ("lacks", "some") };
     let rule = format!("the device {state} {}, but {found} image format is listed so", row.told);
+    if is_found && !is_told && row.order == Some(CL_DEPTH) {
+        t.checked(1);
+        t.warn(format!("{rule}; Khronos's tests forbid that, and the specification does not"));
+        return Ok(());
+    }
     holds(t, rule, is_found == is_told, || {
         trace::declaration(include_str!("listed.c"));
         format!("({}) == {}", counts.join(" || "), u8::from(is_told))

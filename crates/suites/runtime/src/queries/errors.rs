@@ -2,14 +2,14 @@
 
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Event, Host, Version, named};
+use harness::cl::{Event, Host, POISON, Version, named};
 use harness::{Case, Result, Test};
 
 use super::answer::{constant, each_query};
 use super::kinds::{BUILD, KINDS, PROGRAM, QUEUE};
 use super::objects::{self, Object};
 use super::table::{Kind, Query, Request, khronos};
-use crate::device::check::{Handle, handle, null, stranger, untouched};
+use crate::device::check::{Handle, handle, null, stranger};
 use crate::device::features::V2_0;
 
 const ROOM: usize = 4096;
@@ -70,7 +70,11 @@ fn refuse(
     t.expect_error(format!("{} with {what}", kind.function.name), &[code], || {
         (kind.function.call)(spoiled)
     })?;
-    untouched(t, "the buffer of a refused query", room.view())
+    // The specification does not say what the buffer holds after an error.
+    if room.values().iter().any(|byte| *byte != POISON) {
+        t.warn(format!("{} refuses {what}, but writes to the buffer", kind.function.name));
+    }
+    t.check_host_guards(&room)
 }
 
 /// Nothing forbids a driver to fill the part of the buffer that it was given.
