@@ -80,7 +80,8 @@ pub fn expect_pointer(
     let holds = found.values()[0] as usize == expected.raw() as usize;
     let condition =
         || format!("*(void **)({}) == (void *){}", found.view().place(), expected.spell());
-    expect_that(t, &format!("{} is the one that was given", query.name), holds, condition)
+    let wanted = if expected.raw().is_null() { "NULL" } else { "the one that was given" };
+    expect_that(t, &format!("{} is {wanted}", query.name), holds, condition)
 }
 
 /// `condition` says the same in C.

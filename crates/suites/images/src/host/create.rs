@@ -3,7 +3,7 @@
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{Host, Mem, Version, create, named};
-use harness::{Case, Requirement, Result, Test};
+use harness::{Case, Requirement, Result, Stop, Test};
 use pixels::{DataType, Region, Texels};
 
 use super::info::expect_dimensions;
@@ -170,19 +170,20 @@ fn used(t: &Test<'_>, shape: Shape, layout: Layout) -> Result {
         Mapped::enqueue(t, Place::from(&*image), region, access, true, &[])
     };
     map(region, named!(CL_MAP_READ | CL_MAP_WRITE))?.with(t, |mapped| {
-        let (offset, pointer) = (layout.offset(shape.format, region.origin), mapped.pointer.0);
-        let holds = pointer.raw.cast_const().cast() == host.values()[offset..].as_ptr();
-        let what = format!("the map of {region} starts {offset} bytes into the host memory");
-        expect_that(t, &what, holds, || {
-            format!("{} == {} + {offset}", pointer.variable, host.view().place())
-        })?;
         expect_part(
             t,
             format_args!("the map of {region}"),
             mapped.load().view(),
             &texels,
             region.origin,
-        )
+        )?;
+        let (offset, pointer) = (layout.offset(shape.format, region.origin), mapped.pointer.0);
+        let holds = pointer.raw.cast_const().cast() == host.values()[offset..].as_ptr();
+        let what = format!("the map of {region} starts {offset} bytes into the host memory");
+        expect_that(t, &what, holds, || {
+            format!("{} == {} + {offset}", pointer.variable, host.view().place())
+        })
+        .map_err(|stop| unless_inherited(shape.kind, stop))
     })?;
     map(image.model.whole(), named!(CL_MAP_READ))?.with(t, |_| {
         expect_texels(
@@ -191,8 +192,19 @@ fn used(t: &Test<'_>, shape: Shape, layout: Layout) -> Result {
             layout.gather(host.view()).view(),
             &image.model,
         )
+        .map_err(|stop| unless_inherited(shape.kind, stop))
     })?;
     t.check_host_guards(host)
+}
+
+/// A map must use the host pointer that the image was made with, and a 1D image buffer has none.
+fn unless_inherited(kind: Kind, stop: Stop) -> Stop {
+    match stop {
+        Stop::Fail(why) if kind == Kind::Buffer1d => {
+            Stop::Warn(format!("no rule maps an image to the host memory of its buffer: {why}"))
+        }
+        other => other,
+    }
 }
 
 fn through(t: &Test<'_>, entry: Entry, kind: Kind) -> Result {
@@ -246,4 +258,17 @@ fn properties(t: &Test<'_>, kind: Kind) -> Result {
             Image { memory, kind, model, buffer: None }.expect_model(t, "the image")
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_image_with_its_own_host_pointer_must_be_mapped_there() {
+        for kind in Kind::ALL {
+            let stop = unless_inherited(kind, Stop::Fail("elsewhere".into()));
+            assert_eq!(matches!(stop, Stop::Warn(_)), kind == Kind::Buffer1d, "{kind:?}");
+        }
+    }
 }

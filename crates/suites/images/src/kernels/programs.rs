@@ -20,6 +20,8 @@ pub enum Text {
     Fetch,
     Store,
     Query,
+    /// For the channel orders that came after OpenCL C 1.0.
+    LaterQuery,
 }
 
 impl Text {
@@ -40,7 +42,8 @@ impl Text {
             Text::LiteralLinear => literal().define("FILTER", "CLK_FILTER_LINEAR"),
             Text::Fetch => reader(include_str!("fetch.cl")),
             Text::Store => Source::new(include_str!("write.cl")).define("GAP", Writes::GAP),
-            Text::Query => Source::generated(query::text),
+            Text::Query => Source::generated(|| query::text(false)),
+            Text::LaterQuery => Source::generated(|| query::text(true)),
         }
     }
 }

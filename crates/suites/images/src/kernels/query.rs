@@ -1,12 +1,12 @@
 //! The built-ins that describe an image.
 
 use harness::cl::NdRange;
-use harness::cl::sys::{CL_FLOAT, CL_LUMINANCE, CL_R, CL_SNORM_INT8};
+use harness::cl::sys::*;
 use harness::oracle::Allowed;
 use harness::{Case, Effort, Result, Test};
-use pixels::table::{DATA_TYPES, ORDERS};
+use pixels::table::{DATA_TYPES, DEPTH, ORDERS};
 
-use super::programs::{Programs, Recipe, Text, kernel_for};
+use super::programs::{Programs, Recipe, Text, has_depth_type};
 use super::setting::{Access, Plan, Setting, Shape};
 use super::table::claim;
 use crate::descriptor::Descriptor;
@@ -38,15 +38,35 @@ const ROWS: [(&str, Access, Setting); 5] = [
 
 const MIP_LEVELS: u32 = 3;
 
+/// The version of OpenCL C that brought the name of a later channel order.
+#[allow(non_upper_case_globals)]
+fn named_since(constant: u32) -> Option<u32> {
+    match constant {
+        CL_Rx..=CL_RGBx => Some(110),
+        CL_DEPTH | CL_sRGB..=CL_ABGR => Some(200),
+        _ => None,
+    }
+}
+
 /// A function from the language's constants to the API's, whose values need not be the same.
-fn translation(name: &str, constants: impl Iterator<Item = (&'static str, u32)>) -> String {
+///
+/// A name need not be a macro. Later ones are demanded only in a program of their own, so that a
+/// compiler which lacks one still builds the other. Those of extensions are tried if they are macros.
+fn translation(
+    name: &str,
+    constants: impl Iterator<Item = (&'static str, u32)>,
+    demands_later: bool,
+) -> String {
     let line = |(constant, value): (&str, u32)| {
         let own = constant.replacen("CL_", "CLK_", 1);
         let test = format!("    if (own == {own}) return {value:#x};\n");
-        // A compiler may lack the names of later versions and of extensions, but then it must not
-        // be given such an image. The first names are always there, if not as macros.
-        let is_first = matches!(value, CL_R..=CL_LUMINANCE | CL_SNORM_INT8..=CL_FLOAT);
-        if is_first { test } else { format!("#ifdef {own}\n{test}#endif\n") }
+        match named_since(value) {
+            Some(version) if demands_later => {
+                format!("#if defined({own}) || __OPENCL_C_VERSION__ >= {version}\n{test}#endif\n")
+            }
+            _ if matches!(value, CL_R..=CL_LUMINANCE | CL_SNORM_INT8..=CL_FLOAT) => test,
+            _ => format!("#ifdef {own}\n{test}#endif\n"),
+        }
     };
     format!(
         "int {name}(int own)\n{{\n{}    return -1;\n}}\n\n",
@@ -54,9 +74,11 @@ fn translation(name: &str, constants: impl Iterator<Item = (&'static str, u32)>)
     )
 }
 
-pub fn text() -> String {
-    translation("host_order", ORDERS.iter().map(|order| (order.constant, order.value)))
-        + &translation("host_data_type", DATA_TYPES.iter().map(|each| (each.constant, each.value)))
+pub fn text(demands_later: bool) -> String {
+    let orders = ORDERS.iter().map(|order| (order.constant, order.value));
+    let data_types = DATA_TYPES.iter().map(|each| (each.constant, each.value));
+    translation("host_order", orders, demands_later)
+        + &translation("host_data_type", data_types, false)
         + include_str!("query.cl")
 }
 
@@ -87,11 +109,9 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
                             ..light
                         },
                     );
-                cases.push(programs.give(
-                    claim(case, "test_kernel_image_methods", kind),
-                    recipe,
-                    kind,
-                ));
+                let case =
+                    programs.give(claim(case, "test_kernel_image_methods", kind), recipe, kind);
+                cases.push(programs.give(case, Recipe { text: Text::LaterQuery, ..recipe }, kind));
             }
         }
     }
@@ -111,7 +131,10 @@ fn described(t: &Test<'_>, plan: Plan, Shape { format, size, .. }: Shape) -> Res
         }
         false => allocate(t, flags, kind, format, size)?,
     };
-    let (kernel, answers) = (kernel_for(t, format, "query")?, t.output::<u32>(ANSWERS.len())?);
+    let is_later = named_since(format.order.value).is_some();
+    let first_program = if is_later { 1 + usize::from(has_depth_type(kind)) } else { 0 };
+    let program = first_program + usize::from(format.order == DEPTH);
+    let (kernel, answers) = (t.kernel_of(program, "query")?, t.output::<u32>(ANSWERS.len())?);
     t.launch(&kernel, &NdRange::of(&[1]), &[&image, &answers])?;
 
     let side = |axis: usize| if axis < kind.dimensions() { size[axis] as u32 } else { 0 };
@@ -137,4 +160,17 @@ fn described(t: &Test<'_>, plan: Plan, Shape { format, size, .. }: Shape) -> Res
         |index| Some(Allowed::exactly(expected[index])),
         |index| ANSWERS[index].into(),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_names_of_core_orders_need_not_be_macros() {
+        for name in ["CLK_Rx", "CLK_RGBx", "CLK_DEPTH", "CLK_sRGB", "CLK_sRGBA", "CLK_ABGR"] {
+            assert!(text(true).contains(&format!("defined({name}) || __OPENCL_C_VERSION__ >=")));
+            assert!(text(false).contains(&format!("#ifdef {name}\n")));
+        }
+    }
 }
