@@ -191,6 +191,13 @@ fn agree(
         is_listed |= has;
         conditions.push(condition);
     }
+    if is_listed && !feature.1 && order == CL_DEPTH {
+        t.checked(1);
+        t.warn(
+            "depth formats are listed without their extension, which only Khronos's tests forbid",
+        );
+        return Ok(());
+    }
     let what = format!(
         "formats for {} are {}listed, as the device says",
         feature.0,
