@@ -4,6 +4,7 @@
 //! library is a layer for `OPENCL_LAYERS`. On Windows it stands as `OpenCL.dll`, in front of the bridge.
 
 mod api;
+mod calls;
 mod collectives;
 #[cfg(windows)]
 mod dll;

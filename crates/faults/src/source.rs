@@ -5,10 +5,13 @@ use std::sync::Mutex;
 
 use cl::Table;
 
+use crate::calls;
 use crate::intercept::intercept;
 
 /// Each built-in with the OpenCL C that replaces it.
 static WRAPPERS: Mutex<Vec<(&str, String)>> = Mutex::new(Vec::new());
+/// Each built-in with a number of arguments for which a macro replaces it.
+static FORMS: Mutex<Vec<(&str, usize)>> = Mutex::new(Vec::new());
 
 /// Replaces `builtin` by one overload for each of `types` and `signatures`.
 ///
@@ -42,6 +45,15 @@ pub fn prepend(word: &'static str, text: &str) {
     WRAPPERS.lock().expect("no holder panics").push((word, format!("{text}\n")));
 }
 
+/// Replaces the calls of `builtin` that have as many arguments as `parameters` by `expression`, in
+/// which it is still what it was.
+pub fn replace_form(builtin: &'static str, parameters: &str, expression: &str) {
+    let arguments = parameters.split(',').count();
+    let name = calls::form_name(builtin, arguments);
+    prepend(builtin, &format!("#define {name}({parameters}) ({expression})"));
+    FORMS.lock().expect("no holder panics").push((builtin, arguments));
+}
+
 /// The text of a program, from the arguments of `clCreateProgramWithSource`.
 ///
 /// # Safety
@@ -60,13 +72,17 @@ pub unsafe fn text_of(count: u32, strings: *mut *const c_char, lengths: *const u
 
 pub fn install(table: &mut Table) {
     let wrappers = std::mem::take(&mut *WRAPPERS.lock().expect("no holder panics"));
+    let forms = std::mem::take(&mut *FORMS.lock().expect("no holder panics"));
     if wrappers.is_empty() {
         return;
     }
     intercept!(
         table.clCreateProgramWithSource,
         |next, context, count, strings, lengths, status| {
-            let text = text_of(count, strings, lengths);
+            let mut text = text_of(count, strings, lengths);
+            for (builtin, arguments) in &forms {
+                text = calls::rename(&text, builtin, *arguments);
+            }
             let needed = wrappers
                 .iter()
                 .filter(|(word, _)| text.contains(word))

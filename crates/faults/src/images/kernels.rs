@@ -7,19 +7,13 @@ use cl::sys::*;
 
 use crate::Fault;
 use crate::intercept::intercept;
-use crate::source::prepend;
+use crate::source::{prepend, replace_form};
 
 /// Replaces the forms of `builtin` that have two and three arguments by these expressions of `image`,
 /// `b` and `c`, in which it is still what it was.
 fn replace(builtin: &'static str, with_two: &str, with_three: &str) {
-    let text = format!(
-        "#define pick_{builtin}(a, b, c, d, e, name, ...) name
-         #define two_{builtin}(image, b) ({with_two})
-         #define three_{builtin}(image, b, c) ({with_three})
-         #define {builtin}(...) \
-             pick_{builtin}(__VA_ARGS__, {builtin}, {builtin}, three_{builtin}, two_{builtin}, 0)(__VA_ARGS__)"
-    );
-    prepend(builtin, &text);
+    replace_form(builtin, "image, b", with_two);
+    replace_form(builtin, "image, b, c", with_three);
 }
 
 /// `change` is an expression of `image` and the result `(R)`.
@@ -30,7 +24,7 @@ fn change_result(builtin: &'static str, change: &str) {
 
 /// `change` is an expression of `image` and the colour `c`.
 fn change_colour(builtin: &'static str, change: &str) {
-    replace(builtin, "", &format!("{builtin}(image, b, {change})"));
+    replace_form(builtin, "image, b, c", &format!("{builtin}(image, b, {change})"));
 }
 
 /// An expression that is `then` for images of one data type.

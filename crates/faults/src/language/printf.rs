@@ -6,19 +6,17 @@ use cl::sys::*;
 use crate::Fault;
 use crate::api::change_device_info;
 use crate::intercept::intercept;
-use crate::source::{prepend, text_of};
+use crate::source::{prepend, replace_form, text_of};
 
 pub const FAULTS: &[Fault] = &[
     Fault::bug("printf_ignores_left_flag", |table, _| misread(table, "%-", "%")),
     Fault::bug("printf_ignores_plus_flag", |table, _| misread(table, "%+", "%")),
     Fault::bug("printf_does_not_narrow", |table, _| misread(table, "%hh", "%")),
     Fault::bug("printf_ends_line_after_pointer", |table, _| misread(table, "%p", "%p\\n")),
-    Fault::bug("printf_returns_one", |_, _| replace("(printf(__VA_ARGS__) + 1)")),
-    Fault::bug("printf_loses_a_lane", |_, _| {
-        replace("(get_global_id(0) % 32 == 31 ? 0 : printf(__VA_ARGS__))")
-    }),
+    Fault::bug("printf_returns_one", |_, _| precede("1 +")),
+    Fault::bug("printf_loses_a_lane", |_, _| precede("get_global_id(0) % 32 == 31 ? 0 :")),
     Fault::bug("printf_evaluates_twice", |_, _| {
-        replace("((void)(__VA_ARGS__), printf(__VA_ARGS__))")
+        replace_form("printf", "format, only", "(void)(only), printf(format, only)")
     }),
     Fault::bug("printf_buffer_is_a_million_bytes", printf_buffer_is_a_million_bytes),
     Fault::oddity("printf_pads_hexadecimal_floats", |table, _| misread(table, "%a", "%.13a")),
@@ -35,8 +33,9 @@ fn misread(table: &mut Table, written: &'static str, read: &'static str) {
     );
 }
 
-fn replace(expression: &str) {
-    prepend("printf", &format!("#define printf(...) {expression}"));
+/// Puts `tokens` before each call.
+fn precede(tokens: &str) {
+    prepend("printf", &format!("#define printf {tokens} printf"));
 }
 
 fn printf_buffer_is_a_million_bytes(table: &mut Table, _: &str) {
