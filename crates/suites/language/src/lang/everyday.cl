@@ -19,6 +19,25 @@
     }
     if (get_local_id(0) == 0) out[0] = as_uint(lows[0]), out[1] = as_uint(highs[0]);
 
+// == everyday.reduce.bounds
+    local float least[MOST], greatest[MOST];
+    float2 own = (float2)(MAXFLOAT, -MAXFLOAT);
+    for (uint i = get_local_id(0); i < n + n / 2; i += get_local_size(0)) {
+        float value = as_int(in[i]) >> 12;
+        own = (float2)(fmin(own.x, value), fmax(own.y, value));
+    }
+    least[get_local_id(0)] = own.x, greatest[get_local_id(0)] = own.y;
+    SYNC;
+    for (uint reach = 1; reach < get_local_size(0); reach *= 2) {
+        size_t at = get_local_id(0);
+        if (at % (2 * reach) == 0 && at + reach < get_local_size(0)) {
+            least[at] = min(least[at], least[at + reach]);
+            greatest[at] = max(greatest[at], greatest[at + reach]);
+        }
+        SYNC;
+    }
+    if (get_local_id(0) == 0) vstore2(as_uint2((float2)(*least, *greatest)), 0, out);
+
 // == everyday.reduce.halving
     local float sums[MOST];
     float sum = 0;

@@ -8,6 +8,11 @@ const FILE: &str = include_str!("everyday.cl");
 
 const ROWS: &[Row] = &[
     Row::new(FILE, "everyday.reduce.extremes", extremes).largest(""),
+    // A call of `get_local_size` at the top would stand in for those in the loops.
+    Row {
+        items: "get_global_size(0) / get_num_groups(0)",
+        ..Row::new(FILE, "everyday.reduce.bounds", extremes).largest("")
+    },
     Row::new(FILE, "everyday.reduce.halving", |g| {
         vec![sum(g.words.iter().map(|word| word % 1000))]
     }),

@@ -38,6 +38,8 @@ pub struct Row {
     pub section: &'static str,
     pub model: Model,
     pub shapes: Shapes,
+    /// How a kernel of one dimension learns `n`.
+    pub items: &'static str,
     /// What `BARRIER(flags)` stands for.
     pub barrier: &'static str,
     pub needs: Option<Requirement>,
@@ -46,8 +48,8 @@ pub struct Row {
 
 impl Row {
     pub const fn new(file: &'static str, name: &'static str, model: Model) -> Row {
-        let (shapes, barrier) = (Shapes::Lines, "barrier(flags)");
-        Row { file, name, section: name, model, shapes, barrier, needs: None, tests: "" }
+        let (shapes, items, barrier) = (Shapes::Lines, "get_local_size(0)", "barrier(flags)");
+        Row { file, name, section: name, model, shapes, items, barrier, needs: None, tests: "" }
     }
 
     pub const fn largest(self, tests: &'static str) -> Row {
@@ -65,7 +67,7 @@ impl Row {
                 "get_local_size(0) * get_local_size(1)",
                 "get_local_id(1) * get_local_size(0) + get_local_id(0)",
             ),
-            _ => ("get_local_size(0)", "get_local_id(0)"),
+            _ => (self.items, "get_local_id(0)"),
         };
         let is_newer = self.barrier.starts_with("work_group");
         let source = Source::generated(move || framed(frame, section(self.file, self.section)))
