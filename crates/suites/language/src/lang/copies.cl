@@ -19,8 +19,9 @@
 
 // == prefetch
 #define FETCH(bytes) for (uint i = get_local_id(0); i < bytes; i += get_local_size(0)) near[at + i] = far[at + i]
+    // The count has the exact type, as a driver may add an overload for `int`.
     uint at = 0;
-    prefetch((global const TYPE$ *)(far + at), p.s0); FETCH(p.s0 * sizeof(TYPE$)); at += REGION(TYPE$, p.s0);
+    prefetch((global const TYPE$ *)(far + at), (size_t)p.s0); FETCH(p.s0 * sizeof(TYPE$)); at += REGION(TYPE$, p.s0);
     barrier(CLK_LOCAL_MEM_FENCE);
 
 // == copy_2d
