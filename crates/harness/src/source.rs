@@ -148,7 +148,7 @@ impl Source {
     }
 
     /// The text, with `suffix` on its own names and no macro left defined after it.
-    pub(crate) fn render(&self, suffix: &str) -> String {
+    pub fn render(&self, suffix: &str) -> String {
         if self.verbatim.is_some() {
             return String::clone(&self.text);
         }

@@ -1,7 +1,7 @@
 // The kernels that sections are put into.
 
 // == facts
-#define EXPECT(value, ...) *reports++ = (uint)(__VA_ARGS__)
+#define EXPECT(value, expression) *reports++ = (uint)(expression)
 FILE_SCOPE
 kernel void OWN(facts)(global uint *reports, uint facts, global uint *given) {
     reports += get_global_id(0) * facts;
@@ -9,7 +9,7 @@ BODY
 }
 
 // == facts with pointers
-#define EXPECT(value, ...) *reports++ = (uint)(__VA_ARGS__)
+#define EXPECT(value, expression) *reports++ = (uint)(expression)
 FILE_SCOPE
 kernel void OWN(facts)(global uint *reports, uint facts, global uint *given
     , local VECTOR($) *in_local$, global const VECTOR($) *in_global$, constant VECTOR($) *in_constant$
@@ -19,7 +19,7 @@ BODY
 }
 
 // == facts of generic pointers
-#define EXPECT(value, ...) *reports++ = (uint)(__VA_ARGS__)
+#define EXPECT(value, expression) *reports++ = (uint)(expression)
 #if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_program_scope_global_variables)
 #define HAS_VARIABLES 1
 #else
@@ -56,9 +56,9 @@ BODY
 }
 
 // == items
-#define RESULT(...) *out++ = (U)(__VA_ARGS__)
-#define RESULT2(...) vstore2(__VA_ARGS__, 0, out), out += 2
-#define RESULT4(...) vstore4(__VA_ARGS__, 0, out), out += 4
+#define RESULT(expression) *out++ = (U)(expression)
+#define RESULT2(expression) vstore2(expression, 0, out), out += 2
+#define RESULT4(expression) vstore4(expression, 0, out), out += 4
 #define PARAMETERS global const U *in, global U *out, uint results, constant uint *table, constant float *weights
 #define OPERANDS size_t id = get_global_id(0); out += id * results; const U x = in[3 * id], y = in[3 * id + 1], z = in[3 * id + 2]
 FILE_SCOPE
