@@ -82,6 +82,7 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Test => test::test(),
         Task::Drivers { drivers } => test::drivers(&drivers),
         Task::Mutate { filters } => mutate::mutate(
+            &shell::build("-p clproof -p clproof-faults")?,
             &filters.iter().map(String::as_str).collect::<Vec<&str>>(),
             mutate::Scope::All,
         ),

@@ -1,7 +1,7 @@
 //! `cargo xtask mutate`: proves the cases against drivers that are broken on purpose.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -9,7 +9,7 @@ use faults::Kind;
 
 use crate::drivers::Environment;
 use crate::results::{self, Results};
-use crate::shell::{LeftOut, apt, build};
+use crate::shell::{LeftOut, apt};
 use crate::trials::{self, Host, Trial};
 use crate::windows::{Front, Wine};
 
@@ -38,9 +38,9 @@ struct Lab {
     left_out: LeftOut,
 }
 
-pub fn mutate(filters: &[&str], scope: Scope) -> Result<()> {
+/// `built` holds clproof and the faults.
+pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
     apt(&["ocl-icd-libopencl1"])?;
-    let built = build("-p clproof -p clproof-faults")?;
     let clproof = built.join("clproof");
     let family_of = results::families(&clproof, &[])?;
     let (trials, chosen) = choose(&clproof, filters)?;
@@ -51,7 +51,7 @@ pub fn mutate(filters: &[&str], scope: Scope) -> Result<()> {
     let mut unproved: BTreeSet<&String> = chosen.values().filter(is_whole).collect();
 
     let mut lab = Lab {
-        built,
+        built: built.into(),
         hosts: BTreeMap::new(),
         wine: None,
         controls: BTreeMap::new(),
@@ -103,7 +103,7 @@ pub fn mutate(filters: &[&str], scope: Scope) -> Result<()> {
 
 /// The trials to make, and the cases that the filters select, with their families.
 fn choose(
-    clproof: &std::path::Path,
+    clproof: &Path,
     filters: &[&str],
 ) -> Result<(Vec<&'static Trial>, BTreeMap<String, String>)> {
     if let Some((wanted, _)) = filters.first().and_then(|filter| faults::find(filter)) {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::drivers::{Driver, Environment};
 use crate::mutate::{Scope, mutate};
-use crate::shell::{LeftOut, apt, build, cargo, command, run, say, set_up, succeeds};
+use crate::shell::{LeftOut, apt, build, cargo, command, run, say, set_up, succeeds, target};
 use crate::windows::{self, Wine};
 
 /// For the oracle's tests.
@@ -57,13 +57,11 @@ pub fn test() -> Result<()> {
         run(&mut toolchain.cargo("clippy", &format!("--exclude xtask {LINT}")))?;
     }
 
-    say("testing the crates");
-    run(&mut cargo("test --workspace --exclude clproof"))?;
-
-    say("testing the command on Intel's runtime");
-    let built = build("-p clproof -p clproof-faults")?;
-    let mut tests = cargo("test --release -p clproof -p clproof-faults --tests");
-    run(tests
+    // One unoptimised build serves every step below: a release build too would take a quarter of the time.
+    say("testing the crates, and the command on Intel's runtime");
+    run(&mut cargo("build --workspace --all-targets"))?;
+    let built = target().join("debug");
+    run(cargo("test --workspace")
         .envs(Driver::Intel.install()?)
         .env("CLPROOF_TEST_LAYER", built.join("libfaults.so")))?;
 
@@ -73,7 +71,7 @@ pub fn test() -> Result<()> {
     }
 
     say("running the cases against faults");
-    mutate(&[], Scope::Short)?;
+    mutate(&built, &[], Scope::Short)?;
     left_out.report();
     Ok(())
 }
