@@ -61,7 +61,7 @@ pub fn test() -> Result<()> {
     say("testing the crates, and the command on Intel's runtime");
     run(&mut cargo("build --workspace --all-targets"))?;
     let built = target().join("debug");
-    run(cargo("test --workspace")
+    run(cargo("test --workspace --no-fail-fast")
         .envs(Driver::Intel.install()?)
         .env("CLPROOF_TEST_LAYER", built.join("libfaults.so")))?;
 

@@ -139,7 +139,7 @@ fn a_handle_of_the_wrong_kind_can_only_warn() {
 #[test]
 fn memory_that_cases_keep_is_no_leak() {
     let script =
-        "LD_PRELOAD=$(cc -print-file-name=liblsan.so) $CLPROOF run buffer.map.read --out out";
+        "LD_PRELOAD=$(cc -print-file-name=libasan.so) $CLPROOF run buffer.map.read --out out";
     let text = Sandbox::new().shell("", script).text;
     assert!(text.contains("1 pass") && !text.contains("Site::holding"), "{text}");
 }
