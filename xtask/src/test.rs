@@ -30,7 +30,7 @@ const SAMPLE: &str = "--no-join platform device.query.name context.references qu
     buffer.map_error.zero_size event.wait_list.copy_buffer program.source kernel.task \
     svm.neighbouring_bytes limits.least image.fill.2d.unorm_int8 image.copy.2d_to_3d.float \
     image.sample_nearest.2d.float image.store.2d.unorm_int8 sampler.create lang.flow.branches \
-    vector.vload.global.int workitem.out_of_range printf.signed spirv.flow generated.*.seed1";
+    vector.vload.global.int workitem.out_of_range.loaded printf.signed spirv.flow generated.*.seed1";
 
 /// All numeric cases would take half an hour, nearly all of it in the drivers' compilers. Each family
 /// is here, with cases whose verdicts do not depend on the host's instruction set.
