@@ -1,9 +1,11 @@
 //! Where each fault is tried: on which driver, and against which cases.
 
+mod atomic;
 mod buffer;
 mod common;
 mod convert;
 mod device;
+mod enqueue;
 mod event;
 mod generated;
 mod images;
@@ -11,10 +13,12 @@ mod integer;
 mod kernel;
 mod lang;
 mod math;
+mod pipe;
 mod printf;
 mod program;
 mod sampling;
 mod spirv;
+mod subgroup;
 mod vector;
 
 use crate::drivers::Driver::{self, Intel, Pocl7};
@@ -104,6 +108,10 @@ pub fn all() -> impl Iterator<Item = &'static Trial> {
         spirv::TRIALS,
         sampling::TRIALS,
         vector::TRIALS,
+        atomic::TRIALS,
+        enqueue::TRIALS,
+        pipe::TRIALS,
+        subgroup::TRIALS,
     ]
     .into_iter()
     .flatten()

@@ -1,16 +1,30 @@
 //! Cases for the kernel language.
 
+mod atomic;
+mod enqueue;
 mod lang;
+mod pipe;
 mod printf;
+mod subgroup;
 mod vector;
 mod workgroups;
 mod workitem;
 
 pub fn cases() -> Vec<harness::Case> {
-    [workgroups::cases(), lang::cases(), workitem::cases(), vector::cases(), printf::cases()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        workgroups::cases(),
+        lang::cases(),
+        workitem::cases(),
+        vector::cases(),
+        printf::cases(),
+        atomic::cases(),
+        subgroup::cases(),
+        pipe::cases(),
+        enqueue::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 #[cfg(test)]

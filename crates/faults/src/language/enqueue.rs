@@ -1,0 +1,5 @@
+//! Faults for the group `enqueue`.
+
+use crate::Fault;
+
+pub const FAULTS: &[Fault] = &[];

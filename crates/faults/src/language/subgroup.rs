@@ -1,0 +1,5 @@
+//! Faults for the group `subgroup`.
+
+use crate::Fault;
+
+pub const FAULTS: &[Fault] = &[];

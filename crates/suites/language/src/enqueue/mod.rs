@@ -1,0 +1,7 @@
+//! Kernels that enqueue kernels.
+
+use harness::Case;
+
+pub fn cases() -> Vec<Case> {
+    Vec::new()
+}

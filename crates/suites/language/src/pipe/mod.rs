@@ -1,0 +1,7 @@
+//! Pipes in kernels.
+
+use harness::Case;
+
+pub fn cases() -> Vec<Case> {
+    Vec::new()
+}

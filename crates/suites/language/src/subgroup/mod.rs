@@ -1,0 +1,7 @@
+//! Sub-groups.
+
+use harness::Case;
+
+pub fn cases() -> Vec<Case> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! Trials for the group `enqueue`.
+
+use super::Trial;
+
+pub const TRIALS: &[Trial] = &[];

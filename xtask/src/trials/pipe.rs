@@ -1,0 +1,5 @@
+//! Trials for the group `pipe`.
+
+use super::Trial;
+
+pub const TRIALS: &[Trial] = &[];

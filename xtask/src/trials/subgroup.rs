@@ -1,0 +1,5 @@
+//! Trials for the group `subgroup`.
+
+use super::Trial;
+
+pub const TRIALS: &[Trial] = &[];
