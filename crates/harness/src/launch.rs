@@ -5,7 +5,7 @@ use cl::sys::*;
 use cl::{Context, Event, Info, Kernel, Mem, NdRange, Profiling, Program, Queue, Sampler, named};
 
 use crate::programs::c_string;
-use crate::{Buffer, Result, Test};
+use crate::{Buffer, Result, Source, Test};
 
 /// Something that a kernel parameter can be set to.
 pub trait Argument {
@@ -79,6 +79,13 @@ impl Test<'_> {
         let label = self.session.case(self.assignment.case).name.clone();
         let recipe = crate::programs::Recipe { label, text: text.into(), options: String::new() };
         self.session.programs.build_for_all(context, &recipe)
+    }
+
+    /// Builds a source that a case cannot declare, since its text depends on the device.
+    pub fn program_of(&self, context: &Context, source: &Source) -> Result<Program> {
+        let label = self.session.case(self.assignment.case).name.clone();
+        let (text, options) = (source.render(""), source.options(self.device, self.version)?);
+        self.session.programs.build(context, &crate::programs::Recipe { label, text, options })
     }
 
     fn find_kernel(&self, built: &Program, program: usize, name: &str) -> Result<Kernel> {

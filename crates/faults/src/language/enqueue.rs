@@ -1,5 +1,58 @@
-//! Faults for the group `enqueue`.
+//! Faults in kernels that enqueue kernels.
+
+use cl::sys::*;
 
 use crate::Fault;
+use crate::api::change_device_info;
+use crate::intercept::intercept;
+use crate::source::{prepend, replace_form};
 
-pub const FAULTS: &[Fault] = &[];
+pub const FAULTS: &[Fault] = &[
+    Fault::bug("child_loses_its_offset", |_, _| {
+        replace_form("ndrange_2D", "offset, all, group", "ndrange_2D(all, group)")
+    }),
+    Fault::bug("child_groups_have_at_most_eight", |_, _| {
+        replace_form("ndrange_1D", "all, group", "ndrange_1D(all, min((size_t)(group), (size_t)8))")
+    }),
+    Fault::bug("child_local_sizes_are_swapped", |_, _| {
+        replace_form(
+            "enqueue_kernel",
+            "q, f, r, b, one, two",
+            "enqueue_kernel(q, f, r, b, two, one)",
+        )
+    }),
+    Fault::bug("child_wait_list_cut_at_four", |_, _| {
+        let call = "enqueue_kernel(q, f, r, min((uint)(n), 4u), list, event, b)";
+        replace_form("enqueue_kernel", "q, f, r, n, list, event, b", call)
+    }),
+    Fault::bug("child_does_not_wait_for_kernel", |_, _| {
+        let flag = "CLK_ENQUEUE_FLAGS_WAIT_KERNEL";
+        prepend(flag, &format!("#undef {flag}\n#define {flag} CLK_ENQUEUE_FLAGS_NO_WAIT"))
+    }),
+    Fault::bug("child_may_have_no_local_bytes", |_, _| {
+        let call = "enqueue_kernel(q, f, r, b, max((uint)(bytes), 1u))";
+        replace_form("enqueue_kernel", "q, f, r, b, bytes", call)
+    }),
+    Fault::bug("device_marker_waits_for_one", |_, _| {
+        let call = "enqueue_marker(q, min((uint)(n), 1u), list, event)";
+        replace_form("enqueue_marker", "q, n, list, event", call)
+    }),
+    Fault::bug("captured_times_land_one_late", |_, _| {
+        let call = "capture_event_profiling_info(event, name, (global ulong *)(to) + 1)";
+        replace_form("capture_event_profiling_info", "event, name, to", call)
+    }),
+    Fault::bug("parent_completes_at_its_start", |table, _| {
+        intercept!(table.clGetEventProfilingInfo, |next, event, query, size, value, size_ret| {
+            let is_complete = query == CL_PROFILING_COMMAND_COMPLETE;
+            let query = if is_complete { CL_PROFILING_COMMAND_START } else { query };
+            next(event, query, size, value, size_ret)
+        });
+    }),
+    Fault::oddity("device_queue_fills_early", |_, _| {
+        let is_full = "get_global_id(0) == 5 ? CLK_ENQUEUE_FAILURE :";
+        prepend("enqueue_kernel", &format!("#define enqueue_kernel {is_full} enqueue_kernel"))
+    }),
+    Fault::oddity("one_device_queue", |table, _| {
+        change_device_info(table, CL_DEVICE_MAX_ON_DEVICE_QUEUES, |most: &mut cl_uint| *most = 1)
+    }),
+];

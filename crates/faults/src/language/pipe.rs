@@ -1,5 +1,59 @@
-//! Faults for the group `pipe`.
+//! Faults in what kernels do with pipes.
+
+use cl::sys::*;
 
 use crate::Fault;
+use crate::api::change_device_info;
+use crate::intercept::intercept;
+use crate::source::{prepend, replace_form};
 
-pub const FAULTS: &[Fault] = &[];
+/// Programs may paste a scope before `builtin`, so they need not mention the whole name.
+fn redefine(scope: &str, builtin: &'static str, definition: &str) {
+    prepend(builtin, &format!("#define {scope}{builtin}{definition}"));
+}
+
+pub const FAULTS: &[Fault] = &[
+    Fault::bug("pipe_index_has_five_bits", |_, _| {
+        replace_form("read_pipe", "p, id, index, to", "read_pipe(p, id, (index) % 32, to)")
+    }),
+    Fault::bug("pipe_write_hides_full", |_, _| {
+        replace_form("write_pipe", "p, from", "max(write_pipe(p, from), 0)")
+    }),
+    Fault::bug("pipe_read_refuses_with_one", |_, _| {
+        replace_form("read_pipe", "p, to", "(int)(read_pipe(p, to) != 0)")
+    }),
+    Fault::bug("pipe_reservation_length_has_16_bits", |_, _| {
+        let short = "(p, n) reserve_write_pipe(p, (n) & 0xffff ? (n) & 0xffff : (n))";
+        redefine("", "reserve_write_pipe", short)
+    }),
+    Fault::bug("pipe_keeps_an_entry_free", |table, _| {
+        intercept!(table.clCreatePipe, |next, context, flags, size, packets, list, status| {
+            next(
+                context,
+                flags,
+                size,
+                if packets > 1 { packets - 1 } else { packets },
+                list,
+                status,
+            )
+        });
+    }),
+    // As if a driver's count had only so many bits.
+    Fault::bug("pipe_count_wraps", |_, _| {
+        redefine("", "get_pipe_num_packets", "(p) (get_pipe_num_packets(p) % 2048)")
+    }),
+    Fault::bug("pipe_group_reserves_whole_groups", |_, _| {
+        let whole =
+            "(p, n) work_group_reserve_write_pipe(p, max((uint)(n), (uint)get_local_size(0)))";
+        redefine("work_group_", "reserve_write_pipe", whole)
+    }),
+    Fault::oddity("pipe_refuses_with_other_codes", |_, _| {
+        replace_form("read_pipe", "p, to", "read_pipe(p, to) ? INT_MIN : 0");
+        replace_form("write_pipe", "p, from", "write_pipe(p, from) ? -7 : 0");
+    }),
+    Fault::oddity("pipe_has_one_reservation", |table, _| {
+        change_device_info(table, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, |most: &mut cl_uint| {
+            *most = 1
+        })
+    }),
+];

@@ -11,7 +11,7 @@ mod idioms;
 mod items;
 mod linking;
 mod parameters;
-mod text;
+pub(crate) mod text;
 mod types;
 mod variables;
 
@@ -55,7 +55,7 @@ fn needs(ty: Type) -> Option<Requirement> {
 }
 
 /// `tests` are names parted by spaces.
-fn claiming(case: Case, executable: &str, tests: &str) -> Case {
+pub(crate) fn claiming(case: Case, executable: &str, tests: &str) -> Case {
     tests.split_whitespace().fold(case, |case, test| case.khronos(format!("{executable}:{test}")))
 }
 

@@ -133,7 +133,8 @@ pub fn cases() -> Vec<Case> {
         .provokes("clCreatePipe", CL_INVALID_OPERATION);
     let created = Case::new("pipe.create.sizes", SECTION, created)
         .requires([PIPES])
-        .khronos("test_api:pipe_properties_queries");
+        .khronos("test_api:pipe_properties_queries")
+        .khronos("test_pipes:pipe_info");
     SPOILS.map(error_case).into_iter().chain([unsupported, created]).collect()
 }
 

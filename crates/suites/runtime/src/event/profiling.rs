@@ -1,6 +1,5 @@
 //! The times that events record.
 
-use std::fmt::Display;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -8,7 +7,7 @@ use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Event, Host, Info, Profiling, Queue, Version, call, named, trace};
 use harness::oracle::Allowed;
-use harness::{Case, Feature, Hold, Requirement, Result, Stop, Test};
+use harness::{Case, Feature, Hold, Requirement, Result, Stop, Test, expect_gap};
 
 use super::claiming;
 use super::commands::{COMMANDS, Command};
@@ -67,23 +66,6 @@ pub fn profiling_queue(t: &Test<'_>) -> cl::Result<Queue> {
 
 fn time(event: &Event, moment: Moment) -> cl::Result<Host<cl_ulong>> {
     Profiling(event).info(moment)
-}
-
-/// Times differ from run to run, so a reproducer takes the difference of its own.
-fn expect_gap(
-    t: &Test<'_>,
-    what: impl Display,
-    [earlier, later]: [&Host<cl_ulong>; 2],
-    allowed: Allowed<i64>,
-) -> Result {
-    let mut gap: Host<i64> = Host::new(1);
-    trace::paused(|| gap.write(0, &[later.values()[0].wrapping_sub(earlier.values()[0]) as i64]));
-    trace::statement(|| {
-        let [gap, later, earlier] =
-            [gap.view().place(), later.view().place(), earlier.view().place()];
-        format!("*(cl_ulong *)({gap}) = *(cl_ulong *)({later}) - *(cl_ulong *)({earlier});")
-    });
-    t.expect(format_args!("the nanoseconds from {what}"), &gap, allowed)
 }
 
 fn at_least(nanoseconds: i64) -> Allowed<i64> {

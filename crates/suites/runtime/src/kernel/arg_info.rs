@@ -241,7 +241,7 @@ pub fn cases() -> Vec<Case> {
         ),
     ];
     let case = |(name, kind, needs): (&str, Kind, &[Requirement])| {
-        Case::new(format!("kernel.arg_info.{name}"), QUERIES, move |t| check(t, kind))
+        let case = Case::new(format!("kernel.arg_info.{name}"), QUERIES, move |t| check(t, kind))
             .family("kernel.arg_info")
             .requires(needs.iter().copied())
             .efforts(
@@ -250,7 +250,8 @@ pub fn cases() -> Vec<Case> {
             )
             .sharing(kind.source(Depth::Quick))
             .program(kind.source(Depth::Full))
-            .claims(&["get_kernel_arg_info"])
+            .claims(&["get_kernel_arg_info"]);
+        if matches!(kind, Kind::Pipe) { case.khronos("test_pipes:pipe_info") } else { case }
     };
     kinds.map(case).into()
 }

@@ -22,7 +22,8 @@ const VERSIONING: &[&str] = &[VERSIONS];
 const IDENTITY: &[&str] = &["test_computeinfo:device_uuid"];
 const RESOLUTIONS: &[&str] = &["test_device_timer:timer_resolution_queries"];
 const OF_PIPES: &[&str] = &["consistency_pipes"];
-const OF_QUEUES: &[&str] = &["consistency_device_enqueue"];
+const DEVICE_INFO: &str = "test_device_execution:device_info";
+const OF_QUEUES: &[&str] = &["consistency_device_enqueue", DEVICE_INFO];
 const OF_VARIABLES: &[&str] = &["consistency_progvar"];
 const OF_ATOMICS: &[&str] = &["consistency_memory_model"];
 const OF_FP16: &[&str] = &["consistency_requirements_fp16"];
@@ -46,7 +47,7 @@ pub const PLATFORM: &[Query] = queries! {
 
 pub const DEVICE: &[Query] = queries! {
     CL_DEVICE_TYPE: ULONG, claims(&["create_context_from_type_device_type_all",
-        "create_context_from_type_device_type_default"]) => device_type;
+        "create_context_from_type_device_type_default", DEVICE_INFO]) => device_type;
     CL_DEVICE_VENDOR_ID: UINT => any;
     CL_DEVICE_MAX_COMPUTE_UNITS: UINT, own(), claims(&["min_max_compute_units"]) =>
         |a| a.at_least(1);
@@ -92,10 +93,13 @@ pub const DEVICE: &[Query] = queries! {
 
     CL_DEVICE_PIPE_SUPPORT: UINT, needs(V3_0), claims(OF_PIPES) =>
         |a| boolean(a).and_then(|()| implies(a, &[GENERIC_SPACE]));
-    CL_DEVICE_MAX_PIPE_ARGS: UINT, needs(V2_0), claims(OF_PIPES) => |a| limit_if(a, PIPES, [16; 2]);
-    CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: UINT, needs(V2_0), claims(OF_PIPES) =>
+    CL_DEVICE_MAX_PIPE_ARGS: UINT, needs(V2_0),
+        claims(&["consistency_pipes", "test_pipes:pipe_max_args"]) => |a| limit_if(a, PIPES, [16; 2]);
+    CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: UINT, needs(V2_0),
+        claims(&["consistency_pipes", "test_pipes:pipe_max_active_reservations"]) =>
         |a| limit_if(a, PIPES, [1; 2]);
-    CL_DEVICE_PIPE_MAX_PACKET_SIZE: UINT, needs(V2_0), claims(OF_PIPES) =>
+    CL_DEVICE_PIPE_MAX_PACKET_SIZE: UINT, needs(V2_0),
+        claims(&["consistency_pipes", "test_pipes:pipe_max_packet_size"]) =>
         |a| limit_if(a, PIPES, [KIB; 2]);
 
     CL_DEVICE_MAX_PARAMETER_SIZE: SIZE => |a| limit(a, [KIB, 256]);
@@ -133,7 +137,7 @@ pub const DEVICE: &[Query] = queries! {
     CL_DEVICE_EXECUTION_CAPABILITIES: ULONG, claims(&["min_max_execution_capabilities"]) =>
         |a| a.has_bits(named!(CL_EXEC_KERNEL));
 
-    CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: ULONG, claims(&["min_max_queue_properties"]) =>
+    CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: ULONG, claims(&["min_max_queue_properties", DEVICE_INFO]) =>
         |a| a.has_bits(named!(CL_QUEUE_PROFILING_ENABLE));
     CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: ULONG, needs(V3_0), claims(OF_QUEUES) => |a| {
         bits_if(a, DEVICE_QUEUES, named!(CL_DEVICE_QUEUE_SUPPORTED))?;
@@ -157,7 +161,7 @@ pub const DEVICE: &[Query] = queries! {
     CL_DEVICE_NAME: TEXT => any;
     CL_DEVICE_VENDOR: TEXT => any;
     CL_DRIVER_VERSION: TEXT => any;
-    CL_DEVICE_PROFILE: TEXT => profile;
+    CL_DEVICE_PROFILE: TEXT, claims(&[DEVICE_INFO]) => profile;
     CL_DEVICE_VERSION: TEXT, claims(&["min_max_device_version"]) => api_version;
     CL_DEVICE_NUMERIC_VERSION: UINT, needs(VERSIONED), claims(VERSIONING) =>
         |a| numeric_version(a, named!(CL_DEVICE_VERSION));

@@ -104,6 +104,7 @@ pub fn cases() -> Vec<Case> {
     }
     for (name, lists) in DEVICE_QUEUES {
         let case = case(Way::WithProperties, name, lists, listed);
+        let case = case.khronos("test_device_execution:device_queue");
         cases.push(case.requires([Requirement::Feature(&ON_DEVICE)]));
     }
     cases

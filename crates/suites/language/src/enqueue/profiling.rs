@@ -1,0 +1,49 @@
+//! `capture_event_profiling_info`, before a command runs and after it is complete.
+
+use harness::cl::named;
+use harness::cl::sys::*;
+use harness::oracle::Allowed;
+use harness::{Case, Requirement, Result, Test};
+
+use super::stage::{DEFAULT, Stage};
+use super::{case, source};
+
+const ITEMS: usize = 32;
+const VERDICTS: [&str; 5] = [
+    "the time to the end was written, and is under an hour",
+    "the time to completion was written, and is under an hour",
+    "the end is no later than completion",
+    "nothing was written after the two",
+    "the command took some time",
+];
+
+pub fn cases() -> Vec<Case> {
+    let case = |(name, is_late): (&str, u8)| {
+        let source = source(|| include_str!("profiling.cl").into()).define("IS_LATE", is_late);
+        case("capture", name, "enqueue_block", run)
+            .requires([Requirement::Int64])
+            .program(source.apart())
+    };
+    [("before_start", 0), ("after_completion", 1)].map(case).into()
+}
+
+fn run(t: &Test<'_>) -> Result {
+    let stage = Stage::apart(t, named!(0))?.with_default(DEFAULT | CL_QUEUE_PROFILING_ENABLE)?;
+    let (kernel, count) = (t.kernel_in(&stage.context, "run")?, ITEMS * VERDICTS.len());
+    let (times, verdicts) =
+        (stage.buffer(&[u64::MAX; 4 * ITEMS])?, stage.buffer(&vec![0u32; count])?);
+    stage.run(&kernel, &stage.parents(&kernel, ITEMS)?, &[&times, &verdicts])?;
+    let found = stage.queue.read::<u32>(&verdicts, 0, count)?;
+    // A coarse timer may not tick.
+    let is_demanded = |at: usize| at % VERDICTS.len() + 1 < VERDICTS.len();
+    t.expect_each(
+        "the captured times",
+        &found,
+        |at| is_demanded(at).then(|| Allowed::exactly(1)),
+        |at| format!("whether for item {} {}", at / VERDICTS.len(), VERDICTS[at % VERDICTS.len()]),
+    )?;
+    if found.values().contains(&0) {
+        t.warn("a captured time is zero, which Khronos does not accept");
+    }
+    Ok(())
+}

@@ -1,0 +1,137 @@
+//! Device queues in use. Each case has a context of its own, of which they are a part.
+
+use harness::cl::sys::*;
+use harness::cl::{Info, NdRange, Queue, Version, call, named};
+use harness::oracle::Allowed;
+use harness::{Argument, Case, Depth, Feature, Requirement, Result, Source, Test, Value};
+
+use super::stage::{DEFAULT, PLAIN, QueueArgument, Stage};
+use super::{case, source};
+use crate::lang::text::section;
+
+const REPLACEABLE: Requirement = Requirement::Feature(&Feature {
+    name: "a replaceable default device queue",
+    is_there: |device, version| match version {
+        Version(..3, _) => Ok(version >= Version(2, 1)),
+        Version(3.., _) => {
+            let can: cl_bitfield = device.get(named!(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES))?;
+            Ok(can & CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT != 0)
+        }
+    },
+});
+
+fn program(name: &'static str) -> Source {
+    source(move || section(include_str!("queues.cl"), name).into()).apart()
+}
+
+pub fn cases() -> Vec<Case> {
+    vec![
+        case("queue", "most", "device_queue", most),
+        case("queue", "several", "enqueue_multi_queue", several).requires([Requirement::Compiler]),
+        case("queue", "full", "", full).program(program("full")),
+        case("queue", "no_default", "", no_default).program(program("none")),
+        case("queue", "replaced_default", "", replaced)
+            .requires([REPLACEABLE])
+            .program(program("default")),
+    ]
+}
+
+/// As many as a context may have, within reason.
+fn queue_count(t: &Test<'_>) -> Result<usize> {
+    let most: cl_uint = t.device.get(named!(CL_DEVICE_MAX_ON_DEVICE_QUEUES))?;
+    Ok((most as usize).clamp(1, if t.depth == Depth::Quick { 16 } else { 1000 }))
+}
+
+fn most(t: &Test<'_>) -> Result {
+    let preferred: cl_uint = t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE))?;
+    let largest: cl_uint = t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE))?;
+    let smaller = preferred.saturating_sub(1024);
+    let sizes = [("preferred", None), ("smaller", Some(smaller)), ("largest", Some(largest))];
+    sizes.into_iter().try_for_each(|(name, bytes)| {
+        let check = || {
+            let (stage, mut queues) = (Stage::apart(t, named!(0))?, Vec::new());
+            let flags = |index: usize| if index == 0 { DEFAULT } else { PLAIN };
+            for index in 0..queue_count(t)? {
+                queues.push(stage.device_queue(flags(index), bytes)?);
+            }
+            for (index, queue) in queues.iter().enumerate() {
+                queue.retain()?.release()?;
+                let (context, device) = (named!(CL_QUEUE_CONTEXT), named!(CL_QUEUE_DEVICE));
+                t.expect_pointer(context.name, queue.info(context)?.view(), &stage.context)?;
+                t.expect_pointer(device.name, queue.info(device)?.view(), t.device)?;
+                let (properties, size) = (named!(CL_QUEUE_PROPERTIES), named!(CL_QUEUE_SIZE));
+                t.expect_equal(properties.name, &queue.info(properties)?, &[flags(index)])?;
+                t.expect_equal(size.name, &queue.info(size)?, &[bytes.unwrap_or(preferred)])?;
+            }
+            Ok(queues.into_iter().try_for_each(Queue::release)?)
+        };
+        t.variant(name, || t.at_limit("CL_DEVICE_MAX_ON_DEVICE_QUEUES", check))
+    })
+}
+
+/// The default queue is the first argument.
+fn several(t: &Test<'_>) -> Result {
+    let bytes: usize = t.device.get(named!(CL_DEVICE_MAX_PARAMETER_SIZE))?;
+    let count = queue_count(t)?.min((bytes / size_of::<u64>()).max(3) - 2);
+    let list =
+        |kind: &str| (0..count).map(|n| format!("{kind}q{n}")).collect::<Vec<_>>().join(", ");
+    let source = program("several")
+        .define("COUNT", count)
+        .define("PARAMETERS", list("queue_t "))
+        .define("QUEUES", list(""));
+    let stage = Stage::apart(t, named!(0))?.with_default(DEFAULT)?;
+    let kernel = t.program_of(&stage.context, &source)?.kernel(c"run")?;
+    t.at_limit("CL_DEVICE_MAX_ON_DEVICE_QUEUES", || {
+        let others: Vec<Queue> =
+            (1..count).map(|_| stage.device_queue(PLAIN, None)).collect::<Result<_>>()?;
+        let queues: Vec<QueueArgument<'_>> =
+            stage.default.iter().chain(&others).map(QueueArgument).collect();
+        // Every device has 1,024 events.
+        let items = (1024 / (count + 2)).clamp(1, 256);
+        let cells = 1..=count as u32;
+        let row: Vec<u32> = [1, cells.clone().sum()].into_iter().chain(cells).collect();
+        let out = stage.buffer(&vec![0u32; items * row.len()])?;
+        let mut arguments: Vec<&dyn Argument> = vec![&out];
+        arguments.extend(queues.iter().map(|queue| queue as &dyn Argument));
+        stage.run(&kernel, &stage.parents(&kernel, items)?, &arguments)?;
+        let what = "for each item: its gate, the sum, and the cell of each queue's child";
+        t.expect_equal(what, &stage.queue.read(&out, 0, items * row.len())?, &row.repeat(items))
+    })
+}
+
+/// A full queue refuses a child, or else must run it. It has room again for the next parent.
+fn full(t: &Test<'_>) -> Result {
+    const CHILDREN: usize = 3000;
+    let stage = Stage::apart(t, named!(0))?;
+    let _default = stage.device_queue(DEFAULT, Some(16 << 10))?;
+    let kernel = t.kernel_in(&stage.context, "run")?;
+    (0..2).try_for_each(|_| {
+        let balances = stage.buffer(&[i32::MAX; CHILDREN])?;
+        stage.run(&kernel, &NdRange::of(&[1]), &[&balances, &Value(CHILDREN as u32)])?;
+        let what = "for each child, the times that it was accepted less those that it ran";
+        t.expect_equal(what, &stage.queue.read(&balances, 0, CHILDREN)?, &[0i32; CHILDREN])
+    })
+}
+
+fn no_default(t: &Test<'_>) -> Result {
+    let stage = Stage::apart(t, named!(0))?;
+    let (kernel, out) = (t.kernel_in(&stage.context, "run")?, stage.buffer(&[0u32])?);
+    stage.run(&kernel, &NdRange::of(&[1]), &[&out])?;
+    let what = "whether get_default_queue() is CLK_NULL_QUEUE";
+    t.expect(what, &stage.queue.read::<u32>(&out, 0, 1)?, Allowed::exactly(1))
+}
+
+/// No queue here is made as the default, and each is gone before the next one is used.
+fn replaced(t: &Test<'_>) -> Result {
+    let mut stage = Stage::apart(t, named!(0))?;
+    let (kernel, out) = (t.kernel_in(&stage.context, "run")?, stage.buffer(&[0u32])?);
+    for number in 1..=queue_count(t)?.min(2) as u32 {
+        let queue = stage.device_queue(PLAIN, None)?;
+        // SAFETY: only handles are passed.
+        unsafe { call!(clSetDefaultDeviceCommandQueue(&stage.context, t.device, &queue)) }?;
+        stage.default = Some(queue);
+        stage.run(&kernel, &NdRange::of(&[1]), &[&out, &Value(number)])?;
+        t.expect("what the child wrote", &stage.queue.read(&out, 0, 1)?, Allowed::exactly(number))?;
+    }
+    Ok(())
+}

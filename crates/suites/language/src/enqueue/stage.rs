@@ -1,0 +1,130 @@
+//! Device queues, and launching a parent kernel.
+
+use bytemuck::Pod;
+use harness::cl::arg::{Handles, Named, Properties};
+use harness::cl::sys::*;
+use harness::cl::{self, Context, Event, Info, Kernel, Mem, NdRange, Queue, call, create, named};
+use harness::oracle::Allowed;
+use harness::{Argument, Result, Stop, Test};
+
+pub const PLAIN: cl_bitfield = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+pub const DEFAULT: cl_bitfield = PLAIN | CL_QUEUE_ON_DEVICE_DEFAULT;
+
+/// Room for every case, where a device may advertise gigabytes.
+const AMPLE_BYTES: cl_uint = 16 << 20;
+
+pub struct QueueArgument<'a>(pub &'a Queue);
+
+impl Argument for QueueArgument<'_> {
+    fn set(&self, kernel: &Kernel, index: cl_uint) -> cl::Result<()> {
+        let value = Handles::of(&[self.0]);
+        // SAFETY: the size is that of the one handle.
+        unsafe { call!(clSetKernelArg(kernel, index, size_of::<cl_command_queue>(), &value)) }
+    }
+}
+
+/// A context with a host queue, and perhaps a default device queue.
+pub struct Stage<'a> {
+    t: &'a Test<'a>,
+    pub default: Option<Queue>,
+    pub queue: Queue,
+    pub context: Context,
+}
+
+/// A parent under way. Its first argument is the tally of `note.cl`.
+pub struct Launch {
+    pub event: Event,
+    tally: Mem,
+}
+
+impl<'a> Stage<'a> {
+    /// The test's own context. Its default queue is alike in all cases, as one may outlive a case.
+    pub fn shared(t: &'a Test<'a>) -> Result<Self> {
+        let (queue, context) = (t.queue.retain()?, t.context.retain()?);
+        Stage { t, default: None, queue, context }.with_default(DEFAULT)
+    }
+
+    /// A new context, without device queues.
+    pub fn apart(t: &'a Test<'a>, flags: Named<cl_command_queue_properties>) -> Result<Self> {
+        let context = Context::new(t.device, &Properties::default())?;
+        Ok(Stage { t, default: None, queue: context.queue(t.device, flags)?, context })
+    }
+
+    pub fn with_default(mut self, flags: cl_bitfield) -> Result<Self> {
+        let most: cl_uint = self.t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE))?;
+        self.default = Some(self.device_queue(flags, Some(most.min(AMPLE_BYTES)))?);
+        Ok(self)
+    }
+
+    pub fn device_queue(&self, flags: cl_bitfield, bytes: Option<cl_uint>) -> Result<Queue> {
+        let mut list: Vec<cl_queue_properties> = vec![CL_QUEUE_PROPERTIES.into(), flags];
+        list.extend(bytes.into_iter().flat_map(|bytes| [CL_QUEUE_SIZE, bytes].map(u64::from)));
+        list.push(0);
+        let (context, device) = (&self.context, self.t.device);
+        // SAFETY: the list is closed.
+        Ok(unsafe { create!(clCreateCommandQueueWithProperties(context, device, &list[..])) }?)
+    }
+
+    /// A buffer without guards, which the harness makes only in its own context.
+    pub fn buffer<T: Pod>(&self, values: &[T]) -> Result<Mem> {
+        let memory = self.context.buffer(named!(CL_MEM_READ_WRITE), size_of_val(values))?;
+        self.queue.write(&memory, 0, values)?;
+        Ok(memory)
+    }
+
+    /// At most `wanted` items in a group, in a power of two.
+    pub fn group(&self, kernel: &Kernel, wanted: usize) -> Result<usize> {
+        let most = self.t.work_group_size(kernel)?.min(self.t.work_item_sizes()?[0]);
+        Ok(1 << most.min(wanted).max(1).ilog2())
+    }
+
+    /// `items` parents, in groups of up to 16 that divide them.
+    pub fn parents(&self, kernel: &Kernel, items: usize) -> Result<NdRange> {
+        let local = self.group(kernel, 16.min(1 << items.trailing_zeros()))?;
+        Ok(NdRange { local: vec![local], ..NdRange::of(&[items]) })
+    }
+
+    /// Sets the arguments, and gives what starts the kernel on a queue after some events.
+    pub fn prepare<'k>(
+        &self,
+        kernel: &'k Kernel,
+        range: &NdRange,
+        arguments: &[&dyn Argument],
+    ) -> Result<impl FnOnce(&Queue, &[&Event]) -> Result<Launch> + use<'k>> {
+        let (tally, range) = (self.buffer(&[0i32; 4])?, range.clone());
+        harness::set_arguments(kernel, &[&[&tally as &dyn Argument], arguments].concat())?;
+        Ok(move |queue: &Queue, after: &[&Event]| {
+            Ok(Launch { event: queue.launch(kernel, &range, after)?, tally })
+        })
+    }
+
+    pub fn run(&self, kernel: &Kernel, range: &NdRange, arguments: &[&dyn Argument]) -> Result {
+        self.settle(&self.prepare(kernel, range, arguments)?(&self.queue, &[])?)
+    }
+
+    /// Waits for a parent. A queue may run out of room, which leaves nothing to check, but one that
+    /// takes no command at all does not work.
+    pub fn settle(&self, launch: &Launch) -> Result {
+        let t = self.t;
+        launch.event.wait()?;
+        let status = launch.event.info::<cl_int>(named!(CL_EVENT_COMMAND_EXECUTION_STATUS))?;
+        t.expect("the status of the parent", &status, Allowed::exactly(CL_COMPLETE))?;
+        let tally = self.queue.read::<i32>(&launch.tally, 0, 4)?;
+        let (count, values) = (|at: usize| tally.view().slice(at..at + 1), tally.values());
+        let what = format!("valid commands that were refused with a code such as {}", values[3]);
+        t.expect(what, count(2), Allowed::exactly(0))?;
+        if values[1] == 0 {
+            return Ok(());
+        }
+        t.expect("commands that an empty queue took", count(0), Allowed::between(1, i32::MAX))?;
+        let (taken, refused) = (values[0], values[1]);
+        Err(Stop::Warn(format!("the device took {taken} commands, and had no room for {refused}")))
+    }
+}
+
+impl Drop for Stage<'_> {
+    /// A case that stops early may have left a parent running, which needs the default queue.
+    fn drop(&mut self) {
+        let _ = self.queue.finish();
+    }
+}

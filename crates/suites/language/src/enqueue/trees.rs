@@ -1,0 +1,124 @@
+//! Trees of kernels that the host plans. Every item of every descendant must run once.
+
+use harness::oracle::Allowed;
+use harness::{Case, Depth, Requirement, Result, Rng, Test, Value};
+
+use super::stage::Stage;
+use super::{case, source};
+
+/// The generations below the parent.
+const GENERATIONS: usize = 4;
+
+#[derive(Clone, Copy)]
+struct Growth {
+    name: &'static str,
+    /// One item in so many has a child; in any kernel, at least one.
+    every: usize,
+    /// The most items in a child, at each depth.
+    items: [usize; 2],
+    /// Branches end in different generations.
+    is_uneven: bool,
+}
+
+const GROWTHS: [Growth; 5] = [
+    Growth { name: "one", every: usize::MAX, items: [1 << 13, 1 << 18], is_uneven: false },
+    Growth { name: "some", every: 32, items: [64, 128], is_uneven: false },
+    Growth { name: "some_uneven", every: 32, items: [128, 512], is_uneven: true },
+    Growth { name: "all", every: 1, items: [3, 4], is_uneven: false },
+    Growth { name: "all_uneven", every: 1, items: [8, 10], is_uneven: true },
+];
+
+/// Each with the dimensions of children, and whether their groups are set.
+const SHAPES: [(&str, &[usize], bool); 5] = [
+    ("any_groups", &[1, 2, 3], false),
+    ("1d", &[1], true),
+    ("2d", &[2], true),
+    ("3d", &[3], true),
+    ("mixed", &[1, 2, 3], true),
+];
+
+pub fn cases() -> Vec<Case> {
+    let source = source(|| include_str!("trees.cl").into()).shared();
+    let of_growth = |growth: Growth| {
+        SHAPES.map(|(shape, dimensions, has_groups)| {
+            let test = if has_groups { "enqueue_wg_size" } else { "enqueue_nested_blocks" };
+            let body = move |t: &Test<'_>| run(t, growth, dimensions, has_groups);
+            case("tree", &format!("{}.{shape}", growth.name), test, body).program(source.clone())
+        })
+    };
+    GROWTHS.into_iter().flat_map(of_growth).collect()
+}
+
+struct Tree {
+    growth: Growth,
+    most_items: usize,
+    dimensions: &'static [usize],
+    /// The longest sides of a group; zeros leave groups to the driver.
+    longest: [usize; 3],
+    /// As `trees.cl` has them.
+    nodes: Vec<[u32; 8]>,
+    /// For each item of each node.
+    children: Vec<u32>,
+}
+
+impl Tree {
+    fn add(&mut self, sides: &[usize], wish: (usize, usize), generations: usize, rng: &mut Rng) {
+        let (first, items) = (self.children.len(), sides.iter().product::<usize>());
+        let [x, y, z] = [0, 1, 2].map(|d| sides.get(d).copied().unwrap_or(1));
+        let node = [first, sides.len(), x, y, z, wish.0, wish.1, rng.usize(..2)];
+        self.nodes.push(node.map(|number| number as u32));
+        self.children.resize(first + items, 0);
+        if generations == 0 {
+            return;
+        }
+        let every = self.growth.every;
+        for item in (rng.usize(..every.min(items))..items).step_by(every) {
+            self.children[first + item] = self.nodes.len() as u32;
+            let ends_here = self.growth.is_uneven && rng.usize(..3) > 0;
+            self.add_child(if ends_here { 0 } else { generations - 1 }, rng);
+        }
+    }
+
+    fn add_child(&mut self, generations: usize, rng: &mut Rng) {
+        let dimensions = self.dimensions[rng.usize(..self.dimensions.len())];
+        let mut left = self.most_items;
+        let mut side = |still: usize| {
+            let even = (left as f64).powf(1.0 / still as f64).round() as usize;
+            let side = rng.usize((3 * even).div_ceil(4)..=even);
+            left /= side;
+            side
+        };
+        let mut sides: Vec<usize> = (1..=dimensions).rev().map(&mut side).collect();
+        rng.shuffle(&mut sides);
+        let axis = rng.usize(..dimensions);
+        let wish = rng.usize(1..=sides[axis]).min(self.longest[axis]);
+        self.add(&sides, (axis, wish), generations, rng);
+    }
+}
+
+fn run(t: &Test<'_>, growth: Growth, dimensions: &'static [usize], has_groups: bool) -> Result {
+    let (stage, kernel) = (Stage::shared(t)?, t.kernel("run")?);
+    let is_full = t.depth == Depth::Full;
+    let mut tree = Tree {
+        growth,
+        most_items: growth.items[usize::from(is_full)],
+        dimensions,
+        longest: if has_groups { t.work_item_sizes()? } else { [0; 3] },
+        nodes: Vec::new(),
+        children: Vec::new(),
+    };
+    let parents = if growth.every == 1 && !is_full { 8 } else { 64 };
+    tree.add(&[parents], (0, 0), GENERATIONS, &mut t.rng(0));
+    let (nodes, children) = (t.input(&tree.nodes)?, t.input(&tree.children)?);
+    let (visits, sides) = (t.input(&vec![0u32; children.len])?, t.output::<u32>(nodes.len)?);
+    let may_be_partial = Value(u32::from(t.has(Requirement::NonUniformWorkGroups)?));
+    let range = stage.parents(&kernel, parents)?;
+    stage.run(&kernel, &range, &[&nodes, &children, &visits, &sides, &may_be_partial])?;
+    let label = |at: usize| {
+        let node = tree.nodes.partition_point(|node| node[0] as usize <= at) - 1;
+        let [first, dimensions, x, y, z, ..] = tree.nodes[node].map(|number| number as usize);
+        format!("item {} of kernel {node}, of size {:?}", at - first, &[x, y, z][..dimensions])
+    };
+    let what = "the times that each item ran, with 1000 for a time in a wrong range";
+    t.expect_each(what, &t.read(&visits)?, |_| Some(Allowed::exactly(1)), label)
+}

@@ -1,0 +1,91 @@
+//! More items ask for room or for packets than there are. Who succeeds is open, but not how many.
+
+use harness::cl::Mem;
+use harness::oracle::Allowed;
+use harness::{Case, Depth, Result, Test, Value};
+
+use super::End::{self, Read, Write};
+use super::ways::Way;
+use super::{Ends, line, new_pipe};
+
+/// Each with its work in eighths. The pipe has room for five and a half.
+const LAUNCHES: [(End, usize); 8] =
+    [(Read, 2), (Write, 3), (Write, 8), (Write, 1), (Read, 2), (Write, 8), (Read, 8), (Read, 1)];
+
+pub fn cases() -> Vec<Case> {
+    let source = |way: Way| way.source(|| include_str!("crowd.cl").into()).apart();
+    let crowded = |way: Way| {
+        let case = way.case("crowd", way.name(), move |t| run(t, way, None)).program(source(way));
+        if way == Way::WorkItem { case.khronos("test_pipes:pipe_readwrite_errors") } else { case }
+    };
+    let asking = |(access, end): (&str, End)| {
+        let way = Way::WorkItem;
+        way.case("count", access, move |t| run(t, way, Some(end)))
+            .program(source(way).define("ACCESS", access))
+            .khronos("test_pipes:pipe_query_functions")
+    };
+    let asking = [("read_only", Read), ("write_only", Write)].map(asking);
+    Way::ALL.map(crowded).into_iter().chain(asking).collect()
+}
+
+/// A kernel at the end `asked` queries the pipe after each launch.
+fn run(t: &Test<'_>, way: Way, asked: Option<End>) -> Result {
+    let ends = Ends::of(t)?;
+    let items = ends.widest(t)?.min(64);
+    let (groups, runs) = (if t.depth == Depth::Quick { 8 } else { 64 }, 64);
+    let lengths: &[usize] = if way == Way::Plain { &[1] } else { &[1, 5] };
+    lengths.iter().try_for_each(|&length| {
+        t.variant(format!("length{length}"), || {
+            let eighth = groups * runs * length;
+            // Some room is left over, but too little for a run.
+            let capacity = eighth * 11 / 2 + length - 1;
+            let written = LAUNCHES.iter().filter(|(end, _)| *end == Write);
+            let stray = written.map(|(_, eighths)| eighths * eighth).sum::<usize>();
+            let pipe = new_pipe(t, size_of::<u32>(), capacity)?;
+            let balances = t.input(&vec![0i32; stray + 1])?;
+            let (mut held, mut start) = (0, 0);
+            for (end, eighths) in LAUNCHES {
+                let (wanted, counts) = (eighths * eighth, t.input(&[0u32; 2])?);
+                let last = if end == Write { start } else { stray };
+                let [runs, run, last] = [runs, length, last].map(|number| Value(number as u32));
+                let range = line(eighths * groups, items);
+                t.launch(ends.at(end), &range, &[&pipe, &balances, &counts, &runs, &run, &last])?;
+                let room = if end == Write { capacity - held } else { held };
+                let moved = wanted.min(room - room % length);
+                t.expect_each(
+                    format!("trying to {} {wanted} with {held} of {capacity} there", end.verb()),
+                    &t.read(&counts)?,
+                    |index| Some(Allowed::exactly([moved as u32, 0][index])),
+                    |index| ["the packets moved", "the calls with a wrong code"][index].into(),
+                )?;
+                (held, start) = match end {
+                    Write => (held + moved, start + wanted),
+                    Read => (held - moved, start),
+                };
+                asked.map_or(Ok(()), |end| ask(t, end, &pipe, held as u32, capacity as u32))?;
+            }
+            t.expect_each(
+                "the times written less the times read",
+                &t.read(&balances)?,
+                |_| Some(Allowed::exactly(0)),
+                |at| if at == stray { "unknown packets".into() } else { format!("packet {at}") },
+            )
+        })
+    })
+}
+
+/// Nothing else uses the pipe, so the count cannot be stale.
+fn ask(t: &Test<'_>, end: End, pipe: &Mem, held: u32, capacity: u32) -> Result {
+    let answers = t.output::<u32>(2)?;
+    t.launch(&t.kernel("ask")?, &line(1, 1), &[pipe, &answers])?;
+    let answers = t.read(&answers)?;
+    t.expect("get_pipe_max_packets", answers.view().slice(0..1), Allowed::exactly(capacity))?;
+    // To a writer, "available entries" may well be the free ones.
+    let other = if end == Write { capacity - held } else { held };
+    let allowed = Allowed::exactly(held).or(Allowed::exactly(other));
+    t.expect("get_pipe_num_packets", answers.view().slice(1..2), allowed)?;
+    if answers.values()[1] != held {
+        t.warn("get_pipe_num_packets gives a writer the free entries; Khronos demands the others");
+    }
+    Ok(())
+}

@@ -1,0 +1,198 @@
+//! Many items fill pipes and many drain them. Every run of packets must come once, and whole.
+
+use harness::cl::sys::*;
+use harness::cl::{Info, Mem, named};
+use harness::oracle::{Allowed, Type};
+use harness::{Argument, Buffer, Case, Depth, Effort, Requirement, Result, Source, Test, Value};
+
+use super::packets::Packet;
+use super::sorted::expect_runs;
+use super::ways::Way;
+use super::{End, Ends, line, new_pipe};
+use crate::lang::text::section;
+
+const MOST_BYTES: usize = 32 << 20;
+const MOST_PACKET_BYTES: usize = 1 << 20;
+
+pub fn cases() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for way in Way::ALL {
+        let prefix = match way {
+            Way::Plain => "convenience_",
+            Way::WorkItem => "",
+            Way::WorkGroup => "workgroup_",
+            Way::SubGroup | Way::EvenSubGroups => "subgroup_",
+        };
+        for ty in Type::all().map(Some).chain([None]) {
+            let name = ty.map_or("struct", Type::name);
+            let packets = move || ty.map_or_else(Packet::aggregates, Packet::widths_of);
+            let source = way.source(move || text(&packets()));
+            let source = if name == "half" { source.extension("cl_khr_fp16") } else { source };
+            let case = declared(way, name, source, packets)
+                .requires(Requirement::of_type_named(name))
+                .khronos(format!("test_pipes:pipe_{prefix}readwrite_{name}"));
+            cases.push(case);
+        }
+    }
+    let (way, words) = (Way::EvenSubGroups, || vec![Packet::word()]);
+    let divergent = declared(way, "uint", way.source(move || text(&words())), words);
+    cases.extend([
+        divergent.khronos("test_pipes:pipe_subgroups_divergence"),
+        at_limit("most_arguments", most_arguments).khronos("test_pipes:pipe_max_args"),
+        at_limit("largest_packet", largest_packet).khronos("test_pipes:pipe_max_packet_size"),
+    ]);
+    cases
+}
+
+fn declared(
+    way: Way,
+    name: &str,
+    source: Source,
+    packets: impl Fn() -> Vec<Packet> + Send + Sync + 'static,
+) -> Case {
+    let body = move |t: &Test<'_>| run(t, way, &Ends::of(t)?, &packets());
+    let effort = |seconds| Effort { seconds, memory_mib: 256, ..Effort::SMALL };
+    way.case("transfer", &format!("{}.{name}", way.name()), body)
+        .program(source)
+        .efforts(effort(0.3), effort(1.0))
+}
+
+/// A case whose program depends on what the device advertises.
+fn at_limit(name: &str, packets: fn(&Test<'_>) -> Result<Vec<Packet>>) -> Case {
+    let body = move |t: &Test<'_>| {
+        let packets = packets(t)?;
+        let text = text(&packets);
+        let program = t.program_of(t.context, &Way::WorkItem.source(|| text))?;
+        let ends = Ends { put: program.kernel(c"put")?, take: program.kernel(c"take")? };
+        t.at_limit("an advertised maximum", || run(t, Way::WorkItem, &ends, &packets))
+    };
+    let effort = Effort { seconds: 0.5, memory_mib: 256, ..Effort::SMALL };
+    Way::WorkItem
+        .case("transfer", name, body)
+        .requires([Requirement::Compiler])
+        .efforts(effort, effort)
+}
+
+fn most_arguments(t: &Test<'_>) -> Result<Vec<Packet>> {
+    const OTHER_ARGUMENTS: usize = 5;
+    let pipes: cl_uint = t.device.get(named!(CL_DEVICE_MAX_PIPE_ARGS))?;
+    let bytes: usize = t.device.get(named!(CL_DEVICE_MAX_PARAMETER_SIZE))?;
+    let room = (bytes / size_of::<u64>()).saturating_sub(OTHER_ARGUMENTS);
+    let count = (pipes as usize).min(room).clamp(16, 1024);
+    Ok(vec![Packet::word(); count])
+}
+
+fn largest_packet(t: &Test<'_>) -> Result<Vec<Packet>> {
+    let bytes: cl_uint = t.device.get(named!(CL_DEVICE_PIPE_MAX_PACKET_SIZE))?;
+    let bytes = (bytes as usize).clamp(1024, MOST_PACKET_BYTES);
+    Ok(vec![Packet::of_bytes(bytes), Packet::of_bytes(bytes - 1)])
+}
+
+/// In `transfer.cl`, `$` is the number of a pipe.
+fn text(packets: &[Packet]) -> String {
+    let file = include_str!("transfer.cl");
+    let numbered = |text: &str, index: usize| text.replace('$', &index.to_string());
+    let functions = packets.iter().enumerate().map(|(index, packet)| {
+        numbered(section(file, "packet"), index).replace("DECLARATION", &packet.declaration)
+    });
+    let kernels = section(file, "kernels").split_inclusive('\n').flat_map(|line| {
+        let copies = if line.contains('$') { packets.len() } else { 1 };
+        (0..copies).map(move |index| numbered(line, index))
+    });
+    functions.chain(kernels).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Shape {
+    groups: usize,
+    items: usize,
+    /// Of each group.
+    runs: usize,
+    length: usize,
+}
+
+impl Shape {
+    fn packets(self) -> usize {
+        self.groups * self.runs * self.length
+    }
+}
+
+fn shapes(way: Way, widest: usize, depth: Depth, most_packets: usize) -> Vec<Shape> {
+    let (wide, all) =
+        if depth == Depth::Quick { (widest.min(1024), 2048usize) } else { (widest, 1 << 16) };
+    // About one packet for each item.
+    let crowded = |items: usize| {
+        let length = match way {
+            Way::Plain | Way::WorkItem => 1,
+            Way::WorkGroup => items,
+            Way::SubGroup | Way::EvenSubGroups => items.min(8),
+        };
+        Shape { groups: all.div_ceil(items), items, runs: items / length, length }
+    };
+    let uneven = |groups, items: usize, runs, length| {
+        let length = if way == Way::Plain { 1 } else { length };
+        Shape { groups, items: items.min(widest), runs, length }
+    };
+    let mut wanted = vec![uneven(1, 1, 1, 1), uneven(3, 37, 5, 41), crowded(wide)];
+    if depth == Depth::Full {
+        wanted.extend([uneven(7, 13, 29, 3), uneven(64, 64, 3, 130), crowded(widest.min(64))]);
+    }
+    let mut shapes: Vec<Shape> = Vec::new();
+    for mut shape in wanted {
+        shape.length = shape.length.min(most_packets);
+        shape.runs = shape.runs.min(most_packets / shape.length);
+        shape.groups = shape.groups.min(most_packets / (shape.runs * shape.length));
+        shapes.extend(Some(shape).filter(|shape| !shapes.contains(shape)));
+    }
+    shapes
+}
+
+fn run(t: &Test<'_>, way: Way, ends: &Ends, packets: &[Packet]) -> Result {
+    let widest = ends.widest(t)?;
+    let largest_buffer: cl_ulong = t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?;
+    let room = (largest_buffer / 2).min(MOST_BYTES as u64) as usize;
+    let bytes: usize = packets.iter().map(|packet| packet.mask.len()).sum();
+    for shape in shapes(way, widest, t.depth, (room / bytes).max(1)) {
+        let Shape { groups, items, runs, length } = shape;
+        t.variant(format!("groups{groups}x{items}-runs{runs}x{length}"), || {
+            let transfer = || transfer(t, ends, packets, shape);
+            if items > widest / 2 { t.at_limit("a large group", transfer) } else { transfer() }
+        })?;
+    }
+    Ok(())
+}
+
+/// The pipes are a little larger than a round, so the second round wraps around their ends.
+fn transfer(t: &Test<'_>, ends: &Ends, packets: &[Packet], shape: Shape) -> Result {
+    let (count, mut rng) = (shape.packets(), t.rng(0));
+    let pipe = |packet: &Packet| new_pipe(t, packet.mask.len(), count + 3);
+    let pipes: Vec<Mem> = packets.iter().map(pipe).collect::<Result<_>>()?;
+    let codes = t.output::<i32>(count)?;
+    let launch = |end: End, which: usize, buffer: &Buffer<u8>| {
+        let numbers = [which, shape.runs, shape.length].map(|number| Value(number as u32));
+        let mut arguments: Vec<&dyn Argument> = pipes.iter().map(|pipe| pipe as _).collect();
+        arguments.extend([buffer as &dyn Argument, &codes, &numbers[0], &numbers[1], &numbers[2]]);
+        t.poison(&codes)?;
+        t.launch(ends.at(end), &line(shape.groups, shape.items), &arguments)?;
+        let (verb, declaration) = (end.verb(), &packets[which].declaration);
+        t.expect_each(
+            format!("{verb}_pipe of {declaration}, where poison is a refused reservation"),
+            &t.read_values(&codes)?,
+            |_| Some(Allowed::exactly(0)),
+            |index| format!("packet {} of run {}", index % shape.length, index / shape.length),
+        )
+    };
+    for round in 0..2 {
+        let sent: Vec<Vec<u8>> = packets.iter().map(|it| it.random(count, &mut rng)).collect();
+        for (which, bytes) in sent.iter().enumerate() {
+            launch(End::Write, which, &t.input(bytes)?)?;
+        }
+        for (which, (packet, sent)) in packets.iter().zip(&sent).enumerate() {
+            let came = t.output::<u8>(sent.len())?;
+            launch(End::Read, which, &came)?;
+            let what = format!("pipe {which} of {} in round {round}", packet.declaration);
+            expect_runs(t, what, t.read(&came)?, sent, &packet.mask, shape.length)?;
+        }
+    }
+    t.check_guards(&codes)
+}
