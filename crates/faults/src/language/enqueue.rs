@@ -30,8 +30,8 @@ pub const FAULTS: &[Fault] = &[
         prepend(flag, &format!("#undef {flag}\n#define {flag} CLK_ENQUEUE_FLAGS_NO_WAIT"))
     }),
     Fault::bug("child_may_have_no_local_bytes", |_, _| {
-        let call = "enqueue_kernel(q, f, r, b, max((uint)(bytes), 1u))";
-        replace_form("enqueue_kernel", "q, f, r, b, bytes", call)
+        let call = "enqueue_kernel(q, f, r, n, list, event, b, max((uint)(bytes), 1u))";
+        replace_form("enqueue_kernel", "q, f, r, n, list, event, b, bytes", call)
     }),
     Fault::bug("device_marker_waits_for_one", |_, _| {
         let call = "enqueue_marker(q, min((uint)(n), 1u), list, event)";

@@ -158,8 +158,8 @@ void OWN(circle)(global uint *out, local uint *cells, uint turns, uint x) {
     NOTE(tally, enqueue_kernel(QUEUE, AFTERWARDS, range, answer));
 
 // == valid_events
-    clk_event_t none = CLK_NULL_EVENT, event;
-    *out = x + 2 * is_valid_event(none);
+    clk_event_t event;
+    *out = x;
     if (NOTE(tally, enqueue_kernel(QUEUE, AT_ONCE, ONE, 0, NULL, &event, ^{}))) {
         *out += is_valid_event(event);
         retain_event(event);
@@ -167,6 +167,10 @@ void OWN(circle)(global uint *out, local uint *cells, uint turns, uint x) {
         *out += 4 * is_valid_event(event);
         release_event(event);
     }
+
+// == null_event
+    clk_event_t none = CLK_NULL_EVENT;
+    *out = x + is_valid_event(none);
 
 // == most_events
     // Each round needs the room that the last one gave back.

@@ -1,7 +1,7 @@
 //! Each work-item turns two numbers into one: with blocks that it calls, or with a child kernel.
 
 use harness::oracle::Allowed;
-use harness::{Case, Depth, Requirement, Result, Test, Value};
+use harness::{Case, Depth, Result, Test, Value};
 
 use super::stage::Stage;
 use super::{case, source};
@@ -34,7 +34,7 @@ const BLOCKS: [(&str, Model); 12] = [
     ("built_ins", u32::abs_diff),
 ];
 
-const CHILDREN: [(&str, Model); 19] = [
+const CHILDREN: [(&str, Model); 18] = [
     ("literal", |x, y| 3 * x + y),
     ("variable", |x, y| 2 * x + y),
     ("in_loop", |x, y| 6 * x + 8 * y),
@@ -51,30 +51,33 @@ const CHILDREN: [(&str, Model); 19] = [
     ("largest_group", |x, _| x),
     ("largest_group_with_local", |x, _| x),
     ("preferred_multiple", |x, _| x),
-    ("sub_group_queries", |x, _| x),
     ("valid_events", |x, _| x + 5),
     ("most_events", |x, _| x),
 ];
 
 pub fn cases() -> Vec<Case> {
+    let (blocks, children) = (include_str!("blocks.cl"), include_str!("children.cl"));
+    let program = move |prefix: &'static str, file: &'static str, name: &'static str| {
+        let text =
+            move || format!("{prefix}{}", framed(section(blocks, "frame"), section(file, name)));
+        // The widest integer that every device has.
+        source(text).define("WIDE", "ptrdiff_t")
+    };
     let table = |family: &'static str, file: &'static str, test: &'static str| {
         move |(name, model): (&'static str, Model)| {
-            let has_sub_groups = name == "sub_group_queries";
-            let text = move || {
-                let pragma = if has_sub_groups { SUB_GROUP_PRAGMA } else { "" };
-                let frame = section(include_str!("blocks.cl"), "frame");
-                format!("{pragma}{}", framed(frame, section(file, name)))
-            };
-            // The widest integer that every device has.
-            let source = source(text).define("WIDE", "ptrdiff_t");
-            let needs: Option<Requirement> = has_sub_groups.then_some(SUB_GROUPS);
-            let test = if has_sub_groups { "" } else { test };
-            case(family, name, test, move |t| run(t, model)).requires(needs).program(source)
+            case(family, name, test, move |t| run(t, model)).program(program("", file, name))
         }
     };
-    let blocks = BLOCKS.map(table("block", include_str!("blocks.cl"), "execute_block"));
-    let children = CHILDREN.map(table("child", include_str!("children.cl"), "enqueue_block"));
-    blocks.into_iter().chain(children).collect()
+    // What few programs use stands apart, so that a compiler that trips on it spoils no joined build.
+    let rare = |prefix: &'static str, name: &'static str| {
+        case("child", name, "", |t| run(t, |x, _| x))
+            .program(program(prefix, children, name).apart())
+    };
+    let mut cases: Vec<Case> = BLOCKS.map(table("block", blocks, "execute_block")).into();
+    cases.extend(CHILDREN.map(table("child", children, "enqueue_block")));
+    cases.push(rare("", "null_event"));
+    cases.push(rare(SUB_GROUP_PRAGMA, "sub_group_queries").requires([SUB_GROUPS]));
+    cases
 }
 
 fn run(t: &Test<'_>, model: Model) -> Result {

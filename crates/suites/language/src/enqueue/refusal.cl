@@ -1,18 +1,25 @@
-// The valid call, and then the one that `spoil` makes invalid. Only the first child may run.
+// With `spoil`, one argument of a valid call is changed. Only the child of the valid call may run.
 kernel void OWN(run)(global int *tally, global int *out, uint spoil) {
-    void (^child)(void) = ^{ atomic_inc(out); };
-    void (^with_local)(local void *) = ^(local void *p) { atomic_inc(out); };
-    queue_t queue = QUEUE, none = CLK_NULL_QUEUE;
-    clk_event_t user = create_user_event(), marker = CLK_NULL_EVENT, invalid = CLK_NULL_EVENT;
+    queue_t queue = QUEUE;
+    clk_event_t user = create_user_event(), waited = user, *list = &waited, event;
+    uint items = 1, side = 1, count = 1, bytes = 4;
     if (!is_valid_event(user)) {
         NOTE(tally, CLK_ENQUEUE_FAILURE);
         return;
     }
-    int code = CALL;
+    if (spoil) {
+        SPOIL;
+    }
+#if IS_MARKER
+    int code = enqueue_marker(queue, count, list, &event);
+#else
+    void (^child)(local void *) = ^(local void *p) { atomic_inc(out); };
+    int code = enqueue_kernel(queue, AT_ONCE, ndrange_1D(items, side), count, list, &event, child, bytes);
+#endif
     if (!spoil) NOTE(tally, code);
     out[1] = code;
     out[2] = code == REASON || code == CLK_ENQUEUE_FAILURE;
     set_user_event_status(user, CL_COMPLETE);
     release_event(user);
-    if (code == CLK_SUCCESS && is_valid_event(marker)) release_event(marker);
+    if (code == CLK_SUCCESS) release_event(event);
 }

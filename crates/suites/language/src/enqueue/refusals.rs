@@ -7,60 +7,33 @@ use harness::{Case, Result, Test, Value};
 use super::stage::Stage;
 use super::{case, source};
 
-/// Each with its reason, and a call that is valid unless `spoil`.
-const REFUSALS: [(&str, &str, &str); 8] = [
-    (
-        "null_queue",
-        "CLK_INVALID_QUEUE",
-        "enqueue_kernel(*(spoil ? &none : &queue), AT_ONCE, ONE, child)",
-    ),
-    (
-        "partial_group",
-        "CLK_INVALID_NDRANGE",
-        "enqueue_kernel(queue, AT_ONCE, ndrange_1D(1 + 2 * spoil, 1 + spoil), child)",
-    ),
-    (
-        "null_wait_list",
-        "CLK_INVALID_EVENT_WAIT_LIST",
-        "enqueue_kernel(queue, AT_ONCE, ONE, 1, spoil ? NULL : &user, NULL, child)",
-    ),
-    (
-        "empty_wait_list",
-        "CLK_INVALID_EVENT_WAIT_LIST",
-        "enqueue_kernel(queue, AT_ONCE, ONE, 1 - spoil, &user, NULL, child)",
-    ),
-    (
-        "null_event",
-        "CLK_INVALID_EVENT_WAIT_LIST",
-        "enqueue_kernel(queue, AT_ONCE, ONE, 1, spoil ? &invalid : &user, NULL, child)",
-    ),
-    (
-        "zero_local_size",
-        "CLK_INVALID_ARG_SIZE",
-        "enqueue_kernel(queue, AT_ONCE, ONE, with_local, 4 - 4 * spoil)",
-    ),
-    (
-        "marker_null_queue",
-        "CLK_INVALID_QUEUE",
-        "enqueue_marker(*(spoil ? &none : &queue), 1, &user, &marker)",
-    ),
-    (
-        "marker_empty_wait_list",
-        "CLK_INVALID_EVENT_WAIT_LIST",
-        "enqueue_marker(queue, 1 - spoil, &user, &marker)",
-    ),
+/// Each with its reason, what spoils the call, and whether a marker can be spoiled so.
+const REFUSALS: [(&str, &str, &str, bool); 6] = [
+    ("null_queue", "CLK_INVALID_QUEUE", "queue = CLK_NULL_QUEUE", true),
+    ("partial_group", "CLK_INVALID_NDRANGE", "items = 3, side = 2", false),
+    ("null_wait_list", "CLK_INVALID_EVENT_WAIT_LIST", "list = NULL", true),
+    ("empty_wait_list", "CLK_INVALID_EVENT_WAIT_LIST", "count = 0", true),
+    ("null_event", "CLK_INVALID_EVENT_WAIT_LIST", "waited = CLK_NULL_EVENT", true),
+    ("zero_local_size", "CLK_INVALID_ARG_SIZE", "bytes = 0", false),
 ];
 
 pub fn cases() -> Vec<Case> {
-    let case = |(name, reason, call): (&str, &'static str, &str)| {
-        let source = source(|| include_str!("refusal.cl").into())
-            .option("-g -cl-uniform-work-group-size")
-            .define("CALL", call)
-            .define("REASON", reason);
-        let children = i32::from(!name.starts_with("marker"));
-        case("refusal", name, "", move |t| run(t, reason, children)).program(source)
-    };
-    REFUSALS.map(case).into()
+    let mut cases = Vec::new();
+    for (command, is_marker) in [("kernel", false), ("marker", true)] {
+        for (name, reason, spoil, _) in REFUSALS.into_iter().filter(|row| row.3 || !is_marker) {
+            let source = source(|| include_str!("refusal.cl").into())
+                .option("-g")
+                .option("-cl-uniform-work-group-size")
+                .define("IS_MARKER", u8::from(is_marker))
+                .define("SPOIL", spoil)
+                .define("REASON", reason);
+            let body = move |t: &Test<'_>| run(t, reason, i32::from(!is_marker));
+            cases.push(
+                case("refusal", &format!("{command}.{name}"), "", body).program(source.apart()),
+            );
+        }
+    }
+    cases
 }
 
 fn run(t: &Test<'_>, reason: &str, children: i32) -> Result {

@@ -1,7 +1,7 @@
 // Every packet is its own number. Its balance rises when it is written and falls when it is read.
 // `counts` are the packets moved, and the calls that returned what they never may.
 
-kernel void put(write_only pipe uint p, global int *balances, global uint *counts, uint runs,
+kernel void OWN(put)(write_only pipe uint p, global int *balances, global uint *counts, uint runs,
                 uint length, uint start) {
     for (uint run = TEAM; run < runs; run += TEAMS) {
         uint first = start + (get_group_id(0) * runs + run) * length;
@@ -24,7 +24,7 @@ kernel void put(write_only pipe uint p, global int *balances, global uint *count
 }
 
 // A packet that nobody wrote goes to the balance `stray`.
-kernel void take(read_only pipe uint p, global int *balances, global uint *counts, uint runs,
+kernel void OWN(take)(read_only pipe uint p, global int *balances, global uint *counts, uint runs,
                  uint length, uint stray) {
     for (uint run = TEAM; run < runs; run += TEAMS) {
         uint packet = stray;
@@ -46,7 +46,7 @@ kernel void take(read_only pipe uint p, global int *balances, global uint *count
 }
 
 #ifdef ACCESS
-kernel void ask(ACCESS pipe uint p, global uint *answers) {
+kernel void OWN(ask)(ACCESS pipe uint p, global uint *answers) {
     answers[0] = get_pipe_max_packets(p);
     answers[1] = get_pipe_num_packets(p);
 }

@@ -17,7 +17,9 @@ const WITHOUT_RESERVATION: u32 = 0;
 /// For a pipe of a capacity: launches, each with the lengths of its reservations.
 type Script = fn(u32, &mut Rng) -> Vec<(End, Vec<u32>)>;
 
-const SCRIPTS: [(&str, Script); 5] = [
+const SCRIPTS: [(&str, Script); 7] = [
+    ("never_written", |all, _| vec![(Read, vec![1, all, 1])]),
+    ("never_read", |all, _| vec![(Write, vec![1; all as usize + 2]), (Write, vec![1])]),
     ("empty", |all, _| {
         vec![(Read, vec![1, all]), (Write, vec![1]), (Read, vec![2, 1, 1]), (Read, vec![1])]
     }),
@@ -70,7 +72,7 @@ fn run(t: &Test<'_>, way: Way, plain: u8, script: Script) -> Result {
     let ends = Ends::of(t)?;
     let items = if way == Way::WorkItem { 1 } else { ends.widest(t)?.min(19) };
     let capacities: &[usize] =
-        if t.depth == Depth::Quick { &[1, 7, 64] } else { &[1, 2, 3, 7, 8, 64, 251, 256] };
+        if t.depth == Depth::Quick { &[1, 7, 64] } else { &[1, 3, 4, 7, 8, 64, 251, 256] };
     capacities.iter().try_for_each(|&capacity| {
         t.variant(format!("capacity{capacity}"), || {
             let mut rng = t.rng(0);

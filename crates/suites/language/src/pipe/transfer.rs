@@ -11,11 +11,21 @@ use super::ways::Way;
 use super::{End, Ends, line, new_pipe};
 use crate::lang::text::section;
 
+const UNHINTED: &str = "one_pipe";
 const MOST_BYTES: usize = 32 << 20;
 const MOST_PACKET_BYTES: usize = 1 << 20;
 
+/// How the pipes of a case are used.
+#[derive(Clone, Copy)]
+struct Use {
+    way: Way,
+    /// A pipe is a little larger than one round, so a second one wraps around its end.
+    rounds: usize,
+}
+
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
+    let once = |way: Way| Use { way, rounds: 1 };
     for way in Way::ALL {
         let prefix = match way {
             Way::Plain => "convenience_",
@@ -26,16 +36,16 @@ pub fn cases() -> Vec<Case> {
         for ty in Type::all().map(Some).chain([None]) {
             let name = ty.map_or("struct", Type::name);
             let packets = move || ty.map_or_else(Packet::aggregates, Packet::widths_of);
-            let source = way.source(move || text(&packets()));
-            let source = if name == "half" { source.extension("cl_khr_fp16") } else { source };
-            let case = declared(way, name, source, packets)
+            let case = declared(once(way), name, packets)
                 .requires(Requirement::of_type_named(name))
                 .khronos(format!("test_pipes:pipe_{prefix}readwrite_{name}"));
             cases.push(case);
         }
+        let large = || vec![Packet::of_bytes(1000), Packet::of_bytes(99)];
+        cases.push(declared(Use { way, rounds: 2 }, "wrap_around", large));
+        cases.push(declared(once(way), UNHINTED, || vec![Packet::word()]));
     }
-    let (way, words) = (Way::EvenSubGroups, || vec![Packet::word()]);
-    let divergent = declared(way, "uint", way.source(move || text(&words())), words);
+    let divergent = declared(once(Way::EvenSubGroups), UNHINTED, || vec![Packet::word()]);
     cases.extend([
         divergent.khronos("test_pipes:pipe_subgroups_divergence"),
         at_limit("most_arguments", most_arguments).khronos("test_pipes:pipe_max_args"),
@@ -44,27 +54,36 @@ pub fn cases() -> Vec<Case> {
     cases
 }
 
+/// Some compilers take long to spread items over vector lanes, and a hint keeps them from it. The
+/// code round the calls is alike for every packet, so one case of each way is enough to go without.
+fn source(way: Way, name: &str, packets: impl FnOnce() -> Vec<Packet> + Send + 'static) -> Source {
+    let hint = if name == UNHINTED { "" } else { "__attribute__((vec_type_hint(int16)))" };
+    let runs = if way == Way::WorkGroup { "1" } else { "runs" };
+    let source = way.source(|| text(&packets())).define("HINT", hint).define("RUNS", runs);
+    if name == "half" { source.extension("cl_khr_fp16") } else { source }
+}
+
 fn declared(
-    way: Way,
+    using: Use,
     name: &str,
-    source: Source,
-    packets: impl Fn() -> Vec<Packet> + Send + Sync + 'static,
+    packets: impl Fn() -> Vec<Packet> + Copy + Send + Sync + 'static,
 ) -> Case {
-    let body = move |t: &Test<'_>| run(t, way, &Ends::of(t)?, &packets());
+    let body = move |t: &Test<'_>| run(t, using, &Ends::of(t)?, &packets());
     let effort = |seconds| Effort { seconds, memory_mib: 256, ..Effort::SMALL };
+    let way = using.way;
     way.case("transfer", &format!("{}.{name}", way.name()), body)
-        .program(source)
+        .program(source(way, name, packets))
         .efforts(effort(0.3), effort(1.0))
 }
 
 /// A case whose program depends on what the device advertises.
-fn at_limit(name: &str, packets: fn(&Test<'_>) -> Result<Vec<Packet>>) -> Case {
+fn at_limit(name: &'static str, packets: fn(&Test<'_>) -> Result<Vec<Packet>>) -> Case {
     let body = move |t: &Test<'_>| {
-        let packets = packets(t)?;
-        let text = text(&packets);
-        let program = t.program_of(t.context, &Way::WorkItem.source(|| text))?;
+        let (packets, using) = (packets(t)?, Use { way: Way::WorkItem, rounds: 1 });
+        let same = packets.clone();
+        let program = t.program_of(t.context, &source(using.way, name, || same))?;
         let ends = Ends { put: program.kernel(c"put")?, take: program.kernel(c"take")? };
-        t.at_limit("an advertised maximum", || run(t, Way::WorkItem, &ends, &packets))
+        t.at_limit("an advertised maximum", || run(t, using, &ends, &packets))
     };
     let effort = Effort { seconds: 0.5, memory_mib: 256, ..Effort::SMALL };
     Way::WorkItem
@@ -131,11 +150,15 @@ fn shapes(way: Way, widest: usize, depth: Depth, most_packets: usize) -> Vec<Sha
     };
     let uneven = |groups, items: usize, runs, length| {
         let length = if way == Way::Plain { 1 } else { length };
+        // The other families have work-groups reserve in a loop.
+        let (groups, runs) =
+            if way == Way::WorkGroup { (groups * runs, 1) } else { (groups, runs) };
         Shape { groups, items: items.min(widest), runs, length }
     };
-    let mut wanted = vec![uneven(1, 1, 1, 1), uneven(3, 37, 5, 41), crowded(wide)];
+    let mut wanted =
+        vec![uneven(1, 1, 1, 1), uneven(3, 37, 5, 41), uneven(2, 13, 29, 3), crowded(wide)];
     if depth == Depth::Full {
-        wanted.extend([uneven(7, 13, 29, 3), uneven(64, 64, 3, 130), crowded(widest.min(64))]);
+        wanted.extend([uneven(64, 64, 3, 130), crowded(widest.min(64))]);
     }
     let mut shapes: Vec<Shape> = Vec::new();
     for mut shape in wanted {
@@ -147,23 +170,22 @@ fn shapes(way: Way, widest: usize, depth: Depth, most_packets: usize) -> Vec<Sha
     shapes
 }
 
-fn run(t: &Test<'_>, way: Way, ends: &Ends, packets: &[Packet]) -> Result {
+fn run(t: &Test<'_>, using: Use, ends: &Ends, packets: &[Packet]) -> Result {
     let widest = ends.widest(t)?;
     let largest_buffer: cl_ulong = t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?;
     let room = (largest_buffer / 2).min(MOST_BYTES as u64) as usize;
     let bytes: usize = packets.iter().map(|packet| packet.mask.len()).sum();
-    for shape in shapes(way, widest, t.depth, (room / bytes).max(1)) {
+    for shape in shapes(using.way, widest, t.depth, (room / bytes).max(1)) {
         let Shape { groups, items, runs, length } = shape;
         t.variant(format!("groups{groups}x{items}-runs{runs}x{length}"), || {
-            let transfer = || transfer(t, ends, packets, shape);
+            let transfer = || transfer(t, ends, packets, shape, using.rounds);
             if items > widest / 2 { t.at_limit("a large group", transfer) } else { transfer() }
         })?;
     }
     Ok(())
 }
 
-/// The pipes are a little larger than a round, so the second round wraps around their ends.
-fn transfer(t: &Test<'_>, ends: &Ends, packets: &[Packet], shape: Shape) -> Result {
+fn transfer(t: &Test<'_>, ends: &Ends, packets: &[Packet], shape: Shape, rounds: usize) -> Result {
     let (count, mut rng) = (shape.packets(), t.rng(0));
     let pipe = |packet: &Packet| new_pipe(t, packet.mask.len(), count + 3);
     let pipes: Vec<Mem> = packets.iter().map(pipe).collect::<Result<_>>()?;
@@ -182,7 +204,7 @@ fn transfer(t: &Test<'_>, ends: &Ends, packets: &[Packet], shape: Shape) -> Resu
             |index| format!("packet {} of run {}", index % shape.length, index / shape.length),
         )
     };
-    for round in 0..2 {
+    for round in 0..rounds {
         let sent: Vec<Vec<u8>> = packets.iter().map(|it| it.random(count, &mut rng)).collect();
         for (which, bytes) in sent.iter().enumerate() {
             launch(End::Write, which, &t.input(bytes)?)?;
