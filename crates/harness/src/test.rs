@@ -139,6 +139,11 @@ impl<'a> Test<'a> {
         self.note(Stop::Warn(message.into()));
     }
 
+    /// Has the worker replaced after this part, whose harm to memory no guard could show.
+    pub fn taint(&self) {
+        self.account.borrow_mut().is_tainted = true;
+    }
+
     /// The indices of the inputs that this part must judge.
     pub fn inputs(&self) -> Range<u64> {
         self.effort().inputs_of(self.assignment.part)

@@ -14,12 +14,12 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("child_groups_have_at_most_eight", |_, _| {
         replace_form("ndrange_1D", "all, group", "ndrange_1D(all, min((size_t)(group), (size_t)8))")
     }),
-    Fault::bug("child_local_sizes_are_swapped", |_, _| {
-        replace_form(
-            "enqueue_kernel",
-            "q, f, r, b, one, two",
-            "enqueue_kernel(q, f, r, b, two, one)",
-        )
+    Fault::bug("child_range_rounds_up_to_eight", |_, _| {
+        replace_form("ndrange_1D", "all", "ndrange_1D((all) > 1 ? ((all) + 7) / 8 * 8 : 1)")
+    }),
+    Fault::bug("child_local_size_rounds_down", |_, _| {
+        let call = "enqueue_kernel(q, f, r, b, (one) > 128 ? (one) / 128 * 128 : (one), two)";
+        replace_form("enqueue_kernel", "q, f, r, b, one, two", call)
     }),
     Fault::bug("child_wait_list_cut_at_four", |_, _| {
         let call = "enqueue_kernel(q, f, r, min((uint)(n), 4u), list, event, b)";
@@ -29,9 +29,12 @@ pub const FAULTS: &[Fault] = &[
         let flag = "CLK_ENQUEUE_FLAGS_WAIT_KERNEL";
         prepend(flag, &format!("#undef {flag}\n#define {flag} CLK_ENQUEUE_FLAGS_NO_WAIT"))
     }),
-    Fault::bug("child_may_have_no_local_bytes", |_, _| {
-        let call = "enqueue_kernel(q, f, r, n, list, event, b, max((uint)(bytes), 1u))";
-        replace_form("enqueue_kernel", "q, f, r, n, list, event, b, bytes", call)
+    // The compiler's header and the runtime disagree.
+    Fault::bug("enqueue_failure_has_another_code", |_, _| {
+        prepend(
+            "CLK_ENQUEUE_FAILURE",
+            "#undef CLK_ENQUEUE_FAILURE\n#define CLK_ENQUEUE_FAILURE -53",
+        )
     }),
     Fault::bug("device_marker_waits_for_one", |_, _| {
         let call = "enqueue_marker(q, min((uint)(n), 1u), list, event)";

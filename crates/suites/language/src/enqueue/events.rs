@@ -20,7 +20,7 @@ const GRAPHS: [(&str, &str); 11] = [
     ("user_event_and_local", "u l0 k1"),
     ("two_user_events", "u u k0 k1 k01 n23"),
     ("grandchild", "d k0 d1 l2"),
-    ("long_wait_list", "k k k k d n01234 l43210"),
+    ("long_wait_list", "k k k d u n01234 l43210"),
     ("marker_after_kernel", "u k0 m1 k2"),
     ("marker_after_user_event", "u m0 k1"),
     ("marker_after_both", "u d0 m01 k2"),
@@ -68,7 +68,7 @@ fn nodes(graph: &str) -> Vec<[u32; 3 + MOST_WAITS]> {
         (node[0], node[2]) = (word[0].into(), word.len() as u32 - 1);
         for (index, wait) in word[1..].iter().map(|digit| usize::from(digit - b'0')).enumerate() {
             let [kind, needs, ..] = nodes[wait];
-            node[1] |= needs | u32::from(kind != u32::from(b'm')) << wait;
+            node[1] |= needs | (u32::from(kind != u32::from(b'm')) << wait);
             node[3 + index] = wait as u32;
         }
         nodes.push(node);

@@ -13,8 +13,8 @@ kernel void OWN(run)(global int *tally, global uint *out) {
 kernel void OWN(run)(global int *tally, global int *balances, uint count) {
     for (uint i = 0; i < count; i++) {
         int code = enqueue_kernel(QUEUE, AFTERWARDS, ONE, ^{ balances[i] -= 1; });
-        if (i == 0 || code != CLK_ENQUEUE_FAILURE && code != CLK_DEVICE_QUEUE_FULL && code != CLK_OUT_OF_RESOURCES)
-            NOTE(tally, code);
+        bool is_full = code == CLK_ENQUEUE_FAILURE || code == CLK_DEVICE_QUEUE_FULL || code == CLK_OUT_OF_RESOURCES;
+        if (i == 0 || !is_full) NOTE(tally, code);
         balances[i] = code == CLK_SUCCESS;
     }
 }

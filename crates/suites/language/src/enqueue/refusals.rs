@@ -1,8 +1,10 @@
-//! Invalid commands, in programs built with `-g`, under which the specification lists them.
+//! Invalid commands, in programs built with `-g`, under which the specification lists them. It
+//! does not say that a driver must notice them.
 
 use harness::cl::NdRange;
+use harness::cl::sys::CL_SUCCESS;
 use harness::oracle::Allowed;
-use harness::{Case, Result, Test, Value};
+use harness::{Case, Result, Stop, Test, Value};
 
 use super::stage::Stage;
 use super::{case, source};
@@ -42,6 +44,9 @@ fn run(t: &Test<'_>, reason: &str, children: i32) -> Result {
         stage.run(&kernel, &NdRange::of(&[1]), &[&out, &Value(spoil)])?;
     }
     let out = t.read(&out)?;
+    if out.values()[1] == CL_SUCCESS {
+        return Err(Stop::Warn(format!("the call succeeded, where it may give {reason}")));
+    }
     let what = format!("whether the code, {}, is {reason} or CLK_ENQUEUE_FAILURE", out.values()[1]);
     t.expect(what, out.view().slice(2..3), Allowed::exactly(1))?;
     t.expect("the work-items that ran", out.view().slice(0..1), Allowed::exactly(children))

@@ -70,9 +70,9 @@ fn declared(
 ) -> Case {
     let body = move |t: &Test<'_>| run(t, using, &Ends::of(t)?, &packets());
     let effort = |seconds| Effort { seconds, memory_mib: 256, ..Effort::SMALL };
-    let way = using.way;
+    let (way, source) = (using.way, source(using.way, name, packets));
     way.case("transfer", &format!("{}.{name}", way.name()), body)
-        .program(source(way, name, packets))
+        .program(if using.rounds > 1 { source.apart() } else { source })
         .efforts(effort(0.3), effort(1.0))
 }
 
@@ -171,6 +171,10 @@ fn shapes(way: Way, widest: usize, depth: Depth, most_packets: usize) -> Vec<Sha
 }
 
 fn run(t: &Test<'_>, using: Use, ends: &Ends, packets: &[Packet]) -> Result {
+    if using.rounds > 1 {
+        // A pipe has no guards, so a packet written past its end would crash some later case.
+        t.taint();
+    }
     let widest = ends.widest(t)?;
     let largest_buffer: cl_ulong = t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?;
     let room = (largest_buffer / 2).min(MOST_BYTES as u64) as usize;
