@@ -9,7 +9,6 @@ const QUEUES: &str = "enqueue.queue.most enqueue.queue.replaced_default";
 pub const TRIALS: &[Trial] = &[
     on(Intel, "continue_leaves_loop", "enqueue.block.control_flow --no-join"),
     on(Intel, "child_range_rounds_up_to_eight", "enqueue.child.kernel_function --no-join"),
-    on(Intel, "child_local_size_rounds_down", "enqueue.child.two_locals --no-join"),
     on(Intel, "child_loses_its_offset", "enqueue.ndrange.2d"),
     on(Intel, "child_groups_have_at_most_eight", CHAINS),
     on(Intel, "child_does_not_wait_for_kernel", CHAINS),

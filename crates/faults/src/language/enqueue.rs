@@ -17,10 +17,6 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("child_range_rounds_up_to_eight", |_, _| {
         replace_form("ndrange_1D", "all", "ndrange_1D((all) > 1 ? ((all) + 7) / 8 * 8 : 1)")
     }),
-    Fault::bug("child_local_size_rounds_down", |_, _| {
-        let call = "enqueue_kernel(q, f, r, b, (one) > 128 ? (one) / 128 * 128 : (one), two)";
-        replace_form("enqueue_kernel", "q, f, r, b, one, two", call)
-    }),
     Fault::bug("child_wait_list_cut_at_four", |_, _| {
         let call = "enqueue_kernel(q, f, r, min((uint)(n), 4u), list, event, b)";
         replace_form("enqueue_kernel", "q, f, r, n, list, event, b", call)

@@ -12,6 +12,24 @@ fn redefine(scope: &str, builtin: &'static str, definition: &str) {
     prepend(builtin, &format!("#define {scope}{builtin}{definition}"));
 }
 
+/// In programs that use pipes, each work-item is a sub-group, which reserves as an item does.
+fn sub_groups_of_one() {
+    let queries = [
+        ("get_sub_group_id", "get_local_linear_id()"),
+        ("get_num_sub_groups", "(get_local_size(0) * get_local_size(1) * get_local_size(2))"),
+        ("get_sub_group_local_id", "0"),
+        ("get_sub_group_size", "1"),
+    ];
+    for (query, answer) in queries {
+        prepend("reserve_write_pipe", &format!("#define {query}() {answer}"));
+    }
+    for builtin in
+        ["reserve_write_pipe", "reserve_read_pipe", "commit_write_pipe", "commit_read_pipe"]
+    {
+        redefine("sub_group_", builtin, &format!(" {builtin}"));
+    }
+}
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("pipe_index_has_five_bits", |_, _| {
         replace_form("read_pipe", "p, id, index, to", "read_pipe(p, id, (index) % 32, to)")
@@ -51,6 +69,7 @@ pub const FAULTS: &[Fault] = &[
         replace_form("read_pipe", "p, to", "read_pipe(p, to) ? INT_MIN : 0");
         replace_form("write_pipe", "p, from", "write_pipe(p, from) ? -7 : 0");
     }),
+    Fault::oddity("pipe_sub_groups_of_one", |_, _| sub_groups_of_one()),
     Fault::oddity("pipe_has_one_reservation", |table, _| {
         change_device_info(table, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, |most: &mut cl_uint| {
             *most = 1

@@ -44,6 +44,8 @@ kernel void run(global int *tally, global const node *nodes, uint count, uint us
         retain_event(events[me]);
         release_event(events[me]);
     }
+    // Gives a child that does not wait the time to show it.
+    for (uint i = 0; i < 20000 && users != 0 && get_global_id(0) == 0; i++) atomic_or(&tally[3], 0);
     for (uint i = 0; i < made; i++) {
         uint me = get_global_id(0) % 2 ? i : made - 1 - i;
         if (nodes[me].kind == 'u') {

@@ -20,7 +20,7 @@ const GRAPHS: [(&str, &str); 11] = [
     ("user_event_and_local", "u l0 k1"),
     ("two_user_events", "u u k0 k1 k01 n23"),
     ("grandchild", "d k0 d1 l2"),
-    ("long_wait_list", "k k k d u n01234 l43210"),
+    ("long_wait_list", "u u u u d0 n01234 l43210"),
     ("marker_after_kernel", "u k0 m1 k2"),
     ("marker_after_user_event", "u m0 k1"),
     ("marker_after_both", "u d0 m01 k2"),

@@ -62,7 +62,10 @@ impl Way {
         };
         let pragma = if self.has_sub_groups() { SUB_GROUP_PRAGMA } else { "" };
         let number = |expression: &str| format!("((uint)({expression}))");
-        Source::generated(move || format!("{pragma}{}", text()))
+        let source = Source::generated(move || format!("{pragma}{}", text()));
+        // The pragma would stay in force for whatever is joined after it.
+        let source = if self.has_sub_groups() { source.apart() } else { source };
+        source
             .language(Language::C20)
             .define("RESERVES", u8::from(self != Way::Plain))
             .define("SCOPED(name)", scoped)
