@@ -13,7 +13,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "child_groups_have_at_most_eight", CHAINS),
     on(Intel, "child_does_not_wait_for_kernel", CHAINS),
     on(Intel, "child_wait_list_cut_at_four", "enqueue.event.long_wait_list"),
-    on(Intel, "device_marker_waits_for_one", "enqueue.event.marker*"),
+    on(Intel, "device_marker_waits_for_one", "enqueue.event.marker_after_both"),
     on(Intel, "captured_times_land_one_late", "enqueue.capture"),
     on(Intel, "parent_completes_at_its_start", "enqueue.host.profiling"),
     on(Intel, "enqueue_failure_has_another_code", "enqueue.refusal.kernel.partial_group"),
