@@ -6,9 +6,6 @@ use harness::{Case, Depth, Requirement, Result, Rng, Test, Value};
 use super::stage::Stage;
 use super::{case, source};
 
-/// The generations below the parent.
-const GENERATIONS: usize = 4;
-
 #[derive(Clone, Copy)]
 struct Growth {
     name: &'static str,
@@ -24,7 +21,7 @@ const GROWTHS: [Growth; 5] = [
     Growth { name: "one", every: usize::MAX, items: [1 << 13, 1 << 18], is_uneven: false },
     Growth { name: "some", every: 32, items: [64, 128], is_uneven: false },
     Growth { name: "some_uneven", every: 32, items: [128, 512], is_uneven: true },
-    Growth { name: "all", every: 1, items: [3, 4], is_uneven: false },
+    Growth { name: "all", every: 1, items: [8, 8], is_uneven: false },
     Growth { name: "all_uneven", every: 1, items: [8, 10], is_uneven: true },
 ];
 
@@ -74,7 +71,8 @@ impl Tree {
         let every = self.growth.every;
         for item in (rng.usize(..every.min(items))..items).step_by(every) {
             self.children[first + item] = self.nodes.len() as u32;
-            let ends_here = self.growth.is_uneven && rng.usize(..3) > 0;
+            // The first branch always reaches the last generation.
+            let ends_here = self.growth.is_uneven && item >= every && rng.usize(..3) > 0;
             self.add_child(if ends_here { 0 } else { generations - 1 }, rng);
         }
     }
@@ -99,16 +97,18 @@ impl Tree {
 fn run(t: &Test<'_>, growth: Growth, dimensions: &'static [usize], has_groups: bool) -> Result {
     let (stage, kernel) = (Stage::shared(t)?, t.kernel("run")?);
     let is_full = t.depth == Depth::Full;
+    // Trees without set groups are one generation deeper, and so must be thinner.
+    let (generations, thinning) = if has_groups { (3, 1) } else { (4, 2) };
     let mut tree = Tree {
         growth,
-        most_items: growth.items[usize::from(is_full)],
+        most_items: growth.items[usize::from(is_full)] / thinning,
         dimensions,
         longest: if has_groups { t.work_item_sizes()? } else { [0; 3] },
         nodes: Vec::new(),
         children: Vec::new(),
     };
     let parents = if growth.every == 1 && !is_full { 8 } else { 64 };
-    tree.add(&[parents], (0, 0), GENERATIONS, &mut t.rng(0));
+    tree.add(&[parents], (0, 0), generations, &mut t.rng(0));
     let (nodes, children) = (t.input(&tree.nodes)?, t.input(&tree.children)?);
     let (visits, sides) = (t.input(&vec![0u32; children.len])?, t.output::<u32>(nodes.len)?);
     let may_be_partial = Value(u32::from(t.has(Requirement::NonUniformWorkGroups)?));
