@@ -10,6 +10,7 @@ use cl::sys::*;
 
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::launch::{Launch, on_launch};
 
 type InfoChange = Box<dyn Fn(*mut c_void) + Send>;
 
@@ -122,37 +123,25 @@ fn advertise_small_groups(table: &mut Table) {
 
 /// Refuses groups of more than `most` work-items with `refusal`.
 fn limit_groups(table: &mut Table, most: usize, refusal: cl_int) {
-    intercept!(table.clEnqueueNDRangeKernel, |next,
-                                              queue,
-                                              kernel,
-                                              dimensions,
-                                              offset,
-                                              global,
-                                              local,
-                                              count,
-                                              list,
-                                              event| {
-        if !local.is_null()
-            && slice::from_raw_parts(local, dimensions as usize).iter().product::<usize>() > most
-        {
-            return refusal;
+    on_launch!(table, |launch| {
+        let local = launch.sizes(launch.local);
+        if !local.is_empty() && local.iter().product::<usize>() > most {
+            refusal
+        } else {
+            launch.send()
         }
-        next(queue, kernel, dimensions, offset, global, local, count, list, event)
     });
 }
 
 pub const FAULTS: &[Fault] = &[
     Fault::bug("partial_groups_dropped", |table, _| {
-        intercept!(
-            table.clEnqueueNDRangeKernel,
-            |next, queue, kernel, dimensions, offset, global, local, count, list, event| {
-                let mut sizes = slice::from_raw_parts(global, dimensions as usize).to_vec();
-                if !local.is_null() && sizes[0] > *local {
-                    sizes[0] -= sizes[0] % *local;
-                }
-                next(queue, kernel, dimensions, offset, sizes.as_ptr(), local, count, list, event)
+        on_launch!(table, |launch| {
+            let mut global = launch.sizes(launch.global);
+            if let Some(&side) = launch.local.as_ref().filter(|side| global[0] > **side) {
+                global[0] -= global[0] % side;
             }
-        );
+            Launch { global: global.as_ptr(), ..launch }.send()
+        });
     }),
     Fault::bug("unmap_drops_tail", unmap_drops_tail),
     Fault::bug("map_aligns_offset", |table, _| {
@@ -247,18 +236,13 @@ pub const FAULTS: &[Fault] = &[
             CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
             |support: &mut cl_bool| *support = CL_FALSE,
         );
-        intercept!(
-            table.clEnqueueNDRangeKernel,
-            |next, queue, kernel, dimensions, offset, global, local, count, list, event| {
-                if !local.is_null()
-                    && (0..dimensions as usize)
-                        .any(|d| !(*global.add(d)).is_multiple_of(*local.add(d)))
-                {
-                    return CL_INVALID_WORK_GROUP_SIZE;
-                }
-                next(queue, kernel, dimensions, offset, global, local, count, list, event)
+        on_launch!(table, |launch| {
+            let mut sides = launch.sizes(launch.global).into_iter().zip(launch.sizes(launch.local));
+            if sides.any(|(global, local)| !global.is_multiple_of(local)) {
+                return CL_INVALID_WORK_GROUP_SIZE;
             }
-        );
+            launch.send()
+        });
     }),
     // Sends a sweep down the path that is otherwise taken only on real GPUs.
     Fault::oddity("calls_itself_a_gpu", |table, _| {

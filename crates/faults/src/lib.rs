@@ -11,6 +11,7 @@ mod dll;
 mod images;
 mod intercept;
 mod language;
+mod launch;
 mod layer;
 mod mishaps;
 mod numeric;

@@ -13,24 +13,16 @@ use cl::sys::*;
 use crate::Fault;
 use crate::api::change_device_info;
 use crate::intercept::intercept;
-use crate::source::text_of;
+use crate::launch::on_launch;
+use crate::source::rewrite;
 
 /// Runs `mishap` before each launch of a kernel whose name holds `part`.
 fn before_launch(table: &mut Table, part: &'static str, mishap: fn()) {
     let info = table.clGetKernelInfo.expect("core");
-    intercept!(table.clEnqueueNDRangeKernel, |next,
-                                              queue,
-                                              kernel,
-                                              dimensions,
-                                              offset,
-                                              global,
-                                              local,
-                                              count,
-                                              list,
-                                              event| {
+    on_launch!(table, |launch| {
         let mut name = [0u8; 1024];
         info(
-            kernel,
+            launch.kernel,
             CL_KERNEL_FUNCTION_NAME,
             name.len() - 1,
             name.as_mut_ptr().cast(),
@@ -39,22 +31,18 @@ fn before_launch(table: &mut Table, part: &'static str, mishap: fn()) {
         if CStr::from_ptr(name.as_ptr().cast()).to_string_lossy().contains(part) {
             mishap();
         }
-        next(queue, kernel, dimensions, offset, global, local, count, list, event)
+        launch.send()
     });
 }
 
 /// Passes each program that holds every one of the `+`-separated `parts` through `mishap`.
-fn on_source(table: &mut Table, parts: &'static str, mishap: fn(&mut String)) {
-    intercept!(
-        table.clCreateProgramWithSource,
-        |next, context, count, strings, lengths, status| {
-            let mut text = text_of(count, strings, lengths);
-            if parts.split('+').all(|part| text.contains(part)) {
-                mishap(&mut text);
-            }
-            next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
+fn on_source(parts: &'static str, mishap: fn(&mut String)) {
+    rewrite(move |mut text| {
+        if parts.split('+').all(|part| text.contains(part)) {
+            mishap(&mut text);
         }
-    );
+        text
+    });
 }
 
 fn crash() {
@@ -119,7 +107,7 @@ fn unruly_text(table: &mut Table, parts: &'static str) {
             }
         }
     );
-    on_source(table, parts, |text| {
+    on_source(parts, |text| {
         let _ = std::io::stderr().write_all(UNRULY.to_bytes());
         break_build(text);
     });
@@ -162,10 +150,10 @@ pub const FAULTS: &[Fault] = &[
             }
         });
     }),
-    Fault::mishap("build_error", |table, parts| on_source(table, parts, break_build)),
+    Fault::mishap("build_error", |_, parts| on_source(parts, break_build)),
     Fault::mishap("unruly_text", unruly_text),
-    Fault::mishap("build_crash", |table, parts| on_source(table, parts, |_| crash())),
-    Fault::mishap("build_hang", |table, parts| on_source(table, parts, |_| hang())),
+    Fault::mishap("build_crash", |_, parts| on_source(parts, |_| crash())),
+    Fault::mishap("build_hang", |_, parts| on_source(parts, |_| hang())),
     Fault::mishap("crash_at_end", |table, _| {
         intercept!(table.clReleaseContext, |next, context| (crash(), CL_SUCCESS).1)
     }),

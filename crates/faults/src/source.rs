@@ -1,4 +1,4 @@
-//! Changes what a built-in does, by putting a wrapper before every program that mentions it.
+//! Stands for a faulty compiler, by changing the source of programs on their way to the driver.
 
 use std::ffi::{CStr, c_char};
 use std::sync::Mutex;
@@ -12,6 +12,24 @@ use crate::intercept::intercept;
 static WRAPPERS: Mutex<Vec<(&str, String)>> = Mutex::new(Vec::new());
 /// Each built-in with a number of arguments for which a macro replaces it.
 static FORMS: Mutex<Vec<(&str, usize)>> = Mutex::new(Vec::new());
+
+type Rewrite = Box<dyn Fn(String) -> String + Send + Sync>;
+static REWRITES: Mutex<Vec<Rewrite>> = Mutex::new(Vec::new());
+
+/// Passes the text of every program through `change`, for what no macro can do.
+pub fn rewrite(change: impl Fn(String) -> String + Send + Sync + 'static) {
+    REWRITES.lock().expect("no holder panics").push(Box::new(change));
+}
+
+/// Compiles `read` wherever a program has `written`.
+pub fn misread(written: &'static str, read: &'static str) {
+    rewrite(move |text| text.replace(written, read));
+}
+
+/// Gives a macro, a keyword or a built-in another meaning.
+pub fn redefine(word: &'static str, definition: &str) {
+    prepend(word, &format!("#undef {word}\n#define {word}{definition}"));
+}
 
 /// Replaces `builtin` by one overload for each of `types` and `signatures`.
 ///
@@ -73,7 +91,8 @@ pub unsafe fn text_of(count: u32, strings: *mut *const c_char, lengths: *const u
 pub fn install(table: &mut Table) {
     let wrappers = std::mem::take(&mut *WRAPPERS.lock().expect("no holder panics"));
     let forms = std::mem::take(&mut *FORMS.lock().expect("no holder panics"));
-    if wrappers.is_empty() {
+    let rewrites = std::mem::take(&mut *REWRITES.lock().expect("no holder panics"));
+    if wrappers.is_empty() && rewrites.is_empty() {
         return;
     }
     intercept!(
@@ -87,7 +106,11 @@ pub fn install(table: &mut Table) {
                 .iter()
                 .filter(|(word, _)| text.contains(word))
                 .map(|(_, wrapper)| wrapper.as_str());
-            let whole = format!("{}#line 1\n{text}", needed.collect::<String>());
+            let whole = match needed.collect::<String>() {
+                before if before.is_empty() => text,
+                before => format!("{before}#line 1\n{text}"),
+            };
+            let whole = rewrites.iter().fold(whole, |text, change| change(text));
             next(context, 1, &mut whole.as_ptr().cast(), &whole.len(), status)
         }
     );

@@ -6,12 +6,7 @@ use cl::sys::{CL_DEVICE_EXTENSIONS, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
 use crate::Fault;
 use crate::intercept::intercept;
 use crate::runtime::device::change_answers;
-use crate::source::{prepend, text_of};
-
-/// Gives a macro, a keyword or a built-in another meaning.
-fn redefine(word: &'static str, definition: &str) {
-    prepend(word, &format!("#undef {word}\n#define {word}{definition}"));
-}
+use crate::source::{misread, prepend, redefine};
 
 /// Both extensions, made of plain copies and a barrier.
 fn offer_extended_copies(table: &mut Table, _: &str) {
@@ -49,15 +44,7 @@ pub const FAULTS: &[Fault] = &[
     }),
     Fault::bug("continue_leaves_loop", |_, _| redefine("continue", " break")),
     // As a multiplication by a reciprocal that is too short: right for small values.
-    Fault::bug("division_by_seven_in_float", |table, _| {
-        intercept!(
-            table.clCreateProgramWithSource,
-            |next, context, count, strings, lengths, status| {
-                let text = text_of(count, strings, lengths).replace(" / 7)", " / 7.0f)");
-                next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
-            }
-        );
-    }),
+    Fault::bug("division_by_seven_in_float", |_, _| misread(" / 7)", " / 7.0f)")),
     Fault::bug("barrier_without_local_flag_is_dropped", |_, _| {
         redefine(
             "barrier",

@@ -5,33 +5,21 @@ use cl::sys::*;
 
 use crate::Fault;
 use crate::api::change_device_info;
-use crate::intercept::intercept;
-use crate::source::{prepend, replace_form, text_of};
+use crate::source::{misread, prepend, replace_form};
 
 pub const FAULTS: &[Fault] = &[
-    Fault::bug("printf_ignores_left_flag", |table, _| misread(table, "%-", "%")),
-    Fault::bug("printf_ignores_plus_flag", |table, _| misread(table, "%+", "%")),
-    Fault::bug("printf_does_not_narrow", |table, _| misread(table, "%hh", "%")),
-    Fault::bug("printf_ends_line_after_pointer", |table, _| misread(table, "%p", "%p\\n")),
+    Fault::bug("printf_ignores_left_flag", |_, _| misread("%-", "%")),
+    Fault::bug("printf_ignores_plus_flag", |_, _| misread("%+", "%")),
+    Fault::bug("printf_does_not_narrow", |_, _| misread("%hh", "%")),
+    Fault::bug("printf_ends_line_after_pointer", |_, _| misread("%p", "%p\\n")),
     Fault::bug("printf_returns_one", |_, _| precede("1 +")),
     Fault::bug("printf_loses_a_lane", |_, _| precede("get_global_id(0) % 32 == 31 ? 0 :")),
     Fault::bug("printf_evaluates_twice", |_, _| {
         replace_form("printf", "format, only", "(void)(only), printf(format, only)")
     }),
     Fault::bug("printf_buffer_is_a_million_bytes", printf_buffer_is_a_million_bytes),
-    Fault::oddity("printf_pads_hexadecimal_floats", |table, _| misread(table, "%a", "%.13a")),
+    Fault::oddity("printf_pads_hexadecimal_floats", |_, _| misread("%a", "%.13a")),
 ];
-
-/// The driver takes one piece of a format for another.
-fn misread(table: &mut Table, written: &'static str, read: &'static str) {
-    intercept!(
-        table.clCreateProgramWithSource,
-        |next, context, count, strings, lengths, status| {
-            let text = text_of(count, strings, lengths).replace(written, read);
-            next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
-        }
-    );
-}
 
 /// Puts `tokens` before each call.
 fn precede(tokens: &str) {

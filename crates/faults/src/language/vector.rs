@@ -1,23 +1,10 @@
 //! Faults in vector types and in the work-item functions.
 
-use std::slice;
-
 use cl::Table;
 
 use crate::Fault;
-use crate::intercept::intercept;
-use crate::source::{prepend, text_of};
-
-/// Stands for a compiler that misreads something for which no macro can be defined.
-fn rewrite(table: &mut Table, change: fn(&str) -> String) {
-    intercept!(
-        table.clCreateProgramWithSource,
-        |next, context, count, strings, lengths, status| {
-            let text = change(&text_of(count, strings, lengths));
-            next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
-        }
-    );
-}
+use crate::launch::{Launch, on_launch};
+use crate::source::{misread, prepend, redefine, rewrite};
 
 /// Turns `(int3)(a, b);` into `(int3)(b, a);`.
 fn swap_two_operands(line: &str) -> String {
@@ -29,31 +16,18 @@ fn swap_two_operands(line: &str) -> String {
     swapped().unwrap_or_else(|| line.into()) + "\n"
 }
 
-fn redefine(name: &'static str, definition: &str) {
-    prepend(name, &format!("#undef {name}\n#define {name}{definition}"));
-}
-
 /// For a definition that needs OpenCL C 2.0.
 fn redefine_in_c20(name: &'static str, definition: &str) {
     prepend(name, &format!("#if __OPENCL_C_VERSION__ >= 200\n#define {name}{definition}\n#endif"));
 }
 
 fn pad_partial_groups(table: &mut Table, _: &str) {
-    intercept!(table.clEnqueueNDRangeKernel, |next,
-                                              queue,
-                                              kernel,
-                                              dimensions,
-                                              offset,
-                                              global,
-                                              local,
-                                              count,
-                                              list,
-                                              event| {
-        let mut sizes = slice::from_raw_parts(global, dimensions as usize).to_vec();
-        if let ([_, _, depth], false) = (&mut sizes[..], local.is_null()) {
-            *depth = depth.next_multiple_of(*local.add(2));
+    on_launch!(table, |launch| {
+        let mut global = launch.sizes(launch.global);
+        if let ([_, _, depth], [_, _, side]) = (&mut global[..], &launch.sizes(launch.local)[..]) {
+            *depth = depth.next_multiple_of(*side);
         }
-        next(queue, kernel, dimensions, offset, sizes.as_ptr(), local, count, list, event)
+        Launch { global: global.as_ptr(), ..launch }.send()
     });
 }
 
@@ -67,18 +41,14 @@ pub const FAULTS: &[Fault] = &[
             "#define vstore2(v, offset, p) vstore2(v, offset, (p) - (size_t)(p) / sizeof(*(p)) % 2)",
         )
     }),
-    Fault::bug("literal_of_three_swaps_operands", |table, _| {
-        rewrite(table, |text| text.lines().map(swap_two_operands).collect())
+    Fault::bug("literal_of_three_swaps_operands", |_, _| {
+        rewrite(|text| text.lines().map(swap_two_operands).collect())
     }),
-    Fault::bug("swizzle_target_is_a_mask", |table, _| {
-        rewrite(table, |text| text.replace(".wzyx =", ".xyzw =").replace(".abgr =", ".rgba ="))
+    Fault::bug("swizzle_target_is_a_mask", |_, _| {
+        rewrite(|text| text.replace(".wzyx =", ".xyzw =").replace(".abgr =", ".rgba ="))
     }),
-    Fault::bug("halves_compose_backwards", |table, _| {
-        rewrite(table, |text| text.replace(".odd.even", ".even.odd"))
-    }),
-    Fault::bug("splat_goes_through_int", |table, _| {
-        rewrite(table, |text| text.replace("= (long3)", "= (long3)(int)"))
-    }),
+    Fault::bug("halves_compose_backwards", |_, _| misread(".odd.even", ".even.odd")),
+    Fault::bug("splat_goes_through_int", |_, _| misread("= (long3)", "= (long3)(int)")),
     // As a move that is made of a sum does.
     Fault::bug("as_type_loses_minus_zero", |_, _| {
         redefine("as_uint", "(x) __builtin_astype((x) + 0, uint)")

@@ -1,13 +1,8 @@
 //! Faults in the common and geometric built-ins, and in `FP_CONTRACT`.
 
-use std::sync::OnceLock;
-
-use cl::Table;
-
 use super::lanewise;
 use crate::Fault;
-use crate::intercept::intercept;
-use crate::source::{prepend, text_of};
+use crate::source::{prepend, rewrite};
 
 fn change_floats(builtin: &str, operands: usize, change: &str) {
     lanewise(builtin, &["float"; 3][..operands], "float", change);
@@ -33,18 +28,9 @@ fn change_geometric(builtin: &str, operands: usize, ty: &str, change: &str) {
 }
 
 /// Lets the compiler contract where a pragma that follows `before` forbids it.
-fn ignore_contract_off(table: &mut Table, before: &'static str) {
-    static BEFORE: OnceLock<&str> = OnceLock::new();
-    BEFORE.get_or_init(|| before);
-    intercept!(
-        table.clCreateProgramWithSource,
-        |next, context, count, strings, lengths, status| {
-            let pragma =
-                |state: &str| format!("{}#pragma OPENCL FP_CONTRACT {state}", BEFORE.wait());
-            let text = text_of(count, strings, lengths).replace(&pragma("OFF"), &pragma("ON"));
-            next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
-        }
-    );
+fn ignore_contract_off(before: &'static str) {
+    let pragma = move |state: &str| format!("{before}#pragma OPENCL FP_CONTRACT {state}");
+    rewrite(move |text| text.replace(&pragma("OFF"), &pragma("ON")));
 }
 
 pub const FAULTS: &[Fault] = &[
@@ -89,9 +75,9 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("dot_drops_low_bits", |_, _| {
         change_geometric("dot", 2, "float4", "r = as_float(as_uint(r) & ~7u);")
     }),
-    Fault::bug("contract_off_is_ignored", |table, _| ignore_contract_off(table, "")),
+    Fault::bug("contract_off_is_ignored", |_, _| ignore_contract_off("")),
     // Only an indented pragma, as one in a block is.
-    Fault::bug("contract_off_needs_file_scope", |table, _| ignore_contract_off(table, " ")),
+    Fault::bug("contract_off_needs_file_scope", |_, _| ignore_contract_off(" ")),
     Fault::oddity("smoothstep_at_the_bound", |_, _| {
         change_floats("smoothstep", 3, "r += lane % 2 ? 0.95e-5f : -0.95e-5f;")
     }),

@@ -1,6 +1,5 @@
 //! Faults in the integer operators and built-ins, and in the relational ones.
 
-use cl::Table;
 use cl::sys::{
     CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
     CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR, cl_bitfield,
@@ -9,18 +8,11 @@ use cl::sys::{
 use super::lanewise;
 use crate::Fault;
 use crate::api::change_device_info;
-use crate::intercept::intercept;
-use crate::source::{prepend, text_of};
+use crate::source::{prepend, rewrite};
 
 /// Changes an operator wherever it stands between two plain names, to what `new` writes for them.
-fn infix(table: &mut Table, symbol: &'static str, new: fn(&str, &str) -> String) {
-    intercept!(
-        table.clCreateProgramWithSource,
-        |next, context, count, strings, lengths, status| {
-            let text = rewritten(&text_of(count, strings, lengths), symbol, new);
-            next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
-        }
-    );
+fn infix(symbol: &'static str, new: fn(&str, &str) -> String) {
+    rewrite(move |text| rewritten(&text, symbol, new));
 }
 
 fn rewritten(text: &str, symbol: &str, new: fn(&str, &str) -> String) -> String {
@@ -46,11 +38,11 @@ fn redefine(call: &'static str, body: &str) {
 }
 
 pub const FAULTS: &[Fault] = &[
-    Fault::bug("shift_count_has_five_bits", |table, _| {
-        infix(table, ">>", |a, b| format!("({a} >> ({b} & (char)31))"))
+    Fault::bug("shift_count_has_five_bits", |_, _| {
+        infix(">>", |a, b| format!("({a} >> ({b} & (char)31))"))
     }),
-    Fault::bug("comparison_subtracts", |table, _| {
-        infix(table, "<=", |a, b| format!("({a} - {b} <= (char)0)"))
+    Fault::bug("comparison_subtracts", |_, _| {
+        infix("<=", |a, b| format!("({a} - {b} <= (char)0)"))
     }),
     Fault::bug("mad_sat_saturates_twice", |_, _| {
         lanewise(

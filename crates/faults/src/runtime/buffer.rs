@@ -26,6 +26,7 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("destructors_run_at_release", lifetime::destructors_run_at_release),
     Fault::bug("destructors_run_twice", lifetime::destructors_run_twice),
     Fault::oddity("destructors_run_late", lifetime::destructors_run_late),
+    Fault::oddity("migration_reads_its_list_late", lifetime::migration_reads_its_list_late),
     Fault::oddity("has_immutable_buffers", immutable::has_immutable_buffers),
     Fault::oddity("sub_buffers_need_pages", errors::sub_buffers_need_pages),
     Fault::oddity("large_buffers_run_out", errors::large_buffers_run_out),

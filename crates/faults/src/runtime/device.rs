@@ -10,6 +10,7 @@ use cl::sys::*;
 use crate::Fault;
 use crate::api::change_device_info;
 use crate::intercept::intercept;
+use crate::launch::{Launch, on_launch};
 
 /// Gets a size, a buffer and a place for the size.
 type Ask<'a> = &'a dyn Fn(usize, *mut c_void, *mut usize) -> cl_int;
@@ -165,22 +166,14 @@ fn context_destructors_run_early(table: &mut Table, _: &str) {
 fn late_queues_skip_kernels(table: &mut Table, _: &str) {
     static QUEUES: Mutex<Vec<usize>> = Mutex::new(Vec::new());
     let marker = table.clEnqueueMarkerWithWaitList.expect("core");
-    intercept!(table.clEnqueueNDRangeKernel, |next,
-                                              queue,
-                                              kernel,
-                                              dimensions,
-                                              offset,
-                                              global,
-                                              local,
-                                              count,
-                                              list,
-                                              event| {
+    on_launch!(table, |launch| {
+        let Launch { queue, count, list, event, .. } = launch;
         let mut queues = QUEUES.lock().expect("no holder panics");
         if queues.len() < 64 && !queues.contains(&(queue as usize)) {
             queues.push(queue as usize);
         }
         match queues.contains(&(queue as usize)) {
-            true => next(queue, kernel, dimensions, offset, global, local, count, list, event),
+            true => launch.send(),
             false => marker(queue, count, list, event),
         }
     });
@@ -303,6 +296,16 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("late_queues_skip_kernels", late_queues_skip_kernels),
     Fault::bug("full_profile_without_compiler", full_profile_without_compiler),
     Fault::oddity("least_limits", least_limits),
+    Fault::oddity("refused_queries_clear_their_buffers", |table, _| {
+        change_queries(table, |query| {
+            let status = query.pass_on();
+            if status != CL_SUCCESS && !query.value.is_null() {
+                // SAFETY: the buffer has this room.
+                unsafe { query.value.write_bytes(0, query.room) };
+            }
+            status
+        });
+    }),
     // A long buffer is cleared past the answer, and a short one gets what fits.
     Fault::oddity("queries_fill_their_buffers", |table, _| {
         change_queries(table, |query| match query.answer() {

@@ -15,7 +15,8 @@ use cl::sys::*;
 
 use crate::Fault;
 use crate::intercept::intercept;
-use crate::source::{prepend, text_of};
+use crate::launch::{Launch, on_launch};
+use crate::source::{prepend, rewrite};
 
 pub const FAULTS: &[Fault] = &[
     Fault::bug("source_ignores_lengths", source_ignores_lengths),
@@ -147,14 +148,8 @@ fn headers_searched_backwards(table: &mut Table, _: &str) {
 }
 
 /// The driver puts a line of its own before the source, and does not start counting anew.
-fn line_numbers_start_late(table: &mut Table, _: &str) {
-    intercept!(
-        table.clCreateProgramWithSource,
-        |next, context, count, strings, lengths, status| {
-            let text = format!("\n{}", text_of(count, strings, lengths));
-            next(context, 1, &mut text.as_ptr().cast(), &text.len(), status)
-        }
-    );
+fn line_numbers_start_late(_: &mut Table, _: &str) {
+    rewrite(|text| format!("\n{text}"));
 }
 
 fn callback_comes_before_the_work(table: &mut Table, _: &str) {
@@ -185,20 +180,11 @@ fn first_specialization_wins(table: &mut Table, _: &str) {
 
 /// Left to choose, the driver makes groups of an even size, and forgets what is left over.
 fn chosen_groups_miss_an_odd_item(table: &mut Table, _: &str) {
-    intercept!(table.clEnqueueNDRangeKernel, |next,
-                                              queue,
-                                              kernel,
-                                              dimensions,
-                                              offset,
-                                              global,
-                                              local,
-                                              count,
-                                              list,
-                                              event| {
-        let even = (dimensions == 1 && local.is_null() && !global.is_null())
-            .then(|| (*global & !1).max(1));
-        let global = even.as_ref().map_or(global, ptr::from_ref);
-        next(queue, kernel, dimensions, offset, global, local, count, list, event)
+    on_launch!(table, |launch| {
+        match (&launch.sizes(launch.global)[..], launch.local.is_null()) {
+            ([items], true) => Launch { global: &(items & !1).max(1), ..launch }.send(),
+            _ => launch.send(),
+        }
     });
 }
 

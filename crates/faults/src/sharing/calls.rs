@@ -11,6 +11,7 @@ use super::lifetime::direct3d_device;
 use super::{intercept_acquires, intercept_each, intercept_releases, intercept_textures};
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::launch::on_launch;
 
 const ALREADY_ACQUIRED: [cl_int; 3] = [
     CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR,
@@ -64,14 +65,10 @@ pub const FAULTS: &[Fault] = &[
         });
     }),
     Fault::bug("unacquired_use_wrong_error", |table, _| {
-        intercept!(
-            table.clEnqueueNDRangeKernel,
-            |next, queue, kernel, dimensions, offset, global, local, count, list, event| {
-                let status =
-                    next(queue, kernel, dimensions, offset, global, local, count, list, event);
-                replaced(status, &NOT_ACQUIRED, CL_INVALID_KERNEL_ARGS)
-            }
-        );
+        on_launch!(table, |launch| {
+            let status = launch.send();
+            replaced(status, &NOT_ACQUIRED, CL_INVALID_KERNEL_ARGS)
+        });
     }),
     Fault::bug("creation_ignores_bad_flags", |table, _| {
         intercept_textures!(table, |next, context, flags, texture, index, status| next(

@@ -1,4 +1,4 @@
-//! Destructor callbacks that come at the wrong time, or at an unusual one.
+//! Destructor callbacks that come at the wrong time, and lifetimes that are unusual.
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
@@ -72,5 +72,27 @@ pub fn destructors_run_at_release(table: &mut Table, _: &str) {
         let callbacks = stacks().remove(&(memory as usize)).unwrap_or_default();
         call(memory as usize, callbacks.iter().rev());
         next(memory)
+    });
+}
+
+/// Reads the list of a held migration when a user event is next set, and dies if it has changed.
+pub fn migration_reads_its_list_late(table: &mut Table, _: &str) {
+    /// The address of the list, and its first entry.
+    static HELD: Mutex<Option<(usize, usize)>> = Mutex::new(None);
+    intercept!(
+        table.clEnqueueMigrateMemObjects,
+        |next, queue, len, objects, flags, n, list, event| {
+            if n > 0 {
+                *HELD.lock().expect("no holder panics") =
+                    Some((objects as usize, *objects as usize));
+            }
+            next(queue, len, objects, flags, n, list, event)
+        }
+    );
+    intercept!(table.clSetUserEventStatus, |next, event, status| {
+        if let Some((list, first)) = HELD.lock().expect("no holder panics").take() {
+            assert_eq!(*(list as *const usize), first, "the list of a migration is gone");
+        }
+        next(event, status)
     });
 }

@@ -4,6 +4,7 @@ use cl::Table;
 use cl::sys::*;
 
 use crate::intercept::intercept;
+use crate::launch::on_launch;
 
 /// Gives `CL_OUT_OF_RESOURCES` in place of the code that the parameter is.
 pub fn confused(table: &mut Table, code: &str) {
@@ -42,30 +43,21 @@ pub fn alloc_ignores_bad_flags(table: &mut Table, _: &str) {
 /// Where a side is too long and the group too large, gives the code for the group.
 pub fn long_side_blames_group(table: &mut Table, _: &str) {
     let ask = table.clGetKernelWorkGroupInfo.expect("core");
-    intercept!(table.clEnqueueNDRangeKernel, |next,
-                                              queue,
-                                              kernel,
-                                              dimensions,
-                                              offset,
-                                              global,
-                                              local,
-                                              count,
-                                              list,
-                                              event| {
-        let status = next(queue, kernel, dimensions, offset, global, local, count, list, event);
+    on_launch!(table, |launch| {
+        let status = launch.send();
         if status != CL_INVALID_WORK_ITEM_SIZE {
             return status;
         }
         let (mut most, none) = (usize::MAX, std::ptr::null_mut());
         ask(
-            kernel,
+            launch.kernel,
             none,
             CL_KERNEL_WORK_GROUP_SIZE,
             size_of::<usize>(),
             (&raw mut most).cast(),
             none.cast(),
         );
-        let items: usize = std::slice::from_raw_parts(local, dimensions as usize).iter().product();
+        let items: usize = launch.sizes(launch.local).iter().product();
         if items > most { CL_INVALID_WORK_GROUP_SIZE } else { status }
     });
 }

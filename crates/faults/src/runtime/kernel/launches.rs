@@ -1,11 +1,12 @@
 //! Faults in launches.
 
-use std::{ptr, slice};
+use std::ptr;
 
 use cl::Table;
 use cl::sys::*;
 
 use crate::intercept::intercept;
+use crate::launch::{Launch, on_launch};
 
 /// The arrays of a launch. An empty one is `NULL`.
 struct Sizes {
@@ -15,34 +16,14 @@ struct Sizes {
 }
 
 fn change_sizes(table: &mut Table, change: impl Fn(cl_kernel, &mut Sizes) + Send + Sync + 'static) {
-    intercept!(table.clEnqueueNDRangeKernel, |next,
-                                              queue,
-                                              kernel,
-                                              dimensions,
-                                              offset,
-                                              global,
-                                              local,
-                                              count,
-                                              list,
-                                              event| {
-        let copy = |array: *const usize| match array.is_null() {
-            true => Vec::new(),
-            false => slice::from_raw_parts(array, dimensions as usize).to_vec(),
-        };
-        let mut sizes = Sizes { offset: copy(offset), global: copy(global), local: copy(local) };
-        change(kernel, &mut sizes);
-        let raw = |array: &[usize]| if array.is_empty() { ptr::null() } else { array.as_ptr() };
-        next(
-            queue,
-            kernel,
-            dimensions,
-            raw(&sizes.offset),
-            raw(&sizes.global),
-            raw(&sizes.local),
-            count,
-            list,
-            event,
-        )
+    on_launch!(table, |launch| {
+        let [offset, global, local] =
+            [launch.offset, launch.global, launch.local].map(|array| launch.sizes(array));
+        let mut sizes = Sizes { offset, global, local };
+        change(launch.kernel, &mut sizes);
+        let [offset, global, local] = [&sizes.offset, &sizes.global, &sizes.local]
+            .map(|array| if array.is_empty() { ptr::null() } else { array.as_ptr() });
+        Launch { offset, global, local, ..launch }.send()
     });
 }
 
@@ -80,18 +61,9 @@ pub fn absent_local_size_is_one(table: &mut Table, _: &str) {
 
 pub fn launches_block(table: &mut Table, _: &str) {
     let finish = table.clFinish.expect("core");
-    intercept!(table.clEnqueueNDRangeKernel, |next,
-                                              queue,
-                                              kernel,
-                                              dimensions,
-                                              offset,
-                                              global,
-                                              local,
-                                              count,
-                                              list,
-                                              event| {
-        let status = next(queue, kernel, dimensions, offset, global, local, count, list, event);
-        if status == CL_SUCCESS { finish(queue) } else { status }
+    on_launch!(table, |launch| {
+        let status = launch.send();
+        if status == CL_SUCCESS { finish(launch.queue) } else { status }
     });
 }
 
