@@ -75,6 +75,8 @@ fn full_floor(case: &Case, test: &str) -> u32 {
         "test_commonfns" => all_inputs(case, 1).min(18),
         "test_geometrics" => 20,
         "test_contractions" => 18,
+        // 2^14 vectors of 16.
+        "test_basic" => 18,
         "test_select" => 16,
         "test_relationals" => all_inputs(case, 1).min(13),
         other => panic!("{other} is not numeric"),
