@@ -26,22 +26,15 @@ pub fn toolchain() -> Result<Toolchain> {
     Toolchain::install(TARGET, "windows")
 }
 
-/// Arguments for a release build that spends no time on optimising the other groups.
+/// Arguments for a release build that optimises only what the sharing cases spend their time in.
 pub fn for_sharing(packages: &str) -> String {
-    const OTHERS: [&str; 9] = [
-        "oracle",
-        "pixels",
-        "numeric",
-        "runtime",
-        "images",
-        "spirv",
-        "generated",
-        "file",
-        "report",
-    ];
-    let settings =
-        OTHERS.map(|name| format!("--config profile.release.package.clproof-{name}.opt-level=0"));
-    format!("--release {} {packages}", settings.join(" "))
+    const OPTIMISED: &str =
+        "core alloc std clproof-cl clproof-harness clproof-sharing clproof-bridge";
+    let settings: String = OPTIMISED
+        .split(' ')
+        .map(|name| format!("--config profile.release.package.{name}.opt-level=3 "))
+        .collect();
+    format!("--release --config profile.release.opt-level=0 {settings}{packages}")
 }
 
 /// Where release builds for Windows go.
