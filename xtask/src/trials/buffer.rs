@@ -45,6 +45,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "destructors_run_in_order", "buffer.lifetime.destructors"),
     on(Intel, "destructors_run_at_release", LIFETIMES),
     on(Intel, "destructors_run_twice", "buffer.lifetime.kernel_argument"),
+    on(Intel, "migration_reads_its_list_late", "event.wait_list.migrate"),
     on(Intel, "destructors_run_late", LIFETIMES),
     on(
         Intel,

@@ -35,6 +35,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "id_count_is_the_room", "platform.ids device.ids"),
     on(Intel, "context_destructors_run_early", "context.destructor"),
     on(Intel, "late_queues_skip_kernels", "context.several.hundred_queues"),
+    on(Intel, "refused_queries_clear_their_buffers", "device.query_error queue.query_error"),
     on(Intel, "least_limits", "device.query"),
     on(Intel, "queries_fill_their_buffers", "device.query *.query_error.short_buffer"),
 ];
