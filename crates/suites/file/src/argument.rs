@@ -87,7 +87,12 @@ impl Values {
         let listed = match words {
             [word] if numbers::is_null(word) => return Ok(Values::Null),
             [word] if word.eq_ignore_ascii_case("random") => return Ok(Values::Random),
-            [word, rest @ ..] if word.eq_ignore_ascii_case("repeat") && !rest.is_empty() => rest,
+            [word, rest @ ..] if word.eq_ignore_ascii_case("repeat") => match rest.len() {
+                count if (1..=wanted).contains(&count) => rest,
+                count => {
+                    return Err(format!("it can repeat 1 to {wanted} values, but has {count}"));
+                }
+            },
             _ if words.len() == wanted => words,
             _ => return Err(format!("it needs {wanted} values, but has {}", words.len())),
         };

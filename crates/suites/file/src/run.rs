@@ -45,7 +45,9 @@ pub fn build(t: &Test<'_>, file: &TestFile) -> Result {
 
 fn fail_to_build(t: &Test<'_>, file: &TestFile) -> Result {
     let options = options(t, file)?;
-    let mut codes = vec![CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS];
+    let mut codes = vec![CL_BUILD_PROGRAM_FAILURE];
+    // The `-cl-std` that we add is one that the device lists.
+    codes.extend(file.script.target.has_own_options().then_some(CL_INVALID_BUILD_OPTIONS));
     let program = match &file.code {
         Code::Source(text) => Program::from_source(t.context, &c_string(text))?,
         Code::Binary(binary) => {

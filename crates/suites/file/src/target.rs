@@ -59,6 +59,10 @@ impl Target {
         Ok(true)
     }
 
+    pub fn has_own_options(&self) -> bool {
+        !self.options.is_empty()
+    }
+
     /// Skips a device that the file is not for.
     pub fn options(&self, device: &Device, version: Version) -> Result<String> {
         // A query belongs in a reproducer only if it is the fault.

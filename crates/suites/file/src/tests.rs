@@ -85,6 +85,7 @@ fn a_bad_key_or_argument_has_its_line_and_cause() {
         ("arg_in: 4096 int 1", 4, "limit of 4095"),
         ("arg_in: 0 buffer int3[2] 1 2 \\\n 3", 4, "needs 6 values, but has 3"),
         ("arg_in: 0 buffer int[0] repeat 1", 4, "empty"),
+        ("arg_out: 0 buffer int[2] repeat 1 2 3", 4, "1 to 2 values, but has 3"),
         ("arg_in: 0 buffer long16[18446744073709551615] random", 4, "limit of 256 MiB"),
         (
             "arg_in: 0 buffer int[40000000] random\narg_in: 1 buffer int[40000000] random",
