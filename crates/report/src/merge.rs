@@ -52,11 +52,22 @@ pub fn merge(shards: Vec<Run>, out: &Path) -> Result<Run> {
     folder.close()
 }
 
-/// What all shards must share. A like device may have another index on another machine.
+/// What all shards must share. On another machine, a like device may have another index, and a like
+/// file may lie in another folder.
 fn common(shard: &Run, first: &Run) -> Manifest {
-    let manifest = shard.manifest.clone();
+    let (manifest, theirs) = (shard.manifest.clone(), &first.manifest.settings);
+    let mut settings = Settings { shard: None, ..manifest.settings };
+    for (own, other) in [
+        (&mut settings.kernel_tests, &theirs.kernel_tests),
+        (&mut settings.compiler, &theirs.compiler),
+        (&mut settings.opencl_library, &theirs.opencl_library),
+    ] {
+        if own.as_deref().map(Path::file_name) == other.as_deref().map(Path::file_name) {
+            own.clone_from(other);
+        }
+    }
     Manifest {
-        settings: Settings { shard: None, ..manifest.settings },
+        settings,
         device: Device { index: first.manifest.device.index, ..manifest.device },
         plan: Vec::new(),
         whole_plan: None,

@@ -55,3 +55,17 @@ fn shards_that_are_not_one_whole_run_are_refused() {
     assert_eq!(sandbox.read("merged/failures.csv"), format!("{MIN},Fail\n"));
     merge(&sandbox, "s1 s2").expect(2, &["already holds a run"]);
 }
+
+#[test]
+fn each_shard_may_have_its_own_checkout() {
+    let sandbox = Sandbox::new();
+    for (k, folder) in [(1, "here/tests"), (2, "there/tests")] {
+        std::fs::create_dir_all(sandbox.path(folder)).unwrap();
+        for name in ["a", "b"] {
+            sandbox.write(&format!("{folder}/{name}.cl"), "kernel void k() {}");
+        }
+        let args = format!("run --kernel-tests {folder} --shard {k}/2 --out s{k}");
+        finish(&mut sandbox.clproof("", &args)).expect(0, &[]);
+    }
+    merge(&sandbox, "s1 s2").expect(0, &["2 of 2 cases: 2 pass"]);
+}
