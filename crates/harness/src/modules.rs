@@ -1,10 +1,7 @@
 //! SPIR-V modules as data. They reach the driver as they are, whatever `--compile` says.
 
-use std::ffi::c_void;
-
-use cl::arg::Bytes;
 use cl::sys::*;
-use cl::{Info, Program, Version, create_found, named, trace};
+use cl::{Info, Program, named, trace};
 
 use crate::{Case, Requirement, Result, Stop, Test};
 
@@ -32,9 +29,6 @@ impl Case {
     }
 }
 
-type CreateWithIl =
-    unsafe extern "C" fn(cl_context, *const c_void, usize, *mut cl_int) -> cl_program;
-
 impl Test<'_> {
     /// The case's modules, written for this device.
     pub fn modules(&self) -> Result<Vec<Vec<u8>>> {
@@ -53,17 +47,7 @@ impl Test<'_> {
 
     /// A program of each of the case's modules, not yet built.
     pub fn module_programs(&self) -> Result<Vec<Program>> {
-        let modules = self.modules()?;
-        if self.version >= Version(2, 1) {
-            return modules.iter().map(|il| Ok(Program::from_il(self.context, il)?)).collect();
-        }
-        let platform = self.device.platform()?;
-        // SAFETY: the signature is that of cl_khr_il_program.
-        let create = unsafe { platform.function::<CreateWithIl>("clCreateProgramWithILKHR") }?;
-        // SAFETY: the length is that of the module.
-        let create =
-            |il: &Vec<u8>| Ok(unsafe { create_found!(create, self.context, Bytes(il), il.len()) }?);
-        modules.iter().map(create).collect()
+        self.modules()?.iter().map(|il| self.session.programs.of_il(self.context, il)).collect()
     }
 
     /// Builds one of [`module_programs`](Self::module_programs). A failure shows the log.

@@ -64,8 +64,8 @@ fn describe(device: &Device, version: Version, form: Form) -> Result<String> {
     let mut texts =
         vec![named!(CL_DEVICE_EXTENSIONS), named!(CL_DEVICE_VERSION), named!(CL_DEVICE_NAME)];
     if form == Form::Spirv {
-        if version < Version(2, 1) {
-            return Err(Stop::Halt("--compile spirv needs a device of OpenCL 2.1 or later".into()));
+        if version < Version(2, 1) && !device.has_extension("cl_khr_il_program")? {
+            return Err(Stop::Halt("--compile spirv needs OpenCL 2.1 or cl_khr_il_program".into()));
         }
         if !device.text(named!(CL_DEVICE_IL_VERSION))?.contains("SPIR-V") {
             return Err(Stop::Skip("the device lacks SPIR-V".into()));

@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::ffi::CString;
+use std::ffi::{CString, c_void};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use cl::sys::CL_CONTEXT_DEVICES;
-use cl::{Context, Device, Info, Program, Version, named, trace};
+use cl::arg::Bytes;
+use cl::sys::*;
+use cl::{Context, Device, Info, Program, Version, create_found, named, trace};
 use serde::{Deserialize, Serialize};
 
 use crate::offline::{self, Form};
@@ -123,9 +124,7 @@ impl Programs {
             Compile::OfflineBinary(compiler) => {
                 Program::from_binary(context, &self.device, &offline(compiler, Form::Binary)?)?
             }
-            Compile::Spirv(compiler) => {
-                Program::from_il(context, &offline(compiler, Form::Spirv)?)?
-            }
+            Compile::Spirv(compiler) => self.of_il(context, &offline(compiler, Form::Spirv)?)?,
         };
         self.built(program, &recipe.options)
     }
@@ -137,7 +136,7 @@ impl Programs {
             Compile::Spirv(compiler) => {
                 let compile =
                     || offline::compile(compiler, Form::Spirv, recipe, &self.device, self.version);
-                Program::from_il(context, &trace::paused(compile)?)?
+                self.of_il(context, &trace::paused(compile)?)?
             }
             Compile::Binary | Compile::OfflineBinary(_) if self.is_alone_in(context)? => {
                 return self.build(context, recipe);
@@ -145,6 +144,21 @@ impl Programs {
             _ => Program::from_source(context, &c_string(&recipe.text)?)?,
         };
         Ok(program.build_for_all(&c_string(&recipe.options)?).map(|()| program)?)
+    }
+
+    /// Through `cl_khr_il_program` before OpenCL 2.1.
+    pub fn of_il(&self, context: &Context, il: &[u8]) -> Result<Program> {
+        type Create =
+            unsafe extern "C" fn(cl_context, *const c_void, usize, *mut cl_int) -> cl_program;
+        if self.version >= Version(2, 1) {
+            return Ok(Program::from_il(context, il)?);
+        }
+        let platform = self.device.platform()?;
+        // SAFETY: the signature is that of the extension, and the length that of the module.
+        unsafe {
+            let create = platform.function::<Create>("clCreateProgramWithILKHR")?;
+            Ok(create_found!(create, context, Bytes(il), il.len())?)
+        }
     }
 
     fn is_alone_in(&self, context: &Context) -> Result<bool> {
