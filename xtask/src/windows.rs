@@ -28,13 +28,14 @@ pub fn toolchain() -> Result<Toolchain> {
 
 /// Arguments for a release build that optimises only what the sharing cases spend their time in.
 pub fn for_sharing(packages: &str) -> String {
-    const OPTIMISED: &str =
-        "core alloc std clproof-cl clproof-harness clproof-sharing clproof-bridge";
-    let settings: String = OPTIMISED
-        .split(' ')
-        .map(|name| format!("--config profile.release.package.{name}.opt-level=3 "))
-        .collect();
-    format!("--release --config profile.release.opt-level=0 {settings}{packages}")
+    let level = |level: u8, names: &str| -> String {
+        let setting = |name| format!("--config profile.release.package.{name}.opt-level={level} ");
+        names.split(' ').map(setting).collect()
+    };
+    let fast = level(3, "core alloc std clproof-cl clproof-harness clproof-sharing clproof-bridge");
+    // The manifest gives these a level of their own.
+    let plain = level(0, "clproof-language clproof-runtime clproof-spirv");
+    format!("--release --config profile.release.opt-level=0 {fast}{plain}{packages}")
 }
 
 /// Where release builds for Windows go.
