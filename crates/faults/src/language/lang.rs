@@ -9,7 +9,7 @@ use crate::runtime::device::change_answers;
 use crate::source::{prepend, text_of};
 
 /// Gives a macro, a keyword or a built-in another meaning.
-fn redefine(word: &'static str, definition: &str) {
+pub fn redefine(word: &'static str, definition: &str) {
     prepend(word, &format!("#undef {word}\n#define {word}{definition}"));
 }
 

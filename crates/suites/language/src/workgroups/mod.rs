@@ -1,8 +1,8 @@
 //! Work-group collective functions.
 
 mod body;
-mod collective;
-mod operands;
+pub(crate) mod collective;
+pub(crate) mod operands;
 pub(crate) mod shapes;
 
 use harness::oracle::collective::{Form, Operator};

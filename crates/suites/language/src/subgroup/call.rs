@@ -1,0 +1,169 @@
+//! One call of a built-in: how it is written, what it is tried with, and what it must return.
+
+use harness::oracle::collective::Form;
+use harness::oracle::{Allowed, Scalar};
+
+use super::arithmetic::{self, Operator};
+use super::ballot::{self, Ballot};
+use super::layout::Layout;
+use super::routes::{self, Route};
+use super::votes;
+use crate::workgroups::collective::Truth;
+use crate::workgroups::operands::Operands;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Rule {
+    Combine(Form, Operator),
+    /// A bitwise operator, on predicates.
+    Logical(Form, Operator, Truth),
+    Move(Route),
+    AllEqual,
+    Elect,
+    Ballot(Ballot),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub builtin: String,
+    pub rule: Rule,
+    /// Of the operand and the result.
+    pub width: usize,
+    pub cluster: Option<usize>,
+    /// A literal in place of a move's second argument, or of any other call's operand.
+    pub constant: Option<i32>,
+}
+
+/// The work-items of one sub-group that make a call together.
+pub struct Party<'a> {
+    /// Their sub-group local IDs, rising.
+    pub lanes: &'a [usize],
+    pub size: usize,
+    pub max: usize,
+}
+
+/// A party's call. Operands and results have [`Call::width`] values for each work-item.
+pub struct Trial<T> {
+    pub operands: Vec<T>,
+    /// The second argument of each work-item; empty if there is none.
+    pub arguments: Vec<u32>,
+    /// `None` where the result is undefined.
+    pub results: Vec<Option<T>>,
+}
+
+impl<T> Trial<T> {
+    pub fn of(operands: Vec<T>, results: Vec<Option<T>>) -> Self {
+        Trial { operands, arguments: Vec::new(), results }
+    }
+}
+
+impl Call {
+    pub fn new(builtin: impl Into<String>, rule: Rule) -> Call {
+        let width = if matches!(rule, Rule::Ballot(_)) { 4 } else { 1 };
+        Call { builtin: builtin.into(), rule, width, cluster: None, constant: None }
+    }
+
+    /// Itself, and again with each of these literals.
+    pub fn and_constants(self, constants: &[i32]) -> Vec<Call> {
+        let constants = [None].into_iter().chain(constants.iter().copied().map(Some));
+        constants.map(|constant| Call { constant, ..self.clone() }).collect()
+    }
+
+    /// Itself for each size of cluster.
+    pub fn clustered(self) -> Vec<Call> {
+        (0..8).map(|power| Call { cluster: Some(1 << power), ..self.clone() }).collect()
+    }
+
+    /// One word, for the name of a variant.
+    pub fn label(&self) -> String {
+        let mut label = self.builtin.replace("sub_group_", "");
+        label.extend((self.width > 1).then(|| format!("-width{}", self.width)));
+        label.extend(self.cluster.map(|size| format!("-cluster{size}")));
+        label.extend(self.constant.map(|value| format!("-constant{value}")));
+        label
+    }
+
+    /// In OpenCL C, of the operand `x`, whose type is `type_name`, and of `argument`.
+    pub fn expression(&self, type_name: &str) -> String {
+        let literal_or = |name: &str| self.constant.map_or(name.into(), |value| value.to_string());
+        let operand = self.constant.map_or("x".into(), |value| format!("({type_name})({value})"));
+        let mut arguments = match self.rule {
+            Rule::Elect | Rule::Ballot(Ballot::Mask(_)) => vec![],
+            Rule::Move(Route::First) => vec!["x".into()],
+            Rule::Move(Route::Rotate) => vec!["x".into(), literal_or("as_int(argument)")],
+            Rule::Move(_) => vec!["x".into(), literal_or("argument")],
+            Rule::Ballot(Ballot::Cast(_)) => vec![literal_or("as_int(x.s0)")],
+            Rule::Ballot(Ballot::Extract) => vec![operand, "argument".into()],
+            _ => vec![operand],
+        };
+        arguments.extend(self.cluster.map(|size| size.to_string()));
+        let call = format!("{}({})", self.builtin, arguments.join(", "));
+        match self.rule {
+            // Any non-zero result is true. So is the poison, so the kernel makes it 1.
+            Rule::Logical(..)
+            | Rule::AllEqual
+            | Rule::Elect
+            | Rule::Ballot(Ballot::Inverse | Ballot::Extract) => format!("{call} != 0"),
+            _ => call,
+        }
+    }
+
+    /// Whether the call is defined in every sub-group of a launch.
+    pub fn is_defined(&self, layout: &Layout<'_>) -> bool {
+        match (self.rule, self.constant) {
+            (Rule::Ballot(_), _) => layout.max <= ballot::BITS,
+            (Rule::Move(Route::Broadcast), Some(lane)) => {
+                layout.sub_groups.iter().all(|sub_group| sub_group.items.len() > lane as usize)
+            }
+            _ => self.cluster.is_none_or(|size| size <= layout.max),
+        }
+    }
+
+    /// Trial number `n`, of which there is always another.
+    pub fn trial<T: Scalar>(&self, n: usize, party: &Party<'_>, of: &mut Operands<'_>) -> Trial<T> {
+        match self.rule {
+            Rule::Combine(form, operator) => self.by_cluster(party, of, |of| {
+                arithmetic::trial(form, operator, self.constant, n, of)
+            }),
+            Rule::Logical(form, operator, truth) => self.by_cluster(party, of, |of| {
+                votes::logical(form, operator, truth, self.constant, n, of)
+            }),
+            Rule::Move(route) => routes::trial(route, self, n, party, of),
+            Rule::AllEqual => votes::all_equal(self.constant, n, of),
+            Rule::Elect => votes::elect(party),
+            Rule::Ballot(function) => ballot::trial(function, self.constant, n, party, of),
+        }
+    }
+
+    fn by_cluster<T>(
+        &self,
+        party: &Party<'_>,
+        of: &mut Operands<'_>,
+        trial: impl Fn(&mut Operands<'_>) -> Trial<T>,
+    ) -> Trial<T> {
+        let size = self.cluster.unwrap_or(party.size);
+        let mut whole = Trial::of(Vec::new(), Vec::new());
+        for cluster in party.lanes.chunk_by(|a, b| a / size == b / size) {
+            of.count = cluster.len();
+            let Trial { operands, results, .. } = trial(of);
+            whole.operands.extend(operands);
+            whole.results.extend(results);
+        }
+        whole
+    }
+
+    /// The operand of an inactive work-item, which would show if it were taken in.
+    pub fn spoiler<T: Scalar>(&self) -> T {
+        match self.rule {
+            Rule::Combine(_, operator) | Rule::Logical(_, operator, _) => operator.spoiler(),
+            _ => T::from_integer(101),
+        }
+    }
+
+    /// A move keeps the sign of a zero. In arithmetic it depends on the order, which is free.
+    pub fn allowed<T: Scalar>(&self, result: T) -> Allowed<T> {
+        match self.rule {
+            Rule::Combine(..) => Allowed::equal_to(result),
+            _ => Allowed::exactly(result),
+        }
+    }
+}

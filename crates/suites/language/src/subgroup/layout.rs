@@ -1,0 +1,129 @@
+//! Which work-items make up each sub-group, as a kernel reports it.
+
+use std::collections::BTreeMap;
+
+use harness::cl::{Host, Kernel, NdRange};
+use harness::oracle::Allowed;
+use harness::{Argument, Buffer, Requirement, Result, Test};
+
+use crate::workgroups::shapes::{Group, Limits, groups};
+
+/// What `prelude.cl` reports of each work-item.
+pub const REPORTED: [&str; 3] =
+    ["get_sub_group_id", "get_sub_group_local_id", "get_max_sub_group_size"];
+
+pub struct SubGroup {
+    /// An index into [`Layout::groups`].
+    pub group: usize,
+    pub id: u32,
+    /// The linear global IDs of its work-items, by sub-group local ID.
+    pub items: Vec<usize>,
+}
+
+pub struct Layout<'a> {
+    t: &'a Test<'a>,
+    kernel: &'a Kernel,
+    range: &'a NdRange,
+    places: Buffer<u32>,
+    /// What the first launch wrote to `places`.
+    pub found: Host<u32>,
+    pub groups: Vec<Group>,
+    pub sub_groups: Vec<SubGroup>,
+    /// What `get_max_sub_group_size` returns.
+    pub max: usize,
+}
+
+pub fn limits(t: &Test<'_>, kernel: &Kernel) -> Result<Limits> {
+    Ok(Limits {
+        group: t.work_group_size(kernel)?,
+        sides: t.work_item_sizes()?,
+        non_uniform: t.has(Requirement::NonUniformWorkGroups)?,
+    })
+}
+
+pub fn items(range: &NdRange) -> usize {
+    range.global.iter().product()
+}
+
+/// Runs one variant, in which a group near the kernel's limit may run out of resources.
+pub fn variant(
+    t: &Test<'_>,
+    name: impl std::fmt::Display,
+    (limits, range): (&Limits, &NdRange),
+    body: impl FnOnce() -> Result,
+) -> Result {
+    t.variant(name, || match range.local.iter().product::<usize>() > limits.group / 2 {
+        true => t.at_limit("a group size within CL_KERNEL_WORK_GROUP_SIZE", body),
+        false => body(),
+    })
+}
+
+impl<'a> Layout<'a> {
+    /// Launches the kernel, whose `arguments` follow the places. It demands only what any use of
+    /// sub-groups rests on; the other rules of the mapping have cases of their own.
+    pub fn learn(
+        t: &'a Test<'a>,
+        kernel: &'a Kernel,
+        range: &'a NdRange,
+        arguments: &[&dyn Argument],
+    ) -> Result<Self> {
+        let places = t.output::<u32>(REPORTED.len() * items(range))?;
+        t.launch(kernel, range, &[&[&places as &dyn Argument], arguments].concat())?;
+        let found = t.read(&places)?;
+        let (reported, groups) = (found.values(), groups(range));
+
+        let mut allowed = vec![(0, 0); reported.len()];
+        let mut sub_groups = Vec::new();
+        for (index, group) in groups.iter().enumerate() {
+            let mut members: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
+            for item in &group.items {
+                members.entry(reported[3 * item]).or_default().push(*item);
+            }
+            for (id, mut items) in members {
+                items.sort_by_key(|item| reported[3 * item + 1]);
+                for (lane, item) in (0..).zip(&items) {
+                    allowed[3 * item] = (0, group.items.len() as u32 - 1);
+                    allowed[3 * item + 1] = (lane, lane);
+                    allowed[3 * item + 2] = (reported[2], reported[2]);
+                }
+                sub_groups.push(SubGroup { group: index, id, items });
+            }
+        }
+        let largest = sub_groups.iter().map(|sub_group| sub_group.items.len()).max().unwrap_or(1);
+        allowed[2] = (largest as u32, i32::MAX as u32);
+        t.expect_each(
+            "the places of work-items in their sub-groups",
+            &found,
+            |index| Some(Allowed::between(allowed[index].0, allowed[index].1)),
+            |index| format!("{} in work-item {}", REPORTED[index % 3], index / 3),
+        )?;
+        let max = reported[2] as usize;
+        Ok(Layout { t, kernel, range, places, found, groups, sub_groups, max })
+    }
+
+    /// Launches the kernel again, and holds it to the same mapping.
+    pub fn launch(&self, arguments: &[&dyn Argument]) -> Result {
+        let t = self.t;
+        t.poison(&self.places)?;
+        t.launch(self.kernel, self.range, &[&[&self.places as &dyn Argument], arguments].concat())?;
+        let what = "the places of work-items in their sub-groups, against an equal launch";
+        t.expect_equal(what, &t.read_values(&self.places)?, self.found.values())
+    }
+
+    /// The sub-group of a work-item, and its local ID there.
+    pub fn find(&self, item: usize) -> (&SubGroup, usize) {
+        let lane = self.found.values()[3 * item + 1] as usize;
+        let found = self.sub_groups.iter().find(|it| it.items.get(lane) == Some(&item));
+        (found.expect("every work-item is in a sub-group"), lane)
+    }
+
+    pub fn describe(&self, item: usize) -> String {
+        let (SubGroup { group, id, items }, lane) = self.find(item);
+        format!(
+            "local ID {lane} of {} (at most {}) in sub-group {id} of group {:?}",
+            items.len(),
+            self.max,
+            self.groups[*group].id
+        )
+    }
+}

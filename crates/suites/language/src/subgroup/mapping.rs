@@ -1,0 +1,234 @@
+//! The work-item functions, the rules of the mapping to sub-groups, and the host's queries of it.
+
+use std::ffi::c_void;
+
+use harness::cl::arg::{Arg, Named, Spelled};
+use harness::cl::sys::*;
+use harness::cl::{self, Function, Host, Kernel, NdRange, Version, call_found, named};
+use harness::oracle::Allowed;
+use harness::{Case, Requirement, Result, Source, Test};
+
+use super::layout::{self, Layout, REPORTED, SubGroup, items, limits};
+use super::{EXTENSION, claim_core, source};
+use crate::workgroups::shapes::Group;
+
+const KERNEL: &str = "kernel void OWN(counts)(global uint *places, global uint *counts) {
+    size_t item = OWN(report_place)(places);
+    counts[3 * item] = get_sub_group_size();
+    counts[3 * item + 1] = get_num_sub_groups();
+    counts[3 * item + 2] = get_enqueued_num_sub_groups();
+}";
+
+const COUNTS: [&str; 3] =
+    ["get_sub_group_size", "get_num_sub_groups", "get_enqueued_num_sub_groups"];
+
+fn program() -> Source {
+    source(|| KERNEL.into())
+}
+
+pub fn cases() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for (kind, is_uniform) in [("uniform", true), ("non_uniform", false)] {
+        for dimensions in 1..=3 {
+            let is_wanted = move |range: &NdRange| {
+                let mut sides = range.global.iter().zip(&range.local);
+                range.local.len() == dimensions
+                    && sides.all(|(global, local)| global % local == 0) == is_uniform
+            };
+            for (name, spec, check) in [
+                ("ids", "OpenCL C 6.15.1", check_ids as Check),
+                ("sizes", "API 3.2.1", check_sizes),
+            ] {
+                let name = format!("{name}.{kind}_{dimensions}d");
+                let case = super::case(&name, spec, move |t| each_launch(t, is_wanted, check))
+                    .family("subgroup.mapping")
+                    .requires((!is_uniform).then_some(Requirement::NonUniformWorkGroups))
+                    .program(program());
+                cases.push(claim_core(case, "work_item_functions"));
+            }
+        }
+    }
+    let query = |name: &str, test: &str, needs, body: fn(&Test<'_>) -> Result| {
+        super::case(&format!("query.{name}"), "API 5.9.4", body)
+            .family("subgroup.query")
+            .requires([needs])
+            .khronos(format!("test_subgroups:sub_group_info_{test}"))
+    };
+    cases.extend([
+        query("core", "core", Requirement::Version(Version(2, 1)), query_core).program(program()),
+        query("khr", "ext", Requirement::Extension(EXTENSION), query_khr)
+            .program(program().extension(EXTENSION)),
+    ]);
+    cases
+}
+
+/// What the work-items of one launch said.
+struct Launch<'a> {
+    kernel: &'a Kernel,
+    range: &'a NdRange,
+    layout: Layout<'a>,
+    counts: Host<u32>,
+}
+
+type Check = fn(&Test<'_>, &Launch<'_>) -> Result;
+
+impl<'a> Launch<'a> {
+    fn new(t: &'a Test<'a>, kernel: &'a Kernel, range: &'a NdRange) -> Result<Self> {
+        let counts = t.output::<u32>(COUNTS.len() * items(range))?;
+        let layout = Layout::learn(t, kernel, range, &[&counts])?;
+        Ok(Launch { kernel, range, layout, counts: t.read(&counts)? })
+    }
+
+    /// Each work-group, with its sub-groups in the order of their IDs.
+    fn groups(&self) -> impl Iterator<Item = (&Group, &[SubGroup])> {
+        self.layout.groups.iter().zip(self.layout.sub_groups.chunk_by(|a, b| a.group == b.group))
+    }
+
+    fn is_whole(&self, group: &Group) -> bool {
+        group.size.starts_with(&self.range.local)
+    }
+
+    /// `allowed` gives the least and the greatest of each count, or `None`, for a sub-group.
+    fn expect_counts(
+        &self,
+        t: &Test<'_>,
+        what: &str,
+        allowed: impl Fn(&Group, &[SubGroup], &SubGroup) -> [Option<(usize, usize)>; 3],
+    ) -> Result {
+        let mut ranges = vec![[None; 3]; items(self.range)];
+        for (group, all) in self.groups() {
+            for sub_group in all {
+                let allowed = allowed(group, all, sub_group);
+                sub_group.items.iter().for_each(|item| ranges[*item] = allowed);
+            }
+        }
+        t.expect_each(
+            what,
+            &self.counts,
+            |at| {
+                ranges[at / 3][at % 3].map(|(low, high)| Allowed::between(low as u32, high as u32))
+            },
+            |at| format!("{} at {}", COUNTS[at % 3], self.layout.describe(at / 3)),
+        )
+    }
+}
+
+fn only(value: usize) -> Option<(usize, usize)> {
+    Some((value, value))
+}
+
+fn each_launch(
+    t: &Test<'_>,
+    is_wanted: impl Fn(&NdRange) -> bool,
+    check: impl Fn(&Test<'_>, &Launch<'_>) -> Result,
+) -> Result {
+    let kernel = t.kernel("counts")?;
+    let limits = limits(t, &kernel)?;
+    let mut ranges = limits.ranges();
+    // Non-uniform even where groups are small.
+    let small = [(2, 1, 1), (1, 2, 0), (1, 3, 0)];
+    ranges.extend((1..=3).filter_map(|dimensions| limits.fit(&small[..dimensions])));
+    ranges.retain(is_wanted);
+    if ranges.is_empty() {
+        return Err(harness::Stop::Skip("the device lacks groups of such a shape".into()));
+    }
+    ranges.iter().try_for_each(|range| {
+        layout::variant(t, range, (&limits, range), || check(t, &Launch::new(t, &kernel, range)?))
+    })
+}
+
+/// The functions agree with each other, and every whole group is mapped as a lone one is.
+fn check_ids(t: &Test<'_>, launch: &Launch<'_>) -> Result {
+    let (local, layout) = (&launch.range.local, &launch.layout);
+    let one_group = NdRange { local: local.clone(), ..NdRange::of(local) };
+    let lone = Launch::new(t, launch.kernel, &one_group)?.layout;
+    let enqueued = lone.sub_groups.len();
+    launch.expect_counts(t, "the counts, against the IDs", |_, all, own| {
+        [only(own.items.len()), only(all.len()), only(enqueued)]
+    })?;
+
+    let mut expected = layout.found.values().to_vec();
+    for (group, all) in launch.groups() {
+        for (id, sub_group) in (0..).zip(all) {
+            sub_group.items.iter().for_each(|item| expected[3 * item] = id);
+        }
+        if launch.is_whole(group) {
+            for (item, place) in group.items.iter().zip(lone.found.values().chunks(3)) {
+                expected[3 * item..][..3].copy_from_slice(place);
+            }
+        }
+    }
+    t.expect_each(
+        "IDs without gaps, and in whole groups as in a launch of one group",
+        &layout.found,
+        |index| Some(Allowed::exactly(expected[index])),
+        |index| format!("{} at {}", REPORTED[index % 3], layout.describe(index / 3)),
+    )?;
+
+    if layout.max > t.work_group_size(launch.kernel)? {
+        t.warn(format!("get_max_sub_group_size is {}, more than a group can have", layout.max));
+    }
+    if launch.groups().any(|(_, all)| all.len() > enqueued) {
+        t.warn("a partial group has more sub-groups than a whole one");
+    }
+    Ok(())
+}
+
+fn check_sizes(t: &Test<'_>, launch: &Launch<'_>) -> Result {
+    let what = "sub-groups of one size, but for a smaller last one";
+    launch.expect_counts(t, what, |_, all, own| {
+        let (first, is_last) = (all[0].items.len(), own.id == all[all.len() - 1].id);
+        [Some((if is_last { 1 } else { first }, first)), None, None]
+    })
+}
+
+fn query_core(t: &Test<'_>) -> Result {
+    let pointer = cl::table().clGetKernelSubGroupInfo;
+    check_queries(t, Function { name: "clGetKernelSubGroupInfo", pointer })
+}
+
+fn query_khr(t: &Test<'_>) -> Result {
+    // SAFETY: the extension's function has the signature of the core one.
+    check_queries(t, unsafe { t.device.platform()?.function("clGetKernelSubGroupInfoKHR") }?)
+}
+
+fn check_queries(t: &Test<'_>, function: Function<clGetKernelSubGroupInfoKHR_fn>) -> Result {
+    let ask = |launch: &Launch<'_>, query: Named<cl_uint>| -> Result<Host<usize>> {
+        let (mut answer, mut size) = (Host::<usize>::new(1), Host::<usize>::new(1));
+        let local = &launch.range.local[..];
+        let input = Spelled(local.raw().cast::<c_void>(), local.spell());
+        // SAFETY: the input and the answer have the sizes that are passed.
+        unsafe {
+            call_found!(
+                function,
+                launch.kernel,
+                t.device,
+                query,
+                size_of_val(local),
+                input,
+                size_of::<usize>(),
+                answer.pointer(),
+                size.pointer()
+            )
+        }?;
+        t.check_host_guards(&answer)?;
+        t.expect_equal(format_args!("the size of {}", query.name), &size, &[size_of::<usize>()])?;
+        Ok(answer)
+    };
+    each_launch(
+        t,
+        |_| true,
+        |t, launch| {
+            let max = ask(launch, named!(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE))?;
+            let what = "the largest sub-group by the query, against get_max_sub_group_size";
+            t.expect_equal(what, &max, &[launch.layout.max])?;
+            let count = ask(launch, named!(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE))?;
+            let enqueued = launch.counts.values()[2] as usize;
+            let what = "the sub-groups by the query, against get_enqueued_num_sub_groups";
+            t.expect_equal(what, &count, &[enqueued])?;
+            launch.expect_counts(t, "the counts, against the query", |group, _, _| {
+                [None, only(enqueued).filter(|_| launch.is_whole(group)), only(enqueued)]
+            })
+        },
+    )
+}
