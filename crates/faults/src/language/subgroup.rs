@@ -71,9 +71,9 @@ pub const FAULTS: &[Fault] = &[
         let builtin = "sub_group_non_uniform_reduce_add";
         replace(builtin, "x", "__builtin_constant_p(x) ? (x) * (int)SIZE : $(x)")
     }),
-    Fault::bug("logical_xor_is_bitwise", |_, _| {
-        let builtin = "sub_group_non_uniform_reduce_logical_xor";
-        replace(builtin, "p", "sub_group_non_uniform_reduce_xor(p)")
+    Fault::bug("logical_and_is_bitwise", |_, _| {
+        let builtin = "sub_group_non_uniform_reduce_logical_and";
+        replace(builtin, "p", "sub_group_non_uniform_reduce_and(p)")
     }),
     Fault::bug("clusters_of_one_are_pairs", |_, _| {
         replace("sub_group_clustered_reduce_max", "x, n", "$(x, n < 2 ? 2 : n)")

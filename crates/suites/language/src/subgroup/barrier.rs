@@ -6,6 +6,7 @@ use harness::{Argument, Case, Local, Result, Test, Value};
 
 use super::layout::{self, Layout, items, limits};
 use super::{claim_core, source};
+use crate::workgroups::shapes::Limits;
 
 const ROUNDS: u32 = 4;
 
@@ -67,8 +68,7 @@ pub fn cases() -> Vec<Case> {
 fn run(t: &Test<'_>, form: &Form, memories: u32) -> Result {
     let kernel = t.kernel("exchange")?;
     let limits = limits(t, &kernel)?;
-    let capped =
-        crate::workgroups::shapes::Limits { group: limits.group.min(MOST_ITEMS), ..limits };
+    let capped = Limits { group: limits.group.min(MOST_ITEMS), ..limits };
     capped.ranges().iter().try_for_each(|range| {
         layout::variant(t, range, (&limits, range), || exchange(t, &kernel, range, form, memories))
     })

@@ -1,6 +1,6 @@
 //! Launches each call of a case in every shape, with a trial for each sub-group.
 
-use harness::cl::{Host, NdRange};
+use harness::cl::{Host, Kernel, NdRange};
 use harness::oracle::Scalar;
 use harness::{Buffer, Depth, Result, Rng, Test, Value};
 
@@ -82,33 +82,14 @@ pub fn run<T: Scalar>(t: &Test<'_>, flow: Flow, calls: &[Call], is_thorough: boo
         // Made by the first variant that runs, so that a reproducer holds no other shape.
         let mut made: Option<Stage<'_, T>> = None;
         for (index, call) in (0..).zip(calls) {
-            layout::variant(
-                t,
-                format_args!("{}-{range}", call.label()),
-                (&limits, &range),
-                || {
-                    let stage = match &made {
-                        Some(stage) => stage,
-                        None => {
-                            let controls = t.output(2 * items(&range))?;
-                            let values = || t.output(widest * items(&range));
-                            let (operands, results) = (values()?, values()?);
-                            let layout = Layout::learn(
-                                t,
-                                &kernel,
-                                &range,
-                                &[&Value(NO_CALL), &controls, &operands, &results],
-                            )?;
-                            made.insert(Stage { t, flow, layout, controls, operands, results })
-                        }
-                    };
-                    if call.is_defined(&stage.layout) {
-                        stage.run(index, call, trials)
-                    } else {
-                        Ok(())
-                    }
-                },
-            )?;
+            let name = format!("{}-{range}", call.label());
+            layout::variant(t, name, (&limits, &range), || {
+                let stage = match &made {
+                    Some(stage) => stage,
+                    None => made.insert(Stage::new(t, &kernel, &range, flow, widest)?),
+                };
+                if call.is_defined(&stage.layout) { stage.run(index, call, trials) } else { Ok(()) }
+            })?;
         }
         if let Some(stage) = made {
             t.check_guards(&stage.results)?;
@@ -122,7 +103,7 @@ struct Stage<'a, T> {
     t: &'a Test<'a>,
     flow: Flow,
     layout: Layout<'a>,
-    controls: Buffer<u32>,
+    controls: Buffer<[u32; 2]>,
     operands: Buffer<T>,
     results: Buffer<T>,
 }
@@ -135,13 +116,28 @@ struct Plan<T> {
     results: Vec<Option<T>>,
 }
 
-impl<T: Scalar> Stage<'_, T> {
+impl<'a, T: Scalar> Stage<'a, T> {
+    fn new(
+        t: &'a Test<'a>,
+        kernel: &'a Kernel,
+        range: &'a NdRange,
+        flow: Flow,
+        widest: usize,
+    ) -> Result<Self> {
+        let controls = t.input(&vec![[0, flow.idle_argument()]; items(range)])?;
+        let values = || t.output(widest * items(range));
+        let (operands, results) = (values()?, values()?);
+        let layout =
+            Layout::learn(t, kernel, range, &[&Value(NO_CALL), &controls, &operands, &results])?;
+        Ok(Stage { t, flow, layout, controls, operands, results })
+    }
+
     fn run(&self, index: u32, call: &Call, trials: usize) -> Result {
         let (t, rng) = (self.t, &mut self.t.rng(0));
         let start = rng.u16(..).into();
         for first in (start..start + trials).step_by(self.layout.sub_groups.len()) {
             let plan = self.plan(call, first, rng)?;
-            let controls = Host::of(plan.controls.as_flattened());
+            let controls = Host::of(&plan.controls);
             let controls = t.queue.write_later(&self.controls.memory, 0, controls, &[])?;
             let operands = Host::of(&plan.operands);
             let operands = t.queue.write_later(&self.operands.memory, 0, operands, &[])?;
@@ -161,10 +157,10 @@ impl<T: Scalar> Stage<'_, T> {
     }
 
     fn plan(&self, call: &Call, first: usize, rng: &mut Rng) -> Result<Plan<T>> {
-        let (items, width) = (self.controls.len / 2, call.width);
+        let (items, width) = (self.controls.len, call.width);
         let support = self.t.float_support::<T>()?;
         let mut plan = Plan {
-            controls: vec![[0; 2]; items],
+            controls: vec![[0, self.flow.idle_argument()]; items],
             operands: vec![call.spoiler(); items * width],
             results: vec![None; items * width],
         };

@@ -51,6 +51,12 @@ impl Flow {
         }
     }
 
+    /// The second argument of a work-item that makes no call. A wild one may crash a driver that
+    /// runs both sides of a branch, so it is kept to a few cases.
+    pub fn idle_argument(self) -> u32 {
+        if self == Flow::BySubGroup { 0x5a5a_5a5a } else { 0 }
+    }
+
     pub fn around(self, block: &str) -> String {
         match self {
             Flow::Uniform => block.into(),

@@ -193,11 +193,12 @@ fn reductions_and_scans() -> Vec<Case> {
         cases.extend(family.of_each_type(&format!("non_uniform_{name}"), move |of| {
             combining(&format!("non_uniform_{name}"), operators(of), rule, and_minus_one)
         }));
-        let logical = move || format!("non_uniform_{name}_logical");
-        cases.extend(family.of_each_truth(&logical(), Type::Int, move |truth| {
-            let rule = |operator| Rule::Logical(form, operator, truth);
-            combining(&logical(), &OPERATORS[4..], rule, and_both_truths)
-        }));
+        for (operator_name, operator) in &OPERATORS[4..] {
+            let logical = move || format!("non_uniform_{name}_logical_{operator_name}");
+            cases.extend(family.of_each_truth(&logical(), Type::Int, move |truth| {
+                and_both_truths(call(&logical(), Rule::Logical(form, *operator, truth)))
+            }));
+        }
     }
     let family = Family("clustered_reduce", CLUSTERED, Masked);
     cases.extend(family.of_each_type("clustered_reduce", |of| {
@@ -259,10 +260,19 @@ fn ballots() -> Vec<Case> {
     let mut cases = Vec::from(family.of_each_truth("ballot", Type::Uint, |truth| {
         and_both_truths(call("ballot", Rule::Ballot(Ballot::Cast(truth))))
     }));
-    cases.extend(BITFIELDS.map(|(name, function)| {
-        let calls = move || call(name, Rule::Ballot(function)).and_constants(&[-1, 0x4812_0a26]);
-        family.case(name.into(), Type::Uint, calls)
-    }));
+    for (operand, constants) in
+        [("loaded", &[None][..]), ("constant", &[Some(-1), Some(0x4812_0a26)])]
+    {
+        cases.extend(BITFIELDS.map(|(name, function)| {
+            let with = move |it: &Option<i32>| Call {
+                constant: *it,
+                ..call(name, Rule::Ballot(function))
+            };
+            family.case(format!("{name}.{operand}"), Type::Uint, move || {
+                constants.iter().map(with).collect()
+            })
+        }));
+    }
     cases.extend(MASKS.map(|(name, mask)| {
         let calls = move || vec![Call::new(format!("get_sub_group_{name}"), Rule::Ballot(mask))];
         family.case(name.into(), Type::Uint, calls)
@@ -271,16 +281,21 @@ fn ballots() -> Vec<Case> {
 }
 
 /// The core functions need only be reached by a whole sub-group, whatever the others do.
-fn in_some_sub_groups() -> Case {
-    Family("arithmetic", Core, BySubGroup).case("in_some_sub_groups".into(), Type::Int, || {
-        let sums =
-            FORMS.map(|(name, it)| call(&format!("{name}_add"), Rule::Combine(it, Plain(Add))));
-        let others = [
-            call("broadcast", Rule::Move(Route::Broadcast)),
-            call("any", Rule::Logical(Reduce, Or, Truth::One)),
-        ];
-        sums.into_iter().chain(others).collect()
-    })
+fn in_some_sub_groups() -> Vec<Case> {
+    let case = |name: &str, origin, calls: fn() -> Vec<Call>| {
+        let family = Family("in_some_sub_groups", origin, BySubGroup);
+        family.case(format!("{}.{name}", family.0), Type::Int, calls)
+    };
+    vec![
+        case("any", Core, || vec![call("any", Rule::Logical(Reduce, Or, Truth::One))]),
+        case("add", Core, || {
+            FORMS
+                .map(|(name, form)| call(&format!("{name}_add"), Rule::Combine(form, Plain(Add))))
+                .into()
+        }),
+        case("broadcast", Core, || vec![call("broadcast", Rule::Move(Route::Broadcast))]),
+        case("broadcast_vector", TYPES, || vectors("broadcast")),
+    ]
 }
 
 /// What OpenCL C 3.1 took in from four extensions, in that language and one of the added types.
@@ -304,7 +319,7 @@ fn promoted() -> Vec<Case> {
 }
 
 pub fn cases() -> Vec<Case> {
-    [votes(), moves(), reductions_and_scans(), vec![in_some_sub_groups()], ballots(), promoted()]
+    [votes(), moves(), reductions_and_scans(), in_some_sub_groups(), ballots(), promoted()]
         .into_iter()
         .flatten()
         .collect()

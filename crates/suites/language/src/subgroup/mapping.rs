@@ -6,7 +6,7 @@ use harness::cl::arg::{Arg, Named, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{self, Function, Host, Kernel, NdRange, Version, call_found, named};
 use harness::oracle::Allowed;
-use harness::{Case, Requirement, Result, Source, Test};
+use harness::{Case, Requirement, Result, Source, Stop, Test};
 
 use super::layout::{self, Layout, REPORTED, SubGroup, items, limits};
 use super::{EXTENSION, claim_core, source};
@@ -130,7 +130,7 @@ fn each_launch(
     ranges.extend((1..=3).filter_map(|dimensions| limits.fit(&small[..dimensions])));
     ranges.retain(is_wanted);
     if ranges.is_empty() {
-        return Err(harness::Stop::Skip("the device lacks groups of such a shape".into()));
+        return Err(Stop::Skip("the device lacks groups of such a shape".into()));
     }
     ranges.iter().try_for_each(|range| {
         layout::variant(t, range, (&limits, range), || check(t, &Launch::new(t, &kernel, range)?))
