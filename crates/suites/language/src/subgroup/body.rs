@@ -21,7 +21,7 @@ const SHAPES: &[&[(usize, usize, usize)]] = &[
     &[(3, 1, 0), (5, 1, 0), (2, 2, 0)],
 ];
 
-/// The side of the first shape, which is launched until it has met every mask.
+/// The side of the first shape, which is launched until it has met every mask and lane.
 const THOROUGH_SIDE: usize = 128;
 
 /// Selects none of the kernel's calls.
@@ -78,7 +78,8 @@ pub fn run<T: Scalar>(t: &Test<'_>, flow: Flow, calls: &[Call], is_thorough: boo
     let kernel = t.kernel("calls")?;
     let limits = limits(t, &kernel)?;
     let widest = calls.iter().map(|call| call.width).max().unwrap_or(1);
-    for (range, trials) in launches(&limits, is_thorough, t.depth) {
+    for (shape, (range, trials)) in launches(&limits, is_thorough, t.depth).into_iter().enumerate()
+    {
         // Made by the first variant that runs, so that a reproducer holds no other shape.
         let mut made: Option<Stage<'_, T>> = None;
         for (index, call) in (0..).zip(calls) {
@@ -88,6 +89,8 @@ pub fn run<T: Scalar>(t: &Test<'_>, flow: Flow, calls: &[Call], is_thorough: boo
                     Some(stage) => stage,
                     None => made.insert(Stage::new(t, &kernel, &range, flow, widest)?),
                 };
+                let lanes = if shape == 0 { stage.layout.sub_groups[0].items.len() } else { 0 };
+                let trials = trials.max(call.trials_for_each_lane(lanes));
                 if call.is_defined(&stage.layout) { stage.run(index, call, trials) } else { Ok(()) }
             })?;
         }

@@ -118,6 +118,17 @@ impl Call {
         }
     }
 
+    /// How many trials in a row single out each work-item of a sub-group of `size`.
+    pub fn trials_for_each_lane(&self, size: usize) -> usize {
+        match (self.rule, self.cluster, self.constant) {
+            (Rule::Logical(..) | Rule::Ballot(Ballot::Cast(_)), None, None) => {
+                votes::PREDICATE_PATTERNS * size
+            }
+            (Rule::Move(Route::Broadcast), None, None) => size,
+            _ => 0,
+        }
+    }
+
     /// Trial number `n`, of which there is always another.
     pub fn trial<T: Scalar>(&self, n: usize, party: &Party<'_>, of: &mut Operands<'_>) -> Trial<T> {
         match self.rule {

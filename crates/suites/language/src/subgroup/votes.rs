@@ -8,7 +8,9 @@ use super::call::{Party, Trial};
 use crate::workgroups::collective::Truth;
 use crate::workgroups::operands::Operands;
 
-/// Unanimous, with one or two dissenters, or mixed.
+pub const PREDICATE_PATTERNS: usize = 8;
+
+/// Unanimous, with one or two dissenters, or mixed. The first dissenter is each work-item in turn.
 pub fn predicates<T: Scalar>(
     truth: Truth,
     constant: Option<i32>,
@@ -20,7 +22,8 @@ pub fn predicates<T: Scalar>(
         (None, Truth::One) => vec![T::from_integer(1); of.count],
         (None, Truth::NonZero) => of.truths(),
     };
-    let (majority, dissenters) = (n % 2 == 1, [(); 2].map(|()| of.rng.usize(..of.count)));
+    let majority = n % 2 == 1;
+    let dissenters = [n / PREDICATE_PATTERNS % of.count, of.rng.usize(..of.count)];
     for (position, predicate) in predicates.iter_mut().enumerate() {
         let dissents = match n / 2 % 4 {
             3 => of.rng.bool(),
@@ -80,4 +83,29 @@ pub fn all_equal<T: Scalar>(constant: Option<i32>, n: usize, of: &mut Operands<'
     let is_defined = of.count > 1 || !operands[0].is_nan();
     let result = truth_of(operands.iter().all(|operand| *operand == operands[0]));
     Trial::of(operands, vec![is_defined.then_some(result); of.count])
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use harness::{FloatSupport, Rng};
+
+    use super::*;
+
+    #[test]
+    fn trials_in_a_row_have_a_lone_dissenter_of_each_kind_at_each_position() {
+        let support =
+            FloatSupport { subnormals: true, infinities_and_nans: true, rounds_to_nearest: true };
+        let of = &mut Operands { rng: &mut Rng::with_seed(1), support, count: 32 };
+        let trials: BTreeSet<Vec<i32>> = (13..)
+            .take(PREDICATE_PATTERNS * 32)
+            .map(|n| predicates(Truth::One, None, n, of))
+            .collect();
+        for (position, vote) in (0..32).flat_map(|position| [(position, 0), (position, 1)]) {
+            let mut lone = vec![1 - vote; 32];
+            lone[position] = vote;
+            assert!(trials.contains(&lone));
+        }
+    }
 }
