@@ -8,7 +8,8 @@ const VOTES: &str =
     "subgroup.all.int subgroup.any.int subgroup.in_some_sub_groups.any subgroup.elect --no-join";
 const BROADCASTS: &str = "subgroup.broadcast.float subgroup.non_uniform_broadcast.uint \
     subgroup.broadcast_first.uint --no-join";
-const SHUFFLES: &str = "subgroup.shuffle*.ulong --no-join";
+const SHUFFLES: &str = "subgroup.shuffle.ulong subgroup.shuffle_xor.ulong subgroup.shuffle_up.ulong \
+    subgroup.shuffle_down.ulong --no-join";
 const ARITHMETIC: &str = "subgroup.scan_exclusive.char subgroup.non_uniform_reduce.uint --no-join";
 const BALLOTS: &str = "subgroup.ballot_bit_count.loaded subgroup.ge_mask --no-join";
 

@@ -223,6 +223,13 @@ fn moves() -> Vec<Case> {
             }),
         );
     }
+    // A compiler that sees no branch may take another path.
+    for (name, route, _, origin, _) in MOVES.into_iter().filter(|(.., flow)| *flow == Masked) {
+        let calls = move |_| vec![call(name, Rule::Move(route))];
+        cases.extend(
+            Family(name, origin, Uniform).of_each_type(&format!("{name}_all_active"), calls),
+        );
+    }
     for family in
         [Family("broadcast", TYPES, Uniform), Family("non_uniform_broadcast", BALLOT, Split)]
     {
@@ -257,9 +264,12 @@ fn votes() -> Vec<Case> {
 
 fn ballots() -> Vec<Case> {
     let family = Family("ballot", BALLOT, Masked);
-    let mut cases = Vec::from(family.of_each_truth("ballot", Type::Uint, |truth| {
-        and_both_truths(call("ballot", Rule::Ballot(Ballot::Cast(truth))))
-    }));
+    let mut cases = Vec::new();
+    for (name, flow) in [("ballot", Masked), ("ballot_all_active", Uniform)] {
+        cases.extend(Family(family.0, BALLOT, flow).of_each_truth(name, Type::Uint, |truth| {
+            and_both_truths(call("ballot", Rule::Ballot(Ballot::Cast(truth))))
+        }));
+    }
     for (operand, constants) in
         [("loaded", &[None][..]), ("constant", &[Some(-1), Some(0x4812_0a26)])]
     {
