@@ -5,6 +5,7 @@ use cl::sys::{CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_FALSE, cl_boo
 use super::lang::redefine;
 use crate::Fault;
 use crate::api::change_device_info;
+use crate::source::replace_form;
 
 /// Makes a built-in a macro of `parameters`, in which it is still what it was, and is called `$`.
 fn replace(builtin: &'static str, parameters: &str, expression: &str) {
@@ -23,10 +24,8 @@ pub const FAULTS: &[Fault] = &[
         replace("get_enqueued_num_sub_groups", "", "get_num_sub_groups()")
     }),
     Fault::bug("sub_group_barrier_needs_local_flag", |_, _| {
-        redefine(
-            "sub_group_barrier",
-            "(flags) do { if ((flags) & CLK_LOCAL_MEM_FENCE) sub_group_barrier(flags); } while (0)",
-        )
+        let expression = "(flags) & CLK_LOCAL_MEM_FENCE ? sub_group_barrier(flags) : (void)0";
+        replace_form("sub_group_barrier", "flags", expression)
     }),
     Fault::bug("sub_group_progress_is_denied", |table, _| {
         let query = CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS;
