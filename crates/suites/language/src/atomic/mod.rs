@@ -1,7 +1,60 @@
 //! Atomic functions and the memory model.
 
-use harness::Case;
+mod arrival;
+mod body;
+mod counters;
+mod forms;
+mod history;
+mod litmus;
+mod operation;
+mod protocols;
+mod rules;
+mod script;
+mod sharing;
+mod sites;
+mod subjects;
+mod support;
+mod types;
+mod variables;
+mod verdict;
+
+use harness::cl::sys::*;
+use harness::cl::{Info, Kernel, NdRange, Version, named};
+use harness::{Case, Language, Requirement, Result, Source, Stop, Test};
+
+const SPEC: &str = "OpenCL C 6.15.12";
+const C11: Requirement = Requirement::Version(Version(2, 0));
 
 pub fn cases() -> Vec<Case> {
-    Vec::new()
+    [subjects::cases(), variables::cases(), counters::cases(), litmus::cases(), arrival::cases()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
+
+/// A text with the group's preamble before it.
+fn source(language: Language, write: impl FnOnce() -> String + Send + 'static) -> Source {
+    Source::generated(|| include_str!("preamble.cl").to_owned() + &write()).language(language)
+}
+
+/// The largest group of one dimension, up to `wanted`, whose items can each have `local_bytes`.
+fn group_size(t: &Test<'_>, kernel: &Kernel, wanted: usize, local_bytes: usize) -> Result<usize> {
+    let memory: cl_ulong = t.device.get(named!(CL_DEVICE_LOCAL_MEM_SIZE))?;
+    // Half is left to the driver.
+    let fitting = (memory as usize / 2).checked_div(local_bytes).unwrap_or(wanted);
+    Ok(wanted.min(fitting).min(t.work_group_size(kernel)?).min(t.work_item_sizes()?[0]).max(1))
+}
+
+fn range(groups: usize, group: usize) -> NdRange {
+    NdRange { local: vec![group], ..NdRange::of(&[groups * group]) }
+}
+
+/// Makes a failure a warning, if there is a `reason` why the specification allows it.
+fn excused(reason: Option<&str>, result: Result) -> Result {
+    match (reason, result) {
+        (Some(reason), Err(Stop::Fail(message))) => Err(Stop::Warn(format!("{reason}: {message}"))),
+        (_, result) => result,
+    }
+}
+
+const ACROSS_GROUPS: &str = "the functions of OpenCL C 1.x need be atomic only within a work-group, but programs rely on more";

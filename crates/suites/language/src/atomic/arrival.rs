@@ -1,0 +1,101 @@
+//! The last item to arrive sees what all the others wrote: a release sequence, in one scope or in
+//! two that include each other.
+
+use harness::cl::Version;
+use harness::{Case, Depth, Language, Requirement, Result, Test, Value};
+
+use super::forms::Scope;
+use super::support::{ACQ_REL, Need, guarded, supported};
+use super::{C11, group_size, range, source};
+
+/// In both, the items that count themselves have the scope `WRITER`, and the last has `READER`.
+const BY_ORDERS: &str = "atomic_fetch_add_explicit(count, 1u, memory_order_release, WRITER);
+        is_last = atomic_compare_exchange_strong_explicit(count, &complete, 0u,
+            memory_order_acquire, memory_order_relaxed, READER);";
+const BY_FENCES: &str =
+    "atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, WRITER);
+        atomic_fetch_add_explicit(count, 1u, memory_order_relaxed, WRITER);
+        is_last = atomic_compare_exchange_strong_explicit(count, &complete, 0u,
+            memory_order_relaxed, memory_order_relaxed, READER);
+        atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, READER);";
+
+#[derive(Clone, Copy)]
+struct Row {
+    has_fences: bool,
+    /// Whether the two scopes may differ, as they may from OpenCL 3.1 on.
+    is_inclusive: bool,
+}
+
+pub fn cases() -> Vec<Case> {
+    let rows =
+        |is_inclusive| [false, true].map(|has_fences| Row { has_fences, is_inclusive }.case());
+    [false, true].into_iter().flat_map(rows).collect()
+}
+
+impl Row {
+    fn case(self) -> Case {
+        let (means, test) = if self.has_fences { ("fences", "fence") } else { ("orders", "op") };
+        let scopes = if self.is_inclusive { "inclusive_scopes" } else { "same_scope" };
+        let name = format!("atomic.arrival.{scopes}.{means}");
+        let case = Case::new(name, "OpenCL C 6.15.12 and API 3.3", move |t| self.run(t))
+            .family("atomic.arrival")
+            .requires([if self.is_inclusive { Requirement::Version(Version(3, 1)) } else { C11 }])
+            .requires((!self.has_fences).then_some(ACQ_REL))
+            .program(source(Language::C20, move || self.text()));
+        match self.is_inclusive {
+            true => case.khronos(format!("test_c11_atomics:inclusive_scopes_global_{test}")),
+            false => case,
+        }
+    }
+
+    /// The scopes of the writers and of the reader.
+    fn sites(self) -> Vec<[Scope; 2]> {
+        let all = Scope::ALL.into_iter().flat_map(|one| Scope::ALL.map(|other| [one, other]));
+        all.filter(|[one, other]| self.is_inclusive || one == other).collect()
+    }
+
+    fn needs(self, scopes: &[Scope; 2]) -> Vec<Need> {
+        scopes.iter().flat_map(|scope| scope.needs(self.has_fences)).collect()
+    }
+
+    fn text(self) -> String {
+        let label = |(index, scopes): (usize, [Scope; 2])| {
+            let [writer, reader] = scopes.map(|scope| format!("memory_scope_{}", scope.word()));
+            let calls = if self.has_fences { BY_FENCES } else { BY_ORDERS };
+            let calls = calls.replace("WRITER", &writer).replace("READER", &reader);
+            guarded(
+                &self.needs(&scopes),
+                &format!("    case {index}:\n        {calls}\n        break;"),
+            )
+        };
+        let labels: String = self.sites().into_iter().enumerate().map(label).collect();
+        include_str!("arrival.cl").replace("SITES", &labels)
+    }
+
+    fn run(self, t: &Test<'_>) -> Result {
+        let kernel = t.kernel("arrive")?;
+        let group = group_size(t, &kernel, 1024, 0)?;
+        let range = range(8192 / group, group);
+        let (items, launches) = (range.global[0], if t.depth == Depth::Full { 64 } else { 2 });
+        for (site, [writer, reader]) in supported(t, self.sites(), |scopes| self.needs(scopes))? {
+            let launch = |stream: u64| {
+                let (mut rng, zeros) = (t.rng(stream), vec![0u32; items]);
+                let words: Vec<u32> = (0..items).map(|_| rng.u32(..)).collect();
+                let (input, counts) = (t.input(&words)?, t.input(&zeros)?);
+                let (written, echoed) = (t.output::<u32>(items)?, t.output::<u32>(items)?);
+                let (site, reach) = (Value(site), Value(writer.min(reader) as u32));
+                t.launch(&kernel, &range, &[&site, &reach, &input, &written, &counts, &echoed])?;
+                t.expect_equal(
+                    "the counts, which the last item resets",
+                    &t.read(&counts)?,
+                    &zeros,
+                )?;
+                t.expect_equal("the words that the last item saw", &t.read(&echoed)?, &words)
+            };
+            t.variant(format!("{}-to-{}", writer.word(), reader.word()), || {
+                t.at_limit("the kernel's largest group", || (0..launches).try_for_each(launch))
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,229 @@
+//! Runs a subject's scripts at each site and in each memory.
+
+use harness::cl::{Host, Kernel};
+use harness::{Argument, Buffer, Depth, Local, Result, Test, Value};
+
+use super::forms::{Order, Scope};
+use super::operation::Operation;
+use super::script::{Author, Pattern, Script};
+use super::sharing::{Shared, Word};
+use super::sites::{Site, Space, VARIABLE_SLOTS, sites};
+use super::subjects::{Generation, Subject};
+use super::support::{VARIABLES, supported};
+use super::verdict::Outcome;
+use super::{ACROSS_GROUPS, excused, group_size, range};
+
+/// At most so many calls of a script are made by the host as well.
+const HOST_CALLS: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Memory {
+    Buffer,
+    Local,
+    Variables,
+    Shared,
+}
+
+/// One launch.
+#[derive(Clone, Copy)]
+struct Variant {
+    number: u32,
+    site: Site,
+    memory: Memory,
+    pattern: Pattern,
+    /// Which items share objects.
+    reach: Scope,
+}
+
+impl Variant {
+    fn is_across(self) -> bool {
+        self.reach >= Scope::Device
+    }
+
+    fn name(self) -> String {
+        let memory = ["buffer", "local", "variable", "svm"][self.memory as usize];
+        let mut words = vec![self.pattern.word(), memory, "as", self.site.space.word()];
+        words.extend(self.site.form.words());
+        words.extend(self.site.expected_in.iter().flat_map(|space| ["expected", space.word()]));
+        words.extend(self.is_across().then_some("across"));
+        words.join("-")
+    }
+
+    /// Why the specification allows it to go wrong.
+    fn excuse(self) -> Option<&'static str> {
+        let form = self.site.form;
+        if self.reach > form.scope.max(Scope::WorkGroup) {
+            return Some(ACROSS_GROUPS);
+        }
+        ((form.order, form.failure) == (Order::Release, Some(Order::Acquire)))
+            .then_some("acquire on failure may count as stronger than release on success")
+    }
+}
+
+pub fn run(t: &Test<'_>, subject: Subject) -> Result {
+    let ty = subject.object.ty(t)?;
+    let author = Author { operations: subject.operations, ty, arithmetic: t.profile()?.of(ty) };
+    match ty.bits() {
+        16 => run_in::<u16>(t, subject, author),
+        32 => run_in::<u32>(t, subject, author),
+        _ => run_in::<u64>(t, subject, author),
+    }
+}
+
+fn variants(t: &Test<'_>, subject: Subject) -> Result<Vec<Variant>> {
+    let (first, is_full) = (subject.operations[0], t.depth == Depth::Full);
+    let has_variables = !subject.is_old() && t.has(VARIABLES)?;
+    let mut variants: Vec<Variant> = Vec::new();
+    for (number, site) in supported(t, sites(subject, t.depth), |site| site.needs(subject))? {
+        let mut memories = match site.space {
+            _ if subject.generation == Generation::Svm => vec![Memory::Shared],
+            Space::Global => vec![Memory::Buffer, Memory::Variables],
+            Space::Local => vec![Memory::Local],
+            Space::Generic => vec![Memory::Buffer, Memory::Local, Memory::Variables],
+        };
+        memories.retain(|memory| has_variables || *memory != Memory::Variables);
+        let leads = site.leads(subject);
+        if !(is_full || leads || site.form.is_relaxed_in(Scope::WorkGroup)) {
+            memories = vec![memories[number as usize % memories.len()]];
+        }
+        let contends = !matches!(first, Operation::Init | Operation::Set);
+        for memory in memories {
+            let reaches = match (memory, site.form.scope) {
+                (Memory::Local, scope) => vec![scope.min(Scope::WorkGroup)],
+                (_, scope) if subject.is_old() => vec![scope, Scope::Device],
+                (_, scope) => vec![scope],
+            };
+            let patterns = [
+                (Pattern::Few, true),
+                (Pattern::OwnBits, first.is_bitwise()),
+                (Pattern::Crowd, is_full || leads && memory != Memory::Variables),
+                (Pattern::Siege, is_full && leads),
+            ];
+            let alone =
+                Variant { number, site, memory, pattern: Pattern::Alone, reach: Scope::WorkGroup };
+            variants.push(alone);
+            for (pattern, _) in patterns.into_iter().filter(|(_, is_due)| contends && *is_due) {
+                variants.extend(reaches.iter().map(|&reach| Variant { pattern, reach, ..alone }));
+            }
+        }
+    }
+    variants.sort_by_key(|variant| (variant.pattern as u8, variant.is_across()));
+    Ok(variants)
+}
+
+fn run_in<B: Word>(t: &Test<'_>, subject: Subject, author: Author) -> Result {
+    let mut variants = variants(t, subject)?;
+    variants.retain(|each| t.wanted_variant().is_none_or(|wanted| wanted == each.name()));
+    let kernel = t.kernel_of(usize::from(t.depth == Depth::Full && !subject.is_old()), "follow")?;
+    let script_of = |each: &Variant| (each.pattern, each.is_across());
+    for alike in variants.chunk_by(|one, other| script_of(one) == script_of(other)) {
+        let (pattern, is_across) = script_of(&alike[0]);
+        let wanted = if pattern.is_heavy() { 1024 } else { 61 };
+        let group = group_size(t, &kernel, wanted, 4 * size_of::<B>())?;
+        let mut rng = t.rng(2 * pattern as u64 + u64::from(is_across));
+        let script = t.parallel(|| author.write(pattern, group, is_across, &mut rng));
+        let stage = Stage::<B>::new(t, &kernel, subject, author, &script)?;
+        for variant in alike {
+            if variant.memory == Memory::Variables && script.initial.len() > VARIABLE_SLOTS {
+                continue;
+            }
+            let run = || excused(variant.excuse(), stage.run(*variant));
+            t.variant(variant.name(), || match pattern.is_heavy() {
+                true => t.at_limit("a group size within CL_KERNEL_WORK_GROUP_SIZE", run),
+                false => run(),
+            })?;
+        }
+        t.check_guards(&stage.objects)?;
+        t.check_guards(&stage.records)?;
+    }
+    Ok(())
+}
+
+/// A script on the device.
+struct Stage<'a, B> {
+    t: &'a Test<'a>,
+    kernel: &'a Kernel,
+    subject: Subject,
+    author: Author,
+    script: &'a Script,
+    initial: Host<B>,
+    calls: Buffer<B>,
+    records: Buffer<B>,
+    objects: Buffer<B>,
+}
+
+impl<'a, B: Word> Stage<'a, B> {
+    fn new(
+        t: &'a Test<'a>,
+        kernel: &'a Kernel,
+        subject: Subject,
+        author: Author,
+        script: &'a Script,
+    ) -> Result<Self> {
+        let calls = script.calls.iter();
+        let words = (calls.clone().map(|call| 2 * call.slot as u64 + u64::from(call.is_second)))
+            .chain(calls.clone().map(|call| call.operand))
+            .chain(calls.map(|call| call.compare));
+        let initial: Vec<B> = script.initial.iter().map(|bits| B::with_bits(*bits)).collect();
+        Ok(Stage {
+            calls: t.input(&words.map(B::with_bits).collect::<Vec<B>>())?,
+            records: t.output(4 * script.calls.len())?,
+            objects: t.output(initial.len())?,
+            initial: Host::of(&initial),
+            t,
+            kernel,
+            subject,
+            author,
+            script,
+        })
+    }
+
+    /// Follows the script, or else only copies so many slots into the variables or out of them.
+    fn launch(&self, variant: Variant, objects: &dyn Argument, copied: [usize; 2]) -> Result {
+        let Script { groups, group, span, ref calls, .. } = *self.script;
+        let (groups, rounds) = match copied[0] + copied[1] {
+            0 => (groups, calls.len() / self.script.items()),
+            slots => (slots.div_ceil(group), 0),
+        };
+        let Variant { number, site, memory, reach, .. } = variant;
+        let choices = [number, site.space as u32, memory as u32, reach as u32];
+        let sizes = [rounds, span, copied[0], copied[1]].map(|size| size as u32);
+        let values: Vec<Value<u32>> = choices.into_iter().chain(sizes).map(Value).collect();
+        let scratch = Local((span + group) * size_of::<B>());
+        let mut arguments: Vec<&dyn Argument> = Vec::new();
+        arguments.extend(values.iter().map(|value| value as &dyn Argument));
+        arguments.extend([&self.calls, &self.records, objects, &scratch]);
+        self.t.launch(self.kernel, &range(groups, group), &arguments).map(drop)
+    }
+
+    fn run(&self, variant: Variant) -> Result {
+        let (t, slots) = (self.t, self.objects.len);
+        t.poison(&self.records)?;
+        let mut host_steps = Vec::new();
+        let last = if variant.memory == Memory::Shared {
+            let shared = Shared::new(t, self.initial.values())?;
+            let launch =
+                || self.launch(variant, &shared, [0, 0]).and_then(|()| Ok(t.queue.finish()?));
+            if variant.reach > Scope::Device && variant.pattern != Pattern::OwnBits {
+                let calls = &self.script.calls;
+                host_steps =
+                    shared.contend(self.author, &calls[..calls.len().min(HOST_CALLS)], launch)?;
+            } else {
+                launch()?;
+            }
+            shared.host
+        } else {
+            t.queue.write_host(&self.objects.memory, &self.initial)?;
+            let launches: &[[usize; 2]] = match variant.memory {
+                Memory::Variables => &[[slots, 0], [0, 0], [0, slots]],
+                _ => &[[0, 0]],
+            };
+            launches.iter().try_for_each(|copied| self.launch(variant, &self.objects, *copied))?;
+            t.read_values(&self.objects)?
+        };
+        let Stage { subject, author, script, ref initial, .. } = *self;
+        let records = t.read_values(&self.records)?;
+        let outcome = Outcome { t, subject, author, script, initial, records, last, host_steps };
+        outcome.judge(variant.pattern)
+    }
+}
