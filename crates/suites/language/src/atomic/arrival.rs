@@ -50,7 +50,8 @@ impl Row {
 
     /// The scopes of the writers and of the reader.
     fn sites(self) -> Vec<[Scope; 2]> {
-        let all = Scope::ALL.into_iter().flat_map(|one| Scope::ALL.map(|other| [one, other]));
+        let scopes = [Scope::SubGroup, Scope::WorkGroup, Scope::Device, Scope::AllSvmDevices];
+        let all = scopes.into_iter().flat_map(|one| scopes.map(|other| [one, other]));
         all.filter(|[one, other]| self.is_inclusive || one == other).collect()
     }
 

@@ -7,7 +7,7 @@ use super::forms::{Order, Scope};
 use super::operation::Operation;
 use super::script::{Author, Pattern, Script};
 use super::sharing::{Shared, Word};
-use super::sites::{Site, Space, VARIABLE_SLOTS, sites};
+use super::sites::{SELECTIONS, Selection, Site, Space, VARIABLE_SLOTS, sites};
 use super::subjects::{Generation, Subject};
 use super::support::{VARIABLES, supported};
 use super::verdict::Outcome;
@@ -27,6 +27,7 @@ enum Memory {
 /// One launch.
 #[derive(Clone, Copy)]
 struct Variant {
+    program: usize,
     number: u32,
     site: Site,
     memory: Memory,
@@ -74,7 +75,13 @@ fn variants(t: &Test<'_>, subject: Subject) -> Result<Vec<Variant>> {
     let (first, is_full) = (subject.operations[0], t.depth == Depth::Full);
     let has_variables = !subject.is_old() && t.has(VARIABLES)?;
     let mut variants: Vec<Variant> = Vec::new();
-    for (number, site) in supported(t, sites(subject, t.depth), |site| site.needs(subject))? {
+    let numbered = |(program, selection): (usize, Selection)| {
+        let is_due = if subject.is_old() { program == 0 } else { selection.depth == t.depth };
+        let sites = if is_due { sites(subject, selection) } else { Vec::new() };
+        (0..).zip(sites).map(move |(number, site)| (program, number, site))
+    };
+    let all = SELECTIONS.into_iter().enumerate().flat_map(numbered);
+    for (_, (program, number, site)) in supported(t, all, |(.., site)| site.needs(subject))? {
         let mut memories = match site.space {
             _ if subject.generation == Generation::Svm => vec![Memory::Shared],
             Space::Global => vec![Memory::Buffer, Memory::Variables],
@@ -99,25 +106,32 @@ fn variants(t: &Test<'_>, subject: Subject) -> Result<Vec<Variant>> {
                 (Pattern::Crowd, is_full || leads && memory != Memory::Variables),
                 (Pattern::Siege, is_full && leads),
             ];
-            let alone =
-                Variant { number, site, memory, pattern: Pattern::Alone, reach: Scope::WorkGroup };
+            let alone = Variant {
+                program,
+                number,
+                site,
+                memory,
+                pattern: Pattern::Alone,
+                reach: Scope::WorkGroup,
+            };
             variants.push(alone);
             for (pattern, _) in patterns.into_iter().filter(|(_, is_due)| contends && *is_due) {
                 variants.extend(reaches.iter().map(|&reach| Variant { pattern, reach, ..alone }));
             }
         }
     }
-    variants.sort_by_key(|variant| (variant.pattern as u8, variant.is_across()));
+    variants.sort_by_key(|variant| (variant.program, variant.pattern as u8, variant.is_across()));
     Ok(variants)
 }
 
 fn run_in<B: Word>(t: &Test<'_>, subject: Subject, author: Author) -> Result {
     let mut variants = variants(t, subject)?;
     variants.retain(|each| t.wanted_variant().is_none_or(|wanted| wanted == each.name()));
-    let kernel = t.kernel_of(usize::from(t.depth == Depth::Full && !subject.is_old()), "follow")?;
-    let script_of = |each: &Variant| (each.pattern, each.is_across());
+
+    let script_of = |each: &Variant| (each.program, each.pattern, each.is_across());
     for alike in variants.chunk_by(|one, other| script_of(one) == script_of(other)) {
-        let (pattern, is_across) = script_of(&alike[0]);
+        let (program, pattern, is_across) = script_of(&alike[0]);
+        let kernel = t.kernel_of(program, "follow")?;
         let wanted = if pattern.is_heavy() { 1024 } else { 61 };
         let group = group_size(t, &kernel, wanted, 4 * size_of::<B>())?;
         let mut rng = t.rng(2 * pattern as u64 + u64::from(is_across));

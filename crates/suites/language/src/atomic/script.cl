@@ -15,7 +15,7 @@ kernel void OWN(follow)(uint site, uint space, uint memory, uint reach, uint rou
     uint first = reach <= WORK_GROUP ? get_group_id(0) * span : 0, offset = 0;
     global B *bits = (global B *)objects;
 #ifdef HAS_SUB_GROUPS
-    if (reach == SUB_GROUP) offset = 3 * get_sub_group_id();
+    if (reach == SUB_GROUP) offset = OFFSET;
 #endif
 #ifdef HAS_VARIABLES
     if (id < copied_in) ((global B *)OWN(variables))[id] = bits[id];

@@ -68,20 +68,42 @@ fn forms(subject: Subject) -> Vec<Form> {
     Form::all(&orders)
 }
 
+/// The sites of one program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Selection {
+    pub depth: Depth,
+    /// These are apart, since some compilers take ten times as long over a kernel with sub-groups.
+    pub of_sub_groups: bool,
+}
+
+/// A case's programs, in their order. The functions of OpenCL C 1.x have only the first.
+pub const SELECTIONS: [Selection; 4] = [
+    Selection { depth: Depth::Quick, of_sub_groups: false },
+    Selection { depth: Depth::Quick, of_sub_groups: true },
+    Selection { depth: Depth::Full, of_sub_groups: false },
+    Selection { depth: Depth::Full, of_sub_groups: true },
+];
+
 /// At quick depth the types of a function share its forms out, but each has the leading ones.
-pub fn sites(subject: Subject, depth: Depth) -> Vec<Site> {
+/// Sub-groups then get one order in each space, in the first type.
+pub fn sites(subject: Subject, Selection { depth, of_sub_groups }: Selection) -> Vec<Site> {
     let spaces: &[Space] = match subject.generation {
         Generation::Legacy | Generation::Atom => &[Space::Global, Space::Local],
         Generation::C11 => &[Space::Global, Space::Local, Space::Generic],
         Generation::Svm => &[Space::Global, Space::Generic],
     };
-    let ((turn, shares), forms) = (subject.share, forms(subject));
+    let ((turn, shares), mut forms) = (subject.share, forms(subject));
+    forms.retain(|form| (form.scope == Scope::SubGroup) == of_sub_groups);
     let mut sites: Vec<Site> = Vec::new();
     for &space in spaces {
         for (index, &form) in forms.iter().enumerate() {
             let site = Site { space, form, expected_in: None };
             let is_plainest = subject.is_old() || form.is_relaxed_in(Scope::WorkGroup);
-            let is_sampled = (index + space as usize) % shares == turn
+            let is_its_turn = match of_sub_groups {
+                true => turn == 0 && index == 2 * space as usize % forms.len(),
+                false => (index + space as usize) % shares == turn,
+            };
+            let is_sampled = is_its_turn
                 && (subject.generation != Generation::Svm || form.scope > Scope::Device);
             if depth == Depth::Full || is_plainest || is_sampled || site.leads(subject) {
                 sites.push(site);
@@ -199,10 +221,10 @@ fn function(subject: Subject, sites: &[Site], space: Space) -> String {
         .replace("SITES", &own.map(label).collect::<String>())
 }
 
-pub fn program(subject: Subject, depth: Depth) -> Source {
+pub fn program(subject: Subject, selection: Selection) -> Source {
     let language = if subject.is_old() { Language::C12 } else { Language::C20 };
     let source = super::source(language, move || {
-        let sites = sites(subject, depth);
+        let sites = sites(subject, selection);
         let functions = [Space::Global, Space::Local, Space::Generic];
         let [global, local, generic] = functions.map(|space| function(subject, &sites, space));
         format!("{global}{local}#ifdef HAS_GENERIC\n{generic}#endif\n{}", include_str!("script.cl"))
@@ -223,6 +245,7 @@ pub fn program(subject: Subject, depth: Depth) -> Source {
         .define("MARK", format!("({mark})"))
         .define("IS_WEAK", if subject.operations[1] == Weak { "is_second" } else { "0" })
         .define("IS_LOCK", u8::from(subject.operations[0] == Lock))
+        .define("OFFSET", if selection.of_sub_groups { "3 * get_sub_group_id()" } else { "0" })
         .define("VARIABLE_SLOTS", VARIABLE_SLOTS)
         .define("SWAPPED", 1)
         .define("BUSY", 2)
@@ -242,8 +265,8 @@ mod tests {
             object: Object::NUMBERS[turn],
             share: (turn, Object::NUMBERS.len()),
         };
-        let quick = (0..Object::NUMBERS.len()).flat_map(|turn| sites(subject(turn), Depth::Quick));
+        let quick = (0..Object::NUMBERS.len()).flat_map(|turn| sites(subject(turn), SELECTIONS[0]));
         let quick: Vec<Site> = quick.collect();
-        assert!(sites(subject(0), Depth::Full).iter().all(|site| quick.contains(site)));
+        assert!(sites(subject(0), SELECTIONS[2]).iter().all(|site| quick.contains(site)));
     }
 }

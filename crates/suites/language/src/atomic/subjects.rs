@@ -2,9 +2,10 @@
 //! object keeps changing for as long as calls contend for it.
 
 use harness::oracle::Type;
-use harness::{Case, Depth, Effort, Requirement};
+use harness::{Case, Effort, Requirement};
 
 use super::operation::Operation::{self, *};
+use super::sites::SELECTIONS;
 use super::support::FloatKind;
 use super::types::Object;
 use super::{C11, SPEC, body, sharing, sites};
@@ -120,16 +121,18 @@ impl Subject {
         let effort = |seconds: f64| Effort { seconds, memory_mib: 256, ..Effort::SMALL };
         let case = Case::new(name, SPEC, move |t| body::run(t, self))
             .family(family)
-            .program(sites::program(self, Depth::Quick))
+            .program(sites::program(self, SELECTIONS[0]))
             .efforts(effort(0.15), effort(if self.is_old() { 1.0 } else { 4.0 }));
         let case = tests.iter().fold(case, |case, test| case.khronos(format!("{claim}_{test}")));
         if self.is_old() {
             return case.requires(Requirement::of_type_named(self.object.name()));
         }
-        case.requires([C11])
+        let others = SELECTIONS[1..].iter().map(|selection| sites::program(self, *selection));
+        others
+            .fold(case, Case::program)
+            .requires([C11])
             .requires((self.generation == Generation::Svm).then_some(sharing::SVM_ATOMICS))
             .requires(self.object.requirements())
             .requires(self.float_kind().map(|_| Requirement::Extension("cl_ext_float_atomics")))
-            .program(sites::program(self, Depth::Full))
     }
 }
