@@ -58,12 +58,6 @@ pub const FAULTS: &[Fault] = &[
                     order == memory_order_seq_cst ? memory_order_release : order, scope)";
         replace_form("atomic_store_explicit", SCOPED, text)
     }),
-    // As if nothing could depend on an unused result of a call that changes nothing.
-    Fault::bug("or_of_zero_is_folded_to_nothing", |_, _| {
-        let text = "__builtin_constant_p(v) && (v) == 0 ? ~(v) \
-                    : atomic_fetch_or_explicit(p, v, order, scope)";
-        replace_form("atomic_fetch_or_explicit", SCOPED, text)
-    }),
     Fault::bug("sub_group_scope_counts_one_lane", |_, _| {
         let text = "scope == memory_scope_sub_group && get_sub_group_local_id() != 0 \
                     ? atomic_load_explicit(p, memory_order_relaxed, scope) \

@@ -3,6 +3,7 @@
 mod arrival;
 mod body;
 mod counters;
+mod floats;
 mod forms;
 mod history;
 mod litmus;

@@ -137,10 +137,10 @@ impl Site {
         if self.space == Space::Generic {
             needs.push(Need::Has(support::GENERIC, "HAS_GENERIC"));
         }
-        if let Some((ty, kind)) = subject.float_kind() {
+        if let Some(functions) = subject.float_functions() {
             let reached = [(false, Space::Local), (true, Space::Global)];
             let reached = reached.into_iter().filter(|(_, other)| self.space != *other);
-            needs.extend(reached.map(|(is_local, _)| Need::Float { ty, kind, is_local }));
+            needs.extend(reached.map(|(is_local, _)| Need::Float { functions, is_local }));
         }
         if subject.generation == Generation::Atom {
             let is_wide = matches!(subject.object, Object::Fixed(Type::Long | Type::Ulong));

@@ -4,9 +4,9 @@
 use harness::oracle::Type;
 use harness::{Case, Effort, Requirement};
 
+use super::floats::{FloatFunctions, Kind};
 use super::operation::Operation::{self, *};
 use super::sites::SELECTIONS;
-use super::support::FloatKind;
 use super::types::Object;
 use super::{C11, SPEC, body, sharing, sites};
 
@@ -101,12 +101,12 @@ impl Subject {
     }
 
     /// What it needs of `cl_ext_float_atomics`.
-    pub fn float_kind(self) -> Option<(Type, FloatKind)> {
+    pub fn float_functions(self) -> Option<FloatFunctions> {
         let ty = self.object.float()?;
         match self.operations[0] {
-            Add => Some((ty, FloatKind::Add)),
-            Min => Some((ty, FloatKind::MinMax)),
-            _ => (ty == Type::Half).then_some((ty, FloatKind::LoadStore)),
+            Add => Some(FloatFunctions(ty, Kind::Add)),
+            Min => Some(FloatFunctions(ty, Kind::MinMax)),
+            _ => (ty == Type::Half).then_some(FloatFunctions(ty, Kind::LoadStore)),
         }
     }
 
@@ -133,6 +133,6 @@ impl Subject {
             .requires([C11])
             .requires((self.generation == Generation::Svm).then_some(sharing::SVM_ATOMICS))
             .requires(self.object.requirements())
-            .requires(self.float_kind().map(|_| Requirement::Extension("cl_ext_float_atomics")))
+            .requires(self.float_functions().map(FloatFunctions::requirement))
     }
 }

@@ -3,8 +3,9 @@
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Info, Version, named, trace};
-use harness::oracle::Type;
 use harness::{Feature, Requirement, Result, Stop, Test};
+
+use super::floats::FloatFunctions;
 
 /// Before 3.0 there is no query, and a device has every order and scope.
 fn is_capable(
@@ -58,60 +59,41 @@ pub const GENERIC: Requirement = Requirement::LanguageFeature("__opencl_c_generi
 pub const VARIABLES: Requirement =
     Requirement::LanguageFeature("__opencl_c_program_scope_global_variables");
 
-/// The kinds of function in `cl_ext_float_atomics`, in the order of their bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FloatKind {
-    LoadStore,
-    Add,
-    MinMax,
-}
-
 /// Something that a call needs, in a kernel whose other calls may not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
     /// With the macro that is then defined.
     Has(Requirement, &'static str),
     Float {
-        ty: Type,
-        kind: FloatKind,
+        functions: FloatFunctions,
         is_local: bool,
     },
 }
 
 impl Need {
-    fn macro_name(self) -> String {
+    fn condition(self) -> String {
         match self {
-            Need::Has(_, name) => name.into(),
-            Need::Float { ty, kind, is_local } => {
-                let space = if is_local { "local" } else { "global" };
-                let kind = ["load_store", "add", "min_max"][kind as usize];
-                format!("__opencl_c_ext_fp{}_{space}_atomic_{kind}", ty.bits())
-            }
+            Need::Has(_, name) => format!("defined({name})"),
+            Need::Float { functions, is_local } => functions.condition(is_local),
         }
     }
 
-    fn is_met(self, t: &Test<'_>) -> Result<bool> {
-        match self {
-            Need::Has(requirement, _) => t.has(requirement),
-            Need::Float { ty, kind, is_local } => {
-                // CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT and its kin, which headers may lack.
-                let query = match ty {
-                    Type::Float => named!(0x4231),
-                    Type::Double => named!(0x4232),
-                    _ => named!(0x4233),
-                };
-                let ask = || t.device.get::<cl_bitfield>(query);
-                let bit = kind as u32 + if is_local { 16 } else { 0 };
-                Ok(trace::paused(ask).or_else(|_| ask())? & (1 << bit) != 0)
+    /// What the device lacks of it, if anything.
+    fn lack(self, t: &Test<'_>) -> Result<Option<String>> {
+        Ok(match self {
+            Need::Has(requirement, _) => (!t.has(requirement)?).then(|| requirement.to_string()),
+            Need::Float { functions, is_local } => {
+                let is_there = trace::paused(|| functions.are_in(t.device, is_local))?;
+                (!is_there).then(|| functions.feature(is_local))
             }
-        }
+        })
     }
 }
 
 /// `text`, for a compiler that meets the needs.
 pub fn guarded(needs: &[Need], text: &str) -> String {
-    let tests = needs.iter().map(|need| format!(" && defined({})", need.macro_name()));
-    format!("#if 1{}\n{text}\n#endif\n", tests.collect::<String>())
+    let conditions = needs.iter().map(|need| format!(" && {}", need.condition()));
+    format!("#if 1{}\n{text}\n#endif\n", conditions.collect::<String>())
 }
 
 /// Those of `all` that the device can run, each with its index. With none, the case skips.
@@ -121,20 +103,14 @@ pub fn supported<T>(
     needs: impl Fn(&T) -> Vec<Need>,
 ) -> Result<Vec<(u32, T)>> {
     let (mut kept, mut lacking) = (Vec::new(), None);
-    'all: for (index, each) in (0..).zip(all) {
-        for need in needs(&each) {
-            if !need.is_met(t)? {
-                lacking.get_or_insert(need);
-                continue 'all;
-            }
+    for (index, each) in (0..).zip(all) {
+        match needs(&each).into_iter().find_map(|need| need.lack(t).transpose()).transpose()? {
+            Some(lack) => lacking = lacking.or(Some(lack)),
+            None => kept.push((index, each)),
         }
-        kept.push((index, each));
     }
     match lacking.filter(|_| kept.is_empty()) {
-        Some(Need::Has(requirement, _)) => {
-            Err(Stop::Skip(format!("the device lacks {requirement}")))
-        }
-        Some(float) => Err(Stop::Skip(format!("the device lacks {}", float.macro_name()))),
+        Some(lack) => Err(Stop::Skip(format!("the device lacks {lack}"))),
         None => Ok(kept),
     }
 }
