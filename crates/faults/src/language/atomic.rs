@@ -53,10 +53,14 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("atomic_var_init_keeps_16_bits", |_, _| {
         prepend("ATOMIC_VAR_INIT", "#undef ATOMIC_VAR_INIT\n#define ATOMIC_VAR_INIT(v) (short)(v)")
     }),
-    Fault::bug("seq_cst_store_only_releases", |_, _| {
-        let text = "atomic_store_explicit(p, v, \
-                    order == memory_order_seq_cst ? memory_order_release : order, scope)";
-        replace_form("atomic_store_explicit", SCOPED, text)
+    // On x86 that is still a release, but a later load may overtake it.
+    Fault::bug("atomic_store_is_plain_store", |_, _| {
+        replace_form("atomic_store_explicit", SCOPED, "*(volatile __typeof__((v) + 0) *)(p) = (v)")
+    }),
+    Fault::bug("seq_cst_fence_is_dropped", |_, _| {
+        let text =
+            "order == memory_order_seq_cst ? (void)0 : atomic_work_item_fence(flags, order, scope)";
+        replace_form("atomic_work_item_fence", "flags, order, scope", text)
     }),
     Fault::bug("sub_group_scope_counts_one_lane", |_, _| {
         let text = "scope == memory_scope_sub_group && get_sub_group_local_id() != 0 \

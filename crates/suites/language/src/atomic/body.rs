@@ -132,7 +132,12 @@ fn run_in<B: Word>(t: &Test<'_>, subject: Subject, author: Author) -> Result {
     for alike in variants.chunk_by(|one, other| script_of(one) == script_of(other)) {
         let (program, pattern, is_across) = script_of(&alike[0]);
         let kernel = t.kernel_of(program, "follow")?;
-        let wanted = if pattern.is_heavy() { 1024 } else { 61 };
+        let wanted = match pattern {
+            Pattern::Alone => 61,
+            // Some CPU devices run items side by side only in a group that fills their vectors.
+            Pattern::Few | Pattern::OwnBits => 64,
+            Pattern::Crowd | Pattern::Siege => 1024,
+        };
         let group = group_size(t, &kernel, wanted, 4 * size_of::<B>())?;
         let mut rng = t.rng(2 * pattern as u64 + u64::from(is_across));
         let script = t.parallel(|| author.write(pattern, group, is_across, &mut rng));

@@ -23,6 +23,10 @@ const STRESSES: [(&str, usize, u32); 2] = [("apart", 32, 0), ("packed", 1, 7)];
 
 const ROUNDS: usize = 16;
 
+/// A duel is run again, up to so many times, until its items have met in so many rounds.
+const SPARE_DUELS: usize = 15;
+const MEETINGS: usize = 200;
+
 #[derive(Clone, Copy)]
 struct Shape {
     name: &'static str,
@@ -42,7 +46,7 @@ const DUEL: Shape = Shape {
     group: 1,
     rounds: 1 << 14,
     is_across: true,
-    patience: 1 << 20,
+    patience: 1 << 22,
 };
 
 pub fn cases() -> Vec<Case> {
@@ -85,10 +89,15 @@ fn run(t: &Test<'_>, protocol: Protocol) -> Result {
                 if shape.group == 0 {
                     return Err(Stop::Skip("the device lacks groups of two items".into()));
                 }
-                let launches = if t.depth == Depth::Full { 64 } else { 1 };
-                (0..launches).try_for_each(|_| {
-                    judge(t, protocol, shape, &launch(t, &kernel, site, shape, (spacing, noise))?)
-                })
+                let least = if t.depth == Depth::Full { 64 } else { 1 };
+                let most = if shape.patience > 0 { least + SPARE_DUELS } else { least };
+                let (mut launches, mut meetings) = (0, 0);
+                while launches < least || launches < most && meetings < MEETINGS {
+                    let records = launch(t, &kernel, site, shape, (spacing, noise))?;
+                    meetings += judge(t, protocol, shape, &records)?;
+                    launches += 1;
+                }
+                Ok(())
             })?;
         }
     }
@@ -122,12 +131,14 @@ fn launch(
     t.read(&records)
 }
 
-fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) -> Result {
+/// Returns the number of rounds in which partners met.
+fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) -> Result<usize> {
     let (items, rounds, rule) = (shape.groups * shape.group, shape.rounds, protocol.rule);
     // Partners lie half of this apart, in a run of this many items.
     let run = if shape.is_across { items } else { shape.group };
     let (seen, also) = records.values().split_at(items * rounds);
     t.checked(seen.len() as u64);
+    let mut meetings = 0;
     for item in 0..items {
         let partner = item - item % run + (item + run / 2) % run;
         let (theirs, role) = (&seen[partner * rounds..][..rounds], u32::from(item > partner));
@@ -142,6 +153,7 @@ fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) ->
                 ..round
             };
             if (rule.holds)(&round) {
+                meetings += usize::from((rule.meets)(&round));
                 continue;
             }
             trace::conclude(|| {
@@ -168,5 +180,5 @@ fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) ->
             )));
         }
     }
-    Ok(())
+    Ok(meetings)
 }

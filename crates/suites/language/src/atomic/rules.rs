@@ -22,6 +22,8 @@ pub struct Rule {
     pub holds: fn(&Round<'_>) -> bool,
     /// The same in C.
     pub in_c: &'static str,
+    /// Whether the partner's progress showed in this round.
+    pub meets: fn(&Round<'_>) -> bool,
 }
 
 impl Round<'_> {
@@ -40,6 +42,7 @@ pub const MESSAGE_PASSING: Rule = Rule {
     complaint: "a flag arrived without its message, or flags came out of order",
     holds: |r| r.is_coherent() && r.also == r.seen,
     in_c: "earlier <= seen && seen <= n && also == seen",
+    meets: |r| r.seen != r.earlier,
 };
 
 /// The partner's first store that this item missed came later, so its load must see this store.
@@ -47,6 +50,7 @@ pub const STORE_BUFFERING: Rule = Rule {
     complaint: "two items each missed the other's store, or one missed its own",
     holds: |r| r.is_coherent() && r.also == r.i && (r.seen == r.n || r.their(r.seen + 1) >= r.i),
     in_c: "earlier <= seen && seen <= n && also == i && (seen == n || theirs[seen] >= i)",
+    meets: |r| r.seen != r.earlier,
 };
 
 /// The partner's store that this item saw came earlier, so its load cannot see this store.
@@ -54,12 +58,14 @@ pub const LOAD_BUFFERING: Rule = Rule {
     complaint: "two items each saw a store that follows the other's load, or one missed its own",
     holds: |r| r.is_coherent() && r.also == r.i && (r.seen == 0 || r.their(r.seen) < r.i),
     in_c: "earlier <= seen && seen <= n && also == i && (seen == 0 || theirs[seen - 1] < i)",
+    meets: |r| r.seen != r.earlier,
 };
 
 pub const TWO_READS: Rule = Rule {
     complaint: "a load gave an older value than the load before it",
     holds: |r| r.is_coherent() && r.seen <= r.also && r.also <= r.n,
     in_c: "earlier <= seen && seen <= also && also <= n",
+    meets: |r| r.seen != r.earlier,
 };
 
 /// Both store `2 * i + role` to one object. If this item then sees its partner's store, that came
@@ -73,6 +79,7 @@ pub const TWO_WRITERS: Rule = Rule {
     },
     in_c: "seen == 2 * i + role || (seen % 2 != role && seen / 2 >= 1 && seen / 2 <= n \
            && (theirs[seen / 2 - 1] == seen || theirs[seen / 2 - 1] > 2 * i + role))",
+    meets: |r| r.seen % 2 != r.role,
 };
 
 #[cfg(test)]

@@ -105,12 +105,13 @@ pub fn sites(subject: Subject, Selection { depth, of_sub_groups }: Selection) ->
             };
             let is_sampled = is_its_turn
                 && (subject.generation != Generation::Svm || form.scope > Scope::Device);
-            if depth == Depth::Full || is_plainest || is_sampled || site.leads(subject) {
-                sites.push(site);
-            }
-            if is_plainest && form.failure.is_some() && subject.generation == Generation::C11 {
+            if subject.expects_in_memory {
                 let elsewhere = |space| Site { expected_in: Some(space), ..site };
-                sites.extend([Space::Global, Space::Local].map(elsewhere));
+                let is_due = is_plainest || depth == Depth::Full && form.order == SeqCst;
+                sites
+                    .extend([Space::Global, Space::Local].map(elsewhere).iter().filter(|_| is_due));
+            } else if depth == Depth::Full || is_plainest || is_sampled || site.leads(subject) {
+                sites.push(site);
             }
         }
     }
@@ -263,6 +264,7 @@ mod tests {
             generation: Generation::C11,
             operations: [Strong, Weak],
             object: Object::NUMBERS[turn],
+            expects_in_memory: false,
             share: (turn, Object::NUMBERS.len()),
         };
         let quick = (0..Object::NUMBERS.len()).flat_map(|turn| sites(subject(turn), SELECTIONS[0]));

@@ -47,12 +47,16 @@ const NEW: [Row; 10] = [
     ("lock", [Lock; 2], &["flag"]),
 ];
 
+const EXPECTED_IN_MEMORY: Row = ("expected_in_memory", [Strong, Weak], &[]);
+
 /// What one case tests.
 #[derive(Clone, Copy, Debug)]
 pub struct Subject {
     pub generation: Generation,
     pub operations: [Operation; 2],
     pub object: Object,
+    /// Whether a compare-and-exchange keeps the value that it expects outside private memory.
+    pub expects_in_memory: bool,
     /// Which of how many shares of the forms it takes at quick depth.
     pub share: (usize, usize),
 }
@@ -61,11 +65,16 @@ pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     for generation in [Generation::Legacy, Generation::Atom, Generation::C11, Generation::Svm] {
         let is_old = matches!(generation, Generation::Legacy | Generation::Atom);
-        for row in if is_old { &OLD[..] } else { &NEW } {
+        let rows = if is_old { &OLD[..] } else { &NEW };
+        for row in rows.iter().chain((generation == Generation::C11).then_some(&EXPECTED_IN_MEMORY))
+        {
             let objects = objects(generation, row.1[0]);
             for (turn, object) in objects.iter().copied().enumerate() {
-                let share = (turn, objects.len());
-                cases.push(Subject { generation, operations: row.1, object, share }.case(row));
+                let (share, expects_in_memory) =
+                    ((turn, objects.len()), *row == EXPECTED_IN_MEMORY);
+                let subject =
+                    Subject { generation, operations: row.1, object, expects_in_memory, share };
+                cases.push(subject.case(row));
             }
         }
     }
