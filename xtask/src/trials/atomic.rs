@@ -24,7 +24,13 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "weak_exchange_fails_spuriously", EXCHANGES),
     on(Intel, "test_and_set_only_tests", "atomic.svm.set_clear --no-join"),
     on(Intel, "atomic_var_init_keeps_16_bits", "atomic.var_init.int --no-join"),
-    on(Intel, "seq_cst_store_only_releases", "atomic.litmus.store_buffering.seq_cst --no-join"),
+    on(Intel, "atomic_accesses_are_plain", "atomic.litmus.store_buffering.seq_cst --no-join"),
+    // Intel's own loads and stores are ordered so strongly that no fence is ever missed.
+    on(
+        Intel,
+        "atomic_accesses_are_plain,seq_cst_fence_is_dropped",
+        "atomic.litmus.store_buffering.fences --no-join",
+    ),
     on(Intel, "sub_group_scope_counts_one_lane", "atomic.arrival.same_scope.orders --no-join"),
     on(Intel, "fewest_atomic_capabilities", MIXED),
 ];

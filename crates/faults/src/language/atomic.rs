@@ -53,8 +53,10 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("atomic_var_init_keeps_16_bits", |_, _| {
         prepend("ATOMIC_VAR_INIT", "#undef ATOMIC_VAR_INIT\n#define ATOMIC_VAR_INIT(v) (short)(v)")
     }),
-    // On x86 that is still a release, but a later load may overtake it.
-    Fault::bug("atomic_store_is_plain_store", |_, _| {
+    // On x86 these still acquire and release, but a load may overtake a store.
+    Fault::bug("atomic_accesses_are_plain", |_, _| {
+        let load = "*(volatile __typeof__(atomic_load_explicit(p, order, scope)) *)(p)";
+        replace_form("atomic_load_explicit", "p, order, scope", load);
         replace_form("atomic_store_explicit", SCOPED, "*(volatile __typeof__((v) + 0) *)(p) = (v)")
     }),
     Fault::bug("seq_cst_fence_is_dropped", |_, _| {
