@@ -8,7 +8,7 @@ use super::support::{ACQ_REL, DEVICE, SEQ_CST, SEQ_CST_FENCES};
 #[derive(Clone, Copy)]
 pub struct Protocol {
     pub name: &'static str,
-    /// Statements for `ROUND` in `litmus.cl`, with the macros of [`MACROS`].
+    /// Statements for `ROUND` in `litmus.cl`, in the shorthand of [`MACROS`].
     pub round: &'static str,
     pub rule: Rule,
     pub requires: &'static [Requirement],
@@ -18,7 +18,7 @@ pub struct Protocol {
     pub is_wide: bool,
 }
 
-/// Shorthand in a round. They are replaced as text, since they use the parameters of `ROUND`.
+/// Shorthand in a round. Each is replaced as text, since it uses the parameters of `ROUND`.
 pub const MACROS: [(&str, &str); 5] = [
     ("SEND", "sent[i - 1] = i"),
     ("RECEIVE", "also = seen - 1 < rounds ? received[seen - 1] : 0"),

@@ -93,8 +93,8 @@ impl<B: Word> Shared<B> {
         // SAFETY: an atomic has the size of its word, and the allocation is aligned for any type.
         // Until the threads end, the host touches these values in no other way.
         let objects: &[B::Atomic] = unsafe { std::slice::from_raw_parts(start.cast(), len) };
-        // A lock's flag is soon clear again, but the word that it guards stays changed.
-        let watched = &objects[1 + usize::from(author.operations[0] == Operation::Lock)];
+        // Every script that contends has calls on this one.
+        let watched = &objects[1];
         let (unchanged, is_done) = (B::load(watched), AtomicBool::new(false));
         let follow = |calls: &[Call]| {
             // The calls are worth most while the kernel runs, but are right at any time.

@@ -1,4 +1,4 @@
-// Each kernel puts back what it found, since its program may be used again.
+// The kernel puts back what it found, since its program may be used again.
 #if IS_FLAG
 global atomic_flag OWN(flag) = ATOMIC_FLAG_INIT;
 global atomic_flag OWN(flags)[2] = {ATOMIC_FLAG_INIT, ATOMIC_FLAG_INIT};
