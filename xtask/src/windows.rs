@@ -26,22 +26,16 @@ pub fn toolchain() -> Result<Toolchain> {
     Toolchain::install(TARGET, "windows")
 }
 
-/// Arguments for a release build that spends no time on optimising the other groups.
+/// Arguments for a release build that optimises only what the sharing cases spend their time in.
 pub fn for_sharing(packages: &str) -> String {
-    const OTHERS: [&str; 9] = [
-        "oracle",
-        "pixels",
-        "numeric",
-        "runtime",
-        "images",
-        "spirv",
-        "generated",
-        "file",
-        "report",
-    ];
-    let settings =
-        OTHERS.map(|name| format!("--config profile.release.package.clproof-{name}.opt-level=0"));
-    format!("--release {} {packages}", settings.join(" "))
+    let level = |level: u8, names: &str| -> String {
+        let setting = |name| format!("--config profile.release.package.{name}.opt-level={level} ");
+        names.split(' ').map(setting).collect()
+    };
+    let fast = level(3, "core alloc std clproof-cl clproof-harness clproof-sharing clproof-bridge");
+    // The manifest gives these a level of their own.
+    let plain = level(0, "clproof-language clproof-runtime clproof-spirv");
+    format!("--release --config profile.release.opt-level=0 {fast}{plain}{packages}")
 }
 
 /// Where release builds for Windows go.
