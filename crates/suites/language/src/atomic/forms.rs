@@ -4,6 +4,7 @@ use harness::Requirement;
 use harness::cl::Version;
 
 use super::support::{self, Need};
+use crate::subgroup::SUB_GROUPS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -67,7 +68,7 @@ impl Scope {
     pub fn needs(self, has_fences: bool) -> Vec<Need> {
         let (operations, fences, name) = match self {
             Scope::WorkGroup => return Vec::new(),
-            Scope::SubGroup => return vec![Need::Has(support::SUB_GROUPS, "HAS_SUB_GROUPS")],
+            Scope::SubGroup => return vec![Need::Has(SUB_GROUPS, "HAS_SUB_GROUPS")],
             Scope::Device => (support::DEVICE, support::DEVICE_FENCES, "HAS_DEVICE"),
             _ => (support::ALL_DEVICES, support::ALL_DEVICES_FENCES, "HAS_ALL_SVM_DEVICES"),
         };

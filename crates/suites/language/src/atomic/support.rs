@@ -46,15 +46,6 @@ capabilities! {
         CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES, "__opencl_c_atomic_scope_all_devices";
 }
 
-pub const SUB_GROUPS: Requirement = Requirement::Feature(&Feature {
-    name: "sub-groups in OpenCL C",
-    is_there: |device, version| {
-        Ok(device.has_extension("cl_khr_subgroups")?
-            || version >= Version(3, 0)
-                && Requirement::LanguageFeature("__opencl_c_subgroups").is_met_by(device)?)
-    },
-});
-
 pub const GENERIC: Requirement = Requirement::LanguageFeature("__opencl_c_generic_address_space");
 pub const VARIABLES: Requirement =
     Requirement::LanguageFeature("__opencl_c_program_scope_global_variables");

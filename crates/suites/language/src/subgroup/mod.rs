@@ -20,7 +20,7 @@ use harness::{Case, Feature, Language, Requirement, Result, Source, Test};
 const EXTENSION: &str = "cl_khr_subgroups";
 
 /// Before 3.0, OpenCL C has them only through the extension, even where the API has them in core.
-static SUB_GROUPS: Feature = Feature {
+pub const SUB_GROUPS: Requirement = Requirement::Feature(&Feature {
     name: "sub-groups in OpenCL C",
     is_there: |device, version| {
         Ok((version >= Version(2, 0) && device.has_extension(EXTENSION)?)
@@ -28,7 +28,7 @@ static SUB_GROUPS: Feature = Feature {
             || (version >= Version(3, 0)
                 && device.get::<cl_uint>(named!(CL_DEVICE_MAX_NUM_SUB_GROUPS))? > 0))
     },
-};
+});
 
 pub fn cases() -> Vec<Case> {
     [mapping::cases(), barrier::cases(), progress::cases(), functions::cases()]
@@ -42,7 +42,7 @@ fn case(
     spec: &'static str,
     body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
 ) -> Case {
-    Case::new(format!("subgroup.{name}"), spec, body).requires([Requirement::Feature(&SUB_GROUPS)])
+    Case::new(format!("subgroup.{name}"), spec, body).requires([SUB_GROUPS])
 }
 
 fn source(kernel: impl FnOnce() -> String + Send + 'static) -> Source {
