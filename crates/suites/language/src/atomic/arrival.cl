@@ -9,8 +9,10 @@ kernel void OWN(arrive)(uint site, uint reach, global const uint *words, global 
     }
 #ifdef HAS_SUB_GROUPS
     if (reach == 0) {
-        first += get_sub_group_id() * get_max_sub_group_size();
+        // All but the last have one size, which may be less than get_max_sub_group_size.
+        uint place = get_sub_group_id();
         members = get_sub_group_size();
+        first += place + 1 < get_num_sub_groups() ? place * members : get_local_size(0) - members;
         me = first + get_sub_group_local_id();
     }
 #endif
