@@ -1,7 +1,7 @@
 //! Trials of atomic functions and of the memory model.
 
 use super::{Trial, on};
-use crate::drivers::Driver::Intel;
+use crate::drivers::Driver::{Intel, Rusticl};
 
 const OLD: &str = "atomic.legacy.inc_dec.int atomic.atom.add_sub.long atomic.counter.legacy.local \
     --no-join";
@@ -24,13 +24,12 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "weak_exchange_fails_spuriously", EXCHANGES),
     on(Intel, "test_and_set_only_tests", "atomic.svm.set_clear --no-join"),
     on(Intel, "atomic_var_init_keeps_16_bits", "atomic.var_init.int --no-join"),
-    on(Intel, "atomic_accesses_are_plain", "atomic.litmus.store_buffering.seq_cst --no-join"),
-    // Intel's own loads and stores are ordered so strongly that no fence is ever missed.
-    on(
-        Intel,
-        "atomic_accesses_are_plain,seq_cst_fence_is_dropped",
-        "atomic.litmus.store_buffering.fences --no-join",
-    ),
+    on(Intel, "seq_cst_load_misses_last_store", "atomic.litmus.store_buffering.seq_cst --no-join")
+        .saying("missed the other's store"),
+    // Its lanes run in step, so this does not depend on how threads are scheduled.
+    on(Rusticl, "store_sinks_past_release", "atomic.litmus.message_passing.fences --no-join")
+        .saying("without its message"),
     on(Intel, "sub_group_scope_counts_one_lane", "atomic.arrival.same_scope.orders --no-join"),
+    on(Intel, "sub_groups_are_below_their_maximum", "atomic.arrival.same_scope.orders --no-join"),
     on(Intel, "fewest_atomic_capabilities", MIXED),
 ];

@@ -5,7 +5,7 @@ use cl::sys::*;
 
 use crate::Fault;
 use crate::api::change_device_info;
-use crate::source::{prepend, replace_form};
+use crate::source::{misread, prepend, redefine, replace_form};
 
 /// The parameters of a read-modify-write function with an order and a scope.
 const SCOPED: &str = "p, v, order, scope";
@@ -53,16 +53,18 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("atomic_var_init_keeps_16_bits", |_, _| {
         prepend("ATOMIC_VAR_INIT", "#undef ATOMIC_VAR_INIT\n#define ATOMIC_VAR_INIT(v) (short)(v)")
     }),
-    // On x86 these still acquire and release, but a load may overtake a store.
-    Fault::bug("atomic_accesses_are_plain", |_, _| {
-        let load = "*(volatile __typeof__(atomic_load_explicit(p, order, scope)) *)(p)";
-        replace_form("atomic_load_explicit", "p, order, scope", load);
-        replace_form("atomic_store_explicit", SCOPED, "*(volatile __typeof__((v) + 0) *)(p) = (v)")
-    }),
-    Fault::bug("seq_cst_fence_is_dropped", |_, _| {
+    // As a store buffer does to a counter, but whether or not items run at the same time.
+    Fault::bug("seq_cst_load_misses_last_store", |_, _| {
         let text =
-            "order == memory_order_seq_cst ? (void)0 : atomic_work_item_fence(flags, order, scope)";
-        replace_form("atomic_work_item_fence", "flags, order, scope", text)
+            "sub_sat(atomic_load_explicit(p, order, scope), (uint)(order == memory_order_seq_cst))";
+        replace_form("atomic_load_explicit", "p, order, scope", text)
+    }),
+    // It lands a round late, so only an item that runs beside the sender misses it.
+    Fault::bug("store_sinks_past_release", |_, _| {
+        misread(
+            "sent[i - 1] = i",
+            "if (i > 1) sent[i - 2] = i - 1; if (i == rounds) sent[i - 1] = i",
+        )
     }),
     Fault::bug("sub_group_scope_counts_one_lane", |_, _| {
         let text = "scope == memory_scope_sub_group && get_sub_group_local_id() != 0 \
@@ -75,6 +77,9 @@ pub const FAULTS: &[Fault] = &[
         prepend(name, "global uint weak_exchanges;");
         let text = format!("atomic_inc(&weak_exchanges) % 3 == 0 && {name}({EXCHANGE})");
         replace_form(name, EXCHANGE, &text)
+    }),
+    Fault::oddity("sub_groups_are_below_their_maximum", |_, _| {
+        redefine("get_max_sub_group_size", "() (2 * get_max_sub_group_size())")
     }),
     Fault::oddity("fewest_atomic_capabilities", fewest_atomic_capabilities),
 ];

@@ -11,14 +11,13 @@
     }
 #define IN_GLOBAL(SCOPE) ROUNDS(objects, id * spacing, partner * spacing, data, id, partner, CLK_GLOBAL_MEM_FENCE, SCOPE)
 
-kernel void OWN(litmus)(uint site, uint is_across, uint rounds, uint spacing, uint noise, uint patience,
+kernel void OWN(litmus)(uint site, uint run, uint rounds, uint spacing, uint noise, uint patience,
         global atomic_uint *objects, global uint *data, global atomic_uint *arrived,
         volatile global uint *clutter, global uint *records, local atomic_uint *near, local uint *near_data) {
     uint id = get_global_id(0), items = get_global_size(0), me = get_local_id(0), group = get_local_size(0);
-    uint mate = (me + group / 2) % group, partner = is_across ? (id + items / 2) % items : id - me + mate;
-    uint role = id > partner;
+    uint partner = id - id % run + (id + run / 2) % run, mate = partner % group, role = id > partner;
     atomic_init(near + me, 0);
-    if (!is_across)
+    if (run <= group)
         for (uint i = 0; i < rounds; i++) near_data[me * rounds + i] = 0;
     work_group_barrier(CLK_LOCAL_MEM_FENCE);
 #ifdef HAS_DEVICE

@@ -33,21 +33,15 @@ struct Shape {
     groups: usize,
     group: usize,
     rounds: usize,
-    /// Whether partners are in different groups.
-    is_across: bool,
+    /// Partners lie half of this apart, in a run of this many items.
+    run: usize,
     /// How often an item looks for its partner before it starts without.
     patience: u32,
 }
 
 /// For a device that runs few items at once.
-const DUEL: Shape = Shape {
-    name: "duel",
-    groups: 2,
-    group: 1,
-    rounds: 1 << 14,
-    is_across: true,
-    patience: 1 << 22,
-};
+const DUEL: Shape =
+    Shape { name: "duel", groups: 2, group: 1, rounds: 1 << 14, run: 2, patience: 1 << 22 };
 
 pub fn cases() -> Vec<Case> {
     let case = |protocol: Protocol| {
@@ -72,13 +66,16 @@ pub fn cases() -> Vec<Case> {
 fn run(t: &Test<'_>, protocol: Protocol) -> Result {
     let kernel = t.kernel("litmus")?;
     let group = group_size(t, &kernel, 256, 4 * (ROUNDS + 1))?;
-    let many = Shape { name: "across", groups: 8, group, rounds: ROUNDS, patience: 0, ..DUEL };
-    let within =
-        Shape { name: "within", groups: 4, group: group / 2 * 2, is_across: false, ..many };
+    let many =
+        Shape { name: "across", groups: 8, group, rounds: ROUNDS, run: 8 * group, patience: 0 };
+    let even = group / 2 * 2;
+    let within = Shape { name: "within", groups: 4, group: even, run: even, ..many };
+    // Where a group runs a vector at a time, only lanes of one vector ever overlap.
+    let adjacent = Shape { name: "adjacent", run: 2, ..within };
     let has_fences = protocol.round.contains("FENCE");
     for (site, (memory, scope)) in supported(t, SITES, |(_, scope)| scope.needs(has_fences))? {
         let shapes: &[Shape] = match scope {
-            Scope::WorkGroup if memory != "bridged" || protocol.is_bridged => &[within],
+            Scope::WorkGroup if memory != "bridged" || protocol.is_bridged => &[within, adjacent],
             Scope::Device | Scope::AllSvmDevices if protocol.is_wide => &[within, many, DUEL],
             _ => &[],
         };
@@ -111,7 +108,7 @@ fn launch(
     shape: Shape,
     (spacing, noise): (usize, u32),
 ) -> Result<Host<u32>> {
-    let Shape { groups, group, rounds, is_across, patience, .. } = shape;
+    let Shape { groups, group, rounds, run, patience, .. } = shape;
     let items = groups * group;
     let zeros = |len: usize| {
         let buffer = t.output::<u32>(len)?;
@@ -121,8 +118,7 @@ fn launch(
     let (objects, data, arrived) = (zeros(items * spacing)?, zeros(items * rounds)?, zeros(items)?);
     let (clutter, records) = (t.output::<u32>(items)?, t.output::<u32>(2 * items * rounds)?);
     let (near, near_data) = (Local(4 * group), Local(4 * group * ROUNDS));
-    let values =
-        [site, is_across.into(), rounds as u32, spacing as u32, noise, patience].map(Value);
+    let values = [site, run as u32, rounds as u32, spacing as u32, noise, patience].map(Value);
     let mut arguments: Vec<&dyn Argument> = Vec::new();
     arguments.extend(values.iter().map(|value| value as &dyn Argument));
     arguments.extend([&objects as &dyn Argument, &data, &arrived, &clutter, &records]);
@@ -133,9 +129,8 @@ fn launch(
 
 /// Returns the number of rounds in which partners met.
 fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) -> Result<usize> {
-    let (items, rounds, rule) = (shape.groups * shape.group, shape.rounds, protocol.rule);
-    // Partners lie half of this apart, in a run of this many items.
-    let run = if shape.is_across { items } else { shape.group };
+    let Shape { groups, group, rounds, run, .. } = shape;
+    let (items, rule) = (groups * group, protocol.rule);
     let (seen, also) = records.values().split_at(items * rounds);
     t.checked(seen.len() as u64);
     let mut meetings = 0;
