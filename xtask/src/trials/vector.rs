@@ -28,5 +28,5 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "partial_groups_padded_in_depth", GROUPS),
     on(Intel, "dimension_index_is_masked", "workitem.out_of_range.loaded"),
     on(Intel, "small_groups", REQUIRED),
-    on(Intel, "uniform_groups_only", REQUIRED),
+    on(Intel, "uniform_groups_only", "workitem.functions.c20_3d"),
 ];

@@ -57,7 +57,6 @@ pub const FAULTS: &[Fault] = &[
         redefine("vec_step", "(x) (sizeof(x) > 64 ? 8 : vec_step(x))")
     }),
     Fault::bug("members_align_to_16_at_most", |_, _| prepend("struct", "#pragma pack(16)")),
-    Fault::bug("packed_is_ignored", |_, _| redefine("packed", " aligned(1)")),
     Fault::bug("local_size_is_the_enqueued_one", |_, _| {
         redefine_in_c20("get_local_size", " get_enqueued_local_size")
     }),
