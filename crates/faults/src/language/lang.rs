@@ -1,12 +1,16 @@
 //! Faults in constants, control flow, address spaces, barriers and asynchronous copies.
 
+use std::ptr;
+
 use cl::Table;
-use cl::sys::{CL_DEVICE_EXTENSIONS, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, CL_SUCCESS};
+use cl::sys::*;
 
 use crate::Fault;
+use crate::api::change_device_info;
 use crate::intercept::intercept;
+use crate::launch::on_launch;
 use crate::runtime::device::change_answers;
-use crate::source::{misread, prepend, redefine};
+use crate::source::{misread, prepend, redefine, rewrite};
 
 /// Both extensions, made of plain copies and a barrier.
 fn offer_extended_copies(table: &mut Table, _: &str) {
@@ -32,6 +36,26 @@ fn offer_extended_copies(table: &mut Table, _: &str) {
          #define async_work_group_copy_fence(flags) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"
     );
     prepend("async_work_group_copy_", &text);
+}
+
+/// An embedded device with the least local memory and the fewest constant arguments.
+fn least_embedded_memories(table: &mut Table, _: &str) {
+    const LOCAL_BYTES: cl_ulong = 1 << 10;
+    const CONSTANTS: cl_uint = 4;
+    change_answers(table, &[CL_DEVICE_PROFILE], |_| b"EMBEDDED_PROFILE\0".to_vec());
+    change_device_info(table, CL_DEVICE_LOCAL_MEM_SIZE, |most: &mut cl_ulong| *most = LOCAL_BYTES);
+    change_device_info(table, CL_DEVICE_MAX_CONSTANT_ARGS, |most: &mut cl_uint| *most = CONSTANTS);
+    rewrite(|text| {
+        let constants = text.split_whitespace().filter(|word| *word == "constant").count();
+        if constants > CONSTANTS as usize { "#error too many constants".into() } else { text }
+    });
+    let ask = table.clGetKernelWorkGroupInfo.expect("the driver has it");
+    on_launch!(table, |launch| {
+        let mut used: cl_ulong = 0;
+        let (size, value) = (size_of_val(&used), (&raw mut used).cast());
+        ask(launch.kernel, ptr::null_mut(), CL_KERNEL_LOCAL_MEM_SIZE, size, value, ptr::null_mut());
+        if used > LOCAL_BYTES { CL_OUT_OF_RESOURCES } else { launch.send() }
+    });
 }
 
 pub const FAULTS: &[Fault] = &[
@@ -83,4 +107,5 @@ pub const FAULTS: &[Fault] = &[
         redefine("get_fence", "(p) (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)")
     }),
     Fault::oddity("offers_extended_copies", offer_extended_copies),
+    Fault::oddity("least_embedded_memories", least_embedded_memories),
 ];

@@ -3,6 +3,7 @@
 mod atomic;
 mod enqueue;
 mod lang;
+mod limits;
 mod pipe;
 mod printf;
 mod subgroup;

@@ -5,7 +5,8 @@ use harness::oracle::Type;
 use harness::{Case, Depth, Effort, Local, Requirement, Result, Source, Test, Value};
 
 use super::text::{WIDTHS, framed, room, section, typed};
-use super::{LOCAL_MEMORY, claiming, movable, needs, with_type};
+use super::{claiming, movable, needs, with_type};
+use crate::limits::local_memory;
 use Direction::{Export, Import};
 
 const GROUPS: usize = 2;
@@ -85,7 +86,7 @@ fn case(
 ) -> Case {
     let frame = section(include_str!("frames.cl"), "copies");
     let source = Source::generated(move || {
-        framed(frame, &typed(section(include_str!("copies.cl"), text), ty))
+        typed(&framed(frame, section(include_str!("copies.cl"), text)), ty)
     });
     let flags = match name.rsplit_once("aliased_").and_then(|(_, end)| end.split('.').next()) {
         Some("local") => "CLK_LOCAL_MEM_FENCE",
@@ -96,7 +97,7 @@ fn case(
     let case =
         Case::new(format!("lang.async.{name}"), "OpenCL C 6.15.11", move |t| run(t, ty, &plans()))
             .family("lang.async")
-            .requires([LOCAL_MEMORY].into_iter().chain(needs(ty)))
+            .requires(local_memory(32).into_iter().chain(needs(ty)))
             .program(with_type(source, "T", ty).define("FLAGS", flags))
             .efforts(effort, effort);
     claiming(case, "test_basic", tests)

@@ -11,6 +11,7 @@ use harness::{Argument, Case, Language, Local, Requirement, Result, Source, Stop
 
 use super::linking::link;
 use super::text::{framed, section};
+use crate::limits::{CONSTANT_ARGUMENTS, local_memory};
 
 const FRAMES: &str = include_str!("frames.cl");
 /// As `frames.cl` has them.
@@ -62,8 +63,11 @@ impl Sheet {
         if sheet.is_advice {
             source = source.apart();
         }
+        let takes_pointers = sheet.frame == "facts with pointers";
+        let room = local_memory(2).into_iter().chain([CONSTANT_ARGUMENTS]);
         let case = Case::new(format!("lang.{name}"), spec, move |t| sheet.run(t))
             .family("lang.fact")
+            .requires(room.filter(|_| takes_pointers))
             .requires((language == Language::C20).then_some(Requirement::Version(Version(2, 0))));
         if is_linked { case.requires(super::linking::NEEDS) } else { case.program(source) }
     }

@@ -86,7 +86,7 @@ BODY
 #define SECOND_NEAR(V) at + (p.s1 ? 0 : REGION(V, p.s0 + 1))
 #define SECOND_FAR(V) at + (p.s2 ? p.s1 * sizeof(V) : REGION(V, p.s0 + 1))
 FILE_SCOPE
-kernel void OWN(copy)(global uchar *far, global uchar *mirror, local uint16 *aligned, uint far_bytes, uint near_bytes, uint16 p) {
+kernel void OWN(copy)(global uchar *far, global uchar *mirror, local TYPE16 *aligned, uint far_bytes, uint near_bytes, uint16 p) {
     local uchar *near = (local uchar *)aligned;
     far += get_group_id(0) * far_bytes, mirror += get_group_id(0) * near_bytes;
     for (uint i = get_local_id(0); i < near_bytes; i += get_local_size(0)) near[i] = mirror[i];

@@ -122,7 +122,7 @@ global char OWN(bytes)[8] __attribute__((aligned(4))) = {9, 9, 9, 9, 5, 5, 5, 5}
     uint *all[3] = {v, l, p}, *any = all[turn];
     EXPECT(1, (any == v) == (turn == 0) && (any == l) == (turn == 1) && (any == p) == (turn == 2));
     EXPECT(1, any != all[(turn + 1) % 3] && any != g);
-    uint row[4], *rows[3] = {given + 40, cells, row}, *first = rows[turn], *third = first + given[2] - 1000;
+    uint row[4], *rows[3] = {given + 40, cells, row}, *first = rows[turn], *third = first + (given[2] - 1000);
     EXPECT(1, first < third && first <= third && third > first && third >= first && first <= first);
     EXPECT(0, first > third || first >= third || third < first || third <= first);
     EXPECT(-2, first - third);
@@ -212,16 +212,18 @@ uint OWN(wrong)(const T *row, uint first, uint lanes) {
 // == math
 #define EVERY(x) all((x) != 0 ? -1 : 0)
     // Each function stores through a generic pointer what it stores through a private one.
-    local float16 near[8];
-    float16 mine;
-    void *all_spaces[3] = {given + 64 + 16 * id, near + me, &mine}, *any = all_spaces[turn];
+    // Floats and integers lie apart, as the aliasing rules demand.
+    typedef struct { float16 real; int16 whole; } Results;
+    local Results near[8];
+    Results mine, *all_spaces[3] = {(global Results *)(given + 64) + id, near + me, &mine};
+    void *real = &all_spaces[turn]->real, *whole = &all_spaces[turn]->whole;
     float x = (given[13] - 1000) * 0.25f;
-    { float$ a, *b = any, r = fract((float$)x, &a), s = fract((float$)x, b); EXPECT(1, EVERY(r == s && a == *b && a == 3)); }
-    { float$ a, *b = any, r = modf((float$)-x, &a), s = modf((float$)-x, b); EXPECT(1, EVERY(r == s && a == *b && a == -3)); }
-    { float$ a, *b = any, r = sincos((float$)x, &a), s = sincos((float$)x, b); EXPECT(1, EVERY(fabs(r - s) + fabs(a - *b) < 0x1p-20f)); }
-    { int$ a, *b = any; float$ r = frexp((float$)x, &a), s = frexp((float$)x, b); EXPECT(1, EVERY(r == s && a == *b && a == 2)); }
-    { int$ a, *b = any; float$ r = lgamma_r((float$)-x, &a), s = lgamma_r((float$)-x, b); EXPECT(1, EVERY(r == s && a == *b && a == 1)); }
-    { int$ a, *b = any; float$ r = remquo((float$)x, (float$)0.625f, &a), s = remquo((float$)x, (float$)0.625f, b); EXPECT(1, EVERY(r == s && a == *b && a == 5)); }
+    { float$ a, *b = real, r = fract((float$)x, &a), s = fract((float$)x, b); EXPECT(1, EVERY(r == s && a == *b && a == 3)); }
+    { float$ a, *b = real, r = modf((float$)-x, &a), s = modf((float$)-x, b); EXPECT(1, EVERY(r == s && a == *b && a == -3)); }
+    { float$ a, *b = real, r = sincos((float$)x, &a), s = sincos((float$)x, b); EXPECT(1, EVERY(fabs(r - s) + fabs(a - *b) < 0x1p-20f)); }
+    { int$ a, *b = whole; float$ r = frexp((float$)x, &a), s = frexp((float$)x, b); EXPECT(1, EVERY(r == s && a == *b && a == 2)); }
+    { int$ a, *b = whole; float$ r = lgamma_r((float$)-x, &a), s = lgamma_r((float$)-x, b); EXPECT(1, EVERY(r == s && a == *b && a == 1)); }
+    { int$ a, *b = whole; float$ r = remquo((float$)x, (float$)0.625f, &a), s = remquo((float$)x, (float$)0.625f, b); EXPECT(1, EVERY(r == s && a == *b && a == 5)); }
 
 // == atomics
 #define ADD(at, value) atomic_fetch_add_explicit(at, value, memory_order_relaxed, memory_scope_work_group)

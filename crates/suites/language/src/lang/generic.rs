@@ -9,6 +9,7 @@ use super::facts::{Backing, Sheet};
 use super::text::{section, typed};
 use super::variables::PROGRAM_SCOPE;
 use super::{GENERIC, claiming, needs, with_type};
+use crate::limits::local_memory;
 
 const FILE: &str = include_str!("generic.cl");
 
@@ -28,7 +29,6 @@ const SHEETS: &[(&str, &str)] = &[
     ("qualifiers", "generic_variable_const generic_variable_volatile"),
     ("reinterpreted", "generic_advanced_casting"),
     ("other_types", "generic_variable_gentype"),
-    ("math", "builtin_functions"),
     ("atomics", "generic_atomics_invariant generic_atomics_variant"),
 ];
 
@@ -79,6 +79,8 @@ pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     cases
         .extend(SHEETS.iter().map(|&(name, tests)| case(name, Sheet::of(FILE, name), None, tests)));
+    let math = case("math", Sheet::of(FILE, "math"), None, "builtin_functions");
+    cases.push(math.requires(local_memory(2)));
     // Where all spaces are one memory, a driver may hold that it "can cast" any pointer.
     let wrong_space = Sheet { is_advice: true, ..Sheet::of(FILE, "wrong_space") };
     cases.push(case("wrong_space", wrong_space, None, ""));
@@ -105,7 +107,8 @@ pub fn cases() -> Vec<Case> {
     for ty in Type::all() {
         let sheet = Sheet::new(move || typed(section(FILE, "vectors"), ty));
         let tests = "generic_variable_gentype builtin_functions";
-        cases.push(case(&format!("vectors.{}", ty.name()), sheet, Some(ty), tests));
+        let case = case(&format!("vectors.{}", ty.name()), sheet, Some(ty), tests);
+        cases.push(case.requires(local_memory(ty.bytes() / 2)));
     }
     cases
 }

@@ -1,16 +1,20 @@
 //! Kernels in which the items of a group work together on 4n words, for n items.
 
-use harness::cl::{NdRange, POISON, Version};
+use harness::cl::sys::{CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong};
+use harness::cl::{Info, NdRange, POISON, Version, named};
 use harness::oracle::Allowed;
 use harness::{Case, Depth, Effort, Language, Local, Requirement, Result, Source, Test, Value};
 
+use super::claiming;
 use super::text::{framed, section};
-use super::{LOCAL_MEMORY, claiming};
+use crate::limits::local_memory;
 
 /// About so many items run in all. A lost word changes an extreme only if it is the extreme.
 const ITEMS: usize = 4096;
 /// The length of the local arrays in kernel scope, and so the most items in a group.
 const MOST: usize = 1024;
+/// Twice what an item has of the argument `shared`, to leave room for variables in kernel scope.
+const LOCAL_BYTES_EACH: usize = 32;
 
 pub struct Group<'a> {
     pub words: &'a [u32],
@@ -77,6 +81,7 @@ impl Row {
             .define("MOST", MOST)
             .define("BARRIER(flags)", self.barrier)
             .define("SYNC", "BARRIER(CLK_LOCAL_MEM_FENCE)");
+        let has_arrays = section(self.file, self.section).contains("MOST");
         let effort = Effort { seconds: 0.2, ..Effort::SMALL };
         let case =
             Case::new(format!("lang.{}", self.name), "OpenCL C 6.7.2 and 6.15.8", move |t| {
@@ -84,7 +89,7 @@ impl Row {
             })
             .family("lang.group")
             .requires(is_newer.then_some(Requirement::Version(Version(2, 0))))
-            .requires([LOCAL_MEMORY].into_iter().chain(self.needs))
+            .requires(local_memory(if has_arrays { 32 } else { 1 }).into_iter().chain(self.needs))
             .program(source)
             .efforts(effort, effort);
         claiming(case, "test_basic", self.tests)
@@ -116,7 +121,9 @@ impl Row {
 
     fn run(&self, t: &Test<'_>) -> Result {
         let kernel = t.kernel("run")?;
-        let (most, sides) = (t.work_group_size(&kernel)?, t.work_item_sizes()?);
+        let local_bytes: cl_ulong = t.device.get(named!(CL_DEVICE_LOCAL_MEM_SIZE))?;
+        let (largest, sides) = (t.work_group_size(&kernel)?, t.work_item_sizes()?);
+        let most = largest.min(local_bytes as usize / LOCAL_BYTES_EACH);
         let fit = |&(width, height): &(usize, usize)| {
             let width = width.min(sides[0]).min(most);
             (width, height.min(sides[1]).min(most / width))
@@ -146,7 +153,7 @@ impl Row {
                     t.launch(&kernel, &range, &[&input, &output, &scratch, &shared, &Value(0u32)])?;
                     Ok(t.queue.finish()?)
                 };
-                if n == most {
+                if n == largest {
                     t.at_limit("the kernel's largest group", launch)
                 } else {
                     launch()

@@ -15,17 +15,10 @@ mod text;
 mod types;
 mod variables;
 
-use harness::cl::sys::*;
-use harness::cl::{Info, named};
 use harness::oracle::Type;
-use harness::{Case, Feature, Requirement, Source};
+use harness::{Case, Requirement, Source};
 
 const GENERIC: Requirement = Requirement::LanguageFeature("__opencl_c_generic_address_space");
-
-const LOCAL_MEMORY: Requirement = Requirement::Feature(&Feature {
-    name: "32 KiB of local memory",
-    is_there: |device, _| Ok(device.get::<cl_ulong>(named!(CL_DEVICE_LOCAL_MEM_SIZE))? >= 32 << 10),
-});
 
 pub fn cases() -> Vec<Case> {
     [

@@ -247,6 +247,14 @@ constant ushort *constant OWN(middle) = OWN(primes) + 4;
     EXPECT(0, relaxed);
     EXPECT(VERSION, __OPENCL_VERSION__);
 
+// == macros.relaxed
+#ifdef __FAST_RELAXED_MATH__
+    uint relaxed = __FAST_RELAXED_MATH__;
+#else
+    uint relaxed = 0;
+#endif
+    EXPECT(1, relaxed);
+
 // == macros.version_is_plausible
     EXPECT(NO_LATER_VERSION, __OPENCL_VERSION__);
 

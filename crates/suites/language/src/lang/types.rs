@@ -10,6 +10,7 @@ use harness::{Case, Feature, Language, Requirement, Source};
 use super::facts::Sheet;
 use super::text::{WIDTHS, room, section, typed};
 use super::{claiming, needs, with_type};
+use crate::limits::{CONSTANT_ARGUMENTS, local_memory};
 
 const FILE: &str = include_str!("types.cl");
 const CONSTANTS: &str = "kernel_numeric_constants host_numeric_constants";
@@ -69,7 +70,9 @@ pub fn cases() -> Vec<Case> {
     // Apart, since a compiler that chokes on an initialiser loses every kernel of the program.
     let name = "constant_space.program_scope";
     let in_program = Sheet::of(FILE, name).case(name, "OpenCL C 6.7.3", Source::apart);
-    cases.push(basic(in_program, "constant_source"));
+    cases.push(basic(in_program.requires([CONSTANT_ARGUMENTS]), "constant_source"));
+    let (name, relax) = ("macros.relaxed", |source: Source| source.option("-cl-fast-relaxed-math"));
+    cases.push(basic(Sheet::of(FILE, name).case(name, "OpenCL C 6.12", relax), MACROS));
     let newer = Sheet { language: Language::C20, ..Sheet::of(FILE, "macros.newer") };
     cases.push(newer.case("macros.newer", "OpenCL C 6.12", plain));
     for (name, spec, requirement, tests) in [
@@ -87,7 +90,9 @@ pub fn cases() -> Vec<Case> {
                 with_type(source, "T", ty).define("VECTOR(n)", format!("{}##n", ty.name()))
             };
             let case = sheet.case(&format!("{name}.{}", ty.name()), spec, finish);
-            cases.push(basic(case.requires(needs(ty)), tests));
+            let room = local_memory(ty.bytes() / 4).into_iter().chain([CONSTANT_ARGUMENTS]);
+            let room = room.filter(|_| name == "alignment.variables");
+            cases.push(basic(case.requires(needs(ty)).requires(room), tests));
         };
         let of = |name: &'static str| Sheet::new(move || typed(section(FILE, name), ty));
         add("sizeof", "OpenCL C 6.5.11", Sheet::new(move || sizes(ty)), "sizeof");

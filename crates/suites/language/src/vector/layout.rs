@@ -7,6 +7,7 @@ use super::script::{Expression, Lane, Script};
 use super::scripted::Family;
 use super::values::Values;
 use super::{WIDTHS_AND_SCALAR, bytes_of, type_name};
+use crate::limits::local_memory;
 
 const STEP_TESTS: &[&str] = &[
     "test_vectors:step_type",
@@ -46,8 +47,11 @@ pub fn cases() -> Vec<Case> {
         Family { scripts, ..Family::new("alignment", "OpenCL C 6.3.5", ALIGNMENT_TESTS) };
     let packed = Family { scripts, ..Family::new("packed", "OpenCL C 6.13.1", PACKED_TESTS) };
     let mut cases = step.case_for_each_type(steps);
-    cases.extend(alignment.case_for_each_type(alignments));
-    cases.extend(packed.case_for_each_type(packings));
+    for of_types in [alignment.case_for_each_type(alignments), packed.case_for_each_type(packings)]
+    {
+        let with_room = |(case, ty): (Case, Type)| case.requires(local_memory(2 * ty.bytes()));
+        cases.extend(of_types.into_iter().zip(Type::all()).map(with_room));
+    }
     cases
 }
 

@@ -1,0 +1,29 @@
+//! What a kernel may need beyond the least that the embedded profile promises.
+
+use harness::cl::sys::*;
+use harness::cl::{Info, named};
+use harness::{Feature, Requirement};
+
+/// Each variable in the constant address space may count as an argument.
+pub const CONSTANT_ARGUMENTS: Requirement = Requirement::Feature(&Feature {
+    name: "8 constant arguments",
+    is_there: |device, _| Ok(device.get::<cl_uint>(named!(CL_DEVICE_MAX_CONSTANT_ARGS))? >= 8),
+});
+
+macro_rules! local_memories {
+    ($($kib:literal)*) => {
+        [$(Feature {
+            name: concat!($kib, " KiB of local memory"),
+            is_there: |device, _| {
+                Ok(device.get::<cl_ulong>(named!(CL_DEVICE_LOCAL_MEM_SIZE))? >= $kib << 10)
+            },
+        }),*]
+    };
+}
+
+static LOCAL_MEMORIES: [Feature; 5] = local_memories!(2 4 8 16 32);
+
+/// `kib` is a power of two. Every device has 1 KiB.
+pub fn local_memory(kib: usize) -> Option<Requirement> {
+    (kib > 1).then(|| Requirement::Feature(&LOCAL_MEMORIES[kib.ilog2() as usize - 1]))
+}
