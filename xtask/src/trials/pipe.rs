@@ -8,6 +8,7 @@ const TRANSFERS: &str =
 const REFUSALS: &str = "pipe.sequence.plain.never_* pipe.sequence.work_item";
 const EXACT_FITS: &str = "pipe.crowd.work_item pipe.order.*.work_item --no-join";
 const RESERVATIONS: &str = "pipe.reservations.work_item --no-join";
+const PLAIN_CALLS: &str = "pipe.sequence.plain pipe.sequence.mixed pipe.crowd.plain";
 const SUB_GROUPS: &str = "pipe.transfer.*sub_group*.one_pipe pipe.sequence.sub_group \
     pipe.crowd.work_item pipe.crowd.sub_group pipe.order.*.sub_group --no-join";
 
@@ -24,5 +25,8 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "pipe_sub_groups_of_one", SUB_GROUPS),
     on(Intel, "pipe_sub_groups_of_one,pipe_keeps_an_entry_free", SUB_GROUPS)
         .against("pipe_sub_groups_of_one"),
+    on(Intel, "pipe_plain_calls_reserve", PLAIN_CALLS),
+    on(Intel, "pipe_plain_calls_reserve,pipe_keeps_an_entry_free", PLAIN_CALLS)
+        .against("pipe_plain_calls_reserve"),
     on(Intel, "pipe_count_wraps", "pipe.count"),
 ];

@@ -36,6 +36,9 @@ pub const FAULTS: &[Fault] = &[
         let call = "enqueue_marker(q, min((uint)(n), 1u), list, event)";
         replace_form("enqueue_marker", "q, n, list, event", call)
     }),
+    Fault::bug("device_marker_is_refused", |_, _| {
+        replace_form("enqueue_marker", "q, n, list, event", "CLK_ENQUEUE_FAILURE")
+    }),
     Fault::bug("captured_times_land_one_late", |_, _| {
         let call = "capture_event_profiling_info(event, name, (global ulong *)(to) + 1)";
         replace_form("capture_event_profiling_info", "event, name, to", call)

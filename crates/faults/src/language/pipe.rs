@@ -30,6 +30,18 @@ fn sub_groups_of_one() {
     }
 }
 
+/// A call without a reservation makes one of its own.
+fn reserve_for_plain_calls() {
+    for (builtin, verb) in [("read_pipe", "read"), ("write_pipe", "write")] {
+        let statements = format!(
+            "{{ int moved = -1; reserve_id_t own = reserve_{verb}_pipe(p, 1); \
+            if (is_valid_reserve_id(own)) \
+            {{ moved = {builtin}(p, own, 0, packet); commit_{verb}_pipe(p, own); }} moved; }}"
+        );
+        replace_form(builtin, "p, packet", &statements);
+    }
+}
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("pipe_index_has_five_bits", |_, _| {
         replace_form("read_pipe", "p, id, index, to", "read_pipe(p, id, (index) % 32, to)")
@@ -69,6 +81,7 @@ pub const FAULTS: &[Fault] = &[
         replace_form("read_pipe", "p, to", "read_pipe(p, to) ? INT_MIN : 0");
         replace_form("write_pipe", "p, from", "write_pipe(p, from) ? -7 : 0");
     }),
+    Fault::oddity("pipe_plain_calls_reserve", |_, _| reserve_for_plain_calls()),
     Fault::oddity("pipe_sub_groups_of_one", |_, _| sub_groups_of_one()),
     Fault::oddity("pipe_has_one_reservation", |table, _| {
         change_device_info(table, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, |most: &mut cl_uint| {

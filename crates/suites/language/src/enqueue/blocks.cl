@@ -167,8 +167,8 @@ constant uint OWN(table)[3] = {5, 6, 7};
     struct box { uint a; uchar b[5]; };
     struct box (^changed)(struct box) = ^struct box(struct box it) { it.a += y; it.b[4] = 9; return it; };
     uint3 (^spread)(uint) = ^(uint n) { return (uint3)(n, x, y); };
-    struct box kept = {x, {0}};
-    *out = changed(kept).a + changed(kept).b[4] + kept.a + kept.b[4] + spread(1).z;
+    struct box kept = {x, {0}}, given = changed(kept);
+    *out = changed(kept).a + given.b[4] + kept.a + kept.b[4] + spread(1).z;
 
 // == typedefs
 uint OWN(in_function)(uint n) {

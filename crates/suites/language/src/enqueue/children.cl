@@ -125,19 +125,20 @@ void OWN(circle)(global uint *out, local uint *cells, uint turns, uint x) {
     NOTE(tally, enqueue_kernel(QUEUE, AFTERWARDS, ndrange_1D(256), ^(local void *p) { OWN(circle)(out, p, y % 8, x); }, 1024u));
 
 // == largest_group
-    void (^count)(void) = ^{ if (get_local_id(0) == get_local_size(0) - 1) atomic_add(out, (uint)get_local_id(0) + 1); };
+    // Each group adds one more than its size, since the sizes alone add up alike in any groups.
+    void (^count)(void) = ^{ if (get_local_id(0) == get_local_size(0) - 1) atomic_add(out, (uint)get_local_id(0) + 2); };
     uint size = get_kernel_work_group_size(count), side = min(size, widest);
-    *out = x - 4 * side + (size == 0);
+    *out = x - 4 * (side + 1);
     if (size > 0) NOTE(tally, enqueue_kernel(QUEUE, AFTERWARDS, ndrange_1D(4 * side, side), count));
 
 // == largest_group_with_local
     void (^count)(local void *) = ^(local void *p) {
-        if (get_local_id(0) == get_local_size(0) - 1) *(local uint *)p = get_local_id(0) + 1;
+        if (get_local_id(0) == get_local_size(0) - 1) *(local uint *)p = get_local_id(0) + 2;
         barrier(CLK_LOCAL_MEM_FENCE);
         if (get_local_id(0) == 0) atomic_add(out, *(local uint *)p);
     };
     uint size = get_kernel_work_group_size(count), side = min(size, widest);
-    *out = x - 2 * side + (size == 0) + (get_kernel_preferred_work_group_size_multiple(count) == 0);
+    *out = x - 2 * (side + 1) + (get_kernel_preferred_work_group_size_multiple(count) == 0);
     if (size > 0) NOTE(tally, enqueue_kernel(QUEUE, AFTERWARDS, ndrange_1D(2 * side, side), count, 4u));
 
 // == preferred_multiple

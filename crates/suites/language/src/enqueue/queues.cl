@@ -4,8 +4,11 @@ kernel void OWN(run)(global int *tally, global uint *out, uint number) {
 }
 
 // == none
-kernel void OWN(run)(global int *tally, global uint *out) {
-    *out = get_default_queue() == CLK_NULL_QUEUE;
+// The specification gives queues no `==`, so only a refusal shows that one is null.
+kernel void OWN(run)(global int *tally, global int *out) {
+    int code = enqueue_kernel(QUEUE, AT_ONCE, ONE, ^{ atomic_inc(out); });
+    out[1] = code;
+    out[2] = code == CLK_INVALID_QUEUE || code == CLK_ENQUEUE_FAILURE;
 }
 
 // == full

@@ -5,6 +5,7 @@ use harness::cl::{Info, NdRange, Queue, Version, call, named};
 use harness::oracle::Allowed;
 use harness::{Argument, Case, Depth, Feature, Requirement, Result, Source, Test, Value};
 
+use super::refusals::expect_refusal;
 use super::stage::{DEFAULT, PLAIN, QueueArgument, Stage};
 use super::{case, source};
 use crate::lang::text::section;
@@ -29,7 +30,7 @@ pub fn cases() -> Vec<Case> {
         case("queue", "most", "device_queue", most),
         case("queue", "several", "enqueue_multi_queue", several).requires([Requirement::Compiler]),
         case("queue", "full", "", full).program(program("full")),
-        case("queue", "no_default", "", no_default).program(program("none")),
+        case("queue", "no_default", "", no_default).program(program("none").option("-g")),
         case("queue", "replaced_default", "", replaced)
             .requires([REPLACEABLE])
             .program(program("default")),
@@ -115,10 +116,9 @@ fn full(t: &Test<'_>) -> Result {
 
 fn no_default(t: &Test<'_>) -> Result {
     let stage = Stage::apart(t, named!(0))?;
-    let (kernel, out) = (t.kernel_in(&stage.context, "run")?, stage.buffer(&[0u32])?);
+    let (kernel, out) = (t.kernel_in(&stage.context, "run")?, stage.buffer(&[0i32; 3])?);
     stage.run(&kernel, &NdRange::of(&[1]), &[&out])?;
-    let what = "whether get_default_queue() is CLK_NULL_QUEUE";
-    t.expect(what, &stage.queue.read::<u32>(&out, 0, 1)?, Allowed::exactly(1))
+    expect_refusal(t, &stage.queue.read(&out, 0, 3)?, "CLK_INVALID_QUEUE", 0)
 }
 
 /// No queue here is made as the default, and each is gone before the next one is used.

@@ -1,8 +1,8 @@
 //! Invalid commands, in programs built with `-g`, under which the specification lists them. It
 //! does not say that a driver must notice them.
 
-use harness::cl::NdRange;
 use harness::cl::sys::CL_SUCCESS;
+use harness::cl::{Host, NdRange};
 use harness::oracle::Allowed;
 use harness::{Case, Result, Stop, Test, Value};
 
@@ -43,7 +43,11 @@ fn run(t: &Test<'_>, reason: &str, children: i32) -> Result {
     for spoil in 0..2u32 {
         stage.run(&kernel, &NdRange::of(&[1]), &[&out, &Value(spoil)])?;
     }
-    let out = t.read(&out)?;
+    expect_refusal(t, &t.read(&out)?, reason, children)
+}
+
+/// `out` has the work-items that ran, the call's code, and whether that is one of the two allowed.
+pub fn expect_refusal(t: &Test<'_>, out: &Host<i32>, reason: &str, children: i32) -> Result {
     if out.values()[1] == CL_SUCCESS {
         return Err(Stop::Warn(format!("the call succeeded, where it may give {reason}")));
     }

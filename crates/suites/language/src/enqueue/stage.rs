@@ -12,6 +12,8 @@ pub const DEFAULT: cl_bitfield = PLAIN | CL_QUEUE_ON_DEVICE_DEFAULT;
 
 /// Room for every case, where a device may advertise gigabytes.
 const AMPLE_BYTES: cl_uint = 16 << 20;
+/// Every device has 1,024 events and queues of 64 KiB, which so few commands do not fill.
+const FEW_COMMANDS: i32 = 48;
 
 pub struct QueueArgument<'a>(pub &'a Queue);
 
@@ -102,8 +104,8 @@ impl<'a> Stage<'a> {
         self.settle(&self.prepare(kernel, range, arguments)?(&self.queue, &[])?)
     }
 
-    /// Waits for a parent. A queue may run out of room, which leaves nothing to check, but one that
-    /// takes no command at all does not work.
+    /// Waits for a parent. A queue may run out of room, which leaves nothing to check. Without `-g`
+    /// every refusal has one code, so only the number of commands taken tells if it may be full.
     pub fn settle(&self, launch: &Launch) -> Result {
         let t = self.t;
         launch.event.wait()?;
@@ -116,8 +118,9 @@ impl<'a> Stage<'a> {
         if values[1] == 0 {
             return Ok(());
         }
-        t.expect("commands that an empty queue took", count(0), Allowed::between(1, i32::MAX))?;
         let (taken, refused) = (values[0], values[1]);
+        let what = format!("the commands and events taken by a device that refused {refused}");
+        t.expect(what, count(0), Allowed::between(FEW_COMMANDS, i32::MAX))?;
         Err(Stop::Warn(format!("the device took {taken} commands, and had no room for {refused}")))
     }
 }
