@@ -9,6 +9,8 @@ const REFUSALS: &str = "pipe.sequence.plain.never_* pipe.sequence.work_item";
 const EXACT_FITS: &str = "pipe.crowd.work_item pipe.order.*.work_item --no-join";
 const RESERVATIONS: &str = "pipe.reservations.work_item --no-join";
 const PLAIN_CALLS: &str = "pipe.sequence.plain pipe.sequence.mixed pipe.crowd.plain";
+const WORK_GROUPS: &str = "pipe.transfer.work_group.one_pipe pipe.sequence.work_group \
+    pipe.crowd.work_group pipe.order.program.work_group pipe.reservations.work_group --no-join";
 const SUB_GROUPS: &str = "pipe.transfer.*sub_group*.one_pipe pipe.sequence.sub_group \
     pipe.crowd.work_item pipe.crowd.sub_group pipe.order.*.sub_group --no-join";
 
@@ -28,5 +30,8 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "pipe_plain_calls_reserve", PLAIN_CALLS),
     on(Intel, "pipe_plain_calls_reserve,pipe_keeps_an_entry_free", PLAIN_CALLS)
         .against("pipe_plain_calls_reserve"),
+    on(Intel, "pipe_first_item_reserves", WORK_GROUPS),
+    on(Intel, "pipe_first_item_reserves,pipe_keeps_an_entry_free", WORK_GROUPS)
+        .against("pipe_first_item_reserves"),
     on(Intel, "pipe_count_wraps", "pipe.count"),
 ];

@@ -42,6 +42,23 @@ fn reserve_for_plain_calls() {
     }
 }
 
+/// The first item of a group reserves and commits for all.
+fn let_first_item_reserve() {
+    for (reserve, commit) in
+        [("reserve_read_pipe", "commit_read_pipe"), ("reserve_write_pipe", "commit_write_pipe")]
+    {
+        let (first, bits) = ("get_local_linear_id() == 0", "*(volatile ulong *)&own");
+        let shared = format!(
+            "(p, n) ({{ reserve_id_t own; {bits} = 0; if ({first}) own = {reserve}(p, n); \
+            {bits} = work_group_broadcast({bits}, 0); own; }})"
+        );
+        redefine("work_group_", reserve, &shared);
+        let joint =
+            format!("(p, id) ({{ barrier(CLK_GLOBAL_MEM_FENCE); if ({first}) {commit}(p, id); }})");
+        redefine("work_group_", commit, &joint);
+    }
+}
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("pipe_index_has_five_bits", |_, _| {
         replace_form("read_pipe", "p, id, index, to", "read_pipe(p, id, (index) % 32, to)")
@@ -82,6 +99,7 @@ pub const FAULTS: &[Fault] = &[
         replace_form("write_pipe", "p, from", "write_pipe(p, from) ? -7 : 0");
     }),
     Fault::oddity("pipe_plain_calls_reserve", |_, _| reserve_for_plain_calls()),
+    Fault::oddity("pipe_first_item_reserves", |_, _| let_first_item_reserve()),
     Fault::oddity("pipe_sub_groups_of_one", |_, _| sub_groups_of_one()),
     Fault::oddity("pipe_has_one_reservation", |table, _| {
         change_device_info(table, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, |most: &mut cl_uint| {
