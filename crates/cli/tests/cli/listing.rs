@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::sandbox::*;
 
 /// The areas of `khronos-tests.tsv` that are covered whole.
-const COVERED_AREAS: [&str; 5] = ["workgroups", "sharing", "numeric", "runtime", "images"];
+const COVERED_AREAS: [&str; 6] =
+    ["workgroups", "sharing", "numeric", "runtime", "images", "language"];
 
 fn json(args: &[&str]) -> Vec<Value> {
     let text = finish(Command::new(CLPROOF).args(args)).expect(0, &[]).text;
