@@ -30,7 +30,8 @@ const SAMPLE: &str = "--no-join device.query.name context.references queue.flush
     buffer.map_error.zero_size event.wait_list.copy_buffer program.source kernel.task \
     svm.neighbouring_bytes limits.least image.fill.2d.unorm_int8 image.copy.2d_to_3d.float \
     image.sample_nearest.2d.float image.store.2d.unorm_int8 sampler.create lang.flow.branches \
-    vector.vload.global.int workitem.out_of_range.loaded printf.signed spirv.flow generated.*.seed1";
+    vector.vload.global.int workitem.out_of_range.loaded printf.signed spirv.flow generated.*.seed1 \
+    atomic.c11.fetch_add_sub.int subgroup.reduce.int pipe.count enqueue.ndrange";
 
 /// All numeric cases would take half an hour, nearly all of it in the drivers' compilers. Each family
 /// is here, with cases whose verdicts do not depend on the host's instruction set.
