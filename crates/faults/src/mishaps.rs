@@ -170,6 +170,15 @@ pub const FAULTS: &[Fault] = &[
             }
         );
     }),
+    Fault::mishap("build_options_are_refused", |table, _| {
+        intercept!(table.clBuildProgram, |next, a, b, c, d, e, f| CL_INVALID_BUILD_OPTIONS)
+    }),
+    Fault::mishap("calls_itself_opencl_1_2", |table, _| {
+        change_device_info(table, CL_DEVICE_VERSION, |start: &mut [u8; 10]| {
+            *start = *b"OpenCL 1.2"
+        });
+        intercept!(table.clCreateProgramWithIL, |next, a, b, c, d| (crash(), ptr::null_mut()).1)
+    }),
     Fault::mishap("other_device_name", |table, _| {
         change_device_info(table, CL_DEVICE_NAME, |first: &mut u8| *first = b'#')
     }),

@@ -41,3 +41,12 @@ fn programs_for_several_contexts_go_through_the_compiler_too() {
     let args = "context.several.two_contexts --compile spirv --compiler false";
     Sandbox::new().run("", args).expect(1, &["made no program"]);
 }
+
+#[test]
+fn spirv_reaches_an_older_device_through_its_extension() {
+    let sandbox = Sandbox::new();
+    let args = "run buffer.kernel.in_place --compile spirv --out out --compiler";
+    let mut run = sandbox.clproof("calls_itself_opencl_1_2", args);
+    finish(run.arg(COMPILER).env("CLANG", "clang-15").env("LLVM_SPIRV", "llvm-spirv-15"))
+        .expect(0, &["1 pass"]);
+}

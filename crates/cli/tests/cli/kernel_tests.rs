@@ -139,3 +139,13 @@ fn a_malformed_file_stops_the_run_before_it_starts() {
     sandbox.run("", "--kernel-tests gone").expect(2, &["gone"]);
     assert!(!sandbox.path("out").exists());
 }
+
+#[test]
+fn a_refusal_of_options_is_an_expected_failure_only_if_they_are_the_files() {
+    let sandbox = sandbox_with(&[
+        ("own.cl", &with_header("expect_build_fail: true\nbuild_options: -none", STORE)),
+        ("ours.cl", &with_header("expect_build_fail: true", STORE)),
+    ]);
+    sandbox.run("build_options_are_refused", "--kernel-tests tests").expect(1, &[]);
+    expect_results(&sandbox, &[("own.build", "pass", ""), ("ours.build", "fail", "OPTIONS")]);
+}
