@@ -13,6 +13,7 @@ mod queue;
 mod sequences;
 mod svm;
 
+use harness::oracle::Type;
 use harness::{Case, Test};
 
 pub fn cases() -> Vec<Case> {
@@ -34,6 +35,12 @@ pub fn cases() -> Vec<Case> {
     .flatten()
     .map(Case::sparing_wrong_kinds)
     .collect()
+}
+
+/// The name and size of each integer type, of `floats`, and of a structure of two words.
+fn element_types(floats: &[Type]) -> impl Iterator<Item = (&'static str, usize)> {
+    let scalars = Type::INTEGERS.iter().chain(floats);
+    scalars.map(|ty| (ty.name(), ty.bytes())).chain([("struct", 8)])
 }
 
 /// Seeded bytes; each `stream` gives others.

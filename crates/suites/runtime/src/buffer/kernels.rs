@@ -2,13 +2,14 @@
 
 use harness::cl::sys::*;
 use harness::cl::{Host, Kernel, Mem, NdRange, Queue, enqueue, named};
+use harness::oracle::Type;
 use harness::{Case, Depth, Effort, Requirement, Result, Source, Test, Value};
 
 use super::command::{Command, Op};
 use super::shape::repeated;
 use super::tracked::{IMMUTABLE, PLAIN, Site, Storage, Tracked, WHOLE};
 use super::{CREATING, claiming};
-use crate::random_bytes;
+use crate::{element_types, random_bytes};
 
 pub const MIX: &str = include_str!("mix.cl");
 
@@ -16,21 +17,6 @@ const ITEMS: usize = 67;
 
 /// Enough that a driver stages the transfer. Quick depth has it only for the widest type.
 const MANY_ITEMS: usize = 16_411;
-
-/// Each with its size.
-const ELEMENTS: [(&str, usize); 11] = [
-    ("char", 1),
-    ("uchar", 1),
-    ("short", 2),
-    ("ushort", 2),
-    ("int", 4),
-    ("uint", 4),
-    ("long", 8),
-    ("ulong", 8),
-    ("half", 2),
-    ("float", 4),
-    ("struct", 8),
-];
 
 /// How data reaches the input, and comes back from the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +55,7 @@ pub fn cases() -> Vec<Case> {
         .khronos("test_basic:arraycopy");
     let flags = ["read_write", "read_only", "write_only", "copy_host", "alloc_ref"];
     let in_place = claiming(in_place, flags.map(|name| format!("test_buffers:mem_{name}_flags")));
-    ELEMENTS.map(typed).into_iter().chain([immutable, in_place]).collect()
+    element_types(&[Type::Half, Type::Float]).map(typed).chain([immutable, in_place]).collect()
 }
 
 fn source(element: &str, space: &str) -> Source {

@@ -5,29 +5,16 @@ use std::time::Instant;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{Event, Host, NdRange, Sampler, create, enqueue, named};
+use harness::oracle::Type;
 use harness::{Buffer, Case, Language, Requirement, Result, Source, Test, set_arguments};
 
 use super::claiming;
 use super::profiling::{PROFILING, expect_times, profiling_queue};
 use super::store::{BYTES, FLAT, ORIGIN, Place, Store};
-use crate::random_bytes;
+use crate::{element_types, random_bytes};
 
 const FAMILY: &str = "event.profiled_transfer";
 const ITEMS: usize = 64;
-
-/// With the size of one value.
-const TYPES: [(&str, usize); 10] = [
-    ("char", 1),
-    ("uchar", 1),
-    ("short", 2),
-    ("ushort", 2),
-    ("int", 4),
-    ("uint", 4),
-    ("long", 8),
-    ("ulong", 8),
-    ("float", 4),
-    ("struct", 8),
-];
 
 /// Each work-item copies one vector of each width, or as many structures as they have lanes.
 const LANES: usize = 16 + 8 + 4 + 2 + 1;
@@ -54,7 +41,7 @@ const IMAGES: [(&str, Place, Named<cl_channel_type>, &str, &str); 4] = [
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
-    for (name, size) in TYPES {
+    for (name, size) in element_types(&[Type::Float]) {
         let source = match name {
             "struct" => Source::new(include_str!("transfer_structs.cl")).define("LANES", LANES),
             _ => Source::new(include_str!("transfer_vectors.cl"))
