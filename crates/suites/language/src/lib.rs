@@ -51,6 +51,18 @@ mod tests {
         }
     }
 
+    /// With 32-bit addresses they need no extension.
+    #[test]
+    fn atomics_as_wide_as_addresses_ask_for_no_more() {
+        use crate::limits::{ADDRESS_ATOMICS, WIDE_ATOMICS};
+
+        let cases = super::cases();
+        for name in ["lang.variable.atomic_sizes", "atomic.c11.fetch_add_sub.size_t"] {
+            let requires = &cases.iter().find(|case| case.name == name).unwrap().requires;
+            assert!(requires.contains(&ADDRESS_ATOMICS) && !requires.contains(&WIDE_ATOMICS[0]));
+        }
+    }
+
     /// Some cases make their programs only as they run.
     #[test]
     fn no_file_of_a_group_has_a_variadic_macro() -> std::io::Result<()> {

@@ -10,6 +10,19 @@ pub const CONSTANT_ARGUMENTS: Requirement = Requirement::Feature(&Feature {
     is_there: |device, _| Ok(device.get::<cl_uint>(named!(CL_DEVICE_MAX_CONSTANT_ARGS))? >= 8),
 });
 
+pub const WIDE_ATOMICS: [Requirement; 2] = [
+    Requirement::Extension("cl_khr_int64_base_atomics"),
+    Requirement::Extension("cl_khr_int64_extended_atomics"),
+];
+
+pub const ADDRESS_ATOMICS: Requirement = Requirement::Feature(&Feature {
+    name: "atomics as wide as its addresses",
+    is_there: |device, _| {
+        Ok(device.get::<cl_uint>(named!(CL_DEVICE_ADDRESS_BITS))? == 32
+            || WIDE_ATOMICS[0].is_met_by(device)? && WIDE_ATOMICS[1].is_met_by(device)?)
+    },
+});
+
 macro_rules! local_memories {
     ($($kib:literal)*) => {
         [$(Feature {

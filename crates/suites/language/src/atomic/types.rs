@@ -3,20 +3,9 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, named};
 use harness::oracle::Type;
-use harness::{Feature, Requirement, Result, Source, Test};
+use harness::{Requirement, Result, Source, Test};
 
-const WIDE: [Requirement; 2] = [
-    Requirement::Extension("cl_khr_int64_base_atomics"),
-    Requirement::Extension("cl_khr_int64_extended_atomics"),
-];
-
-const AS_WIDE_AS_ADDRESSES: Requirement = Requirement::Feature(&Feature {
-    name: "atomics as wide as its addresses",
-    is_there: |device, _| {
-        Ok(device.get::<cl_uint>(named!(CL_DEVICE_ADDRESS_BITS))? == 32
-            || WIDE[0].is_met_by(device)? && WIDE[1].is_met_by(device)?)
-    },
-});
+use crate::limits::{ADDRESS_ATOMICS, WIDE_ATOMICS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Object {
@@ -77,10 +66,10 @@ impl Object {
     pub fn requirements(self) -> Vec<Requirement> {
         match self {
             Object::Fixed(ty) => {
-                let wide = WIDE.into_iter().filter(|_| ty.bits() == 64);
+                let wide = WIDE_ATOMICS.into_iter().filter(|_| ty.bits() == 64);
                 wide.chain(Requirement::of_type_named(ty.name())).collect()
             }
-            Object::Address { .. } => vec![AS_WIDE_AS_ADDRESSES],
+            Object::Address { .. } => vec![ADDRESS_ATOMICS],
             Object::Flag => Vec::new(),
         }
     }

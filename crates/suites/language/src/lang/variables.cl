@@ -4,6 +4,10 @@
 #define SET(variable, value) (variable) = (value)
 
 // == atomic access
+#if defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
 #define FIRST(T, value) ATOMIC_VAR_INIT(value)
 #define GET(variable) atomic_load_explicit(&(variable), memory_order_relaxed, memory_scope_work_group)
 #define SET(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed, memory_scope_work_group)

@@ -8,12 +8,12 @@ use harness::{Case, Effort, Requirement, Result, Source, Test, Value};
 use super::linking::{self, link, standard};
 use super::text::{WIDTHS, room, section};
 use super::{claiming, movable, needs};
+use crate::limits::{ADDRESS_ATOMICS, WIDE_ATOMICS};
 
 const FILE: &str = include_str!("variables.cl");
 const SPEC: &str = "OpenCL C 6.7.6 and 6.7.7";
 pub const PROGRAM_SCOPE: Requirement =
     Requirement::LanguageFeature("__opencl_c_program_scope_global_variables");
-const WIDE_ATOMICS: [&str; 2] = ["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"];
 const BUILD: Effort = Effort { seconds: 0.4, ..Effort::SMALL };
 /// The largest variable that is tried, whatever the device offers.
 const MOST_BYTES: usize = 256 << 20;
@@ -84,11 +84,15 @@ fn expect_total_size(t: &Test<'_>, program: &Program, least: usize) -> Result {
 impl Typed {
     fn case(self, name: &str) -> Case {
         let is_atomic = name.starts_with("atomic");
-        let wide = if is_atomic && self.carrier.bytes() == 8 { &WIDE_ATOMICS[..] } else { &[] };
-        let extensions =
-            wide.iter().copied().chain((self.carrier == Type::Half).then_some("cl_khr_fp16"));
-        let mut text: String =
-            extensions.map(|name| format!("#pragma OPENCL EXTENSION {name} : enable\n")).collect();
+        let atomics: &[Requirement] = match self.values {
+            Values::Addresses if is_atomic => &[ADDRESS_ATOMICS],
+            _ if is_atomic && self.carrier.bytes() == 8 => &WIDE_ATOMICS,
+            _ => &[],
+        };
+        let mut text = String::new();
+        if self.carrier == Type::Half {
+            text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
+        }
         text += &format!("typedef {} Carrier;\n", self.carrier.name());
         text += section(FILE, if is_atomic { "atomic access" } else { "plain access" });
         let each = self.declared.iter().enumerate().map(|(row, (declared, lanes))| {
@@ -103,7 +107,7 @@ impl Typed {
         let case = Case::new(format!("lang.variable.{name}"), SPEC, body)
             .family("lang.variable")
             .requires([PROGRAM_SCOPE].into_iter().chain(needs(carrier)))
-            .requires(wide.iter().copied().map(Requirement::Extension))
+            .requires(atomics.iter().copied())
             .program(source(text))
             .efforts(BUILD, BUILD);
         claiming(case, "test_basic", "progvar_prog_scope_init progvar_prog_scope_uninit")
