@@ -24,7 +24,7 @@ const MOST_NAMED: usize = 12;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     All,
-    /// Without the long trials.
+    /// Only the trials that are marked so.
     Short,
 }
 
@@ -45,10 +45,10 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
     let family_of = results::families(&clproof, &[])?;
     let (trials, chosen) = choose(&clproof, filters)?;
     // A family must be proved only where the filter takes in all of it.
-    let is_whole = |family: &&String| {
-        family_of.iter().all(|(case, other)| other != *family || chosen.contains_key(case))
-    };
-    let mut unproved: BTreeSet<&String> = chosen.values().filter(is_whole).collect();
+    let mut unproved: BTreeSet<&String> = chosen.values().collect();
+    for (_, family) in family_of.iter().filter(|(case, _)| !chosen.contains_key(*case)) {
+        unproved.remove(family);
+    }
 
     let mut lab = Lab {
         built: built.into(),
@@ -59,7 +59,7 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
     };
     let (mut good, mut bad, mut untried) = (0, 0, BTreeSet::new());
     for trial in trials {
-        let is_wanted = scope == Scope::All || !trial.is_long();
+        let is_wanted = scope == Scope::All || trial.is_short;
         let Some((control, faulty)) = is_wanted.then(|| lab.try_out(trial)).transpose()?.flatten()
         else {
             untried.extend(trial.filters());
@@ -78,18 +78,23 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
         println!("{word:<11} {}: {}", trial.faults, named(&cases));
         *(if holds { &mut good } else { &mut bad }) += 1;
         if holds && is_bug {
-            unproved.retain(|family| cases.iter().all(|case| family_of[*case] != **family));
+            for case in cases {
+                unproved.remove(&family_of[case]);
+            }
         }
     }
     let out_of_reach: BTreeSet<String> = match Vec::from_iter(untried) {
         filters if filters.is_empty() => BTreeSet::new(),
         filters => results::families(&clproof, &filters)?.into_values().collect(),
     };
+    let (untried, unproved): (Vec<&String>, Vec<&String>) =
+        unproved.into_iter().partition(|family| out_of_reach.contains(*family));
+    if !untried.is_empty() {
+        println!("unproved    {} families, whose trials were left out", untried.len());
+    }
     for family in unproved {
         if let Some((_, why)) = UNPROVABLE.iter().find(|(name, _)| name == family) {
             println!("unproved    {family}: {why}");
-        } else if out_of_reach.contains(family) {
-            println!("unproved    {family}: its trials were left out");
         } else {
             println!("UNPROVED    {family}: no fault fails this family");
             bad += 1;

@@ -7,7 +7,7 @@ const MAPS: &str = "buffer.map";
 const LIFETIMES: &str = "buffer.lifetime";
 
 pub const TRIALS: &[Trial] = &[
-    on(Intel, "unmap_drops_tail", MAPS),
+    on(Intel, "unmap_drops_tail", MAPS).short(),
     on(Intel, "map_aligns_offset", MAPS),
     on(Intel, "map_wrong_error", "buffer.map_error.out_of_bounds"),
     on(Intel, "rect_ignores_host_origin_z", "buffer.write_rect.plain"),

@@ -13,7 +13,7 @@ const ERRORS: &str =
 const SEQUENCES: &str = "queue.sequence.several_in_order";
 
 pub const TRIALS: &[Trial] = &[
-    on(Intel, "wait_list_cut_at_two", TRANSFERS),
+    on(Intel, "wait_list_cut_at_two", TRANSFERS).short(),
     on(Intel, "copy_reads_when_enqueued", TRANSFERS),
     on(Intel, "copy_drops_tail,enqueues_block", "event.wait_list.copy_buffer"),
     on(Intel, "enqueues_block", TRANSFERS),

@@ -40,14 +40,16 @@ pub struct Trial {
     pub must_say: &'static str,
     /// The oddity of the run to compare with, where the cases would skip on the plain driver.
     pub control: &'static str,
+    /// Whether `cargo xtask test` has time for it.
+    pub is_short: bool,
 }
 
 const fn on(driver: Driver, faults: &'static str, args: &'static str) -> Trial {
-    Trial { faults, host: Host::Linux(driver), args, must_say: "", control: "" }
+    Trial { faults, host: Host::Linux(driver), args, must_say: "", control: "", is_short: false }
 }
 
 const fn wine(faults: &'static str, args: &'static str) -> Trial {
-    Trial { faults, host: Host::Wine(Pocl7), args, must_say: "", control: "" }
+    Trial { host: Host::Wine(Pocl7), ..on(Pocl7, faults, args) }
 }
 
 impl Trial {
@@ -59,18 +61,12 @@ impl Trial {
         Trial { control, ..self }
     }
 
-    pub fn filters(&self) -> Vec<&'static str> {
-        self.args.split_whitespace().take_while(|word| !word.starts_with('-')).collect()
+    const fn short(self) -> Trial {
+        Trial { is_short: true, ..self }
     }
 
-    /// Whether it takes too long for `cargo xtask test`.
-    pub fn is_long(&self) -> bool {
-        const SHORT: [&str; 2] = ["workgroups", "math.exp.f32"];
-        const SHORT_FAULTS: [&str; 3] =
-            ["unmap_drops_tail", "wait_list_cut_at_two", "unorm8_write_truncates"];
-        let is_short = SHORT.iter().any(|start| self.args.starts_with(start))
-            || SHORT_FAULTS.contains(&self.faults);
-        !is_short || self.args == math::WHOLE_SWEEP
+    pub fn filters(&self) -> Vec<&'static str> {
+        self.args.split_whitespace().take_while(|word| !word.starts_with('-')).collect()
     }
 }
 
@@ -118,25 +114,25 @@ pub fn all() -> impl Iterator<Item = &'static Trial> {
 }
 
 const TRIALS: &[Trial] = &[
-    on(Intel, "all_ignores_one_lane", VOTES),
+    on(Intel, "all_ignores_one_lane", VOTES).short(),
     // Intel's runtime has this kind of fault already.
     on(Pocl7, "all_narrows_predicate", VOTES),
     on(Intel, "any_adds_predicates", VOTES),
     on(Intel, "true_is_not_one", VOTES),
-    on(Intel, "broadcast_swaps_strides", BROADCASTS),
-    on(Intel, "broadcast_narrows_id", BROADCASTS),
-    on(Intel, "broadcast_loses_minus_zero", BROADCASTS),
+    on(Intel, "broadcast_swaps_strides", BROADCASTS).short(),
+    on(Intel, "broadcast_narrows_id", BROADCASTS).short(),
+    on(Intel, "broadcast_loses_minus_zero", BROADCASTS).short(),
     on(Intel, "reduce_max_starts_from_zero", REDUCTIONS),
-    on(Intel, "reduce_min_compares_signed", REDUCTIONS),
+    on(Intel, "reduce_min_compares_signed", REDUCTIONS).short(),
     on(Intel, "reduce_add_double_in_float", REDUCTIONS),
     on(Intel, "reduce_add_nan_in_large_groups", REDUCTIONS),
     on(Intel, "reduce_add_half_drops_last", REDUCTIONS),
     on(Intel, "reduce_add_folds_constant_by_enqueued_size", REDUCTIONS)
         .saying("with a constant argument"),
-    on(Intel, "max_prefers_minus_zero", REDUCTIONS),
+    on(Intel, "max_prefers_minus_zero", REDUCTIONS).short(),
     on(Intel, "partial_groups_dropped", REDUCTIONS),
     on(Intel, "large_groups_run_out:5000", REDUCTIONS),
-    on(Intel, "scan_add_drops_carry", SCANS),
+    on(Intel, "scan_add_drops_carry", SCANS).short(),
     on(Intel, "scan_min_identity_is_finite", SCANS),
     on(Intel, "scan_max_restarts_each_plane", SCANS),
     on(Intel, "scan_exclusive_by_subtraction", SCANS),

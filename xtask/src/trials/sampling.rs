@@ -20,7 +20,7 @@ pub const TRIALS: &[Trial] = &[
     on(Intel, "unorm8_is_read_over_256", FLOATS),
     on(Intel, "mirrored_repeat_repeats", FLOATS),
     on(Intel, "linear_filter_has_no_border", FLOATS),
-    on(Intel, "unorm8_write_truncates", FLOATS).saying("was given the colour"),
+    on(Intel, "unorm8_write_truncates", FLOATS).saying("was given the colour").short(),
     on(Intel, "filter_weights_have_8_bits", FLOATS),
     on(Intel, "filter_weights_have_no_bits", FLOATS),
     on(Intel, "unorm16_middle_is_read_as_half", SWEEPS),
