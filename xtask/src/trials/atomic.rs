@@ -7,8 +7,9 @@ const OLD: &str = "atomic.legacy.inc_dec.int atomic.atom.add_sub.long atomic.cou
     --no-join";
 const EXCHANGES: &str = "atomic.c11.exchange.float atomic.c11.compare_exchange.uint --no-join";
 const FETCHES: &str = "atomic.c11.fetch_min_max.uint atomic.c11.fetch_xor.uint --no-join";
-const MIXED: &str = "atomic.c11.fetch_add_sub.uint atomic.c11.lock atomic.counter.c11 \
-    atomic.litmus.message_passing.fences atomic.arrival.same_scope.fences --no-join";
+const MIXED: &str = "atomic.c11.fetch_add_sub.uint atomic.c11.lock atomic.counter.c11.global \
+    atomic.counter.c11.local atomic.litmus.message_passing.fences \
+    atomic.arrival.same_scope.fences --no-join";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "atomic_inc_returns_new_value", OLD),

@@ -10,7 +10,8 @@ const TIMES: &str =
 const CLOCKS: &str = "event.clock";
 const ERRORS: &str =
     "queue.error.finish.null queue.device_default_error.host_queue event.error.set_status.twice";
-const SEQUENCES: &str = "queue.sequence.several_in_order";
+/// All of them, since whether one chain shows a missed wait depends on how threads are scheduled.
+const SEQUENCES: &str = "queue.sequence";
 
 pub const TRIALS: &[Trial] = &[
     on(Intel, "wait_list_cut_at_two", TRANSFERS).short(),
