@@ -4,6 +4,7 @@ mod bench;
 mod cross;
 mod dist;
 mod drivers;
+mod judging;
 mod mutate;
 mod neon;
 mod results;

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use faults::Kind;
 
 use crate::drivers::Environment;
+use crate::judging::{judge_bug, judge_oddity};
 use crate::results::{self, Results};
 use crate::shell::{LeftOut, apt};
 use crate::trials::{self, Host, Trial};
@@ -137,50 +138,6 @@ fn choose(
     }
     ensure!(filters.is_empty() || !trials.is_empty(), "no fault is aimed at these cases");
     Ok((trials, chosen))
-}
-
-/// Whether the trial holds, a word for that, and the cases that decide it.
-type Judgement<'a> = (bool, &'static str, Vec<&'a str>);
-
-/// The cases that pass without the fault, and with it are such that `test` holds.
-fn formerly_passing<'a>(
-    control: &Results,
-    faulty: &'a Results,
-    test: impl Fn(&str, &str) -> bool,
-) -> Vec<&'a str> {
-    let passed = |case: &str| control.get(case).is_some_and(|result| result["status"] == "pass");
-    let holds = |case: &str| {
-        test(
-            faulty[case]["status"].as_str().unwrap_or_default(),
-            faulty[case]["message"].as_str().unwrap_or_default(),
-        )
-    };
-    faulty.keys().map(String::as_str).filter(|case| passed(case) && holds(case)).collect()
-}
-
-/// Only a wrong answer counts. A crash or a broken build would fail any case at all.
-fn judge_bug<'a>(trial: &Trial, control: &Results, faulty: &'a Results) -> Judgement<'a> {
-    let errors = formerly_passing(control, faulty, |status, _| status == "error");
-    let catchers = formerly_passing(control, faulty, |status, message| {
-        let is_broken_build =
-            message.contains("clBuildProgram") && !trial.must_say.contains("clBuildProgram");
-        status == "fail" && !is_broken_build && message.contains(trial.must_say)
-    });
-    match (errors.is_empty(), catchers.is_empty()) {
-        (false, _) => (false, "OUR ERROR", errors),
-        (true, true) => (false, "MISSED", catchers),
-        (true, false) => (true, "caught", catchers),
-    }
-}
-
-fn judge_oddity<'a>(control: &Results, faulty: &'a Results) -> Judgement<'a> {
-    let alarms = formerly_passing(control, faulty, |status, _| !["pass", "warn"].contains(&status));
-    let unmoved = formerly_passing(control, faulty, |_, _| true);
-    match (alarms.is_empty(), unmoved.is_empty()) {
-        (false, _) => (false, "FALSE ALARM", alarms),
-        (true, true) => (false, "UNTRIED", unmoved),
-        (true, false) => (true, "tolerated", unmoved),
-    }
 }
 
 fn named(cases: &[&str]) -> String {
