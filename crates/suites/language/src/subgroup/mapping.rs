@@ -22,6 +22,12 @@ const KERNEL: &str = "kernel void OWN(counts)(global uint *places, global uint *
 const COUNTS: [&str; 3] =
     ["get_sub_group_size", "get_num_sub_groups", "get_enqueued_num_sub_groups"];
 
+/// Non-uniform even where groups are small.
+const SMALL_PARTIAL: [(usize, usize, usize); 3] = [(2, 1, 1), (1, 2, 0), (1, 3, 0)];
+
+/// The rows of the partial group are longer than a sub-group, and no multiple of one.
+const RAGGED_ROWS: [(usize, usize, usize); 3] = [(128, 1, 67), (2, 1, 0), (1, 2, 0)];
+
 fn program() -> Source {
     source(|| KERNEL.into())
 }
@@ -125,9 +131,9 @@ fn each_launch(
     let kernel = t.kernel("counts")?;
     let limits = limits(t, &kernel)?;
     let mut ranges = limits.ranges();
-    // Non-uniform even where groups are small.
-    let small = [(2, 1, 1), (1, 2, 0), (1, 3, 0)];
-    ranges.extend((1..=3).filter_map(|dimensions| limits.fit(&small[..dimensions])));
+    for sides in [SMALL_PARTIAL, RAGGED_ROWS] {
+        ranges.extend((1..=3).filter_map(|dimensions| limits.fit(&sides[..dimensions])));
+    }
     ranges.retain(is_wanted);
     if ranges.is_empty() {
         return Err(Stop::Skip("the device lacks groups of such a shape".into()));
