@@ -151,3 +151,20 @@ fn repro(args: ReproArgs) -> Result<String> {
         path.display()
     )))
 }
+
+#[cfg(test)]
+mod tests {
+    use harness::Depth;
+
+    /// A tenth of the default `--timeout`, so that a slow device is not taken for a hung one.
+    const MOST_SECONDS: f64 = 30.0;
+
+    #[test]
+    fn no_part_comes_near_the_time_out() {
+        for case in super::catalog(None).unwrap().cases() {
+            for effort in [Depth::Quick, Depth::Full].map(|depth| case.effort(depth)) {
+                assert!(effort.seconds / f64::from(effort.parts) <= MOST_SECONDS, "{}", case.name);
+            }
+        }
+    }
+}

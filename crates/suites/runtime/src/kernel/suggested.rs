@@ -16,7 +16,10 @@ const EXTENSION: &str = "cl_khr_suggested_local_work_size";
 /// Each has a program of its own, since a device may lack the room.
 const DECLARED_BYTES: [u64; 5] = [512, 1024, 4096, 16384, 32768];
 const OTHER_SIDES: [usize; 5] = [1, 5, 12, 64, 113];
-const PARTS: u32 = 64;
+
+/// The seconds and the parts at full depth, for each number of dimensions. With a prime first side
+/// a driver has only tiny groups, and one launch in three dimensions can take seconds.
+const SWEEPS: [(f64, u32); 3] = [(3.0, 16), (70.0, 64), (2700.0, 1024)];
 
 pub static SUGGESTIONS: Feature = Feature {
     name: EXTENSION,
@@ -83,10 +86,10 @@ pub fn cases() -> Vec<Case> {
             .define("DECLARED_BYTES", bytes)
     };
     let case = |dimensions: usize| {
-        let seconds = [10.0, 60.0, 900.0][dimensions - 1];
-        let full = Effort { seconds, inputs: PARTS.into(), parts: PARTS, ..Effort::SMALL };
+        let (seconds, parts) = SWEEPS[dimensions - 1];
+        let full = Effort { seconds, inputs: parts.into(), parts, ..Effort::SMALL };
         let case = Case::new(format!("kernel.suggested_size.{dimensions}d"), QUERIES, move |t| {
-            sweep(t, dimensions)
+            sweep(t, dimensions, parts)
         })
         .family("kernel.suggested_size")
         .requires([Requirement::Feature(&SUGGESTIONS)])
@@ -103,14 +106,14 @@ fn is_prime(n: usize) -> bool {
 }
 
 /// Odd and even sizes up to the largest group, and primes beyond it.
-fn first_sides(t: &Test<'_>) -> Result<Vec<usize>> {
+fn first_sides(t: &Test<'_>, parts: u32) -> Result<Vec<usize>> {
     let most: usize = t.device.get(named!(CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
     let mut primes = (most + 1..=2 * most).filter(|n| is_prime(*n));
     if t.depth == Depth::Quick {
         return Ok([1, 33, 50, 64, most].into_iter().chain(primes.next()).collect());
     }
     let all = (1..=most).filter(|n| matches!(n % 16, 1 | 2)).chain(primes);
-    let is_ours = |(index, _): &(u64, usize)| t.inputs().contains(&(index % u64::from(PARTS)));
+    let is_ours = |(index, _): &(u64, usize)| t.inputs().contains(&(index % u64::from(parts)));
     Ok((0..).zip(all).filter(is_ours).map(|(_, side)| side).collect())
 }
 
@@ -131,10 +134,10 @@ fn kernels(t: &Test<'_>) -> Result<Vec<(String, Kernel)>> {
     Ok(kernels)
 }
 
-fn sweep(t: &Test<'_>, dimensions: usize) -> Result {
+fn sweep(t: &Test<'_>, dimensions: usize, parts: u32) -> Result {
     let (suggester, kernels, out) = (Suggester::new(t)?, kernels(t)?, t.output::<u32>(3)?);
     let others = if t.depth == Depth::Quick { &OTHER_SIDES[..3] } else { &OTHER_SIDES };
-    for first in first_sides(t)? {
+    for first in first_sides(t, parts)? {
         let mut rng = t.rng(first as u64);
         let global = [first, others[rng.usize(..others.len())], others[rng.usize(..others.len())]];
         for offset in [&[][..], &[10, 3, 7][..dimensions]] {
