@@ -37,6 +37,8 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("svm_alloc_is_misaligned", svm::alloc_is_misaligned),
     Fault::bug("svm_buffer_is_a_copy", svm::buffer_is_a_copy),
     Fault::bug("svm_free_skips_wait_list", svm::free_skips_wait_list),
+    Fault::bug("svm_free_keeps_list", svm::free_keeps_list),
+    Fault::bug("svm_pointer_outlasts_buffer", svm::pointer_outlasts_buffer),
     Fault::oddity("launches_block", launches::launches_block),
     Fault::oddity("absent_local_size_is_one", launches::absent_local_size_is_one),
     Fault::oddity("long_side_blames_group", errors::long_side_blames_group),

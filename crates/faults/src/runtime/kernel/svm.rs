@@ -1,6 +1,9 @@
 //! Faults in shared virtual memory.
 
+use std::collections::BTreeSet;
+use std::ffi::c_void;
 use std::ptr;
+use std::sync::Mutex;
 
 use cl::Table;
 use cl::sys::*;
@@ -83,6 +86,57 @@ pub fn free_skips_wait_list(table: &mut Table, _: &str) {
                                         event| {
         let status = next(queue, pointer_count, pointers, function, data, 0, ptr::null(), event);
         if status == CL_SUCCESS { finish(queue) } else { status }
+    });
+}
+
+/// The callback gets the caller's own list, whatever that holds by then.
+pub fn free_keeps_list(table: &mut Table, _: &str) {
+    type Free = unsafe extern "C" fn(cl_command_queue, cl_uint, *mut *mut c_void, *mut c_void);
+    type Kept = (Free, *mut *mut c_void, *mut c_void);
+    unsafe extern "C" fn relay(
+        queue: cl_command_queue,
+        count: cl_uint,
+        _: *mut *mut c_void,
+        kept: *mut c_void,
+    ) {
+        // SAFETY: the box was made below, and a command calls back once.
+        unsafe {
+            let (function, pointers, data) = *Box::from_raw(kept.cast::<Kept>());
+            function(queue, count, pointers, data)
+        }
+    }
+    intercept!(table.clEnqueueSVMFree, |next,
+                                        queue,
+                                        pointer_count,
+                                        pointers,
+                                        function,
+                                        data,
+                                        count,
+                                        list,
+                                        event| {
+        let (function, data) = function.map_or((None, data), |function: Free| {
+            let kept: Box<Kept> = Box::new((function, pointers, data));
+            (Some(relay as Free), Box::into_raw(kept).cast())
+        });
+        next(queue, pointer_count, pointers, function, data, count, list, event)
+    });
+}
+
+/// A parameter that has had a pointer ignores a buffer.
+pub fn pointer_outlasts_buffer(table: &mut Table, _: &str) {
+    static SET: Mutex<BTreeSet<(usize, cl_uint)>> = Mutex::new(BTreeSet::new());
+    let set = || SET.lock().expect("no holder panics");
+    intercept!(table.clSetKernelArgSVMPointer, |next, kernel, index, pointer| {
+        set().insert((kernel as usize, index));
+        next(kernel, index, pointer)
+    });
+    intercept!(table.clSetKernelArg, |next, kernel, index, size, value| {
+        let is_ignored = set().contains(&(kernel as usize, index));
+        if is_ignored { CL_SUCCESS } else { next(kernel, index, size, value) }
+    });
+    intercept!(table.clReleaseKernel, |next, kernel| {
+        set().retain(|(owner, _)| *owner != kernel as usize);
+        next(kernel)
     });
 }
 

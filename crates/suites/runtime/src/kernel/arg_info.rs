@@ -9,7 +9,7 @@ use harness::oracle::Allowed;
 use harness::{Case, Depth, Effort, Language, Requirement, Result, Source, Test};
 
 use super::optional_types::{TYPE_GROUPS, TypeGroup};
-use super::{QUERIES, Sharing, expect_text};
+use super::{QUERIES, Sharing, expect_text, kernel};
 
 /// The queries of one parameter of a kernel.
 pub struct ArgInfo(pub Pointer, pub cl_uint);
@@ -253,7 +253,27 @@ pub fn cases() -> Vec<Case> {
             .claims(&["get_kernel_arg_info"]);
         if matches!(kind, Kind::Pipe) { case.khronos("test_pipes:pipe_info") } else { case }
     };
-    kinds.map(case).into()
+    let none = Case::new("kernel.arg_info.no_arguments", QUERIES, no_arguments)
+        .family("kernel.arg_info")
+        .sharing(described("kernel void nothing(void) {}"));
+    kinds.map(case).into_iter().chain([none]).collect()
+}
+
+/// A kernel `stamp` of two parameters and then `more`, built to describe their arguments.
+pub fn described(more: &'static str) -> Source {
+    let stamp = "kernel void stamp(global uint *out, uint value) { *out = value; }";
+    Source::generated(move || format!("{stamp}\n{more}\n")).option("-cl-kernel-arg-info")
+}
+
+/// A kernel with nothing to describe must not disturb its neighbour.
+fn no_arguments(t: &Test<'_>) -> Result {
+    let (nothing, stamp) = (kernel(t, "nothing")?, kernel(t, "stamp")?);
+    for (name, kernel, arguments) in [("nothing", &nothing, 0u32), ("stamp", &stamp, 2)] {
+        let count = kernel.info(named!(CL_KERNEL_NUM_ARGS))?;
+        t.expect_equal(format_args!("CL_KERNEL_NUM_ARGS of {name}"), &count, &[arguments])?;
+    }
+    let last = ArgInfo(Pointer::of(&stamp), 1);
+    expect_text(t, "`uint value`", &last, named!(CL_KERNEL_ARG_NAME), "value")
 }
 
 fn check(t: &Test<'_>, kind: Kind) -> Result {

@@ -7,7 +7,7 @@ use harness::cl::sys::*;
 use harness::cl::{self, Host, Info, Kernel, POISON, call, named, trace};
 use harness::{Case, Requirement, Result, Stop, Test};
 
-use super::arg_info::ArgInfo;
+use super::arg_info::{ArgInfo, described};
 use super::clone::{CLONING, clone_kernel};
 use super::pair::{ANY, Pair, SECOND_DEVICE};
 use super::route::{INVALID_HANDLES, impostor};
@@ -143,8 +143,7 @@ fn info_case(
         question.ask(&mut Host::new(question.size))?;
         provoke(t, &question, code)
     });
-    let source =
-        if asked == Asked::Argument { common().option("-cl-kernel-arg-info") } else { common() };
+    let source = if asked == Asked::Argument { described("") } else { common() };
     case.requires((asked == Asked::SubGroup).then_some(Requirement::Feature(&SUB_GROUPS)))
         .sharing(source)
 }

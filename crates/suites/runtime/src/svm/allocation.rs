@@ -174,13 +174,14 @@ fn oversized_buffer(t: &Test<'_>, flags: Named<cl_svm_mem_flags>) -> Result {
 /// The buffer and the pointer name the same bytes.
 fn storage(t: &Test<'_>) -> Result {
     let values = random_words(t, 0, BYTES / 4);
-    let (kernel, range) = (kernel(t, "add_in_place")?, NdRange::of(&[values.len()]));
+    let (by_pointer, by_buffer) = (kernel(t, "add_in_place")?, kernel(t, "add_in_place")?);
+    let range = NdRange::of(&[values.len()]);
     let mut shared = Shared::new(t, Grain::Coarse, &values)?;
     let over = buffer_over(t.context, shared.at(0), BYTES)?;
-    t.launch(&kernel, &range, &[&At(shared.at(0)), &Value(1u32)])?;
+    t.launch(&by_pointer, &range, &[&At(shared.at(0)), &Value(1u32)])?;
     let read = t.queue.read(&over, 0, values.len())?;
     t.expect_equal("a buffer whose memory was changed by pointer", &read, &added(&values, 1))?;
-    t.launch(&kernel, &range, &[&over, &Value(2u32)])?;
+    t.launch(&by_buffer, &range, &[&over, &Value(2u32)])?;
     shared.expect(t, "memory that was changed as a buffer", &added(&values, 3))
 }
 

@@ -2,7 +2,7 @@
 
 use harness::cl::sys::*;
 use harness::cl::{Kernel, NdRange};
-use harness::{Case, Result, Test, Value, set_arguments};
+use harness::{Argument, Case, Result, Test, Value, set_arguments};
 
 use super::memory::{At, GRAINS, Grain, Shared, declare_pointers, declare_system};
 use super::{claim, source};
@@ -30,6 +30,7 @@ pub fn cases() -> Vec<Case> {
                 offsets(t, grain, "peek_constant")
             })
             .family("svm.argument"),
+            case(format!("svm.argument.replaced.{name}"), replaced).family("svm.argument"),
             case(format!("svm.exec_info.{name}"), exec_info)
                 .family("svm.exec_info")
                 .khronos(claim("set_kernel_exec_info_svm_ptrs")),
@@ -46,16 +47,31 @@ pub fn cases() -> Vec<Case> {
     cases
 }
 
-/// A pointer to each byte of an allocation, and then a buffer for the same parameter.
+/// A pointer to each byte of an allocation.
 fn offsets(t: &Test<'_>, grain: Grain, name: &str) -> Result {
-    let (kernel, bytes, one) = (kernel(t, name)?, random_bytes(t, 0, LEN + 1), NdRange::of(&[1]));
-    let (shared, last) = (Shared::new(t, grain, &bytes[..LEN])?, t.input(&bytes[LEN..])?);
-    let out = t.output::<u8>(LEN + 1)?;
+    let (kernel, bytes, one) = (kernel(t, name)?, random_bytes(t, 0, LEN), NdRange::of(&[1]));
+    let (shared, out) = (Shared::new(t, grain, &bytes)?, t.output::<u8>(LEN)?);
     for index in 0..LEN {
         t.launch(&kernel, &one, &[&At(shared.at(index)), &out, &Value(index as u32)])?;
     }
-    t.launch(&kernel, &one, &[&last, &out, &Value(LEN as u32)])?;
     t.expect_equal("the byte behind each pointer", &t.read(&out)?, &bytes)
+}
+
+/// One parameter takes a pointer, a buffer, and a pointer again.
+fn replaced(t: &Test<'_>, grain: Grain) -> Result {
+    let (shared, buffer) = (Shared::new(t, grain, &[1u8, 3])?, t.input(&[2u8])?);
+    let arguments: [&dyn Argument; 3] = [&At(shared.at(0)), &buffer, &At(shared.at(1))];
+    let out = t.output::<u8>(arguments.len())?;
+    for name in ["peek_global", "peek_constant"] {
+        let kernel = kernel(t, name)?;
+        t.poison(&out)?;
+        for (index, argument) in (0u32..).zip(arguments) {
+            t.launch(&kernel, &NdRange::of(&[1]), &[argument, &out, &Value(index)])?;
+        }
+        let what = format_args!("the byte behind each argument of {name}");
+        t.expect_equal(what, &t.read(&out)?, &[1, 2, 3])?;
+    }
+    Ok(())
 }
 
 /// Three allocations, and a fourth that points to them.

@@ -12,7 +12,7 @@ use super::memory::{
 use super::{SHARING, claim, source};
 use crate::kernel::route::{DETOURS, Detour, INVALID_HANDLES, Route};
 use crate::kernel::stamp::Stamp;
-use crate::kernel::{ARGUMENTS, Sharing, null};
+use crate::kernel::{ARGUMENTS, Sharing, kernel, null};
 use crate::program::only_warn;
 
 const SET_POINTER: &str = "clSetKernelArgSVMPointer";
@@ -168,9 +168,8 @@ fn set_case(
         let memory = Shared::new(t, if is_shared { Grain::Coarse } else { Grain::Host }, &[0u32])?;
         let stamp = Stamp::new(t)?;
         if is_shared {
-            set_pointer(&stamp.kernel, 0, memory.at(0))?;
+            set_pointer(&kernel(t, "stamp")?, 0, memory.at(0))?;
             declare_pointers(&stamp.kernel, &[memory.at(0)])?;
-            stamp.kernel.set_memory(0, &stamp.out.memory)?;
         }
         provoke(t, &stamp, memory.at(0))?;
         stamp.expect_intact(t)

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 
-use harness::cl::arg::{Pointers, Spelled};
+use harness::cl::arg::Spelled;
 use harness::cl::sys::*;
 use harness::cl::{self, Host, enqueue, trace};
 use harness::{Callbacks, Case, Hold, Result, Test};
@@ -67,16 +67,18 @@ fn callback(t: &Test<'_>) -> Result {
     data.write_pointer(LISTENER, log.listener(1, Some(t.queue.as_ref())));
     data.write_pointer(CONTEXT, t.context);
 
-    let (hold, list) = (Hold::new(t.context)?, Pointers::of(pointers.clone()));
+    let (hold, mut list) = (Hold::new(t.context)?, ManuallyDrop::new(Host::<usize>::new(COUNT)));
+    (0..COUNT).for_each(|index| list.write_pointer(index, pointers[index].clone()));
     let function = Spelled(Some(on_free as unsafe extern "C" fn(_, _, _, _)), "on_free".into());
     // SAFETY: the list holds this many allocations, which nothing else frees.
     unsafe {
         enqueue!(
-            clEnqueueSVMFree(&t.queue, list.count(), &list, function, data.address(0)),
+            clEnqueueSVMFree(&t.queue, COUNT as cl_uint, list.pointer(), function, data.address(0)),
             &[hold.event()]
         )
     }?;
-    drop(list);
+    // The list may be reused at once, so the driver must have copied it.
+    list.write(0, &[0; COUNT]);
     t.queue.flush()?;
     hold.pause();
     let early = log.count();
