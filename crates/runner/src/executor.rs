@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use cl::trace;
+use cl::sys::{CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU, cl_device_type};
+use cl::{Info, named, trace};
 use harness::{Assignment, Catalog, Outcome, Session};
 use report::{Attempt, Picture, RangeError, Status, WorstError};
 use serde::{Deserialize, Serialize};
@@ -59,20 +60,29 @@ pub struct Setup {
     pub record: Option<PathBuf>,
 }
 
+/// What a process has found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Opened {
+    pub device: report::Device,
+    pub is_cpu: bool,
+}
+
 impl Setup {
-    pub fn open<'a>(&self, catalog: &'a Catalog) -> Result<(Session<'a>, report::Device)> {
-        let mut identity = None;
+    pub fn open<'a>(&self, catalog: &'a Catalog) -> Result<(Session<'a>, Opened)> {
+        let mut opened = None;
         let session = Session::new(catalog, self.settings.clone(), || {
             let found = devices::open(self.library.as_deref(), &self.choice)
                 .map_err(|error| format!("{error:#}"))?;
-            identity = Some(found.identity);
+            let kind = found.device.get::<cl_device_type>(named!(CL_DEVICE_TYPE));
+            let is_cpu = kind.is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
+            opened = Some(Opened { device: found.identity, is_cpu });
             Ok(found.device)
         });
         let session = session.map_err(anyhow::Error::msg::<String>)?;
         if let Some(folder) = &self.record {
             trace::start(folder)?;
         }
-        Ok((session, identity.expect("a session has opened a device")))
+        Ok((session, opened.expect("a session has opened a device")))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Parts that run one after another on one executor, because they share a build or their buffers.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use harness::{Assignment, Catalog, Depth, Effort};
@@ -22,6 +23,22 @@ pub struct Job {
     pub parts: Vec<(usize, u32)>,
     pub cores: Cores,
     pub memory_mib: u64,
+    /// How many parts have been begun. Several workers may take them in turn.
+    begun: AtomicUsize,
+}
+
+impl Job {
+    pub fn new(cores: Cores, memory_mib: u64, parts: Vec<(usize, u32)>) -> Job {
+        Job { parts, cores, memory_mib, begun: AtomicUsize::new(0) }
+    }
+
+    pub fn begin_part(&self) -> Option<(usize, u32)> {
+        self.parts.get(self.begun.fetch_add(1, Ordering::Relaxed)).copied()
+    }
+
+    pub fn parts_left(&self) -> usize {
+        self.parts.len().saturating_sub(self.begun.load(Ordering::Relaxed))
+    }
 }
 
 /// Groups parts into jobs. Those that take several cores come last, so that quick results come first.
@@ -38,23 +55,13 @@ pub fn jobs(catalog: &Catalog, depth: Depth, parts: &[(usize, u32)]) -> Vec<Job>
         };
         let index = *job_of.entry(key).or_insert(jobs.len());
         if index == jobs.len() {
-            jobs.push(Job { parts: Vec::new(), cores: key.2, memory_mib: 0 });
+            jobs.push(Job::new(key.2, 0, Vec::new()));
         }
         jobs[index].parts.push((case, part));
         jobs[index].memory_mib = jobs[index].memory_mib.max(effort.memory_mib);
     }
     jobs.sort_by_key(|job| job.cores);
     jobs
-}
-
-/// The cores of each threaded job, if several are to run at once. One then builds its program or
-/// waits for the device while the others judge.
-pub fn team(jobs: &[Job], cores: usize) -> Option<usize> {
-    const MOST_TEAMS: usize = 4;
-    const LEAST_TEAM: usize = 4;
-    let threaded = jobs.iter().filter(|job| job.cores == Cores::Team).count();
-    let teams = threaded.min(MOST_TEAMS).min(cores / LEAST_TEAM);
-    (teams > 1).then(|| cores / teams)
 }
 
 /// What is known of the build of a job's join set.
@@ -84,7 +91,7 @@ impl JobRunner<'_> {
         let is_joined = may_join && self.catalog.join_set(first).len() > 1;
         let mut build =
             if is_joined { Build::Joined { tried: false } } else { Build::Apart { guilty: None } };
-        for &(case, part) in &job.parts {
+        while let Some((case, part)) = job.begin_part() {
             let name = &self.catalog.cases()[case].name;
             let mut attempt = self.first_attempt(case, part, &mut build)?;
             let only_warns = self.catalog.cases()[case].only_warns;

@@ -13,7 +13,7 @@ use report::{
 
 use crate::devices::Choice;
 use crate::executor::{ExitGuard, Setup};
-use crate::job::{JobRunner, jobs, team};
+use crate::job::{JobRunner, jobs};
 use crate::plan::{Shard, digest, plan};
 use crate::schedule::{Budget, run_on_workers};
 use crate::worker::{Seat, Stopped, Trouble};
@@ -71,13 +71,9 @@ pub fn run(
         .enumerate()
         .map(|(index, case)| (case.name.as_str(), index))
         .collect();
-    let first_parts: Vec<(usize, u32)> =
-        plan.iter().map(|planned| (index_of[planned.case.as_str()], 0)).collect();
-    let team = team(&jobs(catalog, depth, &first_parts), options.session.cores)
-        .filter(|_| !options.in_process);
 
     let setup = Setup {
-        settings: harness::Settings { team, ..options.session.clone() },
+        settings: options.session.clone(),
         library: options.library.clone(),
         kernel_tests: options.kernel_tests.clone(),
         choice: options.device.clone(),
@@ -87,7 +83,7 @@ pub fn run(
         Seat::new(catalog, setup.clone(), Duration::from_secs(options.timeout_seconds), stop);
     let in_process = options.in_process.then(|| setup.open(catalog)).transpose()?;
     let device = match &in_process {
-        Some((_, device)) => device.clone(),
+        Some((_, opened)) => opened.device.clone(),
         None => seat.device()?,
     };
     let settings = recorded_settings(&options);
@@ -111,7 +107,9 @@ pub fn run(
     let jobs = jobs(catalog, depth, &ledger.start()?);
     match in_process {
         None => {
-            let budget = Budget::of_this_machine(options.session.cores, team);
+            let budget =
+                Budget::of_this_machine(options.session.cores).in_teams(&jobs, seat.is_cpu());
+            seat.set_team(budget.team);
             let troubles =
                 run_on_workers(&jobs, seat, budget, (catalog, &settings), &mut |part| {
                     ledger.enter(part)

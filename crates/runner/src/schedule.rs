@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc;
-use std::thread;
+use std::{ptr, thread};
 
 use anyhow::Result;
 use harness::Catalog;
@@ -21,11 +21,28 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn of_this_machine(cores: usize, team: Option<usize>) -> Budget {
+    pub fn of_this_machine(cores: usize) -> Budget {
         let mut system = sysinfo::System::new();
         system.refresh_memory();
         let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-        Budget { cores, team, memory_mib: system.available_memory().min(limit) >> 20 }
+        Budget { cores, team: None, memory_mib: system.available_memory().min(limit) >> 20 }
+    }
+
+    /// Sets the team, if several threaded jobs are to run at once. One then builds its program or
+    /// waits for the device while the others judge.
+    pub fn in_teams(self, jobs: &[Job], is_cpu: bool) -> Budget {
+        const FEW_TEAMS: usize = 4;
+        const MANY_TEAMS: usize = 16;
+        const LARGE_TEAM: usize = 4;
+        let threaded: Vec<&Job> = jobs.iter().filter(|job| job.cores == Cores::Team).collect();
+        // Small teams waste least, but each starts a driver, and on a CPU they slow each other's parts.
+        let team = if is_cpu || threaded.len() < 2 * MANY_TEAMS {
+            self.cores / threaded.len().min(self.cores / LARGE_TEAM).clamp(1, FEW_TEAMS)
+        } else {
+            let largest = threaded.iter().map(|job| job.memory_mib).fold(1, u64::max);
+            self.cores.div_ceil(((self.memory_mib / largest) as usize).clamp(1, MANY_TEAMS))
+        };
+        Budget { team: (team < self.cores).then_some(team), ..self }
     }
 
     /// What `job` takes out of this whole. Never more than all, so that every job can run.
@@ -58,13 +75,25 @@ impl Budget {
     }
 }
 
-enum Message<'a> {
-    Part(Box<PartResult>),
-    JobEnded(Box<Seat<'a>>, Budget, Result<()>),
+/// The threaded job whose workers have most left to do, if that is worth another's build.
+/// `running` has a job once for each of its workers.
+fn in_need_of_help<'j>(running: &[&'j Job]) -> Option<&'j Job> {
+    const LEAST_PARTS: usize = 2;
+    let parts_each = |job: &&Job| {
+        job.parts_left() / (1 + running.iter().filter(|other| ptr::eq(**other, *job)).count())
+    };
+    let threaded = running.iter().copied().filter(|job| job.cores == Cores::Team);
+    threaded.max_by_key(parts_each).filter(|job| parts_each(job) >= LEAST_PARTS)
 }
 
-/// Starts jobs in order. `first` is used before any other worker is started, and its flag stops
-/// them all. `emit` is called on this thread. Returns what went wrong as workers shut down.
+enum Message<'a, 'j> {
+    Part(Box<PartResult>),
+    JobEnded(Box<Seat<'a>>, &'j Job, Result<()>),
+}
+
+/// Starts jobs in order, and with cores to spare, more workers on a long one. `first` is used before
+/// any other worker is started, and its flag stops them all. `emit` is called on this thread.
+/// Returns what went wrong as workers shut down.
 pub fn run_on_workers(
     jobs: &[Job],
     first: Seat<'_>,
@@ -74,16 +103,21 @@ pub fn run_on_workers(
 ) -> Result<Vec<Trouble>> {
     let (spare, stop) = (first.another(), first.stop);
     let mut waiting: VecDeque<&Job> = jobs.iter().collect();
-    let (mut idle, mut free) = (vec![first], budget);
+    let (mut idle, mut running, mut free) = (vec![first], Vec::new(), budget);
     let mut first_error = None;
     let (sender, messages) = mpsc::channel();
     let troubles = thread::scope(|scope| {
         loop {
-            while let Some(&job) = waiting.front().filter(|_| !stop.load(Ordering::Relaxed)) {
-                let share = budget.share(job);
-                let Some(left) = free.without(share) else { break };
+            while !stop.load(Ordering::Relaxed) {
+                let fitting = |job| Some((job, free.without(budget.share(job))?));
+                let next = waiting.front().copied().and_then(fitting);
+                let help = || in_need_of_help(&running).and_then(fitting);
+                let Some((job, left)) = next.or_else(help) else { break };
+                if next.is_some() {
+                    waiting.pop_front();
+                }
                 free = left;
-                waiting.pop_front();
+                running.push(job);
                 let (mut seat, sender) =
                     (idle.pop().unwrap_or_else(|| spare.another()), sender.clone());
                 scope.spawn(move || {
@@ -94,18 +128,19 @@ pub fn run_on_workers(
                         send(Message::Part(Box::new(part)));
                         Ok(())
                     });
-                    send(Message::JobEnded(Box::new(seat), share, ended));
+                    send(Message::JobEnded(Box::new(seat), job, ended));
                 });
             }
-            if free == budget {
+            if running.is_empty() {
                 break;
             }
             let result = match messages.recv().expect("this thread holds a sender") {
                 Message::Part(_) if first_error.is_some() => Ok(()),
                 Message::Part(part) => emit(*part),
-                Message::JobEnded(seat, share, ended) => {
+                Message::JobEnded(seat, job, ended) => {
                     idle.push(*seat);
-                    free = free.with(share);
+                    let place = running.iter().position(|other| ptr::eq(*other, job));
+                    free = free.with(budget.share(running.remove(place.expect("it was started"))));
                     ended
                 }
             };
@@ -124,10 +159,43 @@ pub fn run_on_workers(
 mod tests {
     use super::*;
 
+    fn sweep(parts: u32) -> Job {
+        Job::new(Cores::Team, 1000, (0..parts).map(|part| (0, part)).collect())
+    }
+
+    #[test]
+    fn teams_are_small_only_for_many_sweeps_on_a_device_that_is_not_the_host() {
+        for (cores, memory_mib, sweeps, is_cpu, team) in [
+            (16, 99_000, 0, false, None),
+            (16, 99_000, 1, false, None),
+            (16, 99_000, 8, false, Some(4)),
+            (16, 99_000, 99, true, Some(4)),
+            (2, 99_000, 99, true, None),
+            (16, 99_000, 99, false, Some(1)),
+            (24, 99_000, 99, false, Some(2)),
+            (16, 10_000, 99, false, Some(2)),
+            (16, 500, 99, false, None),
+        ] {
+            let jobs: Vec<Job> = (0..sweeps).map(|_| sweep(32)).collect();
+            let budget = Budget { cores, team: None, memory_mib }.in_teams(&jobs, is_cpu);
+            assert_eq!(budget.team, team, "{cores} {memory_mib} {sweeps} {is_cpu}");
+        }
+    }
+
+    #[test]
+    fn help_goes_to_the_sweep_with_most_left_for_each_worker() {
+        let (long, short, plain) = (sweep(12), sweep(8), Job::new(Cores::One, 0, vec![(0, 0); 99]));
+        let helped = |running: &[&Job]| in_need_of_help(running).map(|job| job.parts.len());
+        assert_eq!(helped(&[&short, &long, &plain]), Some(12));
+        assert_eq!(helped(&[&short, &long, &long, &long]), Some(8));
+        assert!((0..5).all(|part| short.begin_part() == Some((0, part))));
+        assert_eq!(helped(&[&short, &plain]), None);
+    }
+
     #[test]
     fn a_job_that_runs_alone_or_needs_all_memory_waits_for_the_others() {
         let whole = Budget { cores: 4, team: Some(2), memory_mib: 1000 };
-        let share = |cores, memory_mib| whole.share(&Job { parts: vec![], cores, memory_mib });
+        let share = |cores, memory_mib| whole.share(&Job::new(cores, memory_mib, vec![]));
         let busy = whole.without(share(Cores::One, 10)).unwrap();
         assert_eq!(busy.without(share(Cores::Team, 990)).unwrap().cores, 1);
         for large in [share(Cores::All, 10), share(Cores::One, 5000)] {

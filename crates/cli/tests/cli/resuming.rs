@@ -44,6 +44,20 @@ fn kill_9_keeps_every_finished_part_even_with_a_torn_line() {
 }
 
 #[test]
+fn workers_that_share_a_sweep_run_each_part_once() {
+    let sandbox = Sandbox::new();
+    // Of two teams, one has a single part of `cos`, and then helps with `exp`.
+    let args = "math.cos.f32 math.exp.f32 --depth full --variant bits0x7f80000..0x8040000";
+    sandbox.run("", args).expect(0, &["2 pass, 9437184 checks"]);
+    let all = sandbox.read("out/parts.jsonl");
+    let done = all.lines().filter(|line| line.contains("math.cos")).skip(1);
+    sandbox.write("out/parts.jsonl", &done.map(|line| format!("{line}\n")).collect::<String>());
+    sandbox.write("out/results.jsonl", "");
+    sandbox.run("", &format!("{args} --resume --jobs 8")).expect(0, &["2 pass, 9437184 checks"]);
+    assert_eq!(sandbox.lines("out/parts.jsonl").len(), 64);
+}
+
+#[test]
 fn a_result_that_was_torn_is_made_again_from_its_parts() {
     let (sandbox, args) =
         (Sandbox::new(), "math.exp.f32 --depth full --variant bits0x7f80000..0x8040000");

@@ -16,7 +16,7 @@ pub(crate) use process::Trouble;
 pub(crate) use seat::{Seat, Stopped};
 pub use serve::serve;
 
-use crate::executor::{Setup, Task};
+use crate::executor::{Opened, Setup, Task};
 
 /// The argument on which this executable must call [`serve`]. The path of the kernel tests follows.
 pub const WORKER_COMMAND: &str = "worker";
@@ -30,7 +30,7 @@ enum Request {
 
 #[derive(Debug, Serialize, Deserialize)]
 enum Reply {
-    Opened(Result<report::Device, String>),
+    Opened(Result<Opened, String>),
     /// A variant is starting.
     Variant(String),
     Done(Outcome),

@@ -11,7 +11,7 @@ use report::{Attempt, Status};
 use super::process::{Heard, Process, Trouble};
 use super::{Reply, Request};
 use crate::devices::Choice;
-use crate::executor::{Executor, Setup, Task, attempt_of};
+use crate::executor::{Executor, Opened, Setup, Task, attempt_of};
 
 /// Starting a driver is no part of any case, so a short `--timeout` does not apply to it.
 const LEAST_START_LIMIT: Duration = Duration::from_secs(60);
@@ -49,24 +49,36 @@ pub struct Seat<'a> {
     setup: Setup,
     limit: Duration,
     pub stop: &'a AtomicBool,
-    device: Option<report::Device>,
+    opened: Option<Opened>,
     worker: Option<Worker>,
 }
 
 impl<'a> Seat<'a> {
     pub fn new(catalog: &'a Catalog, setup: Setup, limit: Duration, stop: &'a AtomicBool) -> Self {
-        Seat { catalog, setup, limit, stop, device: None, worker: None }
+        Seat { catalog, setup, limit, stop, opened: None, worker: None }
     }
 
     /// An empty seat for the same device.
     pub fn another(&self) -> Seat<'a> {
-        Seat { setup: self.setup.clone(), device: self.device.clone(), worker: None, ..*self }
+        Seat { setup: self.setup.clone(), opened: self.opened.clone(), worker: None, ..*self }
     }
 
     /// Starts a worker to learn which device it opens. All later ones must open the same.
     pub fn device(&mut self) -> Result<report::Device> {
         self.worker = Some(self.start()?);
-        Ok(self.device.clone().expect("a worker has started"))
+        Ok(self.opened.clone().expect("a worker has started").device)
+    }
+
+    /// Known after [`device`](Self::device).
+    pub fn is_cpu(&self) -> bool {
+        self.opened.as_ref().is_some_and(|opened| opened.is_cpu)
+    }
+
+    /// A worker makes its threads as it starts, so one with another team is replaced.
+    pub fn set_team(&mut self, team: Option<usize>) {
+        if std::mem::replace(&mut self.setup.settings.team, team) != team {
+            self.renew();
+        }
     }
 
     /// Says what went wrong, if the worker did not end well.
@@ -80,8 +92,9 @@ impl<'a> Seat<'a> {
         let heard = process.listen(Instant::now(), self.limit.max(LEAST_START_LIMIT), self.stop)?;
         let greeting = process.output.take();
         let cause = match heard {
-            Heard::Reply(Reply::Opened(Ok(device))) => {
-                let first = self.device.get_or_insert(device.clone());
+            Heard::Reply(Reply::Opened(Ok(opened))) => {
+                let (first, device) =
+                    (&self.opened.get_or_insert(opened.clone()).device, opened.device);
                 ensure!(
                     *first == device,
                     "the run began on {first}, but a new worker found {device}"

@@ -18,7 +18,7 @@ pub fn serve(catalog: &Catalog) -> Result<()> {
     let requests = listen();
     let Request::Open(setup) = requests.recv()? else { bail!("a worker must be opened first") };
     let session = match setup.open(catalog) {
-        Ok((session, device)) => answer(&channel, &Reply::Opened(Ok(device))).map(|()| session)?,
+        Ok((session, opened)) => answer(&channel, &Reply::Opened(Ok(opened))).map(|()| session)?,
         Err(error) => return answer(&channel, &Reply::Opened(Err(format!("{error:#}")))),
     };
     while let Request::Perform(task) = requests.recv()? {
