@@ -39,7 +39,7 @@ impl Builtin {
         let f = Format::of(ty);
         let spare = 64 - f.bits;
         match self {
-            // These are swept through all 32 bits, so each has a loop of its own.
+            // These judge billions of inputs, so each has a loop of its own.
             Self::Abs => inlined!(|[x, ..]| f.wrap(f.magnitude(x))),
             Self::Clz => inlined!(|[x, ..]| f.wrap(u64::from(x.leading_zeros()) - spare)),
             Self::Ctz => {
@@ -53,6 +53,8 @@ impl Builtin {
                     care: f.mask << f.bits | f.mask
                 })
             }
+            Self::Max => inlined!(|[x, y, _]| f.wrap((x ^ f.sign).max(y ^ f.sign) ^ f.sign)),
+            Self::Min => inlined!(|[x, y, _]| f.wrap((x ^ f.sign).min(y ^ f.sign) ^ f.sign)),
             // They are defined as a product plus `z`, whose signed overflow is undefined.
             Self::MadHi | Self::Mad24 if f.sign != 0 && f.bits >= 32 => {
                 stricter(self.plain(f), move |[x, y, z]| {
@@ -88,8 +90,6 @@ impl Builtin {
             Self::SubSat => f.saturate(x - y),
             Self::Hadd => (x + y) >> 1,
             Self::Rhadd => (x + y + 1) >> 1,
-            Self::Max => x.max(y),
-            Self::Min => x.min(y),
             Self::MulHi => high(),
             Self::MadHi => high() + z,
             Self::MadSat => f.saturate(x.saturating_mul(y).saturating_add(z)),

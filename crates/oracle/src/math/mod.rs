@@ -4,6 +4,7 @@ mod bounded;
 mod edges;
 mod near;
 pub mod operations;
+mod remainders;
 mod rounded;
 
 pub use bounded::{Bound, Bounded};

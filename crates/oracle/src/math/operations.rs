@@ -1,6 +1,7 @@
 //! The operations that are exact or correctly rounded (OpenCL C 6.15.2 and 7.5).
 
 use super::Rounded;
+pub use super::remainders::{fmod, remainder, remquo};
 use super::rounded::{ANY, Format};
 use crate::Type::{self, Float, Int};
 
@@ -113,7 +114,12 @@ pub fn round() -> Rounded {
 }
 
 pub fn fdim() -> Rounded {
-    operation!(|format, x, y| if x <= y { 0.0 } else { sum(format, x, -y) })
+    // Choosing the operands, and not the result, lets the loop vectorise.
+    operation!(|format, x, y| sum(
+        format,
+        if x <= y { 0.0 } else { x },
+        if x <= y { 0.0 } else { -y }
+    ))
 }
 
 /// Of two zeros, the first. Either is right.
@@ -170,37 +176,6 @@ pub fn nextafter() -> Rounded {
     )
 }
 
-pub fn fmod() -> Rounded {
-    operation!(|_, x, y| libm::fmod(x, y))
-}
-
-/// The remainder, and the sign and the low seven bits of the quotient.
-fn remainder_and_quotient(x: f64, y: f64) -> [f64; 2] {
-    let divisor = y.abs();
-    let reduced = libm::fmod(x.abs(), 128.0 * divisor);
-    if reduced.is_nan() || divisor.is_infinite() {
-        return [reduced.copysign(x), 0.0];
-    }
-    // The estimate may be one off, next to a tie. Each remainder here is exact.
-    let mut quotient = (reduced / divisor).round_ties_even();
-    let mut rest = (-quotient).mul_add(divisor, reduced);
-    let other = divisor - rest.abs();
-    if rest.abs() > other || (rest.abs() == other && quotient as i32 % 2 == 1) {
-        (quotient, rest) = (quotient + rest.signum(), -other.copysign(rest));
-    }
-    let low_bits = f64::from(quotient as i32 % 128);
-    [rest * x.signum(), low_bits * x.signum() * y.signum()]
-}
-
-pub fn remainder() -> Rounded {
-    operation!(|_, x, y| remainder_and_quotient(x, y)[0])
-}
-
-/// The kernel must reduce the quotient to its sign and its low seven bits.
-pub fn remquo() -> Rounded {
-    Rounded::new(&[Float, Float], &[Float, Int], |_, [x, y, _]| remainder_and_quotient(x, y))
-}
-
 pub fn fract() -> Rounded {
     Rounded::new(
         &[Float],
@@ -226,7 +201,7 @@ pub fn modf() -> Rounded {
 
 /// A fraction in [1/2, 1) and an exponent, for a finite value other than zero.
 #[inline(always)]
-fn split(x: f64) -> (f64, f64) {
+pub(super) fn split(x: f64) -> (f64, f64) {
     const EXPONENT_BITS: u64 = f64::INFINITY.to_bits();
     let is_subnormal = x.abs() < f64::MIN_POSITIVE;
     let bits = (x * if is_subnormal { (1u128 << 64) as f64 } else { 1.0 }).to_bits();
@@ -235,7 +210,7 @@ fn split(x: f64) -> (f64, f64) {
 }
 
 #[inline(always)]
-fn is_ordinary(x: f64) -> bool {
+pub(super) fn is_ordinary(x: f64) -> bool {
     (x != 0.0) & x.is_finite()
 }
 

@@ -79,6 +79,14 @@ impl Rounded {
         results: &[Type],
         body: impl Fn(Format, [f64; 3]) -> [f64; 2] + Send + Sync + 'static,
     ) -> Rounded {
+        Rounded::of_body(operands, results, body)
+    }
+
+    pub(super) fn of_body(
+        operands: &[Type],
+        results: &[Type],
+        body: impl Body + 'static,
+    ) -> Rounded {
         Rounded {
             ty: Type::Float,
             arithmetic: Arithmetic::default(),

@@ -1,7 +1,7 @@
 //! Takes results through a rule's filter, and what that doubts through its exact path.
 
 use super::tally::RANGES;
-use super::{BATCH, Column, Guess, Near, Pattern, Patterns, Rule, Sighting, Tally, Worst};
+use super::{BATCH, Column, Guess, Near, Patterns, Rule, Sighting, Tally, Worst};
 use crate::simd::{Simd, vectorised};
 use crate::{Type, with_constant_float};
 
@@ -118,8 +118,9 @@ impl Judge<'_> {
 
     fn count_defined(&self, guesses: &[Guess; 2], len: usize) -> u64 {
         let (first, last) = (&guesses[0].patterns, &guesses[self.results.len() - 1].patterns);
-        let is_defined =
-            |i: usize| (first.get(i) != Pattern::UNDEFINED) | (last.get(i) != Pattern::UNDEFINED);
+        let is_defined = |i: usize| {
+            first.get(i).bits | first.get(i).care | last.get(i).bits | last.get(i).care != 0
+        };
         vectorised(
             self.simd,
             #[inline(always)]
@@ -215,14 +216,23 @@ impl Judge<'_> {
         let (ranges, shift) = (tally.ranges(), self.operands[0].bits() - RANGES.ilog2());
         let operands = &scratch.operands[0][..len];
         let range = |operand: u64| (operand >> shift) as usize % RANGES;
-        // The inputs of a sweep are neighbours, and seldom hold a new worst.
-        if greatest <= ranges[range(operands[0])].share.to_bits()
-            && range(operands.iter().fold(0, |differing, x| differing | (x ^ operands[0]))) == 0
-        {
-            return;
-        }
-        for (i, (operand, share)) in operands.iter().zip(&scratch.shares).enumerate() {
-            if *share > ranges[range(*operand)].share.to_bits().max(NEGLIGIBLE) {
+        let is_worse = |ranges: &[Worst; RANGES], operand: u64, share: u64| {
+            share.max(NEGLIGIBLE) > ranges[range(operand)].share.to_bits().max(NEGLIGIBLE)
+        };
+        // A batch seldom holds a new worst, and the inputs of a sweep are neighbours.
+        let has_worse = vectorised(
+            self.simd,
+            #[inline(always)]
+            || match range(operands.iter().fold(0, |differing, x| differing | (x ^ operands[0]))) {
+                0 => is_worse(ranges, operands[0], greatest),
+                _ => operands
+                    .iter()
+                    .zip(&scratch.shares)
+                    .fold(false, |any, (operand, share)| any | is_worse(ranges, *operand, *share)),
+            },
+        );
+        for (i, operand) in operands.iter().enumerate().take_while(|_| has_worse) {
+            if is_worse(ranges, *operand, scratch.shares[i]) {
                 ranges[range(*operand)] = scratch.at(i);
             }
         }
