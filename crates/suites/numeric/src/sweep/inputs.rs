@@ -3,6 +3,7 @@
 //! First comes the sample: the special values crossed, then random and hard inputs. After it may
 //! come every bit pattern in turn.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use harness::Depth;
@@ -230,7 +231,7 @@ impl<'a> Inputs<'a> {
             for bits in column {
                 let choice = mix(*bits);
                 let special = specials[(((choice >> 32) * specials.len() as u64) >> 32) as usize];
-                *bits = if choice.is_multiple_of(4) { special } else { *bits };
+                *bits = select_unpredictable(choice.is_multiple_of(4), special, *bits);
             }
         }
     }

@@ -8,6 +8,7 @@ use harness::oracle::rule::{BATCH, Judge, Results, Scratch, Tally, Worst};
 use rayon::prelude::*;
 
 use super::Form;
+use super::memory::prefetch;
 
 /// What one form gave for a block.
 pub struct Fetched<'a> {
@@ -93,13 +94,3 @@ fn piece<'v>(array: &'v [u8], ty: Type, places: &Range<usize>) -> &'v [u8] {
     later.get(piece.len()..2 * piece.len()).unwrap_or_default().chunks(64).for_each(prefetch);
     piece
 }
-
-#[cfg(target_arch = "x86_64")]
-fn prefetch(line: &[u8]) {
-    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-    // SAFETY: a prefetch changes nothing, and every x86-64 processor has it.
-    unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast()) }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn prefetch(_: &[u8]) {}

@@ -9,6 +9,7 @@ mod findings;
 mod inputs;
 mod judging;
 mod kernels;
+mod memory;
 mod operation;
 mod rig;
 mod run;

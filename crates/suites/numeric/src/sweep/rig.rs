@@ -11,6 +11,7 @@ use harness::{Argument, Buffer, Result, Test, Value, set_arguments};
 use rayon::prelude::*;
 
 use super::inputs::{Inputs, LANES, Stretch};
+use super::memory::stream;
 use super::{Form, Operation};
 
 /// The number of the program `aids.cl`.
@@ -25,6 +26,15 @@ const CPU_BYTES_PER_CORE: usize = 3 << 20;
 /// Other devices do best with large transfers, three of them under way.
 const OTHER_BYTES: usize = 192 << 20;
 const OTHER_SLOTS: usize = 3;
+
+/// Inputs are made this many at a time.
+const CHUNK: usize = 16 * BATCH;
+
+thread_local! {
+    /// A chunk of each operand, on its way to a block.
+    static STAGES: RefCell<Vec<Aligned<[u8; 8 * CHUNK]>>> =
+        RefCell::new((0..3).map(|_| Aligned([0; 8 * CHUNK])).collect());
+}
 
 /// One block's buffers, with a queue of their own so that blocks overlap.
 pub struct Slot {
@@ -63,12 +73,12 @@ impl Rig {
             true => (OTHER_BYTES.min(CPU_BYTES_PER_CORE * cores.max(1) as usize), 1),
             false => (OTHER_BYTES, OTHER_SLOTS),
         };
-        // Three slots, and as much again pinned, in well under half of the memory.
+        // Sixteen sweeps may run at once, and their slots must fit in half of the memory.
         let memory: cl_ulong = t.device.get(named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
         let bytes_of = |types: &[Type]| types.iter().map(|ty| ty.bytes()).sum::<usize>();
         let input_bytes =
             bytes_of(&operation.operands) + forms.len() * bytes_of(&operation.results);
-        let most_len = (memory / 16).min(best_bytes as u64) as usize / input_bytes;
+        let most_len = (memory / 96).min(best_bytes as u64) as usize / input_bytes;
         let most_len = most_len.min(operation.most_block_inputs);
 
         let kernels: Vec<Kernel> =
@@ -109,15 +119,14 @@ impl Rig {
         inputs: &Inputs<'_>,
         block: &Stretch,
     ) -> Result<Vec<Host<u8>>> {
-        const CHUNK: usize = 16 * BATCH;
         let types = &inputs.operation.operands;
         let hosts = types.iter().map(|ty| self.host_block(t, self.block_len * ty.bytes()));
         let mut hosts: Vec<Host<u8>> = hosts.collect::<Result<_>>()?;
-        let fill_chunk = |(chunk, mut arrays): (usize, Vec<&mut [u8]>)| {
+        let fill = |chunk: usize, arrays: &mut [&mut [u8]]| {
             let Aligned(columns) = &mut Aligned([[0; BATCH]; 3]);
             for place in (0..arrays[0].len() / types[0].bytes()).step_by(BATCH) {
                 inputs.fill(block, chunk * CHUNK + place, columns);
-                for ((ty, column), array) in types.iter().zip(&*columns).zip(&mut arrays) {
+                for ((ty, column), array) in types.iter().zip(&*columns).zip(&mut *arrays) {
                     let bytes = &mut array[place * ty.bytes()..][..BATCH * ty.bytes()];
                     vectorised(
                         inputs.simd,
@@ -126,6 +135,20 @@ impl Rig {
                     );
                 }
             }
+        };
+        // A CPU device wants its inputs in the cache. For another they would only crowd it.
+        let is_cpu = self.is_cpu;
+        let fill_chunk = |(chunk, mut arrays): (usize, Vec<&mut [u8]>)| {
+            if is_cpu {
+                return fill(chunk, &mut arrays);
+            }
+            STAGES.with_borrow_mut(|stages| {
+                let staged = stages.iter_mut().zip(&arrays);
+                let mut staged: Vec<&mut [u8]> =
+                    staged.map(|(stage, array)| &mut stage.0[..array.len()]).collect();
+                fill(chunk, &mut staged);
+                staged.iter().zip(arrays).for_each(|(stage, array)| stream(stage, array));
+            })
         };
         Host::rewrite(&mut hosts, |arrays| {
             let mut chunks: Vec<Vec<&mut [u8]>> = Vec::new();
