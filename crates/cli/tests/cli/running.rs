@@ -82,6 +82,26 @@ fn a_failed_part_fails_its_shard_and_has_a_reproducer() {
 }
 
 #[test]
+fn parts_that_stop_counting_keep_no_memory() {
+    let peak_mib = |shard: &str| {
+        let (sandbox, faults) = (Sandbox::new(), "calls_itself_a_gpu,hypot_squares_overflow");
+        let args = format!("math.hypot.f64 --depth full --shard {shard}");
+        let runner = sandbox.start(faults, &args).id() as libc::pid_t;
+        // SAFETY: zeroes are a valid `rusage`, and the runner is ours to wait for.
+        let usage = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            assert_eq!(libc::wait4(runner, &mut 0, 0, &mut usage), runner);
+            usage
+        };
+        let parts = sandbox.read("out/parts.jsonl");
+        assert!(!parts.is_empty() && parts.lines().all(|part| part.contains("at least")));
+        usage.ru_maxrss >> 10
+    };
+    let (of_one_part, of_four) = (peak_mib("1/32"), peak_mib("1/8"));
+    assert!(of_four < of_one_part + 200, "{of_one_part} MiB grew to {of_four}");
+}
+
+#[test]
 fn devices_shows_the_version_and_the_features() {
     finish(&mut Sandbox::new().clproof("", "devices"))
         .expect(0, &["0: ", "OpenCL 3.", "FULL_PROFILE", "work-group collective functions"]);

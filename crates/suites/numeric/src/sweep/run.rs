@@ -82,23 +82,14 @@ fn sweep(
     }
     let whole = narrowed(inputs.plan.stretches(0..inputs.plan.len()));
     let equipment = t.take_kept().map_or_else(|| Equipment::new(t, inputs, forms, &whole), Ok)?;
-    let (block_len, slots) = (equipment.rig.block_len, equipment.rig.slots.len());
+    let block_len = equipment.rig.block_len;
     let mut sweep = Sweep { t, inputs, variant, equipment, findings, miss: None };
 
     let mut flights: VecDeque<Flight> = VecDeque::new();
-    for (number, block) in
-        stretches.iter().flat_map(|stretch| stretch.blocks(block_len)).enumerate()
-    {
-        if flights.len() == slots {
-            sweep.land(flights.pop_front().expect("there is a slot"))?;
-        }
-        if sweep.findings.gave_up() {
-            flights.clear();
-            break;
-        }
-        flights.push_back(sweep.launch(block, number % slots)?);
-    }
-    flights.into_iter().try_for_each(|flight| sweep.land(flight))?;
+    let flown =
+        sweep.fly(stretches.iter().flat_map(|stretch| stretch.blocks(block_len)), &mut flights);
+    let recalled = flights.into_iter().try_for_each(|flight| sweep.recall(flight));
+    flown.and(recalled)?;
 
     let Sweep { mut equipment, miss, .. } = sweep;
     if miss.is_some() {
@@ -139,6 +130,37 @@ struct Sweep<'a, 'f> {
 }
 
 impl Sweep<'_, '_> {
+    /// If it ends early, blocks are left in `flights`.
+    fn fly(
+        &mut self,
+        blocks: impl Iterator<Item = Stretch>,
+        flights: &mut VecDeque<Flight>,
+    ) -> Result {
+        let slots = self.equipment.rig.slots.len();
+        for (number, block) in blocks.enumerate() {
+            if flights.len() == slots {
+                self.land(flights.pop_front().expect("there is a slot"))?;
+            }
+            if self.findings.gave_up() {
+                return Ok(());
+            }
+            flights.push_back(self.launch(block, number % slots)?);
+        }
+        std::iter::from_fn(|| flights.pop_front()).try_for_each(|flight| self.land(flight))
+    }
+
+    /// Takes back the memory of a block that will not be judged, which dropping it would leak.
+    fn recall(&self, flight: Flight) -> Result {
+        let rig = &self.equipment.rig;
+        for upload in flight.uploads {
+            rig.spare(upload.wait()?);
+        }
+        for comparison in flight.comparisons {
+            rig.spare(comparison.wait()?.sums);
+        }
+        flight.results.into_iter().try_for_each(|result| rig.release(result.wait()?))
+    }
+
     fn launch(&self, block: Stretch, slot: usize) -> Result<Flight> {
         let (t, Equipment { rig, preparer, comparer }) = (self.t, &self.equipment);
         let buffers = &rig.slots[slot];
