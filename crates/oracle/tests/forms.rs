@@ -6,8 +6,10 @@ mod error;
 #[path = "floats/operands.rs"]
 mod operands;
 
+use oracle::math::operations;
 use oracle::reference::{Function, narrow, wide};
-use oracle::simd;
+use oracle::rule::{Arithmetic, BATCH, Guess, Rule};
+use oracle::{Type, simd};
 
 #[test]
 #[cfg(target_arch = "aarch64")]
@@ -79,6 +81,33 @@ fn narrow_filters_hold_on_neighbouring_operands() {
         let binades = operands.chunk_by(|a, b| exponent(a) == exponent(b));
         for slice in binades.chain(operands.chunks(67)) {
             assert_eq!(check_narrow(function, slice), 0, "{function:?} declines");
+        }
+    }
+}
+
+/// The filter divides in its own way, where the exact path calls `fmod`.
+#[test]
+fn remainders_are_guessed_exactly() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let edges = [0.0, 5e-324, f64::MIN_POSITIVE, 1.0, 2f64.next_down(), f64::MAX, f64::INFINITY];
+    let mut operand = |_| match rng.u8(..4) {
+        0 => edges[rng.usize(..edges.len())].to_bits() | rng.u64(..) << 63,
+        1 => rng.u64(..) >> rng.u32(..64),
+        2 => rng.u64(..) & u64::MAX << rng.u32(..53),
+        _ => rng.u64(..),
+    };
+    let mut guesses: [Guess; 2] = Default::default();
+    for rule in [operations::fmod(), operations::remquo()] {
+        let rule = rule.of(Type::Double, Arithmetic::default());
+        for (form, simd) in simd::available().repeat(100) {
+            let columns = [(); 3].map(|()| std::array::from_fn(&mut operand));
+            rule.guess(simd, &columns, &mut guesses);
+            for i in 0..BATCH {
+                let operands = columns.each_ref().map(|column| column[i]);
+                let guessed = guesses.each_ref().map(|guess| guess.patterns.get(i).bits);
+                let objection = rule.answer(operands).objection(&rule.results, guessed);
+                assert!(objection.is_none(), "{form} guesses {guessed:x?} for {operands:x?}");
+            }
         }
     }
 }

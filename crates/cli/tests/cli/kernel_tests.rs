@@ -38,8 +38,8 @@ fn the_examples_pass_with_one_program_a_file() {
     let sandbox = Sandbox::new();
     let mut run = sandbox.clproof("", "run --out out --jobs 1 --no-join --dump-programs dump");
     finish(run.args(["--kernel-tests", EXAMPLES])).expect(0, &["file.mad-sat-long.mad-sat-long"]);
-    assert_eq!(sandbox.results().values().filter(|result| result["status"] == "pass").count(), 17);
-    assert_eq!(fs::read_dir(sandbox.path("dump")).unwrap().count(), 13);
+    assert_eq!(sandbox.results().values().filter(|result| result["status"] == "pass").count(), 23);
+    assert_eq!(fs::read_dir(sandbox.path("dump")).unwrap().count(), 19);
     let source = fs::read_to_string(format!("{EXAMPLES}/mad-sat-long.cl")).unwrap();
     assert!(sandbox.read("dump/file.mad-sat-long.0.cl").ends_with(&source));
 }

@@ -116,35 +116,3 @@ fn reduce(magnitudes: &mut Column<f64>, moduli: &Column<f64>) {
         magnitudes[i] = if x < y { x } else { rest };
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn long_division_leaves_what_fmod_does() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        let edges = [0.0, 5e-324, f64::MIN_POSITIVE, 1.0, 2f64.next_down(), f64::MAX];
-        let edges = [&edges[..], &[f64::INFINITY, f64::NAN]].concat();
-        let mut operand = |_| match rng.u8(..4) {
-            0 => edges[rng.usize(..edges.len())],
-            1 => f64::from_bits(rng.u64(..) >> rng.u32(1..64)),
-            2 => f64::from_bits(rng.u64(..) >> 1 & u64::MAX << rng.u32(..53)),
-            _ => f64::from_bits(rng.u64(..) >> 1),
-        };
-        for (_, simd) in crate::simd::available().repeat(200) {
-            let [x, y] = [(); 2].map(|()| std::array::from_fn(&mut operand));
-            let mut found = x;
-            vectorised(
-                simd,
-                #[inline(always)]
-                || reduce(&mut found, &y),
-            );
-            for ((x, y), found) in x.into_iter().zip(y).zip(found) {
-                let right = libm::fmod(x, y);
-                let are_nan = found.is_nan() && right.is_nan();
-                assert!(are_nan || found.to_bits() == right.to_bits(), "{x:e} % {y:e}: {found:e}");
-            }
-        }
-    }
-}
