@@ -1,4 +1,4 @@
-//! Parts that run one after another on one executor, because they share a build or their buffers.
+//! Parts that an executor takes one after another, because they share a build or their buffers.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -104,9 +104,9 @@ pub fn run_on_workers(
     let (spare, stop) = (first.another(), first.stop);
     let mut waiting: VecDeque<&Job> = jobs.iter().collect();
     let (mut idle, mut running, mut free) = (vec![first], Vec::new(), budget);
-    let mut first_error = None;
+    let (mut first_error, mut troubles) = (None, Vec::new());
     let (sender, messages) = mpsc::channel();
-    let troubles = thread::scope(|scope| {
+    thread::scope(|scope| {
         loop {
             while !stop.load(Ordering::Relaxed) {
                 let fitting = |job| Some((job, free.without(budget.share(job))?));
@@ -120,6 +120,10 @@ pub fn run_on_workers(
                 running.push(job);
                 let (mut seat, sender) =
                     (idle.pop().unwrap_or_else(|| spare.another()), sender.clone());
+                if job.cores == Cores::All {
+                    // An idle worker still has its context, and the buffers of its last sweep.
+                    troubles.extend(close(std::mem::take(&mut idle)));
+                }
                 scope.spawn(move || {
                     let send =
                         |message| sender.send(message).expect("the receiver outlives every job");
@@ -149,10 +153,16 @@ pub fn run_on_workers(
                 first_error.get_or_insert(error);
             }
         }
-        let closing: Vec<_> = idle.into_iter().map(|seat| scope.spawn(|| seat.close())).collect();
-        closing.into_iter().filter_map(|thread| thread.join().ok()?).collect()
     });
+    troubles.extend(close(idle));
     first_error.map_or(Ok(troubles), Err)
+}
+
+fn close(seats: Vec<Seat<'_>>) -> Vec<Trouble> {
+    thread::scope(|scope| {
+        let closing: Vec<_> = seats.into_iter().map(|seat| scope.spawn(|| seat.close())).collect();
+        closing.into_iter().filter_map(|thread| thread.join().ok()?).collect()
+    })
 }
 
 #[cfg(test)]

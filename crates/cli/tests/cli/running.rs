@@ -98,7 +98,7 @@ fn parts_that_stop_counting_keep_no_memory() {
         usage.ru_maxrss >> 10
     };
     let (of_one_part, of_four) = (peak_mib("1/32"), peak_mib("1/8"));
-    assert!(of_four < of_one_part + 200, "{of_one_part} MiB grew to {of_four}");
+    assert!(of_four < of_one_part + 150, "{of_one_part} MiB grew to {of_four}");
 }
 
 #[test]

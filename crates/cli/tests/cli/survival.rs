@@ -96,6 +96,19 @@ fn a_killed_runner_takes_its_hung_worker_with_it() {
 }
 
 #[test]
+fn a_case_that_runs_alone_has_the_only_worker() {
+    let sandbox = Sandbox::new();
+    let args = "buffer.map.read platform limits.constant.buffer_size --depth full --jobs 2";
+    let mut runner = sandbox.start("hang_with_helper:reverse", args);
+    let count = |word: &str| sandbox.processes().iter().filter(|it| it.contains(word)).count();
+    wait_until("the driver hung", || count("sleep") > 0);
+    let workers = count("\0worker");
+    runner.kill().unwrap();
+    runner.wait().unwrap();
+    assert_eq!(workers, 1);
+}
+
+#[test]
 fn a_failing_query_for_a_feature_is_no_skip() {
     Sandbox::new()
         .run("collectives_query_fails", ADD)

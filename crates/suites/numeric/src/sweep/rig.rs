@@ -73,12 +73,12 @@ impl Rig {
             true => (OTHER_BYTES.min(CPU_BYTES_PER_CORE * cores.max(1) as usize), 1),
             false => (OTHER_BYTES, OTHER_SLOTS),
         };
-        // Sixteen sweeps may run at once, and their slots must fit in half of the memory.
+        // Sixteen sweeps, each with three slots and as much again pinned, in half of the memory.
         let memory: cl_ulong = t.device.get(named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
         let bytes_of = |types: &[Type]| types.iter().map(|ty| ty.bytes()).sum::<usize>();
         let input_bytes =
             bytes_of(&operation.operands) + forms.len() * bytes_of(&operation.results);
-        let most_len = (memory / 96).min(best_bytes as u64) as usize / input_bytes;
+        let most_len = (memory / 192).min(best_bytes as u64) as usize / input_bytes;
         let most_len = most_len.min(operation.most_block_inputs);
 
         let kernels: Vec<Kernel> =
