@@ -91,6 +91,7 @@ pub struct Case {
     pub only_warns: Option<&'static str>,
     /// Programs in SPIR-V, which are never joined.
     pub modules: Vec<Module>,
+    pub(crate) needs_source: bool,
     quick: Effort,
     full: Effort,
     pub(crate) body: Body,
@@ -114,6 +115,7 @@ impl Case {
             programs: Vec::new(),
             only_warns: None,
             modules: Vec::new(),
+            needs_source: false,
             quick: Effort::SMALL,
             full: Effort::SMALL,
             body: Box::new(body),
@@ -147,6 +149,12 @@ impl Case {
         if self.name.contains("wrong_kind") {
             self.only_warns = Some("a driver need not notice a handle of the wrong kind");
         }
+        self
+    }
+
+    /// Its programs ignore `--compile`, since what it checks holds only of those made from source.
+    pub fn needing_source(mut self) -> Case {
+        self.needs_source = true;
         self
     }
 

@@ -73,11 +73,22 @@ impl Test<'_> {
         self.session.programs.build(context, &self.session.recipe(self.assignment, 0)?)
     }
 
+    /// Whether `--compile` leaves this case's programs as source.
+    pub fn builds_from_source(&self) -> bool {
+        matches!(self.session.settings.compile, crate::Compile::Source)
+            || self.session.case(self.assignment.case).needs_source
+    }
+
     /// Builds for every device of a context. It is for programs that a case cannot declare, since
     /// they are for other devices too, or their text depends on the device.
     pub fn program_for_all(&self, context: &Context, text: &str) -> Result<Program> {
         let label = self.session.case(self.assignment.case).name.clone();
-        let recipe = crate::programs::Recipe { label, text: text.into(), options: String::new() };
+        let recipe = crate::programs::Recipe {
+            label,
+            text: text.into(),
+            options: String::new(),
+            needs_source: false,
+        };
         self.session.programs.build_for_all(context, &recipe)
     }
 
@@ -85,7 +96,9 @@ impl Test<'_> {
     pub fn program_of(&self, context: &Context, source: &Source) -> Result<Program> {
         let label = self.session.case(self.assignment.case).name.clone();
         let (text, options) = (source.render(""), source.options(self.device, self.version)?);
-        self.session.programs.build(context, &crate::programs::Recipe { label, text, options })
+        self.session
+            .programs
+            .build(context, &crate::programs::Recipe { label, text, options, needs_source: false })
     }
 
     fn find_kernel(&self, built: &Program, program: usize, name: &str) -> Result<Kernel> {

@@ -62,6 +62,7 @@ pub(crate) struct Recipe {
     pub label: String,
     pub text: String,
     pub options: String,
+    pub needs_source: bool,
 }
 
 pub(crate) struct Programs {
@@ -95,7 +96,10 @@ impl Programs {
     /// Like [`build`](Self::build), but once for each recipe. `context` must always be the same.
     pub fn shared(&self, context: &Context, recipe: Recipe) -> Result<Rc<Program>> {
         let mut kept = self.kept.borrow_mut();
-        let is_same = |other: &Recipe| other.text == recipe.text && other.options == recipe.options;
+        let is_same = |other: &Recipe| {
+            (&other.text, &other.options, other.needs_source)
+                == (&recipe.text, &recipe.options, recipe.needs_source)
+        };
         let program = match kept.iter().position(|(other, _)| is_same(other)) {
             Some(index) => kept.remove(index).expect("it was just found").1,
             None => Rc::new(self.build(context, &recipe)?),
@@ -118,7 +122,7 @@ impl Programs {
         let offline = |compiler: &Path, form: Form| {
             trace::paused(|| offline::compile(compiler, form, recipe, &self.device, self.version))
         };
-        let program = match &self.compile {
+        let program = match self.form_of(recipe) {
             Compile::Source => return from_source(),
             Compile::Binary => from_source()?.reloaded(context, &self.device)?,
             Compile::OfflineBinary(compiler) => {
@@ -132,7 +136,7 @@ impl Programs {
     /// For every device of `context`. A binary is made for the device under test alone, so with
     /// others this goes from source.
     pub fn build_for_all(&self, context: &Context, recipe: &Recipe) -> Result<Program> {
-        let program = match &self.compile {
+        let program = match self.form_of(recipe) {
             Compile::Spirv(compiler) => {
                 let compile =
                     || offline::compile(compiler, Form::Spirv, recipe, &self.device, self.version);
@@ -144,6 +148,10 @@ impl Programs {
             _ => Program::from_source(context, &c_string(&recipe.text)?)?,
         };
         Ok(program.build_for_all(&c_string(&recipe.options)?).map(|()| program)?)
+    }
+
+    fn form_of(&self, recipe: &Recipe) -> &Compile {
+        if recipe.needs_source { &Compile::Source } else { &self.compile }
     }
 
     /// Through `cl_khr_il_program` before OpenCL 2.1.

@@ -175,6 +175,7 @@ impl<'a> Session<'a> {
             },
             text: members.iter().map(render).collect(),
             options: self.case(case).programs[program].options(&self.device, self.version)?,
+            needs_source: self.case(case).needs_source,
         })
     }
 

@@ -43,6 +43,15 @@ fn programs_for_several_contexts_go_through_the_compiler_too() {
 }
 
 #[test]
+fn what_holds_only_of_source_is_built_from_source() {
+    let cases = "kernel.arg_info.no_arguments kernel.attributes kernel.info_error.argument.value \
+        kernel.launch_error.nd_range.uneven_groups program.extension_macro.cl_khr_fp64";
+    for form in ["binary", "spirv --compiler false"] {
+        Sandbox::new().run("", &format!("{cases} --compile {form}")).expect(0, &["5 pass"]);
+    }
+}
+
+#[test]
 fn spirv_reaches_an_older_device_through_its_extension() {
     let sandbox = Sandbox::new();
     let args = "run buffer.kernel.in_place --compile spirv --out out --compiler";

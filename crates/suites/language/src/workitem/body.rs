@@ -121,7 +121,9 @@ impl Launch<'_> {
         }
         let (t, global) = (self.t, padded(&self.range.global, 1));
         let mut room: usize = t.device.get(named!(CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
-        let may_be_partial = self.probe.is_c20 && t.has(Requirement::NonUniformWorkGroups)?;
+        // Only a program made from the source of OpenCL C 1.x is sure to be uniform (API 5.10).
+        let may_be_partial = (self.probe.is_c20 || !t.builds_from_source())
+            && t.has(Requirement::NonUniformWorkGroups)?;
         let mut whole = [1; 3];
         for d in 0..self.range.global.len() {
             let value = |side: usize| T::with_bits(side as u64);

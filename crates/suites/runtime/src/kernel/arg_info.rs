@@ -256,7 +256,7 @@ pub fn cases() -> Vec<Case> {
     let none = Case::new("kernel.arg_info.no_arguments", QUERIES, no_arguments)
         .family("kernel.arg_info")
         .sharing(described("kernel void nothing(void) {}"));
-    kinds.map(case).into_iter().chain([none]).collect()
+    kinds.map(case).into_iter().chain([none]).map(Case::needing_source).collect()
 }
 
 /// A kernel `stamp` of two parameters and then `more`, built to describe their arguments.

@@ -44,7 +44,7 @@ fn source(depth: Depth) -> Source {
 }
 
 pub fn cases() -> Vec<Case> {
-    let case = Case::new("kernel.attributes", QUERIES, check).efforts(
+    let case = Case::new("kernel.attributes", QUERIES, check).needing_source().efforts(
         Effort { seconds: 0.3, ..Effort::SMALL },
         Effort { seconds: 5.0, ..Effort::SMALL },
     );

@@ -143,9 +143,11 @@ fn info_case(
         question.ask(&mut Host::new(question.size))?;
         provoke(t, &question, code)
     });
-    let source = if asked == Asked::Argument { described("") } else { common() };
-    case.requires((asked == Asked::SubGroup).then_some(Requirement::Feature(&SUB_GROUPS)))
-        .sharing(source)
+    match asked {
+        Asked::Argument => case.needing_source().sharing(described("")),
+        Asked::Group => case.sharing(common()),
+        Asked::SubGroup => case.requires([Requirement::Feature(&SUB_GROUPS)]).sharing(common()),
+    }
 }
 
 fn info_cases(asked: Asked) -> Vec<Case> {

@@ -158,7 +158,9 @@ pub fn cases() -> Vec<Case> {
     }
     cases.push(Case::new("kernel.size.offset.in_loop", EXECUTING, offset_in_loop));
     let source = Source::new(include_str!("sizes.cl"));
-    cases.into_iter().map(|case| case.family("kernel.size").sharing(source.clone())).collect()
+    // `mark` relies on uniform groups, also where the driver chooses them.
+    let finish = |case: Case| case.family("kernel.size").needing_source().sharing(source.clone());
+    cases.into_iter().map(finish).collect()
 }
 
 fn run(t: &Test<'_>, sweep: Sweep) -> Result {

@@ -57,6 +57,7 @@ pub fn cases() -> Vec<Case> {
             agree(t, &name, is_required)
         })
         .family("program.extension_macro")
+        .needing_source()
         .program(source)
     };
     let khronos = |names: &'static str, is_required: bool| {

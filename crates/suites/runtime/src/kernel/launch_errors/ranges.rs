@@ -54,7 +54,8 @@ pub fn cases(entry: Entry) -> Vec<Case> {
             required("required_size", &[&[2, 3, 2], &[4, 1, 2], &[4, 3, 1]])
                 .claims(&["kernel_required_group_size"]),
             required("required_dimensions", &[&[4, 3], &[4]]),
-            case(entry, "uneven_groups", CL_INVALID_WORK_GROUP_SIZE, uneven_groups),
+            case(entry, "uneven_groups", CL_INVALID_WORK_GROUP_SIZE, uneven_groups)
+                .needing_source(),
             case(entry, "large_group", CL_INVALID_WORK_GROUP_SIZE, large_group),
             case(entry, "long_side", CL_INVALID_WORK_ITEM_SIZE, long_side),
             case(entry, "empty_group", CL_INVALID_WORK_GROUP_SIZE, |rig| {
