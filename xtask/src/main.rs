@@ -7,6 +7,7 @@ mod drivers;
 mod judging;
 mod mutate;
 mod neon;
+mod reproduce;
 mod results;
 mod run;
 mod shell;
@@ -44,6 +45,8 @@ enum Task {
         /// Only the faults aimed at these cases, or the fault of this name
         filters: Vec<String>,
     },
+    /// Write, build and run the reproducers of a baseline's failures
+    Reproduce(reproduce::Args),
     /// Measure our time, the device's own, and peak memory
     Bench {
         /// A build folder of the Khronos suite, to time on the same work
@@ -87,6 +90,7 @@ fn perform(task: Task) -> Result<ExitCode> {
             &filters.iter().map(String::as_str).collect::<Vec<&str>>(),
             mutate::Scope::All,
         ),
+        Task::Reproduce(args) => reproduce::reproduce(args),
         Task::Bench { khronos, clproof, work } => bench::bench(khronos.as_deref(), clproof, &work),
         Task::Dist => dist::dist(),
         Task::Neon => neon::test(),

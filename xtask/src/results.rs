@@ -24,14 +24,23 @@ pub fn read(clproof: &Path, folder: &Path) -> Result<Results> {
 }
 
 /// Adds `run`, `args` and a scratch folder to `runner`. `clproof` is the native executable.
-pub fn of_run(clproof: &Path, mut runner: Command, args: &str) -> Result<Results> {
-    let folder = tempfile::tempdir()?;
+pub fn of_run(clproof: &Path, runner: Command, args: &str) -> Result<Results> {
+    of_run_in(clproof, runner, args, tempfile::tempdir()?.path())
+}
+
+/// As `of_run`, but the run is kept in `folder`.
+pub fn of_run_in(
+    clproof: &Path,
+    mut runner: Command,
+    args: &str,
+    folder: &Path,
+) -> Result<Results> {
     runner
         .arg("run")
         .args(args.split_whitespace())
         .arg("--allow-all-skipped")
         .arg("--out")
-        .arg(folder.path());
+        .arg(folder);
     let ended = runner.output()?;
     let said = String::from_utf8_lossy(&ended.stderr);
     ensure!(
@@ -40,7 +49,7 @@ pub fn of_run(clproof: &Path, mut runner: Command, args: &str) -> Result<Results
         ended.status,
         said.trim()
     );
-    read(clproof, folder.path())
+    read(clproof, folder)
 }
 
 /// The family of each case that `filters` select.

@@ -17,7 +17,7 @@ pub const MPFR: &[&str] = &["libgmp-dev", "libmpfr-dev"];
 const TOOLS: &[&str] = &["chromium", "spirv-tools", "clang-15", "llvm-spirv-15"];
 
 /// For building and running reproducers.
-const C_TOOLS: &[&str] =
+pub const C_TOOLS: &[&str] =
     &["gcc", "libc6-dev", "ocl-icd-libopencl1", "ocl-icd-opencl-dev", "opencl-c-headers"];
 
 const LINT: &str = "--workspace --all-targets -- --deny warnings";
