@@ -5,6 +5,7 @@
 use std::ffi::{CStr, c_void};
 use std::io::Write;
 use std::process::{self, Command};
+use std::time::Duration;
 use std::{ptr, thread};
 
 use cl::Table;
@@ -48,6 +49,11 @@ fn on_source(parts: &'static str, mishap: fn(&mut String)) {
 fn crash() {
     eprintln!("assertion failed: \x1b[31m*/ the driver's last words");
     process::abort();
+}
+
+/// On a thread of the driver's, once the call has returned.
+fn crash_later() {
+    thread::spawn(|| (thread::sleep(Duration::from_millis(100)), crash()));
 }
 
 fn hang() {
@@ -124,6 +130,7 @@ fn break_build(text: &mut String) {
 
 pub const FAULTS: &[Fault] = &[
     Fault::mishap("crash", |table, part| before_launch(table, part, crash)),
+    Fault::mishap("crash_later", |table, part| before_launch(table, part, crash_later)),
     Fault::mishap("exit", |table, part| before_launch(table, part, || process::exit(0))),
     Fault::mishap("hang", |table, part| before_launch(table, part, hang)),
     Fault::mishap("crash_with_helper", |table, part| {
@@ -156,6 +163,9 @@ pub const FAULTS: &[Fault] = &[
     Fault::mishap("build_hang", |_, parts| on_source(parts, |_| hang())),
     Fault::mishap("crash_at_end", |table, _| {
         intercept!(table.clReleaseContext, |next, context| (crash(), CL_SUCCESS).1)
+    }),
+    Fault::mishap("crash_at_queue_end", |table, _| {
+        intercept!(table.clReleaseCommandQueue, |next, queue| (crash(), CL_SUCCESS).1)
     }),
     Fault::mishap("leak_report", |table, _| {
         intercept!(table.clReleaseContext, |next, context| report_leak())

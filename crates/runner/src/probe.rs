@@ -5,13 +5,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::Result;
-use cl::trace::{self, Heading};
 use harness::{Assignment, Catalog, Compile, Depth};
 use report::{Attempt, Device};
 
 use crate::devices::Choice;
 use crate::executor::{Executor, Setup, Task};
-use crate::repro::describe;
+use crate::repro::program;
 use crate::worker::{Seat, Stopped};
 
 const THE_CASE: Task = Task::Run(Assignment { case: 0, part: 0, joined: false });
@@ -68,12 +67,8 @@ impl<'a> Probe<'a> {
         if !attempt.status.is_failure() {
             return Ok(None);
         }
-        let heading = Heading {
-            description: &describe(&self.catalog.cases()[0], &self.device, &attempt),
-            platform: &self.device.platform,
-            device: &self.device.name,
-            timeout_seconds: self.limit.as_secs(),
-        };
-        Ok(Some((attempt, trace::program(folder.path(), &heading)?)))
+        let (case, timeout) = (&self.catalog.cases()[0], self.limit.as_secs());
+        let source = program(folder.path(), case, &self.device, &attempt, timeout)?;
+        Ok(Some((attempt, source)))
     }
 }

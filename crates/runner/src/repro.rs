@@ -1,13 +1,13 @@
 //! Reproducers: the failure is run again, in a new worker, with recording on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use cl::trace::{self, Heading};
 use harness::{Assignment, Case, Catalog, Compile};
-use report::{Attempt, Run};
+use report::{Attempt, Device, Run, Status};
 
 use crate::devices::Choice;
 use crate::executor::{Executor, Setup, Task};
@@ -88,14 +88,13 @@ pub fn reproducer(
         let again = seat.attempt(Task::Run(Assignment { case, part: result.part, joined }))?;
         seat.renew();
         if again.status == status {
-            let description = describe(&catalog.cases()[case], &device, &again);
-            let heading = Heading {
-                description: &description,
-                platform: &device.platform,
-                device: &device.name,
-                timeout_seconds: settings.timeout,
-            };
-            return Ok(trace::program(folder.path(), &heading)?);
+            return program(
+                folder.path(),
+                &catalog.cases()[case],
+                &device,
+                &again,
+                settings.timeout,
+            );
         }
     }
     bail!(
@@ -104,7 +103,29 @@ pub fn reproducer(
     )
 }
 
-pub(crate) fn describe(case: &Case, device: &report::Device, failure: &Attempt) -> String {
+/// The C program for the `recording` of a `failure`.
+pub(crate) fn program(
+    recording: &Path,
+    case: &Case,
+    device: &Device,
+    failure: &Attempt,
+    timeout_seconds: u64,
+) -> Result<String> {
+    let mut description = describe(case, device, failure);
+    match (failure.status, trace::ends_at_a_check(recording)) {
+        (Status::Crash, false) => trace::await_crash(recording, failure.seconds.ceil() as u64 + 1)?,
+        (Status::Crash | Status::Timeout, true) => {
+            description +=
+                "\n\nThe driver gave a wrong answer before that, and this program ends there.";
+        }
+        _ => {}
+    }
+    let (platform, device) = (&device.platform, &device.name);
+    let heading = Heading { description: &description, platform, device, timeout_seconds };
+    Ok(trace::program(recording, &heading)?)
+}
+
+fn describe(case: &Case, device: &Device, failure: &Attempt) -> String {
     let (name, spec) = (&case.name, case.spec);
     let needs = case.requires.iter().map(ToString::to_string).collect::<Vec<String>>().join(", ");
     let build = if cfg!(windows) {

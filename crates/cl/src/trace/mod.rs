@@ -16,7 +16,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub use program::{Heading, ProgramError, program};
+pub use program::{Heading, ProgramError, await_crash, ends_at_a_check, program};
 pub use spelling::{c_array, c_string};
 
 use crate::Code;
@@ -25,6 +25,8 @@ use crate::sys::cl_int;
 const DECLARATIONS: &str = "declarations.c";
 const STATEMENTS: &str = "statements.c";
 const REFUSAL: &str = "refusal.txt";
+/// Is there once the recording has been ended on purpose, which a crash or a hang does not do.
+const END_MARK: &str = "ended";
 
 /// More data than this makes a file that a C compiler takes minutes over.
 const MOST_DATA_BYTES: usize = 32 << 20;
@@ -126,7 +128,9 @@ pub fn conclude(spell: impl FnOnce() -> String) {
 
 /// Ends the recording.
 pub fn stop() {
-    RECORDER.take();
+    if let Some(recorder) = RECORDER.take() {
+        File::create(recorder.folder.join(END_MARK)).expect("the recording can be written");
+    }
 }
 
 /// Ends the recording at something that C cannot express, so that no reproducer is made.
@@ -191,20 +195,15 @@ pub(crate) fn call(
     FIRST_CALL.set(FIRST_CALL.get().or(Some(function)));
     let Some(expected) = with_recorder(|recorder| recorder.expected.take()) else { return };
     let call = format!("{function}({})", arguments());
-    let judge = |code: &str| match &expected {
-        None => format!("MUST_SUCCEED({code});"),
-        Some(codes) => {
-            let names: Vec<String> = codes.iter().map(|code| Code(*code).to_string()).collect();
-            format!("MUST_RETURN({code}, {});", names.join(", "))
-        }
-    };
-    statement(|| match result {
-        None => judge(&call),
-        Some((c_type, variable)) if expected.is_none() => {
-            format!("{c_type} {variable} = MUST_MAKE({call});")
-        }
-        Some((c_type, variable)) => {
-            format!("{c_type} {variable} = {call};\n    {}", judge("status"))
+    let allowed = expected.map(|codes| {
+        codes.iter().map(|code| Code(*code).to_string()).collect::<Vec<String>>().join(", ")
+    });
+    statement(|| match (result, allowed) {
+        (None, None) => format!("MUST_SUCCEED({call});"),
+        (None, Some(codes)) => format!("MUST_RETURN({call}, {codes});"),
+        (Some((c_type, variable)), None) => format!("{c_type} {variable} = MUST_MAKE({call});"),
+        (Some((c_type, variable)), Some(codes)) => {
+            format!("{c_type} {variable} = {call};\n    MUST_HAVE_GIVEN({function}, {codes});")
         }
     });
 }

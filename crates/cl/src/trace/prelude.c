@@ -61,11 +61,13 @@ static inline void must_return(const char *call, cl_int code, const cl_int *allo
 }
 #define MUST_RETURN(call, ...) \
     must_return(#call, call, (cl_int[]){__VA_ARGS__}, sizeof((cl_int[]){__VA_ARGS__}) / sizeof(cl_int))
+#define MUST_HAVE_GIVEN(function, ...) \
+    must_return(#function, status, (cl_int[]){__VA_ARGS__}, sizeof((cl_int[]){__VA_ARGS__}) / sizeof(cl_int))
 #define MUST_SUCCEED(call) must_return(#call, call, (cl_int[]){CL_SUCCESS}, 1)
 
 static inline void expect(const char *what, int holds) {
     if (holds) return;
-    printf("expected: %s\n", what);
+    printf("failed check: %s\n", what);
     finish(FAULT_SHOWN, "FAULT: it does not hold");
 }
 
@@ -110,9 +112,18 @@ static void crashed(int number) {
 
 static void exited(void) { finish(FAULT_SHOWN, "FAULT: the driver ended the process"); }
 
+static atomic_int all_calls_returned;
+
 static THREAD(watch) {
     for (uintptr_t left = (uintptr_t)argument; left > 0; left--) pause_ms(1000);
-    finish(FAULT_SHOWN, "FAULT: the driver hung");
+    if (!all_calls_returned) finish(FAULT_SHOWN, "FAULT: the driver hung");
+    return 0;
+}
+
+/* The crash may be on one of the driver's own threads, after the last call has returned. */
+static inline void await_crash(unsigned seconds) {
+    all_calls_returned = 1;
+    pause_ms(1000 * seconds);
 }
 
 /* Compares the ASCII alone, since a name that is not UTF-8 was not recorded byte for byte. */

@@ -1,10 +1,10 @@
 //! Turns a recording into a stand-alone C program.
 
-use std::fs;
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::Path;
 
-use super::{DECLARATIONS, REFUSAL, STATEMENTS, c_string};
+use super::{DECLARATIONS, END_MARK, REFUSAL, STATEMENTS, c_string};
 
 /// What a reproducer says about itself, and where it runs.
 pub struct Heading<'a> {
@@ -22,6 +22,17 @@ pub enum ProgramError {
     Refused(String),
     #[error("cannot read the recording")]
     Io(#[from] io::Error),
+}
+
+/// Whether the recording in `folder` ends at a check that failed. If not, it was cut short.
+pub fn ends_at_a_check(folder: &Path) -> bool {
+    folder.join(END_MARK).exists()
+}
+
+/// Ends a recording that a crash cut short with a wait of `seconds` for that crash.
+pub fn await_crash(folder: &Path, seconds: u64) -> io::Result<()> {
+    let mut statements = File::options().append(true).open(folder.join(STATEMENTS))?;
+    writeln!(statements, "    await_crash({seconds});")
 }
 
 /// The program that replays what was recorded in `folder`.

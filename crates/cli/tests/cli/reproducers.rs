@@ -41,7 +41,8 @@ fn a_command_held_on_a_user_event() {
 
 #[test]
 fn a_wrong_error_code() {
-    reproduces("map_wrong_error", "buffer.map_error.out_of_bounds", "");
+    let source = reproduces("map_wrong_error", "buffer.map_error.out_of_bounds", "");
+    assert!(source.contains("MUST_HAVE_GIVEN(clEnqueueMapBuffer, CL_INVALID_VALUE)"));
 }
 
 #[test]
@@ -57,9 +58,22 @@ fn a_refused_call_and_a_failed_build() {
 }
 
 #[test]
-fn a_crash_and_a_hang() {
-    reproduces("crash:reduce_min_uint", MIN, "");
+fn a_hang() {
     reproduces("hang:reduce_min_uint", MIN, "--timeout 8 --no-join");
+}
+
+#[test]
+fn a_crash_in_the_last_call_or_after_it() {
+    let sandbox = Sandbox::new();
+    sandbox.run("crash:reduce_min_uint", MIN).expect(1, &[]);
+    expect_reproducer(&sandbox, "crash:reduce_min_uint", MIN);
+    sandbox.shell("crash_later:reduce_min_uint", "repro/repro").expect(1, &["crashed"]);
+}
+
+#[test]
+fn a_wrong_answer_that_comes_before_a_crash() {
+    let source = reproduces("reduce_min_compares_signed,crash_at_queue_end", MIN, "");
+    assert!(source.contains("crash: ") && source.contains("a wrong answer before that"));
 }
 
 #[test]
