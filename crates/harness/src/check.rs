@@ -207,8 +207,13 @@ pub(crate) fn same_bits<T: Scalar>(
         )
     });
     let wrong = (0..values.len()).filter(|&index| values[index].bits() != expected[index].bits());
+    let count = wrong.clone().count();
+    // A driver that finishes a command late may still be writing.
+    if count == 0 {
+        return Err(Stop::Fail(format!("{what}: the values were wrong, and then changed")));
+    }
     let line = |index: usize| {
         format!("[{index}]: expected {}, found {}", expected[index].show(), shown(values[index]))
     };
-    Err(listing(what, wrong.clone().count(), values.len(), wrong.map(line)))
+    Err(listing(what, count, values.len(), wrong.map(line)))
 }
