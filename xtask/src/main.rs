@@ -7,6 +7,7 @@ mod drivers;
 mod judging;
 mod mutate;
 mod neon;
+mod replay;
 mod reproduce;
 mod results;
 mod run;
@@ -44,6 +45,9 @@ enum Task {
     Mutate {
         /// Only the faults aimed at these cases, or the fault of this name
         filters: Vec<String>,
+        /// Also check that reproducers show each fault, and pass without it
+        #[arg(long)]
+        reproduce: bool,
     },
     /// Write, build and run the reproducers of a baseline's failures
     Reproduce(reproduce::Args),
@@ -85,10 +89,10 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Wine { args } => return windows::run(&args),
         Task::Test => test::test(),
         Task::Drivers { drivers } => test::drivers(&drivers),
-        Task::Mutate { filters } => mutate::mutate(
+        Task::Mutate { filters, reproduce } => mutate::mutate(
             &shell::build("-p clproof -p clproof-faults")?,
             &filters.iter().map(String::as_str).collect::<Vec<&str>>(),
-            mutate::Scope::All,
+            if reproduce { mutate::Scope::Reproducers } else { mutate::Scope::All },
         ),
         Task::Reproduce(args) => reproduce::reproduce(args),
         Task::Bench { khronos, clproof, work } => bench::bench(khronos.as_deref(), clproof, &work),

@@ -6,11 +6,14 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use faults::Kind;
+use tempfile::TempDir;
 
 use crate::drivers::Environment;
 use crate::judging::{judge_bug, judge_oddity};
+use crate::replay::Reproducer;
 use crate::results::{self, Results};
-use crate::shell::{LeftOut, apt};
+use crate::shell::{LeftOut, apt, emptied, target};
+use crate::test::C_TOOLS;
 use crate::trials::{self, Host, Trial};
 use crate::windows::{Front, Wine};
 
@@ -20,11 +23,16 @@ const UNPROVABLE: [(&str, &str); 2] = [
     ("program.unload_error", "it can only warn"),
 ];
 
+/// How `clproof repro` refuses a failure that C cannot express.
+const INEXPRESSIBLE: &str = "cannot be written as a C program";
+
 const MOST_NAMED: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     All,
+    /// All, and on Linux a reproducer for each fault and each family.
+    Reproducers,
     /// Only the trials that are marked so.
     Short,
 }
@@ -36,12 +44,14 @@ struct Lab {
     wine: Option<Wine>,
     /// The results without a fault.
     controls: BTreeMap<(Host, &'static str, &'static str), Results>,
+    /// Holds the latest run.
+    scratch: TempDir,
     left_out: LeftOut,
 }
 
 /// `built` holds clproof and the faults.
 pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
-    apt(&["ocl-icd-libopencl1"])?;
+    apt(if scope == Scope::Reproducers { C_TOOLS } else { &["ocl-icd-libopencl1"] })?;
     let clproof = built.join("clproof");
     let family_of = results::families(&clproof, &[])?;
     let (trials, chosen) = choose(&clproof, filters)?;
@@ -56,11 +66,13 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
         hosts: BTreeMap::new(),
         wine: None,
         controls: BTreeMap::new(),
+        scratch: tempfile::tempdir()?,
         left_out: LeftOut::default(),
     };
     let (mut good, mut bad, mut untried) = (0, 0, BTreeSet::new());
+    let mut reproduced = BTreeSet::new();
     for trial in trials {
-        let is_wanted = scope == Scope::All || trial.is_short;
+        let is_wanted = scope != Scope::Short || trial.is_short;
         let Some((control, faulty)) = is_wanted.then(|| lab.try_out(trial)).transpose()?.flatten()
         else {
             untried.extend(trial.filters());
@@ -79,8 +91,12 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
         println!("{word:<11} {}: {}", trial.faults, named(&cases));
         *(if holds { &mut good } else { &mut bad }) += 1;
         if holds && is_bug {
-            for case in cases {
+            let reproduces = scope == Scope::Reproducers && matches!(trial.host, Host::Linux(_));
+            for (index, case) in cases.into_iter().enumerate() {
                 unproved.remove(&family_of[case]);
+                if reproduces && (reproduced.insert(&family_of[case]) || index == 0) {
+                    *(if lab.reproduces(trial, case)? { &mut good } else { &mut bad }) += 1;
+                }
             }
         }
     }
@@ -174,17 +190,39 @@ impl Lab {
         Ok(self.hosts[&host].clone())
     }
 
+    fn under(&self, driver: &Environment, faults: &str) -> Environment {
+        let layer = ("OPENCL_LAYERS", self.built.join("libfaults.so").into());
+        [&driver[..], &[layer, (faults::VARIABLE, faults.into())]].concat()
+    }
+
+    /// Whether the reproducer of a `case` that failed in the latest run tells the fault from none.
+    fn reproduces(&mut self, trial: &Trial, case: &str) -> Result<bool> {
+        let driver = self.driver(trial.host)?.unwrap_or_default();
+        let (faulty, sound) =
+            (self.under(&driver, trial.faults), self.under(&driver, trial.control));
+        let (clproof, run) = (self.built.join("clproof"), self.scratch.path().join("run"));
+        let folder = target().join("reproducers").join(trial.faults).join(case);
+        let outcome = Reproducer::build(&clproof, &faulty, (&run, case), folder)
+            .and_then(|built| built.shows(&faulty, "fail").and_then(|_| built.passes(&sound)));
+        let (holds, word, why) = match outcome.map_err(|error| format!(": {error:#}")) {
+            Ok(()) => (true, "reproduced", String::new()),
+            Err(why) if why.contains(INEXPRESSIBLE) => (true, "no program", why),
+            Err(why) => (false, "BAD PROGRAM", why),
+        };
+        println!("{word:<11} {}: {case}{why}", trial.faults);
+        Ok(holds)
+    }
+
     fn run(&self, trial: &Trial, driver: &Environment, faults: &str) -> Result<Results> {
         let clproof = self.built.join("clproof");
-        let mut runner = match (trial.host, &self.wine) {
-            (Host::Wine(_), Some(wine)) => wine.clproof(Front::Faults),
-            _ => {
-                let mut runner = Command::new(&clproof);
-                runner.env("OPENCL_LAYERS", self.built.join("libfaults.so"));
-                runner
-            }
-        };
-        runner.envs(driver.clone()).env(faults::VARIABLE, faults);
-        results::of_run(&clproof, runner, trial.args)
+        let mut runner;
+        if let (Host::Wine(_), Some(wine)) = (trial.host, &self.wine) {
+            runner = wine.clproof(Front::Faults);
+            runner.envs(driver.clone()).env(faults::VARIABLE, faults);
+        } else {
+            runner = Command::new(&clproof);
+            runner.envs(self.under(driver, faults));
+        }
+        results::of_run_in(&clproof, runner, trial.args, &emptied(self.scratch.path().join("run"))?)
     }
 }

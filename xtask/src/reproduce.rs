@@ -1,14 +1,15 @@
 //! `cargo xtask reproduce`: does each failure of a baseline have a reproducer that shows it?
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use crate::drivers::{Driver, Environment};
-use crate::results::{self, Results};
-use crate::shell::{apt, build, command, output, target};
+use crate::drivers::Driver;
+use crate::replay::Reproducer;
+use crate::results;
+use crate::shell::{apt, build, emptied, target};
 use crate::test::C_TOOLS;
 
 #[derive(clap::Args)]
@@ -33,13 +34,6 @@ pub struct Args {
     clproof: Option<PathBuf>,
 }
 
-struct Reproducers {
-    clproof: PathBuf,
-    driver: Environment,
-    /// Holds the run, and a folder for each case.
-    folder: PathBuf,
-}
-
 pub fn reproduce(args: Args) -> Result<()> {
     let clproof = match args.clproof {
         Some(clproof) => clproof,
@@ -52,17 +46,20 @@ pub fn reproduce(args: Args) -> Result<()> {
     let cases = chosen(&listed, |case| selected.contains_key(case), args.all);
     ensure!(!cases.is_empty(), "{} lists none of these cases", baseline.display());
 
-    let reproducers = Reproducers {
-        clproof,
-        driver: args.driver.map(Driver::install).transpose()?.unwrap_or_default(),
-        folder: target().join("reproducers").join(baseline.file_stem().unwrap_or_default()),
-    };
-    let results = reproducers.run(&cases, args.timeout)?;
+    let driver = args.driver.map(Driver::install).transpose()?.unwrap_or_default();
+    let name = baseline.file_stem().unwrap_or_default();
+    let folder = emptied(target().join("reproducers").join(name))?;
+    let (mut runner, run) = (Command::new(&clproof), folder.join("run"));
+    runner.envs(driver.clone());
+    let words = format!("--timeout {} {}", args.timeout, cases.join(" "));
+    let results = results::of_run_in(&clproof, runner, &words, &run)?;
+
     let is_shown = |case: &&&str| {
         let text = |key: &str| results.get(**case).and_then(|result| result[key].as_str());
         let status = text("status").unwrap_or("no result");
         let message = text("message").and_then(|text| text.lines().next()).unwrap_or_default();
-        let outcome = reproducers.replay(case, status);
+        let outcome = Reproducer::build(&clproof, &driver, (&run, case), folder.join(case))
+            .and_then(|reproducer| reproducer.shows(&driver, status));
         let (mark, said) = match &outcome {
             Ok(said) => ("shown", said.clone()),
             Err(error) => ("NOT SHOWN", format!("{error:#}")),
@@ -71,7 +68,7 @@ pub fn reproduce(args: Args) -> Result<()> {
         outcome.is_ok()
     };
     let shown = cases.par_iter().with_max_len(1).filter(is_shown).count();
-    println!("{shown} of {} shown; see {}", cases.len(), reproducers.folder.display());
+    println!("{shown} of {} shown; see {}", cases.len(), folder.display());
     ensure!(shown == cases.len(), "some failures have no reproducer that shows them");
     Ok(())
 }
@@ -88,53 +85,6 @@ fn chosen(baseline: &str, is_wanted: impl Fn(&str) -> bool, all: bool) -> Vec<&s
         .collect()
 }
 
-impl Reproducers {
-    fn on_driver(&self, program: &Path) -> Command {
-        let mut command = Command::new(program);
-        command.envs(self.driver.clone());
-        command
-    }
-
-    fn run(&self, cases: &[&str], timeout: u64) -> Result<Results> {
-        if self.folder.exists() {
-            fs_err::remove_dir_all(&self.folder)?;
-        }
-        let args = format!("--timeout {timeout} {}", cases.join(" "));
-        results::of_run_in(
-            &self.clproof,
-            self.on_driver(&self.clproof),
-            &args,
-            &self.folder.join("run"),
-        )
-    }
-
-    /// Writes, builds and runs a reproducer. Returns its last words, if it ends as the case did.
-    fn replay(&self, case: &str, status: &str) -> Result<String> {
-        let folder = self.folder.join(case);
-        let mut write = self.on_driver(&self.clproof);
-        output(write.arg("repro").arg(self.folder.join("run")).args([case, "--out"]).arg(&folder))?;
-        output(command("cc repro.c -o repro -lOpenCL -pthread").current_dir(&folder))?;
-        let ended = self.on_driver(&folder.join("repro")).current_dir(&folder).output()?;
-        let printed = String::from_utf8_lossy(&ended.stdout);
-        let lines: Vec<&str> =
-            printed.lines().filter(|line| !line.starts_with("device: ")).collect();
-        let said = lines[lines.len().saturating_sub(2)..].join(" | ");
-        ensure!(ended.status.code() == Some(1), "{said} ({})", ended.status);
-        // A reproducer with a bug of its own also exits with 1, but as a rule in another way.
-        ensure!(status_shown(&said) == status, "it ends in another way: {said}");
-        Ok(said)
-    }
-}
-
-fn status_shown(last_words: &str) -> &'static str {
-    match last_words.rsplit_once("FAULT: ").map(|(_, fault)| fault) {
-        Some("the driver crashed" | "the driver ended the process") => "crash",
-        Some("the driver hung") => "timeout",
-        Some(_) => "fail",
-        None => "unknown",
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,20 +96,5 @@ mod tests {
         assert_eq!(chosen(BASELINE, |_| true, false), ["a.x", "b.z"]);
         assert_eq!(chosen(BASELINE, |case| case.starts_with('b'), false), ["b.x", "b.z"]);
         assert_eq!(chosen(BASELINE, |_| true, true), ["a.x", "b.x", "b.y", "b.z"]);
-    }
-
-    #[test]
-    fn the_endings_are_those_that_a_reproducer_has() {
-        let prelude = include_str!("../../crates/cl/src/trace/prelude.c");
-        for (words, status) in [
-            ("FAULT: the driver crashed", "crash"),
-            ("FAULT: the driver ended the process", "crash"),
-            ("FAULT: the driver hung", "timeout"),
-            ("FAULT: wrong error code", "fail"),
-        ] {
-            assert!(prelude.contains(&format!("\"{words}\"")));
-            assert_eq!(status_shown(&format!("more | {words}")), status);
-        }
-        assert_eq!(status_shown("Aborted"), "unknown");
     }
 }

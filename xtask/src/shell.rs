@@ -102,6 +102,14 @@ pub fn apt(packages: &[&str]) -> Result<()> {
         .with_context(|| format!("cannot install {}", missing.join(" ")))
 }
 
+/// Removes `folder`, if it is there.
+pub fn emptied<P: AsRef<Path>>(folder: P) -> Result<P> {
+    if folder.as_ref().exists() {
+        fs_err::remove_dir_all(&folder)?;
+    }
+    Ok(folder)
+}
+
 /// Fills `folder` once. One that was left half filled is emptied first.
 pub fn install_once(folder: &Path, what: &str, install: impl FnOnce() -> Result<()>) -> Result<()> {
     let mark = folder.join(".complete");
@@ -111,9 +119,7 @@ pub fn install_once(folder: &Path, what: &str, install: impl FnOnce() -> Result<
         return Ok(());
     }
     say(&format!("installing {stamp}"));
-    if folder.exists() {
-        fs_err::remove_dir_all(folder)?;
-    }
+    emptied(folder)?;
     install().with_context(|| format!("cannot install {what}"))?;
     Ok(fs_err::write(mark, stamp)?)
 }
