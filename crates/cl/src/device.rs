@@ -6,7 +6,7 @@ use std::fmt;
 use crate::arg::{Arg, Null, Spelled};
 use crate::handle::handle;
 use crate::sys::*;
-use crate::trace::Variable;
+use crate::trace::{self, Variable};
 use crate::{Created, Host, Info, Made, Result, call, named};
 
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +73,16 @@ impl PartialEq for Device {
 impl Device {
     /// Whether the extension list holds this whole name.
     pub fn has_extension(&self, name: &str) -> Result<bool> {
-        Ok(self.text(named!(CL_DEVICE_EXTENSIONS))?.split_whitespace().any(|listed| listed == name))
+        let list = self.info_list::<u8>(named!(CL_DEVICE_EXTENSIONS))?;
+        let text = list.values().split(|byte| *byte == 0).next().unwrap_or_default();
+        let is_listed = text.split(u8::is_ascii_whitespace).any(|listed| listed == name.as_bytes());
+        if trace::is_resting() {
+            trace::premise(&format!("whether {name} is listed"), || {
+                let word = trace::c_string(name.as_bytes());
+                format!("has_word({}, {word}) == {}", list.view().place(), u8::from(is_listed))
+            });
+        }
+        Ok(is_listed)
     }
 }
 

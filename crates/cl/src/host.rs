@@ -54,12 +54,28 @@ impl Created for MappedPointer {
 
 impl<T: Pod> Host<T> {
     pub fn new(len: usize) -> Self {
+        Host::spelled(len, |bytes| bytes.to_string())
+    }
+
+    /// Room for as many bytes as the driver has `stated`, and `spare` more; and that size. A
+    /// recording goes by what the driver states when it runs, since a mended answer may be longer.
+    pub fn of_size(stated: &Host<usize>, spare: usize) -> (Self, Spelled<usize>) {
+        let more = if spare > 0 { format!(" + {spare}") } else { String::new() };
+        let size =
+            Spelled(stated.values()[0] + spare, format!("*(size_t *){}{more}", stated.variable));
+        let len = size.0.div_ceil(size_of::<T>());
+        (Host::spelled(len, |bytes| format!("larger({bytes}, {})", size.1)), size)
+    }
+
+    fn spelled(len: usize, spell_size: impl FnOnce(usize) -> String) -> Self {
         let bytes = len * size_of::<T>();
         let mut lines = vec![Line([POISON; GUARD]); bytes.div_ceil(GUARD) + 2];
         // SAFETY: there are at least two lines, so the second starts inside the allocation.
         let start = unsafe { NonNull::new_unchecked(lines.as_mut_ptr().add(1)) }.cast();
         let variable = Variable::new("host");
-        trace::statement(|| format!("unsigned char *{variable} = host_block({bytes});"));
+        trace::statement(|| {
+            format!("unsigned char *{variable} = host_block({});", spell_size(bytes))
+        });
         Host { start, len, variable, owner: Owner::Heap { _lines: lines } }
     }
 
@@ -262,6 +278,14 @@ impl<'a, T: Pod> View<'a, T> {
             variable: self.variable,
             offset: self.offset,
         }
+    }
+
+    /// Records that the check to come is made for these values, which the driver gave as `what`.
+    pub fn rest_on(&self, what: &str) {
+        let bytes: &[u8] = bytemuck::cast_slice(self.values);
+        trace::premise(what, || {
+            format!("!memcmp({}, {}, {})", self.place(), trace::data(bytes), bytes.len())
+        });
     }
 
     /// A C expression for the address of the first value.

@@ -31,7 +31,7 @@ impl Info for ImageInfo<'_> {
     unsafe fn raw_info(
         &self,
         query: Named<cl_uint>,
-        size: usize,
+        size: impl Arg<usize>,
         value: impl Arg<*mut c_void>,
         size_ret: impl Arg<*mut usize>,
     ) -> Result<()> {

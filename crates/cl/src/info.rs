@@ -8,6 +8,7 @@ use crate::arg::{Arg, Named, Null};
 use crate::sys::cl_uint;
 use crate::{
     Context, Device, Event, Host, Kernel, Mem, Platform, Program, Queue, Result, Sampler, call,
+    trace,
 };
 
 /// Something that answers queries.
@@ -17,7 +18,7 @@ pub trait Info {
     unsafe fn raw_info(
         &self,
         query: Named<cl_uint>,
-        size: usize,
+        size: impl Arg<usize>,
         value: impl Arg<*mut c_void>,
         size_ret: impl Arg<*mut usize>,
     ) -> Result<()>;
@@ -32,7 +33,11 @@ pub trait Info {
 
     /// An answer of one value, to act on.
     fn get<T: Pod>(&self, query: Named<cl_uint>) -> Result<T> {
-        Ok(self.info(query)?.values()[0])
+        let answer = self.info(query)?;
+        if trace::is_resting() {
+            answer.view().rest_on(query.name);
+        }
+        Ok(answer.values()[0])
     }
 
     /// The size in bytes that the driver gives for an answer.
@@ -45,9 +50,8 @@ pub trait Info {
 
     /// An answer that is an array.
     fn info_list<T: Pod>(&self, query: Named<cl_uint>) -> Result<Host<T>> {
-        let size = self.info_size(query)?.values()[0];
-        let mut values = Host::new(size.div_ceil(size_of::<T>()));
-        if size > 0 {
+        let (mut values, size) = Host::of_size(&self.info_size(query)?, 0);
+        if size.0 > 0 {
             // SAFETY: the block holds at least `size` bytes.
             unsafe { self.raw_info(query, size, values.pointer(), Null) }?;
         }
@@ -68,7 +72,7 @@ macro_rules! info {
             unsafe fn raw_info(
                 &self,
                 query: Named<cl_uint>,
-                size: usize,
+                size: impl Arg<usize>,
                 value: impl Arg<*mut c_void>,
                 size_ret: impl Arg<*mut usize>,
             ) -> Result<()> {

@@ -39,6 +39,7 @@ struct Recorder {
     variables: u32,
     data_bytes: usize,
     expected: Option<Vec<cl_int>>,
+    is_resting: bool,
 }
 
 thread_local! {
@@ -68,6 +69,7 @@ pub fn start(folder: &Path) -> io::Result<()> {
         variables: 0,
         data_bytes: 0,
         expected: None,
+        is_resting: false,
     }));
     Ok(())
 }
@@ -158,6 +160,25 @@ pub fn expecting<T>(codes: &[cl_int], act: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Records that the check to come is made for what the device answers within `ask`. A driver whose
+/// answers and behaviour disagree may be mended on either side.
+pub fn resting_on<T>(ask: impl FnOnce() -> T) -> T {
+    with_recorder(|recorder| recorder.is_resting = true);
+    let answer = ask();
+    with_recorder(|recorder| recorder.is_resting = false);
+    answer
+}
+
+/// Whether this is being recorded within [`resting_on`].
+pub fn is_resting() -> bool {
+    with_recorder(|recorder| recorder.is_resting) == Some(true)
+}
+
+/// Records that the fault is gone unless `condition` holds, which says that `what` is as it was.
+pub(crate) fn premise(what: &str, condition: impl FnOnce() -> String) {
+    statement(|| format!("rest_on({}, {});", c_string(what.as_bytes()), condition()));
+}
+
 /// The function that the latest [`expecting`] applied to, recording or not.
 pub fn expected_of() -> Option<&'static str> {
     FIRST_CALL.get()
@@ -187,13 +208,14 @@ pub fn data(bytes: &[u8]) -> String {
 }
 
 /// Records a call that is about to be made, with the C type and variable of what it returns.
+/// [`returned`] follows it.
 pub(crate) fn call(
     function: &'static str,
     result: Option<(&str, Variable)>,
     arguments: impl FnOnce() -> String,
 ) {
     FIRST_CALL.set(FIRST_CALL.get().or(Some(function)));
-    let Some(expected) = with_recorder(|recorder| recorder.expected.take()) else { return };
+    let Some(expected) = with_recorder(|recorder| recorder.expected.clone()) else { return };
     let call = format!("{function}({})", arguments());
     let allowed = expected.map(|codes| {
         codes.iter().map(|code| Code(*code).to_string()).collect::<Vec<String>>().join(", ")
@@ -206,4 +228,13 @@ pub(crate) fn call(
             format!("{c_type} {variable} = {call};\n    MUST_HAVE_GIVEN({function}, {codes});")
         }
     });
+}
+
+/// A call that gives a code which it was expected not to give is the fault. What follows, such as
+/// the release of an event that it should not have made, would fail on a sound driver.
+pub(crate) fn returned(code: cl_int) {
+    let expected = with_recorder(|recorder| recorder.expected.take()).flatten();
+    if expected.is_some_and(|codes| !codes.contains(&code)) {
+        stop();
+    }
 }

@@ -71,6 +71,22 @@ static inline void expect(const char *what, int holds) {
     finish(FAULT_SHOWN, "FAULT: it does not hold");
 }
 
+/* What follows was written for an answer that the driver gave. With another, the two may agree. */
+static inline void rest_on(const char *what, int is_unchanged) {
+    if (is_unchanged) return;
+    printf("changed: %s\n", what);
+    finish(FAULT_GONE, "ok: the answer that was at fault has changed; run the case to judge the new one");
+}
+
+static inline int has_word(const void *text, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if ((at == text || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return 1;
+    return 0;
+}
+
+static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
 static inline void *must_make(const char *call, void *made) {
     must_return(call, status, (cl_int[]){CL_SUCCESS}, 1);
     expect(call, made != NULL);

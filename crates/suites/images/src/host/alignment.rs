@@ -34,7 +34,7 @@ impl Info for Question<'_> {
     unsafe fn raw_info(
         &self,
         query: Named<cl_uint>,
-        size: usize,
+        size: impl Arg<usize>,
         value: impl Arg<*mut c_void>,
         size_ret: impl Arg<*mut usize>,
     ) -> cl::Result<()> {

@@ -118,7 +118,9 @@ const SINCE_3_1: &str = "device_uuid extended_bit_ops integer_dot_product spirv_
 pub fn cases() -> Vec<Case> {
     let probe = Source::new(include_str!("macro.cl")).language(Language::C20);
     let macro_case = |&(name, told): &(&'static str, Told)| {
-        let body = move |t: &Test<'_>| feature_macro(t, &format!("__opencl_c_{name}"), told(t)?);
+        let body = move |t: &Test<'_>| {
+            feature_macro(t, &format!("__opencl_c_{name}"), trace::resting_on(|| told(t))?)
+        };
         Case::new(format!("device.feature_macro.{name}"), SPEC, body)
             .family("device.feature_macro")
             .requires([V3_0])
@@ -140,30 +142,36 @@ pub fn cases() -> Vec<Case> {
     tables.chain([extensions, dimensions]).collect()
 }
 
+fn state(is_there: bool) -> &'static str {
+    if is_there { "has" } else { "lacks" }
+}
+
+pub fn expect_feature_listed(t: &Test<'_>, name: &str, is_there: bool) -> Result {
+    let list: Host<u8> = t.device.info_list(named!(CL_DEVICE_OPENCL_C_FEATURES))?;
+    let is_listed = versioned_names(list.values()).iter().any(|(own, _)| own == name);
+    let state = state(is_there);
+    let rule = format!(
+        "the device {state} the feature of {name}, but CL_DEVICE_OPENCL_C_FEATURES disagrees"
+    );
+    // A name may be followed by any bytes, so a reproducer searches for itself.
+    holds(t, rule, is_listed == is_there, || {
+        trace::declaration(include_str!("listed.c"));
+        format!("is_listed(CL_DEVICE_OPENCL_C_FEATURES, \"{name}\") == {}", u8::from(is_there))
+    })
+}
+
 fn feature_macro(t: &Test<'_>, name: &str, is_there: bool) -> Result {
-    let state = if is_there { "has" } else { "lacks" };
-    t.variant("list", || {
-        let list: Host<u8> = t.device.info_list(named!(CL_DEVICE_OPENCL_C_FEATURES))?;
-        let is_listed = versioned_names(list.values()).iter().any(|(own, _)| own == name);
-        let rule = format!(
-            "the device {state} the feature of {name}, but CL_DEVICE_OPENCL_C_FEATURES disagrees"
-        );
-        // A name may be followed by any bytes, so a reproducer searches for itself.
-        holds(t, rule, is_listed == is_there, || {
-            trace::declaration(include_str!("listed.c"));
-            format!("is_listed(CL_DEVICE_OPENCL_C_FEATURES, \"{name}\") == {}", u8::from(is_there))
-        })
-    })?;
+    t.variant("list", || expect_feature_listed(t, name, is_there))?;
     t.variant("macro", || {
         let output = t.output::<i32>(1)?;
         t.launch(&t.kernel("probe")?, &NdRange::of(&[1]), &[&output])?;
-        let what = format!("{name}, on a device that {state} its feature");
+        let what = format!("{name}, on a device that {} its feature", state(is_there));
         t.expect_equal(what, &t.read(&output)?, &[is_there.into()])
     })
 }
 
 fn formats(t: &Test<'_>, row: &Formats) -> Result {
-    let is_told = t.has(row.told)?;
+    let is_told = trace::resting_on(|| t.has(row.told))?;
     let mut counts: Vec<String> = Vec::new();
     let mut is_found = false;
     for (kind, access) in
@@ -209,7 +217,8 @@ fn required_extensions(t: &Test<'_>) -> Result {
 }
 
 fn most_dimensions(t: &Test<'_>) -> Result {
-    let most: cl_uint = t.device.get(named!(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS))?;
+    let most: cl_uint =
+        trace::resting_on(|| t.device.get(named!(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)))?;
     let (ones, output) = (vec![1; most as usize], t.output::<u32>(1)?);
     let range = NdRange { global: ones.clone(), local: ones, offset: Vec::new() };
     t.launch(&t.kernel("count")?, &range, &[&output])?;

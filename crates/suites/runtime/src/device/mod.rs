@@ -1,7 +1,7 @@
 //! Devices and sub-devices.
 
 mod absent;
-mod agreement;
+pub mod agreement;
 pub mod check;
 pub mod features;
 pub mod ids;

@@ -24,7 +24,7 @@ impl Info for GroupInfo {
     unsafe fn raw_info(
         &self,
         query: Named<cl_uint>,
-        size: usize,
+        size: impl Arg<usize>,
         value: impl Arg<*mut c_void>,
         size_ret: impl Arg<*mut usize>,
     ) -> cl::Result<()> {

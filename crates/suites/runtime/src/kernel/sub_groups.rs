@@ -51,7 +51,7 @@ impl Info for SubGroupInfo<'_> {
     unsafe fn raw_info(
         &self,
         query: Named<cl_uint>,
-        size: usize,
+        size: impl Arg<usize>,
         value: impl Arg<*mut c_void>,
         size_ret: impl Arg<*mut usize>,
     ) -> cl::Result<()> {
@@ -139,6 +139,8 @@ fn of_local_size(t: &Test<'_>) -> Result {
         t.variant(NdRange::of(local), || {
             let count = ask(t, &kernel, named!(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE), local, 1)?;
             let size = ask(t, &kernel, named!(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE), local, 1)?;
+            count.view().rest_on("the number of sub-groups");
+            size.view().rest_on("the largest size of a sub-group");
             let stated = [count, size].map(|answer| answer.values()[0] as u32);
             let what = "the number and largest size of a launch's sub-groups, against the queries";
             t.expect_equal(what, &measure(t, &kernel, local)?, &stated)
@@ -168,6 +170,7 @@ fn local_size_for_count(t: &Test<'_>) -> Result {
                 let allowed =
                     |index: usize| Some(Allowed::between(1, if index == 0 { widest } else { 1 }));
                 t.expect_each(query.name, &local, allowed, |index| format!("side {index}"))?;
+                local.view().rest_on(query.name);
                 let found = measure(t, &kernel, local.values())?;
                 let what = format!("the number of sub-groups in a group of {:?}", local.values());
                 t.expect_equal(what, found.view().slice(0..1), &[count as u32])

@@ -157,6 +157,7 @@ fn sweep(t: &Test<'_>, dimensions: usize, parts: u32) -> Result {
                         format!("side {index}")
                     })?;
 
+                    local.view().rest_on("the suggested size");
                     t.poison(&out)?;
                     t.queue.launch(kernel, &range, &[])?;
                     let expected = [0, 1, 2]

@@ -1,7 +1,7 @@
 //! The macros of extensions, against the device's list.
 
 use harness::cl::sys::*;
-use harness::cl::{Info, Version, named};
+use harness::cl::{Info, Version, named, trace};
 use harness::oracle::Allowed;
 use harness::{Case, Result, Test};
 
@@ -72,7 +72,8 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn agree(t: &Test<'_>, name: &str, is_required: bool) -> Result {
-    let (found, is_listed) = (definitions(t, 1)?, t.device.has_extension(name)?);
+    let (found, is_listed) =
+        (definitions(t, 1)?, trace::resting_on(|| t.device.has_extension(name))?);
     let what = format!("whether {name} is defined, going by CL_DEVICE_EXTENSIONS");
     let verdict = t.expect(what, &found, Allowed::exactly(is_listed.into()));
     match is_required && (is_listed || !is_core(name, t.version)) {

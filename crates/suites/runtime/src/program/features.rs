@@ -2,12 +2,13 @@
 
 use harness::cl::arg::{Named, Null};
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, NdRange, Version, call, named};
+use harness::cl::{Host, Info, NdRange, Version, call, named, trace};
 use harness::oracle::Allowed;
 use harness::{Case, Language, Requirement, Result, Source, Test};
 
 use super::needs::version;
 use super::{Declare, Site, case};
+use crate::device::agreement::expect_feature_listed;
 
 const FEATURES: &str = "OpenCL C 6.2.1";
 
@@ -166,9 +167,9 @@ fn agree(t: &Test<'_>, names: &[String], query: Query) -> Result {
         let what = format!("whether {} is defined, {why}", names[index]);
         t.expect(what, found.view().slice(index..index + 1), Allowed::exactly(is_defined.into()))
     };
-    let is_there = query(t)?;
+    let is_there = trace::resting_on(|| query(t))?;
     expect(0, "going by the device's capabilities", is_there)?;
-    expect(0, "going by CL_DEVICE_OPENCL_C_FEATURES", listed(t)?.contains(name))?;
+    expect_feature_listed(t, name, is_there)?;
     (1..names.len())
         .filter(|_| is_there)
         .try_for_each(|index| expect(index, &format!("as {name} is"), true))

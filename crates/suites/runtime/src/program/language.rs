@@ -124,6 +124,7 @@ fn least_compatible(s: &Site<'_>) -> Result {
     let digit = |at: usize| text.view().slice(START.len() + at..START.len() + at + 1);
     let least_major = if s.t.version.0 == 2 { b'2' } else { b'1' };
     s.t.expect("the major version's digit", digit(0), Allowed::between(least_major, b'9'))?;
+    digit(0).rest_on("the major version");
     let least_minor = if digit(0).values() == b"1" { b'2' } else { b'0' };
     s.t.expect("the minor version's digit", digit(2), Allowed::between(least_minor, b'9'))
 }

@@ -27,10 +27,9 @@ impl Site<'_> {
         let asked = object.info_size(query)?;
         t.expect(&what, asked.view().cast::<Size>(), Allowed::between(1, Size::MAX))?;
         let len = asked.values()[0];
-        let (mut string, mut size): (Host<u8>, Host<usize>) =
-            (Host::new(len + SPARE), Host::new(1));
+        let ((mut string, room), mut size) = (Host::of_size(&asked, SPARE), Host::<usize>::new(1));
         // SAFETY: the blocks have this room.
-        unsafe { object.raw_info(query, len + SPARE, string.pointer(), size.pointer()) }?;
+        unsafe { object.raw_info(query, room, string.pointer(), size.pointer()) }?;
         t.check_host_guards(&string)?;
         self.expect_size(&what, &size, len)?;
         let last = string.view().slice(len - 1..len);

@@ -73,8 +73,7 @@ fn platform_string(t: &Test<'_>, api: Api) -> Result {
         }
         return Ok(());
     }
-    let room = platform.info_size(query)?.values()[0] + SPARE_BYTES;
-    let mut text: Host<u8> = Host::new(room);
+    let (mut text, room) = Host::<u8>::of_size(&platform.info_size(query)?, SPARE_BYTES);
     // SAFETY: the block has this size.
     unsafe { platform.raw_info(query, room, text.pointer(), Null) }?;
     t.expect_word("CL_PLATFORM_EXTENSIONS, when every device has the extension", text.view(), name)
