@@ -16,6 +16,7 @@ mod scalar;
 pub mod simd;
 mod types;
 mod ulps;
+mod whole;
 
 pub use allowed::Allowed;
 pub use half::f16;

@@ -6,6 +6,7 @@ use super::rounded::{Body, Format};
 use crate::Type::{Float, Int};
 use crate::rule::{Aligned, BATCH, Column};
 use crate::simd::{Simd, vectorised};
+use crate::whole::{ROUNDER, two_to};
 
 pub fn fmod() -> Rounded {
     Rounded::of_body(&[Float, Float], &[Float], Remainder::<false>)
@@ -75,14 +76,6 @@ impl<const IS_NEAREST: bool> Body for Remainder<IS_NEAREST> {
 
 /// The bits of the quotient that one step takes. Few enough for its estimate to be at most one off.
 const DIGIT: f64 = 48.0;
-
-/// A sum with this is rounded to an integer.
-const ROUNDER: f64 = (3u64 << 51) as f64;
-
-#[inline(always)]
-fn two_to(power: f64) -> f64 {
-    f64::from_bits((power + (ROUNDER + 1023.0)).to_bits() << 52)
-}
 
 /// Replaces each magnitude by its remainder, by long division of the significands.
 #[inline(always)]

@@ -5,6 +5,7 @@ use crate::rule::{
     Aligned, Answer, Arithmetic, BATCH, Column, Guess, Operands, Pattern, Patterns, Rule, Span,
 };
 use crate::simd::{Simd, vectorised};
+use crate::whole::ROUNDER;
 use crate::{Rounding, Type, with_constant_float};
 
 /// Stands for a result of which nothing is promised.
@@ -264,8 +265,6 @@ fn encode(simd: Simd, ty: Type, rounding: Rounding, values: &Column<f64>, patter
             patterns.set(i, Pattern::select(is_any, Pattern::UNDEFINED, pattern(*value)));
         }
     }
-    /// Adding this leaves an integer in the low bits.
-    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
     vectorised(
         simd,
         #[inline(always)]

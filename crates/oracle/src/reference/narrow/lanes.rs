@@ -3,8 +3,7 @@
 //! The kernels' coefficients, lowest first, interpolate the stated function at Chebyshev nodes
 //! (mpmath's `chebyfit`). The errors given with them are relative.
 
-/// Adding this leaves a small number, rounded to an integer, in the low bits.
-pub const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+pub use crate::whole::ROUNDER;
 
 /// Horner's rule on the even and the odd terms apart, which halves the chain.
 #[inline(always)]

@@ -1,7 +1,7 @@
-//! Steps on single doubles that vectorise. Integers are held as doubles, since AVX2 cannot convert.
+//! Steps on single doubles that vectorise.
 
-/// A sum with this is rounded to an integer, which its low bits then hold.
-const ROUNDER: f64 = (3u64 << 51) as f64;
+use crate::whole::ROUNDER;
+pub use crate::whole::two_to;
 
 pub const FRACTION_BITS: u32 = 52;
 
@@ -21,12 +21,6 @@ pub fn to_integer(whole: f64) -> i64 {
 #[inline(always)]
 pub fn exponent(bits: u64) -> f64 {
     f64::from_bits(ROUNDER.to_bits() | bits >> FRACTION_BITS) - (ROUNDER + 1023.0)
-}
-
-/// `power` is an integer in the normal range.
-#[inline(always)]
-pub const fn two_to(power: f64) -> f64 {
-    f64::from_bits((power + (ROUNDER + 1023.0)).to_bits() << FRACTION_BITS)
 }
 
 /// `x` as a signed significand in [1, 2) and an exponent, with no arithmetic on subnormals.
