@@ -16,8 +16,33 @@ use crate::{Result, Stop, Test};
 /// How many wrong values a message lists.
 const MOST_SHOWN: usize = 4;
 
+/// Up to this size, a reproducer checks all of an exact result, and not just one wrong value.
+const MOST_REPLAYED_BYTES: usize = 64 << 10;
+
 fn c_text(text: impl Display) -> String {
     trace::c_string(text.to_string().as_bytes())
+}
+
+/// The C statement that checks the first value of `found`.
+fn spell_bits<T: Scalar>(expectation: &str, found: View<'_, T>, allowed: &Allowed<T>) -> String {
+    let ranges = allowed.bit_ranges();
+    let ends = ranges.iter().map(|(low, high)| format!("{low:#x}, {high:#x}"));
+    let (text, place, ends) =
+        (c_text(expectation), found.place(), trace::c_array("uint64_t", ends));
+    format!("expect_bits({text}, {place}, {}, {}, {ends});", size_of::<T>(), ranges.len())
+}
+
+fn spell_bytes<T: Scalar>(what: impl Display, found: View<'_, T>, expected: &[u8]) -> String {
+    let (text, place, data) = (c_text(what), found.place(), trace::data(expected));
+    format!("expect_bytes({text}, {place}, {data}, {});", expected.len())
+}
+
+/// The bytes of the one value that is allowed, if only one is.
+fn only_bytes<T: Scalar>(allowed: &Allowed<T>) -> Option<Vec<u8>> {
+    match allowed.bit_ranges()[..] {
+        [(low, high)] if low == high => Some(low.to_le_bytes()[..size_of::<T>()].to_vec()),
+        _ => None,
+    }
 }
 
 fn shown<T: Scalar>(value: T) -> String {
@@ -54,13 +79,7 @@ impl Test<'_> {
         allowed: &Allowed<T>,
     ) -> String {
         let expectation = format!("{what}: expected {allowed}");
-        trace::conclude(|| {
-            let ranges = allowed.bit_ranges();
-            let ends = ranges.iter().map(|(low, high)| format!("{low:#x}, {high:#x}"));
-            let (text, place, ends) =
-                (c_text(&expectation), found.place(), trace::c_array("uint64_t", ends));
-            format!("expect_bits({text}, {place}, {}, {}, {ends});", size_of::<T>(), ranges.len())
-        });
+        trace::conclude(|| spell_bits(&expectation, found, allowed));
         format!("{expectation}, found {}", shown(found.values()[0]))
     }
 
@@ -103,6 +122,18 @@ impl Test<'_> {
         if wrong.is_empty() {
             return Ok(());
         }
+        if trace::is_recording() && size_of_val(found.values()) <= MOST_REPLAYED_BYTES {
+            // Where the fault is a race, other values will be wrong in the next run.
+            let exact = |index: usize| only_bytes(&allowed(index)?);
+            let all: Option<Vec<Vec<u8>>> = (0..found.values().len()).map(exact).collect();
+            if let (Some(all), Some(first)) = (all, allowed(wrong[0])) {
+                let expectation = format!("{}: expected {first}", label(wrong[0]));
+                trace::statement(|| {
+                    spell_bits(&expectation, found.slice(wrong[0]..wrong[0] + 1), &first)
+                });
+                trace::conclude(|| spell_bytes(&what, found, &all.concat()));
+            }
+        }
         let line = |&index: &usize| {
             Some(self.wrong(label(index), found.slice(index..index + 1), &allowed(index)?))
         };
@@ -118,6 +149,21 @@ impl Test<'_> {
     ) -> Result {
         self.checked(expected.len() as u64);
         same_bits(what, found.into(), expected)
+    }
+
+    /// A rule that no list of values expresses. `condition` is the same rule in C.
+    pub fn expect_that(
+        &self,
+        complaint: impl Display,
+        holds: bool,
+        condition: impl FnOnce() -> String,
+    ) -> Result {
+        self.checked(1);
+        if holds {
+            return Ok(());
+        }
+        trace::conclude(|| format!("expect({}, {});", c_text(&complaint), condition()));
+        Err(Stop::Fail(complaint.to_string()))
     }
 
     /// Makes one call, which must be refused with any of `codes`.
@@ -197,15 +243,7 @@ pub(crate) fn same_bits<T: Scalar>(
     if bytemuck::cast_slice::<T, u8>(values) == bytes {
         return Ok(());
     }
-    trace::conclude(|| {
-        format!(
-            "expect_bytes({}, {}, {}, {});",
-            c_text(&what),
-            found.place(),
-            trace::data(bytes),
-            bytes.len()
-        )
-    });
+    trace::conclude(|| spell_bytes(&what, found, bytes));
     let wrong = (0..values.len()).filter(|&index| values[index].bits() != expected[index].bits());
     let count = wrong.clone().count();
     // A driver that finishes a command late may still be writing.

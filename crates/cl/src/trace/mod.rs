@@ -51,7 +51,7 @@ fn with_recorder<T>(act: impl FnOnce(&mut Recorder) -> T) -> Option<T> {
     RECORDER.with_borrow_mut(|recorder| recorder.as_mut().map(act))
 }
 
-fn is_recording() -> bool {
+pub fn is_recording() -> bool {
     with_recorder(|_| ()).is_some()
 }
 

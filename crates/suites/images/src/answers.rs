@@ -2,9 +2,9 @@
 
 use harness::cl::arg::{Arg, Named};
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, trace};
+use harness::cl::{Host, Info};
 use harness::oracle::{Allowed, Scalar};
-use harness::{Result, Stop, Test};
+use harness::{Result, Test};
 
 /// Asks once, and checks the size that comes with the answer.
 fn ask<T: Scalar>(
@@ -81,20 +81,5 @@ pub fn expect_pointer(
     let condition =
         || format!("*(void **)({}) == (void *){}", found.view().place(), expected.spell());
     let wanted = if expected.raw().is_null() { "NULL" } else { "the one that was given" };
-    expect_that(t, &format!("{} is {wanted}", query.name), holds, condition)
-}
-
-/// `condition` says the same in C.
-pub fn expect_that(
-    t: &Test<'_>,
-    what: &str,
-    holds: bool,
-    condition: impl FnOnce() -> String,
-) -> Result {
-    t.checked(1);
-    if holds {
-        return Ok(());
-    }
-    trace::conclude(|| format!("expect({}, {});", trace::c_string(what.as_bytes()), condition()));
-    Err(Stop::Fail(format!("expected that {what}")))
+    t.expect_that(format!("expected that {} is {wanted}", query.name), holds, condition)
 }

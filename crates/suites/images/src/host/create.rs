@@ -11,7 +11,7 @@ use super::layout::Layout;
 use super::mapping::Mapped;
 use super::routes::Place;
 use super::sweep::{DEEPER, LIGHT, Shape, each_shape, kind_cases, paddings, regions};
-use crate::answers::{expect_list, expect_that};
+use crate::answers::expect_list;
 use crate::creation::{Creation, Entry, flags};
 use crate::descriptor::Descriptor;
 use crate::formats::{COMMON, READ_ONLY, format_cases};
@@ -180,7 +180,7 @@ fn used(t: &Test<'_>, shape: Shape, layout: Layout) -> Result {
         let (offset, pointer) = (layout.offset(shape.format, region.origin), mapped.pointer.0);
         let holds = pointer.raw.cast_const().cast() == host.values()[offset..].as_ptr();
         let what = format!("the map of {region} starts {offset} bytes into the host memory");
-        expect_that(t, &what, holds, || {
+        t.expect_that(format!("expected that {what}"), holds, || {
             format!("{} == {} + {offset}", pointer.variable, host.view().place())
         })
         .map_err(|stop| unless_inherited(shape.kind, stop))

@@ -1,19 +1,20 @@
 //! The lists of formats: the minimum, and their agreement with the optional features.
 
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, Version, call, named};
+use harness::cl::{Host, Info, Version, call, named, trace};
 use harness::oracle::Allowed;
 use harness::{Case, Requirement, Result, Test};
 use pixels::table::*;
 use pixels::{DataType, Format, Order};
 
 use super::sweep::{Flags, kind_cases};
-use crate::answers::{expect_answer, expect_that};
+use crate::answers::expect_answer;
 use crate::features::FROM_BUFFER_2D;
 use crate::formats::READ_ONLY;
 use crate::kind::Kind;
 
 const SPEC: &str = "API 5.3.2";
+const RAW: &str = "cl_ext_image_raw10_raw12";
 
 const WRITE_ONLY: Flags = named!(CL_MEM_WRITE_ONLY);
 const READ_WRITE: Flags = named!(CL_MEM_READ_WRITE);
@@ -50,6 +51,11 @@ pub fn cases() -> Vec<Case> {
             .requires([Requirement::Version(Version(3, 0))])
             .khronos(format!("test_api:consistency_{name}"))
     }));
+    cases.push(
+        Case::new("image.raw_formats", RAW, raw)
+            .requires([Requirement::Images, Requirement::Extension(RAW)])
+            .khronos(format!("test_image_streams:{RAW}")),
+    );
     cases
 }
 
@@ -81,6 +87,13 @@ impl List {
         Ok(List { formats, count })
     }
 
+    fn expect(&self, t: &Test<'_>, format: Format, flags: Flags) -> Result {
+        let (holds, condition) = self.has(format.values());
+        t.expect_that(format!("expected that {format} is listed for {}", flags.name), holds, || {
+            condition
+        })
+    }
+
     /// Whether it has such a format, where a zero stands for any value, and the same in C.
     fn has(&self, [order, data_type]: [cl_uint; 2]) -> (bool, String) {
         let listed = self.formats.values().iter().take(self.count.values()[0] as usize);
@@ -88,7 +101,7 @@ impl List {
             [0, format[0]].contains(&order) && [0, format[1]].contains(&data_type)
         };
         let (formats, count) = (self.formats.view().place(), self.count.view().place());
-        harness::cl::trace::declaration(include_str!("format_list.c"));
+        trace::declaration(include_str!("format_list.c"));
         (
             listed.clone().any(|format| fits(&format)),
             format!("lists({formats}, {count}, {order:#x}, {data_type:#x})"),
@@ -153,16 +166,20 @@ fn minimum(t: &Test<'_>, kind: Kind) -> Result {
         for format in required {
             t.variant(
                 format!("{}-{}-{:#x}", format.order.name(), format.data_type.name(), flags.value),
-                || {
-                    let (holds, condition) = list.has(format.values());
-                    expect_that(t, &format!("{format} is listed for {}", flags.name), holds, || {
-                        condition
-                    })
-                },
+                || list.expect(t, format, flags),
             )?;
         }
     }
     Ok(())
+}
+
+/// A device with the extension lists its formats, without which their cases skip.
+fn raw(t: &Test<'_>) -> Result {
+    trace::resting_on(|| t.has(Requirement::Extension(RAW)))?;
+    let list = List::ask(t, READ_ONLY, Kind::Image2d, ROOM)?;
+    [UNSIGNED_INT_RAW10, UNSIGNED_INT_RAW12]
+        .into_iter()
+        .try_for_each(|data_type| list.expect(t, Format { order: R, data_type }, READ_ONLY))
 }
 
 /// A short list is filled no further, and still gets the count of all.
@@ -199,17 +216,17 @@ fn agree(
         return Ok(());
     }
     let what = format!(
-        "formats for {} are {}listed, as the device says",
+        "expected that formats for {} are {}listed, as the device says",
         feature.0,
         if feature.1 { "" } else { "not " }
     );
-    expect_that(t, &what, is_listed == feature.1, || {
+    t.expect_that(what, is_listed == feature.1, || {
         format!("({}) == {}", conditions.join(" || "), u8::from(feature.1))
     })
 }
 
 fn extension(t: &Test<'_>, name: &'static str) -> Result<(&'static str, bool)> {
-    Ok((name, t.has(Requirement::Extension(name))?))
+    Ok((name, trace::resting_on(|| t.has(Requirement::Extension(name)))?))
 }
 
 fn writes_3d(t: &Test<'_>) -> Result {
@@ -233,13 +250,15 @@ fn depth(t: &Test<'_>) -> Result {
 }
 
 fn read_write(t: &Test<'_>) -> Result {
-    agree(t, ("read-write images", has_read_write_images(t)?), &[IN_ONE_KERNEL], &Kind::ALL, 0)
+    let is_told = trace::resting_on(|| has_read_write_images(t))?;
+    agree(t, ("read-write images", is_told), &[IN_ONE_KERNEL], &Kind::ALL, 0)
 }
 
 fn from_buffer(t: &Test<'_>) -> Result {
     let powers =
         (1..32).fold(Allowed::exactly(1u32), |powers, bit| powers.or(Allowed::exactly(1 << bit)));
-    let allowed = if t.has(FROM_BUFFER_2D)? { powers } else { Allowed::exactly(0) };
+    let is_told = trace::resting_on(|| t.has(FROM_BUFFER_2D))?;
+    let allowed = if is_told { powers } else { Allowed::exactly(0) };
     expect_answer(t, t.device, named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT), allowed.clone())?;
     expect_answer(t, t.device, named!(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT), allowed)
 }

@@ -1,6 +1,7 @@
 //! Texels in linear memory, with padding after their rows and slices.
 
 use harness::cl::{Host, POISON, Pitched, Rows, View, trace};
+use harness::oracle::Allowed;
 use harness::{Result, Test};
 use pixels::{Format, Texels};
 
@@ -88,7 +89,14 @@ impl Layout {
             return Ok(padded);
         }
         let packed = self.gather(padded.view());
-        t.expect_equal("the padding between rows", &padded, &self.spread(packed.values()))?;
+        let intact = self.spread(packed.values());
+        t.checked(intact.len() as u64);
+        if padded.values() != intact {
+            // A reproducer must not expect the texels that were found, which may be wrong too.
+            let at = padded.values().iter().zip(&intact).take_while(|(a, b)| a == b).count();
+            let what = format!("the padding between rows, at byte {at}");
+            t.expect(what, padded.view().slice(at..at + 1), Allowed::exactly(POISON))?;
+        }
         Ok(packed)
     }
 

@@ -8,7 +8,6 @@ mod limits;
 mod passes;
 mod programs;
 mod query;
-mod raw;
 mod read;
 mod setting;
 mod subject;
@@ -24,7 +23,6 @@ pub fn cases() -> Vec<Case> {
         query::cases(&mut programs),
         blend::cases(&mut programs),
         buffer_ends::cases(),
-        raw::cases(),
         fence::cases(),
         passes::cases(),
         limits::cases(),

@@ -119,8 +119,13 @@ impl<'a> Stage<'a> {
             return Ok(());
         }
         let (taken, refused) = (values[0], values[1]);
-        let what = format!("the commands and events taken by a device that refused {refused}");
-        t.expect(what, count(0), Allowed::between(FEW_COMMANDS, i32::MAX))?;
+        let complaint = format!(
+            "the device refused {refused} commands and events, though it had taken only {taken}"
+        );
+        t.expect_that(complaint, taken >= FEW_COMMANDS, || {
+            let [taken, refused] = [0, 1].map(|at| count(at).place());
+            format!("*(cl_int *)({refused}) == 0 || *(cl_int *)({taken}) >= {FEW_COMMANDS}")
+        })?;
         Err(Stop::Warn(format!("the device took {taken} commands, and had no room for {refused}")))
     }
 }

@@ -5,7 +5,7 @@ use harness::cl::{Info, Version, named};
 use harness::oracle::Allowed;
 use harness::oracle::Type::{self, Char, Int, Uchar, Uint};
 use harness::oracle::integer::{Format, dot};
-use harness::{Case, Language, Requirement, Result, Stop, Test};
+use harness::{Case, Language, Requirement, Result, Test};
 
 use super::builtins::{FULL, SPEC};
 use crate::sweep::{Form, Operation};
@@ -71,28 +71,25 @@ fn check_capabilities(t: &Test<'_>) -> Result {
             named!(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR),
             named!(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR),
         ] {
+            let size = Allowed::exactly(6 * size_of::<cl_bool>());
+            t.expect("the size of the acceleration properties", &t.device.info_size(query)?, size)?;
             let flags = t.device.info_list::<cl_bool>(query)?;
-            let count = flags.values().len();
-            if count != 6 {
-                return Err(Stop::Fail(format!(
-                    "the acceleration properties hold {count} flags, not 6"
-                )));
-            }
             let is_flag = |_| Some(Allowed::between(CL_FALSE, CL_TRUE));
             t.expect_each("the acceleration properties", &flags, is_flag, |index| {
                 format!("flag {index}")
             })?;
         }
     }
-    let found = t
-        .device
-        .info_list::<cl_bitfield>(named!(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR))?;
-    let expected = found.values().first().unwrap_or(&0) | needed;
-    t.expect_equal(
-        "the dot product capabilities, with those that are mandatory",
-        &found,
-        &[expected],
-    )
+    let query = named!(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR);
+    let size = Allowed::exactly(size_of::<cl_bitfield>());
+    t.expect("the size of the dot product capabilities", &t.device.info_size(query)?, size)?;
+    let found = t.device.info::<cl_bitfield>(query)?;
+    let bits = found.values()[0];
+    let complaint =
+        format!("the dot product capabilities are {bits:#x}, and must hold {needed:#x}");
+    t.expect_that(complaint, bits & needed == needed, || {
+        format!("(*(cl_bitfield *)({}) & {needed}) == {needed}", found.view().place())
+    })
 }
 
 fn is_second_version(t: &Test<'_>) -> Result<bool> {

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use harness::cl::{Host, Kernel, POISON, Pending, View};
+use harness::cl::{Host, Kernel, POISON, Pending, View, trace};
 use harness::oracle::rule::{BATCH, Judge};
 use harness::{Result, Stop, Test};
 use rayon::prelude::*;
@@ -208,7 +208,7 @@ impl Sweep<'_, '_> {
             for (output, claim) in buffers.outputs.iter().zip(&claims) {
                 let whole = rig.fetch(t, buffers, output, output.bytes())?.wait()?;
                 self.miss =
-                    self.miss.take().or_else(|| audit_claim(t, &block, claim, whole.values()));
+                    self.miss.take().or_else(|| audit_claim(t, &block, claim, whole.view()));
                 wholes.push(whole);
             }
         }
@@ -315,14 +315,21 @@ fn check_gaps(t: &Test<'_>, rig: &Rig, block: &Stretch, fetched: &Fetched<'_>) -
     Ok(())
 }
 
-fn audit_claim(t: &Test<'_>, block: &Stretch, claim: &Claim, whole: &[u8]) -> Option<Stop> {
+fn audit_claim(t: &Test<'_>, block: &Stretch, claim: &Claim, whole: View<'_, u8>) -> Option<Stop> {
     let claimed = claim.sums.view().cast::<u32>();
     let forms = claimed.values().len() / 3;
-    let truth = t.parallel(|| true_sums(whole, forms));
-    let is_false = claimed.values() != truth;
-    is_false
-        .then(|| missed(t, "sums up where two buffers differ", block, claimed, &truth))
-        .flatten()
+    let truth = t.parallel(|| true_sums(whole.values(), forms));
+    if claimed.values() == truth {
+        return None;
+    }
+    // A reproducer works out its own sums, since the results may be mended too.
+    trace::declaration(include_str!("sums.c"));
+    trace::conclude(|| {
+        let (claimed, words) = (claimed.place(), whole.values().len() / 4 / forms);
+        let sums = format!("are_true_sums({claimed}, {}, {forms}, {words})", whole.place());
+        format!("expect(\"the sums of where two buffers differ\", {sums});")
+    });
+    missed(t, "sums up where two buffers differ", block, claimed, &truth)
 }
 
 fn missed(

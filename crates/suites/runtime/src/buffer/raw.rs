@@ -138,11 +138,8 @@ pub fn expect_address(
     found: &Handle,
     expected: &Handle,
 ) -> harness::Result {
-    t.checked(1);
-    if found.0 == expected.0 {
-        return Ok(());
-    }
-    let text = trace::c_string(what.as_bytes());
-    trace::conclude(|| format!("expect({text}, (void *){} == (void *){});", found.1, expected.1));
-    Err(harness::Stop::Fail(format!("{what}: expected {:?}, found {:?}", expected.0, found.0)))
+    let complaint = format_args!("{what}: expected {:?}, found {:?}", expected.0, found.0);
+    t.expect_that(complaint, found.0 == expected.0, || {
+        format!("(void *){} == (void *){}", found.1, expected.1)
+    })
 }

@@ -10,7 +10,7 @@ use harness::oracle::Allowed;
 use harness::{Case, Requirement, Result, Test};
 
 use super::SPEC;
-use crate::device::check::{devices_in, holds, platform_property};
+use crate::device::check::{devices_in, platform_property};
 use crate::device::features::{DEVICE_TYPES, is_usable};
 use crate::device::ids::devices_of;
 use crate::device::work::{self, expect_members, list_of, members};
@@ -110,7 +110,9 @@ fn no_status(t: &Test<'_>) -> Result {
     let (none, nowhere) = (ptr::null_mut(), ptr::null_mut());
     // SAFETY: the list holds one device, and the rest may be null.
     let raw = unsafe { make(ptr::null(), 1, &device, None, none, nowhere) };
-    holds(t, "clCreateContext must give a context", !raw.is_null(), || format!("!!{variable}"))?;
+    t.expect_that("clCreateContext must give a context", !raw.is_null(), || {
+        format!("!!{variable}")
+    })?;
     // SAFETY: it is a new context.
     expect_usable(t, &unsafe { Context::adopt(Made { raw, variable }) })
 }

@@ -9,7 +9,7 @@ use harness::cl::sys::*;
 use harness::cl::{self, Host, Kernel, Mem, NdRange, Program, call, create, named, trace};
 use harness::{Callbacks, Case, Requirement, Result, Test, Value, set_arguments};
 
-use super::check::{holds, untouched};
+use super::check::untouched;
 use super::features::*;
 use super::timers::{both_times, host_time};
 use super::work::{self, SOURCE};
@@ -242,7 +242,7 @@ fn svm_alloc(t: &Test<'_>) -> Result {
     trace::statement(|| format!("void *shared = clSVMAlloc({name}, CL_MEM_READ_WRITE, 64, 0);"));
     // SAFETY: only a handle and numbers are passed.
     let shared = unsafe { allocate(context, CL_MEM_READ_WRITE, 64, 0) };
-    holds(t, "clSVMAlloc must return NULL", shared.is_null(), || "!shared".into())?;
+    t.expect_that("clSVMAlloc must return NULL", shared.is_null(), || "!shared".into())?;
     let mut memory: Host<u8> = Host::new(BYTES);
     let Spelled(pointer, spelling) = memory.pointer();
     trace::statement(|| format!("clSVMFree({name}, {spelling});"));

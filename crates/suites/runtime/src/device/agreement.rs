@@ -6,7 +6,7 @@ use harness::cl::sys::*;
 use harness::cl::{Host, Info, NdRange, Version, named, trace};
 use harness::{Case, Language, Requirement, Result, Source, Test};
 
-use super::check::{declared, holds, judge, text_of, versioned_names};
+use super::check::{declared, judge, text_of, versioned_names};
 use super::features::*;
 
 const SPEC: &str = "API appendix H";
@@ -154,7 +154,7 @@ pub fn expect_feature_listed(t: &Test<'_>, name: &str, is_there: bool) -> Result
         "the device {state} the feature of {name}, but CL_DEVICE_OPENCL_C_FEATURES disagrees"
     );
     // A name may be followed by any bytes, so a reproducer searches for itself.
-    holds(t, rule, is_listed == is_there, || {
+    t.expect_that(rule, is_listed == is_there, || {
         trace::declaration(include_str!("listed.c"));
         format!("is_listed(CL_DEVICE_OPENCL_C_FEATURES, \"{name}\") == {}", u8::from(is_there))
     })
@@ -189,7 +189,7 @@ fn formats(t: &Test<'_>, row: &Formats) -> Result {
         t.warn(format!("{rule}; Khronos's tests forbid that, and the specification does not"));
         return Ok(());
     }
-    holds(t, rule, is_found == is_told, || {
+    t.expect_that(rule, is_found == is_told, || {
         trace::declaration(include_str!("listed.c"));
         format!("({}) == {}", counts.join(" || "), u8::from(is_told))
     })

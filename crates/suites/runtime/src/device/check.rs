@@ -9,7 +9,7 @@ use harness::cl::arg::{Named, Properties, Spelled};
 use harness::cl::sys::*;
 use harness::cl::trace::{self, Variable};
 use harness::cl::{Created, Device, Host, Info, Made, POISON, View, named};
-use harness::{Result, Stop, Test};
+use harness::{Result, Test};
 
 /// A handle of any kind.
 pub type Handle = Spelled<*mut c_void>;
@@ -57,22 +57,6 @@ pub fn devices_in(listed: View<'_, usize>) -> Vec<Device> {
     listed.values().iter().enumerate().map(adopt).collect()
 }
 
-/// `condition` is the same check in C.
-pub fn holds(
-    t: &Test<'_>,
-    rule: impl Display,
-    is_kept: bool,
-    condition: impl FnOnce() -> String,
-) -> Result {
-    t.checked(1);
-    if is_kept {
-        return Ok(());
-    }
-    let rule = rule.to_string();
-    trace::conclude(|| format!("expect({}, {});", trace::c_string(rule.as_bytes()), condition()));
-    Err(Stop::Fail(rule))
-}
-
 /// A rule about answers that are the same in every run. A reproducer shows the fault for as long
 /// as the driver gives these very answers.
 pub fn judge(t: &Test<'_>, rule: impl Display, is_kept: bool, answers: &[View<'_, u8>]) -> Result {
@@ -80,7 +64,9 @@ pub fn judge(t: &Test<'_>, rule: impl Display, is_kept: bool, answers: &[View<'_
         let bytes = answer.values();
         format!("memcmp({}, {}, {})", answer.place(), trace::data(bytes), bytes.len())
     };
-    holds(t, rule, is_kept, || answers.iter().map(differs).collect::<Vec<String>>().join(" || "))
+    t.expect_that(rule, is_kept, || {
+        answers.iter().map(differs).collect::<Vec<String>>().join(" || ")
+    })
 }
 
 pub fn untouched<T: Pod>(t: &Test<'_>, what: impl Display, memory: View<'_, T>) -> Result {

@@ -8,7 +8,7 @@ use harness::cl::{self, Device, Host, Info, call, named, trace};
 use harness::oracle::Allowed;
 use harness::{Case, Listing, Result, Test};
 
-use super::check::{self, Handle, devices_in, expect_count, handle, holds, null, stranger};
+use super::check::{self, Handle, devices_in, expect_count, handle, null, stranger};
 use super::features::{A_TYPE_MISSING, DEVICE_TYPES, missing_type};
 use super::refusal::{Call, Refusal, handle_call, refusals, set};
 
@@ -73,7 +73,7 @@ pub fn expect_among(
 ) -> Result {
     let rule = format!("{what} must list {:p}, but lists {:x?}", member.raw(), listing.listed());
     // A reproducer that finds it there has ended by then.
-    holds(t, rule, !listing.lacks(member), || "0".into())
+    t.expect_that(rule, !listing.lacks(member), || "0".into())
 }
 
 fn all(t: &Test<'_>) -> Result {

@@ -7,7 +7,7 @@ use harness::cl::sys::*;
 use harness::cl::{Host, Info, Version, named, trace};
 use harness::{Case, Requirement, Result, Test};
 
-use super::check::{declared, holds};
+use super::check::declared;
 use super::features::*;
 
 const CAPABILITIES: &str = include_str!("spirv_capabilities.tsv");
@@ -174,7 +174,7 @@ fn requirements(t: &Test<'_>) -> Result {
     for name in demanded(t, &listed)? {
         t.variant(&name, || {
             let rule = format!("the device's features demand {name}, which it does not list");
-            holds(t, rule, has(&name), || spell_listed(&name))
+            t.expect_that(rule, has(&name), || spell_listed(&name))
         })?;
     }
     if has("SPIR-V_1.6") && !has("UniformDecoration") {
@@ -186,7 +186,9 @@ fn requirements(t: &Test<'_>) -> Result {
 fn dependencies(t: &Test<'_>) -> Result {
     let listed = listed(t)?;
     let has = |name: &str| listed.iter().any(|own| own == name);
-    holds(t, "the capability Kernel must be listed", has("Kernel"), || spell_listed("Kernel"))?;
+    t.expect_that("the capability Kernel must be listed", has("Kernel"), || {
+        spell_listed("Kernel")
+    })?;
     for (_, name, sources) in known().filter(|(_, name, sources)| has(name) && !sources.is_empty())
     {
         t.variant(name, || {
@@ -196,7 +198,7 @@ fn dependencies(t: &Test<'_>) -> Result {
                 false => has(source),
             };
             let rule = format!("{name} is listed without {}", sources.join(" or "));
-            holds(t, rule, sources.iter().any(is_given), || {
+            t.expect_that(rule, sources.iter().any(is_given), || {
                 let given: Vec<String> =
                     sources.iter().map(|source| spell_listed(source)).collect();
                 format!("!{} || {}", spell_listed(name), given.join(" || "))

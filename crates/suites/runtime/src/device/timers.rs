@@ -9,7 +9,7 @@ use harness::cl::sys::*;
 use harness::cl::{self, Host, Info, Profiling, call, named, trace};
 use harness::{Case, Depth, Effort, Result, Test};
 
-use super::check::{Handle, handle, holds, null, stranger};
+use super::check::{Handle, handle, null, stranger};
 use super::features::TIMERS;
 use super::refusal::{Call, Refusal, refusals, set};
 
@@ -69,7 +69,7 @@ pub fn expect_later(t: &Test<'_>, what: &str, first: &Stamp, then: &Stamp, gap: 
     let (early, late) = (first.values()[0], then.values()[0]);
     let rule = format!("{what}: {late} must come after {early}");
     let condition = || format!("{} >= {} + {gap}", spell(then), spell(first));
-    holds(t, rule, late >= early.saturating_add(gap), condition)
+    t.expect_that(rule, late >= early.saturating_add(gap), condition)
 }
 
 fn order(t: &Test<'_>) -> Result {
@@ -100,7 +100,7 @@ fn rate(t: &Test<'_>) -> Result {
         least * (1.0 - share) - slack <= device && device <= most * (1.0 + share) + slack
     };
     let rule = format!("the device counted {device} ns while the host counted {least} to {most}");
-    holds(t, &rule, agrees(0.05), || {
+    t.expect_that(&rule, agrees(0.05), || {
         let span =
             |from: usize, to: usize| format!("({} - {})", spell(&end[to]), spell(&start[from]));
         let (device, least, most) = (span(1, 1), span(2, 0), span(0, 2));

@@ -7,7 +7,7 @@ use harness::cl::sys::*;
 use harness::cl::{self, Device, Host, Info, Version, call, named, trace};
 use harness::{Case, Result, Test};
 
-use crate::device::check::{holds, text_of, untouched};
+use crate::device::check::{text_of, untouched};
 use crate::device::ids::{expect_among, list};
 use crate::device::refusal::{Call, Refusal, refusals, set};
 
@@ -76,7 +76,7 @@ fn unknown_function(t: &Test<'_>) -> Result {
         // SAFETY: the platform is valid, and the name is NUL-terminated.
         let address = unsafe { lookup(t.device.platform()?.as_ref().raw, name.as_ptr()) };
         let condition = || format!("!{LOOKUP}(platform, {name:?})");
-        holds(t, format!("{LOOKUP} must not find {name:?}"), address.is_null(), condition)?;
+        t.expect_that(format!("{LOOKUP} must not find {name:?}"), address.is_null(), condition)?;
     }
     Ok(())
 }

@@ -1,10 +1,10 @@
 //! Checks of the strings that queries return.
 
+use harness::Result;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Program, named, trace};
 use harness::oracle::Allowed;
-use harness::{Result, Stop};
 
 use super::Site;
 
@@ -97,13 +97,8 @@ impl Site<'_> {
         helpers: &'static str,
         condition: String,
     ) -> Result {
-        self.t.checked(1);
-        if holds {
-            return Ok(());
-        }
         trace::declaration(helpers);
-        trace::conclude(|| format!("expect({}, {condition});", trace::c_string(what.as_bytes())));
-        Err(Stop::Fail(what))
+        self.t.expect_that(what, holds, || condition)
     }
 }
 

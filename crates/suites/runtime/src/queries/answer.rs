@@ -11,7 +11,7 @@ use harness::{Result, Test};
 
 use super::objects::Object;
 use super::table::{Kind, Query, Request, Shape};
-use crate::device::check::{self, Handle, declared, holds, null, text_of, untouched};
+use crate::device::check::{self, Handle, declared, null, text_of, untouched};
 
 /// Room past an answer. It is large, so that a reproducer has enough once an answer has grown.
 const SPARE: usize = 4096;
@@ -50,7 +50,7 @@ pub fn check(t: &Test<'_>, kind: &Kind, query: &Query) -> Result {
     let (bytes, told) = (size.values()[0], format!("*(size_t *)({})", size.view().place()));
     if let Shape::List(element) = query.shape {
         let rule = format!("the size of {name}, {bytes}, must be a multiple of {element}");
-        holds(t, rule, bytes.is_multiple_of(element), || format!("{told} % {element} == 0"))?;
+        t.expect_that(rule, bytes.is_multiple_of(element), || format!("{told} % {element} == 0"))?;
     }
     let ask = |given: Spelled<usize>, value: Handle, size_ret: Spelled<*mut usize>| {
         (kind.function.call)(Request { size: given, value, size_ret, ..object.request(query.name) })
@@ -83,7 +83,7 @@ fn expect_same_size(
 ) -> Result {
     let rule =
         format!("the size of {name} is {}, but {} {how}", size.values()[0], again.values()[0]);
-    holds(t, rule, size.values() == again.values(), || {
+    t.expect_that(rule, size.values() == again.values(), || {
         format!("*(size_t *)({}) == *(size_t *)({})", size.view().place(), again.view().place())
     })
 }

@@ -7,7 +7,6 @@ use harness::oracle::Allowed;
 use harness::{Requirement, Result};
 
 use super::answer::{Answer, boolean, zero};
-use crate::device::check::holds;
 use crate::device::features::*;
 
 const MIB: u64 = 1 << 20;
@@ -177,7 +176,7 @@ pub fn steady(a: &Answer<'_>, query: Named<cl_uint>) -> Result {
     let (first, second) = (a.view::<u8>(), again.view());
     let rule =
         format!("{} changed from {:02x?} to {:02x?}", query.name, first.values(), second.values());
-    holds(a.t, rule, first.values() == second.values(), || {
+    a.t.expect_that(rule, first.values() == second.values(), || {
         format!("!memcmp({}, {}, {})", first.place(), second.place(), first.values().len())
     })
 }

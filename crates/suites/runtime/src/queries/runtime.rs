@@ -8,7 +8,7 @@ use harness::cl::{POISON, named};
 use super::answer::{Answer, any, counted, empty, zero};
 use super::objects::*;
 use super::table::*;
-use crate::device::check::{holds, platform_property};
+use crate::device::check::platform_property;
 use crate::device::features::*;
 use crate::device::work::SOURCE;
 
@@ -154,7 +154,7 @@ fn binary(a: &Answer<'_>) -> Result {
     let binary = a.object.binary.as_ref().expect("the query's object has room for it");
     let is_written = binary.values().iter().any(|byte| *byte != POISON);
     let condition = || format!("*({}) != {POISON}", binary.view().place());
-    holds(a.t, "CL_PROGRAM_BINARIES must write the binary", is_written, condition)?;
+    a.t.expect_that("CL_PROGRAM_BINARIES must write the binary", is_written, condition)?;
     a.t.check_host_guards(binary)
 }
 
@@ -163,7 +163,7 @@ fn follows(a: &Answer<'_>, earlier: Named<cl_uint>, relation: &str) -> Result {
     let before = a.other::<cl_ulong>(earlier)?;
     let (time, other) = (a.number(), before.values().first().copied().unwrap_or(0));
     let rule = format!("the time {time} must be {relation} {}, which is {other}", earlier.name);
-    holds(a.t, rule, time == other || (time > other && relation == ">="), || {
+    a.t.expect_that(rule, time == other || (time > other && relation == ">="), || {
         let (time, other) = (a.view::<u8>().place(), before.view().place());
         format!("*(cl_ulong *)({time}) {relation} *(cl_ulong *)({other})")
     })
