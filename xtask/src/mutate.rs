@@ -26,6 +26,9 @@ const UNPROVABLE: [(&str, &str); 2] = [
 /// How `clproof repro` refuses a failure that C cannot express.
 const INEXPRESSIBLE: &str = "cannot be written as a C program";
 
+/// Some faults are races.
+const MOST_REPLAYS: usize = 3;
+
 const MOST_NAMED: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -202,8 +205,12 @@ impl Lab {
             (self.under(&driver, trial.faults), self.under(&driver, trial.control));
         let (clproof, run) = (self.built.join("clproof"), self.scratch.path().join("run"));
         let folder = target().join("reproducers").join(trial.faults).join(case);
-        let outcome = Reproducer::build(&clproof, &faulty, (&run, case), folder)
-            .and_then(|built| built.shows(&faulty, "fail").and_then(|_| built.passes(&sound)));
+        let outcome =
+            Reproducer::build(&clproof, &faulty, (&run, case), folder).and_then(|built| {
+                let show = || built.shows(&faulty, "fail");
+                (1..MOST_REPLAYS).fold(show(), |shown, _| shown.or_else(|_| show()))?;
+                built.passes(&sound)
+            });
         let (holds, word, why) = match outcome.map_err(|error| format!(": {error:#}")) {
             Ok(()) => (true, "reproduced", String::new()),
             Err(why) if why.contains(INEXPRESSIBLE) => (true, "no program", why),

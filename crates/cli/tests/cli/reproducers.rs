@@ -22,6 +22,7 @@ fn reproduces(fault: &str, case: &str, options: &str) -> String {
 #[test]
 fn a_wrong_collective_with_only_its_own_kernel_and_shape() {
     let source = reproduces("reduce_min_compares_signed", MIN, "");
+    assert!(source.contains("    expect_bytes("), "all of an exact result is checked");
     assert!(!source.contains("reduce_add") && source.len() < 30_000);
 }
 
@@ -55,6 +56,30 @@ fn an_inaccurate_result_and_a_spoiled_guard() {
 fn a_refused_call_and_a_failed_build() {
     reproduces("collectives_query_fails", MIN, "");
     reproduces("build_error:reduce_min_uint+reduce_max_uint", MIN, "");
+}
+
+#[test]
+fn an_accepted_call_without_the_release_of_its_event() {
+    reproduces("host_access_flags_dropped", "buffer.host_access.write_only.image.transfers", "");
+}
+
+#[test]
+fn a_list_that_is_longer_once_mended() {
+    reproduces("platform_extension_unlisted:cl_khr_fp16", "platform.extensions", "");
+}
+
+#[test]
+fn a_disagreement_whose_answer_is_mended() {
+    reproduces("dimensions_overstated", "device.most_dimensions", "");
+    let fault = "device_extension_unlisted:cl_khr_3d_image_writes";
+    reproduces(fault, "device.feature_formats.3d_image_writes", "");
+    reproduces(fault, "image.consistency.3d_image_writes", "");
+}
+
+#[test]
+fn a_check_that_rests_on_other_wrong_results() {
+    reproduces("image_slice_pitch_is_ignored", "image.read_slice_pitch.3d", "");
+    reproduces("device_marker_is_refused", "enqueue.event.marker_after_user_event", "");
 }
 
 #[test]
