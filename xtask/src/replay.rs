@@ -11,6 +11,8 @@ use crate::shell::{command, output};
 /// What a reproducer says of a crash or hang that follows a wrong answer.
 const ENDS_EARLY: &str = "a wrong answer before that";
 
+const BUILD: &str = "cc -std=c11 -Wall -Wextra -Werror repro.c -o repro -lOpenCL -pthread";
+
 pub struct Reproducer {
     folder: PathBuf,
 }
@@ -27,7 +29,7 @@ impl Reproducer {
         write.envs(driver.clone()).arg("repro").arg(run).args([case, "--out"]).arg(&folder);
         let ended = write.output()?;
         ensure!(ended.status.success(), "{}", String::from_utf8_lossy(&ended.stderr).trim());
-        output(command("cc repro.c -o repro -lOpenCL -pthread").current_dir(&folder))?;
+        output(command(BUILD).current_dir(&folder))?;
         Ok(Reproducer { folder })
     }
 

@@ -25,7 +25,8 @@ macro_rules! integers {
             }
 
             fn spell(&self) -> String {
-                self.to_string()
+                // C gives a number without a suffix only signed types.
+                format!("{self}{}", if *self as i128 > i64::MAX.into() { "u" } else { "" })
             }
         }
 
@@ -36,7 +37,7 @@ macro_rules! integers {
             }
 
             fn spell(&self) -> String {
-                trace::c_array($c_type, self.iter())
+                trace::c_array($c_type, self.iter().map(Arg::<$integer>::spell))
             }
         }
     )*};

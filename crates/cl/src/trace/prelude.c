@@ -17,6 +17,9 @@
 
 /* A replay stops at the fault, so the last objects are never used. */
 #pragma GCC diagnostic ignored "-Wunused-variable"
+/* Deprecated calls are tested too, and the fields that a literal leaves out are zero on purpose. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 enum { FAULT_GONE = 0, FAULT_SHOWN = 1, CANNOT_RUN = 2 };
 

@@ -1,6 +1,6 @@
 //! Every command on buffers as one structure, whose arguments a case may set or spoil.
 
-use harness::cl::arg::{Named, Out, Spelled};
+use harness::cl::arg::{Named, Out};
 use harness::cl::sys::*;
 use harness::cl::{self, Event, Mem, Queue, call, create, named};
 
@@ -132,8 +132,8 @@ impl Command {
     pub unsafe fn enqueue(&self) -> cl::Result<Enqueued> {
         let Command { op, queue, buffer, other, shape, flags, missing, .. } = self.clone();
         let Shape { region, buffer: near, other: far, pattern } = shape;
-        let (offset, far_offset, size) = (unsigned(near.origin[0]), far.origin[0], region[0]);
-        let (size, block) = (unsigned(size), raw::boolean(self.is_blocking));
+        let (offset, far_offset, size) = (near.origin[0], far.origin[0], region[0]);
+        let block = raw::boolean(self.is_blocking);
         let given = |array: Array| if missing == Some(array) { 0 } else { 3 };
         let origin = &near.origin[..given(Array::Origin)];
         let far_origin = &far.origin[..given(Array::OtherOrigin)];
@@ -160,7 +160,7 @@ impl Command {
             Op::Read => send!(clEnqueueReadBuffer(buffer, block, offset, size, host)),
             Op::Write => send!(clEnqueueWriteBuffer(buffer, block, offset, size, read_only(host))),
             Op::Copy => {
-                send!(clEnqueueCopyBuffer(other, buffer, unsigned(far_offset), offset, size))
+                send!(clEnqueueCopyBuffer(other, buffer, far_offset, offset, size))
             }
             Op::ReadRect => send_rect!(clEnqueueReadBufferRect, other),
             Op::WriteRect => send_rect!(clEnqueueWriteBufferRect, read_only(other)),
@@ -185,9 +185,4 @@ impl Command {
         }
         Ok(Enqueued { event: event.take(op.function())?, mapped })
     }
-}
-
-/// C gives a decimal constant near `SIZE_MAX` no type unless it has a suffix.
-fn unsigned(value: usize) -> Spelled<usize> {
-    Spelled(value, format!("{value}{}", if value > isize::MAX as usize { "u" } else { "" }))
 }

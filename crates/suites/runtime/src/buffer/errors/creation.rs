@@ -1,6 +1,5 @@
 //! Errors of making buffers and sub-buffers.
 
-use harness::cl::arg::Spelled;
 use harness::cl::sys::*;
 use harness::cl::{self, Host, Info, Mem, Version, create, named};
 use harness::{Case, Requirement, Result, Stop, Test};
@@ -62,7 +61,6 @@ impl Request {
         let (flags, place) = (memory_flags(self.flags), cl_buffer_region { origin, size });
         let region =
             if self.is_pointer_wrong { raw::read_only(raw::null()) } else { raw::region(&place) };
-        let size = Spelled(size, format!("{size}u"));
         // SAFETY: the block is never freed, and is passed only with its own size or less.
         unsafe {
             match self.maker {
