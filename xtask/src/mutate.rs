@@ -25,6 +25,7 @@ const UNPROVABLE: [(&str, &str); 2] = [
 
 /// How `clproof repro` refuses a failure that C cannot express.
 const INEXPRESSIBLE: &str = "cannot be written as a C program";
+const OUR_OMISSION: &str = "not recorded as data";
 
 /// Some faults are races.
 const MOST_REPLAYS: usize = 3;
@@ -213,7 +214,9 @@ impl Lab {
             });
         let (holds, word, why) = match outcome.map_err(|error| format!(": {error:#}")) {
             Ok(()) => (true, "reproduced", String::new()),
-            Err(why) if why.contains(INEXPRESSIBLE) => (true, "no program", why),
+            Err(why) if why.contains(INEXPRESSIBLE) && !why.contains(OUR_OMISSION) => {
+                (true, "no program", why)
+            }
             Err(why) => (false, "BAD PROGRAM", why),
         };
         println!("{word:<11} {}: {case}{why}", trial.faults);

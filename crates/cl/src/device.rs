@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 use std::fmt;
 
-use crate::arg::{Arg, Null, Spelled};
+use bytemuck::Pod;
+
+use crate::arg::{Arg, Named, Null, Spelled};
 use crate::handle::handle;
 use crate::sys::*;
 use crate::trace::{self, Variable};
@@ -73,17 +75,39 @@ impl PartialEq for Device {
 impl Device {
     /// Whether the extension list holds this whole name.
     pub fn has_extension(&self, name: &str) -> Result<bool> {
-        let list = self.info_list::<u8>(named!(CL_DEVICE_EXTENSIONS))?;
-        let text = list.values().split(|byte| *byte == 0).next().unwrap_or_default();
-        let is_listed = text.split(u8::is_ascii_whitespace).any(|listed| listed == name.as_bytes());
-        if trace::is_resting() {
-            trace::premise(&format!("whether {name} is listed"), || {
-                let word = trace::c_string(name.as_bytes());
-                format!("has_word({}, {word}) == {}", list.view().place(), u8::from(is_listed))
-            });
-        }
-        Ok(is_listed)
+        let list = self.text(named!(CL_DEVICE_EXTENSIONS))?;
+        let is_listed = list.split_ascii_whitespace().any(|listed| listed == name);
+        let spell = || format!("device_has_extension({})", trace::c_string(name.as_bytes()));
+        Ok(learn(name, is_listed, spell))
     }
+
+    /// Whether an answer of any type is other than zero or empty.
+    pub fn is_set(&self, query: Named<cl_device_info>) -> Result<bool> {
+        let is_set = self.info_list::<u8>(query)?.values().iter().any(|byte| *byte != 0);
+        Ok(learn(query.name, is_set, || format!("device_is_set({:#x})", query.value)))
+    }
+
+    /// Whether an answer that is one `T` is other than zero.
+    pub fn is_nonzero<T: Pod + PartialEq>(&self, query: Named<cl_device_info>) -> Result<bool> {
+        let is_set = self.get::<T>(query)? != T::zeroed();
+        Ok(learn(query.name, is_set, || format!("device_is_set({:#x})", query.value)))
+    }
+
+    /// Whether a bit-field has all of `bits`.
+    pub fn has_bits(&self, query: Named<cl_device_info>, bits: cl_bitfield) -> Result<bool> {
+        let has_all = self.get::<cl_bitfield>(query)? & bits == bits;
+        Ok(learn(query.name, has_all, || format!("device_has_bits({:#x}, {bits:#x})", query.value)))
+    }
+}
+
+/// Passes on an `answer`, which may become a premise. `spell` asks the same in C.
+fn learn(what: &str, answer: bool, spell: impl FnOnce() -> String) -> bool {
+    trace::fact(|| trace::Fact {
+        what: what.into(),
+        helpers: include_str!("device.c"),
+        condition: format!("{} == {}", spell(), u8::from(answer)),
+    });
+    answer
 }
 
 /// A version of the API: major, minor.

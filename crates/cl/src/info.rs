@@ -8,7 +8,6 @@ use crate::arg::{Arg, Named, Null};
 use crate::sys::cl_uint;
 use crate::{
     Context, Device, Event, Host, Kernel, Mem, Platform, Program, Queue, Result, Sampler, call,
-    trace,
 };
 
 /// Something that answers queries.
@@ -33,11 +32,7 @@ pub trait Info {
 
     /// An answer of one value, to act on.
     fn get<T: Pod>(&self, query: Named<cl_uint>) -> Result<T> {
-        let answer = self.info(query)?;
-        if trace::is_resting() {
-            answer.view().rest_on(query.name);
-        }
-        Ok(answer.values()[0])
+        Ok(self.info(query)?.values()[0])
     }
 
     /// The size in bytes that the driver gives for an answer.

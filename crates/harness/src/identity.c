@@ -10,3 +10,9 @@ static inline void expect_subset(const char *what, const void *part, const void 
     for (cl_uint i = 0; i < *(const cl_uint *)part_count; i++)
         expect(what, is_among(((void *const *)part)[i], whole, whole_count));
 }
+
+static inline void expect_word(const char *what, void *text, const char *word) {
+    char *found = strtok(text, " ");
+    while (found && strcmp(found, word)) found = strtok(NULL, " ");
+    expect(what, found != NULL);
+}

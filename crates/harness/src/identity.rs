@@ -100,7 +100,7 @@ impl Test<'_> {
             || format!("{what}: {word} is missing"),
             |text| {
                 let word = trace::c_string(word.as_bytes());
-                format!("expect({text}, has_word({}, {word}));", found.place())
+                format!("expect_word({text}, {}, {word});", found.place())
             },
         )
     }

@@ -62,7 +62,7 @@ impl Requirement {
 
     /// A query that the device's version has, and that fails, is an error rather than a "no".
     pub(crate) fn is_met(self, device: &Device, version: Version) -> cl::Result<bool> {
-        let flag = |query: Named<cl_device_info>| Ok(device.get::<cl_bool>(query)? != CL_FALSE);
+        let flag = |query: Named<cl_device_info>| device.is_nonzero::<cl_bool>(query);
         let optional_since_3_0 = |query: Named<cl_device_info>| match version {
             Version(..2, _) => Ok(false),
             Version(2, _) => Ok(true),

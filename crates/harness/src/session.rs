@@ -124,10 +124,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn has(&self, requirement: Requirement) -> Result<bool> {
         let ask = || requirement.is_met(&self.device, self.version);
-        // A query belongs in a reproducer only if it is the fault, or one side of it.
-        if trace::is_resting() {
-            return Ok(ask()?);
-        }
+        // A query belongs in a reproducer only if it is the fault.
         Ok(trace::paused(ask).or_else(|_| ask())?)
     }
 

@@ -82,6 +82,11 @@ impl<'a> Test<'a> {
         self.session.has(requirement)
     }
 
+    /// As [`has`](Self::has), where the answer is one side of the fault that may follow.
+    pub fn rests_on(&self, requirement: Requirement) -> Result<bool> {
+        trace::resting_on(|| self.has(requirement))
+    }
+
     pub fn is_embedded(&self) -> Result<bool> {
         Ok(is_embedded(self.device)?)
     }
@@ -104,7 +109,7 @@ impl<'a> Test<'a> {
         self.account.borrow_mut().variant = Some(name);
         match body() {
             Ok(()) => {}
-            Err(stop @ (Stop::Fail(_) | Stop::Skip(_) | Stop::Warn(_))) => self.note(stop),
+            Err(stop @ (Stop::Fail(_) | Stop::Skip(_) | Stop::Warn(_))) => self.stopped(stop),
             Err(stop @ (Stop::Refused { .. } | Stop::Error(_) | Stop::Halt(_))) => {
                 return Err(stop);
             }
@@ -193,7 +198,8 @@ impl<'a> Test<'a> {
         self.session.case(self.assignment.case).effort(self.depth)
     }
 
-    fn note(&self, stop: Stop) {
+    /// Notes what ended a variant or the body.
+    fn stopped(&self, stop: Stop) {
         match &stop {
             Stop::Fail(_) => trace::refuse("what the case expected is not recorded as data"),
             Stop::Refused { error: cl::Error::Missing(_), .. } => {
@@ -202,6 +208,11 @@ impl<'a> Test<'a> {
             Stop::Refused { .. } => trace::stop(),
             Stop::Skip(_) | Stop::Warn(_) | Stop::Error(_) | Stop::Halt(_) => {}
         }
+        trace::confirm(!matches!(stop, Stop::Warn(_)));
+        self.note(stop);
+    }
+
+    fn note(&self, stop: Stop) {
         let mut account = self.account.borrow_mut();
         let variant = account.variant.clone();
         account.stops.push((variant, stop));
@@ -218,7 +229,7 @@ impl<'a> Test<'a> {
     pub(crate) fn run(self) -> Outcome {
         let body = &self.session.case(self.assignment.case).body;
         if let Err(stop) = body(&self).and_then(|()| Ok(self.queue.finish()?)) {
-            self.note(stop);
+            self.stopped(stop);
         }
         if let Some((function, code)) = self.unprovoked() {
             self.note(Stop::Error(format!("the case never expected {} of {function}", Code(code))));

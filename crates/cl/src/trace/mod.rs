@@ -7,20 +7,22 @@
 // For the MinGW target, clippy asks for the `const` that the thread-locals already have.
 #![cfg_attr(windows, allow(clippy::missing_const_for_thread_local))]
 
+mod premise;
 mod program;
 mod spelling;
 
 use std::cell::{Cell, RefCell};
 use std::fmt;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub use premise::{Fact, fact, premise, resting_on};
 pub use program::{Heading, ProgramError, await_crash, ends_at_a_check, program};
 pub use spelling::{c_array, c_string};
 
 use crate::Code;
-use crate::sys::cl_int;
+use crate::sys::{CL_SUCCESS, cl_int};
 
 const DECLARATIONS: &str = "declarations.c";
 const STATEMENTS: &str = "statements.c";
@@ -39,11 +41,12 @@ struct Recorder {
     variables: u32,
     data_bytes: usize,
     expected: Option<Vec<cl_int>>,
-    is_resting: bool,
 }
 
 thread_local! {
     static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
+    /// The folder of a recording that a check has ended, until that check is known to be a failure.
+    static UNCONFIRMED: Cell<Option<PathBuf>> = const { Cell::new(None) };
     static FIRST_CALL: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
@@ -69,7 +72,6 @@ pub fn start(folder: &Path) -> io::Result<()> {
         variables: 0,
         data_bytes: 0,
         expected: None,
-        is_resting: false,
     }));
     Ok(())
 }
@@ -132,22 +134,37 @@ pub fn conclude(spell: impl FnOnce() -> String) {
 pub fn stop() {
     if let Some(recorder) = RECORDER.take() {
         File::create(recorder.folder.join(END_MARK)).expect("the recording can be written");
+        UNCONFIRMED.set(Some(recorder.folder));
     }
+}
+
+/// Says what came of the check that ended the recording. If it only warns, the program would show
+/// no fault, and not reach a later one.
+pub fn confirm(is_failure: bool) {
+    if let Some(folder) = UNCONFIRMED.take().filter(|_| !is_failure) {
+        write_refusal(&folder, "a check that only warns comes before it");
+    }
+}
+
+fn write_refusal(folder: &Path, reason: &str) {
+    fs::write(folder.join(REFUSAL), reason).expect("the recording can be written");
 }
 
 /// Ends the recording at something that C cannot express, so that no reproducer is made.
 pub fn refuse(reason: &str) {
     if let Some(recorder) = RECORDER.take() {
-        std::fs::write(recorder.folder.join(REFUSAL), reason)
-            .expect("the recording can be written");
+        write_refusal(&recorder.folder, reason);
     }
 }
 
 /// Leaves out of the recording what `act` does. Nothing that it makes may be used afterwards.
 pub fn paused<T>(act: impl FnOnce() -> T) -> T {
-    let recorder = RECORDER.take();
+    let Some(recorder) = RECORDER.take() else { return act() };
+    // This stays only if `act` never returns.
+    write_refusal(&recorder.folder, "it happens in a step that is not recorded");
     let result = act();
-    RECORDER.set(recorder);
+    fs::remove_file(recorder.folder.join(REFUSAL)).expect("the recording can be written");
+    RECORDER.set(Some(recorder));
     result
 }
 
@@ -158,25 +175,6 @@ pub fn expecting<T>(codes: &[cl_int], act: impl FnOnce() -> T) -> T {
     let result = act();
     with_recorder(|recorder| recorder.expected = None);
     result
-}
-
-/// Records that the check to come is made for what the device answers within `ask`. A driver whose
-/// answers and behaviour disagree may be mended on either side.
-pub fn resting_on<T>(ask: impl FnOnce() -> T) -> T {
-    with_recorder(|recorder| recorder.is_resting = true);
-    let answer = ask();
-    with_recorder(|recorder| recorder.is_resting = false);
-    answer
-}
-
-/// Whether this is being recorded within [`resting_on`].
-pub fn is_resting() -> bool {
-    with_recorder(|recorder| recorder.is_resting) == Some(true)
-}
-
-/// Records that the fault is gone unless `condition` holds, which says that `what` is as it was.
-pub(crate) fn premise(what: &str, condition: impl FnOnce() -> String) {
-    statement(|| format!("rest_on({}, {});", c_string(what.as_bytes()), condition()));
 }
 
 /// The function that the latest [`expecting`] applied to, recording or not.
@@ -230,10 +228,10 @@ pub(crate) fn call(
     });
 }
 
-/// A call that gives a code which it was expected not to give is the fault. What follows, such as
+/// The program ends at a call that gives a code which it should not. What follows, such as
 /// the release of an event that it should not have made, would fail on a sound driver.
 pub(crate) fn returned(code: cl_int) {
-    let expected = with_recorder(|recorder| recorder.expected.take()).flatten();
+    let expected = with_recorder(|recorder| recorder.expected.take().unwrap_or(vec![CL_SUCCESS]));
     if expected.is_some_and(|codes| !codes.contains(&code)) {
         stop();
     }

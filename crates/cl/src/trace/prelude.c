@@ -81,13 +81,6 @@ static inline void rest_on(const char *what, int is_unchanged) {
     finish(FAULT_GONE, "ok: the answer that was at fault has changed; run the case to judge the new one");
 }
 
-static inline int has_word(const void *text, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = text; (at = strstr(at, word)); at++)
-        if ((at == text || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return 1;
-    return 0;
-}
-
 static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 static inline void *must_make(const char *call, void *made) {

@@ -102,6 +102,16 @@ fn a_wrong_answer_that_comes_before_a_crash() {
 }
 
 #[test]
+fn no_program_ends_at_a_check_that_only_warns() {
+    let (sandbox, case) = (Sandbox::new(), "program.unload_error.null_platform");
+    sandbox.run("", case).expect(0, &["warn"]);
+    sandbox.discard_run();
+    sandbox.run("crash_at_queue_end", case).expect(1, &["crash"]);
+    finish(&mut sandbox.clproof("crash_at_queue_end", &format!("repro out {case} --out repro")))
+        .expect(2, &["only warns"]);
+}
+
+#[test]
 fn nothing_is_written_for_what_does_not_fail() {
     let sandbox = Sandbox::new();
     sandbox.run("unmap_drops_tail", "buffer.map").expect(1, &[]);

@@ -1,7 +1,7 @@
 //! The lists of formats: the minimum, and their agreement with the optional features.
 
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, Version, call, named, trace};
+use harness::cl::{Host, Version, call, named, trace};
 use harness::oracle::Allowed;
 use harness::{Case, Requirement, Result, Test};
 use pixels::table::*;
@@ -111,7 +111,7 @@ impl List {
 
 fn has_read_write_images(t: &Test<'_>) -> Result<bool> {
     Ok(t.version >= Version(2, 0)
-        && t.device.get::<cl_uint>(named!(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS))? > 0)
+        && t.device.is_nonzero::<cl_uint>(named!(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS))?)
 }
 
 fn required(t: &Test<'_>, flags: Flags, kind: Kind) -> Result<Vec<Format>> {
@@ -175,7 +175,7 @@ fn minimum(t: &Test<'_>, kind: Kind) -> Result {
 
 /// A device with the extension lists its formats, without which their cases skip.
 fn raw(t: &Test<'_>) -> Result {
-    trace::resting_on(|| t.has(Requirement::Extension(RAW)))?;
+    t.rests_on(Requirement::Extension(RAW))?;
     let list = List::ask(t, READ_ONLY, Kind::Image2d, ROOM)?;
     [UNSIGNED_INT_RAW10, UNSIGNED_INT_RAW12]
         .into_iter()
@@ -226,7 +226,7 @@ fn agree(
 }
 
 fn extension(t: &Test<'_>, name: &'static str) -> Result<(&'static str, bool)> {
-    Ok((name, trace::resting_on(|| t.has(Requirement::Extension(name)))?))
+    Ok((name, t.rests_on(Requirement::Extension(name))?))
 }
 
 fn writes_3d(t: &Test<'_>) -> Result {
@@ -257,7 +257,7 @@ fn read_write(t: &Test<'_>) -> Result {
 fn from_buffer(t: &Test<'_>) -> Result {
     let powers =
         (1..32).fold(Allowed::exactly(1u32), |powers, bit| powers.or(Allowed::exactly(1 << bit)));
-    let is_told = trace::resting_on(|| t.has(FROM_BUFFER_2D))?;
+    let is_told = t.rests_on(FROM_BUFFER_2D)?;
     let allowed = if is_told { powers } else { Allowed::exactly(0) };
     expect_answer(t, t.device, named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT), allowed.clone())?;
     expect_answer(t, t.device, named!(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT), allowed)

@@ -1,11 +1,12 @@
 //! Texels in linear memory, with padding after their rows and slices.
 
 use harness::cl::{Host, POISON, Pitched, Rows, View, trace};
-use harness::oracle::Allowed;
 use harness::{Result, Test};
 use pixels::{Format, Texels};
 
 use crate::kind::Kind;
+
+const PADDING: &str = "the padding between rows";
 
 #[derive(Clone, Copy)]
 pub struct Layout {
@@ -90,13 +91,17 @@ impl Layout {
         }
         let packed = self.gather(padded.view());
         let intact = self.spread(packed.values());
-        t.checked(intact.len() as u64);
         if padded.values() != intact {
             // A reproducer must not expect the texels that were found, which may be wrong too.
-            let at = padded.values().iter().zip(&intact).take_while(|(a, b)| a == b).count();
-            let what = format!("the padding between rows, at byte {at}");
-            t.expect(what, padded.view().slice(at..at + 1), Allowed::exactly(POISON))?;
+            let live: Host<u8> = Host::new(intact.len());
+            let to = format!("{}, {}, {}", live.view().place(), self.row_pitch, self.slice_pitch);
+            record_copy(self.rows, &to, &spell_packed(self.rows, &packed));
+            let [found, live] = [&padded, &live].map(|host| host.view().place());
+            trace::conclude(|| {
+                format!("expect_bytes({PADDING:?}, {found}, {live}, {});", intact.len())
+            });
         }
+        t.expect_equal(PADDING, &padded, &intact)?;
         Ok(packed)
     }
 

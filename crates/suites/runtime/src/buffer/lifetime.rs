@@ -142,10 +142,9 @@ fn held(t: &Test<'_>, op: Option<Op>) -> Result {
         watch(&doomed, &log, 1)?;
 
         let hold = Hold::new(t.context)?;
-        let mut done = None;
         if let Some(kernel) = &kernel {
             set_arguments(kernel, &[&kept.memory, &doomed, &Value(0u32)])?;
-            done = Some(site.queue.launch(kernel, &NdRange::of(&[BYTES]), &[hold.event()])?);
+            site.queue.launch(kernel, &NdRange::of(&[BYTES]), &[hold.event()])?;
             for (byte, other) in kept.bytes_mut().iter_mut().zip(&contents) {
                 *byte = byte.wrapping_mul(3).wrapping_add(*other);
             }
@@ -155,9 +154,8 @@ fn held(t: &Test<'_>, op: Option<Op>) -> Result {
                 _ => (&doomed, host.pointer()),
             };
             let command = Command::new(op, site.queue, buffer, other, linear(0, 0, BYTES));
-            let command = Command { is_blocking: false, ..command }.after(&[hold.event()]);
             // SAFETY: the block is as long as the buffer, and is never freed.
-            done = Some(unsafe { command.enqueue() }?.event);
+            unsafe { Command { is_blocking: false, ..command }.after(&[hold.event()]).enqueue() }?;
             if op == Op::Copy {
                 kept.bytes_mut().copy_from_slice(&contents);
             }
@@ -172,12 +170,13 @@ fn held(t: &Test<'_>, op: Option<Op>) -> Result {
             t.expect_equal("the destructor calls of a buffer that a command needs", &calls, &[0])?;
         }
         hold.release()?;
-        done.expect("a kernel or an op").wait()?;
+        site.queue.finish()?;
 
+        // This blocking read comes first, so that a `clFinish` which returns early fails only its own case.
+        kept.check("the other buffer of the command")?;
         if op == Some(Op::Read) {
             t.expect_equal("what was read from a released buffer", &*host, &contents)?;
         }
-        kept.check("the other buffer of the command")?;
         successor.check("a buffer made after the release")
     })?;
     t.expect_calls("destructor calls once the command is done", &log, &[(1, 0)])

@@ -214,6 +214,9 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn refuse(t: &Test<'_>, row: &Row) -> Result {
+    for requirement in row.requires {
+        t.rests_on(*requirement)?;
+    }
     let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), BYTES)?;
     let mut scene = Scene { t, buffer, memory: Host::new(BYTES), program: None, kernel: None };
     if row.requires.contains(&COMPILER) {
@@ -236,6 +239,7 @@ fn refuse(t: &Test<'_>, row: &Row) -> Result {
 
 /// Nothing can be allocated, and freeing does nothing.
 fn svm_alloc(t: &Test<'_>) -> Result {
+    t.rests_on(NO_SVM)?;
     let allocate = cl::table().clSVMAlloc.ok_or(cl::Error::Missing("clSVMAlloc"))?;
     let free = cl::table().clSVMFree.ok_or(cl::Error::Missing("clSVMFree"))?;
     let (context, name) = (t.context.as_ref().raw, t.context.as_ref().variable);
@@ -252,6 +256,7 @@ fn svm_alloc(t: &Test<'_>) -> Result {
 }
 
 fn uneven_groups(t: &Test<'_>) -> Result {
+    t.rests_on(NO_UNEVEN_GROUPS)?;
     let kernel = work::build(t.context, c"-cl-std=CL3.0")?.kernel(c"flip")?;
     let buffer = t.output::<u32>(3)?;
     set_arguments(&kernel, &[&buffer, &Value(1u32)])?;

@@ -14,7 +14,7 @@ const SPEC: &str = "API appendix H";
 type Told = fn(&Test<'_>) -> Result<bool>;
 
 fn has_bit(t: &Test<'_>, query: Named<cl_device_info>, bit: cl_bitfield) -> Result<bool> {
-    Ok(t.device.get::<cl_bitfield>(declared(query))? & bit != 0)
+    Ok(t.device.has_bits(declared(query), bit)?)
 }
 
 fn atomics(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {
@@ -171,7 +171,7 @@ fn feature_macro(t: &Test<'_>, name: &str, is_there: bool) -> Result {
 }
 
 fn formats(t: &Test<'_>, row: &Formats) -> Result {
-    let is_told = trace::resting_on(|| t.has(row.told))?;
+    let is_told = t.rests_on(row.told)?;
     let mut counts: Vec<String> = Vec::new();
     let mut is_found = false;
     for (kind, access) in
@@ -217,8 +217,10 @@ fn required_extensions(t: &Test<'_>) -> Result {
 }
 
 fn most_dimensions(t: &Test<'_>) -> Result {
-    let most: cl_uint =
-        trace::resting_on(|| t.device.get(named!(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)))?;
+    let query = named!(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
+    let said: Host<cl_uint> = t.device.info(query)?;
+    let most = said.values()[0];
+    trace::premise(query.name, || format!("*(cl_uint *)({}) >= {most}", said.view().place()));
     let (ones, output) = (vec![1; most as usize], t.output::<u32>(1)?);
     let range = NdRange { global: ones.clone(), local: ones, offset: Vec::new() };
     t.launch(&t.kernel("count")?, &range, &[&output])?;

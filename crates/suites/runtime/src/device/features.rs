@@ -10,18 +10,19 @@ pub const V2_1: Requirement = Requirement::Version(Version(2, 1));
 pub const V2_2: Requirement = Requirement::Version(Version(2, 2));
 pub const V3_0: Requirement = Requirement::Version(Version(3, 0));
 
-/// Whether an answer of any type is other than zero or empty.
-pub fn is_set(object: &impl Info, query: Named<cl_uint>) -> cl::Result<bool> {
-    Ok(object.info_list::<u8>(query)?.values().iter().any(|byte| *byte != 0))
-}
-
 /// A feature that OpenCL 2.x demands, and that has a query from 3.0 on.
 fn once_demanded(device: &Device, version: Version, query: Named<cl_uint>) -> cl::Result<bool> {
-    Ok(version >= Version(2, 0) && (version < Version(3, 0) || is_set(device, query)?))
+    Ok(version >= Version(2, 0) && (version < Version(3, 0) || device.is_set(query)?))
 }
 
-fn left_out(object: &impl Info, version: Version, query: Named<cl_uint>) -> cl::Result<bool> {
-    Ok(version >= Version(3, 0) && !is_set(object, query)?)
+fn left_out(device: &Device, version: Version, query: Named<cl_uint>) -> cl::Result<bool> {
+    Ok(version >= Version(3, 0) && !device.is_set(query)?)
+}
+
+fn lacks_timers(device: &Device, version: Version) -> cl::Result<bool> {
+    let query = named!(CL_PLATFORM_HOST_TIMER_RESOLUTION);
+    Ok(version >= Version(3, 0)
+        && device.platform()?.info_list::<u8>(query)?.values().iter().all(|byte| *byte == 0))
 }
 
 pub fn has_scheme(device: &Device, scheme: cl_device_partition_property) -> cl::Result<bool> {
@@ -68,8 +69,8 @@ pub fn missing_type(device: &Device) -> cl::Result<Option<Named<cl_device_type>>
 
 /// Whether a case can build for this device and run on it.
 pub fn is_usable(device: &Device) -> cl::Result<bool> {
-    Ok(is_set(device, named!(CL_DEVICE_AVAILABLE))?
-        && is_set(device, named!(CL_DEVICE_COMPILER_AVAILABLE))?)
+    Ok(device.is_set(named!(CL_DEVICE_AVAILABLE))?
+        && device.is_set(named!(CL_DEVICE_COMPILER_AVAILABLE))?)
 }
 
 fn has_usable_sibling(device: &Device) -> cl::Result<bool> {
@@ -93,12 +94,11 @@ features! {
         |d, v| once_demanded(d, v, named!(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT));
     GLOBAL_VARIABLES "program scope global variables"
         |d, v| once_demanded(d, v, named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE));
-    READ_WRITE_IMAGES "read-write images" |d, v| Ok(is_set(d, named!(CL_DEVICE_IMAGE_SUPPORT))?
+    READ_WRITE_IMAGES "read-write images" |d, v| Ok(d.is_set(named!(CL_DEVICE_IMAGE_SUPPORT))?
         && once_demanded(d, v, named!(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS))?);
     SUB_GROUPS "sub-groups" |d, v| Ok(d.has_extension("cl_khr_subgroups")?
-        || (v >= Version(2, 1) && is_set(d, named!(CL_DEVICE_MAX_NUM_SUB_GROUPS))?));
-    TIMERS "device and host timers" |d, v| Ok(v >= Version(2, 1)
-        && !left_out(&d.platform()?, v, named!(CL_PLATFORM_HOST_TIMER_RESOLUTION))?);
+        || (v >= Version(2, 1) && d.is_set(named!(CL_DEVICE_MAX_NUM_SUB_GROUPS))?));
+    TIMERS "device and host timers" |d, v| Ok(v >= Version(2, 1) && !lacks_timers(d, v)?);
 
     VERSIONED "OpenCL 3.0 or cl_khr_extended_versioning"
         |d, v| Ok(v >= Version(3, 0) || d.has_extension("cl_khr_extended_versioning")?);
@@ -132,9 +132,9 @@ features! {
     A_SCHEME_MISSING "an unsupported partition scheme" |d, _| Ok(missing_scheme(d)?.is_some());
     A_TYPE_MISSING "a platform without some type of device" |d, _| Ok(missing_type(d)?.is_some());
     NO_COMPILER "a profile without a compiler"
-        |d, _| Ok(!is_set(d, named!(CL_DEVICE_COMPILER_AVAILABLE))?);
+        |d, _| Ok(!d.is_set(named!(CL_DEVICE_COMPILER_AVAILABLE))?);
     NO_LINKER "a profile without a linker"
-        |d, _| Ok(!is_set(d, named!(CL_DEVICE_LINKER_AVAILABLE))?);
+        |d, _| Ok(!d.is_set(named!(CL_DEVICE_LINKER_AVAILABLE))?);
     NO_SVM "OpenCL 3 without SVM" |d, v| left_out(d, v, named!(CL_DEVICE_SVM_CAPABILITIES));
     NO_PIPES "OpenCL 3 without pipes" |d, v| left_out(d, v, named!(CL_DEVICE_PIPE_SUPPORT));
     NO_IL "OpenCL 3 without IL programs" |d, v| left_out(d, v, named!(CL_DEVICE_IL_VERSION));
@@ -144,10 +144,9 @@ features! {
         |d, v| left_out(d, v, named!(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT));
     NO_BUFFER_IMAGES "OpenCL 3 without 2D images from buffers"
         |d, v| left_out(d, v, named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT));
-    NO_TIMERS "OpenCL 3 without device and host timers"
-        |d, v| left_out(&d.platform()?, v, named!(CL_PLATFORM_HOST_TIMER_RESOLUTION));
+    NO_TIMERS "OpenCL 3 without device and host timers" lacks_timers;
     NO_NEW_DEFAULT_QUEUE "OpenCL 3 without a replaceable default device queue"
-        |d, v| Ok(v >= Version(3, 0)
-            && d.get::<cl_bitfield>(named!(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES))?
-                & CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT == 0);
+        |d, v| Ok(v >= Version(3, 0) && !d.has_bits(
+            named!(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES), CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT
+        )?);
 }

@@ -1,8 +1,8 @@
 //! The feature macros of OpenCL C 3.0, against the device's queries.
 
-use harness::cl::arg::{Named, Null};
+use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, NdRange, Version, call, named, trace};
+use harness::cl::{Host, Info, NdRange, Version, named, trace};
 use harness::oracle::Allowed;
 use harness::{Case, Language, Requirement, Result, Source, Test};
 
@@ -33,7 +33,7 @@ const ROWS: [(&str, Query, &[&str]); 20] = [
     ("pipes", |t| nonzero(t, named!(CL_DEVICE_PIPE_SUPPORT)), &["generic_address_space"]),
     (
         "program_scope_global_variables",
-        |t| Ok(t.device.get::<usize>(named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))? != 0),
+        |t| Ok(t.device.is_nonzero::<usize>(named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))?),
         &[],
     ),
     ("read_write_images", |t| nonzero(t, named!(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)), &["images"]),
@@ -62,11 +62,11 @@ const LEAST_DOUBLE: cl_device_fp_config =
     CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM;
 
 fn nonzero(t: &Test<'_>, query: Named<cl_device_info>) -> Result<bool> {
-    Ok(t.device.get::<cl_uint>(query)? != 0)
+    Ok(t.device.is_nonzero::<cl_uint>(query)?)
 }
 
 fn has_bits(t: &Test<'_>, query: Named<cl_device_info>, bits: cl_bitfield) -> Result<bool> {
-    Ok(t.device.get::<cl_bitfield>(query)? & bits == bits)
+    Ok(t.device.has_bits(query, bits)?)
 }
 
 fn atomics(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {
@@ -86,15 +86,18 @@ fn clock(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {
 }
 
 fn has_writable_3d_formats(t: &Test<'_>) -> Result<bool> {
-    let mut count: Host<cl_uint> = Host::of(&[0]);
-    if t.has(Requirement::Images)? {
-        let (flags, kind) = (named!(CL_MEM_WRITE_ONLY), named!(CL_MEM_OBJECT_IMAGE3D));
-        // SAFETY: only the count is asked for.
-        unsafe {
-            call!(clGetSupportedImageFormats(t.context, flags, kind, 0, Null, count.pointer()))
-        }?;
+    if !t.has(Requirement::Images)? {
+        return Ok(false);
     }
-    Ok(count.values()[0] > 0)
+    let (flags, kind) = (named!(CL_MEM_WRITE_ONLY), named!(CL_MEM_OBJECT_IMAGE3D));
+    let has_some = !t.context.image_formats(flags, kind)?.is_empty();
+    let (context, said) = (t.context.as_ref().variable, u8::from(has_some));
+    trace::fact(|| trace::Fact {
+        what: "the writable formats of 3D images".into(),
+        helpers: include_str!("../device/listed.c"),
+        condition: format!("has_format({context}, {}, {}, 0) == {said}", flags.name, kind.name),
+    });
+    Ok(has_some)
 }
 
 /// Statements that store, for each macro, whether it is defined.

@@ -1,7 +1,7 @@
 //! Versions of OpenCL C: those that a device must have, and what `-cl-std` does with each.
 
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Host, Info, NdRange, Version, named};
+use harness::cl::{self, Device, Host, Info, NdRange, Version, named, trace};
 use harness::oracle::Allowed;
 use harness::{Case, Requirement, Result};
 
@@ -12,6 +12,7 @@ use super::{Declare, OPTIONS, Site, case, row};
 
 const ENTRY: usize = size_of::<cl_name_version>();
 const DEVICE_QUERIES: &str = "API 4.2";
+const LISTS_VERSION: &str = include_str!("language.c");
 
 /// Those that `-cl-std` can name.
 const STANDARDS: [(Version, Requirement); 5] = [
@@ -79,9 +80,21 @@ fn has(device: &Device, api: Version, language: Version) -> cl::Result<bool> {
     if is_mandatory || compatible(device)? >= Some(language) {
         return Ok(true);
     }
-    Ok(api >= Version(3, 0)
-        && versions_in(&device.info_list(named!(CL_DEVICE_OPENCL_C_ALL_VERSIONS))?)
-            .contains(&language))
+    if api < Version(3, 0) {
+        return Ok(false);
+    }
+    let query = named!(CL_DEVICE_OPENCL_C_ALL_VERSIONS);
+    let is_listed = versions_in(&device.info_list(query)?).contains(&language);
+    trace::fact(|| trace::Fact {
+        what: query.name.into(),
+        helpers: LISTS_VERSION,
+        condition: format!("{} == {}", spell_listed(language), u8::from(is_listed)),
+    });
+    Ok(is_listed)
+}
+
+fn spell_listed(Version(major, minor): Version) -> String {
+    format!("lists_version({major}, {minor})")
 }
 
 fn select(s: &Site<'_>, options: &str, language: Version) -> Result {
@@ -106,6 +119,7 @@ fn absent(s: &Site<'_>) -> Result {
     for (language, needs) in STANDARDS {
         if !s.t.has(needs)? {
             s.t.variant(language, || {
+                s.t.rests_on(needs)?;
                 let program = s.source(&probe(3))?;
                 let call = s.call(&program, &option(language));
                 let what = format!("{}, which the device does not list", option(language));
@@ -138,13 +152,11 @@ fn list(s: &Site<'_>) -> Result {
     }
     for language in [Version(1, 0)].into_iter().chain(STANDARDS.map(|(version, _)| version)) {
         if has(s.device, s.t.version, language)? {
-            let (place, count, Version(major, minor)) =
-                (list.view().place(), listed.len(), language);
             s.expect_that(
                 format!("CL_DEVICE_OPENCL_C_ALL_VERSIONS must hold {language}"),
                 listed.contains(&language),
-                include_str!("language.c"),
-                format!("lists_version({place}, {count}, {major}, {minor})"),
+                LISTS_VERSION,
+                spell_listed(language),
             )?;
         }
     }

@@ -28,6 +28,7 @@ mod state;
 mod text;
 mod unload;
 
+use harness::cl::trace;
 use harness::{Case, Effort, Requirement, Result, Stop};
 
 use site::Site;
@@ -124,6 +125,8 @@ impl Declare for Case {
 
 /// Turns a failure into a warning, for what the specification leaves open. `why` says how it does.
 pub(crate) fn only_warn(why: &str, result: Result) -> Result {
+    // At once, since the driver may crash as the case's objects are released.
+    let result = result.inspect_err(|_| trace::confirm(false));
     result.map_err(|stop| match stop {
         Stop::Fail(message) => Stop::Warn(format!("{why}: {message}")),
         Stop::Refused { error, detail } => Stop::Warn(format!("{why}: {error}{detail}")),

@@ -31,9 +31,17 @@ impl Site<'_> {
         // SAFETY: the blocks have this room.
         unsafe { object.raw_info(query, room, string.pointer(), size.pointer()) }?;
         t.check_host_guards(&string)?;
-        self.expect_size(&what, &size, len)?;
-        let last = string.view().slice(len - 1..len);
-        t.expect(format_args!("the last byte of {}", query.name), last, Allowed::exactly(0))?;
+        // A mended answer may have another length.
+        let [told, again] =
+            [&asked, &size].map(|size| format!("*(size_t *)({})", size.view().place()));
+        let (len_again, last) = (size.values()[0], string.values()[len - 1]);
+        let complaint =
+            format_args!("{what} is {len}, but {len_again} when it comes with the answer");
+        t.expect_that(complaint, len_again == len, || format!("{again} == {told}"))?;
+        let complaint = format_args!("the last byte of {} is {last:#04x}, not a NUL", query.name);
+        t.expect_that(complaint, last == 0, || {
+            format!("({})[{told} - 1] == 0", string.view().place())
+        })?;
         Ok((string, size))
     }
 

@@ -168,7 +168,7 @@ pub fn atomics(a: &Answer<'_>, orders: Named<cl_bitfield>) -> Result {
 }
 
 pub fn has_luid(a: &Answer<'_>) -> Result<bool> {
-    Ok(is_set(a.t.device, named!(CL_DEVICE_LUID_VALID_KHR))?)
+    Ok(a.t.device.is_set(named!(CL_DEVICE_LUID_VALID_KHR))?)
 }
 
 pub fn steady(a: &Answer<'_>, query: Named<cl_uint>) -> Result {

@@ -126,6 +126,10 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn refuses(t: &Test<'_>, way: Way, row: &Row) -> Result {
+    // What the device says that it lacks may be mended too.
+    for requirement in row.requires.iter().filter(|_| row.code == CL_INVALID_QUEUE_PROPERTIES) {
+        t.rests_on(*requirement)?;
+    }
     let (maker, codes) = (way.maker(t)?, &[row.code]);
     maker.make(t.context, t.device, &[FLAGS, named!(0)])?;
     match row.spoiled {

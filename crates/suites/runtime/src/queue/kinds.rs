@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use harness::Feature;
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Device, Info, Queue, Version, named, trace};
+use harness::cl::{self, Context, Device, Queue, Version, named, trace};
 
 pub const OUT_OF_ORDER: Feature =
     Feature { name: "out-of-order queues", is_there: |device, _| has_out_of_order(device) };
@@ -28,8 +28,7 @@ pub const REPLACEABLE_DEFAULT: Feature = Feature {
 };
 
 fn has_out_of_order(device: &Device) -> cl::Result<bool> {
-    let supported: cl_bitfield = device.get(named!(CL_DEVICE_QUEUE_PROPERTIES))?;
-    Ok(supported & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)
+    device.has_bits(named!(CL_DEVICE_QUEUE_PROPERTIES), CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
 }
 
 /// A capability that is required from the version `since`, and optional from 3.0.
@@ -37,7 +36,7 @@ fn can(device: &Device, version: Version, since: Version, bit: cl_bitfield) -> c
     if version < Version(3, 0) {
         return Ok(version >= since);
     }
-    Ok(device.get::<cl_bitfield>(named!(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES))? & bit != 0)
+    device.has_bits(named!(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES), bit)
 }
 
 pub fn out_of_order_queue(context: &Context, device: &Device) -> cl::Result<Queue> {

@@ -1,7 +1,7 @@
 //! Errors of making buffers and sub-buffers.
 
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Info, Mem, Version, create, named};
+use harness::cl::{self, Host, Info, Mem, Version, create, named, trace};
 use harness::{Case, Requirement, Result, Stop, Test};
 
 use super::stand_in;
@@ -122,7 +122,10 @@ const SPOILS: &[(&str, &[Maker], cl_int, Spoil)] = &[
     }),
     ("zero_size", ALL, CL_INVALID_BUFFER_SIZE, |_, r| Ok(vec![Request { size: 0, ..r }])),
     ("too_large", BUFFERS, CL_INVALID_BUFFER_SIZE, |p, r| {
-        let most: cl_ulong = p.t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?;
+        let query = named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+        let said: Host<cl_ulong> = p.t.device.info(query)?;
+        let most = said.values()[0];
+        trace::premise(query.name, || format!("*(cl_ulong *)({}) <= {most}u", said.view().place()));
         let size = usize::try_from(most).ok().and_then(|most| most.checked_add(1));
         let lack = || Stop::Skip("the device lacks a limit that size_t can pass".into());
         Ok(vec![Request { size: size.ok_or_else(lack)?, ..r }])

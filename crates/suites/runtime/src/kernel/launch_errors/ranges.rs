@@ -2,7 +2,7 @@
 
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Info, NdRange, Version, named};
+use harness::cl::{self, Device, Info, NdRange, Version, named, trace};
 use harness::{Case, Feature, Requirement, Result};
 
 use super::{Entry, Rig, case};
@@ -110,9 +110,15 @@ fn uneven_groups(rig: &Rig<'_>) -> Result {
 }
 
 fn large_group(rig: &Rig<'_>) -> Result {
-    let most = rig.t.work_group_size(&rig.stamp.kernel)?;
+    let query = named!(CL_KERNEL_WORK_GROUP_SIZE);
+    let said = (&rig.stamp.kernel, rig.t.device).info::<usize>(query)?;
+    let most = said.values()[0];
     let first = most.min(rig.t.work_item_sizes()?[0]);
-    refuse_range(rig, one_group(&[first, most / first + 1]))
+    let second = most / first + 1;
+    trace::premise(query.name, || {
+        format!("*(size_t *)({}) < {first} * {second}", said.view().place())
+    });
+    refuse_range(rig, one_group(&[first, second]))
 }
 
 fn long_side(rig: &Rig<'_>) -> Result {
