@@ -28,7 +28,7 @@ const INEXPRESSIBLE: &str = "cannot be written as a C program";
 const OUR_OMISSION: &str = "not recorded as data";
 
 /// Some faults are races.
-const MOST_REPLAYS: usize = 3;
+const MOST_REPLAYS: usize = 5;
 
 const MOST_NAMED: usize = 12;
 
@@ -206,12 +206,12 @@ impl Lab {
             (self.under(&driver, trial.faults), self.under(&driver, trial.control));
         let (clproof, run) = (self.built.join("clproof"), self.scratch.path().join("run"));
         let folder = target().join("reproducers").join(trial.faults).join(case);
-        let outcome =
-            Reproducer::build(&clproof, &faulty, (&run, case), folder).and_then(|built| {
-                let show = || built.shows(&faulty, "fail");
-                (1..MOST_REPLAYS).fold(show(), |shown, _| shown.or_else(|_| show()))?;
-                built.passes(&sound)
-            });
+        let show = || {
+            let built = Reproducer::build(&clproof, &faulty, (&run, case), folder.clone())?;
+            built.shows(&faulty, "fail").map(|_| built)
+        };
+        let shown = (1..MOST_REPLAYS).fold(show(), |shown, _| shown.or_else(|_| show()));
+        let outcome = shown.and_then(|built| built.passes(&sound));
         let (holds, word, why) = match outcome.map_err(|error| format!(": {error:#}")) {
             Ok(()) => (true, "reproduced", String::new()),
             Err(why) if why.contains(INEXPRESSIBLE) && !why.contains(OUR_OMISSION) => {
