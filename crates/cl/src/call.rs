@@ -107,7 +107,6 @@ macro_rules! arguments {
 arguments!(A1 P1 A2 P2 A3 P3 A4 P4 A5 P5 A6 P6 A7 P7 A8 P8 A9 P9 A10 P10 A11 P11 A12 P12 A13 P13 A14 P14);
 
 fn succeeded(function: &'static str, code: cl_int) -> Result<()> {
-    trace::returned(code);
     if code == CL_SUCCESS { Ok(()) } else { Err(Error::Code { function, code: Code(code) }) }
 }
 
@@ -118,9 +117,11 @@ where
     A: Arguments<F, Return = cl_int>,
 {
     let function = function.ok_or(Error::Missing(name))?;
-    trace::call(name, None, || arguments.spell());
+    let allowed = trace::call(name, None, || arguments.spell());
     // SAFETY: passed on to the caller.
-    succeeded(name, unsafe { arguments.pass_to(function) })
+    let code = unsafe { arguments.pass_to(function) };
+    trace::returned(code, allowed);
+    succeeded(name, code)
 }
 
 /// # Safety
@@ -136,9 +137,10 @@ where
 {
     let function = function.ok_or(Error::Missing(name))?;
     let variable = Variable::new(T::STEM);
-    trace::call(name, Some((T::C_TYPE, variable)), || arguments.spell());
+    let allowed = trace::call(name, Some((T::C_TYPE, variable)), || arguments.spell());
     // SAFETY: passed on to the caller.
     let raw = unsafe { arguments.pass_to(function) };
+    trace::returned(status.0.get(), allowed);
     succeeded(name, status.0.get())?;
     if raw.is_null() {
         return Err(Error::Null(name));

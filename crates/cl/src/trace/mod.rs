@@ -206,16 +206,16 @@ pub fn data(bytes: &[u8]) -> String {
 }
 
 /// Records a call that is about to be made, with the C type and variable of what it returns.
-/// [`returned`] follows it.
+/// Gives the codes that [`returned`] allows, if it is recorded.
 pub(crate) fn call(
     function: &'static str,
     result: Option<(&str, Variable)>,
     arguments: impl FnOnce() -> String,
-) {
+) -> Option<Vec<cl_int>> {
     FIRST_CALL.set(FIRST_CALL.get().or(Some(function)));
-    let Some(expected) = with_recorder(|recorder| recorder.expected.clone()) else { return };
+    let expected = with_recorder(|recorder| recorder.expected.take())?;
     let call = format!("{function}({})", arguments());
-    let allowed = expected.map(|codes| {
+    let allowed = expected.as_ref().map(|codes| {
         codes.iter().map(|code| Code(*code).to_string()).collect::<Vec<String>>().join(", ")
     });
     statement(|| match (result, allowed) {
@@ -226,13 +226,32 @@ pub(crate) fn call(
             format!("{c_type} {variable} = {call};\n    MUST_HAVE_GIVEN({function}, {codes});")
         }
     });
+    Some(expected.unwrap_or(vec![CL_SUCCESS]))
 }
 
 /// The program ends at a call that gives a code which it should not. What follows, such as
 /// the release of an event that it should not have made, would fail on a sound driver.
-pub(crate) fn returned(code: cl_int) {
-    let expected = with_recorder(|recorder| recorder.expected.take().unwrap_or(vec![CL_SUCCESS]));
-    if expected.is_some_and(|codes| !codes.contains(&code)) {
+pub(crate) fn returned(code: cl_int, allowed: Option<Vec<cl_int>>) {
+    if allowed.is_some_and(|codes| !codes.contains(&code)) {
         stop();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A driver that throws never returns, and our objects are released on its way out.
+    #[test]
+    fn expected_codes_apply_to_one_call_even_if_it_does_not_return() {
+        let folder = tempfile::tempdir().unwrap();
+        start(folder.path()).unwrap();
+        expecting(&[-30], || {
+            call("throws", None, String::new);
+            returned(CL_SUCCESS, call("release", None, String::new));
+        });
+        assert!(!ends_at_a_check(folder.path()));
+        expecting(&[-30], || returned(CL_SUCCESS, call("accepts", None, String::new)));
+        assert!(ends_at_a_check(folder.path()));
     }
 }

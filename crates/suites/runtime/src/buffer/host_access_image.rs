@@ -193,7 +193,9 @@ impl Subject<'_> {
         unsafe {
             call!(clEnqueueUnmapMemObject(&t.queue, image, mapped.address(), 0, Null, Null))
         }?;
-        address.and(judged).and_then(|()| self.check("the image after unmapping"))
+        // No guard shows what else a wrong mapping has overwritten.
+        let mapping = address.and(judged).inspect_err(|_| t.taint());
+        mapping.and_then(|()| self.check("the image after unmapping"))
     }
 
     /// Looks through a copy, which no flag forbids.
