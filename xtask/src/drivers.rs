@@ -1,5 +1,6 @@
 //! The real drivers that we test on, and how each is installed.
 
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,8 @@ pub enum Driver {
 pub type Environment = Vec<(&'static str, OsString)>;
 
 const INTEL_PACKAGES: &str = "intel-opencl-rt==2026.2.1 intel-cmplr-lib-rt==2026.2.1";
+
+const INTEL_TARGET: &str = "CL_CONFIG_CPU_TARGET_ARCH";
 
 impl Driver {
     pub const ALL: [Driver; 4] = [Driver::Intel, Driver::Pocl7, Driver::Pocl3, Driver::Rusticl];
@@ -46,27 +49,44 @@ impl Driver {
             .filter(|path| path.exists())
     }
 
-    pub fn install(self) -> Result<Environment> {
-        let folder = self.folder();
-        let (vendors, settings): (PathBuf, &[(&str, &str)]) = match self {
-            Driver::Intel => {
-                install_once(&folder, INTEL_PACKAGES, || install_intel(&folder))?;
-                (folder.join("vendors"), &[])
+    /// The variables that its baseline was made with.
+    pub fn settings(self) -> Environment {
+        let setting = match self {
+            // Its faults differ from one instruction set to the next. The user's own choice stands.
+            Driver::Intel if has_avx2() && env::var_os(INTEL_TARGET).is_none() => {
+                Some((INTEL_TARGET, "core-avx2"))
             }
             // Otherwise each kernel is compiled again for each group size, which takes many minutes.
+            Driver::Pocl7 => Some(("POCL_WORK_GROUP_SPECIALIZATION", "0")),
+            Driver::Rusticl => Some(("RUSTICL_ENABLE", "llvmpipe")),
+            Driver::Intel | Driver::Pocl3 => None,
+        };
+        setting.into_iter().map(|(name, value)| (name, value.into())).collect()
+    }
+
+    pub fn install(self) -> Result<Environment> {
+        let folder = self.folder();
+        let vendors: PathBuf = match self {
+            Driver::Intel => {
+                install_once(&folder, INTEL_PACKAGES, || install_intel(&folder))?;
+                folder.join("vendors")
+            }
             Driver::Pocl7 => {
                 conda(&folder, "pocl-cpu=7.1")?;
-                (folder.join("etc/OpenCL/vendors"), &[("POCL_WORK_GROUP_SPECIALIZATION", "0")])
+                folder.join("etc/OpenCL/vendors")
             }
-            Driver::Pocl3 => (packaged("pocl-opencl-icd", "3.1", "pocl.icd")?, &[]),
-            Driver::Rusticl => (
-                packaged("mesa-opencl-icd", "22.3", "rusticl.icd")?,
-                &[("RUSTICL_ENABLE", "llvmpipe")],
-            ),
+            Driver::Pocl3 => packaged("pocl-opencl-icd", "3.1", "pocl.icd")?,
+            Driver::Rusticl => packaged("mesa-opencl-icd", "22.3", "rusticl.icd")?,
         };
-        let settings = settings.iter().map(|(name, value)| (*name, value.into()));
-        Ok(settings.chain([("OCL_ICD_VENDORS", vendors.into())]).collect())
+        Ok(self.settings().into_iter().chain([("OCL_ICD_VENDORS", vendors.into())]).collect())
     }
+}
+
+fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }
 
 /// A driver of Debian 12. Another version has other faults, so our baseline would not fit it.

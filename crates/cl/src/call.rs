@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use crate::arg::Arg;
 use crate::sys::{CL_SUCCESS, cl_int};
 use crate::trace::{self, Variable};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, activity};
 
 /// Calls a function that returns an error code: `call!(clFinish(&queue))`.
 ///
@@ -118,8 +118,11 @@ where
 {
     let function = function.ok_or(Error::Missing(name))?;
     let allowed = trace::call(name, None, || arguments.spell());
-    // SAFETY: passed on to the caller.
-    let code = unsafe { arguments.pass_to(function) };
+    let code = activity::watch(name, || {
+        // SAFETY: passed on to the caller.
+        let code = unsafe { arguments.pass_to(function) };
+        (code, code == CL_SUCCESS)
+    })?;
     trace::returned(code, allowed);
     succeeded(name, code)
 }
@@ -138,8 +141,10 @@ where
     let function = function.ok_or(Error::Missing(name))?;
     let variable = Variable::new(T::STEM);
     let allowed = trace::call(name, Some((T::C_TYPE, variable)), || arguments.spell());
-    // SAFETY: passed on to the caller.
-    let raw = unsafe { arguments.pass_to(function) };
+    let raw = activity::watch(name, || {
+        // SAFETY: passed on to the caller.
+        (unsafe { arguments.pass_to(function) }, status.0.get() == CL_SUCCESS)
+    })?;
     trace::returned(status.0.get(), allowed);
     succeeded(name, status.0.get())?;
     if raw.is_null() {

@@ -9,7 +9,7 @@ use crate::arg::{Arg, Named, Null, Spelled};
 use crate::handle::handle;
 use crate::sys::*;
 use crate::trace::{self, Variable};
-use crate::{Created, Host, Info, Made, Result, call, named};
+use crate::{Created, Host, Info, Made, Result, call, named, plausible};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Platform(Made);
@@ -79,6 +79,16 @@ impl Device {
         let is_listed = list.split_ascii_whitespace().any(|listed| listed == name);
         let spell = || format!("device_has_extension({})", trace::c_string(name.as_bytes()));
         Ok(learn(name, is_listed, spell))
+    }
+
+    /// A limit that the device needs to have, such as a side of an image that it supports.
+    pub fn positive(&self, query: Named<cl_device_info>) -> Result<usize> {
+        trace::unless_at_fault(|| {
+            let answer: Host<usize> = self.info(query)?;
+            let most = plausible::range_of(query.value).map_or(u64::MAX, |range| *range.end());
+            plausible::check(("", query), answer.view().cast(), 1..=most)?;
+            Ok(answer.values()[0])
+        })
     }
 
     /// Whether an answer of any type is other than zero or empty.

@@ -17,14 +17,24 @@ pub enum Error {
     Null(&'static str),
     #[error("the OpenCL library has no entry point {0}")]
     Missing(&'static str),
+    #[error("{what}{query} is {value}, which no device can mean")]
+    Absurd { what: &'static str, query: &'static str, value: u64 },
+    /// See [`activity::begin`](crate::activity::begin).
+    #[error("{0} was not called, since it keeps hanging")]
+    Withheld(&'static str),
 }
 
 impl Error {
+    /// Whether the driver's compiler gave it.
+    pub fn is_of_build(&self) -> bool {
+        matches!(self, Error::Code { function, .. } if crate::activity::is_build(function))
+    }
+
     /// The code that the driver returned, if it returned one.
     pub fn code(&self) -> Option<cl_int> {
         match self {
             Error::Code { code, .. } => Some(code.0),
-            Error::Null(_) | Error::Missing(_) => None,
+            _ => None,
         }
     }
 }

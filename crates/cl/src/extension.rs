@@ -33,8 +33,7 @@ macro_rules! create_found {
 impl Device {
     pub fn platform(&self) -> Result<Platform> {
         let ask = || self.get::<usize>(named!(CL_DEVICE_PLATFORM));
-        // A query belongs in a reproducer only if it is the fault.
-        let raw = trace::paused(ask).or_else(|_| ask())? as *mut c_void;
+        let raw = trace::unless_at_fault(ask)? as *mut c_void;
         // SAFETY: the driver gave this platform, and it has no reference count.
         Ok(unsafe { Platform::adopt(Made { raw, variable: Variable::fixed(Platform::STEM) }) })
     }

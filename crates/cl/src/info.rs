@@ -8,6 +8,7 @@ use crate::arg::{Arg, Named, Null};
 use crate::sys::cl_uint;
 use crate::{
     Context, Device, Event, Host, Kernel, Mem, Platform, Program, Queue, Result, Sampler, call,
+    plausible,
 };
 
 /// Something that answers queries.
@@ -30,9 +31,13 @@ pub trait Info {
         Ok(value)
     }
 
-    /// An answer of one value, to act on.
+    /// An answer of one value, to act on. It is an error unless it is [`plausible`].
     fn get<T: Pod>(&self, query: Named<cl_uint>) -> Result<T> {
-        Ok(self.info(query)?.values()[0])
+        let answer: Host<T> = self.info(query)?;
+        if let Some(range) = plausible::range_of(query.value) {
+            plausible::check(("", query), answer.view().cast(), range)?;
+        }
+        Ok(answer.values()[0])
     }
 
     /// The size in bytes that the driver gives for an answer.
@@ -40,6 +45,7 @@ pub trait Info {
         let mut size = Host::of(&[0]);
         // SAFETY: no value is asked for.
         unsafe { self.raw_info(query, 0, Null, size.pointer()) }?;
+        plausible::check(("the size of ", query), size.view().cast(), plausible::ANSWER_BYTES)?;
         Ok(size)
     }
 

@@ -4,6 +4,7 @@
 //! methods on handles are safe, valid uses of those macros. A case that needs an invalid call uses
 //! the macros itself, with the arguments in [`arg`].
 
+pub mod activity;
 pub mod arg;
 mod call;
 mod context;
@@ -15,6 +16,7 @@ mod handle;
 mod host;
 mod image;
 mod info;
+pub mod plausible;
 mod program;
 mod queue;
 mod rows;

@@ -8,7 +8,8 @@ use bytemuck::Pod;
 use crate::arg::{Arg, Bytes, Handles, Null, Spelled};
 use crate::sys::*;
 use crate::{
-    Context, Device, Host, Info, Kernel, Mem, Program, Result, Sampler, call, create, named, trace,
+    Context, Device, Host, Info, Kernel, Mem, Program, Result, Sampler, call, create, named,
+    plausible, trace,
 };
 
 /// An array of strings or binaries, each followed by a NUL. An empty array is `NULL`.
@@ -68,7 +69,9 @@ impl Program {
     /// A new program, from the binary of this one, which must have one device. A recording asks
     /// for the binary afresh, so that it shows when a driver is mended.
     pub fn reloaded(&self, context: &Context, device: &Device) -> Result<Program> {
-        let size: Host<usize> = self.info(named!(CL_PROGRAM_BINARY_SIZES))?;
+        let query = named!(CL_PROGRAM_BINARY_SIZES);
+        let size: Host<usize> = self.info(query)?;
+        plausible::check(("", query), size.view().cast(), plausible::BINARY_BYTES)?;
         let mut binary: Vec<u8> = vec![0; size.values()[0]];
         let (mut start, variable) = (binary.as_mut_ptr(), trace::Variable::new("binary"));
         let place = size.view().place();

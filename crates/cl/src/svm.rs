@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use crate::arg::{Arg, Named};
 use crate::sys::{cl_svm_mem_flags, cl_uint};
 use crate::trace::{self, Variable};
-use crate::{Error, Made, Result, table};
+use crate::{Error, Made, Result, activity, table};
 
 /// `clSVMAlloc`. The pointer is null if the driver refuses.
 pub fn allocate(
@@ -21,8 +21,12 @@ pub fn allocate(
         let (context, flags) = (context.spell(), flags.name);
         format!("unsigned char *{variable} = clSVMAlloc({context}, {flags}, {bytes}, {alignment});")
     });
-    // SAFETY: only a handle and numbers are passed.
-    Ok(Made { raw: unsafe { function(context.raw(), flags.value, bytes, alignment) }, variable })
+    let raw = activity::watch("clSVMAlloc", || {
+        // SAFETY: only a handle and numbers are passed.
+        let raw = unsafe { function(context.raw(), flags.value, bytes, alignment) };
+        (raw, !raw.is_null())
+    })?;
+    Ok(Made { raw, variable })
 }
 
 /// `clSVMFree`.
@@ -33,6 +37,5 @@ pub unsafe fn free(context: impl Arg<*mut c_void>, pointer: impl Arg<*mut c_void
     let function = table().clSVMFree.ok_or(Error::Missing("clSVMFree"))?;
     trace::statement(|| format!("clSVMFree({}, {});", context.spell(), pointer.spell()));
     // SAFETY: passed on to the caller.
-    unsafe { function(context.raw(), pointer.raw()) };
-    Ok(())
+    activity::watch("clSVMFree", || (unsafe { function(context.raw(), pointer.raw()) }, true))
 }

@@ -137,9 +137,9 @@ pub struct RunArgs {
     /// How many cores workers and their threads share [default: all]
     #[arg(long, env = "CLPROOF_JOBS", value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// The limit for each part of a case
-    #[arg(long, env = "CLPROOF_TIMEOUT", default_value = "300", value_name = "SECONDS")]
-    pub timeout: NonZeroU64,
+    /// The limit for each part of a case [default: from the speed of the device]
+    #[arg(long, env = "CLPROOF_TIMEOUT", value_name = "SECONDS")]
+    pub timeout: Option<NonZeroU64>,
     /// Chooses the sampled inputs
     #[arg(long, env = "CLPROOF_SEED", default_value = "1", value_name = "N")]
     pub seed: u64,

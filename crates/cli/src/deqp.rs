@@ -12,7 +12,7 @@ use clap::Parser;
 use fs_err::File;
 use harness::Catalog;
 use report::text::printable;
-use report::{deqp, lines};
+use report::{EXIT, Status, deqp, lines, text};
 use runner::Event;
 use runner::devices::Choice;
 
@@ -64,8 +64,13 @@ pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
         args.run.filters.is_empty() && args.run.shard.is_none() && !args.run.resume,
         "with dEQP's options the caller chooses the cases: give no command, filter, --shard or --resume"
     );
+    // The caller never hears of a worker's exit as a case, so only we can excuse that.
+    let expectations = run::expectations(&args.run)?;
+    let excuses_exit =
+        [Status::Crash, Status::Timeout].iter().any(|it| !expectations.judge(EXIT, *it).is_bad());
     ensure!(
-        args.run.baseline.is_none() && args.run.flakes.is_empty() && args.run.retries == 0,
+        (excuses_exit || (args.run.baseline.is_none() && args.run.flakes.is_empty()))
+            && args.run.retries == 0,
         "with dEQP's options the caller judges the results: give it the baseline, flakes and retries"
     );
     let catalog = catalog(args.run.files.kernel_tests.as_deref())?;
@@ -77,6 +82,8 @@ pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
     }
     // The caller runs many of us at once.
     args.run.jobs = args.run.jobs.or(NonZeroUsize::new(1));
+    // It also shuffles the cases, so each would build its whole family's program.
+    args.run.no_join = true;
     let parent = args.run.out.take().unwrap_or(args.deqp_log_filename.with_extension("runs"));
     let device = Choice::new(args.run.device.as_deref())?;
 
@@ -94,7 +101,7 @@ pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
                 log.write_all(deqp::log_entry(run, result, &program()).as_bytes())?;
                 ended.insert(result.case.clone(), deqp::closing(run, result, &program()));
             }
-            Event::Started { .. } | Event::PartEnded { .. } => {}
+            Event::Started { .. } | Event::PartEnded { .. } | Event::ExitFailed { .. } => {}
         }
         while let Some(closing) = waiting.front().and_then(|case| ended.remove(*case)) {
             waiting.pop_front();
@@ -104,9 +111,13 @@ pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
     })?;
 
     // The caller makes a crash of the last case when we exit with more than 1.
-    ensure!(run.exit_reports.is_empty(), "{}", run.exit_reports.join("\n"));
+    let (exits, results): (Vec<_>, Vec<_>) = run.results.iter().partition(|it| it.case == EXIT);
+    let exits = exits.into_iter().filter(|exit| exit.verdict.is_bad());
+    let accounts = exits.map(|exit| text::account(&run, exit, &program()));
+    let troubles: Vec<String> = run.troubles().cloned().chain(accounts).collect();
+    ensure!(troubles.is_empty(), "{}", troubles.join("\n"));
     ensure!(run.unfinished() == 0, "the run was stopped");
-    if run.results.iter().any(|result| !result.attempt.status.is_good()) {
+    if results.iter().any(|result| !result.attempt.status.is_good()) {
         return Ok(ExitCode::FAILURE);
     }
     discard(&run.folder, &parent).map(|()| ExitCode::SUCCESS)

@@ -156,14 +156,14 @@ fn repro(args: ReproArgs) -> Result<String> {
 mod tests {
     use harness::Depth;
 
-    /// A tenth of the default `--timeout`, so that a slow device is not taken for a hung one.
+    /// A third of the limit on a quick device, which then needs no longer one for any case.
     const MOST_SECONDS: f64 = 30.0;
 
     #[test]
     fn no_part_comes_near_the_time_out() {
         for case in super::catalog(None).unwrap().cases() {
             for effort in [Depth::Quick, Depth::Full].map(|depth| case.effort(depth)) {
-                assert!(effort.seconds / f64::from(effort.parts) <= MOST_SECONDS, "{}", case.name);
+                assert!(effort.part_seconds() <= MOST_SECONDS, "{}", case.name);
             }
         }
     }

@@ -29,8 +29,8 @@ impl Progress {
         match event {
             Event::Warning(warning) => writeln!(io::stderr(), "warning: {}", printable(&warning))?,
             Event::Started { run, cost } => {
-                (self.cases, self.ended) = (run.manifest.plan.len(), run.results.len());
-                let kept = match (self.ended, run.parts.len()) {
+                (self.cases, self.ended) = (run.manifest.plan.len(), run.ended());
+                let kept = match (self.ended, run.parts.values().map(Vec::len).sum::<usize>()) {
                     (0, 0) => String::new(),
                     (cases, parts) => format!("; resuming after {cases} cases and {parts} parts"),
                 };
@@ -56,6 +56,10 @@ impl Progress {
                     part.attempt.status
                 ))?,
                 None => {}
+            },
+            Event::ExitFailed { result } => match &self.bar {
+                Some(bar) => bar.suspend(|| say(&text::line(result)))?,
+                None => say(&text::line(result))?,
             },
             Event::CaseEnded { result, .. } => {
                 self.ended += 1;

@@ -52,7 +52,7 @@ pub struct MergeArgs {
 
 pub fn merge(args: &MergeArgs) -> Result<ExitCode> {
     let shards = args.shards.iter().map(|folder| Run::read(folder)).collect::<Result<_>>()?;
-    crate::run::conclude(&report::merge(shards, &args.out)?, args.allow_all_skipped)
+    crate::run::conclude(&report::merge(shards, &args.out, args.allow_all_skipped)?)
 }
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {

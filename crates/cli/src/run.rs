@@ -1,13 +1,14 @@
 //! `clproof run`.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{io, thread};
+use std::{env, io, thread};
 
 use anyhow::{Context, Error, Result, ensure};
 use harness::{Catalog, Compile};
+use report::text::{printable, quoted};
 use report::{Baseline, Expectations, Patterns, Run};
 use runner::devices::Choice;
 use runner::{Event, Options};
@@ -29,11 +30,43 @@ pub fn run(catalog: &Catalog, mut args: RunArgs) -> Result<ExitCode> {
     args.filters = args.files.filters(args.filters);
     let (cases, device) =
         (runner::select(catalog, &args.filters)?, Choice::new(args.device.as_deref())?);
-    let (allows_all_skipped, mut progress) = (args.allow_all_skipped, Progress::default());
-    let parent = Path::new(DEFAULT_PARENT);
+    let (has_out, has_resume) = (args.out.is_some(), args.resume);
+    let (parent, mut progress) = (Path::new(DEFAULT_PARENT), Progress::default());
     let run = start(catalog, args, cases, device, parent, &mut |event| progress.show(event));
     drop(progress);
-    conclude(&run?, allows_all_skipped)
+    let run = run?;
+    let status = conclude(&run)?;
+    if run.unfinished() > 0 {
+        let mut words: Vec<String> =
+            env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+        // Options go before the filters, which may follow a `--`.
+        if !has_out {
+            words.splice(1..1, ["--out".into(), run.folder.display().to_string()]);
+        }
+        if !has_resume {
+            words.insert(1, "--resume".into());
+        }
+        let words: String = words.iter().map(|word| format!(" {}", quoted(word))).collect();
+        say(&printable(&format!("resume: {}{words}", program())))?;
+    }
+    Ok(status)
+}
+
+/// `--jobs`, or else all the cores that this process may use.
+pub fn cores(jobs: Option<NonZeroUsize>) -> usize {
+    // Slurm need not bind a task to the cores that it has been given.
+    let variable = |name: &str| env::var(name).ok()?.parse::<NonZeroUsize>().ok();
+    let given = variable("SLURM_CPUS_PER_TASK").or(variable("SLURM_CPUS_ON_NODE"));
+    let usable = given.into_iter().chain(thread::available_parallelism()).min();
+    jobs.or(usable).map_or(1, NonZeroUsize::get)
+}
+
+pub fn expectations(args: &RunArgs) -> Result<Expectations> {
+    Ok(Expectations {
+        baseline: args.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default(),
+        skips: Patterns::read(&args.skips)?,
+        flakes: Patterns::read(&args.flakes)?,
+    })
 }
 
 /// Runs `cases`, whatever the filters say. Without `--out`, the run gets a new folder in `parent`.
@@ -49,13 +82,9 @@ pub fn start(
         !args.resume || args.out.is_some(),
         "--resume needs --out, the folder of the run to continue"
     );
-    let expectations = Expectations {
-        baseline: args.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default(),
-        skips: Patterns::read(&args.skips)?,
-        flakes: Patterns::read(&args.flakes)?,
-    };
+    let expectations = expectations(&args)?;
     let compile = Compile::new(&args.compile, args.compiler).map_err(Error::msg)?;
-    let cores = args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let cores = cores(args.jobs);
     // In process, Ctrl-C must be able to end a hung driver, and belongs to the debugger.
     if !args.in_process && !HAS_HANDLER.swap(true, Ordering::Relaxed) {
         ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
@@ -80,7 +109,8 @@ pub fn start(
         library: args.library.opencl_library,
         device,
         shard: args.shard,
-        timeout_seconds: args.timeout.get(),
+        timeout_seconds: args.timeout.map(NonZeroU64::get),
+        allow_all_skipped: args.allow_all_skipped,
         retries: args.retries,
         max_fails: args.max_fails.map(NonZeroUsize::get),
         join: !args.no_join,
@@ -99,10 +129,10 @@ pub fn start(
 }
 
 /// Prints the summary, and gives the exit status.
-pub fn conclude(run: &Run, allows_all_skipped: bool) -> Result<ExitCode> {
+pub fn conclude(run: &Run) -> Result<ExitCode> {
     say(&format!("\n{}", report::text::summary(run, &program())))?;
     Ok(ExitCode::from(match () {
-        () if run.skipped_everything() && !allows_all_skipped => CANNOT_RUN,
+        () if run.wrongly_skipped_everything() => CANNOT_RUN,
         () if run.has_bad_verdict() => SOMETHING_FAILED,
         () if run.unfinished() > 0 => INTERRUPTED,
         () => 0,

@@ -3,6 +3,7 @@
 //! Name one or more entries of [`all`] in `CLPROOF_FAULT`, as `NAME[:PARAMETER],…`. On Linux the
 //! library is a layer for `OPENCL_LAYERS`. On Windows it stands as `OpenCL.dll`, in front of the bridge.
 
+mod answers;
 mod api;
 mod calls;
 mod collectives;
@@ -15,6 +16,7 @@ mod launch;
 mod layer;
 mod mishaps;
 mod numeric;
+mod outages;
 mod runtime;
 mod sharing;
 mod source;
@@ -56,7 +58,7 @@ impl Fault {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Fault> {
-    [collectives::FAULTS, api::FAULTS, mishaps::FAULTS]
+    [collectives::FAULTS, api::FAULTS, mishaps::FAULTS, outages::FAULTS, answers::FAULTS]
         .into_iter()
         .chain(images::FAULTS)
         .chain(numeric::FAULTS)

@@ -4,7 +4,9 @@
 
 use std::ffi::{CStr, c_void};
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::{self, Command};
+use std::sync::{Once, OnceLock};
 use std::time::Duration;
 use std::{ptr, thread};
 
@@ -18,7 +20,7 @@ use crate::launch::on_launch;
 use crate::source::rewrite;
 
 /// Runs `mishap` before each launch of a kernel whose name holds `part`.
-fn before_launch(table: &mut Table, part: &'static str, mishap: fn()) {
+pub fn before_launch(table: &mut Table, part: &'static str, mishap: fn()) {
     let info = table.clGetKernelInfo.expect("core");
     on_launch!(table, |launch| {
         let mut name = [0u8; 1024];
@@ -56,10 +58,26 @@ fn crash_later() {
     thread::spawn(|| (thread::sleep(Duration::from_millis(100)), crash()));
 }
 
-fn hang() {
+pub fn hang() {
     loop {
         thread::park();
     }
+}
+
+/// The file through which processes share a mishap.
+pub fn shared_file() -> PathBuf {
+    std::env::var_os("CLPROOF_FAULT_ONCE").expect("a path").into()
+}
+
+/// Runs `mishap` as the process exits, if it has launched a kernel whose name holds `part`.
+fn at_exit(table: &mut Table, part: &'static str, mishap: extern "C" fn()) {
+    unsafe extern "C" {
+        safe fn atexit(function: extern "C" fn()) -> i32;
+    }
+    static MISHAP: OnceLock<extern "C" fn()> = OnceLock::new();
+    static REGISTERED: Once = Once::new();
+    MISHAP.get_or_init(|| mishap);
+    before_launch(table, part, || REGISTERED.call_once(|| _ = MISHAP.get().map(|it| atexit(*it))));
 }
 
 /// Starts a process that outlives its parent unless someone kills it.
@@ -150,9 +168,7 @@ pub const FAULTS: &[Fault] = &[
     // The first process to make the file in `CLPROOF_FAULT_ONCE` is the only one to crash.
     Fault::mishap("crash_once", |table, part| {
         before_launch(table, part, || {
-            if std::fs::File::create_new(std::env::var_os("CLPROOF_FAULT_ONCE").expect("a path"))
-                .is_ok()
-            {
+            if std::fs::File::create_new(shared_file()).is_ok() {
                 crash();
             }
         });
@@ -161,8 +177,49 @@ pub const FAULTS: &[Fault] = &[
     Fault::mishap("unruly_text", unruly_text),
     Fault::mishap("build_crash", |_, parts| on_source(parts, |_| crash())),
     Fault::mishap("build_hang", |_, parts| on_source(parts, |_| hang())),
+    Fault::mishap("large_build_hang", |_, bytes| {
+        let most: usize = bytes.parse().expect("a size");
+        rewrite(move |text| {
+            (
+                if text.len() > most {
+                    hang()
+                },
+                text,
+            )
+                .1
+        })
+    }),
+    Fault::mishap("crash_at_context", |table, _| {
+        intercept!(table.clCreateContext, |next, a, b, c, d, e, f| (crash(), ptr::null_mut()).1)
+    }),
+    Fault::mishap("crash_at_exit", |table, part| {
+        extern "C" fn mishap() {
+            crash()
+        }
+        at_exit(table, part, mishap)
+    }),
+    Fault::mishap("hang_at_exit", |table, part| {
+        extern "C" fn mishap() {
+            hang()
+        }
+        at_exit(table, part, mishap)
+    }),
     Fault::mishap("crash_at_end", |table, _| {
         intercept!(table.clReleaseContext, |next, context| (crash(), CL_SUCCESS).1)
+    }),
+    Fault::mishap("crash_at_image_fill", |table, _| {
+        intercept!(table.clEnqueueFillImage, |next, a, b, c, d, e, f, g, h| (crash(), CL_SUCCESS).1)
+    }),
+    Fault::mishap("large_buffers_refused", |table, _| {
+        intercept!(table.clCreateBuffer, |next, context, flags, size, host, status| {
+            if size <= 1 << 20 {
+                return next(context, flags, size, host, status);
+            }
+            if let Some(status) = status.as_mut() {
+                *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+            }
+            ptr::null_mut()
+        })
     }),
     Fault::mishap("crash_at_queue_end", |table, _| {
         intercept!(table.clReleaseCommandQueue, |next, queue| (crash(), CL_SUCCESS).1)

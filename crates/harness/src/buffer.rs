@@ -41,7 +41,7 @@ impl Test<'_> {
 
     fn filled<T: Pod>(&self, len: usize, guard: u8) -> Result<Buffer<T>> {
         let align_bits: cl_uint =
-            trace::paused(|| self.device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN)))?;
+            trace::unless_at_fault(|| self.device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN)))?;
         let guard_bytes = LEAST_GUARD_BYTES.max(align_bits as usize / 8);
         let bytes = len * size_of::<T>();
         let whole_bytes = (bytes + 2 * guard_bytes).next_multiple_of(PATTERN_BYTES);

@@ -20,7 +20,7 @@ static inline void CL_CALLBACK on_event(void *object, cl_int code, void *data) {
 
 static inline void CL_CALLBACK on_object(void *object, void *data) { on_event(object, 0, data); }
 
-static inline void await_calls(calls_t *calls, int count, unsigned patience_ms) {
+static inline void await_calls(calls_t *calls, int count) {
     for (unsigned waited = 0; calls->ended < count && waited < patience_ms; waited++) pause_ms(1);
     expect("every callback is called", calls->ended >= count);
 }

@@ -1,18 +1,15 @@
 //! Callbacks that log their calls, here and in a reproducer.
 
 use std::ffi::c_void;
-use std::sync::{Condvar, Mutex, MutexGuard};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard};
 
 use cl::arg::Spelled;
 use cl::sys::cl_int;
 use cl::trace::{self, Variable};
 use cl::{Host, Made};
 
+use crate::patience::wait_until;
 use crate::{Result, Stop, Test};
-
-/// A callback may come at any time after its cause. One that takes this long is taken as lost.
-const PATIENCE: Duration = Duration::from_secs(20);
 
 /// A call's tag, its status, and 1 if it was about the right object.
 type Row = [i32; 3];
@@ -20,7 +17,6 @@ type Row = [i32; 3];
 #[derive(Default)]
 struct Log {
     rows: Mutex<Vec<Row>>,
-    grown: Condvar,
 }
 
 struct Listener {
@@ -34,7 +30,6 @@ extern "C" fn on_event(object: *mut c_void, status: cl_int, data: *mut c_void) {
     let listener: &Listener = unsafe { &*data.cast() };
     let is_right = listener.object.is_none_or(|expected| expected == object as usize);
     listener.log.rows().push([listener.tag, status, is_right.into()]);
-    listener.log.grown.notify_all();
 }
 
 extern "C" fn on_object(object: *mut c_void, data: *mut c_void) {
@@ -83,17 +78,13 @@ impl Callbacks {
 
     /// Waits until there have been `count` calls.
     pub fn wait_for(&self, count: usize) -> Result {
-        let patience = PATIENCE.as_millis();
-        trace::statement(|| format!("await_calls(&{}, {count}, {patience});", self.variable));
-        let waited =
-            self.log.grown.wait_timeout_while(self.log.rows(), PATIENCE, |rows| rows.len() < count);
-        let came = waited.expect("no holder panics").0.len();
-        if came >= count {
+        trace::statement(|| format!("await_calls(&{}, {count});", self.variable));
+        if wait_until("the wait for a callback", || self.log.rows().len() >= count) {
             return Ok(());
         }
         trace::stop();
-        let seconds = PATIENCE.as_secs();
-        Err(Stop::Fail(format!("{came} of {count} callbacks were called within {seconds} s")))
+        let came = self.log.rows().len();
+        Err(Stop::Fail(format!("{came} of {count} callbacks were called within the time limit")))
     }
 
     /// How many calls there have been.

@@ -36,7 +36,8 @@ impl FromStr for Depth {
 /// What a case takes at one depth.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
-    /// Roughly, on two cores of a CPU device. It balances shards and foretells the time left.
+    /// Roughly, on two cores of a CPU device. It balances shards, foretells the time left, and
+    /// enters the time limit on a slow device.
     pub seconds: f64,
     /// Host and device memory together.
     pub memory_mib: u64,
@@ -63,6 +64,10 @@ impl Effort {
         grain: 1,
     };
 
+    pub fn part_seconds(&self) -> f64 {
+        self.seconds / f64::from(self.parts)
+    }
+
     pub fn inputs_of(&self, part: u32) -> Range<u64> {
         let edge = |part: u32| {
             let even = (u128::from(self.inputs) * u128::from(part) / u128::from(self.parts)) as u64;
@@ -87,11 +92,10 @@ pub struct Case {
     pub provokes: Vec<(&'static str, cl_int)>,
     /// The first may be joined with those of its family; the rest are built apart, on demand.
     pub programs: Vec<Source>,
-    /// Why the specification allows whatever the driver does here, a crash included.
-    pub only_warns: Option<&'static str>,
     /// Programs in SPIR-V, which are never joined.
     pub modules: Vec<Module>,
     pub(crate) needs_source: bool,
+    pub(crate) joins_at_full_depth: bool,
     quick: Effort,
     full: Effort,
     pub(crate) body: Body,
@@ -113,9 +117,9 @@ impl Case {
             khronos: Vec::new(),
             provokes: Vec::new(),
             programs: Vec::new(),
-            only_warns: None,
             modules: Vec::new(),
             needs_source: false,
+            joins_at_full_depth: true,
             quick: Effort::SMALL,
             full: Effort::SMALL,
             body: Box::new(body),
@@ -143,12 +147,9 @@ impl Case {
         self
     }
 
-    /// A driver need check a handle only for null (API 2, "Valid Object"), so a case that is named
-    /// for passing one of the wrong kind can only warn.
-    pub fn sparing_wrong_kinds(mut self) -> Case {
-        if self.name.contains("wrong_kind") {
-            self.only_warns = Some("a driver need not notice a handle of the wrong kind");
-        }
+    /// At full depth its program is built by itself, as an application's would be.
+    pub fn alone_at_full_depth(mut self) -> Case {
+        self.joins_at_full_depth = false;
         self
     }
 

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Case, Source};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{Case, Depth, Source};
 
 /// Larger programs save little more, and make a failed build slower to split.
 const MOST_JOINED: usize = 24;
@@ -12,6 +14,7 @@ pub struct Catalog {
     cases: Vec<Case>,
     join_sets: Vec<Vec<usize>>,
     join_set_of: Vec<usize>,
+    fingerprint: u64,
 }
 
 impl Catalog {
@@ -39,11 +42,17 @@ impl Catalog {
             join_sets[set].push(index);
             join_set_of.push(set);
         }
-        Catalog { cases, join_sets, join_set_of }
+        let hash = |seed: u64, case: &Case| xxh3_64_with_seed(case.name.as_bytes(), seed);
+        Catalog { fingerprint: cases.iter().fold(0, hash), cases, join_sets, join_set_of }
     }
 
     pub fn cases(&self) -> &[Case] {
         &self.cases
+    }
+
+    /// Equal in processes for which an index means the same case.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
@@ -53,6 +62,12 @@ impl Catalog {
     /// The cases whose first programs are built as one, `case` among them.
     pub fn join_set(&self, case: usize) -> &[usize] {
         &self.join_sets[self.join_set_of[case]]
+    }
+
+    /// Whether the case shares its build with others. `may_join` is false under `--no-join`.
+    pub fn shares_build(&self, case: usize, depth: Depth, may_join: bool) -> bool {
+        let joins = may_join && (depth == Depth::Quick || self.cases[case].joins_at_full_depth);
+        self.join_set(case).len() > 1 && (joins || self.is_verbatim(case))
     }
 
     /// Whether the whole join set has one text, which is then neither joined nor split.

@@ -5,13 +5,12 @@
 use std::fmt::Display;
 
 use bytemuck::Pod;
-use cl::sys::{
-    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, cl_int,
-};
+use cl::sys::cl_int;
 use cl::{Code, Host, POISON, View, trace};
 use oracle::{Allowed, Scalar};
 
-use crate::{Result, Stop, Test};
+use crate::excuses::WRONG_KIND;
+use crate::{Notice, Result, Stop, Test};
 
 /// How many wrong values a message lists.
 const MOST_SHOWN: usize = 4;
@@ -174,7 +173,21 @@ impl Test<'_> {
         call: impl FnOnce() -> cl::Result<T>,
     ) -> Result {
         self.checked(1);
+        let has_wrong_kind = self.account.borrow().has_wrong_kind;
+        if has_wrong_kind {
+            (self.notify)(Notice::Excuse(Some(WRONG_KIND.into())));
+        }
         let result = trace::expecting(codes, call);
+        if has_wrong_kind {
+            let code = result.as_ref().err().and_then(cl::Error::code);
+            let mut account = self.account.borrow_mut();
+            account.follows_wrong_kind = true;
+            // A driver that missed the handle's kind has used it, and may fall over at any time.
+            match code.is_some_and(|code| codes.contains(&code)) {
+                true => (self.notify)(Notice::Excuse(None)),
+                false => (account.is_tainted, account.has_missed_wrong_kind) = (true, true),
+            }
+        }
         if let Some(function) = trace::expected_of() {
             let mut account = self.account.borrow_mut();
             account.expected_errors.extend(codes.iter().map(|code| (function, *code)));
@@ -191,7 +204,9 @@ impl Test<'_> {
                 )));
             }
             Err(error) if error.code().is_some_and(|code| codes.contains(&code)) => return Ok(()),
-            Err(error @ cl::Error::Missing(_)) => return Err(error.into()),
+            Err(error @ (cl::Error::Missing(_) | cl::Error::Withheld(_))) => {
+                return Err(error.into());
+            }
             Err(error) => error.to_string(),
             Ok(made) => {
                 // Whatever an invalid call made may not be safe to release.
@@ -203,21 +218,6 @@ impl Test<'_> {
         trace::stop();
         let names: Vec<String> = codes.iter().map(|code| Code(*code).to_string()).collect();
         Err(Stop::Fail(format!("{what}: expected {}, but {found}", names.join(" or "))))
-    }
-
-    /// Runs work at a maximum that the device advertises, where running out is only a warning.
-    pub fn at_limit(&self, limit: &str, work: impl FnOnce() -> Result) -> Result {
-        const EXHAUSTED: [cl_int; 3] =
-            [CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY, CL_MEM_OBJECT_ALLOCATION_FAILURE];
-        work().map_err(|stop| match stop {
-            Stop::Refused { error, .. }
-                if error.code().is_some_and(|code| EXHAUSTED.contains(&code)) =>
-            {
-                self.account.borrow_mut().is_tainted = true;
-                Stop::Warn(format!("{error} at {limit}"))
-            }
-            other => other,
-        })
     }
 
     /// Fails if the driver wrote just outside a host block. Guards are not counted as checks.

@@ -11,8 +11,10 @@ use cl::trace::{self, Variable};
 use cl::{Context, Event};
 
 use crate::Result;
+use crate::patience::stretched;
 
-/// Any enqueue may block until the event completes. After this long, we take it that one has.
+/// Any enqueue may block until the event completes. After this long on a quick device, we take it
+/// that one has.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Long enough for a command that wrongly started to show it.
@@ -32,7 +34,7 @@ pub struct Hold {
 
 impl Hold {
     pub fn new(context: &Context) -> Result<Hold> {
-        Hold::at_most(context, PATIENCE)
+        Hold::at_most(context, stretched(PATIENCE))
     }
 
     /// A hold with less patience, for a call that is meant to block on it.
@@ -43,7 +45,7 @@ impl Hold {
     /// A hold that ends in a negative status, and so terminates its commands. That may spoil the
     /// context, which must be the case's own.
     pub fn failing(context: &Context, error: cl_int) -> Result<Hold> {
-        Hold::start(context, PATIENCE, error)
+        Hold::start(context, stretched(PATIENCE), error)
     }
 
     fn start(context: &Context, patience: Duration, ending: cl_int) -> Result<Hold> {

@@ -2,7 +2,10 @@
 
 use bytemuck::Pod;
 use cl::sys::*;
-use cl::{Context, Event, Info, Kernel, Mem, NdRange, Profiling, Program, Queue, Sampler, named};
+use cl::{
+    Context, Event, Info, Kernel, Mem, NdRange, Profiling, Program, Queue, Sampler, named,
+    plausible,
+};
 
 use crate::programs::c_string;
 use crate::{Buffer, Result, Source, Test};
@@ -107,13 +110,24 @@ impl Test<'_> {
     }
 
     /// The most work-items that a group of this kernel may have.
-    pub fn work_group_size(&self, kernel: &Kernel) -> Result<usize> {
+    pub fn stated_work_group_size(&self, kernel: &Kernel) -> Result<usize> {
         Ok((kernel, self.device).get(named!(CL_KERNEL_WORK_GROUP_SIZE))?)
+    }
+
+    /// The largest group to try. Some devices allow groups whose data no host could hold.
+    pub fn work_group_size(&self, kernel: &Kernel) -> Result<usize> {
+        const LARGEST_TRIED: usize = 1 << 16;
+        Ok(self.stated_work_group_size(kernel)?.min(LARGEST_TRIED))
     }
 
     /// The most that a group may have in each dimension; zero in one that the device lacks.
     pub fn work_item_sizes(&self) -> Result<[usize; 3]> {
-        let sizes = self.device.info_list::<usize>(named!(CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
+        let query = named!(CL_DEVICE_MAX_WORK_ITEM_SIZES);
+        let sizes = self.device.info_list::<usize>(query)?;
+        for dimension in 0..sizes.values().len().min(3) {
+            let side = sizes.view().slice(dimension..dimension + 1);
+            plausible::check(("an element of ", query), side.cast(), plausible::GROUP_SIZE)?;
+        }
         Ok([0, 1, 2].map(|dimension| sizes.values().get(dimension).copied().unwrap_or(0)))
     }
 

@@ -33,7 +33,8 @@ impl Test<'_> {
     /// The case's modules, written for this device.
     pub fn modules(&self) -> Result<Vec<Vec<u8>>> {
         let case = self.session.case(self.assignment.case);
-        let address_bits = trace::paused(|| self.device.get(named!(CL_DEVICE_ADDRESS_BITS)))?;
+        let address_bits =
+            trace::unless_at_fault(|| self.device.get(named!(CL_DEVICE_ADDRESS_BITS)))?;
         let modules: Vec<Vec<u8>> =
             case.modules.iter().map(|module| module.bytes(address_bits)).collect();
         if let Some(folder) = &self.session.settings.dump_programs {

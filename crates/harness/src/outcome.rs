@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cl::sys::{CL_DEVICE_NOT_AVAILABLE, CL_OUT_OF_RESOURCES};
 use serde::{Deserialize, Serialize};
 
 pub type Result<T = ()> = std::result::Result<T, Stop>;
@@ -40,6 +41,15 @@ pub enum Status {
     Halt,
 }
 
+/// What a part tells as it goes, since it may not live to give its outcome.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Notice {
+    /// A variant is starting.
+    Variant(String),
+    /// From now on, whatever the driver does is allowed for this reason; or no longer.
+    Excuse(Option<String>),
+}
+
 /// The least accurate result of a numeric case.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WorstError {
@@ -73,6 +83,8 @@ pub struct Outcome {
     pub pictures: Vec<Picture>,
     /// The driver is no longer to be trusted in this process.
     pub tainted: bool,
+    /// A valid call gave a code with which drivers also report that the device is lost.
+    pub ran_out: bool,
 }
 
 impl Outcome {
@@ -87,6 +99,7 @@ impl Outcome {
             errors_returned: BTreeSet::new(),
             pictures: Vec::new(),
             tainted: false,
+            ran_out: false,
         }
     }
 }
@@ -94,6 +107,8 @@ impl Outcome {
 impl From<Stop> for Outcome {
     fn from(stop: Stop) -> Self {
         let tainted = matches!(stop, Stop::Refused { .. } | Stop::Error(_));
+        let ran_out = matches!(&stop, Stop::Refused { error, .. }
+            if matches!(error.code(), Some(CL_OUT_OF_RESOURCES | CL_DEVICE_NOT_AVAILABLE)));
         let (status, message) = match stop {
             Stop::Fail(message) => (Status::Fail, message),
             Stop::Refused { error, detail } => (Status::Fail, format!("{error}{detail}")),
@@ -102,6 +117,6 @@ impl From<Stop> for Outcome {
             Stop::Error(message) => (Status::Error, message),
             Stop::Halt(message) => (Status::Halt, message),
         };
-        Outcome { status, message: Some(message), tainted, ..Outcome::passed() }
+        Outcome { status, message: Some(message), tainted, ran_out, ..Outcome::passed() }
     }
 }

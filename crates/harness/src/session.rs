@@ -13,7 +13,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::programs::{Compile, Programs, Recipe};
-use crate::{Case, Catalog, Depth, Outcome, Requirement, Result, Stop, Test};
+use crate::{Case, Catalog, Depth, Notice, Outcome, Requirement, Result, Stop, Test, gauge};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
@@ -101,12 +101,16 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// `on_variant` hears of each variant as it starts, so that a crash can be put down to one.
-    pub fn run(&self, assignment: Assignment, on_variant: &dyn Fn(&str)) -> Outcome {
+    /// Does a small, fixed piece of work that belongs to no case.
+    pub fn gauge(&self) -> Outcome {
+        guarded(|| gauge::run(self.context()?, &self.device).map(|()| Outcome::passed()))
+    }
+
+    pub fn run(&self, assignment: Assignment, notify: &dyn Fn(Notice)) -> Outcome {
         guarded(|| {
             self.kept.borrow_mut().take_if(|(case, _)| *case != assignment.case);
             self.check_requirements(assignment.case)?;
-            Ok(Test::new(self, assignment, on_variant)?.run())
+            Ok(Test::new(self, assignment, notify)?.run())
         })
     }
 
@@ -123,9 +127,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn has(&self, requirement: Requirement) -> Result<bool> {
-        let ask = || requirement.is_met(&self.device, self.version);
-        // A query belongs in a reproducer only if it is the fault.
-        Ok(trace::paused(ask).or_else(|_| ask())?)
+        trace::unless_at_fault(|| Ok(requirement.is_met(&self.device, self.version)?))
     }
 
     fn check_requirements(&self, case: usize) -> Result {

@@ -11,10 +11,12 @@ use cl::{Code, Context, Device, Queue, Version, named, trace};
 use fastrand::Rng;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::excuses::WRONG_KIND;
+use crate::patience::has_given_up;
 use crate::requirement::is_embedded;
 use crate::{
-    Assignment, Depth, Effort, Outcome, Picture, Requirement, Result, Session, Status, Stop,
-    WorstError,
+    Assignment, Depth, Effort, Notice, Outcome, Picture, Requirement, Result, Session, Status,
+    Stop, WorstError,
 };
 
 /// One part of one case, while it runs.
@@ -29,7 +31,7 @@ pub struct Test<'a> {
     pub(crate) session: &'a Session<'a>,
     pub(crate) assignment: Assignment,
     pub(crate) account: RefCell<Account>,
-    on_variant: &'a dyn Fn(&str),
+    pub(crate) notify: &'a dyn Fn(Notice),
 }
 
 #[derive(Default)]
@@ -40,6 +42,12 @@ pub(crate) struct Account {
     pub returned_errors: BTreeSet<String>,
     /// The driver ran out of resources or took a bad call, and may be damaged.
     pub is_tainted: bool,
+    /// See [`Test::wrong_kind`].
+    pub has_wrong_kind: bool,
+    /// A call has had such a handle, and the checks of this variant are now about what it did.
+    pub follows_wrong_kind: bool,
+    /// That call was not refused as it should be.
+    pub has_missed_wrong_kind: bool,
     pictures: Vec<Picture>,
     covered: u64,
     /// `--only` has left something out.
@@ -57,7 +65,7 @@ impl<'a> Test<'a> {
     pub(crate) fn new(
         session: &'a Session<'a>,
         assignment: Assignment,
-        on_variant: &'a dyn Fn(&str),
+        notify: &'a dyn Fn(Notice),
     ) -> Result<Self> {
         let context = session.context()?;
         Ok(Test {
@@ -69,7 +77,7 @@ impl<'a> Test<'a> {
             session,
             assignment,
             account: RefCell::default(),
-            on_variant,
+            notify,
         })
     }
 
@@ -105,10 +113,15 @@ impl<'a> Test<'a> {
         if self.wanted_variant().is_some_and(|wanted| wanted != name) {
             return Ok(());
         }
-        (self.on_variant)(&name);
+        (self.notify)(Notice::Variant(name.clone()));
         self.account.borrow_mut().variant = Some(name);
+        self.account.borrow_mut().follows_wrong_kind = false;
         match body() {
             Ok(()) => {}
+            // Later variants would meet a damaged driver, or wait as long again.
+            Err(stop) if self.account.borrow().has_missed_wrong_kind || has_given_up() => {
+                return Err(stop);
+            }
             Err(stop @ (Stop::Fail(_) | Stop::Skip(_) | Stop::Warn(_))) => self.stopped(stop),
             Err(stop @ (Stop::Refused { .. } | Stop::Error(_) | Stop::Halt(_))) => {
                 return Err(stop);
@@ -200,10 +213,20 @@ impl<'a> Test<'a> {
 
     /// Notes what ended a variant or the body.
     fn stopped(&self, stop: Stop) {
+        let stop = match stop {
+            Stop::Fail(message) if self.account.borrow().follows_wrong_kind => {
+                self.taint();
+                Stop::Warn(format!("{WRONG_KIND}: {message}"))
+            }
+            other => other,
+        };
         match &stop {
             Stop::Fail(_) => trace::refuse("what the case expected is not recorded as data"),
             Stop::Refused { error: cl::Error::Missing(_), .. } => {
                 trace::refuse("an entry point is missing")
+            }
+            Stop::Refused { error: cl::Error::Absurd { .. }, .. } => {
+                trace::refuse("it happens in a step that is not recorded")
             }
             Stop::Refused { .. } => trace::stop(),
             Stop::Skip(_) | Stop::Warn(_) | Stop::Error(_) | Stop::Halt(_) => {}
@@ -228,8 +251,12 @@ impl<'a> Test<'a> {
 
     pub(crate) fn run(self) -> Outcome {
         let body = &self.session.case(self.assignment.case).body;
-        if let Err(stop) = body(&self).and_then(|()| Ok(self.queue.finish()?)) {
-            self.stopped(stop);
+        let ended = body(&self);
+        let is_sound = matches!(ended, Ok(()) | Err(Stop::Skip(_) | Stop::Warn(_)));
+        ended.unwrap_or_else(|stop| self.stopped(stop));
+        // A worker that goes on must have no work pending, in case it is told to exit.
+        if is_sound && !self.account.borrow().has_missed_wrong_kind {
+            self.queue.finish().unwrap_or_else(|error| self.stopped(error.into()));
         }
         if let Some((function, code)) = self.unprovoked() {
             self.note(Stop::Error(format!("the case never expected {} of {function}", Code(code))));

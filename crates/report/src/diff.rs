@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::entry::Entry;
 use crate::text::{one_line, verdict_note};
-use crate::{Attempt, Run, Status, facts};
+use crate::{Attempt, EXIT, Run, Status, facts};
 
 /// A worst error must move by this many ulps, and by this share of itself.
 const LEAST_ERROR_CHANGE: f64 = 0.01;
@@ -63,6 +63,8 @@ pub fn between(before: &Run, after: &Run) -> Diff {
     let mut compared = 0;
     for now in &later {
         match by_name.get(now.case) {
+            // A run has this result only if an exit went wrong.
+            None if now.case == EXIT => note(Change::NewFailure, now, described(now)),
             None => note(Change::OnlyAfter, now, described(now)),
             Some(was) if !are_comparable(was, now) => {
                 note(Change::NotCompared, now, format!("{} -> {}", was.label(), now.label()));
@@ -75,7 +77,10 @@ pub fn between(before: &Run, after: &Run) -> Diff {
     }
     let kept: HashSet<&str> = later.iter().map(|now| now.case).collect();
     for was in earlier.iter().filter(|was| !kept.contains(was.case)) {
-        note(Change::OnlyBefore, was, was.label());
+        match was.case == EXIT && after.unfinished() == 0 {
+            true => note(Change::Fix, was, format!("{} -> pass", was.label())),
+            false => note(Change::OnlyBefore, was, was.label()),
+        }
     }
 
     let changed: usize = lines.range(..=Change::OtherStatus).map(|(_, lines)| lines.len()).sum();

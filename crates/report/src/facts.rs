@@ -16,9 +16,10 @@ pub fn of(manifest: &Manifest) -> Vec<(String, Value)> {
         ("clproof", &manifest.clproof),
         ("specification", &manifest.specification),
     ];
-    let Value::Object(settings) = json!(manifest.settings) else {
+    let Value::Object(mut settings) = json!(manifest.settings) else {
         unreachable!("settings are a structure")
     };
+    settings.remove("allow_all_skipped");
     let is_given = |value: &Value| ![Value::Null, json!([]), json!({})].contains(value);
     let identity = identity.into_iter().map(|(name, text)| (name.into(), json!(text)));
     identity.chain(settings.into_iter().filter(|(_, value)| is_given(value))).collect()

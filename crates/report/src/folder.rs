@@ -1,5 +1,6 @@
 //! The folder of a run: written line by line, so that whatever has ended survives a kill.
 
+use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -10,12 +11,16 @@ use fs_err::{File, OpenOptions};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{CaseResult, FORMAT, Manifest, PartResult, Run, Verdict, lines};
+use crate::{
+    CaseResult, EXIT, FORMAT, Manifest, PartResult, Run, Status, Stoppage, Verdict, lines,
+};
 
 const MANIFEST: &str = "run.json";
 const RESULTS: &str = "results.jsonl";
 const PARTS: &str = "parts.jsonl";
 const EXIT_REPORTS: &str = "exit-reports.jsonl";
+const STOPPAGES: &str = "stoppages.jsonl";
+pub(crate) const SKIPS: &str = "skips.txt";
 const FAILURES: &str = "failures.csv";
 const PICTURES: &str = "pictures";
 const LOCK: &str = ".lock";
@@ -34,33 +39,33 @@ impl Run {
         let path = folder.join(MANIFEST);
         ensure!(path.exists(), "{} holds no run: it has no {MANIFEST}", folder.display());
         let text = lines::read(&path)?;
-        let (text, name) = (lines::without_mark(&text), || path.display().to_string());
+        let (text, name) = (text.as_str(), || path.display().to_string());
         let Versioned { format } = serde_json::from_str(text).with_context(name)?;
         ensure!(format <= FORMAT, "{} has format {format}, which needs a newer clproof", name());
-        Ok(Run {
+        let mut run = Run {
             folder: folder.to_owned(),
             manifest: serde_json::from_str(text).with_context(name)?,
             results: read_log(&folder.join(RESULTS))?.0,
-            parts: read_log(&folder.join(PARTS))?.0,
+            parts: BTreeMap::new(),
+            stoppages: read_log(&folder.join(STOPPAGES))?.0,
             exit_reports: read_log(&folder.join(EXIT_REPORTS))?.0,
-        })
+        };
+        read_log(&folder.join(PARTS))?.0.into_iter().for_each(|part| run.add_part(part));
+        Ok(run)
     }
 
     /// Every failure but the flakes, in the form of a baseline.
     pub fn failures_csv(&self) -> String {
-        let is_steady =
-            |result: &&CaseResult| !matches!(result.verdict, Verdict::Flake | Verdict::KnownFlake);
-        let failures = self
-            .results
-            .iter()
-            .filter(|result| result.attempt.status.is_failure())
-            .filter(is_steady);
-        let mut lines: Vec<String> = failures
-            .map(|result| format!("{},{:?}\n", result.case, result.attempt.status))
-            .collect();
+        let mut lines: Vec<String> = self.results.iter().filter_map(baseline_line).collect();
         lines.sort();
         lines.concat()
     }
+}
+
+fn baseline_line(result: &CaseResult) -> Option<String> {
+    let is_steady = !matches!(result.verdict, Verdict::Flake | Verdict::KnownFlake);
+    let status = result.attempt.status;
+    (is_steady && status.is_failure()).then(|| format!("{},{status:?}\n", result.case))
 }
 
 /// The entries of a log, and how many bytes hold them. Only the last line may be torn.
@@ -69,7 +74,7 @@ fn read_log<T: DeserializeOwned>(path: &Path) -> Result<(Vec<T>, usize)> {
     let (mut entries, mut length) = (Vec::new(), 0);
     for (number, line) in (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')) {
         let text = String::from_utf8_lossy(line);
-        let text = lines::without_mark(&text).trim();
+        let text = text.trim_start_matches('\u{feff}').trim();
         if !text.is_empty() {
             match serde_json::from_str(text) {
                 Ok(entry) => entries.push(entry),
@@ -120,8 +125,47 @@ impl Log {
 
 fn replace(path: &Path, contents: &str) -> Result<()> {
     let draft = path.with_extension("draft");
-    fs_err::write(&draft, contents)?;
+    let mut file = File::create(&draft)?;
+    file.write_all(contents.as_bytes())?;
+    file.sync_data()?;
+    drop(file);
     Ok(fs_err::rename(draft, path)?)
+}
+
+fn replace_log<T: Serialize>(path: &Path, entries: impl IntoIterator<Item = T>) -> Result<()> {
+    let line = |entry: T| Ok(serde_json::to_string(&entry)? + "\n");
+    replace(path, &entries.into_iter().map(line).collect::<Result<String>>()?)
+}
+
+/// Makes the results of `run` fit the `--skips` and `--timeout` of the run that continues it.
+fn carry_over(mut run: Run, now: &Manifest) -> Result<()> {
+    let results = run.results.iter().map(|result| (&result.case, &result.attempt));
+    let parts = run.parts.values().flatten().map(|part| (&part.case, &part.attempt));
+    let skips = &now.settings.expectations.skips;
+    let wanted_again: HashSet<String> = results
+        .chain(parts)
+        .filter(|(case, attempt)| attempt.is_left_out() && skips.matching(case).is_none())
+        .map(|(case, _)| case.clone())
+        .collect();
+    let mut has_changed = !wanted_again.is_empty();
+    run.results.retain(|result| !wanted_again.contains(&result.case));
+    for parts in run.parts.values_mut() {
+        parts.retain(|part| !(wanted_again.contains(&part.case) && part.attempt.is_left_out()));
+    }
+
+    // In older runs, only the settings tell which limit ended a case.
+    let timeout = run.manifest.settings.timeout.filter(|old| now.settings.timeout != Some(*old));
+    let results = run.results.iter_mut().map(|result| &mut result.attempt);
+    for attempt in results.chain(run.parts.values_mut().flatten().map(|part| &mut part.attempt)) {
+        if attempt.status == Status::Timeout && attempt.timeout.is_none() && timeout.is_some() {
+            (attempt.timeout, has_changed) = (timeout, true);
+        }
+    }
+    if has_changed {
+        replace_log(&run.folder.join(RESULTS), &run.results)?;
+        replace_log(&run.folder.join(PARTS), run.parts.values().flatten())?;
+    }
+    Ok(())
 }
 
 /// A run that is being written. No other process can write it meanwhile.
@@ -151,15 +195,22 @@ impl Folder {
                 "{} already holds a run; continue it with --resume, or choose another --out",
                 path.display()
             );
-            let differences = Run::read(path)?.manifest.differences(&manifest);
+            let run = Run::read(path)?;
+            let differences = run.manifest.differences(&manifest);
             ensure!(
                 differences.is_empty(),
                 "cannot resume {}: {}",
                 path.display(),
                 differences.join("; ")
             );
-        } else {
-            replace(&path.join(MANIFEST), &(serde_json::to_string_pretty(&manifest)? + "\n"))?;
+            carry_over(run, &manifest)?;
+        }
+        replace(&path.join(MANIFEST), &(serde_json::to_string_pretty(&manifest)? + "\n"))?;
+        // The commands that repeat a failure name this file, since skips change joined programs.
+        let skips: String =
+            manifest.settings.expectations.skips.lines().map(|line| format!("{line}\n")).collect();
+        if !skips.is_empty() || path.join(SKIPS).exists() {
+            replace(&path.join(SKIPS), &skips)?;
         }
         let run = Run::read(path)?;
         let folder = Folder {
@@ -178,16 +229,48 @@ impl Folder {
 
     pub fn add_part(&mut self, part: PartResult) -> Result<()> {
         self.parts.append(&part)?;
-        self.run.parts.push(part);
+        self.run.add_part(part);
         Ok(())
     }
 
     pub fn add_result(&mut self, result: CaseResult) -> Result<()> {
         self.results.append(&result)?;
         self.write_pictures(&result)?;
-        let is_failure = result.attempt.status.is_failure();
+        if let Some(line) = baseline_line(&result) {
+            let path = self.run.folder.join(FAILURES);
+            OpenOptions::new().append(true).open(path)?.write_all(line.as_bytes())?;
+        }
         self.run.results.push(result);
-        if is_failure { self.write_failures() } else { Ok(()) }
+        Ok(())
+    }
+
+    /// A run has one result for all its workers' exits: the first, unless a later one has a worse
+    /// verdict. Returns whether this is now that one.
+    pub fn add_exit(&mut self, result: CaseResult) -> Result<bool> {
+        let Some(place) = self.run.results.iter().position(|other| other.case == EXIT) else {
+            return self.add_result(result).map(|()| true);
+        };
+        let is_worse = result.verdict.is_bad() && !self.run.results[place].verdict.is_bad();
+        if is_worse {
+            self.run.results[place] = result;
+            let path = self.run.folder.join(RESULTS);
+            replace_log(&path, &self.run.results)?;
+            self.results = Log::open(&path)?;
+        }
+        Ok(is_worse)
+    }
+
+    pub fn add_stoppage(&mut self, stoppage: Stoppage) -> Result<()> {
+        self.run.stoppages.push(stoppage);
+        replace_log(&self.run.folder.join(STOPPAGES), &self.run.stoppages)
+    }
+
+    /// Removes the stoppages of an earlier try at this run.
+    pub fn take_stoppages(&mut self) -> Result<Vec<Stoppage>> {
+        if !self.run.stoppages.is_empty() {
+            fs_err::remove_file(self.run.folder.join(STOPPAGES))?;
+        }
+        Ok(std::mem::take(&mut self.run.stoppages))
     }
 
     pub fn add_exit_report(&mut self, report: String) -> Result<()> {
@@ -200,6 +283,7 @@ impl Folder {
     pub fn close(self) -> Result<Run> {
         self.results.file.sync_data()?;
         self.parts.file.sync_data()?;
+        self.write_failures()?;
         Ok(self.run)
     }
 

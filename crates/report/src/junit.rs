@@ -38,12 +38,22 @@ pub fn report(run: &Run, program: &str) -> Result<String> {
             .set_time(suite.time.unwrap_or_default().saturating_add(case.time.unwrap_or_default()));
         suite.add_test_case(case);
     }
-    for (number, text) in (1..).zip(&run.exit_reports) {
+    let mut add_failure = |suite: &'static str, name: String, message: &str, text: &str| {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-        status.set_message("a report as a worker exited").set_description(xml(text));
-        let mut case = TestCase::new(format!("exit.report_{number}"), status);
-        case.set_classname("exit");
-        suites.entry("exit").or_insert_with(|| TestSuite::new("exit")).add_test_case(case);
+        status.set_message(message).set_description(xml(text));
+        let mut case = TestCase::new(format!("{suite}.{name}"), status);
+        case.set_classname(suite);
+        suites.entry(suite).or_insert_with(|| TestSuite::new(suite)).add_test_case(case);
+    };
+    for (number, text) in (1..).zip(&run.exit_reports) {
+        add_failure("exit", format!("report_{number}"), "a report as a worker exited", text);
+    }
+    for (number, stoppage) in (1..).zip(&run.stoppages) {
+        add_failure("run", format!("stoppage_{number}"), "stopped by the driver", &stoppage.cause);
+    }
+    // An older run does not say whether that was allowed.
+    if run.manifest.settings.allow_all_skipped.is_some() && run.wrongly_skipped_everything() {
+        add_failure("run", "nothing_tested".into(), "nothing was tested", "Every case skipped.");
     }
     let mut report = Report::new("clproof");
     let times = suites.values().filter_map(|suite| suite.time);

@@ -1,5 +1,6 @@
 //! The result format, and everything rendered from it. `docs/results.md` describes the files.
 
+mod baseline;
 pub mod csv;
 pub mod deqp;
 pub mod diff;
@@ -11,14 +12,19 @@ pub mod html;
 pub mod junit;
 pub mod lines;
 mod merge;
+mod patterns;
+mod rerun;
 mod result;
 mod run;
 pub mod text;
 
-pub use expectations::{Baseline, Expectations, Listed, Patterns};
+pub use baseline::{Baseline, Listed};
+pub use expectations::Expectations;
 pub use folder::Folder;
 pub use merge::merge;
+pub use patterns::Patterns;
 pub use result::{
-    Attempt, CaseResult, PartResult, Picture, RangeError, Status, Verdict, WorstError,
+    Attempt, CaseResult, ComesBack, EXIT, PartResult, Picture, RangeError, Status, Verdict,
+    WorstError,
 };
-pub use run::{Device, FORMAT, Manifest, Planned, Run, Settings};
+pub use run::{Device, FORMAT, Manifest, Planned, Run, Settings, Stoppage};

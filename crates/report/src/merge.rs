@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{CaseResult, Device, Folder, Manifest, Planned, Run, Settings};
+use crate::{CaseResult, Device, EXIT, Folder, Manifest, Planned, Run, Settings};
 
 /// Writes nothing unless the shards are all there, finished, and of one run.
-pub fn merge(shards: Vec<Run>, out: &Path) -> Result<Run> {
+pub fn merge(shards: Vec<Run>, out: &Path, allow_all_skipped: bool) -> Result<Run> {
     ensure!(!Folder::holds_run(out), "{} already holds a run; choose another --out", out.display());
     let shards = in_order(shards)?;
     let first = &shards[0];
@@ -34,12 +34,22 @@ pub fn merge(shards: Vec<Run>, out: &Path) -> Result<Run> {
             shard.unfinished()
         );
     }
-    let manifest = Manifest { plan: whole_plan(&shards)?, ..common(first, first) };
+    let mut manifest = Manifest { plan: whole_plan(&shards)?, ..common(first, first) };
+    manifest.settings.allow_all_skipped = Some(allow_all_skipped);
+    for shard in &shards {
+        manifest.settings.expectations.skips.include(&shard.manifest.settings.expectations.skips);
+    }
 
     let mut folder = Folder::open(out, manifest, false)?;
     for shard in shards {
-        shard.parts.into_iter().try_for_each(|part| folder.add_part(part))?;
-        shard.results.into_iter().try_for_each(|result| folder.add_result(result))?;
+        shard.parts.into_values().flatten().try_for_each(|part| folder.add_part(part))?;
+        for result in shard.results {
+            if result.case == EXIT {
+                folder.add_exit(result).map(drop)
+            } else {
+                folder.add_result(result)
+            }?;
+        }
         shard.exit_reports.into_iter().try_for_each(|report| folder.add_exit_report(report))?;
     }
     let run = folder.run();

@@ -5,6 +5,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// Stands for a case in the result of a worker that crashed or hung as it exited.
+pub const EXIT: &str = "worker.exit";
+
+const LEFT_OUT: &str = "--skips lists ";
+
 /// In the order in which parts merge: the greatest is the case's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -90,6 +95,22 @@ pub struct Picture {
     pub png: String,
 }
 
+/// The least that it took to see a failure again, in a new worker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ComesBack {
+    /// The failing variant, with a program of its own.
+    OwnProgram,
+    /// The failing variant.
+    Variant,
+    /// All its variants.
+    WholeCase,
+    /// The cases in `ran_after`, and then this one.
+    AfterEarlierCases,
+    /// Nothing brought it back.
+    NotAgain,
+}
+
 /// What came of running something once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attempt {
@@ -116,6 +137,11 @@ pub struct Attempt {
     /// The cases that had run in the same worker, oldest first. Only when something went wrong.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ran_after: Vec<String>,
+    /// The time limit that ended it, as `--timeout` would give it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comes_back: Option<ComesBack>,
 }
 
 impl Attempt {
@@ -132,7 +158,25 @@ impl Attempt {
             pictures: Vec::new(),
             output: String::new(),
             ran_after: Vec::new(),
+            timeout: None,
+            comes_back: None,
         }
+    }
+
+    /// Of a part that a `pattern` of `--skips` leaves out.
+    pub fn left_out(pattern: &str) -> Attempt {
+        Attempt::new(Status::Skip, Some(format!("{LEFT_OUT}{pattern}")))
+    }
+
+    pub(crate) fn is_left_out(&self) -> bool {
+        self.status == Status::Skip
+            && self.message.as_ref().is_some_and(|message| message.starts_with(LEFT_OUT))
+    }
+
+    /// Adds a line to the message.
+    pub fn note(&mut self, line: &str) {
+        let before = self.message.take().map(|message| message + "\n");
+        self.message = Some(before.unwrap_or_default() + line);
     }
 
     /// Sums the counts, and keeps the account of the worse status; of equals, the earlier.
@@ -185,6 +229,11 @@ impl CaseResult {
         parts.sort_by_key(|part| part.part);
         let attempts = parts.iter().map(|part| part.attempt.clone());
         let mut attempt = attempts.reduce(Attempt::followed_by).expect("a case has a part");
+        // `--skips` may change between parts, and some of the parts are no pass.
+        let left_out = parts.iter().find(|part| part.attempt.is_left_out());
+        if let Some(part) = left_out.filter(|_| attempt.status.is_good()) {
+            attempt = part.attempt.clone();
+        }
         let alike: Vec<&PartResult> =
             parts.iter().filter(|part| part.attempt.status == attempt.status).collect();
         if let (Some(message), 2.., false) =
@@ -248,6 +297,17 @@ mod tests {
         let worst = merged.attempt.worst_error.unwrap();
         assert_eq!(worst.input, "x0");
         assert_eq!(worst.ranges.iter().map(|range| range.1).collect::<Vec<_>>(), [0.0, 2.0]);
+    }
+
+    #[test]
+    fn a_case_that_was_partly_left_out_is_no_pass() {
+        let status = |first: Status| {
+            let left_out =
+                PartResult { attempt: Attempt::left_out("a"), ..part(1, first, 0.0, &[]) };
+            let parts = vec![part(0, first, 0.0, &[]), left_out];
+            CaseResult::of_parts(parts, |_| Verdict::Good).attempt.status
+        };
+        assert_eq!([Status::Pass, Status::Fail].map(status), [Status::Skip, Status::Fail]);
     }
 
     #[test]

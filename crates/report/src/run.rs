@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{CaseResult, Expectations, PartResult, Status, Verdict};
+use crate::{CaseResult, EXIT, Expectations, PartResult, Status, Verdict};
 
 /// Raised only with a migration from every earlier version.
 pub const FORMAT: u32 = 1;
@@ -29,6 +29,9 @@ impl fmt::Display for Device {
     }
 }
 
+/// The settings that may differ where a run is resumed, and between its shards.
+const CHANGEABLE: [&str; 3] = ["timeout", "skips", "allow_all_skipped"];
+
 /// Everything that the user chose and that can change a result.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
@@ -37,7 +40,8 @@ pub struct Settings {
     pub seed: u64,
     /// As `K/N`.
     pub shard: Option<String>,
-    pub timeout: u64,
+    /// Without it, the runner chooses each limit.
+    pub timeout: Option<u64>,
     pub retries: u32,
     pub variant: Option<String>,
     pub join: bool,
@@ -52,6 +56,9 @@ pub struct Settings {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub only: Vec<(String, String)>,
     pub opencl_library: Option<PathBuf>,
+    /// Absent in older runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allow_all_skipped: Option<bool>,
     #[serde(flatten)]
     pub expectations: Expectations,
 }
@@ -119,7 +126,7 @@ impl Manifest {
         let names = [&before, &now].into_iter().flat_map(Value::as_object).flat_map(Map::keys);
         for name in names.collect::<BTreeSet<&String>>() {
             let was = &before[name];
-            if *was == now[name] {
+            if *was == now[name] || CHANGEABLE.contains(&name.as_str()) {
                 continue;
             }
             found.push(match was {
@@ -137,21 +144,45 @@ impl Manifest {
     }
 }
 
+/// Why the driver kept cases from being run. It fails the run, until `--resume` finishes them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stoppage {
+    pub cause: String,
+    /// The cases that were under way when the device was lost.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub under_way: Vec<String>,
+}
+
 /// A finished or partial run.
 #[derive(Clone, Debug)]
 pub struct Run {
     pub folder: PathBuf,
     pub manifest: Manifest,
     pub results: Vec<CaseResult>,
-    /// Of cases with more than one part.
-    pub parts: Vec<PartResult>,
+    /// By name, of cases with more than one part.
+    pub parts: BTreeMap<String, Vec<PartResult>>,
+    pub stoppages: Vec<Stoppage>,
     /// What a sanitizer or the like said as a worker exited. Any of them fails the run.
     pub exit_reports: Vec<String>,
 }
 
 impl Run {
     pub fn parts_of(&self, case: &str) -> Vec<PartResult> {
-        self.parts.iter().filter(|part| part.case == case).cloned().collect()
+        self.parts.get(case).cloned().unwrap_or_default()
+    }
+
+    pub fn add_part(&mut self, part: PartResult) {
+        self.parts.entry(part.case.clone()).or_default().push(part);
+    }
+
+    /// How many of the planned cases have a result.
+    pub fn ended(&self) -> usize {
+        self.results.iter().filter(|result| result.case != EXIT).count()
+    }
+
+    /// What fails the run and is no result: the causes of stoppages, and the reports at exit.
+    pub fn troubles(&self) -> impl Iterator<Item = &String> {
+        self.stoppages.iter().map(|stoppage| &stoppage.cause).chain(&self.exit_reports)
     }
 
     /// The planned cases without a result, each with what its finished parts come to so far.
@@ -191,7 +222,7 @@ impl Run {
     }
 
     pub fn has_bad_verdict(&self) -> bool {
-        !self.exit_reports.is_empty()
+        self.troubles().next().is_some()
             || self.known_results().iter().any(|result| result.verdict.is_bad())
     }
 
@@ -199,6 +230,13 @@ impl Run {
     pub fn skipped_everything(&self) -> bool {
         self.unfinished() == 0
             && self.known_results().iter().all(|result| result.attempt.status == Status::Skip)
+    }
+
+    /// The same, unless that is allowed. A shard may skip entirely, since `merge` judges the whole.
+    pub fn wrongly_skipped_everything(&self) -> bool {
+        let Settings { shard, allow_all_skipped, .. } = &self.manifest.settings;
+        let is_share = shard.as_ref().is_some_and(|shard| shard != "1/1");
+        !is_share && *allow_all_skipped != Some(true) && self.skipped_everything()
     }
 
     pub fn counts(&self) -> BTreeMap<Status, usize> {
@@ -226,6 +264,7 @@ impl Run {
             "results": self.results,
             "open": open,
             "exit_reports": self.exit_reports,
+            "stoppages": self.stoppages,
         })
     }
 }

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
-use crate::{Attempt, CaseResult, Run, Status, Verdict};
+use crate::{CaseResult, Run, Status, Verdict, rerun};
 
 const MOST_OUTPUT_LINES: usize = 10;
 
@@ -72,40 +71,6 @@ pub fn line(result: &CaseResult) -> String {
     one_line(&format!("{:<7} {} ({details}){note}", attempt.status, result.case))
 }
 
-/// The options of `clproof run` that repeat `attempt`, or run a case that has none yet.
-pub(crate) fn rerun_options(run: &Run, attempt: Option<&Attempt>) -> String {
-    let settings = &run.manifest.settings;
-    let shown = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
-    let hung = attempt.is_some_and(|attempt| attempt.status == Status::Timeout);
-    let variant = attempt.and_then(|attempt| attempt.variant.clone());
-    let only: Vec<String> =
-        settings.only.iter().map(|(aspect, value)| format!("{aspect}={value}")).collect();
-    let options = [
-        ("--device", Some(run.manifest.device.index.to_string())),
-        ("--depth", Some(settings.depth.clone())),
-        ("--seed", Some(settings.seed.to_string())),
-        ("--timeout", hung.then(|| settings.timeout.to_string())),
-        ("--variant", variant.or(settings.variant.clone())),
-        ("--compile", settings.compile.clone()),
-        ("--compiler", shown(&settings.compiler)),
-        ("--only", (!only.is_empty()).then(|| only.join(","))),
-        ("--kernel-tests", shown(&settings.kernel_tests)),
-        ("--opencl-library", shown(&settings.opencl_library)),
-    ];
-    let given = options
-        .iter()
-        .filter_map(|(option, value)| Some(format!(" {option} {}", quoted(value.as_ref()?))));
-    given.collect::<String>() + if settings.join { "" } else { " --no-join" }
-}
-
-/// The command that writes the reproducer of a case. `program` is how clproof is invoked.
-pub(crate) fn repro_command(run: &Run, case: &str, program: &str) -> String {
-    let folder = run.folder.display().to_string();
-    // Forward slashes work on Windows too, and survive a Unix shell in front of Wine.
-    let out = format!("{folder}/repro/{case}");
-    format!("{program} repro {} {} --out {}", quoted(&folder), quoted(case), quoted(&out))
-}
-
 /// A result's line, and under it what went wrong and what to do next.
 pub fn account(run: &Run, result: &CaseResult, program: &str) -> String {
     let attempt = &result.attempt;
@@ -124,11 +89,12 @@ pub fn account(run: &Run, result: &CaseResult, program: &str) -> String {
             ));
         }
         lines.extend(result.retries.iter().map(|retry| format!("retried alone: {}", retry.status)));
-        let options = rerun_options(run, Some(attempt));
-        lines.push(format!("rerun: {program} run {}{options}", quoted(&result.case)));
+        let filters = rerun::filters(&result.case, Some(attempt));
+        let options = rerun::options(run, &result.case, Some(attempt));
+        lines.push(format!("rerun: {program} run {filters}{options}"));
     }
     if attempt.status.is_failure() {
-        lines.push(format!("reproducer: {}", repro_command(run, &result.case, program)));
+        lines.push(format!("reproducer: {}", rerun::repro_command(run, &result.case, program)));
     }
     lines.iter().fold(line(result), |all, line| format!("{all}\n        {}", printable(line)))
 }
@@ -147,7 +113,7 @@ pub fn summary(run: &Run, program: &str) -> String {
         .filter(needs_attention)
         .map(|result| account(run, result, program))
         .collect();
-    blocks.extend(run.exit_reports.iter().map(|report| printable(report)));
+    blocks.extend(run.troubles().map(|trouble| printable(trouble)));
 
     let mut lines = Vec::new();
     let mut skips: BTreeMap<&str, usize> = BTreeMap::new();
@@ -172,7 +138,7 @@ fn totals(run: &Run) -> String {
     let checks: u64 = run.known_results().iter().map(|result| result.attempt.checks).sum();
     format!(
         "{} of {} cases: {counts}{checks} checks. Results: {}",
-        run.results.len(),
+        run.ended(),
         run.manifest.plan.len(),
         run.folder.display()
     )
@@ -202,6 +168,7 @@ pub(crate) fn conclusion(run: &Run, results: &[CaseResult]) -> String {
             return "NOTHING WAS TESTED: there are more shards than work.".into();
         }
         () if run.skipped_everything() => return "NOTHING WAS TESTED: every case skipped.".into(),
+        () if !run.stoppages.is_empty() => "STOPPED BY THE DRIVER",
         () if run.has_bad_verdict() => "NOT AS EXPECTED",
         () if run.unfinished() > 0 => "INCOMPLETE",
         () => "All as expected",

@@ -1,48 +1,114 @@
 //! Where parts run: in a worker that is replaced when damaged, or in this process.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use cl::sys::{CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU, cl_device_type};
-use cl::{Info, named, trace};
-use harness::{Assignment, Catalog, Outcome, Session};
+use cl::{Info, activity, named, trace};
+use harness::patience::{self, Patience};
+use harness::{Assignment, Catalog, Notice, Outcome, Session};
 use report::{Attempt, Picture, RangeError, Status, WorstError};
 use serde::{Deserialize, Serialize};
 
 use crate::devices::{self, Choice};
 use crate::leaks;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
     /// Check the requirements and build the program, and no more.
     Prepare(Assignment),
     Run(Assignment),
+    /// See [`Session::gauge`].
+    Gauge,
+}
+
+/// What a task is told of the device.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Conditions {
+    /// The kinds of call that are not to be made.
+    pub withheld: Vec<String>,
+    pub patience: Patience,
+}
+
+/// What a task asked of the driver. Times are in seconds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Usage {
+    /// The functions that returned `CL_SUCCESS`.
+    pub succeeded: BTreeSet<String>,
+    pub build_seconds: f64,
+    pub command_seconds: f64,
+    pub longest_build: f64,
+    pub longest_call: f64,
+    /// A function that it needed and did not get, which voids its outcome.
+    pub withheld: Option<String>,
+}
+
+impl Usage {
+    pub fn has_enqueued(&self) -> bool {
+        self.succeeded.iter().any(|function| activity::is_of_kind(function, activity::ENQUEUE))
+    }
+
+    pub fn forget_times(&mut self) {
+        let (succeeded, withheld) = (std::mem::take(&mut self.succeeded), self.withheld.take());
+        *self = Usage { succeeded, withheld, ..Usage::default() };
+    }
 }
 
 impl Task {
-    pub fn case(self) -> usize {
-        let (Task::Prepare(assignment) | Task::Run(assignment)) = self;
-        assignment.case
+    pub fn case(self) -> Option<usize> {
+        match self {
+            Task::Prepare(assignment) | Task::Run(assignment) => Some(assignment.case),
+            Task::Gauge => None,
+        }
     }
 
-    pub fn perform(self, session: &Session<'_>, on_variant: &dyn Fn(&str)) -> Outcome {
-        match self {
+    pub fn perform(
+        self,
+        session: &Session<'_>,
+        conditions: Conditions,
+        notify: &dyn Fn(Notice),
+    ) -> (Outcome, Usage) {
+        patience::set(conditions.patience);
+        activity::begin(conditions.withheld);
+        let outcome = match self {
             Task::Prepare(assignment) => session.prepare(assignment),
             // Error cases keep spare references, against a driver that releases the wrong thing.
             Task::Run(assignment) if session.provokes_errors(assignment.case) => {
-                leaks::unwatched(|| session.run(assignment, on_variant))
+                leaks::unwatched(|| session.run(assignment, notify))
             }
-            Task::Run(assignment) => session.run(assignment, on_variant),
-        }
+            Task::Run(assignment) => session.run(assignment, notify),
+            Task::Gauge => session.gauge(),
+        };
+        let tally = activity::end();
+        let usage = Usage {
+            succeeded: tally.succeeded.into_iter().map(String::from).collect(),
+            build_seconds: tally.builds.total.as_secs_f64(),
+            command_seconds: tally.commands.total.as_secs_f64(),
+            longest_build: tally.builds.longest.as_secs_f64(),
+            longest_call: tally.commands.longest.max(tally.others.longest).as_secs_f64(),
+            withheld: tally.withheld.map(String::from),
+        };
+        (outcome, usage)
     }
+}
+
+/// How a task is timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    Usual,
+    /// Under the short limit only. The caller takes a `timeout` for no result.
+    Brief,
+    /// With the device to itself, and at least this long.
+    Alone(Duration),
 }
 
 pub trait Executor {
     /// An error is the run's, never the case's.
-    fn attempt(&mut self, task: Task) -> Result<Attempt>;
+    fn attempt(&mut self, task: Task, manner: Manner) -> Result<Attempt>;
 
     /// Makes the next attempt start with a fresh driver, where that is possible.
     fn renew(&mut self);
@@ -65,6 +131,8 @@ pub struct Setup {
 pub struct Opened {
     pub device: report::Device,
     pub is_cpu: bool,
+    /// Of its catalog.
+    pub fingerprint: u64,
 }
 
 impl Setup {
@@ -75,7 +143,8 @@ impl Setup {
                 .map_err(|error| format!("{error:#}"))?;
             let kind = found.device.get::<cl_device_type>(named!(CL_DEVICE_TYPE));
             let is_cpu = kind.is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
-            opened = Some(Opened { device: found.identity, is_cpu });
+            opened =
+                Some(Opened { device: found.identity, is_cpu, fingerprint: catalog.fingerprint() });
             Ok(found.device)
         });
         let session = session.map_err(anyhow::Error::msg::<String>)?;
@@ -120,10 +189,18 @@ pub fn attempt_of(outcome: Outcome, started: Instant) -> Result<Attempt> {
     })
 }
 
-impl Executor for Session<'_> {
-    fn attempt(&mut self, task: Task) -> Result<Attempt> {
-        let started = Instant::now();
-        attempt_of(task.perform(self, &|_| ()), started)
+/// Runs tasks in this process, where nothing can end a call.
+pub struct InProcess<'a> {
+    pub session: Session<'a>,
+    /// For what the driver should do by itself, such as call back.
+    pub longest_wait: Duration,
+}
+
+impl Executor for InProcess<'_> {
+    fn attempt(&mut self, task: Task, _: Manner) -> Result<Attempt> {
+        let patience = Patience { most: Some(self.longest_wait), ..Patience::default() };
+        let (conditions, started) = (Conditions { patience, withheld: Vec::new() }, Instant::now());
+        attempt_of(task.perform(&self.session, conditions, &|_| ()).0, started)
     }
 
     fn renew(&mut self) {}

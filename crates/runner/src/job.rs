@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use anyhow::Result;
 use harness::{Assignment, Catalog, Depth, Effort};
-use report::{Attempt, PartResult, Settings, Status, Verdict};
+use report::{Attempt, ComesBack, PartResult, Settings, Status, Verdict};
 
-use crate::executor::{Executor, Task};
+use crate::executor::{Executor, Manner, Task};
+use crate::supervisor::Unfinished;
 
 /// How much of the machine a job takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,68 +74,82 @@ enum Build {
     Apart { guilty: Option<(usize, Attempt)> },
     /// The programs go wrong only when joined. That is still the driver's fault, and every case's result.
     OnlyJoinedFails(Attempt),
-    /// Together they outlast the limit of one case, which a slow compiler may. Each builds its own.
-    TooSlowJoined,
     /// The cases have one text, and it goes wrong. That is every case's result.
     Broken(Attempt),
+}
+
+/// What becomes of a part.
+pub enum Fate {
+    Ended(Box<PartResult>),
+    /// With its case and its number.
+    Unfinished((usize, u32), Unfinished),
 }
 
 pub struct JobRunner<'a> {
     pub catalog: &'a Catalog,
     pub settings: &'a Settings,
+    pub depth: Depth,
     pub executor: &'a mut dyn Executor,
 }
 
 impl JobRunner<'_> {
-    pub fn run(&mut self, job: &Job, emit: &mut dyn FnMut(PartResult) -> Result<()>) -> Result<()> {
-        let first = job.parts[0].0;
-        let may_join = self.settings.join || self.catalog.is_verbatim(first);
-        let is_joined = may_join && self.catalog.join_set(first).len() > 1;
+    pub fn run(&mut self, job: &Job, emit: &mut dyn FnMut(Fate) -> Result<()>) -> Result<()> {
         let mut build =
-            if is_joined { Build::Joined { tried: false } } else { Build::Apart { guilty: None } };
+            match self.catalog.shares_build(job.parts[0].0, self.depth, self.settings.join) {
+                true => Build::Joined { tried: false },
+                false => Build::Apart { guilty: None },
+            };
         while let Some((case, part)) = job.begin_part() {
-            let name = &self.catalog.cases()[case].name;
-            let mut attempt = self.first_attempt(case, part, &mut build)?;
-            let only_warns = self.catalog.cases()[case].only_warns;
-            if let Some(why) = only_warns.filter(|_| attempt.status.is_failure()) {
-                attempt.message = attempt.message.map(|message| format!("{why}: {message}"));
-                attempt.status = Status::Warn;
-                self.executor.renew();
-            }
-            let assignment = Assignment {
-                case,
-                part,
-                joined: !matches!(build, Build::Apart { .. } | Build::TooSlowJoined),
-            };
-            let is_news = self.settings.judge(name, attempt.status) == Verdict::Unexpected;
-            let retries = if is_news && attempt.status.is_failure() {
-                self.retries(assignment)?
-            } else {
-                Vec::new()
-            };
-            emit(PartResult { case: name.clone(), part, attempt, retries })?;
+            emit(match self.run_part(case, part, &mut build) {
+                Ok(result) => Fate::Ended(Box::new(result)),
+                Err(error) => Fate::Unfinished((case, part), error.downcast()?),
+            })?;
         }
         Ok(())
+    }
+
+    fn run_part(&mut self, case: usize, part: u32, build: &mut Build) -> Result<PartResult> {
+        let name = &self.catalog.cases()[case].name;
+        let attempt = self.first_attempt(case, part, build)?;
+        let assignment = Assignment { case, part, joined: !matches!(build, Build::Apart { .. }) };
+        let is_news = self.settings.judge(name, attempt.status) == Verdict::Unexpected;
+        let retries = if is_news && attempt.status.is_failure() {
+            self.retries(assignment)?
+        } else {
+            Vec::new()
+        };
+        Ok(PartResult { case: name.clone(), part, attempt, retries })
     }
 
     fn first_attempt(&mut self, case: usize, part: u32, build: &mut Build) -> Result<Attempt> {
         let task = |joined: bool| Task::Run(Assignment { case, part, joined });
         match build {
-            Build::Joined { tried: true } => self.executor.attempt(task(true)),
+            Build::Joined { tried: true } => self.executor.attempt(task(true), Manner::Usual),
             Build::Joined { tried: false } => {
-                let built = self.prepare(case, true)?;
+                let is_verbatim = self.catalog.is_verbatim(case);
+                let built = self.prepare(
+                    case,
+                    true,
+                    if is_verbatim { Manner::Usual } else { Manner::Brief },
+                )?;
+                // The next case then has a new worker, in which the build may well work.
+                let is_of_worker = matches!(
+                    built.comes_back,
+                    Some(ComesBack::AfterEarlierCases | ComesBack::NotAgain)
+                );
                 match built.status {
                     Status::Skip | Status::Error => Ok(built),
                     Status::Pass | Status::Warn => {
                         *build = Build::Joined { tried: true };
-                        let ran = self.executor.attempt(task(true))?;
+                        let ran = self.executor.attempt(task(true), Manner::Usual)?;
                         Ok(Attempt {
                             seconds: built.seconds + ran.seconds,
                             output: built.output + &ran.output,
                             ..ran
                         })
                     }
-                    _ if self.catalog.is_verbatim(case) => {
+                    _ if is_of_worker => Ok(built),
+                    _ if is_verbatim => {
                         *build = Build::Broken(Attempt { seconds: 0.0, ..built.clone() });
                         Ok(built)
                     }
@@ -147,27 +163,16 @@ impl JobRunner<'_> {
                 Ok(attempt.clone())
             }
             Build::Broken(built) => Ok(built.clone()),
-            Build::Apart { .. } => self.executor.attempt(task(false)),
-            Build::TooSlowJoined => {
-                let ran = self.executor.attempt(task(false))?;
-                let message = "it passes with a program of its own, but its family's kernels did not \
-                    build as one program within --timeout";
-                Ok(match ran.status {
-                    Status::Pass => {
-                        Attempt { status: Status::Warn, message: Some(message.into()), ..ran }
-                    }
-                    _ => ran,
-                })
-            }
+            Build::Apart { .. } => self.executor.attempt(task(false), Manner::Usual),
             Build::OnlyJoinedFails(joined) => {
-                let alone = self.prepare(case, false)?;
+                let alone = self.prepare(case, false, Manner::Usual)?;
                 Ok(if alone.status == Status::Skip { alone } else { joined.clone() })
             }
         }
     }
 
-    fn prepare(&mut self, case: usize, joined: bool) -> Result<Attempt> {
-        self.executor.attempt(Task::Prepare(Assignment { case, part: 0, joined }))
+    fn prepare(&mut self, case: usize, joined: bool, manner: Manner) -> Result<Attempt> {
+        self.executor.attempt(Task::Prepare(Assignment { case, part: 0, joined }), manner)
     }
 
     /// Builds each program of the join set alone, selected or not, until one goes wrong.
@@ -175,14 +180,21 @@ impl JobRunner<'_> {
         let skips = &self.settings.expectations.skips;
         let is_built =
             |member: &&usize| skips.matching(&self.catalog.cases()[**member].name).is_none();
+        let mut seconds = 0.0;
         for &member in self.catalog.join_set(case).iter().filter(is_built) {
-            let alone = self.prepare(member, false)?;
+            let alone = self.prepare(member, false, Manner::Usual)?;
             if !alone.status.is_good() {
                 return Ok(Build::Apart { guilty: Some((member, alone)) });
             }
+            seconds += alone.seconds;
         }
         if joined.status == Status::Timeout {
-            return Ok(Build::TooSlowJoined);
+            // A slow compiler may need far longer for them all than any one case is given.
+            joined =
+                self.prepare(case, true, Manner::Alone(Duration::from_secs_f64(4.0 * seconds)))?;
+            if joined.status.is_good() {
+                return Ok(Build::Joined { tried: true });
+            }
         }
         let cause = joined.message.unwrap_or_default();
         joined.message = Some(format!(
@@ -197,7 +209,7 @@ impl JobRunner<'_> {
             && retries.last().is_none_or(|last| last.status.is_failure())
         {
             self.executor.renew();
-            retries.push(self.executor.attempt(Task::Run(assignment))?);
+            retries.push(self.executor.attempt(Task::Run(assignment), Manner::Usual)?);
         }
         Ok(retries)
     }

@@ -2,6 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_void;
+use std::io::Write;
 use std::sync::OnceLock;
 
 struct LeakSanitizer {
@@ -45,7 +46,13 @@ pub(crate) fn unwatched<T>(work: impl FnOnce() -> T) -> T {
 /// never freed.
 pub struct Allocator;
 
+/// Printed before the abort that follows, which would otherwise look like the driver's crash.
+pub(crate) const OUT_OF_MEMORY: &str = "clproof itself ran out of memory";
+
 fn ignored(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        let _ = writeln!(std::io::stderr(), "{OUT_OF_MEMORY}");
+    }
     if let Some(sanitizer) = SANITIZER.get().filter(|_| !block.is_null()) {
         // SAFETY: the block has just come from `malloc`.
         unsafe { (sanitizer.ignore)(block.cast()) };

@@ -6,14 +6,18 @@ use std::time::Duration;
 
 use anyhow::Result;
 use harness::{Assignment, Catalog, Compile, Depth};
-use report::{Attempt, Device};
+use report::{Attempt, Device, Status};
 
 use crate::devices::Choice;
-use crate::executor::{Executor, Setup, Task};
-use crate::repro::program;
-use crate::worker::{Seat, Stopped};
+use crate::executor::{Conditions, Setup, Task};
+use crate::pace::{Pace, UNKNOWN_DEVICE_LIMIT};
+use crate::repro::{program, subject};
+use crate::worker::{Ending, Limit, Seat, Stopped};
 
 const THE_CASE: Task = Task::Run(Assignment { case: 0, part: 0, joined: false });
+
+/// For building and running one kernel on a quick device.
+const QUICK_LIMIT: Duration = Duration::from_secs(30);
 
 pub struct Probe<'a> {
     pub device: Device,
@@ -25,10 +29,11 @@ pub struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     /// Starts a worker, which must make the same catalog from `path`. Only its first case runs.
+    /// Without `timeout`, the limit follows from the speed of the device.
     pub fn start(
         (catalog, path): (&'a Catalog, PathBuf),
         (library, choice): (Option<PathBuf>, Choice),
-        limit: Duration,
+        timeout: Option<Duration>,
         stop: &'a AtomicBool,
     ) -> Result<Probe<'a>> {
         let settings = harness::Settings {
@@ -44,13 +49,23 @@ impl<'a> Probe<'a> {
             never_built: Default::default(),
         };
         let setup = Setup { settings, library, kernel_tests: Some(path), choice, record: None };
-        let mut seat = Seat::new(catalog, setup.clone(), limit, stop);
-        Ok(Probe { device: seat.device()?, catalog, setup, limit, seat })
+        let mut seat = Seat::new(catalog, setup.clone(), timeout, stop);
+        let device = seat.device()?;
+        let limit = timeout.map_or_else(|| measured_limit(&mut seat), Ok)?;
+        Ok(Probe { device, catalog, setup, limit, seat })
     }
 
     /// `None` once told to stop.
     pub fn attempt(&mut self) -> Result<Option<Attempt>> {
-        self.seat.attempt(THE_CASE).map(Some).or_else(|error| error.downcast().map(|Stopped| None))
+        let limit = Limit::of_task(self.limit);
+        let attempt =
+            self.seat.perform(THE_CASE, Conditions::default(), limit).and_then(|ended| match ended
+                .ending
+            {
+                Ending::Disturbed | Ending::NoWorker => self.seat.attempt(THE_CASE, self.limit),
+                Ending::ByItself | Ending::Late(_) => Ok(ended.attempt),
+            });
+        attempt.map(Some).or_else(|error| error.downcast().map(|Stopped| None))
     }
 
     /// Makes the next attempt start with a fresh driver.
@@ -63,12 +78,23 @@ impl<'a> Probe<'a> {
     pub fn reproducer(&self) -> Result<Option<(Attempt, String)>> {
         let (folder, never) = (tempfile::tempdir()?, AtomicBool::new(false));
         let setup = Setup { record: Some(folder.path().into()), ..self.setup.clone() };
-        let attempt = Seat::new(self.catalog, setup, self.limit, &never).attempt(THE_CASE)?;
+        let attempt = Seat::new(self.catalog, setup, Some(self.limit), &never)
+            .attempt(THE_CASE, self.limit)?;
         if !attempt.status.is_failure() {
             return Ok(None);
         }
-        let (case, timeout) = (&self.catalog.cases()[0], self.limit.as_secs());
-        let source = program(folder.path(), case, &self.device, &attempt, timeout)?;
+        let (subject, timeout) = (subject(&self.catalog.cases()[0]), self.limit.as_secs());
+        let source = program(folder.path(), &subject, &self.device, &attempt, timeout)?;
         Ok(Some((attempt, source)))
     }
+}
+
+fn measured_limit(seat: &mut Seat<'_>) -> Result<Duration> {
+    let limit = Limit::of_task(UNKNOWN_DEVICE_LIMIT);
+    let (gauge, mut pace) =
+        (seat.perform(Task::Gauge, Conditions::default(), limit)?, Pace::default());
+    if gauge.attempt.status == Status::Pass {
+        pace.learn_from_gauge(&gauge.usage);
+    }
+    Ok(QUICK_LIMIT.mul_f64(pace.build_slowness().max(pace.command_slowness())))
 }

@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use cl::trace::{self, Heading};
-use harness::{Assignment, Case, Catalog, Compile};
-use report::{Attempt, Device, Run, Status};
+use harness::{Assignment, Case, Catalog, Compile, Depth};
+use report::{Attempt, ComesBack, Device, EXIT, Run, Status};
 
 use crate::devices::Choice;
-use crate::executor::{Executor, Setup, Task};
+use crate::executor::{Setup, Task};
 use crate::filter::{nearest, skipped};
-use crate::worker::Seat;
+use crate::pace::QUICK_DEVICE_LIMIT;
+use crate::supervisor::has_lost_device;
+use crate::worker::{Exit, Seat};
 
 /// The C program that shows why `name` failed in `run`. `device` and `library` replace the run's.
 pub fn reproducer(
@@ -38,15 +40,16 @@ pub fn reproducer(
         status.is_failure(),
         "{name} has the status {status}, so there is no fault to reproduce"
     );
-    let case = catalog.find(name).with_context(|| format!("this clproof has no case {name}"))?;
+    let find =
+        |name: &str| catalog.find(name).with_context(|| format!("this clproof has no case {name}"));
     let settings = &run.manifest.settings;
     let form = settings.compile.as_deref().unwrap_or("source");
     let compile = Compile::new(form, settings.compiler.clone()).map_err(Error::msg)?;
+    let depth: Depth = settings
+        .depth
+        .parse()
+        .map_err(|cause| anyhow!("the run's depth is {:?}: {cause}", settings.depth))?;
     let setup = |variant: Option<String>, record: PathBuf| {
-        let depth = settings
-            .depth
-            .parse()
-            .map_err(|cause| anyhow!("the run's depth is {:?}: {cause}", settings.depth))?;
         anyhow::Ok(Setup {
             settings: harness::Settings {
                 depth,
@@ -67,34 +70,64 @@ pub fn reproducer(
         })
     };
 
-    // From the smallest program to the very one that failed.
-    let variant = result.attempt.variant.clone().or(settings.variant.clone());
-    let mut tries = vec![
-        (variant.clone(), false),
-        (variant, settings.join),
-        (settings.variant.clone(), settings.join),
-    ];
-    tries.dedup();
-    let stop = AtomicBool::new(false);
-    for (variant, joined) in tries {
-        let folder = tempfile::tempdir()?;
-        let mut seat = Seat::new(
-            catalog,
-            setup(variant, folder.path().into())?,
-            Duration::from_secs(settings.timeout),
-            &stop,
-        );
+    // A recording slows a case down, and an ordinary failure must not turn into a time-out.
+    let ample = QUICK_DEVICE_LIMIT.as_secs().max(4 * result.attempt.seconds.ceil() as u64);
+    let seconds = result.attempt.timeout.or(settings.timeout).unwrap_or(ample);
+    let (limit, stop) = (Duration::from_secs(seconds), AtomicBool::new(false));
+    let joins = |case: usize| catalog.shares_build(case, depth, settings.join);
+    let needs_earlier =
+        name == EXIT || result.attempt.comes_back == Some(ComesBack::AfterEarlierCases);
+    // A worker that is recording, and has run the cases that the failure needs.
+    let recorder = |variant: Option<String>, folder: &Path| {
+        let mut seat = Seat::new(catalog, setup(variant, folder.into())?, Some(limit), &stop);
         let device = seat.device()?;
-        let again = seat.attempt(Task::Run(Assignment { case, part: result.part, joined }))?;
-        seat.renew();
-        if again.status == status {
-            return program(
-                folder.path(),
-                &catalog.cases()[case],
-                &device,
-                &again,
-                settings.timeout,
-            );
+        for earlier in result.attempt.ran_after.iter().filter(|_| needs_earlier) {
+            let case = find(earlier)?;
+            for part in 0..catalog.cases()[case].effort(depth).parts {
+                let task = Task::Run(Assignment { case, part, joined: joins(case) });
+                let status = seat.attempt(task, limit.max(QUICK_DEVICE_LIMIT))?.status;
+                ensure!(
+                    status.is_good(),
+                    "{earlier} must run first, but now has the status {status}"
+                );
+            }
+        }
+        Ok((seat, device))
+    };
+
+    if name == EXIT {
+        let folder = tempfile::tempdir()?;
+        let (seat, device) = recorder(settings.variant.clone(), folder.path())?;
+        if let Some(Exit::Failure(again, _)) = seat.close(limit)? {
+            trace::leave(folder.path())?;
+            return program(folder.path(), "the exit of a process", &device, &again, seconds);
+        }
+    } else {
+        // From the smallest program to the very one that failed.
+        let (case, variant) =
+            (find(name)?, result.attempt.variant.clone().or(settings.variant.clone()));
+        let mut tries = vec![(variant.clone(), false), (variant, joins(case))];
+        tries.retain(|_| !needs_earlier);
+        tries.push((settings.variant.clone(), joins(case)));
+        tries.dedup();
+        for (variant, joined) in tries {
+            let folder = tempfile::tempdir()?;
+            let (mut seat, device) = recorder(variant, folder.path())?;
+            let again =
+                seat.attempt(Task::Run(Assignment { case, part: result.part, joined }), limit)?;
+            seat.renew();
+            // A case that loses the device is a crash, however it ends itself.
+            if again.status == status
+                || (again.status.is_failure() && has_lost_device(&result.attempt))
+            {
+                return program(
+                    folder.path(),
+                    &subject(&catalog.cases()[case]),
+                    &device,
+                    &again,
+                    seconds,
+                );
+            }
         }
     }
     bail!(
@@ -106,12 +139,12 @@ pub fn reproducer(
 /// The C program for the `recording` of a `failure`.
 pub(crate) fn program(
     recording: &Path,
-    case: &Case,
+    subject: &str,
     device: &Device,
     failure: &Attempt,
     timeout_seconds: u64,
 ) -> Result<String> {
-    let mut description = describe(case, device, failure);
+    let mut description = describe(subject, device, failure);
     match (failure.status, trace::ends_at_a_check(recording)) {
         (Status::Crash, false) => trace::await_crash(recording, failure.seconds.ceil() as u64 + 1)?,
         (Status::Crash | Status::Timeout, true) => {
@@ -125,17 +158,20 @@ pub(crate) fn program(
     Ok(trace::program(recording, &heading)?)
 }
 
-fn describe(case: &Case, device: &Device, failure: &Attempt) -> String {
-    let (name, spec) = (&case.name, case.spec);
-    let needs = case.requires.iter().map(ToString::to_string).collect::<Vec<String>>().join(", ");
+/// What a reproducer says that it is for.
+pub(crate) fn subject(case: &Case) -> String {
+    let needs: Vec<String> = case.requires.iter().map(ToString::to_string).collect();
+    format!("{} ({}),\nwhich needs {}", case.name, case.spec, needs.join(", "))
+}
+
+fn describe(subject: &str, device: &Device, failure: &Attempt) -> String {
     let build = if cfg!(windows) {
         "-lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid"
     } else {
         "-lOpenCL"
     };
     format!(
-        "Written by clproof for {name} ({spec}),\non {device}.\n\n{}: {}\n\n\
-         Needs:  {needs}\n\
+        "Written by clproof for {subject},\non {device}.\n\n{}: {}\n\n\
          Build:  cc repro.c -o repro {build}\n\
          Run:    ./repro [PART OF A DEVICE NAME]\n\
          It exits with 1 while the fault is there, 0 once it is gone, and 2 if it finds no device.",

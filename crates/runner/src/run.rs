@@ -2,21 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::Result;
 use harness::{Catalog, Depth};
-use report::{
-    Attempt, CaseResult, Expectations, Folder, Manifest, PartResult, Planned, Run, Settings, Status,
-};
+use report::{EXIT, Expectations, Folder, Manifest, Run, Settings, Stoppage};
 
 use crate::devices::Choice;
-use crate::executor::{ExitGuard, Setup};
-use crate::job::{JobRunner, jobs};
+use crate::executor::{ExitGuard, InProcess, Setup};
+use crate::job::{Fate, JobRunner, jobs};
+use crate::ledger::{Event, Ledger, Listener};
+use crate::pace::QUICK_DEVICE_LIMIT;
 use crate::plan::{Shard, digest, plan};
-use crate::schedule::{Budget, run_on_workers};
-use crate::worker::{Seat, Stopped, Trouble};
+use crate::schedule::{Budget, Sink, run_on_workers};
+use crate::supervisor::{DeviceLost, Supervisor};
+use crate::worker::{Seat, Stopped};
 
 pub struct Options {
     /// Indices in the catalog, in its order.
@@ -28,8 +29,9 @@ pub struct Options {
     pub kernel_tests: Option<PathBuf>,
     pub device: Choice,
     pub shard: Option<Shard>,
-    /// For each part.
-    pub timeout_seconds: u64,
+    /// For each part. Without it, limits follow from the speed of the device.
+    pub timeout_seconds: Option<u64>,
+    pub allow_all_skipped: bool,
     pub retries: u32,
     pub max_fails: Option<usize>,
     pub join: bool,
@@ -38,16 +40,6 @@ pub struct Options {
     pub out: PathBuf,
     pub resume: bool,
 }
-
-/// Each is sent once what it tells of is on disk. Costs are the cases' own estimates, in seconds.
-pub enum Event<'a> {
-    Warning(String),
-    Started { run: &'a Run, cost: f64 },
-    PartEnded { part: &'a PartResult, of: u32, cost: f64 },
-    CaseEnded { run: &'a Run, result: &'a CaseResult },
-}
-
-type Listener<'a> = &'a mut dyn FnMut(Event<'_>) -> Result<()>;
 
 /// Runs until all is done or `stop` is set, by the caller or by `--max-fails`.
 pub fn run(
@@ -79,8 +71,8 @@ pub fn run(
         choice: options.device.clone(),
         record: None,
     };
-    let mut seat =
-        Seat::new(catalog, setup.clone(), Duration::from_secs(options.timeout_seconds), stop);
+    let timeout = options.timeout_seconds.map(Duration::from_secs);
+    let mut seat = Seat::new(catalog, setup.clone(), timeout, stop);
     let in_process = options.in_process.then(|| setup.open(catalog)).transpose()?;
     let device = match &in_process {
         Some((_, opened)) => opened.device.clone(),
@@ -102,35 +94,47 @@ pub fn run(
         .iter()
         .map(|planned| (planned.case.as_str(), (index_of[planned.case.as_str()], planned)))
         .collect();
-    let mut ledger =
-        Ledger { catalog, depth, planned, folder, listener, stop, fails_left: options.max_fails };
-    let jobs = jobs(catalog, depth, &ledger.start()?);
+    let supervisor = &Supervisor::new(catalog, &settings, depth);
+    let (fails_left, postponed) = (options.max_fails, Vec::new());
+    let mut ledger = Ledger { supervisor, planned, folder, listener, stop, fails_left, postponed };
+    let parts = ledger.start()?;
     match in_process {
-        None => {
-            let budget =
-                Budget::of_this_machine(options.session.cores).in_teams(&jobs, seat.is_cpu());
-            seat.set_team(budget.team);
-            let troubles =
-                run_on_workers(&jobs, seat, budget, (catalog, &settings), &mut |part| {
-                    ledger.enter(part)
-                })?;
-            for trouble in troubles {
-                match trouble {
-                    Trouble::Report(report) => ledger.folder.add_exit_report(report)?,
-                    Trouble::Mishap(warning) => (ledger.listener)(Event::Warning(warning))?,
-                }
-            }
-        }
-        Some((mut session, _)) => {
+        None => on_workers(&parts, seat, options.session.cores, supervisor, &mut ledger)?,
+        Some((session, _)) => {
             let _guard = ExitGuard::new();
-            let mut runner = JobRunner { catalog, settings: &settings, executor: &mut session };
-            let mut emit =
-                |part: PartResult| ledger.enter(part).and_then(|()| Ok(Stopped::check(stop)?));
-            let ended = jobs.iter().try_for_each(|job| runner.run(job, &mut emit));
+            let executor =
+                &mut InProcess { session, longest_wait: timeout.unwrap_or(QUICK_DEVICE_LIMIT) };
+            let mut runner = JobRunner { catalog, settings: &settings, depth, executor };
+            let mut emit = |fate: Fate| ledger.part(fate).and_then(|()| Ok(Stopped::check(stop)?));
+            let ended =
+                jobs(catalog, depth, &parts).iter().try_for_each(|job| runner.run(job, &mut emit));
             ended.or_else(|error| error.downcast().map(|Stopped| ()))?;
         }
     }
     ledger.folder.close()
+}
+
+fn on_workers<'a>(
+    parts: &[(usize, u32)],
+    mut seat: Seat<'a>,
+    cores: usize,
+    supervisor: &Supervisor<'a>,
+    ledger: &mut Ledger<'_, '_>,
+) -> Result<()> {
+    let jobs_of = |parts: &[(usize, u32)]| jobs(supervisor.catalog, supervisor.depth, parts);
+    let first_round = jobs_of(parts);
+    let budget = Budget::of_this_machine(cores).in_teams(&first_round, seat.is_cpu());
+    seat.set_team(budget.team);
+    let spare = seat.another();
+    let ended = run_on_workers(&first_round, seat, budget, supervisor, ledger).and_then(|()| {
+        supervisor.begin_last_round();
+        ledger.postponed.sort_unstable();
+        run_on_workers(&jobs_of(&ledger.postponed), spare, budget, supervisor, ledger)
+    });
+    ended.or_else(|error| {
+        let DeviceLost(cause) = error.downcast()?;
+        ledger.folder.add_stoppage(Stoppage { cause, under_way: supervisor.suspects() })
+    })
 }
 
 /// The order in which a run on one core begins `cases`.
@@ -156,13 +160,15 @@ fn recorded_settings(options: &Options) -> Settings {
         join: options.join,
         kernel_tests: options.kernel_tests.clone(),
         opencl_library: options.library.clone(),
+        allow_all_skipped: Some(options.allow_all_skipped),
         expectations: options.expectations.clone(),
     }
 }
 
 /// A warning for each entry that names no case.
 fn idle_entries(catalog: &Catalog, expectations: &Expectations) -> Vec<String> {
-    let names: Vec<&str> = catalog.cases().iter().map(|case| case.name.as_str()).collect();
+    let names: Vec<&str> =
+        catalog.cases().iter().map(|case| case.name.as_str()).chain([EXIT]).collect();
     let known: HashSet<&str> = names.iter().copied().collect();
     let lists = [
         ("baseline", expectations.baseline.names().filter(|name| !known.contains(name)).collect()),
@@ -175,83 +181,4 @@ fn idle_entries(catalog: &Catalog, expectations: &Expectations) -> Vec<String> {
             entries.iter().map(move |entry| format!("the {list} entry {entry:?} names no case"))
         })
         .collect()
-}
-
-/// Puts parts on disk, merges them into results, and tells the listener.
-struct Ledger<'a, 'l> {
-    catalog: &'a Catalog,
-    depth: Depth,
-    /// By name, with the index in the catalog.
-    planned: HashMap<&'a str, (usize, &'a Planned)>,
-    folder: Folder,
-    listener: Listener<'l>,
-    stop: &'a AtomicBool,
-    fails_left: Option<usize>,
-}
-
-impl Ledger<'_, '_> {
-    fn cost_of_part(&self, case: usize) -> f64 {
-        let effort = self.catalog.cases()[case].effort(self.depth);
-        effort.seconds / f64::from(effort.parts)
-    }
-
-    /// Settles what needs no device, and returns the parts that are left to run.
-    fn start(&mut self) -> Result<Vec<(usize, u32)>> {
-        let run = self.folder.run();
-        let (mut left, mut skipped, mut complete) = (Vec::new(), Vec::new(), Vec::new());
-        for (planned, done, _) in run.open_cases() {
-            let finished: HashSet<u32> =
-                run.parts_of(&planned.case).iter().map(|part| part.part).collect();
-            let parts = planned.own_parts().into_iter().filter(|part| !finished.contains(part));
-            if done == planned.parts as usize {
-                // Killed between writing the last part and writing the result.
-                complete.push(run.parts_of(&planned.case));
-            } else if let Some(pattern) =
-                run.manifest.settings.expectations.skips.matching(&planned.case)
-            {
-                let attempt = Attempt::new(Status::Skip, Some(format!("--skips lists {pattern}")));
-                let skip = |part: u32| PartResult {
-                    case: planned.case.clone(),
-                    part,
-                    attempt: attempt.clone(),
-                    retries: Vec::new(),
-                };
-                skipped.extend(parts.map(skip));
-            } else {
-                left.extend(parts.map(|part| (self.planned[planned.case.as_str()].0, part)));
-            }
-        }
-        let cost = left.iter().map(|(case, _)| self.cost_of_part(*case)).sum();
-        (self.listener)(Event::Started { run, cost })?;
-        complete.into_iter().try_for_each(|parts| self.conclude(parts))?;
-        skipped.into_iter().try_for_each(|part| self.file(part, 0.0))?;
-        Ok(left)
-    }
-
-    fn enter(&mut self, part: PartResult) -> Result<()> {
-        let cost = self.cost_of_part(self.planned[part.case.as_str()].0);
-        self.file(part, cost)
-    }
-
-    fn file(&mut self, part: PartResult, cost: f64) -> Result<()> {
-        let of = self.planned[part.case.as_str()].1.parts;
-        let mut parts = vec![part.clone()];
-        if of > 1 {
-            self.folder.add_part(part.clone())?;
-            parts = self.folder.run().parts_of(&part.case);
-        }
-        (self.listener)(Event::PartEnded { part: &part, of, cost })?;
-        if parts.len() == of as usize { self.conclude(parts) } else { Ok(()) }
-    }
-
-    fn conclude(&mut self, parts: Vec<PartResult>) -> Result<()> {
-        let (name, settings) = (parts[0].case.clone(), &self.folder.run().manifest.settings);
-        let result = CaseResult::of_parts(parts, |status| settings.judge(&name, status));
-        self.folder.add_result(result.clone())?;
-        if let Some(left) = self.fails_left.as_mut().filter(|_| result.verdict.is_bad()) {
-            *left = left.saturating_sub(1);
-            self.stop.fetch_or(*left == 0, Ordering::Relaxed);
-        }
-        (self.listener)(Event::CaseEnded { run: self.folder.run(), result: &result })
-    }
 }

@@ -6,11 +6,10 @@ use std::sync::mpsc;
 use std::{ptr, thread};
 
 use anyhow::Result;
-use harness::Catalog;
-use report::{PartResult, Settings};
 
-use crate::job::{Cores, Job, JobRunner};
-use crate::worker::{Seat, Stopped, Trouble};
+use crate::job::{Cores, Fate, Job, JobRunner};
+use crate::supervisor::{Supervised, Supervisor};
+use crate::worker::{Exit, Seat, Stopped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
@@ -87,24 +86,35 @@ fn in_need_of_help<'j>(running: &[&'j Job]) -> Option<&'j Job> {
 }
 
 enum Message<'a, 'j> {
-    Part(Box<PartResult>),
+    Part(Fate),
     JobEnded(Box<Seat<'a>>, &'j Job, Result<()>),
 }
 
+/// Hears, on the scheduler's thread, what the workers come to.
+pub trait Sink {
+    fn part(&mut self, fate: Fate) -> Result<()>;
+    fn exit(&mut self, exit: Exit) -> Result<()>;
+}
+
 /// Starts jobs in order, and with cores to spare, more workers on a long one. `first` is used before
-/// any other worker is started, and its flag stops them all. `emit` is called on this thread.
-/// Returns what went wrong as workers shut down.
-pub fn run_on_workers(
+/// any other worker is started, and its flag stops them all. All workers are gone afterwards.
+pub fn run_on_workers<'a>(
     jobs: &[Job],
-    first: Seat<'_>,
+    first: Seat<'a>,
     budget: Budget,
-    (catalog, settings): (&Catalog, &Settings),
-    emit: &mut dyn FnMut(PartResult) -> Result<()>,
-) -> Result<Vec<Trouble>> {
+    supervisor: &Supervisor<'a>,
+    sink: &mut dyn Sink,
+) -> Result<()> {
     let (spare, stop) = (first.another(), first.stop);
     let mut waiting: VecDeque<&Job> = jobs.iter().collect();
     let (mut idle, mut running, mut free) = (vec![first], Vec::new(), budget);
-    let (mut first_error, mut troubles) = (None, Vec::new());
+    let mut first_error = None;
+    let note = |result: Result<()>, first_error: &mut Option<anyhow::Error>| {
+        if let Some(error) = result.err().filter(|error| !error.is::<Stopped>()) {
+            stop.store(true, Ordering::Relaxed);
+            first_error.get_or_insert(error);
+        }
+    };
     let (sender, messages) = mpsc::channel();
     thread::scope(|scope| {
         loop {
@@ -122,16 +132,18 @@ pub fn run_on_workers(
                     (idle.pop().unwrap_or_else(|| spare.another()), sender.clone());
                 if job.cores == Cores::All {
                     // An idle worker still has its context, and the buffers of its last sweep.
-                    troubles.extend(close(std::mem::take(&mut idle)));
+                    note(close(std::mem::take(&mut idle), supervisor, sink), &mut first_error);
                 }
                 scope.spawn(move || {
                     let send =
                         |message| sender.send(message).expect("the receiver outlives every job");
-                    let mut runner = JobRunner { catalog, settings, executor: &mut seat };
-                    let ended = runner.run(job, &mut |part| {
-                        send(Message::Part(Box::new(part)));
-                        Ok(())
-                    });
+                    let executor = &mut Supervised { supervisor, seat: &mut seat };
+                    let Supervisor { catalog, settings, depth, .. } = *supervisor;
+                    let ended =
+                        JobRunner { catalog, settings, depth, executor }.run(job, &mut |fate| {
+                            send(Message::Part(fate));
+                            Ok(())
+                        });
                     send(Message::JobEnded(Box::new(seat), job, ended));
                 });
             }
@@ -140,7 +152,7 @@ pub fn run_on_workers(
             }
             let result = match messages.recv().expect("this thread holds a sender") {
                 Message::Part(_) if first_error.is_some() => Ok(()),
-                Message::Part(part) => emit(*part),
+                Message::Part(fate) => sink.part(fate),
                 Message::JobEnded(seat, job, ended) => {
                     idle.push(*seat);
                     let place = running.iter().position(|other| ptr::eq(*other, job));
@@ -148,21 +160,15 @@ pub fn run_on_workers(
                     ended
                 }
             };
-            if let Some(error) = result.err().filter(|error| !error.is::<Stopped>()) {
-                stop.store(true, Ordering::Relaxed);
-                first_error.get_or_insert(error);
-            }
+            note(result, &mut first_error);
         }
     });
-    troubles.extend(close(idle));
-    first_error.map_or(Ok(troubles), Err)
+    note(close(idle, supervisor, sink), &mut first_error);
+    first_error.map_or(Ok(()), Err)
 }
 
-fn close(seats: Vec<Seat<'_>>) -> Vec<Trouble> {
-    thread::scope(|scope| {
-        let closing: Vec<_> = seats.into_iter().map(|seat| scope.spawn(|| seat.close())).collect();
-        closing.into_iter().filter_map(|thread| thread.join().ok()?).collect()
-    })
+fn close<'a>(seats: Vec<Seat<'a>>, supervisor: &Supervisor<'a>, sink: &mut dyn Sink) -> Result<()> {
+    supervisor.close(seats)?.into_iter().try_for_each(|exit| sink.exit(exit))
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use premise::{Fact, fact, premise, resting_on};
-pub use program::{Heading, ProgramError, await_crash, ends_at_a_check, program};
+pub use program::{Heading, ProgramError, await_crash, ends_at_a_check, leave, program};
 pub use spelling::{c_array, c_string};
 
 use crate::Code;
@@ -166,6 +166,14 @@ pub fn paused<T>(act: impl FnOnce() -> T) -> T {
     fs::remove_file(recorder.folder.join(REFUSAL)).expect("the recording can be written");
     RECORDER.set(Some(recorder));
     result
+}
+
+/// Leaves a query out of the recording, unless it goes wrong: then it is the fault.
+pub fn unless_at_fault<T, E>(ask: impl Fn() -> Result<T, E>) -> Result<T, E> {
+    match paused(&ask) {
+        Err(_) if is_recording() => ask(),
+        answer => answer,
+    }
 }
 
 /// Records that the first call made by `act` may return any of `codes`, and nothing else.

@@ -28,6 +28,8 @@ static cl_device_id device;
 static cl_int status = CL_INT_MAX;
 /* Where the verdict goes, if not to standard output. */
 static FILE *verdicts;
+/* How long to wait for something that must come in the end. */
+static unsigned patience_ms;
 
 /* Commands may still be running, so the driver is not asked to shut down. */
 static _Noreturn void finish(int code, const char *message) {
@@ -122,7 +124,19 @@ static void crashed(int number) {
     finish(FAULT_SHOWN, "FAULT: the driver crashed");
 }
 
-static void exited(void) { finish(FAULT_SHOWN, "FAULT: the driver ended the process"); }
+static int is_leaving;
+
+static void exited(void) {
+    if (!is_leaving) finish(FAULT_SHOWN, "FAULT: the driver ended the process");
+}
+
+/* For a fault that comes as the driver shuts down. */
+static inline void leave(void) {
+    printf("ok, unless a fault follows as the process exits\n");
+    fflush(NULL);
+    is_leaving = 1;
+    exit(FAULT_GONE);
+}
 
 static atomic_int all_calls_returned;
 
@@ -155,6 +169,7 @@ static void start(int argc, char **argv, const char *failed_platform, const char
     cl_uint platform_count = 0, device_count = 0;
     char platform_name[1024], device_name[1024];
     int found = 0;
+    patience_ms = seconds < 1u << 22 ? 500 * seconds : 1u << 31;
     clGetPlatformIDs(32, platforms, &platform_count);
     for (cl_uint p = 0; p < platform_count && p < 32 && !found; p++) {
         if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 64, devices, &device_count)) continue;

@@ -35,6 +35,11 @@ pub fn await_crash(folder: &Path, seconds: u64) -> io::Result<()> {
     writeln!(statements, "    await_crash({seconds});")
 }
 
+/// Ends a recording by letting the driver shut down, which a reproducer otherwise never does.
+pub fn leave(folder: &Path) -> io::Result<()> {
+    writeln!(File::options().append(true).open(folder.join(STATEMENTS))?, "    leave();")
+}
+
 /// The program that replays what was recorded in `folder`.
 pub fn program(folder: &Path, heading: &Heading<'_>) -> Result<String, ProgramError> {
     if folder.join(REFUSAL).exists() {

@@ -19,7 +19,7 @@ use runner::Probe;
 use runner::devices::Choice;
 
 use crate::args::LibraryArgs;
-use crate::run::{SOMETHING_FAILED, new_folder};
+use crate::run::{SOMETHING_FAILED, cores, new_folder};
 use crate::say;
 use hunter::Hunter;
 use record::Record;
@@ -54,9 +54,9 @@ pub struct HuntArgs {
     /// How many workers hunt at once [default: one for each core]
     #[arg(long, env = "CLPROOF_JOBS", value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// The limit for building and running one kernel
-    #[arg(long, env = "CLPROOF_TIMEOUT", default_value = "30", value_name = "SECONDS")]
-    timeout: NonZeroU64,
+    /// The limit for building and running one kernel [default: 30, or more on a slow device]
+    #[arg(long, env = "CLPROOF_TIMEOUT", value_name = "SECONDS")]
+    timeout: Option<NonZeroU64>,
     /// Build each kernel in only this way [default: both]
     #[arg(long, env = "CLPROOF_BUILD", value_parser = PossibleValuesParser::new(Build::BOTH.map(Build::name)))]
     build: Option<String>,
@@ -101,13 +101,13 @@ pub fn hunt(args: HuntArgs) -> Result<ExitCode> {
         ensure!(is_empty, "{} is not empty; give --out a new folder", out.display());
     }
     ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
-    let jobs = args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let jobs = cores(args.jobs);
     let scratch = tempfile::tempdir()?;
     let mailboxes = (0..jobs).map(|job| scratch.path().join(format!("{job}.{MAILBOX}")));
     let desks: Vec<(Catalog, PathBuf)> =
         mailboxes.map(|path| (catalog(path.clone()), path)).collect();
     let driver = (args.library.opencl_library.clone(), Choice::new(args.device.as_deref())?);
-    let limit = Duration::from_secs(args.timeout.get());
+    let limit = args.timeout.map(|seconds| Duration::from_secs(seconds.get()));
     let start = |job: usize| {
         Probe::start((&desks[job].0, desks[job].1.clone()), driver.clone(), limit, &STOP)
     };

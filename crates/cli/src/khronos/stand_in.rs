@@ -60,6 +60,9 @@ fn perform(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
         let listener = &mut |event: runner::Event<'_>| verdicts.hear(event);
         let run = run::start(&catalog, args, cases.clone(), device.clone(), &parent, listener)?;
         verdicts.end_round(&run)?;
+        if run.unfinished() > 0 {
+            break;
+        }
     }
     let (results, is_good) = verdicts.conclude()?;
 

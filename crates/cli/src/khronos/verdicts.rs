@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use harness::Catalog;
 use report::text::{self, one_line, printable};
-use report::{CaseResult, Run, Status, Verdict};
+use report::{CaseResult, EXIT, Run, Status, Verdict};
 use runner::Event;
 use serde::Serialize;
 
@@ -89,7 +89,7 @@ impl<'a> Verdicts<'a> {
                     run.folder.display()
                 ))
             }
-            Event::PartEnded { .. } => Ok(()),
+            Event::PartEnded { .. } | Event::ExitFailed { .. } => Ok(()),
             Event::CaseEnded { run, result } => self.enter(run, result),
         }
     }
@@ -122,8 +122,10 @@ impl<'a> Verdicts<'a> {
     }
 
     pub fn end_round(&mut self, run: &Run) -> Result<()> {
-        self.has_exit_report |= !run.exit_reports.is_empty();
-        run.exit_reports.iter().try_for_each(|report| remark(report))
+        let exit = run.results.iter().find(|result| result.case == EXIT && result.verdict.is_bad());
+        self.has_exit_report |= exit.is_some() || !run.exit_reports.is_empty();
+        let account = exit.map(|exit| text::account(run, exit, "clproof"));
+        run.troubles().chain(&account).try_for_each(|trouble| remark(trouble))
     }
 
     /// Prints the summary. Returns each test's outcome, and whether all is well.

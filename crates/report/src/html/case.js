@@ -55,7 +55,7 @@ function account([name, , spec, options, , , details]) {
     ['Worst error', worst && [`${errorOfBound(worst)} at ${text(worst[2])}`, ...plot(worst[3])]],
     ['Retried alone', retries?.map(retry)],
     ['Ran after', before && [fold('', [`${before.length} in its worker`], earlier, before.length <= 5)]],
-    ['Rerun', [element('code', '', `${data.program} run ${text(details.quoted ?? name)}${text(options)}`)]],
+    ['Rerun', [element('code', '', `${data.program} run ${text(details.filters ?? name)}${text(options)}`)]],
     ['Reproducer', repro !== undefined && [element('code', '', text(repro))]],
   ];
   const rows = fields.flatMap(([title, children]) =>

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::cause;
 use crate::entry::Entry;
-use crate::text::{self, printable, quoted};
-use crate::{Attempt, Picture, RangeError, Run, Status, Verdict};
+use crate::text::printable;
+use crate::{Attempt, Picture, RangeError, Run, Status, Verdict, rerun};
 
 /// A place in `Data::texts`.
 type Text = usize;
@@ -49,7 +49,7 @@ struct Case<'a>(Text, Text, Text, Text, u64, f32, Details<'a>);
 #[derive(Default, Serialize)]
 struct Details<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    quoted: Option<Text>,
+    filters: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     progress: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -144,9 +144,9 @@ pub fn of<'a>(run: &Run, entries: &'a [Entry<'a>], program: &str) -> Data<'a> {
 }
 
 fn case<'a>(run: &Run, entry: &'a Entry<'a>, program: &str, texts: &mut Texts) -> Case<'a> {
-    let (attempt, word) = (entry.attempt(), quoted(entry.case));
+    let (attempt, filters) = (entry.attempt(), rerun::filters(entry.case, entry.attempt()));
     let mut details = Details {
-        quoted: (word != entry.case).then(|| texts.add(&word)),
+        filters: (filters != entry.case).then(|| texts.add(&filters)),
         progress: entry.progress().map(|progress| texts.add(&progress)),
         ..Details::default()
     };
@@ -160,7 +160,7 @@ fn case<'a>(run: &Run, entry: &'a Entry<'a>, program: &str, texts: &mut Texts) -
         details.message = texts.add_if_any(attempt.message.as_deref().unwrap_or_default());
         details.output = texts.add_if_any(&attempt.output);
         details.repro = (attempt.status.is_failure())
-            .then(|| texts.add(&text::repro_command(run, entry.case, program)));
+            .then(|| texts.add(&rerun::repro_command(run, entry.case, program)));
         details.worst = (attempt.worst_error.as_ref())
             .map(|worst| (worst.ulps, worst.bound, texts.add(&worst.input), &worst.ranges[..]));
         details.before = attempt.ran_after.iter().map(|name| texts.add(name)).collect();
@@ -174,7 +174,7 @@ fn case<'a>(run: &Run, entry: &'a Entry<'a>, program: &str, texts: &mut Texts) -
         texts.add(entry.case),
         texts.add(&entry.label()),
         texts.add(entry.spec),
-        texts.add(&text::rerun_options(run, attempt)),
+        texts.add(&rerun::options(run, entry.case, attempt)),
         attempt.map_or(0, |attempt| attempt.checks),
         attempt.map_or(0.0, |attempt| attempt.seconds as f32),
         details,

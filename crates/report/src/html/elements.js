@@ -4,7 +4,7 @@
  * @typedef {number} TextPlace A place in `data.texts`.
  * @typedef {[range: number, operand: ?number, ulps: ?number, bound: ?number]} RangeWorst
  * @typedef {object} Details
- * @property {TextPlace} [quoted] The name as a word of a shell, where that differs.
+ * @property {TextPlace} [filters] What a rerun selects, as words of a shell, where that is not the name.
  * @property {TextPlace} [progress]
  * @property {TextPlace} [message]
  * @property {TextPlace} [output]

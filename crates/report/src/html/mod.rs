@@ -45,7 +45,7 @@ pub fn report(run: &Run, program: &str) -> Result<String> {
                 header {
                     h1 { "clproof on " (device) }
                     p #conclusion .good[is_good] { (text::conclusion(run, &run.known_results())) }
-                    @for report in &run.exit_reports { pre { (text::printable(report)) } }
+                    @for trouble in run.troubles() { pre { (text::printable(trouble)) } }
                     dl #facts {
                         @for (name, value) in facts::of(&run.manifest) {
                             div { dt { (name) } dd { (facts::shown(&value)) } }

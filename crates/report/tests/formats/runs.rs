@@ -39,7 +39,8 @@ pub fn run_of(results: Vec<CaseResult>) -> Run {
         folder: "out".into(),
         manifest,
         results,
-        parts: Vec::new(),
+        parts: Default::default(),
+        stoppages: Vec::new(),
         exit_reports: Vec::new(),
     };
     run.manifest.plan = run.results.iter().map(|result| planned(&result.case, 1, None)).collect();
@@ -53,12 +54,10 @@ fn planned(case: &str, parts: u32, only_parts: Option<Vec<u32>>) -> Planned {
 /// Adds a case of four parts and no result, of which `part` has ended with `status`, if any has.
 pub fn add_open(run: &mut Run, case: &str, share: Option<&[u32]>, ended: Option<(u32, Status)>) {
     run.manifest.plan.push(planned(case, 4, share.map(<[u32]>::to_vec)));
-    run.parts.extend(ended.map(|(part, status)| PartResult {
-        case: case.into(),
-        part,
-        attempt: attempt(status, ""),
-        retries: Vec::new(),
-    }));
+    if let Some((part, status)) = ended {
+        let attempt = attempt(status, "");
+        run.add_part(PartResult { case: case.into(), part, attempt, retries: Vec::new() });
+    }
 }
 
 /// A case in each state that one can be in.

@@ -3,20 +3,24 @@
 //! Requests go down a worker's standard input and replies come up what was its standard output,
 //! one line of JSON each. Whatever a driver prints goes to another pipe.
 
+mod clock;
 mod output;
 mod process;
+mod running;
 mod seat;
 mod serve;
 mod system;
 
-use harness::Outcome;
+use harness::{Notice, Outcome};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use process::Trouble;
-pub(crate) use seat::{Seat, Stopped};
+pub(crate) use clock::Limit;
+pub(crate) use process::Stopped;
+pub(crate) use running::{Ended, Ending, Running};
+pub(crate) use seat::{Exit, Seat, names};
 pub use serve::serve;
 
-use crate::executor::{Opened, Setup, Task};
+use crate::executor::{Conditions, Opened, Setup, Task, Usage};
 
 /// The argument on which this executable must call [`serve`]. The path of the kernel tests follows.
 pub const WORKER_COMMAND: &str = "worker";
@@ -24,14 +28,25 @@ pub const WORKER_COMMAND: &str = "worker";
 #[derive(Debug, Serialize, Deserialize)]
 enum Request {
     Open(Box<Setup>),
-    Perform(Task),
+    Perform(Task, Conditions),
+    /// Ends a wait for something that the driver should do by itself, such as call back.
+    GiveUp,
     Quit,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 enum Reply {
     Opened(Result<Opened, String>),
-    /// A variant is starting.
-    Variant(String),
-    Done(Outcome),
+    Notice(Notice),
+    /// A call has begun or returned since the last pulse.
+    Pulse(Pulse),
+    Done(Box<Outcome>, Usage),
+}
+
+/// What a worker is waiting for.
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Pulse {
+    /// An OpenCL function, or the name of a wait of our own.
+    call: Option<String>,
+    awaits_launch: bool,
 }

@@ -3,34 +3,43 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, fmt, thread};
 
 use anyhow::{Context, Result};
 
 use super::output::Output;
-use super::{Reply, Request, Stopped, WORKER_COMMAND, system};
+use super::{Reply, Request, WORKER_COMMAND, system};
 
 const POLL: Duration = Duration::from_millis(50);
 
-/// How long a worker gets to exit. One that is stuck in the kernel may ignore even a kill.
-const EXIT_PATIENCE: Duration = Duration::from_secs(10);
+/// A worker that is stuck in the kernel may ignore even a kill. The run then goes on without it.
+const KILL_PATIENCE: Duration = Duration::from_secs(10);
+
+/// The run was told to stop, and what was under way is abandoned.
+#[derive(Debug)]
+pub struct Stopped;
+
+impl Stopped {
+    pub fn check(stop: &AtomicBool) -> Result<(), Stopped> {
+        if stop.load(Ordering::Relaxed) { Err(Stopped) } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("interrupted")
+    }
+}
+
+impl std::error::Error for Stopped {}
 
 pub enum Heard {
     Reply(Reply),
-    /// With how, in words.
-    Died(String),
-    TimedOut,
-}
-
-/// What went wrong as a worker shut down, in words.
-pub enum Trouble {
-    /// A tool that checks the driver has spoken: by an exit code, or a sanitizer in any way.
-    Report(String),
-    /// The driver crashed or hung, with all its results in.
-    Mishap(String),
+    Ended(ExitStatus),
+    Nothing,
 }
 
 /// Dropping it kills the process and its descendants.
@@ -40,6 +49,8 @@ pub struct Process {
     requests: ChildStdin,
     replies: Receiver<Reply>,
     pub output: Output,
+    /// Set one poll before it is reported, so that the last replies are heard first.
+    status: Option<ExitStatus>,
     killed: bool,
 }
 
@@ -64,7 +75,7 @@ impl Process {
                 .filter_map(|line| serde_json::from_slice(&line).ok())
                 .try_for_each(|reply| sender.send(reply).ok())
         });
-        Ok(Process { child, requests, replies, output, killed: false })
+        Ok(Process { child, requests, replies, output, status: None, killed: false })
     }
 
     /// A worker that is already dead is found out by [`listen`](Self::listen).
@@ -73,69 +84,30 @@ impl Process {
         Ok(())
     }
 
-    /// Unless a reply comes, the process is gone afterwards.
-    pub fn listen(
-        &mut self,
-        started: Instant,
-        limit: Duration,
-        stop: &AtomicBool,
-    ) -> Result<Heard> {
-        let mut exited = false;
-        loop {
-            Stopped::check(stop)?;
-            match self.replies.recv_timeout(POLL) {
-                Ok(reply) => return Ok(Heard::Reply(reply)),
-                Err(RecvTimeoutError::Disconnected) => break,
-                // A process forked by the driver can keep the channel open.
-                Err(RecvTimeoutError::Timeout) if exited => break,
-                Err(RecvTimeoutError::Timeout) if started.elapsed() > limit => {
-                    self.kill();
-                    return Ok(Heard::TimedOut);
-                }
-                Err(RecvTimeoutError::Timeout) => exited = self.child.try_wait()?.is_some(),
+    /// Listens for a moment.
+    pub fn listen(&mut self, stop: &AtomicBool) -> Result<Heard> {
+        Stopped::check(stop)?;
+        match (self.replies.recv_timeout(POLL), self.status) {
+            (Ok(reply), _) => return Ok(Heard::Reply(reply)),
+            // A process forked by the driver can keep the channel open.
+            (Err(_), Some(status)) => {
+                self.kill();
+                return Ok(Heard::Ended(status));
             }
+            (Err(RecvTimeoutError::Disconnected), None) => thread::sleep(Duration::from_millis(2)),
+            (Err(RecvTimeoutError::Timeout), None) => {}
         }
-        let status = self.wait();
-        self.kill();
-        Ok(Heard::Died(status.map_or("it closed its channel".into(), |status| status.to_string())))
+        self.status = self.child.try_wait()?;
+        Ok(Heard::Nothing)
     }
 
-    /// Lets the driver shut down by itself, as tools that report at exit need.
-    pub fn quit(mut self) -> Option<Trouble> {
-        self.send(&Request::Quit).ok()?;
-        let status = self.wait();
-        if status.is_some_and(|status| status.success()) {
-            return None;
-        }
-        self.kill();
-        let (how, output) =
-            (status.map_or("it hung".into(), |it| it.to_string()), self.output.take());
-        // On Windows a crash is an exit code too, but a far larger one.
-        let has_exited = matches!(status.and_then(|status| status.code()), Some(1..=255));
-        let kind = if has_exited || output.contains("Sanitizer") {
-            Trouble::Report
-        } else {
-            Trouble::Mishap
-        };
-        let text = format!("a worker did not end well after its last case ({how})\n{output}");
-        Some(kind(text.trim_end().into()))
-    }
-
-    fn wait(&mut self) -> Option<ExitStatus> {
-        let started = Instant::now();
-        while started.elapsed() < EXIT_PATIENCE {
-            match self.child.try_wait() {
-                Ok(None) => thread::sleep(Duration::from_millis(2)),
-                ended => return ended.ok().flatten(),
-            }
-        }
-        None
-    }
-
-    fn kill(&mut self) {
+    pub fn kill(&mut self) {
         if !std::mem::replace(&mut self.killed, true) {
             system::kill_family(&mut self.child);
-            self.wait();
+            let started = Instant::now();
+            while matches!(self.child.try_wait(), Ok(None)) && started.elapsed() < KILL_PATIENCE {
+                thread::sleep(Duration::from_millis(2));
+            }
         }
     }
 }

@@ -1,71 +1,86 @@
-//! A place for one worker at a time: started when needed, replaced when damaged.
+//! A place for one worker at a time: started when needed, replaced when it may be damaged.
 
-use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use harness::Catalog;
+use harness::{Assignment, Catalog};
 use report::{Attempt, Status};
 
-use super::process::{Heard, Process, Trouble};
-use super::{Reply, Request};
+use super::clock::{Clock, Limit};
+use super::process::{Heard, Process, Stopped};
+use super::running::{Ended, Ending, Running};
+use super::{Reply, Request, system};
 use crate::devices::Choice;
-use crate::executor::{Executor, Opened, Setup, Task, attempt_of};
+use crate::executor::{Conditions, Opened, Setup, Task};
+use crate::pace::{QUICK_DEVICE_LIMIT, UNKNOWN_DEVICE_LIMIT};
 
-/// Starting a driver is no part of any case, so a short `--timeout` does not apply to it.
-const LEAST_START_LIMIT: Duration = Duration::from_secs(60);
+/// A result names at most this many of the cases that ran before it, unless it needs them.
+const MOST_NAMED: usize = 200;
 
-/// A result names at most this many of the cases that ran before it.
-const MOST_REMEMBERED: usize = 200;
-
-/// The run was told to stop, and what was under way is abandoned.
-#[derive(Debug)]
-pub struct Stopped;
-
-impl Stopped {
-    pub fn check(stop: &AtomicBool) -> Result<(), Stopped> {
-        if stop.load(Ordering::Relaxed) { Err(Stopped) } else { Ok(()) }
-    }
-}
-
-impl fmt::Display for Stopped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("interrupted")
-    }
-}
-
-impl std::error::Error for Stopped {}
-
-struct Worker {
-    process: Process,
-    history: Vec<usize>,
-    /// What the driver printed as it started; it goes with the first case.
-    greeting: String,
+/// What went wrong as a worker shut down.
+pub enum Exit {
+    /// A tool that checks the driver has spoken: by an exit code, or a sanitizer in any way.
+    Report(String),
+    /// The driver crashed or hung, after running these.
+    Failure(Box<Attempt>, Vec<Assignment>),
 }
 
 pub struct Seat<'a> {
     catalog: &'a Catalog,
     setup: Setup,
-    limit: Duration,
+    /// `--timeout`, which can lengthen the limit for starting a driver, but not shorten it.
+    timeout: Duration,
+    start_limit: Duration,
     pub stop: &'a AtomicBool,
     opened: Option<Opened>,
-    worker: Option<Worker>,
+    idle: Option<Process>,
+    /// What the worker has run, skips apart.
+    history: Vec<Assignment>,
+    /// What the driver printed as it started; it goes with the first case.
+    greeting: String,
+    /// How often the device had been lost when the worker was last used.
+    pub losses: u64,
 }
 
 impl<'a> Seat<'a> {
-    pub fn new(catalog: &'a Catalog, setup: Setup, limit: Duration, stop: &'a AtomicBool) -> Self {
-        Seat { catalog, setup, limit, stop, opened: None, worker: None }
+    pub fn new(
+        catalog: &'a Catalog,
+        setup: Setup,
+        timeout: Option<Duration>,
+        stop: &'a AtomicBool,
+    ) -> Self {
+        let start_limit = timeout.map_or(UNKNOWN_DEVICE_LIMIT, |it| it.max(QUICK_DEVICE_LIMIT));
+        Seat {
+            catalog,
+            setup,
+            timeout: timeout.unwrap_or_default(),
+            start_limit,
+            stop,
+            opened: None,
+            idle: None,
+            history: Vec::new(),
+            greeting: String::new(),
+            losses: 0,
+        }
     }
 
     /// An empty seat for the same device.
     pub fn another(&self) -> Seat<'a> {
-        Seat { setup: self.setup.clone(), opened: self.opened.clone(), worker: None, ..*self }
+        let (setup, opened) = (self.setup.clone(), self.opened.clone());
+        Seat { setup, opened, idle: None, history: Vec::new(), greeting: String::new(), ..*self }
+    }
+
+    /// The same, whose workers run only `variant`, if that is given.
+    pub fn another_for(&self, variant: Option<&String>) -> Seat<'a> {
+        let mut seat = self.another();
+        seat.setup.settings.variant = variant.cloned().or(seat.setup.settings.variant);
+        seat
     }
 
     /// Starts a worker to learn which device it opens. All later ones must open the same.
     pub fn device(&mut self) -> Result<report::Device> {
-        self.worker = Some(self.start()?);
+        self.start()?.map_err(anyhow::Error::msg)?;
         Ok(self.opened.clone().expect("a worker has started").device)
     }
 
@@ -81,88 +96,146 @@ impl<'a> Seat<'a> {
         }
     }
 
-    /// Says what went wrong, if the worker did not end well.
-    pub fn close(self) -> Option<Trouble> {
-        self.worker?.process.quit()
+    /// Makes the next task start with a fresh driver.
+    pub fn renew(&mut self) {
+        self.idle = None;
     }
 
-    fn start(&mut self) -> Result<Worker> {
+    /// Starts a worker, unless there is one. The inner error says why the driver would not start.
+    pub fn start(&mut self) -> Result<Result<(), String>> {
+        Stopped::check(self.stop)?;
+        if self.idle.is_some() {
+            return Ok(Ok(()));
+        }
         let mut process = Process::start(self.setup.kernel_tests.as_deref())?;
         process.send(&Request::Open(Box::new(self.setup.clone())))?;
-        let heard = process.listen(Instant::now(), self.limit.max(LEAST_START_LIMIT), self.stop)?;
-        let greeting = process.output.take();
-        let cause = match heard {
-            Heard::Reply(Reply::Opened(Ok(opened))) => {
-                let (first, device) =
-                    (&self.opened.get_or_insert(opened.clone()).device, opened.device);
-                ensure!(
-                    *first == device,
-                    "the run began on {first}, but a new worker found {device}"
-                );
-                self.setup.choice = Choice::Index(device.index);
-                return Ok(Worker { process, history: Vec::new(), greeting });
+        let mut clock = Clock::start();
+        let found = loop {
+            match process.listen(self.stop)? {
+                Heard::Reply(Reply::Opened(found)) => break found,
+                Heard::Reply(other) => bail!("a new worker said {other:?}"),
+                Heard::Ended(how) => {
+                    break Err(format!("the driver crashed as it started ({how})"));
+                }
+                Heard::Nothing if clock.elapsed > self.start_limit => {
+                    process.kill();
+                    break Err("the driver hung as it started".into());
+                }
+                Heard::Nothing => clock.tick(),
             }
-            Heard::Reply(Reply::Opened(Err(cause))) => cause,
-            Heard::Reply(other) => format!("a new worker said {other:?}"),
-            Heard::Died(how) => format!("the driver crashed as it started ({how})"),
-            Heard::TimedOut => "the driver hung as it started".into(),
         };
-        bail!("{}", format!("{cause}\n{greeting}").trim_end())
+        self.greeting = process.output.take();
+        let opened = match found {
+            Ok(opened) => opened,
+            Err(cause) => return Ok(Err(format!("{cause}\n{}", self.greeting).trim_end().into())),
+        };
+        ensure!(
+            opened.fingerprint == self.catalog.fingerprint(),
+            "the kernel tests, or clproof itself, changed while they were being run"
+        );
+        if self.opened.is_none() {
+            self.start_limit = (10 * clock.elapsed).max(QUICK_DEVICE_LIMIT).max(self.timeout);
+        }
+        let (first, device) = (&self.opened.get_or_insert(opened.clone()).device, opened.device);
+        if *first != device {
+            return Ok(Err(format!("the run began on {first}, but a new worker found {device}")));
+        }
+        self.setup.choice = Choice::Index(device.index);
+        (self.idle, self.history) = (Some(process), Vec::new());
+        Ok(Ok(()))
+    }
+
+    /// The inner error is the end of a task for which there is no worker.
+    pub fn begin(
+        &mut self,
+        task: Task,
+        conditions: Conditions,
+    ) -> Result<Result<Running<'a>, Box<Ended>>> {
+        if let Err(cause) = self.start()? {
+            let attempt = Attempt::new(Status::Crash, Some(cause));
+            return Ok(Err(Box::new(Ended::new(attempt, Ending::NoWorker))));
+        }
+        let mut process = self.idle.take().expect("it has started");
+        process.send(&Request::Perform(task, conditions))?;
+        Ok(Ok(Running::new(process, self.stop)))
+    }
+
+    /// Takes the worker back if it is sound. `limit` is the last that `running` was given.
+    pub fn end(&mut self, task: Task, mut running: Running<'a>, limit: Limit) -> Result<Ended> {
+        let mut ended = running.conclude(limit)?;
+        ended.attempt.output.insert_str(0, &std::mem::take(&mut self.greeting));
+        if !ended.attempt.status.is_good() {
+            ended.earlier = self.history.clone();
+            let names = names(self.catalog, &ended.earlier, task.case());
+            ended.attempt.ran_after = names[names.len().saturating_sub(MOST_NAMED)..].into();
+        }
+        if let (Task::Run(assignment), false) = (task, ended.attempt.status == Status::Skip) {
+            self.history.push(assignment);
+        }
+        self.idle = ended.is_sound.then_some(running.process);
+        Ok(ended)
+    }
+
+    pub fn perform(&mut self, task: Task, conditions: Conditions, limit: Limit) -> Result<Ended> {
+        match self.begin(task, conditions)? {
+            Ok(mut running) => {
+                running.ends_within(limit)?;
+                self.end(task, running, limit)
+            }
+            Err(ended) => Ok(*ended),
+        }
+    }
+
+    /// For a caller that has no use for a result without a worker.
+    pub fn attempt(&mut self, task: Task, limit: Duration) -> Result<Attempt> {
+        let ended = self.perform(task, Conditions::default(), Limit::of_task(limit))?;
+        ensure!(ended.ending != Ending::NoWorker, "{}", ended.attempt.message.unwrap_or_default());
+        Ok(ended.attempt)
+    }
+
+    /// Lets the driver shut down by itself, and says what went wrong.
+    pub fn close(mut self, limit: Duration) -> Result<Option<Exit>> {
+        let Some(mut process) = self.idle.take() else { return Ok(None) };
+        process.send(&Request::Quit)?;
+        let mut clock = Clock::start();
+        let how = loop {
+            match process.listen(self.stop)? {
+                Heard::Ended(how) if how.success() || system::was_told_to_end(how) => {
+                    return Ok(None);
+                }
+                Heard::Ended(how) => break Some(how),
+                _ if clock.elapsed > limit => break None,
+                _ => clock.tick(),
+            }
+        };
+        process.kill();
+        let output = process.output.take();
+        // On Windows a crash is an exit code too, but a far larger one.
+        let has_exited = matches!(how.and_then(|how| how.code()), Some(1..=255));
+        let words = how.map_or("it hung".into(), |how| how.to_string());
+        if has_exited || output.contains("Sanitizer") {
+            let text = format!("a worker did not end well after its last case ({words})\n{output}");
+            return Ok(Some(Exit::Report(text.trim_end().into())));
+        }
+        let (status, verb) = match how {
+            Some(_) => (Status::Crash, format!("crashed ({words})")),
+            None => (Status::Timeout, format!("hung for {} s", limit.as_secs())),
+        };
+        let message = format!("with no work pending, the driver {verb} as the process exited");
+        let attempt = Attempt {
+            seconds: clock.elapsed.as_secs_f64(),
+            output,
+            timeout: how.is_none().then_some(limit.as_secs()),
+            ..Attempt::new(status, Some(message))
+        };
+        Ok(Some(Exit::Failure(Box::new(attempt), self.history)))
     }
 }
 
-impl Executor for Seat<'_> {
-    fn attempt(&mut self, task: Task) -> Result<Attempt> {
-        Stopped::check(self.stop)?;
-        let mut worker = match self.worker.take() {
-            Some(worker) => worker,
-            None => self.start()?,
-        };
-        let started = Instant::now();
-        worker.process.send(&Request::Perform(task))?;
-        let mut variant = None;
-        let (mut attempt, is_sound) = loop {
-            let (status, what) = match worker.process.listen(started, self.limit, self.stop)? {
-                Heard::Reply(Reply::Variant(name)) => {
-                    variant = Some(name);
-                    continue;
-                }
-                Heard::Reply(Reply::Done(outcome)) => {
-                    let is_sound = !outcome.tainted;
-                    break (attempt_of(outcome, started)?, is_sound);
-                }
-                Heard::Reply(other) => bail!("a worker said {other:?}"),
-                Heard::Died(how) => (Status::Crash, format!("the worker died ({how})")),
-                Heard::TimedOut => (
-                    Status::Timeout,
-                    format!("no end after {} s (--timeout)", self.limit.as_secs()),
-                ),
-            };
-            let place =
-                variant.as_ref().map(|name| format!("in variant {name}: ")).unwrap_or_default();
-            let seconds = started.elapsed().as_secs_f64();
-            break (
-                Attempt { seconds, variant, ..Attempt::new(status, Some(place + &what)) },
-                false,
-            );
-        };
-
-        attempt.output = std::mem::take(&mut worker.greeting) + &worker.process.output.take();
-        worker.history.retain(|case| *case != task.case());
-        if !attempt.status.is_good() {
-            attempt.ran_after = worker
-                .history
-                .iter()
-                .map(|case| self.catalog.cases()[*case].name.clone())
-                .collect();
-        }
-        worker.history.push(task.case());
-        worker.history.drain(..worker.history.len().saturating_sub(MOST_REMEMBERED));
-        self.worker = is_sound.then_some(worker);
-        Ok(attempt)
-    }
-
-    fn renew(&mut self) {
-        self.worker = None;
-    }
+/// The cases of `history`, each once, but for `own`.
+pub fn names(catalog: &Catalog, history: &[Assignment], own: Option<usize>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    let cases = history.iter().map(|assignment| assignment.case);
+    let others = cases.filter(|case| Some(*case) != own && seen.insert(*case));
+    others.map(|case| catalog.cases()[case].name.clone()).collect()
 }

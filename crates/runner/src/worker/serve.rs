@@ -3,29 +3,62 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
-use harness::Catalog;
+use cl::activity;
+use harness::{Catalog, patience};
 
 use super::output::END_MARK;
-use super::{Reply, Request, system};
+use super::{Pulse, Reply, Request, system};
+
+const PULSE_INTERVAL: Duration = Duration::from_millis(100);
+
+struct Channel {
+    file: File,
+    /// A task is under way.
+    is_busy: bool,
+}
+
+impl Channel {
+    fn send(&mut self, reply: &Reply) -> Result<()> {
+        // The first line break ends whatever was printed before this program took the channel.
+        Ok(self.file.write_all(format!("\n{}\n", serde_json::to_string(reply)?).as_bytes())?)
+    }
+
+    /// Closes the output that belongs to a request, and replies to it.
+    fn answer(&mut self, reply: &Reply) -> Result<()> {
+        self.is_busy = false;
+        system::flush_c_streams();
+        io::stderr().write_all(END_MARK)?;
+        self.send(reply)
+    }
+}
+
+fn lock(channel: &Mutex<Channel>) -> MutexGuard<'_, Channel> {
+    channel.lock().expect("no holder panics")
+}
 
 /// Serves a runner until it says to quit.
 pub fn serve(catalog: &Catalog) -> Result<()> {
     system::adopt_descendants();
-    let channel = system::take_stdout()?;
+    let channel = Arc::new(Mutex::new(Channel { file: system::take_stdout()?, is_busy: false }));
     let requests = listen();
+    send_pulses(channel.clone());
     let Request::Open(setup) = requests.recv()? else { bail!("a worker must be opened first") };
-    let session = match setup.open(catalog) {
-        Ok((session, opened)) => answer(&channel, &Reply::Opened(Ok(opened))).map(|()| session)?,
-        Err(error) => return answer(&channel, &Reply::Opened(Err(format!("{error:#}")))),
+    let (session, opened) = match setup.open(catalog) {
+        Ok(both) => both,
+        Err(error) => return lock(&channel).answer(&Reply::Opened(Err(format!("{error:#}")))),
     };
-    while let Request::Perform(task) = requests.recv()? {
+    lock(&channel).answer(&Reply::Opened(Ok(opened)))?;
+    while let Request::Perform(task, conditions) = requests.recv()? {
+        lock(&channel).is_busy = true;
         // A runner that has gone is noticed by `listen`.
-        let outcome =
-            task.perform(&session, &|name| drop(send(&channel, &Reply::Variant(name.into()))));
-        answer(&channel, &Reply::Done(outcome))?;
+        let notify = |notice| drop(lock(&channel).send(&Reply::Notice(notice)));
+        let (outcome, usage) = task.perform(&session, conditions, &notify);
+        lock(&channel).answer(&Reply::Done(Box::new(outcome), usage))?;
     }
     Ok(())
 }
@@ -36,21 +69,26 @@ fn listen() -> Receiver<Request> {
     thread::spawn(move || {
         for request in io::stdin().lines().map_while(|line| serde_json::from_str(&line.ok()?).ok())
         {
-            let _ = sender.send(request);
+            match request {
+                Request::GiveUp => patience::give_up(),
+                other => _ = sender.send(other),
+            }
         }
         system::kill_own_family()
     });
     requests
 }
 
-fn send(mut channel: &File, reply: &Reply) -> Result<()> {
-    // The first line break ends whatever was printed before this program took the channel.
-    Ok(channel.write_all(format!("\n{}\n", serde_json::to_string(reply)?).as_bytes())?)
-}
-
-/// Closes the output that belongs to a request, and replies to it.
-fn answer(channel: &File, reply: &Reply) -> Result<()> {
-    system::flush_c_streams();
-    io::stderr().write_all(END_MARK)?;
-    send(channel, reply)
+fn send_pulses(channel: Arc<Mutex<Channel>>) {
+    thread::spawn(move || {
+        let mut steps = 0;
+        loop {
+            thread::sleep(PULSE_INTERVAL);
+            let (mut channel, now) = (lock(&channel), activity::progress());
+            if channel.is_busy && std::mem::replace(&mut steps, now.steps) != now.steps {
+                let (call, awaits_launch) = (now.call.map(String::from), now.awaits_launch);
+                let _ = channel.send(&Reply::Pulse(Pulse { call, awaits_launch }));
+            }
+        }
+    });
 }

@@ -26,8 +26,8 @@ mod os {
     use std::fs::File;
     use std::io;
     use std::os::fd::AsFd;
-    use std::os::unix::process::CommandExt;
-    use std::process::{Child, Command};
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
+    use std::process::{Child, Command, ExitStatus};
 
     pub(super) fn duplicate_stdout() -> io::Result<File> {
         Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
@@ -39,6 +39,13 @@ mod os {
     }
 
     pub fn adopt_descendants() {}
+
+    /// Whether a signal ended it that users, schedulers and the system send, and no bug raises.
+    pub fn was_told_to_end(status: ExitStatus) -> bool {
+        use libc::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+        let sent = [SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU];
+        status.signal().is_some_and(|signal| sent.contains(&signal))
+    }
 
     /// Kills a worker and whatever its driver has started.
     pub fn kill_family(child: &mut Child) {
@@ -61,7 +68,7 @@ mod os {
     use std::io;
     use std::os::windows::io::AsHandle;
     use std::os::windows::process::CommandExt;
-    use std::process::{Child, Command};
+    use std::process::{Child, Command, ExitStatus};
 
     use win32job::{ExtendedLimitInfo, Job};
 
@@ -94,6 +101,12 @@ mod os {
             let _ = job.assign_current_process();
             std::mem::forget(job);
         }
+    }
+
+    /// Whether Ctrl-Break, or the closing of its console, ended it.
+    pub fn was_told_to_end(status: ExitStatus) -> bool {
+        const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;
+        status.code() == Some(STATUS_CONTROL_C_EXIT as i32)
     }
 
     pub fn kill_family(child: &mut Child) {

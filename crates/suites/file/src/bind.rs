@@ -127,8 +127,8 @@ fn new_image(t: &Test<'_>, image: Image, flags: Named<cl_mem_flags>, rows: Rows)
         is_listed,
         format_args!("images of {} and {}", format.order.name, format.data_type.name),
     )?;
-    let fits = width <= t.device.get(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))?
-        && height <= t.device.get(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
+    let fits = width <= t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))?
+        && height <= t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
     skip_unless(fits, format_args!("images of {width} by {height} pixels"))?;
     let memory = t.context.image(flags, kind, format, [width, height, 0])?;
     let pixel_bytes = ImageInfo(&memory).info::<usize>(named!(CL_IMAGE_ELEMENT_SIZE))?;

@@ -106,12 +106,12 @@ fn read_file(path: &Path, place: String) -> Result<TestFile> {
         code,
         program_file: None,
     };
-    match &*extension(path) {
+    let file = match &*extension(path) {
         "bin" => Ok(own(None, Code::Binary(read_bytes(path)?))),
         "cl" => {
             let text = read_text(path)?;
             let header = syntax::header(&text)?;
-            let script = header.map(|(line, header)| Script::parse(header, line)).transpose()?;
+            let script = header.map(|(line, header)| Script::parse(&header, line)).transpose()?;
             if let Some((line, _)) = script.as_ref().and_then(|script| script.origin.as_ref()) {
                 bail!(Malformed::at(*line, "a .cl file is its own program, and can name no other"));
             }
@@ -126,6 +126,27 @@ fn read_file(path: &Path, place: String) -> Result<TestFile> {
             Ok(TestFile { program_file, ..own(Some(script), code) })
         }
         _ => bail!("the name of a kernel test ends in .cl, .program_test or .bin"),
+    };
+    file.and_then(|file| Ok(check_kernel_names(&file).map(|()| file)?))
+}
+
+/// A source can make a name that it does not spell only by pasting, including or an option.
+fn check_kernel_names(file: &TestFile) -> Result<(), Malformed> {
+    let Code::Source(text) = &file.code else { return Ok(()) };
+    let code = text.split_once("!*/").map_or(text.clone(), |(before, after)| {
+        format!("{}{after}", before.rsplit_once("/*!").map_or(before, |(code, _)| code))
+    });
+    let is_plain = !["##", "include", "\\\n"].iter().any(|mark| code.contains(mark))
+        && !file.script.target.has_own_options();
+    match file.script.tests.iter().find(|test| is_plain && !code.contains(&*test.kernel)) {
+        Some(test) => {
+            let cause = format!(
+                "the program has no kernel {}; mend kernel_name",
+                syntax::quoted(&test.kernel)
+            );
+            Err(Malformed::at(test.line, cause))
+        }
+        None => Ok(()),
     }
 }
 

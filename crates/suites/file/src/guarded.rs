@@ -21,8 +21,9 @@ pub struct Guarded {
 impl Guarded {
     pub fn new(t: &Test<'_>, bytes: &[u8], mut rng: Rng) -> Result<Guarded> {
         let align_bits: cl_uint =
-            trace::paused(|| t.device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN)))?;
-        let most: cl_ulong = trace::paused(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
+            trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN)))?;
+        let most: cl_ulong =
+            trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
         let (mut guard, len) =
             (vec![0; LEAST_GUARD_BYTES.max(align_bits as usize / 8)], bytes.len());
         rng.fill(&mut guard);

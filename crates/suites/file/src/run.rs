@@ -5,12 +5,12 @@ use std::ffi::CString;
 use harness::cl::sys::*;
 use harness::cl::{self, Info, Kernel, Program, named, trace};
 use harness::oracle::Allowed;
-use harness::{Result, Stop, Test};
+use harness::{Requirement, Result, Stop, Test};
 
 use crate::bind::Bound;
 use crate::folder::{Code, TestFile};
 use crate::judge::Expectation;
-use crate::script::Launch;
+use crate::script::{Launch, missing_argument};
 
 fn c_string(text: &str) -> CString {
     CString::new(text).expect("a file that holds a NUL is refused")
@@ -73,15 +73,56 @@ pub fn launch(t: &Test<'_>, file: &TestFile, test: &Launch) -> Result {
         Code::Binary(binary) => load_binary(t, file, binary)?.kernel(&c_string(&test.kernel))?,
     };
     check_group_size(t, &kernel, &test.range)?;
+    launch_kernel(t, file, test, &kernel).map_err(|stop| {
+        match mistake(t, file, test, &kernel, &stop) {
+            Some(cause) => Stop::Halt(format!("{}:{}: {cause}", file.place, test.line)),
+            None => stop,
+        }
+    })
+}
+
+/// What is wrong with a test, if the driver was right to refuse it. Only a build can show this.
+fn mistake(
+    t: &Test<'_>,
+    file: &TestFile,
+    test: &Launch,
+    kernel: &Kernel,
+    stop: &Stop,
+) -> Option<String> {
+    let Stop::Refused { error, .. } = stop else { return None };
+    let given = test.arguments.len() as cl_uint;
+    let taken: cl_uint = trace::paused(|| kernel.get(named!(CL_KERNEL_NUM_ARGS))).ok()?;
+    let (global, local) = (&test.range.global, &test.range.local);
+    let is_uneven = global.iter().zip(local).any(|(global, local)| global % local != 0);
+    let may_be_uneven = || {
+        let options = file.script.target.options(t.device, t.version).ok()?;
+        let is_new = options.contains("-cl-std=CL2") || options.contains("-cl-std=CL3");
+        Some(is_new && t.has(Requirement::NonUniformWorkGroups).ok()?)
+    };
+    match error.code()? {
+        CL_INVALID_KERNEL_ARGS if given < taken => Some(missing_argument(given)),
+        CL_INVALID_ARG_INDEX if given > taken => {
+            Some(format!("this test gives {given} arguments, but {} takes {taken}", test.kernel))
+        }
+        CL_INVALID_WORK_GROUP_SIZE if is_uneven && !may_be_uneven()? => Some(
+            "this test's global_size must be a multiple of its local_size, unless [config] has \
+             clc_version_min: 20 and the device has non-uniform work-groups"
+                .into(),
+        ),
+        _ => None,
+    }
+}
+
+fn launch_kernel(t: &Test<'_>, file: &TestFile, test: &Launch, kernel: &Kernel) -> Result {
     let mut arguments = Vec::new();
     for (&index, argument) in &test.arguments {
         let expectation = argument.output.as_ref().map(|output| {
             Expectation::new(t, output, format!("{}:{}: argument {index}", file.place, output.line))
         });
-        let bound = Bound::new(t, &kernel, index, argument.input.as_ref(), expectation.as_ref())?;
+        let bound = Bound::new(t, kernel, index, argument.input.as_ref(), expectation.as_ref())?;
         arguments.push((index, bound, expectation));
     }
-    let event = t.launch(&kernel, &test.range, &[])?;
+    let event = t.launch(kernel, &test.range, &[])?;
     t.queue.finish()?;
     let status = event.info::<cl_int>(named!(CL_EVENT_COMMAND_EXECUTION_STATUS))?;
     t.expect("the status of the launch", &status, Allowed::exactly(CL_COMPLETE))?;
@@ -103,7 +144,7 @@ pub fn launch(t: &Test<'_>, file: &TestFile, test: &Launch) -> Result {
 fn check_group_size(t: &Test<'_>, kernel: &Kernel, range: &cl::NdRange) -> Result {
     let items = range.local.iter().copied().fold(1, usize::saturating_mul);
     if items > 1 {
-        let (most, most_each) = (t.work_group_size(kernel)?, t.work_item_sizes()?);
+        let (most, most_each) = (t.stated_work_group_size(kernel)?, t.work_item_sizes()?);
         if items > most || range.local.iter().zip(most_each).any(|(size, most)| *size > most) {
             return Err(Stop::Skip(format!(
                 "the device lacks groups of {:?} work-items for this kernel",

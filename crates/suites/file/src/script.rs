@@ -36,13 +36,14 @@ pub struct Script {
 pub struct Settings {
     pub kernel: Option<Arc<str>>,
     expect_fail: bool,
-    dimensions: usize,
+    dimensions: Option<usize>,
     sizes: NdRange,
 }
 
 /// One `[test]`.
 #[derive(Debug)]
 pub struct Launch {
+    pub line: usize,
     pub name: String,
     pub kernel: Arc<str>,
     pub expect_fail: bool,
@@ -140,7 +141,7 @@ impl Script {
 impl Default for Settings {
     fn default() -> Settings {
         let sizes = NdRange { global: vec![1; 3], local: vec![1; 3], offset: Vec::new() };
-        Settings { kernel: None, expect_fail: false, dimensions: 1, sizes }
+        Settings { kernel: None, expect_fail: false, dimensions: None, sizes }
     }
 }
 
@@ -157,7 +158,7 @@ impl Settings {
             "kernel_name" => self.kernel = (!numbers::is_null(value)).then(|| value.into()),
             "expect_test_fail" => self.expect_fail = numbers::truth(value)?,
             "dimensions" => {
-                self.dimensions = numbers::choice(value, &[("1", 1), ("2", 2), ("3", 3)])?
+                self.dimensions = Some(numbers::choice(value, &[("1", 1), ("2", 2), ("3", 3)])?)
             }
             "global_size" => self.sizes.global = sizes(value)?,
             "local_size" => self.sizes.local = optional_sizes()?,
@@ -168,12 +169,18 @@ impl Settings {
     }
 
     fn range(&self) -> Parsed<NdRange> {
-        let used = |key: &str, sizes: &[usize], least: usize| match sizes.get(..self.dimensions) {
+        let dimensions = self.dimensions.unwrap_or(1);
+        let used = |key: &str, sizes: &[usize], least: usize| match sizes.get(..dimensions) {
             _ if sizes.is_empty() => Ok(Vec::new()),
+            _ if self.dimensions.is_none() && sizes[1..].iter().any(|size| *size > least) => {
+                let meant = sizes.iter().rposition(|size| *size > least).unwrap_or(0) + 1;
+                Err(format!(
+                    "this test's {key} has {meant} sizes; add the line dimensions: {meant}"
+                ))
+            }
             Some(used) if used.iter().all(|size| *size >= least) => Ok(used.to_vec()),
             _ => Err(format!(
-                "this test's {key} needs a number from {least} up for each of {} dimensions",
-                self.dimensions
+                "this test's {key} needs a number from {least} up for each of {dimensions} dimensions"
             )),
         };
         let range = NdRange {
@@ -208,12 +215,19 @@ impl Launch {
         let kernel =
             settings.kernel.ok_or_else(|| Malformed::at(line, "this test has no kernel_name"))?;
         let name = name.unwrap_or_else(|| kernel.chars().take(256).collect());
-        let launch = Launch { name, kernel, expect_fail: settings.expect_fail, range, arguments };
+        let launch =
+            Launch { line, name, kernel, expect_fail: settings.expect_fail, range, arguments };
         if launch.bytes() > MOST_MIB << 20 {
             return Err(Malformed::at(
                 line,
                 format!("this test's arguments are larger than the limit of {MOST_MIB} MiB"),
             ));
+        }
+        if let Some(index) = (0..)
+            .zip(launch.arguments.keys())
+            .find_map(|(index, given)| (index != *given).then_some(index))
+        {
+            return Err(Malformed::at(line, missing_argument(index)));
         }
         if launch.expect_fail && launch.arguments.values().all(|argument| argument.output.is_none())
         {
@@ -225,6 +239,12 @@ impl Launch {
     pub fn bytes(&self) -> usize {
         self.arguments.values().map(Argument::bytes).fold(0, usize::saturating_add)
     }
+}
+
+pub fn missing_argument(index: u32) -> String {
+    format!(
+        "this test gives no argument {index}; add a line such as arg_in: {index} buffer int[1] 0"
+    )
 }
 
 fn add_argument(

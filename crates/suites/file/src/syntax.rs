@@ -34,35 +34,45 @@ fn line_at(text: &str, offset: usize) -> usize {
     text[..offset].matches('\n').count() + 1
 }
 
-/// The text without a byte-order mark, carriage returns or trailing spaces.
+/// The text without carriage returns or trailing spaces. It is UTF-8, unless a byte-order mark says
+/// otherwise.
 pub fn clean(bytes: &[u8]) -> Result<String, Malformed> {
-    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
     if let Some(offset) = text.find('\0') {
         return Err(Malformed::at(
             line_at(&text, offset),
             "there is a NUL; save the file as UTF-8",
         ));
     }
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .flat_map(|line| [line.trim_end(), "\n"])
-        .collect())
+    Ok(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
+}
+
+/// Whether a line of a comment starts a section or gives an argument, whatever decorates it.
+fn is_part_of_test(line: &str) -> bool {
+    let bare = line.trim_start_matches(|c: char| c.is_whitespace() || "/*!".contains(c));
+    let bare = bare.to_ascii_lowercase();
+    bare.starts_with("[config]")
+        || is_known_section(&bare)
+        || pair(&bare).is_some_and(|(key, value)| {
+            ["arg_in", "arg_out"].contains(&key) && value.starts_with(|c: char| c.is_ascii_digit())
+        })
 }
 
 /// What a source holds between `/*!` and `!*/`, with the number of its first line.
-pub fn header(source: &str) -> Result<Option<(usize, &str)>, Malformed> {
+pub fn header(source: &str) -> Result<Option<(usize, String)>, Malformed> {
     let marks = source.find("!*/").and_then(|end| Some((source[..end].rfind("/*!")? + 3, end)));
     let (start, end) = marks.unwrap_or_default();
     // Otherwise a mistyped mark would turn tests into a build that passes.
     for (offset, outside) in [(0, &source[..start]), (end, &source[end..])] {
-        if let Some(line) = outside.lines().position(is_known_section) {
+        if let Some(line) = outside.lines().position(is_part_of_test) {
             let cause =
-                "this section is not in the one comment that opens with /*! and closes with !*/";
+                "this line is not in the one comment that opens with /*! and closes with !*/";
             return Err(Malformed::at(line_at(source, offset) + line, cause));
         }
     }
-    Ok(marks.map(|_| (line_at(source, start), &source[start..end])))
+    // Editors put a star before each line of a comment. No key or value starts with one.
+    let plain = |line| format!("{}\n", str::trim_start(line).strip_prefix('*').unwrap_or(line));
+    Ok(marks.map(|_| (line_at(source, start), source[start..end].lines().map(plain).collect())))
 }
 
 pub enum Entry<'a> {

@@ -13,7 +13,7 @@ use crate::{folder, syntax};
 
 const EVERY_FORM: &str = include_str!("../../../../examples/every-form.program_test");
 const IMAGE: &str = include_str!("../../../../examples/image-and-sampler.cl");
-const ONE_TEST: &str = "/*!\n[config]\nkernel_name: k\n[test]\nname: t\n!*/";
+const ONE_TEST: &str = "/*!\n[config]\nkernel_name: k\n[test]\nname: t\n!*/ k";
 
 fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -39,8 +39,10 @@ fn expect_refusal(name: &str, text: &str, line: usize, cause: &str) {
 
 #[test]
 fn files_as_people_save_them_read_like_clean_ones() {
-    let read = |name: &str, text: &str| {
-        let files = folder::read(folder_of(&[(name, text)]).path()).unwrap();
+    let read = |name: &str, bytes: &[u8]| {
+        let folder = folder_of(&[]);
+        fs::write(folder.path().join(name), bytes).unwrap();
+        let files = folder::read(folder.path()).unwrap();
         // Blank lines move the others.
         let moved = regex::Regex::new(r"line: \d+|\\n").unwrap();
         moved.replace_all(&format!("{files:?}"), "").into_owned()
@@ -55,9 +57,19 @@ fn files_as_people_save_them_read_like_clean_ones() {
             text.trim_end().into(),
             format!("\u{feff}\r\n{}", text.replace('\n', " \r\n \r\n")),
         ] {
-            assert_eq!(read(name, &saved), read(name, text));
+            assert_eq!(read(name, saved.as_bytes()), read(name, text.as_bytes()));
+        }
+        for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let saved: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+            assert_eq!(read(name, &saved), read(name, text.as_bytes()));
         }
     }
+}
+
+#[test]
+fn a_star_before_each_line_of_a_header_hides_no_test() {
+    let starred = ONE_TEST.replace('\n', "\n * ");
+    assert_eq!(names(&[("a.cl", &starred)]).unwrap(), ["file.a.t"]);
 }
 
 #[test]
@@ -79,6 +91,8 @@ fn a_bad_key_or_argument_has_its_line_and_cause() {
         ("dimensions: 4", 4, "not one of 1, 2, 3"),
         ("dimensions: 2\nglobal_size: 4 0 0", 3, "each of 2 dimensions"),
         ("global_size: 0x100000001 0 0", 3, "limit of 2^32"),
+        ("global_size: 2 2", 3, "add the line dimensions: 2"),
+        ("arg_in: 1 int 1", 3, "no argument 0"),
         ("kernel_name: NULL", 3, "no kernel_name"),
         ("expect_test_fail: true", 3, "needs an arg_out"),
         ("arg_in: 0 int5 1", 4, "not a scalar or vector"),
@@ -118,6 +132,10 @@ fn a_bad_file_has_its_line_and_cause() {
     for (name, text, line, cause) in [
         ("a.cl", "\n/*!\n[config]\n*/", 3, "closes with !*/"),
         ("a.cl", "/*!\n[config]\n!*/\n/*!\n[test]\n!*/", 5, "the one comment"),
+        ("a.cl", "/*!\n * [config]\n * [test]\n */", 2, "closes with !*/"),
+        ("a.cl", "/*! [config]\nkernel_name: k */", 1, "closes with !*/"),
+        ("a.cl", "// arg_out: 0 buffer int[1] 1", 1, "the one comment"),
+        ("a.cl", "/*!\n[config]\n[test]\nkernel_name: twise\n!*/ twice", 3, "no kernel \"twise\""),
         ("a.cl", "\n/*!\n[config]\ndevice_regex: (\n!*/", 4, "unclosed group"),
         ("a.cl", "/*!\n[config]\nexpect_build_fail: 1\n[test]\n!*/", 4, "no test can run"),
         ("a.cl", "/*!\n[config]\nclc_version_min: 1.2\n!*/", 3, "two digits"),

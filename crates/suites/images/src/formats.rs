@@ -15,9 +15,14 @@ pub const COMMON: Format = Format { order: RGBA, data_type: UNSIGNED_INT8 };
 /// The only access that is promised for 3D images. It does not bind the host.
 pub const READ_ONLY: Named<cl_mem_flags> = named!(CL_MEM_READ_ONLY);
 
+fn has_3d_images(t: &Test<'_>) -> Result<bool> {
+    let ask = |query| trace::unless_at_fault(|| t.device.is_nonzero::<usize>(query));
+    Kind::Image3d.limit_queries().into_iter().try_fold(false, |has, query| Ok(has || ask(query)?))
+}
+
 /// Skips on an embedded device without 3D images.
 pub fn require_kind(t: &Test<'_>, kind: Kind) -> Result {
-    if kind == Kind::Image3d && kind.max_size(t)? == [0; 3] && t.is_embedded()? {
+    if kind == Kind::Image3d && t.is_embedded()? && !has_3d_images(t)? {
         return Err(Stop::Skip("the device lacks 3D images".into()));
     }
     Ok(())

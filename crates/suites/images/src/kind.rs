@@ -5,7 +5,7 @@
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{Info, named, trace};
-use harness::{Depth, Result, Test};
+use harness::{Demand, Depth, Result, Test};
 use pixels::Format;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,9 +105,29 @@ impl Kind {
     pub fn max_size(self, t: &Test<'_>) -> Result<[usize; 3]> {
         let mut size = [1; 3];
         for (side, query) in size.iter_mut().zip(self.limit_queries()) {
-            *side = trace::paused(|| t.device.get(query))?;
+            *side = t.device.positive(query)?;
         }
         Ok(size)
+    }
+
+    /// Runs work on an image of `size`, in which running out is excused if a side or the memory is
+    /// near its maximum.
+    pub fn at_limit(
+        self,
+        t: &Test<'_>,
+        format: Format,
+        size: [usize; 3],
+        work: impl FnOnce() -> Result,
+    ) -> Result {
+        let (queries, limits) = (self.limit_queries(), self.max_size(t)?);
+        let share = |axis: &usize| size[*axis] as u128 * 1024 / limits[*axis] as u128;
+        let axis = (0..queries.len()).max_by_key(share).unwrap_or(0);
+        let of_side = Demand::of_objects(queries[axis].name, size[axis], limits[axis]);
+        let query = named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+        let most: cl_ulong = trace::unless_at_fault(|| t.device.get(query))?;
+        let of_memory =
+            Demand::of_memory(query.name, format.bytes(size.iter().product()) as u64, most);
+        t.at_limit(of_memory, || t.at_limit(of_side, work))
     }
 
     /// The size of a mipmap level. Layers do not shrink.

@@ -19,6 +19,5 @@ pub fn cases() -> Vec<harness::Case> {
     [host::cases(), errors::cases(), sampler::cases(), kernels::cases()]
         .into_iter()
         .flatten()
-        .map(harness::Case::sparing_wrong_kinds)
         .collect()
 }

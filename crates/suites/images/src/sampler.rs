@@ -41,7 +41,9 @@ type Spoil = fn(&Test<'_>, &mut Call);
 
 const SPOILS: [(&str, cl_int, Spoil); 5] = [
     ("null_context", CL_INVALID_CONTEXT, |_, call| call.context = spelled(Null)),
-    ("wrong_kind_context", CL_INVALID_CONTEXT, |t, call| call.context = spelled(&t.queue)),
+    ("wrong_kind_context", CL_INVALID_CONTEXT, |t, call| {
+        call.context = spelled(t.wrong_kind(&t.queue))
+    }),
     ("normalized_coords", CL_INVALID_VALUE, |_, call| call.settings[0] = UNKNOWN_CONSTANT),
     ("addressing_mode", CL_INVALID_VALUE, |_, call| call.settings[1] = CL_FILTER_LINEAR),
     ("filter_mode", CL_INVALID_VALUE, |_, call| call.settings[2] = CL_ADDRESS_CLAMP),
@@ -253,7 +255,8 @@ fn bad_handle(t: &Test<'_>, retains: bool, is_null: bool) -> Result {
     // The second reference keeps the buffer alive if the driver takes it for a sampler.
     let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), 64)?;
     let second = std::mem::ManuallyDrop::new(buffer.retain()?);
-    let handle: Spelled<cl_sampler> = if is_null { spelled(Null) } else { spelled(&buffer) };
+    let handle: Spelled<cl_sampler> =
+        if is_null { spelled(Null) } else { spelled(t.wrong_kind(&buffer)) };
     // SAFETY: the handle is null, or an object that is alive.
     t.expect_error("a handle that is no sampler", &[CL_INVALID_SAMPLER], || unsafe {
         if retains { call!(clRetainSampler(handle)) } else { call!(clReleaseSampler(handle)) }

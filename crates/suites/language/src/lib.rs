@@ -25,6 +25,7 @@ pub fn cases() -> Vec<harness::Case> {
     ]
     .into_iter()
     .flatten()
+    .map(harness::Case::alone_at_full_depth)
     .collect()
 }
 

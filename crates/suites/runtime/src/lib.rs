@@ -33,7 +33,6 @@ pub fn cases() -> Vec<Case> {
     ]
     .into_iter()
     .flatten()
-    .map(Case::sparing_wrong_kinds)
     .collect()
 }
 

@@ -30,17 +30,20 @@ const BLOCKING: &[Command] = &[Read, Write, Map];
 const SPOILS: &[Spoil] = &[
     Spoil::new("null_queue", QUEUE, |s| s.refuses("null", |call| call.queue = spelled(Null))),
     Spoil::new("wrong_kind_queue", QUEUE, |s| {
-        s.refuses("image", |call| call.queue = call.image.clone())
+        let t = s.t;
+        s.refuses("image", |call| call.queue = t.wrong_kind(call.image.clone()))
     }),
     Spoil::new("null_image", MEMORY, |s| s.refuses("null", |call| call.image = spelled(Null))),
     Spoil::new("wrong_kind_image", MEMORY, |s| {
-        s.refuses("queue", |call| call.image = call.queue.clone())
+        let t = s.t;
+        s.refuses("queue", |call| call.image = t.wrong_kind(call.queue.clone()))
     }),
     Spoil::new("buffer_as_image", MEMORY, buffer_as_image),
     Spoil::new("null_buffer", MEMORY, |s| s.refuses("null", |call| call.other = spelled(Null)))
         .of(BUFFERS),
     Spoil::new("wrong_kind_buffer", MEMORY, |s| {
-        s.refuses("queue", |call| call.other = call.queue.clone())
+        let t = s.t;
+        s.refuses("queue", |call| call.other = t.wrong_kind(call.queue.clone()))
     })
     .of(BUFFERS),
     Spoil::new("image_as_buffer", MEMORY, image_as_buffer).of(BUFFERS),
@@ -77,8 +80,9 @@ const SPOILS: &[Spoil] = &[
     Spoil::new("overlap", &[CL_MEM_COPY_OVERLAP], overlap).of(COPIES).on(&Kind::ALL),
 ];
 
-const WRONG_KIND_EVENT: &Spoil =
-    &Spoil::new("wrong_kind_event", WAIT_LIST, |s| waits_for(s, &s.buffer.retain()?));
+const WRONG_KIND_EVENT: &Spoil = &Spoil::new("wrong_kind_event", WAIT_LIST, |s| {
+    waits_for(s, &s.t.wrong_kind(s.buffer.retain()?))
+});
 
 const MIP_LEVEL: &Spoil = &Spoil::new("mip_level", &[CL_INVALID_MIP_LEVEL], mip_level)
     .on(&[Image1d, Array1d, Image2d, Array2d, Image3d])

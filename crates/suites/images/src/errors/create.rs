@@ -41,7 +41,7 @@ type Spoil =
 const SPOILS: &[Spoil] = &[
     ("null_context", CONTEXT, ALL, ONE, |s| s.refuses("null", |call| call.context = spelled(Null))),
     ("wrong_kind_context", CONTEXT, ALL, ONE, |s| {
-        s.refuses("queue", |call| call.context = spelled(&s.t.queue))
+        s.refuses("queue", |call| call.context = spelled(s.t.wrong_kind(&s.t.queue)))
     }),
     ("contradictory_flags", VALUE, ALL, ONE, contradictory_flags),
     ("unknown_flag", VALUE, ALL, ONE, |s| {

@@ -39,7 +39,9 @@ type SpoilListing = fn(&Test<'_>, &mut Listing);
 
 const LISTINGS: [(&str, cl_int, SpoilListing); 6] = [
     ("null_context", CL_INVALID_CONTEXT, |_, call| call.context = spelled(Null)),
-    ("wrong_kind_context", CL_INVALID_CONTEXT, |t, call| call.context = spelled(&t.queue)),
+    ("wrong_kind_context", CL_INVALID_CONTEXT, |t, call| {
+        call.context = spelled(t.wrong_kind(&t.queue))
+    }),
     ("contradictory_flags", CL_INVALID_VALUE, |_, call| call.flags = CONTRADICTORY_FLAGS[1]),
     ("unknown_flag", CL_INVALID_VALUE, |_, call| call.flags |= UNKNOWN_FLAG),
     ("type", CL_INVALID_VALUE, |_, call| call.kind = CL_MEM_OBJECT_BUFFER),

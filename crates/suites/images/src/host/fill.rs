@@ -1,6 +1,6 @@
 //! Fills: the rounding and saturation of their colours, and their regions.
 
-use harness::{Case, Depth, Result, Rng, Test};
+use harness::{Case, Depth, Result, Rng, Stop, Test};
 use pixels::{
     Channel, Colour, DataType, Encoding, Expected, Format, Region, Stored, Texels, srgb_to_linear,
 };
@@ -35,11 +35,8 @@ pub fn cases() -> Vec<Case> {
         let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
             every_colour(t, kind, data_type, is_extreme)
         };
-        for mut case in format_cases(operation, SPEC, &Kind::ALL, body, finish) {
-            case.only_warns =
-                is_extreme.then_some("no rule converts a fill colour that is out of range");
-            cases.push(case.family("image.fill"));
-        }
+        let family = format_cases(operation, SPEC, &Kind::ALL, body, finish).into_iter();
+        cases.extend(family.map(|case| case.family("image.fill")));
     }
     cases
 }
@@ -206,14 +203,20 @@ fn every_colour(
             Place::from(&image).fill(t, region, *colour, &[])?;
         }
         let expected = |index: usize| Expected::Written(colours[index % size[0] / group]);
-        expect_each(
+        let found = image.read(t)?;
+        match expect_each(
             t,
             "the filled image",
-            image.read(t)?.view(),
+            found.view(),
             format,
             Region::whole(size),
             expected,
-        )
+        ) {
+            Err(Stop::Fail(message)) if is_extreme => Err(Stop::Warn(format!(
+                "no rule converts a fill colour that is out of range: {message}"
+            ))),
+            judged => judged,
+        }
     })
 }
 

@@ -27,8 +27,6 @@ const QUICK_BYTES: usize = 1 << 20;
 const FULL_BYTES: usize = 512 << 20;
 const STRIP_TEXELS: usize = 1 << 20;
 
-const LIMIT: &str = "the largest image size";
-
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for (operation, spec, route, changes) in OPERATIONS {
@@ -73,7 +71,7 @@ fn largest_cases(
             kind,
             data_type,
             |format| sizes(t, kind, format),
-            |shape| t.at_limit(LIMIT, || body(t, shape)),
+            |shape| kind.at_limit(t, shape.format, shape.size, || body(t, shape)),
         )
     };
     format_cases(&format!("{operation}_max"), spec, &Kind::ALL, body, |case, kind, _| {
@@ -84,7 +82,8 @@ fn largest_cases(
 }
 
 fn most_allocation(t: &Test<'_>) -> Result<usize> {
-    let bytes: cl_ulong = trace::paused(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
+    let bytes: cl_ulong =
+        trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
     Ok(bytes.try_into().unwrap_or(usize::MAX))
 }
 
@@ -225,7 +224,8 @@ fn copied(t: &Test<'_>, pair: Pair, data_type: &'static DataType) -> Result {
                 turn,
             });
             let name = format!("{}-{turn}", pair[0].variant(format, shapes[0].size));
-            t.variant(name, || t.at_limit(LIMIT, || copy_far_ends(t, shapes)))?;
+            let copy = || pair[1].at_limit(t, format, shapes[1].size, || copy_far_ends(t, shapes));
+            t.variant(name, || pair[0].at_limit(t, format, shapes[0].size, copy))?;
         }
     }
     Ok(())
@@ -271,7 +271,7 @@ fn limits(t: &Test<'_>, kind: Kind) -> Result {
             expect_answer(t, t.device, query, Allowed::between(least[axis][profile], Size::MAX))?;
             let mut size = kind.fit(format, [1; 3]);
             size[axis] = limits[axis].min(most_allocation(t)? / format.bytes(1));
-            t.at_limit(query.name, || both_ends(t, kind, format, size))
+            kind.at_limit(t, format, size, || both_ends(t, kind, format, size))
         })?;
     }
     Ok(())

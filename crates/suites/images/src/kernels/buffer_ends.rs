@@ -18,8 +18,7 @@ const FULL: Effort = Effort { memory_mib: 2048, ..Effort::SMALL };
 pub fn cases() -> Vec<Case> {
     let source = Source::new(include_str!("buffer_ends.cl")).language(Language::Newest).shared();
     let case = |(name, spec, access): (&'static str, &'static str, Access)| {
-        let body =
-            move |t: &Test<'_>| t.at_limit("the widest image", || both_ends(t, name, access));
+        let body = move |t: &Test<'_>| widest(t, name, access);
         Case::new(format!("image.{name}_ends.1d_buffer"), spec, body)
             .family(format!("image.{name}"))
             .requires([Requirement::Images])
@@ -34,17 +33,23 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn width(t: &Test<'_>, format: Format) -> Result<usize> {
-    let most: cl_ulong = trace::paused(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
+    let most: cl_ulong =
+        trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
     let effort = if t.depth == Depth::Full { FULL } else { QUICK };
     let bytes = most.min(effort.memory_mib << 20).min(i32::MAX as u64) as usize;
     Ok(Buffer1d.max_size(t)?[0].min(bytes / format.bytes(1)))
 }
 
-fn both_ends(t: &Test<'_>, kernel: &str, access: Access) -> Result {
+fn widest(t: &Test<'_>, kernel: &str, access: Access) -> Result {
     let narrow = Format { order: R, data_type: UNSIGNED_INT8 };
     let format =
         if all_listed(t, access.flags(), Buffer1d)?.contains(&narrow) { narrow } else { COMMON };
-    let (width, kernel, mut rng) = (width(t, format)?, t.kernel(kernel)?, t.rng(0));
+    let width = width(t, format)?;
+    Buffer1d.at_limit(t, format, [width, 1, 1], || both_ends(t, kernel, access, format, width))
+}
+
+fn both_ends(t: &Test<'_>, kernel: &str, access: Access, format: Format, width: usize) -> Result {
+    let (kernel, mut rng) = (t.kernel(kernel)?, t.rng(0));
     let (image, buffer) = allocate(t, access.flags(), Buffer1d, format, [width, 1, 1])?;
     let (buffer, range) = (buffer.expect("this type has a buffer"), NdRange::of(&[STRIP]));
     let ends = [0, width - STRIP].map(|first| {

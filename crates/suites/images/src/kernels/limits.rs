@@ -4,7 +4,7 @@ use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Info, NdRange, Version, named};
 use harness::oracle::Allowed;
-use harness::{Argument, Buffer, Case, Language, Requirement, Result, Source, Test};
+use harness::{Argument, Buffer, Case, Demand, Language, Requirement, Result, Source, Test};
 use pixels::sampler::{Addressing, Coordinates, Filter, Sampler};
 use pixels::table::{FLOAT, RGBA, UNORM_INT8, UNORM_INT16};
 use pixels::{Colour, Format, Texels};
@@ -82,7 +82,9 @@ fn case(name: &str, limit: Limit, body: Body) -> Case {
     let body = move |t: &Test<'_>| {
         let least = limit.least[usize::from(t.is_embedded()?)];
         expect_answer(t, t.device, limit.query, Allowed::between(least, cl_uint::MAX))?;
-        t.at_limit(limit.query.name, || body(t, limit.count(t.device)?))
+        // The count is all that either the query or the size of the parameters allows.
+        let count = limit.count(t.device)?;
+        t.at_limit(Demand::of_largest_launch(limit.query.name), || body(t, count))
     };
     Case::new(name, "API 4.2", body)
         .requires([Requirement::Images])

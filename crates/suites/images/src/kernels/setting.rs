@@ -111,7 +111,7 @@ impl Plan {
                 }
                 t.variant(self.kind.variant(format, size), || match self.setting {
                     Setting::Largest | Setting::Powers => {
-                        t.at_limit("a large image", || body(shape))
+                        self.kind.at_limit(t, format, size, || body(shape))
                     }
                     _ => body(shape),
                 })?;
@@ -198,7 +198,8 @@ fn middling(kind: Kind, rng: &mut Rng) -> [usize; 3] {
 
 /// How many texels a large image may have.
 fn room(t: &Test<'_>, format: Format, [quick, full]: [usize; 2]) -> Result<usize> {
-    let most: cl_ulong = trace::paused(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
+    let most: cl_ulong =
+        trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
     let bytes = (if t.depth == Depth::Full { full } else { quick } as u64).min(most / 2);
     Ok(bytes as usize * 8 / format.texel_bits())
 }
@@ -229,7 +230,8 @@ fn largest(t: &Test<'_>, kind: Kind, format: Format) -> Result<Vec<[usize; 3]>> 
 
 /// At full depth they take up to a quarter of global memory.
 fn powers(t: &Test<'_>, format: Format) -> Result<Vec<[usize; 3]>> {
-    let ask = |query: Named<cl_device_info>| trace::paused(|| t.device.get::<cl_ulong>(query));
+    let ask =
+        |query: Named<cl_device_info>| trace::unless_at_fault(|| t.device.get::<cl_ulong>(query));
     let texels = |bytes: u64| bytes / format.bytes(1) as u64;
     let most = texels(ask(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?);
     let room = texels(ask(named!(CL_DEVICE_GLOBAL_MEM_SIZE))? / 4).min(if t.depth == Depth::Full {

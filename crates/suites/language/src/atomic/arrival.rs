@@ -2,7 +2,7 @@
 //! two that include each other.
 
 use harness::cl::Version;
-use harness::{Case, Depth, Language, Requirement, Result, Test, Value};
+use harness::{Case, Demand, Depth, Language, Requirement, Result, Test, Value};
 
 use super::forms::Scope;
 use super::support::{ACQ_REL, Need, guarded, supported};
@@ -94,7 +94,8 @@ impl Row {
                 t.expect_equal("the words that the last item saw", &t.read(&echoed)?, &words)
             };
             t.variant(format!("{}-to-{}", writer.word(), reader.word()), || {
-                t.at_limit("the kernel's largest group", || (0..launches).try_for_each(launch))
+                let demand = Demand::of_group(group, t.work_group_size(&kernel)?);
+                t.at_limit(demand, || (0..launches).try_for_each(launch))
             })?;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Runs a subject's scripts at each site and in each memory.
 
 use harness::cl::{Host, Kernel};
-use harness::{Argument, Buffer, Depth, Local, Result, Test, Value};
+use harness::{Argument, Buffer, Demand, Depth, Local, Result, Test, Value};
 
 use super::forms::{Order, Scope};
 use super::operation::Operation;
@@ -147,8 +147,9 @@ fn run_in<B: Word>(t: &Test<'_>, subject: Subject, author: Author) -> Result {
                 continue;
             }
             let run = || excused(variant.excuse(), stage.run(*variant));
+            let demand = Demand::of_group(group, t.work_group_size(&kernel)?);
             t.variant(variant.name(), || match pattern.is_heavy() {
-                true => t.at_limit("a group size within CL_KERNEL_WORK_GROUP_SIZE", run),
+                true => t.at_limit(demand, run),
                 false => run(),
             })?;
         }

@@ -3,7 +3,7 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, NdRange, Queue, Version, call, named};
 use harness::oracle::Allowed;
-use harness::{Argument, Case, Depth, Feature, Requirement, Result, Source, Test, Value};
+use harness::{Argument, Case, Demand, Depth, Feature, Requirement, Result, Source, Test, Value};
 
 use super::refusals::expect_refusal;
 use super::stage::{DEFAULT, PLAIN, QueueArgument, Stage};
@@ -43,6 +43,11 @@ fn queue_count(t: &Test<'_>) -> Result<usize> {
     Ok((most as usize).clamp(1, if t.depth == Depth::Quick { 16 } else { 1000 }))
 }
 
+fn demand(t: &Test<'_>, queues: usize) -> Result<Demand> {
+    let query = named!(CL_DEVICE_MAX_ON_DEVICE_QUEUES);
+    Ok(Demand::of_objects(query.name, queues, t.device.get::<cl_uint>(query)? as usize))
+}
+
 fn most(t: &Test<'_>) -> Result {
     let preferred: cl_uint = t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE))?;
     let largest: cl_uint = t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE))?;
@@ -66,7 +71,12 @@ fn most(t: &Test<'_>) -> Result {
             }
             Ok(queues.into_iter().try_for_each(Queue::release)?)
         };
-        t.variant(name, || t.at_limit("CL_DEVICE_MAX_ON_DEVICE_QUEUES", check))
+        let of_size = Demand::of_objects(
+            "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE",
+            bytes.unwrap_or(preferred) as usize,
+            largest as usize,
+        );
+        t.variant(name, || t.at_limit(demand(t, queue_count(t)?)?, || t.at_limit(of_size, check)))
     })
 }
 
@@ -82,7 +92,7 @@ fn several(t: &Test<'_>) -> Result {
         .define("QUEUES", list(""));
     let stage = Stage::apart(t, named!(0))?.with_default(DEFAULT)?;
     let kernel = t.program_of(&stage.context, &source)?.kernel(c"run")?;
-    t.at_limit("CL_DEVICE_MAX_ON_DEVICE_QUEUES", || {
+    t.at_limit(demand(t, count)?, || {
         let others: Vec<Queue> =
             (1..count).map(|_| stage.device_queue(PLAIN, None)).collect::<Result<_>>()?;
         let queues: Vec<QueueArgument<'_>> =

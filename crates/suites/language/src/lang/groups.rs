@@ -3,7 +3,9 @@
 use harness::cl::sys::{CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong};
 use harness::cl::{Info, NdRange, POISON, Version, named};
 use harness::oracle::Allowed;
-use harness::{Case, Depth, Effort, Language, Local, Requirement, Result, Source, Test, Value};
+use harness::{
+    Case, Demand, Depth, Effort, Language, Local, Requirement, Result, Source, Test, Value,
+};
 
 use super::claiming;
 use super::text::{framed, section};
@@ -154,7 +156,7 @@ impl Row {
                     Ok(t.queue.finish()?)
                 };
                 if n == largest {
-                    t.at_limit("the kernel's largest group", launch)
+                    t.at_limit(Demand::of_group(n, largest), launch)
                 } else {
                     launch()
                 }?;

@@ -3,7 +3,7 @@
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, NdRange, Program, Version, named};
 use harness::oracle::{Allowed, Scalar, Type};
-use harness::{Case, Effort, Requirement, Result, Source, Test, Value};
+use harness::{Case, Demand, Effort, Requirement, Result, Source, Test, Value};
 
 use super::linking::{self, link, standard};
 use super::text::{WIDTHS, room, section};
@@ -188,7 +188,9 @@ const TOTALS: [Totals; 4] = [
 impl Totals {
     fn case(self) -> Case {
         let case = Case::new(format!("lang.variable.{}", self.name), SPEC, move |t| {
-            t.at_limit("the size of variables", || self.run(t))
+            // The case without totals of its own has one variable of the largest size.
+            let demand = Demand::of_largest_objects("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE");
+            if self.totals.is_empty() { t.at_limit(demand, || self.run(t)) } else { self.run(t) }
         });
         let case =
             case.family("lang.variable.totals").requires([PROGRAM_SCOPE]).efforts(BUILD, BUILD);

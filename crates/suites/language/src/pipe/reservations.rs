@@ -3,7 +3,7 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, named};
 use harness::oracle::Allowed;
-use harness::{Buffer, Case, Depth, Result, Test, Value};
+use harness::{Buffer, Case, Demand, Depth, Result, Test, Value};
 
 use super::packets::Packet;
 use super::sorted::expect_runs;
@@ -14,9 +14,7 @@ const LENGTH: usize = 3;
 
 pub fn cases() -> Vec<Case> {
     let case = |way: Way, name: &str, backwards: bool| {
-        let body = move |t: &Test<'_>| {
-            t.at_limit("CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS", || run(t, way, backwards))
-        };
+        let body = move |t: &Test<'_>| run(t, way, backwards);
         let source = way.source(|| include_str!("reservations.cl").into());
         way.case("reservations", &format!("{}.{name}", way.name()), body)
             .program(source.define("LENGTH", LENGTH))
@@ -51,6 +49,11 @@ fn run(t: &Test<'_>, way: Way, backwards: bool) -> Result {
         )?;
         let what = format!("the reservations to {} that were made at once", end.verb());
         t.expect(what, &t.read(&made)?, Allowed::exactly(wanted.0))
+    };
+    let launch = |end: End, packets: &Buffer<u8>| {
+        let demand =
+            Demand::of_launch("CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS", count, advertised as usize);
+        t.at_limit(demand, || launch(end, packets))
     };
     // The second round needs every commit of the first to have worked.
     for round in 0..2 {

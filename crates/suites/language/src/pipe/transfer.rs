@@ -3,7 +3,9 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, Mem, named};
 use harness::oracle::{Allowed, Type};
-use harness::{Argument, Buffer, Case, Depth, Effort, Requirement, Result, Source, Test, Value};
+use harness::{
+    Argument, Buffer, Case, Demand, Depth, Effort, Requirement, Result, Source, Test, Value,
+};
 
 use super::packets::Packet;
 use super::sorted::expect_runs;
@@ -83,7 +85,9 @@ fn at_limit(name: &'static str, packets: fn(&Test<'_>) -> Result<Vec<Packet>>) -
         let same = packets.clone();
         let program = t.program_of(t.context, &source(using.way, name, || same))?;
         let ends = Ends { put: program.kernel(c"put")?, take: program.kernel(c"take")? };
-        t.at_limit("an advertised maximum", || run(t, using, &ends, &packets))
+        t.at_limit(Demand::of_largest_objects("a maximum for pipes"), || {
+            run(t, using, &ends, &packets)
+        })
     };
     let effort = Effort { seconds: 0.5, memory_mib: 256, ..Effort::SMALL };
     Way::WorkItem
@@ -183,7 +187,7 @@ fn run(t: &Test<'_>, using: Use, ends: &Ends, packets: &[Packet]) -> Result {
         let Shape { groups, items, runs, length } = shape;
         t.variant(format!("groups{groups}x{items}-runs{runs}x{length}"), || {
             let transfer = || transfer(t, ends, packets, shape, using.rounds);
-            if items > widest / 2 { t.at_limit("a large group", transfer) } else { transfer() }
+            t.at_limit(Demand::of_group(items, widest), transfer)
         })?;
     }
     Ok(())

@@ -119,7 +119,8 @@ fn check(t: &Test<'_>, table: Table) -> Result {
         true => (&[TowardZero, TiesToEven, TiesAway], &[TowardZero]),
         false => (&[TiesToEven, TiesAway], &[TiesToEven]),
     };
-    let address_bits: cl_uint = trace::paused(|| t.device.get(named!(CL_DEVICE_ADDRESS_BITS)))?;
+    let address_bits: cl_uint =
+        trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_ADDRESS_BITS)))?;
     let kernel = t.kernel("print")?;
     for (index, call) in (table.calls)(table.kind).iter().enumerate() {
         t.variant(format!("call{index}"), || {

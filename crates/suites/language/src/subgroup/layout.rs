@@ -52,10 +52,7 @@ pub fn variant(
     (limits, range): (&Limits, &NdRange),
     body: impl FnOnce() -> Result,
 ) -> Result {
-    t.variant(name, || match range.local.iter().product::<usize>() > limits.group / 2 {
-        true => t.at_limit("a group size within CL_KERNEL_WORK_GROUP_SIZE", body),
-        false => body(),
-    })
+    t.variant(name, || t.at_limit(limits.demand(range), body))
 }
 
 impl<'a> Layout<'a> {

@@ -171,7 +171,7 @@ fn check_ids(t: &Test<'_>, launch: &Launch<'_>) -> Result {
         |index| format!("{} at {}", REPORTED[index % 3], layout.describe(index / 3)),
     )?;
 
-    if layout.max > t.work_group_size(launch.kernel)? {
+    if layout.max > t.stated_work_group_size(launch.kernel)? {
         t.warn(format!("get_max_sub_group_size is {}, more than a group can have", layout.max));
     }
     if launch.groups().any(|(_, all)| all.len() > enqueued) {

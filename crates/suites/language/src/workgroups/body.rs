@@ -31,12 +31,7 @@ pub fn run<T: Scalar>(t: &Test<'_>, name: &str, collective: Collective) -> Resul
         }
         let shape =
             Shape { t, name, collective, kernel: &kernel, groups: groups(&range), range: &range };
-        t.variant(&range, || match range.local.iter().product::<usize>() > limits.group / 2 {
-            true => {
-                t.at_limit("a group size within CL_KERNEL_WORK_GROUP_SIZE", || shape.run::<T>())
-            }
-            false => shape.run::<T>(),
-        })?;
+        t.variant(&range, || t.at_limit(limits.demand(&range), || shape.run::<T>()))?;
     }
     Ok(())
 }

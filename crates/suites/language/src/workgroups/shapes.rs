@@ -1,5 +1,6 @@
 //! The launches that every collective meets, and which work-items make up each group.
 
+use harness::Demand;
 use harness::cl::NdRange;
 
 pub struct Limits {
@@ -49,6 +50,10 @@ const SHAPES: &[&[(usize, usize, usize)]] = &[
 ];
 
 impl Limits {
+    pub fn demand(&self, range: &NdRange) -> Demand {
+        Demand::of_group(range.local.iter().product(), self.group)
+    }
+
     /// Every shape that fits. Every other one has a global offset, which must change nothing.
     pub fn ranges(&self) -> Vec<NdRange> {
         let mut ranges: Vec<NdRange> = Vec::new();

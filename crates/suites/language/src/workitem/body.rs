@@ -48,10 +48,7 @@ impl Probe {
                 columns: &columns,
                 range,
             };
-            t.variant(range, || match range.local.iter().product::<usize>() > limits.group / 2 {
-                true => t.at_limit("CL_KERNEL_WORK_GROUP_SIZE", || launch.run::<T>()),
-                false => launch.run::<T>(),
-            })?;
+            t.variant(range, || t.at_limit(limits.demand(range), || launch.run::<T>()))?;
         }
         Ok(())
     }

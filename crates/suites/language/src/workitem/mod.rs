@@ -88,6 +88,9 @@ fn case(label: &str, probe: Probe) -> Case {
         .language(if probe.is_c20 { Language::C20 } else { Language::C12 })
         .define("ANSWER", if is_wide { "ulong" } else { "uint" })
         .define("ATTRIBUTE", if probe.launches == Launches::Required { &attribute } else { "" });
+    // A joined program has hidden a compiler's crash on these.
+    let source =
+        if matches!(probe.work, Work::OutOfRange { .. }) { source.apart() } else { source };
     let body = if is_wide { Probe::run::<u64> } else { Probe::run::<u32> };
     Case::new(format!("{family}.{label}"), spec, move |t| body(probe, t))
         .family(family)

@@ -78,7 +78,7 @@ type Spoil = fn(&Test<'_>, Request) -> Result<Vec<Request>>;
 const SPOILS: [(&str, cl_int, Spoil); 8] = [
     ("null_context", CL_INVALID_CONTEXT, |_, r| Ok(vec![Request { context: raw::null(), ..r }])),
     ("wrong_kind_of_context", CL_INVALID_CONTEXT, |t, r| {
-        Ok(vec![Request { context: stand_in::buffer(t.context)?, ..r }])
+        Ok(vec![Request { context: t.wrong_kind(stand_in::buffer(t.context)?), ..r }])
     }),
     ("kernel_access_flags", CL_INVALID_VALUE, |_, r| {
         Ok([CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY].map(|flags| Request { flags, ..r.clone() }).into())

@@ -90,7 +90,8 @@ impl Team {
 
 /// What the origin of a sub-buffer must be a multiple of.
 pub fn alignment_of(device: &Device) -> Result<usize> {
-    let bits: cl_uint = trace::paused(|| device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN)))?;
+    let bits: cl_uint =
+        trace::unless_at_fault(|| device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN)))?;
     Ok(bits as usize / 8)
 }
 
@@ -109,7 +110,7 @@ fn adopt(listed: &Host<usize>) -> Vec<Device> {
 
 /// The other devices of the platform that are available and run OpenCL C.
 pub fn peers(t: &Test<'_>) -> Result<Vec<Device>> {
-    let platform: usize = trace::paused(|| t.device.get(named!(CL_DEVICE_PLATFORM)))?;
+    let platform: usize = trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_PLATFORM)))?;
     let platform = cl::arg::Spelled(platform as cl_platform_id, "platform".into());
     let (all, mut count) = (named!(CL_DEVICE_TYPE_ALL), Host::<cl_uint>::of(&[0]));
     // SAFETY: only the count is asked for.
@@ -119,13 +120,13 @@ pub fn peers(t: &Test<'_>) -> Result<Vec<Device>> {
     // SAFETY: there is room for that many.
     unsafe { call!(clGetDeviceIDs(platform, all, count, listed.pointer(), Null)) }?;
     let is_available = |device: &Device| {
-        trace::paused(|| device.get::<cl_bool>(named!(CL_DEVICE_AVAILABLE))) == Ok(CL_TRUE)
+        trace::unless_at_fault(|| device.get::<cl_bool>(named!(CL_DEVICE_AVAILABLE))) == Ok(CL_TRUE)
     };
     Ok(adopt(&listed).into_iter().filter(|peer| peer != t.device && is_available(peer)).collect())
 }
 
 fn partition(t: &Test<'_>, members: Members) -> Result<Vec<Part>> {
-    let get = |query: Named<cl_uint>| trace::paused(|| t.device.get::<cl_uint>(query));
+    let get = |query: Named<cl_uint>| trace::unless_at_fault(|| t.device.get::<cl_uint>(query));
     let units = get(named!(CL_DEVICE_MAX_COMPUTE_UNITS))?;
     let most = get(named!(CL_DEVICE_PARTITION_MAX_SUB_DEVICES))?;
     let (scheme, value) = match members {

@@ -3,7 +3,7 @@
 use harness::cl::arg::Properties;
 use harness::cl::sys::*;
 use harness::cl::{Context, Device, named};
-use harness::{Case, Depth, Effort, Requirement, Result, Test};
+use harness::{Case, Demand, Depth, Effort, Requirement, Result, Test};
 
 use super::SPEC;
 use crate::device::check::devices_in;
@@ -57,8 +57,11 @@ fn contexts(t: &Test<'_>, count: u64) -> Result {
 }
 
 fn many_contexts(t: &Test<'_>) -> Result {
-    let count = if t.depth == Depth::Full { 200 } else { 6 };
-    t.at_limit(&format!("{count} contexts"), || contexts(t, count))
+    // No query gives the most contexts, but every device can have a few.
+    const MANY: u64 = 200;
+    let count = if t.depth == Depth::Full { MANY } else { 6 };
+    let demand = Demand::of_memory(format_args!("{count} contexts"), count, MANY);
+    t.at_limit(demand, || contexts(t, count))
 }
 
 fn shared(t: &Test<'_>, devices: &[Device], queues: usize) -> Result {

@@ -28,7 +28,7 @@ pub fn stranger(t: &Test<'_>) -> Result<Handle> {
     let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), 64)?;
     let stranger = handle(&buffer);
     mem::forget((buffer.retain()?, buffer));
-    Ok(stranger)
+    Ok(t.wrong_kind(stranger))
 }
 
 /// A query that the headers of a reproducer may be too old to know.

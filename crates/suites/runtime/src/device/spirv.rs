@@ -151,7 +151,7 @@ fn demanded(t: &Test<'_>, listed: &[String]) -> Result<Vec<String>> {
     if t.has(Requirement::Extension("cl_ext_float_atomics"))? {
         for (width, value) in FLOAT_ATOMICS {
             let query = Named { value, name: "a query of cl_ext_float_atomics" };
-            let bits: cl_bitfield = trace::paused(|| t.device.get(query))?;
+            let bits: cl_bitfield = trace::unless_at_fault(|| t.device.get(query))?;
             if bits & ATOMIC_ADD != 0 {
                 let kind = if width == 16 { "float16" } else { "float" };
                 names.push(format!("SPV_EXT_shader_atomic_{kind}_add"));

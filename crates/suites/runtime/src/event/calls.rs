@@ -1,17 +1,13 @@
 //! Calls on events, and checks of their statuses.
 
 use std::fmt::Display;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use harness::cl::arg::{Handles, Named, Out};
 use harness::cl::sys::*;
 use harness::cl::{self, Event, Host, Info, Queue, call, enqueue, named, trace};
 use harness::oracle::Allowed;
+use harness::patience::wait_until;
 use harness::{Callbacks, Hold, Result, Test};
-
-/// A small command that is not complete after this long is taken as never submitted.
-const PATIENCE: Duration = Duration::from_secs(10);
 
 pub fn barrier(queue: &Queue, after: &[&Event]) -> cl::Result<Event> {
     // SAFETY: only handles are passed.
@@ -65,14 +61,10 @@ pub fn expect_complete(t: &Test<'_>, what: impl Display, event: &Event) -> Resul
 /// Asks for the status until the command ends, and makes no call that would flush its queue.
 pub fn expect_to_complete(t: &Test<'_>, what: impl Display, event: &Event) -> Result {
     trace::declaration(include_str!("poll.c"));
-    let (variable, patience) = (event.as_ref().variable, PATIENCE.as_millis());
-    trace::statement(|| format!("poll_event({variable}, {patience});"));
-    let began = Instant::now();
+    trace::statement(|| format!("poll_event({});", event.as_ref().variable));
     let is_under_way = || status(event).is_ok_and(|status| status.values()[0] > CL_COMPLETE);
-    while trace::paused(is_under_way) && began.elapsed() < PATIENCE {
-        thread::sleep(Duration::from_millis(1));
-    }
-    expect_complete(t, format_args!("{what}, within {} s", PATIENCE.as_secs()), event)
+    wait_until("the wait for a command's status", || !trace::paused(is_under_way));
+    expect_complete(t, format_args!("{what}, within the time limit"), event)
 }
 
 /// Ends a hold, and checks that none of the flushed commands `held` had started before that.

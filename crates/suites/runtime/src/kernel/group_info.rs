@@ -4,7 +4,7 @@ use harness::cl::arg::Null;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, NdRange, POISON, call, named};
 use harness::oracle::Allowed;
-use harness::{Argument, Case, Local, Result, Test, Value};
+use harness::{Argument, Case, Demand, Local, Result, Test, Value};
 
 use super::{QUERIES, Sharing, added, common, expect_text, kernel, random_words};
 
@@ -122,7 +122,7 @@ fn work_groups(t: &Test<'_>) -> Result {
                 &added(&values, 5),
             )
         };
-        if local == most { t.at_limit("the largest work-groups", launch) } else { launch() }?;
+        if local == most { t.at_limit(Demand::of_group(local, most), launch) } else { launch() }?;
     }
     Ok(())
 }

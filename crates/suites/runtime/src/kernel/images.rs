@@ -77,7 +77,8 @@ const ERRORS: [(&str, cl_int, &[&str], Provoke); 9] = [
         refuse_null(t, code, (&rig.kernel, 1))
     }),
     ("buffer_as_image", CL_INVALID_MEM_OBJECT, &[], |t, rig, code| {
-        refuse(t, "a buffer as an image", code, (&rig.kernel, 1), HANDLE, impostor(t)?)
+        let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
+        refuse(t, "a buffer as an image", code, (&rig.kernel, 1), HANDLE, Pointer::of(&buffer))
     }),
     ("image_as_buffer", CL_INVALID_MEM_OBJECT, &[], |t, rig, code| {
         refuse(t, "an image as a buffer", code, (&rig.kernel, 0), HANDLE, Pointer::of(&rig.image))

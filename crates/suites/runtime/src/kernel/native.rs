@@ -167,7 +167,7 @@ pub fn cases() -> Vec<Case> {
             BAD_VALUES.into_iter().try_for_each(refuse)
         }),
         error_case("wrong_kind_buffer", CL_INVALID_MEM_OBJECT, |t, rig| {
-            rig.refuse_buffer(t, "a queue as a buffer", Pointer::of(&t.queue))
+            rig.refuse_buffer(t, "a queue as a buffer", t.wrong_kind(Pointer::of(&t.queue)))
         }),
         error_case("image_as_buffer", CL_INVALID_MEM_OBJECT, |t, rig| {
             let image = image(t.context, named!(CL_MEM_READ_WRITE), [LEN, 4])?;

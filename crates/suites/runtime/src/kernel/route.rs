@@ -94,7 +94,7 @@ pub fn impostor(t: &Test<'_>) -> Result<Pointer> {
     let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
     let pointer = Pointer::of(&buffer);
     std::mem::forget((buffer.retain()?, buffer));
-    Ok(pointer)
+    Ok(t.wrong_kind(pointer))
 }
 
 /// Makes an invalid handle.

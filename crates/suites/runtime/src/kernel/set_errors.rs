@@ -107,7 +107,7 @@ pub fn cases() -> Vec<Case> {
                 code,
                 (&stamp.kernel, 0),
                 HANDLE,
-                Pointer::of(&t.queue),
+                t.wrong_kind(Pointer::of(&t.queue)),
             )
         }),
         case("foreign_buffer", CL_INVALID_CONTEXT, |t, stamp, code| {

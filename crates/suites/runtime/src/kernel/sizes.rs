@@ -3,7 +3,7 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, Kernel, NdRange, named};
 use harness::oracle::Allowed;
-use harness::{Case, Depth, Effort, Result, Rng, Source, Test, Value};
+use harness::{Case, Demand, Depth, Effort, Result, Rng, Source, Test, Value};
 
 use super::{EXECUTING, Sharing, kernel};
 
@@ -239,7 +239,10 @@ fn check(t: &Test<'_>, kernel: &Kernel, range: &NdRange) -> Result {
         let group: usize = range.local.iter().product();
         let is_vast = words > MOST_ORDINARY_ITEMS / 32;
         if is_vast || (group > 1 && group >= t.work_group_size(kernel)?) {
-            t.at_limit(&range.to_string(), launch)
+            t.at_limit(
+                Demand::of_largest_launch(format_args!("the largest launch, with {range}")),
+                launch,
+            )
         } else {
             launch()
         }

@@ -124,7 +124,7 @@ fn widest(t: &Test<'_>, kernel: &Kernel) -> Result<usize> {
 
 fn of_local_size(t: &Test<'_>) -> Result {
     let kernel = kernel(t, "measure")?;
-    let (most, sides) = (t.work_group_size(&kernel)?, t.work_item_sizes()?);
+    let (most, sides) = (t.stated_work_group_size(&kernel)?, t.work_item_sizes()?);
     let fits = |local: &&[usize]| {
         local.iter().product::<usize>() <= most
             && local.iter().zip(sides).all(|(side, limit)| *side <= limit)
@@ -182,7 +182,7 @@ fn local_size_for_count(t: &Test<'_>) -> Result {
 
 fn impossible_count(t: &Test<'_>) -> Result {
     let kernel = kernel(t, "measure")?;
-    let count = t.work_group_size(&kernel)? + 1;
+    let count = t.stated_work_group_size(&kernel)? + 1;
     (1..=3).try_for_each(|dimensions| {
         let local = ask(
             t,

@@ -148,7 +148,7 @@ fn sweep(t: &Test<'_>, dimensions: usize, parts: u32) -> Result {
                     let local = suggester.suggest(&t.queue, kernel, &range)?;
                     t.check_host_guards(&local)?;
                     // Each side may use only what the sides before it have left.
-                    let most = t.work_group_size(kernel)?;
+                    let most = t.stated_work_group_size(kernel)?;
                     let left = |index: usize| {
                         local.values()[..index].iter().fold(most, |n, side| n / side.max(&1))
                     };

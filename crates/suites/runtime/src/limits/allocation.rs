@@ -1,8 +1,10 @@
 //! The largest buffers and images, and as many as fill global memory, hold what is put in them.
 
 use harness::cl::sys::*;
-use harness::cl::{Context, Host, Info, Kernel, Mem, NdRange, POISON, Queue, enqueue, named};
-use harness::{Argument, Case, Depth, Effort, Language, Requirement, Result, Source, Test, Value};
+use harness::cl::{Context, Host, Kernel, Mem, NdRange, POISON, Queue, enqueue, named};
+use harness::{
+    Argument, Case, Demand, Depth, Effort, Language, Requirement, Result, Source, Test, Value,
+};
 
 use super::{SECTION, affordable, completed, limit};
 use crate::buffer::image::{Band, Extent, PIXEL_BYTES};
@@ -79,15 +81,17 @@ fn pieces(total: usize, most: usize) -> Vec<usize> {
 
 fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result {
     let global = limit(t, named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
-    let (mut largest, mut width) = (limit(t, named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?.min(global), 0);
+    let advertised = limit(t, named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?.min(global);
+    let (mut largest, mut width) = (advertised, 0);
     if kind != Kind::Buffer {
-        let height: usize = t.device.get(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
-        width = t.device.get(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))?;
+        let height = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
+        width = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))?;
         if t.depth == Depth::Quick {
             width = width.min(2048);
         }
         largest = largest.min((width as u64).saturating_mul((height * PIXEL_BYTES) as u64));
     }
+    let wanted = if is_all { global } else { advertised };
     let total = affordable(t, if is_all { global } else { largest }, 1);
     let share = if t.depth == Depth::Quick { 1 } else { SHARES[t.inputs().start as usize] };
     t.covered(t.inputs().end - t.inputs().start);
@@ -96,7 +100,10 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
     let mut sizes = pieces(bytes, most);
     sizes.truncate(if is_all { usize::MAX } else { 1 });
     t.variant(format!("share{share}"), || {
-        t.at_limit(&format!("{bytes} bytes in {} objects", sizes.len()), || {
+        let maximum = format!("the most memory, with {bytes} bytes in {} objects", sizes.len());
+        // At full depth the host's memory may be the nearer maximum.
+        let most = if t.depth == Depth::Quick { wanted } else { total as u64 };
+        t.at_limit(Demand::of_memory(maximum, bytes as u64, most), || {
             // Running out may spoil a context.
             let context = Context::new(t.device, &Default::default())?;
             let bench = Bench::new(t, &context, is_blocking)?;

@@ -3,7 +3,9 @@
 use harness::cl::arg::Bytes;
 use harness::cl::sys::*;
 use harness::cl::{Info, Kernel, Mem, NdRange, call, named};
-use harness::{Argument, Buffer, Case, Effort, Local, Requirement, Result, Source, Test, Value};
+use harness::{
+    Argument, Buffer, Case, Demand, Effort, Local, Requirement, Result, Source, Test, Value,
+};
 
 use super::{SECTION, affordable, completed, limit};
 
@@ -31,8 +33,6 @@ type Body = fn(&Test<'_>) -> Result;
 pub fn cases() -> Vec<Case> {
     let case = |name: &str, test: &str, body: Body| {
         let effort = Effort { seconds: 0.5, ..Effort::SMALL };
-        let limit = test.replace('_', " ");
-        let body = move |t: &Test<'_>| t.at_limit(&format!("the advertised {limit}"), || body(t));
         Case::new(format!("limits.{name}"), SECTION, body)
             .requires([Requirement::Compiler])
             .khronos(format!("test_api:min_max_{test}"))
@@ -49,14 +49,37 @@ pub fn cases() -> Vec<Case> {
             .khronos("test_basic:constant")
             .program(Source::new(FROM_CONSTANT))
             .efforts(quick, full),
-        case("constant.arguments", "constant_args", constant_arguments),
-        case("local.argument", "local_mem_size", local_as_argument)
-            .family("limits.local")
-            .program(local_argument),
-        case("local.array", "local_mem_size", local_as_array).family("limits.local"),
-        case("parameters.scalars", "parameter_size", scalars).family("limits.parameters"),
-        case("parameters.structure", "parameter_size", structure).family("limits.parameters"),
+        case("constant.arguments", "constant_args", |t| {
+            t.at_limit(Demand::of_largest_launch("CL_DEVICE_MAX_CONSTANT_ARGS"), || {
+                constant_arguments(t)
+            })
+        }),
+        case("local.argument", "local_mem_size", |t| {
+            t.at_limit(local_demand(t)?, || local_as_argument(t))
+        })
+        .family("limits.local")
+        .program(local_argument),
+        case("local.array", "local_mem_size", |t| {
+            t.at_limit(local_demand(t)?, || local_as_array(t))
+        })
+        .family("limits.local"),
+        case("parameters.scalars", "parameter_size", |t| {
+            t.at_limit(Demand::of_largest_launch(PARAMETERS), || scalars(t))
+        })
+        .family("limits.parameters"),
+        case("parameters.structure", "parameter_size", |t| {
+            t.at_limit(Demand::of_largest_launch(PARAMETERS), || structure(t))
+        })
+        .family("limits.parameters"),
     ]
+}
+
+const PARAMETERS: &str = "CL_DEVICE_MAX_PARAMETER_SIZE";
+
+fn local_demand(t: &Test<'_>) -> Result<Demand> {
+    let query = named!(CL_DEVICE_LOCAL_MEM_SIZE);
+    let most = limit(t, query)?;
+    Ok(Demand::of_launch(query.name, affordable(t, most, 16), most as usize))
 }
 
 fn random_words(t: &Test<'_>, len: usize) -> Vec<u32> {
@@ -90,9 +113,16 @@ fn constant_buffer(t: &Test<'_>) -> Result {
     let room = room.min(limit(t, named!(CL_DEVICE_GLOBAL_MEM_SIZE))? / 4);
     let most = limit(t, named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE))?.min(room);
     let mut words = random_words(t, affordable(t, most, 4) / 4);
-    let (input, range) = (constant(t, &words)?, NdRange::of(&[words.len()]));
-    words.reverse();
-    expect_output(t, &t.kernel("reverse")?, &range, &[&input], &words)
+    let bytes = 4 * words.len() as u64;
+    let query = named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+    let of_constants = Demand::of_launch(query.name, bytes as usize, most as usize);
+    t.at_limit(Demand::of_memory("CL_DEVICE_MAX_MEM_ALLOC_SIZE", bytes, room), || {
+        let (input, range) = (constant(t, &words)?, NdRange::of(&[words.len()]));
+        words.reverse();
+        t.at_limit(of_constants, || {
+            expect_output(t, &t.kernel("reverse")?, &range, &[&input], &words)
+        })
+    })
 }
 
 /// The bytes that are left for parameters beside the output.

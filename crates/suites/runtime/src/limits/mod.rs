@@ -19,7 +19,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn limit(t: &Test<'_>, query: Named<cl_device_info>) -> Result<u64> {
-    Ok(trace::paused(|| t.device.get(query))?)
+    Ok(trace::unless_at_fault(|| t.device.get(query))?)
 }
 
 /// As much of `wanted` bytes as the depth and the host allow. Any driver may keep a copy of its

@@ -62,7 +62,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn platform(&self) -> Result<Pointer> {
-        let raw: usize = trace::paused(|| self.device.get(named!(CL_DEVICE_PLATFORM)))?;
+        let raw: usize = trace::unless_at_fault(|| self.device.get(named!(CL_DEVICE_PLATFORM)))?;
         Ok(Spelled(raw as *mut c_void, "platform".into()))
     }
 

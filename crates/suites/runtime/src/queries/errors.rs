@@ -124,7 +124,7 @@ fn wrong_kind(t: &Test<'_>, kind: &Kind) -> Result {
     }
     let event = Event::user(t.context)?;
     event.set_status(CL_COMPLETE)?;
-    bad_handle(t, kind, handle(&event))
+    bad_handle(t, kind, t.wrong_kind(handle(&event)))
 }
 
 fn bad_device(t: &Test<'_>, kind: &Kind, bad: Handle) -> Result {

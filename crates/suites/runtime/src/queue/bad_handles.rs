@@ -52,7 +52,8 @@ impl Bad {
                     ManuallyDrop::new([buffer.retain()?, buffer]);
                 let count = || references[0].info::<cl_uint>(named!(CL_MEM_REFERENCE_COUNT));
                 let before = count()?.values()[0];
-                misuse("a buffer in place of another kind of object", handle(&references[0]))?;
+                let stranger = t.wrong_kind(handle(&references[0]));
+                misuse("a buffer in place of another kind of object", stranger)?;
                 t.expect(
                     "the buffer's references after that",
                     &count()?,

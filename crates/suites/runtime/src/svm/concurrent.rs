@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use std::{slice, thread};
 
 use harness::cl::{NdRange, trace};
+use harness::patience::stretched;
 use harness::{Case, Language, Requirement, Result, Source, Test, Value};
 
 use super::memory::{At, GRAINS, Grain, Shared};
@@ -85,7 +86,7 @@ fn push_on_host(shared: &Shared<u32>, stacks: u32, values: Range<u32>) -> Option
     // SAFETY: the memory has this many aligned words, and the device keeps to the same protocol.
     let words: &[AtomicU32] = unsafe { slice::from_raw_parts(shared.at(0).0.cast(), WORDS) };
     let started = Instant::now();
-    while words[0].load(SeqCst) == 0 && started.elapsed() < PATIENCE {
+    while words[0].load(SeqCst) == 0 && started.elapsed() < stretched(PATIENCE) {
         thread::yield_now();
     }
     for value in values {

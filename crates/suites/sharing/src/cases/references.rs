@@ -111,8 +111,13 @@ fn holds<'a, H: Holder>(
         since_held.await_at_most(-1);
         let what = "the change in Direct3D references at its last release";
         t.expect(what, &since_held.gained(), Allowed::between(i32::MIN, -1))?;
-        since_start.await_at_most(0);
-        let left = if round == 0 { Allowed::between(0, i32::MAX) } else { Allowed::exactly(0) };
+        let left = if round == 0 {
+            since_start.pause_until_at_most(0);
+            Allowed::between(0, i32::MAX)
+        } else {
+            since_start.await_at_most(0);
+            Allowed::exactly(0)
+        };
         t.expect(
             "the Direct3D references left after its last release",
             &since_start.gained(),

@@ -3,16 +3,13 @@
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use harness::cl::Host;
 use harness::cl::trace::{self, Variable};
+use harness::patience::{stretched, wait_until};
 
 use super::Pointer;
-
-/// A driver may let go on a thread of its own. `common.c` waits as long.
-const POLLS: u32 = 500;
-const POLL_PAUSE: Duration = Duration::from_millis(10);
 
 /// How every COM object's table of methods begins.
 #[repr(C)]
@@ -98,13 +95,24 @@ impl References<'_> {
         host
     }
 
-    /// Gives a driver five seconds to bring [`gained`](Self::gained) down to `most`.
+    /// Waits for [`gained`](Self::gained) to come down to `most`, since a driver may let go on a
+    /// thread of its own.
     pub fn await_at_most(&self, most: i32) {
-        trace::statement(|| {
-            format!("await_references({}, {} + {most});", self.object.1, self.variable)
-        });
-        for _ in (0..POLLS).take_while(|_| self.now() > most) {
-            thread::sleep(POLL_PAUSE);
+        self.record_wait(most, "patience_ms");
+        wait_until("the wait for a Direct3D reference", || self.now() <= most);
+    }
+
+    /// The same where it need never come down.
+    pub fn pause_until_at_most(&self, most: i32) {
+        let (started, pause) = (Instant::now(), stretched(Duration::from_secs(5)));
+        self.record_wait(most, pause.as_millis());
+        while self.now() > most && started.elapsed() < pause {
+            thread::sleep(Duration::from_millis(10));
         }
+    }
+
+    fn record_wait(&self, most: i32, millis: impl std::fmt::Display) {
+        let (object, before) = (&self.object.1, self.variable);
+        trace::statement(|| format!("await_references({object}, {before} + {most}, {millis});"));
     }
 }

@@ -36,8 +36,8 @@ static inline int references(void *object) {
     return release(object);
 }
 
-static inline void await_references(void *object, int most) {
-    for (int poll = 0; poll < 500 && references(object) > most; poll++) pause_ms(10);
+static inline void await_references(void *object, int most, unsigned ms) {
+    for (unsigned waited = 0; waited < ms && references(object) > most; waited += 10) pause_ms(10);
 }
 
 static inline IDXGIAdapter *dxgi_adapter(UINT index) {

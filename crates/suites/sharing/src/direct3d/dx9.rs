@@ -1,10 +1,10 @@
 //! The calls of Direct3D 9, Direct3D 9Ex and DXVA-HD.
 
 use std::ffi::c_void;
-use std::time::{Duration, Instant};
-use std::{ptr, thread};
+use std::ptr;
 
 use harness::cl::Pitched;
+use harness::patience::wait_until;
 use harness::{Result, Stop};
 use libloading::Library;
 use windows::Win32::Foundation::HANDLE;
@@ -22,8 +22,6 @@ use crate::format::YV12;
 /// A driver may call the device from its own threads.
 const BEHAVIOUR: u32 =
     (D3DCREATE_MULTITHREADED | D3DCREATE_SOFTWARE_VERTEXPROCESSING | D3DCREATE_FPU_PRESERVE) as u32;
-
-const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 type CreateVideoDevice = unsafe extern "system" fn(
     *mut c_void,
@@ -121,11 +119,12 @@ fn each_plane(native: &Native, flags: u32, mut visit: impl FnMut(&Part, Pitched)
     // SAFETY: the structure outlives the call.
     let mut lock = || unsafe { surface(native).LockRect(&raw mut locked, ptr::null(), flags) };
     // A driver whose release returns too early may still hold the lock. The data judges that.
-    let started = Instant::now();
     let mut outcome = lock();
-    while outcome.is_err() && started.elapsed() < LOCK_PATIENCE {
-        thread::yield_now();
-        outcome = lock();
+    if outcome.is_err() {
+        wait_until("the wait for a surface's lock", || {
+            outcome = lock();
+            outcome.is_ok()
+        });
     }
     outcome.or_error("LockRect")?;
     let mut start: *mut u8 = locked.pBits.cast();

@@ -179,7 +179,9 @@ impl Items {
     fn softened(&self, stop: Stop) -> Stop {
         let reason = match stop {
             Stop::Fail(reason) if self.is_customary => reason,
-            Stop::Refused { error, detail } if self.is_customary => format!("{error}{detail}"),
+            Stop::Refused { error, detail } if self.is_customary && error.is_of_build() => {
+                format!("{error}{detail}")
+            }
             other => return other,
         };
         Stop::Warn(format!("only the Khronos suite demands that this module works: {reason}"))

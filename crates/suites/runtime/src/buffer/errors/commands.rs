@@ -192,8 +192,8 @@ impl<'a> Rig<'a> {
         Ok(match prop {
             Prop::Null | Prop::Guards => raw::null(),
             Prop::SameBuffer => command.buffer.clone(),
-            Prop::StandInEvent => stand_in::event(context)?,
-            Prop::StandInBuffer => stand_in::buffer(context)?,
+            Prop::StandInEvent => t.wrong_kind(stand_in::event(context)?),
+            Prop::StandInBuffer => t.wrong_kind(stand_in::buffer(context)?),
             Prop::ForeignBuffer | Prop::ForeignEvent => {
                 let foreign = Context::new(t.device, &Default::default())?;
                 let made = match prop {

@@ -106,13 +106,13 @@ const SPOILS: &[(&str, &[Maker], cl_int, Spoil)] = &[
         Ok(vec![Request { owner: raw::null(), ..r }])
     }),
     ("wrong_kind_of_context", BUFFERS, CL_INVALID_CONTEXT, |p, r| {
-        Ok(vec![Request { owner: stand_in::buffer(p.t.context)?, ..r }])
+        Ok(vec![Request { owner: p.t.wrong_kind(stand_in::buffer(p.t.context)?), ..r }])
     }),
     ("null_buffer", SUB, CL_INVALID_MEM_OBJECT, |_, r| {
         Ok(vec![Request { owner: raw::null(), ..r }])
     }),
     ("wrong_kind_of_buffer", SUB, CL_INVALID_MEM_OBJECT, |p, r| {
-        Ok(vec![Request { owner: stand_in::event(p.t.context)?, ..r }])
+        Ok(vec![Request { owner: p.t.wrong_kind(stand_in::event(p.t.context)?), ..r }])
     }),
     ("image", SUB, CL_INVALID_MEM_OBJECT, |p, r| {
         Ok(vec![Request { owner: p.keep(Extent::flat(8, 8).image(p.t.context, 0))?, ..r }])

@@ -33,7 +33,8 @@ pub fn cases() -> Vec<Case> {
                 let valid = stand_in::buffer(t.context)?;
                 // SAFETY: the buffer's own reference is never used again.
                 unsafe { call(valid) }?;
-                let bad = if is_null { raw::null() } else { stand_in::event(t.context)? };
+                let bad =
+                    if is_null { raw::null() } else { t.wrong_kind(stand_in::event(t.context)?) };
                 // SAFETY: the call must be refused.
                 let spoiled = || unsafe { call(bad) };
                 t.expect_error(

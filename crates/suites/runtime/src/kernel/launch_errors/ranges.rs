@@ -2,7 +2,7 @@
 
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Info, NdRange, Version, named, trace};
+use harness::cl::{self, Device, Info, NdRange, Version, named, plausible, trace};
 use harness::{Case, Feature, Requirement, Result};
 
 use super::{Entry, Rig, case};
@@ -88,7 +88,8 @@ fn offset_overflow(rig: &Rig<'_>) -> Result {
 
 /// The errors that a local size earns by passing the limits of the kernel and of the device.
 fn beyond_limits(rig: &Rig<'_>, local: &[usize]) -> Result<Vec<cl_int>> {
-    let is_large = local.iter().product::<usize>() > rig.t.work_group_size(&rig.stamp.kernel)?;
+    let is_large =
+        local.iter().product::<usize>() > rig.t.stated_work_group_size(&rig.stamp.kernel)?;
     let is_long = local.iter().zip(rig.t.work_item_sizes()?).any(|(side, most)| *side > most);
     let earned = [(is_large, CL_INVALID_WORK_GROUP_SIZE), (is_long, CL_INVALID_WORK_ITEM_SIZE)];
     Ok(earned.iter().filter(|(is, code)| *is && *code != rig.code).map(|(_, code)| *code).collect())
@@ -112,6 +113,7 @@ fn uneven_groups(rig: &Rig<'_>) -> Result {
 fn large_group(rig: &Rig<'_>) -> Result {
     let query = named!(CL_KERNEL_WORK_GROUP_SIZE);
     let said = (&rig.stamp.kernel, rig.t.device).info::<usize>(query)?;
+    plausible::check(("", query), said.view().cast(), plausible::GROUP_SIZE)?;
     let most = said.values()[0];
     let first = most.min(rig.t.work_item_sizes()?[0]);
     let second = most / first + 1;

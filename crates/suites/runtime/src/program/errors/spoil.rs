@@ -18,7 +18,7 @@ use crate::program::state::State;
 /// that takes it for something else may have damaged it.
 pub fn wrong_kind(s: &Site<'_>) -> Result<Pointer> {
     let buffer = ManuallyDrop::new(s.context.buffer(named!(CL_MEM_READ_WRITE), 64)?);
-    Ok(Spelled((&*buffer).raw(), format!("(void *){}", (&*buffer).spell())))
+    Ok(s.t.wrong_kind(Spelled((&*buffer).raw(), format!("(void *){}", (&*buffer).spell()))))
 }
 
 pub fn null_handle(_: &Site<'_>, call: &mut Call) -> Result {

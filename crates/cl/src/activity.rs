@@ -1,0 +1,189 @@
+//! What a case's thread is waiting for, so that another thread can tell a hang from slow progress.
+
+// For the MinGW target, clippy asks for the `const` that the thread-local already has.
+#![cfg_attr(windows, allow(clippy::missing_const_for_thread_local))]
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::{Error, Result};
+
+pub const LAUNCH: &str = "clEnqueueNDRangeKernel";
+
+/// The kind of every function that enqueues a command.
+pub const ENQUEUE: &str = "clEnqueue";
+
+/// A kind of call is one function, or [`ENQUEUE`].
+pub fn is_of_kind(function: &str, kind: &str) -> bool {
+    function == kind || (kind == ENQUEUE && function.starts_with(ENQUEUE))
+}
+
+/// Whether a function runs the driver's compiler.
+pub fn is_build(function: &str) -> bool {
+    ["clBuildProgram", "clCompileProgram", "clLinkProgram", "clCreateProgram", "clCreateKernel"]
+        .iter()
+        .any(|start| function.starts_with(start))
+}
+
+/// Whether a function may wait for the commands before it.
+fn may_wait(function: &str) -> bool {
+    ["clFinish", "clWaitForEvents", "clEnqueueRead", "clEnqueueMap"]
+        .iter()
+        .any(|start| function.starts_with(start))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// Grows whenever a call begins or returns.
+    pub steps: u64,
+    /// The call under way.
+    pub call: Option<&'static str>,
+    /// That call may be waiting for a kernel, which is then the likelier cause of a hang.
+    pub awaits_launch: bool,
+}
+
+/// The calls of one sort that have returned.
+#[derive(Clone, Copy, Debug)]
+pub struct Times {
+    pub total: Duration,
+    pub longest: Duration,
+}
+
+/// What was called between [`begin`] and [`end`].
+#[derive(Clone, Debug)]
+pub struct Tally {
+    /// The functions that returned `CL_SUCCESS`.
+    pub succeeded: BTreeSet<&'static str>,
+    pub builds: Times,
+    /// The calls that enqueue commands or wait for them.
+    pub commands: Times,
+    pub others: Times,
+    /// The first function that was needed, but withheld.
+    pub withheld: Option<&'static str>,
+}
+
+struct State {
+    progress: Progress,
+    tally: Tally,
+    has_pending_launch: bool,
+    withheld: Vec<String>,
+}
+
+const NO_TIME: Times = Times { total: Duration::ZERO, longest: Duration::ZERO };
+const NO_CALLS: Tally = Tally {
+    succeeded: BTreeSet::new(),
+    builds: NO_TIME,
+    commands: NO_TIME,
+    others: NO_TIME,
+    withheld: None,
+};
+
+static STATE: Mutex<State> = Mutex::new(State {
+    progress: Progress { steps: 0, call: None, awaits_launch: false },
+    tally: NO_CALLS,
+    has_pending_launch: false,
+    withheld: Vec::new(),
+});
+
+thread_local! {
+    /// Other threads take no lock, which would hide the races that they look for.
+    static IS_WATCHED: Cell<bool> = const { Cell::new(false) };
+}
+
+fn state() -> MutexGuard<'static, State> {
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Starts watching this thread. Calls of the `withheld` kinds are not made.
+pub fn begin(withheld: Vec<String>) {
+    IS_WATCHED.set(true);
+    let mut state = state();
+    (state.tally, state.has_pending_launch, state.withheld) = (NO_CALLS, false, withheld);
+}
+
+pub fn end() -> Tally {
+    IS_WATCHED.set(false);
+    state().tally.clone()
+}
+
+pub fn progress() -> Progress {
+    state().progress
+}
+
+/// Runs `wait` as one step, so that the calls with which it polls do not look like progress.
+pub fn as_one_step<T>(name: &'static str, wait: impl FnOnce() -> T) -> T {
+    if !IS_WATCHED.replace(false) {
+        return wait();
+    }
+    let result = step(name, wait);
+    IS_WATCHED.set(true);
+    result
+}
+
+/// Makes a call of `function`. `call` also says whether it succeeded.
+pub(crate) fn watch<T>(function: &'static str, call: impl FnOnce() -> (T, bool)) -> Result<T> {
+    if !IS_WATCHED.get() {
+        return Ok(call().0);
+    }
+    let mut before = state();
+    if before.withheld.iter().any(|kind| is_of_kind(function, kind)) {
+        before.tally.withheld.get_or_insert(function);
+        return Err(Error::Withheld(function));
+    }
+    drop(before);
+    let (result, has_succeeded) = step(function, call);
+    if has_succeeded {
+        let mut state = state();
+        state.tally.succeeded.insert(function);
+        state.has_pending_launch =
+            function == LAUNCH || (state.has_pending_launch && !may_wait(function));
+    }
+    Ok(result)
+}
+
+fn step<T>(name: &'static str, act: impl FnOnce() -> T) -> T {
+    let mut before = state();
+    // A driver may run a callback inside a call, and the callback may make calls.
+    let outer = before.progress;
+    let awaits_launch = before.has_pending_launch && may_wait(name);
+    before.progress = Progress { steps: outer.steps + 1, call: Some(name), awaits_launch };
+    drop(before);
+
+    let started = Instant::now();
+    let result = act();
+    let took = started.elapsed();
+
+    let mut after = state();
+    after.progress = Progress { steps: after.progress.steps + 1, ..outer };
+    let times = match () {
+        () if is_build(name) => &mut after.tally.builds,
+        () if is_of_kind(name, ENQUEUE) || may_wait(name) => &mut after.tally.commands,
+        () => &mut after.tally.others,
+    };
+    *times = Times { total: times.total + took, longest: times.longest.max(took) };
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_is_put_down_to_a_launch_and_a_withheld_call_is_not_made() {
+        let during = |function| watch(function, || (progress(), true)).unwrap();
+        begin(vec!["clEnqueueCopyImage".into()]);
+        assert!(!during("clFinish").awaits_launch);
+        during(LAUNCH);
+        assert!(!during("clSetKernelArg").awaits_launch);
+        assert!(during("clEnqueueReadBuffer").awaits_launch);
+        assert!(!during("clFinish").awaits_launch);
+        let polled = as_one_step("a poll", || [(); 2].map(|()| during("clGetEventInfo")));
+        assert_eq!((polled[0], polled[0].call), (polled[1], Some("a poll")));
+        let copy = watch("clEnqueueCopyImage", || -> ((), bool) { unreachable!() });
+        assert_eq!(copy, Err(Error::Withheld("clEnqueueCopyImage")));
+        let tally = end();
+        assert_eq!((tally.succeeded.len(), tally.withheld), (4, Some("clEnqueueCopyImage")));
+    }
+}

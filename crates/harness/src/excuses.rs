@@ -1,0 +1,124 @@
+//! What the specification forgives: running out near a maximum, and missing a handle's kind.
+
+use std::fmt::Display;
+
+use cl::activity;
+use cl::sys::{
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, cl_int,
+};
+
+use crate::{Result, Stop, Test};
+
+/// API 2, "Valid Object".
+pub(crate) const WRONG_KIND: &str = "a driver need not notice a handle of the wrong kind";
+
+#[derive(Clone, Copy, Debug)]
+enum Resource {
+    Launch,
+    Objects,
+    Memory,
+}
+
+/// How much some work asks of a maximum that the device advertises.
+pub struct Demand {
+    resource: Resource,
+    maximum: String,
+    is_near: bool,
+}
+
+impl Demand {
+    /// Of a kernel: work-items in a group, arguments, local memory. Excuses building and running it.
+    pub fn of_launch(maximum: impl Display, used: usize, most: usize) -> Demand {
+        Demand {
+            resource: Resource::Launch,
+            maximum: maximum.to_string(),
+            is_near: used > most / 2,
+        }
+    }
+
+    /// Of a kernel that is known to be at the maximum.
+    pub fn of_largest_launch(maximum: impl Display) -> Demand {
+        Demand::of_launch(maximum, 1, 1)
+    }
+
+    pub fn of_group(items: usize, most: usize) -> Demand {
+        Demand::of_launch("CL_KERNEL_WORK_GROUP_SIZE", items, most)
+    }
+
+    /// Of the number or shape of objects. Excuses making and using them, but not making a buffer.
+    pub fn of_objects(maximum: impl Display, used: usize, most: usize) -> Demand {
+        Demand { resource: Resource::Objects, ..Demand::of_launch(maximum, used, most) }
+    }
+
+    /// Of objects that are known to be at the maximum.
+    pub fn of_largest_objects(maximum: impl Display) -> Demand {
+        Demand::of_objects(maximum, 1, 1)
+    }
+
+    /// Of bytes. Other programs use the device's memory too, so an eighth is already near.
+    pub fn of_memory(maximum: impl Display, used: u64, most: u64) -> Demand {
+        Demand {
+            resource: Resource::Memory,
+            maximum: maximum.to_string(),
+            is_near: used > most / 8,
+        }
+    }
+
+    fn excuses(&self, function: &str, code: cl_int) -> bool {
+        let is_exhausted = [CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY].contains(&code);
+        let lacks_memory = is_exhausted || code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        let makes_object = function.starts_with("clCreate") && !activity::is_build(function);
+        self.is_near
+            && match self.resource {
+                Resource::Launch => is_exhausted && !makes_object,
+                Resource::Objects => lacks_memory && !(makes_object && function.contains("Buffer")),
+                Resource::Memory => lacks_memory,
+            }
+    }
+}
+
+impl Test<'_> {
+    /// Runs work in which running out is only a warning, if its `demand` is near the maximum.
+    pub fn at_limit(&self, demand: Demand, work: impl FnOnce() -> Result) -> Result {
+        work().map_err(|stop| match stop {
+            Stop::Refused { error: cl::Error::Code { function, code }, .. }
+                if demand.excuses(function, code.0) =>
+            {
+                self.taint();
+                Stop::Warn(format!("{function} returned {code} near {}", demand.maximum))
+            }
+            other => other,
+        })
+    }
+
+    /// Marks a live object that is to stand where another kind belongs. Whatever the driver does in
+    /// a later call of [`expect_error`](Self::expect_error), a crash included, is only a warning.
+    pub fn wrong_kind<T>(&self, handle: T) -> T {
+        self.account.borrow_mut().has_wrong_kind = true;
+        handle
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_calls_that_need_a_resource_are_excused_and_only_near_its_maximum() {
+        let (out, no_memory) = (CL_OUT_OF_RESOURCES, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        for (demand, function, code, is_excused) in [
+            (Demand::of_launch("", 129, 256), "clEnqueueNDRangeKernel", out, true),
+            (Demand::of_launch("", 128, 256), "clEnqueueNDRangeKernel", out, false),
+            (Demand::of_launch("", 256, 256), "clEnqueueNDRangeKernel", no_memory, false),
+            (Demand::of_launch("", 256, 256), "clBuildProgram", out, true),
+            (Demand::of_launch("", 256, 256), "clCreateBuffer", out, false),
+            (Demand::of_objects("", 9, 9), "clCreateImage", no_memory, true),
+            (Demand::of_objects("", 9, 9), "clCreateBuffer", no_memory, false),
+            (Demand::of_memory("", 1 << 30, 1 << 32), "clCreateBuffer", no_memory, true),
+            (Demand::of_memory("", 1 << 25, 1 << 32), "clCreateBuffer", no_memory, false),
+            (Demand::of_memory("", 9, 9), "clCreateBuffer", cl::sys::CL_INVALID_VALUE, false),
+        ] {
+            assert_eq!(demand.excuses(function, code), is_excused, "{function} {code}");
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Telling a driver's fault in one case from a device that has stopped working.
+
+use std::time::{Duration, Instant};
+use std::{fmt, thread};
+
+use anyhow::Result;
+use report::Status;
+
+use super::Supervised;
+use crate::executor::Task;
+use crate::pace::UNKNOWN_DEVICE_LIMIT;
+use crate::worker::{Ending, Limit, Stopped};
+
+const PAUSE: Duration = Duration::from_millis(500);
+
+/// The device has not come back, for this cause.
+#[derive(Debug)]
+pub struct DeviceLost(pub String);
+
+impl fmt::Display for DeviceLost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for DeviceLost {}
+
+impl Supervised<'_, '_> {
+    /// Tries in a new worker what worked earlier, and says what has become of it if it fails now.
+    /// That worker stays for the next task.
+    pub(super) fn sickness(&mut self) -> Result<Option<String>> {
+        let supervisor = self.supervisor;
+        self.seat.renew();
+        if let Err(cause) = self.seat.start()? {
+            return Ok(Some(format!("no new worker starts: {cause}")));
+        }
+        let witness = supervisor.state().witnesses.first();
+        if let Some(task) = witness {
+            let attempt = self.perform(task, supervisor.brief_limit(task))?.attempt;
+            if !matches!(attempt.status, Status::Pass | Status::Warn) {
+                self.seat.renew();
+                let name = task.case().map_or("a small kernel", |case| supervisor.name(case));
+                let message = attempt.message.unwrap_or_default();
+                return Ok(Some(format!(
+                    "{name} worked earlier, but not in a new worker now: {message}"
+                )));
+            }
+        }
+        if !std::mem::replace(&mut supervisor.state().has_tried_gauge, true) {
+            let limit = Limit::of_task(supervisor.timeout.unwrap_or(UNKNOWN_DEVICE_LIMIT));
+            if self.perform(Task::Gauge, limit)?.ending == Ending::NoWorker {
+                return self.sickness();
+            }
+        }
+        Ok(None)
+    }
+
+    /// Waits out a reset, for a little longer than a call may take beside others.
+    pub(super) fn await_device(&mut self) -> Result<()> {
+        let (supervisor, started) = (self.supervisor, Instant::now());
+        let patience = supervisor.state().pace.limits(0.0).short.call.mul_f64(1.5);
+        let mut has_waited = false;
+        while let Some(sickness) = self.sickness()? {
+            supervisor.state().losses += 1;
+            if has_waited && started.elapsed() > patience {
+                let seconds = started.elapsed().as_secs();
+                let cause =
+                    format!("The device was lost, and not back after {seconds} s: {sickness}");
+                return Err(DeviceLost(cause).into());
+            }
+            supervisor.state().witnesses.rotate();
+            thread::sleep(PAUSE);
+            Stopped::check(self.seat.stop)?;
+            has_waited = true;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! A task that a worker has begun: following it, and making a result of how it ends.
+
+use std::process::ExitStatus;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use cl::activity;
+use harness::{Assignment, Notice, Outcome};
+use report::{Attempt, Status};
+
+use super::clock::{Clock, Limit};
+use super::process::{Heard, Process};
+use super::{Pulse, Reply, Request, system};
+use crate::executor::{Usage, attempt_of};
+use crate::leaks::OUT_OF_MEMORY;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The task came to its end, or the driver crashed in it.
+    ByItself,
+    /// A time limit ended it. If it hung, this is the function to blame.
+    Late(Option<String>),
+    /// A signal from outside or a suspension may be why it went wrong.
+    Disturbed,
+    /// No worker could be started for it.
+    NoWorker,
+}
+
+pub struct Ended {
+    pub attempt: Attempt,
+    pub ending: Ending,
+    pub usage: Usage,
+    /// The worker can go on.
+    pub is_sound: bool,
+    /// A valid call gave a code with which drivers report a lost device.
+    pub suggests_lost_device: bool,
+    /// If it went wrong: what the worker had run before.
+    pub earlier: Vec<Assignment>,
+}
+
+impl Ended {
+    pub(super) fn new(attempt: Attempt, ending: Ending) -> Ended {
+        let (usage, earlier) = (Usage::default(), Vec::new());
+        Ended { attempt, ending, usage, is_sound: false, suggests_lost_device: false, earlier }
+    }
+}
+
+enum End {
+    Done(Box<Outcome>, Usage),
+    Died(ExitStatus),
+}
+
+/// Dropping it kills the worker.
+pub struct Running<'a> {
+    pub(super) process: Process,
+    stop: &'a AtomicBool,
+    started: Instant,
+    clock: Clock,
+    pulse: Pulse,
+    /// When that came, by the clock.
+    last_progress: Duration,
+    variant: Option<String>,
+    excuse: Option<String>,
+    end: Option<End>,
+}
+
+impl<'a> Running<'a> {
+    pub(super) fn new(process: Process, stop: &'a AtomicBool) -> Self {
+        Running {
+            process,
+            stop,
+            started: Instant::now(),
+            clock: Clock::start(),
+            pulse: Pulse::default(),
+            last_progress: Duration::ZERO,
+            variant: None,
+            excuse: None,
+            end: None,
+        }
+    }
+
+    pub fn is_excused(&self) -> bool {
+        self.excuse.is_some()
+    }
+
+    /// The OpenCL function that keeps the worker waiting, if one does.
+    pub fn awaited_function(&self) -> Option<&str> {
+        let function = self.pulse.call.as_deref().filter(|call| call.starts_with("cl"));
+        if self.pulse.awaits_launch { Some(activity::LAUNCH) } else { function }
+    }
+
+    fn stalled(&self) -> Duration {
+        self.clock.elapsed - self.last_progress
+    }
+
+    /// Says whether the task ends within `limit`. If not, it is still running.
+    pub fn ends_within(&mut self, limit: Limit) -> Result<bool> {
+        self.clock.skip();
+        while self.end.is_none() {
+            let heard = self.process.listen(self.stop)?;
+            self.clock.tick();
+            match heard {
+                Heard::Reply(Reply::Pulse(pulse)) => {
+                    (self.pulse, self.last_progress) = (pulse, self.clock.elapsed);
+                }
+                Heard::Reply(Reply::Notice(Notice::Variant(name))) => self.variant = Some(name),
+                Heard::Reply(Reply::Notice(Notice::Excuse(why))) => self.excuse = why,
+                Heard::Reply(Reply::Done(outcome, usage)) => {
+                    self.end = Some(End::Done(outcome, usage));
+                }
+                Heard::Reply(other) => bail!("a worker said {other:?}"),
+                Heard::Ended(status) => self.end = Some(End::Died(status)),
+                Heard::Nothing => {}
+            }
+            let for_call = match self.pulse.call.as_deref() {
+                _ if self.is_excused() => limit.excused,
+                Some(call) if activity::is_build(call) => limit.build,
+                Some(_) => limit.call,
+                // Other threads, or the offline compiler, may be doing either.
+                None => limit.build.max(limit.call),
+            };
+            if self.end.is_none() && (self.clock.elapsed > limit.task || self.stalled() > for_call)
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The result. A task that has not ended is cut short, since it has outlasted `limit`.
+    pub(super) fn conclude(&mut self, limit: Limit) -> Result<Ended> {
+        let is_over_all = self.clock.elapsed > limit.task;
+        let timeout = match is_over_all {
+            true => limit.task.as_secs(),
+            false => self.clock.elapsed.as_secs() + 1,
+        };
+        let is_late = self.end.is_none();
+        // Otherwise the limit has only happened to fall in this call.
+        let is_stuck = !is_over_all || self.stalled() > limit.task / 2;
+        let function = self.awaited_function().filter(|_| is_stuck).map(String::from);
+        let complaint = self.complaint(timeout, is_over_all, is_stuck);
+        if is_late && is_stuck && function.is_none() && self.pulse.call.is_some() {
+            self.process.send(&Request::GiveUp)?;
+            let grace = limit.excused.min(limit.task);
+            self.ends_within(Limit::of_task(self.clock.elapsed + grace))?;
+        }
+
+        let mut ended = match self.end.take() {
+            Some(End::Done(outcome, usage)) => {
+                let (is_tainted, suggests_lost_device) = (outcome.tainted, outcome.ran_out);
+                let attempt = attempt_of(*outcome, self.started)?;
+                let is_sound = attempt.status.is_good() && !is_tainted && !is_late;
+                let ended = Ended::new(attempt, Ending::ByItself);
+                Ended { usage, is_sound, suggests_lost_device, ..ended }
+            }
+            Some(End::Died(how)) => {
+                let attempt = self.cut_short(Status::Crash, &format!("the worker died ({how})"));
+                let is_disturbed = system::was_told_to_end(how);
+                Ended::new(attempt, if is_disturbed { Ending::Disturbed } else { Ending::ByItself })
+            }
+            None => {
+                self.process.kill();
+                Ended::new(self.cut_short(Status::Timeout, &complaint), Ending::ByItself)
+            }
+        };
+        let attempt = &mut ended.attempt;
+        attempt.output = self.process.output.take();
+        if attempt.status == Status::Crash && attempt.output.contains(OUT_OF_MEMORY) {
+            (attempt.status, attempt.message) = (Status::Error, Some(OUT_OF_MEMORY.into()));
+        }
+        if is_late && attempt.status.is_failure() {
+            (attempt.timeout, ended.ending) = (Some(timeout), Ending::Late(function));
+        }
+        if self.clock.was_suspended {
+            // Its times say nothing of the device.
+            ended.usage.forget_times();
+            if attempt.status > Status::Pass && !is_late {
+                ended.ending = Ending::Disturbed;
+            }
+        }
+        Ok(ended)
+    }
+
+    fn complaint(&self, timeout: u64, is_over_all: bool, is_stuck: bool) -> String {
+        let start =
+            format!("no end after {timeout} s{}", if is_over_all { " (--timeout)" } else { "" });
+        match self.pulse.call.as_ref().filter(|_| is_stuck) {
+            Some(call) => format!("{start}: {call} did not return"),
+            None => start,
+        }
+    }
+
+    /// The result of a task whose worker is gone.
+    fn cut_short(&self, status: Status, what: &str) -> Attempt {
+        let place = self.variant.as_ref().map(|name| format!("in variant {name}: "));
+        let why = self.excuse.as_ref().map(|why| format!("{why}: "));
+        let message = place.unwrap_or_default() + why.as_deref().unwrap_or_default() + what;
+        Attempt {
+            seconds: self.started.elapsed().as_secs_f64(),
+            variant: self.variant.clone(),
+            ..Attempt::new(if self.is_excused() { Status::Warn } else { status }, Some(message))
+        }
+    }
+}
