@@ -10,8 +10,8 @@ use crate::windows;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-const DOCUMENTS: [&str; 6] =
-    ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "docs", "examples", "baselines"];
+const DOCUMENTS: [&str; 7] =
+    ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs", "examples", "baselines"];
 
 pub fn dist() -> Result<()> {
     apt(&["zip", "dpkg-dev"])?;

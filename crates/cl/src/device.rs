@@ -25,7 +25,7 @@ type Slots = Spelled<*mut *mut c_void>;
 
 /// Asks for a count and then for that many handles. `none` is the code for an empty list.
 fn enumerate<T: Created>(
-    none: cl_int,
+    (function, none): (&str, cl_int),
     count: impl FnOnce(Spelled<*mut cl_uint>) -> Result<()>,
     list: impl FnOnce(cl_uint, Slots) -> Result<()>,
 ) -> Result<Vec<T>> {
@@ -34,7 +34,7 @@ fn enumerate<T: Created>(
         Err(error) if error.code() == Some(none) => return Ok(Vec::new()),
         other => other?,
     }
-    let count = counted.values()[0];
+    let count = plausible::count(function, &counted)?;
     let mut handles: Host<usize> = Host::new(count as usize);
     if count > 0 {
         list(count, handles.pointer())?;
@@ -47,7 +47,7 @@ fn enumerate<T: Created>(
 impl Platform {
     pub fn all() -> Result<Vec<Platform>> {
         enumerate(
-            CL_PLATFORM_NOT_FOUND_KHR,
+            ("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR),
             // SAFETY: `enumerate` makes room for what it asks for.
             |count| unsafe { call!(clGetPlatformIDs(0, Null, count)) },
             // SAFETY: as above.
@@ -57,7 +57,7 @@ impl Platform {
 
     pub fn devices(&self, kind: cl_device_type) -> Result<Vec<Device>> {
         enumerate(
-            CL_DEVICE_NOT_FOUND,
+            ("clGetDeviceIDs", CL_DEVICE_NOT_FOUND),
             // SAFETY: `enumerate` makes room for what it asks for.
             |count| unsafe { call!(clGetDeviceIDs(self, kind, 0, Null, count)) },
             // SAFETY: as above.
@@ -82,11 +82,11 @@ impl Device {
     }
 
     /// A limit that the device needs to have, such as a side of an image that it supports.
-    pub fn positive(&self, query: Named<cl_device_info>) -> Result<usize> {
+    pub fn positive<T: Pod>(&self, query: Named<cl_device_info>) -> Result<T> {
         trace::unless_at_fault(|| {
-            let answer: Host<usize> = self.info(query)?;
+            let answer: Host<T> = self.info(query)?;
             let most = plausible::range_of(query.value).map_or(u64::MAX, |range| *range.end());
-            plausible::check(("", query), answer.view().cast(), 1..=most)?;
+            plausible::check(query.name, answer.view().cast(), 1..=most)?;
             Ok(answer.values()[0])
         })
     }

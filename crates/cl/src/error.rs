@@ -17,8 +17,8 @@ pub enum Error {
     Null(&'static str),
     #[error("the OpenCL library has no entry point {0}")]
     Missing(&'static str),
-    #[error("{what}{query} is {value}, which no device can mean")]
-    Absurd { what: &'static str, query: &'static str, value: u64 },
+    #[error("{what} is {value}, which no device can mean")]
+    Absurd { what: String, value: u64 },
     /// See [`activity::begin`](crate::activity::begin).
     #[error("{0} was not called, since it keeps hanging")]
     Withheld(&'static str),

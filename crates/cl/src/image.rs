@@ -81,7 +81,7 @@ impl Context {
         unsafe {
             call!(clGetSupportedImageFormats(self, flags, kind, 0, Null, counted.pointer()))
         }?;
-        let count = counted.values()[0];
+        let count = crate::plausible::count("clGetSupportedImageFormats", &counted)?;
         let mut formats = Host::new(count as usize);
         if count > 0 {
             let room = formats.pointer();

@@ -35,7 +35,7 @@ pub trait Info {
     fn get<T: Pod>(&self, query: Named<cl_uint>) -> Result<T> {
         let answer: Host<T> = self.info(query)?;
         if let Some(range) = plausible::range_of(query.value) {
-            plausible::check(("", query), answer.view().cast(), range)?;
+            plausible::check(query.name, answer.view().cast(), range)?;
         }
         Ok(answer.values()[0])
     }
@@ -45,7 +45,8 @@ pub trait Info {
         let mut size = Host::of(&[0]);
         // SAFETY: no value is asked for.
         unsafe { self.raw_info(query, 0, Null, size.pointer()) }?;
-        plausible::check(("the size of ", query), size.view().cast(), plausible::ANSWER_BYTES)?;
+        let what = format_args!("the size of {}", query.name);
+        plausible::check(what, size.view().cast(), plausible::ANSWER_BYTES)?;
         Ok(size)
     }
 

@@ -2,18 +2,17 @@
 //!
 //! These bounds are far wider than the specification's, which the cases of each query check.
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use crate::arg::Named;
 use crate::sys::*;
-use crate::{Error, Result, View, trace};
+use crate::{Error, Host, Result, View, trace};
 
 /// A kernel counts work-items in a group, and texels along a side, with an `int`.
 const INT: u64 = 1 << 31;
 
-/// Of the answer to any query that is not a program's binary.
-pub const ANSWER_BYTES: RangeInclusive<u64> = 0..=1 << 28;
-pub const BINARY_BYTES: RangeInclusive<u64> = 0..=1 << 32;
+pub(crate) const ANSWER_BYTES: RangeInclusive<u64> = 0..=1 << 28;
+pub(crate) const BINARY_BYTES: RangeInclusive<u64> = 0..=INT;
 pub const GROUP_SIZE: RangeInclusive<u64> = 1..=INT;
 
 pub(crate) fn range_of(query: cl_uint) -> Option<RangeInclusive<u64>> {
@@ -34,17 +33,20 @@ pub(crate) fn range_of(query: cl_uint) -> Option<RangeInclusive<u64>> {
         // Some devices state a share of their memory here.
         CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => 0..=1 << 44,
         CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => 0..=1 << 20,
+        CL_KERNEL_LOCAL_MEM_SIZE => 0..=1 << 40,
+        CL_PROGRAM_BINARY_SIZES => BINARY_BYTES,
         _ => return None,
     })
 }
 
-/// `answer` holds one unsigned number of four or eight bytes. `what` is what precedes the query's
-/// name in a message, such as "the size of ".
-pub fn check(
-    (what, query): (&'static str, Named<cl_uint>),
-    answer: View<'_, u8>,
-    range: RangeInclusive<u64>,
-) -> Result<()> {
+/// How many entries `function` has said that it will list.
+pub fn count(function: &str, counted: &Host<cl_uint>) -> Result<cl_uint> {
+    check(format_args!("the count that {function} gives"), counted.view().cast(), 0..=1 << 20)?;
+    Ok(counted.values()[0])
+}
+
+/// `answer` holds one unsigned number of four or eight bytes.
+pub fn check(what: impl Display, answer: View<'_, u8>, range: RangeInclusive<u64>) -> Result<()> {
     let value = match answer.values().len() {
         4 => bytemuck::pod_read_unaligned::<u32>(answer.values()).into(),
         _ => bytemuck::pod_read_unaligned::<u64>(answer.values()),
@@ -52,7 +54,7 @@ pub fn check(
     if range.contains(&value) {
         return Ok(());
     }
-    let error = Error::Absurd { what, query: query.name, value };
+    let error = Error::Absurd { what: what.to_string(), value };
     trace::conclude(|| {
         format!(
             "expect_bits({}, {}, {}, 1, (uint64_t[]){{{}, {}}});",

@@ -71,7 +71,7 @@ impl Program {
     pub fn reloaded(&self, context: &Context, device: &Device) -> Result<Program> {
         let query = named!(CL_PROGRAM_BINARY_SIZES);
         let size: Host<usize> = self.info(query)?;
-        plausible::check(("", query), size.view().cast(), plausible::BINARY_BYTES)?;
+        plausible::check(query.name, size.view().cast(), plausible::BINARY_BYTES)?;
         let mut binary: Vec<u8> = vec![0; size.values()[0]];
         let (mut start, variable) = (binary.as_mut_ptr(), trace::Variable::new("binary"));
         let place = size.view().place();

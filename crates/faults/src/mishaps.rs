@@ -38,10 +38,14 @@ pub fn before_launch(table: &mut Table, part: &'static str, mishap: fn()) {
     });
 }
 
-/// Passes each program that holds every one of the `+`-separated `parts` through `mishap`.
+/// Passes each program that holds every one of the `+`-separated `parts` through `mishap`. A
+/// part that starts with `!` must be absent.
 fn on_source(parts: &'static str, mishap: fn(&mut String)) {
     rewrite(move |mut text| {
-        if parts.split('+').all(|part| text.contains(part)) {
+        if parts
+            .split('+')
+            .all(|part| text.contains(part.trim_start_matches('!')) != part.starts_with('!'))
+        {
             mishap(&mut text);
         }
         text
@@ -170,6 +174,13 @@ pub const FAULTS: &[Fault] = &[
         before_launch(table, part, || {
             if std::fs::File::create_new(shared_file()).is_ok() {
                 crash();
+            }
+        });
+    }),
+    Fault::mishap("hang_once", |table, part| {
+        before_launch(table, part, || {
+            if std::fs::File::create_new(shared_file()).is_ok() {
+                hang();
             }
         });
     }),

@@ -10,6 +10,9 @@ use cl::{
 use crate::programs::c_string;
 use crate::{Buffer, Result, Source, Test};
 
+/// Some devices allow groups whose data no host could hold.
+pub const LARGEST_GROUP_TRIED: usize = 1 << 16;
+
 /// Something that a kernel parameter can be set to.
 pub trait Argument {
     fn set(&self, kernel: &Kernel, index: cl_uint) -> cl::Result<()>;
@@ -114,10 +117,9 @@ impl Test<'_> {
         Ok((kernel, self.device).get(named!(CL_KERNEL_WORK_GROUP_SIZE))?)
     }
 
-    /// The largest group to try. Some devices allow groups whose data no host could hold.
+    /// The largest group of this kernel to try.
     pub fn work_group_size(&self, kernel: &Kernel) -> Result<usize> {
-        const LARGEST_TRIED: usize = 1 << 16;
-        Ok(self.stated_work_group_size(kernel)?.min(LARGEST_TRIED))
+        Ok(self.stated_work_group_size(kernel)?.min(LARGEST_GROUP_TRIED))
     }
 
     /// The most that a group may have in each dimension; zero in one that the device lacks.
@@ -126,7 +128,8 @@ impl Test<'_> {
         let sizes = self.device.info_list::<usize>(query)?;
         for dimension in 0..sizes.values().len().min(3) {
             let side = sizes.view().slice(dimension..dimension + 1);
-            plausible::check(("an element of ", query), side.cast(), plausible::GROUP_SIZE)?;
+            let what = format_args!("an element of {}", query.name);
+            plausible::check(what, side.cast(), plausible::GROUP_SIZE)?;
         }
         Ok([0, 1, 2].map(|dimension| sizes.values().get(dimension).copied().unwrap_or(0)))
     }

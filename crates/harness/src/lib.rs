@@ -37,7 +37,7 @@ pub use floats::FloatSupport;
 pub use gap::expect_gap;
 pub use hold::Hold;
 pub use identity::Listing;
-pub use launch::{Argument, Local, Value, set_arguments};
+pub use launch::{Argument, LARGEST_GROUP_TRIED, Local, Value, set_arguments};
 pub use modules::Module;
 pub use oracle;
 pub use outcome::{Notice, Outcome, Picture, Result, Status, Stop, WorstError};

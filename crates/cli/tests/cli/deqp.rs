@@ -43,3 +43,15 @@ fn a_good_run_leaves_only_its_log() {
     assert!(!sandbox.path("log.runs").exists());
     finish(&mut sandbox.clproof("leak_report", OPTIONS)).expect(2, &["LeakSanitizer"]);
 }
+
+#[test]
+fn nothing_is_joined_and_a_crash_at_exit_counts_unless_it_is_listed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list", ADD);
+    let with =
+        |more: &str| finish(&mut sandbox.clproof("crash_at_end", &format!("{OPTIONS} {more}")));
+    with("--dump-programs dump").expect(2, &["  Pass (", "worker.exit"]);
+    assert!(sandbox.path(&format!("dump/{ADD}.0.cl")).exists());
+    sandbox.write("baseline", "worker.exit,Crash");
+    with("--baseline baseline").expect(0, &[]);
+}

@@ -33,9 +33,9 @@ fn skips_and_flakes_can_be_given_twice() {
 #[test]
 fn a_retry_keeps_both_outcomes() {
     let sandbox = Sandbox::new();
-    let mut run = sandbox
-        .clproof("crash_once:reduce_min_uint", &format!("run {THREE} --retries 3 --out out"));
-    finish(run.env("CLPROOF_FAULT_ONCE", sandbox.path("once"))).expect(0, &["retried alone: pass"]);
+    sandbox
+        .run("crash_once:reduce_min_uint", &format!("{THREE} --retries 3"))
+        .expect(0, &["retried alone: pass", "comes and goes"]);
     let result = &sandbox.results()[MIN];
     assert_eq!((&result["status"], &result["verdict"]), (&"crash".into(), &"flake".into()));
     assert_eq!(result["retries"].as_array().unwrap().len(), 1);

@@ -89,7 +89,7 @@ fn builds_and_requirements() {
         ("bare.cl", STORE),
         ("refused.cl", &with_header("expect_build_fail: true", "#error")),
         ("accepted.cl", &with_header("expect_build_fail: true", STORE)),
-        ("z.program_test", "[config]\nkernel_name: k\n[test]\n[test]\n[program source]\n#error"),
+        ("z.program_test", "[config]\nkernel_name: k\n[test]\n[test]\n[program source]\n#error k"),
         ("device.cl", &skipping("device_regex: ^$")),
         ("platform.cl", &skipping("platform_regex: ^$")),
         ("extension.cl", &skipping("require_device_extensions: cl_khr_fp64 cl_none")),
@@ -148,4 +148,29 @@ fn a_refusal_of_options_is_an_expected_failure_only_if_they_are_the_files() {
     ]);
     sandbox.run("build_options_are_refused", "--kernel-tests tests").expect(1, &[]);
     expect_results(&sandbox, &[("own.build", "pass", ""), ("ours.build", "fail", "OPTIONS")]);
+}
+
+#[test]
+fn a_mistake_in_a_file_is_not_blamed_on_the_driver() {
+    let both = "arg_out: 0 buffer float[1] 1\narg_in: 1 int 0";
+    for (lines, cause) in [
+        ("arg_out: 0 buffer float[1] 1", "gives no argument 1"),
+        (&format!("{both}\narg_in: 2 int 0"), "gives 3 arguments, but store takes 2"),
+        (&format!("{both}\nglobal_size: 2 2"), "add the line dimensions: 2"),
+        (&format!("{both}\nglobal_size: 3\nlocal_size: 2"), "a multiple of its local_size"),
+    ] {
+        let header = format!("kernel_name: store\nclc_version_max: 12\n[test]\n{lines}");
+        let sandbox = sandbox_with(&[("a.cl", &with_header(&header, STORE))]);
+        sandbox.run("", "--kernel-tests tests").expect(2, &["a.cl:5: ", cause]);
+        assert!(sandbox.results().is_empty());
+    }
+}
+
+#[test]
+fn a_header_with_stars_is_run() {
+    let header = "/*!\n * [config]\n * [test]\n * kernel_name: store\n * arg_out: 0 buffer float[1] 7\n * arg_in: 1 int 0\n";
+    let sandbox = sandbox_with(&[("a.cl", &format!("{header} !*/\n{STORE}"))]);
+    sandbox.run("", "--kernel-tests tests").expect(1, &["1 fail"]);
+    let sandbox = sandbox_with(&[("a.cl", &format!("{header} */\n{STORE}"))]);
+    sandbox.run("", "--kernel-tests tests").expect(2, &["a.cl:2: ", "closes with !*/"]);
 }

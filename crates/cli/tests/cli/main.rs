@@ -3,12 +3,15 @@
 
 mod compiling;
 mod deqp;
+mod excuses;
 mod expectations;
 mod hunting;
 mod kernel_tests;
 mod listing;
 mod merging;
+mod outages;
 mod refusals;
+mod released;
 mod reports;
 mod reproducers;
 mod resuming;

@@ -69,3 +69,23 @@ fn each_shard_may_have_its_own_checkout() {
     }
     merge(&sandbox, "s1 s2").expect(0, &["2 of 2 cases: 2 pass"]);
 }
+
+#[test]
+fn a_shard_may_skip_entirely_and_merge_judges_the_whole() {
+    for (filters, code) in [("buffer.map.read d3d11.buffer.vertex", 0), ("d3d11.buffer", 2)] {
+        let sandbox = Sandbox::new();
+        for k in 1..=2 {
+            let args = format!("run {filters} --shard {k}/2 --out s{k}");
+            finish(&mut sandbox.clproof("", &args)).expect(0, &[]);
+        }
+        merge(&sandbox, "s1 s2").expect(code, &[]);
+    }
+}
+
+#[test]
+fn the_exits_of_all_shards_are_one_result() {
+    let sandbox = Sandbox::new();
+    shards(&sandbox, "crash_at_end", "buffer.map", 2);
+    merge(&sandbox, "s1 s2").expect(1, &["4 of 4 cases: 4 pass, 1 crash"]);
+    assert_eq!(sandbox.read("merged/failures.csv"), "worker.exit,Crash\n");
+}

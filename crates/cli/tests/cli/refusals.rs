@@ -7,6 +7,7 @@ fn bad_arguments_and_files_are_named_and_leave_nothing_behind() {
     let sandbox = Sandbox::new();
     sandbox.write("baseline.csv", "# known\nbuffer.map.read,Broken\n");
     sandbox.write("skips.txt", "buffer\n\n(unclosed\n");
+    sandbox.write("flakes.txt", "a|b|");
     for (args, cause) in [
         ("run --device 99", "no device matches index 99"),
         ("run --device nonesuch", "device 0: "),
@@ -20,6 +21,10 @@ fn bad_arguments_and_files_are_named_and_leave_nothing_behind() {
         ("run --baseline baseline.csv", "baseline.csv:2: \"Broken\" is not a status"),
         ("run --baseline missing.csv", "missing.csv"),
         ("run --skips skips.txt", "skips.txt:3"),
+        (
+            "run buffer.map.read --flakes flakes.txt",
+            "flakes.txt:1: \"a|b|\" matches the empty string",
+        ),
         ("run --opencl-library ./missing.so", "missing.so"),
         ("run --opencl-library libm.so.6", "does not export clGetPlatformIDs"),
         ("run buffer --out baseline.csv/out", "baseline.csv/out"),
@@ -72,6 +77,8 @@ fn a_run_that_tested_nothing_is_no_success() {
     let sandbox = Sandbox::new();
     sandbox.write("skips", "^buffer");
     sandbox.run("", "buffer --skips skips").expect(2, &["NOTHING WAS TESTED"]);
+    finish(&mut sandbox.clproof("", "report out --format junit"))
+        .expect(0, &["run.nothing_tested"]);
     sandbox
         .run("", "buffer --skips skips --resume --allow-all-skipped")
         .expect(0, &["NOTHING WAS TESTED"]);

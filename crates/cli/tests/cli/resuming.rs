@@ -89,3 +89,13 @@ fn other_settings_or_another_device_are_refused_by_name() {
     sandbox.run("", "buffer.map --resume --jobs 1").expect(0, &[]);
     assert_eq!(sandbox.read("out/results.jsonl"), before);
 }
+
+#[test]
+fn the_time_out_and_the_skips_may_change() {
+    let sandbox = Sandbox::new();
+    sandbox.write("skips", "buffer.map.read$");
+    sandbox.run("", "buffer.map --skips skips --timeout 50").expect(0, &["1 skip, 3 pass"]);
+    sandbox.write("skips", "buffer.map.write$");
+    sandbox.run("", "buffer.map --skips skips --resume").expect(0, &["resuming after 3", "4 pass"]);
+    assert_eq!(sandbox.results().len(), 4);
+}

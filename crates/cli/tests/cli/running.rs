@@ -23,9 +23,9 @@ fn a_failure_is_the_same_however_it_is_run_but_for_the_seed() {
 fn the_suggested_command_reruns_just_the_failure() {
     for (fault, case) in [("partial_groups_dropped", ADD), ("exp_last_lane", "math.exp.f32")] {
         let sandbox = Sandbox::new();
-        let first = sandbox.run(fault, case).expect(1, &[]).text;
-        let rerun = first.lines().find_map(|line| line.trim().strip_prefix("rerun: ")).unwrap();
-        let first_wrong = first.lines().find(|line| line.contains("expected")).unwrap();
+        let first = sandbox.run(fault, case).expect(1, &[]);
+        let rerun = first.rerun_command();
+        let first_wrong = first.text.lines().find(|line| line.contains("expected")).unwrap();
         sandbox.shell(fault, &format!("{rerun} --out again")).expect(1, &[first_wrong]);
         assert!(sandbox.lines("again/results.jsonl")[0]["checks"].as_u64() < Some(1000));
     }
@@ -44,6 +44,15 @@ fn what_is_joined_does_not_depend_on_the_filter() {
     let programs = dumped(MAX);
     assert!(programs.len() == 1 && programs[0].contains("reduce_add_long"));
     assert_eq!(programs, dumped(THREE));
+}
+
+#[test]
+fn the_language_is_built_alone_at_full_depth_and_where_joining_has_hidden_a_crash() {
+    for args in [&format!("{MAX} --depth full --variant global5-local1"), "workitem.out_of_range"] {
+        let sandbox = Sandbox::new();
+        sandbox.run("", &format!("{args} --dump-programs dump")).expect(0, &[]);
+        sandbox.shell("", "ls dump/*.0.cl && ! ls dump/*.joined.cl").expect(0, &[]);
+    }
 }
 
 #[test]

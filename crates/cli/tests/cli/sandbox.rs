@@ -40,6 +40,12 @@ impl Ended {
         }
         self
     }
+
+    /// The first that was printed.
+    #[track_caller]
+    pub fn rerun_command(&self) -> &str {
+        self.text.lines().find_map(|line| line.trim().strip_prefix("rerun: ")).unwrap()
+    }
 }
 
 pub fn finish(command: &mut Command) -> Ended {
@@ -81,6 +87,7 @@ impl Sandbox {
         let mut command = Command::new(program.into());
         command.current_dir(&self.folder).env("SANDBOX", self.folder.path());
         command.env("OPENCL_LAYERS", layer).env("CLPROOF_FAULT", faults);
+        command.env("CLPROOF_FAULT_ONCE", self.path("once"));
         command
     }
 
@@ -130,13 +137,27 @@ impl Sandbox {
 
     /// The command lines of the processes that came from this sandbox.
     pub fn processes(&self) -> Vec<String> {
+        self.numbered_processes().into_iter().map(|(_, line)| line).collect()
+    }
+
+    /// Signals those whose command line holds `part`.
+    pub fn signal(&self, part: &str, signal: i32) {
+        for (id, _) in self.numbered_processes().iter().filter(|(_, line)| line.contains(part)) {
+            // SAFETY: only numbers are passed.
+            unsafe { libc::kill(*id, signal) };
+        }
+    }
+
+    fn numbered_processes(&self) -> Vec<(i32, String)> {
         let mark = format!("SANDBOX={}\0", self.folder.path().display());
         let read = |path: PathBuf| {
             String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
         };
         let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
         all.filter(|process| read(process.join("environ")).contains(&mark))
-            .map(|process| read(process.join("cmdline")))
+            .filter_map(|process| {
+                Some((process.file_name()?.to_str()?.parse().ok()?, read(process.join("cmdline"))))
+            })
             .collect()
     }
 

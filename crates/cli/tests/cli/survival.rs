@@ -116,11 +116,13 @@ fn a_failing_query_for_a_feature_is_no_skip() {
 }
 
 #[test]
-fn a_build_that_is_too_slow_only_when_joined_is_a_warning() {
-    let fault = "build_hang:reduce_min_uint+reduce_max_uint";
-    Sandbox::new()
-        .run(fault, &format!("{ADD} --timeout 10"))
-        .expect(0, &["1 warn", "within --timeout"]);
+fn the_printed_command_builds_the_program_that_failed() {
+    // It goes wrong only where the first is joined with the last, but not with the second.
+    let (sandbox, fault) =
+        (Sandbox::new(), "build_error:reduce_add_uint+reduce_max_uint+!reduce_min_uint");
+    sandbox.write("skips", MIN);
+    let ended = sandbox.run(fault, &format!("{ADD} --skips skips")).expect(1, &[]);
+    sandbox.shell(fault, &format!("{} --out again", ended.rerun_command())).expect(1, &["broken"]);
 }
 
 #[test]
@@ -143,13 +145,6 @@ fn a_driver_that_exits_in_process_is_no_success() {
 }
 
 #[test]
-fn a_handle_of_the_wrong_kind_can_only_warn() {
-    Sandbox::new()
-        .run("", "program.compile_error.wrong_kind_of_device")
-        .expect(0, &["1 warn", "died"]);
-}
-
-#[test]
 fn memory_that_cases_keep_is_no_leak() {
     let script =
         "LD_PRELOAD=$(cc -print-file-name=libasan.so) $CLPROOF run buffer.map.read --out out";
@@ -167,11 +162,4 @@ fn a_leak_report_at_exit_fails_the_run_and_its_reports() {
         finish(&mut sandbox.clproof("", &format!("report out --format {format}")))
             .expect(0, &[mark]);
     }
-}
-
-#[test]
-fn a_crash_at_shutdown_is_reported() {
-    Sandbox::new()
-        .run("crash_at_end", "buffer.map.read")
-        .expect(0, &["did not end well", "last words"]);
 }

@@ -9,7 +9,7 @@ use report::Status;
 use super::Supervised;
 use crate::executor::Task;
 use crate::pace::UNKNOWN_DEVICE_LIMIT;
-use crate::worker::{Ending, Limit, Stopped};
+use crate::worker::{Ended, Limit, Stopped};
 
 const PAUSE: Duration = Duration::from_millis(500);
 
@@ -27,18 +27,12 @@ impl std::error::Error for DeviceLost {}
 
 impl Supervised<'_, '_> {
     /// Tries in a new worker what worked earlier, and says what has become of it if it fails now.
-    /// That worker stays for the next task.
     pub(super) fn sickness(&mut self) -> Result<Option<String>> {
         let supervisor = self.supervisor;
-        self.seat.renew();
-        if let Err(cause) = self.seat.start()? {
-            return Ok(Some(format!("no new worker starts: {cause}")));
-        }
         let witness = supervisor.state().witnesses.first();
         if let Some(task) = witness {
-            let attempt = self.perform(task, supervisor.brief_limit(task))?.attempt;
+            let attempt = self.apart(task, supervisor.brief_limit(task))?.attempt;
             if !matches!(attempt.status, Status::Pass | Status::Warn) {
-                self.seat.renew();
                 let name = task.case().map_or("a small kernel", |case| supervisor.name(case));
                 let message = attempt.message.unwrap_or_default();
                 return Ok(Some(format!(
@@ -47,12 +41,21 @@ impl Supervised<'_, '_> {
             }
         }
         if !std::mem::replace(&mut supervisor.state().has_tried_gauge, true) {
-            let limit = Limit::of_task(supervisor.timeout.unwrap_or(UNKNOWN_DEVICE_LIMIT));
-            if self.perform(Task::Gauge, limit)?.ending == Ending::NoWorker {
-                return self.sickness();
-            }
+            self.apart(
+                Task::Gauge,
+                Limit::of_task(supervisor.timeout.unwrap_or(UNKNOWN_DEVICE_LIMIT)),
+            )?;
         }
-        Ok(None)
+        // The next task needs this worker anyway.
+        Ok(self.seat.start()?.err().map(|cause| format!("no new worker starts: {cause}")))
+    }
+
+    /// In a worker of its own, so that it leaves nothing behind for a case to stumble on.
+    fn apart(&mut self, task: Task, limit: Limit) -> Result<Ended> {
+        self.seat.renew();
+        let ended = self.perform(task, limit);
+        self.seat.renew();
+        ended
     }
 
     /// Waits out a reset, for a little longer than a call may take beside others.

@@ -381,7 +381,9 @@ impl<'a> Supervised<'a, '_> {
         if let (Some(function), Some(case)) = (&hung, task.case()) {
             supervisor.state().hangs.add(function, case, true);
         }
-        if self.sickness()?.is_some() {
+        // A lost device refuses calls or hangs. A listed wrong answer is no sign of one.
+        let is_known = ended.is_wrong_answer && !supervisor.is_news(task, status);
+        if !is_known && self.sickness()?.is_some() {
             supervisor.state().losses += 1;
             return lost(ended.attempt);
         }

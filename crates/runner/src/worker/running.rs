@@ -33,6 +33,8 @@ pub struct Ended {
     pub usage: Usage,
     /// The worker can go on.
     pub is_sound: bool,
+    /// It failed a check, and the driver neither refused a valid call nor took an invalid one.
+    pub is_wrong_answer: bool,
     /// A valid call gave a code with which drivers report a lost device.
     pub suggests_lost_device: bool,
     /// If it went wrong: what the worker had run before.
@@ -42,7 +44,15 @@ pub struct Ended {
 impl Ended {
     pub(super) fn new(attempt: Attempt, ending: Ending) -> Ended {
         let (usage, earlier) = (Usage::default(), Vec::new());
-        Ended { attempt, ending, usage, is_sound: false, suggests_lost_device: false, earlier }
+        Ended {
+            attempt,
+            ending,
+            usage,
+            is_sound: false,
+            is_wrong_answer: false,
+            suggests_lost_device: false,
+            earlier,
+        }
     }
 }
 
@@ -151,8 +161,9 @@ impl<'a> Running<'a> {
                 let (is_tainted, suggests_lost_device) = (outcome.tainted, outcome.ran_out);
                 let attempt = attempt_of(*outcome, self.started)?;
                 let is_sound = attempt.status.is_good() && !is_tainted && !is_late;
+                let is_wrong_answer = attempt.status == Status::Fail && !is_tainted && !is_late;
                 let ended = Ended::new(attempt, Ending::ByItself);
-                Ended { usage, is_sound, suggests_lost_device, ..ended }
+                Ended { usage, is_sound, is_wrong_answer, suggests_lost_device, ..ended }
             }
             Some(End::Died(how)) => {
                 let attempt = self.cut_short(Status::Crash, &format!("the worker died ({how})"));

@@ -195,7 +195,7 @@ fn word() -> impl Strategy<Value = String> {
 fn parse(text: &str) -> Result<Script, syntax::Malformed> {
     let text = syntax::clean(text.as_bytes())?;
     match syntax::header(&text) {
-        Ok(Some((line, header))) => Script::parse(header, line),
+        Ok(Some((line, header))) => Script::parse(&header, line),
         _ => Script::parse(&text, 1),
     }
 }

@@ -63,7 +63,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn largest_variable(device: &harness::cl::Device) -> Result<usize> {
-    Ok(device.get::<usize>(named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))?.min(MOST_BYTES))
+    Ok(device.positive::<usize>(named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))?.min(MOST_BYTES))
 }
 
 /// A text of its own, so that the program holds no variables but the case's.

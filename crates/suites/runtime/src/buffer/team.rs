@@ -115,7 +115,7 @@ pub fn peers(t: &Test<'_>) -> Result<Vec<Device>> {
     let (all, mut count) = (named!(CL_DEVICE_TYPE_ALL), Host::<cl_uint>::of(&[0]));
     // SAFETY: only the count is asked for.
     unsafe { call!(clGetDeviceIDs(platform.clone(), all, 0, Null, count.pointer())) }?;
-    let count = count.values()[0];
+    let count = cl::plausible::count("clGetDeviceIDs", &count)?;
     let mut listed: Host<usize> = Host::new(count as usize);
     // SAFETY: there is room for that many.
     unsafe { call!(clGetDeviceIDs(platform, all, count, listed.pointer(), Null)) }?;
@@ -149,7 +149,7 @@ fn partition(t: &Test<'_>, members: Members) -> Result<Vec<Part>> {
         Err(error) if error.code() == Some(CL_DEVICE_PARTITION_FAILED) => return Err(lack()),
         other => other?,
     }
-    let count = count.values()[0];
+    let count = cl::plausible::count("clCreateSubDevices", &count)?;
     let mut listed: Host<usize> = Host::new(count as usize);
     // SAFETY: there is room for that many.
     unsafe { call!(clCreateSubDevices(t.device, properties, count, listed.pointer(), Null)) }?;

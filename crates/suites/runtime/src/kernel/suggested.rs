@@ -108,6 +108,7 @@ fn is_prime(n: usize) -> bool {
 /// Odd and even sizes up to the largest group, and primes beyond it.
 fn first_sides(t: &Test<'_>, parts: u32) -> Result<Vec<usize>> {
     let most: usize = t.device.get(named!(CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
+    let most = most.min(harness::LARGEST_GROUP_TRIED);
     let mut primes = (most + 1..=2 * most).filter(|n| is_prime(*n));
     if t.depth == Depth::Quick {
         return Ok([1, 33, 50, 64, most].into_iter().chain(primes.next()).collect());

@@ -84,7 +84,7 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
     let advertised = limit(t, named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?.min(global);
     let (mut largest, mut width) = (advertised, 0);
     if kind != Kind::Buffer {
-        let height = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
+        let height: usize = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
         width = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))?;
         if t.depth == Depth::Quick {
             width = width.min(2048);

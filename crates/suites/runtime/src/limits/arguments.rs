@@ -146,7 +146,7 @@ fn with_parameters(t: &Test<'_>, count: usize, parameter: &str, store: &str) -> 
 }
 
 fn constant_arguments(t: &Test<'_>) -> Result {
-    let most: cl_uint = t.device.get(named!(CL_DEVICE_MAX_CONSTANT_ARGS))?;
+    let most: cl_uint = t.device.positive(named!(CL_DEVICE_MAX_CONSTANT_ARGS))?;
     let count = (most as usize).min(parameter_bytes(t)? / POINTER_BYTES);
     // Together they take at most half of the constant memory.
     let share = limit(t, named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE))? / 8 / count.max(1) as u64;

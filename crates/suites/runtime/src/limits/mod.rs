@@ -6,7 +6,7 @@ mod minimum;
 
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{self, Code, Event, Info, named, trace};
+use harness::cl::{self, Code, Event, Info, named};
 use harness::{Case, Depth, Result, Stop, Test};
 
 const SECTION: &str = "API 4.2";
@@ -19,7 +19,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn limit(t: &Test<'_>, query: Named<cl_device_info>) -> Result<u64> {
-    Ok(trace::unless_at_fault(|| t.device.get(query))?)
+    Ok(t.device.positive(query)?)
 }
 
 /// As much of `wanted` bytes as the depth and the host allow. Any driver may keep a copy of its

@@ -113,7 +113,7 @@ fn uneven_groups(rig: &Rig<'_>) -> Result {
 fn large_group(rig: &Rig<'_>) -> Result {
     let query = named!(CL_KERNEL_WORK_GROUP_SIZE);
     let said = (&rig.stamp.kernel, rig.t.device).info::<usize>(query)?;
-    plausible::check(("", query), said.view().cast(), plausible::GROUP_SIZE)?;
+    plausible::check(query.name, said.view().cast(), plausible::GROUP_SIZE)?;
     let most = said.values()[0];
     let first = most.min(rig.t.work_item_sizes()?[0]);
     let second = most / first + 1;
