@@ -9,8 +9,7 @@ use cl::sys::cl_int;
 use cl::{Code, Host, POISON, View, trace};
 use oracle::{Allowed, Scalar};
 
-use crate::excuses::WRONG_KIND;
-use crate::{Notice, Result, Stop, Test};
+use crate::{Result, Stop, Test};
 
 /// How many wrong values a message lists.
 const MOST_SHOWN: usize = 4;
@@ -173,21 +172,14 @@ impl Test<'_> {
         call: impl FnOnce() -> cl::Result<T>,
     ) -> Result {
         self.checked(1);
-        let has_wrong_kind = self.account.borrow().has_wrong_kind;
-        if has_wrong_kind {
-            (self.notify)(Notice::Excuse(Some(WRONG_KIND.into())));
-        }
-        let result = trace::expecting(codes, call);
-        if has_wrong_kind {
-            let code = result.as_ref().err().and_then(cl::Error::code);
-            let mut account = self.account.borrow_mut();
-            account.follows_wrong_kind = true;
-            // A driver that missed the handle's kind has used it, and may fall over at any time.
-            match code.is_some_and(|code| codes.contains(&code)) {
-                true => (self.notify)(Notice::Excuse(None)),
-                false => (account.is_tainted, account.has_missed_wrong_kind) = (true, true),
-            }
-        }
+        let is_refused = |result: &cl::Result<T>| {
+            result
+                .as_ref()
+                .err()
+                .and_then(cl::Error::code)
+                .is_some_and(|code| codes.contains(&code))
+        };
+        let result = self.invalid_call(|| trace::expecting(codes, call), is_refused);
         if let Some(function) = trace::expected_of() {
             let mut account = self.account.borrow_mut();
             account.expected_errors.extend(codes.iter().map(|code| (function, *code)));

@@ -7,7 +7,7 @@ use cl::sys::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, cl_int,
 };
 
-use crate::{Result, Stop, Test};
+use crate::{Notice, Result, Stop, Test};
 
 /// API 2, "Valid Object".
 pub(crate) const WRONG_KIND: &str = "a driver need not notice a handle of the wrong kind";
@@ -92,10 +92,32 @@ impl Test<'_> {
     }
 
     /// Marks a live object that is to stand where another kind belongs. Whatever the driver does in
-    /// a later call of [`expect_error`](Self::expect_error), a crash included, is only a warning.
+    /// a later [`invalid_call`](Self::invalid_call), a crash included, is only a warning.
     pub fn wrong_kind<T>(&self, handle: T) -> T {
         self.account.borrow_mut().has_wrong_kind = true;
         handle
+    }
+
+    /// Makes a call that must be refused. [`expect_error`](Self::expect_error) does this by itself.
+    pub fn invalid_call<T>(
+        &self,
+        call: impl FnOnce() -> T,
+        is_refused: impl FnOnce(&T) -> bool,
+    ) -> T {
+        if !self.account.borrow().has_wrong_kind {
+            return call();
+        }
+        (self.notify)(Notice::Excuse(Some(WRONG_KIND.into())));
+        let result = call();
+        let mut account = self.account.borrow_mut();
+        (account.has_passed_wrong_kind, account.follows_wrong_kind) = (true, true);
+        // Even a refusal may have come by chance, after the driver had used the handle.
+        account.is_tainted = true;
+        match is_refused(&result) {
+            true => (self.notify)(Notice::Excuse(None)),
+            false => account.has_missed_wrong_kind = true,
+        }
+        result
     }
 }
 

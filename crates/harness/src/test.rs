@@ -44,7 +44,9 @@ pub(crate) struct Account {
     pub is_tainted: bool,
     /// See [`Test::wrong_kind`].
     pub has_wrong_kind: bool,
-    /// A call has had such a handle, and the checks of this variant are now about what it did.
+    /// A call has had such a handle.
+    pub has_passed_wrong_kind: bool,
+    /// It was in this variant, whose checks are now about what that call did.
     pub follows_wrong_kind: bool,
     /// That call was not refused as it should be.
     pub has_missed_wrong_kind: bool,
@@ -213,10 +215,14 @@ impl<'a> Test<'a> {
 
     /// Notes what ended a variant or the body.
     fn stopped(&self, stop: Stop) {
+        let is_excused = self.account.borrow().follows_wrong_kind;
         let stop = match stop {
-            Stop::Fail(message) if self.account.borrow().follows_wrong_kind => {
+            Stop::Fail(_) | Stop::Refused { .. } if is_excused => {
                 self.taint();
-                Stop::Warn(format!("{WRONG_KIND}: {message}"))
+                Stop::Warn(format!(
+                    "{WRONG_KIND}: {}",
+                    Outcome::from(stop).message.unwrap_or_default()
+                ))
             }
             other => other,
         };
@@ -241,12 +247,15 @@ impl<'a> Test<'a> {
         account.stops.push((variant, stop));
     }
 
+    fn ran_whole(&self) -> bool {
+        self.account.borrow().stops.is_empty() && self.wanted_variant().is_none()
+    }
+
     /// An error that the case claims to provoke, and did not try for though nothing stopped it.
     fn unprovoked(&self) -> Option<(&'static str, cl_int)> {
         let account = self.account.borrow();
         let claimed = self.session.case(self.assignment.case).provokes.iter();
-        let ran_whole = account.stops.is_empty() && self.wanted_variant().is_none();
-        claimed.copied().find(|pair| ran_whole && !account.expected_errors.contains(pair))
+        claimed.copied().find(|pair| self.ran_whole() && !account.expected_errors.contains(pair))
     }
 
     pub(crate) fn run(self) -> Outcome {
@@ -254,6 +263,13 @@ impl<'a> Test<'a> {
         let ended = body(&self);
         let is_sound = matches!(ended, Ok(()) | Err(Stop::Skip(_) | Stop::Warn(_)));
         ended.unwrap_or_else(|stop| self.stopped(stop));
+        let Account { has_wrong_kind, has_passed_wrong_kind, .. } = *self.account.borrow();
+        if has_wrong_kind && !has_passed_wrong_kind && self.ran_whole() {
+            self.note(Stop::Error(
+                "the case gave its handle of the wrong kind to no invalid call".into(),
+            ));
+        }
+        self.account.borrow_mut().follows_wrong_kind = false;
         // A worker that goes on must have no work pending, in case it is told to exit.
         if is_sound && !self.account.borrow().has_missed_wrong_kind {
             self.queue.finish().unwrap_or_else(|error| self.stopped(error.into()));

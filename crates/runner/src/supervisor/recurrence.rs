@@ -68,10 +68,14 @@ impl<'a> Supervised<'a, '_> {
         };
         for earlier in tails(&failed.earlier) {
             if self.again(task, None, earlier)?.is_some_and(|again| again.status.is_failure()) {
-                attempt.ran_after = names(catalog, earlier, task.case());
-                if attempt.ran_after.is_empty() {
+                // A race may have let it pass by itself once.
+                let fails_alone =
+                    self.again(task, None, &[])?.is_some_and(|it| it.status.is_failure());
+                let needed = names(catalog, earlier, task.case());
+                if fails_alone || needed.is_empty() {
                     return found(attempt, ComesBack::WholeCase);
                 }
+                attempt.ran_after = needed;
                 attempt.note(
                     "It passes by itself, and needs the earlier cases of its worker to fail.",
                 );

@@ -82,7 +82,11 @@ pub fn cases() -> Vec<Case> {
     cases.extend(INVALID_HANDLES.map(|(name, invalid)| {
         let provoke = move |t: &Test<'_>| {
             allocate(t, PLAIN, 0)?;
-            expect_null(t, "an invalid context", svm::allocate(invalid(t)?, PLAIN, BYTES, 0)?)
+            let context = invalid(t)?;
+            let is_null =
+                |made: &cl::Result<cl::Made>| made.as_ref().is_ok_and(|it| it.raw.is_null());
+            let made = t.invalid_call(|| svm::allocate(context, PLAIN, BYTES, 0), is_null)?;
+            expect_null(t, "an invalid context", made)
         };
         error_case(&format!("{name}_context"), Box::new(provoke)).requires(coarse)
     }));
