@@ -62,7 +62,9 @@ pub fn test() -> Result<()> {
     say("testing the crates, and the command on Intel's runtime");
     run(&mut cargo("build --workspace --all-targets"))?;
     let built = target().join("debug");
-    run(cargo("test --workspace --no-fail-fast")
+    // Many tests only wait for a driver that hangs.
+    let threads = 2 + std::thread::available_parallelism()?.get();
+    run(cargo(&format!("test --workspace --no-fail-fast -- --test-threads {threads}"))
         .envs(Driver::Intel.install()?)
         .env("CLPROOF_TEST_LAYER", built.join("libfaults.so")))?;
 

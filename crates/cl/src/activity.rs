@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -36,7 +37,7 @@ fn may_wait(function: &str) -> bool {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
-    /// Grows whenever a call begins or returns.
+    /// Changes whenever a call begins or returns.
     pub steps: u64,
     /// The call under way.
     pub call: Option<&'static str>,
@@ -87,6 +88,8 @@ static STATE: Mutex<State> = Mutex::new(State {
     withheld: Vec::new(),
 });
 
+static CALLS_OF_OTHER_THREADS: AtomicU64 = AtomicU64::new(0);
+
 thread_local! {
     /// Other threads take no lock, which would hide the races that they look for.
     static IS_WATCHED: Cell<bool> = const { Cell::new(false) };
@@ -109,7 +112,11 @@ pub fn end() -> Tally {
 }
 
 pub fn progress() -> Progress {
-    state().progress
+    let own = state().progress;
+    // Outside a call it may be waiting for other threads. Inside one, they must not hide its hang.
+    let others =
+        if own.call.is_none() { CALLS_OF_OTHER_THREADS.load(Ordering::Relaxed) } else { 0 };
+    Progress { steps: own.steps.wrapping_add(others << 32), ..own }
 }
 
 /// Runs `wait` as one step, so that the calls with which it polls do not look like progress.
@@ -125,6 +132,7 @@ pub fn as_one_step<T>(name: &'static str, wait: impl FnOnce() -> T) -> T {
 /// Makes a call of `function`. `call` also says whether it succeeded.
 pub(crate) fn watch<T>(function: &'static str, call: impl FnOnce() -> (T, bool)) -> Result<T> {
     if !IS_WATCHED.get() {
+        CALLS_OF_OTHER_THREADS.fetch_add(1, Ordering::Relaxed);
         return Ok(call().0);
     }
     let mut before = state();
@@ -181,6 +189,14 @@ mod tests {
         assert!(!during("clFinish").awaits_launch);
         let polled = as_one_step("a poll", || [(); 2].map(|()| during("clGetEventInfo")));
         assert_eq!((polled[0], polled[0].call), (polled[1], Some("a poll")));
+        let in_other_thread =
+            || std::thread::spawn(|| watch("clFlush", || ((), true))).join().unwrap();
+        let moves = || {
+            let before = progress();
+            in_other_thread().unwrap();
+            before != progress()
+        };
+        assert!(moves() && !as_one_step("a poll", moves));
         let copy = watch("clEnqueueCopyImage", || -> ((), bool) { unreachable!() });
         assert_eq!(copy, Err(Error::Withheld("clEnqueueCopyImage")));
         let tally = end();

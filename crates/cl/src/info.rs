@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use bytemuck::Pod;
 
-use crate::arg::{Arg, Named, Null};
+use crate::arg::{Arg, Named, Null, Pointer};
 use crate::sys::cl_uint;
 use crate::{
     Context, Device, Event, Host, Kernel, Mem, Platform, Program, Queue, Result, Sampler, call,
@@ -111,4 +111,20 @@ pub struct Profiling<'a>(pub &'a Event);
 
 info! {
     Profiling<'_>: clGetEventProfilingInfo(0);
+}
+
+/// The queries of one parameter of a kernel.
+pub struct ArgInfo(pub Pointer, pub cl_uint);
+
+impl Info for ArgInfo {
+    unsafe fn raw_info(
+        &self,
+        query: Named<cl_uint>,
+        size: impl Arg<usize>,
+        value: impl Arg<*mut c_void>,
+        size_ret: impl Arg<*mut usize>,
+    ) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe { call!(clGetKernelArgInfo(self.0.clone(), self.1, query, size, value, size_ret)) }
+    }
 }

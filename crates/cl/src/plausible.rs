@@ -8,12 +8,13 @@ use std::ops::RangeInclusive;
 use crate::sys::*;
 use crate::{Error, Host, Result, View, trace};
 
-/// A kernel counts work-items in a group, and texels along a side, with an `int`.
+/// A kernel counts texels along a side with an `int`.
 const INT: u64 = 1 << 31;
 
 pub(crate) const ANSWER_BYTES: RangeInclusive<u64> = 0..=1 << 28;
 pub(crate) const BINARY_BYTES: RangeInclusive<u64> = 0..=INT;
-pub const GROUP_SIZE: RangeInclusive<u64> = 1..=INT;
+/// Some devices state the largest `uint`, for no limit.
+pub const GROUP_SIZE: RangeInclusive<u64> = 1..=1 << 32;
 
 pub(crate) fn range_of(query: cl_uint) -> Option<RangeInclusive<u64>> {
     Some(match query {

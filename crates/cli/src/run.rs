@@ -35,8 +35,14 @@ pub fn run(catalog: &Catalog, mut args: RunArgs) -> Result<ExitCode> {
     let run = start(catalog, args, cases, device, parent, &mut |event| progress.show(event));
     drop(progress);
     let run = run?;
-    let status = conclude(&run)?;
-    if run.unfinished() > 0 {
+    let mut status = conclude(&run)?;
+    let is_cut_at_exit =
+        STOP.load(Ordering::Relaxed) && run.unfinished() == 0 && !run.has_bad_verdict();
+    if is_cut_at_exit {
+        say("But the run was interrupted before its workers had exited.")?;
+        status = ExitCode::from(INTERRUPTED);
+    }
+    if run.unfinished() > 0 || is_cut_at_exit {
         let mut words: Vec<String> =
             env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
         // Options go before the filters, which may follow a `--`.

@@ -188,6 +188,13 @@ pub const FAULTS: &[Fault] = &[
     Fault::mishap("unruly_text", unruly_text),
     Fault::mishap("build_crash", |_, parts| on_source(parts, |_| crash())),
     Fault::mishap("build_hang", |_, parts| on_source(parts, |_| hang())),
+    Fault::mishap("build_hang_once", |_, parts| {
+        on_source(parts, |_| {
+            if std::fs::File::create_new(shared_file()).is_ok() {
+                hang();
+            }
+        })
+    }),
     Fault::mishap("large_build_hang", |_, bytes| {
         let most: usize = bytes.parse().expect("a size");
         rewrite(move |text| {

@@ -186,6 +186,13 @@ pub const FAULTS: &[Fault] = &[
             false => marker(launch.queue, launch.count, launch.list, launch.event),
         });
     }),
+    // Only the first process to make the shared file refuses, and only once.
+    Fault::mishap("launch_refused_once", |table, _| {
+        on_launch!(table, |launch| match std::fs::File::create_new(shared_file()) {
+            Ok(_) => CL_OUT_OF_RESOURCES,
+            Err(_) => launch.send(),
+        });
+    }),
     Fault::mishap("launches_take", |table, seconds| {
         let (below, wait) = (kept(table), Duration::from_secs(seconds.parse().expect("seconds")));
         on_launch!(table, |launch| delayed(below, launch, wait, |_| ()));

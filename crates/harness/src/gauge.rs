@@ -16,10 +16,16 @@ const SOURCE: &CStr = c"kernel void gauge(global uint *words, uint steps) {
     words[get_global_id(0)] = word;
 }";
 
+/// Its first calls, in order. They ask so little that they work wherever they have worked before.
+pub const GAUGE_SET_UP: [&str; 4] =
+    ["clCreateContext", "clCreateCommandQueue", "clCreateBuffer", "clEnqueueWriteBuffer"];
+
 pub(crate) fn run(context: &Context, device: &Device) -> Result {
+    let queue = context.queue(device, named!(0))?;
+    queue.write(&context.buffer(named!(CL_MEM_READ_WRITE), 4)?, 0, &[0u32])?;
     let program = Program::from_source(context, SOURCE)?;
     program.build(device, c"")?;
-    let (kernel, queue) = (program.kernel(c"gauge")?, context.queue(device, named!(0))?);
+    let kernel = program.kernel(c"gauge")?;
     let words: Vec<u32> = (0..ITEMS as u32).collect();
     let buffer = context.buffer(named!(CL_MEM_READ_WRITE), size_of_val(&words[..]))?;
     queue.write(&buffer, 0, &words)?;

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use cl::sys::*;
 use cl::{
-    Context, Event, Info, Kernel, Mem, NdRange, Profiling, Program, Queue, Sampler, named,
+    Context, Event, Host, Info, Kernel, Mem, NdRange, Profiling, Program, Queue, Sampler, named,
     plausible,
 };
 
@@ -114,7 +114,14 @@ impl Test<'_> {
 
     /// The most work-items that a group of this kernel may have.
     pub fn stated_work_group_size(&self, kernel: &Kernel) -> Result<usize> {
-        Ok((kernel, self.device).get(named!(CL_KERNEL_WORK_GROUP_SIZE))?)
+        let query = named!(CL_KERNEL_WORK_GROUP_SIZE);
+        let stated: usize = (kernel, self.device).get(query)?;
+        if stated > LARGEST_GROUP_TRIED {
+            let most: usize = self.device.positive(named!(CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
+            let again: Host<usize> = (kernel, self.device).info(query)?;
+            plausible::check(query.name, again.view().cast(), 1..=most as u64)?;
+        }
+        Ok(stated)
     }
 
     /// The largest group of this kernel to try.

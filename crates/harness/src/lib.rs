@@ -35,6 +35,7 @@ pub use excuses::Demand;
 pub use fastrand::Rng;
 pub use floats::FloatSupport;
 pub use gap::expect_gap;
+pub use gauge::GAUGE_SET_UP;
 pub use hold::Hold;
 pub use identity::Listing;
 pub use launch::{Argument, LARGEST_GROUP_TRIED, Local, Value, set_arguments};

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use cl::sys::{CL_DEVICE_NOT_AVAILABLE, CL_OUT_OF_RESOURCES};
 use serde::{Deserialize, Serialize};
 
 pub type Result<T = ()> = std::result::Result<T, Stop>;
@@ -83,8 +82,8 @@ pub struct Outcome {
     pub pictures: Vec<Picture>,
     /// The driver is no longer to be trusted in this process.
     pub tainted: bool,
-    /// A valid call gave a code with which drivers also report that the device is lost.
-    pub ran_out: bool,
+    /// It failed because a valid call gave an error code.
+    pub was_refused: bool,
 }
 
 impl Outcome {
@@ -99,7 +98,7 @@ impl Outcome {
             errors_returned: BTreeSet::new(),
             pictures: Vec::new(),
             tainted: false,
-            ran_out: false,
+            was_refused: false,
         }
     }
 }
@@ -107,8 +106,7 @@ impl Outcome {
 impl From<Stop> for Outcome {
     fn from(stop: Stop) -> Self {
         let tainted = matches!(stop, Stop::Refused { .. } | Stop::Error(_));
-        let ran_out = matches!(&stop, Stop::Refused { error, .. }
-            if matches!(error.code(), Some(CL_OUT_OF_RESOURCES | CL_DEVICE_NOT_AVAILABLE)));
+        let was_refused = matches!(&stop, Stop::Refused { error, .. } if error.code().is_some());
         let (status, message) = match stop {
             Stop::Fail(message) => (Status::Fail, message),
             Stop::Refused { error, detail } => (Status::Fail, format!("{error}{detail}")),
@@ -117,6 +115,6 @@ impl From<Stop> for Outcome {
             Stop::Error(message) => (Status::Error, message),
             Stop::Halt(message) => (Status::Halt, message),
         };
-        Outcome { status, message: Some(message), tainted, ran_out, ..Outcome::passed() }
+        Outcome { status, message: Some(message), tainted, was_refused, ..Outcome::passed() }
     }
 }

@@ -53,6 +53,10 @@ impl Listed {
     }
 }
 
+fn is_name(word: &str) -> bool {
+    word.trim_end_matches('.').contains('.') && !word.contains(' ')
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Baseline(BTreeMap<String, Listed>);
 
@@ -77,14 +81,20 @@ impl Baseline {
         };
         let Some(listed) = Listed::parse(status) else {
             ensure!(Listed::parse(name).is_none(), "the status comes first; {FORM}");
-            // Every case's name has a dot.
-            if self.0.is_empty() && !name.contains('.') && !status.contains('.') {
+            // A heading.
+            if self.0.is_empty() && !is_name(name) && !is_name(status) {
                 return Ok(());
             }
             bail!("{status:?} is not a status; use Fail, Crash, Timeout or ExpectedFail");
         };
+        let is_failure = |word: &str| Listed::parse(word).is_some_and(|it| it != Listed::Other);
+        let has_second = match remarks {
+            [first, second, ..] if is_name(first) => is_failure(second),
+            [first, ..] => is_failure(first),
+            [] => false,
+        };
         ensure!(
-            remarks.iter().all(|remark| Listed::parse(remark).is_none()),
+            !has_second,
             "the line has two statuses; {FORM}, and ExpectedFail for a case that fails or crashes"
         );
         ensure!(self.0.insert(name.into(), listed).is_none(), "{name} is listed twice");
@@ -118,6 +128,7 @@ pub(crate) mod tests {
             "\u{feff}# why\r\n\r\n \"a.b\" , Fail ,\r\n,,\r\nc.d,Crash,1.5  ",
             "# why\ra.b,Fail\rc.d,Crash\r",
             "sep=;\na.b;Fail;1,5\nc.d;Crash",
+            "Test no.,Status\na.b,Fail,\"see bug, crash\"\nc.d,Crash,flake",
             "Test name\tExpected result\na.b\tfail\nc.d\tCRASH",
             "case,status,comment\n\"# why, and how\",,\na.b,Fail,\"bug 7, open\"\nc.d,Crash # Fail once",
         ] {
@@ -135,6 +146,7 @@ pub(crate) mod tests {
             ("a.b,Nope", ":1: \"Nope\" is not"),
             ("a.b,Fail\nname,status", ":2: \"status\" is not"),
             ("Fail,a.b", ":1: the status comes first"),
+            ("a.b,Fail,c.d,Crash", ":1: the line has two statuses"),
             ("a.b,Fail,Crash", ":1: the line has two statuses"),
             ("a.b,Fail\n#\na.b,Crash", ":3: a.b is listed twice"),
             ("a\0.\0b\0", ":1: there is a NUL"),

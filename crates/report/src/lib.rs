@@ -24,7 +24,7 @@ pub use folder::Folder;
 pub use merge::merge;
 pub use patterns::Patterns;
 pub use result::{
-    Attempt, CaseResult, ComesBack, EXIT, PartResult, Picture, RangeError, Status, Verdict,
+    Attempt, CaseResult, ComesBack, EXIT, PartResult, Picture, RangeError, Reach, Status, Verdict,
     WorstError,
 };
 pub use run::{Device, FORMAT, Manifest, Planned, Run, Settings, Stoppage};

@@ -39,7 +39,7 @@ fn parse(line: &str) -> Result<Option<(String, Regex)>> {
     );
     let (pattern, regex) = compile(pattern)?;
     ensure!(
-        !regex.is_match(""),
+        !regex.is_match("") && regex.find_iter("a.b").all(|found| !found.is_empty()),
         "{pattern:?} matches the empty string, and so every case; look for a stray | or *, or \
          write .+ for every case"
     );
@@ -130,6 +130,7 @@ pub(crate) mod tests {
     fn a_line_that_would_match_everything_or_nothing_is_refused() {
         for (line, cause) in [
             ("a|b|", "empty string"),
+            (r"zz|\b", "empty string"),
             ("(a)*", "empty string"),
             ("a.b,Fail", "one pattern a line"),
             ("a.b c.d", "one pattern a line"),

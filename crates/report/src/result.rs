@@ -107,8 +107,18 @@ pub enum ComesBack {
     WholeCase,
     /// The cases in `ran_after`, and then this one.
     AfterEarlierCases,
+    /// All its variants, after which the device is lost.
+    LosesDevice,
     /// Nothing brought it back.
     NotAgain,
+}
+
+/// How much of a driver a case has used, beyond queries and making objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    Commands,
+    Kernels,
 }
 
 /// What came of running something once.
@@ -142,6 +152,8 @@ pub struct Attempt {
     pub timeout: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comes_back: Option<ComesBack>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reach: Option<Reach>,
 }
 
 impl Attempt {
@@ -160,6 +172,7 @@ impl Attempt {
             ran_after: Vec::new(),
             timeout: None,
             comes_back: None,
+            reach: None,
         }
     }
 
@@ -189,6 +202,7 @@ impl Attempt {
             worst_error: errors.reduce(WorstError::followed_by),
             kernel_seconds: kernel_seconds.reduce(|a, b| a + b),
             errors_returned: &self.errors_returned | &later.errors_returned,
+            reach: self.reach.max(later.reach),
             output: format!("{}{}", self.output, later.output),
             ..if later.status > self.status { later } else { self }
         }

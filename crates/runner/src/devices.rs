@@ -135,13 +135,18 @@ fn identify_all(
             devices.push(custom);
         }
     }
+    // The cases of these queries then fail, and the others can still run.
+    let label = |device: &Device, query| match device.text(query) {
+        Err(absurd @ cl::Error::Absurd { .. }) => Ok(absurd.to_string()),
+        other => other,
+    };
     let identify = |(index, device): (usize, Device)| {
         let identity = report::Device {
             index,
             platform: platform_name.into(),
-            name: device.text(named!(CL_DEVICE_NAME))?,
+            name: label(&device, named!(CL_DEVICE_NAME))?,
             version: device.text(named!(CL_DEVICE_VERSION))?,
-            driver: device.text(named!(CL_DRIVER_VERSION))?,
+            driver: label(&device, named!(CL_DRIVER_VERSION))?,
         };
         Ok(Found { device, identity })
     };

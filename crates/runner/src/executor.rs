@@ -11,7 +11,7 @@ use cl::sys::{CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU, cl_device_type};
 use cl::{Info, activity, named, trace};
 use harness::patience::{self, Patience};
 use harness::{Assignment, Catalog, Notice, Outcome, Session};
-use report::{Attempt, Picture, RangeError, Status, WorstError};
+use report::{Attempt, Picture, RangeError, Reach, Status, WorstError};
 use serde::{Deserialize, Serialize};
 
 use crate::devices::{self, Choice};
@@ -50,6 +50,11 @@ pub struct Usage {
 impl Usage {
     pub fn has_enqueued(&self) -> bool {
         self.succeeded.iter().any(|function| activity::is_of_kind(function, activity::ENQUEUE))
+    }
+
+    pub fn reach(&self) -> Option<Reach> {
+        let kernels = self.succeeded.contains(activity::LAUNCH).then_some(Reach::Kernels);
+        kernels.or(self.has_enqueued().then_some(Reach::Commands))
     }
 
     pub fn forget_times(&mut self) {
@@ -100,10 +105,10 @@ impl Task {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Manner {
     Usual,
-    /// Under the short limit only. The caller takes a `timeout` for no result.
+    /// A `timeout` is no result: the caller must ask again with `Longer`, or renew the executor.
     Brief,
     /// With the device to itself, and at least this long.
-    Alone(Duration),
+    Longer(Duration),
 }
 
 pub trait Executor {

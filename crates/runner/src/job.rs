@@ -78,6 +78,11 @@ enum Build {
     Broken(Attempt),
 }
 
+/// Whether a build went wrong only in that worker. It is then the result of just one case.
+fn is_of_worker(built: &Attempt) -> bool {
+    matches!(built.comes_back, Some(ComesBack::AfterEarlierCases | ComesBack::NotAgain))
+}
+
 /// What becomes of a part.
 pub enum Fate {
     Ended(Box<PartResult>),
@@ -132,11 +137,6 @@ impl JobRunner<'_> {
                     true,
                     if is_verbatim { Manner::Usual } else { Manner::Brief },
                 )?;
-                // The next case then has a new worker, in which the build may well work.
-                let is_of_worker = matches!(
-                    built.comes_back,
-                    Some(ComesBack::AfterEarlierCases | ComesBack::NotAgain)
-                );
                 match built.status {
                     Status::Skip | Status::Error => Ok(built),
                     Status::Pass | Status::Warn => {
@@ -148,7 +148,7 @@ impl JobRunner<'_> {
                             ..ran
                         })
                     }
-                    _ if is_of_worker => Ok(built),
+                    _ if is_of_worker(&built) => Ok(built),
                     _ if is_verbatim => {
                         *build = Build::Broken(Attempt { seconds: 0.0, ..built.clone() });
                         Ok(built)
@@ -184,6 +184,7 @@ impl JobRunner<'_> {
         for &member in self.catalog.join_set(case).iter().filter(is_built) {
             let alone = self.prepare(member, false, Manner::Usual)?;
             if !alone.status.is_good() {
+                self.executor.renew();
                 return Ok(Build::Apart { guilty: Some((member, alone)) });
             }
             seconds += alone.seconds;
@@ -191,9 +192,12 @@ impl JobRunner<'_> {
         if joined.status == Status::Timeout {
             // A slow compiler may need far longer for them all than any one case is given.
             joined =
-                self.prepare(case, true, Manner::Alone(Duration::from_secs_f64(4.0 * seconds)))?;
+                self.prepare(case, true, Manner::Longer(Duration::from_secs_f64(4.0 * seconds)))?;
             if joined.status.is_good() {
                 return Ok(Build::Joined { tried: true });
+            }
+            if is_of_worker(&joined) {
+                return Ok(Build::Apart { guilty: Some((case, joined)) });
             }
         }
         let cause = joined.message.unwrap_or_default();

@@ -52,9 +52,10 @@ impl Sink for Ledger<'_, '_> {
         for warning in self.supervisor.take_warnings() {
             (self.listener)(Event::Warning(warning))?;
         }
+        self.supervisor.take_exits().into_iter().try_for_each(|exit| self.exit(exit))?;
         match fate {
             Fate::Ended(part) => {
-                let cost = self.cost_of_part(self.planned[part.case.as_str()].0);
+                let cost = self.supervisor.part_cost(self.planned[part.case.as_str()].0);
                 self.file(*part, cost)?;
             }
             Fate::Unfinished(part, Unfinished::Postponed) => self.postponed.push(part),
@@ -90,10 +91,6 @@ impl Sink for Ledger<'_, '_> {
 }
 
 impl Ledger<'_, '_> {
-    fn cost_of_part(&self, case: usize) -> f64 {
-        self.supervisor.catalog.cases()[case].effort(self.supervisor.depth).part_seconds()
-    }
-
     /// Tells the supervisor what an earlier try at this run has shown.
     fn recall(&mut self) -> Result<()> {
         let stoppages = self.folder.take_stoppages()?;
@@ -101,7 +98,7 @@ impl Ledger<'_, '_> {
         let results = self.folder.run().results.iter();
         let passed = results
             .filter(|result| result.attempt.status == report::Status::Pass)
-            .filter_map(|result| Some((index(&result.case)?, result.attempt.seconds)));
+            .filter_map(|result| Some((index(&result.case)?, &result.attempt)));
         let under_way = stoppages.iter().flat_map(|stoppage| &stoppage.under_way);
         self.supervisor.recall(passed, under_way.filter_map(|case| index(case)).collect());
         Ok(())
@@ -134,7 +131,7 @@ impl Ledger<'_, '_> {
                 left.extend(parts.map(|part| (self.planned[planned.case.as_str()].0, part)));
             }
         }
-        let cost = left.iter().map(|(case, _)| self.cost_of_part(*case)).sum();
+        let cost = left.iter().map(|(case, _)| self.supervisor.part_cost(*case)).sum();
         (self.listener)(Event::Started { run, cost })?;
         complete.into_iter().try_for_each(|parts| self.conclude(parts))?;
         skipped.into_iter().try_for_each(|part| self.file(part, 0.0))?;

@@ -67,6 +67,10 @@ impl Pace {
         self.longest_call = self.longest_call.max(usage.longest_call);
     }
 
+    pub fn is_gauged(&self) -> bool {
+        self.gauge.is_some()
+    }
+
     /// How many times slower than a quick device's the compiler is; at least 1.
     pub fn build_slowness(&self) -> f64 {
         let average = self.build_seconds / (self.builds + HEAD_START) / QUICK_BUILD;

@@ -13,7 +13,6 @@ use crate::devices::Choice;
 use crate::executor::{Setup, Task};
 use crate::filter::{nearest, skipped};
 use crate::pace::QUICK_DEVICE_LIMIT;
-use crate::supervisor::has_lost_device;
 use crate::worker::{Exit, Seat};
 
 /// The C program that shows why `name` failed in `run`. `device` and `library` replace the run's.
@@ -118,7 +117,8 @@ pub fn reproducer(
             seat.renew();
             // A case that loses the device is a crash, however it ends itself.
             if again.status == status
-                || (again.status.is_failure() && has_lost_device(&result.attempt))
+                || (again.status.is_failure()
+                    && result.attempt.comes_back == Some(ComesBack::LosesDevice))
             {
                 return program(
                     folder.path(),

@@ -126,6 +126,9 @@ fn on_workers<'a>(
     let budget = Budget::of_this_machine(cores).in_teams(&first_round, seat.is_cpu());
     seat.set_team(budget.team);
     let spare = seat.another();
+    if parts.is_empty() {
+        supervisor.warm_up(&mut seat).or_else(|error| error.downcast().map(|Stopped| ()))?;
+    }
     let ended = run_on_workers(&first_round, seat, budget, supervisor, ledger).and_then(|()| {
         supervisor.begin_last_round();
         ledger.postponed.sort_unstable();

@@ -137,13 +137,14 @@ pub fn run_on_workers<'a>(
                 scope.spawn(move || {
                     let send =
                         |message| sender.send(message).expect("the receiver outlives every job");
-                    let executor = &mut Supervised { supervisor, seat: &mut seat };
+                    let mut executor = Supervised::new(supervisor, &mut seat);
                     let Supervisor { catalog, settings, depth, .. } = *supervisor;
-                    let ended =
-                        JobRunner { catalog, settings, depth, executor }.run(job, &mut |fate| {
+                    let ended = JobRunner { catalog, settings, depth, executor: &mut executor }
+                        .run(job, &mut |fate| {
                             send(Message::Part(fate));
                             Ok(())
                         });
+                    drop(executor);
                     send(Message::JobEnded(Box::new(seat), job, ended));
                 });
             }

@@ -60,6 +60,24 @@ fn a_crash_at_exit_fails_the_run_and_is_in_every_report() {
 }
 
 #[test]
+fn a_crash_at_exit_is_not_lost_with_a_worker_that_is_replaced() {
+    let args = format!("{MIN} queue.error.retain.wrong_kind --jobs 1");
+    Sandbox::new().run("crash_at_exit:reduce_min_uint", &args).expect(1, &["2 pass, 1 crash"]);
+}
+
+#[test]
+fn an_interrupted_hang_at_exit_is_no_success_and_is_found_on_resuming() {
+    let (sandbox, fault) = (Sandbox::new(), "hang_at_exit:reduce_min_uint");
+    let mut runner = sandbox.start(fault, &format!("{MIN} --no-join"));
+    wait_until("the case ended", || sandbox.read("out/results.jsonl").ends_with('\n'));
+    sandbox.signal("\0run\0", libc::SIGTERM);
+    assert_eq!(runner.wait().unwrap().code(), Some(130));
+    sandbox
+        .run(fault, &format!("{MIN} --no-join --resume --timeout 6"))
+        .expect(1, &["worker.exit"]);
+}
+
+#[test]
 fn a_crash_or_hang_at_exit_can_be_listed() {
     for (fault, status) in [("crash_at_exit", "Crash"), ("hang_at_exit", "Timeout")] {
         let (sandbox, args) = (Sandbox::new(), format!("{MIN} --no-join --timeout 6"));
@@ -80,6 +98,7 @@ fn an_absurd_answer_fails_the_driver_and_names_the_query() {
     for (fault, case, query) in [
         ("answer:11b0=0", group, "CL_KERNEL_WORK_GROUP_SIZE is 0"),
         ("answer:11b0=400000000000", ADD, "CL_KERNEL_WORK_GROUP_SIZE is 70368744177664"),
+        ("answer:11b0=ffffffff", ADD, "CL_KERNEL_WORK_GROUP_SIZE is 4294967295"),
         ("answer:1005=0", ADD, "CL_DEVICE_MAX_WORK_ITEM_SIZES is 0"),
         ("answer:1011=0", image, "CL_DEVICE_IMAGE2D_MAX_WIDTH is 0"),
         (
@@ -98,4 +117,13 @@ fn an_absurd_answer_fails_the_driver_and_names_the_query() {
         sandbox.run(fault, &format!("{case} --no-join")).expect(1, &["1 fail", query]);
         expect_reproducer(&sandbox, fault, case);
     }
+}
+
+#[test]
+fn a_vast_limit_or_an_unreadable_name_fails_no_other_case() {
+    let case = "workitem.functions.uniform_1d --no-join";
+    Sandbox::new().run("answer:1004+1005=ffffffff", case).expect(0, &["1 pass"]);
+    Sandbox::new()
+        .run("answer_size:102b=400000000000", &format!("device.query.name {case}"))
+        .expect(1, &["1 pass, 1 fail", "the size of CL_DEVICE_NAME"]);
 }

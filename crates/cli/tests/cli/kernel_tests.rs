@@ -155,6 +155,7 @@ fn a_mistake_in_a_file_is_not_blamed_on_the_driver() {
     let both = "arg_out: 0 buffer float[1] 1\narg_in: 1 int 0";
     for (lines, cause) in [
         ("arg_out: 0 buffer float[1] 1", "gives no argument 1"),
+        (&both.replace("int 0", "long 0"), "write 1 int VALUES"),
         (&format!("{both}\narg_in: 2 int 0"), "gives 3 arguments, but store takes 2"),
         (&format!("{both}\nglobal_size: 2 2"), "add the line dimensions: 2"),
         (&format!("{both}\nglobal_size: 3\nlocal_size: 2"), "a multiple of its local_size"),

@@ -21,18 +21,34 @@ fn a_lost_device_stops_the_run_and_its_cases_stay_unfinished() {
     // The case that was under way loses it again, alone, and so gets its result.
     std::fs::remove_file(sandbox.path("once")).unwrap();
     let resume = ended.text.lines().find_map(|line| line.strip_prefix("resume: ")).unwrap();
-    sandbox
-        .shell("device_reset:reduce_min_uint", resume)
-        .expect(1, &["7 of 7 cases: 6 pass, 1 crash"]);
+    sandbox.shell(fault, resume).expect(1, &["2 of 7 cases: 1 pass, 1 crash"]);
+    sandbox.shell("", resume).expect(1, &["7 of 7 cases: 6 pass, 1 crash"]);
     assert_eq!(sandbox.read("out/failures.csv"), format!("{MIN},Crash\n"));
     assert!(!sandbox.path("out/stoppages.jsonl").exists());
 }
 
 #[test]
-fn a_short_reset_is_ridden_out() {
+fn a_short_reset_is_ridden_out_even_before_any_case_has_passed() {
+    for (kernel, jobs) in [("reduce_min_uint", 2), ("", 1)] {
+        Sandbox::new()
+            .run(
+                &format!("device_reset_once:{kernel}"),
+                &format!("{THREE} buffer.map --jobs {jobs}"),
+            )
+            .expect(0, &["7 pass"]);
+    }
+}
+
+#[test]
+fn one_refusal_by_a_working_device_is_no_reset() {
+    Sandbox::new().run("launch_refused_once", ADD).expect(1, &["1 fail", "comes and goes"]);
+}
+
+#[test]
+fn a_joined_build_that_hangs_once_fails_one_case() {
     Sandbox::new()
-        .run("device_reset_once:reduce_min_uint", &format!("{THREE} buffer.map"))
-        .expect(0, &["7 pass"]);
+        .run("build_hang_once:reduce_min_uint", &format!("{THREE} --timeout 10"))
+        .expect(1, &["2 pass, 1 timeout", "comes and goes"]);
 }
 
 #[test]

@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use anyhow::Result;
+use harness::GAUGE_SET_UP;
 use report::Status;
 
 use super::Supervised;
 use crate::executor::Task;
 use crate::pace::UNKNOWN_DEVICE_LIMIT;
-use crate::worker::{Ended, Limit, Stopped};
+use crate::worker::{Ended, Ending, Limit, Seat, Stopped};
 
 const PAUSE: Duration = Duration::from_millis(500);
 
@@ -41,13 +42,31 @@ impl Supervised<'_, '_> {
             }
         }
         if !std::mem::replace(&mut supervisor.state().has_tried_gauge, true) {
-            self.apart(
-                Task::Gauge,
-                Limit::of_task(supervisor.timeout.unwrap_or(UNKNOWN_DEVICE_LIMIT)),
-            )?;
+            let limit = Limit::of_task(supervisor.timeout.unwrap_or(UNKNOWN_DEVICE_LIMIT));
+            let Ended { attempt, usage, ending, was_refused, .. } =
+                self.apart(Task::Gauge, limit)?;
+            // No case need have passed for these to have worked.
+            let refused =
+                GAUGE_SET_UP.iter().find(|function| !usage.succeeded.contains(**function));
+            let mut state = supervisor.state();
+            let has_worked = refused.is_some_and(|function| state.succeeded.contains(*function));
+            if ending == Ending::NoWorker || (was_refused && has_worked) {
+                state.has_tried_gauge = false;
+                let message = attempt.message.unwrap_or_default();
+                return Ok(Some(format!(
+                    "a call that worked earlier fails in a new worker: {message}"
+                )));
+            }
         }
         // The next task needs this worker anyway.
         Ok(self.seat.start()?.err().map(|cause| format!("no new worker starts: {cause}")))
+    }
+
+    /// Whether the gauge fails in a worker whose driver has just refused a valid call.
+    pub(super) fn is_down_in(&self, spent: &mut Seat<'_>) -> Result<bool> {
+        let (conditions, limit) =
+            (self.supervisor.conditions(), self.supervisor.brief_limit(Task::Gauge));
+        Ok(spent.perform(Task::Gauge, conditions, limit)?.was_refused)
     }
 
     /// In a worker of its own, so that it leaves nothing behind for a case to stumble on.

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use harness::Assignment;
-use report::{Attempt, ComesBack, Status};
+use report::{Attempt, ComesBack};
 
 use super::Supervised;
 use crate::executor::Task;
-use crate::worker::{Ended, Exit, Seat, names};
+use crate::worker::{Ended, Seat, names};
 
 /// The last 1, 8, 64 … of `history`, and then all of it. Together they cost little more than that.
-fn tails(history: &[Assignment]) -> impl Iterator<Item = &[Assignment]> {
+pub(super) fn tails(history: &[Assignment]) -> impl Iterator<Item = &[Assignment]> {
     let lengths = std::iter::successors(Some(1), |length: &usize| Some(length * 8));
     let shorter = lengths.take_while(|length| *length < history.len());
     let all = (!history.is_empty()).then_some(history.len());
@@ -18,7 +18,11 @@ fn tails(history: &[Assignment]) -> impl Iterator<Item = &[Assignment]> {
 
 impl<'a> Supervised<'a, '_> {
     /// A new worker, which runs only `variant` and has already run `earlier`. `None` if those fail.
-    fn after(&self, variant: Option<&String>, earlier: &[Assignment]) -> Result<Option<Seat<'a>>> {
+    pub(super) fn after(
+        &self,
+        variant: Option<&String>,
+        earlier: &[Assignment],
+    ) -> Result<Option<Seat<'a>>> {
         let mut seat = self.seat.another_for(variant);
         for task in earlier.iter().copied().map(Task::Run) {
             let limit = self.supervisor.brief_limit(task);
@@ -40,8 +44,9 @@ impl<'a> Supervised<'a, '_> {
         seat.map(|mut seat| Ok(seat.perform(task, conditions, limit)?.attempt)).transpose()
     }
 
-    /// The result of a `task` that has failed, with what brings that back.
-    pub(super) fn recur(&self, task: Task, failed: Ended) -> Result<Attempt> {
+    /// The result of a `task` that has failed, with what brings that back. `was_down` says that
+    /// nothing else worked in its worker afterwards.
+    pub(super) fn recur(&self, task: Task, failed: Ended, was_down: bool) -> Result<Attempt> {
         let (catalog, mut attempt) = (self.supervisor.catalog, failed.attempt);
         let found =
             |attempt: Attempt, how: ComesBack| Ok(Attempt { comes_back: Some(how), ..attempt });
@@ -59,8 +64,10 @@ impl<'a> Supervised<'a, '_> {
                 }
             }
         }
-        // It has just hung in a new worker, and another wait would tell no more.
-        if attempt.timeout.is_some() && failed.earlier.is_empty() {
+        // It has just hung in a new worker, and another wait would tell no more. A joined build is
+        // the result of many cases, though.
+        let is_shared = matches!(task, Task::Prepare(Assignment { joined: true, .. }));
+        if attempt.timeout.is_some() && failed.earlier.is_empty() && !is_shared {
             return found(attempt, ComesBack::WholeCase);
         }
         let Some(mut alone) = self.again(task, None, &[])?.filter(|it| it.status.is_good()) else {
@@ -83,7 +90,7 @@ impl<'a> Supervised<'a, '_> {
             }
         }
         // A reset can be over before the device is checked. It leaves only this trace.
-        if failed.suggests_lost_device {
+        if was_down {
             let first = attempt.message.as_deref().and_then(|message| message.lines().next());
             alone.note(&format!(
                 "run again after a reset of the device ({})",
@@ -95,24 +102,6 @@ impl<'a> Supervised<'a, '_> {
             "It did not fail again, by itself or after the same cases: the fault comes and goes.",
         );
         found(attempt, ComesBack::NotAgain)
-    }
-
-    /// The fewest of the last cases in `history` after which a worker's exit has `status`.
-    pub(super) fn recur_at_exit<'h>(
-        &self,
-        status: Status,
-        history: &'h [Assignment],
-    ) -> Result<Option<&'h [Assignment]>> {
-        let limit = self.supervisor.brief_limit(Task::Gauge);
-        for earlier in tails(history) {
-            let closed =
-                self.after(None, earlier)?.map(|seat| seat.close(limit.call.min(limit.task)));
-            if matches!(closed.transpose()?, Some(Some(Exit::Failure(again, _))) if again.status == status)
-            {
-                return Ok(Some(earlier));
-            }
-        }
-        Ok(None)
     }
 }
 

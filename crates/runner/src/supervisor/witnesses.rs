@@ -1,31 +1,14 @@
 //! Work that has passed in this run. If it fails in a new worker, the device has stopped working.
 
-use cl::activity::LAUNCH;
+use report::{Attempt, Reach};
 
-use crate::executor::{Task, Usage};
+use crate::executor::Task;
 
 /// Several, in case one of them is flaky.
 const MOST_KEPT: usize = 3;
 
-/// How much of a driver a task needs. A lost device may still answer queries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    Queries,
-    Commands,
-    Kernels,
-}
-
-impl Reach {
-    pub fn of(usage: &Usage) -> Reach {
-        match () {
-            () if usage.succeeded.contains(LAUNCH) => Reach::Kernels,
-            () if usage.has_enqueued() => Reach::Commands,
-            () => Reach::Queries,
-        }
-    }
-}
-
-/// Those that reach furthest, each with its seconds. The first is the one to try.
+/// Those that reach furthest, since a lost device may still answer queries. Each has
+/// its seconds. The first is the one to try.
 #[derive(Default)]
 pub struct Witnesses {
     reach: Option<Reach>,
@@ -33,11 +16,12 @@ pub struct Witnesses {
 }
 
 impl Witnesses {
-    pub fn offer(&mut self, task: Task, reach: Reach, seconds: f64) {
-        if Some(reach) > self.reach {
-            *self = Witnesses { reach: Some(reach), tasks: Vec::new() };
+    pub fn offer(&mut self, task: Task, passed: &Attempt) {
+        let Attempt { reach, seconds, .. } = *passed;
+        if reach > self.reach {
+            *self = Witnesses { reach, tasks: Vec::new() };
         }
-        if Some(reach) < self.reach || self.tasks.iter().any(|(other, _)| *other == task) {
+        if reach < self.reach || self.tasks.iter().any(|(other, _)| *other == task) {
             return;
         }
         // The gauge is the cheapest in a new worker, where a case must build its family's program.

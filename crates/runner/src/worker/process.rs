@@ -101,6 +101,10 @@ impl Process {
         Ok(Heard::Nothing)
     }
 
+    pub fn is_gone(&self) -> bool {
+        self.killed
+    }
+
     pub fn kill(&mut self) {
         if !std::mem::replace(&mut self.killed, true) {
             system::kill_family(&mut self.child);

@@ -35,8 +35,8 @@ pub struct Ended {
     pub is_sound: bool,
     /// It failed a check, and the driver neither refused a valid call nor took an invalid one.
     pub is_wrong_answer: bool,
-    /// A valid call gave a code with which drivers report a lost device.
-    pub suggests_lost_device: bool,
+    /// It failed because a valid call gave an error code.
+    pub was_refused: bool,
     /// If it went wrong: what the worker had run before.
     pub earlier: Vec<Assignment>,
 }
@@ -50,7 +50,7 @@ impl Ended {
             usage,
             is_sound: false,
             is_wrong_answer: false,
-            suggests_lost_device: false,
+            was_refused: false,
             earlier,
         }
     }
@@ -88,6 +88,10 @@ impl<'a> Running<'a> {
             excuse: None,
             end: None,
         }
+    }
+
+    pub(super) fn is_alive(&self) -> bool {
+        !self.process.is_gone()
     }
 
     pub fn is_excused(&self) -> bool {
@@ -158,12 +162,13 @@ impl<'a> Running<'a> {
 
         let mut ended = match self.end.take() {
             Some(End::Done(outcome, usage)) => {
-                let (is_tainted, suggests_lost_device) = (outcome.tainted, outcome.ran_out);
-                let attempt = attempt_of(*outcome, self.started)?;
+                let (is_tainted, was_refused) = (outcome.tainted, outcome.was_refused);
+                let attempt =
+                    Attempt { reach: usage.reach(), ..attempt_of(*outcome, self.started)? };
                 let is_sound = attempt.status.is_good() && !is_tainted && !is_late;
                 let is_wrong_answer = attempt.status == Status::Fail && !is_tainted && !is_late;
                 let ended = Ended::new(attempt, Ending::ByItself);
-                Ended { usage, is_sound, is_wrong_answer, suggests_lost_device, ..ended }
+                Ended { usage, is_sound, is_wrong_answer, was_refused, ..ended }
             }
             Some(End::Died(how)) => {
                 let attempt = self.cut_short(Status::Crash, &format!("the worker died ({how})"));

@@ -35,7 +35,9 @@ pub struct Seat<'a> {
     pub stop: &'a AtomicBool,
     opened: Option<Opened>,
     idle: Option<Process>,
-    /// What the worker has run, skips apart.
+    /// A worker that still answers, but may be damaged.
+    spent: Option<Process>,
+    /// What the worker has run without harm, skips apart.
     history: Vec<Assignment>,
     /// What the driver printed as it started; it goes with the first case.
     greeting: String,
@@ -59,6 +61,7 @@ impl<'a> Seat<'a> {
             stop,
             opened: None,
             idle: None,
+            spent: None,
             history: Vec::new(),
             greeting: String::new(),
             losses: 0,
@@ -68,7 +71,15 @@ impl<'a> Seat<'a> {
     /// An empty seat for the same device.
     pub fn another(&self) -> Seat<'a> {
         let (setup, opened) = (self.setup.clone(), self.opened.clone());
-        Seat { setup, opened, idle: None, history: Vec::new(), greeting: String::new(), ..*self }
+        Seat {
+            setup,
+            opened,
+            idle: None,
+            spent: None,
+            history: Vec::new(),
+            greeting: String::new(),
+            ..*self
+        }
     }
 
     /// The same, whose workers run only `variant`, if that is given.
@@ -98,7 +109,17 @@ impl<'a> Seat<'a> {
 
     /// Makes the next task start with a fresh driver.
     pub fn renew(&mut self) {
-        self.idle = None;
+        (self.idle, self.spent) = (None, None);
+    }
+
+    /// The worker that the last task may have damaged, in a seat of its own.
+    pub fn take_spent(&mut self) -> Option<Seat<'a>> {
+        let (idle, history) = (Some(self.spent.take()?), std::mem::take(&mut self.history));
+        Some(Seat { idle, history, ..self.another() })
+    }
+
+    pub fn history(&self) -> &[Assignment] {
+        &self.history
     }
 
     /// Starts a worker, unless there is one. The inner error says why the driver would not start.
@@ -107,6 +128,7 @@ impl<'a> Seat<'a> {
         if self.idle.is_some() {
             return Ok(Ok(()));
         }
+        self.spent = None;
         let mut process = Process::start(self.setup.kernel_tests.as_deref())?;
         process.send(&Request::Open(Box::new(self.setup.clone())))?;
         let mut clock = Clock::start();
@@ -169,10 +191,14 @@ impl<'a> Seat<'a> {
             let names = names(self.catalog, &ended.earlier, task.case());
             ended.attempt.ran_after = names[names.len().saturating_sub(MOST_NAMED)..].into();
         }
+        if !ended.is_sound {
+            self.spent = running.is_alive().then_some(running.process);
+            return Ok(ended);
+        }
         if let (Task::Run(assignment), false) = (task, ended.attempt.status == Status::Skip) {
             self.history.push(assignment);
         }
-        self.idle = ended.is_sound.then_some(running.process);
+        self.idle = Some(running.process);
         Ok(ended)
     }
 

@@ -21,7 +21,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    fn of_one(name: &str) -> Parsed<Layout> {
+    pub fn of_one(name: &str) -> Parsed<Layout> {
         let scalar_name = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let scalar = Type::all().find(|scalar| scalar.name() == scalar_name);
         let widths = [("", 1), ("2", 2), ("3", 3), ("4", 4), ("8", 8), ("16", 16)];

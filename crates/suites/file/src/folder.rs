@@ -138,7 +138,8 @@ fn check_kernel_names(file: &TestFile) -> Result<(), Malformed> {
     });
     let is_plain = !["##", "include", "\\\n"].iter().any(|mark| code.contains(mark))
         && !file.script.target.has_own_options();
-    match file.script.tests.iter().find(|test| is_plain && !code.contains(&*test.kernel)) {
+    let words: HashSet<&str> = code.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    match file.script.tests.iter().find(|test| is_plain && !words.contains(&*test.kernel)) {
         Some(test) => {
             let cause = format!(
                 "the program has no kernel {}; mend kernel_name",

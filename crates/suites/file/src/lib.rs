@@ -6,6 +6,7 @@ mod folder;
 mod guarded;
 mod image;
 mod judge;
+mod mistakes;
 mod names;
 mod numbers;
 mod run;

@@ -5,12 +5,13 @@ use std::ffi::CString;
 use harness::cl::sys::*;
 use harness::cl::{self, Info, Kernel, Program, named, trace};
 use harness::oracle::Allowed;
-use harness::{Requirement, Result, Stop, Test};
+use harness::{Result, Stop, Test};
 
 use crate::bind::Bound;
 use crate::folder::{Code, TestFile};
 use crate::judge::Expectation;
-use crate::script::{Launch, missing_argument};
+use crate::mistakes::mistake;
+use crate::script::Launch;
 
 fn c_string(text: &str) -> CString {
     CString::new(text).expect("a file that holds a NUL is refused")
@@ -79,38 +80,6 @@ pub fn launch(t: &Test<'_>, file: &TestFile, test: &Launch) -> Result {
             None => stop,
         }
     })
-}
-
-/// What is wrong with a test, if the driver was right to refuse it. Only a build can show this.
-fn mistake(
-    t: &Test<'_>,
-    file: &TestFile,
-    test: &Launch,
-    kernel: &Kernel,
-    stop: &Stop,
-) -> Option<String> {
-    let Stop::Refused { error, .. } = stop else { return None };
-    let given = test.arguments.len() as cl_uint;
-    let taken: cl_uint = trace::paused(|| kernel.get(named!(CL_KERNEL_NUM_ARGS))).ok()?;
-    let (global, local) = (&test.range.global, &test.range.local);
-    let is_uneven = global.iter().zip(local).any(|(global, local)| global % local != 0);
-    let may_be_uneven = || {
-        let options = file.script.target.options(t.device, t.version).ok()?;
-        let is_new = options.contains("-cl-std=CL2") || options.contains("-cl-std=CL3");
-        Some(is_new && t.has(Requirement::NonUniformWorkGroups).ok()?)
-    };
-    match error.code()? {
-        CL_INVALID_KERNEL_ARGS if given < taken => Some(missing_argument(given)),
-        CL_INVALID_ARG_INDEX if given > taken => {
-            Some(format!("this test gives {given} arguments, but {} takes {taken}", test.kernel))
-        }
-        CL_INVALID_WORK_GROUP_SIZE if is_uneven && !may_be_uneven()? => Some(
-            "this test's global_size must be a multiple of its local_size, unless [config] has \
-             clc_version_min: 20 and the device has non-uniform work-groups"
-                .into(),
-        ),
-        _ => None,
-    }
 }
 
 fn launch_kernel(t: &Test<'_>, file: &TestFile, test: &Launch, kernel: &Kernel) -> Result {

@@ -49,7 +49,7 @@ pub fn clean(bytes: &[u8]) -> Result<String, Malformed> {
 
 /// Whether a line of a comment starts a section or gives an argument, whatever decorates it.
 fn is_part_of_test(line: &str) -> bool {
-    let bare = line.trim_start_matches(|c: char| c.is_whitespace() || "/*!".contains(c));
+    let bare = line.trim_start_matches(|c: char| c.is_whitespace() || "/*!#".contains(c));
     let bare = bare.to_ascii_lowercase();
     bare.starts_with("[config]")
         || is_known_section(&bare)

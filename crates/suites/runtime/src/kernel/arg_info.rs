@@ -1,31 +1,13 @@
 //! What a kernel says of each parameter.
 
-use std::ffi::c_void;
-
-use harness::cl::arg::{Arg, Named, Pointer};
+use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Info, call, named};
+use harness::cl::{ArgInfo, Host, Info, named};
 use harness::oracle::Allowed;
 use harness::{Case, Depth, Effort, Language, Requirement, Result, Source, Test};
 
 use super::optional_types::{TYPE_GROUPS, TypeGroup};
 use super::{QUERIES, Sharing, expect_text, kernel};
-
-/// The queries of one parameter of a kernel.
-pub struct ArgInfo(pub Pointer, pub cl_uint);
-
-impl Info for ArgInfo {
-    unsafe fn raw_info(
-        &self,
-        query: Named<cl_uint>,
-        size: impl Arg<usize>,
-        value: impl Arg<*mut c_void>,
-        size_ret: impl Arg<*mut usize>,
-    ) -> cl::Result<()> {
-        // SAFETY: passed on to the caller.
-        unsafe { call!(clGetKernelArgInfo(self.0.clone(), self.1, query, size, value, size_ret)) }
-    }
-}
 
 /// Other ways to write a type: its group, the spelling, and the name that is reported.
 const SPELLINGS: [(&str, &str, &str); 16] = [

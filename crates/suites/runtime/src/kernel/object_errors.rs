@@ -4,10 +4,10 @@ use std::ffi::c_void;
 
 use harness::cl::arg::{Arg, Named, Null, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Info, Kernel, POISON, call, named, trace};
+use harness::cl::{self, ArgInfo, Host, Info, Kernel, POISON, call, named, trace};
 use harness::{Case, Requirement, Result, Stop, Test};
 
-use super::arg_info::{ArgInfo, described};
+use super::arg_info::described;
 use super::clone::{CLONING, clone_kernel};
 use super::pair::{ANY, Pair, SECOND_DEVICE};
 use super::route::{INVALID_HANDLES, impostor};
