@@ -52,7 +52,8 @@ pub fn cases() -> Vec<Case> {
     let quiet = |(option, needs): (&'static str, Requirement)| {
         let name = option.trim_start_matches("-cl").trim_start_matches('-').replace('-', "_");
         row("option", &name.to_lowercase(), OPTIONS, move |s| {
-            evaluate(s, Route::Build, option, ARITHMETIC, 41)
+            evaluate(s, Route::Build, option, ARITHMETIC, 41)?;
+            if option == "-Werror" { warning_is_no_error(s) } else { Ok(()) }
         })
         .requires([needs])
         .claiming("options_build_optimizations")
@@ -92,6 +93,12 @@ fn evaluate(s: &Site<'_>, route: Route, options: &str, expression: &str, value: 
         s.executable(&program, route, &format!("{} {options}", s.newest_language()))?;
     s.expect_status(&executable, CL_BUILD_SUCCESS)?;
     s.expect_probe(&format!("{expression} under {options}"), &executable, value)
+}
+
+/// The options of one build must not reach the next. Compilers warn of this valid comparison.
+fn warning_is_no_error(s: &Site<'_>) -> Result {
+    let text = format!("#if !(-1 < 0u)\n{}\n#endif\n", probe(7));
+    s.expect_probe("a later program, built without -Werror", &s.built(&text, "")?, 7)
 }
 
 fn uniform_groups(s: &Site<'_>) -> Result {
