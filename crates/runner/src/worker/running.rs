@@ -165,7 +165,10 @@ impl<'a> Running<'a> {
                 let (is_tainted, was_refused) = (outcome.tainted, outcome.was_refused);
                 let attempt =
                     Attempt { reach: usage.reach(), ..attempt_of(*outcome, self.started)? };
-                let is_sound = attempt.status.is_good() && !is_tainted && !is_late;
+                // A call that was never made has done no harm, and the worker keeps its programs.
+                let is_unharmed =
+                    usage.withheld.is_some() || (attempt.status.is_good() && !is_tainted);
+                let is_sound = is_unharmed && !is_late;
                 let is_wrong_answer = attempt.status == Status::Fail && !is_tainted && !is_late;
                 let ended = Ended::new(attempt, Ending::ByItself);
                 Ended { usage, is_sound, is_wrong_answer, was_refused, ..ended }

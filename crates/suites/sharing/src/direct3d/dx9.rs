@@ -1,7 +1,7 @@
 //! The calls of Direct3D 9, Direct3D 9Ex and DXVA-HD.
 
 use std::ffi::c_void;
-use std::ptr;
+use std::{ptr, thread};
 
 use harness::cl::Pitched;
 use harness::patience::wait_until;
