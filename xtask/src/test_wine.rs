@@ -140,7 +140,9 @@ impl Lab<'_> {
     }
 
     fn reproduces(&self, fault: &str, case: &str) -> Result<()> {
-        self.expect(Front::Faults, fault, &format!("run {case} --out {case}"), 1, &[])?;
+        // A reference that is never dropped is waited for until the time limit.
+        let args = format!("run {case} --timeout 30 --out {case}");
+        self.expect(Front::Faults, fault, &args, 1, &[])?;
         self.expect(Front::Faults, fault, &format!("repro {case} {case} --out {case}"), 0, &[])?;
 
         // MinGW must see the OpenCL headers and no other of this machine's, and links to a DLL itself.

@@ -26,7 +26,7 @@ pub const TRIALS: &[Trial] = &[
     ),
     on(Intel, "wait_list_ignored:clEnqueueNDRangeKernel", "event.lifetime.released_in_wait_list"),
     on(Intel, "wait_list_ignored:clEnqueueCopyBufferRect", SEQUENCES).saying("CopyRect"),
-    on(Intel, "flush_forgotten:clReleaseCommandQueue", "queue.flush.release"),
+    on(Intel, "flush_forgotten:clReleaseCommandQueue", "queue.flush.release --timeout 20"),
     on(Intel, "finish_only_flushes", "queue.wait.finish"),
     on(Intel, "set_property_never_refuses", "queue.set_property"),
     on(Intel, "rect_events_have_plain_types", "event.command.*_rect"),

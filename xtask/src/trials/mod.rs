@@ -80,7 +80,8 @@ const SHARED_DATA: &str = "d3d1*.texture*d.r8_unorm d3d1*.texture2d.b8g8r8a8_uno
     dx9.surface.d3d9ex.nv12 dx9.surface.d3d9ex.yv12 dx9.surface.dxva.a8r8g8b8 dx9.kernel.d3d9";
 const SHARED_ACCESS: &str = "d3d11.access.buffer d3d10.access.texture2d dx9.access.d3d9.nv12";
 const SHARED_ORDER: &str = "d3d11.sync d3d10.wait_list dx9.sync.d3d9ex dx9.wait_list.dxva";
-const SHARED_LIFETIMES: &str = "d3d1*.references dx9.references";
+/// A leak is waited for until the time limit, for which cases would otherwise take turns.
+const SHARED_LIFETIMES: &str = "d3d1*.references dx9.references --timeout 30";
 const SHARED_CALLS: &str = "d3d1*.*_error d3d1*.extension d3d1*.devices dx9.extension \
     dx9.*_error.d3d9ex dx9.devices.d3d9ex dx9.unacquired.d3d9ex";
 const SHARED_CONTEXTS: &str = "d3d1*.context dx9.context.d3d9";
