@@ -20,6 +20,8 @@ pub fn read(clproof: &Path, folder: &Path) -> Result<Results> {
     let results = rows("results").chain(rows("open").map(|open| &open["so_far"]));
     Ok(results
         .filter_map(|result| Some((result["case"].as_str()?.to_owned(), result.clone())))
+        // It is no case, and on some drivers it comes and goes.
+        .filter(|(case, _)| case != "worker.exit")
         .collect())
 }
 

@@ -40,7 +40,7 @@ impl Device {
 }
 
 impl Platform {
-    /// Finds a function that must exist. A recording declares a variable of its name, so ask once.
+    /// Finds a function that must exist. A recording declares a variable of its name.
     ///
     /// # Safety
     /// `F` must be the signature that the specification gives `name`.
@@ -51,8 +51,9 @@ impl Platform {
             table().clGetExtensionFunctionAddressForPlatform.ok_or(Error::Missing(LOOKUP))?;
         let text = CString::new(name).expect("a function's name holds no NUL");
         trace::statement(|| {
+            let kind = if trace::is_undeclared(name) { format!("{name}_fn ") } else { "".into() };
             format!(
-                "{name}_fn {name} = ({name}_fn){LOOKUP}(platform, \"{name}\");\n    \
+                "{kind}{name} = ({name}_fn){LOOKUP}(platform, \"{name}\");\n    \
                  expect(\"{name} is found\", {name} != NULL);"
             )
         });

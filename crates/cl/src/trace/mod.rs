@@ -124,6 +124,16 @@ pub fn declaration(text: &'static str) {
     });
 }
 
+/// Whether the recording has yet to declare a variable of this name. It may hold several cases.
+pub(crate) fn is_undeclared(name: &'static str) -> bool {
+    let declare = |recorder: &mut Recorder| {
+        let is_new = !recorder.declared.contains(&name);
+        recorder.declared.extend(is_new.then_some(name));
+        is_new
+    };
+    with_recorder(declare).unwrap_or(false)
+}
+
 /// Records the statement that shows the fault, and ends the recording.
 pub fn conclude(spell: impl FnOnce() -> String) {
     statement(spell);
@@ -248,6 +258,13 @@ pub(crate) fn returned(code: cl_int, allowed: Option<Vec<cl_int>>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_is_declared_once_for_all_the_cases_of_a_recording() {
+        let folder = tempfile::tempdir().unwrap();
+        start(folder.path()).unwrap();
+        assert_eq!(["clA", "clB", "clA"].map(is_undeclared), [true, true, false]);
+    }
 
     /// A driver that throws never returns, and our objects are released on its way out.
     #[test]
