@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -89,6 +89,7 @@ static STATE: Mutex<State> = Mutex::new(State {
 });
 
 static CALLS_OF_OTHER_THREADS: AtomicU64 = AtomicU64::new(0);
+static IS_ANY_WITHHELD: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// Other threads take no lock, which would hide the races that they look for.
@@ -99,9 +100,10 @@ fn state() -> MutexGuard<'static, State> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Starts watching this thread. Calls of the `withheld` kinds are not made.
+/// Starts watching this thread. No thread makes calls of the `withheld` kinds.
 pub fn begin(withheld: Vec<String>) {
     IS_WATCHED.set(true);
+    IS_ANY_WITHHELD.store(!withheld.is_empty(), Ordering::Relaxed);
     let mut state = state();
     (state.tally, state.has_pending_launch, state.withheld) = (NO_CALLS, false, withheld);
 }
@@ -131,16 +133,17 @@ pub fn as_one_step<T>(name: &'static str, wait: impl FnOnce() -> T) -> T {
 
 /// Makes a call of `function`. `call` also says whether it succeeded.
 pub(crate) fn watch<T>(function: &'static str, call: impl FnOnce() -> (T, bool)) -> Result<T> {
+    if IS_ANY_WITHHELD.load(Ordering::Relaxed) {
+        let mut state = state();
+        if state.withheld.iter().any(|kind| is_of_kind(function, kind)) {
+            state.tally.withheld.get_or_insert(function);
+            return Err(Error::Withheld(function));
+        }
+    }
     if !IS_WATCHED.get() {
         CALLS_OF_OTHER_THREADS.fetch_add(1, Ordering::Relaxed);
         return Ok(call().0);
     }
-    let mut before = state();
-    if before.withheld.iter().any(|kind| is_of_kind(function, kind)) {
-        before.tally.withheld.get_or_insert(function);
-        return Err(Error::Withheld(function));
-    }
-    drop(before);
     let (result, has_succeeded) = step(function, call);
     if has_succeeded {
         let mut state = state();
@@ -197,8 +200,10 @@ mod tests {
             before != progress()
         };
         assert!(moves() && !as_one_step("a poll", moves));
-        let copy = watch("clEnqueueCopyImage", || -> ((), bool) { unreachable!() });
-        assert_eq!(copy, Err(Error::Withheld("clEnqueueCopyImage")));
+        let copy = || watch("clEnqueueCopyImage", || -> ((), bool) { unreachable!() });
+        for copied in [copy(), std::thread::spawn(copy).join().unwrap()] {
+            assert_eq!(copied, Err(Error::Withheld("clEnqueueCopyImage")));
+        }
         let tally = end();
         assert_eq!((tally.succeeded.len(), tally.withheld), (4, Some("clEnqueueCopyImage")));
     }
