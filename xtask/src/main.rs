@@ -1,5 +1,6 @@
 //! `cargo xtask`: set-up, tests and benchmarks, on Debian or Ubuntu.
 
+mod anchors;
 mod bench;
 mod cross;
 mod dist;
@@ -48,6 +49,9 @@ enum Task {
         /// Also check that reproducers show each fault, and pass without it
         #[arg(long)]
         reproduce: bool,
+        /// Use the unoptimised build, which is quicker to make
+        #[arg(long)]
+        debug: bool,
     },
     /// Write, build and run the reproducers of a baseline's failures
     Reproduce(reproduce::Args),
@@ -79,6 +83,11 @@ enum Task {
     },
     /// Make archives for Linux and Windows, and a Debian package, in target/dist
     Dist,
+    /// Make lists/spec-anchors.tsv, the places that a rule can link to
+    Anchors {
+        /// A checkout of KhronosGroup/OpenCL-Docs
+        sources: PathBuf,
+    },
     /// Check the NEON form of the vector filters, under QEMU
     Neon,
 }
@@ -89,13 +98,18 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Wine { args } => return windows::run(&args),
         Task::Test => test::test(),
         Task::Drivers { drivers } => test::drivers(&drivers),
-        Task::Mutate { filters, reproduce } => mutate::mutate(
-            &shell::build("-p clproof -p clproof-faults")?,
+        Task::Mutate { filters, reproduce, debug } => mutate::mutate(
+            &if debug {
+                shell::debug_build()?
+            } else {
+                shell::build("-p clproof -p clproof-faults")?
+            },
             &filters.iter().map(String::as_str).collect::<Vec<&str>>(),
             if reproduce { mutate::Scope::Reproducers } else { mutate::Scope::All },
         ),
         Task::Reproduce(args) => reproduce::reproduce(args),
         Task::Bench { khronos, clproof, work } => bench::bench(khronos.as_deref(), clproof, &work),
+        Task::Anchors { sources } => anchors::write_list(&sources),
         Task::Dist => dist::dist(),
         Task::Neon => neon::test(),
         Task::Filters { functions, step } => {

@@ -81,6 +81,11 @@ pub fn build(packages: &str) -> Result<PathBuf> {
     Ok(target().join("release"))
 }
 
+pub fn debug_build() -> Result<PathBuf> {
+    set_up(&mut cargo("build -p clproof -p clproof-faults -p xtask"))?;
+    Ok(target().join("debug"))
+}
+
 /// Installs those of Debian's `packages` that are missing.
 pub fn apt(packages: &[&str]) -> Result<()> {
     let is_installed = |package: &&str| {

@@ -45,6 +45,15 @@ macro_rules! integers {
 
 integers!(i32: "cl_int", u32: "cl_uint", u64: "cl_ulong", isize: "intptr_t", usize: "size_t");
 
+/// `CL_TRUE` or `CL_FALSE`.
+pub fn boolean(value: bool) -> Named<cl_bool> {
+    if value {
+        Named { value: CL_TRUE, name: "CL_TRUE" }
+    } else {
+        Named { value: CL_FALSE, name: "CL_FALSE" }
+    }
+}
+
 /// A null pointer, handle or callback.
 pub struct Null;
 
@@ -84,6 +93,25 @@ pub type Pointer = Spelled<*mut c_void>;
 impl Pointer {
     pub fn of(pointer: impl Arg<*mut c_void>) -> Pointer {
         Spelled(pointer.raw(), pointer.spell())
+    }
+
+    pub fn null() -> Pointer {
+        Pointer::of(Null)
+    }
+
+    /// A null pointer stays null.
+    pub fn offset(&self, bytes: usize) -> Pointer {
+        match bytes == 0 || self.0.is_null() {
+            true => self.clone(),
+            false => {
+                Spelled(self.0.wrapping_byte_add(bytes), format!("((char *){} + {bytes})", self.1))
+            }
+        }
+    }
+
+    /// The same for a parameter of another type that the driver writes through.
+    pub fn cast_mut<P>(&self) -> Spelled<*mut P> {
+        Spelled(self.0.cast(), format!("(void *){}", self.1))
     }
 
     /// The same for a parameter of another type.

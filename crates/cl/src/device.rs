@@ -9,7 +9,7 @@ use crate::arg::{Arg, Named, Null, Spelled};
 use crate::handle::handle;
 use crate::sys::*;
 use crate::trace::{self, Variable};
-use crate::{Created, Host, Info, Made, Result, call, named, plausible};
+use crate::{Created, Host, Info, Made, Result, call, named, plausible, versioned_names};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Platform(Made);
@@ -79,6 +79,17 @@ impl Device {
         let is_listed = list.split_ascii_whitespace().any(|listed| listed == name);
         let spell = || format!("device_has_extension({})", trace::c_string(name.as_bytes()));
         Ok(learn(name, is_listed, spell))
+    }
+
+    /// Major, minor and patch; `None` if the device lacks the extension, or cannot say.
+    pub fn extension_revision(&self, name: &str) -> Result<Option<[u32; 3]>> {
+        let version = Version::parse(&self.text(named!(CL_DEVICE_VERSION))?);
+        if version < Some(Version(3, 0)) && !self.has_extension("cl_khr_extended_versioning")? {
+            return Ok(None);
+        }
+        let listed = self.info_list::<u8>(named!(CL_DEVICE_EXTENSIONS_WITH_VERSION))?;
+        let found = versioned_names(listed.values()).into_iter().find(|entry| entry.0 == name);
+        Ok(found.map(|(_, it)| [version_major(it), version_minor(it), version_patch(it)]))
     }
 
     /// A limit that the device needs to have, such as a side of an image that it supports.

@@ -5,11 +5,25 @@ use std::ffi::c_void;
 use bytemuck::Pod;
 
 use crate::arg::{Arg, Named, Null, Pointer};
-use crate::sys::cl_uint;
+use crate::sys::{cl_name_version, cl_uint, cl_version};
 use crate::{
     Context, Device, Event, Host, Kernel, Mem, Platform, Program, Queue, Result, Sampler, call,
     plausible,
 };
+
+/// The string in an answer, up to its first NUL.
+pub fn text_of(answer: &[u8]) -> String {
+    String::from_utf8_lossy(answer.split(|byte| *byte == 0).next().unwrap_or_default()).into_owned()
+}
+
+/// The names and versions in an array of `cl_name_version`.
+pub fn versioned_names(answer: &[u8]) -> Vec<(String, cl_version)> {
+    let entry = |entry: &[u8]| {
+        let (version, name) = entry.split_at(size_of::<cl_version>());
+        (text_of(name), bytemuck::pod_read_unaligned(version))
+    };
+    answer.chunks_exact(size_of::<cl_name_version>()).map(entry).collect()
+}
 
 /// Something that answers queries.
 pub trait Info {
@@ -62,9 +76,7 @@ pub trait Info {
 
     /// An answer that is a string, up to its first NUL.
     fn text(&self, query: Named<cl_uint>) -> Result<String> {
-        let bytes = self.info_list::<u8>(query)?;
-        let text = bytes.values().split(|byte| *byte == 0).next().unwrap_or_default();
-        Ok(String::from_utf8_lossy(text).into_owned())
+        Ok(text_of(self.info_list::<u8>(query)?.values()))
     }
 }
 

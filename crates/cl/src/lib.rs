@@ -34,7 +34,7 @@ pub use extension::Function;
 pub use handle::{Context, Event, Kernel, Mem, Program, Queue, Sampler};
 pub use host::{Host, POISON, View};
 pub use image::{ImageFormat, ImageInfo};
-pub use info::{ArgInfo, Info, Profiling};
+pub use info::{ArgInfo, Info, Profiling, text_of, versioned_names};
 pub use opencl_sys as sys;
 pub use program::Strings;
 pub use queue::NdRange;

@@ -38,6 +38,13 @@ pub enum Command {
         #[command(flatten)]
         files: FileArgs,
     },
+    /// Show what a case does, its rules, its source and its kernels; needs no driver
+    Explain {
+        /// The name of a case
+        case: String,
+        #[command(flatten)]
+        files: FileArgs,
+    },
     /// Run cases
     #[command(after_help = EXIT_STATUS)]
     Run(Box<RunArgs>),

@@ -46,8 +46,8 @@ fn cites(spec: &str, document: &str, section: &str) -> bool {
 }
 
 fn specification(catalog: &Catalog) -> Vec<String> {
-    let mut cases_of: HashMap<&str, usize> = HashMap::new();
-    catalog.cases().iter().for_each(|case| *cases_of.entry(case.spec).or_default() += 1);
+    let mut cases_of: HashMap<String, usize> = HashMap::new();
+    catalog.cases().iter().for_each(|case| *cases_of.entry(case.spec()).or_default() += 1);
     let (mut lines, mut tested) = (Vec::new(), 0);
     for [document, section, title] in lists::spec_sections() {
         let citing = cases_of.iter().filter(|(spec, _)| cites(spec, document, section));

@@ -4,6 +4,7 @@ mod args;
 mod coverage;
 mod deqp;
 mod devices;
+mod explain;
 mod hunt;
 mod khronos;
 mod lists;
@@ -24,7 +25,7 @@ use report::Run;
 use report::text::{printable, quoted};
 use runner::devices::Choice;
 
-use args::{Cli, Command, ListFormat, ReproArgs};
+use args::{Cli, Command, ReproArgs};
 
 const CANNOT_RUN: u8 = 2;
 
@@ -52,8 +53,13 @@ fn perform(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(args) => run::run(&catalog(args.files.kernel_tests.as_deref())?, *args),
         Command::Devices(args) => show(devices::describe(args.opencl_library.as_deref())?),
-        Command::List { filters, format, files } => {
-            show(list(&catalog(files.kernel_tests.as_deref())?, &files.filters(filters), format)?)
+        Command::List { filters, format, files } => show(explain::list(
+            &catalog(files.kernel_tests.as_deref())?,
+            &files.filters(filters),
+            format,
+        )?),
+        Command::Explain { case, files } => {
+            show(explain::explain(&catalog(files.kernel_tests.as_deref())?, &case)?)
         }
         Command::Report(args) => reports::report(&args),
         Command::Diff(args) => reports::diff(&args),
@@ -116,21 +122,6 @@ fn program() -> String {
             .into_owned()
     };
     std::env::var("CLPROOF_INVOKED_AS").unwrap_or_else(|_| own_name())
-}
-
-fn list(catalog: &Catalog, filters: &[String], format: ListFormat) -> Result<String> {
-    let line = |index: usize| {
-        let case = &catalog.cases()[index];
-        let requires: Vec<String> = case.requires.iter().map(ToString::to_string).collect();
-        match format {
-            ListFormat::Text => case.name.clone(),
-            ListFormat::Jsonl => serde_json::json!({
-                "case": case.name, "family": case.family, "spec": case.spec, "requires": requires, "khronos": case.khronos,
-            })
-            .to_string(),
-        }
-    };
-    Ok(runner::select(catalog, filters)?.into_iter().map(line).collect::<Vec<String>>().join("\n"))
 }
 
 fn repro(args: ReproArgs) -> Result<String> {

@@ -6,8 +6,7 @@ use bytemuck::Pod;
 use cl::sys::*;
 use cl::{Host, Info, Mem, POISON, named, trace};
 
-use crate::check::same_bits;
-use crate::{Result, Test};
+use crate::{Result, Test, expect_guard};
 
 const LEAST_GUARD_BYTES: usize = 256;
 
@@ -94,8 +93,8 @@ impl Test<'_> {
     pub fn check_guards<T>(&self, buffer: &Buffer<T>) -> Result {
         for (side, offset) in [("before", 0), ("after", buffer.guard_bytes + buffer.bytes())] {
             let guard: Host<u8> = self.queue.read(&buffer.whole, offset, buffer.guard_bytes)?;
-            let filling = vec![buffer.guard; buffer.guard_bytes];
-            same_bits(format_args!("the guard bytes {side} a buffer"), guard.view(), &filling)?;
+            let what = format_args!("the guard bytes {side} a buffer");
+            expect_guard(what, guard.view(), buffer.guard)?;
         }
         Ok(())
     }

@@ -7,9 +7,10 @@ use cl::arg::Spelled;
 use cl::sys::cl_int;
 use cl::trace::{self, Variable};
 use cl::{Host, Made};
+use rules::Symptom;
 
 use crate::patience::wait_until;
-use crate::{Result, Stop, Test};
+use crate::{FailedCheck, Result, Test};
 
 /// A call's tag, its status, and 1 if it was about the right object.
 type Row = [i32; 3];
@@ -84,7 +85,8 @@ impl Callbacks {
         }
         trace::stop();
         let came = self.log.rows().len();
-        Err(Stop::Fail(format!("{came} of {count} callbacks were called within the time limit")))
+        let message = format!("{came} of {count} callbacks were called within the time limit");
+        Err(FailedCheck::new(Symptom::Hang, message).into())
     }
 
     /// How many calls there have been.

@@ -1,11 +1,14 @@
 //! What a case declares before it runs.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
+use std::panic::Location;
 use std::str::FromStr;
 
 use cl::Version;
 use cl::sys::cl_int;
+use rules::Rule;
 use serde::{Deserialize, Serialize};
 
 use crate::{Module, Requirement, Result, Source, Test};
@@ -83,8 +86,14 @@ pub struct Case {
     pub name: String,
     /// The cases that share one body.
     pub family: String,
-    /// The section of the specification.
-    pub spec: &'static str,
+    /// What it does, in a sentence.
+    pub about: Cow<'static, str>,
+    /// Where it is declared: its row, if it has one.
+    pub source: &'static Location<'static>,
+    /// Its checks belong to the first, unless they are made [`under`](Test::under) another.
+    pub rules: Vec<Rule>,
+    /// The function or built-in under test, if there is just one.
+    pub call: Option<String>,
     pub requires: Vec<Requirement>,
     /// The Khronos tests that the claiming cases cover together, as `executable:test`.
     pub khronos: Vec<String>,
@@ -102,16 +111,20 @@ pub struct Case {
 }
 
 impl Case {
+    #[track_caller]
     pub fn new(
         name: impl Into<String>,
-        spec: &'static str,
+        rule: impl Into<Rule>,
         body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
     ) -> Case {
         let name = name.into();
         Case {
             family: name.clone(),
             name,
-            spec,
+            about: Cow::Borrowed(""),
+            source: Location::caller(),
+            rules: vec![rule.into()],
+            call: None,
             // The harness itself fills buffers and enqueues markers.
             requires: vec![Requirement::Version(Version(1, 2))],
             khronos: Vec::new(),
@@ -124,6 +137,39 @@ impl Case {
             full: Effort::SMALL,
             body: Box::new(body),
         }
+    }
+
+    pub fn about(mut self, sentence: impl Into<Cow<'static, str>>) -> Case {
+        self.about = sentence.into();
+        self
+    }
+
+    /// For a case that is made from a row of a table.
+    pub fn declared_at(mut self, row: &'static Location<'static>) -> Case {
+        self.source = row;
+        self
+    }
+
+    /// More rules, for [`Test::under`] and [`Test::broke`].
+    pub fn also(mut self, rules: impl IntoIterator<Item = Rule>) -> Case {
+        for rule in rules {
+            self.rules.extend((!self.rules.contains(&rule)).then_some(rule));
+        }
+        self
+    }
+
+    pub fn call(mut self, function: impl Into<String>) -> Case {
+        self.call = Some(function.into());
+        self
+    }
+
+    /// The sections that its rules stand in, such as "OpenCL C 6.15.2; OpenCL C 7.4".
+    pub fn spec(&self) -> String {
+        let mut citations: Vec<String> = Vec::new();
+        for citation in self.rules.iter().filter_map(|rule| rule.section.citation()) {
+            citations.extend((!citations.contains(&citation)).then_some(citation));
+        }
+        if citations.is_empty() { self.rules[0].text.into() } else { citations.join("; ") }
     }
 
     pub fn family(mut self, family: impl Into<String>) -> Case {

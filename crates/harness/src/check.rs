@@ -8,8 +8,10 @@ use bytemuck::Pod;
 use cl::sys::cl_int;
 use cl::{Code, Host, POISON, View, trace};
 use oracle::{Allowed, Scalar};
+use rules::Symptom;
+use rules::general::GUARDS;
 
-use crate::{Result, Stop, Test};
+use crate::{FailedCheck, Result, Stop, Test};
 
 /// How many wrong values a message lists.
 const MOST_SHOWN: usize = 4;
@@ -43,14 +45,18 @@ fn only_bytes<T: Scalar>(allowed: &Allowed<T>) -> Option<Vec<u8>> {
     }
 }
 
+fn is_poison<T: Scalar>(value: T) -> bool {
+    size_of::<T>() > 1 && bytemuck::bytes_of(&value).iter().all(|byte| *byte == POISON)
+}
+
 fn shown<T: Scalar>(value: T) -> String {
-    let untouched =
-        size_of::<T>() > 1 && bytemuck::bytes_of(&value).iter().all(|byte| *byte == POISON);
-    format!(
-        "{}{}",
-        value.show(),
-        if untouched { ", which is the poison: nothing was written" } else { "" }
-    )
+    let remark = if is_poison(value) { ", which is the poison: nothing was written" } else { "" };
+    format!("{}{remark}", value.show())
+}
+
+fn failed<T: Scalar>(first_wrong: T, message: String) -> Stop {
+    let symptom = if is_poison(first_wrong) { Symptom::NotWritten } else { Symptom::WrongValue };
+    FailedCheck::new(symptom, message).into()
 }
 
 fn listing(
@@ -58,9 +64,9 @@ fn listing(
     wrong: usize,
     all: usize,
     lines: impl Iterator<Item = String>,
-) -> Stop {
+) -> String {
     let lines: Vec<String> = lines.take(MOST_SHOWN).collect();
-    Stop::Fail(format!("{what}: {wrong} of {all} values are wrong\n{}", lines.join("\n")))
+    format!("{what}: {wrong} of {all} values are wrong\n{}", lines.join("\n"))
 }
 
 impl Test<'_> {
@@ -93,7 +99,7 @@ impl Test<'_> {
         self.checked(1);
         match allowed.contains(found.values()[0]) {
             true => Ok(()),
-            false => Err(Stop::Fail(self.wrong(what, found, &allowed))),
+            false => Err(failed(found.values()[0], self.wrong(what, found, &allowed))),
         }
     }
 
@@ -135,7 +141,8 @@ impl Test<'_> {
         let line = |&index: &usize| {
             Some(self.wrong(label(index), found.slice(index..index + 1), &allowed(index)?))
         };
-        Err(listing(what, wrong.len(), judged, wrong.iter().filter_map(line)))
+        let message = listing(what, wrong.len(), judged, wrong.iter().filter_map(line));
+        Err(failed(found.values()[wrong[0]], message))
     }
 
     /// Every value, bit for bit.
@@ -161,7 +168,7 @@ impl Test<'_> {
             return Ok(());
         }
         trace::conclude(|| format!("expect({}, {});", c_text(&complaint), condition()));
-        Err(Stop::Fail(complaint.to_string()))
+        Err(Stop::fail(complaint))
     }
 
     /// Makes one call, which must be refused with any of `codes`.
@@ -189,6 +196,7 @@ impl Test<'_> {
                 .returned_errors
                 .extend(returned.map(|code| format!("{function}:{}", Code(code))));
         }
+        let code = result.as_ref().err().and_then(cl::Error::code);
         let found = match result {
             Err(cl::Error::Code { function, .. }) if Some(function) != trace::expected_of() => {
                 return Err(Stop::Error(format!(
@@ -209,27 +217,29 @@ impl Test<'_> {
         };
         trace::stop();
         let names: Vec<String> = codes.iter().map(|code| Code(*code).to_string()).collect();
-        Err(Stop::Fail(format!("{what}: expected {}, but {found}", names.join(" or "))))
+        let message = format!("{what}: expected {}, but {found}", names.join(" or "));
+        let symptom = if code.is_some() { Symptom::WrongCode } else { Symptom::Accepted };
+        let call = trace::expected_of().map(String::from);
+        Err(FailedCheck { call, code, ..FailedCheck::new(symptom, message) }.into())
     }
 
     /// Fails if the driver wrote just outside a host block. Guards are not counted as checks.
     pub fn check_host_guards<T: Pod>(&self, host: &Host<T>) -> Result {
         for (side, guard) in ["before", "after"].into_iter().zip(host.guards()) {
-            still_poisoned(format_args!("the guard bytes {side} a host range"), guard)?;
+            expect_guard(format_args!("the guard bytes {side} a host range"), guard, POISON)?;
         }
         Ok(())
     }
 }
 
-fn still_poisoned(what: impl Display, guard: View<'_, u8>) -> Result {
-    same_bits(what, guard, &vec![POISON; guard.values().len()])
+/// Fails unless `guard` still holds nothing but `filling`. It is not counted as a check.
+pub fn expect_guard(what: impl Display, guard: View<'_, u8>, filling: u8) -> Result {
+    same_bits(what, guard, &vec![filling; guard.values().len()]).map_err(|stop| {
+        stop.amended(|check| (check.rule, check.symptom) = (Some(GUARDS), Symptom::Overwritten))
+    })
 }
 
-pub(crate) fn same_bits<T: Scalar>(
-    what: impl Display,
-    found: View<'_, T>,
-    expected: &[T],
-) -> Result {
+fn same_bits<T: Scalar>(what: impl Display, found: View<'_, T>, expected: &[T]) -> Result {
     let (values, bytes) = (found.values(), bytemuck::cast_slice::<T, u8>(expected));
     assert_eq!(values.len(), expected.len(), "{what} has the expected length");
     if bytemuck::cast_slice::<T, u8>(values) == bytes {
@@ -237,13 +247,12 @@ pub(crate) fn same_bits<T: Scalar>(
     }
     trace::conclude(|| spell_bytes(&what, found, bytes));
     let wrong = (0..values.len()).filter(|&index| values[index].bits() != expected[index].bits());
-    let count = wrong.clone().count();
     // A driver that finishes a command late may still be writing.
-    if count == 0 {
-        return Err(Stop::Fail(format!("{what}: the values were wrong, and then changed")));
-    }
+    let Some(first) = wrong.clone().next() else {
+        return Err(Stop::fail(format!("{what}: the values were wrong, and then changed")));
+    };
     let line = |index: usize| {
         format!("[{index}]: expected {}, found {}", expected[index].show(), shown(values[index]))
     };
-    Err(listing(what, count, values.len(), wrong.map(line)))
+    Err(failed(values[first], listing(what, wrong.clone().count(), values.len(), wrong.map(line))))
 }

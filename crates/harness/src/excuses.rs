@@ -6,11 +6,10 @@ use cl::activity;
 use cl::sys::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, cl_int,
 };
+use rules::general::{LIMITS_WORK, MEMORY_IS_THERE, WRONG_KIND};
+use rules::{Failure, Symptom};
 
-use crate::{Notice, Result, Stop, Test};
-
-/// API 2, "Valid Object".
-pub(crate) const WRONG_KIND: &str = "a driver need not notice a handle of the wrong kind";
+use crate::{FailedCheck, Notice, Result, Stop, Test, only_warns};
 
 #[derive(Clone, Copy, Debug)]
 enum Resource {
@@ -81,11 +80,16 @@ impl Test<'_> {
     /// Runs work in which running out is only a warning, if its `demand` is near the maximum.
     pub fn at_limit(&self, demand: Demand, work: impl FnOnce() -> Result) -> Result {
         work().map_err(|stop| match stop {
-            Stop::Refused { error: cl::Error::Code { function, code }, .. }
+            Stop::Refused { error: error @ cl::Error::Code { function, code }, .. }
                 if demand.excuses(function, code.0) =>
             {
                 self.taint();
-                Stop::Warn(format!("{function} returned {code} near {}", demand.maximum))
+                let rule = match demand.resource {
+                    Resource::Launch | Resource::Objects => LIMITS_WORK,
+                    Resource::Memory => MEMORY_IS_THERE,
+                };
+                let message = format!("{error} near {}", demand.maximum);
+                FailedCheck::of_refusal(&error, message).under(&rule).into()
             }
             other => other,
         })
@@ -104,18 +108,20 @@ impl Test<'_> {
         call: impl FnOnce() -> T,
         is_refused: impl FnOnce(&T) -> bool,
     ) -> T {
-        if !self.account.borrow().has_wrong_kind {
-            return call();
-        }
-        (self.notify)(Notice::Excuse(Some(WRONG_KIND.into())));
+        let has_wrong_kind = self.account.borrow().has_wrong_kind;
+        let rule = if has_wrong_kind { WRONG_KIND } else { self.rule.get() };
+        let failure = Failure::new(&rule, self.is_bound_by(&rule).unwrap_or(true), Symptom::Crash);
+        (self.notify)(Notice::InvalidCall(Box::new(failure), only_warns(&rule)));
         let result = call();
         let mut account = self.account.borrow_mut();
-        (account.has_passed_wrong_kind, account.follows_wrong_kind) = (true, true);
-        // Even a refusal may have come by chance, after the driver had used the handle.
-        account.is_tainted = true;
-        match is_refused(&result) {
-            true => (self.notify)(Notice::Excuse(None)),
-            false => account.has_missed_wrong_kind = true,
+        if has_wrong_kind {
+            (account.has_passed_wrong_kind, account.follows_wrong_kind) = (true, true);
+            // Even a refusal may have come by chance, after the driver had used the handle.
+            account.is_tainted = true;
+            account.has_missed_wrong_kind |= !is_refused(&result);
+        }
+        if !account.has_missed_wrong_kind {
+            (self.notify)(Notice::ValidAgain);
         }
         result
     }

@@ -39,6 +39,6 @@ pub(crate) fn run(context: &Context, device: &Device) -> Result {
         |index: usize| found.values()[index] == (0..STEPS as u32).fold(words[index], step);
     match is_right(0) && is_right(ITEMS - 1) {
         true => Ok(()),
-        false => Err(Stop::Fail("a small kernel gives wrong results".into())),
+        false => Err(Stop::fail("a small kernel gives wrong results")),
     }
 }

@@ -119,6 +119,6 @@ impl Test<'_> {
         let message = message();
         trace::declaration(HELPERS);
         trace::conclude(|| statement(&trace::c_string(message.as_bytes())));
-        Err(Stop::Fail(message))
+        Err(Stop::fail(message))
     }
 }

@@ -25,11 +25,13 @@ mod requirement;
 mod session;
 mod source;
 mod test;
+mod verdict;
 
 pub use buffer::Buffer;
 pub use callbacks::Callbacks;
 pub use case::{Case, Depth, Effort};
 pub use catalog::Catalog;
+pub use check::expect_guard;
 pub use cl;
 pub use excuses::Demand;
 pub use fastrand::Rng;
@@ -41,13 +43,15 @@ pub use identity::Listing;
 pub use launch::{Argument, LARGEST_GROUP_TRIED, Local, Value, set_arguments};
 pub use modules::Module;
 pub use oracle;
-pub use outcome::{Notice, Outcome, Picture, Result, Status, Stop, WorstError};
+pub use outcome::{FailedCheck, Notice, Outcome, Picture, Result, Status, Stop, WorstError};
 pub use printed::{ANY_TEXT, Forms, Printed};
 pub use programs::Compile;
 pub use requirement::{Feature, Requirement};
+pub use rules;
 pub use session::{Assignment, Session, Settings};
 pub use source::{Language, Source};
 pub use test::Test;
+pub use verdict::only_warns;
 
 /// The revision of `KhronosGroup/OpenCL-Docs` that the cases are written from.
 pub const SPECIFICATION: &str = "1fb076bc";

@@ -7,10 +7,12 @@ use std::process::{Command, Stdio};
 
 use cl::sys::*;
 use cl::{Device, Info, Version, named};
+use rules::Symptom;
+use rules::general::VALID_CALL;
 
 use crate::programs::{Recipe, excerpt};
 use crate::requirement::language_features;
-use crate::{Result, Stop};
+use crate::{FailedCheck, Result, Stop};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -51,13 +53,14 @@ pub(crate) fn compile(
     if ended.status.success() && !made.is_empty() {
         return Ok(made);
     }
-    Err(Stop::Fail(format!(
+    let message = format!(
         "{} made no program ({}) with options \"{}\":\n{}",
         compiler.display(),
         ended.status,
         recipe.options,
         excerpt(&String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()))
-    )))
+    );
+    Err(FailedCheck::new(Symptom::Refused, message).under(&VALID_CALL).into())
 }
 
 fn describe(device: &Device, version: Version, form: Form) -> Result<String> {

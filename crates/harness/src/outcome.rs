@@ -1,7 +1,11 @@
 //! How a body stops early, and what a part of a case comes to.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
+use cl::sys::cl_int;
+use rules::general::VALID_CALL;
+use rules::{Failure, Rule, Symptom};
 use serde::{Deserialize, Serialize};
 
 pub type Result<T = ()> = std::result::Result<T, Stop>;
@@ -10,18 +14,60 @@ pub type Result<T = ()> = std::result::Result<T, Stop>;
 #[derive(Clone, Debug)]
 pub enum Stop {
     /// A check did not hold. Made by the checks of [`Test`](crate::Test), which also record what
-    /// was expected; a failure made any other way has no reproducer.
-    Fail(String),
+    /// was expected; a failure made any other way has no reproducer. Unless its rule binds the
+    /// device, it ends as a warning.
+    Fail(Box<FailedCheck>),
     /// A valid call was refused. The driver may be damaged, so the part ends here.
     Refused { error: cl::Error, detail: String },
     /// The device lacks an optional feature that only running could show.
     Skip(String),
-    /// Allowed, but worth knowing, and the end of what can be checked.
+    /// No rule is broken, but what the driver chose to do leaves nothing to check.
     Warn(String),
     /// Our own fault.
     Error(String),
     /// The whole run cannot go on, as when the disk is full. The case gets no result.
     Halt(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct FailedCheck {
+    pub message: String,
+    pub symptom: Symptom,
+    /// Without one, the case's first.
+    pub rule: Option<Rule>,
+    /// Without one, the case's.
+    pub call: Option<String>,
+    pub code: Option<cl_int>,
+    /// See [`Failure::inputs`]. Without any, the variant under way.
+    pub inputs: Vec<String>,
+}
+
+impl FailedCheck {
+    pub fn new(symptom: Symptom, message: impl Display) -> FailedCheck {
+        let message = message.to_string();
+        FailedCheck { message, symptom, rule: None, call: None, code: None, inputs: Vec::new() }
+    }
+}
+
+impl From<FailedCheck> for Stop {
+    fn from(check: FailedCheck) -> Self {
+        Stop::Fail(Box::new(check))
+    }
+}
+
+impl Stop {
+    /// A wrong value.
+    pub fn fail(message: impl Display) -> Stop {
+        FailedCheck::new(Symptom::WrongValue, message).into()
+    }
+
+    /// Changes the failed check, if this is one.
+    pub fn amended(mut self, amend: impl FnOnce(&mut FailedCheck)) -> Stop {
+        if let Stop::Fail(check) = &mut self {
+            amend(check);
+        }
+        self
+    }
 }
 
 impl From<cl::Error> for Stop {
@@ -45,8 +91,11 @@ pub enum Status {
 pub enum Notice {
     /// A variant is starting.
     Variant(String),
-    /// From now on, whatever the driver does is allowed for this reason; or no longer.
-    Excuse(Option<String>),
+    /// An invalid call is about to be made, and a crash or hang would be this failure. Unless that
+    /// is binding, the text says why it would only warn.
+    InvalidCall(Box<Failure>, String),
+    /// What that call did no longer matters.
+    ValidAgain,
 }
 
 /// The least accurate result of a numeric case.
@@ -74,6 +123,7 @@ pub struct Outcome {
     pub message: Option<String>,
     /// The first variant that failed.
     pub variant: Option<String>,
+    pub failures: Vec<Failure>,
     pub worst: Option<WorstError>,
     /// The device's own time in kernels, when the session measures it.
     pub kernel_seconds: Option<f64>,
@@ -93,6 +143,7 @@ impl Outcome {
             checks: 0,
             message: None,
             variant: None,
+            failures: Vec::new(),
             worst: None,
             kernel_seconds: None,
             errors_returned: BTreeSet::new(),
@@ -107,14 +158,34 @@ impl From<Stop> for Outcome {
     fn from(stop: Stop) -> Self {
         let tainted = matches!(stop, Stop::Refused { .. } | Stop::Error(_));
         let was_refused = matches!(&stop, Stop::Refused { error, .. } if error.code().is_some());
+        // Outside a body, only the building of a program can go wrong.
+        let check = match &stop {
+            Stop::Fail(check) => Some((**check).clone()),
+            Stop::Refused { error, .. } => Some(FailedCheck::of_refusal(error, String::new())),
+            _ => None,
+        };
+        let failures = check.iter().map(|check| check.failure(&VALID_CALL, true)).collect();
         let (status, message) = match stop {
-            Stop::Fail(message) => (Status::Fail, message),
+            Stop::Fail(check) => (Status::Fail, check.message),
             Stop::Refused { error, detail } => (Status::Fail, format!("{error}{detail}")),
             Stop::Skip(message) => (Status::Skip, message),
             Stop::Warn(message) => (Status::Warn, message),
             Stop::Error(message) => (Status::Error, message),
             Stop::Halt(message) => (Status::Halt, message),
         };
-        Outcome { status, message: Some(message), tainted, was_refused, ..Outcome::passed() }
+        Outcome {
+            status,
+            message: Some(message),
+            failures,
+            tainted,
+            was_refused,
+            ..Outcome::passed()
+        }
+    }
+}
+
+impl Display for FailedCheck {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
     }
 }

@@ -136,7 +136,7 @@ impl Test<'_> {
             let list = trace::c_array("const char *", list.chain(end()));
             format!("expect_printed({}, {list});", quoted(&expectation))
         });
-        Err(Stop::Fail(format!("{expectation}, found {}", printed.shown())))
+        Err(Stop::fail(format!("{expectation}, found {}", printed.shown())))
     }
 
     /// The text must have the characters of `expected`, in any order.
@@ -160,7 +160,7 @@ impl Test<'_> {
                 trace::conclude(|| {
                     format!("expect_count({}, {byte}, {wanted});", quoted(&expectation))
                 });
-                return Err(Stop::Fail(format!("{expectation}, found it {found} times")));
+                return Err(Stop::fail(format!("{expectation}, found it {found} times")));
             }
         }
         Ok(())

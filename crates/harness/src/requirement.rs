@@ -126,10 +126,7 @@ fn has_language_feature(device: &Device, name: &str) -> cl::Result<bool> {
 /// Of a device of OpenCL 3.0 or later.
 pub(crate) fn language_features(device: &Device) -> cl::Result<Vec<String>> {
     let listed = device.info_list::<u8>(named!(CL_DEVICE_OPENCL_C_FEATURES))?;
-    let entries = listed.values().chunks_exact(size_of::<cl_name_version>());
-    let names = entries
-        .filter_map(|entry| entry[size_of::<cl_version>()..].split(|byte| *byte == 0).next());
-    Ok(names.map(|name| String::from_utf8_lossy(name).into_owned()).collect())
+    Ok(cl::versioned_names(listed.values()).into_iter().map(|(name, _)| name).collect())
 }
 
 pub(crate) fn is_embedded(device: &Device) -> cl::Result<bool> {

@@ -1,7 +1,7 @@
 //! What a body works with, and the account of one part that it leaves behind.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::Range;
@@ -9,9 +9,9 @@ use std::ops::Range;
 use cl::sys::*;
 use cl::{Code, Context, Device, Queue, Version, named, trace};
 use fastrand::Rng;
+use rules::{Failure, Rule};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::excuses::WRONG_KIND;
 use crate::patience::has_given_up;
 use crate::requirement::is_embedded;
 use crate::{
@@ -31,7 +31,10 @@ pub struct Test<'a> {
     pub(crate) session: &'a Session<'a>,
     pub(crate) assignment: Assignment,
     pub(crate) account: RefCell<Account>,
+    /// The rule that checks now belong to.
+    pub(crate) rule: Cell<Rule>,
     pub(crate) notify: &'a dyn Fn(Notice),
+    kept_alive: RefCell<Vec<Box<dyn Any>>>,
 }
 
 #[derive(Default)]
@@ -56,8 +59,9 @@ pub(crate) struct Account {
     is_narrowed: bool,
     /// A later part's inputs may all have undefined results. The first part must make a check.
     may_check_nothing: bool,
+    pub failures: Vec<Failure>,
     /// The variant under way.
-    variant: Option<String>,
+    pub variant: Option<String>,
     /// Each with the variant that it happened in.
     stops: Vec<(Option<String>, Stop)>,
     worst: Option<WorstError>,
@@ -79,7 +83,9 @@ impl<'a> Test<'a> {
             session,
             assignment,
             account: RefCell::default(),
+            rule: Cell::new(session.case(assignment.case).rules[0]),
             notify,
+            kept_alive: RefCell::default(),
         })
     }
 
@@ -120,17 +126,19 @@ impl<'a> Test<'a> {
         self.account.borrow_mut().follows_wrong_kind = false;
         match body() {
             Ok(()) => {}
-            // Later variants would meet a damaged driver, or wait as long again.
-            Err(stop) if self.account.borrow().has_missed_wrong_kind || has_given_up() => {
-                return Err(stop);
-            }
-            Err(stop @ (Stop::Fail(_) | Stop::Skip(_) | Stop::Warn(_))) => self.stopped(stop),
+            Err(stop) if !self.can_go_on() => return Err(stop),
+            Err(stop @ (Stop::Fail(_) | Stop::Skip(_) | Stop::Warn(_))) => _ = self.stopped(stop),
             Err(stop @ (Stop::Refused { .. } | Stop::Error(_) | Stop::Halt(_))) => {
                 return Err(stop);
             }
         }
         self.account.borrow_mut().variant = None;
         Ok(())
+    }
+
+    /// If not, later checks would meet a damaged driver, or wait as long again.
+    pub(crate) fn can_go_on(&self) -> bool {
+        !self.account.borrow().has_missed_wrong_kind && !has_given_up()
     }
 
     /// What `--variant` says, for a body whose variants are too many to go through.
@@ -154,7 +162,7 @@ impl<'a> Test<'a> {
         stop
     }
 
-    /// Reports something that is allowed but worth knowing, and goes on.
+    /// Reports that something could not be checked, through no fault of the driver's, and goes on.
     pub fn warn(&self, message: impl Into<String>) {
         self.note(Stop::Warn(message.into()));
     }
@@ -200,32 +208,27 @@ impl<'a> Test<'a> {
     }
 
     /// Leaves something costly, such as pinned memory, for the next part of this case.
-    pub fn keep<T: Any>(&self, value: T) {
+    pub fn leave_for_next_part<T: Any>(&self, value: T) {
         self.session.kept.replace(Some((self.assignment.case, Box::new(value))));
     }
 
-    /// What an earlier part in this process left with [`keep`](Self::keep), if any.
-    pub fn take_kept<T: Any>(&self) -> Option<T> {
+    /// What an earlier part in this process left for this one, if anything.
+    pub fn take_from_last_part<T: Any>(&self) -> Option<T> {
         self.session.kept.take().and_then(|(_, value)| value.downcast().ok()).map(|value| *value)
+    }
+
+    /// Holds an object until the part ends. If the driver may be damaged by then, it is leaked.
+    pub fn keep_alive(&self, object: impl Any) {
+        self.kept_alive.borrow_mut().push(Box::new(object));
     }
 
     fn effort(&self) -> Effort {
         self.session.case(self.assignment.case).effort(self.depth)
     }
 
-    /// Notes what ended a variant or the body.
-    fn stopped(&self, stop: Stop) {
-        let is_excused = self.account.borrow().follows_wrong_kind;
-        let stop = match stop {
-            Stop::Fail(_) | Stop::Refused { .. } if is_excused => {
-                self.taint();
-                Stop::Warn(format!(
-                    "{WRONG_KIND}: {}",
-                    Outcome::from(stop).message.unwrap_or_default()
-                ))
-            }
-            other => other,
-        };
+    /// Notes what ended a check, a variant or the body. Says whether the driver is still sound.
+    pub(crate) fn stopped(&self, stop: Stop) -> bool {
+        let stop = self.judged(stop);
         match &stop {
             Stop::Fail(_) => trace::refuse("what the case expected is not recorded as data"),
             Stop::Refused { error: cl::Error::Missing(_), .. } => {
@@ -238,7 +241,9 @@ impl<'a> Test<'a> {
             Stop::Skip(_) | Stop::Warn(_) | Stop::Error(_) | Stop::Halt(_) => {}
         }
         trace::confirm(!matches!(stop, Stop::Warn(_)));
+        let is_sound = matches!(stop, Stop::Skip(_) | Stop::Warn(_));
         self.note(stop);
+        is_sound
     }
 
     fn note(&self, stop: Stop) {
@@ -260,9 +265,7 @@ impl<'a> Test<'a> {
 
     pub(crate) fn run(self) -> Outcome {
         let body = &self.session.case(self.assignment.case).body;
-        let ended = body(&self);
-        let is_sound = matches!(ended, Ok(()) | Err(Stop::Skip(_) | Stop::Warn(_)));
-        ended.unwrap_or_else(|stop| self.stopped(stop));
+        let is_sound = body(&self).map_or_else(|stop| self.stopped(stop), |()| true);
         let Account { has_wrong_kind, has_passed_wrong_kind, .. } = *self.account.borrow();
         if has_wrong_kind && !has_passed_wrong_kind && self.ran_whole() {
             self.note(Stop::Error(
@@ -272,7 +275,12 @@ impl<'a> Test<'a> {
         self.account.borrow_mut().follows_wrong_kind = false;
         // A worker that goes on must have no work pending, in case it is told to exit.
         if is_sound && !self.account.borrow().has_missed_wrong_kind {
-            self.queue.finish().unwrap_or_else(|error| self.stopped(error.into()));
+            self.queue.finish().unwrap_or_else(|error| _ = self.stopped(error.into()));
+        }
+        let kept_alive = self.kept_alive.take();
+        match is_sound && !self.account.borrow().is_tainted {
+            true => kept_alive.into_iter().rev().for_each(drop),
+            false => std::mem::forget(kept_alive),
         }
         if let Some((function, code)) = self.unprovoked() {
             self.note(Stop::Error(format!("the case never expected {} of {function}", Code(code))));
@@ -348,6 +356,7 @@ impl Account {
             .or(first(Status::Warn));
         Outcome {
             checks: self.checks,
+            failures: rules::merged(self.failures.iter().cloned()),
             worst: self.worst.clone(),
             errors_returned: self.returned_errors.clone(),
             pictures: self.pictures.clone(),
@@ -399,7 +408,7 @@ mod tests {
 
     #[test]
     fn the_first_failure_is_named_and_a_refused_call_taints() {
-        let stops = [Stop::Warn("w".into()), Stop::Fail("f".into()), cl::Error::Null("clX").into()];
+        let stops = [Stop::Warn("w".into()), Stop::fail("f"), cl::Error::Null("clX").into()];
         let outcome = settled(1, 0, &stops, None);
         assert_eq!(outcome.message.as_deref(), Some("in variant v1 (and 1 more): f"));
         assert!(outcome.status == Status::Fail && outcome.tainted);

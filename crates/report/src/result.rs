@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use rules::Failure;
 use serde::{Deserialize, Serialize};
 
 /// Stands for a case in the result of a worker that crashed or hung as it exited.
@@ -132,6 +133,9 @@ pub struct Attempt {
     /// What `--variant` takes to run only what went wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<String>,
+    /// Every way in which a rule was broken, warnings included.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<Failure>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub worst_error: Option<WorstError>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -164,6 +168,7 @@ impl Attempt {
             seconds: 0.0,
             message,
             variant: None,
+            failures: Vec::new(),
             worst_error: None,
             kernel_seconds: None,
             errors_returned: BTreeSet::new(),
@@ -202,6 +207,7 @@ impl Attempt {
             worst_error: errors.reduce(WorstError::followed_by),
             kernel_seconds: kernel_seconds.reduce(|a, b| a + b),
             errors_returned: &self.errors_returned | &later.errors_returned,
+            failures: rules::merged(self.failures.iter().chain(&later.failures).cloned()),
             reach: self.reach.max(later.reach),
             output: format!("{}{}", self.output, later.output),
             ..if later.status > self.status { later } else { self }

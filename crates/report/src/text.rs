@@ -78,6 +78,13 @@ pub fn account(run: &Run, result: &CaseResult, program: &str) -> String {
     if attempt.status != Status::Skip {
         lines.extend(attempt.message.iter().flat_map(|message| message.lines()).map(str::to_owned));
     }
+    let mut rules: Vec<&str> = Vec::new();
+    for failure in attempt.failures.iter().filter(|it| it.binding || attempt.status.is_good()) {
+        if !rules.contains(&failure.rule.as_str()) {
+            rules.push(&failure.rule);
+            lines.push(format!("rule: {} {}", failure.text, failure.link));
+        }
+    }
     if !attempt.status.is_good() {
         let printed: Vec<&str> = attempt.output.lines().collect();
         let last = &printed[printed.len().saturating_sub(MOST_OUTPUT_LINES)..];

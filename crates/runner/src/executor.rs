@@ -173,6 +173,7 @@ pub fn attempt_of(outcome: Outcome, started: Instant) -> Result<Attempt> {
         checks: outcome.checks,
         seconds: started.elapsed().as_secs_f64(),
         variant: outcome.variant,
+        failures: outcome.failures,
         worst_error: outcome.worst.map(|worst| WorstError {
             ulps: worst.ulps,
             input: worst.input,

@@ -83,7 +83,7 @@ pub fn plan(
         let parts = case.effort(depth).parts;
         (!own.is_empty()).then(|| Planned {
             case: case.name.clone(),
-            spec: case.spec.into(),
+            spec: case.spec(),
             parts,
             only_parts: is_split.then_some(own),
         })

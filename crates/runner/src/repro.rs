@@ -161,7 +161,7 @@ pub(crate) fn program(
 /// What a reproducer says that it is for.
 pub(crate) fn subject(case: &Case) -> String {
     let needs: Vec<String> = case.requires.iter().map(ToString::to_string).collect();
-    format!("{} ({}),\nwhich needs {}", case.name, case.spec, needs.join(", "))
+    format!("{} ({}),\nwhich needs {}", case.name, case.spec(), needs.join(", "))
 }
 
 fn describe(subject: &str, device: &Device, failure: &Attempt) -> String {

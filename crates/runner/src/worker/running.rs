@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use cl::activity;
+use harness::rules::general::VALID_CALL;
+use harness::rules::{Failure, Symptom};
 use harness::{Assignment, Notice, Outcome};
 use report::{Attempt, Status};
 
@@ -71,7 +73,8 @@ pub struct Running<'a> {
     /// When that came, by the clock.
     last_progress: Duration,
     variant: Option<String>,
-    excuse: Option<String>,
+    /// See [`Notice::InvalidCall`].
+    invalid_call: Option<(Box<Failure>, String)>,
     end: Option<End>,
 }
 
@@ -85,7 +88,7 @@ impl<'a> Running<'a> {
             pulse: Pulse::default(),
             last_progress: Duration::ZERO,
             variant: None,
-            excuse: None,
+            invalid_call: None,
             end: None,
         }
     }
@@ -95,7 +98,12 @@ impl<'a> Running<'a> {
     }
 
     pub fn is_excused(&self) -> bool {
-        self.excuse.is_some()
+        self.excuse().is_some()
+    }
+
+    fn excuse(&self) -> Option<&str> {
+        let excused = self.invalid_call.as_ref().filter(|(failure, _)| !failure.binding);
+        excused.map(|(_, why)| why.as_str())
     }
 
     /// The OpenCL function that keeps the worker waiting, if one does.
@@ -119,7 +127,10 @@ impl<'a> Running<'a> {
                     (self.pulse, self.last_progress) = (pulse, self.clock.elapsed);
                 }
                 Heard::Reply(Reply::Notice(Notice::Variant(name))) => self.variant = Some(name),
-                Heard::Reply(Reply::Notice(Notice::Excuse(why))) => self.excuse = why,
+                Heard::Reply(Reply::Notice(Notice::InvalidCall(failure, why))) => {
+                    self.invalid_call = Some((failure, why));
+                }
+                Heard::Reply(Reply::Notice(Notice::ValidAgain)) => self.invalid_call = None,
                 Heard::Reply(Reply::Done(outcome, usage)) => {
                     self.end = Some(End::Done(outcome, usage));
                 }
@@ -187,6 +198,7 @@ impl<'a> Running<'a> {
         attempt.output = self.process.output.take();
         if attempt.status == Status::Crash && attempt.output.contains(OUT_OF_MEMORY) {
             (attempt.status, attempt.message) = (Status::Error, Some(OUT_OF_MEMORY.into()));
+            attempt.failures.clear();
         }
         if is_late && attempt.status.is_failure() {
             (attempt.timeout, ended.ending) = (Some(timeout), Ending::Late(function));
@@ -213,9 +225,19 @@ impl<'a> Running<'a> {
     /// The result of a task whose worker is gone.
     fn cut_short(&self, status: Status, what: &str) -> Attempt {
         let place = self.variant.as_ref().map(|name| format!("in variant {name}: "));
-        let why = self.excuse.as_ref().map(|why| format!("{why}: "));
+        let why = self.excuse().map(|why| format!("{why}: "));
         let message = place.unwrap_or_default() + why.as_deref().unwrap_or_default() + what;
+        let is_hang = status == Status::Timeout;
+        let broken = self.invalid_call.as_ref().map(|(failure, _)| (**failure).clone());
+        let failure = Failure {
+            symptom: if is_hang { Symptom::Hang } else { Symptom::Crash },
+            // The last pulse may be older than a crash.
+            call: self.awaited_function().filter(|_| is_hang).map(String::from),
+            inputs: self.variant.iter().map(|name| format!("variant={name}")).collect(),
+            ..broken.unwrap_or(Failure::new(&VALID_CALL, true, Symptom::Crash))
+        };
         Attempt {
+            failures: vec![failure],
             seconds: self.started.elapsed().as_secs_f64(),
             variant: self.variant.clone(),
             ..Attempt::new(if self.is_excused() { Status::Warn } else { status }, Some(message))

@@ -64,7 +64,7 @@ impl<'a> Expectation<'a> {
             let (data, text) = (trace::data(bytes), trace::c_string(wanted.as_bytes()));
             format!("expect({text}, memcmp({place}, {data}, {}) != 0);", bytes.len())
         });
-        Err(Stop::Fail(format!(
+        Err(Stop::fail(format!(
             "{}: every value is as listed, despite expect_test_fail",
             self.what
         )))

@@ -122,7 +122,7 @@ fn platform_of(device: &Device) -> Result<Platform> {
     let raw: usize = device.get(named!(CL_DEVICE_PLATFORM))?;
     let is_it = |platform: &Platform| Arg::<cl_platform_id>::raw(&platform).addr() == raw;
     let found = Platform::all()?.into_iter().find(is_it);
-    found.ok_or_else(|| Stop::Fail("CL_DEVICE_PLATFORM is none of the platforms".into()))
+    found.ok_or_else(|| Stop::fail("CL_DEVICE_PLATFORM is none of the platforms"))
 }
 
 /// Each OpenCL C that the device compiles.

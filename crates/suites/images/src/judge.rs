@@ -69,7 +69,7 @@ pub fn expect_each(
         Expected::Stored(stored) => format!("should hold {}", channels(format, stored)),
         Expected::Written(colour) => format!("was given the colour {}", shown(format, colour)),
     };
-    Err(Stop::Fail(format!(
+    Err(Stop::fail(format!(
         "{what} ({format}): {} of {count} texels are wrong\n{line}\nit holds {}, and {source}",
         wrong.count() + 1,
         channels(format, stored(first))

@@ -153,7 +153,7 @@ impl<'a> Scene<'a> {
             self.t
                 .expect_error("making an image", self.codes, || unsafe { call.make(self.entry) })
                 .map_err(|stop| match stop {
-                    Stop::Fail(why) if self.only_warns => Stop::Warn(why),
+                    Stop::Fail(why) if self.only_warns => Stop::Warn(why.message),
                     other => other,
                 })
         })

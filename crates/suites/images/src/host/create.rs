@@ -267,7 +267,7 @@ mod tests {
     #[test]
     fn only_an_image_with_its_own_host_pointer_must_be_mapped_there() {
         for kind in Kind::ALL {
-            let stop = unless_inherited(kind, Stop::Fail("elsewhere".into()));
+            let stop = unless_inherited(kind, Stop::fail("elsewhere"));
             assert_eq!(matches!(stop, Stop::Warn(_)), kind == Kind::Buffer1d, "{kind:?}");
         }
     }

@@ -239,6 +239,6 @@ impl Reader<'_> {
             Permitted::Float(allowed) => t.wrong(label, word.cast(), &allowed),
             Permitted::Integer(allowed) => t.wrong(label, word, &allowed),
         };
-        Err(Stop::Fail(format!("{}\n{line}", report(&findings.wrong, "wrong"))))
+        Err(Stop::fail(format!("{}\n{line}", report(&findings.wrong, "wrong"))))
     }
 }

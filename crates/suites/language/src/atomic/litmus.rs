@@ -166,7 +166,7 @@ fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) ->
             });
             let Round { i, seen, earlier, also, .. } = round;
             let near = (seen as usize).saturating_sub(1).min(rounds - 1);
-            return Err(Stop::Fail(format!(
+            return Err(Stop::fail(format!(
                 "{}: in round {i} of {rounds}, item {item} loaded {seen} and then {also}, after \
                  {earlier} in the round before; from round {} on, its partner {partner} loaded {:?}",
                 rule.complaint,

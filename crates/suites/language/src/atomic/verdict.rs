@@ -172,7 +172,7 @@ impl<B: Scalar> Outcome<'_, B> {
         let stored = [first.operand, first.compare];
         if let Some(step) = self.host_steps.iter().find(|step| !stored.contains(&step.before)) {
             let value = self.author.ty.show(step.before);
-            return Err(Stop::Fail(format!("the host loaded {value}, which nobody stored")));
+            return Err(Stop::fail(format!("the host loaded {value}, which nobody stored")));
         }
         let mut is_stored = vec![[false; 2]; self.script.initial.len()];
         for (call, place) in self.script.calls.iter().zip(self.column(Column::Place).values()) {
@@ -226,7 +226,7 @@ impl<B: Scalar> Outcome<'_, B> {
             _ => format!("{value} was returned or left at the end {excess} more times than stored"),
         };
         let count = steps.iter().filter(|step| step.place == place).count();
-        Err(Stop::Fail(format!(
+        Err(Stop::fail(format!(
             "no serial order explains the {count} calls of {functions} on slot {place}, \
              which went from {first} to {last}: {why}"
         )))

@@ -78,7 +78,7 @@ impl Sheet {
 
     fn run(&self, t: &Test<'_>) -> Result {
         match self.judge(t) {
-            Err(Stop::Fail(message)) if self.is_advice => Err(advice(message)),
+            Err(Stop::Fail(message)) if self.is_advice => Err(advice(message.message)),
             Err(Stop::Refused { error, detail })
                 if self.is_advice && error.code() == Some(CL_BUILD_PROGRAM_FAILURE) =>
             {

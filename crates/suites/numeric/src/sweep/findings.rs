@@ -196,6 +196,6 @@ impl<'a> Findings<'a> {
         let (count, least) = (self.tally.wrong, if self.tally.gave_up { "at least " } else { "" });
         let message =
             format!("wrong results of `{code}`: {least}{count}\n{}", self.shown.join("\n"));
-        Err(t.blame_variant(variant, Stop::Fail(message)))
+        Err(t.blame_variant(variant, Stop::fail(message)))
     }
 }

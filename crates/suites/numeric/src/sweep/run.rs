@@ -81,7 +81,8 @@ fn sweep(
         return Ok(());
     }
     let whole = narrowed(inputs.plan.stretches(0..inputs.plan.len()));
-    let equipment = t.take_kept().map_or_else(|| Equipment::new(t, inputs, forms, &whole), Ok)?;
+    let equipment =
+        t.take_from_last_part().map_or_else(|| Equipment::new(t, inputs, forms, &whole), Ok)?;
     let block_len = equipment.rig.block_len;
     let mut sweep = Sweep { t, inputs, variant, equipment, findings, miss: None };
 
@@ -97,7 +98,7 @@ fn sweep(
     }
     // Spoiled guards would fail every later part too, so those buffers are not kept.
     equipment.rig.check_guards(t)?;
-    t.keep(equipment);
+    t.leave_for_next_part(equipment);
     miss.map_or(Ok(()), Err)
 }
 

@@ -1,12 +1,13 @@
 //! A feature is told in several ways, which must agree: by a query, an extension, a feature macro
 //! and the formats of images.
 
+use fixtures::query::expect_feature_listed;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, NdRange, Version, named, trace};
 use harness::{Case, Language, Requirement, Result, Source, Test};
 
-use super::check::{declared, judge, text_of, versioned_names};
+use super::check::{declared, judge, text_of};
 use super::features::*;
 
 const SPEC: &str = "API appendix H";
@@ -146,20 +147,6 @@ fn state(is_there: bool) -> &'static str {
     if is_there { "has" } else { "lacks" }
 }
 
-pub fn expect_feature_listed(t: &Test<'_>, name: &str, is_there: bool) -> Result {
-    let list: Host<u8> = t.device.info_list(named!(CL_DEVICE_OPENCL_C_FEATURES))?;
-    let is_listed = versioned_names(list.values()).iter().any(|(own, _)| own == name);
-    let state = state(is_there);
-    let rule = format!(
-        "the device {state} the feature of {name}, but CL_DEVICE_OPENCL_C_FEATURES disagrees"
-    );
-    // A name may be followed by any bytes, so a reproducer searches for itself.
-    t.expect_that(rule, is_listed == is_there, || {
-        trace::declaration(include_str!("listed.c"));
-        format!("is_listed(CL_DEVICE_OPENCL_C_FEATURES, \"{name}\") == {}", u8::from(is_there))
-    })
-}
-
 fn feature_macro(t: &Test<'_>, name: &str, is_there: bool) -> Result {
     t.variant("list", || expect_feature_listed(t, name, is_there))?;
     t.variant("macro", || {
@@ -190,7 +177,7 @@ fn formats(t: &Test<'_>, row: &Formats) -> Result {
         return Ok(());
     }
     t.expect_that(rule, is_found == is_told, || {
-        trace::declaration(include_str!("listed.c"));
+        trace::declaration(fixtures::query::IS_LISTED);
         format!("({}) == {}", counts.join(" || "), u8::from(is_told))
     })
 }

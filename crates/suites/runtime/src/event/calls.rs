@@ -60,7 +60,7 @@ pub fn expect_complete(t: &Test<'_>, what: impl Display, event: &Event) -> Resul
 
 /// Asks for the status until the command ends, and makes no call that would flush its queue.
 pub fn expect_to_complete(t: &Test<'_>, what: impl Display, event: &Event) -> Result {
-    trace::declaration(include_str!("poll.c"));
+    trace::declaration(include_str!("../../../../fixtures/src/poll.c"));
     trace::statement(|| format!("poll_event({});", event.as_ref().variable));
     let is_under_way = || status(event).is_ok_and(|status| status.values()[0] > CL_COMPLETE);
     wait_until("the wait for a command's status", || !trace::paused(is_under_way));

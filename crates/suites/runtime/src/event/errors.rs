@@ -11,7 +11,7 @@ use harness::{Callbacks, Case, Hold, Result, Test};
 use super::EVENTS;
 use super::calls::{expect_complete, listen, status};
 use super::profiling::{MOMENTS, PROFILING, profiling_queue};
-use crate::program::only_warn;
+use crate::only_warn;
 use crate::queue::bad_handles::{Bad, Handle, HandleRow, handle, handle_cases};
 
 const FAMILY: &str = "event.error";

@@ -8,7 +8,7 @@ use harness::{Case, Language, Requirement, Result, Source, Test};
 
 use super::needs::version;
 use super::{Declare, Site, case};
-use crate::device::agreement::expect_feature_listed;
+use fixtures::query::expect_feature_listed;
 
 const FEATURES: &str = "OpenCL C 6.2.1";
 
@@ -94,7 +94,7 @@ fn has_writable_3d_formats(t: &Test<'_>) -> Result<bool> {
     let (context, said) = (t.context.as_ref().variable, u8::from(has_some));
     trace::fact(|| trace::Fact {
         what: "the writable formats of 3D images".into(),
-        helpers: include_str!("../device/listed.c"),
+        helpers: fixtures::query::IS_LISTED,
         condition: format!("has_format({context}, {}, {}, 0) == {said}", flags.name, kind.name),
     });
     Ok(has_some)

@@ -161,7 +161,7 @@ pub fn begun(call: &Call, code: &mut Host<cl_int>) -> Result<Program> {
         Error::Null(_) => {
             trace::stop();
             let code = Code(code.values()[0]);
-            Stop::Fail(format!(
+            Stop::fail(format!(
                 "clLinkProgram gave {code} and no program, though the link could begin"
             ))
         }

@@ -28,8 +28,7 @@ mod state;
 mod text;
 mod unload;
 
-use harness::cl::trace;
-use harness::{Case, Effort, Requirement, Result, Stop};
+use harness::{Case, Effort, Requirement, Result};
 
 use site::Site;
 
@@ -123,16 +122,4 @@ impl Declare for Case {
     }
 }
 
-/// Turns a wrong answer or a refused build into a warning, for what the specification leaves open.
-/// `why` says how it does.
-pub(crate) fn only_warn(why: &str, result: Result) -> Result {
-    // At once, since the driver may crash as the case's objects are released.
-    let result = result.inspect_err(|_| trace::confirm(false));
-    result.map_err(|stop| match stop {
-        Stop::Fail(message) => Stop::Warn(format!("{why}: {message}")),
-        Stop::Refused { error, detail } if error.is_of_build() => {
-            Stop::Warn(format!("{why}: {error}{detail}"))
-        }
-        other => other,
-    })
-}
+pub(crate) use crate::only_warn;

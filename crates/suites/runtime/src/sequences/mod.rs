@@ -74,7 +74,7 @@ fn attempt(t: &Test<'_>, queues: &[Order], steps: &[Step], kept: &[usize]) -> Re
             let line = |(index, step): (usize, &Step)| {
                 format!("\nstep {index}: {step}, after steps {:?}", waits[index])
             };
-            Stop::Fail(message + &steps.iter().enumerate().map(line).collect::<String>())
+            Stop::fail(message.message + &steps.iter().enumerate().map(line).collect::<String>())
         }
         other => other,
     })

@@ -13,7 +13,7 @@ use super::{SHARING, claim, source};
 use crate::kernel::route::{DETOURS, Detour, INVALID_HANDLES, Route};
 use crate::kernel::stamp::Stamp;
 use crate::kernel::{ARGUMENTS, Sharing, kernel, null};
-use crate::program::only_warn;
+use crate::only_warn;
 
 const SET_POINTER: &str = "clSetKernelArgSVMPointer";
 const SET_INFO: &str = "clSetKernelExecInfo";

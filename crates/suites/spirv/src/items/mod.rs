@@ -178,7 +178,7 @@ impl Items {
 
     fn softened(&self, stop: Stop) -> Stop {
         let reason = match stop {
-            Stop::Fail(reason) if self.is_customary => reason,
+            Stop::Fail(reason) if self.is_customary => reason.message,
             Stop::Refused { error, detail } if self.is_customary && error.is_of_build() => {
                 format!("{error}{detail}")
             }

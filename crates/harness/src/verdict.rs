@@ -1,0 +1,128 @@
+//! Which rule a check belongs to, and so whether a check that does not hold fails or warns.
+
+use std::fmt::Display;
+
+use cl::{Version, trace};
+use rules::general::{self, VALID_CALL, WRONG_KIND};
+use rules::{Binds, Failure, Rule, Symptom};
+
+use crate::{FailedCheck, Result, Stop, Test};
+
+impl Test<'_> {
+    /// Runs checks that belong to another rule than the case's first, which the case lists with
+    /// [`Case::also`](crate::Case::also). If that rule does not bind the device, even a refused
+    /// call in them is only a warning, so they should hold nothing but what the rule is about.
+    pub fn under<T>(&self, rule: &Rule, checks: impl FnOnce() -> Result<T>) -> Result<T> {
+        let rules = &self.session.case(self.assignment.case).rules;
+        let is_listed = rules.contains(rule) || general::ALL.contains(rule);
+        debug_assert!(is_listed, "the case does not list the rule {}", rule.id);
+        let outer = self.rule.replace(*rule);
+        let result = checks();
+        self.rule.set(outer);
+        let is_binding = self.is_bound_by(rule)?;
+        if result.is_err() && !is_binding {
+            // At once, since the driver may crash as the case's objects are released.
+            trace::confirm(false);
+        }
+        result.map_err(|stop| match stop {
+            Stop::Refused { error, detail } if !is_binding && error.code().is_some() => {
+                self.taint();
+                FailedCheck::of_refusal(&error, format!("{error}{detail}")).under(rule).into()
+            }
+            Stop::Fail(check) => (*check).under(rule).into(),
+            other => other,
+        })
+    }
+
+    /// Reports that the device has broken `rule`, and goes on.
+    pub fn broke(&self, rule: &Rule, message: impl Display) {
+        let broken: Result = self.under(rule, || Err(Stop::fail(message)));
+        broken.unwrap_or_else(|stop| _ = self.stopped(stop));
+    }
+
+    /// Reports a failed check and goes on, so that it does not hide the next.
+    pub fn go_on(&self, checked: Result) -> Result {
+        match checked {
+            Err(stop @ Stop::Fail(_)) if self.can_go_on() => _ = self.stopped(stop),
+            other => other?,
+        }
+        Ok(())
+    }
+
+    pub fn is_bound_by(&self, rule: &Rule) -> Result<bool> {
+        Ok(match rule.binds {
+            Binds::Always => true,
+            Binds::Since(major, minor) => self.version >= Version(major, minor),
+            Binds::SinceRevision(extension, first) => {
+                trace::unless_at_fault(|| self.device.extension_revision(extension))? >= Some(first)
+            }
+            Binds::Never => false,
+        })
+    }
+
+    /// Records the failure that `stop` stands for, if any, and turns it into a warning unless its
+    /// rule binds the device.
+    pub(crate) fn judged(&self, stop: Stop) -> Stop {
+        let case = self.session.case(self.assignment.case);
+        let mut check = match &stop {
+            Stop::Fail(check) => (**check).clone(),
+            Stop::Refused { error, detail } => {
+                FailedCheck::of_refusal(error, format!("{error}{detail}")).under(&VALID_CALL)
+            }
+            Stop::Skip(_) | Stop::Warn(_) | Stop::Error(_) | Stop::Halt(_) => return stop,
+        };
+        if self.account.borrow().follows_wrong_kind {
+            self.taint();
+            check.rule = Some(WRONG_KIND);
+        }
+        let rule = check.rule.unwrap_or(case.rules[0]);
+        let is_binding = self.is_bound_by(&rule).unwrap_or(true);
+        let mut account = self.account.borrow_mut();
+        check.call = check.call.or(case.call.clone());
+        if check.inputs.is_empty() {
+            check.inputs.extend(account.variant.iter().map(|name| format!("variant={name}")));
+        }
+        account.failures.push(check.failure(&rule, is_binding));
+        match is_binding {
+            true => stop,
+            false => Stop::Warn(format!("{}: {}", only_warns(&rule), check.message)),
+        }
+    }
+}
+
+/// Begins the message of a failure that its rule excuses.
+pub fn only_warns(rule: &Rule) -> String {
+    match rule.binds {
+        _ if rule.id == WRONG_KIND.id => {
+            "a driver need not notice a handle of the wrong kind".into()
+        }
+        binds => binds.to_string(),
+    }
+}
+
+impl FailedCheck {
+    pub(crate) fn of_refusal(error: &cl::Error, message: String) -> FailedCheck {
+        let (call, symptom) = match error {
+            cl::Error::Code { function, .. }
+            | cl::Error::Null(function)
+            | cl::Error::Missing(function)
+            | cl::Error::Withheld(function) => (Some(function.to_string()), Symptom::Refused),
+            cl::Error::Absurd { .. } => (None, Symptom::WrongValue),
+        };
+        FailedCheck { call, code: error.code(), ..FailedCheck::new(symptom, message) }
+    }
+
+    /// The innermost rule stays.
+    pub(crate) fn under(self, rule: &Rule) -> FailedCheck {
+        FailedCheck { rule: self.rule.or(Some(*rule)), ..self }
+    }
+
+    pub(crate) fn failure(&self, rule: &Rule, is_binding: bool) -> Failure {
+        Failure {
+            call: self.call.clone(),
+            code: self.code.map(|code| cl::Code(code).to_string()),
+            inputs: self.inputs.iter().cloned().collect(),
+            ..Failure::new(rule, is_binding, self.symptom)
+        }
+    }
+}
