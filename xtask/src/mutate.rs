@@ -75,18 +75,14 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
     };
     let (mut good, mut bad, mut untried) = (0, 0, BTreeSet::new());
     let mut reproduced = BTreeSet::new();
-    for trial in trials {
+    for trial in &trials {
         let is_wanted = scope != Scope::Short || trial.is_short;
         let Some((control, faulty)) = is_wanted.then(|| lab.try_out(trial)).transpose()?.flatten()
         else {
             untried.extend(trial.filters());
             continue;
         };
-        let is_bug = trial
-            .faults
-            .split(',')
-            .filter_map(faults::find)
-            .any(|(fault, _)| fault.kind == Kind::Bug);
+        let is_bug = trial.each_fault().any(|fault| fault.kind == Kind::Bug);
         let (holds, word, cases) = if is_bug {
             judge_bug(trial, control, &faulty)
         } else {
@@ -128,19 +124,10 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
 }
 
 /// The trials to make, and the cases that the filters select, with their families.
-fn choose(
-    clproof: &Path,
-    filters: &[&str],
-) -> Result<(Vec<&'static Trial>, BTreeMap<String, String>)> {
+fn choose(clproof: &Path, filters: &[&str]) -> Result<(Vec<Trial>, BTreeMap<String, String>)> {
     if let Some((wanted, _)) = filters.first().and_then(|filter| faults::find(filter)) {
-        let has_it = |trial: &&Trial| {
-            trial
-                .faults
-                .split(',')
-                .filter_map(faults::find)
-                .any(|(fault, _)| fault.name == wanted.name)
-        };
-        let trials: Vec<&Trial> = trials::all().filter(has_it).collect();
+        let has_it = |trial: &Trial| trial.each_fault().any(|fault| fault.name == wanted.name);
+        let trials: Vec<Trial> = trials::all().filter(has_it).collect();
         ensure!(!trials.is_empty(), "{} is for the runner's own tests", wanted.name);
         return Ok((trials, BTreeMap::new()));
     }
@@ -176,7 +163,7 @@ impl Lab {
         if !self.controls.contains_key(&key) {
             self.controls.insert(key, self.run(trial, &driver, trial.control)?);
         }
-        Ok(Some((&self.controls[&key], self.run(trial, &driver, trial.faults)?)))
+        Ok(Some((&self.controls[&key], self.run(trial, &driver, &trial.faults)?)))
     }
 
     fn driver(&mut self, host: Host) -> Result<Option<Environment>> {
@@ -203,9 +190,9 @@ impl Lab {
     fn reproduces(&mut self, trial: &Trial, case: &str) -> Result<bool> {
         let driver = self.driver(trial.host)?.unwrap_or_default();
         let (faulty, sound) =
-            (self.under(&driver, trial.faults), self.under(&driver, trial.control));
+            (self.under(&driver, &trial.faults), self.under(&driver, trial.control));
         let (clproof, run) = (self.built.join("clproof"), self.scratch.path().join("run"));
-        let folder = target().join("reproducers").join(trial.faults).join(case);
+        let folder = target().join("reproducers").join(&trial.faults).join(case);
         let show = || {
             let built = Reproducer::build(&clproof, &faulty, (&run, case), folder.clone())?;
             built.shows(&faulty, "fail").map(|_| built)

@@ -11,6 +11,7 @@ use cl::sys::*;
 use crate::Fault;
 use crate::intercept::intercept;
 use crate::launch::{Launch, on_launch};
+use crate::trial::{Intel, on};
 
 type InfoChange = Box<dyn Fn(*mut c_void) + Send>;
 
@@ -133,6 +134,14 @@ fn limit_groups(table: &mut Table, most: usize, refusal: cl_int) {
     });
 }
 
+const MAPS: &str = "buffer.map";
+const TRANSFERS: &str = "event.wait_list.copy_buffer event.wait_list.read_buffer";
+const REQUIRED: &str = "workitem.*.non_uniform_required_size";
+const EXP: &str = "math.exp.f32";
+const REDUCTIONS: &str = "workgroups.work_group_reduce*";
+/// The inputs from about 2 to 2^17.
+const PART_OF_SWEEP: &str = "math.exp.f32 --depth full --shard 9/32";
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("partial_groups_dropped", |table, _| {
         on_launch!(table, |launch| {
@@ -142,8 +151,10 @@ pub const FAULTS: &[Fault] = &[
             }
             Launch { global: global.as_ptr(), ..launch }.send()
         });
-    }),
-    Fault::bug("unmap_drops_tail", unmap_drops_tail),
+    })
+    .tried(&[on(Intel, REDUCTIONS)]),
+    Fault::bug("unmap_drops_tail", unmap_drops_tail)
+        .tried(&[on(Intel, MAPS).short(), on(Intel, "buffer")]),
     Fault::bug("map_aligns_offset", |table, _| {
         intercept!(
             table.clEnqueueMapBuffer,
@@ -151,7 +162,8 @@ pub const FAULTS: &[Fault] = &[
                 next(queue, buffer, blocking, flags, offset & !3, size, count, list, event, status)
             }
         );
-    }),
+    })
+    .tried(&[on(Intel, MAPS), on(Intel, "buffer")]),
     Fault::bug("map_wrong_error", |table, _| {
         intercept!(
             table.clEnqueueMapBuffer,
@@ -164,10 +176,12 @@ pub const FAULTS: &[Fault] = &[
                 mapped
             }
         );
-    }),
+    })
+    .tried(&[on(Intel, "buffer.map_error.out_of_bounds"), on(Intel, "buffer")]),
     Fault::bug("wait_list_cut_at_two", |table, _| {
         change_wait_lists(table, |count, _| count.min(2))
-    }),
+    })
+    .tried(&[on(Intel, TRANSFERS).short()]),
     Fault::bug("copy_reads_when_enqueued", |table, _| {
         let (read, write) =
             (table.clEnqueueReadBuffer.expect("core"), table.clEnqueueWriteBuffer.expect("core"));
@@ -189,7 +203,8 @@ pub const FAULTS: &[Fault] = &[
                 write(queue, to, CL_FALSE, to_offset, size, staged, count, list, event)
             }
         );
-    }),
+    })
+    .tried(&[on(Intel, TRANSFERS)]),
     Fault::bug("copy_drops_tail", |table, _| {
         intercept!(
             table.clEnqueueCopyBuffer,
@@ -217,19 +232,30 @@ pub const FAULTS: &[Fault] = &[
             }
             count
         });
-    }),
+    })
+    .tried(&[
+        on(Intel, "event.wait_list.copy_buffer").beside("copy_drops_tail"),
+        on(Intel, TRANSFERS),
+    ]),
     Fault::oddity("small_groups", |table, _| {
         advertise_small_groups(table);
         limit_groups(table, SMALL_GROUP, CL_INVALID_WORK_GROUP_SIZE);
-    }),
+    })
+    .tried(&[
+        on(Intel, "workgroups math.exp.f32"),
+        on(Intel, "subgroup.ids subgroup.barrier.plain.local subgroup.rotate.int --no-join"),
+        on(Intel, REQUIRED),
+    ]),
     Fault::oddity("small_groups_run_out", |table, _| {
         advertise_small_groups(table);
         limit_groups(table, SMALL_GROUP / 2, CL_OUT_OF_RESOURCES);
-    }),
+    })
+    .tried(&[on(Intel, EXP).short()]),
     // The parameter is the largest group that works.
     Fault::oddity("large_groups_run_out", |table, most| {
         limit_groups(table, most.parse().expect("a number of work-items"), CL_OUT_OF_RESOURCES);
-    }),
+    })
+    .tried(&[on(Intel, REDUCTIONS).given("5000")]),
     Fault::oddity("uniform_groups_only", |table, _| {
         change_device_info(
             table,
@@ -243,11 +269,13 @@ pub const FAULTS: &[Fault] = &[
             }
             launch.send()
         });
-    }),
+    })
+    .tried(&[on(Intel, "workgroups math.exp.f32"), on(Intel, "workitem.functions.c20_3d")]),
     // Sends a sweep down the path that is otherwise taken only on real GPUs.
     Fault::oddity("calls_itself_a_gpu", |table, _| {
         change_device_info(table, CL_DEVICE_TYPE, |kind: &mut cl_device_type| {
             *kind = CL_DEVICE_TYPE_GPU
         });
-    }),
+    })
+    .tried(&[on(Intel, PART_OF_SWEEP)]),
 ];

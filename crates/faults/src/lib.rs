@@ -20,8 +20,11 @@ mod outages;
 mod runtime;
 mod sharing;
 mod source;
+pub mod trial;
 
 use cl::Table;
+
+use trial::Trial;
 
 /// The variable that names the faults.
 pub const VARIABLE: &str = "CLPROOF_FAULT";
@@ -39,21 +42,26 @@ pub enum Kind {
 pub struct Fault {
     pub name: &'static str,
     pub kind: Kind,
+    pub trials: &'static [Trial],
     /// Gets the driver's functions to change, and the parameter or "".
     install: fn(&mut Table, &'static str),
 }
 
 impl Fault {
     const fn bug(name: &'static str, install: fn(&mut Table, &'static str)) -> Fault {
-        Fault { name, kind: Kind::Bug, install }
+        Fault { name, kind: Kind::Bug, trials: &[], install }
     }
 
     const fn oddity(name: &'static str, install: fn(&mut Table, &'static str)) -> Fault {
-        Fault { name, kind: Kind::Oddity, install }
+        Fault { name, kind: Kind::Oddity, trials: &[], install }
     }
 
     const fn mishap(name: &'static str, install: fn(&mut Table, &'static str)) -> Fault {
-        Fault { name, kind: Kind::Mishap, install }
+        Fault { name, kind: Kind::Mishap, trials: &[], install }
+    }
+
+    const fn tried(self, trials: &'static [Trial]) -> Fault {
+        Fault { trials, ..self }
     }
 }
 

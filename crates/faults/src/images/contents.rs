@@ -8,6 +8,7 @@ use cl::sys::*;
 use super::hooks::image_info;
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::trial::{Intel, on};
 
 /// Passes each component of a four-component fill colour through `change`, with the data type.
 fn change_fill_colours(table: &mut Table, change: fn(cl_channel_type, u32) -> u32) {
@@ -46,10 +47,13 @@ fn rounded(data_type: cl_channel_type, component: u32, round: fn(f64) -> f64) ->
         .to_bits()
 }
 
+const FILLS: &str = "image.fill.2d image.fill_extreme.2d.signed_int8";
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("fill_truncates", |table, _| {
         change_fill_colours(table, |data_type, component| rounded(data_type, component, f64::trunc))
-    }),
+    })
+    .tried(&[on(Intel, FILLS).saying("was given the colour")]),
     Fault::oddity("fill_wraps_integers", |table, _| {
         change_fill_colours(table, |data_type, component| match data_type {
             CL_SIGNED_INT8 => i32::from(component as i8) as u32,
@@ -58,7 +62,8 @@ pub const FAULTS: &[Fault] = &[
             CL_UNSIGNED_INT16 => component & 0xffff,
             _ => component,
         });
-    }),
+    })
+    .tried(&[on(Intel, FILLS)]),
     Fault::bug("image_read_loses_minus_zero", |table, _| {
         let driver = *table;
         intercept!(table.clEnqueueReadImage, |next,
@@ -83,10 +88,12 @@ pub const FAULTS: &[Fault] = &[
             }
             status
         });
-    }),
+    })
+    .tried(&[on(Intel, "image.special_bits")]),
     Fault::oddity("fill_rounds_up_at_the_bound", |table, _| {
         change_fill_colours(table, |data_type, component| {
             rounded(data_type, component, |steps| (steps + 0.599).floor())
         });
-    }),
+    })
+    .tried(&[on(Intel, FILLS)]),
 ];

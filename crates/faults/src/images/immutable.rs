@@ -10,6 +10,7 @@ use super::extension::advertise;
 use super::hooks::{change_commands, refuse};
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::trial::{Pocl7, on};
 
 fn immutables() -> MutexGuard<'static, BTreeSet<usize>> {
     static OBJECTS: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
@@ -92,9 +93,13 @@ fn emulate(table: &mut Table, writing: cl_map_flags) {
     });
 }
 
+const IMMUTABLE: &str = "image.*_error.immutable image.copy_within.2d --only order=RGBA";
+
 pub const FAULTS: &[Fault] = &[
     Fault::oddity("has_immutable_images", |table, _| {
         emulate(table, CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
-    }),
-    Fault::bug("immutable_image_can_be_invalidated", |table, _| emulate(table, CL_MAP_WRITE)),
+    })
+    .tried(&[on(Pocl7, IMMUTABLE)]),
+    Fault::bug("immutable_image_can_be_invalidated", |table, _| emulate(table, CL_MAP_WRITE))
+        .tried(&[on(Pocl7, IMMUTABLE).against("has_immutable_images")]),
 ];

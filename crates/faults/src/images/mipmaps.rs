@@ -11,6 +11,7 @@ use super::extension::advertise;
 use super::hooks::change_commands;
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::trial::{Intel, on};
 
 struct Levels {
     /// Which entry of an origin is the level.
@@ -93,9 +94,13 @@ fn emulate(table: &mut Table, pick: fn(&str, usize) -> usize) {
     });
 }
 
+const MIPMAPS: &str = "image.mipmap.*.unsigned_int8 image.*_error.mip_level image.copy_within.2d";
+
 pub const FAULTS: &[Fault] = &[
-    Fault::oddity("has_mipmaps", |table, _| emulate(table, |_, level| level)),
+    Fault::oddity("has_mipmaps", |table, _| emulate(table, |_, level| level))
+        .tried(&[on(Intel, MIPMAPS)]),
     Fault::bug("fill_ignores_mip_level", |table, _| {
         emulate(table, |function, level| if function == "clEnqueueFillImage" { 0 } else { level });
-    }),
+    })
+    .tried(&[on(Intel, MIPMAPS).against("has_mipmaps")]),
 ];

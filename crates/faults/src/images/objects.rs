@@ -8,6 +8,7 @@ use cl::sys::*;
 use super::hooks::refuse;
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::trial::{Intel, Pocl7, on};
 
 /// `change` may refuse the image.
 fn change_descriptors(table: &mut Table, change: fn(&mut cl_image_desc) -> Result<(), cl_int>) {
@@ -65,6 +66,9 @@ fn change_format_lists(
     );
 }
 
+const PITCHES: &str = "image.create.2d.float image.use_host_ptr.2d.float image.create_2d \
+    image.info_pitch.2d.float image.from_buffer.2d.float image.from_*_buffer.2d image.create_slice_pitch";
+
 pub const FAULTS: &[Fault] =
     &[
         Fault::bug("image_creation_ignores_pitches", |table, _| {
@@ -78,7 +82,8 @@ pub const FAULTS: &[Fault] =
                     next(context, flags, format, width, height, 0, host, status)
                 }
             );
-        }),
+        })
+        .tried(&[on(Intel, PITCHES)]),
         Fault::bug("image_needs_two_slices", |table, _| {
             change_descriptors(table, |descriptor| {
                 match (descriptor.image_type, descriptor.image_depth) {
@@ -86,7 +91,8 @@ pub const FAULTS: &[Fault] =
                     _ => Ok(()),
                 }
             });
-        }),
+        })
+        .tried(&[on(Intel, "image.create_one_slice")]),
         Fault::bug("image_forgets_properties", |table, _| {
             intercept!(
                 table.clCreateImageWithProperties,
@@ -94,7 +100,8 @@ pub const FAULTS: &[Fault] =
                     next(context, ptr::null(), flags, format, descriptor, host, status)
                 }
             );
-        }),
+        })
+        .tried(&[on(Intel, "image.properties.2d")]),
         Fault::bug("flat_image_has_depth_one", |table, _| {
             intercept!(table.clGetImageInfo, |next, image, query, size, value, size_ret| {
                 let status = next(image, query, size, value, size_ret);
@@ -105,18 +112,22 @@ pub const FAULTS: &[Fault] =
                 }
                 status
             });
-        }),
+        })
+        .tried(&[on(Intel, "image.info.2d.float image.info_max.2d.float image.memory_info.2d")]),
         Fault::bug("image_flags_wrong_error", |table, _| {
             swap_creation_error(table, CL_INVALID_VALUE, CL_INVALID_OPERATION)
-        }),
+        })
+        .tried(&[on(Intel, "image.create_error.contradictory_flags")]),
         // The parameter is an order's value, in hexadecimal.
         Fault::bug("formats_omit_order", |table, order| {
             let omitted = cl_channel_order::from_str_radix(order, 16).expect("a hexadecimal order");
             change_format_lists(table, move |order| order != omitted, |all, _| all);
-        }),
+        })
+        .tried(&[on(Intel, "image.minimum_formats.2d image.consistency").given("10BD")]),
         Fault::bug("format_count_is_what_fits", |table, _| {
             change_format_lists(table, |_| true, usize::min)
-        }),
+        })
+        .tried(&[on(Pocl7, "image.format_count.2d")]),
         Fault::bug("formats_accept_no_entries", |table, _| {
             intercept!(
                 table.clGetSupportedImageFormats,
@@ -131,7 +142,8 @@ pub const FAULTS: &[Fault] =
                     )
                 }
             );
-        }),
+        })
+        .tried(&[on(Intel, "image.formats_error.no_entries")]),
         Fault::bug("sampler_falls_back_to_repeat", |table, _| {
             intercept!(
                 table.clCreateSampler,
@@ -146,15 +158,19 @@ pub const FAULTS: &[Fault] =
                     )
                 }
             );
-        }),
+        })
+        .tried(&[on(Intel, "sampler.create.plain sampler.create_error.addressing_mode")]),
         Fault::bug("sampler_release_does_nothing", |table, _| {
             intercept!(table.clReleaseSampler, |next, sampler| CL_SUCCESS);
-        }),
+        })
+        .tried(&[on(Intel, "sampler.references sampler.release_error.null")]),
         Fault::oddity("few_image_formats", |table, _| {
             const REQUIRED: &[cl_channel_order] = &[CL_R, CL_RGBA, CL_BGRA, CL_DEPTH];
             change_format_lists(table, |order| REQUIRED.contains(&order), |all, _| all);
-        }),
+        })
+        .tried(&[on(Intel, "image.minimum_formats image.consistency image.read.2d")]),
         Fault::oddity("image_size_is_a_descriptor_error", |table, _| {
             swap_creation_error(table, CL_INVALID_IMAGE_SIZE, CL_INVALID_IMAGE_DESCRIPTOR);
-        }),
+        })
+        .tried(&[on(Intel, "image.create_error.too_large")]),
     ];

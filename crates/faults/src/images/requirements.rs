@@ -8,6 +8,7 @@ use cl::sys::*;
 use super::extension::advertise;
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::trial::{Pocl7, on};
 
 /// Every side of every type may be this long in a full profile.
 const LONGEST: cl_uint = 2048;
@@ -110,9 +111,13 @@ fn emulate(table: &mut Table, function: clGetImageRequirementsInfoEXT_fn) {
     });
 }
 
+const REQUIREMENTS: &str = "image.requirements* image.copy_within.2d --only order=RGBA";
+
 pub const FAULTS: &[Fault] = &[
-    Fault::oddity("has_image_requirements", |table, _| emulate(table, Some(requirements::<true>))),
+    Fault::oddity("has_image_requirements", |table, _| emulate(table, Some(requirements::<true>)))
+        .tried(&[on(Pocl7, REQUIREMENTS)]),
     Fault::bug("requirements_give_any_side", |table, _| {
         emulate(table, Some(requirements::<false>))
-    }),
+    })
+    .tried(&[on(Pocl7, REQUIREMENTS).against("has_image_requirements")]),
 ];

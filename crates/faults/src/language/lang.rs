@@ -11,6 +11,7 @@ use crate::intercept::intercept;
 use crate::launch::on_launch;
 use crate::runtime::device::change_answers;
 use crate::source::{misread, prepend, redefine, rewrite};
+use crate::trial::{Intel, on};
 
 /// Both extensions, made of plain copies and a barrier.
 fn offer_extended_copies(table: &mut Table, _: &str) {
@@ -58,36 +59,45 @@ fn least_embedded_memories(table: &mut Table, _: &str) {
     });
 }
 
+const LAYOUTS: &str = "vector.alignment.half vector.packed.half vector.vec_step.double";
+const FACTS: &str = "lang.constants.float lang.constants.double lang.attribute.packed --no-join";
+const ITEMS: &str = "lang.flow.loops lang.idiom.divide.uint --no-join";
+const COPIES: &str = "lang.async.copy.int lang.async.strided_copy.int --no-join";
+const VARIABLES: &str = "lang.variable.atomic_int lang.variable.largest";
+const GENERIC: &str = "lang.generic.choices --no-join";
+const LITTLE_ROOM: &str =
+    "lang.barrier.both lang.local_space.argument lang.generic.vectors.short --no-join";
+
 pub const FAULTS: &[Fault] = &[
     // The exponent of the least normal number, which C counts from one higher.
-    Fault::bug("least_exponent_is_one_less", |_, _| redefine("FLT_MIN_EXP", " -126")),
-    Fault::bug("double_pi_has_float_precision", |_, _| redefine("M_PI", " ((double)M_PI_F)")),
-    Fault::bug("packed_is_ignored", |_, _| redefine("packed", " unused")),
+    Fault::bug("least_exponent_is_one_less", |_, _| redefine("FLT_MIN_EXP", " -126")).tried(&[on(Intel, FACTS)]),
+    Fault::bug("double_pi_has_float_precision", |_, _| redefine("M_PI", " ((double)M_PI_F)")).tried(&[on(Intel, FACTS)]),
+    Fault::bug("packed_is_ignored", |_, _| redefine("packed", " unused")).tried(&[on(Intel, FACTS), on(Intel, LAYOUTS)]),
     Fault::bug("to_local_rounds_down", |_, _| {
         redefine("to_local", "(p) ((local void *)((uintptr_t)to_local(p) & ~7))")
-    }),
-    Fault::bug("continue_leaves_loop", |_, _| redefine("continue", " break")),
+    }).tried(&[on(Intel, GENERIC)]),
+    Fault::bug("continue_leaves_loop", |_, _| redefine("continue", " break")).tried(&[on(Intel, "enqueue.block.control_flow --no-join"), on(Intel, ITEMS)]),
     // As a multiplication by a reciprocal that is too short: right for small values.
-    Fault::bug("division_by_seven_in_float", |_, _| misread(" / 7)", " / 7.0f)")),
+    Fault::bug("division_by_seven_in_float", |_, _| misread(" / 7)", " / 7.0f)")).tried(&[on(Intel, ITEMS)]),
     Fault::bug("barrier_without_local_flag_is_dropped", |_, _| {
         redefine(
             "barrier",
             "(flags) do { if ((flags) & CLK_LOCAL_MEM_FENCE) barrier(flags); } while (0)",
         )
-    }),
+    }).tried(&[on(Intel, "lang.barrier.global --no-join")]),
     Fault::bug("async_copy_drops_odd_tail", |_, _| {
         redefine(
             "async_work_group_copy",
             "(to, from, n, event) async_work_group_copy(to, from, (n) > get_local_size(0) ? (n) & ~1 : (n), event)",
         )
-    }),
+    }).tried(&[on(Intel, COPIES)]),
     Fault::bug("strided_copy_takes_even_strides_as_odd", |_, _| {
         redefine(
             "async_work_group_strided_copy",
             "(to, from, n, stride, event) async_work_group_strided_copy(to, from, n, (stride) - 1 | 1, event)",
         )
-    }),
-    Fault::bug("atomic_variables_start_at_zero", |_, _| redefine("ATOMIC_VAR_INIT", "(value) 0")),
+    }).tried(&[on(Intel, COPIES)]),
+    Fault::bug("atomic_variables_start_at_zero", |_, _| redefine("ATOMIC_VAR_INIT", "(value) 0")).tried(&[on(Intel, VARIABLES)]),
     Fault::bug("variables_counted_in_words", |table, _| {
         intercept!(
             table.clGetProgramBuildInfo,
@@ -102,10 +112,13 @@ pub const FAULTS: &[Fault] = &[
                 status
             }
         );
-    }),
+    }).tried(&[on(Intel, VARIABLES)]),
     Fault::oddity("one_fence_for_all_spaces", |_, _| {
         redefine("get_fence", "(p) (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)")
-    }),
-    Fault::oddity("offers_extended_copies", offer_extended_copies),
-    Fault::oddity("least_embedded_memories", least_embedded_memories),
+    }).tried(&[on(Intel, GENERIC)]),
+    Fault::oddity("offers_extended_copies", offer_extended_copies).tried(&[on(
+        Intel,
+        "lang.async.copy_2d lang.async.copy_3d lang.async.fence.*.int --no-join",
+    )]),
+    Fault::oddity("least_embedded_memories", least_embedded_memories).tried(&[on(Intel, LITTLE_ROOM)]),
 ];

@@ -6,6 +6,7 @@ use crate::Fault;
 use crate::api::change_device_info;
 use crate::intercept::intercept;
 use crate::source::{prepend, replace_form};
+use crate::trial::{Intel, on};
 
 /// Programs may paste a scope before `builtin`, so they need not mention the whole name.
 fn redefine(scope: &str, builtin: &'static str, definition: &str) {
@@ -59,20 +60,35 @@ fn let_first_item_reserve() {
     }
 }
 
+const EXACT_FITS: &str = "pipe.crowd.work_item pipe.order.*.work_item --no-join";
+const TRANSFERS: &str =
+    "pipe.transfer.work_item.one_pipe pipe.transfer.work_group.one_pipe --no-join";
+const REFUSALS: &str = "pipe.sequence.plain.never_* pipe.sequence.work_item";
+const PLAIN_CALLS: &str = "pipe.sequence.plain pipe.sequence.mixed pipe.crowd.plain";
+const WORK_GROUPS: &str = "pipe.transfer.work_group.one_pipe pipe.sequence.work_group \
+    pipe.crowd.work_group pipe.order.program.work_group pipe.reservations.work_group --no-join";
+const SUB_GROUPS: &str = "pipe.transfer.*sub_group*.one_pipe pipe.sequence.sub_group \
+    pipe.crowd.work_item pipe.crowd.sub_group pipe.order.*.sub_group --no-join";
+const RESERVATIONS: &str = "pipe.reservations.work_item --no-join";
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("pipe_index_has_five_bits", |_, _| {
         replace_form("read_pipe", "p, id, index, to", "read_pipe(p, id, (index) % 32, to)")
-    }),
+    })
+    .tried(&[on(Intel, TRANSFERS)]),
     Fault::bug("pipe_write_hides_full", |_, _| {
         replace_form("write_pipe", "p, from", "max(write_pipe(p, from), 0)")
-    }),
+    })
+    .tried(&[on(Intel, REFUSALS)]),
     Fault::bug("pipe_read_refuses_with_one", |_, _| {
         replace_form("read_pipe", "p, to", "(int)(read_pipe(p, to) != 0)")
-    }),
+    })
+    .tried(&[on(Intel, REFUSALS)]),
     Fault::bug("pipe_reservation_length_has_16_bits", |_, _| {
         let short = "(p, n) reserve_write_pipe(p, (n) & 0xffff ? (n) & 0xffff : (n))";
         redefine("", "reserve_write_pipe", short)
-    }),
+    })
+    .tried(&[on(Intel, REFUSALS)]),
     Fault::bug("pipe_keeps_an_entry_free", |table, _| {
         intercept!(table.clCreatePipe, |next, context, flags, size, packets, list, status| {
             next(
@@ -84,26 +100,44 @@ pub const FAULTS: &[Fault] = &[
                 status,
             )
         });
-    }),
+    })
+    .tried(&[
+        on(Intel, EXACT_FITS),
+        on(Intel, RESERVATIONS),
+        on(Intel, SUB_GROUPS).against("pipe_sub_groups_of_one").beside("pipe_sub_groups_of_one"),
+        on(Intel, PLAIN_CALLS)
+            .against("pipe_plain_calls_reserve")
+            .beside("pipe_plain_calls_reserve"),
+        on(Intel, WORK_GROUPS)
+            .against("pipe_first_item_reserves")
+            .beside("pipe_first_item_reserves"),
+    ]),
     // As if a driver's count had only so many bits.
     Fault::bug("pipe_count_wraps", |_, _| {
         redefine("", "get_pipe_num_packets", "(p) (get_pipe_num_packets(p) % 2048)")
-    }),
+    })
+    .tried(&[on(Intel, "pipe.count")]),
     Fault::bug("pipe_group_reserves_whole_groups", |_, _| {
         let whole =
             "(p, n) work_group_reserve_write_pipe(p, max((uint)(n), (uint)get_local_size(0)))";
         redefine("work_group_", "reserve_write_pipe", whole)
-    }),
+    })
+    .tried(&[on(Intel, TRANSFERS)]),
     Fault::oddity("pipe_refuses_with_other_codes", |_, _| {
         replace_form("read_pipe", "p, to", "read_pipe(p, to) ? INT_MIN : 0");
         replace_form("write_pipe", "p, from", "write_pipe(p, from) ? -7 : 0");
-    }),
-    Fault::oddity("pipe_plain_calls_reserve", |_, _| reserve_for_plain_calls()),
-    Fault::oddity("pipe_first_item_reserves", |_, _| let_first_item_reserve()),
-    Fault::oddity("pipe_sub_groups_of_one", |_, _| sub_groups_of_one()),
+    })
+    .tried(&[on(Intel, REFUSALS)]),
+    Fault::oddity("pipe_plain_calls_reserve", |_, _| reserve_for_plain_calls())
+        .tried(&[on(Intel, PLAIN_CALLS)]),
+    Fault::oddity("pipe_first_item_reserves", |_, _| let_first_item_reserve())
+        .tried(&[on(Intel, WORK_GROUPS)]),
+    Fault::oddity("pipe_sub_groups_of_one", |_, _| sub_groups_of_one())
+        .tried(&[on(Intel, SUB_GROUPS)]),
     Fault::oddity("pipe_has_one_reservation", |table, _| {
         change_device_info(table, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, |most: &mut cl_uint| {
             *most = 1
         })
-    }),
+    })
+    .tried(&[on(Intel, RESERVATIONS)]),
 ];

@@ -9,15 +9,31 @@ use rspirv::spirv::{CLOp, Decoration, Op};
 
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::trial::{Intel, on};
+
+const SIGNS: &str = "spirv.integer.s_div.i32 spirv.convert.default.char_to_int \
+    spirv.extended.s_max spirv.atomic.decrement";
+const ORDER: &str = "spirv.flow.conditional.plain spirv.function.none spirv.linkage.import \
+    spirv.memory.variable spirv.decoration.aliased spirv.composite.shuffle";
+const OTHERS: &str = "spirv.float.f_unord_equal spirv.value.constant.ulong \
+    spirv.specialization.default.ulong spirv.convert.rtp.f32_to_int spirv.broadcast.constant \
+    spirv.printf.int64";
 
 pub const FAULTS: &[Fault] = &[
-    Fault::bug("spirv_loses_signs", |table, _| each_instruction(table, lose_sign)),
-    Fault::bug("spirv_orders_nans", |table, _| each_instruction(table, order_nans)),
-    Fault::bug("spirv_reads_one_word", |table, _| each_instruction(table, read_one_word)),
-    Fault::bug("spirv_swaps_operands", |table, _| each_instruction(table, swap_operands)),
-    Fault::bug("spirv_skips_broadcast", |table, _| each_instruction(table, skip_broadcast)),
-    Fault::bug("spirv_skips_insertion", |table, _| each_instruction(table, skip_insertion)),
-    Fault::bug("spirv_ignores_rounding", |table, _| patch(table, ignore_rounding)),
+    Fault::bug("spirv_loses_signs", |table, _| each_instruction(table, lose_sign))
+        .tried(&[on(Intel, SIGNS)]),
+    Fault::bug("spirv_orders_nans", |table, _| each_instruction(table, order_nans))
+        .tried(&[on(Intel, OTHERS)]),
+    Fault::bug("spirv_reads_one_word", |table, _| each_instruction(table, read_one_word))
+        .tried(&[on(Intel, OTHERS)]),
+    Fault::bug("spirv_swaps_operands", |table, _| each_instruction(table, swap_operands))
+        .tried(&[on(Intel, ORDER)]),
+    Fault::bug("spirv_skips_broadcast", |table, _| each_instruction(table, skip_broadcast))
+        .tried(&[on(Intel, OTHERS)]),
+    Fault::bug("spirv_skips_insertion", |table, _| each_instruction(table, skip_insertion))
+        .tried(&[on(Intel, "spirv.image")]),
+    Fault::bug("spirv_ignores_rounding", |table, _| patch(table, ignore_rounding))
+        .tried(&[on(Intel, OTHERS)]),
 ];
 
 fn patch(table: &mut Table, change: impl Fn(&mut Module) + Send + Sync + 'static) {

@@ -3,6 +3,7 @@
 use super::lanewise;
 use crate::Fault;
 use crate::source::{prepend, rewrite};
+use crate::trial::{Intel, on};
 
 fn change_floats(builtin: &str, operands: usize, change: &str) {
     lanewise(builtin, &["float"; 3][..operands], "float", change);
@@ -36,28 +37,35 @@ fn ignore_contract_off(before: &'static str) {
 pub const FAULTS: &[Fault] = &[
     Fault::bug("min_flushes_unannounced", |_, _| {
         change_floats("min", 2, "if (fabs(r) < FLT_MIN) r *= 0;")
-    }),
+    })
+    .tried(&[on(Intel, "common.min_scalar.f32")]),
     // It orders negative values as it does positive ones, by their bits.
     Fault::bug("max_compares_bits", |_, _| {
         change_floats("max", 2, "if (width == 3) r = as_int(x) < as_int(y) ? y : x;")
-    }),
+    })
+    .tried(&[on(Intel, "common.max.f32").saying("at width 3")]),
     Fault::bug("step_excludes_the_edge", |_, _| {
         lanewise("step", &["half"; 2], "half", "if (x == y) r = 0;")
-    }),
-    Fault::bug("sign_loses_minus_zero", |_, _| change_floats("sign", 1, "if (x == 0) r = 0;")),
+    })
+    .tried(&[on(Intel, "common.step_scalar.f16")]),
+    Fault::bug("sign_loses_minus_zero", |_, _| change_floats("sign", 1, "if (x == 0) r = 0;"))
+        .tried(&[on(Intel, "common.sign.f32")]),
     Fault::bug("mix_factor_has_16_bits", |_, _| {
         change_floats("mix", 3, "r = x + (y - x) * (rint(z * 65536) / 65536);")
-    }),
+    })
+    .tried(&[on(Intel, "common.mix.f32")]),
     Fault::bug("smoothstep_guards_its_division", |_, _| {
         change_floats(
             "smoothstep",
             3,
             "float t = clamp((z - x) / (y - x + 1e-20f), 0.0f, 1.0f); r = t * t * (3 - 2 * t);",
         )
-    }),
+    })
+    .tried(&[on(Intel, "common.smoothstep.f32")]),
     Fault::bug("length_overflows", |_, _| {
         change_geometric("length", 1, "double2", "if (isinf(dot(p, p))) r = INFINITY;")
-    }),
+    })
+    .tried(&[on(Intel, "geometric.length.f64").saying("variant w2")]),
     Fault::bug("distance_expands_the_square", |_, _| {
         change_geometric(
             "distance",
@@ -65,22 +73,29 @@ pub const FAULTS: &[Fault] = &[
             "float3",
             "if (r > 1e-9f && r < 1e9f) r = sqrt(fabs(dot(p, p) - 2 * dot(p, q) + dot(q, q)));",
         )
-    }),
+    })
+    .tried(&[on(Intel, "geometric.distance.f32").saying("variant w3")]),
     Fault::bug("normalize_of_infinity_is_nan", |_, _| {
         change_geometric("normalize", 1, "float", "if (isinf(p)) r = p / length(p);")
-    }),
+    })
+    .tried(&[on(Intel, "geometric.normalize.f32 --variant w1")]),
     Fault::bug("cross_computes_w", |_, _| {
         change_geometric("cross", 2, "float4", "r.w = p.w * q.w - q.w * p.w;")
-    }),
+    })
+    .tried(&[on(Intel, "geometric.cross.f32").saying("lane 3")]),
     Fault::bug("dot_drops_low_bits", |_, _| {
         change_geometric("dot", 2, "float4", "r = as_float(as_uint(r) & ~7u);")
-    }),
-    Fault::bug("contract_off_is_ignored", |_, _| ignore_contract_off("")),
+    })
+    .tried(&[on(Intel, "geometric.dot.f32").saying("variant w4")]),
+    Fault::bug("contract_off_is_ignored", |_, _| ignore_contract_off(""))
+        .tried(&[on(Intel, "contraction.neg_sub_mul.f32")]),
     // Only an indented pragma, as one in a block is.
-    Fault::bug("contract_off_needs_file_scope", |_, _| ignore_contract_off(" ")),
+    Fault::bug("contract_off_needs_file_scope", |_, _| ignore_contract_off(" "))
+        .tried(&[on(Intel, "contraction.block_off.f32")]),
     Fault::oddity("smoothstep_at_the_bound", |_, _| {
         change_floats("smoothstep", 3, "r += lane % 2 ? 0.95e-5f : -0.95e-5f;")
-    }),
+    })
+    .tried(&[on(Intel, "common.smoothstep.f32")]),
     // The float furthest above the true length that is within 4.75 ulp, with a hair's margin.
     Fault::oddity("length_at_the_bound", |_, _| {
         change_geometric(
@@ -91,5 +106,6 @@ pub const FAULTS: &[Fault] = &[
              if (exact > 1e-30 && exact < 1e30)
                  r = convert_float_rtn(exact + ldexp(4.7499, ilogb(exact * (1 - 1e-12)) - 23));",
         )
-    }),
+    })
+    .tried(&[on(Intel, "geometric.length.f32")]),
 ];

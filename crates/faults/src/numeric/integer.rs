@@ -9,6 +9,7 @@ use super::lanewise;
 use crate::Fault;
 use crate::api::change_device_info;
 use crate::source::{prepend, rewrite};
+use crate::trial::{Intel, on};
 
 /// Changes an operator wherever it stands between two plain names, to what `new` writes for them.
 fn infix(symbol: &'static str, new: fn(&str, &str) -> String) {
@@ -40,10 +41,10 @@ fn redefine(call: &'static str, body: &str) {
 pub const FAULTS: &[Fault] = &[
     Fault::bug("shift_count_has_five_bits", |_, _| {
         infix(">>", |a, b| format!("({a} >> ({b} & (char)31))"))
-    }),
+    }).tried(&[on(Intel, "integer.shift_right.long --no-join")]),
     Fault::bug("comparison_subtracts", |_, _| {
         infix("<=", |a, b| format!("({a} - {b} <= (char)0)"))
-    }),
+    }).tried(&[on(Intel, "integer.less_equal.short --no-join")]),
     Fault::bug("mad_sat_saturates_twice", |_, _| {
         lanewise(
             "mad_sat",
@@ -51,7 +52,7 @@ pub const FAULTS: &[Fault] = &[
             "short",
             "r = clamp(clamp(x * y, -32768, 32767) + z, -32768, 32767);",
         )
-    }),
+    }).tried(&[on(Intel, "integer.mad_sat.short --no-join")]),
     Fault::bug("mul_hi_drops_carry", |_, _| {
         lanewise(
             "mul_hi",
@@ -59,28 +60,28 @@ pub const FAULTS: &[Fault] = &[
             "ulong",
             "if (width == 8 && (x * y) >> 32 == 0 && (x & y) >> 32 != 0) r -= 1;",
         )
-    }),
+    }).tried(&[on(Intel, "integer.mul_hi.ulong --no-join")]),
     Fault::bug("clz_of_zero_is_32", |_, _| {
         lanewise("clz", &["ushort"], "ushort", "if (width == 3 && x == 0) r = 32;")
-    }),
+    }).tried(&[on(Intel, "integer.clz.ushort --no-join")]),
     Fault::bug("hadd_rounds_toward_zero", |_, _| {
         lanewise("hadd", &["char"; 2], "char", "if (width == 16) r = (x + y) / 2;")
-    }),
+    }).tried(&[on(Intel, "integer.hadd.char --no-join")]),
     Fault::bug("mul24_extends_unsigned", |_, _| {
         lanewise("mul24", &["uint"; 2], "uint", "r = (uint)(as_int(x << 8) >> 8) * y;")
-    }),
+    }).tried(&[on(Intel, "integer.mul24.uint --no-join")]),
     Fault::bug("bitfield_insert_wraps_count", |_, _| {
         redefine(
             "bitfield_insert(a, b, offset, count)",
             "bitfield_insert(a, b, offset, (count) & 63u)",
         )
-    }),
+    }).tried(&[on(Intel, "integer.bitfield_insert.ulong --no-join")]),
     Fault::bug("dot_saturates_halfway", |_, _| {
         redefine(
             "dot_acc_sat_4x8packed_ss_int(a, b, c)",
             "dot_acc_sat_4x8packed_ss_int((a) & ~0xFFFFu, b, dot_acc_sat_4x8packed_ss_int((a) & 0xFFFFu, b, c))",
         )
-    }),
+    }).tried(&[on(Intel, "integer.dot_acc_sat_4x8packed.char_char --no-join")]),
     Fault::bug("packed_dot_unlisted", |table, _| {
         change_device_info(
             table,
@@ -89,10 +90,10 @@ pub const FAULTS: &[Fault] = &[
                 *bits &= !CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR
             },
         )
-    }),
+    }).tried(&[on(Intel, "integer.dot_capabilities")]),
     Fault::bug("islessgreater_holds_of_nan", |_, _| {
         redefine("islessgreater(a, b)", "isnotequal(a, b)")
-    }),
+    }).tried(&[on(Intel, "relational.islessgreater.f32 --no-join")]),
     Fault::bug("isnan_reads_high_word", |_, _| {
         lanewise(
             "isnan",
@@ -100,13 +101,13 @@ pub const FAULTS: &[Fault] = &[
             "long",
             "if (width > 1 && as_ulong(fabs(x)) >> 32 == 0x7FF00000) r = 0;",
         )
-    }),
+    }).tried(&[on(Intel, "relational.isnan.f64 --no-join")]),
     Fault::bug("scalar_signbit_is_minus_one", |_, _| {
         lanewise("signbit", &["float"], "int", "if (width == 1) r = -r;")
-    }),
+    }).tried(&[on(Intel, "relational.signbit.f32 --no-join")]),
     Fault::bug("select_tests_whole_lane", |_, _| {
         lanewise("select", &["short"; 3], "short", "if (width == 3) r = z ? y : x;")
-    }),
+    }).tried(&[on(Intel, "relational.select.short_short --no-join")]),
     Fault::bug("bitselect_quiets_nan", |_, _| {
         lanewise(
             "bitselect",
@@ -114,17 +115,17 @@ pub const FAULTS: &[Fault] = &[
             "float",
             "if (isnan(r)) r = as_float(as_uint(r) | 0x400000);",
         )
-    }),
+    }).tried(&[on(Intel, "relational.bitselect.f32 --no-join")]),
     Fault::bug("any_tests_all_bits", |_, _| {
         redefine("any(a)", "(sizeof(a) == 128 ? any((a) != (char)0) : any(a))")
-    }),
+    }).tried(&[on(Intel, "relational.any.long --no-join")]),
     Fault::bug("shuffle2_keeps_high_mask_bits", |_, _| {
         redefine("shuffle2(a, b, mask)", "shuffle2(a, b, min(mask, (__typeof__(mask))63))")
-    }),
+    }).tried(&[on(Intel, "relational.shuffle2.int --no-join")]),
     Fault::oddity("mul24_ignores_high_bits", |_, _| {
         lanewise("mul24", &["uint"; 2], "uint", "r = (x & 0xFFFFFF) * (y & 0xFFFFFF);")
-    }),
+    }).tried(&[on(Intel, "integer.mul24.uint --no-join")]),
     Fault::oddity("clamp_prefers_lower_bound", |_, _| {
         lanewise("clamp", &["int"; 3], "int", "if (y > z) r = y;")
-    }),
+    }).tried(&[on(Intel, "integer.clamp.int --no-join")]),
 ];

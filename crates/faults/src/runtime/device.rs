@@ -11,6 +11,7 @@ use crate::Fault;
 use crate::api::change_device_info;
 use crate::intercept::intercept;
 use crate::launch::{Launch, on_launch};
+use crate::trial::{Intel, Pocl3, on};
 
 /// Gets a size, a buffer and a place for the size.
 type Ask<'a> = &'a dyn Fn(usize, *mut c_void, *mut usize) -> cl_int;
@@ -201,6 +202,12 @@ fn least_limits(table: &mut Table, _: &str) {
     change_device_info(table, CL_DEVICE_PRINTF_BUFFER_SIZE, |most: &mut usize| *most = 1 << 20);
 }
 
+const REFERENCE_COUNTS: &str = "*.query.reference_count platform.query.name image.query.width \
+    pipe.query.packet_size";
+const SETUP_ERRORS: &str = "platform.ids_error device.ids_error.no_* device.re*_error.null_handle \
+    device.partition_error.no_room device.*timer_error.no_host_time context.create*_error.*sync \
+    context.re*_error.null_handle context.destructor_error.no_callback";
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("query_size_is_the_room", |table, _| {
         change_queries(table, |query| {
@@ -211,13 +218,15 @@ pub const FAULTS: &[Fault] = &[
             }
             status
         });
-    }),
+    })
+    .tried(&[on(Intel, REFERENCE_COUNTS)]),
     Fault::bug("short_query_is_cut", |table, _| {
         change_queries(table, |query| match query.answer() {
             Some(answer) if query.room > 0 => query.reply(&answer).max(CL_SUCCESS),
             _ => query.pass_on(),
         });
-    }),
+    })
+    .tried(&[on(Intel, "*.query_error.short_buffer")]),
     Fault::bug("query_writes_half_a_size", |table, _| {
         change_queries(table, |query| {
             if query.name != CL_DEVICE_PROFILING_TIMER_RESOLUTION || query.value.is_null() {
@@ -231,49 +240,65 @@ pub const FAULTS: &[Fault] = &[
             }
             status
         });
-    }),
+    })
+    .tried(&[on(Intel, "device.query.profiling_timer_resolution")]),
     Fault::bug("property_lists_lose_their_zero", |table, _| {
         change_answers(table, &[CL_CONTEXT_PROPERTIES, CL_DEVICE_PARTITION_TYPE], |list| {
             list[..list.len().saturating_sub(size_of::<isize>())].to_vec()
         });
-    }),
+    })
+    .tried(&[on(
+        Intel,
+        "context.create context.create_from_type.own device.partition.*.properties",
+    )]),
     // The parameter of these two is the extension.
     Fault::bug("device_extension_unlisted", |table, name| {
         change_answers(table, &[CL_DEVICE_EXTENSIONS], move |text| without_word(text, name));
-    }),
+    })
+    .tried(&[
+        on(Intel, "device.feature_formats").given("cl_khr_3d_image_writes"),
+        on(Intel, "device.required_extensions").given("cl_khr_subgroup_rotate"),
+    ]),
     Fault::bug("platform_extension_unlisted", |table, name| {
         change_answers(table, &[CL_PLATFORM_EXTENSIONS], move |text| without_word(text, name));
-    }),
+    })
+    .tried(&[on(Intel, "platform.extensions").given("cl_khr_fp16")]),
     Fault::bug("last_spirv_capability_unlisted", |table, _| {
         change_answers(table, &[CL_DEVICE_SPIRV_CAPABILITIES_KHR], |list| {
             list[..list.len().saturating_sub(size_of::<cl_uint>())].to_vec()
         });
-    }),
+    })
+    .tried(&[on(Intel, "device.spirv")]),
     Fault::bug("context_count_stops_at_eight", |table, _| {
         change_answers(table, &[CL_CONTEXT_REFERENCE_COUNT], |count| {
             let count = cl_uint::from_ne_bytes(count.try_into().expect("a count"));
             count.min(8).to_ne_bytes().into()
         });
-    }),
+    })
+    .tried(&[on(Intel, "context.references")]),
     Fault::bug("constant_arguments_too_few", |table, _| {
         change_device_info(table, CL_DEVICE_MAX_CONSTANT_ARGS, |most: &mut cl_uint| *most = 7);
-    }),
+    })
+    .tried(&[on(Intel, "device.query.max_constant_args")]),
     Fault::bug("dimensions_overstated", |table, _| {
         change_device_info(table, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, |most: &mut cl_uint| {
             *most += 1
         });
-    }),
+    })
+    .tried(&[on(Intel, "device.most_dimensions")]),
     Fault::bug("strongest_order_untold", |table, _| {
         change_device_info(
             table,
             CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES,
             |bits: &mut cl_bitfield| *bits &= !CL_DEVICE_ATOMIC_ORDER_SEQ_CST,
         );
-    }),
+    })
+    .tried(&[on(Intel, "device.feature_macro.atomic*")]),
     Fault::bug("sub_devices_are_not_counted", |table, _| {
         intercept!(table.clRetainDevice, |next, device| CL_SUCCESS);
         intercept!(table.clReleaseDevice, |next, device| CL_SUCCESS);
-    }),
+    })
+    .tried(&[on(Intel, "device.references")]),
     Fault::bug("device_timer_runs_slow", |table, _| {
         intercept!(table.clGetDeviceAndHostTimer, |next, device, device_time, host_time| {
             let status = next(device, device_time, host_time);
@@ -282,20 +307,27 @@ pub const FAULTS: &[Fault] = &[
             }
             status
         });
-    }),
+    })
+    .tried(&[on(Intel, "device.timer")]),
     Fault::bug("function_lookup_matches_prefix", |table, _| {
         intercept!(table.clGetExtensionFunctionAddressForPlatform, |next, platform, name| {
             let known = c"clIcdGetPlatformIDsKHR";
             let matches = CStr::from_ptr(name).to_bytes().starts_with(known.to_bytes());
             next(platform, if matches { known.as_ptr() } else { name })
         });
-    }),
-    Fault::bug("setup_errors_are_mixed_up", setup_errors_are_mixed_up),
-    Fault::bug("id_count_is_the_room", id_count_is_the_room),
-    Fault::bug("context_destructors_run_early", context_destructors_run_early),
-    Fault::bug("late_queues_skip_kernels", late_queues_skip_kernels),
-    Fault::bug("full_profile_without_compiler", full_profile_without_compiler),
-    Fault::oddity("least_limits", least_limits),
+    })
+    .tried(&[on(Intel, "platform.unknown_function")]),
+    Fault::bug("setup_errors_are_mixed_up", setup_errors_are_mixed_up)
+        .tried(&[on(Intel, SETUP_ERRORS), on(Pocl3, "device.absent.pipe device.absent.*_timer")]),
+    Fault::bug("id_count_is_the_room", id_count_is_the_room)
+        .tried(&[on(Intel, "platform.ids device.ids")]),
+    Fault::bug("context_destructors_run_early", context_destructors_run_early)
+        .tried(&[on(Intel, "context.destructor")]),
+    Fault::bug("late_queues_skip_kernels", late_queues_skip_kernels)
+        .tried(&[on(Intel, "context.several.hundred_queues")]),
+    Fault::bug("full_profile_without_compiler", full_profile_without_compiler)
+        .tried(&[on(Intel, "device.query.*_available")]),
+    Fault::oddity("least_limits", least_limits).tried(&[on(Intel, "device.query")]),
     Fault::oddity("refused_queries_clear_their_buffers", |table, _| {
         change_queries(table, |query| {
             let status = query.pass_on();
@@ -305,7 +337,8 @@ pub const FAULTS: &[Fault] = &[
             }
             status
         });
-    }),
+    })
+    .tried(&[on(Intel, "device.query_error queue.query_error")]),
     // A long buffer is cleared past the answer, and a short one gets what fits.
     Fault::oddity("queries_fill_their_buffers", |table, _| {
         change_queries(table, |query| match query.answer() {
@@ -316,5 +349,6 @@ pub const FAULTS: &[Fault] = &[
             }
             _ => query.pass_on(),
         });
-    }),
+    })
+    .tried(&[on(Intel, "device.query *.query_error.short_buffer")]),
 ];

@@ -14,6 +14,7 @@ use cl::sys::*;
 use crate::Fault;
 use crate::api::change_device_info;
 use crate::intercept::intercept;
+use crate::trial::{Intel, on};
 use commands::{Command, before_commands};
 
 type Query = unsafe extern "C" fn(*mut c_void, cl_uint, usize, *mut c_void, *mut usize) -> cl_int;
@@ -97,6 +98,16 @@ fn blur_errors(table: &mut Table, _: &str) {
 
 const TICK: cl_ulong = 1_000_000;
 
+/// All of them, since whether one chain shows a missed wait depends on how threads are scheduled.
+const SEQUENCES: &str = "queue.sequence";
+const TIMES: &str =
+    "event.profiling.kernel event.profiling.copy_image_2d event.profiled_transfer.uint_image";
+const QUEUES: &str = "enqueue.queue.most enqueue.queue.replaced_default";
+const ERRORS: &str =
+    "queue.error.finish.null queue.device_default_error.host_queue event.error.set_status.twice";
+const CALLBACKS: &str = "event.callback.user_event event.callback.status_passed";
+const CLOCKS: &str = "event.clock";
+
 pub const FAULTS: &[Fault] = &[
     // The parameter is the function.
     Fault::bug("wait_list_ignored", |table, function| {
@@ -105,10 +116,21 @@ pub const FAULTS: &[Fault] = &[
                 command.waits.clear();
             }
         });
-    }),
+    })
+    .tried(&[
+        on(Intel, "event.wait_list.copy_image_2d").given("clEnqueueCopyImage"),
+        on(Intel, "event.order.two_queues.barrier_of_list").given("clEnqueueBarrierWithWaitList"),
+        on(Intel, "event.lifetime.released_in_wait_list").given("clEnqueueNDRangeKernel"),
+        on(Intel, SEQUENCES).saying("CopyRect").given("clEnqueueCopyBufferRect"),
+    ]),
     // The parameter is the function.
-    Fault::bug("flush_forgotten", lazy::make_queues_lazy),
-    Fault::bug("finish_only_flushes", |table, _| table.clFinish = table.clFlush),
+    Fault::bug("flush_forgotten", lazy::make_queues_lazy).tried(&[on(
+        Intel,
+        "queue.flush.release --timeout 20",
+    )
+    .given("clReleaseCommandQueue")]),
+    Fault::bug("finish_only_flushes", |table, _| table.clFinish = table.clFlush)
+        .tried(&[on(Intel, "queue.wait.finish")]),
     Fault::bug("set_property_never_refuses", |table, _| {
         intercept!(table.clSetCommandQueueProperty, |next, queue, flags, enable, old| {
             match next(queue, flags, enable, old) {
@@ -116,7 +138,8 @@ pub const FAULTS: &[Fault] = &[
                 other => other,
             }
         });
-    }),
+    })
+    .tried(&[on(Intel, "queue.set_property")]),
     Fault::bug("rect_events_have_plain_types", |table, _| {
         change_answers!(table.clGetEventInfo, CL_EVENT_COMMAND_TYPE, |kind: cl_uint| match kind {
             CL_COMMAND_READ_BUFFER_RECT => CL_COMMAND_READ_BUFFER,
@@ -124,7 +147,8 @@ pub const FAULTS: &[Fault] = &[
             CL_COMMAND_COPY_BUFFER_RECT => CL_COMMAND_COPY_BUFFER,
             other => other,
         });
-    }),
+    })
+    .tried(&[on(Intel, "event.command.*_rect")]),
     Fault::bug("submitted_reads_as_queued", |table, _| {
         change_answers!(
             table.clGetEventInfo,
@@ -134,12 +158,14 @@ pub const FAULTS: &[Fault] = &[
                 other => other,
             }
         );
-    }),
+    })
+    .tried(&[on(Intel, "event.user.state")]),
     Fault::bug("user_event_error_is_lost", |table, _| {
         intercept!(table.clSetUserEventStatus, |next, event, status| {
             next(event, status.max(CL_COMPLETE))
         });
-    }),
+    })
+    .tried(&[on(Intel, "event.terminated")]),
     Fault::bug("running_callbacks_come_at_once", |table, _| {
         intercept!(table.clSetEventCallback, |next, event, status, callback, data| {
             let Some(callback) = callback.filter(|_| status == CL_RUNNING) else {
@@ -148,7 +174,8 @@ pub const FAULTS: &[Fault] = &[
             callback(event, status, data);
             CL_SUCCESS
         });
-    }),
+    })
+    .tried(&[on(Intel, CALLBACKS)]),
     Fault::bug("profiling_swaps_submit_and_start", |table, _| {
         intercept!(table.clGetEventProfilingInfo, |next, event, query, size, value, size_ret| {
             let query = match query {
@@ -158,37 +185,46 @@ pub const FAULTS: &[Fault] = &[
             };
             next(event, query, size, value, size_ret)
         });
-    }),
+    })
+    .tried(&[on(Intel, TIMES)]),
     Fault::bug("profiling_counts_ticks", |table, _| {
         change_answers!(table.clGetEventProfilingInfo, _, |time: cl_ulong| time / 80);
-    }),
+    })
+    .tried(&[on(Intel, CLOCKS)]),
     Fault::bug("queue_forgets_profiling_flag", |table, _| {
         change_answers!(table.clGetCommandQueueInfo, CL_QUEUE_PROPERTIES, |flags: cl_bitfield| {
             flags & !CL_QUEUE_PROFILING_ENABLE
         });
-    }),
+    })
+    .tried(&[on(Intel, "queue.create.with_properties.on_device")]),
     Fault::bug("queue_references_wrap_at_eight", |table, _| {
         change_answers!(table.clGetCommandQueueInfo, CL_QUEUE_REFERENCE_COUNT, |count: cl_uint| {
             count % 8
         });
-    }),
+    })
+    .tried(&[on(Intel, "queue.lifetime.references")]),
     Fault::bug("queue_creation_masks_flags", |table, _| {
         intercept!(table.clCreateCommandQueue, |next, context, device, flags, status| {
             let known = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
             next(context, device, flags & known, status)
         });
-    }),
+    })
+    .tried(&[on(Intel, "queue.create_error.legacy.all_flags")]),
     Fault::bug("default_queue_is_not_replaced", |table, _| {
         intercept!(table.clSetDefaultDeviceCommandQueue, |next, context, device, queue| CL_SUCCESS);
-    }),
-    Fault::bug("queue_and_event_errors_are_blurred", blur_errors),
-    Fault::bug("contexts_are_bound_to_threads", bind_contexts_to_threads),
-    Fault::oddity("queues_are_lazy", lazy::make_queues_lazy),
-    Fault::oddity("callbacks_come_late", delay_callbacks),
+    })
+    .tried(&[on(Intel, QUEUES), on(Intel, "queue.device_default")]),
+    Fault::bug("queue_and_event_errors_are_blurred", blur_errors).tried(&[on(Intel, ERRORS)]),
+    Fault::bug("contexts_are_bound_to_threads", bind_contexts_to_threads)
+        .tried(&[on(Intel, "queue.threads.own_queues")]),
+    Fault::oddity("queues_are_lazy", lazy::make_queues_lazy)
+        .tried(&[on(Intel, "queue.flush queue.sequence.mixed event.order.two_queues")]),
+    Fault::oddity("callbacks_come_late", delay_callbacks).tried(&[on(Intel, CALLBACKS)]),
     Fault::oddity("profiling_is_coarse", |table, _| {
         change_device_info(table, CL_DEVICE_PROFILING_TIMER_RESOLUTION, |tick: &mut usize| {
             *tick = TICK as usize
         });
         change_answers!(table.clGetEventProfilingInfo, _, |time: cl_ulong| time - time % TICK);
-    }),
+    })
+    .tried(&[on(Intel, CLOCKS)]),
 ];

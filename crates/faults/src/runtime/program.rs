@@ -17,38 +17,99 @@ use crate::Fault;
 use crate::intercept::intercept;
 use crate::launch::{Launch, on_launch};
 use crate::source::{prepend, rewrite};
+use crate::trial::{Intel, Pocl7, on};
+
+const REFUSALS: &str = "program.*_error.null_context program.*_error.null_program \
+    program.unload_error program.kernel_count_error.unbuilt_program \
+    program.kernel_names_error.unbuilt_program";
+/// Families that check how a program was made by running it.
+const RUN: &str = "program.link.function program.link_without_device_list program.link_many.objects \
+    program.long_source program.binary.built program.binary_in_other_context program.il.build \
+    program.il_binary program.global_variable_size program.unload.source_link \
+    program.unload_between_compiles program.unload_while_building program.lifetime \
+    program.sub_devices program.unroll_hint.for";
 
 pub const FAULTS: &[Fault] = &[
-    Fault::bug("source_ignores_lengths", source_ignores_lengths),
-    Fault::bug("rebuild_is_skipped", rebuild_is_skipped),
-    Fault::bug("build_drops_option", build_drops_option),
-    Fault::bug("headers_searched_backwards", headers_searched_backwards),
-    Fault::bug("macro_is_missing", |_, name| prepend(name, &format!("#undef {name}"))),
-    Fault::bug("line_numbers_start_late", line_numbers_start_late),
-    Fault::bug("library_is_called_an_object", queries::library_is_called_an_object),
-    Fault::bug("failed_build_has_no_status", queries::failed_build_has_no_status),
-    Fault::bug("unload_forgets_options", queries::unload_forgets_options),
-    Fault::bug("callback_comes_before_the_work", callback_comes_before_the_work),
-    Fault::bug("kernel_names_have_a_space", queries::kernel_names_have_a_space),
-    Fault::bug("kernel_count_is_the_room", queries::kernel_count_is_the_room),
-    Fault::bug("first_specialization_wins", first_specialization_wins),
-    Fault::bug("program_retained_twice", program_retained_twice),
-    Fault::bug("binary_status_left_alone", binary_status_left_alone),
-    Fault::bug("program_errors_confused", errors::program_errors_confused),
-    Fault::bug("new_program_is_called_executable", queries::new_program_is_called_executable),
-    Fault::bug("program_miscounts_devices", queries::program_miscounts_devices),
-    Fault::bug("extensions_parted_by_a_tab", queries::extensions_parted_by_a_tab),
-    Fault::bug("absent_module_is_a_string", queries::absent_module_is_a_string),
-    Fault::bug("language_list_misnames", queries::language_list_misnames),
-    Fault::bug("compatible_language_is_1_1", queries::compatible_language_is_1_1),
-    Fault::bug("chosen_groups_miss_an_odd_item", chosen_groups_miss_an_odd_item),
+    Fault::bug("source_ignores_lengths", source_ignores_lengths)
+        .tried(&[on(Intel, "program.source.text_past_lengths")]),
+    Fault::bug("rebuild_is_skipped", rebuild_is_skipped).tried(&[on(
+        Intel,
+        "program.rebuild.other_value program.rebuild_without_flushing program.recompile_after_link \
+         program.include.other_folder_on_rebuild",
+    )]),
+    Fault::bug("build_drops_option", build_drops_option).tried(&[
+        on(Intel, "lang.macros.relaxed").given("-cl-fast"),
+        on(Intel, "program.option.fast_relaxed_math").given("-cl-fast"),
+        on(Intel, "program.uniform_work_group_size").given("-cl-uniform"),
+        on(Intel, "program.language.3_0").given("-cl-std"),
+        on(Pocl7, "program.language_absent").given("-cl-std"),
+    ]),
+    Fault::bug("headers_searched_backwards", headers_searched_backwards)
+        .tried(&[on(Intel, "program.header.first_of_one_name")]),
+    Fault::bug("macro_is_missing", |_, name| prepend(name, &format!("#undef {name}"))).tried(&[
+        on(Intel, "program.macro.image_support").given("__IMAGE_SUPPORT__"),
+        on(Intel, "program.extension_macro.cl_khr_fp64").given("cl_khr_fp64"),
+        on(
+            Intel,
+            "program.feature_macro.pipes program.listed_features program.language_2_0_features",
+        )
+        .given("__opencl_c_pipes"),
+    ]),
+    Fault::bug("line_numbers_start_late", line_numbers_start_late)
+        .tried(&[on(Intel, "program.preprocessor.line_and_file")]),
+    Fault::bug("library_is_called_an_object", queries::library_is_called_an_object)
+        .tried(&[on(Intel, "program.state.library program.binary_type.library")]),
+    Fault::bug("failed_build_has_no_status", queries::failed_build_has_no_status).tried(&[on(
+        Intel,
+        "program.record.failed_build program.failed_link program.error_directive",
+    )]),
+    Fault::bug("unload_forgets_options", queries::unload_forgets_options)
+        .tried(&[on(Intel, "program.unload_then_query")]),
+    Fault::bug("callback_comes_before_the_work", callback_comes_before_the_work)
+        .tried(&[on(Intel, "program.callback.build")]),
+    Fault::bug("kernel_names_have_a_space", queries::kernel_names_have_a_space)
+        .tried(&[on(Intel, "program.kernels.two program.lifetime.program_holds_context")]),
+    Fault::bug("kernel_count_is_the_room", queries::kernel_count_is_the_room)
+        .tried(&[on(Intel, "program.kernels.one program.kernel_count_without_list")]),
+    Fault::bug("first_specialization_wins", first_specialization_wins)
+        .tried(&[on(Intel, "program.specialization.last_value_counts")]),
+    Fault::bug("program_retained_twice", program_retained_twice)
+        .tried(&[on(Intel, "program.lifetime.reference_count")]),
+    Fault::bug("binary_status_left_alone", binary_status_left_alone)
+        .tried(&[on(Intel, "program.binary_status")]),
+    Fault::bug("program_errors_confused", errors::program_errors_confused).tried(&[
+        on(Intel, REFUSALS),
+        on(Intel, "program.build_error.null_program").saying("clBuildProgram with null program"),
+        on(Pocl7, "program.built_in_error.null_context"),
+    ]),
+    Fault::bug("new_program_is_called_executable", queries::new_program_is_called_executable)
+        .tried(&[on(Intel, "program.no_binary.new")]),
+    Fault::bug("program_miscounts_devices", queries::program_miscounts_devices).tried(&[
+        on(Intel, "program.sub_devices.listed").given("1"),
+        on(Pocl7, "program.built_in_program").given("0"),
+    ]),
+    Fault::bug("extensions_parted_by_a_tab", queries::extensions_parted_by_a_tab)
+        .tried(&[on(Intel, "program.extension_names")]),
+    Fault::bug("absent_module_is_a_string", queries::absent_module_is_a_string)
+        .tried(&[on(Intel, "program.il_of_source"), on(Intel, "spirv.query")]),
+    Fault::bug("language_list_misnames", queries::language_list_misnames)
+        .tried(&[on(Intel, "program.language_list")]),
+    Fault::bug("compatible_language_is_1_1", queries::compatible_language_is_1_1)
+        .tried(&[on(Intel, "program.language_compatible")]),
+    Fault::bug("chosen_groups_miss_an_odd_item", chosen_groups_miss_an_odd_item)
+        .tried(&[on(Intel, RUN)]),
     Fault::bug(
         "release_callbacks_come_oldest_first",
         emulations::release_callbacks_come_oldest_first,
-    ),
+    )
+    .tried(&[on(Intel, "program.lifetime.release_callbacks")
+        .against("programs_have_release_callbacks")
+        .beside("programs_have_release_callbacks")]),
     Fault::oddity("programs_have_release_callbacks", emulations::programs_have_release_callbacks),
-    Fault::oddity("builds_finish_later", builds_finish_later),
-    Fault::oddity("kernels_come_reversed", queries::kernels_come_reversed),
+    Fault::oddity("builds_finish_later", builds_finish_later)
+        .tried(&[on(Intel, "program.callback.build program.callback.failed_build")]),
+    Fault::oddity("kernels_come_reversed", queries::kernels_come_reversed)
+        .tried(&[on(Intel, "program.kernels.two program.kernels.similar_names")]),
 ];
 
 /// # Safety

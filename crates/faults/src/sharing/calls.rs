@@ -12,6 +12,7 @@ use super::{intercept_acquires, intercept_each, intercept_releases, intercept_te
 use crate::Fault;
 use crate::intercept::intercept;
 use crate::launch::on_launch;
+use crate::trial::wine;
 
 const ALREADY_ACQUIRED: [cl_int; 3] = [
     CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR,
@@ -43,6 +44,10 @@ fn replaced(status: cl_int, codes: &[cl_int], by: cl_int) -> cl_int {
     if codes.contains(&status) { by } else { status }
 }
 
+const SHARED_CALLS: &str = "d3d1*.*_error d3d1*.extension d3d1*.devices dx9.extension \
+    dx9.*_error.d3d9ex dx9.devices.d3d9ex dx9.unacquired.d3d9ex";
+const SHARED_CONTEXTS: &str = "d3d1*.context dx9.context.d3d9";
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("second_acquire_succeeds", |table, _| {
         let marker = table.clEnqueueMarkerWithWaitList.expect("core");
@@ -54,7 +59,7 @@ pub const FAULTS: &[Fault] = &[
                 status
             }
         });
-    }),
+    }).tried(&[wine( SHARED_CALLS)]),
     Fault::bug("release_unacquired_wrong_error", |table, _| {
         intercept_releases!(table, |next, queue, count, objects, waits, list, event| {
             replaced(
@@ -63,13 +68,13 @@ pub const FAULTS: &[Fault] = &[
                 CL_INVALID_MEM_OBJECT,
             )
         });
-    }),
+    }).tried(&[wine( SHARED_CALLS)]),
     Fault::bug("unacquired_use_wrong_error", |table, _| {
         on_launch!(table, |launch| {
             let status = launch.send();
             replaced(status, &NOT_ACQUIRED, CL_INVALID_KERNEL_ARGS)
         });
-    }),
+    }).tried(&[wine( SHARED_CALLS)]),
     Fault::bug("creation_ignores_bad_flags", |table, _| {
         intercept_textures!(table, |next, context, flags, texture, index, status| next(
             context,
@@ -84,7 +89,7 @@ pub const FAULTS: &[Fault] = &[
                 next(context, flags & ACCESS_FLAGS, adapter, surface, plane, status)
             }
         );
-    }),
+    }).tried(&[wine( SHARED_CALLS)]),
     Fault::bug("bad_device_wrong_error", |table, _| {
         intercept!(table.clCreateContext, |next,
                                            properties,
@@ -99,7 +104,7 @@ pub const FAULTS: &[Fault] = &[
             }
             context
         });
-    }),
+    }).tried(&[wine( SHARED_CALLS)]),
     Fault::bug("ordinary_object_query_wrong_error", |table, _| {
         intercept!(table.clGetMemObjectInfo, |next, object, query, size, value, size_ret| {
             replaced(
@@ -108,7 +113,7 @@ pub const FAULTS: &[Fault] = &[
                 CL_INVALID_VALUE,
             )
         });
-    }),
+    }).tried(&[wine( SHARED_CALLS)]),
     Fault::bug("release_event_is_an_acquire", |table, _| {
         intercept!(table.clGetEventInfo, |next, event, query, size, value, size_ret| {
             let status = next(event, query, size, value, size_ret);
@@ -119,7 +124,7 @@ pub const FAULTS: &[Fault] = &[
             }
             status
         });
-    }),
+    }).tried(&[wine( SHARED_CONTEXTS)]),
     Fault::bug("context_forgets_user_sync", |table, _| {
         intercept!(table.clGetContextInfo, |next, context, query, size, value, size_ret| {
             let status = next(context, query, size, value, size_ret);
@@ -135,7 +140,7 @@ pub const FAULTS: &[Fault] = &[
             }
             status
         });
-    }),
+    }).tried(&[wine( SHARED_CONTEXTS)]),
     Fault::bug("enumeration_lists_the_platform", |table, _| {
         let spoil = |platform: cl_platform_id, devices: *mut cl_device_id, status: cl_int| {
             // SAFETY: a call that succeeded with a list had room for one device.
@@ -159,7 +164,7 @@ pub const FAULTS: &[Fault] = &[
                 }
             }
         );
-    }),
+    }).tried(&[wine( SHARED_CALLS)]),
     Fault::bug("enumeration_accepts_any_set", |table, _| {
         intercept!(
             table.clGetDeviceIDsFromD3D11KHR,
@@ -172,7 +177,7 @@ pub const FAULTS: &[Fault] = &[
                 next(platform, source, object, set, room, devices, count)
             }
         );
-    }),
+    }).tried(&[wine( SHARED_CALLS)]),
     Fault::bug("platform_omits_extensions", |table, _| {
         intercept!(table.clGetPlatformInfo, |next, platform, query, size, value, size_ret| {
             let status = next(platform, query, size, value, size_ret);
@@ -187,7 +192,7 @@ pub const FAULTS: &[Fault] = &[
             }
             status
         });
-    }),
+    }).tried(&[wine( SHARED_CALLS)]),
     Fault::mishap("null_entry_points", |table, _| {
         table.clEnqueueReleaseD3D11ObjectsKHR = None;
         table.clEnqueueReleaseD3D10ObjectsKHR = None;
@@ -223,7 +228,7 @@ pub const FAULTS: &[Fault] = &[
             }
             std::ptr::null_mut()
         });
-    }),
+    }).tried(&[wine( "d*.extension d*.devices")]),
     Fault::oddity("prefers_the_other_resources", |table, _| {
         intercept!(table.clGetContextInfo, |next, context, query, size, value, size_ret| {
             let status = next(context, query, size, value, size_ret);
@@ -232,5 +237,5 @@ pub const FAULTS: &[Fault] = &[
             }
             status
         });
-    }),
+    }).tried(&[wine( SHARED_CONTEXTS)]),
 ];

@@ -14,6 +14,7 @@ use super::contents::{Contents, UNCHANGED, on_handover};
 use super::{intercept_each, intercept_textures};
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::trial::wine;
 
 /// Leaves these bytes as they were at the last handover.
 fn keep(contents: &mut Contents, earlier: Option<&[u8]>, range: Range<usize>) {
@@ -55,6 +56,10 @@ fn answer_as_asked(table: &mut Table) {
     });
 }
 
+const SHARED_ACCESS: &str = "d3d11.access.buffer d3d10.access.texture2d dx9.access.d3d9.nv12";
+const SHARED_DATA: &str = "d3d1*.texture*d.r8_unorm d3d1*.texture2d.b8g8r8a8_unorm d3d1*.buffer.vertex \
+    dx9.surface.d3d9ex.nv12 dx9.surface.d3d9ex.yv12 dx9.surface.dxva.a8r8g8b8 dx9.kernel.d3d9";
+
 pub const FAULTS: &[Fault] = &[
     // Takes rows for tightly packed, where Direct3D pads them to four bytes.
     Fault::bug("acquire_ignores_row_pitch", |table, _| {
@@ -67,7 +72,8 @@ pub const FAULTS: &[Fault] = &[
             contents.bytes = padded.flatten().copied().take(length).collect();
         };
         on_handover(table, shear, UNCHANGED);
-    }),
+    })
+    .tried(&[wine(SHARED_DATA)]),
     Fault::bug("release_drops_odd_row", |table, _| {
         on_handover(table, UNCHANGED, |contents, earlier| {
             let end = contents.bytes.len();
@@ -75,7 +81,8 @@ pub const FAULTS: &[Fault] = &[
                 keep(contents, earlier, end - contents.row()..end);
             }
         });
-    }),
+    })
+    .tried(&[wine(SHARED_DATA)]),
     Fault::bug("release_drops_buffer_tail", |table, _| {
         on_handover(table, UNCHANGED, |contents, earlier| {
             let end = contents.bytes.len();
@@ -83,7 +90,8 @@ pub const FAULTS: &[Fault] = &[
                 keep(contents, earlier, end - end % 4..end);
             }
         });
-    }),
+    })
+    .tried(&[wine(SHARED_DATA)]),
     Fault::bug("acquire_repeats_middle_slice", |table, _| {
         let repeat = |contents: &mut Contents, _: Option<&[u8]>| {
             let (slice, middle) = (contents.row() * contents.size[1], contents.size[2] / 2);
@@ -92,7 +100,8 @@ pub const FAULTS: &[Fault] = &[
             }
         };
         on_handover(table, repeat, UNCHANGED);
-    }),
+    })
+    .tried(&[wine(SHARED_DATA)]),
     Fault::bug("release_loses_one_inner_byte", |table, _| {
         on_handover(table, UNCHANGED, |contents, earlier| {
             let place = contents.bytes.len() / 2 + contents.row() / 3;
@@ -100,18 +109,21 @@ pub const FAULTS: &[Fault] = &[
                 keep(contents, earlier, place..place + 1);
             }
         });
-    }),
+    })
+    .tried(&[wine(SHARED_DATA)]),
     // A round trip hides it.
     Fault::bug("bgra_shared_as_rgba", |table, _| {
         on_handover(table, swap_red_and_blue, swap_red_and_blue)
-    }),
+    })
+    .tried(&[wine(SHARED_DATA)]),
     Fault::bug("second_acquire_is_stale", |table, _| {
         on_handover(
             table,
             |contents, earlier| keep(contents, earlier, 0..contents.bytes.len()),
             UNCHANGED,
         );
-    }),
+    })
+    .tried(&[wine(SHARED_DATA)]),
     // The flag limits kernels; what a kernel does not write must stay.
     Fault::bug("write_only_is_not_copied_in", |table, _| {
         let forget = |contents: &mut Contents, _: Option<&[u8]>| {
@@ -120,7 +132,8 @@ pub const FAULTS: &[Fault] = &[
             }
         };
         on_handover(table, forget, UNCHANGED);
-    }),
+    })
+    .tried(&[wine(SHARED_ACCESS)]),
     // Right for the first slices of an array, and for every mip level of them.
     Fault::bug("subresource_wraps_at_1152", |table, _| {
         intercept_textures!(table, |next, context, flags, texture, index, status| {
@@ -136,7 +149,8 @@ pub const FAULTS: &[Fault] = &[
             )
         });
         answer_as_asked(table);
-    }),
+    })
+    .tried(&[wine("d3d11.texture2d.shape.256x256*")]),
     Fault::bug("yv12_planes_swapped", |table, _| {
         let release = table.clReleaseMemObject.expect("core");
         intercept!(
@@ -163,6 +177,8 @@ pub const FAULTS: &[Fault] = &[
             }
         );
         answer_as_asked(table);
-    }),
-    Fault::oddity("handovers_block", |table, _| on_handover(table, UNCHANGED, UNCHANGED)),
+    })
+    .tried(&[wine(SHARED_DATA)]),
+    Fault::oddity("handovers_block", |table, _| on_handover(table, UNCHANGED, UNCHANGED))
+        .tried(&[wine(SHARED_DATA)]),
 ];

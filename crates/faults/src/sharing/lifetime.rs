@@ -15,6 +15,7 @@ use cl::sys::cl_uint;
 use super::{intercept_each, intercept_textures};
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::trial::wine;
 
 const DEVICE_PROPERTIES: [cl_uint; 5] = [
     CL_CONTEXT_D3D11_DEVICE_KHR,
@@ -74,6 +75,9 @@ fn image_does_not_hold_texture(table: &mut Table, _: &str) {
     });
 }
 
+/// A leak is waited for until the time limit, for which cases would otherwise take turns.
+const SHARED_LIFETIMES: &str = "d3d1*.references dx9.references --timeout 30";
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("context_leaks_device", |table, _| {
         intercept!(table.clCreateContext, |next,
@@ -89,8 +93,10 @@ pub const FAULTS: &[Fault] = &[
             }
             context
         });
-    }),
-    Fault::bug("image_does_not_hold_texture", image_does_not_hold_texture),
+    })
+    .tried(&[wine(SHARED_LIFETIMES)]),
+    Fault::bug("image_does_not_hold_texture", image_does_not_hold_texture)
+        .tried(&[wine(SHARED_LIFETIMES)]),
     Fault::bug("image_leaks_resource", |table, _| {
         intercept_textures!(table, |next, context, flags, texture, index, status| {
             let image = next(context, flags, texture, index, status);
@@ -109,5 +115,6 @@ pub const FAULTS: &[Fault] = &[
                 image
             }
         );
-    }),
+    })
+    .tried(&[wine(SHARED_LIFETIMES)]),
 ];

@@ -10,6 +10,7 @@ use cl::sys::*;
 use super::{intercept_acquires, intercept_each, intercept_releases};
 use crate::Fault;
 use crate::intercept::intercept;
+use crate::trial::wine;
 
 /// Leaves synchronising to the user whatever was asked for, and reports the properties as given.
 fn release_does_not_hold_direct3d(table: &mut Table, _: &str) {
@@ -70,6 +71,8 @@ fn release_overtakes_its_queue(table: &mut Table, _: &str) {
     });
 }
 
+const SHARED_ORDER: &str = "d3d11.sync d3d10.wait_list dx9.sync.d3d9ex dx9.wait_list.dxva";
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("acquire_ignores_wait_list", |table, _| {
         intercept_acquires!(
@@ -79,12 +82,16 @@ pub const FAULTS: &[Fault] = &[
                 false => next(queue, count, objects, waits, list, event),
             }
         );
-    }),
+    })
+    .tried(&[wine(SHARED_ORDER)]),
     Fault::bug("release_waits_for_first_event_only", |table, _| {
         intercept_releases!(table, |next, queue, count, objects, waits, list, event| {
             next(queue, count, objects, waits.min(1), list, event)
         });
-    }),
-    Fault::bug("release_overtakes_its_queue", release_overtakes_its_queue),
-    Fault::bug("release_does_not_hold_direct3d", release_does_not_hold_direct3d),
+    })
+    .tried(&[wine(SHARED_ORDER)]),
+    Fault::bug("release_overtakes_its_queue", release_overtakes_its_queue)
+        .tried(&[wine(SHARED_ORDER)]),
+    Fault::bug("release_does_not_hold_direct3d", release_does_not_hold_direct3d)
+        .tried(&[wine(SHARED_ORDER)]),
 ];
