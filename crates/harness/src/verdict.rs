@@ -53,6 +53,7 @@ impl Test<'_> {
         Ok(match rule.binds {
             Binds::Always => true,
             Binds::Since(major, minor) => self.version >= Version(major, minor),
+            Binds::Before(major, minor) => self.version < Version(major, minor),
             Binds::SinceRevision(extension, first) => {
                 trace::unless_at_fault(|| self.device.extension_revision(extension))? >= Some(first)
             }

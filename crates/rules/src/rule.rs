@@ -25,6 +25,8 @@ pub enum Binds {
     Always,
     /// From this version of OpenCL on: major, minor.
     Since(u32, u32),
+    /// Only before this version, whose text has dropped the sentence.
+    Before(u32, u32),
     /// From this revision of an extension on.
     SinceRevision(&'static str, [u32; 3]),
     /// The specification says "should", is silent, or contradicts itself.
@@ -61,6 +63,7 @@ impl fmt::Display for Binds {
         match self {
             Binds::Always => write!(f, "required in every version that has the feature"),
             Binds::Since(major, minor) => write!(f, "required from OpenCL {major}.{minor} on"),
+            Binds::Before(major, minor) => write!(f, "required only before OpenCL {major}.{minor}"),
             Binds::SinceRevision(extension, [major, minor, patch]) => {
                 write!(f, "required from revision {major}.{minor}.{patch} of {extension} on")
             }
