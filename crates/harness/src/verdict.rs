@@ -76,7 +76,7 @@ impl Test<'_> {
             self.taint();
             check.rule = Some(WRONG_KIND);
         }
-        let rule = check.rule.unwrap_or(case.rules[0]);
+        let rule = check.rule.unwrap_or(self.rule.get());
         let is_binding = self.is_bound_by(&rule).unwrap_or(true);
         let mut account = self.account.borrow_mut();
         check.call = check.call.or(case.call.clone());

@@ -95,8 +95,8 @@ pub fn argument_limits_overstated(table: &mut Table, _: &str) {
         if value.is_null() && size >= 1 << 16 {
             return CL_INVALID_ARG_SIZE;
         }
-        if index > 256 {
-            next(kernel, index - 256, size, value);
+        if index > 128 {
+            next(kernel, index - 128, size, value);
         }
         next(kernel, index, size, value)
     });
