@@ -34,6 +34,19 @@ impl Test<'_> {
         })
     }
 
+    /// For a valid call that `rule` says must be accepted, such as a build with a standard option.
+    /// A refusal then breaks that rule, and not [`VALID_CALL`].
+    pub fn must_accept<T>(&self, rule: &Rule, call: impl FnOnce() -> Result<T>) -> Result<T> {
+        let as_failed_check = |stop: Stop| match stop {
+            Stop::Refused { error, detail } if error.code().is_some() => {
+                self.taint();
+                FailedCheck::of_refusal(&error, format!("{error}{detail}")).into()
+            }
+            other => other,
+        };
+        self.under(rule, || call().map_err(as_failed_check))
+    }
+
     /// Reports that the device has broken `rule`, and goes on.
     pub fn broke(&self, rule: &Rule, message: impl Display) {
         let broken: Result = self.under(rule, || Err(Stop::fail(message)));
