@@ -114,6 +114,23 @@ pub const FAULTS: &[Fault] = &[
             )
         });
     }).tried(&[wine( SHARED_CALLS)]),
+    Fault::bug("buffer_size_rounded_to_pages", |table, _| {
+        intercept!(table.clGetMemObjectInfo, |next, object, query, size, value, size_ret| {
+            let status = next(object, query, size, value, size_ret);
+            let is_shared = |query: cl_mem_info| {
+                next(object, query, 0, std::ptr::null_mut(), &mut 0) == CL_SUCCESS
+            };
+            if status == CL_SUCCESS
+                && query == CL_MEM_SIZE
+                && (is_shared(CL_MEM_D3D11_RESOURCE_KHR) || is_shared(CL_MEM_D3D10_RESOURCE_KHR))
+                && let Some(bytes) = value.cast::<usize>().as_mut()
+            {
+                *bytes = bytes.next_multiple_of(4096);
+            }
+            status
+        });
+    })
+    .tried(&[wine("d3d1*.query d3d1*.buffer.vertex")]),
     Fault::bug("release_event_is_an_acquire", |table, _| {
         intercept!(table.clGetEventInfo, |next, event, query, size, value, size_ret| {
             let status = next(event, query, size, value, size_ret);
