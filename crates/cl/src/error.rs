@@ -5,6 +5,7 @@ use std::fmt;
 use crate::sys::cl_d3d10::*;
 use crate::sys::cl_d3d11::*;
 use crate::sys::cl_dx9_media_sharing::*;
+use crate::sys::cl_egl::*;
 use crate::sys::*;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -85,5 +86,37 @@ names! {
     CL_INVALID_D3D11_RESOURCE_KHR CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR
     CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR CL_INVALID_DX9_MEDIA_ADAPTER_KHR
     CL_INVALID_DX9_MEDIA_SURFACE_KHR CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR
-    CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR
+    CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR
+    CL_EGL_RESOURCE_NOT_ACQUIRED_KHR CL_INVALID_EGL_OBJECT_KHR CL_INVALID_SEMAPHORE_KHR
+    CL_INVALID_COMMAND_BUFFER_KHR CL_INVALID_SYNC_POINT_WAIT_LIST_KHR
+    CL_INCOMPATIBLE_COMMAND_QUEUE_KHR CL_INVALID_MUTABLE_COMMAND_KHR CL_CONTEXT_TERMINATED_KHR
+    CL_DEVICE_PARTITION_FAILED_EXT CL_INVALID_PARTITION_COUNT_EXT CL_INVALID_PARTITION_NAME_EXT
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows(list: &str) -> Vec<Vec<&str>> {
+        list.lines().skip(1).map(|line| line.split('\t').collect()).collect()
+    }
+
+    #[test]
+    fn every_error_of_a_core_function_shows_its_name() {
+        for row in rows(include_str!("../../../lists/api-errors.tsv")) {
+            assert_eq!(Code(row[2].parse().unwrap()).to_string(), row[1]);
+        }
+    }
+
+    /// That appendix lists the extensions' errors too.
+    #[test]
+    fn every_error_in_the_appendix_of_error_codes_has_a_name() {
+        let anchors = rows(include_str!("../../../lists/spec-anchors.tsv"));
+        let is_error = |row: &&Vec<&str>| row[2] == "appendix F" && row[1].starts_with("CL_");
+        let errors: Vec<&str> = anchors.iter().filter(is_error).map(|row| row[1]).collect();
+        assert!(errors.contains(&"CL_INVALID_SEMAPHORE_KHR"));
+        for error in errors {
+            assert!(NAMES.iter().any(|(_, name)| *name == error), "{error}");
+        }
+    }
 }

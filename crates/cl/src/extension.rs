@@ -2,9 +2,12 @@
 
 use std::ffi::{CString, c_void};
 
+use crate::signature::Signature;
 use crate::sys::CL_DEVICE_PLATFORM;
 use crate::trace::{self, Variable};
 use crate::{Created, Device, Error, Info, Made, Platform, Result, named, table};
+
+const LOOKUP: &str = "clGetExtensionFunctionAddressForPlatform";
 
 /// An extension function. `F` is its `…_fn` type, an optional function pointer.
 #[derive(Clone, Copy, Debug)]
@@ -40,16 +43,11 @@ impl Device {
 }
 
 impl Platform {
-    /// Finds a function that must exist. A recording declares a variable of its name.
+    /// Finds a function that has no table, and must exist. A recording declares a variable of its name.
     ///
     /// # Safety
     /// `F` must be the signature that the specification gives `name`.
     pub unsafe fn function<F: Copy>(&self, name: &'static str) -> Result<Function<Option<F>>> {
-        const LOOKUP: &str = "clGetExtensionFunctionAddressForPlatform";
-        const { assert!(size_of::<F>() == size_of::<*mut c_void>()) };
-        let lookup =
-            table().clGetExtensionFunctionAddressForPlatform.ok_or(Error::Missing(LOOKUP))?;
-        let text = CString::new(name).expect("a function's name holds no NUL");
         trace::statement(|| {
             let kind = if trace::is_undeclared(name) { format!("{name}_fn ") } else { "".into() };
             format!(
@@ -57,13 +55,40 @@ impl Platform {
                  expect(\"{name} is found\", {name} != NULL);"
             )
         });
-        // SAFETY: the platform is valid, and the name is NUL-terminated.
-        let address = unsafe { lookup(self.as_ref().raw, text.as_ptr()) };
-        if address.is_null() {
+        // SAFETY: passed on to the caller.
+        let pointer = unsafe { self.look_up(name) }?;
+        if pointer.is_none() {
             trace::stop();
             return Err(Error::Missing(name));
         }
+        Ok(Function { name, pointer })
+    }
+
+    /// One entry of a table. A function that is missing fails only the cases that call it.
+    ///
+    /// # Safety
+    /// `F` must be the signature of `name` in the revision that the platform implements.
+    pub(crate) unsafe fn entry<F: Signature>(&self, name: &'static str) -> Result<Option<F>> {
+        if trace::is_undeclared(name) {
+            // Headers know only one revision, so the reproducer spells the signature itself.
+            trace::statement(|| {
+                format!("{} =\n        {LOOKUP}(platform, \"{name}\");", F::declare(name))
+            });
+        }
         // SAFETY: passed on to the caller.
-        Ok(Function { name, pointer: Some(unsafe { std::mem::transmute_copy(&address) }) })
+        unsafe { self.look_up(name) }
+    }
+
+    /// # Safety
+    /// `F` must be the signature of `name`.
+    unsafe fn look_up<F: Copy>(&self, name: &str) -> Result<Option<F>> {
+        const { assert!(size_of::<F>() == size_of::<*mut c_void>()) };
+        let lookup =
+            table().clGetExtensionFunctionAddressForPlatform.ok_or(Error::Missing(LOOKUP))?;
+        let text = CString::new(name).expect("a function's name holds no NUL");
+        // SAFETY: the platform is valid, and the name is NUL-terminated.
+        let address = unsafe { lookup(self.as_ref().raw, text.as_ptr()) };
+        // SAFETY: passed on to the caller.
+        Ok((!address.is_null()).then(|| unsafe { std::mem::transmute_copy(&address) }))
     }
 }

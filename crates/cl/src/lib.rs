@@ -12,6 +12,7 @@ mod device;
 mod error;
 mod event;
 mod extension;
+mod extension_tables;
 mod handle;
 mod host;
 mod image;
@@ -20,6 +21,7 @@ pub mod plausible;
 mod program;
 mod queue;
 mod rows;
+mod signature;
 pub mod svm;
 mod table;
 pub mod trace;
@@ -31,7 +33,10 @@ pub use device::{Device, Platform, Version};
 pub use error::{Code, Error, Result};
 pub use event::Pending;
 pub use extension::Function;
-pub use handle::{Context, Event, Kernel, Mem, Program, Queue, Sampler};
+pub use extension_tables::{CommandBufferFunctions, RecordingFunctions, SemaphoreFunctions};
+pub use handle::{
+    CommandBuffer, Context, Event, Kernel, Mem, Program, Queue, Sampler, Semaphore, Unowned,
+};
 pub use host::{Host, POISON, View};
 pub use image::{ImageFormat, ImageInfo};
 pub use info::{ArgInfo, Info, Profiling, text_of, versioned_names};
