@@ -88,6 +88,7 @@ fn catalog(kernel_tests: Option<&Path>) -> Result<Catalog> {
         images::cases(),
         spirv::cases(),
         generated::cases(),
+        extensions::cases(),
         own,
     ];
     Ok(Catalog::new(areas.into_iter().flatten().collect()))

@@ -9,6 +9,7 @@ mod calls;
 mod collectives;
 #[cfg(windows)]
 mod dll;
+mod extensions;
 mod images;
 mod intercept;
 mod language;
@@ -73,6 +74,7 @@ pub fn all() -> impl Iterator<Item = &'static Fault> {
         .chain(runtime::FAULTS)
         .chain(language::FAULTS)
         .chain(sharing::FAULTS)
+        .chain([extensions::FAULTS])
         .flatten()
 }
 
