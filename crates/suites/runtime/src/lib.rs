@@ -10,7 +10,6 @@ mod platform;
 mod program;
 mod queries;
 mod queue;
-mod sequences;
 mod svm;
 
 use harness::oracle::Type;
@@ -25,7 +24,6 @@ pub fn cases() -> Vec<Case> {
         queries::cases(),
         buffer::cases(),
         event::cases(),
-        sequences::cases(),
         program::cases(),
         kernel::cases(),
         svm::cases(),

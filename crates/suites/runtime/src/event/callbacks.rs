@@ -1,15 +1,36 @@
 //! Event callbacks: each is called once, about its own event, and not before its time.
 
+use fixtures::command::Prepared;
+use fixtures::events::{expect_one_call, listen, wait_for_all};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{self, Event, Host, Version, named};
+use harness::cl::{self, Event, Host, named};
 use harness::oracle::Allowed;
-use harness::{Callbacks, Case, Hold, Requirement, Result, Test};
+use harness::rules::prelude::*;
+use harness::{Callbacks, Case, Hold, Result, Test};
 
-use super::calls::{expect_one_call, listen, wait_for_all};
-use super::commands::{copying_kernel, supported};
-use super::stage::{Stage, Staged};
-use super::{EVENTS, claiming};
+use super::commands::{COMMANDS, Row, WORK_IS_DONE, copying_kernel, enqueue, expect_work_done};
+
+pub const CALLED_ONCE: Rule = Rule {
+    id: "event.callback.called_once",
+    text: "Each callback is called once, with its own event, when that event reaches or passes \
+           the status that it was registered for, and no sooner.",
+    section: api("clSetEventCallback"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
+/// Earlier texts leave open whether it gets that status, or the one that the event has reached.
+const GETS_ITS_STATUS: Rule = Rule {
+    id: "event.callback.gets_its_status",
+    text: "A callback gets the status that it was registered for, even if its event has gone \
+           further.",
+    section: api("clSetEventCallback"),
+    binds: Binds::Since(2, 2),
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
 
 const STATUSES: [(&str, Named<cl_int>); 3] = [
     ("submitted", named!(CL_SUBMITTED)),
@@ -20,25 +41,31 @@ const STATUSES: [(&str, Named<cl_int>); 3] = [
 type Body = fn(&Test<'_>, Named<cl_int>) -> Result;
 
 pub fn cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for (status_name, status) in STATUSES {
-        let case = |name: &str, body: Body| {
-            let name = format!("event.callback.{name}.{status_name}");
-            Case::new(name, EVENTS, move |t| body(t, status)).family("event.callback")
-        };
-        let every = case("every_command", every_command).program(copying_kernel());
-        cases.extend([
-            claiming(every, "test_events", "callbacks callbacks_simultaneous"),
-            case("user_event", user_event),
-            case("already_complete", already_complete),
-            // 1.2 leaves open whether it is the status asked for, or the one reached.
-            case("status_passed", status_passed).requires([Requirement::Version(Version(2, 0))]),
-        ]);
-    }
-    cases
+    let of_status = |status: (&str, Named<cl_int>)| {
+        [
+            case("every_command", status, every_command, "on a held command of every kind")
+                .also([WORK_IS_DONE])
+                .program(copying_kernel())
+                .khronos("test_events:callbacks")
+                .khronos("test_events:callbacks_simultaneous"),
+            case("user_event", status, user_event, "five times on one user event"),
+            case("already_complete", status, already_complete, "on a complete marker"),
+            case("status_passed", status, status_passed, "on a held marker and on a complete one")
+                .also([GETS_ITS_STATUS]),
+        ]
+    };
+    STATUSES.into_iter().flat_map(of_status).collect()
 }
 
-/// Which status exactly is the business of `status_passed`.
+#[track_caller]
+fn case(name: &str, (word, status): (&str, Named<cl_int>), body: Body, place: &str) -> Case {
+    Case::new(format!("event.callback.{name}.{word}"), CALLED_ONCE, move |t| body(t, status))
+        .about(format!("Sets a callback for {} {place}.", status.name))
+        .call("clSetEventCallback")
+        .family("event.callback")
+}
+
+/// Only `status_passed` asks for the exact status.
 fn at_or_past(status: Named<cl_int>) -> Allowed<cl_int> {
     Allowed::between(CL_COMPLETE, status.value)
 }
@@ -57,23 +84,28 @@ fn release_uncalled(t: &Test<'_>, hold: Hold, logs: &[Callbacks], status: Named<
 }
 
 fn every_command(t: &Test<'_>, status: Named<cl_int>) -> Result {
-    let stages: Vec<Staged> =
-        supported(t)?.into_iter().map(|command| Stage::new(t, command)).collect::<Result<_>>()?;
+    let mut commands: Vec<(&Row, Prepared)> = Vec::new();
+    for row in COMMANDS {
+        let met = row.requirements().into_iter().map(|requirement| t.has(requirement));
+        if !met.collect::<Result<Vec<bool>>>()?.contains(&false) {
+            commands.push((row, row.prepare(t)?));
+        }
+    }
     let (hold, mut rng) = (Hold::new(t.context)?, t.rng(9));
     let (mut events, mut logs): (Vec<Event>, Vec<Callbacks>) = (Vec::new(), Vec::new());
-    for stage in &stages {
+    for (_, prepared) in &mut commands {
         let after = events.last().filter(|_| rng.bool()).unwrap_or(hold.event());
-        let event = stage.enqueue(&t.queue, &[after])?;
+        let event = enqueue(prepared, &t.queue, &[after])?;
         logs.push(listen(&event, status)?);
         events.push(event);
     }
     t.queue.flush()?;
     release_uncalled(t, hold, &logs, status)?;
     wait_for_all(&events.iter().collect::<Vec<&Event>>())?;
-    for (stage, log) in stages.into_iter().zip(&logs) {
-        let what = format!("the callback of {} for {}", stage.command.name, status.name);
-        expect_one_call(t, what, log, at_or_past(status))?;
-        Stage::check(stage, t)?;
+    for ((row, prepared), log) in commands.into_iter().zip(&logs) {
+        let what = format!("the callback of {} for {}", row.name, status.name);
+        t.go_on(expect_one_call(t, what, log, at_or_past(status)))?;
+        expect_work_done(t, prepared)?;
     }
     Ok(())
 }
@@ -102,7 +134,9 @@ fn status_passed(t: &Test<'_>, status: Named<cl_int>) -> Result {
     let (_event, late) = listen_late(t, status)?;
     for (when, log) in [("before", early), ("after", late)] {
         let what = format!("a callback for {} set {when} completion", status.name);
-        expect_one_call(t, what, &log, Allowed::exactly(status.value))?;
+        log.wait_for(1)?;
+        let exact = Allowed::exactly(status.value);
+        t.go_on(t.under(&GETS_ITS_STATUS, || expect_one_call(t, what, &log, exact)))?;
     }
     Ok(())
 }

@@ -1,132 +1,106 @@
-//! Every kind of command that gives an event: what it works on, and what it does there.
+//! Every kind of command that gives an event, with the memory that it works on.
 
-use harness::cl::arg::Named;
-use harness::cl::sys::*;
-use harness::cl::{Info, Version, named};
-use harness::{Case, Feature, Requirement, Result, Source, Test};
+use std::panic::Location;
 
-use super::store::{BYTES, Place, ROW_BYTES, SOLID};
-use Place::{Buffer, Flat, Host, Solid, Svm};
+use fixtures::Site;
+use fixtures::arguments::{handle, kept};
+use fixtures::command::Kind::{self, *};
+use fixtures::command::{Command, Layout, Prepared};
+use fixtures::memory::{Memory, PIXEL_BYTES, Storage};
+use harness::cl::arg::Out;
+use harness::cl::{self, Event, NdRange, Queue, call};
+use harness::rules::prelude::*;
+use harness::{Case, Requirement, Result, Source, Test, set_arguments};
 
-/// The offsets and size of the plain copy, none of them whole words.
-pub const PART: (usize, usize, usize) = (3, 5, BYTES - 19);
-
-const NATIVE_KERNELS: Feature = Feature {
-    name: "native kernels",
-    is_there: |device, _| {
-        let kinds: cl_bitfield = device.get(named!(CL_DEVICE_EXECUTION_CAPABILITIES))?;
-        Ok(kinds & CL_EXEC_NATIVE_KERNEL != 0)
-    },
+pub const WORK_IS_DONE: Rule = Rule {
+    id: "event.command.work_is_done",
+    text: "Once the host has waited for a command, its destination holds what the command was to \
+           write, and no other memory has changed.",
+    section: api("execution-model-sync"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
 };
+
+/// Both images have `BYTES` bytes.
+pub const SIZE_2D: [usize; 3] = [13, 18, 1];
+pub const SIZE_3D: [usize; 3] = [13, 6, 3];
+pub const BYTES: usize = PIXEL_BYTES * SIZE_2D[0] * SIZE_2D[1];
+
+/// Memory other than an image goes on for this much after the bytes that a command uses.
+const GUARD_BYTES: usize = 128;
+
+const HOST: Storage = Storage::Host;
+const BUFFER: Storage = Storage::BUFFER;
+const SVM: Storage = Storage::COARSE_SVM;
+pub const IMAGE_2D: Storage = Storage::Image(SIZE_2D);
+const IMAGE_3D: Storage = Storage::Image(SIZE_3D);
+
+pub struct Row {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub src: Storage,
+    pub dst: Storage,
+    source: &'static Location<'static>,
+}
+
+#[track_caller]
+const fn row(name: &'static str, kind: Kind, src: Storage, dst: Storage) -> Row {
+    Row { name, kind, src, dst, source: Location::caller() }
+}
+
+/// An operand that a command lacks is host memory, which must then stay as it is.
+pub const COMMANDS: &[Row] = &[
+    row("copy_buffer", CopyBuffer, BUFFER, BUFFER),
+    row("fill_buffer", FillBuffer, HOST, BUFFER),
+    row("read_buffer", ReadBuffer, BUFFER, HOST),
+    row("write_buffer", WriteBuffer, HOST, BUFFER),
+    row("marker", Marker, HOST, BUFFER),
+    row("barrier", Barrier, HOST, BUFFER),
+    row("copy_buffer_rect", CopyBufferRect, BUFFER, BUFFER),
+    row("read_buffer_rect", ReadBufferRect, BUFFER, HOST),
+    row("write_buffer_rect", WriteBufferRect, HOST, BUFFER),
+    row("map_buffer", MapBuffer, BUFFER, HOST),
+    row("unmap_buffer", Unmap, HOST, BUFFER),
+    row("migrate", Migrate, HOST, BUFFER),
+    row("kernel", NdRangeKernel, BUFFER, BUFFER),
+    row("task", Task, BUFFER, BUFFER),
+    row("native_kernel", NativeKernel, HOST, HOST),
+    row("read_image_2d", ReadImage, IMAGE_2D, HOST),
+    row("read_image_3d", ReadImage, IMAGE_3D, HOST),
+    row("write_image_2d", WriteImage, HOST, IMAGE_2D),
+    row("write_image_3d", WriteImage, HOST, IMAGE_3D),
+    row("copy_image_2d", CopyImage, IMAGE_2D, IMAGE_2D),
+    row("copy_image_3d", CopyImage, IMAGE_3D, IMAGE_3D),
+    row("copy_image_2d_to_3d", CopyImage, IMAGE_2D, IMAGE_3D),
+    row("copy_image_3d_to_2d", CopyImage, IMAGE_3D, IMAGE_2D),
+    row("copy_image_2d_to_buffer", CopyImageToBuffer, IMAGE_2D, BUFFER),
+    row("copy_image_3d_to_buffer", CopyImageToBuffer, IMAGE_3D, BUFFER),
+    row("copy_buffer_to_image_2d", CopyBufferToImage, BUFFER, IMAGE_2D),
+    row("copy_buffer_to_image_3d", CopyBufferToImage, BUFFER, IMAGE_3D),
+    row("fill_image", FillImage, HOST, IMAGE_2D),
+    row("map_image", MapImage, IMAGE_2D, HOST),
+    row("svm_copy", SvmMemcpy, SVM, SVM),
+    row("svm_fill", SvmMemFill, HOST, SVM),
+    row("svm_map", SvmMap, SVM, HOST),
+    row("svm_unmap", SvmUnmap, HOST, SVM),
+    row("svm_migrate", SvmMigrate, HOST, SVM),
+    row("svm_free", SvmFree, SVM, HOST),
+];
 
 pub fn copying_kernel() -> Source {
     Source::new(
-        "kernel void OWN(copy)(global const uchar *from, global uchar *to) {
-    for (size_t i = get_global_id(0); i < BYTES; i += get_global_size(0)) to[i] = from[i];
+        "kernel void OWN(copy)(global const uchar *src, global uchar *dst) {
+    for (size_t i = get_global_id(0); i < BYTES; i += get_global_size(0)) dst[i] = src[i];
 }",
     )
     .define("BYTES", BYTES)
 }
 
-pub struct Command {
-    pub name: &'static str,
-    pub kind: Named<cl_command_type>,
-    pub from: Place,
-    pub to: Place,
-}
-
-macro_rules! commands {
-    ($($name:ident $kind:ident $from:ident $to:ident;)*) => {
-        &[$(Command { name: stringify!($name), kind: named!($kind), from: $from, to: $to }),*]
-    };
-}
-
-pub const COMMANDS: &[Command] = commands! {
-    copy_buffer CL_COMMAND_COPY_BUFFER Buffer Buffer;
-    fill_buffer CL_COMMAND_FILL_BUFFER Host Buffer;
-    read_buffer CL_COMMAND_READ_BUFFER Buffer Host;
-    write_buffer CL_COMMAND_WRITE_BUFFER Host Buffer;
-    marker CL_COMMAND_MARKER Host Buffer;
-    barrier CL_COMMAND_BARRIER Host Buffer;
-    copy_buffer_rect CL_COMMAND_COPY_BUFFER_RECT Buffer Buffer;
-    read_buffer_rect CL_COMMAND_READ_BUFFER_RECT Buffer Host;
-    write_buffer_rect CL_COMMAND_WRITE_BUFFER_RECT Host Buffer;
-    map_buffer CL_COMMAND_MAP_BUFFER Buffer Host;
-    unmap_buffer CL_COMMAND_UNMAP_MEM_OBJECT Host Buffer;
-    migrate CL_COMMAND_MIGRATE_MEM_OBJECTS Host Buffer;
-    kernel CL_COMMAND_NDRANGE_KERNEL Buffer Buffer;
-    task CL_COMMAND_TASK Buffer Buffer;
-    native_kernel CL_COMMAND_NATIVE_KERNEL Host Host;
-    read_image_2d CL_COMMAND_READ_IMAGE Flat Host;
-    read_image_3d CL_COMMAND_READ_IMAGE Solid Host;
-    write_image_2d CL_COMMAND_WRITE_IMAGE Host Flat;
-    write_image_3d CL_COMMAND_WRITE_IMAGE Host Solid;
-    copy_image_2d CL_COMMAND_COPY_IMAGE Flat Flat;
-    copy_image_3d CL_COMMAND_COPY_IMAGE Solid Solid;
-    copy_image_2d_to_3d CL_COMMAND_COPY_IMAGE Flat Solid;
-    copy_image_3d_to_2d CL_COMMAND_COPY_IMAGE Solid Flat;
-    copy_image_2d_to_buffer CL_COMMAND_COPY_IMAGE_TO_BUFFER Flat Buffer;
-    copy_image_3d_to_buffer CL_COMMAND_COPY_IMAGE_TO_BUFFER Solid Buffer;
-    copy_buffer_to_image_2d CL_COMMAND_COPY_BUFFER_TO_IMAGE Buffer Flat;
-    copy_buffer_to_image_3d CL_COMMAND_COPY_BUFFER_TO_IMAGE Buffer Solid;
-    fill_image CL_COMMAND_FILL_IMAGE Host Flat;
-    map_image CL_COMMAND_MAP_IMAGE Flat Host;
-    svm_copy CL_COMMAND_SVM_MEMCPY Svm Svm;
-    svm_fill CL_COMMAND_SVM_MEMFILL Host Svm;
-    svm_map CL_COMMAND_SVM_MAP Svm Host;
-    svm_unmap CL_COMMAND_SVM_UNMAP Host Svm;
-    svm_migrate CL_COMMAND_SVM_MIGRATE_MEM Host Svm;
-    svm_free CL_COMMAND_SVM_FREE Svm Host;
-};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
-    /// From this offset of the source, to this offset of the target, so many bytes.
-    Copies((usize, usize, usize)),
-    Fills,
-    /// Shows so many bytes of the source to the host.
-    Maps(usize),
-    /// Gives the target the source's bytes, which the host has stored through a mapping.
-    Unmaps,
-    FreesSource,
-    Nothing,
-}
-
-impl Command {
-    pub fn effect(&self) -> Effect {
-        match self.kind.value {
-            CL_COMMAND_COPY_BUFFER => Effect::Copies(PART),
-            CL_COMMAND_COPY_IMAGE if self.from != self.to => {
-                Effect::Copies((0, 0, ROW_BYTES * SOLID[1]))
-            }
-            CL_COMMAND_FILL_BUFFER | CL_COMMAND_FILL_IMAGE | CL_COMMAND_SVM_MEMFILL => {
-                Effect::Fills
-            }
-            CL_COMMAND_MAP_BUFFER | CL_COMMAND_SVM_MAP => Effect::Maps(BYTES),
-            CL_COMMAND_MAP_IMAGE => Effect::Maps(ROW_BYTES),
-            CL_COMMAND_UNMAP_MEM_OBJECT | CL_COMMAND_SVM_UNMAP => Effect::Unmaps,
-            CL_COMMAND_SVM_FREE => Effect::FreesSource,
-            CL_COMMAND_MARKER
-            | CL_COMMAND_BARRIER
-            | CL_COMMAND_NATIVE_KERNEL
-            | CL_COMMAND_MIGRATE_MEM_OBJECTS
-            | CL_COMMAND_SVM_MIGRATE_MEM => Effect::Nothing,
-            _ => Effect::Copies((0, 0, BYTES)),
-        }
-    }
-
-    pub fn runs_a_kernel(&self) -> bool {
-        matches!(self.kind.value, CL_COMMAND_NDRANGE_KERNEL | CL_COMMAND_TASK)
-    }
-
-    fn requirements(&self) -> Vec<Requirement> {
-        let own = match self.kind.value {
-            CL_COMMAND_NATIVE_KERNEL => vec![Requirement::Feature(&NATIVE_KERNELS)],
-            CL_COMMAND_SVM_MIGRATE_MEM => vec![Requirement::Version(Version(2, 1))],
-            _ => Vec::new(),
-        };
-        let mut all = [self.from.requirements(), self.to.requirements(), own].concat();
-        all.sort_by_key(Requirement::to_string);
+impl Row {
+    pub fn requirements(&self) -> Vec<Requirement> {
+        let all = [self.src.requirement(), self.dst.requirement(), self.kind.requirement()];
+        let mut all: Vec<Requirement> = all.into_iter().flatten().collect();
         all.dedup();
         all
     }
@@ -135,24 +109,59 @@ impl Command {
     pub fn case(
         &'static self,
         family: &str,
-        spec: &'static str,
-        body: fn(&Test<'_>, &'static Command) -> Result,
+        rule: Rule,
+        body: fn(&Test<'_>, &'static Row) -> Result,
     ) -> Case {
-        let case = Case::new(format!("{family}.{}", self.name), spec, move |t| body(t, self))
+        let case = Case::new(format!("{family}.{}", self.name), rule, move |t| body(t, self))
+            .declared_at(self.source)
+            .call(self.kind.function())
             .family(family)
             .requires(self.requirements());
-        if self.runs_a_kernel() { case.program(copying_kernel()) } else { case }
+        if self.kind.is_launch() { case.program(copying_kernel()) } else { case }
+    }
+
+    pub fn prepare(&self, t: &Test<'_>) -> Result<Prepared> {
+        let site = Site::of(t)?;
+        let is_image = |storage: Storage| matches!(storage, Storage::Image(_));
+        let memory = |storage: Storage, stream: u64| {
+            let len = if is_image(storage) { BYTES } else { BYTES + GUARD_BYTES };
+            Memory::random(t, &site, storage, stream, len)
+        };
+        let (src, dst) = (memory(self.src, 0)?, memory(self.dst, 1)?);
+        let mut command = Command::between(self.kind, &src, &dst);
+        if self.kind.is_rect() {
+            command.region = vec![PIXEL_BYTES * SIZE_3D[0], SIZE_3D[1], SIZE_3D[2]];
+        } else if self.kind == CopyBuffer {
+            // Neither the offsets nor the size are whole words.
+            command.src.place(Layout::at(3));
+            command.dst.place(Layout::at(5));
+            command.region[0] = BYTES - 19;
+        } else if !is_image(self.src) && !is_image(self.dst) {
+            command.region[0] = BYTES;
+        }
+        if self.kind.is_launch() {
+            let kernel = t.kernel("copy")?;
+            set_arguments(&kernel, &[src.object(), dst.object()])?;
+            (command.kernel, command.range) = (kept(t, kernel), NdRange::of(&[BYTES]));
+        }
+        Prepared::new(command, src, dst)
     }
 }
 
-/// For a case that has the program [`copying_kernel`].
-pub fn supported(t: &Test<'_>) -> Result<Vec<&'static Command>> {
-    let mut supported = Vec::new();
-    for command in COMMANDS {
-        let met = command.requirements().into_iter().map(|requirement| t.has(requirement));
-        if !met.collect::<Result<Vec<bool>>>()?.contains(&false) {
-            supported.push(command);
-        }
-    }
-    Ok(supported)
+pub fn enqueue(prepared: &mut Prepared, queue: &Queue, after: &[&Event]) -> cl::Result<Event> {
+    prepared.command.submission.queue = handle(queue);
+    prepared.command.submission.wait_for(after);
+    prepared.enqueue()
+}
+
+/// Checks the work of a complete command, and goes on.
+pub fn expect_work_done(t: &Test<'_>, prepared: Prepared) -> Result {
+    t.go_on(t.under(&WORK_IS_DONE, || prepared.expect_done(t)))
+}
+
+pub fn legacy_marker(queue: &Queue) -> cl::Result<Event> {
+    let event: Out<Event> = Out::default();
+    // SAFETY: there is room for the event.
+    unsafe { call!(clEnqueueMarker(queue, &event)) }?;
+    event.take("clEnqueueMarker")
 }

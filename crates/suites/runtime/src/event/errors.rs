@@ -1,277 +1,236 @@
-//! Calls on events, markers and barriers that must be refused.
+//! Calls on one event that must be refused.
+
+// SAFETY, of every call in this file: a list has its count, a listener is never freed, and the
+// specification gives each invalid argument an error.
+#![allow(clippy::undocumented_unsafe_blocks)]
 
 use std::ffi::c_void;
 
-use harness::cl::arg::{Null, Properties, Spelled};
+use fixtures::Site;
+use fixtures::arguments::{List, handle, kept};
+use fixtures::errors::{Arguments, Call, Change, Row, ValidCall};
+use fixtures::errors::{change, handle_rows, row, set, variants};
+use fixtures::events::{ended_event, status};
+use fixtures::one_handle::{OneHandle, Pass};
+use harness::cl::arg::{Pointer, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Event, Host, Info, Profiling, call, create, named, trace};
+use harness::cl::{self, Event, Info, Profiling, Queue, call, create, named};
 use harness::oracle::Allowed;
-use harness::{Callbacks, Case, Hold, Result, Test};
+use harness::rules::general::STATE_UNCHANGED;
+use harness::rules::prelude::*;
+use harness::{Callbacks, Case, Hold, Result, Stop, Test};
 
-use super::EVENTS;
-use super::calls::{expect_complete, listen, status};
-use super::profiling::{MOMENTS, PROFILING, profiling_queue};
-use crate::only_warn;
-use crate::queue::bad_handles::{Bad, Handle, HandleRow, handle, handle_cases};
+use super::profiling::{MOMENTS, Moment, profiling_queue};
 
-const FAMILY: &str = "event.error";
+const SET_ONCE: Rule = Rule {
+    id: "event.error.set_once",
+    text: "A user event keeps the status that it was first set to.",
+    section: api("clSetUserEventStatus"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Not,
+};
 
-fn complete_event(context: &Context) -> cl::Result<Event> {
-    let event = Event::user(context)?;
-    event.set_status(CL_COMPLETE).map(|()| event)
-}
+const NO_TIMES_YET: Rule = Rule {
+    id: "event.error.profiling.incomplete",
+    text: "clGetEventProfilingInfo gives CL_PROFILING_INFO_NOT_AVAILABLE when the command is not \
+           complete.",
+    section: api("clGetEventProfilingInfo"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Not,
+};
 
-/// A list of one handle, which must outlive it.
-fn list_of(handle: &Handle) -> Spelled<*const *mut c_void> {
-    Spelled(&raw const handle.0, format!("(cl_event[]){{{}}}", handle.1))
-}
-
-// SAFETY, of every call in this file: a list holds as many handles as its count says, or is null,
-// and the specification gives each spoiled argument an error.
-#[allow(clippy::undocumented_unsafe_blocks)]
-const HANDLES: &[HandleRow] = &[
-    ("create_user_event", "clCreateUserEvent", CL_INVALID_CONTEXT, |t, spoiler| {
-        complete_event(t.context)?;
-        spoiler.refused(|context| -> cl::Result<Event> {
-            unsafe { create!(clCreateUserEvent(context)) }
-        })
-    }),
-    ("set_status", "clSetUserEventStatus", CL_INVALID_EVENT, |t, spoiler| {
-        let set = |event: Handle| unsafe { call!(clSetUserEventStatus(event, CL_COMPLETE)) };
-        spoiler.spoil(&Event::user(t.context)?, set)
-    }),
-    ("set_callback", "clSetEventCallback", CL_INVALID_EVENT, |t, spoiler| {
-        let log = Callbacks::default();
-        spoiler.spoil(&complete_event(t.context)?, |event| unsafe {
-            let (function, listener) = (Callbacks::on_event(), log.listener(0, None));
-            call!(clSetEventCallback(event, CL_COMPLETE, function, listener))
-        })
-    }),
-    ("wait", "clWaitForEvents", CL_INVALID_EVENT, |t, spoiler| {
-        let wait = |event: Handle| unsafe { call!(clWaitForEvents(1, list_of(&event))) };
-        spoiler.spoil(&complete_event(t.context)?, wait)
-    }),
-    ("retain", "clRetainEvent", CL_INVALID_EVENT, |t, spoiler| {
-        complete_event(t.context)?.retain()?;
-        spoiler.refused(|event| unsafe { call!(clRetainEvent(event)) })
-    }),
-    ("release", "clReleaseEvent", CL_INVALID_EVENT, |t, spoiler| {
-        complete_event(t.context)?.release()?;
-        spoiler.refused(|event| unsafe { call!(clReleaseEvent(event)) })
-    }),
-];
-
-/// The calls that take a list of events.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Taker {
-    Marker,
-    Barrier,
-    EnqueueWait,
-    Wait,
-}
-
-const TAKERS: [(&str, &str, Taker); 4] = [
-    ("marker", "clEnqueueMarkerWithWaitList", Taker::Marker),
-    ("barrier", "clEnqueueBarrierWithWaitList", Taker::Barrier),
-    ("enqueue_wait", "clEnqueueWaitForEvents", Taker::EnqueueWait),
-    ("wait", "clWaitForEvents", Taker::Wait),
-];
-
-#[derive(Clone, Copy)]
-enum BadList {
-    Absent,
-    ZeroCount,
-    OtherContext,
-    Entry(Bad),
-}
-
-const BAD_LISTS: [(&str, BadList); 5] = [
-    ("null_list", BadList::Absent),
-    ("zero_count", BadList::ZeroCount),
-    ("other_context", BadList::OtherContext),
-    ("null_event", BadList::Entry(Bad::Null)),
-    ("wrong_kind_of_event", BadList::Entry(Bad::WrongKind)),
-];
-
-type Row = (&'static str, &'static str, cl_int, fn(&Test<'_>) -> Result);
-
-const NOT_AVAILABLE: cl_int = CL_PROFILING_INFO_NOT_AVAILABLE;
-
-const OTHERS: [Row; 9] = [
-    ("set_status.bad_status", "clSetUserEventStatus", CL_INVALID_VALUE, bad_status),
-    ("set_status.twice", "clSetUserEventStatus", CL_INVALID_OPERATION, set_twice),
-    ("set_status.of_command", "clSetUserEventStatus", CL_INVALID_EVENT, set_of_command),
-    ("set_callback.null_function", "clSetEventCallback", CL_INVALID_VALUE, null_function),
-    ("set_callback.bad_status", "clSetEventCallback", CL_INVALID_VALUE, bad_callback_status),
-    ("legacy_marker.null_event", "clEnqueueMarker", CL_INVALID_VALUE, marker_without_event),
-    ("profiling.not_enabled", "clGetEventProfilingInfo", NOT_AVAILABLE, not_enabled),
-    ("profiling.incomplete", "clGetEventProfilingInfo", NOT_AVAILABLE, incomplete),
-    ("profiling.user_event", "clGetEventProfilingInfo", NOT_AVAILABLE, |t| {
-        expect_no_times(t, "a user event", &complete_event(t.context)?)
-    }),
-];
+const NOT_AVAILABLE: &[cl_int] = &[CL_PROFILING_INFO_NOT_AVAILABLE];
 
 pub fn cases() -> Vec<Case> {
-    let mut cases = handle_cases(FAMILY, EVENTS, HANDLES, &[Bad::Null, Bad::WrongKind]);
-    for (taker_name, function, taker) in TAKERS {
-        for (list_name, list) in BAD_LISTS {
-            let has_wait_list = matches!(taker, Taker::Marker | Taker::Barrier);
-            let code = match list {
-                BadList::OtherContext => CL_INVALID_CONTEXT,
-                _ if has_wait_list => CL_INVALID_EVENT_WAIT_LIST,
-                BadList::Absent | BadList::ZeroCount => CL_INVALID_VALUE,
-                // That of `clWaitForEvents` is among the handles, and the other has no such error.
-                BadList::Entry(_) => continue,
-            };
-            let name = format!("{FAMILY}.{taker_name}.{list_name}");
-            let spec = if taker == Taker::Wait { EVENTS } else { "API 5.12" };
-            let case = Case::new(name, spec, move |t| bad_list(t, taker, list, code));
-            let case = case.family(FAMILY).provokes(function, code);
-            cases.push(match (taker, list) {
-                (_, BadList::Entry(Bad::WrongKind)) => case,
-                (Taker::Marker, _) => {
-                    case.khronos("test_api:negative_enqueue_marker_with_wait_list")
-                }
-                _ => case,
-            });
+    let all = [handle_cases(), set_status_cases(), set_callback_cases(), profiling_cases()];
+    all.into_iter().flatten().map(|case| case.family("event.error")).collect()
+}
+
+#[track_caller]
+fn event_rows<C: Call>(event: fn(&mut C) -> &mut Pointer) -> [Row<C>; 2] {
+    handle_rows(["null", "wrong_kind"], "the event", &[CL_INVALID_EVENT], event)
+}
+
+/// It has a second reference, for a release to take.
+fn complete_event(t: &Test<'_>) -> Result<Pointer> {
+    let event = ended_event(t.context, CL_COMPLETE)?;
+    t.keep_alive(event.retain()?);
+    Ok(kept(t, event))
+}
+
+#[rustfmt::skip]
+fn handle_cases() -> Vec<Case> {
+    let create = ValidCall::new("clCreateUserEvent", |t| {
+        Arguments::new(handle(t.context), |context| -> cl::Result<Event> {
+            unsafe { create!(clCreateUserEvent(context.clone())) }
+        })
+    });
+    let contexts = handle_rows(["null", "wrong_kind"], "context", &[CL_INVALID_CONTEXT],
+                               |call: &mut Arguments<Pointer>| &mut **call);
+    let wait: Pass = |event| unsafe { call!(clWaitForEvents(1, &List::of([event]).array())) };
+    let retain: Pass = |event| unsafe { call!(clRetainEvent(event)) };
+    let release: Pass = |event| unsafe { call!(clReleaseEvent(event)) };
+    [
+        create.cases("event.error.create_user_event", contexts),
+        OneHandle::valid("clWaitForEvents", complete_event, wait, None)
+            .cases("event.error.wait", event_rows(OneHandle::handle)),
+        OneHandle::valid("clRetainEvent", complete_event, retain, Some(release))
+            .cases("event.error.retain", event_rows(OneHandle::handle)),
+        OneHandle::valid("clReleaseEvent", complete_event, release, Some(retain))
+            .cases("event.error.release", event_rows(OneHandle::handle)),
+    ].into_iter().flatten().collect()
+}
+
+struct SetStatus {
+    event: Pointer,
+    status: cl_int,
+    user_event: Event,
+    is_set: bool,
+    /// Of its own, since a driver may take an error status that it should refuse.
+    site: Site,
+}
+
+impl Call for SetStatus {
+    fn make(&mut self) -> cl::Result<()> {
+        unsafe { call!(clSetUserEventStatus(self.event.clone(), self.status)) }
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        let found = status(&self.user_event)?;
+        let expect = |status: cl_int| {
+            t.expect("the user event's status after that", &found, Allowed::exactly(status))
+        };
+        if self.is_set {
+            return t.under(&SET_ONCE, || expect(CL_COMPLETE));
         }
-    }
-    for (name, function, code, body) in OTHERS {
-        let spec = if code == NOT_AVAILABLE { PROFILING } else { EVENTS };
-        let case = Case::new(format!("{FAMILY}.{name}"), spec, body).family(FAMILY);
-        let case = case.provokes(function, code);
-        let is_claimed = name == "profiling.user_event";
-        cases.push(if is_claimed { case.khronos("test_events:userevents") } else { case });
-    }
-    cases
-}
-
-/// `entries` of `None` is a null list.
-fn pass_list(
-    t: &Test<'_>,
-    taker: Taker,
-    count: cl_uint,
-    entries: Option<[Handle; 2]>,
-    event: Spelled<*mut cl_event>,
-) -> cl::Result<()> {
-    let raw = entries.as_ref().map(|entries| entries.each_ref().map(|entry| entry.0));
-    let list = Spelled(
-        raw.as_ref().map_or(std::ptr::null(), |raw| raw.as_ptr()),
-        trace::c_array("cl_event", entries.iter().flatten().map(|entry| &entry.1)),
-    );
-    // SAFETY: the list is null or holds two handles, and the event is null or has a block.
-    unsafe {
-        match taker {
-            Taker::Marker => call!(clEnqueueMarkerWithWaitList(&t.queue, count, list, event)),
-            Taker::Barrier => call!(clEnqueueBarrierWithWaitList(&t.queue, count, list, event)),
-            Taker::EnqueueWait => call!(clEnqueueWaitForEvents(&t.queue, count, list)),
-            Taker::Wait => call!(clWaitForEvents(count, list)),
-        }
+        t.under(&STATE_UNCHANGED, || expect(CL_SUBMITTED))?;
+        Ok(self.user_event.set_status(CL_COMPLETE)?)
     }
 }
 
-fn bad_list(t: &Test<'_>, taker: Taker, list: BadList, code: cl_int) -> Result {
-    let (first, second) = (complete_event(t.context)?, complete_event(t.context)?);
-    let with = |last: Handle| Some([handle(&first), last]);
-    let no_event = Spelled(std::ptr::null_mut(), "NULL".into());
-    pass_list(t, taker, 2, with(handle(&second)), no_event)?;
-    let mut event: Host<usize> = Host::of(&[0]);
-    let mut refused = |what: &str, count: cl_uint, entries: Option<[Handle; 2]>| {
-        t.expect_error(what, &[code], || pass_list(t, taker, count, entries, event.pointer()))
-    };
-    match list {
-        BadList::Absent => refused("a count of 2 with no list", 2, None),
-        BadList::ZeroCount => refused("a list with a count of 0", 0, with(handle(&second))),
-        BadList::OtherContext => {
-            let context = Context::new(t.device, &Properties::default())?;
-            let foreign = complete_event(&context)?;
-            refused("a list with an event of another context", 2, with(handle(&foreign)))
-        }
-        BadList::Entry(bad) => bad.lend(t, |what, entry| refused(what, 2, with(entry))),
-    }?;
-    t.expect_pointer("the event of a refused call", event.view(), Null)?;
-    let marker = t.queue.marker(&[])?;
-    marker.wait()?;
-    expect_complete(t, "a marker after the refused call", &marker)
+#[rustfmt::skip]
+fn set_status_cases() -> Vec<Case> {
+    let valid = ValidCall::new("clSetUserEventStatus", |t| {
+        let site = Site::apart(t)?;
+        let user_event = Event::user(site.context())?;
+        let event = handle(&user_event);
+        Ok(SetStatus { event, status: CL_COMPLETE, user_event, is_set: false, site })
+    });
+    let handles = event_rows(|call: &mut SetStatus| &mut call.event);
+    let rows: [Row<SetStatus>; 3] = [
+        Row { name: "bad_status", when: "execution_status is positive", codes: &[CL_INVALID_VALUE],
+              change: each(&[CL_RUNNING, CL_SUBMITTED, CL_QUEUED, cl_int::MAX],
+                           |call, status| set(&mut call.status, status)), ..row() },
+        Row { name: "twice", when: "the event has been set before", codes: &[CL_INVALID_OPERATION],
+              change: each(&[CL_COMPLETE, -1], |call, status| {
+                  (call.status, call.is_set) = (status, true);
+                  Ok(call.user_event.set_status(CL_COMPLETE)?)
+              }), ..row() },
+        Row { name: "of_command", when: "the event is a marker's", codes: &[CL_INVALID_EVENT],
+              change: change(|t, call: &mut SetStatus| {
+                  let marker = call.site.queue().marker(&[])?;
+                  marker.wait()?;
+                  set(&mut call.event, kept(t, marker))
+              }), ..row() },
+    ];
+    let cases = valid.cases("event.error.set_status", handles.into_iter().chain(rows));
+    cases.into_iter().map(|case| case.also([SET_ONCE])).collect()
 }
 
-fn bad_status(t: &Test<'_>) -> Result {
-    complete_event(t.context)?;
-    let event = Event::user(t.context)?;
-    for bad in [CL_RUNNING, CL_SUBMITTED, CL_QUEUED, cl_int::MAX] {
-        let what = format!("setting a user event to {bad}");
-        t.expect_error(what, &[CL_INVALID_VALUE], || event.set_status(bad))?;
-        t.expect("the status after that", &status(&event)?, Allowed::exactly(CL_SUBMITTED))?;
-    }
-    Ok(event.set_status(CL_COMPLETE)?)
-}
-
-fn set_twice(t: &Test<'_>) -> Result {
-    let context = Context::new(t.device, &Properties::default())?;
-    let event = complete_event(&context)?;
-    for again in [CL_COMPLETE, -1] {
-        let what = format!("setting a complete user event to {again}");
-        t.expect_error(what, &[CL_INVALID_OPERATION], || event.set_status(again))?;
-        expect_complete(t, "the event after that", &event)?;
-    }
-    Ok(())
-}
-
-fn set_of_command(t: &Test<'_>) -> Result {
-    complete_event(t.context)?;
-    let marker = t.queue.marker(&[])?;
-    marker.wait()?;
-    let what = "setting the status of a marker's event";
-    t.expect_error(what, &[CL_INVALID_EVENT], || marker.set_status(CL_COMPLETE))
-}
-
-fn null_function(t: &Test<'_>) -> Result {
-    let event = complete_event(t.context)?;
-    listen(&event, named!(CL_COMPLETE))?;
-    // SAFETY: the specification gives this an error.
-    let set = || unsafe { call!(clSetEventCallback(&event, CL_COMPLETE, Null, Null)) };
-    t.expect_error("a null callback", &[CL_INVALID_VALUE], set)
-}
-
-fn bad_callback_status(t: &Test<'_>) -> Result {
-    let event = complete_event(t.context)?;
-    listen(&event, named!(CL_COMPLETE))?;
-    let log = Callbacks::default();
-    for bad in [CL_QUEUED, CL_QUEUED + 1, -1] {
-        let (function, listener) = (Callbacks::on_event(), log.listener(0, None));
-        // SAFETY: the listener is never freed.
-        let set = || unsafe { call!(clSetEventCallback(&event, bad, function, listener)) };
-        t.expect_error(format!("a callback for the status {bad}"), &[CL_INVALID_VALUE], set)?;
-    }
-    t.expect("the calls of refused callbacks", &log.count(), Allowed::exactly(0))
-}
-
-fn marker_without_event(t: &Test<'_>) -> Result {
-    super::calls::legacy_marker(&t.queue)?;
-    // SAFETY: the specification gives this an error.
-    let enqueue = || unsafe { call!(clEnqueueMarker(&t.queue, Null)) };
-    only_warn(
-        "the specification both allows a null event here and gives it an error",
-        t.expect_error("a marker with no place for its event", &[CL_INVALID_VALUE], enqueue),
-    )
-}
-
-fn expect_no_times(t: &Test<'_>, what: &str, event: &Event) -> Result {
-    MOMENTS.into_iter().try_for_each(|moment| {
-        let what = format!("{} of {what}", moment.name);
-        t.expect_error(what, &[NOT_AVAILABLE], || Profiling(event).get::<cl_ulong>(moment))
+/// A variant for each of these statuses.
+fn each<C: Call>(statuses: &'static [cl_int], change: fn(&mut C, cl_int) -> Result) -> Change<C> {
+    variants(move |v| {
+        let refuses = |status: cl_int| v.refuses(format!("status{status}"), |c| change(c, status));
+        statuses.iter().copied().try_for_each(refuses)
     })
 }
 
-fn not_enabled(t: &Test<'_>) -> Result {
-    let (timed, untimed) = (profiling_queue(t)?, t.context.queue(t.device, named!(0))?);
+struct SetCallback {
+    event: Pointer,
+    status: cl_int,
+    function: Spelled<Option<unsafe extern "C" fn(cl_event, cl_int, *mut c_void)>>,
+    log: Callbacks,
+}
+
+impl Call for SetCallback {
+    fn make(&mut self) -> cl::Result<()> {
+        let SetCallback { event, status, function, log } = self;
+        let listener = log.listener(0, None);
+        unsafe { call!(clSetEventCallback(event.clone(), *status, function.clone(), listener)) }
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        let (what, none) = ("the calls of a refused callback", Allowed::exactly(0));
+        t.under(&STATE_UNCHANGED, || t.expect(what, &self.log.count(), none))
+    }
+}
+
+#[rustfmt::skip]
+fn set_callback_cases() -> Vec<Case> {
+    let valid = ValidCall::new("clSetEventCallback", |t| {
+        let (function, log) = (Callbacks::on_event(), Callbacks::default());
+        Ok(SetCallback { event: complete_event(t)?, status: CL_COMPLETE, function, log })
+    });
+    let handles = event_rows(|call: &mut SetCallback| &mut call.event);
+    let rows: [Row<SetCallback>; 2] = [
+        Row { name: "null_function", when: "pfn_notify is NULL", codes: &[CL_INVALID_VALUE],
+              change: change(|_, call: &mut SetCallback| {
+                  call.function = Spelled(None, "NULL".into())
+              }), ..row() },
+        Row { name: "bad_status", when: "the status is not CL_SUBMITTED, CL_RUNNING or CL_COMPLETE",
+              codes: &[CL_INVALID_VALUE],
+              change: each(&[CL_QUEUED, CL_QUEUED + 1, -1],
+                           |call, status| set(&mut call.status, status)), ..row() },
+    ];
+    valid.cases("event.error.set_callback", handles.into_iter().chain(rows))
+}
+
+type GetTime = Arguments<(Event, Moment)>;
+
+#[rustfmt::skip]
+fn profiling_cases() -> Vec<Case> {
+    let valid = ValidCall::new("clGetEventProfilingInfo", |t| {
+        let event = complete_fill(t, &profiling_queue(t)?)?;
+        GetTime::new((event, MOMENTS[0]), |(event, moment)| time(event, *moment))
+    });
+    let mut cases = valid.cases("event.error.profiling", [
+        Row { name: "not_enabled", when: "the queue lacks CL_QUEUE_PROFILING_ENABLE",
+              codes: NOT_AVAILABLE,
+              change: times_of(|t| complete_fill(t, &t.context.queue(t.device, named!(0))?)),
+              ..row() },
+        Row { name: "user_event", when: "event is a user event", codes: NOT_AVAILABLE,
+              khronos: Khronos::Also, claims: &["test_events:userevents"],
+              change: times_of(|t| ended_event(t.context, CL_COMPLETE)), ..row() },
+    ]);
+    // No row, since a driver that blocks until the hold ends must not fail.
+    cases.push(Case::new("event.error.profiling.incomplete", NO_TIMES_YET, incomplete)
+        .about("Asks for the times of a fill that is held on a user event.")
+        .provokes("clGetEventProfilingInfo", NOT_AVAILABLE[0]));
+    cases
+}
+
+fn time(event: &Event, moment: Moment) -> cl::Result<cl_ulong> {
+    Profiling(event).get(moment)
+}
+
+fn complete_fill(t: &Test<'_>, queue: &Queue) -> cl::Result<Event> {
     let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
-    let event = timed.fill(&buffer, &0u32, 0, 4, &[])?;
+    let event = queue.fill(&buffer, &0u32, 0, 4, &[])?;
     event.wait()?;
-    Profiling(&event).get::<cl_ulong>(MOMENTS[0])?;
-    let event = untimed.fill(&buffer, &0u32, 0, 4, &[])?;
-    event.wait()?;
-    expect_no_times(t, "a command in a queue without profiling", &event)
+    // Neither the queue's nor the buffer's lifetime is the subject here.
+    t.keep_alive((buffer, queue.retain()?));
+    Ok(event)
+}
+
+/// A variant for each time of this event.
+fn times_of(event: fn(&Test<'_>) -> cl::Result<Event>) -> Change<GetTime> {
+    variants(move |v| {
+        MOMENTS.into_iter().try_for_each(|moment| {
+            v.refuses(moment.name, |call: &mut GetTime| set(&mut **call, (event(v.t)?, moment)))
+        })
+    })
 }
 
 fn incomplete(t: &Test<'_>) -> Result {
@@ -279,13 +238,16 @@ fn incomplete(t: &Test<'_>) -> Result {
     let hold = Hold::new(t.context)?;
     let event = queue.fill(&buffer, &0u32, 0, 4, &[hold.event()])?;
     queue.flush()?;
-    let verdict = expect_no_times(t, "a held command", &event);
+    let verdict = MOMENTS.into_iter().try_for_each(|moment| {
+        let what = format!("{} of a held command", moment.name);
+        t.expect_error(what, NOT_AVAILABLE, || time(&event, moment))
+    });
     let was_held = hold.is_closed();
     hold.release()?;
     event.wait()?;
-    Profiling(&event).get::<cl_ulong>(MOMENTS[0])?;
+    time(&event, MOMENTS[0])?;
     if was_held {
         return verdict;
     }
-    Err(harness::Stop::Warn("the driver blocked until the command was complete".into()))
+    Err(Stop::Warn("the driver blocked until the command was complete".into()))
 }

@@ -1,46 +1,101 @@
 //! Events and queues that are released while commands still need them.
 //!
-//! Only events may be released while a user event holds a command, so a queue's commands are just
-//! many.
+//! Only events may be released while a user event holds a command. So a queue that is to be
+//! released gets many commands instead, of which some are likely to be pending.
 
+use fixtures::events::{ended_event, expect_complete, expect_one_call, listen, release_unstarted};
+use fixtures::ordered_kernels::{self, OrderedKernels, first_values};
+use fixtures::query::expect_handle;
 use harness::cl::arg::{Named, Properties};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Event, Info, Queue, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Hold, Result, Test};
 
-use super::EVENTS;
-use super::calls::{expect_complete, expect_one_call, listen, release_unstarted};
-use crate::queue::steps::{self, Steps};
+use super::callbacks::CALLED_ONCE;
+
+const EVENT_STAYS: Rule = Rule {
+    id: "event.lifetime.stays",
+    text: "A released event goes on ordering commands until its own is complete and none waits \
+           for it.",
+    section: api("clReleaseEvent"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const QUEUE_STAYS: Rule = Rule {
+    id: "queue.lifetime.stays",
+    text: "The commands of a released queue all run, and their events stay valid.",
+    section: api("clReleaseCommandQueue"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const CONTEXT_STAYS: Rule = Rule {
+    id: "queue.lifetime.context_stays",
+    text: "A released context lasts as long as the queues and other objects that were made in it.",
+    section: api("clReleaseContext"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+};
+
+const EVENT_REFERENCES: Rule = Rule {
+    id: "event.lifetime.references",
+    text: "A new event has one reference; clRetainEvent adds one, and clReleaseEvent takes one.",
+    section: api("clRetainEvent"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const QUEUE_REFERENCES: Rule = Rule {
+    id: "queue.lifetime.references",
+    text: "A new queue has one reference; clRetainCommandQueue adds one, and \
+           clReleaseCommandQueue takes one.",
+    section: api("clRetainCommandQueue"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 const MANY: usize = 40;
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, spec: &'static str, body: fn(&Test<'_>) -> Result| {
-        Case::new(name, spec, body).family("event.lifetime").program(steps::source())
-    };
-    let counted = |name: &str, spec: &'static str, body: fn(&Test<'_>) -> Result| {
-        Case::new(name, spec, body).family("event.references")
-    };
-    vec![
-        case("event.lifetime.released_in_wait_list", EVENTS, released_in_wait_list)
+    let released = [
+        Case::new("event.lifetime.released_in_wait_list", EVENT_STAYS, released_in_wait_list)
+            .about("Releases the events of 40 held kernels, each once the next waits for it.")
             .khronos("test_events:event_release_before_done"),
-        case("event.lifetime.released_with_callback", EVENTS, released_with_callback),
-        case("event.lifetime.outlives_queue", EVENTS, outlives_queue),
-        case("queue.lifetime.released_with_commands", "API 5.1", released_with_commands),
-        case("queue.lifetime.outlives_context", "API 5.1", outlives_context),
-        counted("event.lifetime.references", EVENTS, |t| {
-            let event = Event::user(t.context)?;
-            event.set_status(CL_COMPLETE)?;
+        Case::new("event.lifetime.released_with_callback", EVENT_STAYS, released_with_callback)
+            .about("Releases the event of a held kernel, which has a callback.")
+            .also([CALLED_ONCE]),
+        Case::new("event.lifetime.outlives_queue", QUEUE_STAYS, outlives_queue)
+            .about("Puts an event in a wait list, and queries it, after its queue is released."),
+        Case::new("queue.lifetime.released_with_commands", QUEUE_STAYS, released_with_commands)
+            .about("Releases a queue just after enqueuing 40 kernels in it."),
+        Case::new("queue.lifetime.outlives_context", CONTEXT_STAYS, outlives_context)
+            .about("Runs a kernel in a queue whose context has been released."),
+    ];
+    let counted = [
+        Case::new("event.lifetime.references", EVENT_REFERENCES, |t| {
+            let event = ended_event(t.context, CL_COMPLETE)?;
             counts(t, event, named!(CL_EVENT_REFERENCE_COUNT), Event::retain, Event::release)
-        }),
-        counted("queue.lifetime.references", "API 5.1", |t| {
+        })
+        .about("Retains and releases a user event, and asks for its reference count."),
+        Case::new("queue.lifetime.references", QUEUE_REFERENCES, |t| {
             let query = named!(CL_QUEUE_REFERENCE_COUNT);
             counts(t, t.new_queue()?, query, Queue::retain, Queue::release)
         })
+        .about("Retains and releases an empty queue, and asks for its reference count.")
         .khronos("test_api:retain_queue_single")
         .khronos("test_api:retain_queue_multiple"),
-    ]
+    ];
+    let released =
+        released.map(|case| case.family("event.lifetime").program(ordered_kernels::source()));
+    released.into_iter().chain(counted.map(|case| case.family("event.references"))).collect()
 }
 
 /// The object is idle, so that nothing else can change its count meanwhile.
@@ -66,62 +121,63 @@ fn counts<T: Info>(
 /// Each event is released once the next command, in the other queue, has it in its list.
 fn released_in_wait_list(t: &Test<'_>) -> Result {
     let queues = [t.new_queue()?, t.new_queue()?];
-    let mut steps = Steps::new(t, t.context, &t.queue, t.kernel("advance")?)?;
+    let mut kernels = OrderedKernels::new(t, &t.queue)?;
     let hold = Hold::new(t.context)?;
     let mut last = hold.event().retain()?;
     for queue in queues.iter().cycle().take(MANY) {
-        let next = steps.enqueue(queue, &[&last])?;
+        let next = kernels.enqueue(queue, &[&last])?;
         queue.flush()?;
         std::mem::replace(&mut last, next).release()?;
     }
     release_unstarted(t, "a command behind released events", hold, &[&last])?;
     last.release()?;
     queues.iter().try_for_each(|queue| queue.marker(&[])?.wait())?;
-    steps.check(t, &t.queue)
+    kernels.expect_done(t, &t.queue)
 }
 
 fn released_with_callback(t: &Test<'_>) -> Result {
-    let mut steps = Steps::new(t, t.context, &t.queue, t.kernel("advance")?)?;
+    let mut kernels = OrderedKernels::new(t, &t.queue)?;
     let hold = Hold::new(t.context)?;
-    let event = steps.enqueue(&t.queue, &[hold.event()])?;
+    let event = kernels.enqueue(&t.queue, &[hold.event()])?;
     let log = listen(&event, named!(CL_COMPLETE))?;
     event.release()?;
     hold.release()?;
-    steps.check(t, &t.queue)?;
-    expect_one_call(t, "the callback of a released event", &log, Allowed::exactly(CL_COMPLETE))
+    kernels.expect_done(t, &t.queue)?;
+    let what = "the callback of a released event";
+    t.under(&CALLED_ONCE, || expect_one_call(t, what, &log, Allowed::exactly(CL_COMPLETE)))
 }
 
 /// Returns the last of many commands in a queue that is gone.
-fn abandon(t: &Test<'_>, steps: &mut Steps) -> Result<Event> {
+fn enqueue_and_release_queue(t: &Test<'_>, kernels: &mut OrderedKernels) -> Result<Event> {
     let queue = t.new_queue()?;
-    (1..MANY).try_for_each(|_| steps.enqueue(&queue, &[]).map(drop))?;
-    let last = steps.enqueue(&queue, &[])?;
+    (1..MANY).try_for_each(|_| kernels.enqueue(&queue, &[]).map(drop))?;
+    let last = kernels.enqueue(&queue, &[])?;
     queue.release()?;
     Ok(last)
 }
 
 fn released_with_commands(t: &Test<'_>) -> Result {
-    let mut steps = Steps::new(t, t.context, &t.queue, t.kernel("advance")?)?;
-    abandon(t, &mut steps)?.wait()?;
-    steps.check(t, &t.queue)
+    let mut kernels = OrderedKernels::new(t, &t.queue)?;
+    enqueue_and_release_queue(t, &mut kernels)?.wait()?;
+    kernels.expect_done(t, &t.queue)
 }
 
 fn outlives_queue(t: &Test<'_>) -> Result {
-    let mut steps = Steps::new(t, t.context, &t.queue, t.kernel("advance")?)?;
-    let event = abandon(t, &mut steps)?;
-    steps.enqueue(&t.queue, &[&event])?;
-    steps.check(t, &t.queue)?;
+    let mut kernels = OrderedKernels::new(t, &t.queue)?;
+    let event = enqueue_and_release_queue(t, &mut kernels)?;
+    kernels.enqueue(&t.queue, &[&event])?;
+    kernels.expect_done(t, &t.queue)?;
     expect_complete(t, "a command whose queue was released", &event)?;
-    t.expect_pointer("CL_EVENT_CONTEXT", event.info(named!(CL_EVENT_CONTEXT))?.view(), t.context)
+    expect_handle(t, &event, named!(CL_EVENT_CONTEXT), t.context)
 }
 
-/// A context lasts until the objects that are attached to it are released.
 fn outlives_context(t: &Test<'_>) -> Result {
     let context = Context::new(t.device, &Properties::default())?;
     let queue = context.queue(t.device, named!(0))?;
-    let mut steps = Steps::new(t, &context, &queue, t.kernel_in(&context, "advance")?)?;
-    steps.enqueue(&queue, &[])?;
+    let kernel = t.kernel_in(&context, "advance")?;
+    let mut kernels = OrderedKernels::in_context(first_values(t, 0), &context, &queue, kernel)?;
+    kernels.enqueue(&queue, &[])?;
     context.release()?;
-    steps.enqueue(&queue, &[])?;
-    steps.check(t, &queue)
+    kernels.enqueue(&queue, &[])?;
+    kernels.expect_done(t, &queue)
 }

@@ -1,23 +1,19 @@
 //! Events: what they tell, what they order, and how long they live.
 
 mod callbacks;
-pub(crate) mod calls;
 mod commands;
 mod errors;
 mod lifetime;
+mod marker_errors;
 mod order;
 mod profiling;
-mod stage;
 mod status;
-mod store;
 mod terminated;
 mod transfers;
 mod user;
 mod wait_list;
 
 use harness::Case;
-
-const EVENTS: &str = "API 5.11";
 
 pub fn cases() -> Vec<Case> {
     [
@@ -31,13 +27,9 @@ pub fn cases() -> Vec<Case> {
         profiling::cases(),
         transfers::cases(),
         errors::cases(),
+        marker_errors::cases(),
     ]
     .into_iter()
     .flatten()
     .collect()
-}
-
-/// Claims tests of one Khronos executable, whose names are parted by spaces.
-pub(crate) fn claiming(case: Case, executable: &str, tests: &str) -> Case {
-    tests.split_whitespace().fold(case, |case, test| case.khronos(format!("{executable}:{test}")))
 }

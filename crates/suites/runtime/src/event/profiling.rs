@@ -3,61 +3,122 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
+use fixtures::command::Kind;
+use fixtures::features::{DEVICE_QUEUES, TIMERS, V2_0, V3_0};
+use fixtures::ordered_kernels::{self, OrderedKernels};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Event, Host, Info, Profiling, Queue, Version, call, named, trace};
+use harness::cl::{self, Event, Host, Info, Profiling, Queue, call, named, trace};
 use harness::oracle::Allowed;
-use harness::{Case, Feature, Hold, Requirement, Result, Stop, Test, expect_gap};
+use harness::rules::prelude::*;
+use harness::{Case, Hold, Result, Test, expect_gap};
 
-use super::claiming;
-use super::commands::{COMMANDS, Command};
-use super::stage::Stage;
-use crate::queue::steps::{self, Steps};
+use super::commands::{COMMANDS, IMAGE_2D, Row, WORK_IS_DONE, enqueue, expect_work_done};
 
-pub const PROFILING: &str = "API 5.15";
+pub const TIMES: Rule = Rule {
+    id: "event.profiling.times",
+    text: "A profiled command has the times, by one clock and so in this order, at which it was \
+           queued, was submitted, started and ended.",
+    section: api("event-profiling-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
-type Moment = Named<cl_profiling_info>;
+const IN_ORDER: Rule = Rule {
+    id: "event.clock.in_order",
+    text: "In an in-order queue, a command is queued no earlier than the one before it, and \
+           starts no earlier than that one ends.",
+    section: api("event-profiling-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const NANOSECONDS: Rule = Rule {
+    id: "event.clock.nanoseconds",
+    text: "Profiling times are in nanoseconds.",
+    section: api("event-profiling-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const COMPLETE: Rule = Rule {
+    id: "event.clock.complete",
+    text: "CL_PROFILING_COMMAND_COMPLETE is no earlier than CL_PROFILING_COMMAND_END, and equals \
+           it on a device without device queues.",
+    section: api("CL_PROFILING_COMMAND_COMPLETE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const DEVICE_TIMER: Rule = Rule {
+    id: "event.clock.device_timer",
+    text: "Profiling times come from the clock that clGetDeviceAndHostTimer reads on the device.",
+    section: api("clGetDeviceAndHostTimer"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+pub type Moment = Named<cl_profiling_info>;
 const QUEUED: Moment = named!(CL_PROFILING_COMMAND_QUEUED);
 const START: Moment = named!(CL_PROFILING_COMMAND_START);
 const END: Moment = named!(CL_PROFILING_COMMAND_END);
 pub const MOMENTS: [Moment; 4] = [QUEUED, named!(CL_PROFILING_COMMAND_SUBMIT), START, END];
 
-const HOST_TIMER: Feature = Feature { name: "a host timer", is_there: has_host_timer };
-
-fn has_host_timer(device: &Device, version: Version) -> cl::Result<bool> {
-    let query = named!(CL_PLATFORM_HOST_TIMER_RESOLUTION);
-    Ok(version >= Version(2, 1)
-        && (version < Version(3, 0) || device.platform()?.get::<cl_ulong>(query)? != 0))
-}
+type ClockBody = fn(&Test<'_>, &Queue, &mut OrderedKernels) -> Result;
 
 pub fn cases() -> Vec<Case> {
-    let of_command = |command: &'static Command| {
-        let tests = match command.name {
-            "copy_buffer" => "copy_array copy_partial_array",
-            "copy_image_2d" => "copy_image",
-            "copy_buffer_to_image_2d" => "copy_array_to_image",
-            _ => "",
-        };
-        claiming(command.case("event.profiling", PROFILING, profiled), "test_profiling", tests)
-    };
-    let of_clock = |name: &str, body: fn(&Test<'_>, &Queue, &mut Steps) -> Result| {
-        let case = Case::new(format!("event.clock.{name}"), PROFILING, move |t| {
-            let queue = profiling_queue(t)?;
-            let mut steps = Steps::new(t, t.context, &queue, t.kernel("advance")?)?;
-            body(t, &queue, &mut steps)?;
-            steps.check(t, &queue)
-        });
-        case.family("event.clock").program(steps::source())
-    };
     let clocks = [
-        of_clock("in_order", in_order),
-        of_clock("nanoseconds", nanoseconds),
-        of_clock("complete", complete).requires([Requirement::Version(Version(2, 0))]),
-        of_clock("device_timer", device_timer)
-            .requires([Requirement::Feature(&HOST_TIMER)])
+        clock_case("in_order", IN_ORDER, in_order)
+            .about("Compares the times of eight kernels of one queue."),
+        clock_case("nanoseconds", NANOSECONDS, nanoseconds)
+            .about("Compares the time between two kernels with a pause of the host."),
+        clock_case("complete", COMPLETE, complete)
+            .about("Compares the times at which a kernel without children ends and completes.")
+            .requires([V2_0]),
+        clock_case("device_timer", DEVICE_TIMER, device_timer)
+            .about("Reads the device's timer before, while and after a kernel is held.")
+            .requires([TIMERS])
             .khronos("test_profiling:profiling_timebase"),
     ];
-    COMMANDS.iter().map(of_command).chain(clocks).collect()
+    COMMANDS.iter().map(command_case).chain(clocks).collect()
+}
+
+fn command_case(row: &'static Row) -> Case {
+    let case = row
+        .case("event.profiling", TIMES, profiled)
+        .about(format!("Profiles {}, and checks its work and its times.", row.kind.function()))
+        .also([WORK_IS_DONE]);
+    match (row.kind, row.src, row.dst) {
+        (Kind::CopyBuffer, ..) => {
+            case.khronos("test_profiling:copy_array").khronos("test_profiling:copy_partial_array")
+        }
+        (Kind::CopyImage, IMAGE_2D, IMAGE_2D) => case.khronos("test_profiling:copy_image"),
+        (Kind::CopyBufferToImage, _, IMAGE_2D) => {
+            case.khronos("test_profiling:copy_array_to_image")
+        }
+        // Earlier versions have no times for it.
+        (Kind::SvmFree, ..) => case.requires([V3_0]),
+        _ => case,
+    }
+}
+
+#[track_caller]
+fn clock_case(name: &str, rule: Rule, body: ClockBody) -> Case {
+    Case::new(format!("event.clock.{name}"), rule, move |t| {
+        let queue = profiling_queue(t)?;
+        let mut kernels = OrderedKernels::new(t, &queue)?;
+        t.go_on(body(t, &queue, &mut kernels))?;
+        t.under(&WORK_IS_DONE, || kernels.expect_done(t, &queue))
+    })
+    .also([WORK_IS_DONE])
+    .call("clGetEventProfilingInfo")
+    .family("event.clock")
+    .program(ordered_kernels::source())
 }
 
 pub fn profiling_queue(t: &Test<'_>) -> cl::Result<Queue> {
@@ -85,24 +146,17 @@ pub fn expect_times(t: &Test<'_>, what: &str, event: &Event, began: Instant) -> 
     t.expect(what, &time(event, END)?, Allowed::between(1, cl_ulong::MAX))
 }
 
-fn profiled(t: &Test<'_>, command: &'static Command) -> Result {
-    if command.kind.value == CL_COMMAND_SVM_FREE && t.version < Version(3, 0) {
-        return Err(Stop::Skip(format!(
-            "the device lacks OpenCL 3.0, which times {}",
-            command.name
-        )));
-    }
-    let (queue, stage, began) = (profiling_queue(t)?, Stage::new(t, command)?, Instant::now());
-    let event = stage.enqueue(&queue, &[])?;
+fn profiled(t: &Test<'_>, row: &'static Row) -> Result {
+    let (queue, mut prepared, began) = (profiling_queue(t)?, row.prepare(t)?, Instant::now());
+    let event = enqueue(&mut prepared, &queue, &[])?;
     event.wait()?;
-    Stage::check(stage, t)?;
-    expect_times(t, command.name, &event, began)
+    expect_work_done(t, prepared)?;
+    expect_times(t, row.name, &event, began)
 }
 
-/// A command of an in-order queue starts only when the one before it has ended.
-fn in_order(t: &Test<'_>, queue: &Queue, steps: &mut Steps) -> Result {
+fn in_order(t: &Test<'_>, queue: &Queue, kernels: &mut OrderedKernels) -> Result {
     let events: Vec<Event> =
-        (0..8).map(|_| steps.enqueue(queue, &[])).collect::<cl::Result<_>>()?;
+        (0..8).map(|_| kernels.enqueue(queue, &[])).collect::<cl::Result<_>>()?;
     queue.finish()?;
     let tick = resolution(t)?;
     for pair in events.windows(2) {
@@ -121,14 +175,14 @@ fn resolution(t: &Test<'_>) -> cl::Result<i64> {
 
 /// The gap between two commands lies between a pause within it and the host's time round it,
 /// however slow the machine is. A factor of two leaves room for clocks that drift.
-fn nanoseconds(t: &Test<'_>, queue: &Queue, steps: &mut Steps) -> Result {
+fn nanoseconds(t: &Test<'_>, queue: &Queue, kernels: &mut OrderedKernels) -> Result {
     const PAUSE: Duration = Duration::from_millis(50);
     let began = Instant::now();
-    let first = steps.enqueue(queue, &[])?;
+    let first = kernels.enqueue(queue, &[])?;
     first.wait()?;
     trace::statement(|| format!("pause_ms({});", PAUSE.as_millis()));
     thread::sleep(PAUSE);
-    let second = steps.enqueue(queue, &[])?;
+    let second = kernels.enqueue(queue, &[])?;
     second.wait()?;
     let (least, most) = (PAUSE.as_nanos() as i64 / 2, began.elapsed().as_nanos() as i64 * 2);
     let slack = 2 * resolution(t)?;
@@ -137,17 +191,16 @@ fn nanoseconds(t: &Test<'_>, queue: &Queue, steps: &mut Steps) -> Result {
     expect_gap(t, what, times, Allowed::between(least - slack, most + slack))
 }
 
-fn complete(t: &Test<'_>, queue: &Queue, steps: &mut Steps) -> Result {
-    let event = steps.enqueue(queue, &[])?;
+fn complete(t: &Test<'_>, queue: &Queue, kernels: &mut OrderedKernels) -> Result {
+    let event = kernels.enqueue(queue, &[])?;
     event.wait()?;
     let times = [&time(&event, END)?, &time(&event, named!(CL_PROFILING_COMMAND_COMPLETE))?];
-    let may_have_children = t.has(Requirement::Feature(&crate::queue::kinds::ON_DEVICE))?;
+    let may_have_children = t.has(DEVICE_QUEUES)?;
     let allowed = if may_have_children { at_least(0) } else { Allowed::exactly(0) };
     expect_gap(t, "CL_PROFILING_COMMAND_END to CL_PROFILING_COMMAND_COMPLETE", times, allowed)
 }
 
-/// Events and `clGetDeviceAndHostTimer` read the same clock.
-fn device_timer(t: &Test<'_>, queue: &Queue, steps: &mut Steps) -> Result {
+fn device_timer(t: &Test<'_>, queue: &Queue, kernels: &mut OrderedKernels) -> Result {
     let now = || {
         let (mut device, mut host): (Host<cl_ulong>, Host<cl_ulong>) = (Host::new(1), Host::new(1));
         // SAFETY: each time has a block.
@@ -156,7 +209,7 @@ fn device_timer(t: &Test<'_>, queue: &Queue, steps: &mut Steps) -> Result {
     };
     let hold = Hold::new(t.context)?;
     let before = now()?;
-    let event = steps.enqueue(queue, &[hold.event()])?;
+    let event = kernels.enqueue(queue, &[hold.event()])?;
     let enqueued = now()?;
     queue.flush()?;
     let was_held = hold.is_closed();

@@ -1,18 +1,47 @@
 //! What the event of each command says of it, and the ways to see it complete.
 
+use fixtures::command::Kind;
+use fixtures::events::{expect_complete, expect_to_complete, status};
+use fixtures::query::{expect_allowed, expect_handle, expect_value};
 use harness::cl::sys::*;
-use harness::cl::{Event, Info, Version, named};
+use harness::cl::{Event, Version, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
-use super::calls::{expect_complete, expect_to_complete, legacy_marker, status};
-use super::commands::{COMMANDS, Command};
-use super::stage::Stage;
-use super::{EVENTS, claiming};
+use super::commands::{COMMANDS, Row, WORK_IS_DONE, expect_work_done, legacy_marker};
 
-type Ending = fn(&Test<'_>, &Event) -> Result;
+const COMPLETES: Rule = Rule {
+    id: "event.command.completes",
+    text: "A command's event has a valid status from the start, and has CL_COMPLETE after \
+           clWaitForEvents, after clFinish, and in the end after clFlush.",
+    section: api("CL_EVENT_COMMAND_EXECUTION_STATUS"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
 
-const ENDINGS: [(&str, Ending); 3] = [
+const OWNERS: Rule = Rule {
+    id: "event.command.owners",
+    text: "A command's event gives the command's queue and context, and has a reference.",
+    section: api("event-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const COMMAND_TYPE: Rule = Rule {
+    id: "event.command.type",
+    text: "CL_EVENT_COMMAND_TYPE is the type listed for the function that made the event.",
+    section: api("event-command-type-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+type Wait = fn(&Test<'_>, &Event) -> Result;
+
+const WAITS: [(&str, Wait); 3] = [
     ("wait", |_, event| Ok(event.wait()?)),
     ("finish", |t, _| Ok(t.queue.finish()?)),
     ("flush", |t, event| {
@@ -24,54 +53,64 @@ const ENDINGS: [(&str, Ending); 3] = [
 ];
 
 pub fn cases() -> Vec<Case> {
-    let case = |command: &'static Command| {
-        let tests = match command.name {
-            "kernel" => {
-                "event_get_execute_status event_get_info event_wait_for_execute event_flush \
-                 event_finish_execute"
+    let case = |row: &'static Row| {
+        let tests = match row.kind {
+            Kind::NdRangeKernel => {
+                "get_execute_status get_info wait_for_execute flush finish_execute"
             }
-            "read_buffer" => "event_get_read_array_status event_wait_for_array event_finish_array",
-            "write_buffer" => {
-                "event_get_write_array_status event_wait_for_array event_finish_array"
-            }
+            Kind::ReadBuffer => "get_read_array_status wait_for_array finish_array",
+            Kind::WriteBuffer => "get_write_array_status wait_for_array finish_array",
             _ => "",
         };
-        claiming(command.case("event.command", EVENTS, completes), "test_events", tests)
+        let case = row.case("event.command", COMPLETES, completes).about(format!(
+            "Waits for {} in three ways, and then checks its event and its work.",
+            row.kind.function()
+        ));
+        let claims = tests.split_whitespace().map(|test| format!("test_events:event_{test}"));
+        claims.fold(case.also([WORK_IS_DONE, OWNERS, COMMAND_TYPE]), Case::khronos)
     };
-    let legacy = Case::new("event.command.legacy_marker", "API 5.12", |t| {
+    let legacy = Case::new("event.command.legacy_marker", COMPLETES, |t| {
         let event = legacy_marker(&t.queue)?;
         event.wait()?;
-        expect_complete(t, "a marker that was waited for", &event)?;
-        expect_origin(t, &event, Some(CL_COMMAND_MARKER))
-    });
-    let legacy = legacy.family("event.command").khronos("test_events:event_enqueue_marker");
+        t.go_on(expect_complete(t, "a marker that was waited for", &event))?;
+        expect_queries(t, &event, Kind::Marker)
+    })
+    .about("Waits for the event of clEnqueueMarker, and then queries it.")
+    .also([OWNERS, COMMAND_TYPE])
+    .call("clEnqueueMarker")
+    .family("event.command")
+    .khronos("test_events:event_enqueue_marker");
     COMMANDS.iter().map(case).chain([legacy]).collect()
 }
 
-fn completes(t: &Test<'_>, command: &'static Command) -> Result {
-    let is_type_free =
-        command.kind.value == CL_COMMAND_SVM_MIGRATE_MEM && t.version < Version(3, 0);
-    for (name, ending) in ENDINGS {
+fn completes(t: &Test<'_>, row: &'static Row) -> Result {
+    for (name, wait) in WAITS {
         t.variant(name, || {
-            let stage = Stage::new(t, command)?;
-            let event = stage.enqueue(&t.queue, &[])?;
+            let mut prepared = row.prepare(t)?;
+            let event = prepared.enqueue()?;
             let first_status = status(&event)?;
-            ending(t, &event)?;
-            t.expect("the first status", &first_status, Allowed::between(CL_COMPLETE, CL_QUEUED))?;
+            wait(t, &event)?;
+            let any_status = Allowed::between(CL_COMPLETE, CL_QUEUED);
+            t.go_on(t.expect("the first status", &first_status, any_status))?;
             expect_complete(t, format_args!("the command after {name}"), &event)?;
-            Stage::check(stage, t)?;
-            expect_origin(t, &event, (!is_type_free).then_some(command.kind.value))
+            expect_work_done(t, prepared)?;
+            expect_queries(t, &event, row.kind)
         })?;
     }
     Ok(())
 }
 
-fn expect_origin(t: &Test<'_>, event: &Event, kind: Option<cl_command_type>) -> Result {
-    let queue = event.info(named!(CL_EVENT_COMMAND_QUEUE))?;
-    t.expect_pointer("CL_EVENT_COMMAND_QUEUE", queue.view(), &t.queue)?;
-    t.expect_pointer("CL_EVENT_CONTEXT", event.info(named!(CL_EVENT_CONTEXT))?.view(), t.context)?;
-    let references = event.info(named!(CL_EVENT_REFERENCE_COUNT))?;
-    t.expect("CL_EVENT_REFERENCE_COUNT", &references, Allowed::between(1, cl_uint::MAX))?;
-    let found = event.info(named!(CL_EVENT_COMMAND_TYPE))?;
-    kind.map_or(Ok(()), |kind| t.expect("CL_EVENT_COMMAND_TYPE", &found, Allowed::exactly(kind)))
+fn expect_queries(t: &Test<'_>, event: &Event, kind: Kind) -> Result {
+    t.go_on(t.under(&OWNERS, || {
+        expect_handle(t, event, named!(CL_EVENT_COMMAND_QUEUE), &t.queue)?;
+        expect_handle(t, event, named!(CL_EVENT_CONTEXT), t.context)?;
+        let some = Allowed::between(1, cl_uint::MAX);
+        expect_allowed(t, event, named!(CL_EVENT_REFERENCE_COUNT), some)
+    }))?;
+    // Before 3.0 this command may have any type.
+    if kind == Kind::SvmMigrate && t.version < Version(3, 0) {
+        return Ok(());
+    }
+    let expected = kind.command_type().value;
+    t.under(&COMMAND_TYPE, || expect_value(t, event, named!(CL_EVENT_COMMAND_TYPE), expected))
 }

@@ -3,9 +3,9 @@ typedef struct {
     float real;
 } OWN(pair);
 
-kernel void OWN(transfer)(global const OWN(pair) *from, global OWN(pair) *to) {
+kernel void OWN(transfer)(global const OWN(pair) *src, global OWN(pair) *dst) {
     for (size_t i = LANES * get_global_id(0); i < LANES * (get_global_id(0) + 1); i++) {
-        to[i].whole = from[i].whole;
-        to[i].real = from[i].real;
+        dst[i].whole = src[i].whole;
+        dst[i].real = src[i].real;
     }
 }

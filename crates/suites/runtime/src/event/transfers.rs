@@ -2,16 +2,16 @@
 
 use std::time::Instant;
 
+use fixtures::memory::{Storage, random_bytes};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Event, Host, NdRange, Sampler, create, enqueue, named};
+use harness::cl::{Event, Host, ImageFormat, NdRange, Sampler, create, enqueue, named};
 use harness::oracle::Type;
 use harness::{Buffer, Case, Language, Requirement, Result, Source, Test, set_arguments};
 
-use super::claiming;
-use super::profiling::{PROFILING, expect_times, profiling_queue};
-use super::store::{BYTES, FLAT, ORIGIN, Place, Store};
-use crate::{element_types, random_bytes};
+use super::commands::{BYTES, SIZE_2D, SIZE_3D, WORK_IS_DONE};
+use super::profiling::{TIMES, expect_times, profiling_queue};
+use crate::element_types;
 
 const FAMILY: &str = "event.profiled_transfer";
 const ITEMS: usize = 64;
@@ -19,61 +19,65 @@ const ITEMS: usize = 64;
 /// Each work-item copies one vector of each width, or as many structures as they have lanes.
 const LANES: usize = 16 + 8 + 4 + 2 + 1;
 
-/// With the suffix of its built-ins, and the Khronos tests.
-const IMAGES: [(&str, Place, Named<cl_channel_type>, &str, &str); 4] = [
-    (
-        "unorm_image",
-        Place::Flat,
-        named!(CL_UNORM_INT8),
-        "f",
-        "read_image_float write_image_float execute",
-    ),
-    ("int_image", Place::Flat, named!(CL_SIGNED_INT8), "i", "read_image_char write_image_char"),
-    (
-        "uint_image",
-        Place::Flat,
-        named!(CL_UNSIGNED_INT8),
-        "ui",
-        "read_image_uchar write_image_uchar",
-    ),
-    ("unorm_image_3d", Place::Solid, named!(CL_UNORM_INT8), "f", "execute_multipass"),
-];
-
 pub fn cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for (name, size) in element_types(&[Type::Float]) {
-        let source = match name {
-            "struct" => Source::new(include_str!("transfer_structs.cl")).define("LANES", LANES),
-            _ => Source::new(include_str!("transfer_vectors.cl"))
-                .define("VECTOR(width)", format!("{name}##width"))
-                .define("SCALAR", name),
-        };
-        let case = Case::new(format!("{FAMILY}.{name}"), PROFILING, move |t| values(t, size))
-            .family(FAMILY)
-            .requires(Requirement::of_type_named(name))
-            .program(source);
-        let copy = if name == "int" { "copy_array" } else { "" };
-        let tests = format!("read_array_{name} write_array_{name} {copy}");
-        cases.push(claiming(case, "test_profiling", &tests));
-    }
-    for (name, place, data_type, suffix, tests) in IMAGES {
-        let is_solid = place == Place::Solid;
-        let source = Source::new(include_str!("transfer_pixels.cl"))
-            .language(Language::Default)
-            .define("IMAGE", if is_solid { "image3d_t" } else { "image2d_t" })
-            .define("AT", if is_solid { "(int4)(x, y, z, 0)" } else { "(int2)(x, y)" })
-            .define("READ", format!("read_image{suffix}"))
-            .define("WRITE", format!("write_image{suffix}"));
-        let body = move |t: &Test<'_>| pixels(t, place, data_type);
-        let case = Case::new(format!("{FAMILY}.{name}"), PROFILING, body).family(FAMILY);
-        let case = case.requires(place.requirements()).program(source);
-        cases.push(claiming(case, "test_profiling", tests));
-    }
-    cases
+    let images = [
+        image_case("unorm_image", SIZE_2D, named!(CL_UNORM_INT8))
+            .khronos("test_profiling:read_image_float")
+            .khronos("test_profiling:write_image_float")
+            .khronos("test_profiling:execute"),
+        image_case("int_image", SIZE_2D, named!(CL_SIGNED_INT8))
+            .khronos("test_profiling:read_image_char")
+            .khronos("test_profiling:write_image_char"),
+        image_case("uint_image", SIZE_2D, named!(CL_UNSIGNED_INT8))
+            .khronos("test_profiling:read_image_uchar")
+            .khronos("test_profiling:write_image_uchar"),
+        image_case("unorm_image_3d", SIZE_3D, named!(CL_UNORM_INT8))
+            .khronos("test_profiling:execute_multipass"),
+    ];
+    element_types(&[Type::Float]).map(buffer_case).chain(images).collect()
+}
+
+fn buffer_case((name, size): (&'static str, usize)) -> Case {
+    let source = match name {
+        "struct" => Source::new(include_str!("transfer_structs.cl")).define("LANES", LANES),
+        _ => Source::new(include_str!("transfer_vectors.cl"))
+            .define("VECTOR(width)", format!("{name}##width"))
+            .define("SCALAR", name),
+    };
+    let case = Case::new(format!("{FAMILY}.{name}"), TIMES, move |t| values(t, size))
+        .about(format!("Profiles a write, a copy, a kernel and a read of {name} values."))
+        .also([WORK_IS_DONE])
+        .family(FAMILY)
+        .requires(Requirement::of_type_named(name))
+        .program(source)
+        .khronos(format!("test_profiling:read_array_{name}"))
+        .khronos(format!("test_profiling:write_array_{name}"));
+    if name == "int" { case.khronos("test_profiling:copy_array") } else { case }
+}
+
+#[track_caller]
+fn image_case(name: &str, size: [usize; 3], data_type: Named<cl_channel_type>) -> Case {
+    let suffix = match data_type.value {
+        CL_SIGNED_INT8 => "i",
+        CL_UNSIGNED_INT8 => "ui",
+        _ => "f",
+    };
+    let source = Source::new(include_str!("transfer_pixels.cl"))
+        .language(Language::Default)
+        .define("IMAGE", if size == SIZE_3D { "image3d_t" } else { "image2d_t" })
+        .define("AT", if size == SIZE_3D { "(int4)(x, y, z, 0)" } else { "(int2)(x, y)" })
+        .define("READ", format!("read_image{suffix}"))
+        .define("WRITE", format!("write_image{suffix}"));
+    Case::new(format!("{FAMILY}.{name}"), TIMES, move |t| pixels(t, size, data_type))
+        .about(format!("Profiles a write, a kernel and a read of {} pixels.", data_type.name))
+        .also([WORK_IS_DONE])
+        .family(FAMILY)
+        .requires(Storage::Image(size).requirement())
+        .program(source)
 }
 
 fn expect_all_times(t: &Test<'_>, events: &[(&str, Event)], began: Instant) -> Result {
-    events.iter().try_for_each(|(what, event)| expect_times(t, what, event, began))
+    events.iter().try_for_each(|(what, event)| t.go_on(expect_times(t, what, event, began)))
 }
 
 fn values(t: &Test<'_>, size: usize) -> Result {
@@ -101,35 +105,46 @@ fn values(t: &Test<'_>, size: usize) -> Result {
     let (found, _) = (read.wait()?, write.wait()?);
     t.check_host_guards(&found)?;
     t.check_guards(&output)?;
-    t.expect_equal("the values after a write, a copy, a kernel and a read", &found, &words)?;
+    let what = "the values after a write, a copy, a kernel and a read";
+    t.go_on(t.under(&WORK_IS_DONE, || t.expect_equal(what, &found, &words)))?;
     expect_all_times(t, &events, began)
 }
 
-fn pixels(t: &Test<'_>, place: Place, data_type: Named<cl_channel_type>) -> Result {
-    let (from, to) = (Store::image(t, place, data_type)?, Store::image(t, Place::Flat, data_type)?);
+fn pixels(t: &Test<'_>, size: [usize; 3], data_type: Named<cl_channel_type>) -> Result {
+    const ORIGIN: &[usize] = &[0; 3];
+    let format = ImageFormat { order: named!(CL_RGBA), data_type };
+    let (read_write, image_2d) = (named!(CL_MEM_READ_WRITE), named!(CL_MEM_OBJECT_IMAGE2D));
+    let (flags, image_type) = match size {
+        // Before 2.0, kernels need not be able to write a 3D image.
+        SIZE_3D => (named!(CL_MEM_READ_ONLY), named!(CL_MEM_OBJECT_IMAGE3D)),
+        _ => (read_write, image_2d),
+    };
+    let src = t.context.image(flags, image_type, format, size)?;
+    let dst = t.context.image(read_write, image_2d, format, SIZE_2D)?;
     let (addressing, filter) = (named!(CL_ADDRESS_CLAMP_TO_EDGE), named!(CL_FILTER_NEAREST));
     // SAFETY: only a handle and numbers are passed.
     let sampler: Sampler =
         unsafe { create!(clCreateSampler(t.context, named!(CL_FALSE), addressing, filter)) }?;
     let (queue, kernel) = (profiling_queue(t)?, t.kernel("transfer")?);
-    set_arguments(&kernel, &[from.memory(), to.memory(), &sampler])?;
+    set_arguments(&kernel, &[&src, &dst, &sampler])?;
     let bytes = random_bytes(t, 0, BYTES);
     let (written, mut found): (Host<u8>, Host<u8>) = (Host::of(&bytes), Host::new(BYTES));
 
     let (began, blocking) = (Instant::now(), named!(CL_TRUE));
-    let (image, size, host) = (from.memory(), from.pixels(), written.const_pointer());
+    let (image, size, host) = (&src, &size[..], written.const_pointer());
     // SAFETY: the block is as large as the image, and the write blocks.
     let write = unsafe {
         enqueue!(clEnqueueWriteImage(&queue, image, blocking, ORIGIN, size, 0, 0, host), &[])
     }?;
     let launch = queue.launch(&kernel, &NdRange::of(size), &[])?;
-    let (image, size, host) = (to.memory(), &FLAT[..], found.pointer());
+    let (image, size, host) = (&dst, &SIZE_2D[..], found.pointer());
     // SAFETY: as above.
     let read = unsafe {
         enqueue!(clEnqueueReadImage(&queue, image, blocking, ORIGIN, size, 0, 0, host), &[])
     }?;
     read.wait()?;
     t.check_host_guards(&found)?;
-    t.expect_equal("the pixels after a write, a kernel and a read", &found, &bytes)?;
+    let what = "the pixels after a write, a kernel and a read";
+    t.go_on(t.under(&WORK_IS_DONE, || t.expect_equal(what, &found, &bytes)))?;
     expect_all_times(t, &[("the write", write), ("the kernel", launch), ("the read", read)], began)
 }

@@ -2,75 +2,109 @@
 
 use std::time::Duration;
 
+use fixtures::events::{ended_event, expect_complete, release_unstarted, status, wait_for_all};
+use fixtures::ordered_kernels::{self, OrderedKernels};
+use fixtures::query::{expect_handle, expect_value};
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{Event, Info, named};
+use harness::cl::{self, Event, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Hold, Result, Test};
 
-use super::calls::{expect_complete, release_unstarted, status, wait_for_all};
-use super::{EVENTS, claiming};
-use crate::queue::steps::{self, Steps};
+use super::wait_list::WAITS_FOR_LIST;
+
+const STATE: Rule = Rule {
+    id: "event.user.state",
+    text: "A user event is CL_SUBMITTED until it is set, and has its context, no queue and the \
+           type CL_COMMAND_USER.",
+    section: api("clCreateUserEvent"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const WAIT_ENDS: Rule = Rule {
+    id: "event.user.wait_ends",
+    text: "clWaitForEvents returns when, and only when, all its events are complete, even if \
+           another thread sets a user event that they depend on.",
+    section: api("clWaitForEvents"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const IN_ORDER: Rule = Rule {
+    id: "event.user.in_order",
+    text: "A command of an in-order queue waits for the one before it, even if its own wait list \
+           is complete first.",
+    section: api("_out_of_order_execution_of_kernels_and_memory_object_commands"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, body: fn(&Test<'_>) -> Result, tests: &str| {
-        let case = Case::new(format!("event.user.{name}"), EVENTS, body).family("event.user");
-        claiming(case, "test_events", tests)
-    };
-    vec![
-        case("state", state, "userevents"),
-        case("set_by_another_thread", set_by_another_thread, "userevents userevents_multithreaded")
-            .program(steps::source()),
-        case("set_in_reverse", set_in_reverse, "").program(steps::source()),
-        case("long_wait_list", long_wait_list, ""),
-    ]
+    let cases = [
+        Case::new("event.user.state", STATE, state)
+            .about("Queries a user event before and after it is set to CL_COMPLETE.")
+            .khronos("test_events:userevents"),
+        Case::new("event.user.set_by_another_thread", WAIT_ENDS, set_by_another_thread)
+            .about("Waits for two kernels behind a user event, which another thread then sets.")
+            .khronos("test_events:userevents")
+            .khronos("test_events:userevents_multithreaded")
+            .program(ordered_kernels::source()),
+        Case::new("event.user.set_in_reverse", IN_ORDER, set_in_reverse)
+            .about("Holds two kernels of one queue on a user event each, and sets the later first.")
+            .program(ordered_kernels::source()),
+        Case::new("event.user.long_wait_list", WAITS_FOR_LIST, long_wait_list)
+            .about("Holds a marker on the last of the 302 user events in its wait list."),
+    ];
+    cases.map(|case| case.family("event.user")).into()
 }
 
 fn state(t: &Test<'_>) -> Result {
     let event = Event::user(t.context)?;
     let first_status = status(&event)?;
     event.set_status(CL_COMPLETE)?;
-    t.expect("the status of a new user event", &first_status, Allowed::exactly(CL_SUBMITTED))?;
+    let submitted = Allowed::exactly(CL_SUBMITTED);
+    t.go_on(t.expect("the status of a new user event", &first_status, submitted))?;
     expect_complete(t, "a user event that was set", &event)?;
     event.wait()?;
-    let kind = event.info(named!(CL_EVENT_COMMAND_TYPE))?;
-    t.expect("CL_EVENT_COMMAND_TYPE", &kind, Allowed::exactly(CL_COMMAND_USER))?;
-    let queue = event.info(named!(CL_EVENT_COMMAND_QUEUE))?;
-    t.expect_pointer("CL_EVENT_COMMAND_QUEUE", queue.view(), Null)?;
-    t.expect_pointer("CL_EVENT_CONTEXT", event.info(named!(CL_EVENT_CONTEXT))?.view(), t.context)
+    t.go_on(expect_value(t, &event, named!(CL_EVENT_COMMAND_TYPE), CL_COMMAND_USER))?;
+    t.go_on(expect_handle(t, &event, named!(CL_EVENT_COMMAND_QUEUE), Null))?;
+    expect_handle(t, &event, named!(CL_EVENT_CONTEXT), t.context)
 }
 
 /// The event is set while this thread is blocked in the driver.
 fn set_by_another_thread(t: &Test<'_>) -> Result {
-    let mut steps = Steps::new(t, t.context, &t.queue, t.kernel("advance")?)?;
+    let mut kernels = OrderedKernels::new(t, &t.queue)?;
     let hold = Hold::at_most(t.context, Duration::from_millis(30))?;
-    let first = steps.enqueue(&t.queue, &[hold.event()])?;
-    let second = steps.enqueue(&t.queue, &[])?;
+    let first = kernels.enqueue(&t.queue, &[hold.event()])?;
+    let second = kernels.enqueue(&t.queue, &[])?;
     wait_for_all(&[&first, hold.event(), &second])?;
     for event in [hold.event(), &first, &second] {
         expect_complete(t, "an event that was waited for", event)?;
     }
     hold.release()?;
-    steps.check(t, &t.queue)
+    kernels.expect_done(t, &t.queue)
 }
 
-/// A command of an in-order queue may not overtake an earlier one when its own event is set.
 fn set_in_reverse(t: &Test<'_>) -> Result {
-    let mut steps = Steps::new(t, t.context, &t.queue, t.kernel("advance")?)?;
+    let mut kernels = OrderedKernels::new(t, &t.queue)?;
     let (first_hold, second_hold) = (Hold::new(t.context)?, Hold::new(t.context)?);
-    let first = steps.enqueue(&t.queue, &[first_hold.event()])?;
-    let second = steps.enqueue(&t.queue, &[second_hold.event()])?;
+    let first = kernels.enqueue(&t.queue, &[first_hold.event()])?;
+    let second = kernels.enqueue(&t.queue, &[second_hold.event()])?;
     t.queue.flush()?;
     second_hold.release()?;
     release_unstarted(t, "a command of an in-order queue", first_hold, &[&first, &second])?;
-    steps.check(t, &t.queue)
+    kernels.expect_done(t, &t.queue)
 }
 
 /// More events than a fixed array or a mask of bits would hold, and one of them twice.
 fn long_wait_list(t: &Test<'_>) -> Result {
     let set: Vec<Event> =
-        (0..300).map(|_| Event::user(t.context)).collect::<harness::cl::Result<_>>()?;
-    set.iter().try_for_each(|event| event.set_status(CL_COMPLETE))?;
+        (0..300).map(|_| ended_event(t.context, CL_COMPLETE)).collect::<cl::Result<_>>()?;
     let hold = Hold::new(t.context)?;
     let list: Vec<&Event> = set.iter().chain([&set[0], hold.event()]).collect();
     let marker = t.queue.marker(&list)?;

@@ -1,15 +1,26 @@
 //! Every command waits for every event of its list, and then works on memory as it is by then.
 
+use fixtures::command::{Kind, Prepared};
+use fixtures::events::{expect_complete, status};
+use fixtures::loosest_queue;
+use fixtures::memory::{Storage, random_bytes};
 use harness::cl::sys::*;
-use harness::cl::{Event, named};
+use harness::cl::{Event, Queue, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Effort, Hold, Result, Stop, Test};
 
-use super::EVENTS;
-use super::calls::{expect_complete, status};
-use super::commands::{COMMANDS, Command};
-use super::stage::Stage;
-use crate::queue::kinds::loosest_queue;
+use super::commands::{COMMANDS, Row, enqueue};
+
+pub const WAITS_FOR_LIST: Rule = Rule {
+    id: "event.wait_list.waits",
+    text: "A command starts only when every event in its wait list is complete, and works on \
+           memory as it is by then.",
+    section: api("_execution_model"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const EFFORT: Effort = Effort { seconds: 0.13, ..Effort::SMALL };
 
@@ -32,19 +43,24 @@ const BLOCKERS: [(&str, Blocker); 5] = [
 ];
 
 pub fn cases() -> Vec<Case> {
-    let body = |t: &Test<'_>, command: &'static Command| {
-        let run = |(name, blocker): (&str, Blocker)| t.variant(name, || waits(t, command, blocker));
+    let body = |t: &Test<'_>, row: &'static Row| {
+        let run = |(name, blocker): (&str, Blocker)| t.variant(name, || waits(t, row, blocker));
         BLOCKERS.into_iter().try_for_each(run)
     };
-    let case = |command: &'static Command| {
-        let case = command.case("event.wait_list", EVENTS, body).efforts(EFFORT, EFFORT);
-        case.khronos("test_events:waitlists")
+    let case = |row: &'static Row| {
+        row.case("event.wait_list", WAITS_FOR_LIST, body)
+            .about(format!(
+                "Holds {} on one of three events, and meanwhile rewrites its memory.",
+                row.kind.function()
+            ))
+            .efforts(EFFORT, EFFORT)
+            .khronos("test_events:waitlists")
     };
     COMMANDS.iter().map(case).collect()
 }
 
-fn waits(t: &Test<'_>, command: &'static Command, blocker: Blocker) -> Result {
-    let mut stage = Stage::new(t, command)?;
+fn waits(t: &Test<'_>, row: &'static Row, blocker: Blocker) -> Result {
+    let mut prepared = row.prepare(t)?;
     let queue = match blocker {
         Blocker::SameQueue => loosest_queue(t.context, t.device)?,
         _ => t.queue.retain()?,
@@ -64,7 +80,7 @@ fn waits(t: &Test<'_>, command: &'static Command, blocker: Blocker) -> Result {
     other_queue.flush()?;
     let mut list: Vec<&Event> = completed.iter().collect();
     list.insert(index, &incomplete);
-    let event = stage.enqueue(&queue, &list)?;
+    let event = enqueue(&mut prepared, &queue, &list)?;
     queue.flush()?;
     hold.pause();
 
@@ -75,7 +91,7 @@ fn waits(t: &Test<'_>, command: &'static Command, blocker: Blocker) -> Result {
             "the status of a command whose wait list has an incomplete event at index {index}"
         );
         t.expect(what, &early_status, Allowed::between(CL_SUBMITTED, CL_QUEUED))?;
-        stage.restock(t, &writing_queue)?;
+        rewrite_operands(t, &mut prepared, &writing_queue)?;
     }
     // A driver may block any of these calls until the event completes.
     let is_order_known = !was_held || hold.is_closed();
@@ -89,5 +105,20 @@ fn waits(t: &Test<'_>, command: &'static Command, blocker: Blocker) -> Result {
                 .into(),
         ));
     }
-    Stage::check(stage, t)
+    prepared.expect_done(t)
+}
+
+/// Gives the memory of a held command other contents, which it must then work on.
+fn rewrite_operands(t: &Test<'_>, prepared: &mut Prepared, queue: &Queue) -> Result {
+    let kind = prepared.command.kind;
+    if kind.is_map() || kind.is_unmap() || kind == Kind::SvmFree {
+        return Ok(());
+    }
+    for (stream, memory) in [(2, &mut prepared.src), (3, &mut prepared.dst)] {
+        // Host memory belongs to the command from the moment that it is enqueued.
+        if memory.storage != Storage::Host {
+            memory.rewrite(queue, &random_bytes(t, stream, memory.bytes().len()))?;
+        }
+    }
+    Ok(())
 }

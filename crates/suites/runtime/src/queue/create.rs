@@ -1,61 +1,77 @@
 //! Each way of making a queue: the queries tell how it was made, and it works.
 
+use fixtures::arguments::handle;
+use fixtures::features::{DEVICE_QUEUES, OUT_OF_ORDER};
+use fixtures::keep_a_while;
+use fixtures::ordered_kernels::{self, OrderedKernels};
+use fixtures::query::{Answer, expect_value};
 use harness::cl::arg::{Named, Properties};
 use harness::cl::sys::*;
 use harness::cl::{Context, Info, Profiling, Queue, Version, named};
-use harness::oracle::Allowed;
-use harness::{Case, Requirement, Result, Test};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Test};
 
-use super::QUEUES;
-use super::bad_handles::handle;
-use super::kinds::{ON_DEVICE, OUT_OF_ORDER, keep_a_while};
-use super::steps::{self, Steps};
-use super::ways::{DEFAULT_QUEUE, DEVICE_QUEUE, FLAGS, List, SIZE, Way, closed, entry, value_of};
-use crate::event::claiming;
+use super::entry_points::EntryPoint::{self, Khr, Legacy, WithProperties};
+use super::entry_points::{DEFAULT_QUEUE, DEVICE_QUEUE, FLAGS, List, PRIORITIES, PRIORITY};
+use super::entry_points::{SIZE, THROTTLE, THROTTLES, closed, entry, value_of};
 
-const UNORDERED: cl_bitfield = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+const AS_CREATED: Rule = Rule {
+    id: "queue.create.as_created",
+    text: "A new queue has a reference, and gives the context, device and flags that it was \
+           created with.",
+    section: api("command-queue-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const PROPERTIES_ARRAY: Rule = Rule {
+    id: "queue.create.properties_array",
+    text: "CL_QUEUE_PROPERTIES_ARRAY is the list that the queue was created with, closing zero \
+           and all, and is empty only if there was no list.",
+    section: api("CL_QUEUE_PROPERTIES_ARRAY"),
+    binds: Binds::Since(3, 0),
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const DEVICE_QUEUE_SIZE: Rule = Rule {
+    id: "queue.create.size",
+    text: "A device queue has the size that was asked for, or else \
+           CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE.",
+    section: api("CL_QUEUE_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const RUNS_KERNELS: Rule = Rule {
+    id: "queue.create.runs_kernels",
+    text: "A host queue runs kernels in the order that it or their wait lists give them, whatever \
+           its other properties.",
+    section: api("queue-properties-table"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const UNORDERED: Named<cl_queue_properties> = named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 const PROFILING: Named<cl_queue_properties> = named!(CL_QUEUE_PROFILING_ENABLE);
-const PRIORITY: Named<cl_queue_properties> = named!(CL_QUEUE_PRIORITY_KHR);
-const THROTTLE: Named<cl_queue_properties> = named!(CL_QUEUE_THROTTLE_KHR);
+const BOTH: Named<cl_queue_properties> =
+    named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
 
 /// Lists of properties, each a variant. `None` is a null list.
 type Lists = &'static [Option<&'static List>];
 
-const HOST_QUEUES: [(&str, Option<Requirement>, Lists); 3] = [
-    ("default", None, &[None, Some(&[]), Some(&[FLAGS, named!(0)])]),
-    ("profiling", None, &[Some(&[FLAGS, PROFILING])]),
-    (
-        "out_of_order",
-        Some(Requirement::Feature(&OUT_OF_ORDER)),
-        &[
-            Some(&[FLAGS, named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)]),
-            Some(&[
-                FLAGS,
-                named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE),
-            ]),
-        ],
-    ),
+const PRIORITY_LISTS: Lists = &[
+    Some(&[PRIORITY, entry!(CL_QUEUE_PRIORITY_HIGH_KHR)]),
+    Some(&[PRIORITY, entry!(CL_QUEUE_PRIORITY_MED_KHR), FLAGS, PROFILING]),
+    Some(&[FLAGS, PROFILING, PRIORITY, entry!(CL_QUEUE_PRIORITY_LOW_KHR)]),
 ];
-
-const HINTS: [(&str, &str, Lists); 2] = [
-    (
-        "priority",
-        "cl_khr_priority_hints",
-        &[
-            Some(&[PRIORITY, entry!(CL_QUEUE_PRIORITY_HIGH_KHR)]),
-            Some(&[PRIORITY, entry!(CL_QUEUE_PRIORITY_MED_KHR), FLAGS, PROFILING]),
-            Some(&[FLAGS, PROFILING, PRIORITY, entry!(CL_QUEUE_PRIORITY_LOW_KHR)]),
-        ],
-    ),
-    (
-        "throttle",
-        "cl_khr_throttle_hints",
-        &[
-            Some(&[THROTTLE, entry!(CL_QUEUE_THROTTLE_HIGH_KHR)]),
-            Some(&[THROTTLE, entry!(CL_QUEUE_THROTTLE_MED_KHR), FLAGS, PROFILING]),
-            Some(&[FLAGS, PROFILING, THROTTLE, entry!(CL_QUEUE_THROTTLE_LOW_KHR)]),
-        ],
-    ),
+const THROTTLE_LISTS: Lists = &[
+    Some(&[THROTTLE, entry!(CL_QUEUE_THROTTLE_HIGH_KHR)]),
+    Some(&[THROTTLE, entry!(CL_QUEUE_THROTTLE_MED_KHR), FLAGS, PROFILING]),
+    Some(&[FLAGS, PROFILING, THROTTLE, entry!(CL_QUEUE_THROTTLE_LOW_KHR)]),
 ];
 
 const TIMED_QUEUE: Named<cl_queue_properties> =
@@ -68,50 +84,71 @@ const TIMED_DEFAULT: Named<cl_queue_properties> = named!(
 );
 
 /// The size is below the least maximum of any profile.
-const DEVICE_QUEUES: [(&str, Lists); 3] = [
-    ("on_device", &[Some(&[FLAGS, DEVICE_QUEUE]), Some(&[FLAGS, TIMED_QUEUE])]),
-    ("on_device_default", &[Some(&[FLAGS, DEFAULT_QUEUE]), Some(&[FLAGS, TIMED_DEFAULT])]),
-    (
-        "on_device_sized",
-        &[
-            Some(&[SIZE, named!(16384), FLAGS, TIMED_QUEUE]),
-            Some(&[FLAGS, TIMED_DEFAULT, SIZE, named!(16384)]),
-        ],
-    ),
+const SIZED_LISTS: Lists = &[
+    Some(&[SIZE, named!(16384), FLAGS, TIMED_QUEUE]),
+    Some(&[FLAGS, TIMED_DEFAULT, SIZE, named!(16384)]),
 ];
 
+#[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
-    let case = |way: Way, name: &str, lists: Lists, tests: &str| {
-        let name = format!("queue.create.{}.{name}", way.name());
-        let case = Case::new(name, QUEUES, move |t| creates(t, way, lists)).family("queue.create");
-        claiming(case.requires(way.requirement()), "test_api", tests)
-    };
-    let listed = "get_command_queue_info queue_properties_queries";
     let mut cases = Vec::new();
-    for (way, tests) in [
-        (Way::Legacy, "get_command_queue_info_compatibility"),
-        (Way::WithProperties, listed),
-        (Way::Khr, "queue_properties"),
-    ] {
-        for (name, requirement, lists) in HOST_QUEUES {
-            cases
-                .push(case(way, name, lists, tests).requires(requirement).program(steps::source()));
-        }
+    for entry in [Legacy, WithProperties, Khr] {
+        let plain = [
+            on_host(entry, "default", &[None, Some(&[]), Some(&[FLAGS, named!(0)])]),
+            on_host(entry, "profiling", &[Some(&[FLAGS, PROFILING])]),
+            on_host(entry, "out_of_order", &[Some(&[FLAGS, UNORDERED]), Some(&[FLAGS, BOTH])])
+                .requires([OUT_OF_ORDER]),
+        ];
+        cases.extend(plain.map(|case| claims(entry).iter().copied().fold(case, Case::khronos)));
     }
-    for (name, extension, lists) in HINTS {
-        let case = case(Way::WithProperties, name, lists, "queue_hint");
-        cases.push(case.requires([Requirement::Extension(extension)]).program(steps::source()));
-    }
-    for (name, lists) in DEVICE_QUEUES {
-        let case = case(Way::WithProperties, name, lists, listed);
-        let case = case.khronos("test_device_execution:device_queue");
-        cases.push(case.requires([Requirement::Feature(&ON_DEVICE)]));
-    }
+    cases.extend([
+        on_host(WithProperties, "priority", PRIORITY_LISTS)
+            .requires([PRIORITIES]).khronos("test_api:queue_hint"),
+        on_host(WithProperties, "throttle", THROTTLE_LISTS)
+            .requires([THROTTLES]).khronos("test_api:queue_hint"),
+        on_device("on_device", &[Some(&[FLAGS, DEVICE_QUEUE]), Some(&[FLAGS, TIMED_QUEUE])]),
+        on_device("on_device_default",
+                  &[Some(&[FLAGS, DEFAULT_QUEUE]), Some(&[FLAGS, TIMED_DEFAULT])]),
+        on_device("on_device_sized", SIZED_LISTS),
+    ]);
     cases
 }
 
-fn creates(t: &Test<'_>, way: Way, lists: Lists) -> Result {
-    let maker = way.maker(t)?;
+fn claims(entry_point: EntryPoint) -> &'static [&'static str] {
+    match entry_point {
+        Legacy => &["test_api:get_command_queue_info_compatibility"],
+        WithProperties => &["test_api:get_command_queue_info", "test_api:queue_properties_queries"],
+        Khr => &["test_api:queue_properties"],
+    }
+}
+
+#[track_caller]
+fn case(entry_point: EntryPoint, name: &str, lists: Lists) -> Case {
+    let function = entry_point.function();
+    let about = format!("Creates and queries queues with {function}: {}.", name.replace('_', " "));
+    let name = format!("queue.create.{}.{name}", entry_point.name());
+    Case::new(name, AS_CREATED, move |t| creates(t, entry_point, lists))
+        .about(about)
+        .also((entry_point != Khr).then_some(PROPERTIES_ARRAY))
+        .call(function)
+        .family("queue.create")
+        .requires(entry_point.requirement())
+}
+
+#[track_caller]
+fn on_host(entry_point: EntryPoint, name: &str, lists: Lists) -> Case {
+    case(entry_point, name, lists).also([RUNS_KERNELS]).program(ordered_kernels::source())
+}
+
+#[track_caller]
+fn on_device(name: &str, lists: Lists) -> Case {
+    let case = case(WithProperties, name, lists).also([DEVICE_QUEUE_SIZE]);
+    let case = claims(WithProperties).iter().copied().fold(case, Case::khronos);
+    case.requires([DEVICE_QUEUES]).khronos("test_device_execution:device_queue")
+}
+
+fn creates(t: &Test<'_>, entry_point: EntryPoint, lists: Lists) -> Result {
+    let creator = entry_point.creator(t)?;
     for (index, list) in lists.iter().enumerate() {
         t.variant(format!("list{index}"), || {
             let flags = list.and_then(|list| value_of(list, FLAGS)).map_or(0, |flags| flags.value);
@@ -121,47 +158,26 @@ fn creates(t: &Test<'_>, way: Way, lists: Lists) -> Result {
                 true => Context::new(t.device, &Properties::default())?,
                 false => t.context.retain()?,
             };
-            let queue = maker.make_of(handle(&context), handle(t.device), *list)?;
-            let owner = queue.info(named!(CL_QUEUE_CONTEXT))?;
-            t.expect_pointer("CL_QUEUE_CONTEXT", owner.view(), &context)?;
-            expect_made_so(t, &queue, flags)?;
-            // The extension says nothing of this query.
-            if t.version >= Version(3, 0) && way != Way::Khr {
-                expect_list(t, &queue, list.filter(|_| way != Way::Legacy))?;
+            let queue = creator.create_from(handle(&context), handle(t.device), *list)?;
+            let ask = |query: Named<cl_uint>| Answer::ask(t, &queue, query);
+            t.go_on(ask(named!(CL_QUEUE_CONTEXT))?.points_to(&context))?;
+            t.go_on(ask(named!(CL_QUEUE_DEVICE))?.points_to(t.device))?;
+            t.go_on(ask(named!(CL_QUEUE_PROPERTIES))?.is_list(&[flags]))?;
+            let references = ask(named!(CL_QUEUE_REFERENCE_COUNT))?;
+            t.go_on(references.has_len::<cl_uint>(1).and_then(|()| references.at_least(1)))?;
+            // The query is new in 3.0, and the extension says nothing of it.
+            if t.version >= Version(3, 0) && entry_point != Khr {
+                let given = list.filter(|_| entry_point != Legacy).map(closed).unwrap_or_default();
+                let array = ask(named!(CL_QUEUE_PROPERTIES_ARRAY))?;
+                t.go_on(t.under(&PROPERTIES_ARRAY, || array.is_list(&given)))?;
             }
-            if is_on_device { expect_size(t, &queue, *list) } else { works(t, &queue, flags) }
+            match is_on_device {
+                true => t.under(&DEVICE_QUEUE_SIZE, || expect_size(t, &queue, *list)),
+                false => t.under(&RUNS_KERNELS, || works(t, &queue, flags)),
+            }
         })?;
     }
     Ok(())
-}
-
-fn expect_made_so(t: &Test<'_>, queue: &Queue, flags: cl_bitfield) -> Result {
-    t.expect_pointer("CL_QUEUE_DEVICE", queue.info(named!(CL_QUEUE_DEVICE))?.view(), t.device)?;
-    let found = queue.info(named!(CL_QUEUE_PROPERTIES))?;
-    t.expect("CL_QUEUE_PROPERTIES", &found, Allowed::exactly(flags))?;
-    let references = queue.info(named!(CL_QUEUE_REFERENCE_COUNT))?;
-    t.expect("CL_QUEUE_REFERENCE_COUNT", &references, Allowed::between(1, cl_uint::MAX))?;
-    for (query, size) in [
-        (named!(CL_QUEUE_CONTEXT), size_of::<cl_context>()),
-        (named!(CL_QUEUE_DEVICE), size_of::<cl_device_id>()),
-        (named!(CL_QUEUE_PROPERTIES), size_of::<cl_bitfield>()),
-        (named!(CL_QUEUE_REFERENCE_COUNT), size_of::<cl_uint>()),
-    ] {
-        expect_info_size(t, queue, query, size)?;
-    }
-    Ok(())
-}
-
-fn expect_info_size(t: &Test<'_>, queue: &Queue, query: Named<cl_uint>, size: usize) -> Result {
-    let (what, found) = (format!("the size of {}", query.name), queue.info_size(query)?);
-    t.expect_equal(what, found.view().cast::<u8>(), &size.to_ne_bytes())
-}
-
-fn expect_list(t: &Test<'_>, queue: &Queue, list: Option<&List>) -> Result {
-    let (query, expected) =
-        (named!(CL_QUEUE_PROPERTIES_ARRAY), list.map(closed).unwrap_or_default());
-    expect_info_size(t, queue, query, size_of_val(&expected[..]))?;
-    t.expect_equal(query.name, &queue.info_list(query)?, &expected)
 }
 
 fn expect_size(t: &Test<'_>, queue: &Queue, list: Option<&List>) -> Result {
@@ -169,19 +185,19 @@ fn expect_size(t: &Test<'_>, queue: &Queue, list: Option<&List>) -> Result {
         Some(size) => size.value as cl_uint,
         None => t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE))?,
     };
-    t.expect("CL_QUEUE_SIZE", &queue.info(named!(CL_QUEUE_SIZE))?, Allowed::exactly(expected))
+    expect_value(t, queue, named!(CL_QUEUE_SIZE), expected)
 }
 
 fn works(t: &Test<'_>, queue: &Queue, flags: cl_bitfield) -> Result {
-    if flags & UNORDERED != 0 {
+    if flags & UNORDERED.value != 0 {
         keep_a_while(queue)?;
     }
-    let mut steps = Steps::new(t, t.context, queue, t.kernel("advance")?)?;
-    let first = steps.enqueue(queue, &[])?;
-    let after = (flags & UNORDERED != 0).then_some(&first);
-    steps.enqueue(queue, after.as_slice())?.wait()?;
+    let mut kernels = OrderedKernels::new(t, queue)?;
+    let first = kernels.enqueue(queue, &[])?;
+    let after = (flags & UNORDERED.value != 0).then_some(&first);
+    kernels.enqueue(queue, after.as_slice())?.wait()?;
     if flags & CL_QUEUE_PROFILING_ENABLE != 0 {
         Profiling(&first).get::<cl_ulong>(named!(CL_PROFILING_COMMAND_END))?;
     }
-    steps.check(t, queue)
+    kernels.expect_done(t, queue)
 }

@@ -1,180 +1,181 @@
 //! Queues that must not be made.
 
-use harness::cl::arg::{Named, Properties};
+use fixtures::arguments::{handle, kept};
+use fixtures::devices::Devices;
+use fixtures::errors::{Call, ValidCall, change, error_case, handle_rows, row, set};
+use fixtures::features;
+use fixtures::features::{DEVICE_QUEUES, TWO_DEVICES, has_out_of_order};
+use harness::cl::arg::{Named, Pointer, Properties};
 use harness::cl::sys::*;
-use harness::cl::{Context, Info, named};
-use harness::{Case, Feature, Requirement, Result, Stop, Test};
+use harness::cl::{self, Context, Info, named};
+use harness::rules::prelude::*;
+use harness::{Case, Requirement, Result, Stop, Test};
 
-use super::QUEUES;
-use super::bad_handles::{Bad, Spoiler, handle};
-use super::devices::{TWO_DEVICES, TwoDevices};
-use super::kinds::{ON_DEVICE, ONLY_ON_HOST, OUT_OF_ORDER};
-use super::ways::{DEVICE_QUEUE, FLAGS, List, Maker, SIZE, Way, entry, value_of};
+use super::entry_points::EntryPoint::{self, Khr, Legacy, WithProperties};
+use super::entry_points::{Creator, DEVICE_QUEUE, FLAGS, List, ONLY_HOST_QUEUES, SIZE};
+use super::entry_points::{PRIORITIES, PRIORITY, THROTTLE, THROTTLES, entry, value_of};
 
-const UNSUPPORTED: cl_int = CL_INVALID_QUEUE_PROPERTIES;
-const UNORDERED: Named<cl_queue_properties> = named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-
-const ONLY_IN_ORDER: Feature = Feature {
-    name: "a restriction to in-order queues",
-    is_there: |device, version| Ok(!(OUT_OF_ORDER.is_there)(device, version)?),
-};
-
-#[derive(Clone, Copy)]
-enum Spoiled {
-    Context(Bad),
-    Device(Bad),
-    ForeignDevice,
-    List(&'static List),
-    TooLarge,
+features! {
+    ONLY_IN_ORDER "a restriction to in-order queues" |device, _| Ok(!has_out_of_order(device)?);
 }
 
-struct Row {
-    name: &'static str,
-    ways: &'static [Way],
-    spoiled: Spoiled,
-    code: cl_int,
-    requires: &'static [Requirement],
+/// Extensions have defined single bits, so only all of them together are surely invalid.
+const ALL_BITS: Named<cl_queue_properties> = named!(0xFFFFFFFFFFFFFFFF);
+
+struct Create {
+    creator: Creator,
+    context: Pointer,
+    device: Pointer,
+    properties: Option<Vec<Named<cl_queue_properties>>>,
+    has_device_queues: bool,
 }
 
-const CORE: &[Way] = &[Way::Legacy, Way::WithProperties];
-const ALL: &[Way] = &[Way::Legacy, Way::WithProperties, Way::Khr];
-const LISTED: &[Way] = &[Way::WithProperties];
-const DEVICE_QUEUES: Requirement = Requirement::Feature(&ON_DEVICE);
+type Row = fixtures::errors::Row<Create>;
 
-const fn row(name: &'static str, ways: &'static [Way], spoiled: Spoiled, code: cl_int) -> Row {
-    Row { name, ways, spoiled, code, requires: &[] }
-}
+impl Call for Create {
+    fn make(&mut self) -> cl::Result<()> {
+        let (context, device) = (self.context.clone(), self.device.clone());
+        self.creator.create_from(context, device, self.properties.as_deref()).map(drop)
+    }
 
-const fn invalid(name: &'static str, ways: &'static [Way], list: &'static List) -> Row {
-    row(name, ways, Spoiled::List(list), CL_INVALID_VALUE)
-}
+    fn after_valid_call(self, _: &Test<'_>) -> Result<Option<Self>> {
+        Ok(Some(self))
+    }
 
-const fn unsupported(name: &'static str, ways: &'static [Way], list: &'static List) -> Row {
-    row(name, ways, Spoiled::List(list), UNSUPPORTED)
-}
-
-impl Row {
-    const fn with(self, requires: &'static [Requirement]) -> Row {
-        Row { requires, ..self }
+    /// A list can be invalid and also ask for what the device lacks.
+    fn other_codes(&self) -> Vec<cl_int> {
+        let list = self.properties.as_deref().unwrap_or_default();
+        let flags = value_of(list, FLAGS).map_or(0, |flags| flags.value);
+        let asks_for_device_queue = value_of(list, SIZE).is_some()
+            || flags & (CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT) != 0;
+        let is_unsupported = asks_for_device_queue && !self.has_device_queues;
+        is_unsupported.then_some(CL_INVALID_QUEUE_PROPERTIES).into_iter().collect()
     }
 }
 
-const PRIORITIES: Requirement = Requirement::Extension("cl_khr_priority_hints");
-const THROTTLES: Requirement = Requirement::Extension("cl_khr_throttle_hints");
-
-const ROWS: &[Row] = &[
-    row("null_context", CORE, Spoiled::Context(Bad::Null), CL_INVALID_CONTEXT),
-    row("wrong_kind_of_context", CORE, Spoiled::Context(Bad::WrongKind), CL_INVALID_CONTEXT),
-    row("null_device", CORE, Spoiled::Device(Bad::Null), CL_INVALID_DEVICE),
-    row("wrong_kind_of_device", CORE, Spoiled::Device(Bad::WrongKind), CL_INVALID_DEVICE),
-    row("foreign_device", CORE, Spoiled::ForeignDevice, CL_INVALID_DEVICE)
-        .with(&[Requirement::Feature(&TWO_DEVICES)]),
-    // Extensions have defined single bits, so only all of them together are surely invalid.
-    invalid("all_flags", ALL, &[FLAGS, named!(0xFFFFFFFFFFFFFFFF)]),
-    invalid(
-        "unknown_key",
-        &[Way::WithProperties, Way::Khr],
-        &[named!(0xFFFFFFFFFFFFFFFF), named!(1)],
-    ),
-    invalid("on_device", &[Way::Legacy], &[FLAGS, DEVICE_QUEUE]),
-    invalid("on_device_in_order", LISTED, &[FLAGS, named!(CL_QUEUE_ON_DEVICE)]),
-    invalid("default_on_host", LISTED, &[FLAGS, named!(CL_QUEUE_ON_DEVICE_DEFAULT)]),
-    invalid("size_on_host", LISTED, &[FLAGS, named!(0), SIZE, named!(16384)]),
-    row("too_large", LISTED, Spoiled::TooLarge, CL_INVALID_VALUE).with(&[DEVICE_QUEUES]),
-    invalid("bad_priority", LISTED, &[named!(CL_QUEUE_PRIORITY_KHR), named!(0x100)])
-        .with(&[PRIORITIES]),
-    invalid("bad_throttle", LISTED, &[named!(CL_QUEUE_THROTTLE_KHR), named!(0x100)])
-        .with(&[THROTTLES]),
-    unsupported("unsupported_out_of_order", ALL, &[FLAGS, UNORDERED])
-        .with(&[Requirement::Feature(&ONLY_IN_ORDER)]),
-    unsupported("unsupported_on_device", LISTED, &[FLAGS, DEVICE_QUEUE])
-        .with(&[Requirement::Feature(&ONLY_ON_HOST)]),
-    unsupported(
-        "priority_on_device",
-        LISTED,
-        &[FLAGS, DEVICE_QUEUE, named!(CL_QUEUE_PRIORITY_KHR), entry!(CL_QUEUE_PRIORITY_MED_KHR)],
-    )
-    .with(&[DEVICE_QUEUES, PRIORITIES]),
-    unsupported(
-        "throttle_on_device",
-        LISTED,
-        &[FLAGS, DEVICE_QUEUE, named!(CL_QUEUE_THROTTLE_KHR), entry!(CL_QUEUE_THROTTLE_MED_KHR)],
-    )
-    .with(&[DEVICE_QUEUES, THROTTLES]),
-];
-
+#[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
-    let case = |row: &'static Row, way: Way| {
-        let name = format!("queue.create_error.{}.{}", way.name(), row.name);
-        let case = Case::new(name, QUEUES, move |t| refuses(t, way, row))
-            .family("queue.create_error")
-            .requires(way.requirement())
-            .requires(row.requires.iter().copied());
-        match way {
-            Way::Legacy => case.khronos("test_api:negative_create_command_queue"),
-            Way::WithProperties => {
-                case.khronos("test_api:negative_create_command_queue_with_properties")
-            }
+    let (all, core): (&[EntryPoint], &[EntryPoint]) =
+        (&[Legacy, WithProperties, Khr], &[Legacy, WithProperties]);
+    let [null_context, wrong_context]: [Row; 2] = handle_rows(
+        ["null_context", "wrong_kind_of_context"], "context", &[CL_INVALID_CONTEXT],
+        |call| &mut call.context);
+    let [null_device, wrong_device]: [Row; 2] = handle_rows(
+        ["null_device", "wrong_kind_of_device"], "device", &[CL_INVALID_DEVICE],
+        |call| &mut call.device);
+    let rows: Vec<(&[EntryPoint], Row)> = vec![
+        (core, Row { khronos: Khronos::Also, ..null_context }),
+        // No device belongs to something that is no context.
+        (core, Row { codes: &[CL_INVALID_CONTEXT, CL_INVALID_DEVICE], ..wrong_context }),
+        (core, Row { khronos: Khronos::Also, ..null_device }),
+        (core, wrong_device),
+        (core, Row { name: "foreign_device", when: "device is not in context",
+            codes: &[CL_INVALID_DEVICE], requires: &[TWO_DEVICES], khronos: Khronos::Also,
+            change: change(foreign_device), ..row() }),
+        (&[Legacy], Row { name: "all_flags", when: "properties has every bit set",
+            khronos: Khronos::Also, ..invalid(&[FLAGS, ALL_BITS]) }),
+        (&[WithProperties, Khr], Row { name: "all_flags",
+            when: "CL_QUEUE_PROPERTIES has every bit set", ..invalid(&[FLAGS, ALL_BITS]) }),
+        (&[WithProperties], Row { name: "unknown_key", when: "a property's name is unknown",
+            khronos: Khronos::Also, ..invalid(&[ALL_BITS, named!(1)]) }),
+        (&[Khr], Row { name: "unknown_key", when: "a property's name is unknown",
+            ..invalid(&[ALL_BITS, named!(1)]) }),
+        (&[Legacy], Row { name: "on_device", when: "properties has CL_QUEUE_ON_DEVICE",
+            ..invalid(&[FLAGS, DEVICE_QUEUE]) }),
+        (&[WithProperties], Row { name: "on_device_in_order",
+            when: "a device queue is not out of order",
+            ..invalid(&[FLAGS, named!(CL_QUEUE_ON_DEVICE)]) }),
+        (&[WithProperties], Row { name: "default_on_host",
+            when: "CL_QUEUE_ON_DEVICE_DEFAULT is set without CL_QUEUE_ON_DEVICE",
+            ..invalid(&[FLAGS, named!(CL_QUEUE_ON_DEVICE_DEFAULT)]) }),
+        (&[WithProperties], Row { name: "size_on_host", when: "a host queue has CL_QUEUE_SIZE",
+            ..invalid(&[FLAGS, named!(0), SIZE, named!(16384)]) }),
+        (&[WithProperties], Row { name: "too_large",
+            when: "CL_QUEUE_SIZE is above CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE",
+            codes: &[CL_INVALID_VALUE, CL_INVALID_QUEUE_PROPERTIES], requires: &[DEVICE_QUEUES],
+            khronos: Khronos::Also, change: change(too_large), ..row() }),
+        (&[WithProperties], Row { name: "bad_priority", when: "the priority is unknown",
+            requires: &[PRIORITIES], ..invalid(&[PRIORITY, named!(0x100)]) }),
+        (&[WithProperties], Row { name: "bad_throttle", when: "the throttle hint is unknown",
+            requires: &[THROTTLES], ..invalid(&[THROTTLE, named!(0x100)]) }),
+        (all, Row { name: "unsupported_out_of_order", khronos: Khronos::Also,
+            when: "the queue is out of order, and the device has no such queues",
+            ..unsupported(&[ONLY_IN_ORDER],
+                          &[FLAGS, named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)]) }),
+        (&[WithProperties], Row { name: "unsupported_on_device",
+            when: "the queue is a device queue, and the device has no such queues",
+            ..unsupported(&[ONLY_HOST_QUEUES], &[FLAGS, DEVICE_QUEUE]) }),
+        (&[WithProperties], Row { name: "priority_on_device", when: "a device queue has a priority",
+            ..unsupported(&[DEVICE_QUEUES, PRIORITIES],
+                          &[FLAGS, DEVICE_QUEUE, PRIORITY, entry!(CL_QUEUE_PRIORITY_MED_KHR)]) }),
+        (&[WithProperties], Row { name: "throttle_on_device",
+            when: "a device queue has a throttle hint",
+            ..unsupported(&[DEVICE_QUEUES, THROTTLES],
+                          &[FLAGS, DEVICE_QUEUE, THROTTLE, entry!(CL_QUEUE_THROTTLE_MED_KHR)]) }),
+    ];
+    let mut cases = Vec::new();
+    for (entry_points, row) in rows {
+        cases.extend(entry_points.iter().map(|entry_point| case(*entry_point, row.clone())));
+    }
+    cases
+}
+
+fn case(entry_point: EntryPoint, row: Row) -> Case {
+    let valid = ValidCall::new(entry_point.function(), move |t| {
+        let (creator, has_device_queues) = (entry_point.creator(t)?, t.has(DEVICE_QUEUES)?);
+        let (context, device) = (handle(t.context), handle(t.device));
+        Ok(Create { creator, context, device, properties: None, has_device_queues })
+    });
+    let prefix = format!("queue.create_error.{}", entry_point.name());
+    let case = error_case(&prefix, vec![valid], row)
+        .family("queue.create_error")
+        .requires(entry_point.requirement());
+    let claim = "test_api:negative_create_command_queue";
+    match entry_point {
+        Legacy => case.khronos(claim),
+        WithProperties => case.khronos(format!("{claim}_with_properties")),
+        Khr => {
+            let mut case = case.khronos(format!("{claim}_with_properties_khr"));
             // The list of errors has only the core functions.
-            Way::Khr => {
-                return case.khronos("test_api:negative_create_command_queue_with_properties_khr");
-            }
+            case.provokes.clear();
+            case
         }
-        .provokes(way.function(), row.code)
-    };
-    ROWS.iter().flat_map(|row| row.ways.iter().map(move |way| case(row, *way))).collect()
-}
-
-fn refuses(t: &Test<'_>, way: Way, row: &Row) -> Result {
-    // What the device says that it lacks may be mended too.
-    for requirement in row.requires.iter().filter(|_| row.code == CL_INVALID_QUEUE_PROPERTIES) {
-        t.rests_on(*requirement)?;
-    }
-    let (maker, codes) = (way.maker(t)?, &[row.code]);
-    maker.make(t.context, t.device, &[FLAGS, named!(0)])?;
-    match row.spoiled {
-        Spoiled::Context(bad) => {
-            // No device belongs to something that is no context.
-            let codes = if bad == Bad::Null { &codes[..] } else { &[row.code, CL_INVALID_DEVICE] };
-            Spoiler { t, bad, codes }
-                .refused(|context| maker.make_of(context, handle(t.device), None))
-        }
-        Spoiled::Device(bad) => Spoiler { t, bad, codes }
-            .refused(|device| maker.make_of(handle(t.context), device, None)),
-        Spoiled::ForeignDevice => {
-            let devices = TwoDevices::find(t)?;
-            let [own, foreign] = &devices.0;
-            let context = Context::new(own, &Properties::default())?;
-            maker.make(&context, own, &[])?;
-            t.expect_error("a device outside the context", codes, || {
-                maker.make(&context, foreign, &[])
-            })
-        }
-        Spoiled::List(list) => refuses_list(t, &maker, list, row.code),
-        Spoiled::TooLarge => too_large(t, &maker),
     }
 }
 
-fn refuses_list(t: &Test<'_>, maker: &Maker, list: &List, code: cl_int) -> Result {
-    let flags = value_of(list, FLAGS).map_or(0, |flags| flags.value);
-    let asks_for_device_queue = value_of(list, SIZE).is_some()
-        || flags & (CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT) != 0;
-    // A list can be invalid and also ask for what the device lacks.
-    let is_also_unsupported =
-        code != UNSUPPORTED && asks_for_device_queue && !t.has(DEVICE_QUEUES)?;
-    let codes = if is_also_unsupported { vec![code, UNSUPPORTED] } else { vec![code] };
-    let names: Vec<&str> = list.iter().map(|entry| entry.name).collect();
-    let what = format!("the properties {}", names.join(", "));
-    t.expect_error(what, &codes, || maker.make(t.context, t.device, list))
+#[track_caller]
+fn invalid(list: &'static List) -> Row {
+    let change = change(move |_, call: &mut Create| call.properties = Some(list.into()));
+    Row { codes: &[CL_INVALID_VALUE], change, ..row() }
 }
 
-fn too_large(t: &Test<'_>, maker: &Maker) -> Result {
+#[track_caller]
+fn unsupported(requires: &'static [Requirement], list: &'static List) -> Row {
+    let change = change(move |t, call: &mut Create| {
+        // A driver may also be mended by changing what it says that it supports.
+        requires.iter().try_for_each(|requirement| t.rests_on(*requirement).map(drop))?;
+        set(&mut call.properties, Some(list.into()))
+    });
+    Row { codes: &[CL_INVALID_QUEUE_PROPERTIES], requires, change, ..row() }
+}
+
+fn foreign_device(t: &Test<'_>, call: &mut Create) -> Result {
+    let devices = Devices::any(t)?;
+    let (own, foreign) = (devices[0], devices[1]);
+    t.keep_alive(devices);
+    call.context = kept(t, Context::new(&own, &Properties::default())?);
+    call.device = handle(&own);
+    call.make()?;
+    set(&mut call.device, handle(&foreign))
+}
+
+fn too_large(t: &Test<'_>, call: &mut Create) -> Result {
     let most: cl_uint = t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE))?;
     let size = most.checked_add(1).ok_or_else(|| {
         Stop::Skip("the device lacks a limit to the size of a device queue".into())
     })?;
-    maker.make(t.context, t.device, &[FLAGS, DEVICE_QUEUE])?;
+    call.properties = Some(vec![FLAGS, DEVICE_QUEUE]);
+    call.make()?;
     let size = Named { value: size.into(), name: size.to_string().leak() };
-    let make = || maker.make(t.context, t.device, &[FLAGS, DEVICE_QUEUE, SIZE, size]);
-    t.expect_error("a size above the maximum", &[CL_INVALID_VALUE, UNSUPPORTED], make)
+    set(&mut call.properties, Some(vec![FLAGS, DEVICE_QUEUE, SIZE, size]))
 }

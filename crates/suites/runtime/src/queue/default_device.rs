@@ -1,84 +1,85 @@
 //! The default device queue. Each case has its own context, of which that queue is a part.
 
-use harness::cl::arg::{Arg, Null, Properties};
+use fixtures::arguments::handle;
+use fixtures::devices::Devices;
+use fixtures::errors::{Call, ValidCall, change, handle_rows, row, set};
+use fixtures::features;
+use fixtures::features::{DEVICE_QUEUES, OUT_OF_ORDER, REPLACEABLE_DEFAULT, TWO_DEVICES};
+use fixtures::features::{V2_1, can_enqueue};
+use fixtures::query::expect_handle;
+use harness::cl::arg::{Arg, Null, Pointer, Properties};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Info, Queue, Version, call, named};
+use harness::cl::{self, Context, Device, Info, Queue, Version, call, named};
 use harness::oracle::Allowed;
-use harness::{Case, Feature, Requirement, Result, Test};
+use harness::rules::general::STATE_UNCHANGED;
+use harness::rules::prelude::*;
+use harness::{Case, Result, Test};
 
-use super::QUEUES;
-use super::bad_handles::{Bad, Handle, Spoiler, handle};
-use super::devices::{TWO_DEVICES, TwoDevices};
-use super::kinds::{ON_DEVICE, ONLY_ON_HOST, OUT_OF_ORDER, REPLACEABLE_DEFAULT};
-use super::ways::{DEFAULT_QUEUE, DEVICE_QUEUE, FLAGS, Maker};
+use super::entry_points::{Creator, DEFAULT_QUEUE, DEVICE_QUEUE, FLAGS, ONLY_HOST_QUEUES};
 
-const SET: &str = "clSetDefaultDeviceCommandQueue";
-const SINCE: Requirement = Requirement::Version(Version(2, 1));
-const REPLACEABLE: Requirement = Requirement::Feature(&REPLACEABLE_DEFAULT);
-
-const FIXED_DEFAULT: Feature = Feature {
-    name: "a restriction on replacing the default device queue",
-    is_there: |device, version| Ok(!(REPLACEABLE_DEFAULT.is_there)(device, version)?),
+const NONE: Rule = Rule {
+    id: "queue.device_default.none",
+    text: "CL_QUEUE_DEVICE_DEFAULT is NULL on a device without device queues.",
+    section: api("_device_side_enqueue"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
 };
 
-#[derive(Clone, Copy)]
-enum Spoiled {
-    /// The argument at this index.
-    Handle(usize, Bad),
-    ForeignDevice,
-    HostQueue,
-    Nothing,
-}
+const MADE_ONCE: Rule = Rule {
+    id: "queue.device_default.made_once",
+    text: "A device has one default queue in a context, which CL_QUEUE_DEVICE_DEFAULT gives; \
+           creating it again retains and returns the same queue.",
+    section: api("CL_QUEUE_ON_DEVICE_DEFAULT"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
 
-const ERRORS: [(&str, Spoiled, cl_int); 9] = [
-    ("null_context", Spoiled::Handle(0, Bad::Null), CL_INVALID_CONTEXT),
-    ("wrong_kind_of_context", Spoiled::Handle(0, Bad::WrongKind), CL_INVALID_CONTEXT),
-    ("null_device", Spoiled::Handle(1, Bad::Null), CL_INVALID_DEVICE),
-    ("wrong_kind_of_device", Spoiled::Handle(1, Bad::WrongKind), CL_INVALID_DEVICE),
-    ("foreign_device", Spoiled::ForeignDevice, CL_INVALID_DEVICE),
-    ("null_queue", Spoiled::Handle(2, Bad::Null), CL_INVALID_COMMAND_QUEUE),
-    ("wrong_kind_of_queue", Spoiled::Handle(2, Bad::WrongKind), CL_INVALID_COMMAND_QUEUE),
-    ("host_queue", Spoiled::HostQueue, CL_INVALID_COMMAND_QUEUE),
-    ("not_replaceable", Spoiled::Nothing, CL_INVALID_OPERATION),
-];
+const REPLACED: Rule = Rule {
+    id: "queue.device_default.replaced",
+    text: "After clSetDefaultDeviceCommandQueue, CL_QUEUE_DEVICE_DEFAULT of every queue of the \
+           device gives the new default.",
+    section: api("clSetDefaultDeviceCommandQueue"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+features! {
+    FIXED_DEFAULT "a restriction on replacing the default device queue"
+        |d, v| Ok(!can_enqueue(d, v, Version(2, 1), CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT)?);
+}
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, body: fn(&Test<'_>, &Context) -> Result| {
-        let body = move |t: &Test<'_>| body(t, &Context::new(t.device, &Properties::default())?);
-        Case::new(format!("queue.device_default.{name}"), QUEUES, body)
-            .family("queue.device_default")
-    };
-    let error_case = |(name, spoiled, code): (&str, Spoiled, cl_int)| {
-        let needs = match spoiled {
-            Spoiled::ForeignDevice => Some(Requirement::Feature(&TWO_DEVICES)),
-            Spoiled::Nothing => Some(Requirement::Feature(&FIXED_DEFAULT)),
-            _ => None,
-        };
-        let body = move |t: &Test<'_>| refuses(t, spoiled, code);
-        Case::new(format!("queue.device_default_error.{name}"), QUEUES, body)
-            .family("queue.device_default_error")
-            .requires([SINCE].into_iter().chain(needs))
-            .provokes(SET, code)
-            .khronos("test_api:negative_set_default_device_command_queue")
-    };
     let valid = [
-        case("none", none).requires([SINCE, Requirement::Feature(&ONLY_ON_HOST)]),
-        case("made_once", made_once).requires([Requirement::Feature(&ON_DEVICE)]),
-        case("replaced", replaced)
-            .requires([REPLACEABLE])
+        case("none", NONE, none)
+            .about("Asks a host queue for the default queue of a device that can have none.")
+            .requires([V2_1, ONLY_HOST_QUEUES]),
+        case("made_once", MADE_ONCE, made_once)
+            .about("Creates the default device queue twice.")
+            .requires([DEVICE_QUEUES]),
+        case("replaced", REPLACED, replaced)
+            .about("Makes each of two device queues the default in turn.")
+            .requires([REPLACEABLE_DEFAULT])
             .khronos("test_api:set_default_device_command_queue"),
     ];
-    valid.into_iter().chain(ERRORS.map(error_case)).collect()
+    valid.into_iter().chain(error_cases()).collect()
 }
 
-fn set_default([context, device, queue]: [Handle; 3]) -> cl::Result<()> {
+#[track_caller]
+fn case(name: &str, rule: Rule, body: fn(&Test<'_>, &Context) -> Result) -> Case {
+    let body = move |t: &Test<'_>| body(t, &Context::new(t.device, &Properties::default())?);
+    Case::new(format!("queue.device_default.{name}"), rule, body).family("queue.device_default")
+}
+
+fn set_default(context: Pointer, device: Pointer, queue: Pointer) -> cl::Result<()> {
     // SAFETY: only handles are passed.
     unsafe { call!(clSetDefaultDeviceCommandQueue(context, device, queue)) }
 }
 
 fn expect_default(t: &Test<'_>, asked: &Queue, expected: impl Arg<cl_command_queue>) -> Result {
-    let found = asked.info(named!(CL_QUEUE_DEVICE_DEFAULT))?;
-    t.expect_pointer("CL_QUEUE_DEVICE_DEFAULT", found.view(), expected)
+    expect_handle(t, asked, named!(CL_QUEUE_DEVICE_DEFAULT), expected)
 }
 
 /// Of a device that could have a default queue and has none yet, the specification says nothing.
@@ -86,15 +87,14 @@ fn none(t: &Test<'_>, context: &Context) -> Result {
     expect_default(t, &context.queue(t.device, named!(0))?, Null)
 }
 
-/// Asking for a default queue again gives one more reference to the first.
 fn made_once(t: &Test<'_>, context: &Context) -> Result {
-    let make = || Maker::with_properties().make(context, t.device, &[FLAGS, DEFAULT_QUEUE]);
+    let make = || Creator::with_properties().create(context, t.device, &[FLAGS, DEFAULT_QUEUE]);
     let first = make()?;
     let count = || first.info::<cl_uint>(named!(CL_QUEUE_REFERENCE_COUNT));
     let before = count()?.values()[0];
     let second = make()?;
     t.expect("the references after asking again", &count()?, Allowed::exactly(before + 1))?;
-    if t.has(SINCE)? {
+    if t.has(V2_1)? {
         let host_queue = context.queue(t.device, named!(0))?;
         expect_default(t, &host_queue, &first)?;
         expect_default(t, &host_queue, &second)?;
@@ -103,11 +103,11 @@ fn made_once(t: &Test<'_>, context: &Context) -> Result {
 }
 
 fn replaced(t: &Test<'_>, context: &Context) -> Result {
-    let make = |flags| Maker::with_properties().make(context, t.device, &[FLAGS, flags]);
+    let make = |flags| Creator::with_properties().create(context, t.device, &[FLAGS, flags]);
     let (first, second) = (make(DEFAULT_QUEUE)?, make(DEVICE_QUEUE)?);
     let host_queue = context.queue(t.device, named!(0))?;
     for chosen in [&first, &second, &first] {
-        set_default([handle(context), handle(t.device), handle(chosen)])?;
+        set_default(handle(context), handle(t.device), handle(chosen))?;
         for asked in [&first, &second, &host_queue] {
             expect_default(t, asked, chosen)?;
         }
@@ -115,53 +115,99 @@ fn replaced(t: &Test<'_>, context: &Context) -> Result {
     Ok(())
 }
 
-fn refuses(t: &Test<'_>, spoiled: Spoiled, code: cl_int) -> Result {
-    let devices =
-        matches!(spoiled, Spoiled::ForeignDevice).then(|| TwoDevices::find(t)).transpose()?;
-    let device = devices.as_ref().map_or(t.device, |devices| &devices.0[0]);
-    let context = Context::new(device, &Properties::default())?;
-    // As like a device queue as a host queue can be.
-    let flags = if t.has(Requirement::Feature(&OUT_OF_ORDER))? {
-        named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-    } else {
-        named!(0)
-    };
-    let host_queue = context.queue(device, flags)?;
-    let (has_device_queues, is_replaceable) =
-        (t.has(Requirement::Feature(&ON_DEVICE))?, t.has(REPLACEABLE)?);
-    let queue = match has_device_queues {
-        true => Maker::with_properties().make(&context, device, &[FLAGS, DEFAULT_QUEUE])?,
-        false => host_queue.retain()?,
-    };
-    let valid = [handle(&context), handle(device), handle(&queue)];
-    let mut codes = vec![code];
-    if is_replaceable {
-        set_default(valid.clone())?;
-    } else if code != CL_INVALID_OPERATION {
-        codes.push(CL_INVALID_OPERATION);
+struct SetDefault {
+    context: Pointer,
+    device: Pointer,
+    queue: Pointer,
+    is_replaceable: bool,
+    /// If the device can have one.
+    default_queue: Option<Queue>,
+    host_queue: Queue,
+    _context: Context,
+}
+
+type Row = fixtures::errors::Row<SetDefault>;
+
+impl SetDefault {
+    /// Makes the valid call too, if the device has one.
+    fn new(t: &Test<'_>, device: &Device) -> Result<SetDefault> {
+        let context = Context::new(device, &Properties::default())?;
+        // As like a device queue as a host queue can be.
+        let flags = match t.has(OUT_OF_ORDER)? {
+            true => named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+            false => named!(0),
+        };
+        let host_queue = context.queue(device, flags)?;
+        let create =
+            || Creator::with_properties().create(&context, device, &[FLAGS, DEFAULT_QUEUE]);
+        let default_queue = t.has(DEVICE_QUEUES)?.then(create).transpose()?;
+        let mut call = SetDefault {
+            context: handle(&context),
+            device: handle(device),
+            queue: handle(default_queue.as_ref().unwrap_or(&host_queue)),
+            is_replaceable: t.has(REPLACEABLE_DEFAULT)?,
+            default_queue,
+            host_queue,
+            _context: context,
+        };
+        if call.is_replaceable {
+            call.make()?;
+        }
+        Ok(call)
     }
-    let with = |index: usize, other: Handle| {
-        let mut arguments = valid.clone();
-        arguments[index] = other;
-        set_default(arguments)
-    };
-    match (spoiled, &devices) {
-        (Spoiled::Handle(index, bad), _) => {
-            Spoiler { t, bad, codes: &codes }.refused(|other| with(index, other))
-        }
-        (_, Some(devices)) => {
-            // The queue is not one for that device either.
-            codes.push(CL_INVALID_COMMAND_QUEUE);
-            t.expect_error("a device outside the context", &codes, || {
-                with(1, handle(&devices.0[1]))
-            })
-        }
-        (Spoiled::HostQueue, _) => {
-            t.expect_error("a host queue", &codes, || with(2, handle(&host_queue)))
-        }
-        _ => t.expect_error("a default that cannot be replaced", &codes, || {
-            set_default(valid.clone())
-        }),
-    }?;
-    if has_device_queues { expect_default(t, &host_queue, &queue) } else { Ok(()) }
+}
+
+impl Call for SetDefault {
+    fn make(&mut self) -> cl::Result<()> {
+        set_default(self.context.clone(), self.device.clone(), self.queue.clone())
+    }
+
+    fn other_codes(&self) -> Vec<cl_int> {
+        if self.is_replaceable { Vec::new() } else { vec![CL_INVALID_OPERATION] }
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        let Some(queue) = &self.default_queue else { return Ok(()) };
+        t.under(&STATE_UNCHANGED, || expect_default(t, &self.host_queue, queue))
+    }
+}
+
+#[rustfmt::skip]
+fn error_cases() -> Vec<Case> {
+    let handles: [[Row; 2]; 3] = [
+        handle_rows(["null_context", "wrong_kind_of_context"], "context", &[CL_INVALID_CONTEXT],
+                    |call| &mut call.context),
+        handle_rows(["null_device", "wrong_kind_of_device"], "device", &[CL_INVALID_DEVICE],
+                    |call| &mut call.device),
+        handle_rows(["null_queue", "wrong_kind_of_queue"], "command_queue",
+                    &[CL_INVALID_COMMAND_QUEUE], |call| &mut call.queue),
+    ];
+    let others = [
+        // The queue is not one for that device either.
+        Row { name: "foreign_device", when: "device is not in context", requires: &[TWO_DEVICES],
+              codes: &[CL_INVALID_DEVICE, CL_INVALID_COMMAND_QUEUE],
+              change: change(foreign_device), ..row() },
+        Row { name: "host_queue", when: "command_queue is a host queue",
+              codes: &[CL_INVALID_COMMAND_QUEUE],
+              change: change(|_, call: &mut SetDefault| call.queue = handle(&call.host_queue)),
+              ..row() },
+        Row { name: "not_replaceable", when: "the device's default queue cannot be replaced",
+              codes: &[CL_INVALID_OPERATION], requires: &[FIXED_DEFAULT], ..row() },
+    ];
+    let rows = handles.into_iter().flatten().chain(others).map(|row| Row {
+        khronos: if row.binds == Binds::Never { Khronos::Not } else { Khronos::Also },
+        claims: &["test_api:negative_set_default_device_command_queue"],
+        has_valid_call: false,
+        ..row
+    });
+    let valid = ValidCall::new("clSetDefaultDeviceCommandQueue", |t| SetDefault::new(t, t.device));
+    let cases = valid.cases("queue.device_default_error", rows);
+    cases.into_iter().map(|case| case.requires([V2_1])).collect()
+}
+
+fn foreign_device(t: &Test<'_>, call: &mut SetDefault) -> Result {
+    let devices = Devices::any(t)?;
+    let (own, foreign) = (devices[0], devices[1]);
+    t.keep_alive(devices);
+    set(call, SetDefault { device: handle(&foreign), ..SetDefault::new(t, &own)? })
 }

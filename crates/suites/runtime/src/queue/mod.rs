@@ -1,21 +1,16 @@
 //! Command queues.
 
-pub(crate) mod bad_handles;
 mod create;
 mod create_errors;
 mod default_device;
-pub(crate) mod devices;
+mod entry_points;
 mod errors;
 mod flush;
-pub(crate) mod kinds;
+mod sequences;
 mod set_property;
-pub(crate) mod steps;
 mod threads;
-mod ways;
 
 use harness::Case;
-
-const QUEUES: &str = "API 5.1";
 
 pub fn cases() -> Vec<Case> {
     [
@@ -26,6 +21,7 @@ pub fn cases() -> Vec<Case> {
         flush::cases(),
         errors::cases(),
         threads::cases(),
+        sequences::cases(),
     ]
     .into_iter()
     .flatten()

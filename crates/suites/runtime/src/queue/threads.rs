@@ -3,15 +3,46 @@
 use std::sync::{Barrier, Mutex};
 use std::thread;
 
+use fixtures::events::{expect_complete, expect_one_call, listen};
+use fixtures::features::OUT_OF_ORDER;
+use fixtures::loosest_queue;
+use fixtures::ordered_kernels::{self, LEN, OrderedKernels, after_kernels, first_values};
 use harness::cl::arg::Properties;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Event, Host, Info, Kernel, NdRange, Queue, named, trace};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Depth, Effort, Requirement, Result, Source, Test};
 
-use super::kinds::{OUT_OF_ORDER, loosest_queue};
-use super::steps::{self, LEN, Steps, after_steps, first_values};
-use crate::event::calls::{expect_complete, expect_one_call, listen};
+const COMMANDS: Rule = Rule {
+    id: "queue.threads.commands",
+    text: "Threads may create objects, build programs, enqueue commands and wait at the same \
+           time, and each command still runs once and in its turn.",
+    section: api("_multiple_host_threads"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const EVENTS: Rule = Rule {
+    id: "queue.threads.events",
+    text: "Threads may set a user event, add callbacks to it and wait for it at the same time, \
+           and each callback is still called once.",
+    section: api("_multiple_host_threads"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+};
+
+const REFERENCES: Rule = Rule {
+    id: "queue.threads.references",
+    text: "Threads may retain and release one object at the same time, and its reference count \
+           stays right.",
+    section: api("_multiple_host_threads"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+};
 
 const THREADS: usize = 4;
 
@@ -26,29 +57,46 @@ enum Shared {
 }
 
 pub fn cases() -> Vec<Case> {
-    let named = |name: &str, body: Box<dyn Fn(&Test<'_>) -> Result + Send + Sync>| {
-        let case = Case::new(format!("queue.threads.{name}"), "API appendix A", move |t| {
-            trace::refuse("the calls of other threads are not recorded");
-            body(t)
-        });
-        let effort = |seconds: f64| Effort { seconds, ..Effort::SMALL };
-        case.family("queue.threads").efforts(effort(0.2), effort(2.0))
-    };
-    let sharing = |name: &str, shared: Shared| named(name, Box::new(move |t| chains(t, shared)));
     let counting = Source::new("kernel void OWN(count)(global uint *count) { atomic_inc(count); }");
     vec![
-        sharing("one_queue", Shared::Queue).program(steps::source()),
-        sharing("one_out_of_order_queue", Shared::OutOfOrderQueue)
-            .requires([Requirement::Feature(&OUT_OF_ORDER)])
-            .program(steps::source()),
-        sharing("own_queues", Shared::Program).program(steps::source()),
-        sharing("own_programs", Shared::Context).requires([Requirement::Compiler]),
-        sharing("own_contexts", Shared::Device).requires([Requirement::Compiler]),
-        named("relay", Box::new(relay)).program(steps::source()),
-        named("one_kernel", Box::new(one_kernel)).program(counting),
-        named("one_event", Box::new(one_event)),
-        named("references", Box::new(references)),
+        case("one_queue", COMMANDS, |t| chains(t, Shared::Queue))
+            .about("Four threads each run a chain of kernels in one in-order queue.")
+            .program(ordered_kernels::source()),
+        case("one_out_of_order_queue", COMMANDS, |t| chains(t, Shared::OutOfOrderQueue))
+            .about("Four threads each run a chain of kernels in one out-of-order queue.")
+            .requires([OUT_OF_ORDER])
+            .program(ordered_kernels::source()),
+        case("own_queues", COMMANDS, |t| chains(t, Shared::Program))
+            .about("Four threads each make a queue, and run a chain of kernels in it.")
+            .program(ordered_kernels::source()),
+        case("own_programs", COMMANDS, |t| chains(t, Shared::Context))
+            .about("Four threads each build a program in one context, and run its kernel.")
+            .requires([Requirement::Compiler]),
+        case("own_contexts", COMMANDS, |t| chains(t, Shared::Device))
+            .about("Four threads each make a context, build a program and run its kernel.")
+            .requires([Requirement::Compiler]),
+        case("relay", COMMANDS, relay)
+            .about("Four threads add to one chain of kernels, each through its own queue.")
+            .program(ordered_kernels::source()),
+        case("one_kernel", COMMANDS, one_kernel)
+            .about("Four threads enqueue the same kernel object at once.")
+            .program(counting),
+        case("one_event", EVENTS, one_event)
+            .about("Four threads add callbacks to a user event and wait, while one sets it."),
+        case("references", REFERENCES, references)
+            .about("Four threads retain and release one context, queue, buffer and event."),
     ]
+}
+
+#[track_caller]
+fn case(name: &str, rule: Rule, body: fn(&Test<'_>) -> Result) -> Case {
+    let effort = |seconds: f64| Effort { seconds, ..Effort::SMALL };
+    Case::new(format!("queue.threads.{name}"), rule, move |t| {
+        trace::refuse("the calls of other threads are not recorded");
+        body(t)
+    })
+    .family("queue.threads")
+    .efforts(effort(0.2), effort(2.0))
 }
 
 fn rounds(t: &Test<'_>) -> u32 {
@@ -94,15 +142,15 @@ fn chains(t: &Test<'_>, shared: Shared) -> Result {
             Shared::Device => Context::new(device, &Properties::default())?,
             _ => common_context.retain()?,
         };
-        let kernel = kernel.map_or_else(|| steps::build_for_all(&context, index), Ok)?;
+        let kernel = kernel.map_or_else(|| ordered_kernels::build_for_all(&context, index), Ok)?;
         let queue = common_queue
             .as_ref()
             .map_or_else(|| context.queue(device, named!(0)), Queue::retain)?;
-        let mut steps = Steps::from(first, &context, &queue, kernel)?;
-        let mut last = steps.enqueue(&queue, &[])?;
+        let mut kernels = OrderedKernels::in_context(first, &context, &queue, kernel)?;
+        let mut last = kernels.enqueue(&queue, &[])?;
         for round in 1..rounds {
             let after = (shared == Shared::OutOfOrderQueue).then_some(&last);
-            last = steps.enqueue(&queue, after.as_slice())?;
+            last = kernels.enqueue(&queue, after.as_slice())?;
             match round % 16 {
                 5 => queue.flush()?,
                 10 => last.wait()?,
@@ -110,26 +158,26 @@ fn chains(t: &Test<'_>, shared: Shared) -> Result {
                 _ => {}
             }
         }
-        let found = queue.read_later(&steps.buffer, 0, Host::<u32>::new(LEN), &[&last])?.wait()?;
+        let found =
+            queue.read_later(&kernels.buffer, 0, Host::<u32>::new(LEN), &[&last])?.wait()?;
         Ok(found.values().to_vec())
     })?;
     (0..).zip(results).try_for_each(|(index, found)| {
-        let expected = after_steps(&first_values(t, index), rounds);
+        let expected = after_kernels(&first_values(t, index), rounds);
         t.expect_equal(format_args!("the buffer of thread {index}"), &Host::of(&found), &expected)
     })
 }
 
-/// One chain of kernels, to which each thread in turn adds through its own queue.
 fn relay(t: &Test<'_>) -> Result {
-    let steps = Steps::new(t, t.context, &t.queue, t.kernel("advance")?)?;
-    let chain: Mutex<(Steps, Option<Event>)> = Mutex::new((steps, None));
+    let kernels = OrderedKernels::new(t, &t.queue)?;
+    let chain: Mutex<(OrderedKernels, Option<Event>)> = Mutex::new((kernels, None));
     let queues: Vec<Queue> = (0..THREADS).map(|_| t.new_queue()).collect::<Result<_>>()?;
     let rounds = rounds(t);
     together(&queues, |queue| {
         for _ in 0..rounds {
             let mine = {
-                let (steps, last) = &mut *chain.lock().expect("no holder panics");
-                let event = steps.enqueue(queue, last.as_ref().as_slice())?;
+                let (kernels, last) = &mut *chain.lock().expect("no holder panics");
+                let event = kernels.enqueue(queue, last.as_ref().as_slice())?;
                 queue.flush()?;
                 last.insert(event).retain()?
             };
@@ -137,8 +185,8 @@ fn relay(t: &Test<'_>) -> Result {
         }
         Ok(())
     })?;
-    let (steps, _) = chain.into_inner().expect("no holder panics");
-    steps.check(t, &t.queue)
+    let (kernels, _) = chain.into_inner().expect("no holder panics");
+    kernels.expect_done(t, &t.queue)
 }
 
 /// Enqueuing a kernel does not change it, so threads may do that at once.
@@ -154,7 +202,6 @@ fn one_kernel(t: &Test<'_>) -> Result {
     t.expect("the count of work-items that ran", &t.read(&count)?, expected)
 }
 
-/// Threads add callbacks to a user event and wait for it, while one of them sets it.
 fn one_event(t: &Test<'_>) -> Result {
     for _ in 0..rounds(t) / 5 {
         let event = Event::user(t.context)?;

@@ -20,13 +20,13 @@ pub fn wait_lists(queues: &[Order], steps: &[Step]) -> Vec<Vec<usize>> {
     let mut lists = Vec::new();
     for (index, step) in steps.iter().enumerate() {
         let mut list: Vec<usize> = Vec::new();
-        if let Some(from) = step.from {
-            list.extend(writer[from.buffer]);
-            readers[from.buffer].push(index);
+        if let Some(src) = step.src {
+            list.extend(writer[src.buffer]);
+            readers[src.buffer].push(index);
         }
-        if let Some(to) = step.to {
-            list.extend(writer[to.buffer].replace(index));
-            list.append(&mut readers[to.buffer]);
+        if let Some(dst) = step.dst {
+            list.extend(writer[dst.buffer].replace(index));
+            list.append(&mut readers[dst.buffer]);
         }
         list.sort_unstable();
         list.dedup();

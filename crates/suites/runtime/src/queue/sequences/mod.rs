@@ -9,32 +9,44 @@ mod run;
 mod shrink;
 mod step;
 
-use harness::{Case, Depth, Effort, Requirement, Result, Source, Stop, Test};
+use fixtures::features::OUT_OF_ORDER;
+use harness::rules::prelude::*;
+use harness::{Case, Depth, Effort, Result, Source, Stop, Test};
 
-use crate::queue::kinds::OUT_OF_ORDER;
 use order::Order::{self, In, OutOf};
 use step::Step;
 
+const AS_IF_IN_TURN: Rule = Rule {
+    id: "queue.sequence.as_if_in_turn",
+    text: "Commands that are ordered by their queues, wait lists, markers and barriers wherever \
+           they share a buffer give the same data as if they ran one at a time.",
+    section: api("_out_of_order_execution_of_kernels_and_memory_object_commands"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
 const STEPS: usize = 48;
 
-const LAYOUTS: [(&str, &[Order]); 5] = [
-    ("in_order", &[In]),
-    ("out_of_order", &[OutOf]),
-    ("several_in_order", &[In, In, In]),
-    ("several_out_of_order", &[OutOf, OutOf]),
-    ("mixed", &[In, OutOf, In, OutOf]),
-];
-
 pub fn cases() -> Vec<Case> {
+    vec![
+        case("in_order", &[In], "one in-order queue"),
+        case("out_of_order", &[OutOf], "one out-of-order queue"),
+        case("several_in_order", &[In, In, In], "three in-order queues"),
+        case("several_out_of_order", &[OutOf, OutOf], "two out-of-order queues"),
+        case("mixed", &[In, OutOf, In, OutOf], "two in-order and two out-of-order queues"),
+    ]
+}
+
+#[track_caller]
+fn case(name: &str, queues: &'static [Order], in_words: &str) -> Case {
     let effort = |seconds: f64| Effort { seconds, ..Effort::SMALL };
-    let case = |(name, queues): (&str, &'static [Order])| {
-        Case::new(format!("queue.sequence.{name}"), "API 3.2, 5.14", move |t| chains(t, queues))
-            .family("queue.sequence")
-            .requires(queues.contains(&OutOf).then_some(Requirement::Feature(&OUT_OF_ORDER)))
-            .program(Source::new(include_str!("mix.cl")))
-            .efforts(effort(0.6), effort(20.0))
-    };
-    LAYOUTS.map(case).into()
+    Case::new(format!("queue.sequence.{name}"), AS_IF_IN_TURN, move |t| chains(t, queues))
+        .about(format!("Runs seeded chains of {STEPS} commands on four buffers, in {in_words}."))
+        .family("queue.sequence")
+        .requires(queues.contains(&OutOf).then_some(OUT_OF_ORDER))
+        .program(Source::new(include_str!("mix.cl")))
+        .efforts(effort(0.6), effort(20.0))
 }
 
 fn chains(t: &Test<'_>, queues: &[Order]) -> Result {
@@ -68,15 +80,13 @@ fn chains(t: &Test<'_>, queues: &[Order]) -> Result {
 /// Runs the steps `kept`, and lists them in a failure.
 fn attempt(t: &Test<'_>, queues: &[Order], steps: &[Step], kept: &[usize]) -> Result {
     let steps: Vec<Step> = kept.iter().map(|index| steps[*index]).collect();
-    run::run(t, queues, &steps).map_err(|stop| match stop {
-        Stop::Fail(message) => {
+    run::run(t, queues, &steps).map_err(|stop| {
+        stop.amended(|check| {
             let waits = order::wait_lists(queues, &steps);
-            let line = |(index, step): (usize, &Step)| {
-                format!("\nstep {index}: {step}, after steps {:?}", waits[index])
-            };
-            Stop::fail(message.message + &steps.iter().enumerate().map(line).collect::<String>())
-        }
-        other => other,
+            for (index, (step, waits)) in steps.iter().zip(waits).enumerate() {
+                check.message += &format!("\nstep {index}: {step}, after steps {waits:?}");
+            }
+        })
     })
 }
 

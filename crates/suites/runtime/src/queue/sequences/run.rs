@@ -2,44 +2,44 @@
 
 use std::mem::ManuallyDrop;
 
-use harness::cl::arg::Bytes;
+use fixtures::arguments::handle;
+use fixtures::command::{Command, Kind, Operand};
+use fixtures::events::{barrier, wait_for_all};
+use fixtures::{Site, out_of_order_queue};
 use harness::cl::sys::*;
-use harness::cl::{self, Event, Host, Kernel, Mem, NdRange, Queue, enqueue, named};
+use harness::cl::{self, Event, Host, Kernel, Mem, NdRange, Queue, named};
 use harness::{Hold, Result, Test, Value, set_arguments};
 
 use super::model::Model;
 use super::order::{Order, wait_lists};
 use super::step::{Action, BYTES, Link, Region, Step};
-use crate::event::calls::{barrier, wait_for_all};
-use crate::queue::kinds::out_of_order_queue;
 
-const CORNER: &[usize] = &[0; 3];
-
-struct Rig {
+struct Objects {
     queues: Vec<Queue>,
     buffers: Vec<Mem>,
     kernel: Kernel,
+    site: Site,
 }
 
 pub fn run(t: &Test<'_>, orders: &[Order], steps: &[Step]) -> Result {
     let mut model = Model::new();
-    let rig = Rig::new(t, orders, &model)?;
-    let hosts = rig.enqueue_all(t, steps, &wait_lists(orders, steps))?;
+    let objects = Objects::new(t, orders, &model)?;
+    let hosts = objects.enqueue_all(t, steps, &wait_lists(orders, steps))?;
     for (index, (step, host)) in steps.iter().zip(&hosts).enumerate() {
         t.check_host_guards(host)?;
         if let Some(expected) = model.apply(step) {
             t.expect_equal(format_args!("what step {index} read"), host, &expected)?;
         }
     }
-    for (index, (buffer, expected)) in rig.buffers.iter().zip(&model.buffers).enumerate() {
+    for (index, (buffer, expected)) in objects.buffers.iter().zip(&model.buffers).enumerate() {
         let found: Host<u8> = t.queue.read(buffer, 0, BYTES)?;
         t.expect_equal(format_args!("buffer {index} after the last step"), &found, expected)?;
     }
     Ok(())
 }
 
-impl Rig {
-    fn new(t: &Test<'_>, orders: &[Order], model: &Model) -> Result<Rig> {
+impl Objects {
+    fn new(t: &Test<'_>, orders: &[Order], model: &Model) -> Result<Objects> {
         let queue = |order: &Order| match order {
             Order::In => t.context.queue(t.device, named!(0)),
             Order::OutOf => out_of_order_queue(t.context, t.device),
@@ -53,7 +53,7 @@ impl Rig {
         }
         t.queue.finish()?;
         let queues = orders.iter().map(queue).collect::<cl::Result<_>>()?;
-        Ok(Rig { queues, buffers, kernel: t.kernel("mix")? })
+        Ok(Objects { queues, buffers, kernel: t.kernel("mix")?, site: Site::of(t)? })
     }
 
     /// Returns each step's host memory, once all are complete.
@@ -68,7 +68,7 @@ impl Rig {
         let (mut events, mut hold): (Vec<Event>, Option<Hold>) = (Vec::new(), None);
         for (step, waits) in steps.iter().zip(waits) {
             if step.is_blocking {
-                self.let_go(hold.take())?;
+                self.end_hold(hold.take())?;
             } else if step.is_held && hold.is_none() {
                 hold = Some(Hold::new(t.context)?);
             }
@@ -90,53 +90,60 @@ impl Rig {
             }
             after.extend(hold.as_ref().filter(|_| step.is_held).map(Hold::event));
             hosts.push(match step.action {
-                Action::Write | Action::WriteRect => Host::of(&step.data()),
-                _ => Host::new(step.from.or(step.to).map_or(0, |region| region.len())),
+                Action::Transfer(kind) if kind.is_write() => Host::of(&step.data()),
+                _ => Host::new(step.src.or(step.dst).map_or(0, |region| region.len())),
             });
             let event = self.enqueue(step, hosts.last_mut().expect("it was just added"), &after)?;
             events.push(event);
         }
-        self.let_go(hold)?;
+        self.end_hold(hold)?;
         self.queues.iter().try_for_each(Queue::flush)?;
         wait_for_all(&events.iter().collect::<Vec<&Event>>())?;
         self.queues.iter().try_for_each(Queue::finish)?;
         Ok(ManuallyDrop::into_inner(hosts))
     }
 
-    fn let_go(&self, hold: Option<Hold>) -> Result {
+    fn end_hold(&self, hold: Option<Hold>) -> Result {
         let Some(hold) = hold else { return Ok(()) };
         self.queues.iter().try_for_each(Queue::flush)?;
         hold.pause();
         hold.release()
     }
 
-    #[rustfmt::skip]
     fn enqueue(&self, step: &Step, host: &mut Host<u8>, after: &[&Event]) -> cl::Result<Event> {
-        let q = &self.queues[step.queue];
-        let from = step.from.or(step.to).expect("a step has a region");
-        let to = step.to.unwrap_or(from);
-        let (source, target) = (&self.buffers[from.buffer], &self.buffers[to.buffer]);
-        let (len, size) = (to.len(), &to.size[..]);
-        let blocking = if step.is_blocking { named!(CL_TRUE) } else { named!(CL_FALSE) };
-        // SAFETY: `host` has `len` bytes, and stays until the command is complete.
-        unsafe {
-            match step.action {
-                Action::Read => enqueue!(clEnqueueReadBuffer(q, source, blocking, from.origin[0], len, host.pointer()), after),
-                Action::Write => enqueue!(clEnqueueWriteBuffer(q, target, blocking, to.origin[0], len, host.const_pointer()), after),
-                Action::Copy => q.copy((source, from.origin[0]), (target, to.origin[0]), len, after),
-                Action::ReadRect => enqueue!(clEnqueueReadBufferRect(q, source, blocking, &from.origin[..], CORNER, size, from.row_pitch, from.slice_pitch, 0, 0, host.pointer()), after),
-                Action::WriteRect => enqueue!(clEnqueueWriteBufferRect(q, target, blocking, &to.origin[..], CORNER, size, to.row_pitch, to.slice_pitch, 0, 0, host.const_pointer()), after),
-                Action::CopyRect => enqueue!(clEnqueueCopyBufferRect(q, source, target, &from.origin[..], &to.origin[..], size, from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch), after),
-                Action::Fill(pattern) => enqueue!(clEnqueueFillBuffer(q, target, Bytes(&step.data()[..pattern]), pattern, to.origin[0], len), after),
-                Action::Kernel => {
-                    let offset = |region: Region| Value(region.origin[0] as cl_uint);
-                    set_arguments(&self.kernel, &[source, target, &offset(from), &offset(to)])?;
-                    // Some drivers compile a kernel again for each local size.
-                    q.launch(&self.kernel, &NdRange { local: vec![1], ..NdRange::of(&[len]) }, after)
-                }
-                Action::MapRead | Action::MapWrite | Action::MapInvalidate => self.through_map(step, to, host, after),
+        let region = step.dst.or(step.src).expect("a step has a region");
+        let kind = match step.action {
+            Action::Transfer(kind) => kind,
+            Action::Fill(_) => Kind::FillBuffer,
+            Action::Kernel => return self.launch(step, after),
+            Action::MapRead | Action::MapWrite | Action::MapInvalidate => {
+                return self.through_map(step, region, host, after);
             }
+        };
+        let [src, dst] = [step.src, step.dst].map(|region| {
+            let Some(region) = region else { return Operand::new(host.pointer()) };
+            let mut operand = Operand::new(handle(&self.buffers[region.buffer]));
+            operand.place(region.layout);
+            operand
+        });
+        let mut command = Command::new(kind, &self.site, src, dst, region.size).after(after);
+        command.submission.queue = handle(&self.queues[step.queue]);
+        command.blocking = step.is_blocking;
+        if let Action::Fill(pattern_size) = step.action {
+            command.set_pattern(&step.data()[..pattern_size]);
         }
+        // SAFETY: `host` holds the region, and stays until the command is complete.
+        Ok(unsafe { command.enqueue() }?.event)
+    }
+
+    fn launch(&self, step: &Step, after: &[&Event]) -> cl::Result<Event> {
+        let (src, dst) = step.src.zip(step.dst).expect("a kernel has both");
+        let buffer = |region: Region| &self.buffers[region.buffer];
+        let offset = |region: Region| Value(region.offset() as cl_uint);
+        set_arguments(&self.kernel, &[buffer(src), buffer(dst), &offset(src), &offset(dst)])?;
+        // Some drivers compile a kernel again for each local size.
+        let range = NdRange { local: vec![1], ..NdRange::of(&[dst.len()]) };
+        self.queues[step.queue].launch(&self.kernel, &range, after)
     }
 
     /// Copies what the mapping shows to `seen`, and returns an event that follows the unmapping.
@@ -154,9 +161,9 @@ impl Rig {
             _ => named!(CL_MAP_WRITE_INVALIDATE_REGION),
         };
         let mut mapped: Host<u8> =
-            queue.map_later(buffer, flags, region.origin[0], region.len(), after)?.wait()?;
+            queue.map_later(buffer, flags, region.offset(), region.len(), after)?.wait()?;
         seen.copy_from(&mapped);
-        if step.to.is_some() {
+        if step.dst.is_some() {
             mapped.write(0, &step.data());
         }
         mapped.unmap()?;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use fixtures::command::{Kind, Layout};
 use harness::Rng;
 
 pub const BUFFERS: usize = 4;
@@ -9,12 +10,8 @@ pub const BYTES: usize = 4099;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
-    Read,
-    Write,
-    Copy,
-    ReadRect,
-    WriteRect,
-    CopyRect,
+    /// A read, write or copy, of a range or of a rectangle.
+    Transfer(Kind),
     /// With a pattern of this many bytes.
     Fill(usize),
     Kernel,
@@ -35,15 +32,18 @@ pub enum Link {
 #[derive(Clone, Copy, Debug)]
 pub struct Region {
     pub buffer: usize,
-    pub origin: [usize; 3],
+    pub layout: Layout,
     pub size: [usize; 3],
-    pub row_pitch: usize,
-    pub slice_pitch: usize,
 }
 
 impl Region {
     pub fn range(buffer: usize, offset: usize, len: usize) -> Region {
-        Region { buffer, origin: [offset, 0, 0], size: [len, 1, 1], row_pitch: 0, slice_pitch: 0 }
+        Region { buffer, layout: Layout::at(offset), size: [len, 1, 1] }
+    }
+
+    /// Of a plain range.
+    pub fn offset(&self) -> usize {
+        self.layout.origin[0]
     }
 
     pub fn len(&self) -> usize {
@@ -51,19 +51,15 @@ impl Region {
     }
 
     pub fn offsets(self) -> impl Iterator<Item = usize> {
-        let (Region { origin: [x, y, z], .. }, [width, height, _]) = (self, self.size);
-        (0..self.len()).map(move |index| {
-            let (row, slice) = (y + index / width % height, z + index / width / height);
-            x + index % width + row * self.row_pitch + slice * self.slice_pitch
-        })
+        self.layout.rows(self.size).flatten()
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub action: Action,
-    pub from: Option<Region>,
-    pub to: Option<Region>,
+    pub src: Option<Region>,
+    pub dst: Option<Region>,
     /// Of the bytes that the host gives.
     pub seed: u64,
     pub queue: usize,
@@ -74,9 +70,9 @@ pub struct Step {
 }
 
 impl Step {
-    /// What the host gives to the target.
+    /// What the host gives to `dst`.
     pub fn data(&self) -> Vec<u8> {
-        let len = self.to.map_or(0, |to| to.len());
+        let len = self.dst.map_or(0, |dst| dst.len());
         let period = if let Action::Fill(pattern) = self.action { pattern } else { len };
         let mut bytes = vec![0; period];
         Rng::with_seed(self.seed).fill(&mut bytes);
@@ -97,14 +93,14 @@ fn draw(rng: &mut Rng, queues: usize) -> Step {
     use Action::*;
     let fill = Fill(1 << below(rng, 8));
     let actions = [
-        Read,
-        Write,
-        Copy,
-        Copy,
-        ReadRect,
-        WriteRect,
-        CopyRect,
-        CopyRect,
+        Transfer(Kind::ReadBuffer),
+        Transfer(Kind::WriteBuffer),
+        Transfer(Kind::CopyBuffer),
+        Transfer(Kind::CopyBuffer),
+        Transfer(Kind::ReadBufferRect),
+        Transfer(Kind::WriteBufferRect),
+        Transfer(Kind::CopyBufferRect),
+        Transfer(Kind::CopyBufferRect),
         fill,
         fill,
         Kernel,
@@ -113,32 +109,37 @@ fn draw(rng: &mut Rng, queues: usize) -> Step {
         [MapRead, MapWrite, MapInvalidate][below(rng, 3)],
     ];
     let action = actions[below(rng, actions.len())];
-    let source = below(rng, BUFFERS);
-    let target = (source + 1 + below(rng, BUFFERS - 1)) % BUFFERS;
-    let [from, to] = match action {
-        ReadRect | WriteRect | CopyRect => {
+    let src_buffer = below(rng, BUFFERS);
+    let dst_buffer = (src_buffer + 1 + below(rng, BUFFERS - 1)) % BUFFERS;
+    let [src, dst] = match action {
+        Transfer(kind) if kind.is_rect() => {
             let size = [40, 5, 3].map(|most| 1 + below(rng, most));
-            [source, target].map(|buffer| rectangle(rng, buffer, size))
+            [src_buffer, dst_buffer].map(|buffer| rectangle(rng, buffer, size))
         }
         _ => {
             let unit = if let Fill(pattern) = action { pattern } else { 1 };
             let longest = [8, BYTES / 2, BYTES][below(rng, 3)].max(unit);
             let units = 1 + below(rng, longest / unit);
-            [source, target].map(|buffer| {
+            [src_buffer, dst_buffer].map(|buffer| {
                 Region::range(buffer, unit * below(rng, BYTES / unit - units + 1), unit * units)
             })
         }
     };
     let is_blocking = match action {
         MapRead | MapWrite | MapInvalidate => true,
-        Read | Write | ReadRect | WriteRect => below(rng, 8) == 0,
+        Transfer(kind) if kind.can_block() => below(rng, 8) == 0,
         _ => false,
+    };
+    let (has_src, has_dst) = match action {
+        Transfer(kind) => (!kind.is_write(), !kind.is_read()),
+        Kernel => (true, true),
+        MapRead => (true, false),
+        Fill(_) | MapWrite | MapInvalidate => (false, true),
     };
     Step {
         action,
-        from: matches!(action, Read | ReadRect | MapRead | Copy | CopyRect | Kernel)
-            .then_some(from),
-        to: (!matches!(action, Read | ReadRect | MapRead)).then_some(to),
+        src: has_src.then_some(src),
+        dst: has_dst.then_some(dst),
         seed: rng.u64(..),
         queue: below(rng, queues),
         link: [Link::WaitList, Link::WaitList, Link::Marker, Link::Barrier][below(rng, 4)],
@@ -151,12 +152,12 @@ fn rectangle(rng: &mut Rng, buffer: usize, size: [usize; 3]) -> Region {
     let origin = [10, 3, 3].map(|end| below(rng, end));
     let row_pitch = origin[0] + size[0] + below(rng, 30);
     let slice_pitch = row_pitch * (origin[1] + size[1] + below(rng, 3));
-    Region { buffer, origin, size, row_pitch, slice_pitch }
+    Region { buffer, layout: Layout { origin, row_pitch, slice_pitch }, size }
 }
 
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Region { buffer, origin, size, row_pitch, slice_pitch } = self;
+        let Region { buffer, layout: Layout { origin, row_pitch, slice_pitch }, size } = self;
         match row_pitch {
             0 => write!(f, "buffer {buffer} [{}..{}]", origin[0], origin[0] + size[0]),
             _ => write!(
@@ -169,9 +170,12 @@ impl fmt::Display for Region {
 
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}", self.action)?;
-        self.from.map_or(Ok(()), |from| write!(f, " from {from}"))?;
-        self.to.map_or(Ok(()), |to| write!(f, " to {to}"))?;
+        match self.action {
+            Action::Transfer(kind) => write!(f, "{kind:?}")?,
+            other => write!(f, "{other:?}")?,
+        }
+        self.src.map_or(Ok(()), |src| write!(f, " from {src}"))?;
+        self.dst.map_or(Ok(()), |dst| write!(f, " to {dst}"))?;
         let blocking = if self.is_blocking { ", blocking" } else { "" };
         let held = if self.is_held { ", held on a user event" } else { "" };
         write!(f, " in queue {}{blocking}{held}, linked by {:?}", self.queue, self.link)
@@ -185,14 +189,14 @@ mod tests {
     #[test]
     fn every_step_is_a_valid_command() {
         for step in generate(&mut Rng::with_seed(1), 3, 2000) {
-            for region in step.from.iter().chain(&step.to) {
+            for region in step.src.iter().chain(&step.dst) {
                 assert!(region.len() > 0 && region.offsets().all(|at| at < BYTES), "{step}");
             }
-            if let (Some(from), Some(to)) = (step.from, step.to) {
-                assert!(from.buffer != to.buffer && from.size == to.size, "{step}");
+            if let (Some(src), Some(dst)) = (step.src, step.dst) {
+                assert!(src.buffer != dst.buffer && src.size == dst.size, "{step}");
             }
-            if let (Action::Fill(pattern), Some(to)) = (step.action, step.to) {
-                assert!(to.origin[0] % pattern == 0 && to.len() % pattern == 0, "{step}");
+            if let (Action::Fill(pattern), Some(dst)) = (step.action, step.dst) {
+                assert!(dst.offset() % pattern == 0 && dst.len() % pattern == 0, "{step}");
             }
             assert!(!(step.is_held && step.is_blocking), "{step}");
         }
@@ -200,13 +204,7 @@ mod tests {
 
     #[test]
     fn a_rectangle_goes_by_rows_and_then_slices() {
-        let region = Region {
-            buffer: 0,
-            origin: [1, 1, 1],
-            size: [2, 2, 2],
-            row_pitch: 10,
-            slice_pitch: 100,
-        };
+        let region = Region { buffer: 0, layout: Layout::new([1, 1, 1], 10, 100), size: [2, 2, 2] };
         assert!(region.offsets().eq([111, 112, 121, 122, 211, 212, 221, 222]));
     }
 }

@@ -21,13 +21,13 @@ impl Model {
 
     /// Returns what the host gets to see, if anything.
     pub fn apply(&mut self, step: &Step) -> Option<Vec<u8>> {
-        let source = step.from.map(|from| self.gather(from));
-        let Some(to) = step.to else { return source };
-        let shown = (step.action == Action::MapWrite).then(|| self.gather(to));
-        for (offset, byte) in to.offsets().zip(source.unwrap_or_else(|| step.data())) {
-            let target = &mut self.buffers[to.buffer][offset];
-            *target = match step.action {
-                Action::Kernel => target.wrapping_mul(3).wrapping_add(byte),
+        let bytes_read = step.src.map(|src| self.gather(src));
+        let Some(dst) = step.dst else { return bytes_read };
+        let shown = (step.action == Action::MapWrite).then(|| self.gather(dst));
+        for (offset, byte) in dst.offsets().zip(bytes_read.unwrap_or_else(|| step.data())) {
+            let stored = &mut self.buffers[dst.buffer][offset];
+            *stored = match step.action {
+                Action::Kernel => stored.wrapping_mul(3).wrapping_add(byte),
                 _ => byte,
             };
         }
@@ -37,12 +37,14 @@ impl Model {
 
 #[cfg(test)]
 mod tests {
+    use fixtures::command::Kind;
+
     use super::super::step::Link;
     use super::*;
 
-    fn step(action: Action, from: Option<Region>, to: Option<Region>) -> Step {
+    fn step(action: Action, src: Option<Region>, dst: Option<Region>) -> Step {
         let (link, is_held, is_blocking) = (Link::WaitList, false, false);
-        Step { action, from, to, seed: 5, queue: 0, link, is_held, is_blocking }
+        Step { action, src, dst, seed: 5, queue: 0, link, is_held, is_blocking }
     }
 
     #[test]
@@ -52,8 +54,11 @@ mod tests {
         let at = |buffer, offset, len| Some(Region::range(buffer, offset, len));
         assert_eq!(model.apply(&step(Action::Kernel, at(0, 0, 2), at(1, 1, 2))), None);
         assert_eq!(model.buffers[1], [10, 61, 46, 40]);
-        model.apply(&step(Action::Copy, at(1, 2, 2), at(0, 0, 2)));
-        assert_eq!(model.apply(&step(Action::Read, at(0, 1, 3), None)), Some(vec![40, 3, 4]));
+        model.apply(&step(Action::Transfer(Kind::CopyBuffer), at(1, 2, 2), at(0, 0, 2)));
+        assert_eq!(
+            model.apply(&step(Action::Transfer(Kind::ReadBuffer), at(0, 1, 3), None)),
+            Some(vec![40, 3, 4])
+        );
 
         let map = step(Action::MapWrite, None, at(0, 0, 2));
         assert_eq!(model.apply(&map), Some(vec![46, 40]));

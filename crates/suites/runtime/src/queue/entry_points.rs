@@ -1,13 +1,22 @@
-//! The three calls that make a queue.
+//! The three functions that make a queue, and their lists of properties.
 
-use harness::cl::arg::{Arg, Named, Spelled};
+use fixtures::arguments::handle;
+use fixtures::features;
+use fixtures::features::{V2_0, can_enqueue};
+use harness::cl::arg::{Arg, Named, Pointer, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{
     self, Context, Device, Function, Queue, Version, create, create_found, named, trace,
 };
 use harness::{Requirement, Test};
 
-use super::bad_handles::{Handle, handle};
+features! {
+    pub ONLY_HOST_QUEUES "a restriction to host queues"
+        |d, v| Ok(!can_enqueue(d, v, Version(2, 0), CL_DEVICE_QUEUE_SUPPORTED)?);
+}
+
+pub const PRIORITIES: Requirement = Requirement::Extension("cl_khr_priority_hints");
+pub const THROTTLES: Requirement = Requirement::Extension("cl_khr_throttle_hints");
 
 /// The keys and values of a list of properties, without its closing zero.
 pub type List = [Named<cl_queue_properties>];
@@ -18,10 +27,12 @@ macro_rules! entry {
         Named { value: $constant as cl_queue_properties, name: stringify!($constant) }
     };
 }
-pub(crate) use entry;
+pub(super) use entry;
 
 pub const FLAGS: Named<cl_queue_properties> = entry!(CL_QUEUE_PROPERTIES);
 pub const SIZE: Named<cl_queue_properties> = entry!(CL_QUEUE_SIZE);
+pub const PRIORITY: Named<cl_queue_properties> = named!(CL_QUEUE_PRIORITY_KHR);
+pub const THROTTLE: Named<cl_queue_properties> = named!(CL_QUEUE_THROTTLE_KHR);
 
 pub const DEVICE_QUEUE: Named<cl_queue_properties> =
     named!(CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -39,72 +50,74 @@ pub fn closed(list: &List) -> Vec<cl_queue_properties> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum EntryPoint {
     Legacy,
     WithProperties,
     Khr,
 }
 
-impl Way {
+impl EntryPoint {
     pub fn name(self) -> &'static str {
         match self {
-            Way::Legacy => "legacy",
-            Way::WithProperties => "with_properties",
-            Way::Khr => "khr",
+            EntryPoint::Legacy => "legacy",
+            EntryPoint::WithProperties => "with_properties",
+            EntryPoint::Khr => "khr",
         }
     }
 
     pub fn function(self) -> &'static str {
         match self {
-            Way::Legacy => "clCreateCommandQueue",
-            Way::WithProperties => "clCreateCommandQueueWithProperties",
-            Way::Khr => "clCreateCommandQueueWithPropertiesKHR",
+            EntryPoint::Legacy => "clCreateCommandQueue",
+            EntryPoint::WithProperties => "clCreateCommandQueueWithProperties",
+            EntryPoint::Khr => "clCreateCommandQueueWithPropertiesKHR",
         }
     }
 
     pub fn requirement(self) -> Option<Requirement> {
         match self {
-            Way::Legacy => None,
-            Way::WithProperties => Some(Requirement::Version(Version(2, 0))),
-            Way::Khr => Some(Requirement::Extension("cl_khr_create_command_queue")),
+            EntryPoint::Legacy => None,
+            EntryPoint::WithProperties => Some(V2_0),
+            EntryPoint::Khr => Some(Requirement::Extension("cl_khr_create_command_queue")),
         }
     }
 
-    /// Ask once in a case.
-    pub fn maker(self, t: &Test<'_>) -> cl::Result<Maker> {
+    pub fn creator(self, t: &Test<'_>) -> cl::Result<Creator> {
         let name = self.function();
         Ok(match self {
-            Way::Legacy => Maker::Legacy,
-            Way::WithProperties => Maker::with_properties(),
+            EntryPoint::Legacy => Creator::Legacy,
+            EntryPoint::WithProperties => Creator::with_properties(),
             // SAFETY: the extension's function has the signature of the core one.
-            Way::Khr => Maker::Listed(unsafe { t.device.platform()?.function(name) }?),
+            EntryPoint::Khr => {
+                Creator::WithProperties(unsafe { t.device.platform()?.function(name) }?)
+            }
         })
     }
 }
 
-pub enum Maker {
+/// An entry point that has been looked up.
+pub enum Creator {
     Legacy,
-    Listed(Function<clCreateCommandQueueWithPropertiesKHR_fn>),
+    WithProperties(Function<clCreateCommandQueueWithPropertiesKHR_fn>),
 }
 
-impl Maker {
-    pub fn with_properties() -> Maker {
+impl Creator {
+    pub fn with_properties() -> Creator {
         let pointer = cl::table().clCreateCommandQueueWithProperties;
-        Maker::Listed(Function { name: Way::WithProperties.function(), pointer })
+        Creator::WithProperties(Function { name: EntryPoint::WithProperties.function(), pointer })
     }
 
-    pub fn make(&self, context: &Context, device: &Device, list: &List) -> cl::Result<Queue> {
-        self.make_of(handle(context), handle(device), Some(list))
+    pub fn create(&self, context: &Context, device: &Device, list: &List) -> cl::Result<Queue> {
+        self.create_from(handle(context), handle(device), Some(list))
     }
 
     /// A `list` of `None` is null. The legacy call takes only the flags from it.
-    pub fn make_of(
+    pub fn create_from(
         &self,
-        context: Handle,
-        device: Handle,
+        context: Pointer,
+        device: Pointer,
         list: Option<&List>,
     ) -> cl::Result<Queue> {
-        let Maker::Listed(function) = self else {
+        let Creator::WithProperties(function) = self else {
             let flags = list.and_then(|list| value_of(list, FLAGS)).unwrap_or(named!(0));
             // SAFETY: only handles and flags are passed.
             return unsafe { create!(clCreateCommandQueue(context, device, flags)) };
