@@ -86,8 +86,8 @@ impl EntryPoint {
         Ok(match self {
             EntryPoint::Legacy => Creator::Legacy,
             EntryPoint::WithProperties => Creator::with_properties(),
-            // SAFETY: the extension's function has the signature of the core one.
             EntryPoint::Khr => {
+                // SAFETY: the extension's function has the signature of the core one.
                 Creator::WithProperties(unsafe { t.device.platform()?.function(name) }?)
             }
         })
