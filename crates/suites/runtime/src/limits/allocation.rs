@@ -1,15 +1,42 @@
 //! The largest buffers and images, and as many as fill global memory, hold what is put in them.
 
+use fixtures::Site;
+use fixtures::arguments::handle;
+use fixtures::command::{self, Command, Operand};
+use fixtures::memory::random_bytes;
+use harness::cl::arg::{Pointer, boolean};
 use harness::cl::sys::*;
-use harness::cl::{Context, Host, Kernel, Mem, NdRange, POISON, Queue, enqueue, named};
+use harness::cl::{Host, ImageFormat, Kernel, Mem, NdRange, POISON, enqueue, named};
+use harness::rules::prelude::*;
 use harness::{
     Argument, Case, Demand, Depth, Effort, Language, Requirement, Result, Source, Test, Value,
 };
 
-use super::{SECTION, affordable, completed, limit};
-use crate::buffer::image::{Band, Extent, PIXEL_BYTES};
-use crate::buffer::raw;
-use crate::random_bytes;
+use super::minimum::{ABOVE_GLOBAL, WITHIN_GLOBAL};
+use super::{affordable, completed, limit, running_out_under};
+
+const HOLDS: Rule = Rule {
+    id: "limits.allocation.holds",
+    text: "Every buffer or image that the device lets a program allocate keeps all that is put in \
+           it, however large or many they are.",
+    section: api("CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const KHRONOS_SHARE: Rule = Rule {
+    id: "limits.allocation.share_for_khronos",
+    text: "A program can use 3/16 of the largest allocation or of half of global memory, \
+           whichever is less, and 3/32 of global memory in several objects.",
+    section: api("CL_DEVICE_GLOBAL_MEM_SIZE"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
+
+/// Four unsigned 32-bit channels.
+const PIXEL_BYTES: usize = 16;
 
 const ITEMS: usize = 4096;
 
@@ -20,8 +47,16 @@ const TILE_ROWS: usize = 13;
 /// Pieces are whole runs of words for each work-item.
 const GRAIN: usize = 4 * ITEMS;
 
-/// Hardly any device can give all that it has, so full depth has parts for smaller shares too.
-const SHARES: [usize; 3] = [16, 2, 1];
+/// How much of the memory a part takes. Hardly any device can give all that it has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Share {
+    OneIn(usize),
+    /// The least that the Khronos suite settles for.
+    ForKhronos,
+}
+
+/// At full depth. Quick depth has only the last, of far less memory.
+const SHARES: [Share; 4] = [Share::OneIn(16), Share::ForKhronos, Share::OneIn(2), Share::OneIn(1)];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -42,8 +77,8 @@ pub fn cases() -> Vec<Case> {
         seconds: 60.0,
         memory_mib: 1 << 20,
         alone: true,
-        inputs: 3,
-        parts: 3,
+        inputs: SHARES.len() as u64,
+        parts: SHARES.len() as u32,
         ..Effort::SMALL
     };
     let mut cases = Vec::new();
@@ -51,10 +86,16 @@ pub fn cases() -> Vec<Case> {
         let source = Source::new(include_str!("allocation.cl")).language(Language::Default);
         let source = if kind == Kind::Buffer { source } else { source.define("IMAGES", 1) };
         for (extent, is_all) in [("largest", false), ("all_memory", true)] {
-            for (suffix, is_blocking) in [("", true), ("_non_blocking", false)] {
+            let objects =
+                if is_all { "objects that fill global memory" } else { "the largest object" };
+            for (mode, is_blocking) in [("blocking", true), ("non_blocking", false)] {
+                let suffix = if is_blocking { "" } else { "_non_blocking" };
                 let body = move |t: &Test<'_>| allocate(t, kind, is_all, is_blocking);
-                let mode = raw::mode(is_blocking);
-                let case = Case::new(format!("limits.{name}.{extent}.{mode}"), SECTION, body)
+                let case = Case::new(format!("limits.{name}.{extent}.{mode}"), HOLDS, body)
+                    .about(format!(
+                        "Writes {objects} ({name}, {mode}), runs a kernel, and checks all."
+                    ))
+                    .also([KHRONOS_SHARE, WITHIN_GLOBAL])
                     .family("limits.allocation")
                     .requires((kind != Kind::Buffer).then_some(Requirement::Images))
                     .program(source.clone().apart())
@@ -81,7 +122,11 @@ fn pieces(total: usize, most: usize) -> Vec<usize> {
 
 fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result {
     let global = limit(t, named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
-    let advertised = limit(t, named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?.min(global);
+    let advertised = limit(t, named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?;
+    if advertised > global {
+        t.broke(&WITHIN_GLOBAL, ABOVE_GLOBAL);
+    }
+    let advertised = advertised.min(global);
     let (mut largest, mut width) = (advertised, 0);
     if kind != Kind::Buffer {
         let height: usize = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
@@ -93,74 +138,84 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
     }
     let wanted = if is_all { global } else { advertised };
     let total = affordable(t, if is_all { global } else { largest }, 1);
-    let share = if t.depth == Depth::Quick { 1 } else { SHARES[t.inputs().start as usize] };
+    let share =
+        if t.depth == Depth::Quick { Share::OneIn(1) } else { SHARES[t.inputs().start as usize] };
     t.covered(t.inputs().end - t.inputs().start);
-    let bytes = total / share;
+    let (name, bytes) = match share {
+        Share::OneIn(parts) => (format!("share{parts}"), total / parts),
+        Share::ForKhronos => {
+            ("share_for_khronos".into(), (total as u64).min(global / 2) as usize / 16 * 3)
+        }
+    };
     let most = (largest.min(bytes as u64) as usize).min(if is_all { bytes / 3 } else { bytes });
     let mut sizes = pieces(bytes, most);
     sizes.truncate(if is_all { usize::MAX } else { 1 });
-    t.variant(format!("share{share}"), || {
+    t.variant(name, || {
         let maximum = format!("the most memory, with {bytes} bytes in {} objects", sizes.len());
-        // At full depth the host's memory may be the nearer maximum.
-        let most = if t.depth == Depth::Quick { wanted } else { total as u64 };
-        t.at_limit(Demand::of_memory(maximum, bytes as u64, most), || {
-            // Running out may spoil a context.
-            let context = Context::new(t.device, &Default::default())?;
-            let bench = Bench::new(t, &context, is_blocking)?;
+        let most = match share {
+            // Only Khronos demands it, so running out is always excused.
+            Share::ForKhronos => bytes as u64,
+            _ if t.depth == Depth::Quick => wanted,
+            // The host's memory may be the nearer maximum.
+            _ => total as u64,
+        };
+        let result = t.at_limit(Demand::of_memory(maximum, bytes as u64, most), || {
+            let allocator = Allocator::new(t, is_blocking)?;
             let result = match kind {
-                Kind::Buffer => bench.buffers(&sizes),
-                _ => bench.images(&sizes, width, kind),
+                Kind::Buffer => allocator.buffers(&sizes),
+                _ => allocator.images(&sizes, width, kind),
             };
-            result.and(bench.queue.finish().map_err(Into::into))
-        })
+            result.and(allocator.site.queue().finish().map_err(Into::into))
+        });
+        if share == Share::ForKhronos { running_out_under(KHRONOS_SHARE, result) } else { result }
     })
 }
 
-struct Bench<'a> {
+struct Allocator<'a> {
     t: &'a Test<'a>,
-    context: &'a Context,
-    queue: Queue,
     stamp: Kernel,
     count_wrong: Kernel,
+    site: Site,
     is_blocking: bool,
 }
 
-impl<'a> Bench<'a> {
-    fn new(t: &'a Test<'a>, context: &'a Context, is_blocking: bool) -> Result<Self> {
-        let program = t.program_in(context)?;
+impl<'a> Allocator<'a> {
+    fn new(t: &'a Test<'a>, is_blocking: bool) -> Result<Self> {
+        // Running out may leave a context unusable.
+        let site = Site::apart(t)?;
+        let program = t.program_in(site.context())?;
         let (stamp, count_wrong) = (program.kernel(c"stamp")?, program.kernel(c"count_wrong")?);
-        let queue = context.queue(t.device, named!(0))?;
-        Ok(Bench { t, context, queue, stamp, count_wrong, is_blocking })
+        Ok(Allocator { t, stamp, count_wrong, site, is_blocking })
     }
 
     fn run(&self, kernel: &Kernel, arguments: &[&dyn Argument]) -> Result {
-        completed(self.t.launch_on(&self.queue, kernel, &NdRange::of(&[ITEMS]), arguments)?)
+        completed(self.t.launch_on(self.site.queue(), kernel, &NdRange::of(&[ITEMS]), arguments)?)
     }
 
     /// Its host block is never freed, since after an error a write may still be under way.
     fn tile(&self, stream: u64, bytes: usize) -> Result<(&'static Host<u8>, Mem)> {
         let host = Box::leak(Box::new(Host::of(&random_bytes(self.t, stream, bytes))));
-        let memory = self.context.buffer(named!(CL_MEM_READ_ONLY), bytes)?;
-        self.queue.write_host(&memory, host)?;
+        let memory = self.site.context().buffer(named!(CL_MEM_READ_ONLY), bytes)?;
+        self.site.queue().write_host(&memory, host)?;
         Ok((host, memory))
     }
 
     /// `arguments` are all but the last of the kernel that counts.
     fn expect_none_wrong(&self, piece: usize, arguments: &[&dyn Argument]) -> Result {
-        let counts = self.context.buffer(named!(CL_MEM_READ_WRITE), 4 * ITEMS)?;
-        self.queue.fill(&counts, &POISON, 0, 4 * ITEMS, &[])?;
+        let counts = self.site.context().buffer(named!(CL_MEM_READ_WRITE), 4 * ITEMS)?;
+        self.site.queue().fill(&counts, &POISON, 0, 4 * ITEMS, &[])?;
         self.run(&self.count_wrong, &[arguments, &[&counts]].concat())?;
         let what = format!("the wrong values that each work-item found in object {piece}");
-        self.t.expect_equal(what, &self.queue.read::<u32>(&counts, 0, ITEMS)?, &[0; ITEMS])
+        self.t.expect_equal(what, &self.site.queue().read::<u32>(&counts, 0, ITEMS)?, &[0; ITEMS])
     }
 
     /// Fills them all before it checks any, so that one that takes another's memory shows.
     fn buffers(&self, sizes: &[usize]) -> Result {
         let (host, tile) = self.tile(0, 4 * TILE_WORDS)?;
-        let (queue, block) = (&self.queue, raw::boolean(self.is_blocking));
+        let (queue, block) = (self.site.queue(), boolean(self.is_blocking));
         let mut buffers = Vec::new();
         for (key, &size) in (0u32..).zip(sizes) {
-            let buffer = self.context.buffer(named!(CL_MEM_READ_WRITE), size)?;
+            let buffer = self.site.context().buffer(named!(CL_MEM_READ_WRITE), size)?;
             let mut last = None;
             for offset in (0..size).step_by(4 * TILE_WORDS) {
                 let (bytes, from) = ((size - offset).min(4 * TILE_WORDS), host.const_pointer());
@@ -194,48 +249,69 @@ impl<'a> Bench<'a> {
     }
 
     fn images(&self, sizes: &[usize], widest: usize, kind: Kind) -> Result {
-        let flags = if kind == Kind::ReadImage { CL_MEM_READ_ONLY } else { CL_MEM_WRITE_ONLY };
+        let flags = if kind == Kind::ReadImage {
+            named!(CL_MEM_READ_ONLY)
+        } else {
+            named!(CL_MEM_WRITE_ONLY)
+        };
+        let format = ImageFormat { order: named!(CL_RGBA), data_type: named!(CL_UNSIGNED_INT32) };
         let mut images = Vec::new();
-        for (key, &size) in (0u32..).zip(sizes) {
-            let width = widest.min(size / PIXEL_BYTES);
-            let extent = Extent::flat(width, size / PIXEL_BYTES / width);
-            let image = extent.image(self.context, flags)?;
+        for (key, &bytes) in (0u32..).zip(sizes) {
+            let width = widest.min(bytes / PIXEL_BYTES);
+            let size = [width, bytes / PIXEL_BYTES / width, 1];
+            let image =
+                self.site.context().image(flags, named!(CL_MEM_OBJECT_IMAGE2D), format, size)?;
             let (host, tile) = self.tile(key.into(), TILE_ROWS * width * PIXEL_BYTES)?;
             let mut last = None;
-            for band in self.bands(&image, extent) {
-                // SAFETY: the tile never changes.
-                last = Some(unsafe { band.write(host) }?);
+            for write in self.bands(command::Kind::WriteImage, &image, size, host.address(0)) {
+                // SAFETY: the tile holds a band, and never changes.
+                last = Some(unsafe { write.enqueue() }?.event);
             }
             last.map_or(Ok(()), completed)?;
             if kind == Kind::WriteImage {
                 self.run(&self.stamp, &[&image, &Value(key)])?;
             }
-            images.push((image, extent, tile));
+            images.push((image, size, tile));
         }
-        images.iter().enumerate().try_for_each(|(piece, (image, extent, tile))| match kind {
-            Kind::WriteImage => self.expect_stamped(piece, image, *extent),
+        images.iter().enumerate().try_for_each(|(piece, (image, size, tile))| match kind {
+            Kind::WriteImage => self.expect_stamped(piece, image, *size),
             _ => self.expect_none_wrong(piece, &[image, tile, &Value(TILE_ROWS as u32)]),
         })
     }
 
-    fn bands<'b>(&'b self, image: &'b Mem, extent: Extent) -> impl Iterator<Item = Band<'b>> {
-        let ([width, height, _], is_blocking) = (extent.size, self.is_blocking);
+    /// The reads or writes that move an image in bands of [`TILE_ROWS`], each through `ptr`.
+    fn bands(
+        &self,
+        kind: command::Kind,
+        image: &Mem,
+        [width, height, _]: [usize; 3],
+        ptr: Pointer,
+    ) -> impl Iterator<Item = Command> {
         (0..height).step_by(TILE_ROWS).map(move |first_row| {
-            let size = [width, TILE_ROWS.min(height - first_row), 1];
-            Band { queue: &self.queue, image, first_row, size, is_blocking }
+            let (host, region) =
+                (Operand::new(ptr.clone()), [width, TILE_ROWS.min(height - first_row), 1]);
+            let mut command = Command::new(kind, &self.site, host.clone(), host, region);
+            *command.object() =
+                Operand { origin: vec![0, first_row, 0], ..Operand::new(handle(image)) };
+            Command { blocking: self.is_blocking, ..command }
         })
     }
 
-    fn expect_stamped(&self, piece: usize, image: &Mem, extent: Extent) -> Result {
-        let mut found: Host<u8> = Host::new(TILE_ROWS * extent.size[0] * PIXEL_BYTES);
-        for band in self.bands(image, extent) {
-            band.read(&mut found)?;
-            let mut expected: Vec<[u32; 4]> = Vec::with_capacity(TILE_ROWS * extent.size[0]);
-            for y in (band.first_row..band.first_row + band.size[1]).map(|y| y as u32) {
-                expected.extend((0..band.size[0] as u32).map(|x| [x, y, piece as u32, !(x + y)]));
+    fn expect_stamped(&self, piece: usize, image: &Mem, size: [usize; 3]) -> Result {
+        let mut found: Host<u8> = Host::new(TILE_ROWS * size[0] * PIXEL_BYTES);
+        for read in self.bands(command::Kind::ReadImage, image, size, found.pointer()) {
+            // SAFETY: the block holds a band, and outlives the command.
+            let event = unsafe { read.enqueue() }?.event;
+            if !self.is_blocking {
+                event.wait()?;
+            }
+            let first_row = read.src.origin[1];
+            let mut expected: Vec<[u32; 4]> = Vec::with_capacity(TILE_ROWS * size[0]);
+            for y in (first_row..first_row + read.region[1]).map(|y| y as u32) {
+                expected.extend((0..size[0] as u32).map(|x| [x, y, piece as u32, !(x + y)]));
             }
             let pixels = found.view().slice(0..expected.len() * PIXEL_BYTES);
-            let what = format!("the channels of image {piece} from row {}", band.first_row);
+            let what = format!("the channels of image {piece} from row {first_row}");
             self.t.expect_equal(what, pixels.cast(), expected.as_flattened())?;
         }
         self.t.check_host_guards(&found)

@@ -2,12 +2,63 @@
 
 use harness::cl::arg::Bytes;
 use harness::cl::sys::*;
-use harness::cl::{Info, Kernel, Mem, NdRange, call, named};
+use harness::cl::{Info, Kernel, Mem, NdRange, Version, call, named};
+use harness::rules::prelude::*;
 use harness::{
     Argument, Buffer, Case, Demand, Effort, Local, Requirement, Result, Source, Test, Value,
 };
 
-use super::{SECTION, affordable, completed, limit};
+use super::{affordable, completed, limit, running_out_under};
+
+const CONSTANT_SIZE: Rule = Rule {
+    id: "limits.constant.buffer_size",
+    text: "A kernel reads every word of a constant buffer of up to \
+           CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE bytes.",
+    section: api("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ALL_CONSTANT: Rule = Rule {
+    id: "limits.constant.all_is_there",
+    text: "A kernel can use all of the advertised constant memory, though a driver may run out of \
+           resources near that size.",
+    section: api("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+};
+
+const CONSTANT_ARGS: Rule = Rule {
+    id: "limits.constant.arguments",
+    text: "A kernel with CL_DEVICE_MAX_CONSTANT_ARGS pointers to constant memory reads the right \
+           buffer through each.",
+    section: api("CL_DEVICE_MAX_CONSTANT_ARGS"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LOCAL_SIZE: Rule = Rule {
+    id: "limits.local",
+    text: "Each work-group can have CL_DEVICE_LOCAL_MEM_SIZE bytes to itself, less what its \
+           kernel already uses.",
+    section: api("CL_DEVICE_LOCAL_MEM_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const PARAMETER_SIZE: Rule = Rule {
+    id: "limits.parameters",
+    text: "A kernel gets every byte of arguments that take up to CL_DEVICE_MAX_PARAMETER_SIZE \
+           bytes together.",
+    section: api("CL_DEVICE_MAX_PARAMETER_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 /// What a pointer takes of the parameters, on a device with the widest addresses.
 const POINTER_BYTES: usize = 8;
@@ -31,13 +82,6 @@ kernel void REVERSE(global uint *out, global const uint *in, uint words PARAMETE
 type Body = fn(&Test<'_>) -> Result;
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, test: &str, body: Body| {
-        let effort = Effort { seconds: 0.5, ..Effort::SMALL };
-        Case::new(format!("limits.{name}"), SECTION, body)
-            .requires([Requirement::Compiler])
-            .khronos(format!("test_api:min_max_{test}"))
-            .efforts(effort, effort)
-    };
     let local_argument = Source::new(THROUGH_LOCAL)
         .define("REVERSE", "OWN(reverse)")
         .define("PARAMETER", ", local uint *shared")
@@ -45,33 +89,48 @@ pub fn cases() -> Vec<Case> {
     let quick = Effort { seconds: 0.3, memory_mib: 128, ..Effort::SMALL };
     let full = Effort { seconds: 5.0, memory_mib: 1 << 20, alone: true, ..Effort::SMALL };
     vec![
-        case("constant.buffer_size", "constant_buffer_size", constant_buffer)
+        case("constant.buffer_size", CONSTANT_SIZE, "constant_buffer_size", constant_buffer)
+            .about("Reverses a constant buffer of an eighth of the largest size, and then of all.")
+            .also([ALL_CONSTANT])
             .khronos("test_basic:constant")
             .program(Source::new(FROM_CONSTANT))
             .efforts(quick, full),
-        case("constant.arguments", "constant_args", |t| {
-            t.at_limit(Demand::of_largest_launch("CL_DEVICE_MAX_CONSTANT_ARGS"), || {
-                constant_arguments(t)
-            })
-        }),
-        case("local.argument", "local_mem_size", |t| {
+        case("constant.arguments", CONSTANT_ARGS, "constant_args", |t| {
+            let demand = Demand::of_largest_launch("CL_DEVICE_MAX_CONSTANT_ARGS");
+            t.at_limit(demand, || constant_arguments(t))
+        })
+        .about("Passes as many constant buffers as the device allows to one kernel."),
+        case("local.argument", LOCAL_SIZE, "local_mem_size", |t| {
             t.at_limit(local_demand(t)?, || local_as_argument(t))
         })
+        .about("Reverses words through an argument that takes all of local memory.")
         .family("limits.local")
         .program(local_argument),
-        case("local.array", "local_mem_size", |t| {
+        case("local.array", LOCAL_SIZE, "local_mem_size", |t| {
             t.at_limit(local_demand(t)?, || local_as_array(t))
         })
+        .about("Reverses words through an array that takes all of local memory.")
         .family("limits.local"),
-        case("parameters.scalars", "parameter_size", |t| {
+        case("parameters.scalars", PARAMETER_SIZE, "parameter_size", |t| {
             t.at_limit(Demand::of_largest_launch(PARAMETERS), || scalars(t))
         })
+        .about("Passes as many arguments of 8 bytes as the device allows to one kernel.")
         .family("limits.parameters"),
-        case("parameters.structure", "parameter_size", |t| {
+        case("parameters.structure", PARAMETER_SIZE, "parameter_size", |t| {
             t.at_limit(Demand::of_largest_launch(PARAMETERS), || structure(t))
         })
+        .about("Passes a structure that takes all the room for arguments beside one pointer.")
         .family("limits.parameters"),
     ]
+}
+
+#[track_caller]
+fn case(name: &str, rule: Rule, test: &str, body: Body) -> Case {
+    let effort = Effort { seconds: 0.5, ..Effort::SMALL };
+    Case::new(format!("limits.{name}"), rule, body)
+        .requires([Requirement::Compiler])
+        .khronos(format!("test_api:min_max_{test}"))
+        .efforts(effort, effort)
 }
 
 const PARAMETERS: &str = "CL_DEVICE_MAX_PARAMETER_SIZE";
@@ -112,23 +171,34 @@ fn constant_buffer(t: &Test<'_>) -> Result {
     let room = limit(t, named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))? / 2;
     let room = room.min(limit(t, named!(CL_DEVICE_GLOBAL_MEM_SIZE))? / 4);
     let most = limit(t, named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE))?.min(room);
-    let mut words = random_words(t, affordable(t, most, 4) / 4);
-    let bytes = 4 * words.len() as u64;
-    let query = named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
-    let of_constants = Demand::of_launch(query.name, bytes as usize, most as usize);
-    t.at_limit(Demand::of_memory("CL_DEVICE_MAX_MEM_ALLOC_SIZE", bytes, room), || {
-        let (input, range) = (constant(t, &words)?, NdRange::of(&[words.len()]));
-        words.reverse();
-        t.at_limit(of_constants, || {
-            expect_output(t, &t.kernel("reverse")?, &range, &[&input], &words)
+    let reverse = |bytes: usize| {
+        let mut words = random_words(t, bytes / 4);
+        let of_constants =
+            Demand::of_launch("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", bytes, most as usize);
+        t.at_limit(Demand::of_memory("CL_DEVICE_MAX_MEM_ALLOC_SIZE", bytes as u64, room), || {
+            let (input, range) = (constant(t, &words)?, NdRange::of(&[words.len()]));
+            words.reverse();
+            t.at_limit(of_constants, || {
+                expect_output(t, &t.kernel("reverse")?, &range, &[&input], &words)
+            })
         })
-    })
+    };
+    // The Khronos suite settles for an eighth.
+    let bytes = affordable(t, most, 4);
+    t.variant("eighth", || reverse(bytes / 8))?;
+    t.variant("all", || running_out_under(ALL_CONSTANT, reverse(bytes)))
 }
 
 /// The bytes that are left for parameters beside the output.
 fn parameter_bytes(t: &Test<'_>) -> Result<usize> {
     let most: usize = t.device.get(named!(CL_DEVICE_MAX_PARAMETER_SIZE))?;
     Ok(most.saturating_sub(POINTER_BYTES))
+}
+
+/// How many parameters of 8 bytes a kernel may have beside its output. From 3.0 on, no kernel may
+/// have more than 255, whatever the room.
+fn most_parameters(version: Version, bytes: usize) -> usize {
+    (bytes / 8).min(if version >= Version(3, 0) { 254 } else { usize::MAX })
 }
 
 /// A kernel with `count` parameters, where `#` in either pattern stands for the index.
@@ -147,7 +217,7 @@ fn with_parameters(t: &Test<'_>, count: usize, parameter: &str, store: &str) -> 
 
 fn constant_arguments(t: &Test<'_>) -> Result {
     let most: cl_uint = t.device.positive(named!(CL_DEVICE_MAX_CONSTANT_ARGS))?;
-    let count = (most as usize).min(parameter_bytes(t)? / POINTER_BYTES);
+    let count = (most as usize).min(most_parameters(t.version, parameter_bytes(t)?));
     // Together they take at most half of the constant memory.
     let share = limit(t, named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE))? / 8 / count.max(1) as u64;
     let len = share.clamp(1, 1021) as usize;
@@ -172,9 +242,9 @@ impl Argument for Words<'_> {
 }
 
 fn scalars(t: &Test<'_>) -> Result {
-    // The least limit promises only 128 arguments, which is as many as there are eight bytes.
+    // With the least limit of 1024 bytes, that makes the 128 arguments which it promises.
     let parameter = if t.has(Requirement::Int64)? { "ulong p#" } else { "uint2 p#" };
-    let count = parameter_bytes(t)? / 8;
+    let count = most_parameters(t.version, parameter_bytes(t)?);
     let kernel = with_parameters(t, count, parameter, "vstore2(as_uint2(p#), #, out);")?;
     let words = random_words(t, 2 * count);
     let values: Vec<Words<'_>> = words.chunks(2).map(Words).collect();
@@ -226,4 +296,16 @@ fn local_as_array(t: &Test<'_>) -> Result {
     // This leaves as much to spare as the small array takes, or what the driver rounds that to.
     let len = local_words(t, &with_array(1)?)?;
     through_local(t, &with_array(len)?, len, &[])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_kernel_has_more_than_255_arguments_from_3_0_on() {
+        assert_eq!(most_parameters(Version(3, 0), 1016), 127);
+        assert_eq!(most_parameters(Version(3, 0), 4088), 254);
+        assert_eq!(most_parameters(Version(2, 2), 4088), 511);
+    }
 }

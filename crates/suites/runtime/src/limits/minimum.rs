@@ -1,57 +1,142 @@
 //! The least that the limits on memory and arguments may be.
 
+use fixtures::features;
+use fixtures::query::expect_allowed;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, named};
-use harness::oracle::Allowed;
-use harness::{Case, Feature, Requirement, Result, Test};
+use harness::cl::{Info, Version, named};
+use harness::oracle::{Allowed, Scalar};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Test};
 
-use super::{SECTION, limit};
+use super::limit;
 
-const NOT_CUSTOM: Requirement = Requirement::Feature(&Feature {
-    name: "a type other than CL_DEVICE_TYPE_CUSTOM",
-    is_there: |device, _| {
-        Ok(device.get::<cl_device_type>(named!(CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CUSTOM == 0)
-    },
-});
+const LEAST: Rule = Rule {
+    id: "limits.least",
+    text: "The limits on constant memory, local memory and parameters are no lower than the \
+           minima of the device's profile.",
+    section: api("device-queries-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
-/// The query, the size of its answer, and its least values in the full and the embedded profile.
-type Minimum = (Named<cl_device_info>, usize, [u64; 2]);
+const LEAST_ALLOCATION: Rule = Rule {
+    id: "limits.least.mem_alloc_size",
+    text: "CL_DEVICE_MAX_MEM_ALLOC_SIZE is at least a quarter of global memory (from 2.0 on, or 1 \
+           GiB), and no lower than the minimum of the device's version and profile.",
+    section: api("CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
 
-const MINIMA: [(&str, Minimum); 5] = [
-    ("mem_alloc_size", (named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE), 8, [32 << 20, 1 << 20])),
-    ("constant_buffer_size", (named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE), 8, [64 << 10, 1 << 10])),
-    ("constant_args", (named!(CL_DEVICE_MAX_CONSTANT_ARGS), 4, [8, 4])),
-    ("local_mem_size", (named!(CL_DEVICE_LOCAL_MEM_SIZE), 8, [32 << 10, 1 << 10])),
-    ("parameter_size", (named!(CL_DEVICE_MAX_PARAMETER_SIZE), size_of::<usize>(), [1024, 256])),
-];
+const KHRONOS_ALLOCATION: Rule = Rule {
+    id: "limits.least.mem_alloc_size_for_khronos",
+    text: "CL_DEVICE_MAX_MEM_ALLOC_SIZE is at least 256 MiB, or 2 MiB in the embedded profile.",
+    section: api("CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
 
-pub fn cases() -> Vec<Case> {
-    let case = |(name, minimum): (&str, Minimum)| {
-        Case::new(format!("limits.least.{name}"), SECTION, move |t| at_least(t, minimum))
-            .family("limits.least")
-            .requires([NOT_CUSTOM])
-            .khronos(format!("test_api:min_max_{name}"))
-    };
-    MINIMA.map(case).into()
+pub const WITHIN_GLOBAL: Rule = Rule {
+    id: "limits.allocation.within_global_memory",
+    text: "CL_DEVICE_MAX_MEM_ALLOC_SIZE is no more than CL_DEVICE_GLOBAL_MEM_SIZE.",
+    section: api("CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
+
+features! {
+    NOT_CUSTOM "a type other than CL_DEVICE_TYPE_CUSTOM"
+        |d, _| Ok(d.get::<cl_device_type>(named!(CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CUSTOM == 0);
 }
 
-fn at_least(t: &Test<'_>, (query, size, [full, embedded]): Minimum) -> Result {
-    let mut least = if t.is_embedded()? { embedded } else { full };
-    if size == 4 {
-        let answer: Host<u32> = t.device.info(query)?;
-        return t.expect(query.name, &answer, Allowed::between(least as u32, u32::MAX));
+struct Minimum {
+    full: u64,
+    embedded: u64,
+}
+
+#[rustfmt::skip]
+pub fn cases() -> Vec<Case> {
+    vec![
+        case("mem_alloc_size", LEAST_ALLOCATION, mem_alloc_size)
+            .about("Compares CL_DEVICE_MAX_MEM_ALLOC_SIZE with its minimum and with global memory.")
+            .also([KHRONOS_ALLOCATION, WITHIN_GLOBAL]),
+        least::<cl_ulong>("constant_buffer_size", named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+            Minimum { full: 64 * KIB, embedded: KIB }),
+        least::<cl_uint>("constant_args", named!(CL_DEVICE_MAX_CONSTANT_ARGS),
+            Minimum { full: 8, embedded: 4 }),
+        least::<cl_ulong>("local_mem_size", named!(CL_DEVICE_LOCAL_MEM_SIZE),
+            Minimum { full: 32 * KIB, embedded: KIB }),
+        least::<usize>("parameter_size", named!(CL_DEVICE_MAX_PARAMETER_SIZE),
+            Minimum { full: 1024, embedded: 256 }),
+    ]
+}
+
+#[track_caller]
+fn case(
+    name: &str,
+    rule: Rule,
+    body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
+) -> Case {
+    Case::new(format!("limits.least.{name}"), rule, body)
+        .call("clGetDeviceInfo")
+        .family("limits.least")
+        .requires([NOT_CUSTOM])
+        .khronos(format!("test_api:min_max_{name}"))
+}
+
+#[track_caller]
+fn least<T: Scalar>(name: &str, query: Named<cl_device_info>, minimum: Minimum) -> Case {
+    let Minimum { full, embedded } = minimum;
+    case(name, LEAST, move |t| {
+        at_least::<T>(t, query, if t.is_embedded()? { embedded } else { full })
+    })
+    .about(format!("Checks that {} is at least {full}, or {embedded} if embedded.", query.name))
+}
+
+fn at_least<T: Scalar>(t: &Test<'_>, query: Named<cl_device_info>, least: u64) -> Result {
+    let allowed = Allowed::between(T::with_bits(least), T::with_bits(T::ALL_BITS));
+    expect_allowed(t, t.device, query, allowed)
+}
+
+fn least_allocation(version: Version, is_embedded: bool, global: u64) -> u64 {
+    let (share, floor) = match version {
+        Version(..2, _) => (global / 4, 128 * MIB),
+        Version(2.., _) => ((global / 4).min(1024 * MIB), 32 * MIB),
+    };
+    share.max(if is_embedded { MIB } else { floor })
+}
+
+fn mem_alloc_size(t: &Test<'_>) -> Result {
+    let (query, is_embedded) = (named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE), t.is_embedded()?);
+    let global = limit(t, named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
+    t.go_on(at_least::<cl_ulong>(t, query, least_allocation(t.version, is_embedded, global)))?;
+    let for_khronos = if is_embedded { 2 * MIB } else { 256 * MIB };
+    t.go_on(t.under(&KHRONOS_ALLOCATION, || at_least::<cl_ulong>(t, query, for_khronos)))?;
+    if limit(t, query)? > global {
+        t.broke(&WITHIN_GLOBAL, ABOVE_GLOBAL);
     }
-    let answer: Host<u64> = t.device.info(query)?;
-    if query.value == CL_DEVICE_MAX_MEM_ALLOC_SIZE {
-        let global = limit(t, named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
-        least = least.max((global / 4).min(1 << 30));
-        if !t.is_embedded()? && answer.values()[0] < 256 << 20 {
-            t.warn("the Khronos suite asks for a CL_DEVICE_MAX_MEM_ALLOC_SIZE of 256 MiB");
-        }
-        if answer.values()[0] > global {
-            t.warn("CL_DEVICE_MAX_MEM_ALLOC_SIZE is more than CL_DEVICE_GLOBAL_MEM_SIZE");
-        }
+    Ok(())
+}
+
+pub const ABOVE_GLOBAL: &str =
+    "CL_DEVICE_MAX_MEM_ALLOC_SIZE is more than CL_DEVICE_GLOBAL_MEM_SIZE";
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_least_allocation_is_that_of_the_version() {
+        let least = |major, global| least_allocation(Version(major, 2), false, global * MIB) / MIB;
+        assert_eq!([least(1, 64), least(1, 8192)], [128, 2048]);
+        assert_eq!([least(2, 64), least(2, 1024), least(2, 8192)], [32, 256, 1024]);
     }
-    t.expect(query.name, &answer, Allowed::between(least, u64::MAX))
 }

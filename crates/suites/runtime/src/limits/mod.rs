@@ -7,9 +7,9 @@ mod minimum;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, Code, Event, Info, named};
+use harness::rules::Rule;
+use harness::rules::general::{LIMITS_WORK, MEMORY_IS_THERE};
 use harness::{Case, Depth, Result, Stop, Test};
-
-const SECTION: &str = "API 4.2";
 
 /// The most memory that a case takes on the device at quick depth.
 const QUICK_BYTES: u64 = 32 << 20;
@@ -38,6 +38,17 @@ fn affordable(t: &Test<'_>, wanted: u64, copies: u64) -> usize {
         t.warn(format!("the host has free memory to try only {most} of {wanted} MiB"));
     }
     wanted.min(most) as usize
+}
+
+/// Where running out is only a warning, makes it one under `rule`, which says what Khronos demands.
+fn running_out_under(rule: Rule, result: Result) -> Result {
+    result.map_err(|stop| {
+        stop.amended(|check| {
+            if [Some(LIMITS_WORK), Some(MEMORY_IS_THERE)].contains(&check.rule) {
+                check.rule = Some(rule);
+            }
+        })
+    })
 }
 
 /// Waits, and if the command was terminated, stops with the reason, which may be exhaustion.
