@@ -1,40 +1,106 @@
 //! Host-access and immutable flags refuse what they forbid, and allow everything else.
 
+use std::fmt::Display;
+
+use fixtures::Site;
+use fixtures::command::{Command, Kind, Layout};
+use fixtures::features::IMMUTABLE;
+use fixtures::memory::{host_may_read, host_may_write};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
+use harness::cl::{self, Event};
+use harness::rules::Symptom;
+use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
-use super::command::{Command, Op};
-use super::map::{MAP_FLAGS, map_region};
-use super::raw;
-use super::shape::{PACKED, Shape, linear, pitched, rectangle, repeated};
-use super::tracked::{IMMUTABLE, PLAIN, Site, Storage, host_may_read, host_may_write};
-use super::transfer::{OPS, Transfer};
-use super::{CREATING, claiming};
+use super::kinds::{BufferKind, PLAIN, blocking_name};
+use super::map::{ADDRESS, MAP_FLAGS, map_region};
+use super::shape::{PACKED, Shape, linear, rectangle, repeated};
+use super::transfer::{KINDS, Refusal, Transfer};
 
-pub const RESTRICTIONS: [(&str, cl_mem_flags); 4] = [
-    ("read_only", CL_MEM_HOST_READ_ONLY),
-    ("write_only", CL_MEM_HOST_WRITE_ONLY),
-    ("no_access", CL_MEM_HOST_NO_ACCESS),
-    ("immutable", CL_MEM_IMMUTABLE_EXT),
+const ALLOWED: Rule = Rule {
+    id: "buffer.host_access.allowed",
+    text: "A command that the access flags of a memory object allow works as it does without \
+           them, and one that they forbid changes nothing.",
+    section: api("memory-flags-table"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const FORBIDDEN: Rule = Rule {
+    id: "buffer.host_access.forbidden",
+    text: "A read, a write or a map is refused if the host-access flag of the object, or the one \
+           that it inherits, forbids it.",
+    section: api("CL_MEM_HOST_NO_ACCESS"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Also,
+};
+
+const FORBIDDEN_CODE: Rule = Rule {
+    id: "buffer.host_access.error_code",
+    text: "The error for a command that a host-access flag forbids is CL_INVALID_OPERATION.",
+    section: api("CL_MEM_HOST_NO_ACCESS"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Not,
+};
+
+const INVALIDATING: Rule = Rule {
+    id: "buffer.host_access.write_invalidate",
+    text: "A map with CL_MAP_WRITE_INVALIDATE_REGION gives CL_INVALID_OPERATION if the host may \
+           not write the object.",
+    section: api("clEnqueueMapBuffer"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Not,
+};
+
+const UNWRITABLE: Rule = Rule {
+    id: "buffer.host_access.immutable",
+    text: "Every command that would change an immutable buffer gives CL_INVALID_OPERATION.",
+    section: api("CL_MEM_IMMUTABLE_EXT"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Also,
+};
+
+pub const RESTRICTIONS: [(&str, Named<cl_mem_flags>); 4] = [
+    ("read_only", cl::named!(CL_MEM_HOST_READ_ONLY)),
+    ("write_only", cl::named!(CL_MEM_HOST_WRITE_ONLY)),
+    ("no_access", cl::named!(CL_MEM_HOST_NO_ACCESS)),
+    ("immutable", cl::named!(CL_MEM_IMMUTABLE_EXT)),
 ];
 
 const BYTES: usize = 1021;
 
-/// Gives the buffers that have a restriction, from a kind of storage.
-type Restrict = fn(Storage, cl_mem_flags) -> Vec<Storage>;
+/// How a buffer comes to have a flag.
+struct Holder {
+    name: &'static str,
+    words: &'static str,
+    /// The last word of the Khronos tests.
+    test: &'static str,
+    buffers: fn(BufferKind, cl_mem_flags) -> Vec<BufferKind>,
+}
 
-const HOLDERS: [(&str, &str, Restrict); 3] = [
-    ("buffer", "buffer", |storage, flag| vec![storage.with(flag)]),
-    ("inherited", "subbuffer", |storage, flag| vec![storage.with(flag).part(0)]),
-    ("sub_buffer", "subbuffer", |storage, flag| {
-        let mut parents = vec![0, flag];
-        if flag == CL_MEM_HOST_NO_ACCESS {
-            parents.extend([CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY]);
-        }
-        parents.into_iter().map(|parent| storage.with(parent).part(flag)).collect()
-    }),
+#[rustfmt::skip]
+const HOLDERS: &[Holder] = &[
+    Holder { name: "buffer", words: "buffers with", test: "buffer",
+             buffers: |kind, flag| vec![kind.with(flag)] },
+    Holder { name: "inherited", words: "sub-buffers that inherit", test: "subbuffer",
+             buffers: |kind, flag| vec![kind.with(flag).sub_buffer(0)] },
+    Holder { name: "sub_buffer", words: "sub-buffers with", test: "subbuffer",
+             buffers: sub_buffers_with },
 ];
+
+fn sub_buffers_with(kind: BufferKind, flag: cl_mem_flags) -> Vec<BufferKind> {
+    let mut parents = vec![0, flag];
+    if flag == CL_MEM_HOST_NO_ACCESS {
+        parents.extend([CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY]);
+    }
+    parents.into_iter().map(|parent| kind.with(parent).sub_buffer(flag)).collect()
+}
 
 /// The commands that one case tries.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,23 +113,43 @@ pub enum Aspect {
 }
 
 impl Aspect {
-    /// Those that have something to try under `flag`, with their names.
-    pub fn under(flag: cl_mem_flags) -> impl Iterator<Item = (&'static str, Aspect)> {
-        let all = [
-            ("transfers", Aspect::Transfers),
-            ("copies", Aspect::Copies),
-            ("allowed_maps", Aspect::AllowedMaps),
-            ("forbidden_maps", Aspect::ForbiddenMaps),
-        ];
-        all.into_iter()
-            .filter(move |(_, aspect)| aspect.ops().count() + aspect.maps(flag).count() > 0)
+    /// Those that have something to try under `flag`.
+    pub fn under(flag: cl_mem_flags) -> impl Iterator<Item = Aspect> {
+        [Aspect::Transfers, Aspect::Copies, Aspect::AllowedMaps, Aspect::ForbiddenMaps]
+            .into_iter()
+            .filter(move |aspect| aspect.kinds().count() + aspect.maps(flag).count() > 0)
     }
 
-    fn ops(self) -> impl Iterator<Item = Op> {
-        let of = |op: &Op| {
-            if op.is_read() || op.is_write() { Aspect::Transfers } else { Aspect::Copies }
+    /// The case `buffer.host_access.PREFIX.ASPECT`, on `objects` such as "images with" `flag`.
+    #[track_caller]
+    pub fn case(
+        self,
+        prefix: &str,
+        objects: &str,
+        flag: Named<cl_mem_flags>,
+        body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
+    ) -> Case {
+        let (name, commands) = match self {
+            Aspect::Transfers => ("transfers", "reads and writes"),
+            Aspect::Copies => ("copies", "copies and fills"),
+            Aspect::AllowedMaps => ("allowed_maps", "each allowed map"),
+            Aspect::ForbiddenMaps => ("forbidden_maps", "each forbidden map"),
         };
-        OPS.into_iter().filter(move |op| of(op) == self)
+        let more: &[Rule] = match self {
+            _ if flag.value == CL_MEM_IMMUTABLE_EXT => &[UNWRITABLE, ADDRESS],
+            Aspect::Transfers => &[FORBIDDEN, FORBIDDEN_CODE],
+            Aspect::Copies => &[],
+            Aspect::AllowedMaps => &[ADDRESS],
+            Aspect::ForbiddenMaps => &[FORBIDDEN, FORBIDDEN_CODE, INVALIDATING, ADDRESS],
+        };
+        Case::new(format!("buffer.host_access.{prefix}.{name}"), ALLOWED, body)
+            .about(format!("Tries {commands} on {objects} {}.", flag.name))
+            .also(more.iter().copied())
+    }
+
+    fn kinds(self) -> impl Iterator<Item = Kind> {
+        let of = |kind: &Kind| if kind.can_block() { Aspect::Transfers } else { Aspect::Copies };
+        KINDS.into_iter().filter(move |kind| of(kind) == self)
     }
 
     pub fn maps(self, flag: cl_mem_flags) -> impl Iterator<Item = Named<cl_map_flags>> {
@@ -76,23 +162,24 @@ impl Aspect {
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
-    for (restriction, flag) in RESTRICTIONS {
-        let is_immutable = flag == CL_MEM_IMMUTABLE_EXT;
+    for (restriction, named) in RESTRICTIONS {
+        let (flag, is_immutable) = (named.value, named.value == CL_MEM_IMMUTABLE_EXT);
         // Whether a sub-buffer can be more immutable than its parent is not specified.
-        for &(holder, test, restrict) in &HOLDERS[..if is_immutable { 2 } else { 3 }] {
-            for (last, aspect) in Aspect::under(flag) {
-                let name = format!("buffer.host_access.{restriction}.{holder}.{last}");
-                let case = Case::new(name, CREATING, move |t| access(t, flag, restrict, aspect));
-                let refused = aspect.ops().filter(|op| !allows(flag, *op));
-                let refused = refused.chain((aspect == Aspect::ForbiddenMaps).then_some(Op::Map));
-                let case = refused.fold(case.family("buffer.host_access"), |case, op| {
-                    case.provokes(op.function(), CL_INVALID_OPERATION)
-                });
+        for holder in &HOLDERS[..if is_immutable { 2 } else { 3 }] {
+            for aspect in Aspect::under(flag) {
+                let prefix = format!("{restriction}.{}", holder.name);
+                let body = move |t: &Test<'_>| access(t, flag, holder, aspect);
+                let case = aspect.case(&prefix, holder.words, named, body);
+                let refused = aspect.kinds().filter(|kind| !allows(flag, *kind));
+                let map = (aspect == Aspect::ForbiddenMaps).then_some(Kind::MapBuffer);
+                let case =
+                    refused.chain(map).fold(case.family("buffer.host_access"), |case, kind| {
+                        case.provokes(kind.function(), CL_INVALID_OPERATION)
+                    });
+                let test = format!("test_mem_host_flags:mem_host_{restriction}_{}", holder.test);
                 cases.push(match is_immutable {
-                    true => claiming(case.requires([IMMUTABLE]), immutable_tests()),
-                    false => {
-                        case.khronos(format!("test_mem_host_flags:mem_host_{restriction}_{test}"))
-                    }
+                    true => immutable_tests().fold(case.requires([IMMUTABLE]), Case::khronos),
+                    false => case.khronos(test),
                 });
             }
         }
@@ -107,10 +194,10 @@ fn immutable_tests() -> impl Iterator<Item = String> {
     maps.into_iter().chain(basic.map(|name| format!("test_basic:immutable_{name}")))
 }
 
-fn allows(flag: cl_mem_flags, op: Op) -> bool {
-    match op {
-        _ if op.is_read() => host_may_read(flag),
-        _ if op.is_write() => host_may_write(flag),
+fn allows(flag: cl_mem_flags, kind: Kind) -> bool {
+    match kind {
+        _ if kind.is_read() => host_may_read(flag),
+        _ if kind.is_write() => host_may_write(flag),
         _ => flag != CL_MEM_IMMUTABLE_EXT,
     }
 }
@@ -119,20 +206,41 @@ fn allows_map(flag: cl_mem_flags, map: cl_map_flags) -> bool {
     (map & CL_MAP_READ == 0 || host_may_read(flag)) && (map == CL_MAP_READ || host_may_write(flag))
 }
 
-fn shape_of(op: Op) -> Shape {
-    match op {
-        Op::Fill => repeated(4, 3, 37),
-        _ if op.is_rect() => rectangle([5, 3, 4], pitched([2, 1, 3], 11, 55), PACKED),
+/// For a call that `flag` forbids. `map_flags` is 0 unless it is a map.
+pub fn expect_forbidden<T>(
+    t: &Test<'_>,
+    what: impl Display,
+    (flag, map_flags): (cl_mem_flags, cl_map_flags),
+    call: impl FnOnce() -> cl::Result<T>,
+) -> Result {
+    let rule = match (flag, map_flags) {
+        (CL_MEM_IMMUTABLE_EXT, _) => UNWRITABLE,
+        (_, CL_MAP_WRITE_INVALIDATE_REGION) => INVALIDATING,
+        _ => FORBIDDEN,
+    };
+    t.under(&rule, || t.expect_error(what, &[CL_INVALID_OPERATION], call)).map_err(|stop| {
+        stop.amended(|check| {
+            if rule == FORBIDDEN && check.symptom == Symptom::WrongCode {
+                check.rule = Some(FORBIDDEN_CODE);
+            }
+        })
+    })
+}
+
+fn shape_of(kind: Kind) -> Shape {
+    match kind {
+        Kind::FillBuffer => repeated(4, 3, 37),
+        _ if kind.is_rect() => rectangle([5, 3, 4], Layout::new([2, 1, 3], 11, 55), PACKED),
         _ => linear(13, 7, 501),
     }
 }
 
-fn access(t: &Test<'_>, flag: cl_mem_flags, restrict: Restrict, aspect: Aspect) -> Result {
-    for storage in Storage::allowing(flag).flat_map(|storage| restrict(storage, flag)) {
-        for is_blocking in [true, false] {
-            let (name, flags, mode) = (storage.name, storage.flags, raw::mode(is_blocking));
+fn access(t: &Test<'_>, flag: cl_mem_flags, holder: &Holder, aspect: Aspect) -> Result {
+    for buffer in BufferKind::allowing(flag).flat_map(|kind| (holder.buffers)(kind, flag)) {
+        for blocking in [true, false] {
+            let (name, flags, mode) = (buffer.name, buffer.flags, blocking_name(blocking));
             t.variant(format!("{name}-flags{flags:#x}-{mode}"), || {
-                commands(Site::of(t), storage, flag, aspect, is_blocking)
+                commands(t, buffer, flag, aspect, blocking)
             })?;
         }
     }
@@ -140,32 +248,37 @@ fn access(t: &Test<'_>, flag: cl_mem_flags, restrict: Restrict, aspect: Aspect) 
 }
 
 fn commands(
-    site: Site<'_>,
-    storage: Storage,
+    t: &Test<'_>,
+    buffer: BufferKind,
     flag: cl_mem_flags,
     aspect: Aspect,
-    is_blocking: bool,
+    blocking: bool,
 ) -> Result {
-    let (mut buffer, mut free) = (site.random(storage, 0, BYTES)?, site.random(PLAIN, 1, BYTES)?);
-    for op in aspect.ops() {
-        let transfer = Transfer { op, shape: shape_of(op), is_blocking, refusal: None };
+    let site = Site::of(t)?;
+    let mut buffer = buffer.random(t, &site, 0, BYTES)?;
+    let mut unrestricted = PLAIN.random(t, &site, 1, BYTES)?;
+    for kind in aspect.kinds() {
+        let transfer = Transfer { kind, shape: shape_of(kind), blocking, refusal: None };
         // The same call is valid without the flag; and any buffer may be copied from.
-        transfer.run(&mut free, op.is_copy().then_some(&buffer))?;
-        let refusal = (!allows(flag, op)).then_some(CL_INVALID_OPERATION);
-        Transfer { refusal, ..transfer }.run(&mut buffer, op.is_copy().then_some(&free))?;
+        transfer.run(t, &mut unrestricted, kind.is_copy().then_some(&buffer))?;
+        let forbidden: Refusal<'_> = &|call: &dyn Fn() -> cl::Result<Event>| {
+            expect_forbidden(t, kind.function(), (flag, 0), call)
+        };
+        let transfer = Transfer { refusal: (!allows(flag, kind)).then_some(forbidden), ..transfer };
+        transfer.run(t, &mut buffer, kind.is_copy().then_some(&unrestricted))?;
     }
     for flags in aspect.maps(flag) {
         if aspect == Aspect::AllowedMaps {
-            map_region(&mut buffer, flags, 13, 501, is_blocking)?;
+            map_region(t, &mut buffer, flags, (13, 501), blocking)?;
             continue;
         }
-        map_region(&mut free, flags, 13, 501, is_blocking)?;
-        let map = Command::new(Op::Map, site.queue, &buffer.memory, raw::null(), shape_of(Op::Map));
-        let map = Command { flags, is_blocking, ..map };
+        map_region(t, &mut unrestricted, flags, (13, 501), blocking)?;
+        let map = shape_of(Kind::MapBuffer).command(Kind::MapBuffer, &buffer, &buffer);
+        let map = Command { flags: flags.value, blocking, ..map };
         let what = format!("mapping with {}", flags.name);
-        // SAFETY: a map uses no memory of ours.
-        site.t.expect_error(what, &[CL_INVALID_OPERATION], || unsafe { map.enqueue() })?;
-        buffer.check("a buffer after a refused map")?;
+        // SAFETY: a map uses no host memory.
+        expect_forbidden(t, what, (flag, flags.value), || unsafe { map.enqueue() })?;
+        buffer.expect(t, "a buffer after a refused map")?;
     }
     Ok(())
 }

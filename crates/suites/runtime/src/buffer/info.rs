@@ -1,17 +1,68 @@
 //! Queries reflect each way of making a buffer.
 
-use std::ffi::c_void;
-
-use harness::cl::arg::{Named, Null, Spelled};
+use fixtures::Site;
+use fixtures::arguments::{handle, memory_flags};
+use fixtures::features::V3_0;
+use fixtures::memory::{Memory, random_bytes};
+use fixtures::query::{Answer, expect_allowed, expect_handle, expect_value};
+use harness::cl::arg::{Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Mem, Version, create, named};
 use harness::oracle::Allowed;
-use harness::{Case, Requirement, Result, Test};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Test};
 
-use super::QUERYING;
-use super::raw::{self, Handle, expect_address, handle};
-use super::tracked::{Site, Storage, Tracked, WHOLE};
-use crate::random_bytes;
+use super::kinds::{BufferKind, WHOLE};
+
+const PLACE: Rule = Rule {
+    id: "buffer.info.place",
+    text: "A new buffer or sub-buffer is not mapped, has a reference, and reports the type, size, \
+           origin, context and parent that it was made with.",
+    section: api("clGetMemObjectInfo"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const FLAGS: Rule = Rule {
+    id: "buffer.info.flags",
+    text: "CL_MEM_FLAGS gives the flags that a buffer was made with, and for a sub-buffer also \
+           those that it inherits.",
+    section: api("CL_MEM_FLAGS"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const HOST_PTR: Rule = Rule {
+    id: "buffer.info.host_ptr",
+    text: "CL_MEM_HOST_PTR is NULL without CL_MEM_USE_HOST_PTR, and with it is host_ptr plus the \
+           origin of a sub-buffer.",
+    section: api("CL_MEM_HOST_PTR"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const NOT_SVM: Rule = Rule {
+    id: "buffer.info.uses_svm_pointer",
+    text: "CL_MEM_USES_SVM_POINTER is CL_FALSE for a buffer that does not lie in shared virtual \
+           memory.",
+    section: api("CL_MEM_USES_SVM_POINTER"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const PROPERTIES: Rule = Rule {
+    id: "buffer.info.properties",
+    text: "CL_MEM_PROPERTIES gives back the list that a buffer was made with, and has the size \
+           zero if there was none.",
+    section: api("CL_MEM_PROPERTIES"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 const BYTES: usize = 257;
 
@@ -23,25 +74,38 @@ const ANY_KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | C
 const ANY_HOST_ACCESS: cl_mem_flags =
     CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
 
-type Body = fn(&mut Tracked<'_>, Storage) -> Result;
-
-const ASPECTS: [(&str, Body); 3] = [("place", place), ("flags", flags), ("host_ptr", host_ptr)];
+type Body = fn(&Test<'_>, &Memory, BufferKind) -> Result;
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
-    for (kind, is_part) in [("buffer", false), ("sub_buffer", true)] {
-        for (aspect, body) in ASPECTS {
-            let name = format!("buffer.info.{kind}.{aspect}");
-            let case = Case::new(name, QUERYING, move |t| each_buffer(t, is_part, body))
-                .family("buffer.info")
-                .khronos("test_api:get_buffer_info");
-            cases.push(case.khronos("test_buffers:array_info_size"));
-        }
+    for is_sub_buffer in [false, true] {
+        cases.extend([
+            on_each_kind(is_sub_buffer, "place", PLACE, place).about(
+                "Asks for the type, size, origin, counts, context and parent, with all flags.",
+            ),
+            on_each_kind(is_sub_buffer, "flags", FLAGS, flags).about(
+                "Asks for CL_MEM_FLAGS after making the object with each valid set of flags.",
+            ),
+            on_each_kind(is_sub_buffer, "host_ptr", HOST_PTR, host_ptr)
+                .about("Asks for CL_MEM_HOST_PTR and CL_MEM_USES_SVM_POINTER, with all flags.")
+                .also([NOT_SVM]),
+        ]);
     }
-    let properties = Case::new("buffer.info.properties", QUERYING, properties)
-        .requires([Requirement::Version(Version(3, 0))]);
+    let properties = Case::new("buffer.info.properties", PROPERTIES, properties)
+        .about("Makes buffers with no list of properties and with an empty one, and asks for it.")
+        .requires([V3_0]);
     cases.push(properties.khronos("test_api:buffer_properties_queries"));
     cases
+}
+
+#[track_caller]
+fn on_each_kind(is_sub_buffer: bool, name: &str, rule: Rule, body: Body) -> Case {
+    let object = if is_sub_buffer { "sub_buffer" } else { "buffer" };
+    Case::new(format!("buffer.info.{object}.{name}"), rule, move |t| each(t, is_sub_buffer, body))
+        .call("clGetMemObjectInfo")
+        .family("buffer.info")
+        .khronos("test_api:get_buffer_info")
+        .khronos("test_buffers:array_info_size")
 }
 
 pub fn access_flags() -> impl Iterator<Item = cl_mem_flags> {
@@ -57,124 +121,89 @@ pub fn is_within(part: cl_mem_flags, parent: cl_mem_flags) -> bool {
         && narrows(ANY_HOST_ACCESS, 0, CL_MEM_HOST_NO_ACCESS)
 }
 
-fn each_buffer(t: &Test<'_>, is_part: bool, body: Body) -> Result {
-    for whole in
-        WHOLE.into_iter().flat_map(|kind| access_flags().map(move |flags| kind.with(flags)))
-    {
+fn each(t: &Test<'_>, is_sub_buffer: bool, body: Body) -> Result {
+    let site = Site::of(t)?;
+    for whole in WHOLE.into_iter().flat_map(|kind| access_flags().map(move |it| kind.with(it))) {
         t.variant(format!("flags{:#x}", whole.flags), || {
-            let parts = access_flags().filter(|part| is_within(*part, whole.flags));
-            let storages: Vec<Storage> =
-                if is_part { parts.map(|part| whole.part(part)).collect() } else { vec![whole] };
-            storages
-                .into_iter()
-                .try_for_each(|storage| body(&mut Site::of(t).random(storage, 0, BYTES)?, storage))
+            let allowed = access_flags().filter(|part| is_within(*part, whole.flags));
+            let kinds: Vec<BufferKind> = match is_sub_buffer {
+                true => allowed.map(|flags| whole.sub_buffer(flags)).collect(),
+                false => vec![whole],
+            };
+            kinds.into_iter().try_for_each(|kind| body(t, &kind.random(t, &site, 0, BYTES)?, kind))
         })?;
     }
     Ok(())
 }
 
-fn expect_handle(t: &Test<'_>, memory: &Mem, query: Named<cl_uint>, expected: &Handle) -> Result {
-    let answer: Host<usize> = memory.info(query)?;
-    let place = format!("*(void **)({})", answer.view().place());
-    expect_address(t, query.name, &Spelled(answer.values()[0] as *mut c_void, place), expected)
-}
-
-pub fn expect_answer(
-    t: &Test<'_>,
-    object: &impl Info,
-    query: Named<cl_uint>,
-    value: u32,
-) -> Result {
-    t.expect_equal(query.name, &object.info::<u32>(query)?, &[value])
-}
-
-fn place(buffer: &mut Tracked<'_>, _: Storage) -> Result {
-    let (Site { t, context, .. }, memory) = (buffer.site, &buffer.memory);
-    expect_answer(t, memory, named!(CL_MEM_TYPE), CL_MEM_OBJECT_BUFFER)?;
-    expect_answer(t, memory, named!(CL_MEM_MAP_COUNT), 0)?;
-    for (query, value) in
-        [(named!(CL_MEM_SIZE), BYTES), (named!(CL_MEM_OFFSET), buffer.window.start)]
-    {
-        let answer: Host<usize> = memory.info(query)?;
-        match size_of::<usize>() {
-            4 => t.expect_equal(query.name, answer.view().cast(), &[value as u32]),
-            _ => t.expect_equal(query.name, answer.view().cast(), &[value as u64]),
-        }?;
-    }
+fn place(t: &Test<'_>, buffer: &Memory, _: BufferKind) -> Result {
+    let (object, parent) =
+        (buffer.object(), buffer.parent.as_ref().map_or(Pointer::null(), handle));
+    t.go_on(expect_value(t, object, named!(CL_MEM_TYPE), CL_MEM_OBJECT_BUFFER))?;
+    t.go_on(expect_value(t, object, named!(CL_MEM_MAP_COUNT), 0_u32))?;
+    t.go_on(expect_value(t, object, named!(CL_MEM_SIZE), BYTES))?;
+    t.go_on(expect_value(t, object, named!(CL_MEM_OFFSET), buffer.window.start))?;
     // Commands may hold references of their own.
-    let count: Host<cl_uint> = memory.info(named!(CL_MEM_REFERENCE_COUNT))?;
-    t.expect("CL_MEM_REFERENCE_COUNT", &count, Allowed::between(1, cl_uint::MAX))?;
-    expect_handle(t, memory, named!(CL_MEM_CONTEXT), &handle(context))?;
-    let parent = buffer.parent.as_ref().map_or(raw::null(), handle);
-    expect_handle(t, memory, named!(CL_MEM_ASSOCIATED_MEMOBJECT), &parent)
+    let references = Allowed::between(1, cl_uint::MAX);
+    t.go_on(expect_allowed(t, object, named!(CL_MEM_REFERENCE_COUNT), references))?;
+    t.go_on(expect_handle(t, object, named!(CL_MEM_CONTEXT), t.context))?;
+    expect_handle(t, object, named!(CL_MEM_ASSOCIATED_MEMOBJECT), parent)
 }
 
-fn flags(buffer: &mut Tracked<'_>, storage: Storage) -> Result {
-    let own = storage.sub_flags.unwrap_or(0);
+fn flags(t: &Test<'_>, buffer: &Memory, kind: BufferKind) -> Result {
+    let own = kind.sub_flags.unwrap_or(0);
     let replaced = [ANY_KERNEL_ACCESS, ANY_HOST_ACCESS].into_iter().filter(|mask| own & mask != 0);
-    let expected = replaced.fold(storage.flags, |flags, mask| flags & !mask) | own;
+    let expected = replaced.fold(kind.flags, |flags, mask| flags & !mask) | own;
     let mut allowed = Allowed::exactly(expected);
     if expected & ANY_KERNEL_ACCESS == 0 {
         allowed = allowed.or(Allowed::exactly(expected | CL_MEM_READ_WRITE));
     }
-    let (whole, own) = (raw::memory_flags(storage.flags).1, raw::memory_flags(own).1);
-    let what = match storage.sub_flags {
+    let (whole, own) = (memory_flags(kind.flags).1, memory_flags(own).1);
+    let what = match kind.sub_flags {
         Some(_) => {
             format!("CL_MEM_FLAGS of a sub-buffer made with {own} from a buffer with {whole}")
         }
         None => format!("CL_MEM_FLAGS of a buffer made with {whole}"),
     };
-    buffer.site.t.expect(what, &buffer.memory.info::<cl_mem_flags>(named!(CL_MEM_FLAGS))?, allowed)
+    t.expect(what, &buffer.object().info::<cl_mem_flags>(named!(CL_MEM_FLAGS))?, allowed)
 }
 
-fn host_ptr(buffer: &mut Tracked<'_>, _: Storage) -> Result {
-    let (t, expected) = (buffer.site.t, buffer.host_address().unwrap_or(raw::null()));
-    expect_handle(t, &buffer.memory, named!(CL_MEM_HOST_PTR), &expected)?;
+fn host_ptr(t: &Test<'_>, buffer: &Memory, _: BufferKind) -> Result {
+    let (object, expected) = (buffer.object(), buffer.address().unwrap_or(Pointer::null()));
     if t.version >= Version(2, 0) {
-        expect_answer(t, &buffer.memory, named!(CL_MEM_USES_SVM_POINTER), CL_FALSE)?;
+        let query = named!(CL_MEM_USES_SVM_POINTER);
+        t.go_on(t.under(&NOT_SVM, || expect_value(t, object, query, CL_FALSE)))?;
     }
-    Ok(())
+    expect_handle(t, object, named!(CL_MEM_HOST_PTR), expected)
 }
 
-pub fn expect_properties(
-    t: &Test<'_>,
-    object: &impl Info,
-    query: Named<cl_uint>,
-    list: &[u64],
-) -> Result {
-    let what = format!("the bytes of the size of {}", query.name);
-    let size = object.info_size(query)?;
-    t.expect_equal(what, size.view().cast(), &size_of_val(list).to_ne_bytes())?;
-    t.expect_equal(query.name, &object.info_list::<u64>(query)?, list)
-}
-
-/// A list of properties comes back as it was given, and the buffer is like any other.
 fn properties(t: &Test<'_>) -> Result {
-    let query = named!(CL_MEM_PROPERTIES);
+    let expect_list = |object: &Mem, list: &[u64]| {
+        Answer::ask(t, object, named!(CL_MEM_PROPERTIES))?.is_list(list)
+    };
     t.variant("without", || {
-        expect_properties(t, &t.context.buffer(named!(CL_MEM_READ_WRITE), BYTES)?, query, &[])
+        expect_list(&t.context.buffer(named!(CL_MEM_READ_WRITE), BYTES)?, &[])
     })?;
-    [("null", &[][..]), ("empty", &[0][..])].into_iter().try_for_each(
-        |(name, list): (&str, &[u64])| {
-            t.variant(name, || {
-                let (bytes, flags) = (random_bytes(t, 0, BYTES), named!(CL_MEM_COPY_HOST_PTR));
-                let mut host = Host::of(&bytes);
-                // SAFETY: the list is null or closed, and the block is copied.
-                let (source, target): (Mem, Mem) = unsafe {
-                    let from = host.pointer();
-                    (
-                        create!(clCreateBufferWithProperties(t.context, list, flags, BYTES, from))?,
-                        create!(clCreateBufferWithProperties(t.context, list, 0, BYTES, Null))?,
-                    )
-                };
-                expect_properties(t, &source, query, list)?;
-                let part = source.sub_buffer(0, BYTES)?;
-                expect_properties(t, &part, query, &[])?;
-                t.queue.copy((&part, 0), (&target, 0), BYTES, &[])?;
-                t.expect_equal("a copy of the buffer", &t.queue.read(&target, 0, BYTES)?, &bytes)
-            })
-        },
-    )
+    let lists: [(&str, &[u64]); 2] = [("null", &[]), ("empty", &[0])];
+    lists.into_iter().try_for_each(|(name, list)| {
+        t.variant(name, || {
+            let (bytes, flags) = (random_bytes(t, 0, BYTES), named!(CL_MEM_COPY_HOST_PTR));
+            let mut host = Host::of(&bytes);
+            // SAFETY: the list is null or closed, and the block is copied.
+            let (src, dst): (Mem, Mem) = unsafe {
+                let host_ptr = host.pointer();
+                (
+                    create!(clCreateBufferWithProperties(t.context, list, flags, BYTES, host_ptr))?,
+                    create!(clCreateBufferWithProperties(t.context, list, 0, BYTES, Null))?,
+                )
+            };
+            t.go_on(expect_list(&src, list))?;
+            let part = src.sub_buffer(0, BYTES)?;
+            t.go_on(expect_list(&part, &[]))?;
+            t.queue.copy((&part, 0), (&dst, 0), BYTES, &[])?;
+            t.expect_equal("a copy of the buffer", &t.queue.read(&dst, 0, BYTES)?, &bytes)
+        })
+    })
 }
 
 #[cfg(test)]

@@ -1,40 +1,92 @@
 //! A memory object lives for as long as anything needs it, and no longer.
 
+use fixtures::Site;
+use fixtures::command::{Command, Kind};
+use fixtures::memory::{Memory, Storage};
+use fixtures::query::expect_value;
 use harness::cl::sys::*;
 use harness::cl::{Host, Mem, NdRange, call, named};
+use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Hold, Result, Source, Test, Value, set_arguments};
 
-use super::RETAINING;
-use super::command::{Command, Op};
-use super::info::expect_answer;
-use super::kernels::MIX;
-use super::raw::handle;
-use super::shape::linear;
-use super::tracked::{PLAIN, Site, Storage, Tracked, WHOLE};
+use super::kernels::{MIX, mix_model};
+use super::kinds::{BufferKind, COPY_HOST_PTR, PLAIN, WHOLE, command_name};
+
+const REFERENCES: Rule = Rule {
+    id: "buffer.lifetime.reference_count",
+    text: "Each retain adds one to the reference count and each release takes one away, and the \
+           object is deleted only at zero.",
+    section: api("clRetainMemObject"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const DESTRUCTORS: Rule = Rule {
+    id: "buffer.lifetime.destructors",
+    text: "Each destructor callback is called once, when its object is deleted, in the reverse of \
+           the order of registration.",
+    section: api("clSetMemObjectDestructorCallback"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const PARENT: Rule = Rule {
+    id: "buffer.lifetime.parent",
+    text: "A released buffer is deleted after its last sub-buffer, and not before.",
+    section: api("clReleaseMemObject"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const ARGUMENT: Rule = Rule {
+    id: "buffer.lifetime.kernel_argument",
+    text: "A kernel takes no reference to a memory object that is set as its argument.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const IN_USE: Rule = Rule {
+    id: "buffer.lifetime.held",
+    text: "A released buffer is deleted after the enqueued commands that use it have finished, \
+           and not before.",
+    section: api("clReleaseMemObject"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 const BYTES: usize = 70_001;
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, body: fn(&Test<'_>) -> Result| {
-        Case::new(format!("buffer.lifetime.{name}"), RETAINING, body)
-    };
     let mix = Source::new(MIX).define("mix_in", "OWN(mix)");
+    let held_case = |name: &str, kind: Kind| {
+        Case::new(format!("buffer.lifetime.held.{name}"), IN_USE, move |t| held(t, kind))
+            .about(format!("Releases a buffer that a waiting {} needs.", kind.function()))
+            .family("buffer.lifetime.held")
+    };
     let mut cases = vec![
-        case("reference_count", reference_count)
+        Case::new("buffer.lifetime.reference_count", REFERENCES, reference_count)
+            .about("Retains and releases a buffer, and watches its count and its destructor.")
             .khronos("test_api:retain_mem_object_single")
             .khronos("test_api:retain_mem_object_multiple"),
-        case("destructors", destructors).khronos("test_api:mem_object_destructor_callback"),
-        case("parent", parent),
-        case("kernel_argument", kernel_argument)
+        Case::new("buffer.lifetime.destructors", DESTRUCTORS, destructors)
+            .about("Registers four destructor callbacks on each kind of buffer, and releases it.")
+            .khronos("test_api:mem_object_destructor_callback"),
+        Case::new("buffer.lifetime.parent", PARENT, parent)
+            .about("Releases a buffer, and then reads and releases its sub-buffer."),
+        Case::new("buffer.lifetime.kernel_argument", ARGUMENT, kernel_argument)
+            .about("Sets a buffer as an argument, and releases it while the kernel lives.")
             .program(mix.clone())
             .khronos("test_api:retain_mem_object_set_kernel_arg"),
-        case("held.kernel", |t| held(t, None)).family("buffer.lifetime.held").program(mix),
+        held_case("kernel", Kind::NdRangeKernel).program(mix),
     ];
-    for op in [Op::Read, Op::Write, Op::Copy, Op::Fill] {
-        let name = format!("buffer.lifetime.held.{}", op.name());
-        let case = Case::new(name, RETAINING, move |t| held(t, Some(op)));
-        cases.push(case.family("buffer.lifetime.held"));
-    }
+    let kinds = [Kind::ReadBuffer, Kind::WriteBuffer, Kind::CopyBuffer, Kind::FillBuffer];
+    cases.extend(kinds.map(|kind| held_case(command_name(kind), kind)));
     cases
 }
 
@@ -62,31 +114,29 @@ fn reference_count(t: &Test<'_>) -> Result {
             more.push(memory.retain()?);
         }
         more.drain(wanted..).try_for_each(Mem::release)?;
-        expect_answer(t, &memory, named!(CL_MEM_REFERENCE_COUNT), 1 + wanted as u32)?;
+        expect_value(t, &memory, named!(CL_MEM_REFERENCE_COUNT), 1 + wanted as cl_uint)?;
         expect_alive(t, &log, "that has references")?;
     }
     memory.release()?;
     t.expect_calls("destructor calls after the last release", &log, &[(1, 0)])
 }
 
-/// Ends the queue too, since a driver may keep finished commands, and their objects, until then.
-fn with_own_queue<T>(t: &Test<'_>, work: impl FnOnce(Site<'_>) -> Result<T>) -> Result<T> {
-    let queue = t.new_queue()?;
-    let result = work(Site { queue: &queue, ..Site::of(t) })?;
-    queue.finish()?;
-    queue.release()?;
-    Ok(result)
+/// Releases the queue too, since a driver may keep finished commands and their objects until then.
+fn with_own_queue(t: &Test<'_>, work: impl FnOnce(&Site) -> Result) -> Result {
+    let site = Site::of(t)?.on(t.device)?;
+    work(&site)?;
+    Ok(site.queue().finish()?)
 }
 
 fn destructors(t: &Test<'_>) -> Result {
-    Storage::all().try_for_each(|storage| {
-        t.variant(storage.name, || {
+    BufferKind::all().try_for_each(|kind| {
+        t.variant(kind.name, || {
             let log = Callbacks::default();
             with_own_queue(t, |site| {
-                let buffer = site.random(storage, 0, 257)?;
+                let buffer = kind.random(t, site, 0, 257)?;
                 // The same function and tag may be registered twice.
-                [1, 2, 2, 3].into_iter().try_for_each(|tag| watch(&buffer.memory, &log, tag))?;
-                buffer.check("a buffer that has destructor callbacks")?;
+                [1, 2, 2, 3].into_iter().try_for_each(|tag| watch(buffer.object(), &log, tag))?;
+                buffer.expect(t, "a buffer that has destructor callbacks")?;
                 expect_alive(t, &log, "that has a reference")
             })?;
             t.expect_calls("destructor calls", &log, &[(3, 0), (2, 0), (2, 0), (1, 0)])
@@ -94,22 +144,21 @@ fn destructors(t: &Test<'_>) -> Result {
     })
 }
 
-/// A parent outlives its sub-buffers.
 fn parent(t: &Test<'_>) -> Result {
-    WHOLE.into_iter().try_for_each(|storage| {
-        t.variant(storage.name, || {
+    WHOLE.into_iter().try_for_each(|kind| {
+        t.variant(kind.name, || {
             let (log, part_log) = (Callbacks::default(), Callbacks::default());
             with_own_queue(t, |site| {
-                let mut part = site.random(storage.part(0), 0, BYTES)?;
+                let mut part = kind.sub_buffer(0).random(t, site, 0, BYTES)?;
                 let parent = part.parent.take().expect("it is a sub-buffer");
                 let sibling = parent.sub_buffer(0, 1)?;
                 watch(&parent, &log, 1)?;
-                watch(&part.memory, &part_log, 2)?;
+                watch(part.object(), &part_log, 2)?;
                 parent.release()?;
                 sibling.release()?;
                 // This would take over memory that was freed too soon.
-                let _successor = site.random(storage.part(0), 1, BYTES)?;
-                let found: Host<u8> = site.queue.read(&part.memory, 0, BYTES)?;
+                let _successor = kind.sub_buffer(0).random(t, site, 1, BYTES)?;
+                let found: Host<u8> = site.queue().read(part.object(), 0, BYTES)?;
                 t.expect_equal("a sub-buffer whose parent was released", &found, part.bytes())?;
                 expect_alive(t, &log, "that has a sub-buffer")
             })?;
@@ -119,65 +168,58 @@ fn parent(t: &Test<'_>) -> Result {
     })
 }
 
-/// Setting an argument takes no reference.
 fn kernel_argument(t: &Test<'_>) -> Result {
     let (kernel, memory, log) = (t.kernel("mix")?, unused(t)?, Callbacks::default());
     watch(&memory, &log, 1)?;
     kernel.set_memory(0, &memory)?;
-    expect_answer(t, &memory, named!(CL_MEM_REFERENCE_COUNT), 1)?;
+    expect_value(t, &memory, named!(CL_MEM_REFERENCE_COUNT), 1_u32)?;
     memory.release()?;
     t.expect_calls("destructor calls of a kernel's argument", &log, &[(1, 0)])
 }
 
-/// A buffer is released while a command that uses it is held. No `op` stands for a kernel.
-fn held(t: &Test<'_>, op: Option<Op>) -> Result {
+fn held(t: &Test<'_>, kind: Kind) -> Result {
     let log = Callbacks::default();
     with_own_queue(t, |site| {
-        let (doomed, mut kept) = (site.random(PLAIN, 0, BYTES)?, site.random(PLAIN, 1, BYTES)?);
-        let contents = doomed.bytes().to_vec();
-        let Tracked { memory: doomed, .. } = doomed;
-        // It is never freed, since the command may outlive a failed check.
-        let host: &mut Host<u8> = Box::leak(Box::new(Host::of(kept.bytes())));
-        let kernel = op.is_none().then(|| t.kernel("mix")).transpose()?;
-        watch(&doomed, &log, 1)?;
+        let (released, mut kept) =
+            (PLAIN.random(t, site, 0, BYTES)?, PLAIN.random(t, site, 1, BYTES)?);
+        let mut host = Memory::new(t, site, Storage::Host, kept.bytes())?;
+        let kernel = kind.is_launch().then(|| t.kernel("mix")).transpose()?;
+        watch(released.object(), &log, 1)?;
 
         let hold = Hold::new(t.context)?;
         if let Some(kernel) = &kernel {
-            set_arguments(kernel, &[&kept.memory, &doomed, &Value(0u32)])?;
-            site.queue.launch(kernel, &NdRange::of(&[BYTES]), &[hold.event()])?;
-            for (byte, other) in kept.bytes_mut().iter_mut().zip(&contents) {
-                *byte = byte.wrapping_mul(3).wrapping_add(*other);
+            set_arguments(kernel, &[kept.object(), released.object(), &Value(0u32)])?;
+            site.queue().launch(kernel, &NdRange::of(&[BYTES]), &[hold.event()])?;
+            mix_model(kept.bytes_mut(), released.bytes(), 0);
+        } else {
+            let other = if kind.is_copy() { &mut kept } else { &mut host };
+            let mut command = Command::between(kind, other, &released).after(&[hold.event()]);
+            if kind.is_copy() || kind.is_read() {
+                std::mem::swap(&mut command.src, &mut command.dst);
+                command.apply(released.bytes(), other.bytes_mut());
             }
-        } else if let Some(op) = op {
-            let (buffer, other) = match op {
-                Op::Copy => (&kept.memory, handle(&doomed)),
-                _ => (&doomed, host.pointer()),
-            };
-            let command = Command::new(op, site.queue, buffer, other, linear(0, 0, BYTES));
-            // SAFETY: the block is as long as the buffer, and is never freed.
-            unsafe { Command { is_blocking: false, ..command }.after(&[hold.event()]).enqueue() }?;
-            if op == Op::Copy {
-                kept.bytes_mut().copy_from_slice(&contents);
-            }
+            command.set_pattern(&other.bytes()[..1]);
+            // SAFETY: the host memory is as long as the buffer, and is freed only once checked.
+            unsafe { command.enqueue() }?;
         }
-        site.queue.flush()?;
-        doomed.release()?;
+        site.queue().flush()?;
+        drop(released);
         // This would take over memory that was freed too soon.
-        let successor = Site::of(t).random(WHOLE[2], 2, BYTES)?;
+        let successor = COPY_HOST_PTR.random(t, &Site::of(t)?, 2, BYTES)?;
         hold.pause();
         let calls = log.count();
         if hold.is_closed() {
             t.expect_equal("the destructor calls of a buffer that a command needs", &calls, &[0])?;
         }
         hold.release()?;
-        site.queue.finish()?;
+        site.queue().finish()?;
 
-        // This blocking read comes first, so that a `clFinish` which returns early fails only its own case.
-        kept.check("the other buffer of the command")?;
-        if op == Some(Op::Read) {
-            t.expect_equal("what was read from a released buffer", &*host, &contents)?;
+        // This read blocks, so what follows does not depend on `clFinish`, which has its own case.
+        kept.expect(t, "the other buffer of the command")?;
+        if kind.is_read() {
+            host.expect(t, "what was read from a released buffer")?;
         }
-        successor.check("a buffer made after the release")
+        successor.expect(t, "a buffer made after the release")
     })?;
     t.expect_calls("destructor calls once the command is done", &log, &[(1, 0)])
 }

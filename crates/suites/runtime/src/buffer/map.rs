@@ -1,16 +1,76 @@
 //! Mapped regions of buffers.
 
-use harness::cl::arg::Named;
+use fixtures::Site;
+use fixtures::command::{Command, Kind, Operand};
+use fixtures::memory::{Memory, random_bytes};
+use fixtures::query::expect_value;
+use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, named};
-use harness::{Case, Result, Test};
+use harness::cl::{Host, Mem, create, named};
+use harness::rules::prelude::*;
+use harness::{Case, Depth, Result, Test};
 
-use super::command::{Command, Op};
-use super::raw::{self, expect_address};
+use super::kinds::{BufferKind, PLAIN};
 use super::shape::linear;
-use super::tracked::{PLAIN, Site, Storage, Tracked, USE_HOST_PTR};
-use super::{MAPPING, UNMAPPING};
-use crate::random_bytes;
+
+const CONTENTS: Rule = Rule {
+    id: "buffer.map.contents",
+    text: "A mapped region shows the latest bytes of its buffer unless it is invalidated, and \
+           what the host writes there is in the buffer once it is unmapped.",
+    section: api("clEnqueueMapBuffer"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+pub const ADDRESS: Rule = Rule {
+    id: "buffer.map.address",
+    text: "A memory object with CL_MEM_USE_HOST_PTR is mapped in place: at host_ptr plus the \
+           offset of the region.",
+    section: api("CL_MEM_USE_HOST_PTR"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const SEVERAL: Rule = Rule {
+    id: "buffer.mappings.several",
+    text: "Regions that are mapped at the same time, overlapping for reading or apart for \
+           writing, each stay valid until their own unmap.",
+    section: api("accessing-mapped-regions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const COUNT: Rule = Rule {
+    id: "buffer.mappings.count",
+    text: "CL_MEM_MAP_COUNT starts at zero, rises by one with each map, and falls by one with \
+           each unmap.",
+    section: api("unmapping-mapped-memory"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const MAPPED_AS_PTR: Rule = Rule {
+    id: "buffer.mappings.as_host_memory",
+    text: "A mapped region can be the host memory of a read from, or a write to, another buffer.",
+    section: api("accessing-mapped-regions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const HOST_PTR_AS_PTR: Rule = Rule {
+    id: "buffer.mappings.host_ptr_as_host_memory",
+    text: "Reading a buffer with CL_MEM_USE_HOST_PTR into its own host_ptr brings that up to \
+           date, and writing from there updates the buffer.",
+    section: api("clEnqueueReadBuffer"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 pub const MAP_FLAGS: [(&str, Named<cl_map_flags>); 4] = [
     ("read", named!(CL_MAP_READ)),
@@ -24,69 +84,83 @@ const BYTES: usize = 12_301;
 /// Offset and size: all, each end, and odd stretches within and across pages.
 const REGIONS: [(usize, usize); 5] = [(0, BYTES), (0, 1), (BYTES - 1, 1), (13, 101), (4093, 4099)];
 
-type Body = fn(&mut Tracked<'_>) -> Result;
-
-/// What is done with mappings beyond one at a time.
-const USES: [(&str, &str, Body); 5] = [
-    ("overlapping_reads", UNMAPPING, overlapping_reads),
-    ("adjacent_writes", UNMAPPING, adjacent_writes),
-    ("count", UNMAPPING, count),
-    ("as_host_memory", "API 5.5.4", as_host_memory),
-    ("host_ptr_as_host_memory", "API 5.2.2", host_ptr_as_host_memory),
-];
-
 pub fn cases() -> Vec<Case> {
-    let map_case = |(name, flags): (&str, Named<cl_map_flags>)| {
-        Case::new(format!("buffer.map.{name}"), MAPPING, move |t| map(t, flags))
+    let maps = MAP_FLAGS.map(|(name, flags)| {
+        Case::new(format!("buffer.map.{name}"), CONTENTS, move |t| map(t, flags))
+            .about(format!("Maps regions of every kind of buffer with {}.", flags.name))
+            .also([ADDRESS])
+            .call("clEnqueueMapBuffer")
             .family("buffer.map")
             .khronos("test_basic:enqueue_map_buffer")
+    });
+    let mappings = [
+        on_each_kind("overlapping_reads", SEVERAL, overlapping_reads)
+            .about("Maps overlapping regions for reading, and unmaps them one by one."),
+        on_each_kind("adjacent_writes", SEVERAL, adjacent_writes)
+            .about("Writes through four mapped regions that touch."),
+        on_each_kind("count", COUNT, count)
+            .about("Asks for CL_MEM_MAP_COUNT as three regions are mapped and unmapped."),
+        on_each_kind("as_host_memory", MAPPED_AS_PTR, as_host_memory)
+            .about("Writes another buffer from a mapped region, and reads a third into it."),
+        on_each_kind("host_ptr_as_host_memory", HOST_PTR_AS_PTR, host_ptr_as_host_memory)
+            .about("Reads a buffer into its own host_ptr, and writes it from there."),
+    ];
+    maps.into_iter().chain(mappings).collect()
+}
+
+#[track_caller]
+fn on_each_kind(name: &str, rule: Rule, body: fn(&Test<'_>, &mut Memory) -> Result) -> Case {
+    let on_each = move |t: &Test<'_>| {
+        BufferKind::all().try_for_each(|kind| {
+            t.variant(kind.name, || body(t, &mut kind.random(t, &Site::of(t)?, 0, BYTES)?))
+        })
     };
-    let use_case = |(name, section, body): (&str, &'static str, Body)| {
-        let on_each = move |t: &Test<'_>| {
-            Storage::all().try_for_each(|storage| {
-                t.variant(storage.name, || body(&mut Site::of(t).random(storage, 0, BYTES)?))
-            })
-        };
-        Case::new(format!("buffer.mappings.{name}"), section, on_each).family("buffer.mappings")
-    };
-    MAP_FLAGS.map(map_case).into_iter().chain(USES.map(use_case)).collect()
+    Case::new(format!("buffer.mappings.{name}"), rule, on_each).family("buffer.mappings")
 }
 
 fn map(t: &Test<'_>, flags: Named<cl_map_flags>) -> Result {
-    for storage in Storage::all() {
+    let site = Site::of(t)?;
+    for kind in BufferKind::all() {
         for (offset, size) in REGIONS {
-            for (suffix, is_blocking) in [("", true), ("-non_blocking", false)] {
-                t.variant(format!("{}-offset{offset}-size{size}{suffix}", storage.name), || {
-                    let mut buffer = Site::of(t).random(storage, 0, BYTES)?;
-                    map_region(&mut buffer, flags, offset, size, is_blocking)
+            for (suffix, blocking) in [("", true), ("-non_blocking", false)] {
+                t.variant(format!("{}-offset{offset}-size{size}{suffix}", kind.name), || {
+                    let mut buffer = kind.random(t, &site, 0, BYTES)?;
+                    map_region(t, &mut buffer, flags, (offset, size), blocking)
                 })?;
             }
         }
         // A driver may stage a large mapping in pieces.
-        let size = if t.depth == harness::Depth::Full { 16 << 20 } else { 300_000 } + 1;
-        t.variant(format!("{}-offset13-size{size}", storage.name), || {
-            map_region(&mut Site::of(t).random(storage, 0, size + 64)?, flags, 13, size, true)
+        let size = if t.depth == Depth::Full { 16 << 20 } else { 300_000 } + 1;
+        t.variant(format!("{}-offset13-size{size}", kind.name), || {
+            map_region(t, &mut kind.random(t, &site, 0, size + 64)?, flags, (13, size), true)
         })?;
     }
     Ok(())
 }
 
+/// Its case must list [`ADDRESS`].
+pub fn expect_mapped_at(t: &Test<'_>, mapped: Pointer, expected: Pointer) -> Result {
+    let mut found: Host<usize> = Host::new(1);
+    found.write_pointer(0, mapped);
+    let what = "the address at which an object with CL_MEM_USE_HOST_PTR is mapped";
+    t.under(&ADDRESS, || t.expect_pointer(what, found.view(), expected))
+}
+
 /// Maps a region, checks it, inverts it if it may be written, and checks the buffer.
 pub fn map_region(
-    buffer: &mut Tracked<'_>,
+    t: &Test<'_>,
+    buffer: &mut Memory,
     flags: Named<cl_map_flags>,
-    offset: usize,
-    size: usize,
-    is_blocking: bool,
+    (offset, size): (usize, usize),
+    blocking: bool,
 ) -> Result {
-    let Site { t, queue, .. } = buffer.site;
-    let mut mapped: Host<u8> = match is_blocking {
-        true => queue.map(&buffer.memory, flags, offset, size)?,
-        false => queue.map_later(&buffer.memory, flags, offset, size, &[])?.wait()?,
+    let queue = buffer.site.queue();
+    let mut mapped: Host<u8> = match blocking {
+        true => queue.map(buffer.object(), flags, offset, size)?,
+        false => queue.map_later(buffer.object(), flags, offset, size, &[])?.wait()?,
     };
-    if let Some(start) = buffer.host_address() {
-        let what = "the address at which a buffer with CL_MEM_USE_HOST_PTR is mapped";
-        expect_address(t, what, &mapped.pointer(), &raw::offset_by(&start, offset))?;
+    if let Some(start) = buffer.address() {
+        t.go_on(expect_mapped_at(t, mapped.pointer(), start.offset(offset)))?;
     }
     let region = &mut buffer.bytes_mut()[offset..offset + size];
     if flags.value != CL_MAP_WRITE_INVALIDATE_REGION {
@@ -97,53 +171,48 @@ pub fn map_region(
         mapped.write(0, region);
     }
     mapped.unmap()?;
-    buffer.check("the buffer after unmapping")
+    buffer.expect(t, "the buffer after unmapping")
 }
 
 fn map_each(
-    buffer: &Tracked<'_>,
+    buffer: &Memory,
     flags: Named<cl_map_flags>,
     regions: &[(usize, usize)],
 ) -> Result<Vec<Host<u8>>> {
-    let map = |&(offset, size)| Ok(buffer.site.queue.map(&buffer.memory, flags, offset, size)?);
+    let map =
+        |&(offset, size)| Ok(buffer.site.queue().map(buffer.object(), flags, offset, size)?);
     regions.iter().map(map).collect()
 }
 
-/// A region that is mapped for reading stays so while others come and go, and commands read it.
-fn overlapping_reads(buffer: &mut Tracked<'_>) -> Result {
+fn overlapping_reads(t: &Test<'_>, buffer: &mut Memory) -> Result {
     let regions = [(13, 101), (13, 101), (13, 5000), (0, BYTES), (4093, 4099)];
     let mappings = map_each(buffer, named!(CL_MAP_READ), &regions)?;
-    buffer.check("a buffer that is mapped for reading")?;
+    buffer.expect(t, "a buffer that is mapped for reading")?;
     for (mapped, (offset, size)) in mappings.into_iter().zip(regions) {
         let expected = &buffer.bytes()[offset..offset + size];
-        buffer.site.t.expect_equal(
-            "one of several regions mapped for reading",
-            &mapped,
-            expected,
-        )?;
+        t.expect_equal("one of several regions mapped for reading", &mapped, expected)?;
         mapped.unmap()?;
-        buffer.site.queue.finish()?;
+        t.queue.finish()?;
     }
-    buffer.check("the buffer after unmapping")
+    buffer.expect(t, "the buffer after unmapping")
 }
 
-fn adjacent_writes(buffer: &mut Tracked<'_>) -> Result {
+fn adjacent_writes(t: &Test<'_>, buffer: &mut Memory) -> Result {
     let regions = [(101, 4000), (0, 101), (4101, 1), (4102, 7)];
     let mut mappings = map_each(buffer, named!(CL_MAP_WRITE), &regions)?;
     for (stream, (mapped, (offset, size))) in (1..).zip(mappings.iter_mut().zip(regions)) {
-        let bytes = random_bytes(buffer.site.t, stream, size);
+        let bytes = random_bytes(t, stream, size);
         mapped.write(0, &bytes);
         buffer.bytes_mut()[offset..offset + size].copy_from_slice(&bytes);
     }
     mappings.into_iter().try_for_each(Host::unmap)?;
-    buffer.check("the buffer after unmapping regions that touch")
+    buffer.expect(t, "the buffer after unmapping regions that touch")
 }
 
-fn count(buffer: &mut Tracked<'_>) -> Result {
+fn count(t: &Test<'_>, buffer: &mut Memory) -> Result {
     let expect_count = |count: usize| {
-        buffer.site.queue.finish()?;
-        let found: Host<cl_uint> = buffer.memory.info(named!(CL_MEM_MAP_COUNT))?;
-        buffer.site.t.expect_equal("CL_MEM_MAP_COUNT", &found, &[count as cl_uint])
+        t.queue.finish()?;
+        expect_value(t, buffer.object(), named!(CL_MEM_MAP_COUNT), count as cl_uint)
     };
     expect_count(0)?;
     let mut mappings = map_each(buffer, named!(CL_MAP_READ), &[(0, 7), (4096, 7), (9000, 1)])?;
@@ -155,41 +224,41 @@ fn count(buffer: &mut Tracked<'_>) -> Result {
     Ok(())
 }
 
-/// A mapped region is the host memory of a write to another buffer, and of a read from one.
-fn as_host_memory(buffer: &mut Tracked<'_>) -> Result {
-    let (site, offset, size) = (buffer.site, 13, 4099);
-    let (mut target, source) = (site.random(PLAIN, 1, size)?, site.random(PLAIN, 2, size)?);
-    let mapped =
-        site.queue.map(&buffer.memory, named!(CL_MAP_READ | CL_MAP_WRITE), offset, size)?;
-    let mapped: Host<u8> = site.queue.write_later(&target.memory, 0, mapped, &[])?.wait()?;
-    site.queue.read_later(&source.memory, 0, mapped, &[])?.wait()?.unmap()?;
-    target.bytes_mut().copy_from_slice(&buffer.bytes()[offset..offset + size]);
-    buffer.bytes_mut()[offset..offset + size].copy_from_slice(source.bytes());
-    target.check("a buffer that was written from a mapped region")?;
-    buffer.check("a buffer whose mapped region was read into")
+fn as_host_memory(t: &Test<'_>, buffer: &mut Memory) -> Result {
+    let (site, offset, size) = (&buffer.site, 13, 4099);
+    let (mut dst, src) = (PLAIN.random(t, site, 1, size)?, PLAIN.random(t, site, 2, size)?);
+    let mapped = t.queue.map(buffer.object(), named!(CL_MAP_READ | CL_MAP_WRITE), offset, size)?;
+    let mapped: Host<u8> = t.queue.write_later(dst.object(), 0, mapped, &[])?.wait()?;
+    t.queue.read_later(src.object(), 0, mapped, &[])?.wait()?.unmap()?;
+    dst.bytes_mut().copy_from_slice(&buffer.bytes()[offset..offset + size]);
+    buffer.bytes_mut()[offset..offset + size].copy_from_slice(src.bytes());
+    t.go_on(dst.expect(t, "a buffer that was written from a mapped region"))?;
+    buffer.expect(t, "a buffer whose mapped region was read into")
 }
 
-/// Reading a buffer into its own host pointer brings that up to date, and writing does the reverse.
-fn host_ptr_as_host_memory(source: &mut Tracked<'_>) -> Result {
-    let Site { t, context, queue } = source.site;
+/// `other` gives and takes the bytes through copies, which leave the host pointer out of date.
+fn host_ptr_as_host_memory(t: &Test<'_>, other: &mut Memory) -> Result {
     let host: &mut Host<u8> = Box::leak(Box::new(Host::new(BYTES)));
-    let address = host.pointer();
+    let (host_ptr, flags): (Pointer, _) = (host.pointer(), named!(CL_MEM_USE_HOST_PTR));
     // SAFETY: the block is never freed.
-    let memory = unsafe { raw::buffer(context, USE_HOST_PTR.flags, BYTES, address.clone()) }?;
-    let transfer = |op: Op, offset: usize, size: usize| {
-        let shape = linear(offset, offset, size);
+    let buffer: Mem =
+        unsafe { create!(clCreateBuffer(t.context, flags, BYTES, host_ptr.clone())) }?;
+    let transfer = |kind: Kind, offset: usize, size: usize| {
+        let mut command = Command { blocking: true, ..Command::between(kind, other, other) };
+        *command.object() = Operand::new(Pointer::of(&buffer));
+        *command.other() = Operand::new(host_ptr.clone());
+        linear(offset, offset, size).set(&mut command);
         // SAFETY: the block is as long as the buffer.
-        unsafe { Command::new(op, queue, &memory, address.clone(), shape).enqueue() }
+        unsafe { command.enqueue() }
     };
-    queue.copy((&source.memory, 0), (&memory, 0), BYTES, &[])?.wait()?;
-    transfer(Op::Read, 0, BYTES)?;
-    t.expect_equal("a host pointer that its buffer was read into", &*host, source.bytes())?;
+    t.queue.copy((other.object(), 0), (&buffer, 0), BYTES, &[])?.wait()?;
+    transfer(Kind::ReadBuffer, 0, BYTES)?;
+    t.expect_equal("a host pointer that its buffer was read into", &*host, other.bytes())?;
 
-    let (mut model, changed) = (source.bytes().to_vec(), random_bytes(t, 1, 4099));
+    let changed = random_bytes(t, 1, 4099);
     host.write(13, &changed);
-    model[13..13 + changed.len()].copy_from_slice(&changed);
-    transfer(Op::Write, 13, changed.len())?;
-    queue.copy((&memory, 0), (&source.memory, 0), BYTES, &[])?;
-    source.bytes_mut().copy_from_slice(&model);
-    source.check("a copy of a buffer that was written from its own host pointer")
+    transfer(Kind::WriteBuffer, 13, changed.len())?;
+    t.queue.copy((&buffer, 0), (other.object(), 0), BYTES, &[])?;
+    other.bytes_mut()[13..13 + changed.len()].copy_from_slice(&changed);
+    other.expect(t, "a copy of a buffer that was written from its own host pointer")
 }

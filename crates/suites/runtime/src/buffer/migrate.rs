@@ -1,16 +1,27 @@
 //! Migration keeps the contents of buffers and images, unless it is told that it need not.
 
+use fixtures::Site;
+use fixtures::devices::ANY;
+use fixtures::memory::random_bytes;
 use harness::cl::arg::{Handles, Named};
 use harness::cl::sys::*;
-use harness::cl::{Host, Mem, NdRange, Queue, enqueue, named};
+use harness::cl::{Host, ImageFormat, Mem, NdRange, Rows, enqueue, named};
+use harness::rules::prelude::*;
 use harness::{Case, Effort, Requirement, Result, Test};
 
-use super::MIGRATING;
-use super::image::{Band, Extent};
+use super::device_sets::DeviceSet::{self, *};
 use super::kernels::{MIX, mix};
-use super::team::{MEMBERS, Members, Team};
-use super::tracked::{PLAIN, WHOLE};
-use crate::random_bytes;
+use super::kinds::{PLAIN, WHOLE};
+
+const MIGRATE: Rule = Rule {
+    id: "buffer.migrate",
+    text: "A migrated object can be used on every device of its context, and keeps its contents \
+           unless CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED is set.",
+    section: api("clEnqueueMigrateMemObjects"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const FLAGS: [(&str, Named<cl_mem_migration_flags>); 4] = [
     ("device", named!(0)),
@@ -28,45 +39,43 @@ kernel void combine(read_only image2d_t a, read_only image2d_t b, write_only ima
     write_imageui(out, at, read_imageui(a, at) ^ ~read_imageui(b, at));
 }";
 
-type Body = fn(&Test<'_>, &Team) -> Result;
-
-const KINDS: [(&str, &[Requirement], Body); 2] = [
-    ("buffer", &[Requirement::Compiler], buffers),
-    ("image", &[Requirement::Compiler, Requirement::Images], images),
-];
-
 pub fn cases() -> Vec<Case> {
-    let effort = Effort { seconds: 0.3, ..Effort::SMALL };
-    let of_kind = |(kind, needs, body): (&'static str, &'static [Requirement], Body)| {
-        MEMBERS.map(|(name, members): (&str, Members)| {
-            let body = move |t: &Test<'_>| body(t, &Team::of(t, members, needs)?);
-            Case::new(format!("buffer.migrate.{kind}.{name}"), MIGRATING, body)
-                .family(format!("buffer.migrate.{kind}"))
-                .requires(needs.iter().copied())
-                .khronos(format!("test_buffers:{kind}_migrate"))
-                .efforts(effort, effort)
-        })
-    };
-    KINDS.into_iter().flat_map(of_kind).collect()
+    let sets = [One, SubDevices, AffinityDomains, Several];
+    let of_buffers = sets.map(|set| case("buffer", set, buffers));
+    let of_images = sets.map(|set| case("image", set, images).requires([Requirement::Images]));
+    of_buffers.into_iter().chain(of_images).collect()
 }
 
-fn migrate(queue: &Queue, objects: &[&Mem], flags: Named<cl_mem_migration_flags>) -> Result {
-    let list = Handles::of(objects);
+#[track_caller]
+fn case(object: &str, set: DeviceSet, body: fn(&Test<'_>, DeviceSet) -> Result) -> Case {
+    let (effort, (name, words)) = (Effort { seconds: 0.3, ..Effort::SMALL }, set.words());
+    Case::new(format!("buffer.migrate.{object}.{name}"), MIGRATE, move |t| body(t, set))
+        .about(format!("Migrates {object}s with each flag between {words}, and runs a kernel."))
+        .family(format!("buffer.migrate.{object}"))
+        .requires([Requirement::Compiler])
+        .khronos(format!("test_buffers:{object}_migrate"))
+        .efforts(effort, effort)
+}
+
+fn migrate(site: &Site, objects: &[&Mem], flags: Named<cl_mem_migration_flags>) -> Result {
+    let (queue, list) = (site.queue(), Handles::of(objects));
     // SAFETY: the count is that of the list.
-    Ok(unsafe { enqueue!(clEnqueueMigrateMemObjects(queue, list.count(), &list, flags), &[]) }?
-        .wait()?)
+    let event =
+        unsafe { enqueue!(clEnqueueMigrateMemObjects(queue, list.count(), &list, flags), &[]) }?;
+    Ok(event.wait()?)
 }
 
-/// Each way to migrate, through each queue, before a kernel on each queue.
-fn each_route(
+/// `body` gets each set of flags, with each site to migrate through and each to run a kernel on.
+fn each_pair(
     t: &Test<'_>,
-    team: &Team,
-    body: impl Fn(Named<cl_mem_migration_flags>, usize, usize) -> Result,
+    sites: &[Site],
+    body: impl Fn(Named<cl_mem_migration_flags>, &Site, &Site) -> Result,
 ) -> Result {
-    let queues = team.queues.len();
+    let count = sites.len();
     for (name, flags) in FLAGS {
-        for (to, user) in (0..queues * queues).map(|pair| (pair / queues, pair % queues)) {
-            t.variant(format!("{name}-through{to}-used_by{user}"), || body(flags, to, user))?;
+        for (through, user) in (0..count * count).map(|pair| (pair / count, pair % count)) {
+            let name = format!("{name}-through{through}-used_by{user}");
+            t.variant(name, || body(flags, &sites[through], &sites[user]))?;
         }
     }
     Ok(())
@@ -76,55 +85,60 @@ fn loses_contents(flags: Named<cl_mem_migration_flags>) -> bool {
     flags.value & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED != 0
 }
 
-fn buffers(t: &Test<'_>, team: &Team) -> Result {
-    let (kernel, len) = (t.program_for_all(&team.context, MIX)?.kernel(c"mix_in")?, 4099);
-    each_route(t, team, |flags, to, user| {
-        let (mover, site) = (team.site(t, to), team.site(t, user));
-        for storage in WHOLE {
-            let (mut data, other) = (site.random(storage, 0, len)?, site.random(PLAIN, 1, len)?);
-            let memory = data.memory.retain()?;
+fn buffers(t: &Test<'_>, set: DeviceSet) -> Result {
+    let sites = set.sites(t, ANY)?;
+    let (kernel, len) = (t.program_for_all(sites[0].context(), MIX)?.kernel(c"mix_in")?, 4099);
+    each_pair(t, &sites, |flags, through, user| {
+        for kind in WHOLE {
+            let (mut data, other) = (kind.random(t, user, 0, len)?, PLAIN.random(t, user, 1, len)?);
+            let object = data.object().retain()?;
             // The second round migrates what only the first round's device has seen.
             for key in [0x35, 0xE2] {
-                site.queue.finish()?;
-                migrate(mover.queue, &[&other.memory, &memory], flags)?;
+                user.queue().finish()?;
+                migrate(through, &[other.object(), &object], flags)?;
                 if loses_contents(flags) {
-                    site.queue.write(&memory, 0, data.bytes())?;
-                    site.queue.write(&other.memory, 0, other.bytes())?;
+                    user.queue().write(&object, 0, data.bytes())?;
+                    user.queue().write(other.object(), 0, other.bytes())?;
                 }
-                mix(site, &kernel, (&memory, data.bytes_mut()), &other, key)?;
+                mix(t, user, &kernel, (&object, data.bytes_mut()), &other, key)?;
             }
-            data.check(&format!("a migrated buffer ({}) after a kernel", storage.name))?;
-            other.check("the migrated input of a kernel")?;
+            data.expect(t, &format!("a migrated buffer ({}) after a kernel", kind.name))?;
+            other.expect(t, "the migrated input of a kernel")?;
         }
         Ok(())
     })
 }
 
-fn images(t: &Test<'_>, team: &Team) -> Result {
-    let (kernel, extent) =
-        (t.program_for_all(&team.context, COMBINE)?.kernel(c"combine")?, Extent::flat(23, 7));
-    each_route(t, team, |flags, to, user| {
-        let (mover, queue) = (&team.queues[to], &team.queues[user]);
-        let image = |flags: cl_mem_flags| extent.image(&team.context, flags);
-        let (a, b) = (image(CL_MEM_READ_ONLY)?, image(CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR)?);
-        let out = image(CL_MEM_WRITE_ONLY)?;
-        let pixels = [0, 1, 2].map(|stream| random_bytes(t, stream, extent.bytes()));
+fn images(t: &Test<'_>, set: DeviceSet) -> Result {
+    let sites = set.sites(t, |_, peer| Requirement::Images.is_met_by(peer))?;
+    let (context, rows) = (sites[0].context(), Rows { pixel_bytes: 16, size: [23, 7, 1] });
+    let kernel = t.program_for_all(context, COMBINE)?.kernel(c"combine")?;
+    let format = ImageFormat { order: named!(CL_RGBA), data_type: named!(CL_UNSIGNED_INT32) };
+    let image = |flags| context.image(flags, named!(CL_MEM_OBJECT_IMAGE2D), format, rows.size);
+    each_pair(t, &sites, |flags, through, user| {
+        let a = image(named!(CL_MEM_READ_ONLY))?;
+        let b = image(named!(CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR))?;
+        let out = image(named!(CL_MEM_WRITE_ONLY))?;
+        let pixels = [0, 1, 2].map(|stream| random_bytes(t, stream, rows.bytes()));
         let write = || {
-            [&a, &b, &out].into_iter().zip(&pixels).try_for_each(|(image, pixels)| {
-                Band::whole(queue, image, extent).write_and_wait(&Host::of(pixels))
-            })
+            for (image, pixels) in [&a, &b, &out].into_iter().zip(&pixels) {
+                // SAFETY: these are the image's rows.
+                unsafe { user.queue().write_image(image, rows, &Host::of(pixels)) }?;
+            }
+            user.queue().finish()
         };
         write()?;
-        migrate(mover, &[&a, &b, &out], flags)?;
+        migrate(through, &[&a, &b, &out], flags)?;
         if loses_contents(flags) {
             write()?;
         }
-        t.launch_on(queue, &kernel, &NdRange::of(&extent.size[..2]), &[&a, &b, &out])?.wait()?;
+        t.launch_on(user.queue(), &kernel, &NdRange::of(&rows.size[..2]), &[&a, &b, &out])?
+            .wait()?;
         if !loses_contents(flags) {
-            migrate(mover, &[&out], flags)?;
+            migrate(through, &[&out], flags)?;
         }
-        let mut found = Host::new(extent.bytes());
-        Band::whole(mover, &out, extent).read(&mut found)?;
+        // SAFETY: these are the image's rows.
+        let found = unsafe { through.queue().read_image(&out, rows) }?;
         let expected: Vec<u8> = pixels[0].iter().zip(&pixels[1]).map(|(a, b)| a ^ !b).collect();
         t.expect_equal("what a kernel made of migrated images", &found, &expected)
     })

@@ -2,58 +2,66 @@
 
 use std::ffi::c_void;
 
-use harness::cl::arg::{Arg, Named};
+use fixtures::arguments::{UNKNOWN_FLAG, handle, memory_flags};
+use fixtures::errors::{self, Call, ValidCall, change, handle_rows, row, set};
+use fixtures::features::{NO_PIPES, PIPES};
+use fixtures::query::{Answer, expect_value};
+use harness::cl::arg::{Arg, Named, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Device, Info, Mem, Version, call, create, named};
-use harness::{Case, Feature, Requirement, Result, Test};
+use harness::cl::{self, Info, Mem, Version, call, create, named};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Stop, Test};
 
-use super::errors::stand_in;
-use super::info::{expect_answer, expect_properties};
-use super::raw::{self, Handle, UNKNOWN_FLAG, handle};
+use super::errors::with_flags;
 
-const SECTION: &str = "API 5.4.1";
+type Row = errors::Row<CreatePipe>;
+
+const AS_MADE: Rule = Rule {
+    id: "pipe.create.as_made",
+    text: "A pipe reports its type, and the packet size, capacity and properties that it was made \
+           with.",
+    section: api("clGetPipeInfo"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
 const FLAGS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS;
 
-pub const PIPES: Requirement =
-    Requirement::Feature(&Feature { name: "pipes", is_there: has_pipes });
-
-const NO_PIPES: Requirement = Requirement::Feature(&Feature {
-    name: "OpenCL 3.0 without pipes",
-    is_there: |device, version| Ok(version >= Version(3, 0) && !has_pipes(device, version)?),
-});
-
-fn has_pipes(device: &Device, version: Version) -> cl::Result<bool> {
-    match version {
-        Version(..3, _) => Ok(version >= Version(2, 0)),
-        Version(3.., _) => Ok(device.get::<cl_bool>(named!(CL_DEVICE_PIPE_SUPPORT))? != CL_FALSE),
-    }
-}
-
-#[derive(Clone)]
-pub struct Request {
-    context: Handle,
+pub struct CreatePipe {
+    context: Pointer,
     flags: cl_mem_flags,
     packet_size: cl_uint,
-    packets: cl_uint,
+    max_packets: cl_uint,
     properties: &'static [isize],
+    /// It is kept, since what an invalid call makes may not be safe to release.
+    made: Option<Mem>,
 }
 
-impl Request {
-    pub fn valid(context: &Context) -> Request {
-        Request {
-            context: handle(context),
+impl CreatePipe {
+    pub fn valid(t: &Test<'_>) -> CreatePipe {
+        let context = handle(t.context);
+        CreatePipe {
+            context,
             flags: FLAGS,
             packet_size: 12,
-            packets: 7,
+            max_packets: 7,
             properties: &[],
+            made: None,
         }
     }
 
     pub fn create(&self) -> cl::Result<Mem> {
-        let Request { context, flags, packet_size, packets, properties } = self.clone();
-        let flags = raw::memory_flags(flags);
+        let CreatePipe { packet_size, max_packets, properties, .. } = *self;
+        let (context, flags) = (self.context.clone(), memory_flags(self.flags));
         // SAFETY: the list is null or closed.
-        unsafe { create!(clCreatePipe(context, flags, packet_size, packets, properties)) }
+        unsafe { create!(clCreatePipe(context, flags, packet_size, max_packets, properties)) }
+    }
+}
+
+impl Call for CreatePipe {
+    fn make(&mut self) -> cl::Result<()> {
+        self.create().map(|made| self.made = Some(made))
     }
 }
 
@@ -72,85 +80,75 @@ impl Info for PipeInfo<'_> {
     }
 }
 
-/// Gives the spoiled forms of a valid request.
-type Spoil = fn(&Test<'_>, Request) -> Result<Vec<Request>>;
-
-const SPOILS: [(&str, cl_int, Spoil); 8] = [
-    ("null_context", CL_INVALID_CONTEXT, |_, r| Ok(vec![Request { context: raw::null(), ..r }])),
-    ("wrong_kind_of_context", CL_INVALID_CONTEXT, |t, r| {
-        Ok(vec![Request { context: t.wrong_kind(stand_in::buffer(t.context)?), ..r }])
-    }),
-    ("kernel_access_flags", CL_INVALID_VALUE, |_, r| {
-        Ok([CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY].map(|flags| Request { flags, ..r.clone() }).into())
-    }),
-    ("other_flags", CL_INVALID_VALUE, |_, r| {
-        let bad = [
-            CL_MEM_HOST_READ_ONLY,
-            CL_MEM_HOST_WRITE_ONLY,
-            FLAGS | CL_MEM_USE_HOST_PTR,
-            FLAGS | CL_MEM_ALLOC_HOST_PTR,
-            FLAGS | CL_MEM_COPY_HOST_PTR,
-            FLAGS | CL_MEM_IMMUTABLE_EXT,
-            FLAGS | UNKNOWN_FLAG,
-        ];
-        Ok(bad.map(|flags| Request { flags, ..r.clone() }).into())
-    }),
-    ("properties", CL_INVALID_VALUE, |_, r| Ok(vec![Request { properties: &[1, 1, 0], ..r }])),
-    ("zero_packet_size", CL_INVALID_PIPE_SIZE, |_, r| Ok(vec![Request { packet_size: 0, ..r }])),
-    ("zero_packets", CL_INVALID_PIPE_SIZE, |_, r| Ok(vec![Request { packets: 0, ..r }])),
-    ("packet_too_large", CL_INVALID_PIPE_SIZE, |t, r| {
-        let most: cl_uint = t.device.get(named!(CL_DEVICE_PIPE_MAX_PACKET_SIZE))?;
-        let lack = || harness::Stop::Skip("the device lacks a limit on packets".into());
-        Ok(vec![Request { packet_size: most.checked_add(1).ok_or_else(lack)?, packets: 1, ..r }])
-    }),
-];
-
 pub fn cases() -> Vec<Case> {
-    let error_case = |(name, code, spoil): (&str, cl_int, Spoil)| {
-        let body = move |t: &Test<'_>| {
-            let valid = Request::valid(t.context);
-            valid.create()?;
-            spoil(t, valid)?.iter().enumerate().try_for_each(|(index, request)| {
-                let what =
-                    format!("clCreatePipe with flags {}", raw::memory_flags(request.flags).1);
-                t.variant(format!("way{index}"), || {
-                    t.expect_error(what, &[code], || request.create())
-                })
-            })
-        };
-        Case::new(format!("pipe.create_error.{name}"), SECTION, body)
-            .family("pipe.create_error")
-            .requires([PIPES])
-            .provokes("clCreatePipe", code)
+    let valid = ValidCall::new("clCreatePipe", |t| Ok(CreatePipe::valid(t)));
+    let unsupported = Row {
+        name: "unsupported",
+        when: "no device of context supports pipes",
+        codes: &[CL_INVALID_OPERATION],
+        requires: &[NO_PIPES],
+        khronos: Khronos::Also,
+        has_valid_call: false,
+        ..row()
     };
-    let unsupported = Case::new("pipe.create_error.unsupported", SECTION, |t| {
-        let create = || Request::valid(t.context).create();
-        t.expect_error("clCreatePipe without pipes", &[CL_INVALID_OPERATION], create)
-    });
-    let unsupported = unsupported
-        .family("pipe.create_error")
-        .requires([NO_PIPES])
-        .provokes("clCreatePipe", CL_INVALID_OPERATION);
-    let created = Case::new("pipe.create.sizes", SECTION, created)
+    let sizes = Case::new("pipe.create.sizes", AS_MADE, sizes)
+        .about("Makes pipes with several flags and sizes, and asks about each.")
         .requires([PIPES])
         .khronos("test_api:pipe_properties_queries")
         .khronos("test_pipes:pipe_info");
-    SPOILS.map(error_case).into_iter().chain([unsupported, created]).collect()
+    let rows = rows().map(|row| Row { requires: &[PIPES], ..row }).chain([unsupported]);
+    valid.cases("pipe.create_error", rows).into_iter().chain([sizes]).collect()
 }
 
-/// Queries give back what a pipe was made with.
-fn created(t: &Test<'_>) -> Result {
-    let ways =
+#[rustfmt::skip]
+fn rows() -> impl Iterator<Item = Row> {
+    let context = handle_rows(["null_context", "wrong_kind_of_context"], "context",
+        &[CL_INVALID_CONTEXT], |call: &mut CreatePipe| &mut call.context);
+    let set_flags = |call: &mut CreatePipe, flags| call.flags = flags;
+    let added = [CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
+        CL_MEM_IMMUTABLE_EXT, UNKNOWN_FLAG];
+    let others = [CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY].into_iter()
+        .chain(added.map(|flag| FLAGS | flag));
+    context.into_iter().chain([
+        Row { name: "kernel_access_flags", when: "flags is CL_MEM_READ_ONLY or CL_MEM_WRITE_ONLY",
+              codes: &[CL_INVALID_VALUE],
+              change: with_flags([CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY], set_flags), ..row() },
+        Row { name: "other_flags",
+              when: "flags has more than CL_MEM_READ_WRITE and CL_MEM_HOST_NO_ACCESS",
+              codes: &[CL_INVALID_VALUE], change: with_flags(others, set_flags), ..row() },
+        Row { name: "properties", when: "properties is not NULL", codes: &[CL_INVALID_VALUE],
+              change: change(|_, call: &mut CreatePipe| call.properties = &[1, 1, 0]), ..row() },
+        Row { name: "zero_packet_size", when: "pipe_packet_size is 0",
+              codes: &[CL_INVALID_PIPE_SIZE],
+              change: change(|_, call: &mut CreatePipe| call.packet_size = 0), ..row() },
+        Row { name: "zero_packets", when: "pipe_max_packets is 0", codes: &[CL_INVALID_PIPE_SIZE],
+              change: change(|_, call: &mut CreatePipe| call.max_packets = 0), ..row() },
+        Row { name: "packet_too_large",
+              when: "pipe_packet_size is more than CL_DEVICE_PIPE_MAX_PACKET_SIZE",
+              codes: &[CL_INVALID_PIPE_SIZE], change: change(packet_too_large), ..row() },
+    ])
+}
+
+fn packet_too_large(t: &Test<'_>, call: &mut CreatePipe) -> Result {
+    let most: cl_uint = t.device.get(named!(CL_DEVICE_PIPE_MAX_PACKET_SIZE))?;
+    let lack = || Stop::Skip("the device lacks a limit on packets".into());
+    call.max_packets = 1;
+    set(&mut call.packet_size, most.checked_add(1).ok_or_else(lack)?)
+}
+
+fn sizes(t: &Test<'_>) -> Result {
+    let pipes =
         [(0, 1, 1), (CL_MEM_READ_WRITE, 12, 7), (CL_MEM_HOST_NO_ACCESS, 4, 1021), (FLAGS, 1024, 3)];
-    ways.into_iter().try_for_each(|(flags, packet_size, packets)| {
-        t.variant(format!("{packets}x{packet_size}"), || {
+    pipes.into_iter().try_for_each(|(flags, packet_size, max_packets)| {
+        t.variant(format!("{max_packets}x{packet_size}"), || {
             let pipe =
-                Request { flags, packet_size, packets, ..Request::valid(t.context) }.create()?;
-            expect_answer(t, &pipe, named!(CL_MEM_TYPE), CL_MEM_OBJECT_PIPE)?;
-            expect_answer(t, &PipeInfo(&pipe), named!(CL_PIPE_PACKET_SIZE), packet_size)?;
-            expect_answer(t, &PipeInfo(&pipe), named!(CL_PIPE_MAX_PACKETS), packets)?;
+                CreatePipe { flags, packet_size, max_packets, ..CreatePipe::valid(t) }.create()?;
+            let info = PipeInfo(&pipe);
+            t.go_on(expect_value(t, &pipe, named!(CL_MEM_TYPE), CL_MEM_OBJECT_PIPE))?;
+            t.go_on(expect_value(t, &info, named!(CL_PIPE_PACKET_SIZE), packet_size))?;
+            t.go_on(expect_value(t, &info, named!(CL_PIPE_MAX_PACKETS), max_packets))?;
             if t.version >= Version(3, 0) {
-                expect_properties(t, &PipeInfo(&pipe), named!(CL_PIPE_PROPERTIES), &[])?;
+                Answer::ask(t, &info, named!(CL_PIPE_PROPERTIES))?.has_len::<isize>(0)?;
             }
             Ok(())
         })

@@ -1,70 +1,38 @@
-//! Which bytes a command moves. A linear range is a rectangle of one row.
+//! Which bytes a command on a buffer moves. A linear range is a rectangle of one row.
 
 use std::fmt;
-use std::ops::Range;
 
-/// Where a region lies in a buffer or in host memory. A pitch of zero is the default.
-#[derive(Clone, Copy, Debug)]
-pub struct Layout {
-    pub origin: [usize; 3],
-    pub row: usize,
-    pub slice: usize,
-}
+use fixtures::command::{Command, Kind, Layout, Operand};
+use fixtures::memory::Memory;
 
-pub const fn pitched(origin: [usize; 3], row: usize, slice: usize) -> Layout {
-    Layout { origin, row, slice }
-}
-
-pub const PACKED: Layout = pitched([0; 3], 0, 0);
-
-impl Layout {
-    fn pitches(self, [width, height, _]: [usize; 3]) -> (usize, usize) {
-        let row = if self.row == 0 { width } else { self.row };
-        (row, if self.slice == 0 { row * height } else { self.slice })
-    }
-
-    pub fn rows(self, region: [usize; 3]) -> impl Iterator<Item = Range<usize>> {
-        let ([x, y, z], [width, height, depth]) = (self.origin, region);
-        let (row, slice) = self.pitches(region);
-        (0..height * depth).map(move |index| {
-            let start = (z + index / height) * slice + (y + index % height) * row + x;
-            start..start + width
-        })
-    }
-
-    /// Just past the last byte of the region.
-    pub fn end(self, region: [usize; 3]) -> usize {
-        self.rows(region).last().map_or(0, |row| row.end)
-    }
-
-    /// A length that leaves the region's last slice whole, and some bytes after it.
-    pub fn room(self, region: [usize; 3]) -> usize {
-        self.end(region) + self.row + self.slice + 67
-    }
-}
+pub const PACKED: Layout = Layout::at(0);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     pub region: [usize; 3],
-    /// In the buffer, which for a copy is the target.
+    /// In the buffer, which for a copy is `dst_buffer`.
     pub buffer: Layout,
-    /// In host memory, or in the source of a copy.
+    /// In host memory, or in `src_buffer`.
     pub other: Layout,
-    /// The size of a fill's pattern.
-    pub pattern: usize,
+    pub pattern_size: usize,
 }
 
 pub const fn rectangle(region: [usize; 3], buffer: Layout, other: Layout) -> Shape {
-    Shape { region, buffer, other, pattern: 1 }
+    Shape { region, buffer, other, pattern_size: 1 }
 }
 
 pub const fn linear(offset: usize, other_offset: usize, size: usize) -> Shape {
-    rectangle([size, 1, 1], pitched([offset, 0, 0], 0, 0), pitched([other_offset, 0, 0], 0, 0))
+    rectangle([size, 1, 1], Layout::at(offset), Layout::at(other_offset))
 }
 
 /// `first` and `count` are in patterns.
-pub const fn repeated(pattern: usize, first: usize, count: usize) -> Shape {
-    Shape { pattern, ..linear(first * pattern, 0, count * pattern) }
+pub const fn repeated(pattern_size: usize, first: usize, count: usize) -> Shape {
+    Shape { pattern_size, ..linear(first * pattern_size, 0, count * pattern_size) }
+}
+
+/// A length that leaves the region's last slice whole, and some bytes after it.
+pub fn room(layout: Layout, region: [usize; 3]) -> usize {
+    layout.end(region) + layout.row_pitch + layout.slice_pitch + 67
 }
 
 impl Shape {
@@ -72,44 +40,33 @@ impl Shape {
         Shape { buffer: self.other, other: self.buffer, ..self }
     }
 
-    /// The model of a write or a copy.
-    pub fn store(self, buffer: &mut [u8], other: &[u8]) {
-        for (to, from) in self.buffer.rows(self.region).zip(self.other.rows(self.region)) {
-            buffer[to].copy_from_slice(&other[from]);
-        }
+    /// The pattern of a fill is the start of `other`.
+    pub fn command(self, kind: Kind, buffer: &Memory, other: &Memory) -> Command {
+        let mut command = Command::between(kind, buffer, buffer);
+        *command.other() = Operand::of(other);
+        command.set_pattern(&other.bytes()[..self.pattern_size]);
+        self.set(&mut command);
+        command
+    }
+
+    pub fn set(self, command: &mut Command) {
+        (command.region, command.pattern_size) = (self.region.into(), self.pattern_size);
+        command.object().place(self.buffer);
+        command.other().place(self.other);
     }
 }
 
-/// One word, such as `5x3x2-at1x2x0-pitch8x32-at0x0x0-pitch0x0`.
+/// One word, such as `5x3x2-at1x2x0-pitch8x32-at0x0x0`.
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [width, height, depth] = self.region;
         write!(f, "{width}x{height}x{depth}")?;
-        for Layout { origin: [x, y, z], row, slice } in [self.buffer, self.other] {
+        for Layout { origin: [x, y, z], row_pitch, slice_pitch } in [self.buffer, self.other] {
             write!(f, "-at{x}x{y}x{z}")?;
-            if row + slice > 0 {
-                write!(f, "-pitch{row}x{slice}")?;
+            if row_pitch + slice_pitch > 0 {
+                write!(f, "-pitch{row_pitch}x{slice_pitch}")?;
             }
         }
-        if self.pattern > 1 { write!(f, "-pattern{}", self.pattern) } else { Ok(()) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn default_pitches_also_place_the_origin() {
-        let rows: Vec<_> = pitched([1, 1, 1], 0, 0).rows([3, 2, 1]).collect();
-        assert_eq!(rows, [10..13, 13..16]);
-        assert_eq!(pitched([1, 0, 0], 5, 20).end([3, 2, 2]), 29);
-    }
-
-    #[test]
-    fn a_store_leaves_the_padding() {
-        let mut buffer = [0; 6];
-        rectangle([2, 2, 1], pitched([1, 0, 0], 3, 0), PACKED).store(&mut buffer, &[1, 2, 3, 4]);
-        assert_eq!(buffer, [0, 1, 2, 0, 3, 4]);
+        if self.pattern_size > 1 { write!(f, "-pattern{}", self.pattern_size) } else { Ok(()) }
     }
 }

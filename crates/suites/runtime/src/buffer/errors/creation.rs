@@ -1,240 +1,286 @@
 //! Errors of making buffers and sub-buffers.
 
+use std::ptr;
+
+use fixtures::Site;
+use fixtures::arguments::{UNKNOWN_FLAG, handle, kept, memory_flags};
+use fixtures::devices::alignment_of;
+use fixtures::errors::{self, Call, Change, ValidCall, change, handle_rows, row, set, variants};
+use fixtures::features::{IMMUTABLE, V3_0};
+use fixtures::memory::{HOST_POINTER, Memory, image};
+use harness::cl::arg::{Pointer, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Info, Mem, Version, create, named, trace};
+use harness::cl::{self, Host, Info, Mem, create, named, trace};
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Stop, Test};
 
-use super::stand_in;
-use crate::buffer::CREATING;
-use crate::buffer::image::Extent;
 use crate::buffer::info::{access_flags, is_within};
-use crate::buffer::raw::{self, Handle, UNKNOWN_FLAG, handle, memory_flags};
-use crate::buffer::team::alignment_of;
-use crate::buffer::tracked::{HOST_POINTER, IMMUTABLE, PLAIN, Site};
+use crate::buffer::kinds::PLAIN;
+
+type Row = errors::Row<Create>;
 
 const BYTES: usize = 64;
+const VALUE: &[cl_int] = &[CL_INVALID_VALUE];
+const WRITABLE: [cl_mem_flags; 3] = [CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY, CL_MEM_HOST_WRITE_ONLY];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Maker {
+enum Function {
     Buffer,
-    WithProperties,
+    BufferWithProperties,
     SubBuffer,
 }
 
-impl Maker {
-    /// Its segment in case names, and its function.
-    fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Maker::Buffer => ("create", "clCreateBuffer"),
-            Maker::WithProperties => ("create_with_properties", "clCreateBufferWithProperties"),
-            Maker::SubBuffer => ("create_sub_buffer", "clCreateSubBuffer"),
-        }
-    }
-}
-
-const BUFFERS: &[Maker] = &[Maker::Buffer, Maker::WithProperties];
-const SUB: &[Maker] = &[Maker::SubBuffer];
-const ALL: &[Maker] = &[Maker::Buffer, Maker::WithProperties, Maker::SubBuffer];
-
-#[derive(Clone)]
-struct Request {
-    maker: Maker,
-    /// The context, or the parent.
-    owner: Handle,
+/// The arguments of all three functions.
+struct Create {
+    function: Function,
+    context: Pointer,
+    buffer: Pointer,
     flags: cl_mem_flags,
     origin: usize,
     size: usize,
-    /// Memory for the flags that need some.
-    block: Handle,
-    /// Passes the block or the region if it is not needed, and `NULL` if it is.
+    /// Passes `NULL` where `host_ptr` or the region is needed, and `host_ptr` where it is not.
     is_pointer_wrong: bool,
     properties: &'static [u64],
-    kind: cl_buffer_create_type,
+    create_type: cl_buffer_create_type,
+    host_ptr: Pointer,
+    parent: Memory,
+    /// It is kept, since what an invalid call makes may not be safe to release.
+    made: Option<Mem>,
 }
 
-impl Request {
-    fn create(&self) -> cl::Result<Mem> {
-        let Request { owner, size, origin, properties, kind, .. } = self.clone();
-        let needs_host = self.flags & HOST_POINTER != 0;
-        let host =
-            if needs_host != self.is_pointer_wrong { self.block.clone() } else { raw::null() };
-        let (flags, place) = (memory_flags(self.flags), cl_buffer_region { origin, size });
-        let region =
-            if self.is_pointer_wrong { raw::read_only(raw::null()) } else { raw::region(&place) };
+impl Create {
+    fn new(t: &Test<'_>, function: Function) -> Result<Create> {
+        let parent = PLAIN.random(t, &Site::of(t)?, 0, 2 * alignment_of(t.device)? + BYTES)?;
+        Ok(Create {
+            function,
+            context: handle(t.context),
+            buffer: parent.pointer(),
+            flags: 0,
+            origin: 0,
+            size: BYTES,
+            is_pointer_wrong: false,
+            properties: &[],
+            create_type: CL_BUFFER_CREATE_TYPE_REGION,
+            host_ptr: Box::leak(Box::new(Host::<u8>::new(BYTES))).pointer(),
+            parent,
+            made: None,
+        })
+    }
+
+    fn create(&self, function: Function, flags: cl_mem_flags) -> cl::Result<Mem> {
+        let Create { size, origin, properties, create_type, is_pointer_wrong, .. } = *self;
+        let has_host_ptr = (flags & HOST_POINTER != 0) != is_pointer_wrong;
+        let host_ptr = if has_host_ptr { self.host_ptr.clone() } else { Pointer::null() };
+        let (context, buffer, flags) =
+            (self.context.clone(), self.buffer.clone(), memory_flags(flags));
+        let region = cl_buffer_region { origin, size };
+        let info = match is_pointer_wrong {
+            true => Pointer::null().cast(),
+            false => Spelled(
+                ptr::from_ref(&region).cast(),
+                format!("&(cl_buffer_region){{{origin}u, {size}u}}"),
+            ),
+        };
         // SAFETY: the block is never freed, and is passed only with its own size or less.
         unsafe {
-            match self.maker {
-                Maker::Buffer => create!(clCreateBuffer(owner, flags, size, host)),
-                Maker::WithProperties => {
-                    create!(clCreateBufferWithProperties(owner, properties, flags, size, host))
+            match function {
+                Function::Buffer => create!(clCreateBuffer(context, flags, size, host_ptr)),
+                Function::BufferWithProperties => {
+                    create!(clCreateBufferWithProperties(
+                        context, properties, flags, size, host_ptr
+                    ))
                 }
-                Maker::SubBuffer => create!(clCreateSubBuffer(owner, flags, kind, region)),
+                Function::SubBuffer => create!(clCreateSubBuffer(buffer, flags, create_type, info)),
             }
         }
     }
 
-    fn with_each(self, flags: &[cl_mem_flags]) -> Result<Vec<Request>> {
-        Ok(flags.iter().map(|&flags| Request { flags, ..self.clone() }).collect())
+    fn use_parent_with(&mut self, t: &Test<'_>, flags: cl_mem_flags) -> Result {
+        self.buffer = kept(t, self.create(Function::Buffer, flags)?);
+        Ok(())
     }
 }
 
-/// Keeps alive what a spoiled request refers to.
-struct Props<'a> {
-    t: &'a Test<'a>,
-    parent: &'a Mem,
-    kept: Vec<Mem>,
-}
-
-impl Props<'_> {
-    fn keep(&mut self, memory: cl::Result<Mem>) -> Result<Handle> {
-        self.kept.push(memory?);
-        Ok(handle(&self.kept[self.kept.len() - 1]))
+impl Call for Create {
+    fn make(&mut self) -> cl::Result<()> {
+        self.create(self.function, self.flags).map(|made| self.made = Some(made))
     }
 
-    fn parent_with(&mut self, request: &Request, flags: cl_mem_flags) -> Result<Request> {
-        let owner = handle(self.t.context);
-        let parent = Request { maker: Maker::Buffer, owner, flags, ..request.clone() }.create();
-        Ok(Request { owner: self.keep(parent)?, ..request.clone() })
+    fn after_valid_call(self, _: &Test<'_>) -> Result<Option<Self>> {
+        Ok(Some(Create { made: None, ..self }))
     }
-}
 
-/// Gives the spoiled forms of a valid request.
-type Spoil = fn(&mut Props<'_>, Request) -> Result<Vec<Request>>;
-
-const SPOILS: &[(&str, &[Maker], cl_int, Spoil)] = &[
-    ("null_context", BUFFERS, CL_INVALID_CONTEXT, |_, r| {
-        Ok(vec![Request { owner: raw::null(), ..r }])
-    }),
-    ("wrong_kind_of_context", BUFFERS, CL_INVALID_CONTEXT, |p, r| {
-        Ok(vec![Request { owner: p.t.wrong_kind(stand_in::buffer(p.t.context)?), ..r }])
-    }),
-    ("null_buffer", SUB, CL_INVALID_MEM_OBJECT, |_, r| {
-        Ok(vec![Request { owner: raw::null(), ..r }])
-    }),
-    ("wrong_kind_of_buffer", SUB, CL_INVALID_MEM_OBJECT, |p, r| {
-        Ok(vec![Request { owner: p.t.wrong_kind(stand_in::event(p.t.context)?), ..r }])
-    }),
-    ("image", SUB, CL_INVALID_MEM_OBJECT, |p, r| {
-        Ok(vec![Request { owner: p.keep(Extent::flat(8, 8).image(p.t.context, 0))?, ..r }])
-    }),
-    ("sub_buffer", SUB, CL_INVALID_MEM_OBJECT, |p, r| {
-        Ok(vec![Request { owner: p.keep(p.parent.sub_buffer(0, BYTES))?, ..r }])
-    }),
-    ("zero_size", ALL, CL_INVALID_BUFFER_SIZE, |_, r| Ok(vec![Request { size: 0, ..r }])),
-    ("too_large", BUFFERS, CL_INVALID_BUFFER_SIZE, |p, r| {
-        let query = named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-        let said: Host<cl_ulong> = p.t.device.info(query)?;
-        let most = said.values()[0];
-        trace::premise(query.name, || format!("*(cl_ulong *)({}) <= {most}u", said.view().place()));
-        let size = usize::try_from(most).ok().and_then(|most| most.checked_add(1));
-        let lack = || Stop::Skip("the device lacks a limit that size_t can pass".into());
-        Ok(vec![Request { size: size.ok_or_else(lack)?, ..r }])
-    }),
-    ("unknown_flag", ALL, CL_INVALID_VALUE, |_, r| r.with_each(&[UNKNOWN_FLAG])),
-    ("kernel_access_flags", ALL, CL_INVALID_VALUE, |_, r| {
-        r.with_each(&pairs([CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY]))
-    }),
-    ("host_access_flags", ALL, CL_INVALID_VALUE, |_, r| {
-        r.with_each(&pairs([CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_NO_ACCESS]))
-    }),
-    ("host_ptr_flags", BUFFERS, CL_INVALID_VALUE, |_, r| {
-        r.with_each(&[HOST_POINTER, CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR])
-    }),
-    ("host_ptr_flags", SUB, CL_INVALID_VALUE, |_, r| {
-        r.with_each(&[CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR])
-    }),
-    ("immutable_flags", BUFFERS, CL_INVALID_VALUE, |_, r| {
-        let writable = WRITABLE.map(|flag| flag | CL_MEM_COPY_HOST_PTR);
-        let flags = [&writable[..], &[0, CL_MEM_ALLOC_HOST_PTR]].concat();
-        r.with_each(&flags.iter().map(|flag| flag | CL_MEM_IMMUTABLE_EXT).collect::<Vec<u64>>())
-    }),
-    ("immutable_flags", SUB, CL_INVALID_VALUE, |p, r| {
-        p.parent_with(&r, CL_MEM_IMMUTABLE_EXT | CL_MEM_COPY_HOST_PTR)?.with_each(&WRITABLE)
-    }),
-    ("wider_access", SUB, CL_INVALID_VALUE, |p, r| {
-        let mut requests = Vec::new();
-        for parent in access_flags() {
-            let wider: Vec<u64> = access_flags().filter(|part| !is_within(*part, parent)).collect();
-            requests.extend(p.parent_with(&r, parent)?.with_each(&wider)?);
-        }
-        Ok(requests)
-    }),
-    ("missing_host_ptr", BUFFERS, CL_INVALID_HOST_PTR, |_, r| {
-        Request { is_pointer_wrong: true, ..r }
-            .with_each(&[CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR])
-    }),
-    ("unwanted_host_ptr", BUFFERS, CL_INVALID_HOST_PTR, |_, r| {
-        Request { is_pointer_wrong: true, ..r }.with_each(&[0, CL_MEM_ALLOC_HOST_PTR])
-    }),
-    ("unknown_property", &[Maker::WithProperties], CL_INVALID_PROPERTY, |_, r| {
-        Ok(vec![Request { properties: &[CL_DEVICE_NAME as u64, 1, 0], ..r }])
-    }),
-    ("unknown_type", SUB, CL_INVALID_VALUE, |_, r| Ok(vec![Request { kind: CL_DEVICE_NAME, ..r }])),
-    ("null_region", SUB, CL_INVALID_VALUE, |_, r| {
-        Ok(vec![Request { is_pointer_wrong: true, ..r }])
-    }),
-    ("out_of_bounds", SUB, CL_INVALID_VALUE, |p, r| {
-        let unit = alignment_of(p.t.device)?;
-        let regions = [(0, 2 * unit + BYTES + 1), (2 * unit, BYTES + 1), (64 * unit, 1)];
-        Ok(regions.map(|(origin, size)| Request { origin, size, ..r.clone() }).into())
-    }),
-    ("end_overflows", SUB, CL_INVALID_VALUE, |p, r| {
-        let unit = alignment_of(p.t.device)?;
-        let regions = [(unit, 1usize.wrapping_sub(unit)), (unit.wrapping_neg(), unit + 1)];
-        Ok(regions.map(|(origin, size)| Request { origin, size, ..r.clone() }).into())
-    }),
-    ("misaligned", SUB, CL_MISALIGNED_SUB_BUFFER_OFFSET, |p, r| {
-        let unit = alignment_of(p.t.device)?;
-        Ok([1, unit / 2, unit + 4].map(|origin| Request { origin, ..r.clone() }).into())
-    }),
-];
-
-const WRITABLE: [cl_mem_flags; 3] = [CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY, CL_MEM_HOST_WRITE_ONLY];
-
-fn pairs([a, b, c]: [cl_mem_flags; 3]) -> [cl_mem_flags; 3] {
-    [a | b, a | c, b | c]
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        self.parent.expect(t, "a buffer after a refused call")
+    }
 }
 
 pub fn cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for &(name, makers, code, spoil) in SPOILS {
-        for &maker in makers {
-            let (segment, function) = maker.names();
-            let body = move |t: &Test<'_>| refuse(t, maker, code, spoil);
-            let case = Case::new(format!("buffer.{segment}_error.{name}"), CREATING, body)
-                .family("buffer.create_error")
-                .requires(
-                    (maker == Maker::WithProperties).then_some(Requirement::Version(Version(3, 0))),
-                )
-                .requires((name == "image").then_some(Requirement::Images))
-                .requires((name == "immutable_flags").then_some(IMMUTABLE));
-            cases.push(case.provokes(function, code));
-        }
-    }
-    cases
+    let valid = |name, function| ValidCall::new(name, move |t| Create::new(t, function));
+    let buffer = valid("clCreateBuffer", Function::Buffer);
+    let with_properties = valid("clCreateBufferWithProperties", Function::BufferWithProperties);
+    let sub_buffer = valid("clCreateSubBuffer", Function::SubBuffer);
+    let unknown_property = Row {
+        name: "unknown_property",
+        when: "a property is unknown",
+        codes: &[CL_INVALID_PROPERTY],
+        change: change(|_, call: &mut Create| call.properties = &[CL_DEVICE_NAME as u64, 1, 0]),
+        ..row()
+    };
+    let rows = buffer_rows().into_iter().chain([unknown_property]);
+    let with_properties = with_properties.cases("buffer.create_with_properties_error", rows);
+    (buffer.cases("buffer.create_error", buffer_rows()).into_iter())
+        .chain(with_properties.into_iter().map(|case| case.requires([V3_0])))
+        .chain(sub_buffer.cases("buffer.create_sub_buffer_error", sub_buffer_rows()))
+        .map(|case| case.family("buffer.create_error"))
+        .collect()
 }
 
-fn refuse(t: &Test<'_>, maker: Maker, code: cl_int, spoil: Spoil) -> Result {
-    let parent = Site::of(t).random(PLAIN, 0, 2 * alignment_of(t.device)? + BYTES)?;
-    let valid = Request {
-        maker,
-        owner: if maker == Maker::SubBuffer { handle(&parent.memory) } else { handle(t.context) },
-        flags: 0,
-        origin: 0,
-        size: BYTES,
-        block: Box::leak(Box::new(Host::<u8>::new(BYTES))).pointer(),
-        is_pointer_wrong: false,
-        properties: &[],
-        kind: CL_BUFFER_CREATE_TYPE_REGION,
-    };
-    valid.create()?;
-    let mut props = Props { t, parent: &parent.memory, kept: Vec::new() };
-    for (index, request) in spoil(&mut props, valid)?.iter().enumerate() {
-        let (function, flags) = (maker.names().1, memory_flags(request.flags).1);
-        let Request { origin, size, .. } = request;
-        let what = format!("{function} of {size} bytes at {origin} with flags {flags}");
-        let call = || request.create().map(std::mem::forget);
-        t.variant(format!("way{index}"), || t.expect_error(what, &[code], call))?;
-    }
-    parent.check("a buffer after refused calls")
+#[rustfmt::skip]
+fn shared_rows(flags_bind: Binds) -> [Row; 4] {
+    let pairs = |[a, b, c]: [cl_mem_flags; 3]| with_flags([a | b, a | c, b | c], set_flags);
+    [
+        Row { name: "zero_size", when: "the size is 0", codes: &[CL_INVALID_BUFFER_SIZE],
+              change: change(|_, call: &mut Create| call.size = 0), ..row() },
+        Row { name: "unknown_flag", when: "a flag is unknown", codes: VALUE, binds: flags_bind,
+              change: with_flags([UNKNOWN_FLAG], set_flags), ..row() },
+        Row { name: "kernel_access_flags", when: "flags has two kinds of access by kernels",
+              codes: VALUE, binds: flags_bind,
+              change: pairs([CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY]), ..row() },
+        Row { name: "host_access_flags", when: "flags has two kinds of access by the host",
+              codes: VALUE, binds: flags_bind,
+              change: pairs([CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_NO_ACCESS]),
+              ..row() },
+    ]
+}
+
+#[rustfmt::skip]
+fn buffer_rows() -> Vec<Row> {
+    let context = handle_rows(["null_context", "wrong_kind_of_context"], "context",
+        &[CL_INVALID_CONTEXT], |call: &mut Create| &mut call.context);
+    let wrong_pointer = |c: &mut Create, flags| (c.flags, c.is_pointer_wrong) = (flags, true);
+    let immutable = WRITABLE.map(|flag| flag | CL_MEM_COPY_HOST_PTR).into_iter()
+        .chain([0, CL_MEM_ALLOC_HOST_PTR])
+        .map(|flags| flags | CL_MEM_IMMUTABLE_EXT);
+    let rows = [
+        Row { name: "too_large", when: "size is more than CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+              codes: &[CL_INVALID_BUFFER_SIZE],
+              change: change(|t, call: &mut Create| set(&mut call.size, too_large(t)?)), ..row() },
+        Row { name: "host_ptr_flags",
+              when: "flags has CL_MEM_USE_HOST_PTR and another flag for the host pointer",
+              codes: VALUE, change: with_flags(
+                  [HOST_POINTER, CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR], set_flags),
+              ..row() },
+        Row { name: "immutable_flags", when: "an immutable buffer is writable or gets no contents",
+              codes: VALUE, requires: &[IMMUTABLE], change: with_flags(immutable, set_flags),
+              ..row() },
+        Row { name: "missing_host_ptr", when: "host_ptr is NULL though flags needs it",
+              codes: &[CL_INVALID_HOST_PTR],
+              change: with_flags([CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR], wrong_pointer),
+              ..row() },
+        Row { name: "unwanted_host_ptr", when: "host_ptr is given though flags does not use it",
+              codes: &[CL_INVALID_HOST_PTR],
+              change: with_flags([0, CL_MEM_ALLOC_HOST_PTR], wrong_pointer), ..row() },
+    ];
+    context.into_iter().chain(shared_rows(Binds::Always)).chain(rows).collect()
+}
+
+#[rustfmt::skip]
+fn sub_buffer_rows() -> Vec<Row> {
+    let buffer = handle_rows(["null_buffer", "wrong_kind_of_buffer"], "buffer",
+        &[CL_INVALID_MEM_OBJECT], |call: &mut Create| &mut call.buffer);
+    let rows = [
+        Row { name: "image", when: "buffer is an image", codes: &[CL_INVALID_MEM_OBJECT],
+              requires: &[Requirement::Images], change: change(|t, call: &mut Create| {
+                  set(&mut call.buffer, kept(t, image(t.context, [16, 16, 1])?))
+              }), ..row() },
+        Row { name: "sub_buffer", when: "buffer is a sub-buffer", codes: &[CL_INVALID_MEM_OBJECT],
+              change: change(|t, call: &mut Create| {
+                  set(&mut call.buffer, kept(t, call.parent.object().sub_buffer(0, BYTES)?))
+              }), ..row() },
+        Row { name: "host_ptr_flags", when: "flags has a flag for the host pointer", codes: VALUE,
+              change: with_flags(
+                  [CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR], set_flags),
+              ..row() },
+        Row { name: "immutable_flags", when: "buffer is immutable and flags allows writing",
+              codes: VALUE, requires: &[IMMUTABLE],
+              change: in_parents(
+                  WRITABLE.map(|it| (CL_MEM_IMMUTABLE_EXT | CL_MEM_COPY_HOST_PTR, it))), ..row() },
+        Row { name: "wider_access", when: "flags allows an access that buffer does not",
+              codes: VALUE, change: in_parents(access_flags()
+                  .flat_map(|parent| access_flags().map(move |flags| (parent, flags)))
+                  .filter(|&(parent, flags)| !is_within(flags, parent))), ..row() },
+        Row { name: "unknown_type", when: "buffer_create_type is unknown", codes: VALUE,
+              change: change(|_, call: &mut Create| call.create_type = CL_DEVICE_NAME), ..row() },
+        Row { name: "null_region", when: "buffer_create_info is NULL", codes: VALUE,
+              change: change(|_, call: &mut Create| call.is_pointer_wrong = true), ..row() },
+        Row { name: "out_of_bounds", when: "the region passes the end of buffer", codes: VALUE,
+              change: with_regions(|unit| {
+                  vec![(0, 2 * unit + BYTES + 1), (2 * unit, BYTES + 1), (64 * unit, 1)]
+              }), ..row() },
+        Row { name: "end_overflows", when: "the origin plus the size wraps round", codes: VALUE,
+              change: with_regions(|unit| {
+                  vec![(unit, 1usize.wrapping_sub(unit)), (unit.wrapping_neg(), unit + 1)]
+              }), ..row() },
+        Row { name: "misaligned", when: "the origin is aligned for no device of the context",
+              codes: &[CL_MISALIGNED_SUB_BUFFER_OFFSET],
+              change: with_regions(|unit| vec![(1, BYTES), (unit / 2, BYTES), (unit + 4, BYTES)]),
+              ..row() },
+    ];
+    // No revision lists an error for the flags of a sub-buffer that are invalid in themselves.
+    buffer.into_iter().chain(shared_rows(Binds::Never)).chain(rows).collect()
+}
+
+fn set_flags(call: &mut Create, flags: cl_mem_flags) {
+    call.flags = flags;
+}
+
+/// One word, such as `CL_MEM_READ_ONLY+CL_MEM_HOST_NO_ACCESS`.
+fn flags_name(flags: cl_mem_flags) -> String {
+    memory_flags(flags).1.replace(" | ", "+")
+}
+
+/// A variant for each set of memory flags.
+pub fn with_flags<C: Call>(
+    all: impl IntoIterator<Item = cl_mem_flags>,
+    set: fn(&mut C, cl_mem_flags),
+) -> Change<C> {
+    let all: Vec<cl_mem_flags> = all.into_iter().collect();
+    variants(move |v| {
+        all.iter().try_for_each(|&it| v.refuses(flags_name(it), |call| set(call, it)))
+    })
+}
+
+/// A variant for each pair of the flags of a parent and of its sub-buffer.
+fn in_parents(pairs: impl IntoIterator<Item = (cl_mem_flags, cl_mem_flags)>) -> Change<Create> {
+    let pairs: Vec<(cl_mem_flags, cl_mem_flags)> = pairs.into_iter().collect();
+    variants(move |v| {
+        pairs.iter().try_for_each(|&(parent, flags)| {
+            let name = format!("{}-in-{}", flags_name(flags), flags_name(parent));
+            v.refuses(name, |call: &mut Create| {
+                call.flags = flags;
+                call.use_parent_with(v.t, parent)
+            })
+        })
+    })
+}
+
+/// A variant for each origin and size, which follow from the device's alignment. The parent has
+/// twice the alignment and [`BYTES`] more.
+fn with_regions(regions: fn(usize) -> Vec<(usize, usize)>) -> Change<Create> {
+    variants(move |v| {
+        regions(alignment_of(v.t.device)?).into_iter().try_for_each(|(origin, size)| {
+            let name = format!("origin{origin}-size{size}");
+            v.refuses(name, |call: &mut Create| (call.origin, call.size) = (origin, size))
+        })
+    })
+}
+
+fn too_large(t: &Test<'_>) -> Result<usize> {
+    let query = named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    let said: Host<cl_ulong> = t.device.info(query)?;
+    let most = said.values()[0];
+    trace::premise(query.name, || format!("*(cl_ulong *)({}) <= {most}u", said.view().place()));
+    let size = usize::try_from(most).ok().and_then(|most| most.checked_add(1));
+    size.ok_or_else(|| Stop::Skip("the device lacks a limit that size_t can pass".into()))
 }

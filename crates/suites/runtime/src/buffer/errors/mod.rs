@@ -1,12 +1,16 @@
 //! Calls on memory objects that must be refused.
 
+mod command_call;
 mod commands;
 mod creation;
-mod failing;
 mod objects;
-mod spoils;
-pub mod stand_in;
+mod regions;
+
+pub use creation::with_flags;
 
 pub fn cases() -> Vec<harness::Case> {
-    [creation::cases(), objects::cases(), commands::cases()].into_iter().flatten().collect()
+    [creation::cases(), objects::cases(), commands::cases(), regions::cases()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

@@ -1,67 +1,93 @@
 //! Errors of retaining, releasing and watching memory objects.
 
-use harness::cl::arg::Null;
+use std::mem::ManuallyDrop;
+
+use fixtures::arguments::handle;
+use fixtures::errors::{Arguments, Call, Row, ValidCall, change, handle_rows, row};
+use harness::cl::arg::{Null, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, call, named};
+use harness::cl::{self, Mem, call, named};
+use harness::rules::general::STATE_UNCHANGED;
 use harness::{Callbacks, Case, Result, Test};
 
-use super::stand_in;
-use crate::buffer::RETAINING;
-use crate::buffer::raw::{self, Handle, handle};
-
-const WATCH: &str = "clSetMemObjectDestructorCallback";
-
-type Call = unsafe fn(Handle) -> cl::Result<()>;
-
-const CALLS: [(&str, &str, Call); 3] = [
-    // SAFETY: for each, the handle is null or a live object with a reference to spare.
-    ("retain", "clRetainMemObject", |memory| unsafe { call!(clRetainMemObject(memory)) }),
-    // SAFETY: as above.
-    ("release", "clReleaseMemObject", |memory| unsafe { call!(clReleaseMemObject(memory)) }),
-    ("destructor", WATCH, |memory| {
-        let listener = Callbacks::default().listener(0, None);
-        // SAFETY: as above; and the listener is never freed.
-        unsafe { call!(clSetMemObjectDestructorCallback(memory, Callbacks::on_object(), listener)) }
-    }),
-];
-
 pub fn cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for (name, function, call) in CALLS {
-        for (spoil, is_null) in [("null_buffer", true), ("wrong_kind_of_buffer", false)] {
-            let body = move |t: &Test<'_>| {
-                let valid = stand_in::buffer(t.context)?;
-                // SAFETY: the buffer's own reference is never used again.
-                unsafe { call(valid) }?;
-                let bad =
-                    if is_null { raw::null() } else { t.wrong_kind(stand_in::event(t.context)?) };
-                // SAFETY: the call must be refused.
-                let spoiled = || unsafe { call(bad) };
-                t.expect_error(
-                    format!("{function} with a bad handle"),
-                    &[CL_INVALID_MEM_OBJECT],
-                    spoiled,
-                )
-            };
-            let case = Case::new(format!("buffer.{name}_error.{spoil}"), RETAINING, body);
-            cases.push(case.provokes(function, CL_INVALID_MEM_OBJECT));
-        }
-    }
-    let case = Case::new("buffer.destructor_error.null_callback", RETAINING, null_callback);
-    cases.push(case.provokes(WATCH, CL_INVALID_VALUE));
-    cases.into_iter().map(|case| case.family("buffer.object_error")).collect()
+    // SAFETY: the handle is null, or a live object with a reference that is used for nothing else.
+    let retain = counting("clRetainMemObject", |it| unsafe { call!(clRetainMemObject(it)) });
+    // SAFETY: as above.
+    let release = counting("clReleaseMemObject", |it| unsafe { call!(clReleaseMemObject(it)) });
+    let destructor = ValidCall::new("clSetMemObjectDestructorCallback", SetDestructor::new);
+    let null_callback = Row {
+        name: "null_callback",
+        when: "pfn_notify is NULL",
+        codes: &[CL_INVALID_VALUE],
+        change: change(|_, call: &mut SetDestructor| call.has_callback = false),
+        ..row()
+    };
+    let cases = [
+        retain.cases("buffer.retain_error", memobj_rows(|call: &mut Counting| &mut **call)),
+        release.cases("buffer.release_error", memobj_rows(|call: &mut Counting| &mut **call)),
+        destructor.cases(
+            "buffer.destructor_error",
+            memobj_rows(|call: &mut SetDestructor| &mut call.memobj),
+        ),
+        destructor.cases("buffer.destructor_error", [null_callback]),
+    ];
+    cases.into_iter().flatten().map(|case| case.family("buffer.object_error")).collect()
 }
 
-fn null_callback(t: &Test<'_>) -> Result {
-    let (memory, log) = (t.context.buffer(named!(CL_MEM_READ_WRITE), 16)?, Callbacks::default());
-    let listener = log.listener(1, Some(memory.as_ref()));
-    // SAFETY: the listener is never freed.
-    unsafe {
-        call!(clSetMemObjectDestructorCallback(handle(&memory), Callbacks::on_object(), listener))
-    }?;
-    // SAFETY: the call must be refused.
-    let spoiled = || unsafe { call!(clSetMemObjectDestructorCallback(&memory, Null, Null)) };
-    t.expect_error("a destructor callback that is NULL", &[CL_INVALID_VALUE], spoiled)?;
-    memory.release()?;
-    t.expect_calls("destructor calls after a refused registration", &log, &[(1, 0)])
+#[track_caller]
+fn memobj_rows<C: Call>(memobj: fn(&mut C) -> &mut Pointer) -> [Row<C>; 2] {
+    handle_rows(["null_buffer", "wrong_kind_of_buffer"], "memobj", &[CL_INVALID_MEM_OBJECT], memobj)
+}
+
+type Counting = Arguments<Pointer>;
+
+fn counting(function: &'static str, call: fn(Pointer) -> cl::Result<()>) -> ValidCall<Counting> {
+    ValidCall::new(function, move |t| {
+        let buffer = ManuallyDrop::new(t.context.buffer(named!(CL_MEM_READ_WRITE), 16)?);
+        Arguments::new(handle(&*buffer), move |memobj| call(memobj.clone()))
+    })
+}
+
+struct SetDestructor {
+    memobj: Pointer,
+    has_callback: bool,
+    buffer: Option<Mem>,
+    log: Callbacks,
+}
+
+impl SetDestructor {
+    fn new(t: &Test<'_>) -> Result<SetDestructor> {
+        let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), 16)?;
+        let (memobj, log) = (handle(&buffer), Callbacks::default());
+        Ok(SetDestructor { memobj, has_callback: true, buffer: Some(buffer), log })
+    }
+}
+
+impl Call for SetDestructor {
+    fn make(&mut self) -> cl::Result<()> {
+        let memobj = self.memobj.clone();
+        let listener = self.log.listener(1, self.buffer.as_ref().map(Mem::as_ref));
+        // SAFETY: the listener is never freed.
+        unsafe {
+            match self.has_callback {
+                true => call!(clSetMemObjectDestructorCallback(
+                    memobj,
+                    Callbacks::on_object(),
+                    listener
+                )),
+                false => call!(clSetMemObjectDestructorCallback(memobj, Null, Null)),
+            }
+        }
+    }
+
+    fn after_valid_call(self, _: &Test<'_>) -> Result<Option<Self>> {
+        Ok(Some(self))
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        self.buffer.take().map(Mem::release).transpose()?;
+        let what = "destructor calls after a refused registration";
+        t.under(&STATE_UNCHANGED, || t.expect_calls(what, &self.log, &[(1, 0)]))
+    }
 }

@@ -1,0 +1,60 @@
+//! The sets of devices that share a buffer.
+
+use fixtures::Site;
+use fixtures::devices::{Devices, Fit, can_partition};
+use harness::cl::sys::*;
+use harness::cl::trace;
+use harness::{Result, Stop, Test};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DeviceSet {
+    One,
+    SubDevices,
+    AffinityDomains,
+    /// The device, and others of its platform.
+    Several,
+}
+
+impl DeviceSet {
+    /// Its word in names, and its words in a sentence.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            DeviceSet::One => ("one_device", "two queues of the device"),
+            DeviceSet::SubDevices => ("sub_devices", "sub-devices"),
+            DeviceSet::AffinityDomains => ("affinity_domains", "sub-devices by affinity domain"),
+            DeviceSet::Several => ("several_devices", "several devices of the platform"),
+        }
+    }
+
+    /// At least two queues, in a new context. Skips if there are no such devices.
+    pub fn sites(self, t: &Test<'_>, fit: Fit) -> Result<Vec<Site>> {
+        let devices = match self {
+            DeviceSet::One => None,
+            DeviceSet::SubDevices => Some(Devices::sub_devices(t)?),
+            DeviceSet::AffinityDomains => Some(affinity_domains(t)?),
+            DeviceSet::Several => Some(Devices::with_peers(t, fit)?),
+        };
+        let mut sites = match &devices {
+            Some(devices) => devices.sites()?,
+            None => vec![Site::apart(t)?],
+        };
+        t.keep_alive(devices);
+        if let [only] = &sites[..] {
+            sites.push(only.on(&only.device)?);
+        }
+        Ok(sites)
+    }
+}
+
+fn affinity_domains(t: &Test<'_>) -> Result<Devices> {
+    let scheme = CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN;
+    let lack = || Stop::Skip("the device cannot be split by affinity domain".into());
+    if !trace::unless_at_fault(|| can_partition(t.device, scheme))? {
+        return Err(lack());
+    }
+    let properties = [scheme, CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE as isize, 0];
+    Devices::partition(t.device, &properties).map_err(|error| match error.code() {
+        Some(CL_DEVICE_PARTITION_FAILED) => lack(),
+        _ => error.into(),
+    })
+}
