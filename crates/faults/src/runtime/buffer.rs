@@ -41,7 +41,7 @@ pub const FAULTS: &[Fault] = &[
          buffer.destructor_error.null_callback pipe.create_error.zero*",
     )]),
     Fault::bug("refused_write_stores_what_fits", errors::refused_write_stores_what_fits)
-        .tried(&[on(Intel, "buffer.write_error.out_of_bounds").saying("after a refused call")]),
+        .tried(&[on(Intel, "buffer.write_error.out_of_bounds").saying("after a refused command")]),
     Fault::bug("overlap_judged_by_extent", errors::overlap_judged_by_extent)
         .tried(&[on(Intel, "buffer.copy_rect.same_buffer")]),
     Fault::bug("destructors_run_in_order", lifetime::destructors_run_in_order)
