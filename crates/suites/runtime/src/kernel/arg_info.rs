@@ -1,13 +1,53 @@
 //! What a kernel says of each parameter.
 
+use fixtures::kernels::{CommonProgram, kernel};
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
 use harness::cl::{ArgInfo, Host, Info, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Language, Requirement, Result, Source, Test};
 
-use super::optional_types::{TYPE_GROUPS, TypeGroup};
-use super::{QUERIES, Sharing, expect_text, kernel};
+use super::expect_text;
+use super::optional_types::{TypeGroup, TYPE_GROUPS};
+
+const AS_DECLARED: Rule = Rule {
+    id: "kernel.arg_info.as_declared",
+    text: "With -cl-kernel-arg-info, clGetKernelArgInfo gives each argument's name, type name, \
+           and address, access and type qualifiers as they were declared.",
+    section: api("kernel-argument-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const SIGNED_IS_DROPPED: Rule = Rule {
+    id: "kernel.arg_info.signed_is_dropped",
+    text: "The name of a type that was declared with `signed` leaves that word out.",
+    section: api("CL_KERNEL_ARG_TYPE_NAME"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const OBJECTS_ARE_GLOBAL: Rule = Rule {
+    id: "kernel.arg_info.objects_are_global",
+    text: "The address qualifier of an image or a pipe is global, though none is written.",
+    section: api("CL_KERNEL_ARG_ADDRESS_QUALIFIER"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const NO_ARGUMENTS: Rule = Rule {
+    id: "kernel.arg_info.no_arguments",
+    text: "With -cl-kernel-arg-info, a kernel without arguments builds, and the kernels beside it \
+           are still described.",
+    section: api("clGetKernelArgInfo"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
 
 /// Other ways to write a type: its group, the spelling, and the name that is reported.
 const SPELLINGS: [(&str, &str, &str); 16] = [
@@ -198,72 +238,68 @@ impl Kind {
 }
 
 pub fn cases() -> Vec<Case> {
-    let images = Requirement::Images;
-    let volumes = Requirement::Extension("cl_khr_3d_image_writes");
-    let read_write = Requirement::LanguageFeature("__opencl_c_read_write_images");
-    let kinds: [(&str, Kind, &[Requirement]); 11] = [
-        ("global", Kind::Pointer("global", CL_KERNEL_ARG_ADDRESS_GLOBAL), &[]),
-        ("constant", Kind::Pointer("constant", CL_KERNEL_ARG_ADDRESS_CONSTANT), &[]),
-        ("local", Kind::Pointer("local", CL_KERNEL_ARG_ADDRESS_LOCAL), &[]),
-        ("value", Kind::Value, &[]),
-        ("pipe", Kind::Pipe, &[Requirement::LanguageFeature("__opencl_c_pipes")]),
-        ("sampler", Kind::Sampler, &[images]),
-        ("read_image", Kind::Images(&IMAGES, &[READ, DEFAULT]), &[images]),
-        ("write_image", Kind::Images(IMAGES.split_at(5).0, &[WRITE]), &[images]),
-        ("write_image3d", Kind::Images(&["image3d_t"], &[WRITE]), &[images, volumes]),
-        (
-            "read_write_image",
-            Kind::Images(IMAGES.split_at(5).0, &[READ_WRITE]),
-            &[images, read_write],
-        ),
-        (
-            "read_write_image3d",
-            Kind::Images(&["image3d_t"], &[READ_WRITE]),
-            &[images, read_write, volumes],
-        ),
-    ];
-    let case = |(name, kind, needs): (&str, Kind, &[Requirement])| {
-        let case = Case::new(format!("kernel.arg_info.{name}"), QUERIES, move |t| check(t, kind))
+    let writes_3d = [Requirement::Extension("cl_khr_3d_image_writes")];
+    let read_write = [Requirement::LanguageFeature("__opencl_c_read_write_images")];
+    let (below_3d, only_3d) = IMAGES.split_at(5);
+    vec![
+        case("global", Kind::Pointer("global", CL_KERNEL_ARG_ADDRESS_GLOBAL)),
+        case("constant", Kind::Pointer("constant", CL_KERNEL_ARG_ADDRESS_CONSTANT)),
+        case("local", Kind::Pointer("local", CL_KERNEL_ARG_ADDRESS_LOCAL)),
+        case("value", Kind::Value),
+        case("pipe", Kind::Pipe)
+            .requires([Requirement::LanguageFeature("__opencl_c_pipes")])
+            .khronos("test_pipes:pipe_info"),
+        case("sampler", Kind::Sampler),
+        case("read_image", Kind::Images(&IMAGES, &[READ, DEFAULT])),
+        case("write_image", Kind::Images(below_3d, &[WRITE])),
+        case("write_image3d", Kind::Images(only_3d, &[WRITE])).requires(writes_3d),
+        case("read_write_image", Kind::Images(below_3d, &[READ_WRITE])).requires(read_write),
+        case("read_write_image3d", Kind::Images(only_3d, &[READ_WRITE]))
+            .requires(read_write)
+            .requires(writes_3d),
+        Case::new("kernel.arg_info.no_arguments", NO_ARGUMENTS, no_arguments)
+            .about("Builds a kernel without arguments beside another, and asks about both.")
             .family("kernel.arg_info")
-            .requires(needs.iter().copied())
-            .efforts(
-                Effort { seconds: 0.4, ..Effort::SMALL },
-                Effort { seconds: 3.0, ..Effort::SMALL },
-            )
-            .sharing(kind.source(Depth::Quick))
-            .program(kind.source(Depth::Full))
-            .claims(&["get_kernel_arg_info"]);
-        if matches!(kind, Kind::Pipe) { case.khronos("test_pipes:pipe_info") } else { case }
-    };
-    let none = Case::new("kernel.arg_info.no_arguments", QUERIES, no_arguments)
+            .needing_source()
+            .common_program(with_arg_info("kernel void nothing(void) {}")),
+    ]
+}
+
+#[track_caller]
+fn case(name: &str, kind: Kind) -> Case {
+    let effort = |seconds: f64| Effort { seconds, ..Effort::SMALL };
+    Case::new(format!("kernel.arg_info.{name}"), AS_DECLARED, move |t| check(t, kind))
+        .also([SIGNED_IS_DROPPED, OBJECTS_ARE_GLOBAL])
+        .about(format!("Asks all five queries about {name} arguments of each type and qualifier."))
+        .call("clGetKernelArgInfo")
         .family("kernel.arg_info")
-        .sharing(described("kernel void nothing(void) {}"));
-    kinds.map(case).into_iter().chain([none]).map(Case::needing_source).collect()
+        .requires(matches!(kind, Kind::Images(..) | Kind::Sampler).then_some(Requirement::Images))
+        .efforts(effort(0.4), effort(3.0))
+        .needing_source()
+        .common_program(kind.source(Depth::Quick))
+        .program(kind.source(Depth::Full))
+        .khronos("test_api:get_kernel_arg_info")
 }
 
-/// A kernel `stamp` of two parameters and then `more`, built to describe their arguments.
-pub fn described(more: &'static str) -> Source {
-    let stamp = "kernel void stamp(global uint *out, uint value) { *out = value; }";
-    Source::generated(move || format!("{stamp}\n{more}\n")).option("-cl-kernel-arg-info")
+/// A kernel `store` of two arguments and then `more`, built with argument information.
+pub fn with_arg_info(more: &'static str) -> Source {
+    let store = "kernel void store(global uint *out, uint value) { *out = value; }";
+    Source::generated(move || format!("{store}\n{more}\n")).option("-cl-kernel-arg-info")
 }
 
-/// A kernel with nothing to describe must not disturb its neighbour.
 fn no_arguments(t: &Test<'_>) -> Result {
-    let (nothing, stamp) = (kernel(t, "nothing")?, kernel(t, "stamp")?);
-    for (name, kernel, arguments) in [("nothing", &nothing, 0u32), ("stamp", &stamp, 2)] {
+    let (nothing, store) = (kernel(t, "nothing")?, kernel(t, "store")?);
+    for (name, kernel, arguments) in [("nothing", &nothing, 0u32), ("store", &store, 2)] {
         let count = kernel.info(named!(CL_KERNEL_NUM_ARGS))?;
         t.expect_equal(format_args!("CL_KERNEL_NUM_ARGS of {name}"), &count, &[arguments])?;
     }
-    let last = ArgInfo(Pointer::of(&stamp), 1);
+    let last = ArgInfo(Pointer::of(&store), 1);
     expect_text(t, "`uint value`", &last, named!(CL_KERNEL_ARG_NAME), "value")
 }
 
 fn check(t: &Test<'_>, kind: Kind) -> Result {
     let program = if t.depth == Depth::Quick { 1 } else { 2 };
-    for group in &TYPE_GROUPS {
-        if !group.is_there(t)? {
-            continue;
-        }
+    for group in TypeGroup::of_device(t)? {
         for (number, chunk) in kind.parameters(group, t.depth).chunks(kind.per_kernel()).enumerate()
         {
             let name = format!("{}_{number}", group.name);
@@ -279,34 +315,25 @@ fn check(t: &Test<'_>, kind: Kind) -> Result {
 }
 
 fn check_one(t: &Test<'_>, info: &ArgInfo, parameter: &Parameter) -> Result {
-    let of = format!("`{}`", parameter.declaration.trim());
-    expect_text(t, &of, info, named!(CL_KERNEL_ARG_NAME), &format!("argument_{}", info.1))?;
+    let (of, name) = (format!("`{}`", parameter.declaration.trim()), format!("argument_{}", info.1));
+    t.go_on(expect_text(t, &of, info, named!(CL_KERNEL_ARG_NAME), &name))?;
 
-    // For `signed` and for objects, Khronos's suite demands more than the specification does.
-    let query = named!(CL_KERNEL_ARG_TYPE_NAME);
-    if !parameter.declaration.split(' ').any(|word| word == "signed") {
-        expect_text(t, &of, info, query, &parameter.type_name)?;
-    } else if info.text(query)? != parameter.type_name {
-        t.warn(format!("the type of {of} is not given as {}", parameter.type_name));
-    }
+    let is_signed = parameter.declaration.split(' ').any(|word| word == "signed");
+    t.go_on(t.under(if is_signed { &SIGNED_IS_DROPPED } else { &AS_DECLARED }, || {
+        expect_text(t, &of, info, named!(CL_KERNEL_ARG_TYPE_NAME), &parameter.type_name)
+    }))?;
+
     let address: Host<cl_uint> = info.info(named!(CL_KERNEL_ARG_ADDRESS_QUALIFIER))?;
-    let [global, private] =
-        [CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ADDRESS_PRIVATE].map(Allowed::exactly);
-    t.expect(
-        format_args!("the address qualifier of {of}"),
-        &address,
-        parameter.address.map_or(global.or(private), Allowed::exactly),
-    )?;
-    if parameter.address.is_none() && address.values() != [CL_KERNEL_ARG_ADDRESS_GLOBAL] {
-        t.warn(format!("{of} is said to be private, not global"));
+    let what = format!("the address qualifier of {of}");
+    let [global, private] = [CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ADDRESS_PRIVATE];
+    let of_object = Allowed::exactly(global).or(Allowed::exactly(private));
+    t.go_on(t.expect(&what, &address, parameter.address.map_or(of_object, Allowed::exactly)))?;
+    if parameter.address.is_none() && address.values() == [private] {
+        t.broke(&OBJECTS_ARE_GLOBAL, format!("{what} is private"));
     }
 
-    let access = info.info(named!(CL_KERNEL_ARG_ACCESS_QUALIFIER))?;
-    t.expect_equal(format_args!("the access qualifier of {of}"), &access, &[parameter.access])?;
-    let qualifiers = info.info(named!(CL_KERNEL_ARG_TYPE_QUALIFIER))?;
-    t.expect_equal(
-        format_args!("the type qualifiers of {of}"),
-        &qualifiers,
-        &[parameter.qualifiers],
-    )
+    let (what, query) = (format!("the access qualifier of {of}"), named!(CL_KERNEL_ARG_ACCESS_QUALIFIER));
+    t.go_on(t.expect_equal(what, &info.info(query)?, &[parameter.access]))?;
+    let (what, query) = (format!("the type qualifiers of {of}"), named!(CL_KERNEL_ARG_TYPE_QUALIFIER));
+    t.go_on(t.expect_equal(what, &info.info(query)?, &[parameter.qualifiers]))
 }

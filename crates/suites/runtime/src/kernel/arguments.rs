@@ -1,12 +1,81 @@
 //! Buffers, structures and local memory as arguments, and when arguments take effect.
 
-use harness::cl::arg::{Null, Pointers};
+use fixtures::features;
+use fixtures::kernels::{CommonProgram, added, kernel, random_words};
+use harness::cl::arg::{Pointer, Pointers};
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Info, NdRange, Version, enqueue, named};
-use harness::{Buffer, Case, Feature, Hold, Local, Requirement, Result, Test, Value};
+use harness::cl::{self, Device, Info, NdRange, Version, call, enqueue, named};
+use harness::rules::prelude::*;
+use harness::{Buffer, Case, Hold, Local, Result, Test, Value};
 
-use super::stamp::set_raw;
-use super::{ARGUMENTS, EXECUTING, LEN, Sharing, added, common, kernel, null, random_words};
+use super::{LEN, common};
+
+const BUFFERS: Rule = Rule {
+    id: "kernel.argument.buffers",
+    text: "A pointer to global or constant memory reaches the contents of the buffer that was set \
+           for it.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const STRUCTURE: Rule = Rule {
+    id: "kernel.argument.structure",
+    text: "A structure that is passed by value arrives with every field, and leaves its \
+           neighbours as they were set.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const NULL_BUFFER: Rule = Rule {
+    id: "kernel.argument.null_buffer",
+    text: "A pointer argument is null in the kernel if arg_value is NULL or points to NULL.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LAST_SETTING: Rule = Rule {
+    id: "kernel.argument.last_setting",
+    text: "Arguments can be set in any order, and each keeps its last value from launch to \
+           launch.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+pub const CAPTURED: Rule = Rule {
+    id: "kernel.argument.captured",
+    text: "A launch uses the arguments that the kernel had when it was enqueued, whatever is set \
+           later.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const EMPTY_LOCAL: Rule = Rule {
+    id: "kernel.argument.empty_local",
+    text: "On a platform of OpenCL 3.1, a local argument may have the size 0.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
+const TASK: Rule = Rule {
+    id: "kernel.task",
+    text: "clEnqueueTask runs the kernel once, as one work-item in one dimension.",
+    section: api("clEnqueueTask"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 /// The rule for empty local arguments goes by the platform's version, not the device's.
 pub fn allows_empty_local(device: &Device) -> cl::Result<bool> {
@@ -14,29 +83,39 @@ pub fn allows_empty_local(device: &Device) -> cl::Result<bool> {
     Ok(Version::parse(&version) >= Some(Version(3, 1)))
 }
 
-static PLATFORM_3_1: Feature =
-    Feature { name: "a platform of OpenCL 3.1", is_there: |device, _| allows_empty_local(device) };
+features! {
+    PLATFORM_3_1 "a platform of OpenCL 3.1" |device, _| allows_empty_local(device);
+}
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, body: fn(&Test<'_>) -> Result| {
-        Case::new(format!("kernel.argument.{name}"), ARGUMENTS, body).sharing(common())
-    };
-    vec![
-        case("address_spaces", address_spaces).claims(&[
-            "bool_type",
-            "kernel_global_constant",
-            "set_kernel_arg_constant",
-            "set_kernel_arg_struct_array",
-        ]),
-        case("structure", structure),
-        case("null_buffer", null_buffer).claims(&["null_buffer_arg"]),
-        case("any_order", any_order).claims(&["set_kernel_arg_by_index"]),
-        case("captured", captured).claims(&["kernel_arg_changes"]),
-        case("empty_local", empty_local)
-            .requires([Requirement::Feature(&PLATFORM_3_1)])
-            .claims(&["local_arg_size_zero"]),
-        Case::new("kernel.task", EXECUTING, task).sharing(common()).claims(&["enqueue_task"]),
-    ]
+    let cases = [
+        Case::new("kernel.argument.address_spaces", BUFFERS, address_spaces)
+            .about("Mixes two constant buffers, a constant array and a global array of structures.")
+            .khronos("test_api:bool_type")
+            .khronos("test_api:kernel_global_constant")
+            .khronos("test_api:set_kernel_arg_constant")
+            .khronos("test_api:set_kernel_arg_struct_array"),
+        Case::new("kernel.argument.structure", STRUCTURE, structure)
+            .about("Passes a padded structure by value, between a uchar and a ushort."),
+        Case::new("kernel.argument.null_buffer", NULL_BUFFER, null_buffer)
+            .about("Replaces a global and a constant buffer by NULL, in both ways.")
+            .khronos("test_api:null_buffer_arg"),
+        Case::new("kernel.argument.any_order", LAST_SETTING, any_order)
+            .about("Sets the arguments last to first, one of them twice, and launches twice.")
+            .khronos("test_api:set_kernel_arg_by_index"),
+        Case::new("kernel.argument.captured", CAPTURED, captured)
+            .about("Enqueues eight held launches of one kernel, each with other arguments.")
+            .khronos("test_api:kernel_arg_changes"),
+        Case::new("kernel.argument.empty_local", EMPTY_LOCAL, empty_local)
+            .about("Launches a kernel whose local argument has no bytes.")
+            .requires([PLATFORM_3_1])
+            .khronos("test_api:local_arg_size_zero"),
+        Case::new("kernel.task", TASK, task)
+            .about("Enqueues a task that reports its sizes and counts its runs.")
+            .call("clEnqueueTask")
+            .khronos("test_api:enqueue_task"),
+    ];
+    cases.map(|case| case.common_program(common())).into()
 }
 
 fn address_spaces(t: &Test<'_>) -> Result {
@@ -71,20 +150,16 @@ fn structure(t: &Test<'_>) -> Result {
 }
 
 fn null_buffer(t: &Test<'_>) -> Result {
-    for (index, space) in [(1, "global"), (2, "constant")] {
-        for form in ["null_value", "null_handle"] {
+    for (index, space) in [(1_u32, "global"), (2, "constant")] {
+        for (form, handle) in [("null_value", None), ("null_handle", Some(Pointer::null()))] {
             t.variant(format!("{space}-{form}"), || {
                 let (kernel, one) = (kernel(t, "find_nulls")?, NdRange::of(&[1]));
                 let (buffer, out) = (t.input(&[1u32])?, t.output::<u32>(2)?);
                 t.launch(&kernel, &one, &[&out, &buffer, &buffer])?;
                 t.expect_equal("whether two buffers are null", &t.read(&out)?, &[0, 0])?;
+                let value = Pointers::of(handle);
                 // SAFETY: the value is null, or one null handle.
-                unsafe {
-                    match form {
-                        "null_value" => set_raw(&kernel, index, size_of::<cl_mem>(), Null),
-                        _ => set_raw(&kernel, index, size_of::<cl_mem>(), &Pointers::of([null()])),
-                    }
-                }?;
+                unsafe { call!(clSetKernelArg(&kernel, index, size_of::<cl_mem>(), &value)) }?;
                 t.queue.launch(&kernel, &one, &[])?;
                 let expected = [1, 2].map(|each| u32::from(each == index));
                 t.expect_equal("whether each pointer is null", &t.read(&out)?, &expected)
@@ -94,7 +169,6 @@ fn null_buffer(t: &Test<'_>) -> Result {
     Ok(())
 }
 
-/// The last setting of each index holds, and lasts over launches.
 fn any_order(t: &Test<'_>) -> Result {
     let (kernel, values) = (kernel(t, "add")?, random_words(t, 0, LEN));
     let (input, out) = (t.input(&values)?, t.output::<u32>(LEN)?);
@@ -110,7 +184,6 @@ fn any_order(t: &Test<'_>) -> Result {
     t.expect_equal("a buffer that was an argument only for a while", &t.read(&input)?, &values)
 }
 
-/// A launch keeps the arguments of the time when it was enqueued.
 fn captured(t: &Test<'_>) -> Result {
     let kernel = kernel(t, "add")?;
     let mut rounds: Vec<(Vec<u32>, Buffer<u32>, Buffer<u32>)> = Vec::new();
@@ -128,11 +201,8 @@ fn captured(t: &Test<'_>) -> Result {
     kernel.set_value(2, &0u32)?;
     hold.release()?;
     (1u32..).zip(&rounds).try_for_each(|(addend, (values, _, out))| {
-        t.expect_equal(
-            format_args!("the result of launch {addend}"),
-            &t.read(out)?,
-            &added(values, addend),
-        )
+        let what = format!("the result of launch {addend}");
+        t.expect_equal(what, &t.read(out)?, &added(values, addend))
     })
 }
 

@@ -1,11 +1,33 @@
 //! The attributes that a kernel was declared with.
 
+use fixtures::kernels::CommonProgram;
+use fixtures::query::Answer;
+use harness::cl::named;
 use harness::cl::sys::*;
-use harness::cl::{Info, named};
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Result, Source, Test};
 
+use super::expect_text;
 use super::optional_types::{TYPE_GROUPS, TypeGroup};
-use super::{QUERIES, Sharing, expect_text};
+
+const AS_DECLARED: Rule = Rule {
+    id: "kernel.attributes.as_declared",
+    text: "CL_KERNEL_ATTRIBUTES holds each attribute of the kernel as it was written inside \
+           __attribute__((...)).",
+    section: api("CL_KERNEL_ATTRIBUTES"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const SPACES: Rule = Rule {
+    id: "kernel.attributes.spaces",
+    text: "In CL_KERNEL_ATTRIBUTES, nothing but spaces stands between the attributes.",
+    section: api("CL_KERNEL_ATTRIBUTES"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 /// They have no spaces, so each must come back as one word.
 const SIZES: [&str; 2] = ["work_group_size_hint(4,3,2)", "reqd_work_group_size(1,1,1)"];
@@ -44,38 +66,68 @@ fn source(depth: Depth) -> Source {
 }
 
 pub fn cases() -> Vec<Case> {
-    let case = Case::new("kernel.attributes", QUERIES, check).needing_source().efforts(
-        Effort { seconds: 0.3, ..Effort::SMALL },
-        Effort { seconds: 5.0, ..Effort::SMALL },
-    );
-    vec![
-        case.sharing(source(Depth::Quick))
-            .program(source(Depth::Full))
-            .claims(&["kernel_attributes"]),
-    ]
+    let effort = |seconds: f64| Effort { seconds, ..Effort::SMALL };
+    let case = Case::new("kernel.attributes", AS_DECLARED, check)
+        .also([SPACES])
+        .about("Asks for the attributes of kernels that have up to three, in several orders.")
+        .call("clGetKernelInfo")
+        .needing_source()
+        .efforts(effort(0.3), effort(5.0))
+        .common_program(source(Depth::Quick))
+        .program(source(Depth::Full))
+        .khronos("test_api:kernel_attributes");
+    vec![case]
 }
 
 fn check(t: &Test<'_>) -> Result {
-    let (program, query) =
-        (if t.depth == Depth::Quick { 1 } else { 2 }, named!(CL_KERNEL_ATTRIBUTES));
-    for group in &TYPE_GROUPS {
-        if !group.is_there(t)? {
-            continue;
-        }
+    let program = if t.depth == Depth::Quick { 1 } else { 2 };
+    for group in TypeGroup::of_device(t)? {
         for (number, list) in lists(group, t.depth).iter().enumerate() {
             let name = format!("{}_{number}", group.name);
             t.variant(&name, || {
-                let kernel = t.kernel_of(program, &name)?;
+                let (kernel, query) = (t.kernel_of(program, &name)?, named!(CL_KERNEL_ATTRIBUTES));
                 if list.is_empty() {
                     return expect_text(t, "a kernel without attributes", &kernel, query, "");
                 }
-                let (found, what) = (
-                    kernel.info_list::<u8>(query)?,
-                    format!("{} {:?}", query.name, kernel.text(query)?),
-                );
-                list.iter().try_for_each(|attribute| t.expect_word(&what, found.view(), attribute))
+                let answer = Answer::ask(t, &kernel, query)?;
+                list.iter().try_for_each(|attribute| t.go_on(expect_attribute(&answer, attribute)))
             })?;
         }
     }
     Ok(())
+}
+
+fn expect_attribute(answer: &Answer<'_>, attribute: &str) -> Result {
+    let (text, broken) = (answer.text(), broken_rule(&answer.text(), attribute));
+    let how = if broken == Some(SPACES) { "apart from the others by spaces" } else { "as declared" };
+    answer.t.under(&broken.unwrap_or(AS_DECLARED), || {
+        answer.must(format_args!("hold {attribute} {how}, but is {text:?}"), broken.is_none())
+    })
+}
+
+fn broken_rule(text: &str, attribute: &str) -> Option<Rule> {
+    let is_wrapped = text.contains(&format!("({attribute}"));
+    match text.split(' ').any(|word| word == attribute) {
+        true => None,
+        false if text.contains(attribute) && !is_wrapped => Some(SPACES),
+        false => Some(AS_DECLARED),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comma_between_attributes_is_not_a_missing_attribute() {
+        for (text, broken) in [
+            ("b(3) a(1,2)", None),
+            ("b(3),a(1,2)", Some(SPACES)),
+            ("a(1,2), b(3)", Some(SPACES)),
+            ("__attribute__((a(1,2)))", Some(AS_DECLARED)),
+            ("b(3)", Some(AS_DECLARED)),
+        ] {
+            assert_eq!(broken_rule(text, "a(1,2)"), broken, "{text}");
+        }
+    }
 }

@@ -1,36 +1,53 @@
 //! Copies of kernels.
 
-use std::ffi::c_void;
-
-use harness::cl::arg::Arg;
+use fixtures::events::expect_complete;
+use fixtures::features::V2_1;
+use fixtures::kernels::{CommonProgram, added, clone_kernel, kernel, random_words};
+use fixtures::query::expect_handle;
 use harness::cl::sys::*;
-use harness::cl::{self, Info, Kernel, NdRange, Version, create, named};
+use harness::cl::{Info, Kernel, NdRange, named};
+use harness::rules::prelude::*;
 use harness::{Case, Local, Requirement, Result, Test, Value, set_arguments};
 
-use super::{COPYING, LEN, Sharing, added, common, expect_text, kernel, random_words};
+use super::{LEN, common, expect_text};
 
-pub const CLONING: Requirement = Requirement::Version(Version(2, 1));
+const ARGUMENTS: Rule = Rule {
+    id: "kernel.clone.arguments",
+    text: "A clone starts with exactly the arguments of its source, and from then on neither \
+           one's settings reach the other.",
+    section: api("clCloneKernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-/// The test of Khronos that the clones with each kind of argument cover together.
-const OF_EVERY_KIND: &[&str] = &["clone_kernel_with_buf_image_kernels"];
-
-pub fn clone_kernel(kernel: impl Arg<*mut c_void>) -> cl::Result<Kernel> {
-    // SAFETY: only a handle is passed.
-    unsafe { create!(clCloneKernel(kernel)) }
-}
+const IDENTITY: Rule = Rule {
+    id: "kernel.clone.identity",
+    text: "A clone has its source's name and context, runs like it, and has one reference of its \
+           own.",
+    section: api("clCloneKernel"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, body: fn(&Test<'_>) -> Result| {
-        Case::new(format!("kernel.clone.{name}"), COPYING, body)
-            .requires([CLONING])
-            .sharing(common())
-    };
-    vec![
-        case("arguments", arguments).claims(&["clone_kernel_with_different_args"]),
-        case("identity", identity).claims(&["clone_kernel_with_no_args"]),
-        case("unfinished", unfinished).claims(OF_EVERY_KIND),
-        case("double", double).requires([Requirement::Fp64]).claims(OF_EVERY_KIND),
-    ]
+    let cases = [
+        Case::new("kernel.clone.arguments", ARGUMENTS, arguments)
+            .about("Changes and releases a kernel, its clone and that one's clone, and runs each.")
+            .khronos("test_api:clone_kernel_with_different_args"),
+        Case::new("kernel.clone.identity", IDENTITY, identity)
+            .about("Clones a kernel without arguments, and queries and runs both.")
+            .khronos("test_api:clone_kernel_with_no_args"),
+        Case::new("kernel.clone.unfinished", ARGUMENTS, unfinished)
+            .about("Clones a kernel with values, local memory, a buffer and one unset argument.")
+            .khronos("test_api:clone_kernel_with_buf_image_kernels"),
+        Case::new("kernel.clone.double", ARGUMENTS, double)
+            .about("Clones a kernel with a double argument, and then changes the source's.")
+            .requires([Requirement::Fp64])
+            .khronos("test_api:clone_kernel_with_buf_image_kernels"),
+    ];
+    cases.map(|case| case.call("clCloneKernel").requires([V2_1]).common_program(common())).into()
 }
 
 fn arguments(t: &Test<'_>) -> Result {
@@ -39,11 +56,8 @@ fn arguments(t: &Test<'_>) -> Result {
     let expect = |what: &str, kernel: &Kernel, addend: u32| {
         t.poison(&out)?;
         t.queue.launch(kernel, &NdRange::of(&[LEN]), &[])?;
-        t.expect_equal(
-            format_args!("the results of {what}"),
-            &t.read(&out)?,
-            &added(&values, addend),
-        )
+        let what = format!("the results of {what}");
+        t.go_on(t.expect_equal(what, &t.read(&out)?, &added(&values, addend)))
     };
     let source = kernel(t, "add")?;
     set_arguments(&source, &[&input, &out, &Value(1u32)])?;
@@ -74,7 +88,7 @@ fn unfinished(t: &Test<'_>) -> Result {
     t.expect_error("a clone whose last argument is not set", &[CL_INVALID_KERNEL_ARGS], launch)?;
     copy.set_memory(5, &out.memory)?;
     // The clone refers to the buffer itself, so it sees a later change.
-    t.launch(&kernel(t, "stamp")?, &one, &[&input, &Value(words[3])])?;
+    t.launch(&kernel(t, "store")?, &one, &[&input, &Value(words[3])])?;
     launch()?;
     let expected = [words[0], real.to_bits(), words[1], words[2], words[3]];
     t.expect_equal("the arguments of a clone", &t.read(&out)?, &expected)
@@ -98,17 +112,12 @@ fn identity(t: &Test<'_>) -> Result {
         let count = kernel.info(named!(CL_KERNEL_REFERENCE_COUNT))?;
         t.expect_equal(format_args!("the references to {what}"), &count, &[references])?;
         expect_text(t, what, kernel, named!(CL_KERNEL_FUNCTION_NAME), "nothing")?;
-        t.expect_pointer(
-            "CL_KERNEL_CONTEXT",
-            kernel.info(named!(CL_KERNEL_CONTEXT))?.view(),
-            t.context,
-        )?;
+        expect_handle(t, kernel, named!(CL_KERNEL_CONTEXT), t.context)?;
     }
     for kernel in [&source, &copy, &source] {
         let event = t.queue.launch(kernel, &NdRange::of(&[1]), &[])?;
         event.wait()?;
-        let status = event.info(named!(CL_EVENT_COMMAND_EXECUTION_STATUS))?;
-        t.expect_equal("the status of a launch without arguments", &status, &[CL_COMPLETE])?;
+        expect_complete(t, "a launch without arguments", &event)?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@ kernel void nothing(void) {}
 
 #define IS_FIRST(d) (get_global_id(d) == get_global_offset(d))
 
-kernel void stamp(global uint *out, uint value) {
+kernel void store(global uint *out, uint value) {
     if (IS_FIRST(0) && IS_FIRST(1) && IS_FIRST(2)) *out = value;
 }
 

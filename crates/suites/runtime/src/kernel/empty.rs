@@ -1,19 +1,26 @@
 //! Launches of no work-items.
 
+use fixtures::events::expect_to_wait;
+use fixtures::features::{OUT_OF_ORDER, V2_1};
+use fixtures::kernels::{CommonProgram, ReadyKernel};
+use fixtures::out_of_order_queue;
+use fixtures::query::expect_value;
+use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{self, Event, Info, Queue, Version, enqueue, named};
-use harness::oracle::Allowed;
-use harness::{Case, Feature, Hold, Requirement, Result, Test};
+use harness::cl::{Event, Queue, enqueue, named};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Test};
 
-use super::stamp::Stamp;
-use super::{EXECUTING, Sharing, common};
+use super::common;
 
-static OUT_OF_ORDER: Feature = Feature {
-    name: "out-of-order queues",
-    is_there: |device, _| {
-        let properties: cl_bitfield = device.get(named!(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES))?;
-        Ok(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)
-    },
+const RUNS_NOTHING: Rule = Rule {
+    id: "kernel.empty",
+    text: "A launch whose global size is NULL or holds a 0 runs no work-item, waits for its wait \
+           list, and completes.",
+    section: api("clEnqueueNDRangeKernel"),
+    binds: Binds::Since(2, 1),
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
 };
 
 /// Dimensions and global sizes.
@@ -35,76 +42,41 @@ const ZERO_SIZES: Shapes = &[
 ];
 
 pub fn cases() -> Vec<Case> {
-    let orders = [
-        ("in_order", named!(0), None),
-        (
-            "out_of_order",
-            named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-            Some(Requirement::Feature(&OUT_OF_ORDER)),
-        ),
-    ];
     let mut cases = Vec::new();
     for (name, shapes) in [("zero_size", ZERO_SIZES), ("null_size", NULL_SIZES)] {
-        for (order, properties, needs) in orders {
-            let body = move |t: &Test<'_>| {
-                runs_nothing(t, &t.context.queue(t.device, properties)?, shapes)
-            };
-            let case = Case::new(format!("kernel.empty.{name}.{order}"), EXECUTING, body);
-            let case = case.requires([Requirement::Version(Version(2, 1))]).requires(needs);
-            cases.push(
-                case.family("kernel.empty").sharing(common()).claims(&["zero_sized_enqueue"]),
-            );
-        }
+        let in_order = move |t: &Test<'_>| runs_nothing(t, &t.new_queue()?, shapes);
+        let out_of_order =
+            move |t: &Test<'_>| runs_nothing(t, &out_of_order_queue(t.context, t.device)?, shapes);
+        cases.extend([
+            Case::new(format!("kernel.empty.{name}.in_order"), RUNS_NOTHING, in_order),
+            Case::new(format!("kernel.empty.{name}.out_of_order"), RUNS_NOTHING, out_of_order)
+                .requires([OUT_OF_ORDER]),
+        ]);
     }
-    cases
+    let finish = |case: Case| {
+        case.about("Launches no work-items in 1 to 3 dimensions, and once behind a user event.")
+            .call("clEnqueueNDRangeKernel")
+            .family("kernel.empty")
+            .requires([V2_1])
+            .common_program(common())
+            .khronos("test_api:zero_sized_enqueue")
+    };
+    cases.into_iter().map(finish).collect()
 }
 
 fn runs_nothing(t: &Test<'_>, queue: &Queue, shapes: Shapes) -> Result {
-    let stamp = Stamp::new(t)?;
+    let ready = ReadyKernel::new(t)?;
     t.queue.finish()?;
-    let launch = |(dimensions, global): (cl_uint, &[usize]), after: &[&Event]| {
-        let none: &[usize] = &[];
-        // SAFETY: the sizes are null or have one entry per dimension.
-        unsafe {
-            enqueue!(
-                clEnqueueNDRangeKernel(queue, &stamp.kernel, dimensions, none, global, none),
-                after
-            )
-        }
+    // SAFETY: the sizes are null or have one entry per dimension.
+    let launch = |(work_dim, global): (cl_uint, &[usize]), after: &[&Event]| unsafe {
+        enqueue!(clEnqueueNDRangeKernel(queue, &ready.kernel, work_dim, Null, global, Null), after)
     };
     for shape in shapes {
         launch(*shape, &[])?;
         queue.finish()?;
-        stamp.expect_not_run(t)?;
+        ready.expect_not_run(t)?;
     }
-    expect_held(t, queue, Some(CL_COMMAND_NDRANGE_KERNEL), |after| launch(shapes[0], after))?;
-    stamp.expect_not_run(t)
-}
-
-/// A command must wait for the second event of its list, then complete, and be of type `kind`.
-pub fn expect_held(
-    t: &Test<'_>,
-    queue: &Queue,
-    kind: Option<cl_command_type>,
-    enqueue: impl FnOnce(&[&Event]) -> cl::Result<Event>,
-) -> Result {
-    let (done, hold) = (queue.marker(&[])?, Hold::new(t.context)?);
-    done.wait()?;
-    let event = enqueue(&[&done, hold.event()])?;
-    queue.flush()?;
-    hold.pause();
-    let status = || event.info::<cl_int>(named!(CL_EVENT_COMMAND_EXECUTION_STATUS));
-    let early = status()?;
-    if hold.is_closed() {
-        t.expect(
-            "the status of a held command",
-            &early,
-            Allowed::between(CL_SUBMITTED, CL_QUEUED),
-        )?;
-    }
-    hold.release()?;
-    event.wait()?;
-    t.expect_equal("the status of a command that was waited for", &status()?, &[CL_COMPLETE])?;
-    let found = event.info(named!(CL_EVENT_COMMAND_TYPE))?;
-    kind.map_or(Ok(()), |kind| t.expect_equal("CL_EVENT_COMMAND_TYPE", &found, &[kind]))
+    let event = expect_to_wait(t, queue, |after| launch(shapes[0], after))?;
+    t.go_on(expect_value(t, &event, named!(CL_EVENT_COMMAND_TYPE), CL_COMMAND_NDRANGE_KERNEL))?;
+    ready.expect_not_run(t)
 }

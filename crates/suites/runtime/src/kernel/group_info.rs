@@ -1,37 +1,108 @@
 //! What a kernel says of itself, its work-groups and its memory.
 
+use fixtures::kernels::{CommonProgram, added, kernel, random_words};
+use fixtures::query::{Answer, expect_allowed, expect_handle};
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, NdRange, POISON, call, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Argument, Case, Demand, Local, Result, Test, Value};
 
-use super::{QUERIES, Sharing, added, common, expect_text, kernel, random_words};
+use super::{common, expect_text};
 
-/// Each kernel with the bytes that it declares, and whether it has local arguments.
-const LOCAL_USES: [(&str, u64, bool); 3] =
-    [("declared", 128, false), ("given", 0, true), ("both", 128, true)];
+const IDENTITY: Rule = Rule {
+    id: "kernel.info.identity",
+    text: "clGetKernelInfo gives a kernel's name, number of arguments, program, context and count \
+           of references.",
+    section: api("kernel-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const GROUP_INFO: Rule = Rule {
+    id: "kernel.info.work_groups",
+    text: "clGetKernelWorkGroupInfo gives a largest work-group within the device's, a positive \
+           preferred multiple, a private size, and zeros where no size is required.",
+    section: api("kernel-workgroup-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const MULTIPLE_FITS: Rule = Rule {
+    id: "kernel.info.multiple_fits",
+    text: "A kernel's preferred multiple is no larger than its largest work-group.",
+    section: api("CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const GROUPS_RUN: Rule = Rule {
+    id: "kernel.info.groups_run",
+    text: "A kernel runs correctly in work-groups of any size up to its \
+           CL_KERNEL_WORK_GROUP_SIZE.",
+    section: api("CL_KERNEL_WORK_GROUP_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LOCAL_SIZE: Rule = Rule {
+    id: "kernel.local_memory.size",
+    text: "CL_KERNEL_LOCAL_MEM_SIZE counts at least the kernel's local variables and the sizes \
+           set for its local arguments.",
+    section: api("CL_KERNEL_LOCAL_MEM_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const LOCAL_MEMORY: Rule = Rule {
+    id: "kernel.local_memory.apart",
+    text: "Each local variable and local argument has memory of its own, aligned for its type.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, body: fn(&Test<'_>) -> Result| {
-        Case::new(format!("kernel.info.{name}"), QUERIES, body).sharing(common())
-    };
-    let local = |(name, declared, is_given): (&'static str, u64, bool)| {
-        let body = move |t: &Test<'_>| local_memory(t, name, declared, is_given);
-        let case = Case::new(format!("kernel.local_memory.{name}"), QUERIES, body);
-        case.family("kernel.local_memory").sharing(common()).claims(&["kernel_local_memory_size"])
-    };
-    let mut cases = vec![
-        case("identity", identity).claims(&["get_kernel_info"]),
-        case("work_groups", work_groups).claims(&[
-            "execute_kernel_local_sizes",
-            "kernel_private_memory_size",
-            "kernel_required_group_size",
-            "min_max_kernel_preferred_work_group_size_multiple",
-        ]),
+    let cases = [
+        Case::new("kernel.info.identity", IDENTITY, identity)
+            .about("Queries four kernels of one program, and retains and releases each.")
+            .khronos("test_api:get_kernel_info"),
+        Case::new("kernel.info.work_groups", GROUP_INFO, work_groups)
+            .also([MULTIPLE_FITS, GROUPS_RUN])
+            .about("Asks the work-group queries of three kernels, and launches groups of four sizes.")
+            .khronos("test_api:execute_kernel_local_sizes")
+            .khronos("test_api:kernel_private_memory_size")
+            .khronos("test_api:kernel_required_group_size")
+            .khronos("test_api:min_max_kernel_preferred_work_group_size_multiple"),
+        local_case(LocalUse { name: "declared", declared_bytes: 128, has_arguments: false }),
+        local_case(LocalUse { name: "given", declared_bytes: 0, has_arguments: true }),
+        local_case(LocalUse { name: "both", declared_bytes: 128, has_arguments: true }),
     ];
-    cases.extend(LOCAL_USES.map(local));
-    cases
+    cases.map(|case| case.common_program(common())).into()
+}
+
+/// The local memory of the kernel `reverse_NAME`.
+#[derive(Clone, Copy)]
+struct LocalUse {
+    name: &'static str,
+    declared_bytes: u64,
+    has_arguments: bool,
+}
+
+#[track_caller]
+fn local_case(row: LocalUse) -> Case {
+    Case::new(format!("kernel.local_memory.{}", row.name), LOCAL_SIZE, move |t| local_memory(t, row))
+        .also([LOCAL_MEMORY])
+        .about("Reverses work-groups through local memory, and asks how much of it is used.")
+        .family("kernel.local_memory")
+        .khronos("test_api:kernel_local_memory_size")
 }
 
 fn identity(t: &Test<'_>) -> Result {
@@ -39,75 +110,59 @@ fn identity(t: &Test<'_>) -> Result {
     for (name, arguments) in [(c"nothing", 0u32), (c"add", 3), (c"unpack", 4), (c"reverse_both", 4)]
     {
         let (kernel, name) = (program.kernel(name)?, name.to_string_lossy());
-        expect_text(t, &name, &kernel, named!(CL_KERNEL_FUNCTION_NAME), &name)?;
-        for (query, size) in [
-            (named!(CL_KERNEL_NUM_ARGS), size_of::<cl_uint>()),
-            (named!(CL_KERNEL_REFERENCE_COUNT), size_of::<cl_uint>()),
-            (named!(CL_KERNEL_PROGRAM), size_of::<cl_program>()),
-        ] {
-            t.expect_equal(
-                format_args!("the size of {}", query.name),
-                &kernel.info_size(query)?,
-                &[size],
-            )?;
-        }
-        let count = kernel.info(named!(CL_KERNEL_NUM_ARGS))?;
-        t.expect_equal(format_args!("CL_KERNEL_NUM_ARGS of {name}"), &count, &[arguments])?;
-        t.expect_pointer(
-            "CL_KERNEL_PROGRAM",
-            kernel.info(named!(CL_KERNEL_PROGRAM))?.view(),
-            &program,
-        )?;
-        t.expect_pointer(
-            "CL_KERNEL_CONTEXT",
-            kernel.info(named!(CL_KERNEL_CONTEXT))?.view(),
-            t.context,
-        )?;
+        let ask = |query| Answer::ask(t, &kernel, query);
+        t.variant(&name, || {
+            t.go_on(expect_text(t, &name, &kernel, named!(CL_KERNEL_FUNCTION_NAME), &name))?;
+            t.go_on(ask(named!(CL_KERNEL_NUM_ARGS))?.is_list(&[arguments]))?;
+            t.go_on(ask(named!(CL_KERNEL_PROGRAM))?.points_to(&program))?;
+            t.go_on(expect_handle(t, &kernel, named!(CL_KERNEL_CONTEXT), t.context))?;
 
-        let references = || kernel.info::<cl_uint>(named!(CL_KERNEL_REFERENCE_COUNT));
-        t.expect_equal("the references to a new kernel", &references()?, &[1])?;
-        let second = kernel.retain()?;
-        t.expect_equal("the references to a retained kernel", &references()?, &[2])?;
-        second.release()?;
-        t.expect_equal("the references after a release", &references()?, &[1])?;
+            let references = || kernel.info::<cl_uint>(named!(CL_KERNEL_REFERENCE_COUNT));
+            ask(named!(CL_KERNEL_REFERENCE_COUNT))?.is_list(&[1u32])?;
+            let second = kernel.retain()?;
+            t.expect_equal("the references to a retained kernel", &references()?, &[2])?;
+            second.release()?;
+            t.expect_equal("the references after a release", &references()?, &[1])
+        })?;
     }
     Ok(())
 }
 
 fn work_groups(t: &Test<'_>) -> Result {
-    let device_most: usize = t.device.get(named!(CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
     for name in ["add", "reverse_both", "keep_private"] {
-        let kernel = kernel(t, name)?;
-        let on_device = (&kernel, t.device);
-        let most: Host<usize> = on_device.info(named!(CL_KERNEL_WORK_GROUP_SIZE))?;
-        t.expect("CL_KERNEL_WORK_GROUP_SIZE", &most, Allowed::between(1, device_most))?;
-
-        let (mut same, query) = (Host::<usize>::new(1), named!(CL_KERNEL_WORK_GROUP_SIZE));
-        let (size, room) = (size_of::<usize>(), same.pointer());
-        // SAFETY: the block holds the answer, and the context has one device.
-        unsafe { call!(clGetKernelWorkGroupInfo(&kernel, Null, query, size, room, Null)) }?;
-        t.expect_equal("CL_KERNEL_WORK_GROUP_SIZE with no device named", &same, most.values())?;
-
-        let required = on_device.info::<[usize; 3]>(named!(CL_KERNEL_COMPILE_WORK_GROUP_SIZE))?;
-        t.expect_equal(
-            "the required size of a kernel with none",
-            required.view().cast(),
-            &[0usize; 3],
-        )?;
-
-        let multiple: Host<usize> =
-            on_device.info(named!(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE))?;
-        t.expect("the preferred multiple", &multiple, Allowed::between(1, u32::MAX as usize))?;
-        if multiple.values()[0] > most.values()[0] {
-            t.warn(format!("{name} prefers a multiple that is larger than its largest work-group"));
-        }
-
-        // Any amount is allowed, but one must be written.
-        let private: Host<u64> = on_device.info(named!(CL_KERNEL_PRIVATE_MEM_SIZE))?;
-        let written = Allowed::between(0, u64::from_ne_bytes([POISON; 8]) - 1);
-        t.expect("CL_KERNEL_PRIVATE_MEM_SIZE", &private, written)?;
+        t.variant(name, || work_group_queries(t, name))?;
     }
+    t.variant("launches", || t.under(&GROUPS_RUN, || launch_groups(t)))
+}
 
+fn work_group_queries(t: &Test<'_>, name: &str) -> Result {
+    let (kernel, query) = (kernel(t, name)?, named!(CL_KERNEL_WORK_GROUP_SIZE));
+    let (on_device, device_most) = ((&kernel, t.device), named!(CL_DEVICE_MAX_WORK_GROUP_SIZE));
+    let most: Host<usize> = on_device.info(query)?;
+    t.go_on(t.expect(query.name, &most, Allowed::between(1, t.device.get(device_most)?)))?;
+
+    let mut same: Host<usize> = Host::new(1);
+    let (size, value) = (size_of::<usize>(), same.pointer());
+    // SAFETY: the block holds the answer, and the context has one device.
+    unsafe { call!(clGetKernelWorkGroupInfo(&kernel, Null, query, size, value, Null)) }?;
+    t.go_on(t.expect_equal("CL_KERNEL_WORK_GROUP_SIZE for a NULL device", &same, most.values()))?;
+
+    let query = named!(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    let required: Host<[usize; 3]> = on_device.info(query)?;
+    t.go_on(t.expect_equal(query.name, required.view().cast(), &[0usize; 3]))?;
+
+    // Any amount is allowed, but one must be written.
+    let written = Allowed::between(0, u64::from_ne_bytes([POISON; 8]) - 1);
+    t.go_on(expect_allowed(t, &on_device, named!(CL_KERNEL_PRIVATE_MEM_SIZE), written))?;
+
+    let query = named!(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+    let multiple: Host<usize> = on_device.info(query)?;
+    t.expect(query.name, &multiple, Allowed::between(1, u32::MAX as usize))?;
+    let fits = Allowed::between(0, most.values()[0]);
+    t.under(&MULTIPLE_FITS, || t.expect(query.name, &multiple, fits))
+}
+
+fn launch_groups(t: &Test<'_>) -> Result {
     let kernel = kernel(t, "add")?;
     let most = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]);
     for local in [1, most.div_ceil(4), most.div_ceil(2), most] {
@@ -116,24 +171,21 @@ fn work_groups(t: &Test<'_>) -> Result {
         let range = NdRange { local: vec![local], ..NdRange::of(&[values.len()]) };
         let launch = || {
             t.launch(&kernel, &range, &[&input, &out, &Value(5u32)])?;
-            t.expect_equal(
-                format_args!("the results of {range}"),
-                &t.read(&out)?,
-                &added(&values, 5),
-            )
+            t.expect_equal(format!("the results of {range}"), &t.read(&out)?, &added(&values, 5))
         };
         if local == most { t.at_limit(Demand::of_group(local, most), launch) } else { launch() }?;
     }
     Ok(())
 }
 
-fn local_memory(t: &Test<'_>, name: &str, declared: u64, is_given: bool) -> Result {
+fn local_memory(t: &Test<'_>, row: LocalUse) -> Result {
+    let LocalUse { name, declared_bytes, has_arguments } = row;
     let kernel = kernel(t, &format!("reverse_{name}"))?;
     let expect_use = |least: u64| {
-        let used = (&kernel, t.device).info::<u64>(named!(CL_KERNEL_LOCAL_MEM_SIZE))?;
-        t.expect("CL_KERNEL_LOCAL_MEM_SIZE", &used, Allowed::between(least, u32::MAX.into()))
+        let allowed = Allowed::between(least, u32::MAX.into());
+        t.go_on(expect_allowed(t, &(&kernel, t.device), named!(CL_KERNEL_LOCAL_MEM_SIZE), allowed))
     };
-    expect_use(declared)?;
+    expect_use(declared_bytes)?;
     let group = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]).min(13);
     let mut values = random_words(t, 0, 3 * group);
     let (input, out) = (t.input(&values)?, t.output::<u32>(values.len())?);
@@ -143,9 +195,10 @@ fn local_memory(t: &Test<'_>, name: &str, declared: u64, is_given: bool) -> Resu
     for (low, high) in [(Local(13), Local(52)), (Local(301), Local(400))] {
         let arguments: [&dyn Argument; 4] = [&input, &out, &low, &high];
         t.poison(&out)?;
-        t.launch(&kernel, &range, &arguments[..if is_given { 4 } else { 2 }])?;
-        t.expect_equal("groups reversed through local memory", &t.read(&out)?, &values)?;
-        expect_use(declared + if is_given { (low.0 + high.0) as u64 } else { 0 })?;
+        t.launch(&kernel, &range, &arguments[..if has_arguments { 4 } else { 2 }])?;
+        let what = "groups reversed through local memory";
+        t.go_on(t.under(&LOCAL_MEMORY, || t.expect_equal(what, &t.read(&out)?, &values)))?;
+        expect_use(declared_bytes + if has_arguments { (low.0 + high.0) as u64 } else { 0 })?;
     }
     Ok(())
 }

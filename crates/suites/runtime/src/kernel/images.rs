@@ -1,18 +1,31 @@
 //! Images and samplers as arguments.
 
-use harness::cl::arg::{Named, Null, Pointer, Properties, Spelled};
+use fixtures::Site;
+use fixtures::arguments::{buffer_as_wrong_kind, handle, kept, memory_flags};
+use fixtures::errors::{ValidCall, Variants, change, error_case, row, variants};
+use fixtures::features::IMMUTABLE;
+use fixtures::kernels::{CommonProgram, ReadyKernel, kernel};
+use harness::cl::arg::{Named, Pointer, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Host, ImageFormat, Kernel, Mem, NdRange, Sampler, create, named};
+use harness::rules::prelude::*;
 use harness::{
     Buffer, Case, Hold, Language, Requirement, Result, Source, Test, Value, set_arguments,
 };
 
-use super::route::impostor;
-use super::set_errors::refuse_handle as refuse;
-use super::stamp::set_raw;
-use super::{ARGUMENTS, Sharing, kernel, null};
+use super::arguments::CAPTURED;
+use super::set_errors::{SetArg, with_rules, wrong_handle_sizes};
 
-const HANDLE: usize = size_of::<cl_mem>();
+const IMMUTABLE_BUFFER: Rule = Rule {
+    id: "kernel.set_error.immutable_buffer",
+    text: "clSetKernelArg gives CL_INVALID_ARG_VALUE for an immutable buffer where the kernel may \
+           write.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Never,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Only,
+};
+
 const PAINT: u32 = 77;
 const FORMAT: ImageFormat =
     ImageFormat { order: named!(CL_RGBA), data_type: named!(CL_UNSIGNED_INT8) };
@@ -21,12 +34,8 @@ fn source() -> Source {
     Source::new(include_str!("images.cl")).language(Language::Default)
 }
 
-pub fn image(
-    context: &Context,
-    flags: Named<cl_mem_flags>,
-    [width, height]: [usize; 2],
-) -> cl::Result<Mem> {
-    context.image(flags, named!(CL_MEM_OBJECT_IMAGE2D), FORMAT, [width, height, 1])
+fn image(t: &Test<'_>, flags: Named<cl_mem_flags>, [width, height]: [usize; 2]) -> cl::Result<Mem> {
+    t.context.image(flags, named!(CL_MEM_OBJECT_IMAGE2D), FORMAT, [width, height, 1])
 }
 
 fn sampler(context: &Context, addressing: Named<cl_addressing_mode>) -> cl::Result<Sampler> {
@@ -34,178 +43,177 @@ fn sampler(context: &Context, addressing: Named<cl_addressing_mode>) -> cl::Resu
     unsafe { create!(clCreateSampler(context, CL_FALSE, addressing, named!(CL_FILTER_NEAREST))) }
 }
 
-/// The kernel `sample`, ready to find the one painted pixel.
-struct Rig {
-    kernel: Kernel,
-    painter: Kernel,
-    out: Buffer<u32>,
+struct Objects {
+    /// It has one pixel, which the kernel `paint` has written.
     image: Mem,
     sampler: Sampler,
+    paint: Kernel,
 }
 
-impl Rig {
-    fn new(t: &Test<'_>) -> Result<Rig> {
-        let rig = Rig {
-            kernel: kernel(t, "sample")?,
-            painter: kernel(t, "paint")?,
-            out: t.output(1)?,
-            image: image(t.context, named!(CL_MEM_READ_WRITE), [1, 1])?,
-            sampler: sampler(t.context, named!(CL_ADDRESS_CLAMP_TO_EDGE))?,
-        };
-        t.launch(&rig.painter, &NdRange::of(&[1]), &[&rig.image, &Value(PAINT)])?;
-        set_arguments(&rig.kernel, &[&rig.out, &rig.image, &rig.sampler])?;
-        Ok(rig)
-    }
+type Call = SetArg<Objects>;
+type Row = fixtures::errors::Row<Call>;
+
+/// The kernel `sample`, ready to read the one pixel.
+fn sampling(t: &Test<'_>) -> Result<(ReadyKernel, Objects)> {
+    let (image, paint) = (image(t, named!(CL_MEM_READ_WRITE), [1, 1])?, kernel(t, "paint")?);
+    t.launch(&paint, &NdRange::of(&[1]), &[&image, &Value(PAINT)])?;
+    let sampler = sampler(t.context, named!(CL_ADDRESS_CLAMP_TO_EDGE))?;
+    let (kernel, out) = (kernel(t, "sample")?, t.output(1)?);
+    set_arguments(&kernel, &[&out, &image, &sampler])?;
+    Ok((ReadyKernel { kernel, out, value: PAINT }, Objects { image, sampler, paint }))
 }
 
-fn refuse_null(t: &Test<'_>, code: cl_int, to: (&Kernel, cl_uint)) -> Result {
-    refuse(t, "a null handle", code, to, HANDLE, null())?;
-    t.expect_error("a null value", &[code, CL_INVALID_ARG_VALUE], || {
-        // SAFETY: no value is passed.
-        unsafe { set_raw(to.0, to.1, HANDLE, Null) }.inspect_err(|error| {
-            if error.code() == Some(CL_INVALID_ARG_VALUE) {
-                t.warn("a null value gives CL_INVALID_ARG_VALUE, as only older revisions allow");
-            }
+/// What the kernel `sample` has for an argument.
+fn object_at(ready: &ReadyKernel, objects: &Objects, index: cl_uint) -> Pointer {
+    let all = [handle(&ready.out.memory), handle(&objects.image), handle(&objects.sampler)];
+    all[index as usize].clone()
+}
+
+fn valid_call(index: cl_uint) -> ValidCall<Call> {
+    ValidCall::new("clSetKernelArg", move |t| {
+        let (ready, objects) = sampling(t)?;
+        let object = object_at(&ready, &objects, index);
+        Ok(SetArg::new(ready, index, object, objects))
+    })
+}
+
+#[rustfmt::skip]
+fn error_cases() -> Vec<Case> {
+    const FAMILY: &str = "kernel.image_error";
+    let of_buffer = [
+        Row { name: "image_as_buffer", when: "an image is given for a pointer",
+              codes: &[CL_INVALID_MEM_OBJECT],
+              change: change(|t, call: &mut Call| call.pass(t, handle(&call.objects.image))), ..row() },
+    ];
+    let of_image = [
+        Row { name: "null_image", when: "the image or arg_value is NULL",
+              codes: &[CL_INVALID_MEM_OBJECT], change: variants(|v| nulls(v, false)), ..row() },
+        Row { name: "buffer_as_image", when: "a buffer is given for an image",
+              codes: &[CL_INVALID_MEM_OBJECT], khronos: Khronos::Also,
+              change: change(|t, call: &mut Call| {
+                  call.khronos_wants_own_code = true;
+                  call.pass(t, kept(t, t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?))
+              }), ..row() },
+        Row { name: "image_type", when: "a 2D image is given for another type of image",
+              codes: &[CL_INVALID_MEM_OBJECT], change: variants(other_image_types), ..row() },
+        Row { name: "image_access", when: "the image's flags forbid the argument's access",
+              codes: &[CL_INVALID_ARG_VALUE], change: variants(forbidden_access),
+              khronos: Khronos::Also, claims: &["test_api:negative_set_read_write_image_arg"], ..row() },
+    ];
+    let immutable =
+        Row { name: "immutable", when: "an immutable image is given for a write_only argument",
+              codes: &[CL_INVALID_ARG_VALUE], requires: &[IMMUTABLE], change: variants(immutable),
+              binds: Binds::Since(3, 1), khronos: Khronos::Only,
+              claims: &["test_api:negative_set_immutable_memory_to_writeable_kernel_arg"], ..row() };
+    let of_sampler = [
+        Row { name: "null_sampler", when: "the sampler or arg_value is NULL",
+              codes: &[CL_INVALID_SAMPLER], change: variants(|v| nulls(v, true)),
+              khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_sampler"], ..row() },
+        Row { name: "wrong_kind_sampler", when: "the sampler is an object of another kind",
+              codes: &[CL_INVALID_SAMPLER], binds: Binds::Never,
+              change: change(|t, call: &mut Call| call.pass(t, buffer_as_wrong_kind(t)?)), ..row() },
+        // The earlier texts tie only memory objects to the kernel's context.
+        Row { name: "foreign_sampler", when: "the sampler is of another context",
+              codes: &[CL_INVALID_CONTEXT, CL_INVALID_SAMPLER], binds: Binds::Since(3, 1),
+              change: change(|t, call: &mut Call| {
+                  call.pass(t, kept(t, sampler(Site::apart(t)?.context(), named!(CL_ADDRESS_CLAMP))?))
+              }), ..row() },
+    ];
+    let of_both =
+        Row { name: "handle_size", when: "arg_size for an image or a sampler is not that of its handle",
+              codes: &[CL_INVALID_ARG_SIZE],
+              khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_sampler_size"],
+              change: variants(|v| wrong_handle_sizes(v, |call| {
+                  Ok(object_at(&call.ready, &call.objects, call.index))
+              })), ..row() };
+    let both = vec![valid_call(1).variant("image"), valid_call(2).variant("sampler")];
+    let mut cases = valid_call(0).cases(FAMILY, of_buffer);
+    cases.extend(valid_call(1).cases(FAMILY, of_image));
+    cases.extend(valid_call(2).cases(FAMILY, of_sampler));
+    cases.push(error_case(FAMILY, both, of_both));
+    cases.push(error_case(FAMILY, vec![valid_call(1)], immutable).also([IMMUTABLE_BUFFER]));
+    cases
+}
+
+pub fn cases() -> Vec<Case> {
+    let captured = Case::new("kernel.argument.captured_images", CAPTURED, captured)
+        .about("Enqueues 102 held launches, with other images and samplers for each.")
+        .khronos("test_api:kernel_arg_changes");
+    let cases = [captured].into_iter().chain(error_cases().into_iter().map(with_rules));
+    cases.map(|case| case.requires([Requirement::Images]).common_program(source())).collect()
+}
+
+fn nulls(v: &Variants<'_, Call>, khronos_tries_null_value: bool) -> Result {
+    v.refuses("null_handle", |call| call.pass(v.t, Pointer::null()))?;
+    v.refuses("null_value", |call| {
+        call.khronos_wants_own_code = khronos_tries_null_value;
+        call.pass_null_value(v.t)
+    })
+}
+
+fn other_image_types(v: &Variants<'_, Call>) -> Result {
+    let types = ["image1d", "image1d_buffer", "image1d_array", "image2d_array", "image3d"];
+    (0..).zip(types).try_for_each(|(index, name)| {
+        v.refuses(name, |call| {
+            (call.kernel, call.index) = (kept(v.t, kernel(v.t, "take_kinds")?), index);
+            call.pass(v.t, handle(&call.objects.image))
         })
     })
 }
 
-type Provoke = fn(&Test<'_>, &Rig, cl_int) -> Result;
+fn pass_for_writing(t: &Test<'_>, call: &mut Call, image: Mem) -> Result {
+    (call.kernel, call.index) = (handle(&call.objects.paint), 0);
+    call.pass(t, kept(t, image))
+}
 
-const ERRORS: [(&str, cl_int, &[&str], Provoke); 9] = [
-    ("null_image", CL_INVALID_MEM_OBJECT, &[], |t, rig, code| {
-        refuse_null(t, code, (&rig.kernel, 1))
-    }),
-    ("buffer_as_image", CL_INVALID_MEM_OBJECT, &[], |t, rig, code| {
-        let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
-        refuse(t, "a buffer as an image", code, (&rig.kernel, 1), HANDLE, Pointer::of(&buffer))
-    }),
-    ("image_as_buffer", CL_INVALID_MEM_OBJECT, &[], |t, rig, code| {
-        refuse(t, "an image as a buffer", code, (&rig.kernel, 0), HANDLE, Pointer::of(&rig.image))
-    }),
-    ("image_type", CL_INVALID_MEM_OBJECT, &[], |t, rig, code| {
-        let kernel = kernel(t, "take_kinds")?;
-        (0..5).try_for_each(|index| {
-            let what = "a 2D image for another type of image";
-            refuse(t, what, code, (&kernel, index), HANDLE, Pointer::of(&rig.image))
-        })
-    }),
-    (
-        "image_access",
-        CL_INVALID_ARG_VALUE,
-        &["negative_set_read_write_image_arg"],
-        |t, rig, code| {
-            let unreadable = image(t.context, named!(CL_MEM_WRITE_ONLY), [1, 1])?;
-            let unwritable = image(t.context, named!(CL_MEM_READ_ONLY), [1, 1])?;
-            refuse(
-                t,
-                "a write-only image to read",
-                code,
-                (&rig.kernel, 1),
-                HANDLE,
-                Pointer::of(&unreadable),
-            )?;
-            refuse(
-                t,
-                "a read-only image to write",
-                code,
-                (&rig.painter, 0),
-                HANDLE,
-                Pointer::of(&unwritable),
-            )
-        },
-    ),
-    ("null_sampler", CL_INVALID_SAMPLER, &["negative_invalid_arg_sampler"], |t, rig, code| {
-        refuse_null(t, code, (&rig.kernel, 2))
-    }),
-    ("wrong_kind_sampler", CL_INVALID_SAMPLER, &[], |t, rig, code| {
-        refuse(t, "a buffer as a sampler", code, (&rig.kernel, 2), HANDLE, impostor(t)?)
-    }),
-    ("handle_size", CL_INVALID_ARG_SIZE, &["negative_invalid_arg_sampler_size"], |t, rig, code| {
-        [HANDLE / 2, HANDLE * 2].into_iter().try_for_each(|size| {
-            let what = |kind: &str| format!("{size} bytes for {kind}");
-            refuse(t, &what("an image"), code, (&rig.kernel, 1), size, Pointer::of(&rig.image))?;
-            refuse(t, &what("a sampler"), code, (&rig.kernel, 2), size, Pointer::of(&rig.sampler))
-        })
-    }),
-    ("foreign_sampler", CL_INVALID_CONTEXT, &[], |t, rig, code| {
-        let context = Context::new(t.device, &Properties::default())?;
-        let foreign = sampler(&context, named!(CL_ADDRESS_CLAMP))?;
-        // To the kernel it is no valid sampler either.
-        let set = || rig.kernel.set_sampler(2, &foreign);
-        t.expect_error("a sampler of another context", &[code, CL_INVALID_SAMPLER], set)
-    }),
-];
-
-pub fn cases() -> Vec<Case> {
-    let case = |(name, code, claims, provoke): (&str, cl_int, &[&str], Provoke)| {
-        let body = move |t: &Test<'_>| {
-            let rig = Rig::new(t)?;
-            provoke(t, &rig, code)?;
-            t.queue.launch(&rig.kernel, &NdRange::of(&[1]), &[])?;
-            t.expect_equal("a pixel, read after the refusal", &t.read(&rig.out)?, &[PAINT])
-        };
-        let case = Case::new(format!("kernel.image_error.{name}"), ARGUMENTS, body);
-        case.family("kernel.image_error").provokes("clSetKernelArg", code).claims(claims)
-    };
-    let claims = ["negative_set_immutable_memory_to_writeable_kernel_arg"];
-    let immutable = case(("immutable", CL_INVALID_ARG_VALUE, &claims, immutable))
-        .requires([Requirement::Extension("cl_ext_immutable_memory_objects")]);
-    let captured = Case::new("kernel.argument.captured_images", ARGUMENTS, captured);
-    let cases =
-        [captured.claims(&["kernel_arg_changes"]), immutable].into_iter().chain(ERRORS.map(case));
-    cases.map(|case| case.requires([Requirement::Images]).sharing(source())).collect()
+fn forbidden_access(v: &Variants<'_, Call>) -> Result {
+    let (t, with_flags) = (v.t, |flags: Named<cl_mem_flags>| image(v.t, flags, [1, 1]));
+    v.refuses("read", |call| call.pass(t, kept(t, with_flags(named!(CL_MEM_WRITE_ONLY))?)))?;
+    v.refuses("write", |call| pass_for_writing(t, call, with_flags(named!(CL_MEM_READ_ONLY))?))
 }
 
 /// A launch keeps the images and samplers of the time when it was enqueued.
 fn captured(t: &Test<'_>) -> Result {
-    let (rig, measure, one) = (Rig::new(t)?, kernel(t, "measure")?, NdRange::of(&[1]));
+    let ((sample, objects), measure, one) = (sampling(t)?, kernel(t, "measure")?, NdRange::of(&[1]));
     let (border, border_out) = (sampler(t.context, named!(CL_ADDRESS_CLAMP))?, t.output::<u32>(1)?);
     let mut rng = t.rng(0);
     let mut rounds: Vec<([usize; 2], Mem, Buffer<u32>)> = Vec::new();
     for _ in 0..100 {
         let size = [rng.usize(1..64), rng.usize(1..64)];
-        rounds.push((size, image(t.context, named!(CL_MEM_READ_ONLY), size)?, t.output(2)?));
+        rounds.push((size, image(t, named!(CL_MEM_READ_ONLY), size)?, t.output(2)?));
     }
     let hold = Hold::new(t.context)?;
-    t.queue.launch(&rig.kernel, &one, &[hold.event()])?;
-    set_arguments(&rig.kernel, &[&border_out, &rig.image, &border])?;
-    t.queue.launch(&rig.kernel, &one, &[])?;
+    t.queue.launch(&sample.kernel, &one, &[hold.event()])?;
+    set_arguments(&sample.kernel, &[&border_out, &objects.image, &border])?;
+    t.queue.launch(&sample.kernel, &one, &[])?;
     for (_, image, out) in &rounds {
         set_arguments(&measure, &[out, image])?;
         t.queue.launch(&measure, &one, &[])?;
     }
     hold.release()?;
-    t.expect_equal("a read that is clamped to the edge", &t.read(&rig.out)?, &[PAINT])?;
+    t.expect_equal("a read that is clamped to the edge", &t.read(&sample.out)?, &[PAINT])?;
     t.expect_equal("a read that is clamped to the border", &t.read(&border_out)?, &[0])?;
     rounds.iter().try_for_each(|(size, _, out)| {
         t.expect_equal("the size of a launch's image", &t.read(out)?, &size.map(|side| side as u32))
     })
 }
 
-fn immutable(t: &Test<'_>, rig: &Rig, code: cl_int) -> Result {
-    let flags = Named {
-        value: CL_MEM_IMMUTABLE_EXT | CL_MEM_COPY_HOST_PTR,
-        name: "1 << 6 | CL_MEM_COPY_HOST_PTR",
-    };
-    let (pixel, values) = (Host::of(&[0u32]), FORMAT.values());
+fn immutable(v: &Variants<'_, Call>) -> Result {
+    let (t, flags) = (v.t, || memory_flags(CL_MEM_IMMUTABLE_EXT | CL_MEM_COPY_HOST_PTR));
+    let (pixel, values, measure) = (Host::of(&[0u32]), FORMAT.values(), kernel(t, "measure")?);
     let spelling = "&(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8}";
     let format = Spelled(values.as_ptr().cast::<cl_image_format>(), spelling.into());
     // SAFETY: the block holds one pixel, which is copied.
     let (image, buffer): (Mem, Mem) = unsafe {
         (
-            create!(clCreateImage2D(t.context, flags, format, 1, 1, 0, pixel.address(0)))?,
-            create!(clCreateBuffer(t.context, flags, 4, pixel.address(0)))?,
+            create!(clCreateImage2D(t.context, flags(), format, 1, 1, 0, pixel.address(0)))?,
+            create!(clCreateBuffer(t.context, flags(), 4, pixel.address(0)))?,
         )
     };
-    let reader = kernel(t, "measure")?;
-    reader.set_memory(1, &image)?;
-    refuse(t, "an immutable image to write", code, (&rig.painter, 0), HANDLE, Pointer::of(&image))?;
-    // The specification names no error for this, but Khronos's suite demands one.
-    if cl::trace::paused(|| reader.set_memory(0, &buffer)).err().and_then(|e| e.code())
-        != Some(code)
-    {
-        t.warn("an immutable buffer for a pointer to writable memory does not give CL_INVALID_ARG_VALUE");
-    }
-    Ok(())
+    measure.set_memory(1, &image)?;
+    v.refuses("image", |call| pass_for_writing(t, call, image))?;
+    let (what, set) = ("an immutable buffer to write", || measure.set_memory(0, &buffer));
+    t.variant("buffer", || {
+        t.under(&IMMUTABLE_BUFFER, || t.expect_error(what, &[CL_INVALID_ARG_VALUE], set))
+    })
 }

@@ -1,10 +1,22 @@
 //! Kernels, programs and arguments that are released while something still needs them.
 
+use fixtures::kernels::{added, random_words};
 use harness::cl::sys::*;
 use harness::cl::{Mem, NdRange, named};
+use harness::rules::prelude::*;
 use harness::{Case, Hold, Result, Source, Test, Value, set_arguments};
 
-use super::{LEN, OBJECTS, Sharing, added, random_words};
+use super::LEN;
+
+const LIVES_WHILE_NEEDED: Rule = Rule {
+    id: "kernel.release",
+    text: "A released program lives as long as its kernels, and a released kernel or buffer until \
+           the launches that use it are complete.",
+    section: api("clReleaseKernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const SOURCE: &str = "kernel void add(global const uint *in, global uint *out, uint addend) {
     out[get_global_id(0)] = in[get_global_id(0)] + addend;
@@ -18,18 +30,20 @@ enum When {
     Flushed,
 }
 
-const MOMENTS: [(&str, When, &[&str]); 3] = [
-    ("program_first", When::ProgramFirst, &["release_kernel_order"]),
-    ("while_held", When::Held, &["release_during_execute"]),
-    ("after_flush", When::Flushed, &["release_during_execute"]),
-];
-
 pub fn cases() -> Vec<Case> {
-    let case = |(name, when, claims): (&str, When, &[&str])| {
-        let case = Case::new(format!("kernel.release.{name}"), OBJECTS, move |t| release(t, when));
-        case.family("kernel.release").program(Source::new(SOURCE).apart()).claims(claims)
-    };
-    MOMENTS.map(case).into()
+    let body = |when: When| move |t: &Test<'_>| release(t, when);
+    let cases = [
+        Case::new("kernel.release.program_first", LIVES_WHILE_NEEDED, body(When::ProgramFirst))
+            .about("Releases a program, and then launches its kernel.")
+            .khronos("test_api:release_kernel_order"),
+        Case::new("kernel.release.while_held", LIVES_WHILE_NEEDED, body(When::Held))
+            .about("Releases a program, kernel and buffers while a user event holds the launches.")
+            .khronos("test_api:release_during_execute"),
+        Case::new("kernel.release.after_flush", LIVES_WHILE_NEEDED, body(When::Flushed))
+            .about("Releases a program, kernel and buffers just after flushing the launches.")
+            .khronos("test_api:release_during_execute"),
+    ];
+    cases.map(|case| case.family("kernel.release").program(Source::new(SOURCE).apart())).into()
 }
 
 fn release(t: &Test<'_>, when: When) -> Result {
@@ -44,8 +58,8 @@ fn release(t: &Test<'_>, when: When) -> Result {
 
     let hold = (when == When::Held).then(|| Hold::new(t.context)).transpose()?;
     t.queue.marker(hold.as_ref().map(Hold::event).as_slice())?;
-    for (from, to) in [(&input, &between), (&between, &out.memory)] {
-        set_arguments(&kernel, &[from, to, &Value(3u32)])?;
+    for (src, dst) in [(&input, &between), (&between, &out.memory)] {
+        set_arguments(&kernel, &[src, dst, &Value(3u32)])?;
         t.queue.launch(&kernel, &NdRange::of(&[LEN]), &[])?;
     }
     if when == When::ProgramFirst { t.queue.finish() } else { t.queue.flush() }?;

@@ -3,31 +3,40 @@
 use std::ffi::c_void;
 use std::slice;
 
-use harness::cl::arg::{Pointer, Pointers, Spelled};
+use fixtures::arguments::{List, event_as_wrong_kind, kept};
+use fixtures::command::Submission;
+use fixtures::errors::{Call, Enqueue, ValidCall, change, enqueue_rows, row, set, variants};
+use fixtures::events::expect_to_wait;
+use fixtures::features::NATIVE_KERNELS;
+use fixtures::kernels::{added, random_words};
+use fixtures::memory::{Memory, Storage, image};
+use fixtures::query::expect_value;
+use fixtures::{Site, features, submit};
+use harness::cl::arg::{Pointer, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Event, Host, Info, Mem, POISON, named, trace};
-use harness::{Case, Feature, Requirement, Result, Test};
+use harness::cl::{self, Event, Host, POISON, named, trace};
+use harness::rules::prelude::*;
+use harness::{Case, Requirement, Result, Test};
 
-use super::empty::expect_held;
-use super::images::image;
-use super::route::{DETOURS, Route, routed};
-use super::{EXECUTING, LEN, Sharing, added, null, random_words};
+use super::LEN;
+
+const RUNS_ON_A_COPY: Rule = Rule {
+    id: "kernel.native",
+    text: "After its wait list, a native kernel runs on a copy of args, made when it was \
+           enqueued, in which each listed buffer is replaced by the address of its contents.",
+    section: api("clEnqueueNativeKernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const FUNCTION: &str = "clEnqueueNativeKernel";
 const ADDEND: u32 = 11;
 
-fn runs_native_kernels(device: &Device) -> cl::Result<bool> {
-    let capabilities: cl_bitfield = device.get(named!(CL_DEVICE_EXECUTION_CAPABILITIES))?;
-    Ok(capabilities & CL_EXEC_NATIVE_KERNEL != 0)
+features! {
+    NO_NATIVE_KERNELS "a refusal of native kernels, since it runs them"
+        |d, _| Ok(!d.has_bits(named!(CL_DEVICE_EXECUTION_CAPABILITIES), CL_EXEC_NATIVE_KERNEL)?);
 }
-
-static NATIVE: Feature =
-    Feature { name: "native kernels", is_there: |device, _| runs_native_kernels(device) };
-
-static NOT_NATIVE: Feature = Feature {
-    name: "a refusal of native kernels, since it runs them",
-    is_there: |device, _| Ok(!runs_native_kernels(device)?),
-};
 
 const ADD_IN_C: &str = "
 static void CL_CALLBACK native_add(void *block) {
@@ -46,180 +55,137 @@ unsafe extern "C" fn native_add(block: *mut c_void) {
     }
 }
 
-#[derive(Clone)]
-struct Call {
-    route: Route,
-    function: Spelled<Option<unsafe extern "C" fn(*mut c_void)>>,
-    block: Pointer,
-    block_size: usize,
-    count: cl_uint,
-    buffers: Pointers,
-    places: Pointers,
+struct Native {
+    submission: Submission,
+    user_func: Spelled<Option<unsafe extern "C" fn(*mut c_void)>>,
+    args: Pointer,
+    cb_args: usize,
+    mem_list: List,
+    args_mem_loc: List,
+    /// What `args` points to.
+    block: Host<usize>,
+    src: Memory,
+    dst: Memory,
 }
 
-impl Call {
-    fn make(&self) -> cl::Result<Event> {
-        let Call { route, function, block, block_size, count, buffers, places } = self.clone();
+type Row = fixtures::errors::Row<Native>;
+
+impl Native {
+    fn new(t: &Test<'_>, storage: Storage) -> Result<Native> {
+        trace::declaration(ADD_IN_C);
+        let site = Site::of(t)?;
+        let src = Memory::new(t, &site, storage, bytemuck::cast_slice(&random_words(t, 0, LEN)))?;
+        let dst = Memory::new(t, &site, storage, &[POISON; 4 * LEN])?;
+        let mut block = Host::of(&[LEN, 0, ADDEND as usize, 0]);
+        block.write_pointer(1, src.object());
+        block.write_pointer(3, dst.object());
+        Ok(Native {
+            submission: Submission::new(&site),
+            user_func: Spelled(Some(native_add), "native_add".into()),
+            args: block.address(0),
+            cb_args: size_of_val(block.values()),
+            mem_list: List::of([src.pointer(), dst.pointer()]),
+            args_mem_loc: List::of([block.address(1), block.address(3)]),
+            block,
+            src,
+            dst,
+        })
+    }
+
+    #[rustfmt::skip]
+    fn enqueue(&self) -> cl::Result<Event> {
+        let Native { submission, user_func, args, cb_args, mem_list, args_mem_loc, .. } = self;
         // SAFETY: each pointer is null or as the specification asks, and the driver copies the block.
         unsafe {
-            routed!(route => clEnqueueNativeKernel(function, block, block_size, count, &buffers, &places))
+            submit!(submission, clEnqueueNativeKernel(user_func.clone(), args.clone(), *cb_args,
+                mem_list.count, &mem_list.array(), &args_mem_loc.array()))
         }
     }
-}
 
-struct Rig {
-    values: Vec<u32>,
-    input: Mem,
-    out: Mem,
-    block: Host<usize>,
-    call: Call,
-}
-
-impl Rig {
-    fn new(t: &Test<'_>, is_sub_buffer: bool) -> Result<Rig> {
-        trace::declaration(ADD_IN_C);
-        let values = random_words(t, 0, LEN);
-        let buffer = || -> Result<Mem> {
-            Ok(if is_sub_buffer {
-                t.output::<u32>(LEN)?.memory
-            } else {
-                t.context.buffer(named!(CL_MEM_READ_WRITE), 4 * LEN)?
-            })
-        };
-        let (input, out) = (buffer()?, buffer()?);
-        t.queue.write(&input, 0, &values)?;
-        t.queue.write(&out, 0, &[POISON; 4 * LEN])?;
-        let mut block = Host::of(&[LEN, 0, ADDEND as usize, 0]);
-        block.write_pointer(1, &input);
-        block.write_pointer(3, &out);
-        let call = Call {
-            route: Route::new(&t.queue, &[]),
-            function: Spelled(Some(native_add), "native_add".into()),
-            block: block.address(0),
-            block_size: size_of_val(block.values()),
-            count: 2,
-            buffers: Pointers::of([&input, &out].map(Pointer::of)),
-            places: Pointers::of([block.address(1), block.address(3)]),
-        };
-        Ok(Rig { values, input, out, block, call })
-    }
-
-    fn expect_ran(&self, t: &Test<'_>) -> Result {
-        t.expect_equal(
-            "the results of a native kernel",
-            &t.queue.read::<u32>(&self.out, 0, LEN)?,
-            &added(&self.values, ADDEND),
-        )
-    }
-
-    fn expect_not_run(&self, t: &Test<'_>) -> Result {
-        let found = t.queue.read::<u32>(&self.out, 0, LEN)?;
-        t.expect_equal(
-            "the output of a refused native kernel",
-            found.view().cast(),
-            &[POISON; 4 * LEN],
-        )
-    }
-
-    fn refuse(
-        &self,
-        t: &Test<'_>,
-        what: &str,
-        code: cl_int,
-        spoil: impl FnOnce(&mut Call),
-    ) -> Result {
-        let mut call = self.call.clone();
-        spoil(&mut call);
-        t.expect_error(what, &[code], || call.make())
-    }
-
-    fn refuse_buffer(&self, t: &Test<'_>, what: &str, handle: Pointer) -> Result {
-        let buffers = Pointers::of([Pointer::of(&self.input), handle]);
-        self.refuse(t, what, CL_INVALID_MEM_OBJECT, |call| call.buffers = buffers)
+    fn expect_ran(&mut self, t: &Test<'_>) -> Result {
+        let words = self.src.bytes().chunks(4).map(bytemuck::pod_read_unaligned);
+        let sums = added(&words.collect::<Vec<u32>>(), ADDEND);
+        self.dst.bytes_mut().copy_from_slice(bytemuck::cast_slice(&sums));
+        self.dst.expect(t, "the results of a native kernel")
     }
 }
 
-type Spoil = fn(&mut Call);
+impl Call for Native {
+    fn make(&mut self) -> cl::Result<()> {
+        self.enqueue().map(drop)
+    }
 
-const BAD_VALUES: [(&str, Spoil); 7] = [
-    ("null_function", |call| call.function = Spelled(None, "NULL".into())),
-    ("null_block", |call| call.block = null()),
-    ("buffers_without_block", |call| (call.block, call.block_size) = (null(), 0)),
-    ("empty_block", |call| call.block_size = 0),
-    ("null_buffers", |call| call.buffers = Pointers::default()),
-    ("null_places", |call| call.places = Pointers::default()),
-    ("uncounted_buffers", |call| call.count = 0),
-];
+    fn after_valid_call(mut self, t: &Test<'_>) -> Result<Option<Self>> {
+        self.expect_ran(t).map(|()| None)
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        self.dst.expect(t, "the output of a refused native kernel")
+    }
+}
+
+impl Enqueue for Native {
+    fn submission(&mut self) -> &mut Submission {
+        &mut self.submission
+    }
+}
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, is_sub_buffer: bool| {
-        let case =
-            Case::new(format!("kernel.native.{name}"), EXECUTING, move |t| runs(t, is_sub_buffer));
-        case.family("kernel.native").requires([Requirement::Feature(&NATIVE)])
-    };
-    let mut cases = vec![
-        case("buffers", false).claims(&["native_kernel"]),
-        case("sub_buffers", true),
-        error_case("value", CL_INVALID_VALUE, |t, rig| {
-            let refuse = |(name, spoil): (&str, Spoil)| {
-                t.variant(name, || rig.refuse(t, name, CL_INVALID_VALUE, spoil))
-            };
-            BAD_VALUES.into_iter().try_for_each(refuse)
-        }),
-        error_case("wrong_kind_buffer", CL_INVALID_MEM_OBJECT, |t, rig| {
-            rig.refuse_buffer(t, "a queue as a buffer", t.wrong_kind(Pointer::of(&t.queue)))
-        }),
-        error_case("image_as_buffer", CL_INVALID_MEM_OBJECT, |t, rig| {
-            let image = image(t.context, named!(CL_MEM_READ_WRITE), [LEN, 4])?;
-            rig.refuse_buffer(t, "an image as a buffer", Pointer::of(&image))
-        })
-        .requires([Requirement::Images]),
-        Case::new("kernel.native_error.unsupported", EXECUTING, unsupported)
-            .family("kernel.native_error")
-            .requires([Requirement::Feature(&NOT_NATIVE)])
-            .provokes(FUNCTION, CL_INVALID_OPERATION),
+    let sub_buffer = Storage::SubBuffer { parent: 0, flags: 0 };
+    let cases = [
+        Case::new("kernel.native.buffers", RUNS_ON_A_COPY, |t| runs(t, Storage::BUFFER))
+            .about("Holds a native kernel on two buffers, and overwrites args meanwhile.")
+            .khronos("test_api:native_kernel"),
+        Case::new("kernel.native.sub_buffers", RUNS_ON_A_COPY, move |t| runs(t, sub_buffer))
+            .about("Holds a native kernel on two sub-buffers, and overwrites args meanwhile."),
     ];
-    cases.extend(DETOURS.map(|(name, detour, code)| {
-        error_case(name, code, move |t, rig| {
-            detour.expect_refusal(t, code, |route| Call { route, ..rig.call.clone() }.make())
-        })
-    }));
-    cases
+    let finish = |case: Case| case.call(FUNCTION).family("kernel.native").requires([NATIVE_KERNELS]);
+    cases.into_iter().map(finish).chain(error_cases()).collect()
 }
 
-fn error_case(
-    name: &str,
-    code: cl_int,
-    provoke: impl Fn(&Test<'_>, &Rig) -> Result + Send + Sync + 'static,
-) -> Case {
-    let body = move |t: &Test<'_>| {
-        let rig = Rig::new(t, false)?;
-        rig.call.make()?;
-        rig.expect_ran(t)?;
-        t.queue.write(&rig.out, 0, &[POISON; 4 * LEN])?;
-        provoke(t, &rig)?;
-        rig.expect_not_run(t)
-    };
-    Case::new(format!("kernel.native_error.{name}"), EXECUTING, body)
-        .family("kernel.native_error")
-        .requires([Requirement::Feature(&NATIVE)])
-        .provokes(FUNCTION, code)
+#[rustfmt::skip]
+fn error_cases() -> Vec<Case> {
+    let mut rows = vec![
+        Row { name: "value", codes: &[CL_INVALID_VALUE],
+              when: "user_func is NULL, or args or a list disagrees with its size or count",
+              change: variants(|v| {
+                  v.refuses("null_function", |call: &mut Native| call.user_func = Spelled(None, "NULL".into()))?;
+                  v.refuses("null_block", |call| call.args = Pointer::null())?;
+                  v.refuses("buffers_without_block", |call| (call.args, call.cb_args) = (Pointer::null(), 0))?;
+                  v.refuses("empty_block", |call| call.cb_args = 0)?;
+                  v.refuses("null_buffers", |call| call.mem_list.items.clear())?;
+                  v.refuses("null_places", |call| call.args_mem_loc.items.clear())?;
+                  v.refuses("uncounted_buffers", |call| call.mem_list.count = 0)
+              }), ..row() },
+        Row { name: "wrong_kind_buffer", when: "mem_list holds an object of another kind",
+              codes: &[CL_INVALID_MEM_OBJECT], binds: Binds::Never,
+              change: change(|t, call: &mut Native| set(&mut call.mem_list.items[1], event_as_wrong_kind(t)?)),
+              ..row() },
+        Row { name: "image_as_buffer", when: "mem_list holds an image",
+              codes: &[CL_INVALID_MEM_OBJECT], requires: &[Requirement::Images],
+              change: change(|t, call: &mut Native| {
+                  set(&mut call.mem_list.items[1], kept(t, image(t.context, [LEN, 4, 1])?))
+              }), ..row() },
+    ];
+    rows.extend(enqueue_rows(&[]));
+    let unsupported =
+        Row { name: "unsupported", when: "the device runs no native kernels",
+              codes: &[CL_INVALID_OPERATION], requires: &[NO_NATIVE_KERNELS], has_valid_call: false,
+              ..row() };
+    let valid = ValidCall::new(FUNCTION, |t| Native::new(t, Storage::BUFFER));
+    let cases = valid.cases("kernel.native_error", rows).into_iter();
+    let cases = cases.map(|case| case.requires([NATIVE_KERNELS]));
+    cases.chain(valid.cases("kernel.native_error", [unsupported])).collect()
 }
 
-/// The driver must work on a copy of the block, made when the command is enqueued.
-fn runs(t: &Test<'_>, is_sub_buffer: bool) -> Result {
-    let mut rig = Rig::new(t, is_sub_buffer)?;
-    expect_held(t, &t.queue, Some(CL_COMMAND_NATIVE_KERNEL), |after| {
-        let event = Call { route: Route::new(&t.queue, after), ..rig.call.clone() }.make();
-        rig.block.write(2, &[0]);
-        event
+fn runs(t: &Test<'_>, storage: Storage) -> Result {
+    let mut call = Native::new(t, storage)?;
+    let event = expect_to_wait(t, &t.queue, |after| {
+        call.submission.wait_for(after);
+        call.enqueue().inspect(|_| call.block.write(2, &[0]))
     })?;
-    rig.expect_ran(t)?;
-    t.expect_pointer("a handle in the caller's block", rig.block.view().slice(3..4), &rig.out)
-}
-
-fn unsupported(t: &Test<'_>) -> Result {
-    let rig = Rig::new(t, false)?;
-    rig.refuse(t, "a native kernel on a device that runs none", CL_INVALID_OPERATION, |_| {})?;
-    rig.expect_not_run(t)
+    t.go_on(expect_value(t, &event, named!(CL_EVENT_COMMAND_TYPE), CL_COMMAND_NATIVE_KERNEL))?;
+    t.go_on(call.expect_ran(t))?;
+    let handle = call.block.view().slice(3..4);
+    t.expect_pointer("a handle in the caller's args", handle, call.dst.object())
 }

@@ -1,6 +1,6 @@
 //! Scalar types, grouped by what a device needs to have them.
 
-use harness::Requirement;
+use harness::{Requirement, Result, Test};
 
 pub struct TypeGroup {
     pub name: &'static str,
@@ -48,8 +48,14 @@ impl TypeGroup {
         Requirement::of_type_named(self.name)
     }
 
-    pub fn is_there(&self, t: &harness::Test<'_>) -> harness::Result<bool> {
-        self.requirement().map_or(Ok(true), |requirement| t.has(requirement))
+    pub fn of_device(t: &Test<'_>) -> Result<Vec<&'static TypeGroup>> {
+        let mut groups = Vec::new();
+        for group in &TYPE_GROUPS {
+            if group.requirement().map_or(Ok(true), |requirement| t.has(requirement))? {
+                groups.push(group);
+            }
+        }
+        Ok(groups)
     }
 
     /// Every scalar and vector type.

@@ -1,22 +1,42 @@
 //! Kernels that require a size of work-group.
 
+use fixtures::features;
+use fixtures::kernels::{CommonProgram, kernel};
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, NdRange, Version, named};
-use harness::{Case, Feature, Requirement, Result, Source, Stop, Test};
+use harness::cl::{Host, Info, NdRange, named};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Source, Test};
 
 use super::suggested::{SUGGESTIONS, Suggester};
-use super::{EXECUTING, Sharing, kernel};
 
-pub const SIZES: [[usize; 3]; 3] = [[2, 1, 1], [2, 3, 1], [4, 3, 2]];
+const REQUIRED_SIZE: Rule = Rule {
+    id: "kernel.required_size.holds",
+    text: "A kernel with reqd_work_group_size reports that size, is suggested it, and runs in \
+           work-groups of it.",
+    section: api("CL_KERNEL_COMPILE_WORK_GROUP_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-pub static ROOM: Feature = Feature {
-    name: "work-groups of 4 by 3 by 2",
-    is_there: |device, _| {
+const NULL_LOCAL_SIZE: Rule = Rule {
+    id: "kernel.required_size.null_local_size",
+    text: "A kernel with reqd_work_group_size can be launched with a NULL local_work_size.",
+    section: api("clEnqueueNDRangeKernel"),
+    binds: Binds::Since(3, 1),
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
+
+const SIZES: [[usize; 3]; 3] = [[2, 1, 1], [2, 3, 1], [4, 3, 2]];
+
+features! {
+    pub GROUPS_4X3X2 "work-groups of 4 by 3 by 2" |device, _| {
         let sides = device.info_list::<usize>(named!(CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
         let most: usize = device.get(named!(CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
         Ok(most >= 24 && matches!(sides.values(), [(4..), (3..), (2..), ..]))
-    },
-};
+    };
+}
 
 /// The kernel `required{n}` needs `n` dimensions, and writes the size of its groups.
 pub fn source() -> Source {
@@ -41,18 +61,21 @@ enum Local {
 }
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, local: Local, claim: &str| {
-        let case =
-            Case::new(format!("kernel.required_size.{name}"), EXECUTING, move |t| launch(t, local));
-        let case = case.family("kernel.required_size").requires([Requirement::Feature(&ROOM)]);
-        case.sharing(source()).claims(&[claim])
-    };
-    vec![
-        case("given", Local::Given, "kernel_required_group_size"),
-        case("absent", Local::Absent, "null_required_work_group_size"),
-        case("suggested", Local::Suggested, "null_required_work_group_size")
-            .requires([Requirement::Feature(&SUGGESTIONS)]),
-    ]
+    let cases = [
+        Case::new("kernel.required_size.given", REQUIRED_SIZE, |t| launch(t, Local::Given))
+            .about("Launches kernels with the local size that they require.")
+            .khronos("test_api:kernel_required_group_size"),
+        Case::new("kernel.required_size.absent", REQUIRED_SIZE, |t| launch(t, Local::Absent))
+            .also([NULL_LOCAL_SIZE])
+            .about("Launches kernels that require a local size, and passes none.")
+            .khronos("test_api:null_required_work_group_size"),
+        Case::new("kernel.required_size.suggested", REQUIRED_SIZE, |t| launch(t, Local::Suggested))
+            .about("Asks for the suggested local size of kernels that require one.")
+            .requires([SUGGESTIONS])
+            .khronos("test_api:null_required_work_group_size"),
+    ];
+    let finish = |case: Case| case.family("kernel.required_size").requires([GROUPS_4X3X2]);
+    cases.map(|case| finish(case).common_program(source())).into()
 }
 
 fn launch(t: &Test<'_>, local: Local) -> Result {
@@ -61,9 +84,9 @@ fn launch(t: &Test<'_>, local: Local) -> Result {
         for dimensions in least..=3 {
             t.variant(format!("required{least}-in{dimensions}d"), || {
                 let (kernel, out) = (kernel(t, &format!("required{least}"))?, t.output::<u32>(3)?);
-                let stated: Host<[usize; 3]> =
-                    (&kernel, t.device).info(named!(CL_KERNEL_COMPILE_WORK_GROUP_SIZE))?;
-                t.expect_equal("CL_KERNEL_COMPILE_WORK_GROUP_SIZE", stated.view().cast(), &size)?;
+                let query = named!(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+                let stated: Host<[usize; 3]> = (&kernel, t.device).info(query)?;
+                t.go_on(t.expect_equal(query.name, stated.view().cast(), &size))?;
                 kernel.set_memory(0, &out.memory)?;
                 let mut range = NdRange::of(&[48, 18, 10][..dimensions]);
                 if let Some(suggester) = &suggester {
@@ -73,22 +96,13 @@ fn launch(t: &Test<'_>, local: Local) -> Result {
                 if local == Local::Given {
                     range.local = size[..dimensions].to_vec();
                 }
-                match t.queue.launch(&kernel, &range, &[]) {
-                    Err(error)
-                        if local == Local::Absent
-                            && t.version < Version(3, 1)
-                            && error.code() == Some(CL_INVALID_WORK_GROUP_SIZE) =>
-                    {
-                        let why = "the required size must be passed too, as older revisions said";
-                        return Err(Stop::Warn(why.into()));
-                    }
-                    other => other?,
-                };
-                t.expect_equal(
-                    "the size of the groups",
-                    &t.read(&out)?,
-                    &size.map(|side| side as u32),
-                )
+                let launched = t.queue.launch(&kernel, &range, &[]);
+                let code = launched.as_ref().err().and_then(|error| error.code());
+                // OpenCL 1.2 and 2.0 even demand this error.
+                let wants_size = local == Local::Absent && code == Some(CL_INVALID_WORK_GROUP_SIZE);
+                t.under(if wants_size { &NULL_LOCAL_SIZE } else { &REQUIRED_SIZE }, || Ok(launched?))?;
+                let expected = size.map(|side| side as u32);
+                t.expect_equal("the size of the groups", &t.read(&out)?, &expected)
             })?;
         }
     }

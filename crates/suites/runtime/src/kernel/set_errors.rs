@@ -1,148 +1,236 @@
 //! Arguments that `clSetKernelArg` must refuse.
 
-use harness::cl::arg::{Bytes, Pointer, Pointers, Properties};
+use fixtures::arguments::{event_as_wrong_kind, handle, kept};
+use fixtures::errors::{Call, ValidCall, Variants, change, handle_rows, row, set, variants};
+use fixtures::kernels::{CommonProgram, ReadyKernel, kernel};
+use fixtures::{Site, features};
+use harness::cl::arg::{Pointer, Pointers};
 use harness::cl::sys::*;
-use harness::cl::{Context, Info, Program, Queue, Version, create, named};
-use harness::{Case, Feature, Language, Requirement, Result, Source, Test};
+use harness::cl::{self, Context, Info, Program, Queue, Version, call, create, named};
+use harness::rules::prelude::*;
+use harness::{Case, Language, Requirement, Result, Source, Test};
 
 use super::arguments::allows_empty_local;
-use super::route::impostor;
-use super::stamp::{Stamp, set_raw};
-use super::{ARGUMENTS, Sharing, common, kernel, null};
+use super::common;
+
+pub const KERNEL_UNCHANGED: Rule = Rule {
+    id: "kernel.set_error.unchanged",
+    text: "When clSetKernelArg refuses an invalid argument, the kernel keeps the one that it had.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Since(3, 0),
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Not,
+};
+
+const OWN_CODE: Rule = Rule {
+    id: "kernel.set_error.own_code",
+    text: "clSetKernelArg refuses an unfit image, sampler or device queue with the error of its \
+           kind, and not with CL_INVALID_ARG_VALUE.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Since(3, 1),
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Only,
+};
+
+features! {
+    OLDER_PLATFORM "a platform older than OpenCL 3.1" |d, _| Ok(!allows_empty_local(d)?);
+    SPIRV_1_1 "OpenCL 2.2 with SPIR-V 1.1" |d, v| Ok(v >= Version(2, 2)
+        && d.text(named!(CL_DEVICE_IL_VERSION))?.split(' ').any(|name| name == "SPIR-V_1.1"));
+}
 
 const HANDLE: usize = size_of::<cl_mem>();
 
-static OLDER_PLATFORM: Feature = Feature {
-    name: "a platform older than OpenCL 3.1",
-    is_there: |device, _| Ok(!allows_empty_local(device)?),
-};
-
-static SPIRV_1_1: Feature = Feature {
-    name: "OpenCL 2.2 with SPIR-V 1.1",
-    is_there: |device, version| {
-        Ok(version >= Version(2, 2)
-            && device
-                .text(named!(CL_DEVICE_IL_VERSION))?
-                .split(' ')
-                .any(|name| name == "SPIR-V_1.1"))
-    },
-};
-
-/// Sets an argument to a handle of the given size, which must be refused.
-pub fn refuse_handle(
-    t: &Test<'_>,
-    what: &str,
-    code: cl_int,
-    (kernel, index): (&harness::cl::Kernel, cl_uint),
+/// A call of `clSetKernelArg`, with more `objects` for the rows to use.
+pub struct SetArg<O = ()> {
+    pub kernel: Pointer,
+    pub index: cl_uint,
     size: usize,
-    handle: Pointer,
-) -> Result {
-    let value = Pointers::of([handle, null()]);
-    // SAFETY: no size is more than that of two handles.
-    t.expect_error(what, &[code], || unsafe { set_raw(kernel, index, size, &value) })
+    /// Empty for `NULL`.
+    value: Pointers,
+    pub ready: ReadyKernel,
+    pub objects: O,
+    /// Before OpenCL 3.1, `CL_INVALID_ARG_VALUE` applies to any value that is not valid.
+    allows_catch_all: bool,
+    /// Whether Khronos's suite refuses that code even so.
+    pub khronos_wants_own_code: bool,
+    returned: Option<cl_int>,
 }
 
-fn refuse_kernel(t: &Test<'_>, code: cl_int, kernel: Pointer) -> Result {
-    // SAFETY: the size is that of the value.
-    t.expect_error("an invalid kernel", &[code], || unsafe {
-        set_raw(kernel, 1, 4, Bytes(&[0; 4]))
+type Row = fixtures::errors::Row<SetArg>;
+
+impl<O> SetArg<O> {
+    /// Sets an argument of `ready` to `object`.
+    pub fn new(ready: ReadyKernel, index: cl_uint, object: Pointer, objects: O) -> Self {
+        SetArg {
+            kernel: handle(&ready.kernel),
+            index,
+            size: HANDLE,
+            value: handle_value(object),
+            ready,
+            objects,
+            allows_catch_all: false,
+            khronos_wants_own_code: false,
+            returned: None,
+        }
+    }
+
+    /// Points `arg_value` to an object that is not valid for the argument.
+    pub fn pass(&mut self, t: &Test<'_>, object: Pointer) -> Result {
+        self.value = handle_value(object);
+        self.allows_catch_all = t.version < Version(3, 1);
+        Ok(())
+    }
+
+    pub fn pass_null_value(&mut self, t: &Test<'_>) -> Result {
+        self.pass(t, Pointer::null()).map(|()| self.value = Pointers::default())
+    }
+}
+
+/// It has room for two handles, the largest size that a row gives.
+fn handle_value(object: Pointer) -> Pointers {
+    Pointers::of([object, Pointer::null()])
+}
+
+impl<O: 'static> Call for SetArg<O> {
+    fn make(&mut self) -> cl::Result<()> {
+        // SAFETY: the value is null, or has at least this size.
+        unsafe { call!(clSetKernelArg(self.kernel.clone(), self.index, self.size, &self.value)) }
+            .inspect_err(|error| self.returned = error.code())
+    }
+
+    fn after_valid_call(self, _: &Test<'_>) -> Result<Option<Self>> {
+        Ok(Some(self))
+    }
+
+    fn other_codes(&self) -> Vec<cl_int> {
+        self.allows_catch_all.then_some(CL_INVALID_ARG_VALUE).into_iter().collect()
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        if self.khronos_wants_own_code && self.returned == Some(CL_INVALID_ARG_VALUE) {
+            t.broke(&OWN_CODE, "clSetKernelArg returned CL_INVALID_ARG_VALUE");
+        }
+        t.under(&KERNEL_UNCHANGED, || self.ready.expect_unchanged(t))
+    }
+}
+
+/// Lists the rules that every [`SetArg`] checks.
+pub fn with_rules(case: Case) -> Case {
+    case.also([KERNEL_UNCHANGED, OWN_CODE])
+}
+
+/// `object` gives one that is valid for the argument.
+pub fn wrong_handle_sizes<O: 'static>(
+    v: &Variants<'_, SetArg<O>>,
+    object: impl Fn(&SetArg<O>) -> Result<Pointer>,
+) -> Result {
+    [HANDLE / 2, HANDLE * 2].into_iter().try_for_each(|size| {
+        v.refuses(format!("size{size}"), |call| {
+            call.value = handle_value(object(call)?);
+            set(&mut call.size, size)
+        })
     })
 }
 
-type Provoke = fn(&Test<'_>, &Stamp, cl_int) -> Result;
-
-fn case(name: &str, code: cl_int, provoke: Provoke) -> Case {
-    let body = move |t: &Test<'_>| {
-        let stamp = Stamp::new(t)?;
-        provoke(t, &stamp, code)?;
-        stamp.expect_intact(t)
-    };
-    Case::new(format!("kernel.set_error.{name}"), ARGUMENTS, body)
-        .family("kernel.set_error")
-        .provokes("clSetKernelArg", code)
-        .sharing(common())
+/// `prepare` turns a call that sets a buffer into the valid call of these rows.
+fn cases_of(
+    prepare: fn(&Test<'_>, SetArg) -> Result<SetArg>,
+    rows: impl IntoIterator<Item = Row>,
+) -> impl Iterator<Item = Case> {
+    let valid = ValidCall::new("clSetKernelArg", move |t| {
+        let ready = ReadyKernel::new(t)?;
+        let out = handle(&ready.out.memory);
+        prepare(t, SetArg::new(ready, 0, out, ()))
+    });
+    let cases = valid.cases("kernel.set_error", rows);
+    cases.into_iter().map(|case| with_rules(case).common_program(common()))
 }
 
+#[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
-    let queue_case = |name: &str, provoke: Provoke| {
-        let source =
-            Source::new("kernel void take_queue(queue_t queue) {}").language(Language::C20);
-        case(name, CL_INVALID_DEVICE_QUEUE, provoke)
-            .requires([Requirement::LanguageFeature("__opencl_c_device_enqueue")])
-            .program(source)
-            .claims(&["negative_invalid_arg_queue"])
-    };
-    vec![
-        case("null_kernel", CL_INVALID_KERNEL, |t, _, code| refuse_kernel(t, code, null()))
-            .claims(&["negative_invalid_kernel"]),
-        case("wrong_kind_kernel", CL_INVALID_KERNEL, |t, _, code| {
-            refuse_kernel(t, code, impostor(t)?)
-        }),
-        case("index", CL_INVALID_ARG_INDEX, |t, stamp, code| {
-            refuse_handle(t, "index 2 of 2", code, (&stamp.kernel, 2), HANDLE, null())
-        })
-        .claims(&["negative_invalid_arg_index"]),
-        case("largest_index", CL_INVALID_ARG_INDEX, |t, stamp, code| {
-            refuse_handle(
-                t,
-                "the largest index",
-                code,
-                (&stamp.kernel, cl_uint::MAX),
-                HANDLE,
-                null(),
-            )
-        }),
-        case("buffer_size", CL_INVALID_ARG_SIZE, |t, stamp, code| {
-            let other = t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
-            [HANDLE / 2, HANDLE * 2].into_iter().try_for_each(|size| {
-                let what = format!("{size} bytes for a buffer");
-                refuse_handle(t, &what, code, (&stamp.kernel, 0), size, Pointer::of(&other))
-            })
-        })
-        .claims(&["negative_invalid_arg_mem_obj"]),
-        case("wrong_kind_buffer", CL_INVALID_MEM_OBJECT, |t, stamp, code| {
-            refuse_handle(
-                t,
-                "a queue as a buffer",
-                code,
-                (&stamp.kernel, 0),
-                HANDLE,
-                t.wrong_kind(Pointer::of(&t.queue)),
-            )
-        }),
-        case("foreign_buffer", CL_INVALID_CONTEXT, |t, stamp, code| {
-            let context = Context::new(t.device, &Properties::default())?;
-            let foreign = context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
-            // It is not valid for the argument either.
-            let set = || stamp.kernel.set_memory(0, &foreign);
-            t.expect_error("a buffer of another context", &[code, CL_INVALID_MEM_OBJECT], set)
-        }),
-        case("empty_local", CL_INVALID_ARG_SIZE, |t, _, code| {
-            let kernel = kernel(t, "ignore_local")?;
-            kernel.set_local(1, 4)?;
-            t.expect_error("no bytes of local memory", &[code], || kernel.set_local(1, 0))
-        })
-        .requires([Requirement::Feature(&OLDER_PLATFORM)])
-        .claims(&["local_arg_size_zero"]),
-        queue_case("null_device_queue", |t, _, code| refuse_queue(t, code, "a null queue", null())),
-        queue_case("host_queue", |t, _, code| {
-            refuse_queue(t, code, "a host queue", Pointer::of(&t.queue))
-        }),
-        case("size_restriction", CL_MAX_SIZE_RESTRICTION_EXCEEDED, size_restriction)
-            .requires([Requirement::Feature(&SPIRV_1_1)]),
-    ]
+    let [null_kernel, wrong_kind_kernel]: [Row; 2] = handle_rows(
+        ["null_kernel", "wrong_kind_kernel"], "kernel", &[CL_INVALID_KERNEL], |call| &mut call.kernel);
+    let global = [
+        Row { khronos: Khronos::Also, claims: &["test_api:negative_invalid_kernel"], ..null_kernel },
+        wrong_kind_kernel,
+        Row { name: "index", when: "arg_index is the number of arguments",
+              codes: &[CL_INVALID_ARG_INDEX],
+              khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_index"],
+              change: change(|_, call: &mut SetArg| call.index = 2), ..row() },
+        Row { name: "largest_index", when: "arg_index is CL_UINT_MAX", codes: &[CL_INVALID_ARG_INDEX],
+              change: change(|_, call: &mut SetArg| call.index = cl_uint::MAX), ..row() },
+        Row { name: "buffer_size", when: "arg_size for a buffer is not that of cl_mem",
+              codes: &[CL_INVALID_ARG_SIZE],
+              khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_mem_obj"],
+              change: variants(|v| wrong_handle_sizes(v, |_| buffer(v.t, v.t.context, 4))),
+              ..row() },
+        Row { name: "wrong_kind_buffer", when: "the buffer is an object of another kind",
+              codes: &[CL_INVALID_MEM_OBJECT], binds: Binds::Never,
+              change: change(|t, call: &mut SetArg| call.pass(t, event_as_wrong_kind(t)?)), ..row() },
+        Row { name: "foreign_buffer", when: "the buffer is of another context",
+              codes: &[CL_INVALID_CONTEXT, CL_INVALID_MEM_OBJECT],
+              change: change(|t, call: &mut SetArg| call.pass(t, buffer(t, Site::apart(t)?.context(), 4)?)),
+              ..row() },
+    ];
+    let local = [
+        Row { name: "empty_local", codes: &[CL_INVALID_ARG_SIZE], requires: &[OLDER_PLATFORM],
+              when: "arg_size for local memory is 0, on a platform older than OpenCL 3.1",
+              khronos: Khronos::Also, claims: &["test_api:local_arg_size_zero"],
+              change: change(|_, call: &mut SetArg| call.size = 0), ..row() },
+    ];
+    let queue = [
+        Row { name: "null_device_queue", when: "the device queue is NULL",
+              codes: &[CL_INVALID_DEVICE_QUEUE],
+              khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_queue"],
+              change: change(|t, call: &mut SetArg| call.pass(t, Pointer::null())), ..row() },
+        Row { name: "host_queue", when: "a host queue is given for a queue_t",
+              codes: &[CL_INVALID_DEVICE_QUEUE],
+              khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_queue"],
+              change: change(|t, call: &mut SetArg| call.pass(t, handle(&t.queue))), ..row() },
+    ];
+    let restricted = [
+        Row { name: "size_restriction", when: "the buffer is larger than MaxByteOffset allows",
+              codes: &[CL_MAX_SIZE_RESTRICTION_EXCEEDED], requires: &[SPIRV_1_1],
+              binds: Binds::Since(2, 2),
+              change: change(|t, call: &mut SetArg| {
+                  set(&mut call.value, handle_value(buffer(t, t.context, 4096)?))
+              }), ..row() },
+    ];
+    let source = Source::new("kernel void take_queue(queue_t queue) {}").language(Language::C20);
+    let device_enqueue = [Requirement::LanguageFeature("__opencl_c_device_enqueue")];
+    let queue = cases_of(of_device_queue, queue);
+    cases_of(|_, call| Ok(call), global)
+        .chain(cases_of(of_local_memory, local))
+        .chain(queue.map(|case| case.requires(device_enqueue).program(source.clone())))
+        .chain(cases_of(of_restricted_pointer, restricted))
+        .collect()
 }
 
-fn refuse_queue(t: &Test<'_>, code: cl_int, what: &str, queue: Pointer) -> Result {
+fn buffer(t: &Test<'_>, context: &Context, bytes: usize) -> Result<Pointer> {
+    Ok(kept(t, context.buffer(named!(CL_MEM_READ_WRITE), bytes)?))
+}
+
+fn of_local_memory(t: &Test<'_>, call: SetArg) -> Result<SetArg> {
+    let kernel = kept(t, kernel(t, "ignore_local")?);
+    Ok(SetArg { kernel, index: 1, size: 4, value: Pointers::default(), ..call })
+}
+
+fn of_device_queue(t: &Test<'_>, call: SetArg) -> Result<SetArg> {
     let flags = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     let properties: &[cl_queue_properties] = &[CL_QUEUE_PROPERTIES.into(), flags, 0];
     // SAFETY: the list is closed by a zero.
-    let valid: Queue =
+    let queue: Queue =
         unsafe { create!(clCreateCommandQueueWithProperties(t.context, t.device, properties)) }?;
-    let kernel = t.kernel_of(2, "take_queue")?;
-    // SAFETY: the size is that of the one handle.
-    unsafe { set_raw(&kernel, 0, HANDLE, &Pointers::of([Pointer::of(&valid)])) }?;
-    refuse_handle(t, &format!("{what} for a device queue"), code, (&kernel, 0), HANDLE, queue)
+    let (value, kernel) = (handle_value(kept(t, queue)), kept(t, t.kernel_of(2, "take_queue")?));
+    Ok(SetArg { kernel, value, khronos_wants_own_code: true, ..call })
+}
+
+fn of_restricted_pointer(t: &Test<'_>, call: SetArg) -> Result<SetArg> {
+    let module = restricted_module(t.device.get(named!(CL_DEVICE_ADDRESS_BITS))?, 64);
+    let program = Program::from_il(t.context, bytemuck::cast_slice(&module))?;
+    program.build(t.device, c"")?;
+    let kernel = kept(t, program.kernel(c"k")?);
+    Ok(SetArg { kernel, value: handle_value(buffer(t, t.context, 32)?), ..call })
 }
 
 /// SPIR-V of an empty kernel `k`, whose one pointer reaches at most `bytes`.
@@ -169,17 +257,4 @@ fn restricted_module(address_bits: cl_uint, bytes: u32) -> Vec<u32> {
         words.extend(operands);
     }
     words
-}
-
-fn size_restriction(t: &Test<'_>, _: &Stamp, code: cl_int) -> Result {
-    let module = restricted_module(t.device.get(named!(CL_DEVICE_ADDRESS_BITS))?, 64);
-    let program = Program::from_il(t.context, bytemuck::cast_slice(&module))?;
-    program.build(t.device, c"")?;
-    let kernel = program.kernel(c"k")?;
-    let buffer = |bytes: usize| t.context.buffer(named!(CL_MEM_READ_WRITE), bytes);
-    let (small, large) = (buffer(32)?, buffer(4096)?);
-    kernel.set_memory(0, &small)?;
-    t.expect_error("4096 bytes for a pointer with MaxByteOffset 64", &[code], || {
-        kernel.set_memory(0, &large)
-    })
 }

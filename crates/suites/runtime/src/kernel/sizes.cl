@@ -5,25 +5,25 @@ typedef struct {
     uint first_word, words;
 } plan_t;
 
-/* Sets one bit of `marks` for each work-item, and a word of `faults` for each rule that is broken. */
-kernel void mark(constant plan_t *plan, volatile global uint *marks, volatile global uint *faults) {
-    if (get_work_dim() != plan->dimensions) atomic_xchg(faults + 0, 1);
+/* Sets one bit of `marks` for each work-item, and a word of `wrong` for each kind of wrong answer. */
+kernel void mark(constant plan_t *plan, volatile global uint *marks, volatile global uint *wrong) {
+    if (get_work_dim() != plan->dimensions) atomic_xchg(wrong + 0, 1);
     uint index = 0;
     for (int d = 2; d >= 0; d--) {
         size_t offset = (size_t)plan->offset_high[d] << 16 << 16 | plan->offset_low[d];
         size_t id = get_global_id(d) - offset, group = get_local_size(d);
-        if (get_global_size(d) != plan->global_size[d] || get_global_offset(d) != offset) atomic_xchg(faults + 1, 1);
-        if (plan->local_size[d] && group != plan->local_size[d]) atomic_xchg(faults + 2, 1);
-        if (get_num_groups(d) * group != plan->global_size[d]) atomic_xchg(faults + 3, 1);
-        if (get_group_id(d) * group + get_local_id(d) != id || get_local_id(d) >= group) atomic_xchg(faults + 4, 1);
+        if (get_global_size(d) != plan->global_size[d] || get_global_offset(d) != offset) atomic_xchg(wrong + 1, 1);
+        if (plan->local_size[d] && group != plan->local_size[d]) atomic_xchg(wrong + 2, 1);
+        if (get_num_groups(d) * group != plan->global_size[d]) atomic_xchg(wrong + 3, 1);
+        if (get_group_id(d) * group + get_local_id(d) != id || get_local_id(d) >= group) atomic_xchg(wrong + 4, 1);
         if (id >= plan->global_size[d]) {
-            atomic_xchg(faults + 5, 1);
+            atomic_xchg(wrong + 5, 1);
             return;
         }
         index = index * plan->global_size[d] + (uint)id;
     }
     uint word = index / 32 - plan->first_word, bit = 1u << index % 32;
-    if (word < plan->words && atomic_or(marks + word, bit) & bit) atomic_xchg(faults + 6, 1);
+    if (word < plan->words && atomic_or(marks + word, bit) & bit) atomic_xchg(wrong + 6, 1);
 }
 
 /* A compiler cannot take these dimensions as constants until it has unrolled the loop. */

@@ -1,14 +1,44 @@
 //! Launches of every shape: each work-item must run once, and know where it is.
 
+use fixtures::kernels::{CommonProgram, kernel};
 use harness::cl::sys::*;
-use harness::cl::{Info, Kernel, NdRange, named};
+use harness::cl::{self, Device, Info, Kernel, NdRange, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Demand, Depth, Effort, Result, Rng, Source, Test, Value};
 
-use super::{EXECUTING, Sharing, kernel};
+const EACH_ITEM_ONCE: Rule = Rule {
+    id: "kernel.size.each_item_once",
+    text: "A launch runs each work-item of its range exactly once, with sizes and IDs that agree \
+           with the range and with each other.",
+    section: api("_mapping_work_items_onto_an_nd_range"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-/// What the kernel reports, in its order.
-const FAULTS: [&str; 7] = [
+const OFFSET: Rule = Rule {
+    id: "kernel.size.offset",
+    text: "A work-item's global ID is the launch's offset plus its place in the range, and \
+           get_global_offset gives that offset.",
+    section: api("_mapping_work_items_onto_an_nd_range"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LARGE_OFFSET: Rule = Rule {
+    id: "kernel.size.large_offset",
+    text: "A global offset keeps all its bits, as long as the range ends within the device's \
+           size_t.",
+    section: api("clEnqueueNDRangeKernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+/// What the kernel flags as wrong, in its order.
+const FLAGS: [&str; 7] = [
     "a wrong number of dimensions",
     "a wrong global size or offset",
     "a local size other than the one given",
@@ -146,20 +176,24 @@ pub fn cases() -> Vec<Case> {
                 let name = format!("kernel.size.{kind}.{dimensions}d_local_{local}");
                 let claim =
                     format!("test_thread_dimensions:{khronos}_{dimensions}d_{theirs}_local");
-                let case = Case::new(name, EXECUTING, move |t| run(t, sweep));
+                let case = Case::new(name, EACH_ITEM_ONCE, move |t| run(t, sweep)).about(format!(
+                    "Launches {dimensions}D ranges near powers of two, with the local size {local}."
+                ));
                 cases.push(case.efforts(Effort::SMALL, full).khronos(claim));
             }
         }
     }
-    for name in ["small", "large"] {
-        cases.push(Case::new(format!("kernel.size.offset.{name}"), EXECUTING, move |t| {
-            offsets(t, name == "large")
-        }));
-    }
-    cases.push(Case::new("kernel.size.offset.in_loop", EXECUTING, offset_in_loop));
+    cases.extend([
+        Case::new("kernel.size.offset.small", OFFSET, |t| offsets(t, [[1, 0, 5], [1021, 77, 0]]))
+            .about("Launches ranges of 1 to 3 dimensions at small offsets."),
+        Case::new("kernel.size.offset.large", LARGE_OFFSET, large_offsets)
+            .about("Launches ranges at offsets near 2^31, 2^32 and the end of the device's size_t."),
+        Case::new("kernel.size.offset.in_loop", OFFSET, offset_in_loop)
+            .about("Finds the first work-item by comparing IDs with offsets in a loop."),
+    ]);
     let source = Source::new(include_str!("sizes.cl"));
     // `mark` relies on uniform groups, also where the driver chooses them.
-    let finish = |case: Case| case.family("kernel.size").needing_source().sharing(source.clone());
+    let finish = |case: Case| case.family("kernel.size").needing_source().common_program(source.clone());
     cases.into_iter().map(finish).collect()
 }
 
@@ -188,15 +222,19 @@ fn run(t: &Test<'_>, sweep: Sweep) -> Result {
     Ok(())
 }
 
-fn offsets(t: &Test<'_>, is_large: bool) -> Result {
+/// The largest value of the device's `size_t` that the host can pass.
+pub fn largest_size(device: &Device) -> cl::Result<usize> {
+    Ok(usize::MAX >> usize::BITS.saturating_sub(device.get(named!(CL_DEVICE_ADDRESS_BITS))?))
+}
+
+fn large_offsets(t: &Test<'_>) -> Result {
+    let top = largest_size(t.device)?;
+    offsets(t, [[(1 << 31) - 7, 1 << 31, u32::MAX as usize - 64], [top - 64, top / 2, top - 100]])
+}
+
+fn offsets(t: &Test<'_>, all: [[usize; 3]; 2]) -> Result {
     let kernel = kernel(t, "mark")?;
     let limits = (t.work_group_size(&kernel)?, t.work_item_sizes()?);
-    let bits: cl_uint = t.device.get(named!(CL_DEVICE_ADDRESS_BITS))?;
-    let top = usize::MAX >> usize::BITS.saturating_sub(bits);
-    let all = match is_large {
-        true => [[(1 << 31) - 7, 1 << 31, u32::MAX as usize - 64], [top - 64, top / 2, top - 100]],
-        false => [[1, 0, 5], [1021, 77, 0]],
-    };
     for offset in all {
         for dimensions in 1..=3 {
             let global = &[21, 10, 6][..dimensions];
@@ -260,14 +298,14 @@ fn mark(t: &Test<'_>, kernel: &Kernel, range: &NdRange, first_word: usize, words
     plan.extend(padded(&range.offset, 0).map(|offset| offset >> 32));
     plan.extend([first_word as u64, words as u64]);
     let plan = t.input(&plan.iter().map(|word| *word as u32).collect::<Vec<u32>>())?;
-    let (marks, faults) = (t.output::<u32>(words)?, t.input(&[0u32; FAULTS.len()])?);
+    let (marks, flags) = (t.output::<u32>(words)?, t.input(&[0u32; FLAGS.len()])?);
     t.queue.fill(&marks.memory, &0u32, 0, marks.bytes(), &[])?;
-    t.launch(kernel, range, &[&plan, &marks, &faults])?;
+    t.launch(kernel, range, &[&plan, &marks, &flags])?;
 
-    let label = |index: usize| format!("the flag for {}", FAULTS[index]);
+    let label = |index: usize| format!("the flag for {}", FLAGS[index]);
     t.expect_each(
         "what the work-items saw",
-        &t.read(&faults)?,
+        &t.read(&flags)?,
         |_| Some(Allowed::exactly(0)),
         label,
     )?;

@@ -1,14 +1,43 @@
 //! What a kernel says of its sub-groups, against what a launch has.
 
-use std::ffi::c_void;
-
-use harness::cl::arg::{Arg, Named, Pointer};
+use fixtures::features::{SUB_GROUPS, V2_1};
+use fixtures::kernels::{CommonProgram, kernel};
+use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Host, Info, Kernel, NdRange, Version, call, named};
+use harness::cl::{Host, Kernel, NdRange, call, named};
 use harness::oracle::Allowed;
-use harness::{Case, Depth, Feature, Language, Requirement, Result, Source, Test};
+use harness::rules::prelude::*;
+use harness::{Case, Depth, Language, Result, Source, Test};
 
-use super::{QUERIES, Sharing, kernel};
+const OF_LOCAL_SIZE: Rule = Rule {
+    id: "kernel.sub_groups.of_local_size",
+    text: "The number and largest size of sub-groups that clGetKernelSubGroupInfo gives for a \
+           local size are those that a launch of it has.",
+    section: api("kernel-sub-group-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const SIZE_FOR_COUNT: Rule = Rule {
+    id: "kernel.sub_groups.size_for_count",
+    text: "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT gives a local size along the first dimension \
+           with that many sub-groups, or zeros if there is none.",
+    section: api("CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const EVERY_COUNT: Rule = Rule {
+    id: "kernel.sub_groups.every_count",
+    text: "There is a local size for every number of sub-groups up to that of the kernel's widest \
+           work-group.",
+    section: api("CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
 
 const SOURCE: &str = "#ifdef cl_khr_subgroups
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
@@ -18,76 +47,27 @@ kernel void measure(global uint *out) {
         out[0] = get_num_sub_groups(), out[1] = get_max_sub_group_size();
 }";
 
-fn has_sub_groups(device: &Device) -> cl::Result<bool> {
-    Ok(device.get::<cl_uint>(named!(CL_DEVICE_MAX_NUM_SUB_GROUPS))? > 0)
-}
-
-pub static SUB_GROUPS: Feature = Feature {
-    name: "the sub-groups of OpenCL 2.1",
-    is_there: |device, version| Ok(version >= Version(2, 1) && has_sub_groups(device)?),
-};
-
-pub static NO_SUB_GROUPS: Feature = Feature {
-    name: "OpenCL 3.0 without sub-groups",
-    is_there: |device, version| Ok(version >= Version(3, 0) && !has_sub_groups(device)?),
-};
-
-/// The sub-group queries of a kernel on a device. An empty `input` is `NULL`.
-pub struct SubGroupInfo<'a> {
-    pub kernel: Pointer,
-    pub device: Pointer,
-    pub input: &'a [usize],
-    pub input_size: usize,
-}
-
-impl<'a> SubGroupInfo<'a> {
-    pub fn new(t: &Test<'_>, kernel: &Kernel, input: &'a [usize]) -> Self {
-        let (kernel, device) = (Pointer::of(kernel), Pointer::of(t.device));
-        SubGroupInfo { kernel, device, input, input_size: size_of_val(input) }
-    }
-}
-
-impl Info for SubGroupInfo<'_> {
-    unsafe fn raw_info(
-        &self,
-        query: Named<cl_uint>,
-        size: impl Arg<usize>,
-        value: impl Arg<*mut c_void>,
-        size_ret: impl Arg<*mut usize>,
-    ) -> cl::Result<()> {
-        let (kernel, device) = (self.kernel.clone(), self.device.clone());
-        let input = cl::arg::Spelled(self.input.raw().cast::<c_void>(), self.input.spell());
-        // SAFETY: the input is null or has at least its stated size; the rest is the caller's.
-        unsafe {
-            call!(clGetKernelSubGroupInfo(
-                kernel,
-                device,
-                query,
-                self.input_size,
-                input,
-                size,
-                value,
-                size_ret
-            ))
-        }
-    }
-}
-
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, body: fn(&Test<'_>) -> Result| {
-        Case::new(format!("kernel.sub_groups.{name}"), QUERIES, body)
-            .requires([Requirement::Feature(&SUB_GROUPS)])
-            .sharing(Source::new(SOURCE).language(Language::C20))
-            .claims(&["sub_group_dispatch"])
+    let cases = [
+        Case::new("kernel.sub_groups.of_local_size", OF_LOCAL_SIZE, of_local_size)
+            .about("Asks about the sub-groups of six local sizes, and launches each."),
+        Case::new("kernel.sub_groups.local_size_for_count", SIZE_FOR_COUNT, local_size_for_count)
+            .also([EVERY_COUNT])
+            .about("Asks for the local size that has a number of sub-groups, and launches it."),
+        Case::new("kernel.sub_groups.impossible_count", SIZE_FOR_COUNT, impossible_count)
+            .about("Asks for a local size with more sub-groups than a group has work-items."),
+    ];
+    let finish = |case: Case| {
+        case.call("clGetKernelSubGroupInfo")
+            .requires([V2_1, SUB_GROUPS])
+            .common_program(Source::new(SOURCE).language(Language::C20))
+            .khronos("test_api:sub_group_dispatch")
     };
-    vec![
-        case("of_local_size", of_local_size),
-        case("local_size_for_count", local_size_for_count),
-        case("impossible_count", impossible_count),
-    ]
+    cases.map(finish).into()
 }
 
-/// An answer of `len` sizes, whose stated size is checked.
+/// An answer of `len` sizes, whose stated size is checked. An empty `input` is `NULL`.
+#[rustfmt::skip]
 fn ask(
     t: &Test<'_>,
     kernel: &Kernel,
@@ -95,19 +75,16 @@ fn ask(
     input: &[usize],
     len: usize,
 ) -> Result<Host<usize>> {
-    let (mut answer, mut stated, size) =
-        (Host::new(len), Host::<usize>::new(1), len * size_of::<usize>());
-    // SAFETY: both blocks have the sizes that are passed.
+    let (mut answer, mut stated, block) = (Host::new(len), Host::<usize>::new(1), Host::of(input));
+    let input_value = if input.is_empty() { Pointer::null() } else { block.address(0) };
+    let size = len * size_of::<usize>();
+    // SAFETY: the blocks have the sizes that are passed.
     unsafe {
-        SubGroupInfo::new(t, kernel, input).raw_info(
-            query,
-            size,
-            answer.pointer(),
-            stated.pointer(),
-        )
+        call!(clGetKernelSubGroupInfo(kernel, t.device, query, size_of_val(input),
+            input_value.cast(), size, answer.pointer(), stated.pointer()))
     }?;
     t.check_host_guards(&answer)?;
-    t.expect_equal(format_args!("the size of {}", query.name), &stated, &[size])?;
+    t.go_on(t.expect_equal(format_args!("the size of {}", query.name), &stated, &[size]))?;
     Ok(answer)
 }
 
@@ -162,9 +139,8 @@ fn local_size_for_count(t: &Test<'_>) -> Result {
                 let query = named!(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT);
                 let local = ask(t, &kernel, query, &[count], dimensions)?;
                 if local.values().iter().all(|side| *side == 0) {
-                    t.warn(format!(
-                        "no size gives {count} sub-groups, though a group can have {most}"
-                    ));
+                    let message = format!("no size gives {count} sub-groups, though one gives {most}");
+                    t.broke(&EVERY_COUNT, message);
                     return Ok(());
                 }
                 let allowed =
@@ -183,18 +159,10 @@ fn local_size_for_count(t: &Test<'_>) -> Result {
 fn impossible_count(t: &Test<'_>) -> Result {
     let kernel = kernel(t, "measure")?;
     let count = t.stated_work_group_size(&kernel)? + 1;
+    let query = named!(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT);
     (1..=3).try_for_each(|dimensions| {
-        let local = ask(
-            t,
-            &kernel,
-            named!(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT),
-            &[count],
-            dimensions,
-        )?;
-        t.expect_equal(
-            format_args!("the local size for {count} sub-groups"),
-            &local,
-            &[0; 3][..dimensions],
-        )
+        let local = ask(t, &kernel, query, &[count], dimensions)?;
+        let what = format!("the local size for {count} sub-groups");
+        t.go_on(t.expect_equal(what, &local, &[0; 3][..dimensions]))
     })
 }

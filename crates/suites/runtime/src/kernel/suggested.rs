@@ -1,14 +1,25 @@
 //! The local size that a driver suggests, against the one that it then chooses.
 
-use harness::cl::arg::{Pointer, Spelled};
+use fixtures::features;
+use fixtures::kernels::{CommonProgram, kernel};
+use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
 use harness::cl::{
     self, Function, Host, Info, Kernel, NdRange, Queue, Version, call_found, named, trace,
 };
 use harness::oracle::Allowed;
-use harness::{Case, Depth, Effort, Feature, Language, Requirement, Result, Source, Test};
+use harness::rules::prelude::*;
+use harness::{Case, Depth, Effort, Language, Requirement, Result, Source, Test};
 
-use super::{QUERIES, Sharing, kernel};
+const AS_CHOSEN: Rule = Rule {
+    id: "kernel.suggested_size",
+    text: "The suggested local size is one that the kernel can have, and the one that the same \
+           launch gets with a NULL local_work_size.",
+    section: api("clGetKernelSuggestedLocalWorkSize"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 pub const FUNCTION: &str = "clGetKernelSuggestedLocalWorkSize";
 const EXTENSION: &str = "cl_khr_suggested_local_work_size";
@@ -21,10 +32,10 @@ const OTHER_SIDES: [usize; 5] = [1, 5, 12, 64, 113];
 /// a driver has only tiny groups, and one launch in three dimensions can take seconds.
 const SWEEPS: [(f64, u32); 3] = [(3.0, 16), (70.0, 64), (2700.0, 1024)];
 
-pub static SUGGESTIONS: Feature = Feature {
-    name: EXTENSION,
-    is_there: |device, version| Ok(version >= Version(3, 1) || device.has_extension(EXTENSION)?),
-};
+features! {
+    pub SUGGESTIONS "cl_khr_suggested_local_work_size"
+        |device, version| Ok(version >= Version(3, 1) || device.has_extension(EXTENSION)?);
+}
 
 /// The function of OpenCL 3.1, or its equivalent in the extension.
 pub struct Suggester(Function<clGetKernelSuggestedLocalWorkSizeKHR_fn>);
@@ -51,18 +62,17 @@ impl Suggester {
     }
 
     /// # Safety
-    /// `room` and the arrays of `range` must be null, or have `dimensions` entries.
+    /// `result` and the arrays of `range` must be null, or have `dimensions` entries.
     pub unsafe fn call(
         &self,
         [queue, kernel]: [Pointer; 2],
         dimensions: cl_uint,
         range: &NdRange,
-        room: Pointer,
+        result: Pointer,
     ) -> cl::Result<()> {
         let (offset, global) = (&range.offset[..], &range.global[..]);
-        let room = Spelled(room.0.cast::<usize>(), room.1);
         // SAFETY: passed on to the caller.
-        unsafe { call_found!(self.0, queue, kernel, dimensions, offset, global, room) }
+        unsafe { call_found!(self.0, queue, kernel, dimensions, offset, global, result.cast_mut()) }
     }
 
     pub fn suggest(
@@ -88,14 +98,16 @@ pub fn cases() -> Vec<Case> {
     let case = |dimensions: usize| {
         let (seconds, parts) = SWEEPS[dimensions - 1];
         let full = Effort { seconds, inputs: parts.into(), parts, ..Effort::SMALL };
-        let case = Case::new(format!("kernel.suggested_size.{dimensions}d"), QUERIES, move |t| {
+        let case = Case::new(format!("kernel.suggested_size.{dimensions}d"), AS_CHOSEN, move |t| {
             sweep(t, dimensions, parts)
         })
+        .about(format!("Compares the suggested and the chosen local size of {dimensions}D ranges."))
+        .call(FUNCTION)
         .family("kernel.suggested_size")
-        .requires([Requirement::Feature(&SUGGESTIONS)])
+        .requires([SUGGESTIONS])
         .efforts(Effort { seconds: 0.3, ..Effort::SMALL }, full)
-        .claims(&[&format!("work_group_suggested_local_size_{dimensions}D")])
-        .sharing(source(DECLARED_BYTES[0]));
+        .khronos(format!("test_api:work_group_suggested_local_size_{dimensions}D"))
+        .common_program(source(DECLARED_BYTES[0]));
         DECLARED_BYTES[1..].iter().fold(case, |case, bytes| case.program(source(*bytes)))
     };
     [1, 2, 3].map(case).into()
@@ -163,11 +175,8 @@ fn sweep(t: &Test<'_>, dimensions: usize, parts: u32) -> Result {
                     t.queue.launch(kernel, &range, &[])?;
                     let expected = [0, 1, 2]
                         .map(|index| local.values().get(index).map_or(1, |side| *side as u32));
-                    t.expect_equal(
-                        "the size that was chosen, against the suggested",
-                        &t.read(&out)?,
-                        &expected,
-                    )
+                    let what = "the size that was chosen, against the suggested";
+                    t.expect_equal(what, &t.read(&out)?, &expected)
                 })?;
             }
         }

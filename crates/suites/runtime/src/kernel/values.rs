@@ -1,14 +1,35 @@
 //! Scalars and vectors that are passed by value.
 
+use fixtures::kernels::{CommonProgram, kernel};
+use fixtures::memory::random_bytes;
 use harness::cl::arg::Bytes;
 use harness::cl::sys::*;
-use harness::cl::{Info, Kernel, NdRange, POISON, named};
-use harness::{Case, Depth, Result, Source, Stop, Test};
+use harness::cl::{self, Info, Kernel, NdRange, POISON, call, named};
+use harness::rules::prelude::*;
+use harness::{Buffer, Case, Depth, Result, Source, Stop, Test};
 
 use super::optional_types::{TYPE_GROUPS, TypeGroup, WIDTHS, type_name};
-use super::stamp::set_raw;
-use super::{ARGUMENTS, Sharing, kernel};
-use crate::random_bytes;
+use super::set_errors::KERNEL_UNCHANGED;
+
+const BY_VALUE: Rule = Rule {
+    id: "kernel.value",
+    text: "A scalar or vector argument reaches the kernel bit for bit, whatever the arguments \
+           beside it.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const WRONG_SIZE: Rule = Rule {
+    id: "kernel.value_error",
+    text: "clSetKernelArg gives CL_INVALID_ARG_SIZE when arg_size is not the size of a scalar or \
+           vector argument.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Also,
+};
 
 /// Each argument is echoed to a place of this size.
 const SLOT: usize = 128;
@@ -86,8 +107,8 @@ impl Echo {
         format!("kernel void {}({list}global uchar *out) {{\n{body}}}\n", self.name)
     }
 
-    /// Runs the kernel with seeded values. `meddle` comes between setting them and the launch.
-    fn check(&self, t: &Test<'_>, meddle: impl Fn(&Kernel) -> Result) -> Result {
+    /// Sets seeded values.
+    fn prepare(&self, t: &Test<'_>) -> Result<PreparedEcho> {
         let bytes: usize = self.parameters.iter().map(|parameter| parameter.size()).sum();
         if bytes + size_of::<cl_ulong>() > t.device.get(named!(CL_DEVICE_MAX_PARAMETER_SIZE))? {
             return Err(Stop::Skip(format!("the device lacks room for {bytes} bytes of values")));
@@ -97,18 +118,34 @@ impl Echo {
         let out = t.output::<u8>(expected.len())?;
         for (index, parameter) in self.parameters.iter().enumerate() {
             let value = parameter.value(t, index as u64);
-            // SAFETY: the size is that of the value.
-            unsafe { set_raw(&kernel, index as cl_uint, value.len(), Bytes(&value)) }?;
+            set_bytes(&kernel, index, &value)?;
             let used = parameter.scalar.1 * parameter.width;
             expected[index * SLOT..][..used].copy_from_slice(&value[..used]);
         }
         kernel.set_memory(self.parameters.len() as cl_uint, &out.memory)?;
-        meddle(&kernel)?;
-        t.queue.launch(&kernel, &NdRange::of(&[1]), &[])?;
         let types: Vec<String> = self.parameters.iter().map(|each| each.type_name()).collect();
         let what = format!("arguments of types {}, each in {SLOT} bytes", types.join(", "));
-        t.expect_equal(what, &t.read(&out)?, &expected)
+        Ok(PreparedEcho { kernel, out, expected, what })
     }
+}
+
+struct PreparedEcho {
+    kernel: Kernel,
+    out: Buffer<u8>,
+    expected: Vec<u8>,
+    what: String,
+}
+
+impl PreparedEcho {
+    fn run(&self, t: &Test<'_>) -> Result {
+        t.queue.launch(&self.kernel, &NdRange::of(&[1]), &[])?;
+        t.expect_equal(&self.what, &t.read(&self.out)?, &self.expected)
+    }
+}
+
+fn set_bytes(kernel: &Kernel, index: usize, value: &[u8]) -> cl::Result<()> {
+    // SAFETY: the size is that of the value.
+    unsafe { call!(clSetKernelArg(kernel, index as cl_uint, value.len(), Bytes(value))) }
 }
 
 fn echoes(group: &TypeGroup) -> impl Iterator<Item = Echo> {
@@ -124,29 +161,36 @@ pub fn cases() -> Vec<Case> {
     for group in &TYPE_GROUPS {
         for &scalar in group.scalars {
             let body = move |t: &Test<'_>| check_all(t, &Echo::of_scalar(scalar));
-            let case = Case::new(format!("kernel.value.{}", scalar.0), ARGUMENTS, body);
-            cases.push(
-                case.family("kernel.value").requires(group.requirement()).sharing(source.clone()),
-            );
+            let case = Case::new(format!("kernel.value.{}", scalar.0), BY_VALUE, body)
+                .about(format!("Passes a {} and its vectors by value.", scalar.0))
+                .family("kernel.value")
+                .requires(group.requirement());
+            cases.push(case.common_program(source.clone()));
         }
     }
-    let short: fn(usize) -> usize = |size| size / 2;
-    for (name, spoil) in [("short", short), ("long", |size| size * 2)] {
-        let case = Case::new(format!("kernel.value_error.{name}"), ARGUMENTS, move |t| {
-            wrong_size(t, spoil)
-        });
-        let case =
-            case.family("kernel.value_error").provokes("clSetKernelArg", CL_INVALID_ARG_SIZE);
-        cases.push(case.sharing(source.clone()).claims(&["negative_invalid_arg_size"]));
-    }
-    let source = Source::generated(|| Echo::mixed().iter().map(Echo::text).collect());
-    let case = Case::new("kernel.value.mixed", ARGUMENTS, mixed).family("kernel.value");
-    cases.push(case.sharing(source).claims(&["kernel_arg_multi_setup_random"]));
-    cases
+    let errors = [
+        Case::new("kernel.value_error.short", WRONG_SIZE, |t| wrong_size(t, |size| size / 2))
+            .about("Sets an argument of each scalar and vector type with half its size."),
+        Case::new("kernel.value_error.long", WRONG_SIZE, |t| wrong_size(t, |size| size * 2))
+            .about("Sets an argument of each scalar and vector type with twice its size."),
+    ];
+    cases.extend(errors.map(|case| {
+        case.also([KERNEL_UNCHANGED])
+            .family("kernel.value_error")
+            .provokes("clSetKernelArg", CL_INVALID_ARG_SIZE)
+            .common_program(source.clone())
+            .khronos("test_api:negative_invalid_arg_size")
+    }));
+    let mixed = Case::new("kernel.value.mixed", BY_VALUE, mixed)
+        .about("Passes twelve vectors of mixed types and widths to one kernel.")
+        .family("kernel.value")
+        .common_program(Source::generated(|| Echo::mixed().iter().map(Echo::text).collect()))
+        .khronos("test_api:kernel_arg_multi_setup_random");
+    cases.into_iter().chain([mixed]).collect()
 }
 
 fn check_all(t: &Test<'_>, echoes: &[Echo]) -> Result {
-    echoes.iter().try_for_each(|echo| t.variant(&echo.name, || echo.check(t, |_| Ok(()))))
+    echoes.iter().try_for_each(|echo| t.variant(&echo.name, || echo.prepare(t)?.run(t)))
 }
 
 fn mixed(t: &Test<'_>) -> Result {
@@ -158,23 +202,17 @@ fn mixed(t: &Test<'_>) -> Result {
     check_all(t, &echoes)
 }
 
-fn wrong_size(t: &Test<'_>, spoil: fn(usize) -> usize) -> Result {
-    for group in &TYPE_GROUPS {
-        if !group.is_there(t)? {
-            continue;
-        }
-        for echo in echoes(group) {
-            let meddle = |kernel: &Kernel| {
-                (0..).zip(&echo.parameters).try_for_each(|(index, parameter)| {
-                    let size = spoil(parameter.size());
-                    let what = format!("{size} bytes for a {}", parameter.type_name());
-                    // SAFETY: no spoiled size is larger than these bytes.
-                    let set = || unsafe { set_raw(kernel, index, size, Bytes(&[0; 2 * SLOT])) };
-                    t.expect_error(what, &[CL_INVALID_ARG_SIZE], set)
-                })
-            };
-            t.variant(&echo.name, || echo.check(t, meddle))?;
-        }
-    }
-    Ok(())
+fn wrong_size(t: &Test<'_>, change: fn(usize) -> usize) -> Result {
+    TypeGroup::of_device(t)?.into_iter().flat_map(echoes).try_for_each(|echo| {
+        t.variant(&echo.name, || {
+            let prepared = echo.prepare(t)?;
+            for (index, parameter) in echo.parameters.iter().enumerate() {
+                let value = &[0; 2 * SLOT][..change(parameter.size())];
+                let what = format!("{} bytes for a {}", value.len(), parameter.type_name());
+                let set = || set_bytes(&prepared.kernel, index, value);
+                t.expect_error(what, &[CL_INVALID_ARG_SIZE], set)?;
+            }
+            t.under(&KERNEL_UNCHANGED, || prepared.run(t))
+        })
+    })
 }

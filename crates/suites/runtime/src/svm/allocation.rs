@@ -1,15 +1,70 @@
 //! `clSVMAlloc`, and buffers that are made over its memory.
 
+use fixtures::arguments::{buffer_as_wrong_kind, handle};
+use fixtures::errors::{Arguments, Row, ValidCall, error_case, row, variants};
+use fixtures::features::{NO_SVM, SVM};
+use fixtures::kernels::{CommonProgram, added, kernel, random_words};
+use fixtures::query::{Answer, expect_handle, expect_value};
 use harness::cl::arg::{Named, Pointer, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Host, Info, Mem, NdRange, create, named, svm};
 use harness::oracle::Allowed;
+use harness::rules::Symptom;
+use harness::rules::general::WRONG_KIND;
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Test, Value};
 
-use super::memory::{At, Grain, NO_SHARING, Shared, capabilities};
-use super::{SHARING, claim, source};
-use crate::kernel::route::INVALID_HANDLES;
-use crate::kernel::{Sharing, added, kernel, null, random_words};
+use super::memory::{Grain, Shared};
+use super::source;
+
+const ALIGNED: Rule = Rule {
+    id: "svm.alloc",
+    text: "clSVMAlloc gives memory with the alignment that was asked for, or by default with that \
+           of the largest type.",
+    section: api("clSVMAlloc"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const BUFFER_OVER_SVM: Rule = Rule {
+    id: "svm.buffer",
+    text: "A buffer made with CL_MEM_USE_HOST_PTR over shared virtual memory says that it uses \
+           it, and is mapped at its address.",
+    section: api("CL_MEM_USES_SVM_POINTER"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const SAME_STORAGE: Rule = Rule {
+    id: "svm.buffer_storage",
+    text: "A buffer made over shared virtual memory has that memory as its storage, so a write \
+           through either shows in both.",
+    section: api("clCreateBuffer"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const INVALID_ARGUMENT: Rule = Rule {
+    id: "svm.alloc_error.argument",
+    text: "clSVMAlloc returns NULL for a NULL context, for flags that are invalid or unsupported, \
+           for a size of 0 or above the maximum, and for an alignment that is no power of two.",
+    section: api("clSVMAlloc"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Not,
+};
+
+const UNSUPPORTED: Rule = Rule {
+    id: "svm.alloc_error.unsupported",
+    text: "clSVMAlloc returns NULL if no device of the context has shared virtual memory.",
+    section: api("clSVMAlloc"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Also,
+};
 
 const BYTES: usize = 1028;
 const PLAIN: Named<cl_svm_mem_flags> = named!(CL_MEM_READ_WRITE);
@@ -25,86 +80,95 @@ macro_rules! with_each_access {
     };
 }
 
-type Flags = [Named<cl_svm_mem_flags>; 4];
+type Flags = Named<cl_svm_mem_flags>;
 
-const KINDS: [(&str, Grain, Flags); 3] = [
-    (
-        "coarse",
-        Grain::Coarse,
-        [named!(0), PLAIN, named!(CL_MEM_READ_ONLY), named!(CL_MEM_WRITE_ONLY)],
-    ),
-    ("fine", Grain::Fine, with_each_access!(CL_MEM_SVM_FINE_GRAIN_BUFFER)),
-    ("atomic", Grain::Atomic, with_each_access!(CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)),
-];
+const COARSE: [Flags; 4] = [named!(0), PLAIN, named!(CL_MEM_READ_ONLY), named!(CL_MEM_WRITE_ONLY)];
+const FINE: [Flags; 4] = with_each_access!(CL_MEM_SVM_FINE_GRAIN_BUFFER);
+const ATOMIC: [Flags; 4] = with_each_access!(CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
 
 pub fn buffer_over(context: &Context, start: Pointer, bytes: usize) -> cl::Result<Mem> {
     // SAFETY: cases release such a buffer before its memory, and a refusal is defined for too many bytes.
     unsafe { create!(clCreateBuffer(context, named!(CL_MEM_USE_HOST_PTR), bytes, start)) }
 }
 
-type Provoke = dyn Fn(&Test<'_>) -> Result + Send + Sync;
-
 pub fn cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for (name, grain, flags) in KINDS {
-        let case = |family: &str, body: fn(&Test<'_>, Named<cl_svm_mem_flags>) -> Result| {
-            let body = move |t: &Test<'_>| {
-                flags.iter().try_for_each(|flags| {
-                    t.variant(flags.name.replace([' ', '\n'], ""), || body(t, *flags))
-                })
-            };
-            Case::new(format!("{family}.{name}"), SHARING, body)
-                .family(family)
-                .requires([grain.requirement()])
-        };
-        cases.extend([
-            case("svm.alloc", aligned),
-            case("svm.buffer", buffer).khronos(claim("allocate_shared_buffer")),
-            case("svm.buffer_error", oversized_buffer)
-                .provokes("clCreateBuffer", CL_INVALID_BUFFER_SIZE)
-                .khronos(claim("allocate_shared_buffer_negative")),
-        ]);
-    }
-    let coarse = [Grain::Coarse.requirement()];
-    cases
-        .push(Case::new("svm.buffer_storage", SHARING, storage).requires(coarse).sharing(source()));
-    let refusals: [(&str, &Provoke); 3] = [
-        ("flags", &bad_flags),
-        ("size", &bad_size),
-        ("alignment", &|t| refuse(t, "an alignment of 24", PLAIN, BYTES, 24)),
+    let storage = Case::new("svm.buffer_storage", SAME_STORAGE, storage)
+        .about("Changes shared memory by its pointer and through a buffer over it, in turn.")
+        .requires([SVM])
+        .common_program(source());
+    let mut cases = vec![storage];
+    cases.extend(cases_of("coarse", Grain::Coarse, COARSE));
+    cases.extend(cases_of("fine", Grain::Fine, FINE));
+    cases.extend(cases_of("atomic", Grain::Atomic, ATOMIC));
+    let errors = [
+        Case::new("svm.alloc_error.flags", INVALID_ARGUMENT, bad_flags)
+            .about("Allocates with flags that conflict, are for buffers, or are unsupported."),
+        Case::new("svm.alloc_error.size", INVALID_ARGUMENT, bad_size)
+            .about("Allocates no bytes, and one more than CL_DEVICE_MAX_MEM_ALLOC_SIZE."),
+        Case::new("svm.alloc_error.alignment", INVALID_ARGUMENT, |t| {
+            refuse(t, "an alignment of 24", |call| call.alignment = 24)
+        })
+        .about("Allocates with an alignment of 24."),
+        Case::new("svm.alloc_error.null_context", INVALID_ARGUMENT, |t| {
+            refuse(t, "a NULL context", |call| call.context = Pointer::null())
+        })
+        .about("Allocates in a NULL context."),
+        Case::new("svm.alloc_error.wrong_kind_context", WRONG_KIND, |t| {
+            let buffer = buffer_as_wrong_kind(t)?;
+            refuse(t, "a buffer as the context", |call| call.context = buffer)
+        })
+        .about("Allocates with a buffer in place of the context."),
     ];
-    let error_case = |name: &str, provoke: Box<Provoke>| {
-        Case::new(format!("svm.alloc_error.{name}"), SHARING, provoke).family("svm.alloc_error")
-    };
-    cases.extend(
-        refusals.map(|(name, provoke)| error_case(name, Box::new(provoke)).requires(coarse)),
-    );
-    cases.extend(INVALID_HANDLES.map(|(name, invalid)| {
-        let provoke = move |t: &Test<'_>| {
-            allocate(t, PLAIN, 0)?;
-            let context = invalid(t)?;
-            let is_null =
-                |made: &cl::Result<cl::Made>| made.as_ref().is_ok_and(|it| it.raw.is_null());
-            let made = t.invalid_call(|| svm::allocate(context, PLAIN, BYTES, 0), is_null)?;
-            expect_null(t, "an invalid context", made)
-        };
-        error_case(&format!("{name}_context"), Box::new(provoke)).requires(coarse)
-    }));
-    let unsupported = |t: &Test<'_>| {
-        expect_null(t, "a device without sharing", svm::allocate(t.context, PLAIN, BYTES, 0)?)
-    };
-    cases.push(
-        error_case("unsupported", Box::new(unsupported))
-            .requires([Requirement::Feature(&NO_SHARING)]),
-    );
+    let unsupported = Case::new("svm.alloc_error.unsupported", UNSUPPORTED, |t| {
+        Alloc::new(t).expect_null(t, "a device without shared virtual memory")
+    })
+    .about("Allocates on a device without shared virtual memory.");
+    let errors = errors.map(|case| case.requires([SVM])).into_iter();
+    let errors = errors.chain([unsupported.requires([NO_SVM])]);
+    cases.extend(errors.map(|case| case.call("clSVMAlloc").family("svm.alloc_error")));
     cases
 }
 
-fn allocate(
-    t: &Test<'_>,
-    flags: Named<cl_svm_mem_flags>,
-    alignment: cl_uint,
-) -> cl::Result<Host<u8>> {
+#[track_caller]
+fn cases_of(name: &'static str, grain: Grain, all_flags: [Flags; 4]) -> [Case; 3] {
+    let with_each = |body: fn(&Test<'_>, Flags) -> Result| {
+        move |t: &Test<'_>| {
+            all_flags.iter().try_for_each(|flags| t.variant(word(*flags), || body(t, *flags)))
+        }
+    };
+    let oversized: Row<Arguments<usize>> = Row {
+        name,
+        when: "size is more than that of the shared virtual memory at host_ptr",
+        codes: &[CL_INVALID_BUFFER_SIZE],
+        binds: Binds::Since(3, 0),
+        khronos: Khronos::Only,
+        claims: &["test_svm:svm_allocate_shared_buffer_negative"],
+        change: variants(|v| {
+            v.refuses("double", |size: &mut Arguments<usize>| **size *= 2)?;
+            v.refuses("one_more", |size| **size += 1)
+        }),
+        ..row()
+    };
+    [
+        Case::new(format!("svm.alloc.{name}"), ALIGNED, with_each(aligned))
+            .about(format!("Allocates {name} memory with each access flag and alignment."))
+            .call("clSVMAlloc")
+            .family("svm.alloc"),
+        Case::new(format!("svm.buffer.{name}"), BUFFER_OVER_SVM, with_each(buffer))
+            .about(format!("Makes a buffer over {name} memory, and queries and maps it."))
+            .family("svm.buffer")
+            .khronos("test_svm:svm_allocate_shared_buffer"),
+        error_case("svm.buffer_error", all_flags.map(valid_buffer).into(), oversized),
+    ]
+    .map(|case| case.requires([grain.requirement()]))
+}
+
+/// As the name of a variant.
+fn word(flags: Flags) -> String {
+    flags.name.replace([' ', '\n'], "")
+}
+
+fn allocate(t: &Test<'_>, flags: Flags, alignment: cl_uint) -> cl::Result<Host<u8>> {
     // SAFETY: the values are never touched.
     unsafe { Host::shared((t.context, &t.queue), flags, BYTES, alignment) }
 }
@@ -116,7 +180,7 @@ fn stored(pointer: Pointer) -> Host<usize> {
     block
 }
 
-fn aligned(t: &Test<'_>, flags: Named<cl_svm_mem_flags>) -> Result {
+fn aligned(t: &Test<'_>, flags: Flags) -> Result {
     let largest: u8 = if t.has(Requirement::Int64)? { 128 } else { 64 };
     // They stay allocated, so that each has another address.
     let mut all: Vec<Host<u8>> = Vec::new();
@@ -132,77 +196,76 @@ fn aligned(t: &Test<'_>, flags: Named<cl_svm_mem_flags>) -> Result {
         all.push(memory);
     }
     // SAFETY: to free null does nothing.
-    Ok(unsafe { svm::free(t.context, null()) }?)
+    Ok(unsafe { svm::free(t.context, Pointer::null()) }?)
 }
 
-fn buffer(t: &Test<'_>, flags: Named<cl_svm_mem_flags>) -> Result {
+fn buffer(t: &Test<'_>, flags: Flags) -> Result {
     let memory = allocate(t, flags, 0)?;
     let (over, plain) =
         (buffer_over(t.context, memory.address(0), BYTES)?, t.context.buffer(PLAIN, BYTES)?);
     let query = named!(CL_MEM_USES_SVM_POINTER);
-    t.expect_equal(
-        "the size of CL_MEM_USES_SVM_POINTER",
-        &over.info_size(query)?,
-        &[size_of::<cl_bool>()],
-    )?;
-    t.expect_equal("whether a buffer over shared memory uses it", &over.info(query)?, &[CL_TRUE])?;
-    t.expect_equal("whether a plain buffer uses shared memory", &plain.info(query)?, &[CL_FALSE])?;
-    t.expect_pointer(
-        "CL_MEM_HOST_PTR",
-        over.info(named!(CL_MEM_HOST_PTR))?.view(),
-        memory.address(0),
-    )?;
+    t.go_on(Answer::ask(t, &over, query)?.is_list(&[CL_TRUE]))?;
+    t.go_on(expect_value(t, &plain, query, CL_FALSE))?;
+    t.go_on(expect_handle(t, &over, named!(CL_MEM_HOST_PTR), memory.address(0)))?;
     for offset in [0, 13] {
         let mapped: Host<u8> = t.queue.map(&over, named!(CL_MAP_READ), offset, BYTES - offset)?;
-        t.expect_pointer(
-            "the address of a mapping",
-            stored(mapped.address(0)).view(),
-            memory.address(offset),
-        )?;
+        let found = stored(mapped.address(0));
+        t.expect_pointer("the address of a mapping", found.view(), memory.address(offset))?;
         mapped.unmap()?;
     }
     Ok(t.queue.finish()?)
 }
 
-fn oversized_buffer(t: &Test<'_>, flags: Named<cl_svm_mem_flags>) -> Result {
-    let memory = allocate(t, flags, 0)?;
-    buffer_over(t.context, memory.address(0), BYTES)?.release()?;
-    [2 * BYTES, BYTES + 1].into_iter().try_for_each(|bytes| {
-        let what = format!("a buffer of {bytes} bytes over {BYTES} shared ones");
-        t.expect_error(what, &[CL_INVALID_BUFFER_SIZE], || {
-            buffer_over(t.context, memory.address(0), bytes)
-        })
-    })
+/// Its argument is the size of the buffer.
+fn valid_buffer(flags: Flags) -> ValidCall<Arguments<usize>> {
+    let valid = ValidCall::new("clCreateBuffer", move |t| {
+        let (context, memory) = (t.context.retain()?, allocate(t, flags, 0)?);
+        Arguments::new(BYTES, move |size| buffer_over(&context, memory.address(0), *size))
+    });
+    valid.variant(word(flags))
 }
 
-/// The buffer and the pointer name the same bytes.
 fn storage(t: &Test<'_>) -> Result {
     let values = random_words(t, 0, BYTES / 4);
     let (by_pointer, by_buffer) = (kernel(t, "add_in_place")?, kernel(t, "add_in_place")?);
     let range = NdRange::of(&[values.len()]);
     let mut shared = Shared::new(t, Grain::Coarse, &values)?;
     let over = buffer_over(t.context, shared.at(0), BYTES)?;
-    t.launch(&by_pointer, &range, &[&At(shared.at(0)), &Value(1u32)])?;
+    t.launch(&by_pointer, &range, &[&shared.argument(0), &Value(1u32)])?;
     let read = t.queue.read(&over, 0, values.len())?;
     t.expect_equal("a buffer whose memory was changed by pointer", &read, &added(&values, 1))?;
     t.launch(&by_buffer, &range, &[&over, &Value(2u32)])?;
     shared.expect(t, "memory that was changed as a buffer", &added(&values, 3))
 }
 
-fn expect_null(t: &Test<'_>, what: &str, made: cl::Made) -> Result {
-    let found = stored(Spelled(made.raw, made.variable.to_string()));
-    t.expect_pointer(format_args!("clSVMAlloc for {what}"), found.view(), null())
+/// The arguments of `clSVMAlloc`, which has no error code and so no rows.
+struct Alloc {
+    context: Pointer,
+    flags: Flags,
+    size: usize,
+    alignment: cl_uint,
 }
 
-fn refuse(
-    t: &Test<'_>,
-    what: &str,
-    flags: Named<cl_svm_mem_flags>,
-    bytes: usize,
-    alignment: cl_uint,
-) -> Result {
+impl Alloc {
+    fn new(t: &Test<'_>) -> Alloc {
+        Alloc { context: handle(t.context), flags: PLAIN, size: BYTES, alignment: 0 }
+    }
+
+    fn expect_null(self, t: &Test<'_>, what: &str) -> Result {
+        let call = || svm::allocate(self.context, self.flags, self.size, self.alignment);
+        let made = t.invalid_call(call, |made| made.as_ref().is_ok_and(|it| it.raw.is_null()))?;
+        let found = stored(Spelled(made.raw, made.variable.to_string()));
+        t.expect_pointer(format_args!("clSVMAlloc for {what}"), found.view(), Pointer::null())
+            .map_err(|stop| stop.amended(|check| check.symptom = Symptom::Accepted))
+    }
+}
+
+/// Makes the valid call, and then one with this `change`.
+fn refuse(t: &Test<'_>, what: &str, change: impl FnOnce(&mut Alloc)) -> Result {
     allocate(t, PLAIN, 0)?;
-    expect_null(t, what, svm::allocate(t.context, flags, bytes, alignment)?)
+    let mut call = Alloc::new(t);
+    change(&mut call);
+    call.expect_null(t, what)
 }
 
 fn bad_flags(t: &Test<'_>) -> Result {
@@ -214,17 +277,17 @@ fn bad_flags(t: &Test<'_>) -> Result {
         named!(CL_MEM_USE_HOST_PTR),
         named!(CL_MEM_HOST_NO_ACCESS),
     ];
-    let has = capabilities(t.device, t.version)?;
-    all.extend((has & CL_DEVICE_SVM_FINE_GRAIN_BUFFER == 0).then_some(KINDS[1].2[0]));
-    all.extend((has & CL_DEVICE_SVM_ATOMICS == 0).then_some(KINDS[2].2[0]));
+    let has: cl_device_svm_capabilities = t.device.get(named!(CL_DEVICE_SVM_CAPABILITIES))?;
+    all.extend((has & CL_DEVICE_SVM_FINE_GRAIN_BUFFER == 0).then_some(FINE[0]));
+    all.extend((has & CL_DEVICE_SVM_ATOMICS == 0).then_some(ATOMIC[0]));
     all.into_iter().try_for_each(|flags| {
-        t.variant(flags.name.replace([' ', '\n'], ""), || refuse(t, flags.name, flags, BYTES, 0))
+        t.variant(word(flags), || refuse(t, flags.name, |call| call.flags = flags))
     })
 }
 
 fn bad_size(t: &Test<'_>) -> Result {
-    refuse(t, "no bytes", PLAIN, 0, 0)?;
+    t.go_on(refuse(t, "no bytes", |call| call.size = 0))?;
     let most: u64 = t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?;
-    usize::try_from(most + 1)
-        .map_or(Ok(()), |bytes| refuse(t, "more than the largest allocation", PLAIN, bytes, 0))
+    let Ok(size) = usize::try_from(most + 1) else { return Ok(()) };
+    refuse(t, "more than the largest allocation", |call| call.size = size)
 }

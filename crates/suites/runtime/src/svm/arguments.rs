@@ -1,66 +1,111 @@
 //! Pointers that reach a kernel as arguments or through other memory, also in clones.
 
-use harness::cl::sys::*;
+use fixtures::features::{SVM, V2_1};
+use fixtures::kernels::{CommonProgram, added, clone_kernel, kernel, random_words};
+use fixtures::memory::random_bytes;
 use harness::cl::{Kernel, NdRange};
+use harness::rules::prelude::*;
 use harness::{Argument, Case, Result, Test, Value, set_arguments};
 
-use super::memory::{At, GRAINS, Grain, Shared, declare_pointers, declare_system};
-use super::{claim, source};
-use crate::kernel::clone::{CLONING, clone_kernel};
-use crate::kernel::{ARGUMENTS, COPYING, Sharing, added, kernel, random_words};
-use crate::random_bytes;
+use super::memory::{GRAINS, Grain, Shared, declare_pointers, declare_system};
+use super::source;
+
+const ANY_OFFSET: Rule = Rule {
+    id: "svm.argument.any_offset",
+    text: "A global or constant argument can be set to any address within shared virtual memory, \
+           and the kernel gets exactly that address.",
+    section: api("clSetKernelArgSVMPointer"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const REPLACED: Rule = Rule {
+    id: "svm.argument.replaced",
+    text: "An argument has the pointer or the buffer that was set last, whichever function set \
+           the one before.",
+    section: api("clSetKernelArgSVMPointer"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const DECLARED: Rule = Rule {
+    id: "svm.exec_info.declared",
+    text: "A kernel reaches every allocation that the last call of clSetKernelExecInfo declared, \
+           in each later launch.",
+    section: api("clSetKernelExecInfo"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const EMPTY_SET: Rule = Rule {
+    id: "svm.exec_info.empty_set",
+    text: "clSetKernelExecInfo takes a size of 0 and NULL as an empty set of pointers.",
+    section: api("CL_KERNEL_EXEC_INFO_SVM_PTRS"),
+    binds: Binds::Since(3, 1),
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
+
+const CLONED: Rule = Rule {
+    id: "svm.clone",
+    text: "A clone starts with the pointer arguments and declared pointers of its source, and \
+           from then on neither one's settings reach the other.",
+    section: api("clCloneKernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const LEN: usize = 257;
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for (name, grain) in GRAINS {
-        let case = |name: String, body: fn(&Test<'_>, Grain) -> Result| {
-            Case::new(name, ARGUMENTS, move |t| body(t, grain))
-                .requires([grain.requirement()])
-                .sharing(source())
-        };
-        cases.extend([
-            case(format!("svm.argument.global.{name}"), |t, grain| {
-                offsets(t, grain, "peek_global")
-            })
-            .family("svm.argument")
-            .khronos(claim("pointer_passing")),
-            case(format!("svm.argument.constant.{name}"), |t, grain| {
-                offsets(t, grain, "peek_constant")
-            })
-            .family("svm.argument"),
-            case(format!("svm.argument.replaced.{name}"), replaced).family("svm.argument"),
-            case(format!("svm.exec_info.{name}"), exec_info)
-                .family("svm.exec_info")
-                .khronos(claim("set_kernel_exec_info_svm_ptrs")),
-        ]);
+        let peek = |kernel: &'static str| move |t: &Test<'_>| offsets(t, grain, kernel);
+        let arguments = [
+            Case::new(format!("svm.argument.global.{name}"), ANY_OFFSET, peek("peek_global"))
+                .about(format!("Passes each byte of {name} memory as a global pointer."))
+                .khronos("test_svm:svm_pointer_passing"),
+            Case::new(format!("svm.argument.constant.{name}"), ANY_OFFSET, peek("peek_constant"))
+                .about(format!("Passes each byte of {name} memory as a constant pointer.")),
+            Case::new(format!("svm.argument.replaced.{name}"), REPLACED, move |t| replaced(t, grain))
+                .about(format!("Sets one argument to {name} memory, a buffer, and that memory again.")),
+        ];
+        let exec_info = Case::new(format!("svm.exec_info.{name}"), DECLARED, move |t| exec_info(t, grain))
+            .also([EMPTY_SET])
+            .about(format!("Reaches {name} memory through stored pointers, with two sets in turn."))
+            .family("svm.exec_info")
+            .khronos("test_svm:svm_set_kernel_exec_info_svm_ptrs");
+        let all = arguments.map(|case| case.family("svm.argument")).into_iter().chain([exec_info]);
+        cases.extend(all.map(|case| case.requires([grain.requirement()])));
     }
-    for (name, is_indirect, test) in [
-        ("arguments", false, "clone_kernel_with_svm_ptrs"),
-        ("exec_info", true, "clone_kernel_with_exec_info"),
-    ] {
-        let case = Case::new(format!("svm.clone.{name}"), COPYING, move |t| clones(t, is_indirect));
-        let case = case.family("svm.clone").requires([CLONING, Grain::Coarse.requirement()]);
-        cases.push(case.sharing(source()).claims(&[test]));
-    }
-    cases
+    let clones = [
+        Case::new("svm.clone.arguments", CLONED, |t| clones(t, false))
+            .about("Gives a kernel, its clone and that one's clone other pointers as arguments.")
+            .khronos("test_api:clone_kernel_with_svm_ptrs"),
+        Case::new("svm.clone.exec_info", CLONED, |t| clones(t, true))
+            .about("Declares other pointers to a kernel, its clone and that one's clone.")
+            .khronos("test_api:clone_kernel_with_exec_info"),
+    ];
+    cases.extend(clones.map(|case| case.family("svm.clone").requires([V2_1, SVM])));
+    cases.into_iter().map(|case| case.common_program(source())).collect()
 }
 
-/// A pointer to each byte of an allocation.
 fn offsets(t: &Test<'_>, grain: Grain, name: &str) -> Result {
     let (kernel, bytes, one) = (kernel(t, name)?, random_bytes(t, 0, LEN), NdRange::of(&[1]));
     let (shared, out) = (Shared::new(t, grain, &bytes)?, t.output::<u8>(LEN)?);
     for index in 0..LEN {
-        t.launch(&kernel, &one, &[&At(shared.at(index)), &out, &Value(index as u32)])?;
+        t.launch(&kernel, &one, &[&shared.argument(index), &out, &Value(index as u32)])?;
     }
     t.expect_equal("the byte behind each pointer", &t.read(&out)?, &bytes)
 }
 
-/// One parameter takes a pointer, a buffer, and a pointer again.
 fn replaced(t: &Test<'_>, grain: Grain) -> Result {
     let (shared, buffer) = (Shared::new(t, grain, &[1u8, 3])?, t.input(&[2u8])?);
-    let arguments: [&dyn Argument; 3] = [&At(shared.at(0)), &buffer, &At(shared.at(1))];
+    let arguments: [&dyn Argument; 3] = [&shared.argument(0), &buffer, &shared.argument(1)];
     let out = t.output::<u8>(arguments.len())?;
     for name in ["peek_global", "peek_constant"] {
         let kernel = kernel(t, name)?;
@@ -94,10 +139,10 @@ impl Targets {
 
     /// Readies `add_through`. A pointer into the middle of an allocation declares all of it.
     fn give_to(&self, kernel: &Kernel, grain: Grain, addend: u32) -> Result {
-        set_arguments(kernel, &[&At(self.holder.at(0)), &Value(addend)])?;
+        set_arguments(kernel, &[&self.holder.argument(0), &Value(addend)])?;
         let pointers = [0, 1, 2].map(|index| self.all[index].0.at(index * (LEN / 2)));
         Ok(if grain == Grain::System {
-            declare_system(kernel, CL_TRUE)
+            declare_system(kernel)
         } else {
             declare_pointers(kernel, &pointers)
         }?)
@@ -129,7 +174,8 @@ fn exec_info(t: &Test<'_>, grain: Grain) -> Result {
     second.give_to(&kernel, grain, 9)?;
     drop(first);
     second.expect_added(t, "a launch with a new set of pointers", &kernel, 9, 3)?;
-    Ok(declare_pointers(&kernel, &[])?)
+    // The 3.0 text allows this, but also lists an error for any NULL value.
+    t.under(&EMPTY_SET, || Ok(declare_pointers(&kernel, &[])?))
 }
 
 fn clones(t: &Test<'_>, is_indirect: bool) -> Result {
@@ -138,7 +184,7 @@ fn clones(t: &Test<'_>, is_indirect: bool) -> Result {
         let targets = Targets::new(t, Grain::Coarse, addend.into())?;
         match is_indirect {
             true => targets.give_to(kernel, Grain::Coarse, addend)?,
-            false => set_arguments(kernel, &[&At(targets.all[0].0.at(0)), &Value(addend)])?,
+            false => set_arguments(kernel, &[&targets.all[0].0.argument(0), &Value(addend)])?,
         }
         Ok(targets)
     };
@@ -151,13 +197,8 @@ fn clones(t: &Test<'_>, is_indirect: bool) -> Result {
     second.expect_added(t, "a clone's clone", &grandchild, 2, reached)?;
     let mut third = ready(&grandchild, 3)?;
     first.expect_added(t, "a kernel whose clones were changed", &source, 1, reached)?;
-    ready(&source, 4)?.expect_added(
-        t,
-        "a kernel that was changed after cloning",
-        &source,
-        4,
-        reached,
-    )?;
+    let mut fourth = ready(&source, 4)?;
+    fourth.expect_added(t, "a kernel that was changed after cloning", &source, 4, reached)?;
     second.expect_added(t, "a clone whose source was changed", &child, 2, reached)?;
     third.expect_added(t, "a clone's clone with pointers of its own", &grandchild, 3, reached)
 }

@@ -6,14 +6,35 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 use std::{slice, thread};
 
+use fixtures::kernels::{CommonProgram, kernel};
+use fixtures::memory::random_bytes;
 use harness::cl::{NdRange, trace};
 use harness::patience::stretched;
+use harness::rules::prelude::*;
 use harness::{Case, Language, Requirement, Result, Source, Test, Value};
 
-use super::memory::{At, GRAINS, Grain, Shared};
-use super::{CONSISTENCY, claim, source};
-use crate::kernel::{Sharing, kernel};
-use crate::random_bytes;
+use super::memory::{GRAINS, Grain, Shared};
+use super::source;
+
+const BYTE_GRANULARITY: Rule = Rule {
+    id: "svm.neighbouring_bytes",
+    text: "In fine-grained memory, the host and a kernel can write neighbouring bytes at the same \
+           time, and neither one's are lost.",
+    section: api("_shared_virtual_memory"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ATOMICS: Rule = Rule {
+    id: "svm.atomics",
+    text: "With SVM atomics, the atomic operations of the host and of a running kernel on the \
+           same memory are indivisible, and order their other writes.",
+    section: api("_memory_consistency_for_svm_allocations"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const PAIRS: usize = 4099;
 
@@ -27,28 +48,30 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 pub fn cases() -> Vec<Case> {
     let bytes = |&(name, grain): &(&str, Grain)| {
-        Case::new(format!("svm.neighbouring_bytes.{name}"), CONSISTENCY, move |t| {
+        Case::new(format!("svm.neighbouring_bytes.{name}"), BYTE_GRANULARITY, move |t| {
             neighbouring_bytes(t, grain)
         })
+        .about("A kernel inverts the even bytes while the host inverts the odd ones.")
         .family("svm.neighbouring_bytes")
         .requires([grain.requirement()])
-        .sharing(source())
-        .khronos(claim("byte_granularity"))
+        .common_program(source())
+        .khronos("test_svm:svm_byte_granularity")
     };
     let atomics = |(name, grain): (&str, Grain)| {
         let needs = ["__opencl_c_atomic_order_seq_cst", "__opencl_c_atomic_scope_all_devices"];
-        Case::new(format!("svm.atomics.{name}"), CONSISTENCY, move |t| stacks(t, grain))
+        Case::new(format!("svm.atomics.{name}"), ATOMICS, move |t| stacks(t, grain))
+            .about("The host and a kernel push values on the same lock-free stacks.")
             .family("svm.atomics")
             .requires([Grain::Atomic.requirement()])
             .requires((grain == Grain::System).then(|| grain.requirement()))
             .requires(needs.map(Requirement::LanguageFeature))
-            .sharing(
+            .common_program(
                 Source::new(include_str!("stacks.cl"))
                     .language(Language::C20)
                     .define("FIRST", FIRST_NODE),
             )
-            .khronos(claim("fine_grain_memory_consistency"))
-            .khronos(claim("fine_grain_sync_buffers"))
+            .khronos("test_svm:svm_fine_grain_memory_consistency")
+            .khronos("test_svm:svm_fine_grain_sync_buffers")
     };
     GRAINS[1..]
         .iter()
@@ -57,22 +80,21 @@ pub fn cases() -> Vec<Case> {
         .collect()
 }
 
-/// The kernel changes the even bytes while the host changes the odd ones.
 fn neighbouring_bytes(t: &Test<'_>, grain: Grain) -> Result {
     let old = random_bytes(t, 0, 2 * PAIRS);
     let new: Vec<u8> = old.iter().map(|byte| !byte).collect();
     let (mut shared, out) = (Shared::new(t, grain, &old)?, t.output::<u8>(new.len())?);
-    t.launch(&kernel(t, "invert_even")?, &NdRange::of(&[PAIRS]), &[&At(shared.at(0))])?;
+    t.launch(&kernel(t, "invert_even")?, &NdRange::of(&[PAIRS]), &[&shared.argument(0)])?;
     t.queue.flush()?;
     for index in (1..new.len()).step_by(2) {
         shared.host.write(index, &new[index..=index]);
     }
     shared.expect(t, "the bytes as the host sees them", &new)?;
-    t.launch(&kernel(t, "copy_bytes")?, &NdRange::of(&[new.len()]), &[&At(shared.at(0)), &out])?;
+    t.launch(&kernel(t, "copy_bytes")?, &NdRange::of(&[new.len()]), &[&shared.argument(0), &out])?;
     t.expect_equal("the bytes as a kernel sees them", &t.read(&out)?, &new)
 }
 
-/// The twin of the function in `stacks.c`. It stops at a node that a broken driver put out of range.
+/// `stacks.c` has the same for a reproducer. It stops at a node that a broken driver put out of range.
 fn push_on_host(shared: &Shared<u32>, stacks: u32, values: Range<u32>) -> Option<()> {
     trace::declaration(include_str!("stacks.c"));
     trace::statement(|| {
@@ -107,7 +129,7 @@ fn push_on_host(shared: &Shared<u32>, stacks: u32, values: Range<u32>) -> Option
     Some(())
 }
 
-/// Both sides push values on lock-free stacks: one, two in a cache line, and many.
+/// One stack, two in a cache line, and many.
 fn stacks(t: &Test<'_>, grain: Grain) -> Result {
     let (push, tally) = (kernel(t, "push")?, kernel(t, "tally")?);
     [1, 2, 37].into_iter().try_for_each(|stacks: u32| {
@@ -117,7 +139,7 @@ fn stacks(t: &Test<'_>, grain: Grain) -> Result {
             t.launch(
                 &push,
                 &NdRange::of(&[PUSHES as usize]),
-                &[&At(shared.at(0)), &Value(stacks)],
+                &[&shared.argument(0), &Value(stacks)],
             )?;
             t.queue.flush()?;
             // Values that it could not push are missed below.
@@ -126,7 +148,7 @@ fn stacks(t: &Test<'_>, grain: Grain) -> Result {
                 t.expect_equal("the number of nodes", host.view().slice(0..1), &[2 * PUSHES])
             })??;
             let range = NdRange::of(&[stacks as usize]);
-            t.launch(&tally, &range, &[&At(shared.at(0)), &Value(2 * PUSHES), &counts])?;
+            t.launch(&tally, &range, &[&shared.argument(0), &Value(2 * PUSHES), &counts])?;
             t.expect_equal(
                 "how often each value is in its stack",
                 &t.read(&counts)?,

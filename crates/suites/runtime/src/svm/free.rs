@@ -3,13 +3,24 @@
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 
+use fixtures::features::SVM;
 use harness::cl::arg::Spelled;
 use harness::cl::sys::*;
 use harness::cl::{self, Host, enqueue, trace};
+use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Hold, Result, Test};
 
 use super::memory::{Grain, Shared};
-use super::{SHARING, claim};
+
+const CALLBACK: Rule = Rule {
+    id: "svm.free_callback",
+    text: "After its wait list, clEnqueueSVMFree calls pfn_free_func once, with its queue and \
+           with the pointers that svm_pointers held when it was enqueued.",
+    section: api("clEnqueueSVMFree"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const COUNT: usize = 32;
 
@@ -50,8 +61,10 @@ unsafe extern "C" fn on_free(
 }
 
 pub fn cases() -> Vec<Case> {
-    let case = Case::new("svm.free_callback", SHARING, callback);
-    vec![case.requires([Grain::Coarse.requirement()]).khronos(claim("enqueue_api"))]
+    let case = Case::new("svm.free_callback", CALLBACK, callback)
+        .about("Holds a free of 32 allocations with a callback, and clears the list meanwhile.")
+        .call("clEnqueueSVMFree");
+    vec![case.requires([SVM]).khronos("test_svm:svm_enqueue_api")]
 }
 
 fn callback(t: &Test<'_>) -> Result {
@@ -90,10 +103,7 @@ fn callback(t: &Test<'_>) -> Result {
     t.expect_calls("calls to free memory", &log, &[(1, 0)])?;
     t.expect_equal("the number of pointers to free", data.view().slice(COUNTED..FIRST), &[COUNT])?;
     (FIRST..).zip(pointers).try_for_each(|(index, pointer)| {
-        t.expect_pointer(
-            format_args!("pointer {} to free", index - FIRST),
-            data.view().slice(index..index + 1),
-            pointer,
-        )
+        let what = format!("pointer {} to free", index - FIRST);
+        t.expect_pointer(what, data.view().slice(index..index + 1), pointer)
     })
 }

@@ -1,28 +1,37 @@
 //! Linked lists that cross allocations, made and followed by the host and by devices in turn.
 
-use harness::cl::arg::{Null, Pointer};
+use fixtures::devices::{Devices, Fit, has_peer};
+use fixtures::features::SVM;
+use fixtures::kernels::{CommonProgram, SvmPointer, kernel};
+use fixtures::{Site, features};
+use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{Context, Host, Info, Kernel, Mem, NdRange, Queue, Version, call, named};
-use harness::{Argument, Case, Feature, Requirement, Result, Test, Value};
+use harness::cl::{Host, Info, Kernel, Mem, NdRange, Queue, named};
+use harness::rules::prelude::*;
+use harness::{Argument, Case, Result, Test, Value};
 
 use super::allocation::buffer_over;
-use super::memory::{At, Grain, Shared, capabilities, declare_pointers};
-use super::{CONSISTENCY, claim, source};
-use crate::kernel::pair::{Fit, Pair, has_partner};
-use crate::kernel::{Sharing, kernel, null};
+use super::memory::{Grain, Shared, declare_pointers};
+use super::source;
+
+const SAME_ADDRESSES: Rule = Rule {
+    id: "svm.lists",
+    text: "A pointer into shared virtual memory means the same on the host and on each device, \
+           and what one of them wrote there shows to the others after a synchronization point.",
+    section: api("_memory_consistency_for_svm_allocations"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const LISTS: usize = 61;
 const LENGTH: usize = 32;
 
-const SHARES: Fit = |_, other| {
-    let version = Version::parse(&other.text(named!(CL_DEVICE_VERSION))?).unwrap_or(Version(1, 0));
-    Ok(capabilities(other, version)? != 0 && Requirement::Compiler.is_met_by(other)?)
-};
+const HAS_SVM: Fit = |_, other| SVM.is_met_by(other);
 
-static SHARING_PARTNER: Feature = Feature {
-    name: "a second device with shared virtual memory",
-    is_there: |device, _| has_partner(device, SHARES),
-};
+features! {
+    PEER_WITH_SVM "a second device with shared virtual memory" |d, _| has_peer(d, HAS_SVM);
+}
 
 /// How the four pools, which are the halves of two allocations, reach a kernel.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,34 +41,43 @@ enum Way {
     Declared,
     Buffers,
     SubBuffers,
-    TwoDevices,
+    /// As pointers, on the device under test and on its peers.
+    Peers,
 }
 
-const ROWS: [(&str, Grain, Way, &[&str]); 7] = [
-    ("coarse", Grain::Coarse, Way::Pointers, &["shared_address_space_coarse_grain_new_api"]),
-    ("declared", Grain::Coarse, Way::Declared, &[]),
-    (
-        "buffers",
-        Grain::Coarse,
-        Way::Buffers,
-        &["shared_address_space_coarse_grain_old_api", "cross_buffer_pointers_coarse_grain"],
-    ),
-    ("sub_buffers", Grain::Coarse, Way::SubBuffers, &["shared_sub_buffers"]),
-    ("fine", Grain::Fine, Way::Pointers, &["shared_address_space_fine_grain_buffers"]),
-    ("system", Grain::System, Way::Pointers, &["shared_address_space_fine_grain"]),
-    ("two_devices", Grain::Coarse, Way::TwoDevices, &["shared_address_space_coarse_grain_new_api"]),
-];
-
 pub fn cases() -> Vec<Case> {
-    let case = |(name, grain, way, claims): (&str, Grain, Way, &[&str])| {
-        let case = Case::new(format!("svm.lists.{name}"), CONSISTENCY, move |t| run(t, grain, way))
-            .family("svm.lists")
-            .requires([grain.requirement()])
-            .requires((way == Way::TwoDevices).then_some(Requirement::Feature(&SHARING_PARTNER)))
-            .sharing(source());
-        claims.iter().fold(case, |case, test| case.khronos(claim(test)))
+    vec![
+        case("coarse", Grain::Coarse, Way::Pointers)
+            .khronos("test_svm:svm_shared_address_space_coarse_grain_new_api"),
+        case("declared", Grain::Coarse, Way::Declared),
+        case("buffers", Grain::Coarse, Way::Buffers)
+            .khronos("test_svm:svm_shared_address_space_coarse_grain_old_api")
+            .khronos("test_svm:svm_cross_buffer_pointers_coarse_grain"),
+        case("sub_buffers", Grain::Coarse, Way::SubBuffers).khronos("test_svm:svm_shared_sub_buffers"),
+        case("fine", Grain::Fine, Way::Pointers)
+            .khronos("test_svm:svm_shared_address_space_fine_grain_buffers"),
+        case("system", Grain::System, Way::Pointers)
+            .khronos("test_svm:svm_shared_address_space_fine_grain"),
+        case("two_devices", Grain::Coarse, Way::Peers)
+            .requires([PEER_WITH_SVM])
+            .khronos("test_svm:svm_shared_address_space_coarse_grain_new_api"),
+    ]
+}
+
+#[track_caller]
+fn case(name: &str, grain: Grain, way: Way) -> Case {
+    let how = match way {
+        Way::Pointers => "as pointers",
+        Way::Declared => "through clSetKernelExecInfo",
+        Way::Buffers => "as buffers",
+        Way::SubBuffers => "as sub-buffers",
+        Way::Peers => "on several devices",
     };
-    ROWS.map(case).into()
+    Case::new(format!("svm.lists.{name}"), SAME_ADDRESSES, move |t| run(t, grain, way))
+        .about(format!("Links and follows lists across two allocations, which kernels get {how}."))
+        .family("svm.lists")
+        .requires([grain.requirement()])
+        .common_program(source())
 }
 
 /// A node is two words: the next node, and a value.
@@ -73,10 +91,10 @@ struct Pools {
 }
 
 impl Pools {
-    fn new(t: &Test<'_>, place: (&Context, &Queue), grain: Grain, way: Way) -> Result<Pools> {
+    fn new(t: &Test<'_>, site: &Site, grain: Grain, way: Way) -> Result<Pools> {
         let align_bits: cl_uint = t.device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN))?;
         let half = (2 * LISTS * LENGTH / 4).next_multiple_of(align_bits as usize / 8);
-        let allocate = || Shared::new_in(place, grain, &vec![0; 2 * half]);
+        let allocate = || Shared::new_in(site, grain, &vec![0; 2 * half]);
         let mut pools = Pools {
             sub_buffers: Vec::new(),
             buffers: Vec::new(),
@@ -86,7 +104,7 @@ impl Pools {
         let bytes = half * size_of::<usize>();
         if matches!(way, Way::Buffers | Way::SubBuffers) {
             for shared in &pools.allocations {
-                pools.buffers.push(buffer_over(place.0, shared.at(0), 2 * bytes)?);
+                pools.buffers.push(buffer_over(site.context(), shared.at(0), 2 * bytes)?);
             }
         }
         if way == Way::SubBuffers {
@@ -106,7 +124,7 @@ impl Pools {
 
     fn address(&self, list: usize, place: usize) -> Pointer {
         if place == LENGTH {
-            null()
+            Pointer::null()
         } else {
             self.allocations[place % 2].at(self.word(list, place))
         }
@@ -150,7 +168,7 @@ impl Pools {
         for pool in 0..4 {
             match self.sub_buffers.get(pool).or(self.buffers.get(pool % 2)) {
                 Some(memory) => memory.set(kernel, pool as cl_uint),
-                None => At(self.address(0, pool)).set(kernel, pool as cl_uint),
+                None => SvmPointer(self.address(0, pool)).set(kernel, pool as cl_uint),
             }?;
         }
         Ok(())
@@ -158,65 +176,51 @@ impl Pools {
 }
 
 fn run(t: &Test<'_>, grain: Grain, way: Way) -> Result {
-    let (context, queues, [link, walk]) = if way == Way::TwoDevices {
-        let Pair { context, other } = Pair::new(t, SHARES)?;
-        let program = t.program_in(&context)?;
-        // SAFETY: there is no list and no callback.
-        unsafe { call!(clBuildProgram(&program, 0, Null, Null, Null, Null)) }?;
-        let queues = vec![context.queue(t.device, named!(0))?, context.queue(&other, named!(0))?];
-        (context, queues, [program.kernel(c"link")?, program.kernel(c"walk")?])
+    let (sites, link, walk) = if way == Way::Peers {
+        let sites = Devices::with_peers(t, HAS_SVM)?.sites()?;
+        let program = t.program_in(sites[0].context())?;
+        program.build_for_all(c"")?;
+        (sites, program.kernel(c"link")?, program.kernel(c"walk")?)
     } else {
-        (t.context.retain()?, vec![t.queue.retain()?], [kernel(t, "link")?, kernel(t, "walk")?])
+        (vec![Site::of(t)?], kernel(t, "link")?, kernel(t, "walk")?)
     };
-    let (place, range) = ((&context, &queues[0]), NdRange::of(&[LISTS]));
-    // The maker is a device, or else the host.
-    for maker in 0..=queues.len() {
-        t.variant(
-            if maker == queues.len() { "host".into() } else { format!("device{maker}") },
-            || {
-                let mut pools = Pools::new(t, place, grain, way)?;
-                if let Some(queue) = queues.get(maker) {
-                    pools.set(&link)?;
-                    Value(if way == Way::Buffers { pools.half as u32 / 2 } else { 0 })
-                        .set(&link, 4)?;
-                    Value(LENGTH as u32).set(&link, 5)?;
-                    queue.launch(&link, &range, &[])?.wait()?;
-                } else {
-                    pools.visit(place.1, |host, word, next, value| {
-                        host.write_pointer(word, next);
-                        host.write(word + 1, &[value]);
-                        Ok(())
-                    })?;
-                }
-
-                pools.visit(place.1, |host, word, next, value| {
-                    t.expect_equal(
-                        "the value of a node",
-                        host.view().slice(word + 1..word + 2),
-                        &[value],
-                    )?;
-                    t.expect_pointer(
-                        format_args!("the successor of node {value}"),
-                        host.view().slice(word..word + 1),
-                        next,
-                    )
+    let (own, range) = (&sites[0], NdRange::of(&[LISTS]));
+    // Each device links the lists in turn, and then the host.
+    for (index, linker) in sites.iter().map(Some).chain([None]).enumerate() {
+        t.variant(linker.map_or("host".into(), |_| format!("device{index}")), || {
+            let mut pools = Pools::new(t, own, grain, way)?;
+            if let Some(site) = linker {
+                pools.set(&link)?;
+                link.set_value(4, &if way == Way::Buffers { pools.half as u32 / 2 } else { 0 })?;
+                link.set_value(5, &(LENGTH as u32))?;
+                site.queue().launch(&link, &range, &[])?.wait()?;
+            } else {
+                pools.visit(own.queue(), |host, word, next, value| {
+                    host.write_pointer(word, next);
+                    host.write(word + 1, &[value]);
+                    Ok(())
                 })?;
-                for queue in &queues {
-                    let mut out = Shared::new_in(place, grain, &[0u32; LISTS * LENGTH])?;
-                    pools.set(&walk)?;
-                    if way == Way::Declared {
-                        (1..4).try_for_each(|index| At(pools.address(0, 0)).set(&walk, index))?;
-                        declare_pointers(&walk, &[pools.address(0, 1)])?;
-                    }
-                    At(out.at(0)).set(&walk, 4)?;
-                    Value(LENGTH as u32).set(&walk, 5)?;
-                    queue.launch(&walk, &range, &[])?.wait()?;
-                    let expected: Vec<u32> = (1..=(LISTS * LENGTH) as u32).collect();
-                    out.expect(t, "the values that a kernel found along the lists", &expected)?;
+            }
+
+            pools.visit(own.queue(), |host, word, next, value| {
+                let field = |index: usize| host.view().slice(word + index..word + index + 1);
+                t.expect_equal("the value of a node", field(1), &[value])?;
+                t.expect_pointer(format_args!("the successor of node {value}"), field(0), next)
+            })?;
+            sites.iter().try_for_each(|site| {
+                let mut out = Shared::new_in(own, grain, &[0u32; LISTS * LENGTH])?;
+                pools.set(&walk)?;
+                if way == Way::Declared {
+                    (1..4).try_for_each(|index| SvmPointer(pools.address(0, 0)).set(&walk, index))?;
+                    declare_pointers(&walk, &[pools.address(0, 1)])?;
                 }
-                Ok(())
-            },
-        )?;
+                out.argument(0).set(&walk, 4)?;
+                Value(LENGTH as u32).set(&walk, 5)?;
+                site.queue().launch(&walk, &range, &[])?.wait()?;
+                let expected: Vec<u32> = (1..=(LISTS * LENGTH) as u32).collect();
+                out.expect(t, "the values that a kernel found along the lists", &expected)
+            })
+        })?;
     }
     Ok(())
 }

@@ -1,48 +1,14 @@
-//! Shared memory of each grain, and the calls that hand it to kernels.
-
-use std::ffi::c_void;
+//! Shared memory of each grain, as the host sees it, and the calls that declare it to kernels.
 
 use bytemuck::Pod;
-use harness::cl::arg::{Arg, Named, Null, Pointer, Pointers};
+use fixtures::Site;
+use fixtures::features::{FINE_GRAIN_SVM, SVM, SVM_ATOMICS, SYSTEM_SVM};
+use fixtures::kernels::SvmPointer;
+use harness::cl::arg::{Named, Null, Pointer, Pointers};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Device, Host, Info, Kernel, Queue, Version, call, named};
+use harness::cl::{self, Host, Kernel, Queue, call, named};
 use harness::oracle::Scalar;
-use harness::{Argument, Feature, Requirement, Result, Test};
-
-pub fn capabilities(device: &Device, version: Version) -> cl::Result<cl_device_svm_capabilities> {
-    if version < Version(2, 0) { Ok(0) } else { device.get(named!(CL_DEVICE_SVM_CAPABILITIES)) }
-}
-
-/// A feature that has all the capabilities of `with`, and none of `without`.
-macro_rules! feature {
-    ($name:literal, $with:expr, $without:expr) => {
-        Feature {
-            name: $name,
-            is_there: |device, version| {
-                Ok(capabilities(device, version)? & ($with | $without) == $with)
-            },
-        }
-    };
-}
-
-static COARSE: Feature = feature!("shared virtual memory", CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, 0);
-static FINE: Feature = feature!("fine-grained shared buffers", CL_DEVICE_SVM_FINE_GRAIN_BUFFER, 0);
-static SYSTEM: Feature =
-    feature!("fine-grained system sharing", CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, 0);
-static ATOMIC: Feature = feature!(
-    "shared buffers with atomics",
-    CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS,
-    0
-);
-pub static BUFFERS_ONLY: Feature = feature!(
-    "shared virtual memory that stops short of system sharing",
-    CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
-    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
-);
-pub static NO_SHARING: Feature = Feature {
-    name: "OpenCL 3.0 without shared virtual memory",
-    is_there: |device, version| Ok(version >= Version(3, 0) && capabilities(device, version)? == 0),
-};
+use harness::{Requirement, Result, Test};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Grain {
@@ -60,12 +26,12 @@ pub const GRAINS: [(&str, Grain); 3] =
 
 impl Grain {
     pub fn requirement(self) -> Requirement {
-        Requirement::Feature(match self {
-            Grain::Host | Grain::Coarse => &COARSE,
-            Grain::Fine => &FINE,
-            Grain::Atomic => &ATOMIC,
-            Grain::System => &SYSTEM,
-        })
+        match self {
+            Grain::Host | Grain::Coarse => SVM,
+            Grain::Fine => FINE_GRAIN_SVM,
+            Grain::Atomic => SVM_ATOMICS,
+            Grain::System => SYSTEM_SVM,
+        }
     }
 
     fn flags(self) -> Option<Named<cl_svm_mem_flags>> {
@@ -98,23 +64,28 @@ pub struct Shared<T> {
 
 impl<T: Pod> Shared<T> {
     pub fn new(t: &Test<'_>, grain: Grain, values: &[T]) -> Result<Self> {
-        Shared::new_in((t.context, &t.queue), grain, values)
+        Shared::new_in(&Site::of(t)?, grain, values)
     }
 
-    pub fn new_in(place: (&Context, &Queue), grain: Grain, values: &[T]) -> Result<Self> {
+    pub fn new_in(site: &Site, grain: Grain, values: &[T]) -> Result<Self> {
+        let place = (site.context(), site.queue());
         let host = match grain.flags() {
             // SAFETY: the values are written at once, and `access` keeps to the rules of the grain.
             Some(flags) => unsafe { Host::shared(place, flags, values.len(), 0) }?,
             None => Host::new(values.len()),
         };
         let mut shared =
-            Shared { queue: FinishedOnDrop(place.1.retain()?), host, grain, len: values.len() };
+            Shared { queue: FinishedOnDrop(site.queue().retain()?), host, grain, len: values.len() };
         shared.access(|host| host.write(0, values))?;
         Ok(shared)
     }
 
     pub fn at(&self, index: usize) -> Pointer {
         self.host.address(index)
+    }
+
+    pub fn argument(&self, index: usize) -> SvmPointer {
+        SvmPointer(self.at(index))
     }
 
     /// Lets the host use the values once the queue's commands are done, by mapping only if it must.
@@ -156,35 +127,18 @@ pub fn unmap(queue: &Queue, start: Pointer) -> cl::Result<()> {
     unsafe { call!(clEnqueueSVMUnmap(queue, start, 0, Null, Null)) }
 }
 
-pub fn set_pointer(
-    kernel: impl Arg<*mut c_void>,
-    index: cl_uint,
-    pointer: Pointer,
-) -> cl::Result<()> {
-    // SAFETY: the driver only keeps the pointer.
-    unsafe { call!(clSetKernelArgSVMPointer(kernel, index, pointer.cast())) }
-}
 
 /// Names the allocations that a kernel reaches other than through its arguments.
-pub fn declare_pointers(kernel: impl Arg<*mut c_void>, pointers: &[Pointer]) -> cl::Result<()> {
+pub fn declare_pointers(kernel: &Kernel, pointers: &[Pointer]) -> cl::Result<()> {
     let (size, list) =
         (pointers.len() * size_of::<usize>(), Pointers::of(pointers.iter().cloned()));
     // SAFETY: the size is that of the list.
     unsafe { call!(clSetKernelExecInfo(kernel, named!(CL_KERNEL_EXEC_INFO_SVM_PTRS), size, &list)) }
 }
 
-/// Says whether a kernel reaches system memory other than through its arguments.
-pub fn declare_system(kernel: &Kernel, is_used: cl_bool) -> cl::Result<()> {
-    let (name, value) = (named!(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM), Host::of(&[is_used]));
+/// Says that a kernel reaches system memory other than through its arguments.
+pub fn declare_system(kernel: &Kernel) -> cl::Result<()> {
+    let (name, value) = (named!(CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM), Host::of(&[CL_TRUE]));
     // SAFETY: the size is that of the value.
     unsafe { call!(clSetKernelExecInfo(kernel, name, size_of::<cl_bool>(), value.const_pointer())) }
-}
-
-/// An address in shared memory, as an argument.
-pub struct At(pub Pointer);
-
-impl Argument for At {
-    fn set(&self, kernel: &Kernel, index: cl_uint) -> cl::Result<()> {
-        set_pointer(kernel, index, self.0.clone())
-    }
 }

@@ -2,28 +2,27 @@
 
 mod allocation;
 mod arguments;
-mod command;
+mod command_errors;
 mod concurrent;
-mod errors;
 mod free;
 mod lists;
-pub mod memory;
+mod memory;
+mod set_errors;
 mod transfers;
+mod waits;
 
 use harness::{Case, Source};
-
-const SHARING: &str = "API 5.6.1";
-const CONSISTENCY: &str = "API 5.6.2";
 
 pub fn cases() -> Vec<Case> {
     [
         allocation::cases(),
         transfers::cases(),
-        command::cases(),
+        waits::cases(),
         free::cases(),
         arguments::cases(),
         lists::cases(),
-        errors::cases(),
+        command_errors::cases(),
+        set_errors::cases(),
         concurrent::cases(),
     ]
     .into_iter()
@@ -33,8 +32,4 @@ pub fn cases() -> Vec<Case> {
 
 fn source() -> Source {
     Source::new(include_str!("svm.cl"))
-}
-
-fn claim(test: &str) -> String {
-    format!("test_svm:svm_{test}")
 }

@@ -1,4 +1,4 @@
-kernel void stamp(global uint *out, uint value) { *out = value; }
+kernel void store(global uint *out, uint value) { *out = value; }
 
 kernel void add_in_place(global uint *words, uint addend) { words[get_global_id(0)] += addend; }
 

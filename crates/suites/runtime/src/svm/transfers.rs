@@ -1,21 +1,61 @@
 //! Copies, fills, mappings and migrations. The rest of an allocation is the guard of each region.
 
-use harness::cl::arg::{Named, Null, Pointers};
+use fixtures::features::V2_1;
+use fixtures::kernels::{CommonProgram, added, kernel, random_words};
+use fixtures::memory::random_bytes;
+use harness::cl::arg::{Named, Null, Pointers, boolean};
 use harness::cl::sys::*;
-use harness::cl::{Host, NdRange, Version, call, enqueue, named};
-use harness::{Case, Hold, Requirement, Result, Test, Value};
+use harness::cl::{Host, NdRange, call, enqueue, named};
+use harness::rules::prelude::*;
+use harness::{Case, Hold, Result, Test, Value};
 
-use super::memory::{At, GRAINS, Grain, Shared, map, unmap};
-use super::{SHARING, claim, source};
-use crate::kernel::{Sharing, added, kernel, random_words};
-use crate::random_bytes;
+use super::memory::{GRAINS, Grain, Shared, map, unmap};
+use super::source;
 
-pub const MIGRATION: Requirement = Requirement::Version(Version(2, 1));
+const MEMCPY: Rule = Rule {
+    id: "svm.memcpy",
+    text: "clEnqueueSVMMemcpy copies exactly size bytes between host or shared memory, and a \
+           blocking one has done so when it returns.",
+    section: api("clEnqueueSVMMemcpy"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const FILL: Rule = Rule {
+    id: "svm.fill",
+    text: "clEnqueueSVMMemFill repeats over exactly size bytes the pattern as it was when the \
+           call returned.",
+    section: api("clEnqueueSVMMemFill"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const MAP: Rule = Rule {
+    id: "svm.map",
+    text: "After a map the host sees what kernels wrote to the region, and after the unmap \
+           kernels see what the host wrote.",
+    section: api("clEnqueueSVMMap"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const MIGRATE: Rule = Rule {
+    id: "svm.migrate",
+    text: "A migration of any ranges keeps the contents of their allocations, unless it declares \
+           them undefined.",
+    section: api("clEnqueueSVMMigrateMem"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const BYTES: usize = 131_331;
 const WORDS: usize = 3001;
 
-/// Source, target and size: all, each end, and odd stretches across pages.
+/// The offsets in `src` and `dst`, and the size: all, each end, and odd stretches across pages.
 const COPIES: [(usize, usize, usize); 5] =
     [(0, 0, BYTES), (BYTES - 1, 0, 1), (0, BYTES - 1, 1), (13, 6, 101), (4093, 8190, 4099)];
 
@@ -30,62 +70,63 @@ const MAP_FLAGS: [Named<cl_map_flags>; 4] = [
 ];
 
 pub fn cases() -> Vec<Case> {
-    let case = |family: &str, name: &str, grain: Grain, body: fn(&Test<'_>, Grain) -> Result| {
-        let case = Case::new(format!("{family}.{name}"), SHARING, move |t| body(t, grain));
-        case.family(family).requires([grain.requirement()])
-    };
     let mut cases = Vec::new();
-    for (from_name, from) in ENDS {
-        cases.extend(ENDS.map(|(to_name, to)| {
-            Case::new(format!("svm.memcpy.{from_name}_to_{to_name}"), SHARING, move |t| {
-                copy(t, from, to)
-            })
-            .family("svm.memcpy")
-            .requires([from.requirement()])
-            .requires((to.requirement() != from.requirement()).then(|| to.requirement()))
+    for (src_name, src) in ENDS {
+        cases.extend(ENDS.map(|(dst_name, dst)| {
+            let name = format!("svm.memcpy.{src_name}_to_{dst_name}");
+            Case::new(name, MEMCPY, move |t| copy(t, src, dst))
+                .about(format!("Copies five ranges from {src_name} to {dst_name} memory."))
+                .call("clEnqueueSVMMemcpy")
+                .family("svm.memcpy")
+                .requires([src.requirement()])
+                .requires((dst.requirement() != src.requirement()).then(|| dst.requirement()))
+                .khronos("test_svm:svm_enqueue_api")
         }));
     }
-    cases.extend(GRAINS.map(|(name, grain)| case("svm.fill", name, grain, fill)));
-    cases.extend(
-        GRAINS[..2]
-            .iter()
-            .map(|(name, grain)| case("svm.map", name, *grain, mapping).sharing(source())),
-    );
-    let mut cases: Vec<Case> =
-        cases.into_iter().map(|case| case.khronos(claim("enqueue_api"))).collect();
-    cases.extend(GRAINS[..2].iter().map(|(name, grain)| {
-        case("svm.migrate", name, *grain, migrate)
-            .requires([MIGRATION])
-            .sharing(source())
-            .khronos(claim("migrate"))
-    }));
+    for (name, grain) in GRAINS {
+        let fill = Case::new(format!("svm.fill.{name}"), FILL, move |t| fill(t, grain))
+            .about(format!("Fills three ranges of {name} memory with patterns of each size."))
+            .call("clEnqueueSVMMemFill")
+            .family("svm.fill")
+            .khronos("test_svm:svm_enqueue_api");
+        cases.push(fill.requires([grain.requirement()]));
+    }
+    for (name, grain) in [("coarse", Grain::Coarse), ("fine", Grain::Fine)] {
+        let both = [
+            Case::new(format!("svm.map.{name}"), MAP, move |t| mapping(t, grain))
+                .about(format!("Maps four regions of {name} memory with each flag, between launches."))
+                .family("svm.map")
+                .khronos("test_svm:svm_enqueue_api"),
+            Case::new(format!("svm.migrate.{name}"), MIGRATE, move |t| migrate(t, grain))
+                .about(format!("Two queues take turns to migrate {name} memory and run kernels on it."))
+                .family("svm.migrate")
+                .requires([V2_1])
+                .khronos("test_svm:svm_migrate"),
+        ];
+        cases.extend(both.map(|case| case.requires([grain.requirement()]).common_program(source())));
+    }
     cases
 }
 
-fn copy(t: &Test<'_>, from_grain: Grain, to_grain: Grain) -> Result {
-    for blocking in [named!(CL_FALSE), named!(CL_TRUE)] {
+fn copy(t: &Test<'_>, src_grain: Grain, dst_grain: Grain) -> Result {
+    for blocking in [false, true] {
         for (from, to, size) in COPIES {
-            t.variant(format!("blocking{}-from{from}-to{to}-size{size}", blocking.value), || {
+            t.variant(format!("blocking{}-from{from}-to{to}-size{size}", u8::from(blocking)), || {
                 let (values, mut model) = (random_bytes(t, 0, BYTES), random_bytes(t, 1, BYTES));
-                let mut source = Shared::new(t, from_grain, &values)?;
-                let mut target = Shared::new(t, to_grain, &model)?;
-                let (to_start, from_start) = (target.at(to), source.at(from).cast());
+                let mut src = Shared::new(t, src_grain, &values)?;
+                let mut dst = Shared::new(t, dst_grain, &model)?;
+                let (src_ptr, dst_ptr) = (src.at(from).cast(), dst.at(to));
+                let blocking_copy = boolean(blocking);
                 // SAFETY: both ranges lie in their blocks, which outlive the queue's commands.
                 unsafe {
-                    call!(clEnqueueSVMMemcpy(
-                        &t.queue, blocking, to_start, from_start, size, 0, Null, Null
-                    ))
+                    call!(clEnqueueSVMMemcpy(&t.queue, blocking_copy, dst_ptr, src_ptr, size, 0, Null, Null))
                 }?;
                 model[to..][..size].copy_from_slice(&values[from..][..size]);
-                if blocking.value == CL_TRUE && to_grain != Grain::Coarse {
-                    t.expect_equal(
-                        "the target when a blocking copy returns",
-                        &target.host,
-                        &model,
-                    )?;
+                if blocking && dst_grain != Grain::Coarse {
+                    t.expect_equal("dst when a blocking copy returns", &dst.host, &model)?;
                 }
-                target.expect(t, "the target of a copy", &model)?;
-                source.expect(t, "the source of a copy", &values)
+                dst.expect(t, "dst after a copy", &model)?;
+                src.expect(t, "src after a copy", &values)
             })?;
         }
     }
@@ -101,18 +142,10 @@ fn fill(t: &Test<'_>, grain: Grain) -> Result {
                     (random_bytes(t, 0, size), random_bytes(t, 1, 1025 * size));
                 let (mut shared, mut pattern) = (Shared::new(t, grain, &model)?, Host::of(&bytes));
                 let (hold, start) = (Hold::new(t.context)?, shared.at(first * size));
+                let (address, len) = (pattern.const_pointer(), count * size);
                 // SAFETY: the range lies in the block, and the pattern has its size.
                 unsafe {
-                    enqueue!(
-                        clEnqueueSVMMemFill(
-                            &t.queue,
-                            start,
-                            pattern.const_pointer(),
-                            size,
-                            count * size
-                        ),
-                        &[hold.event()]
-                    )
+                    enqueue!(clEnqueueSVMMemFill(&t.queue, start, address, size, len), &[hold.event()])
                 }?;
                 pattern.write(0, &vec![0; size]);
                 hold.release()?;
@@ -129,12 +162,11 @@ fn mapping(t: &Test<'_>, grain: Grain) -> Result {
     let kernel = kernel(t, "add_in_place")?;
     for flags in MAP_FLAGS {
         for region in [0..WORDS, 0..1, WORDS - 1..WORDS, 1021..2050] {
-            t.variant(
-                format!("flags{}-words{}to{}", flags.value, region.start, region.end),
-                || {
+            let name = format!("flags{}-words{}to{}", flags.value, region.start, region.end);
+            t.variant(name, || {
                     let values = random_words(t, 0, WORDS);
                     let mut shared = Shared::new(t, grain, &values)?;
-                    t.launch(&kernel, &NdRange::of(&[WORDS]), &[&At(shared.at(0)), &Value(1u32)])?;
+                    t.launch(&kernel, &NdRange::of(&[WORDS]), &[&shared.argument(0), &Value(1u32)])?;
                     let mut model = added(&values, 1);
 
                     map(&t.queue, flags, shared.at(region.start), 4 * region.len())?;
@@ -157,19 +189,29 @@ fn mapping(t: &Test<'_>, grain: Grain) -> Result {
     Ok(())
 }
 
-/// Flags, and ranges as an allocation, an offset and a size in bytes. No sizes at all are `NULL`.
-type Migration = (Named<cl_mem_migration_flags>, &'static [(usize, usize)], &'static [usize]);
+struct Migration {
+    flags: Named<cl_mem_migration_flags>,
+    /// Each is the number of an allocation, and an offset in bytes.
+    starts: &'static [(usize, usize)],
+    /// Empty for `NULL`.
+    sizes: &'static [usize],
+}
 
+#[rustfmt::skip]
 const MIGRATIONS: [Migration; 6] = [
-    (named!(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED), &[(0, 0), (1, 0), (2, 0)], &[]),
-    (named!(CL_MIGRATE_MEM_OBJECT_HOST), &[(0, 1), (1, 7), (2, 9)], &[1, 2, 0]),
-    (named!(0), &[(2, 4001), (0, 21), (1, 4 * WORDS - 1)], &[4099, 33, 1]),
-    (named!(0), &[(0, 128), (0, 192), (1, 0), (1, 64), (2, 5)], &[64, 64, 64, 64, 0]),
-    (named!(0), &[(1, 0), (1, 0), (2, 0), (2, 2)], &[0, 1, 4 * WORDS, 0]),
-    (named!(CL_MIGRATE_MEM_OBJECT_HOST), &[(2, 300), (0, 0)], &[]),
+    Migration { flags: named!(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED),
+                starts: &[(0, 0), (1, 0), (2, 0)], sizes: &[] },
+    Migration { flags: named!(CL_MIGRATE_MEM_OBJECT_HOST),
+                starts: &[(0, 1), (1, 7), (2, 9)], sizes: &[1, 2, 0] },
+    Migration { flags: named!(0),
+                starts: &[(2, 4001), (0, 21), (1, 4 * WORDS - 1)], sizes: &[4099, 33, 1] },
+    Migration { flags: named!(0),
+                starts: &[(0, 128), (0, 192), (1, 0), (1, 64), (2, 5)], sizes: &[64, 64, 64, 64, 0] },
+    Migration { flags: named!(0),
+                starts: &[(1, 0), (1, 0), (2, 0), (2, 2)], sizes: &[0, 1, 4 * WORDS, 0] },
+    Migration { flags: named!(CL_MIGRATE_MEM_OBJECT_HOST), starts: &[(2, 300), (0, 0)], sizes: &[] },
 ];
 
-/// Two queues take turns to migrate three allocations and to run kernels on them.
 fn migrate(t: &Test<'_>, grain: Grain) -> Result {
     let (kernel, queues) = (kernel(t, "add_in_place")?, [t.new_queue()?, t.queue.retain()?]);
     let values = [0, 1, 2].map(|stream| random_words(t, stream, WORDS));
@@ -178,14 +220,8 @@ fn migrate(t: &Test<'_>, grain: Grain) -> Result {
         .map(|values| Shared::new(t, grain, values))
         .collect::<Result<Vec<Shared<u32>>>>()?;
     let mut last = t.queue.marker(&[])?;
-    for ((flags, starts, sizes), queue) in MIGRATIONS.into_iter().zip(queues.iter().cycle()) {
-        let start = |&(which, offset): &(usize, usize)| {
-            let first = all[which].at(0);
-            harness::cl::arg::Spelled(
-                first.0.wrapping_byte_add(offset),
-                format!("(char *){} + {offset}", first.1),
-            )
-        };
+    for (Migration { flags, starts, sizes }, queue) in MIGRATIONS.into_iter().zip(queues.iter().cycle()) {
+        let start = |&(which, offset): &(usize, usize)| all[which].at(0).offset(offset);
         // The specification does not say when the list may be freed.
         let starts: &Pointers = Box::leak(Box::new(Pointers::of(starts.iter().map(start))));
         queues.iter().try_for_each(|queue| queue.flush())?;
@@ -200,20 +236,13 @@ fn migrate(t: &Test<'_>, grain: Grain) -> Result {
             }
         }
         for shared in &all {
-            last = t.launch_on(
-                queue,
-                &kernel,
-                &NdRange::of(&[WORDS]),
-                &[&At(shared.at(0)), &Value(1u32)],
-            )?;
+            let (range, pointer) = (NdRange::of(&[WORDS]), shared.argument(0));
+            last = t.launch_on(queue, &kernel, &range, &[&pointer, &Value(1u32)])?;
         }
     }
     last.wait()?;
     all.iter_mut().zip(&values).try_for_each(|(shared, values)| {
-        shared.expect(
-            t,
-            "memory after migrations and launches",
-            &added(values, MIGRATIONS.len() as u32),
-        )
+        let expected = added(values, MIGRATIONS.len() as u32);
+        shared.expect(t, "memory after migrations and launches", &expected)
     })
 }

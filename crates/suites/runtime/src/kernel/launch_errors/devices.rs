@@ -1,37 +1,28 @@
 //! Launches with a program or an object that suits only the other device of a context.
 
-use harness::cl::arg::{Named, Pointer, Properties};
+use fixtures::arguments::kept;
+use fixtures::command::Submission;
+use fixtures::devices::{ANY, Devices, Fit, alignment_of, has_peer};
+use fixtures::errors::{change, row, set};
+use fixtures::features::PEER;
+use fixtures::memory::image;
+use fixtures::{Site, features};
+use harness::cl::arg::{Named, Properties};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Device, ImageFormat, Info, Kernel, Mem, Program, named};
-use harness::{Case, Feature, Requirement, Result, Value, set_arguments};
+use harness::cl::{self, Context, Device, ImageFormat, Info, Mem, Program, named};
+use harness::{Requirement, Result, Test, Value, set_arguments};
 
-use super::{Entry, Rig, case};
-use crate::kernel::images::image;
-use crate::kernel::pair::{ANY, Fit, Pair, SECOND_DEVICE, has_partner};
-use crate::kernel::route::Route;
+use super::{Launch, Row};
 
-const FINER: Fit = |own, other| Ok(alignment(other)? < alignment(own)?);
+const FINER: Fit = |own, other| Ok(alignment_of(other)? < alignment_of(own)?);
 const WIDER: Fit = |own, other| Ok(has_images([own, other])? && widest(other)? > widest(own)?);
 const RICHER: Fit =
     |own, other| Ok(has_images([own, other])? && extra_format(own, other)?.is_some());
 
-static FINER_PARTNER: Feature = Feature {
-    name: "a second device that aligns sub-buffers more finely",
-    is_there: |device, _| has_partner(device, FINER),
-};
-
-static WIDER_PARTNER: Feature = Feature {
-    name: "a second device with wider images",
-    is_there: |device, _| has_partner(device, WIDER),
-};
-
-static RICHER_PARTNER: Feature = Feature {
-    name: "a second device with other image formats",
-    is_there: |device, _| has_partner(device, RICHER),
-};
-
-fn alignment(device: &Device) -> cl::Result<usize> {
-    Ok(device.get::<cl_uint>(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN))? as usize / 8)
+features! {
+    FINER_PEER "a second device that aligns sub-buffers more finely" |d, _| has_peer(d, FINER);
+    WIDER_PEER "a second device with wider images" |d, _| has_peer(d, WIDER);
+    RICHER_PEER "a second device with other image formats" |d, _| has_peer(d, RICHER);
 }
 
 fn has_images([own, other]: [&Device; 2]) -> cl::Result<bool> {
@@ -52,83 +43,75 @@ fn extra_format(own: &Device, other: &Device) -> cl::Result<Option<[cl_uint; 2]>
     Ok(formats(other)?.into_iter().find(|format| format[0] <= CL_RGBx && !ours.contains(format)))
 }
 
-type Provoke = fn(&Rig<'_>) -> Result;
-
-pub fn cases(entry: Entry) -> Vec<Case> {
-    let rows: [(&str, cl_int, &'static Feature, Provoke); 4] = [
-        ("no_executable", CL_INVALID_PROGRAM_EXECUTABLE, &SECOND_DEVICE, no_executable),
-        ("misaligned_sub_buffer", CL_MISALIGNED_SUB_BUFFER_OFFSET, &FINER_PARTNER, misaligned),
-        ("image_size", CL_INVALID_IMAGE_SIZE, &WIDER_PARTNER, |rig| {
-            let pair = Pair::new(rig.t, WIDER)?;
-            let size = [widest(rig.t.device)? + 1, 1];
-            refuse_image(rig, &pair, &image(&pair.context, named!(CL_MEM_READ_ONLY), size)?)
-        }),
-        ("image_format", CL_IMAGE_FORMAT_NOT_SUPPORTED, &RICHER_PARTNER, image_format),
-    ];
-    rows.map(|(name, code, needs, provoke)| {
-        case(entry, name, code, provoke).requires([Requirement::Feature(needs)])
-    })
-    .into()
+#[rustfmt::skip]
+pub(super) fn rows() -> [Row; 4] {
+    [
+        Row { name: "no_executable", when: "the program was not built for the queue's device",
+              codes: &[CL_INVALID_PROGRAM_EXECUTABLE], requires: &[PEER],
+              change: change(no_executable), ..row() },
+        Row { name: "misaligned_sub_buffer", when: "a sub-buffer is not aligned for the queue's device",
+              codes: &[CL_MISALIGNED_SUB_BUFFER_OFFSET], requires: &[FINER_PEER],
+              change: change(misaligned_sub_buffer), ..row() },
+        Row { name: "image_size", when: "an image is too wide for the queue's device",
+              codes: &[CL_INVALID_IMAGE_SIZE], requires: &[WIDER_PEER],
+              change: change(image_size), ..row() },
+        Row { name: "image_format", when: "an image has a format that the queue's device lacks",
+              codes: &[CL_IMAGE_FORMAT_NOT_SUPPORTED], requires: &[RICHER_PEER],
+              change: change(image_format), ..row() },
+    ]
 }
 
-fn refuse_on(rig: &Rig<'_>, what: &str, pair: &Pair, device: &Device, kernel: &Kernel) -> Result {
-    let queue = pair.context.queue(device, named!(0))?;
-    rig.refuse(what, |launch| {
-        (launch.route, launch.kernel) = (Route::new(&queue, &[]), Pointer::of(kernel))
-    })
+/// The device under test and a peer, in one context.
+fn sites(t: &Test<'_>, fit: Fit) -> Result<(Site, Site)> {
+    let sites = Devices::with_peers(t, fit)?.sites()?;
+    Ok((sites[0].clone(), sites[1].clone()))
 }
 
-fn stamping(rig: &Rig<'_>, pair: &Pair, out: &Mem) -> Result<Kernel> {
-    let kernel = rig.t.program_in(&pair.context)?.kernel(c"stamp")?;
-    set_arguments(&kernel, &[out, &Value(1u32)])?;
-    Ok(kernel)
+fn no_executable(t: &Test<'_>, launch: &mut Launch) -> Result {
+    let (_, peer) = sites(t, ANY)?;
+    store_in(t, launch, &peer, peer.context().buffer(named!(CL_MEM_READ_WRITE), 4)?)
 }
 
-fn no_executable(rig: &Rig<'_>) -> Result {
-    let pair = Pair::new(rig.t, ANY)?;
-    let out = pair.context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
-    refuse_on(
-        rig,
-        "a device that the program was not built for",
-        &pair,
-        &pair.other,
-        &stamping(rig, &pair, &out)?,
-    )
+fn misaligned_sub_buffer(t: &Test<'_>, launch: &mut Launch) -> Result {
+    let (own, peer) = sites(t, FINER)?;
+    let origin = alignment_of(&peer.device)?;
+    let whole = own.context().buffer(named!(CL_MEM_READ_WRITE), origin + 4)?;
+    store_in(t, launch, &own, whole.sub_buffer(origin, 4)?)
 }
 
-fn misaligned(rig: &Rig<'_>) -> Result {
-    let pair = Pair::new(rig.t, FINER)?;
-    let origin = alignment(&pair.other)?;
-    let whole = pair.context.buffer(named!(CL_MEM_READ_WRITE), origin + 4)?;
-    let out = whole.sub_buffer(origin, 4)?;
-    refuse_on(
-        rig,
-        "a sub-buffer aligned only for the other device",
-        &pair,
-        rig.t.device,
-        &stamping(rig, &pair, &out)?,
-    )
+fn image_size(t: &Test<'_>, launch: &mut Launch) -> Result {
+    let (own, _) = sites(t, WIDER)?;
+    measure(t, launch, &own, image(own.context(), [widest(t.device)? + 1, 1, 1])?)
 }
 
-fn image_format(rig: &Rig<'_>) -> Result {
-    let pair = Pair::new(rig.t, RICHER)?;
-    let values = extra_format(rig.t.device, &pair.other)?.expect("the pair was chosen for it");
+fn image_format(t: &Test<'_>, launch: &mut Launch) -> Result {
+    let (own, peer) = sites(t, RICHER)?;
+    let values = extra_format(t.device, &peer.device)?.expect("the peer was chosen for it");
     let [order, data_type] =
         values.map(|value| Named { value, name: format!("{value:#x}").leak() });
     let (flags, kind) = (named!(CL_MEM_READ_ONLY), named!(CL_MEM_OBJECT_IMAGE2D));
-    refuse_image(
-        rig,
-        &pair,
-        &pair.context.image(flags, kind, ImageFormat { order, data_type }, [4, 4, 1])?,
-    )
+    let image = own.context().image(flags, kind, ImageFormat { order, data_type }, [4, 4, 1])?;
+    measure(t, launch, &own, image)
 }
 
-fn refuse_image(rig: &Rig<'_>, pair: &Pair, image: &Mem) -> Result {
+/// Makes it a launch at `site` of a kernel that is built only for the device under test.
+fn store_in(t: &Test<'_>, launch: &mut Launch, site: &Site, out: Mem) -> Result {
+    let kernel = t.program_in(site.context())?.kernel(c"store")?;
+    set_arguments(&kernel, &[&out, &Value(1u32)])?;
+    t.keep_alive(out);
+    launch.command.submission = Submission::new(site);
+    set(&mut launch.command.kernel, kept(t, kernel))
+}
+
+/// The same for a kernel that takes `image`.
+fn measure(t: &Test<'_>, launch: &mut Launch, site: &Site, image: Mem) -> Result {
     let text = c"kernel void measure(global uint *out, image2d_t image) { *out = get_image_width(image); }";
-    let program = Program::from_source(&pair.context, text)?;
-    program.build(rig.t.device, c"")?;
+    let program = Program::from_source(site.context(), text)?;
+    program.build(t.device, c"")?;
     let (kernel, out) =
-        (program.kernel(c"measure")?, pair.context.buffer(named!(CL_MEM_READ_WRITE), 4)?);
-    set_arguments(&kernel, &[&out, image])?;
-    refuse_on(rig, "an image that only the other device supports", pair, rig.t.device, &kernel)
+        (program.kernel(c"measure")?, site.context().buffer(named!(CL_MEM_READ_WRITE), 4)?);
+    set_arguments(&kernel, &[&out, &image])?;
+    t.keep_alive((out, image));
+    launch.command.submission = Submission::new(site);
+    set(&mut launch.command.kernel, kept(t, kernel))
 }

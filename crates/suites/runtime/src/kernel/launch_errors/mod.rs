@@ -3,188 +3,174 @@
 mod devices;
 mod ranges;
 
-use harness::cl::arg::{Pointer, Properties};
+use fixtures::Site;
+use fixtures::arguments::{handle, kept};
+use fixtures::command::{Command, Kind, Operand, Submission};
+use fixtures::errors::{
+    Call, Enqueue, ValidCall, Variants, change, enqueue_rows, handle_rows, row, set, variants,
+};
+use fixtures::features::ONLY_BUFFER_SVM;
+use fixtures::kernels::{CommonProgram, ReadyKernel, SvmPointer, kernel};
+use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Host, Kernel, NdRange, named, trace};
-use harness::{Case, Requirement, Result, Stop, Test};
+use harness::cl::{self, Host, NdRange, trace};
+use harness::{Argument, Case, Result, Stop, Test, set_arguments};
 
-use super::route::{DETOURS, Detour, INVALID_HANDLES, Route, routed};
-use super::stamp::Stamp;
+use super::common;
 use super::suggested::{self, SUGGESTIONS, Suggester};
-use super::{EXECUTING, QUERIES, Sharing, common, kernel, null};
-use crate::svm::memory::{BUFFERS_ONLY, set_pointer};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Entry {
-    Range,
+enum Function {
+    NdRange,
     Task,
-    Suggest,
+    SuggestedSize,
 }
 
-const ENTRIES: [Entry; 3] = [Entry::Range, Entry::Task, Entry::Suggest];
-
-/// The arguments of any entry. A task takes only the first two.
-#[derive(Clone)]
 struct Launch {
-    route: Route,
-    kernel: Pointer,
-    dimensions: cl_uint,
-    range: NdRange,
-    room: Pointer,
+    /// With a `suggester`, that gets these arguments and nothing is enqueued.
+    command: Command,
+    suggester: Option<Suggester>,
+    suggested_local_work_size: Pointer,
+    ready: ReadyKernel,
+    other_codes: Vec<cl_int>,
 }
+
+type Row = fixtures::errors::Row<Launch>;
 
 impl Launch {
+    fn new(t: &Test<'_>, function: Function) -> Result<Launch> {
+        let kind = if function == Function::Task { Kind::Task } else { Kind::NdRangeKernel };
+        let (ready, none) = (ReadyKernel::new(t)?, || Operand::new(Pointer::null()));
+        let mut command = Command::new(kind, &Site::of(t)?, none(), none(), [1; 3]);
+        command.kernel = handle(&ready.kernel);
+        let is_query = function == Function::SuggestedSize;
+        let suggester = is_query.then(|| Suggester::new(t)).transpose()?;
+        let suggested_local_work_size = sizes(t, 3);
+        Ok(Launch { command, suggester, suggested_local_work_size, ready, other_codes: Vec::new() })
+    }
+
     fn over(&mut self, range: NdRange) {
-        (self.dimensions, self.range) = (range.global.len() as cl_uint, range);
+        (self.command.work_dim, self.command.range) = (range.global.len() as cl_uint, range);
     }
 }
 
-struct Rig<'a> {
-    t: &'a Test<'a>,
-    entry: Entry,
-    suggester: Option<Suggester>,
-    stamp: Stamp,
-    valid: Launch,
-    /// The error that the case aims at.
-    code: cl_int,
+/// Room for a size in each of these dimensions, until the case ends.
+fn sizes(t: &Test<'_>, dimensions: usize) -> Pointer {
+    let block: Host<usize> = Host::new(dimensions);
+    let address = block.address(0);
+    t.keep_alive(block);
+    address
 }
 
-impl Rig<'_> {
-    fn call(&self, launch: Launch) -> cl::Result<()> {
-        let Launch { route, kernel, dimensions, range, room } = launch;
-        let (offset, global, local) = (&range.offset[..], &range.global[..], &range.local[..]);
+impl Call for Launch {
+    fn make(&mut self) -> cl::Result<()> {
+        let Command { submission, kernel, work_dim, range, .. } = &self.command;
+        let handles = [submission.queue.clone(), kernel.clone()];
+        let result = self.suggested_local_work_size.clone();
         // SAFETY: each array is null or has at least one entry per dimension.
         unsafe {
-            match (&self.suggester, self.entry) {
-                (Some(suggester), _) => suggester.call([route.queue, kernel], dimensions, &range, room),
-                (_, Entry::Task) => routed!(route => clEnqueueTask(kernel)).map(drop),
-                _ => routed!(route => clEnqueueNDRangeKernel(kernel, dimensions, offset, global, local)).map(drop),
+            match &self.suggester {
+                Some(suggester) => suggester.call(handles, *work_dim, range, result),
+                None => self.command.enqueue().map(drop),
             }
         }
     }
 
-    /// `also` are further errors that apply to the spoiled launch.
-    fn refuse_any(&self, what: &str, also: &[cl_int], spoil: impl FnOnce(&mut Launch)) -> Result {
-        let mut launch = self.valid.clone();
-        spoil(&mut launch);
-        self.t.expect_error(what, &[&[self.code], also].concat(), || self.call(launch))
-    }
-
-    fn refuse(&self, what: &str, spoil: impl FnOnce(&mut Launch)) -> Result {
-        self.refuse_any(what, &[], spoil)
-    }
-
-    fn refuse_kernel(&self, what: &str, kernel: &Kernel) -> Result {
-        self.refuse(what, |launch| launch.kernel = Pointer::of(kernel))
-    }
-}
-
-fn case(
-    entry: Entry,
-    name: &str,
-    code: cl_int,
-    provoke: impl Fn(&Rig<'_>) -> Result + Send + Sync + 'static,
-) -> Case {
-    let body = move |t: &Test<'_>| {
-        let suggester = (entry == Entry::Suggest).then(|| Suggester::new(t)).transpose()?;
-        let (stamp, room) = (Stamp::new(t)?, Host::<usize>::new(64));
-        let valid = Launch {
-            route: Route::new(&t.queue, &[]),
-            kernel: Pointer::of(&stamp.kernel),
-            dimensions: 1,
-            range: NdRange::of(&[1]),
-            room: room.address(0),
-        };
-        let rig = Rig { t, entry, suggester, stamp, valid, code };
-        rig.call(rig.valid.clone())?;
-        if entry != Entry::Suggest {
-            rig.stamp.expect_ran(t, "after a valid launch")?;
+    fn after_valid_call(self, t: &Test<'_>) -> Result<Option<Self>> {
+        if self.suggester.is_none() {
+            self.ready.expect_ran(t, "after a valid launch")?;
         }
-        provoke(&rig)?;
-        rig.stamp.expect_not_run(t)?;
-        rig.stamp.expect_intact(t)
-    };
-    let (segment, function, section) = match entry {
-        Entry::Range => ("nd_range", "clEnqueueNDRangeKernel", EXECUTING),
-        Entry::Task => ("task", "clEnqueueTask", EXECUTING),
-        Entry::Suggest => ("suggested_size", suggested::FUNCTION, QUERIES),
-    };
-    Case::new(format!("kernel.launch_error.{segment}.{name}"), section, body)
-        .family("kernel.launch_error")
-        .requires((entry == Entry::Suggest).then_some(Requirement::Feature(&SUGGESTIONS)))
-        .provokes(function, code)
-        .sharing(common())
+        Ok(Some(self))
+    }
+
+    fn other_codes(&self) -> Vec<cl_int> {
+        self.other_codes.clone()
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        self.command.submission.site.queue().finish()?;
+        self.ready.expect_not_run(t)?;
+        self.ready.expect_unchanged(t)
+    }
 }
 
+impl Enqueue for Launch {
+    fn submission(&mut self) -> &mut Submission {
+        &mut self.command.submission
+    }
+}
+
+fn cases_of(function: Function, rows: impl IntoIterator<Item = Row>) -> impl Iterator<Item = Case> {
+    let (word, name, requirement) = match function {
+        Function::NdRange => ("nd_range", "clEnqueueNDRangeKernel", None),
+        Function::Task => ("task", "clEnqueueTask", None),
+        Function::SuggestedSize => ("suggested_size", suggested::FUNCTION, Some(SUGGESTIONS)),
+    };
+    let valid = ValidCall::new(name, move |t| Launch::new(t, function));
+    valid.cases(&format!("kernel.launch_error.{word}"), rows).into_iter().map(move |case| {
+        case.family("kernel.launch_error").requires(requirement).common_program(common())
+    })
+}
+
+#[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for entry in ENTRIES {
-        for (name, detour, code) in DETOURS {
-            if entry != Entry::Suggest
-                || matches!(detour, Detour::NullQueue | Detour::WrongKindQueue)
-            {
-                cases.push(case(entry, name, code, move |rig| {
-                    detour.expect_refusal(rig.t, code, |route| {
-                        rig.call(Launch { route, ..rig.valid.clone() })
-                    })
-                }));
-            }
-        }
-        cases.extend(INVALID_HANDLES.map(|(name, invalid)| {
-            case(entry, &format!("{name}_kernel"), CL_INVALID_KERNEL, move |rig| {
-                let kernel = invalid(rig.t)?;
-                rig.refuse("an invalid kernel", |launch| launch.kernel = kernel)
-            })
-        }));
-        cases.extend([
-            case(entry, "foreign_queue", CL_INVALID_CONTEXT, foreign_queue),
-            case(entry, "unset_argument", CL_INVALID_KERNEL_ARGS, unset_argument),
-            case(entry, "system_pointer", CL_INVALID_OPERATION, system_pointer)
-                .requires([Requirement::Feature(&BUFFERS_ONLY)]),
-        ]);
-        cases.extend(ranges::cases(entry));
-        cases.extend(devices::cases(entry));
+    let mut rows = vec![
+        Row { name: "foreign_queue", when: "command_queue is of another context than kernel",
+              codes: &[CL_INVALID_CONTEXT],
+              change: change(|t, launch: &mut Launch| {
+                  set(launch.submission(), Submission::new(&Site::apart(t)?))
+              }), ..row() },
+        Row { name: "unset_argument", when: "an argument of kernel has not been set",
+              codes: &[CL_INVALID_KERNEL_ARGS], change: variants(unset_arguments), ..row() },
+        Row { name: "system_pointer", codes: &[CL_INVALID_OPERATION], requires: &[ONLY_BUFFER_SVM],
+              when: "an argument is a system pointer, and the device lacks fine-grained system SVM",
+              change: change(system_pointer), ..row() },
+    ];
+    rows.extend(handle_rows(["null_kernel", "wrong_kind_kernel"], "kernel", &[CL_INVALID_KERNEL],
+        |launch: &mut Launch| &mut launch.command.kernel));
+    rows.extend(devices::rows());
+    let mut of_query = vec![
+        Row { name: "null_result", when: "suggested_local_work_size is NULL", codes: &[CL_INVALID_VALUE],
+              change: change(|_, launch: &mut Launch| launch.suggested_local_work_size = Pointer::null()),
+              ..row() },
+    ];
+    of_query.extend(enqueue_rows(&[]).into_iter().filter(|it| it.codes == [CL_INVALID_COMMAND_QUEUE]));
+    let with = |more: Vec<Row>| [rows.clone(), more].concat();
+    cases_of(Function::NdRange, with(enqueue_rows(&[])))
+        .chain(cases_of(Function::Task, with(enqueue_rows(&[]))))
+        .chain(cases_of(Function::SuggestedSize, with(of_query)))
+        .chain(ranges::cases())
+        .collect()
+}
+
+/// Each of these kernels lacks its second argument.
+fn unset_arguments(v: &Variants<'_, Launch>) -> Result {
+    for (unset, name) in [("value", "store"), ("local", "ignore_local")] {
+        v.refuses(unset, |launch| {
+            let kernel = kernel(v.t, name)?;
+            launch.ready.out.set(&kernel, 0)?;
+            set(&mut launch.command.kernel, kept(v.t, kernel))
+        })?;
     }
-    cases.push(case(Entry::Suggest, "null_result", CL_INVALID_VALUE, |rig| {
-        rig.refuse("no room for the suggestion", |launch| launch.room = null())
-    }));
-    cases
-}
-
-fn foreign_queue(rig: &Rig<'_>) -> Result {
-    let context = Context::new(rig.t.device, &Properties::default())?;
-    let queue = context.queue(rig.t.device, named!(0))?;
-    rig.refuse("a queue of another context", |launch| launch.route = Route::new(&queue, &[]))?;
-    Ok(queue.finish()?)
-}
-
-fn unset_argument(rig: &Rig<'_>) -> Result {
-    let without_value = kernel(rig.t, "stamp")?;
-    without_value.set_memory(0, &rig.stamp.out.memory)?;
-    rig.refuse_kernel("a kernel whose value is not set", &without_value)?;
-    let without_local = kernel(rig.t, "ignore_local")?;
-    without_local.set_memory(0, &rig.stamp.out.memory)?;
-    rig.refuse_kernel("a kernel whose local memory is not set", &without_local)?;
-    let (without_buffer, out) = (kernel(rig.t, "find_nulls")?, rig.t.output::<u32>(2)?);
-    without_buffer.set_memory(0, &out.memory)?;
-    without_buffer.set_memory(2, &rig.stamp.out.memory)?;
-    rig.refuse_kernel("a kernel whose second buffer is not set", &without_buffer)
+    v.refuses("buffer", |launch| {
+        let (kernel, out) = (kernel(v.t, "find_nulls")?, v.t.output::<u32>(2)?);
+        out.set(&kernel, 0)?;
+        launch.ready.out.set(&kernel, 2)?;
+        v.t.keep_alive(out);
+        set(&mut launch.command.kernel, kept(v.t, kernel))
+    })
 }
 
 /// The kernel never follows the pointer, so a driver that runs it comes to no harm.
-fn system_pointer(rig: &Rig<'_>) -> Result {
-    let (kernel, out, system) =
-        (kernel(rig.t, "find_nulls")?, rig.t.output::<u32>(2)?, Host::of(&[0u32]));
-    harness::set_arguments(&kernel, &[&out, &rig.stamp.out, &rig.stamp.out])?;
-    match trace::expecting(&[CL_SUCCESS, CL_INVALID_ARG_VALUE], || {
-        set_pointer(&kernel, 1, system.address(0))
-    }) {
-        Err(error) if error.code() == Some(CL_INVALID_ARG_VALUE) => {
-            Err(Stop::Warn("a system pointer is refused when it is set, not at the launch".into()))
-        }
-        other => {
-            other?;
-            rig.refuse_kernel("a system pointer, without fine-grained system sharing", &kernel)
-        }
+fn system_pointer(t: &Test<'_>, launch: &mut Launch) -> Result {
+    let (kernel, out) = (kernel(t, "find_nulls")?, t.output::<u32>(2)?);
+    set_arguments(&kernel, &[&out, &launch.ready.out, &launch.ready.out])?;
+    t.keep_alive(out);
+    let pointer = SvmPointer(sizes(t, 1));
+    match trace::expecting(&[CL_SUCCESS, CL_INVALID_ARG_VALUE], || pointer.set(&kernel, 1)) {
+        Err(error) if error.code() == Some(CL_INVALID_ARG_VALUE) => Err(Stop::Warn(
+            "a system pointer is refused when it is set, so no launch can be tried".into(),
+        )),
+        other => set(&mut launch.command.kernel, other.map(|()| kept(t, kernel))?),
     }
 }
