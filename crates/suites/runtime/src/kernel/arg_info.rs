@@ -9,7 +9,7 @@ use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Language, Requirement, Result, Source, Test};
 
 use super::expect_text;
-use super::optional_types::{TypeGroup, TYPE_GROUPS};
+use super::optional_types::{TYPE_GROUPS, TypeGroup};
 
 const AS_DECLARED: Rule = Rule {
     id: "kernel.arg_info.as_declared",
@@ -315,7 +315,8 @@ fn check(t: &Test<'_>, kind: Kind) -> Result {
 }
 
 fn check_one(t: &Test<'_>, info: &ArgInfo, parameter: &Parameter) -> Result {
-    let (of, name) = (format!("`{}`", parameter.declaration.trim()), format!("argument_{}", info.1));
+    let (of, name) =
+        (format!("`{}`", parameter.declaration.trim()), format!("argument_{}", info.1));
     t.go_on(expect_text(t, &of, info, named!(CL_KERNEL_ARG_NAME), &name))?;
 
     let is_signed = parameter.declaration.split(' ').any(|word| word == "signed");
@@ -332,8 +333,10 @@ fn check_one(t: &Test<'_>, info: &ArgInfo, parameter: &Parameter) -> Result {
         t.broke(&OBJECTS_ARE_GLOBAL, format!("{what} is private"));
     }
 
-    let (what, query) = (format!("the access qualifier of {of}"), named!(CL_KERNEL_ARG_ACCESS_QUALIFIER));
+    let (what, query) =
+        (format!("the access qualifier of {of}"), named!(CL_KERNEL_ARG_ACCESS_QUALIFIER));
     t.go_on(t.expect_equal(what, &info.info(query)?, &[parameter.access]))?;
-    let (what, query) = (format!("the type qualifiers of {of}"), named!(CL_KERNEL_ARG_TYPE_QUALIFIER));
+    let (what, query) =
+        (format!("the type qualifiers of {of}"), named!(CL_KERNEL_ARG_TYPE_QUALIFIER));
     t.go_on(t.expect_equal(what, &info.info(query)?, &[parameter.qualifiers]))
 }

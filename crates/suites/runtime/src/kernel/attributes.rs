@@ -99,7 +99,8 @@ fn check(t: &Test<'_>) -> Result {
 
 fn expect_attribute(answer: &Answer<'_>, attribute: &str) -> Result {
     let (text, broken) = (answer.text(), broken_rule(&answer.text(), attribute));
-    let how = if broken == Some(SPACES) { "apart from the others by spaces" } else { "as declared" };
+    let how =
+        if broken == Some(SPACES) { "apart from the others by spaces" } else { "as declared" };
     answer.t.under(&broken.unwrap_or(AS_DECLARED), || {
         answer.must(format_args!("hold {attribute} {how}, but is {text:?}"), broken.is_none())
     })

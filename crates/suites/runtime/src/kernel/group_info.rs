@@ -76,7 +76,9 @@ pub fn cases() -> Vec<Case> {
             .khronos("test_api:get_kernel_info"),
         Case::new("kernel.info.work_groups", GROUP_INFO, work_groups)
             .also([MULTIPLE_FITS, GROUPS_RUN])
-            .about("Asks the work-group queries of three kernels, and launches groups of four sizes.")
+            .about(
+                "Asks the work-group queries of three kernels, and launches groups of four sizes.",
+            )
             .khronos("test_api:execute_kernel_local_sizes")
             .khronos("test_api:kernel_private_memory_size")
             .khronos("test_api:kernel_required_group_size")
@@ -98,11 +100,13 @@ struct LocalUse {
 
 #[track_caller]
 fn local_case(row: LocalUse) -> Case {
-    Case::new(format!("kernel.local_memory.{}", row.name), LOCAL_SIZE, move |t| local_memory(t, row))
-        .also([LOCAL_MEMORY])
-        .about("Reverses work-groups through local memory, and asks how much of it is used.")
-        .family("kernel.local_memory")
-        .khronos("test_api:kernel_local_memory_size")
+    Case::new(format!("kernel.local_memory.{}", row.name), LOCAL_SIZE, move |t| {
+        local_memory(t, row)
+    })
+    .also([LOCAL_MEMORY])
+    .about("Reverses work-groups through local memory, and asks how much of it is used.")
+    .family("kernel.local_memory")
+    .khronos("test_api:kernel_local_memory_size")
 }
 
 fn identity(t: &Test<'_>) -> Result {

@@ -39,7 +39,9 @@ pub fn cases() -> Vec<Case> {
     let clone: Function = |kernel| clone_kernel(kernel).map(mem::forget);
     let mut cases = cases_of("retain", "clRetainKernel", retain);
     cases.extend(cases_of("release", "clReleaseKernel", release));
-    cases.extend(cases_of("clone", "clCloneKernel", clone).into_iter().map(|it| it.requires([V2_1])));
+    cases.extend(
+        cases_of("clone", "clCloneKernel", clone).into_iter().map(|it| it.requires([V2_1])),
+    );
     cases
 }
 

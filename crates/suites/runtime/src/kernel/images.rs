@@ -14,7 +14,7 @@ use harness::{
 };
 
 use super::arguments::CAPTURED;
-use super::set_errors::{SetArg, with_rules, wrong_handle_sizes};
+use super::set_errors::{KERNEL_UNCHANGED, SetArg, wrong_handle_sizes};
 
 const IMMUTABLE_BUFFER: Rule = Rule {
     id: "kernel.set_error.immutable_buffer",
@@ -87,11 +87,11 @@ fn error_cases() -> Vec<Case> {
     ];
     let of_image = [
         Row { name: "null_image", when: "the image or arg_value is NULL",
-              codes: &[CL_INVALID_MEM_OBJECT], change: variants(|v| nulls(v, false)), ..row() },
+              codes: &[CL_INVALID_MEM_OBJECT], change: variants(nulls), ..row() },
         Row { name: "buffer_as_image", when: "a buffer is given for an image",
-              codes: &[CL_INVALID_MEM_OBJECT], khronos: Khronos::Also,
+              codes: &[CL_INVALID_MEM_OBJECT],
+              khronos: Khronos::Also, khronos_code: Some(CL_INVALID_MEM_OBJECT),
               change: change(|t, call: &mut Call| {
-                  call.khronos_wants_own_code = true;
                   call.pass(t, kept(t, t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?))
               }), ..row() },
         Row { name: "image_type", when: "a 2D image is given for another type of image",
@@ -107,7 +107,8 @@ fn error_cases() -> Vec<Case> {
               claims: &["test_api:negative_set_immutable_memory_to_writeable_kernel_arg"], ..row() };
     let of_sampler = [
         Row { name: "null_sampler", when: "the sampler or arg_value is NULL",
-              codes: &[CL_INVALID_SAMPLER], change: variants(|v| nulls(v, true)),
+              codes: &[CL_INVALID_SAMPLER], khronos_code: Some(CL_INVALID_SAMPLER),
+              change: variants(nulls),
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_sampler"], ..row() },
         Row { name: "wrong_kind_sampler", when: "the sampler is an object of another kind",
               codes: &[CL_INVALID_SAMPLER], binds: Binds::Never,
@@ -139,16 +140,15 @@ pub fn cases() -> Vec<Case> {
     let captured = Case::new("kernel.argument.captured_images", CAPTURED, captured)
         .about("Enqueues 102 held launches, with other images and samplers for each.")
         .khronos("test_api:kernel_arg_changes");
-    let cases = [captured].into_iter().chain(error_cases().into_iter().map(with_rules));
+    let cases = [captured]
+        .into_iter()
+        .chain(error_cases().into_iter().map(|case| case.also([KERNEL_UNCHANGED])));
     cases.map(|case| case.requires([Requirement::Images]).common_program(source())).collect()
 }
 
-fn nulls(v: &Variants<'_, Call>, khronos_tries_null_value: bool) -> Result {
+fn nulls(v: &Variants<'_, Call>) -> Result {
     v.refuses("null_handle", |call| call.pass(v.t, Pointer::null()))?;
-    v.refuses("null_value", |call| {
-        call.khronos_wants_own_code = khronos_tries_null_value;
-        call.pass_null_value(v.t)
-    })
+    v.refuses("null_value", |call| call.pass_null_value(v.t))
 }
 
 fn other_image_types(v: &Variants<'_, Call>) -> Result {
@@ -174,7 +174,8 @@ fn forbidden_access(v: &Variants<'_, Call>) -> Result {
 
 /// A launch keeps the images and samplers of the time when it was enqueued.
 fn captured(t: &Test<'_>) -> Result {
-    let ((sample, objects), measure, one) = (sampling(t)?, kernel(t, "measure")?, NdRange::of(&[1]));
+    let ((sample, objects), measure, one) =
+        (sampling(t)?, kernel(t, "measure")?, NdRange::of(&[1]));
     let (border, border_out) = (sampler(t.context, named!(CL_ADDRESS_CLAMP))?, t.output::<u32>(1)?);
     let mut rng = t.rng(0);
     let mut rounds: Vec<([usize; 2], Mem, Buffer<u32>)> = Vec::new();

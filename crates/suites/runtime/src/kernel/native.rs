@@ -139,7 +139,8 @@ pub fn cases() -> Vec<Case> {
         Case::new("kernel.native.sub_buffers", RUNS_ON_A_COPY, move |t| runs(t, sub_buffer))
             .about("Holds a native kernel on two sub-buffers, and overwrites args meanwhile."),
     ];
-    let finish = |case: Case| case.call(FUNCTION).family("kernel.native").requires([NATIVE_KERNELS]);
+    let finish =
+        |case: Case| case.call(FUNCTION).family("kernel.native").requires([NATIVE_KERNELS]);
     cases.into_iter().map(finish).chain(error_cases()).collect()
 }
 

@@ -186,7 +186,9 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn ask_global_work_size(t: &Test<'_>, query: &mut Query) -> Result {
-    if t.version < Version(3, 1) && t.device.has_bits(named!(CL_DEVICE_TYPE), CL_DEVICE_TYPE_CUSTOM)? {
+    if t.version < Version(3, 1)
+        && t.device.has_bits(named!(CL_DEVICE_TYPE), CL_DEVICE_TYPE_CUSTOM)?
+    {
         return Err(Stop::Skip("before OpenCL 3.1, a custom device answers for any kernel".into()));
     }
     set(&mut query.param_name, named!(CL_KERNEL_GLOBAL_WORK_SIZE))
@@ -195,5 +197,7 @@ fn ask_global_work_size(t: &Test<'_>, query: &mut Query) -> Result {
 /// Many drivers keep the information unasked, which harms no program that runs on them.
 fn need_no_arg_info(t: &Test<'_>, query: &mut Query) -> Result {
     let answered = Stop::fail("arguments are described without -cl-kernel-arg-info");
-    t.under(&INFO_ONLY_ON_REQUEST, || trace::paused(|| query.make()).map_or(Ok(()), |()| Err(answered)))
+    t.under(&INFO_ONLY_ON_REQUEST, || {
+        trace::paused(|| query.make()).map_or(Ok(()), |()| Err(answered))
+    })
 }

@@ -22,16 +22,6 @@ pub const KERNEL_UNCHANGED: Rule = Rule {
     khronos: Khronos::Not,
 };
 
-const OWN_CODE: Rule = Rule {
-    id: "kernel.set_error.own_code",
-    text: "clSetKernelArg refuses an unfit image, sampler or device queue with the error of its \
-           kind, and not with CL_INVALID_ARG_VALUE.",
-    section: api("clSetKernelArg"),
-    binds: Binds::Since(3, 1),
-    harm: Harm::InvalidCall,
-    khronos: Khronos::Only,
-};
-
 features! {
     OLDER_PLATFORM "a platform older than OpenCL 3.1" |d, _| Ok(!allows_empty_local(d)?);
     SPIRV_1_1 "OpenCL 2.2 with SPIR-V 1.1" |d, v| Ok(v >= Version(2, 2)
@@ -51,9 +41,6 @@ pub struct SetArg<O = ()> {
     pub objects: O,
     /// Before OpenCL 3.1, `CL_INVALID_ARG_VALUE` applies to any value that is not valid.
     allows_catch_all: bool,
-    /// Whether Khronos's suite refuses that code even so.
-    pub khronos_wants_own_code: bool,
-    returned: Option<cl_int>,
 }
 
 type Row = fixtures::errors::Row<SetArg>;
@@ -69,8 +56,6 @@ impl<O> SetArg<O> {
             ready,
             objects,
             allows_catch_all: false,
-            khronos_wants_own_code: false,
-            returned: None,
         }
     }
 
@@ -95,7 +80,6 @@ impl<O: 'static> Call for SetArg<O> {
     fn make(&mut self) -> cl::Result<()> {
         // SAFETY: the value is null, or has at least this size.
         unsafe { call!(clSetKernelArg(self.kernel.clone(), self.index, self.size, &self.value)) }
-            .inspect_err(|error| self.returned = error.code())
     }
 
     fn after_valid_call(self, _: &Test<'_>) -> Result<Option<Self>> {
@@ -107,16 +91,8 @@ impl<O: 'static> Call for SetArg<O> {
     }
 
     fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
-        if self.khronos_wants_own_code && self.returned == Some(CL_INVALID_ARG_VALUE) {
-            t.broke(&OWN_CODE, "clSetKernelArg returned CL_INVALID_ARG_VALUE");
-        }
         t.under(&KERNEL_UNCHANGED, || self.ready.expect_unchanged(t))
     }
-}
-
-/// Lists the rules that every [`SetArg`] checks.
-pub fn with_rules(case: Case) -> Case {
-    case.also([KERNEL_UNCHANGED, OWN_CODE])
 }
 
 /// `object` gives one that is valid for the argument.
@@ -143,7 +119,7 @@ fn cases_of(
         prepare(t, SetArg::new(ready, 0, out, ()))
     });
     let cases = valid.cases("kernel.set_error", rows);
-    cases.into_iter().map(|case| with_rules(case).common_program(common()))
+    cases.into_iter().map(|case| case.also([KERNEL_UNCHANGED]).common_program(common()))
 }
 
 #[rustfmt::skip]
@@ -180,11 +156,11 @@ pub fn cases() -> Vec<Case> {
     ];
     let queue = [
         Row { name: "null_device_queue", when: "the device queue is NULL",
-              codes: &[CL_INVALID_DEVICE_QUEUE],
+              codes: &[CL_INVALID_DEVICE_QUEUE], khronos_code: Some(CL_INVALID_DEVICE_QUEUE),
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_queue"],
               change: change(|t, call: &mut SetArg| call.pass(t, Pointer::null())), ..row() },
         Row { name: "host_queue", when: "a host queue is given for a queue_t",
-              codes: &[CL_INVALID_DEVICE_QUEUE],
+              codes: &[CL_INVALID_DEVICE_QUEUE], khronos_code: Some(CL_INVALID_DEVICE_QUEUE),
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_queue"],
               change: change(|t, call: &mut SetArg| call.pass(t, handle(&t.queue))), ..row() },
     ];
@@ -222,7 +198,7 @@ fn of_device_queue(t: &Test<'_>, call: SetArg) -> Result<SetArg> {
     let queue: Queue =
         unsafe { create!(clCreateCommandQueueWithProperties(t.context, t.device, properties)) }?;
     let (value, kernel) = (handle_value(kept(t, queue)), kept(t, t.kernel_of(2, "take_queue")?));
-    Ok(SetArg { kernel, value, khronos_wants_own_code: true, ..call })
+    Ok(SetArg { kernel, value, ..call })
 }
 
 fn of_restricted_pointer(t: &Test<'_>, call: SetArg) -> Result<SetArg> {

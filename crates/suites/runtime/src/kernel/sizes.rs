@@ -186,14 +186,16 @@ pub fn cases() -> Vec<Case> {
     cases.extend([
         Case::new("kernel.size.offset.small", OFFSET, |t| offsets(t, [[1, 0, 5], [1021, 77, 0]]))
             .about("Launches ranges of 1 to 3 dimensions at small offsets."),
-        Case::new("kernel.size.offset.large", LARGE_OFFSET, large_offsets)
-            .about("Launches ranges at offsets near 2^31, 2^32 and the end of the device's size_t."),
+        Case::new("kernel.size.offset.large", LARGE_OFFSET, large_offsets).about(
+            "Launches ranges at offsets near 2^31, 2^32 and the end of the device's size_t.",
+        ),
         Case::new("kernel.size.offset.in_loop", OFFSET, offset_in_loop)
             .about("Finds the first work-item by comparing IDs with offsets in a loop."),
     ]);
     let source = Source::new(include_str!("sizes.cl"));
     // `mark` relies on uniform groups, also where the driver chooses them.
-    let finish = |case: Case| case.family("kernel.size").needing_source().common_program(source.clone());
+    let finish =
+        |case: Case| case.family("kernel.size").needing_source().common_program(source.clone());
     cases.into_iter().map(finish).collect()
 }
 

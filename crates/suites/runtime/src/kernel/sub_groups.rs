@@ -139,7 +139,8 @@ fn local_size_for_count(t: &Test<'_>) -> Result {
                 let query = named!(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT);
                 let local = ask(t, &kernel, query, &[count], dimensions)?;
                 if local.values().iter().all(|side| *side == 0) {
-                    let message = format!("no size gives {count} sub-groups, though one gives {most}");
+                    let message =
+                        format!("no size gives {count} sub-groups, though one gives {most}");
                     t.broke(&EVERY_COUNT, message);
                     return Ok(());
                 }

@@ -71,14 +71,19 @@ pub fn cases() -> Vec<Case> {
                 .khronos("test_svm:svm_pointer_passing"),
             Case::new(format!("svm.argument.constant.{name}"), ANY_OFFSET, peek("peek_constant"))
                 .about(format!("Passes each byte of {name} memory as a constant pointer.")),
-            Case::new(format!("svm.argument.replaced.{name}"), REPLACED, move |t| replaced(t, grain))
-                .about(format!("Sets one argument to {name} memory, a buffer, and that memory again.")),
+            Case::new(format!("svm.argument.replaced.{name}"), REPLACED, move |t| {
+                replaced(t, grain)
+            })
+            .about(format!("Sets one argument to {name} memory, a buffer, and that memory again.")),
         ];
-        let exec_info = Case::new(format!("svm.exec_info.{name}"), DECLARED, move |t| exec_info(t, grain))
-            .also([EMPTY_SET])
-            .about(format!("Reaches {name} memory through stored pointers, with two sets in turn."))
-            .family("svm.exec_info")
-            .khronos("test_svm:svm_set_kernel_exec_info_svm_ptrs");
+        let exec_info =
+            Case::new(format!("svm.exec_info.{name}"), DECLARED, move |t| exec_info(t, grain))
+                .also([EMPTY_SET])
+                .about(format!(
+                    "Reaches {name} memory through stored pointers, with two sets in turn."
+                ))
+                .family("svm.exec_info")
+                .khronos("test_svm:svm_set_kernel_exec_info_svm_ptrs");
         let all = arguments.map(|case| case.family("svm.argument")).into_iter().chain([exec_info]);
         cases.extend(all.map(|case| case.requires([grain.requirement()])));
     }

@@ -119,6 +119,7 @@ fn cases_of(word: &str, kind: Kind, mut rows: Vec<Row>) -> Vec<Case> {
         },
         requires: &[NO_SVM],
         khronos: Khronos::Also,
+        khronos_code: Some(CL_INVALID_OPERATION),
         has_valid_call: false,
         ..row()
     };

@@ -53,7 +53,8 @@ pub fn cases() -> Vec<Case> {
         case("buffers", Grain::Coarse, Way::Buffers)
             .khronos("test_svm:svm_shared_address_space_coarse_grain_old_api")
             .khronos("test_svm:svm_cross_buffer_pointers_coarse_grain"),
-        case("sub_buffers", Grain::Coarse, Way::SubBuffers).khronos("test_svm:svm_shared_sub_buffers"),
+        case("sub_buffers", Grain::Coarse, Way::SubBuffers)
+            .khronos("test_svm:svm_shared_sub_buffers"),
         case("fine", Grain::Fine, Way::Pointers)
             .khronos("test_svm:svm_shared_address_space_fine_grain_buffers"),
         case("system", Grain::System, Way::Pointers)
@@ -211,7 +212,8 @@ fn run(t: &Test<'_>, grain: Grain, way: Way) -> Result {
                 let mut out = Shared::new_in(own, grain, &[0u32; LISTS * LENGTH])?;
                 pools.set(&walk)?;
                 if way == Way::Declared {
-                    (1..4).try_for_each(|index| SvmPointer(pools.address(0, 0)).set(&walk, index))?;
+                    (1..4)
+                        .try_for_each(|index| SvmPointer(pools.address(0, 0)).set(&walk, index))?;
                     declare_pointers(&walk, &[pools.address(0, 1)])?;
                 }
                 out.argument(0).set(&walk, 4)?;

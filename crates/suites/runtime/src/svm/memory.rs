@@ -74,8 +74,12 @@ impl<T: Pod> Shared<T> {
             Some(flags) => unsafe { Host::shared(place, flags, values.len(), 0) }?,
             None => Host::new(values.len()),
         };
-        let mut shared =
-            Shared { queue: FinishedOnDrop(site.queue().retain()?), host, grain, len: values.len() };
+        let mut shared = Shared {
+            queue: FinishedOnDrop(site.queue().retain()?),
+            host,
+            grain,
+            len: values.len(),
+        };
         shared.access(|host| host.write(0, values))?;
         Ok(shared)
     }
@@ -126,7 +130,6 @@ pub fn unmap(queue: &Queue, start: Pointer) -> cl::Result<()> {
     // SAFETY: the driver only takes the range back.
     unsafe { call!(clEnqueueSVMUnmap(queue, start, 0, Null, Null)) }
 }
-
 
 /// Names the allocations that a kernel reaches other than through its arguments.
 pub fn declare_pointers(kernel: &Kernel, pointers: &[Pointer]) -> cl::Result<()> {

@@ -94,16 +94,21 @@ pub fn cases() -> Vec<Case> {
     for (name, grain) in [("coarse", Grain::Coarse), ("fine", Grain::Fine)] {
         let both = [
             Case::new(format!("svm.map.{name}"), MAP, move |t| mapping(t, grain))
-                .about(format!("Maps four regions of {name} memory with each flag, between launches."))
+                .about(format!(
+                    "Maps four regions of {name} memory with each flag, between launches."
+                ))
                 .family("svm.map")
                 .khronos("test_svm:svm_enqueue_api"),
             Case::new(format!("svm.migrate.{name}"), MIGRATE, move |t| migrate(t, grain))
-                .about(format!("Two queues take turns to migrate {name} memory and run kernels on it."))
+                .about(format!(
+                    "Two queues take turns to migrate {name} memory and run kernels on it."
+                ))
                 .family("svm.migrate")
                 .requires([V2_1])
                 .khronos("test_svm:svm_migrate"),
         ];
-        cases.extend(both.map(|case| case.requires([grain.requirement()]).common_program(source())));
+        cases
+            .extend(both.map(|case| case.requires([grain.requirement()]).common_program(source())));
     }
     cases
 }
@@ -111,23 +116,36 @@ pub fn cases() -> Vec<Case> {
 fn copy(t: &Test<'_>, src_grain: Grain, dst_grain: Grain) -> Result {
     for blocking in [false, true] {
         for (from, to, size) in COPIES {
-            t.variant(format!("blocking{}-from{from}-to{to}-size{size}", u8::from(blocking)), || {
-                let (values, mut model) = (random_bytes(t, 0, BYTES), random_bytes(t, 1, BYTES));
-                let mut src = Shared::new(t, src_grain, &values)?;
-                let mut dst = Shared::new(t, dst_grain, &model)?;
-                let (src_ptr, dst_ptr) = (src.at(from).cast(), dst.at(to));
-                let blocking_copy = boolean(blocking);
-                // SAFETY: both ranges lie in their blocks, which outlive the queue's commands.
-                unsafe {
-                    call!(clEnqueueSVMMemcpy(&t.queue, blocking_copy, dst_ptr, src_ptr, size, 0, Null, Null))
-                }?;
-                model[to..][..size].copy_from_slice(&values[from..][..size]);
-                if blocking && dst_grain != Grain::Coarse {
-                    t.expect_equal("dst when a blocking copy returns", &dst.host, &model)?;
-                }
-                dst.expect(t, "dst after a copy", &model)?;
-                src.expect(t, "src after a copy", &values)
-            })?;
+            t.variant(
+                format!("blocking{}-from{from}-to{to}-size{size}", u8::from(blocking)),
+                || {
+                    let (values, mut model) =
+                        (random_bytes(t, 0, BYTES), random_bytes(t, 1, BYTES));
+                    let mut src = Shared::new(t, src_grain, &values)?;
+                    let mut dst = Shared::new(t, dst_grain, &model)?;
+                    let (src_ptr, dst_ptr) = (src.at(from).cast(), dst.at(to));
+                    let blocking_copy = boolean(blocking);
+                    // SAFETY: both ranges lie in their blocks, which outlive the queue's commands.
+                    unsafe {
+                        call!(clEnqueueSVMMemcpy(
+                            &t.queue,
+                            blocking_copy,
+                            dst_ptr,
+                            src_ptr,
+                            size,
+                            0,
+                            Null,
+                            Null
+                        ))
+                    }?;
+                    model[to..][..size].copy_from_slice(&values[from..][..size]);
+                    if blocking && dst_grain != Grain::Coarse {
+                        t.expect_equal("dst when a blocking copy returns", &dst.host, &model)?;
+                    }
+                    dst.expect(t, "dst after a copy", &model)?;
+                    src.expect(t, "src after a copy", &values)
+                },
+            )?;
         }
     }
     Ok(())
@@ -145,7 +163,10 @@ fn fill(t: &Test<'_>, grain: Grain) -> Result {
                 let (address, len) = (pattern.const_pointer(), count * size);
                 // SAFETY: the range lies in the block, and the pattern has its size.
                 unsafe {
-                    enqueue!(clEnqueueSVMMemFill(&t.queue, start, address, size, len), &[hold.event()])
+                    enqueue!(
+                        clEnqueueSVMMemFill(&t.queue, start, address, size, len),
+                        &[hold.event()]
+                    )
                 }?;
                 pattern.write(0, &vec![0; size]);
                 hold.release()?;
@@ -164,26 +185,25 @@ fn mapping(t: &Test<'_>, grain: Grain) -> Result {
         for region in [0..WORDS, 0..1, WORDS - 1..WORDS, 1021..2050] {
             let name = format!("flags{}-words{}to{}", flags.value, region.start, region.end);
             t.variant(name, || {
-                    let values = random_words(t, 0, WORDS);
-                    let mut shared = Shared::new(t, grain, &values)?;
-                    t.launch(&kernel, &NdRange::of(&[WORDS]), &[&shared.argument(0), &Value(1u32)])?;
-                    let mut model = added(&values, 1);
+                let values = random_words(t, 0, WORDS);
+                let mut shared = Shared::new(t, grain, &values)?;
+                t.launch(&kernel, &NdRange::of(&[WORDS]), &[&shared.argument(0), &Value(1u32)])?;
+                let mut model = added(&values, 1);
 
-                    map(&t.queue, flags, shared.at(region.start), 4 * region.len())?;
-                    if flags.value != CL_MAP_WRITE_INVALIDATE_REGION {
-                        let (what, found) =
-                            (format!("a region mapped with {}", flags.name), shared.host.view());
-                        t.expect_equal(what, found.slice(region.clone()), &model[region.clone()])?;
-                    }
-                    if flags.value != CL_MAP_READ {
-                        model[region.clone()].iter_mut().for_each(|word| *word = !*word);
-                        shared.host.write(region.start, &model[region.clone()]);
-                    }
-                    unmap(&t.queue, shared.at(region.start))?;
-                    t.queue.launch(&kernel, &NdRange::of(&[WORDS]), &[])?;
-                    shared.expect(t, "memory after unmapping and a launch", &added(&model, 1))
-                },
-            )?;
+                map(&t.queue, flags, shared.at(region.start), 4 * region.len())?;
+                if flags.value != CL_MAP_WRITE_INVALIDATE_REGION {
+                    let (what, found) =
+                        (format!("a region mapped with {}", flags.name), shared.host.view());
+                    t.expect_equal(what, found.slice(region.clone()), &model[region.clone()])?;
+                }
+                if flags.value != CL_MAP_READ {
+                    model[region.clone()].iter_mut().for_each(|word| *word = !*word);
+                    shared.host.write(region.start, &model[region.clone()]);
+                }
+                unmap(&t.queue, shared.at(region.start))?;
+                t.queue.launch(&kernel, &NdRange::of(&[WORDS]), &[])?;
+                shared.expect(t, "memory after unmapping and a launch", &added(&model, 1))
+            })?;
         }
     }
     Ok(())
@@ -220,7 +240,9 @@ fn migrate(t: &Test<'_>, grain: Grain) -> Result {
         .map(|values| Shared::new(t, grain, values))
         .collect::<Result<Vec<Shared<u32>>>>()?;
     let mut last = t.queue.marker(&[])?;
-    for (Migration { flags, starts, sizes }, queue) in MIGRATIONS.into_iter().zip(queues.iter().cycle()) {
+    for (Migration { flags, starts, sizes }, queue) in
+        MIGRATIONS.into_iter().zip(queues.iter().cycle())
+    {
         let start = |&(which, offset): &(usize, usize)| all[which].at(0).offset(offset);
         // The specification does not say when the list may be freed.
         let starts: &Pointers = Box::leak(Box::new(Pointers::of(starts.iter().map(start))));

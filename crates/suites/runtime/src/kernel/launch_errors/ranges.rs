@@ -129,8 +129,11 @@ fn long_side(t: &Test<'_>, d: usize) -> Result<NdRange> {
 /// Before OpenCL 2.0, the error goes by the device's limit and not by the kernel's.
 fn large_group(t: &Test<'_>, launch: &mut Launch) -> Result {
     let is_older = t.version < Version(2, 0);
-    let query =
-        if is_older { named!(CL_DEVICE_MAX_WORK_GROUP_SIZE) } else { named!(CL_KERNEL_WORK_GROUP_SIZE) };
+    let query = if is_older {
+        named!(CL_DEVICE_MAX_WORK_GROUP_SIZE)
+    } else {
+        named!(CL_KERNEL_WORK_GROUP_SIZE)
+    };
     let said: Host<usize> =
         if is_older { t.device.info(query) } else { (&launch.ready.kernel, t.device).info(query) }?;
     plausible::check(query.name, said.view().cast(), plausible::GROUP_SIZE)?;
