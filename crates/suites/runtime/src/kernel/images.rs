@@ -83,7 +83,7 @@ fn error_cases() -> Vec<Case> {
     let of_buffer = [
         Row { name: "image_as_buffer", when: "an image is given for a pointer",
               codes: &[CL_INVALID_MEM_OBJECT],
-              change: change(|t, call: &mut Call| call.pass(t, handle(&call.objects.image))), ..row() },
+              change: change(|t, call| call.pass(t, handle(&call.objects.image))), ..row() },
     ];
     let of_image = [
         Row { name: "null_image", when: "the image or arg_value is NULL",
@@ -91,20 +91,22 @@ fn error_cases() -> Vec<Case> {
         Row { name: "buffer_as_image", when: "a buffer is given for an image",
               codes: &[CL_INVALID_MEM_OBJECT],
               khronos: Khronos::Also, khronos_code: Some(CL_INVALID_MEM_OBJECT),
-              change: change(|t, call: &mut Call| {
+              change: change(|t, call| {
                   call.pass(t, kept(t, t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?))
               }), ..row() },
         Row { name: "image_type", when: "a 2D image is given for another type of image",
               codes: &[CL_INVALID_MEM_OBJECT], change: variants(other_image_types), ..row() },
         Row { name: "image_access", when: "the image's flags forbid the argument's access",
               codes: &[CL_INVALID_ARG_VALUE], change: variants(forbidden_access),
-              khronos: Khronos::Also, claims: &["test_api:negative_set_read_write_image_arg"], ..row() },
+              khronos: Khronos::Also, claims: &["test_api:negative_set_read_write_image_arg"],
+              ..row() },
     ];
     let immutable =
         Row { name: "immutable", when: "an immutable image is given for a write_only argument",
               codes: &[CL_INVALID_ARG_VALUE], requires: &[IMMUTABLE], change: variants(immutable),
               binds: Binds::Since(3, 1), khronos: Khronos::Only,
-              claims: &["test_api:negative_set_immutable_memory_to_writeable_kernel_arg"], ..row() };
+              claims: &["test_api:negative_set_immutable_memory_to_writeable_kernel_arg"],
+              ..row() };
     let of_sampler = [
         Row { name: "null_sampler", when: "the sampler or arg_value is NULL",
               codes: &[CL_INVALID_SAMPLER], khronos_code: Some(CL_INVALID_SAMPLER),
@@ -112,17 +114,18 @@ fn error_cases() -> Vec<Case> {
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_sampler"], ..row() },
         Row { name: "wrong_kind_sampler", when: "the sampler is an object of another kind",
               codes: &[CL_INVALID_SAMPLER], binds: Binds::Never,
-              change: change(|t, call: &mut Call| call.pass(t, buffer_as_wrong_kind(t)?)), ..row() },
+              change: change(|t, call| call.pass(t, buffer_as_wrong_kind(t)?)), ..row() },
         // The earlier texts tie only memory objects to the kernel's context.
         Row { name: "foreign_sampler", when: "the sampler is of another context",
               codes: &[CL_INVALID_CONTEXT, CL_INVALID_SAMPLER], binds: Binds::Since(3, 1),
-              change: change(|t, call: &mut Call| {
-                  call.pass(t, kept(t, sampler(Site::apart(t)?.context(), named!(CL_ADDRESS_CLAMP))?))
+              change: change(|t, call| {
+                  let foreign = sampler(Site::apart(t)?.context(), named!(CL_ADDRESS_CLAMP))?;
+                  call.pass(t, kept(t, foreign))
               }), ..row() },
     ];
     let of_both =
-        Row { name: "handle_size", when: "arg_size for an image or a sampler is not that of its handle",
-              codes: &[CL_INVALID_ARG_SIZE],
+        Row { name: "handle_size", codes: &[CL_INVALID_ARG_SIZE],
+              when: "arg_size for an image or a sampler is not that of its handle",
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_sampler_size"],
               change: variants(|v| wrong_handle_sizes(v, |call| {
                   Ok(object_at(&call.ready, &call.objects, call.index))

@@ -95,7 +95,7 @@ impl Native {
     #[rustfmt::skip]
     fn enqueue(&self) -> cl::Result<Event> {
         let Native { submission, user_func, args, cb_args, mem_list, args_mem_loc, .. } = self;
-        // SAFETY: each pointer is null or as the specification asks, and the driver copies the block.
+        // SAFETY: each pointer is null or as the specification asks, and `args` is copied.
         unsafe {
             submit!(submission, clEnqueueNativeKernel(user_func.clone(), args.clone(), *cb_args,
                 mem_list.count, &mem_list.array(), &args_mem_loc.array()))
@@ -150,9 +150,11 @@ fn error_cases() -> Vec<Case> {
         Row { name: "value", codes: &[CL_INVALID_VALUE],
               when: "user_func is NULL, or args or a list disagrees with its size or count",
               change: variants(|v| {
-                  v.refuses("null_function", |call: &mut Native| call.user_func = Spelled(None, "NULL".into()))?;
+                  v.refuses("null_function", |call| call.user_func = Spelled(None, "NULL".into()))?;
                   v.refuses("null_block", |call| call.args = Pointer::null())?;
-                  v.refuses("buffers_without_block", |call| (call.args, call.cb_args) = (Pointer::null(), 0))?;
+                  v.refuses("buffers_without_block", |call| {
+                      (call.args, call.cb_args) = (Pointer::null(), 0)
+                  })?;
                   v.refuses("empty_block", |call| call.cb_args = 0)?;
                   v.refuses("null_buffers", |call| call.mem_list.items.clear())?;
                   v.refuses("null_places", |call| call.args_mem_loc.items.clear())?;
@@ -160,11 +162,11 @@ fn error_cases() -> Vec<Case> {
               }), ..row() },
         Row { name: "wrong_kind_buffer", when: "mem_list holds an object of another kind",
               codes: &[CL_INVALID_MEM_OBJECT], binds: Binds::Never,
-              change: change(|t, call: &mut Native| set(&mut call.mem_list.items[1], event_as_wrong_kind(t)?)),
+              change: change(|t, call| set(&mut call.mem_list.items[1], event_as_wrong_kind(t)?)),
               ..row() },
         Row { name: "image_as_buffer", when: "mem_list holds an image",
               codes: &[CL_INVALID_MEM_OBJECT], requires: &[Requirement::Images],
-              change: change(|t, call: &mut Native| {
+              change: change(|t, call| {
                   set(&mut call.mem_list.items[1], kept(t, image(t.context, [LEN, 4, 1])?))
               }), ..row() },
     ];

@@ -110,7 +110,7 @@ fn common_rows() -> impl Iterator<Item = Row> {
         Row { name: "value", when: "param_name is unknown, or param_value_size is too small",
               codes: &[CL_INVALID_VALUE],
               change: variants(|v| {
-                  v.refuses("name", |query: &mut Query| query.param_name = named!(0x10FF))?;
+                  v.refuses("name", |query| query.param_name = named!(0x10FF))?;
                   v.refuses("size", |query| query.param_value_size = 3)
               }), ..row() },
     ].into_iter().chain(kernel)
@@ -121,13 +121,13 @@ fn device_rows() -> [Row; 2] {
     [
         Row { name: "wrong_kind_device", when: "device is an object of another kind",
               codes: &[CL_INVALID_DEVICE], binds: Binds::Never,
-              change: change(|t, query: &mut Query| set(&mut query.device, buffer_as_wrong_kind(t)?)),
+              change: change(|t, query| set(&mut query.device, buffer_as_wrong_kind(t)?)),
               ..row() },
         Row { name: "other_device", codes: &[CL_INVALID_DEVICE], requires: &[PEER],
               when: "device is not the kernel's, or is NULL though the kernel has several",
               change: variants(|v| {
                   let devices = Devices::with_peers(v.t, ANY)?;
-                  v.refuses("peer", |query: &mut Query| query.device = handle(&devices[1]))?;
+                  v.refuses("peer", |query| query.device = handle(&devices[1]))?;
                   v.refuses("null", |query| {
                       let program = v.t.program_in(&context_of(&devices)?)?;
                       program.build_for_all(c"")?;
@@ -149,11 +149,11 @@ pub fn cases() -> Vec<Case> {
         Row { name: "no_input", when: "input_value_size is 0, or input_value is NULL",
               codes: &[CL_INVALID_VALUE],
               change: variants(|v| {
-                  v.refuses("size", |query: &mut Query| query.input_value_size = 0)?;
+                  v.refuses("size", |query| query.input_value_size = 0)?;
                   v.refuses("value", |query| query.input_value = Pointer::null())
               }), ..row() },
         Row { name: "input_size", when: "input_value_size is 3", codes: &[CL_INVALID_VALUE],
-              change: change(|_, query: &mut Query| query.input_value_size = 3), ..row() },
+              change: change(|_, query| query.input_value_size = 3), ..row() },
     ];
     let unsupported = [
         Row { name: "unsupported", when: "the device has no sub-groups",
@@ -164,7 +164,7 @@ pub fn cases() -> Vec<Case> {
         Row { name: "index", when: "arg_index is past the last argument",
               codes: &[CL_INVALID_ARG_INDEX],
               change: variants(|v| {
-                  v.refuses("next", |query: &mut Query| query.arg_index = 2)?;
+                  v.refuses("next", |query| query.arg_index = 2)?;
                   v.refuses("largest", |query| query.arg_index = cl_uint::MAX)
               }), ..row() },
     ];

@@ -100,9 +100,10 @@ fn launch(t: &Test<'_>, local: Local) -> Result {
                 let code = launched.as_ref().err().and_then(|error| error.code());
                 // OpenCL 1.2 and 2.0 even demand this error.
                 let wants_size = local == Local::Absent && code == Some(CL_INVALID_WORK_GROUP_SIZE);
-                t.under(if wants_size { &NULL_LOCAL_SIZE } else { &REQUIRED_SIZE }, || {
-                    Ok(launched?)
-                })?;
+                match wants_size {
+                    true => t.must_accept(&NULL_LOCAL_SIZE, || Ok(launched?))?,
+                    false => launched?,
+                };
                 let expected = size.map(|side| side as u32);
                 t.expect_equal("the size of the groups", &t.read(&out)?, &expected)
             })?;

@@ -87,7 +87,7 @@ const FINE: [Flags; 4] = with_each_access!(CL_MEM_SVM_FINE_GRAIN_BUFFER);
 const ATOMIC: [Flags; 4] = with_each_access!(CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
 
 pub fn buffer_over(context: &Context, start: Pointer, bytes: usize) -> cl::Result<Mem> {
-    // SAFETY: cases release such a buffer before its memory, and a refusal is defined for too many bytes.
+    // SAFETY: such a buffer is released before its memory, and an oversized one is never used.
     unsafe { create!(clCreateBuffer(context, named!(CL_MEM_USE_HOST_PTR), bytes, start)) }
 }
 

@@ -180,7 +180,7 @@ fn exec_info(t: &Test<'_>, grain: Grain) -> Result {
     drop(first);
     second.expect_added(t, "a launch with a new set of pointers", &kernel, 9, 3)?;
     // The 3.0 text allows this, but also lists an error for any NULL value.
-    t.under(&EMPTY_SET, || Ok(declare_pointers(&kernel, &[])?))
+    t.must_accept(&EMPTY_SET, || Ok(declare_pointers(&kernel, &[])?))
 }
 
 fn clones(t: &Test<'_>, is_indirect: bool) -> Result {

@@ -94,7 +94,7 @@ fn neighbouring_bytes(t: &Test<'_>, grain: Grain) -> Result {
     t.expect_equal("the bytes as a kernel sees them", &t.read(&out)?, &new)
 }
 
-/// `stacks.c` has the same for a reproducer. It stops at a node that a broken driver put out of range.
+/// As in `stacks.c`. It stops at a node that a broken driver put out of range.
 fn push_on_host(shared: &Shared<u32>, stacks: u32, values: Range<u32>) -> Option<()> {
     trace::declaration(include_str!("stacks.c"));
     trace::statement(|| {

@@ -225,11 +225,12 @@ const MIGRATIONS: [Migration; 6] = [
                 starts: &[(0, 1), (1, 7), (2, 9)], sizes: &[1, 2, 0] },
     Migration { flags: named!(0),
                 starts: &[(2, 4001), (0, 21), (1, 4 * WORDS - 1)], sizes: &[4099, 33, 1] },
-    Migration { flags: named!(0),
-                starts: &[(0, 128), (0, 192), (1, 0), (1, 64), (2, 5)], sizes: &[64, 64, 64, 64, 0] },
+    Migration { flags: named!(0), starts: &[(0, 128), (0, 192), (1, 0), (1, 64), (2, 5)],
+                sizes: &[64, 64, 64, 64, 0] },
     Migration { flags: named!(0),
                 starts: &[(1, 0), (1, 0), (2, 0), (2, 2)], sizes: &[0, 1, 4 * WORDS, 0] },
-    Migration { flags: named!(CL_MIGRATE_MEM_OBJECT_HOST), starts: &[(2, 300), (0, 0)], sizes: &[] },
+    Migration { flags: named!(CL_MIGRATE_MEM_OBJECT_HOST),
+                starts: &[(2, 300), (0, 0)], sizes: &[] },
 ];
 
 fn migrate(t: &Test<'_>, grain: Grain) -> Result {

@@ -49,7 +49,7 @@ pub(super) fn rows() -> [Row; 4] {
         Row { name: "no_executable", when: "the program was not built for the queue's device",
               codes: &[CL_INVALID_PROGRAM_EXECUTABLE], requires: &[PEER],
               change: change(no_executable), ..row() },
-        Row { name: "misaligned_sub_buffer", when: "a sub-buffer is not aligned for the queue's device",
+        Row { name: "misaligned_sub_buffer", when: "a sub-buffer is misaligned for the device",
               codes: &[CL_MISALIGNED_SUB_BUFFER_OFFSET], requires: &[FINER_PEER],
               change: change(misaligned_sub_buffer), ..row() },
         Row { name: "image_size", when: "an image is too wide for the queue's device",
@@ -105,7 +105,9 @@ fn store_in(t: &Test<'_>, launch: &mut Launch, site: &Site, out: Mem) -> Result 
 
 /// The same for a kernel that takes `image`.
 fn measure(t: &Test<'_>, launch: &mut Launch, site: &Site, image: Mem) -> Result {
-    let text = c"kernel void measure(global uint *out, image2d_t image) { *out = get_image_width(image); }";
+    let text = c"kernel void measure(global uint *out, image2d_t image) {
+        *out = get_image_width(image);
+    }";
     let program = Program::from_source(site.context(), text)?;
     program.build(t.device, c"")?;
     let (kernel, out) =

@@ -24,11 +24,12 @@ pub fn cases() -> Vec<Case> {
     let global = [
         Row { name: "dimensions", when: "work_dim is 0, or more than the device has",
               codes: &[CL_INVALID_WORK_DIMENSION], change: variants(dimensions), ..row() },
-        Row { name: "offset_overflow", when: "an offset plus its size is beyond the device's size_t",
-              codes: &[CL_INVALID_GLOBAL_OFFSET], change: each_dimension(offset_overflow), ..row() },
+        Row { name: "offset_overflow", when: "offset plus size is beyond the device's size_t",
+              codes: &[CL_INVALID_GLOBAL_OFFSET],
+              change: each_dimension(offset_overflow), ..row() },
         Row { name: "size_overflow", when: "a global size is beyond the device's size_t",
               codes: &[CL_INVALID_GLOBAL_WORK_SIZE], requires: &[NARROW_SIZES],
-              change: change(|t, launch: &mut Launch| {
+              change: change(|t, launch| {
                   set(&mut launch.command.range, NdRange::of(&[largest_size(t.device)? + 2]))
               }), ..row() },
     ];
@@ -36,7 +37,7 @@ pub fn cases() -> Vec<Case> {
         Row { name: "no_work", when: "global_work_size is NULL or holds a 0",
               codes: &[CL_INVALID_GLOBAL_WORK_SIZE],
               change: variants(|v| {
-                  v.refuses("zero", |launch: &mut Launch| launch.over(NdRange::of(&[4, 0])))?;
+                  v.refuses("zero", |launch| launch.over(NdRange::of(&[4, 0])))?;
                   v.refuses("null", |launch| launch.command.range.global.clear())
               }), ..row() };
     let only_of_launch = [
@@ -48,7 +49,7 @@ pub fn cases() -> Vec<Case> {
         // An older driver may take it and then divide by zero, where no rule excuses a crash.
         Row { name: "empty_group", when: "a local size is 0", codes: &[CL_INVALID_WORK_GROUP_SIZE],
               requires: &[V3_1], binds: Binds::Since(3, 1),
-              change: change(|_, launch: &mut Launch| launch.command.range.local = vec![0]), ..row() },
+              change: change(|_, launch| launch.command.range.local = vec![0]), ..row() },
     ];
     let uneven =
         Row { name: "uneven_groups", codes: &[CL_INVALID_WORK_GROUP_SIZE],
