@@ -83,7 +83,8 @@ fn error_cases() -> Vec<Case> {
     let of_buffer = [
         Row { name: "image_as_buffer", when: "an image is given for a pointer",
               codes: &[CL_INVALID_MEM_OBJECT],
-              change: change(|t, call| call.pass(t, handle(&call.objects.image))), ..row() },
+              change: change(|t, call: &mut Call| call.pass(t, handle(&call.objects.image))),
+              ..row() },
     ];
     let of_image = [
         Row { name: "null_image", when: "the image or arg_value is NULL",
@@ -91,7 +92,7 @@ fn error_cases() -> Vec<Case> {
         Row { name: "buffer_as_image", when: "a buffer is given for an image",
               codes: &[CL_INVALID_MEM_OBJECT],
               khronos: Khronos::Also, khronos_code: Some(CL_INVALID_MEM_OBJECT),
-              change: change(|t, call| {
+              change: change(|t, call: &mut Call| {
                   call.pass(t, kept(t, t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?))
               }), ..row() },
         Row { name: "image_type", when: "a 2D image is given for another type of image",
@@ -114,11 +115,12 @@ fn error_cases() -> Vec<Case> {
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_sampler"], ..row() },
         Row { name: "wrong_kind_sampler", when: "the sampler is an object of another kind",
               codes: &[CL_INVALID_SAMPLER], binds: Binds::Never,
-              change: change(|t, call| call.pass(t, buffer_as_wrong_kind(t)?)), ..row() },
+              change: change(|t, call: &mut Call| call.pass(t, buffer_as_wrong_kind(t)?)),
+              ..row() },
         // The earlier texts tie only memory objects to the kernel's context.
         Row { name: "foreign_sampler", when: "the sampler is of another context",
               codes: &[CL_INVALID_CONTEXT, CL_INVALID_SAMPLER], binds: Binds::Since(3, 1),
-              change: change(|t, call| {
+              change: change(|t, call: &mut Call| {
                   let foreign = sampler(Site::apart(t)?.context(), named!(CL_ADDRESS_CLAMP))?;
                   call.pass(t, kept(t, foreign))
               }), ..row() },

@@ -5,7 +5,9 @@ use std::slice;
 
 use fixtures::arguments::{List, event_as_wrong_kind, kept};
 use fixtures::command::Submission;
-use fixtures::errors::{Call, Enqueue, ValidCall, change, enqueue_rows, row, set, variants};
+use fixtures::errors::{
+    Call, Enqueue, ValidCall, Variants, change, enqueue_rows, row, set, variants,
+};
 use fixtures::events::expect_to_wait;
 use fixtures::features::NATIVE_KERNELS;
 use fixtures::kernels::{added, random_words};
@@ -149,7 +151,7 @@ fn error_cases() -> Vec<Case> {
     let mut rows = vec![
         Row { name: "value", codes: &[CL_INVALID_VALUE],
               when: "user_func is NULL, or args or a list disagrees with its size or count",
-              change: variants(|v| {
+              change: variants(|v: &Variants<'_, Native>| {
                   v.refuses("null_function", |call| call.user_func = Spelled(None, "NULL".into()))?;
                   v.refuses("null_block", |call| call.args = Pointer::null())?;
                   v.refuses("buffers_without_block", |call| {
@@ -162,11 +164,12 @@ fn error_cases() -> Vec<Case> {
               }), ..row() },
         Row { name: "wrong_kind_buffer", when: "mem_list holds an object of another kind",
               codes: &[CL_INVALID_MEM_OBJECT], binds: Binds::Never,
-              change: change(|t, call| set(&mut call.mem_list.items[1], event_as_wrong_kind(t)?)),
-              ..row() },
+              change: change(|t, call: &mut Native| {
+                  set(&mut call.mem_list.items[1], event_as_wrong_kind(t)?)
+              }), ..row() },
         Row { name: "image_as_buffer", when: "mem_list holds an image",
               codes: &[CL_INVALID_MEM_OBJECT], requires: &[Requirement::Images],
-              change: change(|t, call| {
+              change: change(|t, call: &mut Native| {
                   set(&mut call.mem_list.items[1], kept(t, image(t.context, [LEN, 4, 1])?))
               }), ..row() },
     ];

@@ -2,7 +2,7 @@
 
 use fixtures::arguments::{buffer_as_wrong_kind, handle, kept};
 use fixtures::devices::{ANY, Devices, context_of};
-use fixtures::errors::{Call, ValidCall, change, handle_rows, row, set, variants};
+use fixtures::errors::{Call, ValidCall, Variants, change, handle_rows, row, set, variants};
 use fixtures::features::{NO_SUB_GROUPS, PEER, SUB_GROUPS, V2_1};
 use fixtures::kernels::{CommonProgram, kernel};
 use fixtures::query::expect_untouched;
@@ -109,7 +109,7 @@ fn common_rows() -> impl Iterator<Item = Row> {
     [
         Row { name: "value", when: "param_name is unknown, or param_value_size is too small",
               codes: &[CL_INVALID_VALUE],
-              change: variants(|v| {
+              change: variants(|v: &Variants<'_, Query>| {
                   v.refuses("name", |query| query.param_name = named!(0x10FF))?;
                   v.refuses("size", |query| query.param_value_size = 3)
               }), ..row() },
@@ -121,11 +121,12 @@ fn device_rows() -> [Row; 2] {
     [
         Row { name: "wrong_kind_device", when: "device is an object of another kind",
               codes: &[CL_INVALID_DEVICE], binds: Binds::Never,
-              change: change(|t, query| set(&mut query.device, buffer_as_wrong_kind(t)?)),
-              ..row() },
+              change: change(|t, query: &mut Query| {
+                  set(&mut query.device, buffer_as_wrong_kind(t)?)
+              }), ..row() },
         Row { name: "other_device", codes: &[CL_INVALID_DEVICE], requires: &[PEER],
               when: "device is not the kernel's, or is NULL though the kernel has several",
-              change: variants(|v| {
+              change: variants(|v: &Variants<'_, Query>| {
                   let devices = Devices::with_peers(v.t, ANY)?;
                   v.refuses("peer", |query| query.device = handle(&devices[1]))?;
                   v.refuses("null", |query| {
@@ -148,12 +149,12 @@ pub fn cases() -> Vec<Case> {
     let sub_group = [
         Row { name: "no_input", when: "input_value_size is 0, or input_value is NULL",
               codes: &[CL_INVALID_VALUE],
-              change: variants(|v| {
+              change: variants(|v: &Variants<'_, Query>| {
                   v.refuses("size", |query| query.input_value_size = 0)?;
                   v.refuses("value", |query| query.input_value = Pointer::null())
               }), ..row() },
         Row { name: "input_size", when: "input_value_size is 3", codes: &[CL_INVALID_VALUE],
-              change: change(|_, query| query.input_value_size = 3), ..row() },
+              change: change(|_, query: &mut Query| query.input_value_size = 3), ..row() },
     ];
     let unsupported = [
         Row { name: "unsupported", when: "the device has no sub-groups",
@@ -163,7 +164,7 @@ pub fn cases() -> Vec<Case> {
     let argument = [
         Row { name: "index", when: "arg_index is past the last argument",
               codes: &[CL_INVALID_ARG_INDEX],
-              change: variants(|v| {
+              change: variants(|v: &Variants<'_, Query>| {
                   v.refuses("next", |query| query.arg_index = 2)?;
                   v.refuses("largest", |query| query.arg_index = cl_uint::MAX)
               }), ..row() },

@@ -124,8 +124,9 @@ fn cases_of(
 
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
-    let [null_kernel, wrong_kind_kernel]: [Row; 2] = handle_rows(["null_kernel", "wrong_kind_kernel"],
-        "kernel", &[CL_INVALID_KERNEL], |call| &mut call.kernel);
+    let names = ["null_kernel", "wrong_kind_kernel"];
+    let [null_kernel, wrong_kind_kernel]: [Row; 2] =
+        handle_rows(names, "kernel", &[CL_INVALID_KERNEL], |call| &mut call.kernel);
     let global = [
         Row { khronos: Khronos::Also, claims: &["test_api:negative_invalid_kernel"],
               ..null_kernel },
@@ -133,10 +134,10 @@ pub fn cases() -> Vec<Case> {
         Row { name: "index", when: "arg_index is the number of arguments",
               codes: &[CL_INVALID_ARG_INDEX],
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_index"],
-              change: change(|_, call| call.index = 2), ..row() },
+              change: change(|_, call: &mut SetArg| call.index = 2), ..row() },
         Row { name: "largest_index", when: "arg_index is CL_UINT_MAX",
               codes: &[CL_INVALID_ARG_INDEX],
-              change: change(|_, call| call.index = cl_uint::MAX), ..row() },
+              change: change(|_, call: &mut SetArg| call.index = cl_uint::MAX), ..row() },
         Row { name: "buffer_size", when: "arg_size for a buffer is not that of cl_mem",
               codes: &[CL_INVALID_ARG_SIZE],
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_mem_obj"],
@@ -144,33 +145,35 @@ pub fn cases() -> Vec<Case> {
               ..row() },
         Row { name: "wrong_kind_buffer", when: "the buffer is an object of another kind",
               codes: &[CL_INVALID_MEM_OBJECT], binds: Binds::Never,
-              change: change(|t, call| call.pass(t, event_as_wrong_kind(t)?)), ..row() },
+              change: change(|t, call: &mut SetArg| call.pass(t, event_as_wrong_kind(t)?)),
+              ..row() },
         Row { name: "foreign_buffer", when: "the buffer is of another context",
               codes: &[CL_INVALID_CONTEXT, CL_INVALID_MEM_OBJECT],
-              change: change(|t, call| call.pass(t, buffer(t, Site::apart(t)?.context(), 4)?)),
-              ..row() },
+              change: change(|t, call: &mut SetArg| {
+                  call.pass(t, buffer(t, Site::apart(t)?.context(), 4)?)
+              }), ..row() },
     ];
     let local = [
         Row { name: "empty_local", codes: &[CL_INVALID_ARG_SIZE], requires: &[OLDER_PLATFORM],
               when: "arg_size for local memory is 0, on a platform older than OpenCL 3.1",
               khronos: Khronos::Also, claims: &["test_api:local_arg_size_zero"],
-              change: change(|_, call| call.size = 0), ..row() },
+              change: change(|_, call: &mut SetArg| call.size = 0), ..row() },
     ];
     let queue = [
         Row { name: "null_device_queue", when: "the device queue is NULL",
               codes: &[CL_INVALID_DEVICE_QUEUE], khronos_code: Some(CL_INVALID_DEVICE_QUEUE),
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_queue"],
-              change: change(|t, call| call.pass(t, Pointer::null())), ..row() },
+              change: change(|t, call: &mut SetArg| call.pass(t, Pointer::null())), ..row() },
         Row { name: "host_queue", when: "a host queue is given for a queue_t",
               codes: &[CL_INVALID_DEVICE_QUEUE], khronos_code: Some(CL_INVALID_DEVICE_QUEUE),
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_queue"],
-              change: change(|t, call| call.pass(t, handle(&t.queue))), ..row() },
+              change: change(|t, call: &mut SetArg| call.pass(t, handle(&t.queue))), ..row() },
     ];
     let restricted = [
         Row { name: "size_restriction", when: "the buffer is larger than MaxByteOffset allows",
               codes: &[CL_MAX_SIZE_RESTRICTION_EXCEEDED], requires: &[SPIRV_1_1],
               binds: Binds::Since(2, 2),
-              change: change(|t, call| {
+              change: change(|t, call: &mut SetArg| {
                   set(&mut call.value, handle_value(buffer(t, t.context, 4096)?))
               }), ..row() },
     ];

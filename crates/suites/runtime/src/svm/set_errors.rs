@@ -1,7 +1,7 @@
 //! Pointers and execution information that a kernel must not be given.
 
 use fixtures::arguments::handle;
-use fixtures::errors::{Call, ValidCall, change, handle_rows, row, variants};
+use fixtures::errors::{Call, ValidCall, Variants, change, handle_rows, row, variants};
 use fixtures::features::{NO_SVM, ONLY_BUFFER_SVM, SVM};
 use fixtures::kernels::{CommonProgram, ReadyKernel};
 use harness::cl::arg::{Named, Pointer};
@@ -88,16 +88,16 @@ pub fn cases() -> Vec<Case> {
     let pointer = vec![
         Row { name: "index", when: "arg_index is the number of arguments",
               codes: &[CL_INVALID_ARG_INDEX],
-              change: change(|_, set| set.arg_index = 2), ..row() },
+              change: change(|_, set: &mut Set| set.arg_index = 2), ..row() },
         // The specification forbids this, but is unclear about its error.
         Row { name: "for_a_value", when: "the argument is an integer",
               codes: &[CL_INVALID_ARG_VALUE, CL_INVALID_ARG_INDEX], binds: Binds::Never,
-              change: change(|_, set| set.arg_index = 1), ..row() },
+              change: change(|_, set: &mut Set| set.arg_index = 1), ..row() },
     ];
     let exec_info = vec![
         Row { name: "value", codes: &[CL_INVALID_VALUE],
               when: "param_name is unknown, param_value is NULL, or param_value_size is wrong",
-              change: variants(|v| {
+              change: variants(|v: &Variants<'_, Set>| {
                   v.refuses("unknown_name", |set| set.param_name = named!(0x10FF))?;
                   v.refuses("null_value", |set| set.param_value = Pointer::null())?;
                   v.refuses("part_of_a_pointer", |set| set.param_value_size -= 1)?;

@@ -117,7 +117,7 @@ pub fn cases() -> Vec<Case> {
     let mut rows = vec![
         Row { name: "foreign_queue", when: "command_queue is of another context than kernel",
               codes: &[CL_INVALID_CONTEXT],
-              change: change(|t, launch| {
+              change: change(|t, launch: &mut Launch| {
                   set(launch.submission(), Submission::new(&Site::apart(t)?))
               }), ..row() },
         Row { name: "unset_argument", when: "an argument of kernel has not been set",
@@ -132,8 +132,9 @@ pub fn cases() -> Vec<Case> {
     let mut of_query = vec![
         Row { name: "null_result", when: "suggested_local_work_size is NULL",
               codes: &[CL_INVALID_VALUE],
-              change: change(|_, launch| launch.suggested_local_work_size = Pointer::null()),
-              ..row() },
+              change: change(|_, launch: &mut Launch| {
+                  launch.suggested_local_work_size = Pointer::null()
+              }), ..row() },
     ];
     let is_of_queue = |row: &Row| row.codes == [CL_INVALID_COMMAND_QUEUE];
     of_query.extend(enqueue_rows(&[]).into_iter().filter(is_of_queue));

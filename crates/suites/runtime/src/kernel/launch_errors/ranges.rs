@@ -29,14 +29,14 @@ pub fn cases() -> Vec<Case> {
               change: each_dimension(offset_overflow), ..row() },
         Row { name: "size_overflow", when: "a global size is beyond the device's size_t",
               codes: &[CL_INVALID_GLOBAL_WORK_SIZE], requires: &[NARROW_SIZES],
-              change: change(|t, launch| {
+              change: change(|t, launch: &mut Launch| {
                   set(&mut launch.command.range, NdRange::of(&[largest_size(t.device)? + 2]))
               }), ..row() },
     ];
     let no_work =
         Row { name: "no_work", when: "global_work_size is NULL or holds a 0",
               codes: &[CL_INVALID_GLOBAL_WORK_SIZE],
-              change: variants(|v| {
+              change: variants(|v: &Variants<'_, Launch>| {
                   v.refuses("zero", |launch| launch.over(NdRange::of(&[4, 0])))?;
                   v.refuses("null", |launch| launch.command.range.global.clear())
               }), ..row() };
@@ -49,7 +49,8 @@ pub fn cases() -> Vec<Case> {
         // An older driver may take it and then divide by zero, where no rule excuses a crash.
         Row { name: "empty_group", when: "a local size is 0", codes: &[CL_INVALID_WORK_GROUP_SIZE],
               requires: &[V3_1], binds: Binds::Since(3, 1),
-              change: change(|_, launch| launch.command.range.local = vec![0]), ..row() },
+              change: change(|_, launch: &mut Launch| launch.command.range.local = vec![0]),
+              ..row() },
     ];
     let uneven =
         Row { name: "uneven_groups", codes: &[CL_INVALID_WORK_GROUP_SIZE],
