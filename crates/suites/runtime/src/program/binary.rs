@@ -1,168 +1,186 @@
 //! Binaries of objects, libraries and executables, fetched and loaded again.
 
-use harness::cl::arg::{Null, Properties};
+use harness::cl::arg::{Null, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Device, Host, Info, POISON, Program, named};
+use harness::cl::{Device, Host, Info, POISON, Program, named};
 use harness::oracle::Allowed;
-use harness::{Case, Result};
+use harness::rules::prelude::*;
+use harness::{Case, Result, expect_guard};
 
-use super::call::{Call, List, pointer};
-use super::state::{State, expect_owners};
-use super::text::Size;
-use super::{CREATING, Declare, Site, case, row};
+use super::answers::{BINARY_TYPE, BUILD_STATUS, CONTEXT_AND_DEVICES, KERNEL_NAMES};
+use super::arguments::{BinaryArguments, list_of};
+use super::state::State;
+use super::{Toolchain, case, family_case};
+
+pub const LOADS_AGAIN: Rule = Rule {
+    id: "program.binary.loads_again",
+    text: "The binary of an object, a library or an executable loads for its device, in any \
+           context, and works as the original did.",
+    section: api("clCreateProgramWithBinary"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+pub const BINARIES: Rule = Rule {
+    id: "program.binary.fetched",
+    text: "A program that was compiled, linked, built or loaded gives a binary for each device, of \
+           the size that CL_PROGRAM_BINARY_SIZES states.",
+    section: api("CL_PROGRAM_BINARIES"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
+const BAD_STATUS: Rule = Rule {
+    id: "program.binary.bad_status",
+    text: "A binary that is NULL, empty or not valid is refused, and its entry of binary_status \
+           has the error too.",
+    section: api("clCreateProgramWithBinary"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Not,
+};
 
 /// Beyond each binary. It is a guard, and room for a reproducer whose driver gives a longer one.
 const SPARE: usize = 1 << 16;
 
-/// The binaries of a program, one for each of its devices.
-pub struct Binaries {
-    sizes: Host<usize>,
-    blocks: Vec<Host<u8>>,
+pub fn cases() -> Vec<Case> {
+    let kinds = [
+        of_kind(
+            "object",
+            State::Compiled,
+            &["test_compiler:execute_after_serialize_reload_object"],
+        ),
+        of_kind(
+            "library",
+            State::Library,
+            &["test_compiler:execute_after_serialize_reload_library"],
+        ),
+        of_kind("linked", State::Linked, &[]),
+        of_kind("built", State::Built, &["test_api:binary_get", "test_api:binary_create"]),
+    ];
+    let others = [
+        bad("not_a_binary", BinaryArguments::pass_prose, CL_INVALID_BINARY)
+            .about("Loads prose as a binary, and reads binary_status."),
+        bad("zero_length", BinaryArguments::pass_zero_length, CL_INVALID_VALUE)
+            .about("Loads a binary with a length of 0, and reads binary_status."),
+        bad("null_binary", BinaryArguments::pass_null_binary, CL_INVALID_VALUE)
+            .about("Loads a NULL binary, and reads binary_status."),
+        case("binary_in_other_context", LOADS_AGAIN, other_context)
+            .about("Loads the binary of an executable in another context, and runs it there.")
+            .also([CONTEXT_AND_DEVICES]),
+    ];
+    kinds.into_iter().flatten().chain(others).collect()
 }
 
-impl Binaries {
-    pub fn of(s: &Site<'_>, program: &Program, devices: usize) -> Result<Binaries> {
-        let (query, bytes) = (named!(CL_PROGRAM_BINARIES), devices * size_of::<usize>());
-        s.expect_size("the size of the list of binaries", &program.info_size(query)?, bytes)?;
-        let mut sizes: Host<usize> = Host::new(devices);
+#[track_caller]
+fn of_kind(name: &str, state: State, claims: &[&str]) -> [Case; 3] {
+    let (noun, twice) = (state.noun(), format!("{name}_twice"));
+    let rules = [BINARIES, CONTEXT_AND_DEVICES, BUILD_STATUS, KERNEL_NAMES];
+    let cases = [
+        family_case("binary", name, LOADS_AGAIN, move |tc| round_trip(tc, state, false))
+            .about(format!("Fetches the binary of {noun}, loads it and runs it."))
+            .also(rules),
+        family_case("binary", &twice, LOADS_AGAIN, move |tc| round_trip(tc, state, true))
+            .about(format!("Loads the binary of {noun}, and then the binary of that program."))
+            .also(rules),
+        family_case("binary_type", name, BINARY_TYPE, move |tc| {
+            tc.expect_binary_type(&tc.reloaded(&state.reach(tc)?)?, state.binary_type())
+        })
+        .about(format!("Loads the binary of {noun}, and asks for its type.")),
+    ];
+    cases.map(|case| {
+        let case = claims.iter().copied().fold(case.requires(state.requirement()), Case::khronos);
+        case.khronos("test_compiler:program_binary_type")
+    })
+}
+
+#[track_caller]
+fn bad(name: &str, change: fn(&mut BinaryArguments), code: cl_int) -> Case {
+    family_case("binary_status", name, BAD_STATUS, move |tc| {
+        let mut call = fetch(tc, &State::Built.reach(tc)?, &[&tc.device])?;
+        call.create()?;
+        change(&mut call);
+        let mut status: Host<cl_int> = Host::new(1);
+        call.binary_status = status.pointer();
+        tc.t.expect_error("loading a bad binary", &[code], || call.create())?;
+        tc.t.expect_equal("binary_status", &status, &[code])
+    })
+    .also([BINARIES])
+    .call("clCreateProgramWithBinary")
+    .provokes("clCreateProgramWithBinary", code)
+}
+
+/// The binaries of a program whose devices these are, as the arguments that load them again.
+/// The case lists [`BINARIES`].
+pub fn fetch(
+    tc: &Toolchain<'_>,
+    program: &Program,
+    devices: &[&Device],
+) -> Result<BinaryArguments> {
+    let (t, query, bytes) = (tc.t, named!(CL_PROGRAM_BINARIES), size_of_val(devices));
+    let mut sizes: Host<usize> = Host::new(devices.len());
+    t.under(&BINARIES, || {
+        t.expect_equal("the size of the list of binaries", &program.info_size(query)?, &[bytes])?;
         // SAFETY: the block has this room.
         unsafe { program.raw_info(named!(CL_PROGRAM_BINARY_SIZES), bytes, sizes.pointer(), Null) }?;
-        let is_plausible = |_| Some(Allowed::between(1, i32::MAX as Size));
+        let is_plausible = |_| Some(Allowed::between(1, i32::MAX as usize));
         let label = |index: usize| format!("the size of binary {index}");
-        s.t.expect_each(
-            "CL_PROGRAM_BINARY_SIZES",
-            sizes.view().cast::<Size>(),
-            is_plausible,
-            label,
-        )?;
-
-        let mut blocks: Vec<Host<u8>> =
-            sizes.values().iter().map(|size| Host::new(size + SPARE)).collect();
-        let list = List::of(blocks.iter_mut().map(|block| block.pointer()));
-        // SAFETY: each block has the room that the driver asked for.
-        unsafe { program.raw_info(query, bytes, list.as_mut(), Null) }?;
-        for (block, &size) in blocks.iter().zip(sizes.values()) {
-            let after = block.view().slice(size..size + 64);
-            s.t.expect_equal("the bytes after a binary", after, &[POISON; 64])?;
-        }
-        Ok(Binaries { sizes, blocks })
+        t.expect_each("CL_PROGRAM_BINARY_SIZES", &sizes, is_plausible, label)
+    })?;
+    let mut blocks: Vec<Host<u8>> =
+        sizes.values().iter().map(|size| Host::new(size + SPARE)).collect();
+    let binaries = list_of(blocks.iter_mut().map(Host::pointer));
+    // SAFETY: each block has the room that the driver asked for.
+    unsafe { program.raw_info(query, bytes, &binaries.array(), Null) }?;
+    for (block, &size) in blocks.iter().zip(sizes.values()) {
+        expect_guard("the bytes after a binary", block.view().slice(size..size + 64), POISON)?;
     }
-
-    /// The arguments that load these.
-    pub fn into_call(self, context: &Context, devices: &[&Device]) -> Call {
-        let mut call = Call::on(context).devices(devices);
-        call.lengths = self.sizes.const_pointer();
-        call.keep_block(self.sizes);
-        let starts: Vec<_> = self.blocks.into_iter().map(|block| call.keep_block(block)).collect();
-        call.items(starts)
-    }
+    Ok(BinaryArguments {
+        context: Pointer::of(tc.context()),
+        device_list: list_of(devices.iter().copied()),
+        lengths: Some(sizes),
+        binaries,
+        binary_status: Pointer::null(),
+        blocks,
+    })
 }
 
-/// A new program in `to`, from the binary of `program`.
-pub fn reload(to: &Site<'_>, program: &Program) -> Result<Program> {
-    Ok(Binaries::of(to, program, 1)?.into_call(to.context, &[to.device]).with_binary()?)
-}
-
-const KINDS: [(&str, State, &str); 4] = [
-    ("object", State::Compiled, "execute_after_serialize_reload_object program_binary_type"),
-    ("library", State::Library, "execute_after_serialize_reload_library program_binary_type"),
-    ("linked", State::Linked, "program_binary_type"),
-    ("built", State::Built, "test_api:binary_get test_api:binary_create program_binary_type"),
-];
-
-type Spoil = fn(&mut Call);
-
-const BAD: [(&str, Spoil, cl_int); 3] = [
-    ("not_a_binary", not_a_binary, CL_INVALID_BINARY),
-    ("zero_length", zero_length, CL_INVALID_VALUE),
-    ("null_binary", |call| call.items = List::of([pointer(Null)]), CL_INVALID_VALUE),
-];
-
-pub fn cases() -> Vec<Case> {
-    let of_kind = |(name, state, claims): (&str, State, &str)| {
-        [
-            row("binary", name, CREATING, move |s| round_trip(s, state, false)),
-            row("binary", &format!("{name}_twice"), CREATING, move |s| round_trip(s, state, true)),
-            row("binary_type", name, CREATING, move |s| {
-                s.expect_binary_type(&reload(s, &state.reach(s)?)?, state.binary_type())
-            }),
-        ]
-        .map(|case| case.requires(state.needs()).claiming(claims))
-    };
-    let bad = |(name, spoil, code): (&str, Spoil, cl_int)| {
-        row("binary_status", name, CREATING, move |s| bad_status(s, spoil, code))
-            .provokes("clCreateProgramWithBinary", code)
-    };
-    let elsewhere = case("binary_in_other_context", CREATING, other_context);
-    KINDS.into_iter().flat_map(of_kind).chain(BAD.map(bad)).chain([elsewhere]).collect()
-}
-
-fn set_length(call: &mut Call, length: usize) {
-    let lengths = Host::of(&[length]);
-    call.lengths = lengths.const_pointer();
-    call.keep_block(lengths);
-}
-
-pub fn zero_length(call: &mut Call) {
-    set_length(call, 0);
-}
-
-pub fn not_a_binary(call: &mut Call) {
-    let junk = "This is no program for any device. ".repeat(8);
-    set_length(call, junk.len());
-    call.items = List::of([call.keep_block(Host::of(junk.as_bytes()))]);
-}
-
-/// Loads with `binary_status`, which goes to `status`.
-fn load_reporting(call: &mut Call, status: &mut Host<cl_int>) -> cl::Result<Program> {
-    call.data = status.pointer();
-    call.with_binary()
-}
-
-fn round_trip(s: &Site<'_>, state: State, is_repeated: bool) -> Result {
-    let original = state.reach(s)?;
-    state.expect_working(s, "the original", &original)?;
+fn round_trip(tc: &Toolchain<'_>, state: State, is_repeated: bool) -> Result {
+    let original = state.reach(tc)?;
+    state.expect_working(tc, "the original", &original)?;
     let finish = |what: &str, program: &Program| {
         if state.binary_type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE {
-            s.build(program, "")?;
-            s.expect_status(program, CL_BUILD_SUCCESS)?;
-            s.expect_kernel_names(program, &["probe"])?;
+            tc.build(program, "")?;
+            tc.expect_status(program, CL_BUILD_SUCCESS)?;
+            tc.expect_kernel_names(program, &["probe"])?;
         }
-        state.expect_working(s, what, program)
+        state.expect_working(tc, what, program)
     };
 
-    let (mut call, mut status) =
-        (Binaries::of(s, &original, 1)?.into_call(s.context, &[s.device]), Host::new(1));
-    let loaded = load_reporting(&mut call, &mut status)?;
+    let (mut call, mut status) = (fetch(tc, &original, &[&tc.device])?, Host::<cl_int>::new(1));
+    call.binary_status = status.pointer();
+    let loaded = call.create()?;
     // The new program must need neither any more.
     drop((original, call));
-    s.t.check_host_guards(&status)?;
-    s.t.expect("binary_status", &status, Allowed::exactly(CL_SUCCESS))?;
-    expect_owners(s, &loaded)?;
+    tc.t.check_host_guards(&status)?;
+    tc.t.go_on(tc.t.expect_equal("binary_status", &status, &[CL_SUCCESS]))?;
+    tc.expect_context_and_device(&loaded)?;
     finish("the loaded binary", &loaded)?;
 
     if !is_repeated {
         return Ok(());
     }
-    let again = reload(s, &loaded)?;
+    let again = fetch(tc, &loaded, &[&tc.device])?.create()?;
     finish("the binary of the loaded binary", &again)?;
-    Binaries::of(s, &again, 1).map(drop)
+    fetch(tc, &again, &[&tc.device]).map(drop)
 }
 
-fn bad_status(s: &Site<'_>, spoil: Spoil, code: cl_int) -> Result {
-    let mut call = Binaries::of(s, &State::Built.reach(s)?, 1)?.into_call(s.context, &[s.device]);
-    call.with_binary()?;
-    spoil(&mut call);
-    let mut status = Host::new(1);
-    s.t.expect_error("loading a bad binary", &[code], || load_reporting(&mut call, &mut status))?;
-    s.t.expect("binary_status", &status, Allowed::exactly(code))
-}
-
-fn other_context(s: &Site<'_>) -> Result {
-    let context = Context::new(s.device, &Properties::default())?;
-    let other = Site::new(s.t, &context, s.device)?;
-    let program = reload(&other, &State::Built.reach(s)?)?;
+fn other_context(tc: &Toolchain<'_>) -> Result {
+    let other = Toolchain::apart(tc.t)?;
+    let program = other.reloaded(&State::Built.reach(tc)?)?;
     other.build(&program, "")?;
-    expect_owners(&other, &program)?;
+    other.expect_context_and_device(&program)?;
     State::Built.expect_working(&other, "the binary in another context", &program)
 }

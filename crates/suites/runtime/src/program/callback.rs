@@ -3,17 +3,38 @@
 use std::ffi::c_void;
 use std::sync::Mutex;
 
+use fixtures::features::LINKER;
 use harness::cl::arg::{Null, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Host, Program, trace};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Result};
 
-use super::call::Call;
-use super::link::{begun, unresolved};
-use super::needs::LINKER;
-use super::site::probe;
-use super::{BUILDING, Declare, LINKING, Site, row};
+use super::answers::BUILD_STATUS;
+use super::arguments::BuildArguments;
+use super::link::{LINK_GIVES_PROGRAM, begin_link, unresolved};
+use super::toolchain::probe;
+use super::{Toolchain, family_case};
+
+const CALLED_ONCE: Rule = Rule {
+    id: "program.callback.called",
+    text: "Whether a build, compilation or link succeeds or fails, pfn_notify is called once, with \
+           the program and user_data.",
+    section: api("clBuildProgram"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
+const SEES_STATUS: Rule = Rule {
+    id: "program.callback.sees_status",
+    text: "When pfn_notify is called, CL_PROGRAM_BUILD_STATUS already tells how the work ended.",
+    section: api("clBuildProgram"),
+    binds: Binds::Since(3, 0),
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
 
 const TAG: i32 = 7;
 
@@ -32,34 +53,39 @@ enum Work {
 }
 use Work::*;
 
-const ROWS: [(&str, Work, cl_build_status, &str); 7] = [
-    ("build", Build, CL_BUILD_SUCCESS, "async_build"),
-    ("failed_build", Build, CL_BUILD_ERROR, "async_build"),
-    (
-        "compile",
-        Compile,
-        CL_BUILD_SUCCESS,
-        "simple_compile_with_callback execute_after_simple_compile_and_link_with_callbacks",
-    ),
-    ("failed_compile", Compile, CL_BUILD_ERROR, ""),
-    (
-        "link",
-        Link,
-        CL_BUILD_SUCCESS,
-        "simple_link_with_callback execute_after_simple_compile_and_link_with_callbacks",
-    ),
-    ("failed_link", Link, CL_BUILD_ERROR, ""),
-    ("library", Library, CL_BUILD_SUCCESS, "simple_library_with_callback"),
-];
-
 pub fn cases() -> Vec<Case> {
-    let case = |(name, work, status, claims): (&str, Work, cl_build_status, &str)| {
-        let spec = if work == Build { BUILDING } else { LINKING };
-        row("callback", name, spec, move |s| notified(s, work, status))
-            .requires((work != Build).then_some(LINKER))
-            .claiming(claims)
+    const BOTH: &str = "test_compiler:execute_after_simple_compile_and_link_with_callbacks";
+    vec![
+        callback("build", Build, CL_BUILD_SUCCESS).khronos("test_compiler:async_build"),
+        callback("failed_build", Build, CL_BUILD_ERROR).khronos("test_compiler:async_build"),
+        callback("compile", Compile, CL_BUILD_SUCCESS)
+            .khronos("test_compiler:simple_compile_with_callback")
+            .khronos(BOTH),
+        callback("failed_compile", Compile, CL_BUILD_ERROR),
+        callback("link", Link, CL_BUILD_SUCCESS)
+            .khronos("test_compiler:simple_link_with_callback")
+            .khronos(BOTH),
+        callback("failed_link", Link, CL_BUILD_ERROR),
+        callback("library", Library, CL_BUILD_SUCCESS)
+            .khronos("test_compiler:simple_library_with_callback"),
+    ]
+}
+
+#[track_caller]
+fn callback(name: &str, work: Work, status: cl_build_status) -> Case {
+    let (function, noun) = match work {
+        Build => ("clBuildProgram", "a build"),
+        Compile => ("clCompileProgram", "a compilation"),
+        Link => ("clLinkProgram", "a link"),
+        Library => ("clLinkProgram", "the link of a library"),
     };
-    ROWS.map(case).into()
+    let ending = if status == CL_BUILD_ERROR { "fails" } else { "succeeds" };
+    family_case("callback", name, CALLED_ONCE, move |tc| notified(tc, work, status))
+        .about(format!("Gives a callback to {noun} that {ending}, and asks for the status in it."))
+        .also([SEES_STATUS, BUILD_STATUS])
+        .also(matches!(work, Link | Library).then_some(LINK_GIVES_PROGRAM))
+        .call(function)
+        .requires((work != Build).then_some(LINKER))
 }
 
 /// Logs the status that can be seen from the callback. `callback.c` does the same.
@@ -79,13 +105,13 @@ extern "C" fn on_built(program: *mut c_void, data: *mut c_void) {
     }
 }
 
-fn notified(s: &Site<'_>, work: Work, status: cl_build_status) -> Result {
-    *DEVICE.lock().expect("no holder panics") = Some(*s.device);
+fn notified(tc: &Toolchain<'_>, work: Work, status: cl_build_status) -> Result {
+    *DEVICE.lock().expect("no holder panics") = Some(tc.device);
     let (log, fails) = (Callbacks::default(), status == CL_BUILD_ERROR);
     trace::declaration(include_str!("callback.c"));
-    let listening = |mut call: Call, object: Option<&Program>| {
-        call.notify = Spelled(Some(on_built), "on_built".into());
-        call.data = log.listener(TAG, object.map(AsRef::as_ref));
+    let listening = |mut call: BuildArguments, object: Option<&Program>| {
+        call.pfn_notify = Spelled(Some(on_built), "on_built".into());
+        call.user_data = log.listener(TAG, object.map(AsRef::as_ref));
         call
     };
     // A call that waits for the work may report its failure; one that does not, cannot.
@@ -96,12 +122,12 @@ fn notified(s: &Site<'_>, work: Work, status: cl_build_status) -> Result {
     };
     let codes: &[cl_int] = if fails { &[CL_SUCCESS, failure] } else { &[CL_SUCCESS] };
     let input = match work {
-        Build | Compile => s.source(&probe(if fails { "undeclared" } else { "31" }))?,
-        Link | Library if fails => unresolved(s)?,
-        Link | Library => s.compiled(&probe(31), "")?,
+        Build | Compile => tc.source(&probe(if fails { "undeclared" } else { "31" }))?,
+        Link | Library if fails => unresolved(tc)?,
+        Link | Library => tc.compiled(&probe(31), "")?,
     };
     let program = if let Build | Compile = work {
-        let call = listening(s.call(&input, ""), Some(&input));
+        let call = listening(tc.arguments(&input, ""), Some(&input));
         match trace::expecting(codes, || if work == Build { call.build() } else { call.compile() })
         {
             Err(error) if !error.code().is_some_and(|code| codes.contains(&code)) => {
@@ -112,18 +138,23 @@ fn notified(s: &Site<'_>, work: Work, status: cl_build_status) -> Result {
     } else {
         let options = if work == Library { "-create-library" } else { "" };
         let (call, mut code) =
-            (listening(s.call(s.context, options).items([&input]), None), Host::new(1));
-        let program = begun(&call, &mut code)?;
+            (listening(tc.arguments(tc.context(), options).inputs([&input]), None), Host::new(1));
+        let program = begin_link(tc, &call, &mut code)?;
         let allowed = Allowed::exactly(CL_SUCCESS).or(Allowed::exactly(codes[codes.len() - 1]));
-        s.t.expect("the error code", &code, allowed)?;
+        tc.check(&LINK_GIVES_PROGRAM, || tc.t.expect("the error code", &code, allowed))?;
         program
     };
-    s.t.expect_calls("calls of the callback", &log, &[(TAG, status)])?;
-    s.expect_status(&program, status)?;
+    let call = log.calls(1)?;
+    let [tag, seen, is_of_program] = [0, 1, 2].map(|at| call.view().slice(at..at + 1));
+    tc.t.expect_equal("the tag in user_data", tag, &[TAG])?;
+    tc.t.expect_equal("whether the callback got the program", is_of_program, &[1])?;
+    tc.check(&SEES_STATUS, || tc.t.expect_equal("the status in the callback", seen, &[status]))?;
+    tc.t.expect_equal("the number of calls of the callback", &log.count(), &[1])?;
+    tc.expect_status(&program, status)?;
     match work {
         _ if fails => Ok(()),
-        Build | Link => s.expect_probe("the program", &program, 31),
-        Compile | Library => s.expect_probe("the program", &s.linked([&program], "")?, 31),
+        Build | Link => tc.expect_probe("the program", &program, 31),
+        Compile | Library => tc.expect_probe("the program", &tc.linked([&program], "")?, 31),
     }?;
-    s.t.expect_equal("the number of calls in the end", &log.count(), &[1])
+    tc.t.expect_equal("the number of calls in the end", &log.count(), &[1])
 }

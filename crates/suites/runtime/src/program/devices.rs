@@ -1,139 +1,197 @@
 //! Programs in a context of two devices.
 
-use harness::cl::arg::{Null, Properties};
+use fixtures::Site;
+use fixtures::devices::{Devices, Fit, context_of, has_peer};
+use fixtures::features::{LINKER, TWO_SUB_DEVICES};
+use fixtures::query::expect_value;
+use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{Context, Info, Program, named};
-use harness::oracle::Allowed;
-use harness::{Case, Listing, Result};
+use harness::cl::{Device, Host, Info, Program, Version, named};
+use harness::rules::prelude::*;
+use harness::{Case, Requirement, Result, Test};
 
-use super::binary::{Binaries, reload};
-use super::call::Call;
-use super::needs::LINKER;
-use super::pair::{Kind, Pair};
-use super::site::probe;
-use super::state::expect_owners;
-use super::{BUILDING, Declare, Site, case};
+use super::answers::{BUILD_LOG, BUILD_STATUS, CONTEXT_AND_DEVICES};
+use super::arguments::BuildArguments;
+use super::binary::{BINARIES, LOADS_AGAIN, fetch};
+use super::link::ALL_DEVICES;
+use super::toolchain::probe;
+use super::{Toolchain, case};
 
-type Body = fn(&[Site<'_>; 2]) -> Result;
+const BUILT_APART: Rule = Rule {
+    id: "program.devices.built_apart",
+    text: "Each device of a program has its own executable and options, which a build for another \
+           device leaves alone.",
+    section: api("clBuildProgram"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
-const BODIES: [(&str, Body); 7] = [
-    ("listed", listed),
-    ("build_for_all", build_for_all),
-    ("options_for_each", options_for_each),
-    ("link_for_all", link_for_all),
-    ("binaries", binaries),
-    ("binary_for_one", binary_for_one),
-    ("unequal_kernels", unequal_kernels),
-];
+const SAME_DEFINITION: Rule = Rule {
+    id: "program.devices.kernel_definition",
+    text: "clCreateKernel gives CL_INVALID_KERNEL_DEFINITION for a kernel whose parameters differ \
+           between devices.",
+    section: api("clCreateKernel"),
+    harm: Harm::InvalidCall,
+    ..BUILT_APART
+};
+
+/// A peer of the same version, which can link.
+const ALIKE: Fit = |device, peer| {
+    let version =
+        |device: &Device| device.text(named!(CL_DEVICE_VERSION)).map(|text| Version::parse(&text));
+    Ok(version(peer)? == version(device)? && LINKER.is_met_by(peer)?)
+};
+
+fixtures::features! {
+    PEER_ALIKE "a second device like it" |device, _| has_peer(device, ALIKE);
+}
+
+/// Where two devices come from.
+#[derive(Clone, Copy)]
+pub struct DeviceSupply {
+    pub requirement: Requirement,
+    pub find: fn(&Test<'_>) -> Result<Devices>,
+}
+
+pub const PEERS: DeviceSupply =
+    DeviceSupply { requirement: PEER_ALIKE, find: |t| Devices::with_peers(t, ALIKE) };
+pub const SUB_DEVICES: DeviceSupply =
+    DeviceSupply { requirement: TWO_SUB_DEVICES, find: Devices::sub_devices };
+
+type Both<'a> = [Toolchain<'a>; 2];
 
 pub fn cases() -> Vec<Case> {
-    let of_kind = |(segment, kind): (&str, Kind)| {
-        BODIES.map(|(name, body)| {
-            let case =
-                case(&format!("{segment}.{name}"), BUILDING, move |s| on_pair(s, kind, body))
-                    .family(format!("program.two_devices.{name}"))
-                    .requires([kind.needs()]);
-            match name {
-                "listed" => case.claiming("get_program_info_mult_devices"),
-                "link_for_all" => case.requires([LINKER]),
-                "unequal_kernels" => case.provokes("clCreateKernel", CL_INVALID_KERNEL_DEFINITION),
-                _ => case,
-            }
-        })
-    };
-    [("two_devices", Kind::Roots), ("sub_devices", Kind::SubDevices)]
-        .into_iter()
-        .flat_map(of_kind)
-        .collect()
+    [("two_devices", PEERS), ("sub_devices", SUB_DEVICES)].into_iter().flat_map(cases_of).collect()
 }
 
-fn on_pair(s: &Site<'_>, kind: Kind, body: Body) -> Result {
-    let pair = Pair::new(s, kind)?;
-    let (context, [first, second]) = (pair.context()?, pair.both());
-    body(&[Site::new(s.t, &context, first)?, Site::new(s.t, &context, second)?])
+fn cases_of(kind: (&str, DeviceSupply)) -> [Case; 7] {
+    [
+        on_two(kind, "listed", CONTEXT_AND_DEVICES, listed)
+            .about("Asks a program of a context of two devices for its devices.")
+            .khronos("test_compiler:get_program_info_mult_devices"),
+        on_two(kind, "build_for_all", ALL_DEVICES, build_for_all)
+            .about("Builds with no list of devices, and runs the kernel on both.")
+            .also([BUILD_STATUS]),
+        on_two(kind, "options_for_each", BUILT_APART, options_for_each)
+            .about("Builds for each of two devices with other options, and runs on both.")
+            .also([BUILD_STATUS, BUILD_LOG]),
+        on_two(kind, "link_for_all", ALL_DEVICES, link_for_all)
+            .about("Compiles and links with no list of devices, and runs the kernel on both.")
+            .also([BUILD_STATUS])
+            .requires([LINKER]),
+        on_two(kind, "binaries", LOADS_AGAIN, binaries)
+            .about("Fetches the binaries for two devices, loads them together and runs on both.")
+            .also([CONTEXT_AND_DEVICES, BINARIES, BUILD_STATUS]),
+        on_two(kind, "binary_for_one", LOADS_AGAIN, binary_for_one)
+            .about(
+                "Loads a binary for the second of two devices, asks for its devices and runs it.",
+            )
+            .also([CONTEXT_AND_DEVICES]),
+        on_two(kind, "unequal_kernels", SAME_DEFINITION, unequal_kernels)
+            .about("Makes a kernel that has one parameter on one device, and two on the other.")
+            .also([BUILT_APART])
+            .provokes("clCreateKernel", CL_INVALID_KERNEL_DEFINITION),
+    ]
 }
 
-fn expect_everywhere(sites: &[Site<'_>; 2], program: &Program, firsts: [u32; 2]) -> Result {
-    for (index, (s, first)) in sites.iter().zip(firsts).enumerate() {
-        s.expect_status(program, CL_BUILD_SUCCESS)?;
-        s.expect_probe(&format!("device {index}"), program, first)?;
+#[track_caller]
+fn on_two(
+    (prefix, supply): (&str, DeviceSupply),
+    name: &str,
+    rule: Rule,
+    body: fn(&Both<'_>) -> Result,
+) -> Case {
+    case(&format!("{prefix}.{name}"), rule, move |tc| {
+        let devices = (supply.find)(tc.t)?;
+        let first = Site::new(context_of(&devices[..2])?, &devices[0])?;
+        let second = first.on(&devices[1])?;
+        body(&[first, second].map(|site| Toolchain { t: tc.t, site }))
+    })
+    .family(format!("program.two_devices.{name}"))
+    .requires([supply.requirement])
+}
+
+fn expect_everywhere(both: &Both<'_>, program: &Program, firsts: [u32; 2]) -> Result {
+    for (index, (tc, first)) in both.iter().zip(firsts).enumerate() {
+        tc.expect_status(program, CL_BUILD_SUCCESS)?;
+        tc.t.go_on(tc.expect_probe(&format!("device {index}"), program, first))?;
     }
     Ok(())
 }
 
-/// The program's devices, which must be the two.
-fn devices_of([s, other]: &[Site<'_>; 2], program: &Program) -> Result<Listing> {
-    let count = program.info(named!(CL_PROGRAM_NUM_DEVICES))?;
-    s.t.expect("CL_PROGRAM_NUM_DEVICES", &count, Allowed::exactly(2))?;
-    let mut listing = Listing { count, ..Listing::new(2) };
-    let (query, bytes) = (named!(CL_PROGRAM_DEVICES), 2 * size_of::<cl_device_id>());
-    // SAFETY: the list has this room.
-    unsafe { program.raw_info(query, bytes, listing.handles.pointer(), Null) }?;
-    let at = usize::from(listing.listed()[0] != s.device.as_ref().raw as usize);
-    for (index, device) in [(at, s.device), (1 - at, other.device)] {
-        let entry = listing.handles.view().slice(index..index + 1);
-        s.t.expect_pointer("an entry of CL_PROGRAM_DEVICES", entry, device)?;
-    }
-    Ok(listing)
+/// The two devices, in the order in which the program lists them.
+fn devices_of<'b>([tc, other]: &'b Both<'_>, program: &Program) -> Result<[&'b Device; 2]> {
+    tc.t.under(&CONTEXT_AND_DEVICES, || {
+        expect_value(tc.t, program, named!(CL_PROGRAM_NUM_DEVICES), 2u32)?;
+        let (mut listed, bytes) = (Host::<usize>::new(2), 2 * size_of::<cl_device_id>());
+        // SAFETY: the list has this room.
+        unsafe { program.raw_info(named!(CL_PROGRAM_DEVICES), bytes, listed.pointer(), Null) }?;
+        let mut devices = [&tc.device, &other.device];
+        if listed.values()[0] != tc.device.as_ref().raw as usize {
+            devices.reverse();
+        }
+        for (index, device) in devices.into_iter().enumerate() {
+            let entry = listed.view().slice(index..index + 1);
+            tc.t.expect_pointer("an entry of CL_PROGRAM_DEVICES", entry, device)?;
+        }
+        Ok(devices)
+    })
 }
 
-fn listed(sites: &[Site<'_>; 2]) -> Result {
-    devices_of(sites, &sites[0].source(&probe(1))?).map(drop)
+fn listed(both: &Both<'_>) -> Result {
+    devices_of(both, &both[0].source(&probe(1))?).map(drop)
 }
 
-fn build_for_all(sites: &[Site<'_>; 2]) -> Result {
-    let program = sites[0].source(&probe(21))?;
-    sites[0].logged(&program, Call::on(&program).build())?;
-    expect_everywhere(sites, &program, [21, 21])
+fn build_all(tc: &Toolchain<'_>, program: &Program) -> Result {
+    tc.logged(program, BuildArguments::on(program).build())
 }
 
-/// A program that counts from 100 on the first device, and from 200 on the second.
-fn built_apart([s, other]: &[Site<'_>; 2]) -> Result<Program> {
-    let program = s.built(&probe("FIRST"), "-D FIRST=100")?;
+fn build_for_all(both: &Both<'_>) -> Result {
+    let program = both[0].source(&probe(21))?;
+    build_all(&both[0], &program)?;
+    expect_everywhere(both, &program, [21, 21])
+}
+
+fn options_for_each(both @ [tc, other]: &Both<'_>) -> Result {
+    let program = tc.built(&probe("FIRST"), "-D FIRST=100")?;
     other.expect_status(&program, CL_BUILD_NONE)?;
-    other.build(&program, "-D FIRST=200").map(|()| program)
+    other.build(&program, "-D FIRST=200")?;
+    expect_everywhere(both, &program, [100, 200])?;
+    tc.expect_build_info(&program, CL_BUILD_SUCCESS, (&BUILT_APART, "-D FIRST=100"))?;
+    other.expect_build_info(&program, CL_BUILD_SUCCESS, (&BUILT_APART, "-D FIRST=200"))
 }
 
-fn options_for_each(sites: &[Site<'_>; 2]) -> Result {
-    let program = built_apart(sites)?;
-    expect_everywhere(sites, &program, [100, 200])?;
-    sites[0].expect_record(&program, CL_BUILD_SUCCESS, "-D FIRST=100")?;
-    sites[1].expect_record(&program, CL_BUILD_SUCCESS, "-D FIRST=200")
+fn link_for_all(both @ [tc, _]: &Both<'_>) -> Result {
+    let object = tc.source(&probe(22))?;
+    tc.logged(&object, BuildArguments::on(&object).compile())?;
+    expect_everywhere(both, &BuildArguments::on(tc.context()).inputs([&object]).link()?, [22, 22])
 }
 
-fn link_for_all(sites: &[Site<'_>; 2]) -> Result {
-    let object = sites[0].source(&probe(22))?;
-    sites[0].logged(&object, Call::on(&object).compile())?;
-    let program = Call::on(sites[0].context).items([&object]).link()?;
-    expect_everywhere(sites, &program, [22, 22])
-}
-
-fn binaries(sites: &[Site<'_>; 2]) -> Result {
-    let (s, original) = (&sites[0], sites[0].source(&probe(23))?);
-    s.logged(&original, Call::on(&original).build())?;
-    let mut devices = [s.device, sites[1].device];
-    if devices_of(sites, &original)?.listed()[0] != s.device.as_ref().raw as usize {
-        devices.reverse();
-    }
-    let program = Binaries::of(s, &original, 2)?.into_call(s.context, &devices).with_binary()?;
-    s.logged(&program, Call::on(&program).build())?;
-    expect_everywhere(sites, &program, [23, 23])
+fn binaries(both @ [tc, _]: &Both<'_>) -> Result {
+    let original = tc.source(&probe(23))?;
+    build_all(tc, &original)?;
+    let program = fetch(tc, &original, &devices_of(both, &original)?)?.create()?;
+    build_all(tc, &program)?;
+    expect_everywhere(both, &program, [23, 23])
 }
 
 /// A program from a binary has only the devices that it was given.
-fn binary_for_one([_, s]: &[Site<'_>; 2]) -> Result {
-    let context = Context::new(s.device, &Properties::default())?;
-    let program = reload(s, &Site::new(s.t, &context, s.device)?.built(&probe(24), "")?)?;
-    expect_owners(s, &program)?;
-    s.logged(&program, Call::on(&program).build())?;
-    s.expect_probe("the binary", &program, 24)
+fn binary_for_one([_, tc]: &Both<'_>) -> Result {
+    let alone = Toolchain { t: tc.t, site: Site::new(context_of(&[tc.device])?, &tc.device)? };
+    let program = tc.reloaded(&alone.built(&probe(24), "")?)?;
+    tc.expect_context_and_device(&program)?;
+    build_all(tc, &program)?;
+    tc.expect_probe("the binary", &program, 24)
 }
 
-fn unequal_kernels([s, other]: &[Site<'_>; 2]) -> Result {
+fn unequal_kernels([tc, other]: &Both<'_>) -> Result {
     let text = probe(25) + "kernel void varying(global uint *out MORE) { *out = 1; }\n";
-    let program = s.built(&text, "-D MORE=")?;
+    let program = tc.built(&text, "-D MORE=")?;
     other.build(&program, "-D MORE=,uint(extra)")?;
-    s.expect_probe("the kernel that is the same on both", &program, 25)?;
+    tc.check(&BUILT_APART, || {
+        tc.expect_probe("the kernel that is the same on both", &program, 25)
+    })?;
     let what = "a kernel with one parameter on one device, and two on the other";
-    s.t.expect_error(what, &[CL_INVALID_KERNEL_DEFINITION], || program.kernel(c"varying"))
+    tc.t.expect_error(what, &[CL_INVALID_KERNEL_DEFINITION], || program.kernel(c"varying"))
 }

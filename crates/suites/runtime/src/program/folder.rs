@@ -40,9 +40,12 @@ impl Folder {
         Ok(Folder { path, _folder: folder })
     }
 
-    /// The option that has a folder inside this one searched.
-    pub fn option(&self, name: &str) -> String {
-        let path = format!("{}/{name}", self.path);
-        if path.contains(' ') { format!("-I \"{path}\"") } else { format!("-I {path}") }
+    /// The options that have these folders inside this one searched.
+    pub fn options(&self, names: &[&str]) -> String {
+        let option = |name: &&str| {
+            let path = format!("{}/{name}", self.path);
+            if path.contains(' ') { format!("-I \"{path}\"") } else { format!("-I {path}") }
+        };
+        names.iter().map(option).collect::<Vec<String>>().join(" ")
     }
 }

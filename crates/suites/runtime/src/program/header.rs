@@ -1,12 +1,46 @@
 //! Headers, embedded and on disk.
 
+use fixtures::features::LINKER;
 use harness::cl::Program;
+use harness::rules::prelude::*;
 use harness::{Case, Result};
 
 use super::folder::Folder;
-use super::needs::LINKER;
-use super::site::probe;
-use super::{Declare, LINKING, OPTIONS, Site, row};
+use super::toolchain::probe;
+use super::{Toolchain, family_case};
+
+const ON_DISK: Rule = Rule {
+    id: "program.header.on_disk",
+    text: "#include finds a file by its full path, or in the folders that -I names for this build.",
+    section: api("preprocessor-options"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const QUOTED_FOLDER: Rule = Rule {
+    id: "program.header.quoted_folder",
+    text: "The folder after -I may stand in double quotes, and then hold a space.",
+    section: api("preprocessor-options"),
+    binds: Binds::Since(2, 2),
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+};
+
+const EMBEDDED: Rule = Rule {
+    id: "program.header.embedded",
+    text: "#include finds an embedded header by its whole name, in quotes or angle brackets, and \
+           from another header too.",
+    section: api("clCompileProgram"),
+    ..ON_DISK
+};
+
+const SEARCH_ORDER: Rule = Rule {
+    id: "program.header.search_order",
+    text: "Of headers with one name, the first embedded one is used, before any in a folder of -I.",
+    khronos: Khronos::Not,
+    ..EMBEDDED
+};
 
 const FILES: [(&str, &str); 5] = [
     ("first/value.h", "#define VALUE 11\n"),
@@ -18,136 +52,111 @@ const FILES: [(&str, &str); 5] = [
 
 const HELPER: &str = "uint helper(uint x) { return 11 * x; }\n";
 
-/// A name, directives in which `@` is the temporary folder, and claims. Then for each build of the
-/// one program, the folders to search and what `VALUE` must be.
-type OnDisk = (&'static str, &'static str, &'static str, &'static [(&'static [&'static str], u32)]);
+/// Where one build or compilation looks for headers.
+#[derive(Clone, Copy)]
+struct Search {
+    /// Names and texts.
+    embedded: &'static [(&'static str, &'static str)],
+    /// Of [`FILES`].
+    folders: &'static [&'static str],
+    /// What the macro `VALUE` must come to.
+    value: u32,
+}
 
-const ON_DISK: [OnDisk; 5] = [
-    ("full_path", "#include \"@/first/value.h\"", "preprocessor_include", &[(&[], 11)]),
-    ("angle_brackets", "#include <value.h>", "", &[(&["second"], 22)]),
-    (
-        "two_folders",
-        "#include \"only.h\"\n#include \"helper.h\"\n#define helper(x) ONLY + x",
-        "",
-        &[(&["first", "second"], 304)],
-    ),
-    ("quoted_folder", "#include \"value.h\"", "", &[(&["with space"], 33)]),
-    (
-        "other_folder_on_rebuild",
-        "#include \"./value.h\"",
-        "options_include_directory",
-        &[(&["first"], 11), (&["second"], 22)],
-    ),
-];
+const NOWHERE: Search = Search { embedded: &[], folders: &[], value: 0 };
 
-/// A name, directives, embedded headers, a folder to search, what `VALUE` must be, and claims.
-type Separate = (
-    &'static str,
-    &'static str,
-    &'static [(&'static str, &'static str)],
-    Option<&'static str>,
-    u32,
-    &'static str,
-);
-
-const SEPARATE: [Separate; 7] = [
-    (
-        "embedded",
-        "#include \"helper.h\"",
-        &[("helper.h", "extern uint helper(uint x);\n#define VALUE helper(5)\n")],
-        None,
-        55,
-        "simple_embedded_header_compile simple_embedded_header_link execute_after_embedded_header_link",
-    ),
-    (
-        "embedded_in_folders",
-        "#include \"a/b/c/x.h\"\n#include \"a/x.h\"\n#define VALUE DEEP + SHALLOW",
-        &[
-            ("a/x.h", "#define SHALLOW 6\n"),
-            ("x.h", "#error unused\n"),
-            ("a/b/c/x.h", "#define DEEP 60\n"),
-        ],
-        None,
-        66,
-        "multiple_embedded_headers",
-    ),
-    (
-        "embedded_in_angle_brackets",
-        "#include <x.h>",
-        &[("x.h", "#define VALUE 33\n")],
-        None,
-        33,
-        "",
-    ),
-    (
-        "embedded_nested",
-        "#include \"outer.h\"",
-        &[
-            ("outer.h", "#include \"inner.h\"\n#define VALUE 7 * INNER\n"),
-            ("inner.h", "#define INNER 11\n"),
-        ],
-        None,
-        77,
-        "",
-    ),
-    (
-        "first_of_one_name",
-        "#include \"twice.h\"",
-        &[("twice.h", "#define VALUE 88\n"), ("twice.h", "#define VALUE 1\n")],
-        None,
-        88,
-        "",
-    ),
-    (
-        "embedded_before_folder",
-        "#include \"value.h\"",
-        &[("value.h", "#define VALUE 99\n")],
-        Some("first"),
-        99,
-        "",
-    ),
-    (
-        "from_folder",
-        "#include \"helper.h\"",
-        &[],
-        Some("first"),
-        44,
-        "execute_after_included_header_link",
-    ),
-];
-
+#[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
-    let included =
-        |each: OnDisk| row("include", each.0, OPTIONS, move |s| build(s, each)).claiming(each.2);
-    let separate = |each: Separate| {
-        row("header", each.0, LINKING, move |s| compile(s, each))
-            .requires([LINKER])
-            .claiming(each.5)
-    };
-    ON_DISK.map(included).into_iter().chain(SEPARATE.map(separate)).collect()
+    vec![
+        built("full_path", ON_DISK, "#include \"@/first/value.h\"",
+            &[Search { value: 11, ..NOWHERE }])
+            .about("Includes a file by its full path.")
+            .khronos("test_compiler:preprocessor_include"),
+        built("angle_brackets", ON_DISK, "#include <value.h>",
+            &[Search { folders: &["second"], value: 22, ..NOWHERE }])
+            .about("Includes a file in angle brackets, from a folder of -I."),
+        built("two_folders", ON_DISK,
+            "#include \"only.h\"\n#include \"helper.h\"\n#define helper(x) ONLY + x",
+            &[Search { folders: &["first", "second"], value: 304, ..NOWHERE }])
+            .about("Includes a file from each of two folders of -I."),
+        built("quoted_folder", QUOTED_FOLDER, "#include \"value.h\"",
+            &[Search { folders: &["with space"], value: 33, ..NOWHERE }])
+            .about("Includes a file from a folder whose name has a space."),
+        built("other_folder_on_rebuild", ON_DISK, "#include \"./value.h\"",
+            &[Search { folders: &["first"], value: 11, ..NOWHERE },
+              Search { folders: &["second"], value: 22, ..NOWHERE }])
+            .about("Builds one program twice, with two folders that have a file of one name.")
+            .khronos("test_compiler:options_include_directory"),
+        compiled("embedded", EMBEDDED, "#include \"helper.h\"", Search {
+            embedded: &[("helper.h", "extern uint helper(uint x);\n#define VALUE helper(5)\n")],
+            value: 55, ..NOWHERE })
+            .about("Calls a function of another object that an embedded header declares.")
+            .khronos("test_compiler:simple_embedded_header_compile")
+            .khronos("test_compiler:simple_embedded_header_link")
+            .khronos("test_compiler:execute_after_embedded_header_link"),
+        compiled("embedded_in_folders", EMBEDDED,
+            "#include \"a/b/c/x.h\"\n#include \"a/x.h\"\n#define VALUE DEEP + SHALLOW", Search {
+            embedded: &[("a/x.h", "#define SHALLOW 6\n"), ("x.h", "#error unused\n"),
+                        ("a/b/c/x.h", "#define DEEP 60\n")],
+            value: 66, ..NOWHERE })
+            .about("Includes two of three embedded headers whose names differ only in folders.")
+            .khronos("test_compiler:multiple_embedded_headers"),
+        compiled("embedded_in_angle_brackets", EMBEDDED, "#include <x.h>",
+            Search { embedded: &[("x.h", "#define VALUE 33\n")], value: 33, ..NOWHERE })
+            .about("Includes an embedded header in angle brackets."),
+        compiled("embedded_nested", EMBEDDED, "#include \"outer.h\"", Search {
+            embedded: &[("outer.h", "#include \"inner.h\"\n#define VALUE 7 * INNER\n"),
+                        ("inner.h", "#define INNER 11\n")],
+            value: 77, ..NOWHERE })
+            .about("Includes an embedded header that includes another."),
+        compiled("first_of_one_name", SEARCH_ORDER, "#include \"twice.h\"", Search {
+            embedded: &[("twice.h", "#define VALUE 88\n"), ("twice.h", "#define VALUE 1\n")],
+            value: 88, ..NOWHERE })
+            .about("Includes a name that two embedded headers have."),
+        compiled("embedded_before_folder", SEARCH_ORDER, "#include \"value.h\"", Search {
+            embedded: &[("value.h", "#define VALUE 99\n")], folders: &["first"], value: 99 })
+            .about("Includes a name that both an embedded header and a file in a folder have."),
+        compiled("from_folder", ON_DISK, "#include \"helper.h\"",
+            Search { folders: &["first"], value: 44, ..NOWHERE })
+            .about("Calls a function of another object that a file in a folder of -I declares.")
+            .khronos("test_compiler:execute_after_included_header_link"),
+    ]
 }
 
-fn build(s: &Site<'_>, (_, directives, _, builds): OnDisk) -> Result {
-    let folder = Folder::with(&FILES)?;
-    let program =
-        s.source(&format!("{}\n{}", directives.replace('@', &folder.path), probe("VALUE")))?;
-    for (searched, value) in builds {
-        let options: Vec<String> = searched.iter().map(|name| folder.option(name)).collect();
-        s.build(&program, &options.join(" "))?;
-        s.expect_probe(&format!("a build that searches {searched:?}"), &program, *value)?;
-    }
-    Ok(())
+/// Builds one program for each search. In `directives`, `@` stands for the folder of [`FILES`].
+#[track_caller]
+fn built(name: &str, rule: Rule, directives: &'static str, searches: &'static [Search]) -> Case {
+    family_case("include", name, rule, move |tc| {
+        let folder = Folder::with(&FILES)?;
+        let directives = directives.replace('@', &folder.path);
+        let program = tc.source(&format!("{directives}\n{}", probe("VALUE")))?;
+        for Search { folders, value, .. } in searches {
+            let build = || tc.build(&program, &folder.options(folders));
+            if rule == QUOTED_FOLDER { tc.t.must_accept(&rule, build) } else { build() }?;
+            tc.expect_probe(&format!("a build that searches {folders:?}"), &program, *value)?;
+        }
+        Ok(())
+    })
+    .call("clBuildProgram")
 }
 
-fn compile(s: &Site<'_>, (_, directives, embedded, searched, value, _): Separate) -> Result {
+#[track_caller]
+fn compiled(name: &str, rule: Rule, directives: &'static str, search: Search) -> Case {
+    family_case("header", name, rule, move |tc| compile(tc, directives, search))
+        .call("clCompileProgram")
+        .requires([LINKER])
+}
+
+fn compile(tc: &Toolchain<'_>, directives: &str, search: Search) -> Result {
     let folder = Folder::with(&FILES)?;
-    let options = searched.map(|name| folder.option(name)).unwrap_or_default();
-    let names: Vec<&str> = embedded.iter().map(|(name, _)| *name).collect();
+    let names: Vec<&str> = search.embedded.iter().map(|(name, _)| *name).collect();
     let headers: Vec<Program> =
-        embedded.iter().map(|(_, text)| s.source(text)).collect::<Result<_>>()?;
-    let program = s.source(&format!("{directives}\n{}", probe("VALUE")))?;
-    s.logged(&program, s.call(&program, &options).headers(&names, &headers).compile())?;
+        search.embedded.iter().map(|(_, text)| tc.source(text)).collect::<Result<_>>()?;
+    let program = tc.source(&format!("{directives}\n{}", probe("VALUE")))?;
+    let call = tc.arguments(&program, &folder.options(search.folders)).headers(&names, &headers);
+    tc.logged(&program, call.compile())?;
     // The object must need neither any more.
     drop((headers, folder));
-    s.expect_probe("the program", &s.linked([&program, &s.compiled(HELPER, "")?], "")?, value)
+    let executable = tc.linked([&program, &tc.compiled(HELPER, "")?], "")?;
+    tc.expect_probe("the program", &executable, search.value)
 }

@@ -1,153 +1,224 @@
 //! Making the kernels of a program, by name and all at once.
 
-use harness::cl::arg::Null;
+use std::ffi::c_void;
+
+use fixtures::features::LINKER;
+use fixtures::query::{Answer, expect_handle, expect_value};
+use harness::cl::arg::{Arg, Null};
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, Kernel, POISON, Program, named};
+use harness::cl::trace::{self, Variable};
+use harness::cl::{Created, Host, Kernel, Made, POISON, Program, call, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Result};
 
-use super::call::{Call, adopt_listed, from_pieces};
-use super::needs::LINKER;
-use super::site::{Route, counting_kernel};
-use super::text::Size;
-use super::{Declare, KERNELS, Site, case, only_warn, row};
+use super::answers::{KERNEL_NAMES, expect_names, expect_size};
+use super::arguments::{c_text, from_pieces};
+use super::toolchain::{Steps, counting_kernel};
+use super::{Toolchain, case, family_case};
+
+pub const KERNEL_BY_NAME: Rule = Rule {
+    id: "program.kernels.by_name",
+    text: "clCreateKernel gives the kernel of exactly that name.",
+    section: api("clCreateKernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ALL_KERNELS: Rule = Rule {
+    id: "program.kernels.all",
+    text: "clCreateKernelsInProgram counts and makes one kernel of the program for each kernel \
+           function, and none for other functions.",
+    section: api("clCreateKernelsInProgram"),
+    ..KERNEL_BY_NAME
+};
+
+const COUNT_WITHOUT_LIST: Rule = Rule {
+    id: "program.kernels.count_without_list",
+    text: "If kernels is NULL, clCreateKernelsInProgram only counts, whatever num_kernels is.",
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+    ..ALL_KERNELS
+};
+
+const LONG_NAMES: Rule = Rule {
+    id: "program.kernels.long_names",
+    text: "A kernel's name can have 2048 characters, though the specification promises no length.",
+    section: api("clCreateKernel"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
 
 /// Neither is a kernel, though the second may look like one.
 const NOT_KERNELS: &str =
     "uint scaled(uint x) { return 100 * x; }\nvoid plain(global uint *out) { *out = 0; }\n";
 
-/// A name, the kernels, whether each is a string of its own, and claims.
-const PROGRAMS: [(&str, &str, bool, &str); 4] = [
-    ("one", "only", false, "test_api:load_single_kernel test_basic:createkernelsinprogram"),
-    (
-        "two",
-        "name name2",
-        false,
-        "test_api:load_two_kernels_in_one test_api:load_two_kernels_manually \
-         test_api:get_program_info_kernel_names test_api:create_kernels_in_program \
-         test_basic:createkernelsinprogram",
-    ),
-    ("two_strings", "name2 name", true, "test_api:load_two_kernels"),
-    ("similar_names", "k K k_ _k kk k0 k00", true, ""),
-];
-
-pub fn cases() -> Vec<Case> {
-    let program = |(name, kernels, in_pieces, claims): (&str, &'static str, bool, &str)| {
-        row("kernels", name, KERNELS, move |s| {
-            let names: Vec<String> = kernels.split(' ').map(String::from).collect();
-            make_all(s, &names, in_pieces, Route::Build)
-        })
-        .claiming(claims)
-    };
-    let long = |(name, route): (&str, Route)| {
-        row("kernels", name, KERNELS, move |s| {
-            let name = |length: usize| ('a'..='z').cycle().take(length).collect();
-            let names = [32, 64, 128, 256, 512, 1024, 2048].map(name);
-            only_warn(
-                "the specification promises no length of names",
-                make_all(s, &names, true, route),
-            )
-        })
-        .requires((route == Route::CompileAndLink).then_some(LINKER))
-        .claiming("kernel_name_size")
-    };
-    let count = case("kernel_count_without_list", KERNELS, count_without_list);
-    let long_names = [("long_names", Route::Build), ("long_names_linked", Route::CompileAndLink)];
-    PROGRAMS.map(program).into_iter().chain(long_names.map(long)).chain([count]).collect()
+#[derive(Clone, Copy, PartialEq)]
+enum Strings {
+    One,
+    OneForEachKernel,
 }
 
-fn make_all(s: &Site<'_>, names: &[String], in_pieces: bool, route: Route) -> Result {
-    let kernel =
-        |(index, name): (usize, &String)| counting_kernel(name, format!("scaled({index})"));
+pub fn cases() -> Vec<Case> {
+    vec![
+        with_names("one", &["only"], Strings::One)
+            .khronos("test_api:load_single_kernel")
+            .khronos("test_basic:createkernelsinprogram"),
+        with_names("two", &["name", "name2"], Strings::One)
+            .khronos("test_api:load_two_kernels_in_one")
+            .khronos("test_api:load_two_kernels_manually")
+            .khronos("test_api:get_program_info_kernel_names")
+            .khronos("test_api:create_kernels_in_program")
+            .khronos("test_basic:createkernelsinprogram"),
+        with_names("two_strings", &["name2", "name"], Strings::OneForEachKernel)
+            .khronos("test_api:load_two_kernels"),
+        with_names(
+            "similar_names",
+            &["k", "K", "k_", "_k", "kk", "k0", "k00"],
+            Strings::OneForEachKernel,
+        ),
+        with_long_names("long_names", Steps::Build),
+        with_long_names("long_names_linked", Steps::CompileAndLink).requires([LINKER]),
+        case("kernel_count_without_list", COUNT_WITHOUT_LIST, count_without_list)
+            .about("Counts the kernels of a program with a num_kernels of 5, and no list.")
+            .also([ALL_KERNELS]),
+    ]
+}
+
+#[track_caller]
+fn with_names(name: &str, names: &'static [&'static str], strings: Strings) -> Case {
+    family_case("kernels", name, KERNEL_BY_NAME, move |tc| {
+        let program = source_of(tc, names, strings)?;
+        tc.build(&program, "")?;
+        tc.expect_kernel_names(&program, names)?;
+        tc.t.go_on(make_by_name(tc, &program, names, &KERNEL_BY_NAME))?;
+        tc.t.under(&ALL_KERNELS, || make_all(tc, &program, names))
+    })
+    .about(format!("Makes the kernels {names:?}, by name and all at once, and runs each."))
+    .also([KERNEL_NAMES, ALL_KERNELS])
+}
+
+#[track_caller]
+fn with_long_names(name: &str, steps: Steps) -> Case {
+    family_case("kernels", name, LONG_NAMES, move |tc| {
+        let longest: String = ('a'..='z').cycle().take(2048).collect();
+        let names = [32, 64, 128, 256, 512, 1024, 2048].map(|length| &longest[..length]);
+        let source = source_of(tc, &names, Strings::OneForEachKernel)?;
+        let program = tc.t.under(&LONG_NAMES, || tc.executable(&source, steps, ""))?;
+        expect_names(tc.t, &program, &names)?;
+        make_by_name(tc, &program, &names, &LONG_NAMES)?;
+        make_all(tc, &program, &names)
+    })
+    .about(format!("{} kernels with names of 32 to 2048 characters, and runs each.", steps.verbs()))
+    .khronos("test_compiler:kernel_name_size")
+}
+
+/// Each kernel counts from 100 times its index.
+fn source_of(tc: &Toolchain<'_>, names: &[&str], strings: Strings) -> Result<Program> {
+    let kernel = |(index, name): (usize, &&str)| counting_kernel(name, format!("scaled({index})"));
     let mut pieces: Vec<String> =
         [NOT_KERNELS.into()].into_iter().chain(names.iter().enumerate().map(kernel)).collect();
-    if !in_pieces {
+    if strings == Strings::One {
         pieces = vec![pieces.concat()];
     }
-    let program = s.executable(&from_pieces(s.context, &pieces, &[])?, route, "")?;
-    s.expect_kernel_names(&program, names)?;
-    for (index, name) in names.iter().enumerate().rev() {
-        let kernel = s.call(&program, name).kernel()?;
-        s.expect_text(&kernel, named!(CL_KERNEL_FUNCTION_NAME), name)?;
-        s.expect_counting("a kernel made by name", &kernel, 100 * index as u32)?;
-    }
+    Ok(from_pieces(tc.context(), &pieces, &[])?)
+}
 
+/// `rule` says whether a name may be refused.
+fn make_by_name(tc: &Toolchain<'_>, program: &Program, names: &[&str], rule: &Rule) -> Result {
+    for (index, name) in names.iter().enumerate().rev() {
+        let kernel = tc.t.under(rule, || Ok(program.kernel(&c_text(name))?))?;
+        Answer::ask(tc.t, &kernel, named!(CL_KERNEL_FUNCTION_NAME))?.says(name)?;
+        tc.expect_counting("a kernel made by name", &kernel, 100 * index as u32)?;
+    }
+    Ok(())
+}
+
+fn make_all(tc: &Toolchain<'_>, program: &Program, names: &[&str]) -> Result {
     let count = names.len() as cl_uint;
-    let mut found: Host<cl_uint> = Host::new(1);
-    Call::on(&program).kernels(found.pointer())?;
-    s.t.expect("the number of kernels, asked for alone", &found, Allowed::exactly(count))?;
+    let found = count_kernels(program, 0)?;
+    tc.t.expect_equal("the number of kernels, asked for alone", &found, &[count])?;
     for spare in [0, 2] {
-        let mut unseen = names.to_vec();
-        for kernel in all_at_once(s, &program, names.len(), spare)? {
-            let name = unseen.remove(s.expect_one_of(
-                &kernel,
-                named!(CL_KERNEL_FUNCTION_NAME),
-                &unseen,
-            )?);
-            let index = names.iter().position(|other| *other == name).expect("it came from there");
-            expect_origin(s, &kernel, &program)?;
-            s.expect_counting("a kernel made with all others", &kernel, 100 * index as u32)?;
+        let mut unseen: Vec<(usize, &str)> = names.iter().copied().enumerate().collect();
+        for kernel in all_at_once(tc, program, names.len(), spare)? {
+            let answer = Answer::ask(tc.t, &kernel, named!(CL_KERNEL_FUNCTION_NAME))?;
+            let found = answer.text();
+            let place = unseen.iter().position(|(_, name)| *name == found);
+            let rule = format!("name a kernel that is not yet in the list, but is {found:.80?}");
+            answer.must(rule, place.is_some())?;
+            answer.is_string()?;
+            let (index, _) = unseen.remove(place.expect("it was just checked"));
+            expect_origin(tc, &kernel, program)?;
+            tc.expect_counting("a kernel made with all others", &kernel, 100 * index as u32)?;
         }
     }
     // The count is optional.
-    let (mut call, mut list) = (Call::on(&program), Host::<usize>::new(names.len()));
-    (call.count, call.data) = (count, list.pointer());
-    call.kernels(Null)?;
-    adopt_all(&list, names.len()).iter().try_for_each(|kernel| expect_origin(s, kernel, &program))
+    let kernels = adopt_all(&create_kernels(program, names.len(), Null)?, names.len());
+    kernels.iter().try_for_each(|kernel| expect_origin(tc, kernel, program))
 }
 
-/// The room means nothing when there is no list.
-fn count_without_list(s: &Site<'_>) -> Result {
-    let program = s.built(&counting_kernel("only", 0), "")?;
-    let (mut call, mut found) = (Call::on(&program), Host::new(1));
-    call.count = 5;
-    call.kernels(found.pointer())?;
-    s.t.expect("the number of kernels", &found, Allowed::exactly(1))
+fn count_without_list(tc: &Toolchain<'_>) -> Result {
+    let program = tc.built(&counting_kernel("only", 0), "")?;
+    let found = tc.t.must_accept(&COUNT_WITHOUT_LIST, || count_kernels(&program, 5))?;
+    tc.t.under(&ALL_KERNELS, || tc.t.expect_equal("the number of kernels", &found, &[1]))
 }
 
+fn count_kernels(program: &Program, num_kernels: cl_uint) -> Result<Host<cl_uint>> {
+    let mut found: Host<cl_uint> = Host::new(1);
+    // SAFETY: there is no list.
+    unsafe { call!(clCreateKernelsInProgram(program, num_kernels, Null, found.pointer())) }?;
+    Ok(found)
+}
+
+fn create_kernels(
+    program: &Program,
+    room: usize,
+    num_kernels_ret: impl Arg<*mut cl_uint>,
+) -> Result<Host<usize>> {
+    let (mut list, room) = (Host::new(room), room as cl_uint);
+    // SAFETY: the list has this room.
+    unsafe { call!(clCreateKernelsInProgram(program, room, list.pointer(), num_kernels_ret)) }?;
+    Ok(list)
+}
+
+/// Takes over the kernels that the driver has just made.
 fn adopt_all(list: &Host<usize>, count: usize) -> Vec<Kernel> {
-    // SAFETY: the driver has just made this many kernels.
-    (0..count).map(|index| unsafe { adopt_listed(list, index) }).collect()
+    let adopt = |index: usize| {
+        let (variable, place) = (Variable::new(Kernel::STEM), list.view().place());
+        trace::statement(|| format!("cl_kernel {variable} = ((cl_kernel *)({place}))[{index}];"));
+        // SAFETY: it is a new kernel, whose reference passes to the result.
+        unsafe { Kernel::adopt(Made { raw: list.values()[index] as *mut c_void, variable }) }
+    };
+    (0..count).map(adopt).collect()
 }
 
 /// `spare` is the room beyond what is needed.
-fn all_at_once(s: &Site<'_>, program: &Program, count: usize, spare: usize) -> Result<Vec<Kernel>> {
-    let (mut call, mut list, mut found) =
-        (Call::on(program), Host::new(count + spare), Host::new(1));
-    (call.count, call.data) = ((count + spare) as cl_uint, list.pointer());
-    call.kernels(found.pointer())?;
-    s.t.check_host_guards(&list)?;
-    s.t.expect("the number of kernels made", &found, Allowed::exactly(count as cl_uint))?;
-    let is_written =
-        |_| Some(Allowed::between(1, UNWRITTEN - 1).or(Allowed::between(UNWRITTEN + 1, Size::MAX)));
-    let handles = list.view().slice(0..count).cast::<Size>();
-    s.t.expect_each("the handles", handles, is_written, |index| format!("kernel {index}"))?;
+fn all_at_once(
+    tc: &Toolchain<'_>,
+    program: &Program,
+    count: usize,
+    spare: usize,
+) -> Result<Vec<Kernel>> {
+    const UNWRITTEN: usize = usize::from_ne_bytes([POISON; size_of::<usize>()]);
+    let mut found: Host<cl_uint> = Host::new(1);
+    let list = create_kernels(program, count + spare, found.pointer())?;
+    tc.t.check_host_guards(&list)?;
+    tc.t.expect_equal("the number of kernels made", &found, &[count as cl_uint])?;
+    let is_written = |_| {
+        Some(Allowed::between(1, UNWRITTEN - 1).or(Allowed::between(UNWRITTEN + 1, usize::MAX)))
+    };
+    let handles = list.view().slice(0..count);
+    tc.t.expect_each("the handles", handles, is_written, |index| format!("kernel {index}"))?;
     Ok(adopt_all(&list, count))
 }
 
-const UNWRITTEN: Size = Size::from_ne_bytes([POISON; size_of::<Size>()]);
-
-fn expect_origin(s: &Site<'_>, kernel: &Kernel, program: &Program) -> Result {
-    for (query, size) in [
-        (named!(CL_KERNEL_PROGRAM), size_of::<cl_program>()),
-        (named!(CL_KERNEL_CONTEXT), size_of::<cl_context>()),
-        (named!(CL_KERNEL_NUM_ARGS), size_of::<cl_uint>()),
-    ] {
-        s.expect_size(&format!("the size of {}", query.name), &kernel.info_size(query)?, size)?;
-    }
-    s.t.expect_pointer(
-        "CL_KERNEL_PROGRAM",
-        kernel.info(named!(CL_KERNEL_PROGRAM))?.view(),
-        program,
-    )?;
-    s.t.expect_pointer(
-        "CL_KERNEL_CONTEXT",
-        kernel.info(named!(CL_KERNEL_CONTEXT))?.view(),
-        s.context,
-    )?;
-    s.t.expect(
-        "CL_KERNEL_NUM_ARGS",
-        &kernel.info(named!(CL_KERNEL_NUM_ARGS))?,
-        Allowed::exactly(1u32),
-    )
+fn expect_origin(tc: &Toolchain<'_>, kernel: &Kernel, program: &Program) -> Result {
+    expect_size::<cl_program>(tc.t, kernel, named!(CL_KERNEL_PROGRAM))?;
+    expect_size::<cl_context>(tc.t, kernel, named!(CL_KERNEL_CONTEXT))?;
+    expect_size::<cl_uint>(tc.t, kernel, named!(CL_KERNEL_NUM_ARGS))?;
+    expect_handle(tc.t, kernel, named!(CL_KERNEL_PROGRAM), program)?;
+    expect_handle(tc.t, kernel, named!(CL_KERNEL_CONTEXT), tc.context())?;
+    expect_value(tc.t, kernel, named!(CL_KERNEL_NUM_ARGS), 1u32)
 }

@@ -1,63 +1,124 @@
 //! Versions of OpenCL C: those that a device must have, and what `-cl-std` does with each.
 
+use fixtures::features::V3_0;
+use fixtures::query::Answer;
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Host, Info, NdRange, Version, named, trace};
+use harness::cl::{self, Device, Host, Info, Version, named, trace};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result};
 
-use super::features::expect_defined;
-use super::needs::{optional, version};
-use super::site::probe;
-use super::{Declare, OPTIONS, Site, case, row};
+use super::feature_macros::expect_defined;
+use super::toolchain::{probe, stored_by};
+use super::{Toolchain, case, family_case};
 
-const ENTRY: usize = size_of::<cl_name_version>();
-const DEVICE_QUERIES: &str = "API 4.2";
+const SELECTS: Rule = Rule {
+    id: "program.language.selected",
+    text: "-cl-std selects each OpenCL C that the device must have or lists, and the macros for \
+           versions show it.",
+    section: api("opencl-c-version"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const DEFAULT: Rule = Rule {
+    id: "program.language.default",
+    text: "Without -cl-std, the language is the highest OpenCL C 1.x that the device has.",
+    khronos: Khronos::Not,
+    ..SELECTS
+};
+
+const ABSENT: Rule = Rule {
+    id: "program.language.absent",
+    text: "A build fails if -cl-std names an OpenCL C that the device does not list.",
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Not,
+    ..SELECTS
+};
+
+const COMPATIBLE: Rule = Rule {
+    id: "program.language.compatible",
+    text: "CL_DEVICE_OPENCL_C_VERSION names at least OpenCL C 1.2, or 2.0 on a 2.x device.",
+    section: api("CL_DEVICE_OPENCL_C_VERSION"),
+    ..SELECTS
+};
+
+const ALL_OF_2_0: Rule = Rule {
+    id: "program.language.all_of_2_0",
+    text: "CL_DEVICE_OPENCL_C_VERSION names 2.0 or later only if the compiler has every feature \
+           that OpenCL C 2.0 requires.",
+    ..COMPATIBLE
+};
+
+const LISTED: Rule = Rule {
+    id: "program.language.list",
+    text: "CL_DEVICE_OPENCL_C_ALL_VERSIONS holds each required version and the compatible one, all \
+           under the name \"OpenCL C\".",
+    section: api("CL_DEVICE_OPENCL_C_ALL_VERSIONS"),
+    ..SELECTS
+};
+
 const LISTS_VERSION: &str = include_str!("language.c");
+
+fixtures::features! {
+    C_1_1 "OpenCL C 1.1" |device, api| has(device, api, Version(1, 1));
+    C_1_2 "OpenCL C 1.2" |device, api| has(device, api, Version(1, 2));
+    C_2_0 "OpenCL C 2.0" |device, api| has(device, api, Version(2, 0));
+    C_3_0 "OpenCL C 3.0" |device, api| has(device, api, Version(3, 0));
+    C_3_1 "OpenCL C 3.1" |device, api| has(device, api, Version(3, 1));
+    LACKS_A_STANDARD "a compiler without some version of OpenCL C" |device, api| STANDARDS
+        .iter()
+        .try_fold(false, |lacks, (language, _)| Ok(lacks || !has(device, api, *language)?));
+    CLAIMS_2_0 "full compatibility with OpenCL C 2.0"
+        |device, _| Ok(compatible(device)? >= Some(Version(2, 0)));
+}
 
 /// Those that `-cl-std` can name.
 const STANDARDS: [(Version, Requirement); 5] = [
-    (Version(1, 1), optional!("OpenCL C 1.1", |device, api| has(device, api, Version(1, 1)))),
-    (Version(1, 2), optional!("OpenCL C 1.2", |device, api| has(device, api, Version(1, 2)))),
-    (Version(2, 0), optional!("OpenCL C 2.0", |device, api| has(device, api, Version(2, 0)))),
-    (Version(3, 0), optional!("OpenCL C 3.0", |device, api| has(device, api, Version(3, 0)))),
-    (Version(3, 1), optional!("OpenCL C 3.1", |device, api| has(device, api, Version(3, 1)))),
+    (Version(1, 1), C_1_1),
+    (Version(1, 2), C_1_2),
+    (Version(2, 0), C_2_0),
+    (Version(3, 0), C_3_0),
+    (Version(3, 1), C_3_1),
 ];
 
-const LACKS_A_STANDARD: Requirement =
-    optional!("the limitation under test, since it has every OpenCL C", |device, api| {
-        STANDARDS
-            .iter()
-            .try_fold(false, |lacks, (language, _)| Ok(lacks || !has(device, api, *language)?))
-    });
-
-const CLAIMS_2_0: Requirement = optional!("full compatibility with OpenCL C 2.0", |device, _| {
-    Ok(compatible(device)? >= Some(Version(2, 0)))
-});
-
 pub fn cases() -> Vec<Case> {
-    let standard = |(language, needs): (Version, Requirement)| {
+    let standard = |(language, requirement): (Version, Requirement)| {
         let name = format!("{}_{}", language.0, language.1);
-        row("language", &name, OPTIONS, move |s| select(s, &option(language), language))
-            .requires([needs])
+        family_case("language", &name, SELECTS, move |tc| select(tc, &option(language), language))
+            .about(format!("Builds with {}, and reads the macros for versions.", option(language)))
+            .requires([requirement])
     };
     let others = [
-        row("language", "default", OPTIONS, |s| select(s, "", Version(1, 2))),
-        case("language_absent", OPTIONS, absent).requires([LACKS_A_STANDARD]),
-        case("language_compatible", DEVICE_QUERIES, least_compatible),
-        case("language_list", DEVICE_QUERIES, list).requires([version(3, 0)]),
-        case("language_2_0_features", DEVICE_QUERIES, features_of_2_0)
-            .requires([version(3, 0), CLAIMS_2_0]),
+        family_case("language", "default", DEFAULT, |tc| select(tc, "", Version(1, 2)))
+            .about("Builds without -cl-std, and reads the macros for versions."),
+        case("language_absent", ABSENT, absent)
+            .about("Builds with -cl-std for each OpenCL C that the device does not list.")
+            .also([SELECTS])
+            .requires([LACKS_A_STANDARD]),
+        case("language_compatible", COMPATIBLE, least_compatible)
+            .about("Reads the version in CL_DEVICE_OPENCL_C_VERSION."),
+        case("language_list", LISTED, list)
+            .about("Looks for each required version in CL_DEVICE_OPENCL_C_ALL_VERSIONS.")
+            .requires([V3_0]),
+        case("language_2_0_features", ALL_OF_2_0, features_of_2_0)
+            .about("Tests the macro of each feature of OpenCL C 2.0, on a device that claims it.")
+            .requires([V3_0, CLAIMS_2_0]),
     ];
     let all = STANDARDS.map(standard).into_iter().chain(others);
-    all.map(|case| case.claiming("opencl_c_versions")).collect()
+    all.map(|case| case.khronos("test_compiler:opencl_c_versions")).collect()
 }
 
 fn option(language: Version) -> String {
     format!("-cl-std=CL{language}")
 }
 
-fn number(Version(major, minor): Version) -> u32 {
-    100 * major + 10 * minor
+/// What a macro for this version may be.
+fn number(version: Version) -> Allowed<u32> {
+    let usual = Allowed::exactly(100 * version.0 + 10 * version.1);
+    // Revision 3.1.1 of the specification gives 301, which was corrected after it.
+    if version == Version(3, 1) { usual.or(Allowed::exactly(301)) } else { usual }
 }
 
 /// What `CL_DEVICE_OPENCL_C_VERSION` says.
@@ -67,11 +128,8 @@ fn compatible(device: &Device) -> cl::Result<Option<Version>> {
 }
 
 fn versions_in(list: &Host<u8>) -> Vec<Version> {
-    let version = |entry: &[u8]| {
-        let packed: cl_version = bytemuck::pod_read_unaligned(&entry[..size_of::<cl_version>()]);
-        Version(packed >> 22, packed >> 12 & 0x3ff)
-    };
-    list.values().chunks_exact(ENTRY).map(version).collect()
+    let version = |(_, packed)| Version(version_major(packed), version_minor(packed));
+    cl::versioned_names(list.values()).into_iter().map(version).collect()
 }
 
 /// Whether a version is advertised or mandatory.
@@ -97,74 +155,84 @@ fn spell_listed(Version(major, minor): Version) -> String {
     format!("lists_version({major}, {minor})")
 }
 
-fn select(s: &Site<'_>, options: &str, language: Version) -> Result {
+fn select(tc: &Toolchain<'_>, options: &str, language: Version) -> Result {
     let known = [Version(1, 0)].into_iter().chain(STANDARDS.map(|(version, _)| version));
-    let mut macros: Vec<(String, u32)> = known
+    let mut macros: Vec<(String, Version)> = known
         .filter(|version| *version <= language)
-        .map(|version| (format!("CL_VERSION_{}_{}", version.0, version.1), number(version)))
+        .map(|version| (format!("CL_VERSION_{}_{}", version.0, version.1), version))
         .collect();
     if language >= Version(1, 2) {
-        macros.push(("__OPENCL_C_VERSION__".into(), number(language)));
+        macros.push(("__OPENCL_C_VERSION__".into(), language));
     }
-    let (names, expected): (Vec<String>, Vec<u32>) = macros.into_iter().unzip();
-    let stores: String = names.iter().flat_map(|name| ["    *out++ = ", name, ";\n"]).collect();
+    let stores: String =
+        macros.iter().flat_map(|(name, _)| ["    *out++ = ", name, ";\n"]).collect();
     let program =
-        s.built(&format!("kernel void probe(global uint *out) {{\n{stores}}}\n"), options)?;
-    let found = s.run(&program.kernel(c"probe")?, &NdRange::of(&[1]), expected.len())?;
-    s.t.expect_equal(format_args!("{} under {options:?}", names.join(", ")), &found, &expected)
+        tc.built(&format!("kernel void probe(global uint *out) {{\n{stores}}}\n"), options)?;
+    tc.t.expect_each(
+        format_args!("the macros for versions under {options:?}"),
+        &stored_by(tc.t, &program.kernel(c"probe")?, macros.len())?,
+        |index| Some(number(macros[index].1)),
+        |index| macros[index].0.clone(),
+    )
 }
 
-fn absent(s: &Site<'_>) -> Result {
-    s.expect_probe("a build for OpenCL C 1.2", &s.built(&probe(3), &option(Version(1, 2)))?, 3)?;
-    for (language, needs) in STANDARDS {
-        if !s.t.has(needs)? {
-            s.t.variant(language, || {
-                s.t.rests_on(needs)?;
-                let program = s.source(&probe(3))?;
-                let call = s.call(&program, &option(language));
+fn absent(tc: &Toolchain<'_>) -> Result {
+    let valid = tc.built(&probe(3), &option(Version(1, 2)))?;
+    tc.check(&SELECTS, || tc.expect_probe("a build for OpenCL C 1.2", &valid, 3))?;
+    for (language, requirement) in STANDARDS {
+        if !tc.t.has(requirement)? {
+            tc.t.variant(language, || {
+                tc.t.rests_on(requirement)?;
+                let program = tc.source(&probe(3))?;
+                let call = tc.arguments(&program, &option(language));
                 let what = format!("{}, which the device does not list", option(language));
                 let codes = [CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS];
-                s.t.expect_error(what, &codes, || call.build())
+                tc.t.expect_error(what, &codes, || call.build())
             })?;
         }
     }
     Ok(())
 }
 
-fn least_compatible(s: &Site<'_>) -> Result {
+fn least_compatible(tc: &Toolchain<'_>) -> Result {
     const START: &[u8] = b"OpenCL C ";
-    let (text, _) = s.string(s.device, named!(CL_DEVICE_OPENCL_C_VERSION))?;
-    s.t.expect_equal("the start of the version", text.view().slice(0..START.len()), START)?;
-    let digit = |at: usize| text.view().slice(START.len() + at..START.len() + at + 1);
-    let least_major = if s.t.version.0 == 2 { b'2' } else { b'1' };
-    s.t.expect("the major version's digit", digit(0), Allowed::between(least_major, b'9'))?;
+    let answer = Answer::ask(tc.t, &tc.device, named!(CL_DEVICE_OPENCL_C_VERSION))?;
+    answer.is_string()?;
+    let text = answer.view::<u8>();
+    let is_long_enough = text.values().len() > START.len() + 3;
+    answer.must(format!("hold a version, but is {:?}", answer.text()), is_long_enough)?;
+    tc.t.expect_equal("the start of the version", text.slice(0..START.len()), START)?;
+    let digit = |at: usize| text.slice(START.len() + at..START.len() + at + 1);
+    let least_major = if tc.t.version.0 == 2 { b'2' } else { b'1' };
+    tc.t.expect("the major version's digit", digit(0), Allowed::between(least_major, b'9'))?;
     digit(0).rest_on("the major version");
     let least_minor = if digit(0).values() == b"1" { b'2' } else { b'0' };
-    s.t.expect("the minor version's digit", digit(2), Allowed::between(least_minor, b'9'))
+    tc.t.expect("the minor version's digit", digit(2), Allowed::between(least_minor, b'9'))
 }
 
-fn list(s: &Site<'_>) -> Result {
+fn list(tc: &Toolchain<'_>) -> Result {
     const NAME: &[u8] = b"OpenCL C\0";
-    let list: Host<u8> = s.device.info_list(named!(CL_DEVICE_OPENCL_C_ALL_VERSIONS))?;
+    const ENTRY: usize = size_of::<cl_name_version>();
+    let list: Host<u8> = tc.device.info_list(named!(CL_DEVICE_OPENCL_C_ALL_VERSIONS))?;
     let listed = versions_in(&list);
     for start in (0..listed.len()).map(|entry| entry * ENTRY + size_of::<cl_version>()) {
-        s.t.expect_equal("a language's name", list.view().slice(start..start + NAME.len()), NAME)?;
+        tc.t.expect_equal("a language's name", list.view().slice(start..start + NAME.len()), NAME)?;
     }
     for language in [Version(1, 0)].into_iter().chain(STANDARDS.map(|(version, _)| version)) {
-        if has(s.device, s.t.version, language)? {
-            s.expect_that(
-                format!("CL_DEVICE_OPENCL_C_ALL_VERSIONS must hold {language}"),
-                listed.contains(&language),
-                LISTS_VERSION,
-                spell_listed(language),
-            )?;
+        if has(&tc.device, tc.t.version, language)? {
+            let complaint = format!("CL_DEVICE_OPENCL_C_ALL_VERSIONS must hold {language}");
+            // A name may be followed by any bytes, so a reproducer searches for itself.
+            tc.t.go_on(tc.t.expect_that(complaint, listed.contains(&language), || {
+                trace::declaration(LISTS_VERSION);
+                spell_listed(language)
+            }))?;
         }
     }
     Ok(())
 }
 
 /// Only a device with every feature of 2.0 may call itself compatible with it.
-fn features_of_2_0(s: &Site<'_>) -> Result {
+fn features_of_2_0(tc: &Toolchain<'_>) -> Result {
     let mut features = vec![
         "atomic_order_acq_rel",
         "atomic_order_seq_cst",
@@ -176,9 +244,9 @@ fn features_of_2_0(s: &Site<'_>) -> Result {
         "program_scope_global_variables",
         "work_group_collective_functions",
     ];
-    if s.t.has(Requirement::Images)? {
+    if tc.t.has(Requirement::Images)? {
         features.extend(["3d_image_writes", "read_write_images"]);
     }
     let names: Vec<String> = features.iter().map(|name| format!("__opencl_c_{name}")).collect();
-    expect_defined(s, "with OpenCL C 2.0 as the compatible version", &names)
+    expect_defined(tc, "with OpenCL C 2.0 as the compatible version", &names)
 }

@@ -1,13 +1,16 @@
 //! Programs: building, compiling, linking and binaries.
+//!
+//! Most cases show what a program holds by running its kernel `probe`; see [`toolchain::probe`].
 
+mod answers;
+mod arguments;
 mod binary;
 mod built_in;
-mod call;
 mod callback;
 mod devices;
 mod errors;
-mod extensions;
-mod features;
+mod extension_macros;
+mod feature_macros;
 mod folder;
 mod header;
 mod il;
@@ -16,32 +19,19 @@ mod language;
 mod large;
 mod lifetime;
 mod link;
-mod needs;
 mod options;
-mod pair;
 mod preprocessor;
 mod rebuild;
-mod site;
 mod source;
 mod spirv;
 mod state;
-mod text;
+mod toolchain;
 mod unload;
 
+use harness::rules::Rule;
 use harness::{Case, Effort, Requirement, Result};
 
-use site::Site;
-
-const CREATING: &str = "API 5.8.1";
-const RETAINING: &str = "API 5.8.2";
-const SPECIALIZING: &str = "API 5.8.3";
-const BUILDING: &str = "API 5.8.4";
-const LINKING: &str = "API 5.8.5";
-const OPTIONS: &str = "API 5.8.6";
-const UNLOADING: &str = "API 5.8.8";
-const QUERIES: &str = "API 5.8.9";
-const KERNELS: &str = "API 5.9.1";
-const PREPROCESSOR: &str = "OpenCL C 6.12";
+use toolchain::Toolchain;
 
 pub fn cases() -> Vec<Case> {
     [
@@ -50,8 +40,8 @@ pub fn cases() -> Vec<Case> {
         options::cases(),
         preprocessor::cases(),
         language::cases(),
-        features::cases(),
-        extensions::cases(),
+        feature_macros::cases(),
+        extension_macros::cases(),
         header::cases(),
         link::cases(),
         large::cases(),
@@ -71,55 +61,29 @@ pub fn cases() -> Vec<Case> {
     .collect()
 }
 
-type Body = fn(&Site<'_>) -> Result;
+trait Body: Fn(&Toolchain<'_>) -> Result + Send + Sync + 'static {}
 
-/// The case `program.NAME`, which works in the shared context and needs no compiler.
-fn plain_case(
-    name: &str,
-    spec: &'static str,
-    body: impl Fn(&Site<'_>) -> Result + Send + Sync + 'static,
-) -> Case {
-    Case::new(format!("program.{name}"), spec, move |t| body(&Site::shared(t)?))
+impl<F: Fn(&Toolchain<'_>) -> Result + Send + Sync + 'static> Body for F {}
+
+/// The case `program.NAME`, which works in the test's own context.
+#[track_caller]
+fn case_without_compiler(name: &str, rule: Rule, body: impl Body) -> Case {
+    Case::new(format!("program.{name}"), rule, move |t| body(&Toolchain::of(t)?))
 }
 
 /// The same for a case that builds.
-fn case(
-    name: &str,
-    spec: &'static str,
-    body: impl Fn(&Site<'_>) -> Result + Send + Sync + 'static,
-) -> Case {
-    plain_case(name, spec, body).requires([Requirement::Compiler]).taking(0.3, 0.3)
+#[track_caller]
+fn case(name: &str, rule: Rule, body: impl Body) -> Case {
+    let case = case_without_compiler(name, rule, body);
+    case.requires([Requirement::Compiler]).efforts(seconds(0.3), seconds(0.3))
 }
 
 /// The case `program.FAMILY.NAME`, one row of a table.
-fn row(
-    family: &str,
-    name: &str,
-    spec: &'static str,
-    body: impl Fn(&Site<'_>) -> Result + Send + Sync + 'static,
-) -> Case {
-    case(&format!("{family}.{name}"), spec, body).family(format!("program.{family}"))
+#[track_caller]
+fn family_case(family: &str, name: &str, rule: Rule, body: impl Body) -> Case {
+    case(&format!("{family}.{name}"), rule, body).family(format!("program.{family}"))
 }
 
-trait Declare {
-    /// Claims Khronos tests, between spaces. A name with no executable is one of `test_compiler`.
-    fn claiming(self, tests: &str) -> Case;
-
-    fn taking(self, quick_seconds: f64, full_seconds: f64) -> Case;
+fn seconds(seconds: f64) -> Effort {
+    Effort { seconds, memory_mib: 256, ..Effort::SMALL }
 }
-
-impl Declare for Case {
-    fn claiming(self, tests: &str) -> Case {
-        tests.split_whitespace().fold(self, |case, test| match test.contains(':') {
-            true => case.khronos(test),
-            false => case.khronos(format!("test_compiler:{test}")),
-        })
-    }
-
-    fn taking(self, quick_seconds: f64, full_seconds: f64) -> Case {
-        let effort = |seconds: f64| Effort { seconds, memory_mib: 256, ..Effort::SMALL };
-        self.efforts(effort(quick_seconds), effort(full_seconds))
-    }
-}
-
-pub(crate) use crate::only_warn;

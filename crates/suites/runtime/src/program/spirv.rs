@@ -1,4 +1,4 @@
-//! A tiny SPIR-V module: a probe that counts from a sum of specialisation constants.
+//! A tiny SPIR-V module: a probe that counts from a sum of specialization constants.
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Error, Operand};
@@ -7,7 +7,7 @@ use rspirv::spirv::{
     MemoryAccess, MemoryModel, StorageClass, Word,
 };
 
-/// A specialisation constant of the module.
+/// A specialization constant of the module.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Constant {
     pub id: u32,

@@ -1,21 +1,29 @@
 //! Unloading the compiler, which is only a hint and must change nothing.
 
-use std::ffi::c_void;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use harness::cl::arg::Spelled;
+use fixtures::features::LINKER;
 use harness::cl::sys::*;
-use harness::cl::{self, Info, Program, Version, named, trace};
+use harness::cl::{self, Info, Platform, Program, Version, call, named, trace};
+use harness::rules::prelude::*;
 use harness::{Case, Result};
 
-use super::binary::reload;
-use super::call::Call;
-use super::il::{default_sum, from_module};
-use super::needs::{IL, LINKER};
-use super::site::{Route, probe};
-use super::{Declare, Site, UNLOADING, case, row};
+use super::answers::{BINARY_TYPE, BUILD_LOG, BUILD_STATUS};
+use super::il::{IL, default_sum, from_module};
+use super::toolchain::{Steps, probe};
+use super::{Toolchain, case, family_case, seconds};
+
+const ONLY_A_HINT: Rule = Rule {
+    id: "program.unload.only_a_hint",
+    text: "Unloading the compiler at any time leaves programs as they were, and a later build, \
+           compilation or link loads it again.",
+    section: api("clUnloadPlatformCompiler"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
 
 const OPTIONS: &str = "-cl-opt-disable";
 
@@ -27,99 +35,119 @@ enum Origin {
 }
 
 pub fn cases() -> Vec<Case> {
-    let routes = [
-        ("build", Route::Build, "unload_valid unload_repeated unload_build_unload_create_kernel"),
-        ("link", Route::CompileAndLink, "unload_compile_unload_link"),
-    ];
-    let of_origin = |(from, origin): (&str, Origin)| {
-        routes.map(|(name, route, claims)| {
-            row("unload", &format!("{from}_{name}"), UNLOADING, move |s| {
-                at_each_step(s, origin, route)
-            })
-            .requires((origin == Origin::Module).then_some(IL))
-            .requires((route == Route::CompileAndLink).then_some(LINKER))
-            .claiming(claims)
-        })
-    };
-    let others = [
-        case("unload_between_compiles", UNLOADING, between_compiles)
+    vec![
+        between_steps("source_build", Origin::Source, Steps::Build),
+        between_steps("source_link", Origin::Source, Steps::CompileAndLink),
+        between_steps("binary_build", Origin::Binary, Steps::Build),
+        between_steps("binary_link", Origin::Binary, Steps::CompileAndLink),
+        between_steps("il_build", Origin::Module, Steps::Build),
+        between_steps("il_link", Origin::Module, Steps::CompileAndLink),
+        case("unload_between_compiles", ONLY_A_HINT, between_compiles)
+            .about("Unloads the compiler between two compilations, and links their objects.")
             .requires([LINKER])
-            .claiming("unload_link_different"),
-        case("unload_then_query", UNLOADING, then_query)
-            .claiming("unload_build_info unload_program_binaries"),
-        case("unload_while_building", UNLOADING, while_building)
-            .claiming("unload_build_threaded")
-            .taking(0.6, 10.0),
-    ];
-    let origins = [("source", Origin::Source), ("binary", Origin::Binary), ("il", Origin::Module)];
-    origins.into_iter().flat_map(of_origin).chain(others).collect()
+            .khronos("test_compiler:unload_link_different"),
+        case("unload_then_query", ONLY_A_HINT, then_query)
+            .about("Unloads the compiler after a build, and asks for its results and its binary.")
+            .also([BUILD_STATUS, BUILD_LOG, BINARY_TYPE])
+            .khronos("test_compiler:unload_build_info")
+            .khronos("test_compiler:unload_program_binaries"),
+        case("unload_while_building", ONLY_A_HINT, while_building)
+            .about("Builds and runs programs while another thread keeps unloading the compiler.")
+            .khronos("test_compiler:unload_build_threaded")
+            .efforts(seconds(0.6), seconds(10.0)),
+    ]
 }
 
-fn unload(s: &Site<'_>) -> Result {
-    Ok(Call::on(s.platform()?).unload()?)
-}
-
-fn at_each_step(s: &Site<'_>, origin: Origin, route: Route) -> Result {
-    let text = probe(default_sum());
-    unload(s)?;
-    unload(s)?;
-    let mut program: Program = match (origin, route) {
-        (Origin::Source, _) => s.source(&text)?,
-        (Origin::Module, _) => from_module(s)?,
-        (Origin::Binary, Route::Build) => reload(s, &s.built(&text, "")?)?,
-        (Origin::Binary, Route::CompileAndLink) => reload(s, &s.compiled(&text, "")?)?,
+#[track_caller]
+fn between_steps(name: &str, origin: Origin, steps: Steps) -> Case {
+    let noun = match origin {
+        Origin::Source => "a source",
+        Origin::Binary => "a binary",
+        Origin::Module => "a SPIR-V module",
     };
-    unload(s)?;
-    if route == Route::Build {
-        s.build(&program, "")?;
+    let case = family_case("unload", name, ONLY_A_HINT, move |tc| at_each_step(tc, origin, steps))
+        .about(format!("{} {noun}, unloading the compiler before each step.", steps.verbs()))
+        .requires((origin == Origin::Module).then_some(IL));
+    match steps {
+        Steps::Build => case
+            .khronos("test_compiler:unload_valid")
+            .khronos("test_compiler:unload_repeated")
+            .khronos("test_compiler:unload_build_unload_create_kernel"),
+        Steps::CompileAndLink => {
+            case.requires([LINKER]).khronos("test_compiler:unload_compile_unload_link")
+        }
+    }
+}
+
+fn unload_from(platform: &Platform) -> cl::Result<()> {
+    // SAFETY: only a handle is passed.
+    unsafe { call!(clUnloadPlatformCompiler(platform)) }
+}
+
+fn unload(tc: &Toolchain<'_>) -> Result {
+    Ok(unload_from(&tc.device.platform()?)?)
+}
+
+fn at_each_step(tc: &Toolchain<'_>, origin: Origin, steps: Steps) -> Result {
+    let text = probe(default_sum());
+    unload(tc)?;
+    unload(tc)?;
+    let mut program: Program = match (origin, steps) {
+        (Origin::Source, _) => tc.source(&text)?,
+        (Origin::Module, _) => from_module(tc)?,
+        (Origin::Binary, Steps::Build) => tc.reloaded(&tc.built(&text, "")?)?,
+        (Origin::Binary, Steps::CompileAndLink) => tc.reloaded(&tc.compiled(&text, "")?)?,
+    };
+    unload(tc)?;
+    if steps == Steps::Build {
+        tc.build(&program, "")?;
     } else {
         if origin != Origin::Binary {
-            s.compile(&program, "")?;
-            unload(s)?;
+            tc.compile(&program, "")?;
+            unload(tc)?;
         }
-        program = s.linked([&program], "")?;
+        program = tc.linked([&program], "")?;
     }
-    unload(s)?;
+    unload(tc)?;
     let kernel = program.kernel(c"probe")?;
-    unload(s)?;
-    s.expect_counting("the program", &kernel, default_sum())
+    unload(tc)?;
+    tc.expect_counting("the program", &kernel, default_sum())
 }
 
-fn between_compiles(s: &Site<'_>) -> Result {
-    let first = s.compiled("uint twice(uint x) { return 2 * x; }\n", "")?;
-    unload(s)?;
-    let second = s.compiled(&format!("uint twice(uint x);\n{}", probe("twice(8)")), "")?;
-    s.expect_probe("the linked program", &s.linked([&first, &second], "")?, 16)
+fn between_compiles(tc: &Toolchain<'_>) -> Result {
+    let first = tc.compiled("uint twice(uint x) { return 2 * x; }\n", "")?;
+    unload(tc)?;
+    let second = tc.compiled(&format!("uint twice(uint x);\n{}", probe("twice(8)")), "")?;
+    tc.expect_probe("the linked program", &tc.linked([&first, &second], "")?, 16)
 }
 
-fn then_query(s: &Site<'_>) -> Result {
-    let program = s.built(&probe(19), OPTIONS)?;
-    unload(s)?;
-    s.expect_record(&program, CL_BUILD_SUCCESS, OPTIONS)?;
-    s.expect_binary_type(&program, CL_PROGRAM_BINARY_TYPE_EXECUTABLE)?;
-    if s.t.version >= Version(2, 0) {
-        (&program, s.device)
+fn then_query(tc: &Toolchain<'_>) -> Result {
+    let program = tc.built(&probe(19), OPTIONS)?;
+    unload(tc)?;
+    tc.expect_build_info(&program, CL_BUILD_SUCCESS, (&ONLY_A_HINT, OPTIONS))?;
+    tc.expect_binary_type(&program, CL_PROGRAM_BINARY_TYPE_EXECUTABLE)?;
+    if tc.t.version >= Version(2, 0) {
+        (&program, &tc.device)
             .info_list::<usize>(named!(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE))?;
     }
-    let loaded = reload(s, &program)?;
-    s.build(&loaded, "")?;
-    s.expect_probe("the binary that was fetched after unloading", &loaded, 19)
+    let loaded = tc.reloaded(&program)?;
+    tc.build(&loaded, "")?;
+    tc.expect_probe("the binary that was fetched after unloading", &loaded, 19)
 }
 
-fn while_building(s: &Site<'_>) -> Result {
-    let platform = s.platform()?.0 as usize;
+fn while_building(tc: &Toolchain<'_>) -> Result {
+    let platform = tc.device.platform()?;
     trace::declaration(include_str!("unload.c"));
     trace::statement(|| "spawn(keep_unloading, NULL);".into());
     let (running, stopped) = mpsc::channel::<()>();
     let unloader = thread::spawn(move || -> cl::Result<()> {
-        let call = Call::on(Spelled(platform as *mut c_void, String::new()));
         while stopped.recv_timeout(Duration::from_millis(1)) == Err(RecvTimeoutError::Timeout) {
-            call.unload()?;
+            unload_from(&platform)?;
         }
         Ok(())
     });
-    let built = (0..s.by_depth(3, 50)).try_for_each(|first: u32| {
-        s.expect_probe("a build meanwhile", &s.built(&probe(first), "")?, first)
+    let built = (0..tc.by_depth(3, 50)).try_for_each(|first: u32| {
+        tc.expect_probe("a build meanwhile", &tc.built(&probe(first), "")?, first)
     });
     drop(running);
     let unloaded = unloader.join().expect("the thread only makes calls");
