@@ -1,171 +1,197 @@
 //! Calls about contexts that must be refused.
 
-use std::ffi::c_void;
 use std::mem;
 
-use harness::cl::arg::{Named, Null, Properties, Spelled};
+use fixtures::arguments::{List, buffer_as_wrong_kind, handle, kept};
+use fixtures::devices::{missing_type, platform_property};
+use fixtures::errors::{self, Arguments, Call, ValidCall, change, handle_rows, row, set};
+use fixtures::features::{A_TYPE_MISSING, V3_0};
+use harness::cl::arg::{Named, Null, Pointer, Properties, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, call, create, named};
+use harness::cl::{self, Context, call, create, named, trace};
+use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Result, Test};
 
-use super::SPEC;
 use super::creation::user_sync;
-use crate::device::check::{Handle, handle, null, platform_property, stranger};
-use crate::device::features::{A_TYPE_MISSING, V3_0};
-use crate::device::ids::absent_type;
-use crate::device::refusal::{Call, Refusal, handle_call, refusals, set};
 
 pub fn cases() -> Vec<Case> {
-    let (listed, typed) = ("context.create_error", "context.create_from_type_error");
-    let destructor = "negative_set_context_destructor_callback";
-    let lists = [
-        refusals(listed, SPEC, "negative_create_context", &of_both::<false>()),
-        refusals(listed, SPEC, "negative_create_context", BAD_LISTS),
-        refusals(typed, SPEC, "negative_create_context_from_type", &of_both::<true>()),
-        refusals(typed, SPEC, "negative_create_context_from_type", BAD_TYPES),
-        refusals("context.retain_error", SPEC, "negative_retain_context", BAD_RETAINS),
-        refusals("context.release_error", SPEC, "negative_release_context", BAD_RELEASES),
-        refusals("context.destructor_error", SPEC, destructor, BAD_DESTRUCTORS),
+    let listed = ValidCall::new("clCreateContext", |t| Create::valid(t, None))
+        .cases("context.create_error", property_rows().into_iter().chain(device_rows()));
+    let all = Some(named!(CL_DEVICE_TYPE_ALL));
+    let typed = ValidCall::new("clCreateContextFromType", move |t| Create::valid(t, all))
+        .cases("context.create_from_type_error", property_rows().into_iter().chain(type_rows()));
+    let retain = ValidCall::new("clRetainContext", |t| {
+        // SAFETY: only a handle is passed.
+        Arguments::new(handle(t.context), |it| unsafe { call!(clRetainContext(it.clone())) })
+    });
+    let release = ValidCall::new("clReleaseContext", |t| {
+        mem::forget(t.context.retain()?);
+        // SAFETY: the handle is null, or has a reference to spare.
+        Arguments::new(handle(t.context), |it| unsafe { call!(clReleaseContext(it.clone())) })
+    });
+    let rows = || context_rows(|call: &mut Arguments<Pointer>| call);
+    let families = [
+        (listed, "test_api:negative_create_context"),
+        (typed, "test_api:negative_create_context_from_type"),
+        (retain.cases("context.retain_error", rows()), "test_api:negative_retain_context"),
+        (release.cases("context.release_error", rows()), "test_api:negative_release_context"),
+        (destructor_cases(), "test_api:negative_set_context_destructor_callback"),
     ];
-    lists.into_iter().flatten().collect()
+    let claim = |(cases, test): (Vec<Case>, &'static str)| {
+        cases.into_iter().map(move |case| case.khronos(test))
+    };
+    families.into_iter().flat_map(claim).collect()
 }
 
-/// A call of `clCreateContextFromType` if `TYPED`, and otherwise of `clCreateContext`.
-struct Creation<const TYPED: bool> {
+#[track_caller]
+fn context_rows<C: Call>(context: fn(&mut C) -> &mut Pointer) -> [errors::Row<C>; 2] {
+    let [null, wrong_kind] =
+        handle_rows(["null_handle", "wrong_kind"], "context", &[CL_INVALID_CONTEXT], context);
+    [errors::Row { khronos: Khronos::Also, ..null }, wrong_kind]
+}
+
+struct Create {
     properties: Properties,
-    kind: Named<cl_device_type>,
-    count: cl_uint,
-    devices: Vec<Handle>,
-    user_data: Handle,
+    /// With one the function is `clCreateContextFromType`, and without it `clCreateContext`.
+    device_type: Option<Named<cl_device_type>>,
+    devices: List,
+    user_data: Pointer,
 }
 
-impl<const TYPED: bool> Call for Creation<TYPED> {
-    const FUNCTION: &str = if TYPED { "clCreateContextFromType" } else { "clCreateContext" };
-
-    fn valid(t: &Test<'_>) -> Result<Self> {
-        let (properties, kind) = (platform_property(t)?, named!(CL_DEVICE_TYPE_ALL));
-        Ok(Creation {
-            properties,
-            kind,
-            count: 1,
-            devices: vec![handle(t.device)],
-            user_data: null(),
-        })
+impl Create {
+    fn valid(t: &Test<'_>, device_type: Option<Named<cl_device_type>>) -> Result<Create> {
+        let (properties, devices) = (platform_property(t)?, List::of([handle(t.device)]));
+        Ok(Create { properties, device_type, devices, user_data: Pointer::null() })
     }
 
+    fn add_platform(&mut self, Spelled(platform, spelling): Pointer) {
+        let others = mem::take(&mut self.properties);
+        self.properties = others.with(named!(CL_CONTEXT_PLATFORM), platform as isize, &spelling);
+    }
+
+    fn set_platform(&mut self, platform: Pointer) -> Result {
+        self.properties = Properties::default();
+        self.add_platform(platform);
+        Ok(())
+    }
+}
+
+impl Call for Create {
     fn make(&mut self) -> cl::Result<()> {
-        let raw: Vec<*mut c_void> = self.devices.iter().map(|device| device.0).collect();
-        let devices = Spelled(
-            if raw.is_empty() { std::ptr::null() } else { raw.as_ptr() },
-            cl::trace::c_array("cl_device_id", self.devices.iter().map(|device| &device.1)),
-        );
-        let (properties, data) = (&self.properties, self.user_data.clone());
+        let (properties, list, data) = (&self.properties, &self.devices, self.user_data.clone());
         // SAFETY: the list is null or as long as its count, and there is no callback.
         let made: cl::Result<Context> = unsafe {
-            match TYPED {
-                true => create!(clCreateContextFromType(properties, self.kind, Null, data)),
-                false => create!(clCreateContext(properties, self.count, devices, Null, data)),
+            match self.device_type {
+                Some(kind) => create!(clCreateContextFromType(properties, kind, Null, data)),
+                None => create!(clCreateContext(properties, list.count, &list.array(), Null, data)),
             }
         };
         made.map(drop)
     }
 }
 
-fn with_platform(platform: Handle) -> Properties {
-    Properties::default().with(named!(CL_CONTEXT_PLATFORM), platform.0 as isize, &platform.1)
-}
+type Row = errors::Row<Create>;
 
-const BAD_PLATFORM: &[cl_int] = &[CL_INVALID_PLATFORM, CL_INVALID_PROPERTY];
-
-fn of_both<const TYPED: bool>() -> [Refusal<Creation<TYPED>>; 7] {
+#[rustfmt::skip]
+fn property_rows() -> [Row; 7] {
     [
-        ("null_platform", &[], BAD_PLATFORM, |_, c| set(&mut c.properties, with_platform(null()))),
-        ("platform_of_wrong_kind", &[], BAD_PLATFORM, |t, c| {
-            set(&mut c.properties, with_platform(stranger(t)?))
-        }),
-        ("unknown_property", &[], &[CL_INVALID_PROPERTY], |t, c| {
-            set(&mut c.properties, platform_property(t)?.with(named!(0x7FFF), 0, "0"))
-        }),
-        ("bad_user_sync", &[], &[CL_INVALID_PROPERTY], |t, c| {
-            set(&mut c.properties, user_sync(platform_property(t)?, -1))
-        }),
-        ("repeated_user_sync", &[], &[CL_INVALID_PROPERTY], |t, c| {
-            set(&mut c.properties, user_sync(user_sync(platform_property(t)?, 0), 0))
-        }),
-        ("repeated_platform", &[], &[CL_INVALID_PROPERTY], |t, c| {
-            let (once, platform) = (platform_property(t)?, c.properties.values()[1]);
-            set(&mut c.properties, once.with(named!(CL_CONTEXT_PLATFORM), platform, "platform"))
-        }),
-        ("user_data_without_callback", &[], &[CL_INVALID_VALUE], |t, c| {
-            set(&mut c.user_data, handle(t.device))
-        }),
+        Row { name: "null_platform", when: "CL_CONTEXT_PLATFORM is NULL",
+              codes: &[CL_INVALID_PLATFORM, CL_INVALID_PROPERTY],
+              khronos: Khronos::Also, khronos_code: Some(CL_INVALID_PLATFORM),
+              change: change(|_, call: &mut Create| call.set_platform(Pointer::null())), ..row() },
+        Row { name: "platform_of_wrong_kind",
+              when: "CL_CONTEXT_PLATFORM is an object of another kind",
+              codes: &[CL_INVALID_PLATFORM, CL_INVALID_PROPERTY], binds: Binds::Never,
+              change: change(|t, call: &mut Create| call.set_platform(buffer_as_wrong_kind(t)?)),
+              ..row() },
+        Row { name: "unknown_property", when: "a property has an unknown name",
+              codes: &[CL_INVALID_PROPERTY], khronos: Khronos::Also,
+              change: change(|t, call: &mut Create| {
+                  set(&mut call.properties, platform_property(t)?.with(named!(0x7FFF), 0, "0"))
+              }), ..row() },
+        Row { name: "bad_user_sync", when: "CL_CONTEXT_INTEROP_USER_SYNC is -1",
+              codes: &[CL_INVALID_PROPERTY], khronos: Khronos::Also,
+              change: change(|_, call: &mut Create| {
+                  call.properties = user_sync(call.properties.clone(), -1)
+              }), ..row() },
+        Row { name: "repeated_user_sync", when: "CL_CONTEXT_INTEROP_USER_SYNC is given twice",
+              codes: &[CL_INVALID_PROPERTY], khronos: Khronos::Also,
+              change: change(|t, call: &mut Create| {
+                  set(&mut call.properties, user_sync(user_sync(platform_property(t)?, 0), 0))
+              }), ..row() },
+        Row { name: "repeated_platform", when: "CL_CONTEXT_PLATFORM is given twice",
+              codes: &[CL_INVALID_PROPERTY],
+              change: change(|t, call: &mut Create| {
+                  call.add_platform(handle(&t.device.platform()?));
+                  Result::Ok(())
+              }), ..row() },
+        Row { name: "user_data_without_callback", when: "pfn_notify is NULL and user_data is not",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|t, call: &mut Create| call.user_data = handle(t.device)), ..row() },
     ]
 }
 
-const BAD_LISTS: &[Refusal<Creation<false>>] = &[
-    ("no_devices", &[], &[CL_INVALID_VALUE], |_, c| set(&mut c.devices, Vec::new())),
-    ("zero_count", &[], &[CL_INVALID_VALUE], |_, c| set(&mut c.count, 0)),
-    ("null_device", &[], &[CL_INVALID_DEVICE], |_, c| set(&mut c.devices[0], null())),
-    ("null_second_device", &[], &[CL_INVALID_DEVICE], |_, c| {
-        c.devices.push(null());
-        set(&mut c.count, 2)
-    }),
-    ("device_of_wrong_kind", &[], &[CL_INVALID_DEVICE], |t, c| {
-        set(&mut c.devices[0], stranger(t)?)
-    }),
-];
-
-const BAD_TYPES: &[Refusal<Creation<true>>] = &[
-    ("no_type", &[], &[CL_INVALID_DEVICE_TYPE], |_, c| set(&mut c.kind, named!(0))),
-    ("absent_type", &[A_TYPE_MISSING], &[CL_DEVICE_NOT_FOUND], |t, c| {
-        set(&mut c.kind, absent_type(t)?)
-    }),
-];
-
-/// The shared context, with a reference that the call may take.
-fn spare(t: &Test<'_>) -> Result<Handle> {
-    mem::forget(t.context.retain()?);
-    Ok(handle(t.context))
+#[rustfmt::skip]
+fn device_rows() -> [Row; 5] {
+    let [null, wrong_kind] = handle_rows(["null_device", "device_of_wrong_kind"], "a device",
+        &[CL_INVALID_DEVICE], |call: &mut Create| &mut call.devices.items[0]);
+    [
+        Row { name: "no_devices", when: "devices is NULL",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|_, call: &mut Create| call.devices.items.clear()), ..row() },
+        Row { name: "zero_count", when: "num_devices is 0",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|_, call: &mut Create| call.devices.count = 0), ..row() },
+        Row { khronos: Khronos::Also, ..null },
+        Row { name: "null_second_device", when: "the second device is NULL",
+              codes: &[CL_INVALID_DEVICE],
+              change: change(|t, call: &mut Create| {
+                  call.devices = List::of([handle(t.device), Pointer::null()])
+              }), ..row() },
+        wrong_kind,
+    ]
 }
 
-handle_call!(Retain, clRetainContext, |t| handle(t.context));
-handle_call!(Release, clReleaseContext, |t| spare(t)?);
+#[rustfmt::skip]
+fn type_rows() -> [Row; 2] {
+    [
+        Row { name: "no_type", when: "device_type is 0",
+              codes: &[CL_INVALID_DEVICE_TYPE], khronos: Khronos::Also,
+              change: change(|_, call: &mut Create| call.device_type = Some(named!(0))), ..row() },
+        Row { name: "absent_type", when: "the platform has no device of device_type",
+              codes: &[CL_DEVICE_NOT_FOUND], requires: &[A_TYPE_MISSING], khronos: Khronos::Also,
+              change: change(|t, call: &mut Create| {
+                  set(&mut call.device_type, trace::paused(|| missing_type(t.device))?)
+              }), ..row() },
+    ]
+}
 
-const BAD_RETAINS: &[Refusal<Retain>] = &[
-    ("null_handle", &[], &[CL_INVALID_CONTEXT], |_, c| set(&mut c.0, null())),
-    ("wrong_kind", &[], &[CL_INVALID_CONTEXT], |t, c| set(&mut c.0, stranger(t)?)),
-];
-
-const BAD_RELEASES: &[Refusal<Release>] = &[
-    ("null_handle", &[], &[CL_INVALID_CONTEXT], |_, c| set(&mut c.0, null())),
-    ("wrong_kind", &[], &[CL_INVALID_CONTEXT], |t, c| set(&mut c.0, stranger(t)?)),
-];
-
-struct Destructor {
-    context: Handle,
+struct SetDestructor {
+    context: Pointer,
     has_callback: bool,
-    _own: Context,
 }
 
-impl Call for Destructor {
-    const FUNCTION: &str = "clSetContextDestructorCallback";
-
-    fn valid(t: &Test<'_>) -> Result<Self> {
-        let own = Context::new(t.device, &Properties::default())?;
-        Ok(Destructor { context: handle(&own), has_callback: true, _own: own })
-    }
-
-    fn make(&mut self) -> cl::Result<()> {
-        let (context, listener) = (self.context.clone(), Callbacks::default().listener(0, None));
-        let callback =
-            if self.has_callback { Callbacks::on_object() } else { Spelled(None, "NULL".into()) };
-        // SAFETY: the listener is never freed.
-        unsafe { call!(clSetContextDestructorCallback(context, callback, listener)) }
-    }
+fn destructor_cases() -> Vec<Case> {
+    let valid = ValidCall::new("clSetContextDestructorCallback", |t| {
+        let context = kept(t, Context::new(t.device, &Properties::default())?);
+        Arguments::new(SetDestructor { context, has_callback: true }, |call| {
+            let (context, listener) =
+                (call.context.clone(), Callbacks::default().listener(0, None));
+            let none = Spelled(None, "NULL".into());
+            let callback = if call.has_callback { Callbacks::on_object() } else { none };
+            // SAFETY: the listener is never freed.
+            unsafe { call!(clSetContextDestructorCallback(context, callback, listener)) }
+        })
+    });
+    let no_callback = errors::Row::<Arguments<SetDestructor>> {
+        name: "no_callback",
+        when: "pfn_notify is NULL",
+        codes: &[CL_INVALID_VALUE],
+        khronos: Khronos::Also,
+        change: change(|_, call: &mut Arguments<SetDestructor>| call.has_callback = false),
+        ..row()
+    };
+    let rows = context_rows(|call: &mut Arguments<SetDestructor>| &mut call.context);
+    let cases = valid.cases("context.destructor_error", rows.into_iter().chain([no_callback]));
+    cases.into_iter().map(|case| case.requires([V3_0])).collect()
 }
-
-const BAD_DESTRUCTORS: &[Refusal<Destructor>] = &[
-    ("null_handle", &[V3_0], &[CL_INVALID_CONTEXT], |_, c| set(&mut c.context, null())),
-    ("wrong_kind", &[V3_0], &[CL_INVALID_CONTEXT], |t, c| set(&mut c.context, stranger(t)?)),
-    ("no_callback", &[V3_0], &[CL_INVALID_VALUE], |_, c| set(&mut c.has_callback, false)),
-];

@@ -2,58 +2,83 @@
 
 use std::any::Any;
 
+use fixtures::events::ended_event;
+use fixtures::features::V3_0;
+use fixtures::workload::SOURCE;
 use harness::cl::arg::Properties;
 use harness::cl::sys::*;
-use harness::cl::{Context, Event, Program, call, named};
+use harness::cl::{Context, Info, Program, call, named};
+use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Requirement, Result, Test};
 
-use super::SPEC;
 use super::creation::{BYTES, expect_transfer};
-use crate::device::check::expect_count;
-use crate::device::features::V3_0;
-use crate::device::work::SOURCE;
+
+const COUNTED: Rule = Rule {
+    id: "context.references.count",
+    text: "A new context has one reference; a retain adds one, and a release takes one away.",
+    section: api("clRetainContext"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const KEPT_ALIVE: Rule = Rule {
+    id: "context.references.kept_alive",
+    text: "The queues and buffers of a released context go on working.",
+    section: api("clReleaseContext"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const DESTRUCTORS: Rule = Rule {
+    id: "context.destructor",
+    text: "Destructor callbacks are called once each, the newest first, and only when the \
+           context's references and objects have all been released.",
+    section: api("clSetContextDestructorCallback"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
 
 /// Makes something that keeps a context alive.
 type Holder = fn(&Test<'_>, &Context) -> Result<Box<dyn Any>>;
 
-const HOLDERS: [(&str, Holder, &[Requirement]); 5] = [
-    ("reference", |_, context| Ok(Box::new(context.retain()?)), &[]),
-    ("queue", |t, context| Ok(Box::new(context.queue(t.device, named!(0))?)), &[]),
-    ("buffer", |_, context| Ok(Box::new(context.buffer(named!(0), BYTES)?)), &[]),
-    ("user_event", user_event, &[]),
-    (
-        "program",
-        |_, context| Ok(Box::new(Program::from_source(context, SOURCE)?)),
-        &[Requirement::Compiler],
-    ),
-];
-
-fn user_event(_: &Test<'_>, context: &Context) -> Result<Box<dyn Any>> {
-    let event = Event::user(context)?;
-    event.set_status(CL_COMPLETE)?;
-    Ok(Box::new(event))
+#[track_caller]
+fn held_by(name: &str, holder: Holder) -> Case {
+    let what = name.replace('_', " ");
+    Case::new(format!("context.destructor.after_{name}"), DESTRUCTORS, move |t| {
+        destructors(t, holder)
+    })
+    .about(format!("Releases a context with three destructor callbacks, and then its last {what}."))
+    .call("clSetContextDestructorCallback")
+    .family("context.destructor")
+    .requires([V3_0])
+    .khronos("test_api:context_destructor_callback")
 }
 
 pub fn cases() -> Vec<Case> {
-    let held = |(name, holder, requires): (&str, Holder, &[Requirement])| {
-        Case::new(format!("context.destructor.after_{name}"), SPEC, move |t| destructors(t, holder))
-            .family("context.destructor")
-            .requires([V3_0])
-            .requires(requires.iter().copied())
-            .khronos("test_api:context_destructor_callback")
-    };
-    let references = [
-        Case::new("context.references.count", SPEC, count),
-        Case::new("context.references.released_in_use", SPEC, released_in_use),
-    ];
-    let references = references.map(|case| case.family("context.references"));
-    references.into_iter().chain(HOLDERS.map(held)).collect()
+    vec![
+        Case::new("context.references.count", COUNTED, count)
+            .about("Retains a context nine times and releases it again, asking for each count.")
+            .family("context.references"),
+        Case::new("context.references.released_in_use", KEPT_ALIVE, released_in_use)
+            .about("Releases a context, and then writes and reads its buffer through its queue.")
+            .family("context.references"),
+        held_by("reference", |_, context| Ok(Box::new(context.retain()?))),
+        held_by("queue", |t, context| Ok(Box::new(context.queue(t.device, named!(0))?))),
+        held_by("buffer", |_, context| Ok(Box::new(context.buffer(named!(0), BYTES)?))),
+        held_by("user_event", |_, context| Ok(Box::new(ended_event(context, CL_COMPLETE)?))),
+        held_by("program", |_, context| Ok(Box::new(Program::from_source(context, SOURCE)?)))
+            .requires([Requirement::Compiler]),
+    ]
 }
 
 fn count(t: &Test<'_>) -> Result {
     let context = Context::new(t.device, &Properties::default())?;
     let expect = |when: &str, count: usize| {
-        expect_count(t, &context, named!(CL_CONTEXT_REFERENCE_COUNT), when, count)
+        let found = context.info::<cl_uint>(named!(CL_CONTEXT_REFERENCE_COUNT))?;
+        t.expect_equal(format_args!("the reference count {when}"), &found, &[count as cl_uint])
     };
     expect("of a new context", 1)?;
     let mut others: Vec<Context> = Vec::new();
@@ -75,7 +100,6 @@ fn released_in_use(t: &Test<'_>) -> Result {
     expect_transfer(t, &queue, &buffer)
 }
 
-/// They are called once each, the last first, and only when the holder has gone too.
 fn destructors(t: &Test<'_>, holder: Holder) -> Result {
     let (context, log) = (Context::new(t.device, &Properties::default())?, Callbacks::default());
     for tag in 1..=3 {

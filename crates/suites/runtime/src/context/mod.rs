@@ -5,8 +5,6 @@ mod errors;
 mod lifetime;
 mod several;
 
-const SPEC: &str = "API 4.4";
-
 pub fn cases() -> Vec<harness::Case> {
     [creation::cases(), errors::cases(), lifetime::cases(), several::cases()]
         .into_iter()

@@ -1,59 +1,82 @@
 //! Several contexts on one device, and several devices or queues in one context.
 
+use fixtures::devices::{ANY, Devices, context_of};
+use fixtures::features::PEER;
+use fixtures::listing::expect_members;
+use fixtures::workload::{self, Workload};
 use harness::cl::arg::Properties;
-use harness::cl::sys::*;
-use harness::cl::{Context, Device, named};
+use harness::cl::{Context, Device};
+use harness::rules::prelude::*;
 use harness::{Case, Demand, Depth, Effort, Requirement, Result, Test};
 
-use super::SPEC;
-use crate::device::check::devices_in;
-use crate::device::features::{SIBLING, is_usable};
-use crate::device::ids::devices_of;
-use crate::device::work::{self, Load, context_of};
+const INDEPENDENT: Rule = Rule {
+    id: "context.several.contexts",
+    text: "Contexts on one device work at the same time, and releasing one disturbs no other.",
+    section: api("clCreateContext"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-type Body = fn(&Test<'_>) -> Result;
+const SHARED: Rule = Rule {
+    id: "context.several.queues",
+    text: "A context lists all its devices, and its queues share kernels, buffers and events.",
+    section: api("shared-opencl-objects"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-/// A name, a test of Khronos's, the body, and its seconds at each depth.
-const ROWS: [(&str, &str, Body, [f64; 2]); 7] = [
-    ("two_contexts", "context_two_contexts_same_device", |t| contexts(t, 2), [0.2; 2]),
-    ("three_contexts", "context_three_contexts_same_device", |t| contexts(t, 3), [0.3; 2]),
-    ("four_contexts", "context_four_contexts_same_device", |t| contexts(t, 4), [0.4; 2]),
-    ("many_contexts", "context_multiple_contexts_same_device", many_contexts, [0.6, 20.0]),
-    ("hundred_queues", "hundred_queues", |t| shared(t, &[*t.device], 100), [0.3; 2]),
-    ("two_devices", "two_devices", |t| shared(t, &usable(t)?[..2], 2), [0.2; 2]),
-    (
-        "all_devices",
-        "max_devices",
-        |t| usable(t).and_then(|all| shared(t, &all, all.len())),
-        [0.2; 2],
-    ),
-];
+#[track_caller]
+fn several(name: &str, rule: Rule, seconds: f64, body: fn(&Test<'_>) -> Result) -> Case {
+    let effort = Effort { seconds, ..Effort::SMALL };
+    Case::new(format!("context.several.{name}"), rule, body)
+        .family("context.several")
+        .requires([Requirement::Compiler])
+        .efforts(effort, effort)
+}
 
 pub fn cases() -> Vec<Case> {
-    let case = |(name, khronos, body, seconds): (&str, &str, Body, [f64; 2])| {
-        let [quick, full] = seconds.map(|seconds| Effort { seconds, ..Effort::SMALL });
-        // So many contexts may take all of a device's memory.
-        let full = Effort { alone: name == "many_contexts", ..full };
-        Case::new(format!("context.several.{name}"), SPEC, body)
-            .family("context.several")
-            .requires([Requirement::Compiler])
-            .requires(name.ends_with("devices").then_some(SIBLING))
-            .efforts(quick, full)
-            .khronos(format!("test_multiples:{khronos}"))
-    };
-    ROWS.map(case).into()
+    let quick = Effort { seconds: 0.6, ..Effort::SMALL };
+    vec![
+        several("two_contexts", INDEPENDENT, 0.2, |t| contexts(t, 2))
+            .about("Runs kernels in two contexts on the device at once.")
+            .khronos("test_multiples:context_two_contexts_same_device"),
+        several("three_contexts", INDEPENDENT, 0.3, |t| contexts(t, 3))
+            .about("Runs kernels in three contexts on the device at once.")
+            .khronos("test_multiples:context_three_contexts_same_device"),
+        several("four_contexts", INDEPENDENT, 0.4, |t| contexts(t, 4))
+            .about("Runs kernels in four contexts on the device at once.")
+            .khronos("test_multiples:context_four_contexts_same_device"),
+        several("many_contexts", INDEPENDENT, quick.seconds, many_contexts)
+            .about("Runs kernels in 6 contexts on the device at once, or in 200 at full depth.")
+            // So many contexts may take all of a device's memory.
+            .efforts(quick, Effort { seconds: 20.0, alone: true, ..quick })
+            .khronos("test_multiples:context_multiple_contexts_same_device"),
+        several("hundred_queues", SHARED, 0.3, |t| shared(t, &[*t.device], 100))
+            .about("Runs kernels through 100 queues, on a buffer each and on one that they share.")
+            .khronos("test_multiples:hundred_queues"),
+        several("two_devices", SHARED, 0.2, |t| devices(t, 2))
+            .about("Runs kernels on two devices, on a buffer each and on one that they share.")
+            .requires([PEER])
+            .khronos("test_multiples:two_devices"),
+        several("all_devices", SHARED, 0.2, |t| devices(t, usize::MAX))
+            .about("Runs kernels on every device, on a buffer each and on one that they share.")
+            .requires([PEER])
+            .khronos("test_multiples:max_devices"),
+    ]
 }
 
 /// All are alive and busy at once, each with values of its own.
 fn contexts(t: &Test<'_>, count: u64) -> Result {
-    let mut loads: Vec<(Load, Context)> = Vec::new();
+    let mut workloads: Vec<(Workload, Context)> = Vec::new();
     for stream in 0..count {
         let context = Context::new(t.device, &Properties::default())?;
-        loads.push((Load::new(t, &context, &[*t.device], 1, stream)?, context));
+        workloads.push((Workload::new(t, &context, &[*t.device], 1, stream)?, context));
     }
-    loads.iter_mut().try_for_each(|(load, _)| load.start())?;
+    workloads.iter_mut().try_for_each(|(work, _)| work.start())?;
     // The oldest goes first, which must not disturb the others.
-    loads.into_iter().try_for_each(|(load, _context)| load.check(t))
+    workloads.into_iter().try_for_each(|(work, _context)| work.check(t))
 }
 
 fn many_contexts(t: &Test<'_>) -> Result {
@@ -66,17 +89,11 @@ fn many_contexts(t: &Test<'_>) -> Result {
 
 fn shared(t: &Test<'_>, devices: &[Device], queues: usize) -> Result {
     let context = context_of(devices)?;
-    work::expect_members(t, &context, devices)?;
-    work::run(t, &context, devices, queues)
+    expect_members(t, &context, devices)?;
+    workload::run(t, &context, devices, queues)
 }
 
-/// The device under test, and then the others of its platform that can build and run.
-fn usable(t: &Test<'_>) -> Result<Vec<Device>> {
-    let mut devices = vec![*t.device];
-    for other in devices_in(devices_of(t, named!(CL_DEVICE_TYPE_ALL))?.handles.view()) {
-        if other != *t.device && is_usable(&other)? {
-            devices.push(other);
-        }
-    }
-    Ok(devices)
+fn devices(t: &Test<'_>, most: usize) -> Result {
+    let devices = Devices::at_most(t, ANY, most)?;
+    shared(t, &devices, devices.len())
 }

@@ -1,36 +1,89 @@
 //! What calls must return on a device without the feature that they need. No call of them is valid
 //! there, so none is made first.
 
-use std::ffi::c_void;
 use std::mem;
 
+use fixtures::Site;
+use fixtures::command::{Command, Kind, Operand};
+use fixtures::errors::{Call, ValidCall, error_case, row};
+use fixtures::features::*;
+use fixtures::query::expect_untouched;
+use fixtures::workload::{self, SOURCE};
+use harness::Requirement::{self, Compiler};
 use harness::cl::arg::{Bytes, Handles, Null, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Kernel, Mem, NdRange, Program, call, create, named, trace};
-use harness::{Callbacks, Case, Requirement, Result, Test, Value, set_arguments};
+use harness::cl::{self, Host, Kernel, Mem, NdRange, Program, Version};
+use harness::cl::{call, create, named, trace};
+use harness::rules::general::{STATE_UNCHANGED, UNCHANGED};
+use harness::rules::prelude::*;
+use harness::{Callbacks, Case, Result, Test, Value, set_arguments};
 
-use super::check::untouched;
-use super::features::*;
 use super::timers::{both_times, host_time};
-use super::work::{self, SOURCE};
 
-const SPEC: &str = "API appendix H";
-const COMPILER: Requirement = Requirement::Compiler;
+const NO_ALLOCATION: Rule = Rule {
+    id: "device.absent.svm_alloc",
+    text: "Without shared virtual memory, clSVMAlloc gives NULL and clSVMFree does nothing.",
+    section: api("clSVMAlloc"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Also,
+};
+
+const ONLY_UNIFORM: Rule = Rule {
+    id: "device.absent.non_uniform_groups",
+    text: "Without non-uniform work-groups, a local size that does not divide the global size \
+           gives CL_INVALID_WORK_GROUP_SIZE.",
+    section: api("_non_uniform_work_groups"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Also,
+};
+
+fixtures::features! {
+    NO_NON_UNIFORM "OpenCL 3 without non-uniform work-groups"
+        |d, v| left_out(d, v, named!(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT));
+    NO_BUFFER_IMAGES "OpenCL 3 without 2D images from buffers"
+        |d, v| left_out(d, v, named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT));
+    NO_REPLACEABLE_DEFAULT "OpenCL 3 without a replaceable default device queue"
+        |d, v| Ok(v >= Version(3, 0)
+            && !can_enqueue(d, v, Version(2, 1), CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT)?);
+}
+
 const BYTES: usize = 64;
 
-/// What the calls need. Those with a program have one that is built, if the device can build.
-struct Scene<'a> {
-    t: &'a Test<'a>,
+/// A SPIR-V 1.0 header, the capabilities Addresses, Linkage and Kernel, and a memory model.
+const EMPTY_MODULE: [u32; 14] =
+    [0x0723_0203, 0x1_0000, 0, 1, 0, 0x2_0011, 4, 0x2_0011, 5, 0x2_0011, 6, 0x3_000E, 2, 2];
+
+/// What the calls are given. The program is built if the device can build.
+struct Objects {
+    call: fn(&Objects) -> cl::Result<()>,
+    site: Site,
     buffer: Mem,
-    memory: Host<u8>,
+    src: Host<u8>,
+    dst: Host<u8>,
+    /// Room for the answer to a query.
+    answer: Host<usize>,
     program: Option<Program>,
     kernel: Option<Kernel>,
 }
 
-impl Scene<'_> {
-    fn memory<P>(&self) -> Spelled<*mut P> {
-        let Spelled(start, spelling) = self.memory.const_pointer::<P>();
-        Spelled(start.cast_mut(), spelling)
+impl Objects {
+    fn new(
+        t: &Test<'_>,
+        requires: &[Requirement],
+        call: fn(&Objects) -> cl::Result<()>,
+    ) -> Result<Objects> {
+        requires.iter().try_for_each(|requirement| t.rests_on(*requirement).map(drop))?;
+        let (mut program, mut kernel) = (None, None);
+        if requires.contains(&Compiler) {
+            kernel = Some(program.insert(workload::build(t.context, c"")?).kernel(c"flip")?);
+        } else if requires.contains(&NO_COMPILER) {
+            program = Some(Program::from_source(t.context, SOURCE)?);
+        }
+        let (site, buffer) = (Site::of(t)?, t.context.buffer(named!(CL_MEM_READ_WRITE), BYTES)?);
+        let (src, dst, answer) = (Host::of(&[1; BYTES]), Host::new(BYTES), Host::new(1));
+        Ok(Objects { call, site, buffer, src, dst, answer, program, kernel })
     }
 
     fn program(&self) -> &Program {
@@ -41,203 +94,177 @@ impl Scene<'_> {
         self.kernel.as_ref().expect("the row requires a compiler")
     }
 
-    /// A list of one pointer.
-    fn pointers<P>(&self) -> Spelled<*mut P> {
-        let Spelled(pointer, spelling) = self.memory::<c_void>();
-        Spelled(
-            Box::into_raw(Box::new(pointer)).cast(),
-            format!("(void *)(void *[]){{{spelling}}}"),
-        )
+    /// With plain host memory in place of shared virtual memory.
+    fn enqueue(&self, kind: Kind) -> cl::Result<()> {
+        let [src, dst] = [&self.src, &self.dst].map(|block| Operand::new(block.address(0)));
+        let mut command = Command::new(kind, &self.site, src, dst, [16, 1, 1]);
+        command.blocking = true;
+        // SAFETY: both blocks are larger than that, and are never freed if the call is accepted.
+        unsafe { command.enqueue() }.map(drop)
     }
 
-    fn format(&self) -> Spelled<*const cl_image_format> {
-        let format = &cl_image_format {
+    /// Makes a 2D image from the buffer.
+    fn create_image(&self, with_properties: bool) -> cl::Result<()> {
+        let (context, flags) = (self.site.context(), named!(CL_MEM_READ_ONLY));
+        let format = cl_image_format {
             image_channel_order: CL_RGBA,
             image_channel_data_type: CL_UNORM_INT8,
         };
-        Spelled(format, "&(cl_image_format){CL_RGBA, CL_UNORM_INT8}".into())
-    }
-
-    /// Describes a 2D image over the buffer.
-    fn image(&self) -> Spelled<*const cl_image_desc> {
-        let buffer = self.buffer.as_ref();
-        let description = cl_image_desc {
+        let format =
+            Spelled(&raw const format, "&(cl_image_format){CL_RGBA, CL_UNORM_INT8}".into());
+        let cl::Made { raw, variable } = *self.buffer.as_ref();
+        let desc = cl_image_desc {
             image_type: CL_MEM_OBJECT_IMAGE2D,
             image_width: 4,
             image_height: 4,
-            buffer: buffer.raw,
+            buffer: raw,
             // SAFETY: the other fields are numbers, for which zero means none.
             ..unsafe { mem::zeroed() }
         };
-        let spelling = format!(
-            "&(cl_image_desc){{CL_MEM_OBJECT_IMAGE2D, 4, 4, .buffer = {}}}",
-            buffer.variable
-        );
-        Spelled(Box::into_raw(Box::new(description)), spelling)
-    }
-}
-
-struct Row {
-    name: &'static str,
-    requires: &'static [Requirement],
-    khronos: &'static [&'static str],
-    function: &'static str,
-    codes: &'static [cl_int],
-    call: fn(&Scene<'_>) -> cl::Result<()>,
-}
-
-macro_rules! rows {
-    ($($requires:expr, $khronos:expr, $codes:expr => {
-        $($name:literal $function:ident |$s:ident| $call:expr;)*
-    })*) => {
-        &[$($(Row {
-            name: $name,
-            requires: &$requires,
-            khronos: &$khronos,
-            function: stringify!($function),
-            codes: &$codes,
-            #[allow(unused_unsafe)]
-            // SAFETY: each pointer is null or has the room that its call is told of.
-            call: |$s| unsafe { $call },
-        },)*)*]
-    };
-}
-
-const ROWS: &[Row] = rows! {
-    [NO_SVM], ["consistency_svm"], [CL_INVALID_OPERATION] => {
-        "svm_free_command" clEnqueueSVMFree |s|
-            call!(clEnqueueSVMFree(&s.t.queue, 1, s.pointers(), Null, Null, 0, Null, Null));
-        "svm_memcpy" clEnqueueSVMMemcpy |s| call!(clEnqueueSVMMemcpy(
-            &s.t.queue, named!(CL_TRUE), s.memory(), Bytes(&[1; 16]), 16, 0, Null, Null));
-        "svm_fill" clEnqueueSVMMemFill |s|
-            call!(clEnqueueSVMMemFill(&s.t.queue, s.memory(), Bytes(&[1; 4]), 4, 16, 0, Null, Null));
-        "svm_map" clEnqueueSVMMap |s| call!(clEnqueueSVMMap(
-            &s.t.queue, named!(CL_TRUE), named!(CL_MAP_READ), s.memory(), 16, 0, Null, Null));
-        "svm_unmap" clEnqueueSVMUnmap |s|
-            call!(clEnqueueSVMUnmap(&s.t.queue, s.memory(), 0, Null, Null));
-        "svm_migrate" clEnqueueSVMMigrateMem |s|
-            call!(clEnqueueSVMMigrateMem(&s.t.queue, 1, s.pointers(), Null, 0, 0, Null, Null));
-    }
-    [NO_SVM, COMPILER], ["consistency_svm"], [CL_INVALID_OPERATION] => {
-        "svm_argument" clSetKernelArgSVMPointer |s|
-            call!(clSetKernelArgSVMPointer(s.kernel(), 0, Null));
-        "svm_exec_info" clSetKernelExecInfo |s| call!(clSetKernelExecInfo(
-            s.kernel(), named!(CL_KERNEL_EXEC_INFO_SVM_PTRS), size_of::<usize>(),
-            Bytes(&[0; size_of::<usize>()])));
-    }
-    [NO_NEW_DEFAULT_QUEUE], ["consistency_device_enqueue"],
-    [CL_INVALID_OPERATION, CL_INVALID_COMMAND_QUEUE] => {
-        "default_device_queue" clSetDefaultDeviceCommandQueue |s|
-            call!(clSetDefaultDeviceCommandQueue(s.t.context, s.t.device, &s.t.queue));
-    }
-    [NO_PIPES], ["consistency_pipes"], [CL_INVALID_OPERATION] => {
-        "pipe" clCreatePipe |s| create!(clCreatePipe(s.t.context, 0, 4, 4, Null)).map(drop::<Mem>);
-    }
-    [NO_PIPES], ["consistency_pipes"], [CL_INVALID_MEM_OBJECT] => {
-        "pipe_info" clGetPipeInfo |s|
-            call!(clGetPipeInfo(&s.buffer, named!(CL_PIPE_PACKET_SIZE), 4, s.memory(), Null));
-    }
-    [NO_BUFFER_IMAGES], ["consistency_2d_image_from_buffer"], [CL_INVALID_OPERATION] => {
-        "image_from_buffer" clCreateImage |s| create!(clCreateImage(
-            s.t.context, named!(CL_MEM_READ_ONLY), s.format(), s.image(), Null)).map(drop::<Mem>);
-        "image_from_buffer_with_properties" clCreateImageWithProperties |s|
-            create!(clCreateImageWithProperties(
-                s.t.context, Null, named!(CL_MEM_READ_ONLY), s.format(), s.image(), Null
-            )).map(drop::<Mem>);
-    }
-    [NO_TIMERS], ["consistency_device_and_host_timer", "negative_get_host_timer"],
-    [CL_INVALID_OPERATION] => {
-        "host_timer" clGetHostTimer |s| host_time(s.t).map(drop);
-    }
-    [NO_TIMERS], ["consistency_device_and_host_timer", "negative_get_device_and_host_timer"],
-    [CL_INVALID_OPERATION] => {
-        "device_timer" clGetDeviceAndHostTimer |s| both_times(s.t).map(drop);
-    }
-    [NO_IL], ["consistency_il_programs"], [CL_INVALID_OPERATION] => {
-        "il_program" clCreateProgramWithIL |s|
-            Program::from_il(s.t.context, bytemuck::cast_slice(&EMPTY_MODULE)).map(drop);
-    }
-    // A program from source is a second reason to refuse.
-    [NO_IL, COMPILER], ["consistency_il_programs"], [CL_INVALID_OPERATION, CL_INVALID_PROGRAM] => {
-        "specialization_constant" clSetProgramSpecializationConstant |s|
-            call!(clSetProgramSpecializationConstant(s.program(), 0, 4, Bytes(&[1; 4])));
-    }
-    [NO_SUB_GROUPS, COMPILER], ["consistency_subgroups"], [CL_INVALID_OPERATION] => {
-        "sub_group_info" clGetKernelSubGroupInfo |s| call!(clGetKernelSubGroupInfo(
-            s.kernel(), s.t.device, named!(CL_KERNEL_MAX_NUM_SUB_GROUPS), 0, Null,
-            size_of::<usize>(), s.memory(), Null));
-    }
-    [V3_0, COMPILER], ["consistency_prog_ctor_dtor"], [CL_INVALID_OPERATION] => {
-        "program_release_callback" clSetProgramReleaseCallback |s| {
-            let listener = Callbacks::default().listener(0, None);
-            call!(clSetProgramReleaseCallback(s.program(), Callbacks::on_object(), listener))
+        let fields = format!("CL_MEM_OBJECT_IMAGE2D, 4, 4, .buffer = {variable}");
+        let desc = Spelled(&raw const desc, format!("&(cl_image_desc){{{fields}}}"));
+        // SAFETY: the format and the description outlive the call.
+        let image: cl::Result<Mem> = unsafe {
+            match with_properties {
+                true => {
+                    create!(clCreateImageWithProperties(context, Null, flags, format, desc, Null))
+                }
+                false => create!(clCreateImage(context, flags, format, desc, Null)),
+            }
         };
+        image.map(drop)
     }
-    [NO_COMPILER], ["consistency_missing_compiler"], [CL_COMPILER_NOT_AVAILABLE] => {
-        "build" clBuildProgram |s| s.program().build(s.t.device, c"");
-        "compile" clCompileProgram |s|
-            call!(clCompileProgram(s.program(), 0, Null, c"", 0, Null, Null, Null, Null));
-    }
-    // Without a compiler there is no object to link, which is a second reason to refuse.
-    [NO_LINKER, NO_COMPILER], ["consistency_missing_linker"],
-    [CL_LINKER_NOT_AVAILABLE, CL_INVALID_OPERATION] => {
-        "link" clLinkProgram |s| create!(clLinkProgram(
-            s.t.context, 0, Null, c"", 1, &Handles::of(&[s.program()]), Null, Null
-        )).map(drop::<Program>);
-    }
-};
+}
 
-/// A SPIR-V 1.0 header, the capabilities Addresses, Linkage and Kernel, and a memory model.
-const EMPTY_MODULE: [u32; 14] =
-    [0x0723_0203, 0x1_0000, 0, 1, 0, 0x2_0011, 4, 0x2_0011, 5, 0x2_0011, 6, 0x3_000E, 2, 2];
+impl Call for Objects {
+    fn make(&mut self) -> cl::Result<()> {
+        (self.call)(self)
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        expect_untouched(t, "the memory given to a refused command", self.dst.view())?;
+        t.under(&STATE_UNCHANGED, || expect_untouched(t, "param_value", self.answer.view()))
+    }
+}
+
+type Row = fixtures::errors::Row<Objects>;
+
+/// What the calls that need one feature have in common.
+fn without(
+    requires: &'static [Requirement],
+    when: &'static str,
+    claims: &'static [&'static str],
+) -> Row {
+    let (codes, khronos) = (&[CL_INVALID_OPERATION], Khronos::Also);
+    Row { when, codes, requires, khronos, claims, has_valid_call: false, ..row() }
+}
+
+#[track_caller]
+fn case(
+    name: &'static str,
+    function: &'static str,
+    like: &Row,
+    call: fn(&Objects) -> cl::Result<()>,
+) -> Case {
+    let requires = like.requires;
+    let valid = ValidCall::new(function, move |t| Objects::new(t, requires, call));
+    let source = std::panic::Location::caller();
+    error_case("device.absent", vec![valid], Row { name, source, ..like.clone() })
+}
+
+#[rustfmt::skip]
+fn refused_calls() -> Vec<Case> {
+    // For calls that have a second reason to be refused.
+    let khronos_code = Some(CL_INVALID_OPERATION);
+    let svm = without(&[NO_SVM], "the device has no SVM", &["test_api:consistency_svm"]);
+    let svm_kernel = Row { requires: &[NO_SVM, Compiler], ..svm.clone() };
+    let default_queue = Row { khronos_code,
+        codes: &[CL_INVALID_OPERATION, CL_INVALID_COMMAND_QUEUE],
+        ..without(&[NO_REPLACEABLE_DEFAULT], "the device has no replaceable default queue",
+                  &["test_api:consistency_device_enqueue"]) };
+    let pipes = without(&[NO_PIPES], "the device has no pipes", &["test_api:consistency_pipes"]);
+    let pipe_info = Row { codes: &[CL_INVALID_MEM_OBJECT], ..pipes.clone() };
+    let images = without(&[NO_BUFFER_IMAGES], "the device makes no 2D image from a buffer",
+        &["test_api:consistency_2d_image_from_buffer"]);
+    let host_timer = without(&[NO_TIMERS], "the platform has no device and host timers",
+        &["test_api:consistency_device_and_host_timer", "test_api:negative_get_host_timer"]);
+    let device_timer = Row { claims: &["test_api:consistency_device_and_host_timer",
+        "test_api:negative_get_device_and_host_timer"], ..host_timer.clone() };
+    let il = without(&[NO_IL], "the device takes no IL", &["test_api:consistency_il_programs"]);
+    let il_constant = Row { requires: &[NO_IL, Compiler], khronos_code,
+        codes: &[CL_INVALID_OPERATION, CL_INVALID_PROGRAM], ..il.clone() };
+    let sub_groups = without(&[NO_SUB_GROUPS, Compiler], "the device has no sub-groups",
+        &["test_api:consistency_subgroups"]);
+    let destructors = without(&[V3_0, Compiler], "the device has no program clean-up kernels",
+        &["test_api:consistency_prog_ctor_dtor"]);
+    let compiler = Row { codes: &[CL_COMPILER_NOT_AVAILABLE], ..without(&[NO_COMPILER],
+        "the device has no compiler", &["test_api:consistency_missing_compiler"]) };
+    // Without a compiler there is no object to link.
+    let linker = Row { codes: &[CL_LINKER_NOT_AVAILABLE, CL_INVALID_OPERATION],
+        ..without(&[NO_LINKER, NO_COMPILER], "the device has no linker",
+                  &["test_api:consistency_missing_linker"]) };
+
+    // SAFETY: each pointer is null or has the room that its call is told of.
+    unsafe { vec![
+        case("svm_free_command", "clEnqueueSVMFree", &svm, |o| o.enqueue(Kind::SvmFree)),
+        case("svm_memcpy", "clEnqueueSVMMemcpy", &svm, |o| o.enqueue(Kind::SvmMemcpy)),
+        case("svm_fill", "clEnqueueSVMMemFill", &svm, |o| o.enqueue(Kind::SvmMemFill)),
+        case("svm_map", "clEnqueueSVMMap", &svm, |o| o.enqueue(Kind::SvmMap)),
+        case("svm_unmap", "clEnqueueSVMUnmap", &svm, |o| o.enqueue(Kind::SvmUnmap)),
+        case("svm_migrate", "clEnqueueSVMMigrateMem", &svm, |o| o.enqueue(Kind::SvmMigrate)),
+        case("svm_argument", "clSetKernelArgSVMPointer", &svm_kernel,
+            |o| call!(clSetKernelArgSVMPointer(o.kernel(), 0, Null))),
+        case("svm_exec_info", "clSetKernelExecInfo", &svm_kernel,
+            |o| call!(clSetKernelExecInfo(o.kernel(), named!(CL_KERNEL_EXEC_INFO_SVM_PTRS),
+                size_of::<usize>(), Bytes(&[0; size_of::<usize>()])))),
+        case("default_device_queue", "clSetDefaultDeviceCommandQueue", &default_queue,
+            |Objects { site, .. }| call!(clSetDefaultDeviceCommandQueue(
+                site.context(), &site.device, site.queue()))),
+        case("pipe", "clCreatePipe", &pipes,
+            |o| create!(clCreatePipe(o.site.context(), 0, 4, 4, Null)).map(drop::<Mem>)),
+        case("pipe_info", "clGetPipeInfo", &pipe_info, |o| call!(clGetPipeInfo(
+            &o.buffer, named!(CL_PIPE_PACKET_SIZE), 4, o.answer.address(0), Null))),
+        case("image_from_buffer", "clCreateImage", &images, |o| o.create_image(false)),
+        case("image_from_buffer_with_properties", "clCreateImageWithProperties", &images,
+            |o| o.create_image(true)),
+        case("host_timer", "clGetHostTimer", &host_timer, |o| host_time(&o.site.device).map(drop)),
+        case("device_timer", "clGetDeviceAndHostTimer", &device_timer,
+            |o| both_times(&o.site.device).map(drop)),
+        case("il_program", "clCreateProgramWithIL", &il,
+            |o| Program::from_il(o.site.context(), bytemuck::cast_slice(&EMPTY_MODULE)).map(drop)),
+        case("specialization_constant", "clSetProgramSpecializationConstant", &il_constant,
+            |o| call!(clSetProgramSpecializationConstant(o.program(), 0, 4, Bytes(&[1; 4])))),
+        case("sub_group_info", "clGetKernelSubGroupInfo", &sub_groups,
+            |o| call!(clGetKernelSubGroupInfo(o.kernel(), &o.site.device,
+                named!(CL_KERNEL_MAX_NUM_SUB_GROUPS), 0, Null, size_of::<usize>(),
+                o.answer.address(0), Null))),
+        case("program_release_callback", "clSetProgramReleaseCallback", &destructors, |o| {
+            let listener = Callbacks::default().listener(0, None);
+            call!(clSetProgramReleaseCallback(o.program(), Callbacks::on_object(), listener))
+        }),
+        case("build", "clBuildProgram", &compiler, |o| o.program().build(&o.site.device, c"")),
+        case("compile", "clCompileProgram", &compiler,
+            |o| call!(clCompileProgram(o.program(), 0, Null, c"", 0, Null, Null, Null, Null))),
+        case("link", "clLinkProgram", &linker, |o| create!(clLinkProgram(o.site.context(),
+            0, Null, c"", 1, &Handles::of(&[o.program()]), Null, Null)).map(drop::<Program>)),
+    ] }
+}
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, body: Box<dyn Fn(&Test<'_>) -> Result + Send + Sync>| {
-        Case::new(format!("device.absent.{name}"), SPEC, body).family("device.absent")
-    };
-    let row_case = |row: &'static Row| {
-        let plain = case(row.name, Box::new(|t| refuse(t, row)))
-            .requires(row.requires.iter().copied())
-            .provokes(row.function, row.codes[0]);
-        row.khronos.iter().fold(plain, |case, test| case.khronos(format!("test_api:{test}")))
-    };
     let others = [
-        case("svm_alloc", Box::new(svm_alloc))
+        Case::new("device.absent.svm_alloc", NO_ALLOCATION, svm_alloc)
+            .about("Calls clSVMAlloc, and gives host memory to clSVMFree, on a device without SVM.")
             .requires([NO_SVM])
             .khronos("test_api:consistency_svm"),
-        case("non_uniform_groups", Box::new(uneven_groups))
-            .requires([NO_UNEVEN_GROUPS, COMPILER])
+        Case::new("device.absent.non_uniform_groups", ONLY_UNIFORM, non_uniform_groups)
+            .about("Launches three work-items in groups of two, along each dimension in turn.")
+            .requires([NO_NON_UNIFORM, Compiler])
             .provokes("clEnqueueNDRangeKernel", CL_INVALID_WORK_GROUP_SIZE)
             .khronos("test_api:consistency_non_uniform_work_group"),
     ];
-    ROWS.iter().map(row_case).chain(others).collect()
+    refused_calls().into_iter().chain(others.map(|case| case.family("device.absent"))).collect()
 }
 
-fn refuse(t: &Test<'_>, row: &Row) -> Result {
-    for requirement in row.requires {
-        t.rests_on(*requirement)?;
-    }
-    let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), BYTES)?;
-    let mut scene = Scene { t, buffer, memory: Host::new(BYTES), program: None, kernel: None };
-    if row.requires.contains(&COMPILER) {
-        scene.kernel = Some(scene.program.insert(work::build(t.context, c"")?).kernel(c"flip")?);
-    } else if row.requires.contains(&NO_COMPILER) {
-        scene.program = Some(Program::from_source(t.context, SOURCE)?);
-    }
-    let (what, mut code) = (format!("{} without its feature", row.function), None);
-    let call = || (row.call)(&scene).inspect_err(|error| code = error.code());
-    let verdict = t.expect_error(&what, row.codes, call).and_then(|()| {
-        if row.codes[0] == CL_INVALID_OPERATION && code != Some(CL_INVALID_OPERATION) {
-            t.warn(format!("{what}: Khronos's tests accept only CL_INVALID_OPERATION"));
-        }
-        untouched(t, "the memory given to a refused call", scene.memory.view())
-    });
-    // A command that was wrongly accepted may use the memory yet.
-    mem::forget(scene.memory);
-    verdict
-}
-
-/// Nothing can be allocated, and freeing does nothing.
 fn svm_alloc(t: &Test<'_>) -> Result {
     t.rests_on(NO_SVM)?;
     let allocate = cl::table().clSVMAlloc.ok_or(cl::Error::Missing("clSVMAlloc"))?;
@@ -252,12 +279,12 @@ fn svm_alloc(t: &Test<'_>) -> Result {
     trace::statement(|| format!("clSVMFree({name}, {spelling});"));
     // SAFETY: without SVM this call does nothing.
     unsafe { free(context, pointer) };
-    untouched(t, "the memory given to clSVMFree", memory.view())
+    expect_untouched(t, "the memory given to clSVMFree", memory.view())
 }
 
-fn uneven_groups(t: &Test<'_>) -> Result {
-    t.rests_on(NO_UNEVEN_GROUPS)?;
-    let kernel = work::build(t.context, c"-cl-std=CL3.0")?.kernel(c"flip")?;
+fn non_uniform_groups(t: &Test<'_>) -> Result {
+    t.rests_on(NO_NON_UNIFORM)?;
+    let kernel = workload::build(t.context, c"-cl-std=CL3.0")?.kernel(c"flip")?;
     let buffer = t.output::<u32>(3)?;
     set_arguments(&kernel, &[&buffer, &Value(1u32)])?;
     t.queue.launch(&kernel, &NdRange::of(&[3]), &[])?;
@@ -269,5 +296,6 @@ fn uneven_groups(t: &Test<'_>) -> Result {
         let codes = &codes[..if t.work_item_sizes()?[dimension] < 2 { 2 } else { 1 }];
         t.expect_error(&range, codes, || t.queue.launch(&kernel, &range, &[]))?;
     }
-    t.expect_equal("the buffer after refused launches", &t.read(&buffer)?, before.values())
+    let after = t.read(&buffer)?;
+    t.under(&UNCHANGED, || t.expect_equal("the buffer after the refusals", &after, before.values()))
 }

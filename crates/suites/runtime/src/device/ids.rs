@@ -1,79 +1,90 @@
 //! Listing the devices of a platform, and the references of a root device.
 
-use std::ffi::c_void;
-
-use harness::cl::arg::{Arg, Named, Null, Spelled};
+use fixtures::arguments::{buffer_as_wrong_kind, handle};
+use fixtures::devices::{DEVICE_TYPES, devices_in, missing_type, platform_property};
+use fixtures::errors::{self, Arguments, Call, ValidCall, change, handle_rows, row, set};
+use fixtures::features::A_TYPE_MISSING;
+use fixtures::listing::{devices_of, expect_among};
+use fixtures::query::{expect_handle, expect_untouched};
+use harness::cl::arg::{Named, Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Host, Info, call, named, trace};
-use harness::oracle::Allowed;
+use harness::rules::general::STATE_UNCHANGED;
+use harness::rules::prelude::*;
 use harness::{Case, Listing, Result, Test};
 
-use super::check::{self, Handle, devices_in, expect_count, handle, null, stranger};
-use super::features::{A_TYPE_MISSING, DEVICE_TYPES, missing_type};
-use super::refusal::{Call, Refusal, handle_call, refusals, set};
+const ALL: Rule = Rule {
+    id: "device.ids.all",
+    text: "CL_DEVICE_TYPE_ALL lists every device of the platform; each names that platform, and \
+           makes a context that keeps its properties.",
+    section: api("CL_DEVICE_TYPE_ALL"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
 
-const SPEC: &str = "API 4.2";
-const REFERENCES: &str = "API 4.3";
+/// Earlier versions speak of the default device of the system, which may be another platform's.
+const DEFAULT: Rule = Rule {
+    id: "device.ids.default",
+    text: "CL_DEVICE_TYPE_DEFAULT lists exactly one of the platform's devices.",
+    section: api("CL_DEVICE_TYPE_DEFAULT"),
+    binds: Binds::Since(3, 0),
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
+
+const BY_TYPE: Rule = Rule {
+    id: "device.ids.by_type",
+    text: "clGetDeviceIDs lists just the devices whose CL_DEVICE_TYPE has a bit of device_type.",
+    section: api("device-types-table"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+};
+
+const SHORT_LIST: Rule = Rule {
+    id: "device.ids.short_list",
+    text: "clGetDeviceIDs writes at most num_entries devices, and counts all that match.",
+    section: api("clGetDeviceIDs"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const ROOT_COUNT: Rule = Rule {
+    id: "device.references.root",
+    text: "The reference count of a root device stays 1 when it is retained or released.",
+    section: api("clRetainDevice"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
 
 pub fn cases() -> Vec<Case> {
-    let listing = |name: &str, body: fn(&Test<'_>) -> Result| {
-        Case::new(format!("device.ids.{name}"), SPEC, body).family("device.ids")
-    };
-    let plain = vec![
-        listing("all", all)
+    let listings = [
+        Case::new("device.ids.all", ALL, all)
+            .about("Lists all devices, and makes a context on each that is available.")
             .khronos("test_api:get_platform_ids")
             .khronos("test_api:get_device_info_comparability"),
-        listing("default", default).khronos("test_api:get_platform_ids"),
-        listing("by_type", by_type),
-        listing("short_list", short_list),
-        Case::new("device.references.root", REFERENCES, root).family("device.references"),
+        Case::new("device.ids.default", DEFAULT, default)
+            .about("Lists the default device, and looks for it among all devices.")
+            .khronos("test_api:get_platform_ids"),
+        Case::new("device.ids.by_type", BY_TYPE, by_type)
+            .about("Lists the devices of each type that the platform has, and of two at once."),
+        Case::new("device.ids.short_list", SHORT_LIST, short_list)
+            .about("Lists all devices into room for one."),
     ];
-    let lists = [
-        plain,
-        refusals("device.ids_error", SPEC, "negative_get_device_ids", BAD_LISTINGS),
-        refusals("device.retain_error", REFERENCES, "negative_retain_device", BAD_RETAINS),
-        refusals("device.release_error", REFERENCES, "negative_release_device", BAD_RELEASES),
-    ];
-    lists.into_iter().flatten().collect()
-}
-
-/// Asks for the count, and then for the list with room to spare, which must stay unused.
-pub fn list(
-    t: &Test<'_>,
-    call: impl Fn(cl_uint, Spelled<*mut *mut c_void>, Spelled<*mut cl_uint>) -> cl::Result<()>,
-) -> Result<Listing> {
-    let mut counted: Host<cl_uint> = Host::new(1);
-    call(0, null(), counted.pointer())?;
-    t.expect("the count", &counted, Allowed::between(1, 1 << 16))?;
-    let count = counted.values()[0];
-    let mut roomy = Listing::new(count as usize + 2);
-    call(count + 2, roomy.handles.pointer(), roomy.count.pointer())?;
-    t.expect_equal("the count, with room to spare", &roomy.count, &[count])?;
-    t.check_host_guards(&roomy.handles)?;
-    let mut exact = Listing { handles: Host::new(count as usize), count: counted };
-    call(count, exact.handles.pointer(), null())?;
-    t.check_host_guards(&exact.handles)?;
-    t.expect_subset("the list, asked for again", &exact, &roomy)?;
-    Ok(exact)
-}
-
-pub fn devices_of(t: &Test<'_>, kind: Named<cl_device_type>) -> Result<Listing> {
-    let platform = t.device.platform()?;
-    // SAFETY: `list` makes room for what it asks for.
-    list(t, |room, slots, count| unsafe {
-        call!(clGetDeviceIDs(&platform, kind, room, slots, count))
-    })
-}
-
-pub fn expect_among(
-    t: &Test<'_>,
-    what: &str,
-    member: impl Arg<*mut c_void> + Copy,
-    listing: &Listing,
-) -> Result {
-    let rule = format!("{what} must list {:p}, but lists {:x?}", member.raw(), listing.listed());
-    // A reproducer that finds it there has ended by then.
-    t.expect_that(rule, !listing.lacks(member), || "0".into())
+    let mut cases: Vec<Case> =
+        listings.map(|case| case.family("device.ids").call("clGetDeviceIDs")).into();
+    cases.push(
+        Case::new("device.references.root", ROOT_COUNT, root)
+            .about("Retains and releases the device, and asks for its count after each call.")
+            .family("device.references"),
+    );
+    cases.extend(listing_errors());
+    cases.extend(reference_errors("retain", "clRetainDevice", retain));
+    cases.extend(reference_errors("release", "clReleaseDevice", release));
+    cases
 }
 
 fn all(t: &Test<'_>) -> Result {
@@ -81,10 +92,9 @@ fn all(t: &Test<'_>) -> Result {
     if t.device.get::<cl_device_type>(named!(CL_DEVICE_TYPE))? != CL_DEVICE_TYPE_CUSTOM {
         expect_among(t, "CL_DEVICE_TYPE_ALL", t.device, &listing)?;
     }
-    let properties = check::platform_property(t)?;
+    let properties = platform_property(t)?;
     for device in devices_in(listing.handles.view()) {
-        let owner: Host<usize> = device.info(named!(CL_DEVICE_PLATFORM))?;
-        t.expect_pointer("the platform of a listed device", owner.view(), &t.device.platform()?)?;
+        expect_handle(t, &device, named!(CL_DEVICE_PLATFORM), &t.device.platform()?)?;
         if device.get::<cl_bool>(named!(CL_DEVICE_AVAILABLE))? != CL_FALSE {
             let context = cl::Context::new(&device, &properties)?;
             let found: Host<isize> = context.info_list(named!(CL_CONTEXT_PROPERTIES))?;
@@ -96,21 +106,18 @@ fn all(t: &Test<'_>) -> Result {
 }
 
 fn default(t: &Test<'_>) -> Result {
-    let default = devices_of(t, named!(CL_DEVICE_TYPE_DEFAULT))?;
+    let default = t.must_accept(&DEFAULT, || devices_of(t, named!(CL_DEVICE_TYPE_DEFAULT)))?;
     t.expect_equal("the number of default devices", &default.count, &[1])?;
     t.expect_subset("the default device", &default, &devices_of(t, named!(CL_DEVICE_TYPE_ALL))?)
 }
 
-/// Each device is listed under its own type, and under no other.
 fn by_type(t: &Test<'_>) -> Result {
-    let everyone = devices_in(devices_of(t, named!(CL_DEVICE_TYPE_ALL))?.handles.view());
-    let types: Vec<cl_device_type> = everyone
-        .iter()
-        .map(|device| device.get(named!(CL_DEVICE_TYPE)))
-        .collect::<cl::Result<_>>()?;
+    let all = devices_in(devices_of(t, named!(CL_DEVICE_TYPE_ALL))?.handles.view());
+    let types: Vec<cl_device_type> =
+        all.iter().map(|device| device.get(named!(CL_DEVICE_TYPE))).collect::<cl::Result<_>>()?;
     let pair = named!(CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
     for kind in DEVICE_TYPES.into_iter().chain([pair]) {
-        let matching = everyone.iter().zip(&types).filter(|(_, own)| *own & kind.value != 0);
+        let matching = all.iter().zip(&types).filter(|(_, own)| *own & kind.value != 0);
         let matching: Vec<&Device> = matching.map(|(device, _)| device).collect();
         if !matching.is_empty() {
             let listing = devices_of(t, kind)?;
@@ -122,86 +129,119 @@ fn by_type(t: &Test<'_>) -> Result {
     Ok(())
 }
 
-/// Room for one gets one, and the count of all.
 fn short_list(t: &Test<'_>) -> Result {
-    let (whole, mut call) = (devices_of(t, named!(CL_DEVICE_TYPE_ALL))?, Listed::valid(t)?);
+    let (all, mut call) = (devices_of(t, named!(CL_DEVICE_TYPE_ALL))?, GetDeviceIds::valid(t)?);
     call.make()?;
-    t.check_host_guards(&call.slots)?;
-    t.expect_equal("the count, with room for one", &call.count, whole.count.values())?;
-    t.expect_subset(
-        "the one device",
-        &Listing { handles: call.slots, count: Host::of(&[1]) },
-        &whole,
-    )
+    t.check_host_guards(&call.devices)?;
+    t.expect_equal("the count, with room for one", &call.num_devices, all.count.values())?;
+    let one = Listing { handles: call.devices, count: Host::of(&[1]) };
+    t.expect_subset("the one device", &one, &all)
+}
+
+fn retain(device: &mut Pointer) -> cl::Result<()> {
+    // SAFETY: only a handle is passed.
+    unsafe { call!(clRetainDevice(device.clone())) }
+}
+
+fn release(device: &mut Pointer) -> cl::Result<()> {
+    // SAFETY: a root device counts no references, and any other handle has one to spare.
+    unsafe { call!(clReleaseDevice(device.clone())) }
 }
 
 fn root(t: &Test<'_>) -> Result {
-    let is_one = |when: &str| expect_count(t, t.device, named!(CL_DEVICE_REFERENCE_COUNT), when, 1);
-    Retain(handle(t.device)).make()?;
-    is_one("of a root device that was retained")?;
-    Release(handle(t.device)).make()?;
-    is_one("of a root device that was released")
+    let count = || t.device.info::<cl_uint>(named!(CL_DEVICE_REFERENCE_COUNT));
+    retain(&mut handle(t.device))?;
+    t.expect_equal("the reference count of a root device after a retain", &count()?, &[1])?;
+    release(&mut handle(t.device))?;
+    t.expect_equal("the reference count of a root device after a release", &count()?, &[1])
 }
 
-struct Listed {
-    platform: Handle,
-    kind: Named<cl_device_type>,
-    room: cl_uint,
-    slots: Host<usize>,
-    count: Host<cl_uint>,
+#[track_caller]
+fn reference_errors(
+    verb: &str,
+    function: &'static str,
+    call: fn(&mut Pointer) -> cl::Result<()>,
+) -> Vec<Case> {
+    let valid = ValidCall::new(function, move |t| Arguments::new(handle(t.device), call));
+    let [null, wrong_kind] = handle_rows(
+        ["null_handle", "wrong_kind"],
+        "device",
+        &[CL_INVALID_DEVICE],
+        |call: &mut Arguments<Pointer>| call,
+    );
+    let rows = [errors::Row { khronos: Khronos::Also, ..null }, wrong_kind];
+    let cases = valid.cases(&format!("device.{verb}_error"), rows).into_iter();
+    cases.map(|case| case.khronos(format!("test_api:negative_{verb}_device"))).collect()
+}
+
+struct GetDeviceIds {
+    platform: Pointer,
+    device_type: Named<cl_device_type>,
+    num_entries: cl_uint,
+    devices: Host<usize>,
+    num_devices: Host<cl_uint>,
     has_outputs: bool,
 }
 
-impl Call for Listed {
-    const FUNCTION: &str = "clGetDeviceIDs";
-
+impl GetDeviceIds {
     fn valid(t: &Test<'_>) -> Result<Self> {
-        let (platform, kind) = (handle(&t.device.platform()?), named!(CL_DEVICE_TYPE_ALL));
-        let (slots, count) = (Host::new(1), Host::new(1));
-        Ok(Listed { platform, kind, room: 1, slots, count, has_outputs: true })
+        Ok(GetDeviceIds {
+            platform: handle(&t.device.platform()?),
+            device_type: named!(CL_DEVICE_TYPE_ALL),
+            num_entries: 1,
+            devices: Host::new(1),
+            num_devices: Host::new(1),
+            has_outputs: true,
+        })
     }
+}
 
+impl Call for GetDeviceIds {
     fn make(&mut self) -> cl::Result<()> {
-        let (platform, kind, room) = (self.platform.clone(), self.kind, self.room);
-        let (slots, count) = (self.slots.pointer(), self.count.pointer());
+        let (platform, kind, room) = (self.platform.clone(), self.device_type, self.num_entries);
+        let (devices, count) = (self.devices.pointer(), self.num_devices.pointer());
         // SAFETY: there is room for one device.
         unsafe {
             match self.has_outputs {
-                true => call!(clGetDeviceIDs(platform, kind, room, slots, count)),
+                true => call!(clGetDeviceIDs(platform, kind, room, devices, count)),
                 false => call!(clGetDeviceIDs(platform, kind, room, Null, Null)),
             }
         }
     }
 
-    fn expect_no_change(&self, t: &Test<'_>) -> Result {
-        check::untouched(t, "the list of a refused call", self.slots.view())
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        t.under(&STATE_UNCHANGED, || expect_untouched(t, "devices", self.devices.view()))
     }
 }
 
-pub fn absent_type(t: &Test<'_>) -> Result<Named<cl_device_type>> {
-    Ok(trace::paused(|| missing_type(t.device))?.expect("the case requires one"))
+type Row = errors::Row<GetDeviceIds>;
+
+/// What a null platform gets is left to the implementation.
+#[rustfmt::skip]
+fn listing_errors() -> impl Iterator<Item = Case> {
+    let rows = [
+        Row { name: "wrong_kind", when: "platform is an object of another kind",
+              codes: &[CL_INVALID_PLATFORM], binds: Binds::Never,
+              change: change(|t, call: &mut GetDeviceIds| {
+                  set(&mut call.platform, buffer_as_wrong_kind(t)?)
+              }), ..row() },
+        Row { name: "no_type", when: "device_type is 0",
+              codes: &[CL_INVALID_DEVICE_TYPE], khronos: Khronos::Also,
+              change: change(|_, call: &mut GetDeviceIds| call.device_type = named!(0)), ..row() },
+        Row { name: "no_room", when: "num_entries is 0 and devices is not NULL",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|_, call: &mut GetDeviceIds| call.num_entries = 0), ..row() },
+        Row { name: "no_outputs", when: "devices and num_devices are both NULL",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|_, call: &mut GetDeviceIds| call.has_outputs = false), ..row() },
+        Row { name: "absent_type", when: "the platform has no device of device_type",
+              codes: &[CL_DEVICE_NOT_FOUND], requires: &[A_TYPE_MISSING], khronos: Khronos::Also,
+              change: change(|t, call: &mut GetDeviceIds| {
+                  let missing = trace::paused(|| missing_type(t.device))?;
+                  set(&mut call.device_type, missing.expect("the case requires one"))
+              }), ..row() },
+    ];
+    let valid = ValidCall::new("clGetDeviceIDs", GetDeviceIds::valid);
+    let cases = valid.cases("device.ids_error", rows).into_iter();
+    cases.map(|case| case.khronos("test_api:negative_get_device_ids"))
 }
-
-// What a null platform gets is left to the implementation.
-const BAD_LISTINGS: &[Refusal<Listed>] = &[
-    ("wrong_kind", &[], &[CL_INVALID_PLATFORM], |t, c| set(&mut c.platform, stranger(t)?)),
-    ("no_type", &[], &[CL_INVALID_DEVICE_TYPE], |_, c| set(&mut c.kind, named!(0))),
-    ("no_room", &[], &[CL_INVALID_VALUE], |_, c| set(&mut c.room, 0)),
-    ("no_outputs", &[], &[CL_INVALID_VALUE], |_, c| set(&mut c.has_outputs, false)),
-    ("absent_type", &[A_TYPE_MISSING], &[CL_DEVICE_NOT_FOUND], |t, c| {
-        set(&mut c.kind, absent_type(t)?)
-    }),
-];
-
-handle_call!(Retain, clRetainDevice, |t| handle(t.device));
-handle_call!(Release, clReleaseDevice, |t| handle(t.device));
-
-const BAD_RETAINS: &[Refusal<Retain>] = &[
-    ("null_handle", &[], &[CL_INVALID_DEVICE], |_, c| set(&mut c.0, null())),
-    ("wrong_kind", &[], &[CL_INVALID_DEVICE], |t, c| set(&mut c.0, stranger(t)?)),
-];
-
-const BAD_RELEASES: &[Refusal<Release>] = &[
-    ("null_handle", &[], &[CL_INVALID_DEVICE], |_, c| set(&mut c.0, null())),
-    ("wrong_kind", &[], &[CL_INVALID_DEVICE], |t, c| set(&mut c.0, stranger(t)?)),
-];

@@ -1,17 +1,14 @@
 //! Devices and sub-devices.
 
 mod absent;
-pub mod agreement;
-pub mod check;
-pub mod features;
-pub mod ids;
+mod agreement;
+mod ids;
 mod partition;
 mod partition_errors;
-mod parts;
-pub mod refusal;
+mod plan;
+mod required;
 mod spirv;
-pub mod timers;
-pub mod work;
+mod timers;
 
 pub fn cases() -> Vec<harness::Case> {
     let lists = [
@@ -20,6 +17,7 @@ pub fn cases() -> Vec<harness::Case> {
         partition_errors::cases(),
         timers::cases(),
         agreement::cases(),
+        required::cases(),
         absent::cases(),
         spirv::cases(),
     ];

@@ -1,17 +1,93 @@
 //! Sub-devices: what they say of themselves, and work on them.
 
+use std::panic::Location;
+
+use fixtures::devices::{Devices, context_of, count_sub_devices, has_domain};
+use fixtures::features::TWO_SUB_DEVICES;
+use fixtures::listing::expect_members;
+use fixtures::query::expect_handle;
+use fixtures::workload::{self, Workload};
 use harness::cl::sys::*;
 use harness::cl::{Device, Host, Info, call, named, trace};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Requirement, Result, Stop, Test};
 
-use super::check::expect_count;
-use super::features::*;
-use super::parts::{NEXT_DOMAIN, Parts, Plan, Scheme, units_of};
-use super::work::{self, Load, context_of};
-use crate::queries;
+use super::plan::{BY_COUNTS, EQUALLY, NEXT_DOMAIN, Plan, Scheme, equally, units_of};
 
-pub const SPEC: &str = "API 4.3";
+const UNITS: Rule = Rule {
+    id: "device.partition.units",
+    text: "clCreateSubDevices makes as many sub-devices, of as many compute units, as its \
+           properties ask for.",
+    section: api("sub-device-partition-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const PARENT: Rule = Rule {
+    id: "device.partition.parent",
+    text: "A sub-device names the device that was partitioned, and that device's platform.",
+    section: api("CL_DEVICE_PARENT_DEVICE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const PROPERTIES: Rule = Rule {
+    id: "device.partition.properties",
+    text: "A sub-device gives back the properties that made it, with the domain that was used in \
+           place of the next partitionable one.",
+    section: api("CL_DEVICE_PARTITION_TYPE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const CONTEXT: Rule = Rule {
+    id: "device.partition.context",
+    text: "A context of sub-devices counts and lists each of them.",
+    section: api("CL_CONTEXT_DEVICES"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const WORK: Rule = Rule {
+    id: "device.partition.work",
+    text: "Sub-devices run kernels and share buffers and events, as root devices do.",
+    section: api("clCreateSubDevices"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const MORE_THAN_ONE: Rule = Rule {
+    id: "device.partition.more_than_one",
+    text: "A partition into one sub-device of every compute unit gives CL_DEVICE_PARTITION_FAILED.",
+    section: api("clCreateSubDevices"),
+    binds: Binds::Never,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Only,
+};
+
+const COUNTED: Rule = Rule {
+    id: "device.references.sub_device",
+    text: "A new sub-device has one reference; a retain adds one, and a release takes one away.",
+    section: api("clRetainDevice"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const KEPT_ALIVE: Rule = Rule {
+    id: "device.references.kept_alive",
+    text: "A released sub-device goes on working while a queue is attached to it.",
+    section: api("clReleaseDevice"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 const DOMAINS: [cl_device_affinity_domain; 5] = [
     CL_DEVICE_AFFINITY_DOMAIN_NUMA,
@@ -21,86 +97,132 @@ const DOMAINS: [cl_device_affinity_domain; 5] = [
     CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE,
 ];
 
-const WAYS: [(&str, Scheme, Requirement); 8] = [
-    ("equally", Scheme::Equally, EQUAL_PARTS),
-    ("by_counts", Scheme::ByCounts, COUNTED_PARTS),
-    ("by_affinity_domain_numa", Scheme::ByDomain(DOMAINS[0]), NUMA_PARTS),
-    ("by_affinity_domain_l4_cache", Scheme::ByDomain(DOMAINS[1]), L4_PARTS),
-    ("by_affinity_domain_l3_cache", Scheme::ByDomain(DOMAINS[2]), L3_PARTS),
-    ("by_affinity_domain_l2_cache", Scheme::ByDomain(DOMAINS[3]), L2_PARTS),
-    ("by_affinity_domain_l1_cache", Scheme::ByDomain(DOMAINS[4]), L1_PARTS),
-    ("by_affinity_domain_next_partitionable", NEXT_DOMAIN, NEXT_PARTS),
+fixtures::features! {
+    BY_NUMA "partition by NUMA node" |d, _| has_domain(d, DOMAINS[0]);
+    BY_L4 "partition by level 4 cache" |d, _| has_domain(d, DOMAINS[1]);
+    BY_L3 "partition by level 3 cache" |d, _| has_domain(d, DOMAINS[2]);
+    BY_L2 "partition by level 2 cache" |d, _| has_domain(d, DOMAINS[3]);
+    BY_L1 "partition by level 1 cache" |d, _| has_domain(d, DOMAINS[4]);
+    BY_NEXT "partition by the next domain"
+        |d, _| has_domain(d, CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE);
+}
+
+const SCHEMES: [(&str, Scheme, Requirement); 8] = [
+    ("equally", Scheme::Equally, EQUALLY),
+    ("by_counts", Scheme::ByCounts, BY_COUNTS),
+    ("by_affinity_domain_numa", Scheme::ByDomain(DOMAINS[0]), BY_NUMA),
+    ("by_affinity_domain_l4_cache", Scheme::ByDomain(DOMAINS[1]), BY_L4),
+    ("by_affinity_domain_l3_cache", Scheme::ByDomain(DOMAINS[2]), BY_L3),
+    ("by_affinity_domain_l2_cache", Scheme::ByDomain(DOMAINS[3]), BY_L2),
+    ("by_affinity_domain_l1_cache", Scheme::ByDomain(DOMAINS[4]), BY_L1),
+    ("by_affinity_domain_next_partitionable", NEXT_DOMAIN, BY_NEXT),
 ];
 
-/// Gets the parent, the plan and the parts.
-type Aspect = fn(&Test<'_>, &Device, &Plan, &[Device]) -> Result;
+/// What is checked of the sub-devices of every scheme.
+struct Aspect {
+    name: &'static str,
+    rule: Rule,
+    /// Completes "Partitions the device, and".
+    about: &'static str,
+    /// Gets the parent, the plan and the sub-devices.
+    check: fn(&Test<'_>, &Device, &Plan, &[Device]) -> Result,
+    builds: bool,
+    claims: Option<&'static str>,
+    source: &'static Location<'static>,
+}
 
-const ASPECTS: [(&str, Aspect, &[Requirement]); 6] = [
-    ("units", units, &[]),
-    ("parent", parent, &[]),
-    ("properties", properties, &[]),
-    ("context", |t, _, _, parts| work::expect_members(t, &context_of(parts)?, parts), &[]),
-    ("work", |t, _, _, parts| work_on(t, parts), &[Requirement::Compiler]),
-    ("work_with_parent", work_with_parent, &[Requirement::Compiler]),
+#[track_caller]
+const fn aspect() -> Aspect {
+    let source = Location::caller();
+    Aspect { name: "", rule: UNITS, about: "", check: units, builds: false, claims: None, source }
+}
+
+#[rustfmt::skip]
+const ASPECTS: &[Aspect] = &[
+    Aspect { name: "units", rule: UNITS, about: "asks each sub-device for its compute units",
+             check: units, ..aspect() },
+    Aspect { name: "parent", rule: PARENT, about: "asks each sub-device where it belongs",
+             check: parent, ..aspect() },
+    Aspect { name: "properties", rule: PROPERTIES, about: "asks each sub-device how it was made",
+             check: properties, ..aspect() },
+    Aspect { name: "context", rule: CONTEXT, about: "asks a context of the sub-devices for them",
+             check: |t, _, _, parts| expect_members(t, &context_of(parts)?, parts),
+             claims: Some("test_api:get_context_info_mult_devices"), ..aspect() },
+    Aspect { name: "work", rule: WORK, about: "runs kernels on the sub-devices in one context",
+             check: |t, _, _, parts| work_on(t, parts), builds: true, ..aspect() },
+    Aspect { name: "work_with_parent", rule: WORK, builds: true,
+             about: "runs kernels on the sub-devices and their parent in one context",
+             check: |t, parent, _, parts| work_on(t, &[parts, &[*parent]].concat()), ..aspect() },
 ];
 
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
-    for (way, scheme, feature) in WAYS {
-        for (name, aspect, requires) in ASPECTS {
-            let body = move |t: &Test<'_>| partition(t, scheme, aspect, requires.is_empty());
-            let seconds = |work: f64| if requires.is_empty() { 0.02 } else { work };
-            let effort = |work: f64| Effort { seconds: seconds(work), ..Effort::SMALL };
-            let case = Case::new(format!("device.partition.{way}.{name}"), SPEC, body)
+    for (way, scheme, feature) in SCHEMES {
+        for aspect in ASPECTS {
+            let name = format!("device.partition.{way}.{}", aspect.name);
+            let [quick, full] = if aspect.builds { [0.3, 2.0] } else { [0.02; 2] }
+                .map(|seconds| Effort { seconds, ..Effort::SMALL });
+            let mut case = Case::new(name, aspect.rule, move |t| partition(t, scheme, aspect))
+                .about(format!(
+                    "Partitions the device {}, and {}; then does so with the first sub-device.",
+                    way.replace('_', " "),
+                    aspect.about
+                ))
+                .declared_at(aspect.source)
+                .also([UNITS])
                 .family("device.partition")
                 .requires([feature])
-                .requires(requires.iter().copied())
-                .efforts(effort(0.3), effort(2.0))
+                .requires(aspect.builds.then_some(Requirement::Compiler))
+                .efforts(quick, full)
                 .khronos(format!("test_device_partition:partition_{way}"))
                 .khronos("test_device_partition:partition_all");
-            cases.push(match name {
-                "context" => case.khronos("test_api:get_context_info_mult_devices"),
-                _ => case,
-            });
+            case.khronos.extend(aspect.claims.map(String::from));
+            cases.push(case);
         }
     }
-    let single = |name: &str, family: &str, body: fn(&Test<'_>) -> Result, feature: Requirement| {
-        Case::new(format!("{family}.{name}"), SPEC, body).family(family).requires([feature])
-    };
     cases.extend([
-        single("inherited", "device.partition", inherited, SUB_DEVICES),
-        single("one_part", "device.partition", one_part, EQUAL_PARTS)
+        Case::new("device.partition.one_part", UNITS, one_part)
+            .about("Asks for equal sub-devices that each have all the compute units.")
+            .also([MORE_THAN_ONE])
+            .call("clCreateSubDevices")
+            .family("device.partition")
+            .requires([EQUALLY])
             .khronos("test_api:negative_create_sub_devices"),
-        single("sub_device", "device.references", references, SUB_DEVICES),
-        single("released_in_use", "device.references", released_in_use, SUB_DEVICES)
-            .requires([Requirement::Compiler]),
+        Case::new("device.references.sub_device", COUNTED, references)
+            .about("Asks for a sub-device's count when it is new, retained and released.")
+            .family("device.references")
+            .requires([TWO_SUB_DEVICES]),
+        Case::new("device.references.released_in_use", KEPT_ALIVE, released_in_use)
+            .about("Releases a sub-device that has a queue, and then runs kernels on that queue.")
+            .family("device.references")
+            .requires([TWO_SUB_DEVICES, Requirement::Compiler]),
     ]);
     cases
 }
 
 /// An aspect that builds programs gets only the first plan.
-fn partition(t: &Test<'_>, scheme: Scheme, aspect: Aspect, is_cheap: bool) -> Result {
+fn partition(t: &Test<'_>, scheme: Scheme, aspect: &Aspect) -> Result {
     let plans = trace::paused(|| scheme.plans(t.device))?;
     if !plans.iter().any(|plan| plan.is_possible(t.device)) {
         return Err(Stop::Skip("the device lacks two such parts".into()));
     }
-    // Every scheme is tried on the parts, as deep as the budget of splits allows.
-    let splits = if is_cheap || t.depth == Depth::Full { 64 } else { 3 };
-    for (index, plan) in plans.iter().enumerate().take(if is_cheap { plans.len() } else { 1 }) {
-        t.variant(format!("plan{index}"), || descend(t, t.device, plan, aspect, &mut { splits }))?;
+    let budget = if aspect.builds && t.depth == Depth::Quick { 3 } else { 64 };
+    for (index, plan) in plans.iter().enumerate().take(if aspect.builds { 1 } else { usize::MAX }) {
+        t.variant(format!("plan{index}"), || descend(t, t.device, plan, aspect, &mut { budget }))?;
     }
     Ok(())
 }
 
-fn descend(t: &Test<'_>, device: &Device, plan: &Plan, aspect: Aspect, left: &mut u32) -> Result {
+/// Goes on to try every scheme on the first sub-device, until it has made `left` partitions.
+fn descend(t: &Test<'_>, device: &Device, plan: &Plan, aspect: &Aspect, left: &mut u32) -> Result {
     *left -= 1;
-    let parts: Parts = plan.split(t, device)?;
-    aspect(t, device, plan, &parts.0)?;
-    let part = &parts.0[0];
+    let parts = t.under(&UNITS, || plan.partition(t, device))?;
+    (aspect.check)(t, device, plan, &parts)?;
+    let part = &parts[0];
     if units_of(part)? >= units_of(device)? {
         return Ok(());
     }
-    for (_, scheme, _) in WAYS {
+    for (_, scheme, _) in SCHEMES {
         let plans = trace::paused(|| scheme.plans(part))?;
         if let Some(plan) = plans.first().filter(|plan| *left > 0 && plan.is_possible(part)) {
             descend(t, part, plan, aspect, left)?;
@@ -130,13 +252,10 @@ fn units(t: &Test<'_>, device: &Device, plan: &Plan, parts: &[Device]) -> Result
 }
 
 fn parent(t: &Test<'_>, device: &Device, _: &Plan, parts: &[Device]) -> Result {
-    for part in parts {
-        let found: Host<usize> = part.info(named!(CL_DEVICE_PARENT_DEVICE))?;
-        t.expect_pointer("CL_DEVICE_PARENT_DEVICE", found.view(), device)?;
-        let found: Host<usize> = part.info(named!(CL_DEVICE_PLATFORM))?;
-        t.expect_pointer("the platform of a sub-device", found.view(), &t.device.platform()?)?;
-    }
-    Ok(())
+    parts.iter().try_for_each(|part| {
+        expect_handle(t, part, named!(CL_DEVICE_PARENT_DEVICE), device)?;
+        expect_handle(t, part, named!(CL_DEVICE_PLATFORM), &t.device.platform()?)
+    })
 }
 
 fn properties(t: &Test<'_>, _: &Device, plan: &Plan, parts: &[Device]) -> Result {
@@ -163,58 +282,42 @@ fn properties(t: &Test<'_>, _: &Device, plan: &Plan, parts: &[Device]) -> Result
 }
 
 fn work_on(t: &Test<'_>, devices: &[Device]) -> Result {
-    work::run(t, &context_of(devices)?, devices, devices.len())
+    workload::run(t, &context_of(devices)?, devices, devices.len())
 }
 
-fn work_with_parent(t: &Test<'_>, device: &Device, _: &Plan, parts: &[Device]) -> Result {
-    work_on(t, &[parts, &[*device]].concat())
-}
-
-/// The specification only says that these answers should be the parent's.
-fn inherited(t: &Test<'_>) -> Result {
-    let parts = Plan::any(t.device)?.split(t, t.device)?;
-    for query in queries::inherited(t)? {
-        let (own, parents): (Host<u8>, Host<u8>) =
-            (parts.0[0].info_list(query)?, t.device.info_list(query)?);
-        t.checked(1);
-        if own.values() != parents.values() {
-            t.warn(format!("a sub-device's {} is not its parent's", query.name));
-        }
-    }
-    Ok(())
-}
-
-/// One part with every unit is a valid answer, though Khronos's tests want a refusal.
+/// The specification allows both a refusal and one sub-device.
 fn one_part(t: &Test<'_>) -> Result {
-    let properties = vec![CL_DEVICE_PARTITION_EQUALLY, units_of(t.device)? as isize, 0];
-    let plan = Plan { properties, units: None };
+    let all_units = units_of(t.device)?;
+    let plan = Plan { properties: equally(all_units), units: None };
     if !plan.is_possible(t.device) {
-        return t.expect_error("one part", &[CL_DEVICE_PARTITION_FAILED], || plan.count(t.device));
+        let count = || count_sub_devices(t.device, &plan.properties);
+        return t.expect_error("one sub-device", &[CL_DEVICE_PARTITION_FAILED], count);
     }
-    let plan = Plan { units: Some(vec![units_of(t.device)?]), ..plan };
-    units(t, t.device, &plan, &plan.split(t, t.device)?.0)?;
-    t.warn("a partition into one part succeeds; Khronos's tests want CL_DEVICE_PARTITION_FAILED");
+    let plan = Plan { units: Some(vec![all_units]), ..plan };
+    t.go_on(plan.partition(t, t.device).and_then(|parts| units(t, t.device, &plan, &parts)))?;
+    let complaint = "a partition into one sub-device succeeds, where the Khronos suite wants \
+                     CL_DEVICE_PARTITION_FAILED";
+    t.broke(&MORE_THAN_ONE, complaint);
     Ok(())
 }
 
 fn references(t: &Test<'_>) -> Result {
-    let parts = Plan::any(t.device)?.split(t, t.device)?;
-    let (part, query) = (&parts.0[0], named!(CL_DEVICE_REFERENCE_COUNT));
-    expect_count(t, part, query, "of a new sub-device", 1)?;
+    let parts = Devices::sub_devices(t)?;
+    let count = || parts[0].info::<cl_uint>(named!(CL_DEVICE_REFERENCE_COUNT));
+    t.expect_equal("the reference count of a new sub-device", &count()?, &[1])?;
     // SAFETY: the sub-device is alive.
-    unsafe { call!(clRetainDevice(part)) }?;
-    expect_count(t, part, query, "after a retain", 2)?;
+    unsafe { call!(clRetainDevice(&parts[0])) }?;
+    t.expect_equal("the reference count after a retain", &count()?, &[2])?;
     // SAFETY: this gives that reference back.
-    unsafe { call!(clReleaseDevice(part)) }?;
-    expect_count(t, part, query, "after a retain and a release", 1)
+    unsafe { call!(clReleaseDevice(&parts[0])) }?;
+    t.expect_equal("the reference count after a retain and a release", &count()?, &[1])
 }
 
-/// A sub-device lives on while a queue is attached to it.
 fn released_in_use(t: &Test<'_>) -> Result {
-    let parts = Plan::any(t.device)?.split(t, t.device)?;
-    let context = context_of(&parts.0[..1])?;
-    let mut load = Load::new(t, &context, &parts.0[..1], 1, 0)?;
+    let parts = Devices::sub_devices(t)?;
+    let context = context_of(&parts[..1])?;
+    let mut workload = Workload::new(t, &context, &parts[..1], 1, 0)?;
     drop(parts);
-    load.start()?;
-    load.check(t)
+    workload.start()?;
+    workload.check(t)
 }

@@ -1,137 +1,178 @@
 //! Partitions that must be refused.
 
-use harness::cl::arg::Null;
+use fixtures::arguments::handle;
+use fixtures::devices::{Devices, count_sub_devices};
+use fixtures::errors::{Call, ValidCall, Variants, change, handle_rows, row, set, variants};
+use fixtures::features::TWO_SUB_DEVICES;
+use fixtures::query::expect_untouched;
+use harness::cl::arg::{Null, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, Host, call, trace};
+use harness::cl::{self, Device, Host, Info, call, named};
+use harness::rules::general::STATE_UNCHANGED;
+use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
-use super::check::{Handle, devices_in, handle, null, stranger, untouched};
-use super::features::*;
-use super::partition::SPEC;
-use super::parts::{Parts, Plan, Scheme, by_counts, most_parts, units_of};
-use super::refusal::{Call, Refusal, refusals, set};
+use super::plan::*;
 
-const FAMILY: &str = "device.partition_error";
-const KHRONOS: &str = "negative_create_sub_devices";
+const BAD_COUNT: cl_int = CL_INVALID_DEVICE_PARTITION_COUNT;
+const FAILED: cl_int = CL_DEVICE_PARTITION_FAILED;
+/// The implementation may have a scheme that this device has not.
+const UNSUPPORTED: &[cl_int] = &[CL_INVALID_VALUE, FAILED];
 
-pub fn cases() -> Vec<Case> {
-    let mut cases = refusals(FAMILY, SPEC, KHRONOS, REFUSALS);
-    let unsupported = Case::new(format!("{FAMILY}.unsupported_scheme"), SPEC, unsupported_scheme)
-        .family(FAMILY)
-        .requires([A_SCHEME_MISSING])
-        .provokes(Split::FUNCTION, CL_INVALID_VALUE)
-        .khronos(format!("test_api:{KHRONOS}"));
-    cases.push(unsupported);
-    cases
+fixtures::features! {
+    A_SCHEME_MISSING "an unsupported partition scheme" |d, _| Ok(unlisted_scheme(d)?.is_some());
 }
 
-struct Split {
-    device: Handle,
+/// Properties that would be valid, had the device listed their scheme.
+fn unlisted_scheme(device: &Device) -> cl::Result<Option<Vec<cl_device_partition_property>>> {
+    let listed: Host<isize> = device.info_list(named!(CL_DEVICE_PARTITION_PROPERTIES))?;
+    let next = CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE as isize;
+    let all = [equally(1), by_counts(&[1]), vec![CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, next, 0]];
+    Ok(all.into_iter().find(|properties| !listed.values().contains(&properties[0])))
+}
+
+struct Partition {
+    in_device: Pointer,
     properties: Vec<cl_device_partition_property>,
-    room: cl_uint,
-    slots: Host<usize>,
-    /// What `device` may be one of.
-    parts: Parts,
+    num_devices: cl_uint,
+    out_devices: Host<usize>,
+    /// Whether the device lacks the scheme.
+    is_unlisted: bool,
 }
 
-impl Split {
-    fn new(t: &Test<'_>, properties: Vec<cl_device_partition_property>) -> Result<Split> {
+impl Partition {
+    fn new(t: &Test<'_>, properties: Vec<cl_device_partition_property>) -> Result<Self> {
         // More than any row asks for, so that the room is never a second reason to refuse.
-        let room = units_of(t.device)?.max(most_parts(t.device)?) + 1;
-        let (device, slots, parts) = (handle(t.device), Host::new(room), Parts(Vec::new()));
-        Ok(Split { device, properties, room: room as cl_uint, slots, parts })
+        let room = units_of(t.device)?.max(most_sub_devices(t.device)?) + 1;
+        Ok(Partition {
+            in_device: handle(t.device),
+            properties,
+            num_devices: room as cl_uint,
+            out_devices: Host::new(room),
+            is_unlisted: false,
+        })
     }
-}
-
-impl Call for Split {
-    const FUNCTION: &str = "clCreateSubDevices";
 
     fn valid(t: &Test<'_>) -> Result<Self> {
-        Split::new(t, Plan::any(t.device)?.properties)
+        Partition::new(t, Plan::any(t.device)?.properties)
     }
+}
 
+impl Call for Partition {
     fn make(&mut self) -> cl::Result<()> {
-        let (device, properties) = (self.device.clone(), &self.properties[..]);
+        let (device, properties) = (self.in_device.clone(), &self.properties[..]);
+        let (room, out) = (self.num_devices, &mut self.out_devices);
         // SAFETY: the properties are null or end in a zero, and the room is there.
-        unsafe {
-            call!(clCreateSubDevices(device, properties, self.room, self.slots.pointer(), Null))
-        }?;
-        let unwritten = trace::paused(|| Host::<usize>::new(1)).values()[0];
-        let made = self.slots.values().iter().take_while(|slot| ![0, unwritten].contains(slot));
-        drop(Parts(devices_in(self.slots.view().slice(0..made.count()))));
+        unsafe { call!(clCreateSubDevices(device, properties, room, out.pointer(), Null)) }?;
+        let unwritten = usize::from_ne_bytes([cl::POISON; size_of::<usize>()]);
+        let made = out.values().iter().take_while(|slot| ![0, unwritten].contains(slot));
+        drop(Devices::adopt(out.view().slice(0..made.count())));
         Ok(())
     }
 
-    fn expect_no_change(&self, t: &Test<'_>) -> Result {
-        untouched(t, "the list of a refused partition", self.slots.view())
+    fn other_codes(&self) -> Vec<cl_int> {
+        // A driver may compare counts with its maximum before it looks at their scheme.
+        let has_counts = self.properties.first() == Some(&CL_DEVICE_PARTITION_BY_COUNTS);
+        (self.is_unlisted && has_counts).then_some(BAD_COUNT).into_iter().collect()
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        t.under(&STATE_UNCHANGED, || expect_untouched(t, "out_devices", self.out_devices.view()))
     }
 }
 
-const BAD_COUNT: cl_int = CL_INVALID_DEVICE_PARTITION_COUNT;
+type Row = fixtures::errors::Row<Partition>;
 
-const REFUSALS: &[Refusal<Split>] = &[
-    ("null_handle", &[SUB_DEVICES], &[CL_INVALID_DEVICE], |_, c| set(&mut c.device, null())),
-    ("wrong_kind", &[SUB_DEVICES], &[CL_INVALID_DEVICE], |t, c| set(&mut c.device, stranger(t)?)),
-    ("no_properties", &[SUB_DEVICES], &[CL_INVALID_VALUE], |_, c| set(&mut c.properties, vec![])),
-    ("unknown_scheme", &[SUB_DEVICES], &[CL_INVALID_VALUE], |_, c| set(&mut c.properties[0], -1)),
-    ("no_room", &[SUB_DEVICES], &[CL_INVALID_VALUE], |_, c| set(&mut c.room, 0)),
-    ("short_list", &[SUB_DEVICES], &[CL_INVALID_VALUE], |t, c| {
-        set(&mut c.room, Plan::any(t.device)?.count(t.device)?.values()[0] - 1)
-    }),
-    (
-        "empty_parts",
-        &[EQUAL_PARTS],
-        &[CL_INVALID_VALUE, BAD_COUNT, CL_DEVICE_PARTITION_FAILED],
-        |_, c| set(&mut c.properties, vec![CL_DEVICE_PARTITION_EQUALLY, 0, 0]),
-    ),
-    (
-        "oversized_parts",
-        &[EQUAL_PARTS],
-        &[CL_DEVICE_PARTITION_FAILED, BAD_COUNT, CL_INVALID_VALUE],
-        |t, c| {
-            let size = units_of(t.device)? as isize + 1;
-            set(&mut c.properties, vec![CL_DEVICE_PARTITION_EQUALLY, size, 0])
-        },
-    ),
-    ("too_many_parts", &[COUNTED_PARTS], &[BAD_COUNT], |t, c| {
-        set(&mut c.properties, by_counts(&vec![1; most_parts(t.device)? + 1]))
-    }),
-    ("too_many_units", &[COUNTED_PARTS], &[BAD_COUNT], |t, c| {
-        set(&mut c.properties, by_counts(&[units_of(t.device)? as isize, 1]))
-    }),
-    ("oversized_count", &[COUNTED_PARTS], &[BAD_COUNT], |t, c| {
-        set(&mut c.properties, by_counts(&[units_of(t.device)? as isize + 1]))
-    }),
-    ("negative_count", &[COUNTED_PARTS], &[BAD_COUNT], |_, c| {
-        set(&mut c.properties, by_counts(&[-1]))
-    }),
-    // Such a part may also say that it has no schemes.
-    (
-        "part_of_one_unit",
-        &[COUNTED_PARTS],
-        &[CL_DEVICE_PARTITION_FAILED, BAD_COUNT, CL_INVALID_VALUE],
-        |t, c| {
-            let plans = trace::paused(|| Scheme::ByCounts.plans(t.device))?;
-            c.properties = by_counts(&[1, 1]);
-            c.parts = plans.last().expect("the case requires the scheme").split(t, t.device)?;
-            set(&mut c.device, handle(&c.parts.0[0]))
-        },
-    ),
-];
+#[rustfmt::skip]
+fn rows() -> Vec<Row> {
+    let [null, wrong_kind] = handle_rows(["null_handle", "wrong_kind"], "in_device",
+        &[CL_INVALID_DEVICE], |call: &mut Partition| &mut call.in_device);
+    vec![
+        Row { khronos: Khronos::Also, ..null },
+        wrong_kind,
+        Row { name: "no_properties", when: "properties is NULL",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|_, call: &mut Partition| call.properties.clear()), ..row() },
+        Row { name: "unknown_scheme", when: "properties names no scheme",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|_, call: &mut Partition| call.properties[0] = -1), ..row() },
+        Row { name: "no_room", when: "num_devices is 0 and out_devices is not NULL",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|_, call: &mut Partition| call.num_devices = 0), ..row() },
+        Row { name: "short_list", when: "num_devices is one less than the number of sub-devices",
+              codes: &[CL_INVALID_VALUE],
+              change: change(|t, call: &mut Partition| {
+                  let count = count_sub_devices(t.device, &call.properties)?;
+                  set(&mut call.num_devices, count.values()[0].saturating_sub(1))
+              }), ..row() },
+        Row { name: "empty_parts", when: "equal sub-devices are to have no compute units",
+              codes: &[CL_INVALID_VALUE, BAD_COUNT, FAILED], requires: &[EQUALLY],
+              change: change(|_, call: &mut Partition| call.properties = equally(0)), ..row() },
+        Row { name: "oversized_parts", when: "equal sub-devices are to be larger than in_device",
+              codes: &[FAILED, BAD_COUNT, CL_INVALID_VALUE], requires: &[EQUALLY],
+              khronos: Khronos::Also, khronos_code: Some(BAD_COUNT),
+              change: change(|t, call: &mut Partition| {
+                  set(&mut call.properties, equally(units_of(t.device)? + 1))
+              }), ..row() },
+        Row { name: "too_many_parts", codes: &[BAD_COUNT], requires: &[BY_COUNTS],
+              when: "there are more counts than CL_DEVICE_PARTITION_MAX_SUB_DEVICES",
+              change: change(|t, call: &mut Partition| {
+                  set(&mut call.properties, by_counts(&vec![1; most_sub_devices(t.device)? + 1]))
+              }), ..row() },
+        Row { name: "too_many_units", codes: &[BAD_COUNT], requires: &[BY_COUNTS],
+              when: "the counts add up to more than CL_DEVICE_MAX_COMPUTE_UNITS",
+              change: change(|t, call: &mut Partition| {
+                  set(&mut call.properties, by_counts(&[units_of(t.device)? as isize, 1]))
+              }), ..row() },
+        Row { name: "oversized_count", when: "one count is more than CL_DEVICE_MAX_COMPUTE_UNITS",
+              codes: &[BAD_COUNT], requires: &[BY_COUNTS], khronos: Khronos::Also,
+              change: change(|t, call: &mut Partition| {
+                  set(&mut call.properties, by_counts(&[units_of(t.device)? as isize + 1]))
+              }), ..row() },
+        Row { name: "negative_count", when: "a count is negative",
+              codes: &[BAD_COUNT], requires: &[BY_COUNTS], khronos: Khronos::Also,
+              change: change(|_, call: &mut Partition| call.properties = by_counts(&[-1])),
+              ..row() },
+        // Such a sub-device may also list no schemes.
+        Row { name: "part_of_one_unit", when: "a sub-device of one compute unit is to make two",
+              codes: &[FAILED, BAD_COUNT, CL_INVALID_VALUE], requires: &[BY_COUNTS],
+              change: change(|t, call: &mut Partition| {
+                  call.properties = by_counts(&[1, 1]);
+                  let plan = Plan { properties: call.properties.clone(), units: Some(vec![1, 1]) };
+                  let parts = plan.partition(t, t.device)?;
+                  call.in_device = handle(&parts[0]);
+                  t.keep_alive(parts);
+                  Result::Ok(())
+              }), ..row() },
+    ]
+}
 
-/// A device with no scheme at all has no valid call to make first.
-fn unsupported_scheme(t: &Test<'_>) -> Result {
-    if t.has(SUB_DEVICES)? {
-        Split::valid(t)?.make()?;
-    }
-    let (properties, codes) = match missing_scheme(t.device)?.expect("the case requires one") {
-        CL_DEVICE_PARTITION_EQUALLY => (vec![CL_DEVICE_PARTITION_EQUALLY, 1, 0], 2),
-        CL_DEVICE_PARTITION_BY_COUNTS => (by_counts(&[1]), 3),
-        scheme => (vec![scheme, CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE as isize, 0], 2),
+pub fn cases() -> Vec<Case> {
+    let unsupported = Row {
+        name: "unsupported_scheme",
+        when: "the device does not list the scheme",
+        codes: UNSUPPORTED,
+        requires: &[A_SCHEME_MISSING],
+        khronos: Khronos::Also,
+        khronos_code: Some(CL_INVALID_VALUE),
+        change: variants(unsupported_scheme),
+        ..row()
     };
-    // The implementation may have the scheme though this device has not, and may count first.
-    let codes = &[CL_INVALID_VALUE, CL_DEVICE_PARTITION_FAILED, BAD_COUNT][..codes];
-    let mut call = Split::new(t, properties)?;
-    t.expect_error("a scheme that the device does not list", codes, || call.make())?;
-    call.expect_no_change(t)
+    let valid = ValidCall::new("clCreateSubDevices", Partition::valid);
+    let cases = |rows: Vec<Row>| valid.cases("device.partition_error", rows).into_iter();
+    let all = cases(rows()).map(|case| case.requires([TWO_SUB_DEVICES]));
+    let all = all.chain(cases(vec![unsupported]));
+    all.map(|case| case.khronos("test_api:negative_create_sub_devices")).collect()
+}
+
+fn unsupported_scheme(v: &Variants<'_, Partition>) -> Result {
+    let (t, properties) = (v.t, unlisted_scheme(v.t.device)?.expect("the case requires one"));
+    if t.has(TWO_SUB_DEVICES)? {
+        return v.refuses("", |call| (call.properties, call.is_unlisted) = (properties, true));
+    }
+    // Such a device has no valid call to make first, and the Khronos suite does not try it.
+    let mut call = Partition { is_unlisted: true, ..Partition::new(t, properties)? };
+    let codes = [UNSUPPORTED, &call.other_codes()].concat();
+    t.expect_error("a scheme that the device does not list", &codes, || call.make())?;
+    call.expect_unchanged(t)
 }

@@ -1,14 +1,43 @@
-//! The SPIR-V that a device says it takes must hold what its other features demand, and be whole.
+//! The SPIR-V queries must list what the device's features require, and what defines each
+//! capability.
 
 use std::ffi::{CStr, c_char};
 
+use fixtures::arguments::declared;
+use fixtures::features::*;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Version, named, trace};
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Test};
 
-use super::check::declared;
-use super::features::*;
+const DEMANDED: Rule = Rule {
+    id: "device.spirv.requirements",
+    text: "The SPIR-V queries list each instruction set, extension and capability that the \
+           device's features and extensions require.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const UNIFORM_DECORATION: Rule = Rule {
+    id: "device.spirv.uniform_decoration",
+    text: "A device that takes SPIR-V 1.6 lists the capability UniformDecoration.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const DEPENDENCIES: Rule = Rule {
+    id: "device.spirv.dependencies",
+    text: "Each listed SPIR-V capability comes with a version or an extension that defines it.",
+    section: api("CL_DEVICE_SPIRV_CAPABILITIES_KHR"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 const CAPABILITIES: &str = include_str!("spirv_capabilities.tsv");
 
@@ -77,13 +106,17 @@ const ATOMIC_ADD: cl_bitfield = 0x2_0002;
 const ATOMIC_MIN_MAX: cl_bitfield = 0x4_0004;
 
 pub fn cases() -> Vec<Case> {
-    let case = |(name, body): (&str, fn(&Test<'_>) -> Result)| {
-        Case::new(format!("device.spirv.{name}"), "SPIR-V environment 3.1", body)
-            .family("device.spirv")
-            .requires([Requirement::Extension("cl_khr_spirv_queries")])
-            .khronos(format!("test_api:spirv_query_{name}"))
-    };
-    vec![case(("requirements", requirements)), case(("dependencies", dependencies))]
+    let cases = [
+        Case::new("device.spirv.requirements", DEMANDED, requirements)
+            .about("Looks in the SPIR-V queries for all that the device's features require.")
+            .also([UNIFORM_DECORATION])
+            .khronos("test_api:spirv_query_requirements"),
+        Case::new("device.spirv.dependencies", DEPENDENCIES, dependencies)
+            .about("Looks for the version or extension behind each listed SPIR-V capability.")
+            .khronos("test_api:spirv_query_dependencies"),
+    ];
+    let queries = Requirement::Extension("cl_khr_spirv_queries");
+    cases.map(|case| case.family("device.spirv").requires([queries])).into()
 }
 
 /// Each capability's number and name, and what may bring it.
@@ -173,12 +206,12 @@ fn requirements(t: &Test<'_>) -> Result {
     let has = |name: &str| listed.iter().any(|own| own == name);
     for name in demanded(t, &listed)? {
         t.variant(&name, || {
-            let rule = format!("the device's features demand {name}, which it does not list");
-            t.expect_that(rule, has(&name), || spell_listed(&name))
+            let complaint = format!("the device's features demand {name}, which it does not list");
+            t.expect_that(complaint, has(&name), || spell_listed(&name))
         })?;
     }
     if has("SPIR-V_1.6") && !has("UniformDecoration") {
-        t.warn("Khronos's tests want UniformDecoration beside SPIR-V 1.6");
+        t.broke(&UNIFORM_DECORATION, "SPIR-V 1.6 is listed without UniformDecoration");
     }
     Ok(())
 }
@@ -197,8 +230,8 @@ fn dependencies(t: &Test<'_>) -> Result {
                 true => listed.iter().any(|own| own.starts_with("SPIR-V_") && **own >= **source),
                 false => has(source),
             };
-            let rule = format!("{name} is listed without {}", sources.join(" or "));
-            t.expect_that(rule, sources.iter().any(is_given), || {
+            let complaint = format!("{name} is listed without {}", sources.join(" or "));
+            t.expect_that(complaint, sources.iter().any(is_given), || {
                 let given: Vec<String> =
                     sources.iter().map(|source| spell_listed(source)).collect();
                 format!("!{} || {}", spell_listed(name), given.join(" || "))

@@ -4,53 +4,86 @@
 use std::thread;
 use std::time::Duration;
 
-use harness::cl::arg::Spelled;
+use fixtures::arguments::handle;
+use fixtures::errors::{Call, ValidCall, change, handle_rows, row};
+use fixtures::features::TIMERS;
+use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Info, Profiling, call, named, trace};
+use harness::cl::{self, Device, Host, Info, Profiling, call, named, trace};
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Result, Test};
 
-use super::check::{Handle, handle, null, stranger};
-use super::features::TIMERS;
-use super::refusal::{Call, Refusal, refusals, set};
+const ADVANCE: Rule = Rule {
+    id: "device.timer.advance",
+    text: "Both timers advance, and clGetHostTimer and clGetDeviceAndHostTimer read \
+           one host timer.",
+    section: api("clGetHostTimer"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
-const SPEC: &str = "API 4.2";
+/// The specification gives the unit and no bound, so only a gross difference fails.
+const NANOSECONDS: Rule = Rule {
+    id: "device.timer.nanoseconds",
+    text: "Both timers count nanoseconds, so the spans that they measure agree to within 5%.",
+    section: api("clGetDeviceAndHostTimer"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const CLOSE_RATES: Rule = Rule {
+    id: "device.timer.close_rates",
+    text: "The spans that the device's and the host's timers measure agree to within 0.5%.",
+    section: api("clGetDeviceAndHostTimer"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const PROFILES: Rule = Rule {
+    id: "device.timer.profiling",
+    text: "The profiling times of events come from the timer that clGetDeviceAndHostTimer reads.",
+    section: api("clGetDeviceAndHostTimer"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
 
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, body: fn(&Test<'_>) -> Result| {
-        Case::new(format!("device.timer.{name}"), SPEC, body)
-            .family("device.timer")
-            .requires([TIMERS])
-            .khronos("test_device_timer:device_and_host_timers")
-    };
     let taking = |seconds: f64| Effort { seconds, ..Effort::SMALL };
-    let plain = vec![
-        case("order", order),
-        case("rate", rate).efforts(taking(0.3), taking(5.0)),
-        case("profiling", profiling),
+    let readings = [
+        Case::new("device.timer.order", ADVANCE, order)
+            .about("Reads the timers through both functions, before and after three pauses."),
+        Case::new("device.timer.rate", NANOSECONDS, rate)
+            .about("Measures one pause with the device's timer and with the host's.")
+            .also([CLOSE_RATES])
+            .efforts(taking(0.3), taking(5.0)),
+        Case::new("device.timer.profiling", PROFILES, profiling)
+            .about("Profiles a fill between two readings of the device's timer."),
     ];
-    let lists = [
-        plain,
-        refusals("device.host_timer_error", SPEC, "negative_get_host_timer", BAD_HOST_TIMES),
-        refusals("device.timer_error", SPEC, "negative_get_device_and_host_timer", BAD_TIMES),
-    ];
-    lists.into_iter().flatten().collect()
+    let readings = readings.map(|case| {
+        case.family("device.timer").khronos("test_device_timer:device_and_host_timers")
+    });
+    readings.into_iter().chain(error_cases()).map(|case| case.requires([TIMERS])).collect()
 }
 
 type Stamp = Host<cl_ulong>;
 
-pub fn spell(stamp: &Stamp) -> String {
+fn spell(stamp: &Stamp) -> String {
     format!("*(cl_ulong *)({})", stamp.view().place())
 }
 
-pub fn host_time(t: &Test<'_>) -> cl::Result<Stamp> {
-    let mut call = Reading::<false>::of(t);
-    call.make().map(|()| call.host)
+pub fn host_time(device: &Device) -> cl::Result<Stamp> {
+    let mut call = GetTimer::new(device, false);
+    call.make().map(|()| call.stamps.1)
 }
 
 /// The device's time, and the host's.
-pub fn both_times(t: &Test<'_>) -> cl::Result<(Stamp, Stamp)> {
-    let mut call = Reading::<true>::of(t);
-    call.make().map(|()| (call.device, call.host))
+pub fn both_times(device: &Device) -> cl::Result<(Stamp, Stamp)> {
+    let mut call = GetTimer::new(device, true);
+    call.make().map(|()| call.stamps)
 }
 
 /// Waits until the coarser timer has ticked, and `millis` more. Returns that tick in nanoseconds.
@@ -65,20 +98,20 @@ fn pause(t: &Test<'_>, millis: u64) -> Result<u64> {
 }
 
 /// `gap` is the least difference.
-pub fn expect_later(t: &Test<'_>, what: &str, first: &Stamp, then: &Stamp, gap: u64) -> Result {
+fn expect_later(t: &Test<'_>, what: &str, first: &Stamp, then: &Stamp, gap: u64) -> Result {
     let (early, late) = (first.values()[0], then.values()[0]);
-    let rule = format!("{what}: {late} must come after {early}");
+    let complaint = format!("{what}: {late} must come after {early}");
     let condition = || format!("{} >= {} + {gap}", spell(then), spell(first));
-    t.expect_that(rule, late >= early.saturating_add(gap), condition)
+    t.expect_that(complaint, late >= early.saturating_add(gap), condition)
 }
 
 fn order(t: &Test<'_>) -> Result {
-    let (mut device, mut host) = both_times(t)?;
+    let (mut device, mut host) = both_times(t.device)?;
     for _ in 0..3 {
-        let alone = host_time(t)?;
+        let alone = host_time(t.device)?;
         expect_later(t, "clGetHostTimer after clGetDeviceAndHostTimer", &host, &alone, 0)?;
         pause(t, 5)?;
-        let (next_device, next_host) = both_times(t)?;
+        let (next_device, next_host) = both_times(t.device)?;
         expect_later(t, "the host's time after a pause", &alone, &next_host, 1)?;
         expect_later(t, "the device's time after a pause", &device, &next_device, 1)?;
         (device, host) = (next_device, next_host);
@@ -86,10 +119,9 @@ fn order(t: &Test<'_>) -> Result {
     Ok(())
 }
 
-/// Both count nanoseconds. Khronos's tests allow them to differ by 0.5%; the specification sets no
-/// bound, so only ten times that fails.
 fn rate(t: &Test<'_>) -> Result {
-    let bracketed = || cl::Result::Ok([host_time(t)?, both_times(t)?.0, host_time(t)?]);
+    let bracketed =
+        || cl::Result::Ok([host_time(t.device)?, both_times(t.device)?.0, host_time(t.device)?]);
     let start = bracketed()?;
     let tick = pause(t, if t.depth == Depth::Full { 5000 } else { 250 })?;
     let end = bracketed()?;
@@ -99,29 +131,29 @@ fn rate(t: &Test<'_>) -> Result {
     let agrees = |share: f64| {
         least * (1.0 - share) - slack <= device && device <= most * (1.0 + share) + slack
     };
-    let rule = format!("the device counted {device} ns while the host counted {least} to {most}");
-    t.expect_that(&rule, agrees(0.05), || {
+    let complaint =
+        format!("the device counted {device} ns while the host counted {least} to {most}");
+    t.expect_that(&complaint, agrees(0.05), || {
         let span =
             |from: usize, to: usize| format!("({} - {})", spell(&end[to]), spell(&start[from]));
         let (device, least, most) = (span(1, 1), span(2, 0), span(0, 2));
         format!("{least} * 0.95 - {slack} <= {device} && {device} <= {most} * 1.05 + {slack}")
     })?;
     if !agrees(0.005) {
-        t.warn(rule);
+        t.broke(&CLOSE_RATES, complaint);
     }
     Ok(())
 }
 
-/// Events are stamped by the device's timer.
 fn profiling(t: &Test<'_>) -> Result {
     let queue = t.context.queue(t.device, named!(CL_QUEUE_PROFILING_ENABLE))?;
     let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), 256)?;
-    let (before, _) = both_times(t)?;
+    let (before, _) = both_times(t.device)?;
     pause(t, 10)?;
     let event = queue.fill(&buffer, &0u32, 0, 256, &[])?;
     event.wait()?;
     pause(t, 10)?;
-    let (after, _) = both_times(t)?;
+    let (after, _) = both_times(t.device)?;
     for query in [named!(CL_PROFILING_COMMAND_QUEUED), named!(CL_PROFILING_COMMAND_END)] {
         let stamp: Stamp = Profiling(&event).info(query)?;
         expect_later(t, &format!("{} and the time before", query.name), &before, &stamp, 0)?;
@@ -130,51 +162,60 @@ fn profiling(t: &Test<'_>) -> Result {
     Ok(())
 }
 
-/// A call of `clGetDeviceAndHostTimer` if `BOTH`, and otherwise of `clGetHostTimer`.
-struct Reading<const BOTH: bool> {
-    of: Handle,
-    device: Stamp,
-    host: Stamp,
-    to_device: Spelled<*mut cl_ulong>,
-    to_host: Spelled<*mut cl_ulong>,
+struct GetTimer {
+    /// Whether the function is `clGetDeviceAndHostTimer`, and not `clGetHostTimer`.
+    reads_both: bool,
+    device: Pointer,
+    device_timestamp: Pointer,
+    host_timestamp: Pointer,
+    stamps: (Stamp, Stamp),
 }
 
-impl<const BOTH: bool> Reading<BOTH> {
-    fn of(t: &Test<'_>) -> Self {
-        let (mut device, mut host): (Stamp, Stamp) = (Host::new(1), Host::new(1));
-        let (to_device, to_host) = (device.pointer(), host.pointer());
-        Reading { of: handle(t.device), device, host, to_device, to_host }
+impl GetTimer {
+    fn new(device: &Device, reads_both: bool) -> Self {
+        let stamps: (Stamp, Stamp) = (Host::new(1), Host::new(1));
+        let (device_timestamp, host_timestamp) = (stamps.0.address(0), stamps.1.address(0));
+        GetTimer { reads_both, device: handle(device), device_timestamp, host_timestamp, stamps }
     }
 }
 
-impl<const BOTH: bool> Call for Reading<BOTH> {
-    const FUNCTION: &str = if BOTH { "clGetDeviceAndHostTimer" } else { "clGetHostTimer" };
-
-    fn valid(t: &Test<'_>) -> Result<Self> {
-        Ok(Reading::of(t))
-    }
-
+impl Call for GetTimer {
     fn make(&mut self) -> cl::Result<()> {
-        let (of, device, host) = (self.of.clone(), self.to_device.clone(), self.to_host.clone());
+        let (device, host_time) = (self.device.clone(), self.host_timestamp.cast_mut());
+        let device_time = self.device_timestamp.cast_mut();
         // SAFETY: each pointer is null or has a block.
         unsafe {
-            match BOTH {
-                true => call!(clGetDeviceAndHostTimer(of, device, host)),
-                false => call!(clGetHostTimer(of, host)),
+            match self.reads_both {
+                true => call!(clGetDeviceAndHostTimer(device, device_time, host_time)),
+                false => call!(clGetHostTimer(device, host_time)),
             }
         }
     }
 }
 
-const BAD_HOST_TIMES: &[Refusal<Reading<false>>] = &[
-    ("null_handle", &[TIMERS], &[CL_INVALID_DEVICE], |_, c| set(&mut c.of, null())),
-    ("wrong_kind", &[TIMERS], &[CL_INVALID_DEVICE], |t, c| set(&mut c.of, stranger(t)?)),
-    ("no_host_time", &[TIMERS], &[CL_INVALID_VALUE], |_, c| set(&mut c.to_host, null())),
-];
+type Row = fixtures::errors::Row<GetTimer>;
 
-const BAD_TIMES: &[Refusal<Reading<true>>] = &[
-    ("null_handle", &[TIMERS], &[CL_INVALID_DEVICE], |_, c| set(&mut c.of, null())),
-    ("wrong_kind", &[TIMERS], &[CL_INVALID_DEVICE], |t, c| set(&mut c.of, stranger(t)?)),
-    ("no_host_time", &[TIMERS], &[CL_INVALID_VALUE], |_, c| set(&mut c.to_host, null())),
-    ("no_device_time", &[TIMERS], &[CL_INVALID_VALUE], |_, c| set(&mut c.to_device, null())),
-];
+#[rustfmt::skip]
+fn error_cases() -> impl Iterator<Item = Case> {
+    let [null, wrong_kind] = handle_rows(["null_handle", "wrong_kind"], "device",
+        &[CL_INVALID_DEVICE], |call: &mut GetTimer| &mut call.device);
+    let rows = [
+        Row { khronos: Khronos::Also, ..null },
+        wrong_kind,
+        Row { name: "no_host_time", when: "host_timestamp is NULL",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|_, call: &mut GetTimer| call.host_timestamp = Pointer::null()),
+              ..row() },
+    ];
+    let no_device_time =
+        Row { name: "no_device_time", when: "device_timestamp is NULL",
+              codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+              change: change(|_, call: &mut GetTimer| call.device_timestamp = Pointer::null()), ..row() };
+    let host = ValidCall::new("clGetHostTimer", |t| Ok(GetTimer::new(t.device, false)))
+        .cases("device.host_timer_error", rows.clone());
+    let both = ValidCall::new("clGetDeviceAndHostTimer", |t| Ok(GetTimer::new(t.device, true)))
+        .cases("device.timer_error", rows.into_iter().chain([no_device_time]));
+    let host = host.into_iter().map(|case| case.khronos("test_api:negative_get_host_timer"));
+    let test = "test_api:negative_get_device_and_host_timer";
+    host.chain(both.into_iter().map(move |case| case.khronos(test)))
+}

@@ -1,12 +1,13 @@
 //! The kinds of object, each with the function that answers its queries.
 
+use fixtures::features::PIPES;
 use harness::Requirement::{Compiler, Images};
 use harness::cl::call;
 use harness::cl::sys::*;
+use harness::rules::Khronos;
 
 use super::table::{Function, Kind};
 use super::{device, objects, runtime};
-use crate::device::features::PIPES;
 
 macro_rules! function {
     ($name:ident $(, $device:ident)?) => {
@@ -26,34 +27,32 @@ const BUFFER: Kind = Kind {
     group: "buffer",
     label: "",
     prefix: "CL_MEM_",
-    spec: "API 5.5.6",
     function: function!(clGetMemObjectInfo),
-    invalid: CL_INVALID_MEM_OBJECT,
+    invalid: &[CL_INVALID_MEM_OBJECT],
     requires: &[],
     make: objects::buffer,
     queries: runtime::BUFFER,
-    khronos: &[],
-    khronos_errors: &[],
+    khronos: Khronos::Also,
+    claims: &[],
+    error_claims: &[],
 };
 
 pub const QUEUE: Kind = Kind {
     group: "queue",
     prefix: "CL_QUEUE_",
-    spec: "API 5.1",
     function: function!(clGetCommandQueueInfo),
-    invalid: CL_INVALID_COMMAND_QUEUE,
+    invalid: &[CL_INVALID_COMMAND_QUEUE],
     make: objects::queue,
     queries: runtime::QUEUE,
-    khronos_errors: &["negative_get_command_queue_info"],
+    error_claims: &["test_api:negative_get_command_queue_info"],
     ..BUFFER
 };
 
 pub const PROGRAM: Kind = Kind {
     group: "program",
     prefix: "CL_PROGRAM_",
-    spec: "API 5.8.9",
     function: function!(clGetProgramInfo),
-    invalid: CL_INVALID_PROGRAM,
+    invalid: &[CL_INVALID_PROGRAM],
     requires: &[Compiler],
     make: objects::program,
     queries: runtime::PROGRAM,
@@ -70,9 +69,8 @@ pub const BUILD: Kind = Kind {
 const EVENT: Kind = Kind {
     group: "event",
     prefix: "CL_EVENT_",
-    spec: "API 5.11",
     function: function!(clGetEventInfo),
-    invalid: CL_INVALID_EVENT,
+    invalid: &[CL_INVALID_EVENT],
     make: objects::event,
     queries: runtime::EVENT,
     ..BUFFER
@@ -82,37 +80,36 @@ pub const KINDS: &[Kind] = &[
     Kind {
         group: "platform",
         prefix: "CL_PLATFORM_",
-        spec: "API 4.1",
         function: function!(clGetPlatformInfo),
-        invalid: CL_INVALID_PLATFORM,
+        invalid: &[CL_INVALID_PLATFORM],
         make: objects::platform,
         queries: device::PLATFORM,
-        khronos: &[COMPUTEINFO, "get_platform_info", "get_platform_ids"],
-        khronos_errors: &["negative_get_platform_info"],
+        khronos: Khronos::Not,
+        claims: &[COMPUTEINFO, "test_api:get_platform_info", "test_api:get_platform_ids"],
+        error_claims: &["test_api:negative_get_platform_info"],
         ..BUFFER
     },
     Kind {
         group: "device",
         prefix: "CL_DEVICE_",
-        spec: "API 4.2",
         function: function!(clGetDeviceInfo),
-        invalid: CL_INVALID_DEVICE,
+        invalid: &[CL_INVALID_DEVICE],
         make: objects::device,
         queries: device::DEVICE,
-        khronos: &[COMPUTEINFO, "get_device_info"],
-        khronos_errors: &["negative_get_device_info"],
+        khronos: Khronos::Not,
+        claims: &[COMPUTEINFO, "test_api:get_device_info"],
+        error_claims: &["test_api:negative_get_device_info"],
         ..BUFFER
     },
     Kind {
         group: "context",
         prefix: "CL_CONTEXT_",
-        spec: "API 4.4",
         function: function!(clGetContextInfo),
-        invalid: CL_INVALID_CONTEXT,
+        invalid: &[CL_INVALID_CONTEXT],
         make: objects::context,
         queries: runtime::CONTEXT,
-        khronos: &["get_context_info"],
-        khronos_errors: &["negative_get_context_info"],
+        claims: &["test_api:get_context_info"],
+        error_claims: &["test_api:negative_get_context_info"],
         ..BUFFER
     },
     QUEUE,
@@ -120,7 +117,6 @@ pub const KINDS: &[Kind] = &[
     Kind {
         group: "image",
         prefix: "CL_IMAGE_",
-        spec: "API 5.3.9",
         function: function!(clGetImageInfo),
         requires: &[Images],
         make: objects::image,
@@ -130,7 +126,6 @@ pub const KINDS: &[Kind] = &[
     Kind {
         group: "pipe",
         prefix: "CL_PIPE_",
-        spec: "API 5.4.2",
         function: function!(clGetPipeInfo),
         requires: &[PIPES],
         make: objects::pipe,
@@ -140,9 +135,8 @@ pub const KINDS: &[Kind] = &[
     Kind {
         group: "sampler",
         prefix: "CL_SAMPLER_",
-        spec: "API 5.7.2",
         function: function!(clGetSamplerInfo),
-        invalid: CL_INVALID_SAMPLER,
+        invalid: &[CL_INVALID_SAMPLER],
         requires: &[Images],
         make: objects::sampler,
         queries: runtime::SAMPLER,
@@ -153,9 +147,8 @@ pub const KINDS: &[Kind] = &[
     Kind {
         group: "kernel",
         prefix: "CL_KERNEL_",
-        spec: "API 5.9.4",
         function: function!(clGetKernelInfo),
-        invalid: CL_INVALID_KERNEL,
+        invalid: &[CL_INVALID_KERNEL],
         make: objects::kernel,
         queries: runtime::KERNEL,
         ..PROGRAM
@@ -163,7 +156,6 @@ pub const KINDS: &[Kind] = &[
     EVENT,
     Kind {
         label: "profiling_",
-        spec: "API 5.15",
         function: function!(clGetEventProfilingInfo),
         queries: runtime::PROFILING,
         ..EVENT

@@ -1,53 +1,25 @@
 //! Every query of every kind of object: its size, its value, and each way of asking.
 
-mod answer;
+mod asking;
 mod device;
-mod device_rules;
+mod device_values;
 mod errors;
+mod inherited;
 mod kinds;
 mod names;
 mod objects;
 mod runtime;
 mod table;
+mod value;
 
-use harness::cl::arg::Named;
-use harness::cl::sys::cl_device_info;
-use harness::{Case, Result, Test};
+use harness::Case;
 
 use kinds::KINDS;
-use table::{Kind, Query};
 
 pub fn cases() -> Vec<Case> {
-    let of_kind = |kind: &'static Kind| kind.queries.iter().map(move |query| case(kind, query));
-    let no_buffer = |kind: &'static Kind| {
-        let name = format!("{}.query.{}no_buffer", kind.group, kind.label);
-        Case::new(name, kind.spec, |t| answer::without_buffer(t, kind))
-            .family(format!("{}.query", kind.group))
-            .requires(kind.requires.iter().copied())
-    };
-    let valid = KINDS.iter().flat_map(of_kind).chain(KINDS.iter().map(no_buffer));
+    let each = KINDS.iter().flat_map(|kind| kind.queries.iter().map(|q| asking::case(kind, q)));
+    let valid = each.chain(KINDS.iter().map(asking::no_buffer_case)).chain([inherited::case()]);
     valid.chain(errors::cases()).collect()
-}
-
-fn case(kind: &'static Kind, query: &'static Query) -> Case {
-    let family = format!("{}.query", kind.group);
-    let name = format!("{family}.{}", kind.word_for(query));
-    let case = Case::new(name, kind.spec, |t| answer::check(t, kind, query))
-        .family(family)
-        .requires(kind.requires.iter().copied().chain(query.requires));
-    let claims = kind.khronos.iter().chain(query.khronos);
-    claims.fold(case, |case, test| case.khronos(table::khronos(test)))
-}
-
-/// The queries of the device under test whose answers its sub-devices should repeat.
-pub fn inherited(t: &Test<'_>) -> Result<Vec<Named<cl_device_info>>> {
-    let mut names: Vec<Named<cl_device_info>> = Vec::new();
-    for query in device::DEVICE.iter().filter(|query| query.is_inherited) {
-        if query.is_known(t)? {
-            names.push(crate::device::check::declared(query.name));
-        }
-    }
-    Ok(names)
 }
 
 #[cfg(test)]

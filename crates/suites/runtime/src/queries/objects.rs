@@ -3,17 +3,17 @@
 use std::any::Any;
 use std::ffi::CStr;
 
-use harness::cl::arg::{Named, Null, Properties, Spelled};
+use fixtures::arguments::handle;
+use fixtures::devices::platform_property;
+use fixtures::workload::{self, SOURCE};
+use harness::cl::arg::{Named, Null, Pointer, Properties, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{
     Context, Host, ImageFormat, Info, Made, Mem, Program, Queue, Sampler, create, named, trace,
 };
 use harness::{Result, Test};
 
-use super::answer::constant;
-use super::table::{Query, Request};
-use crate::device::check::{Handle, handle, null, platform_property};
-use crate::device::work::{self, SOURCE};
+use super::table::{Query, Request, constant};
 
 pub const BUFFER_BYTES: usize = 1001;
 pub const IMAGE_SIZE: [usize; 3] = [13, 7, 1];
@@ -25,11 +25,11 @@ pub const PACKETS: cl_uint = 7;
 pub const OPTIONS: &CStr = c"-D UNUSED=1 -cl-mad-enable";
 
 pub struct Object {
-    pub handle: Handle,
-    pub device: Handle,
-    pub context: Handle,
+    pub handle: Pointer,
+    pub device: Pointer,
+    pub context: Pointer,
     /// An event's queue, or a kernel's program.
-    pub parent: Handle,
+    pub parent: Pointer,
     /// Where a program's binary is asked into.
     pub binary: Option<Host<u8>>,
     kept: Vec<Box<dyn Any>>,
@@ -41,7 +41,7 @@ impl Object {
             handle: handle(&object),
             device: handle(t.device),
             context: handle(t.context),
-            parent: null(),
+            parent: Pointer::null(),
             binary: None,
             kept: vec![Box::new(object)],
         }
@@ -53,10 +53,22 @@ impl Object {
         self
     }
 
+    /// The object itself, which must be a `T`.
+    pub fn typed<T: Any>(&self) -> &T {
+        self.kept[0].downcast_ref().expect("the row is for this kind of object")
+    }
+
     /// Asks for nothing back.
     pub fn request(&self, name: Named<cl_uint>) -> Request {
         let (object, device) = (self.handle.clone(), self.device.clone());
-        Request { object, device, name, size: constant(0), value: null(), size_ret: null() }
+        Request {
+            object,
+            device,
+            name,
+            size: constant(0),
+            value: Pointer::null(),
+            size_ret: Pointer::null().cast_mut(),
+        }
     }
 
     /// Poisoned, but for the one query that reads its buffer.
@@ -140,17 +152,17 @@ pub fn unbuilt_program(t: &Test<'_>) -> Result<Object> {
 }
 
 pub fn program(t: &Test<'_>) -> Result<Object> {
-    Ok(Object::new(t, work::build(t.context, OPTIONS)?))
+    Ok(Object::new(t, workload::build(t.context, OPTIONS)?))
 }
 
 pub fn program_with_room(t: &Test<'_>) -> Result<Object> {
-    let program = work::build(t.context, OPTIONS)?;
+    let program = workload::build(t.context, OPTIONS)?;
     let bytes: usize = program.get(named!(CL_PROGRAM_BINARY_SIZES))?;
     Ok(Object { binary: Some(Host::new(bytes)), ..Object::new(t, program) })
 }
 
 pub fn kernel(t: &Test<'_>) -> Result<Object> {
-    let program = work::build(t.context, OPTIONS)?;
+    let program = workload::build(t.context, OPTIONS)?;
     Ok(Object::new(t, program.kernel(c"scale")?).child_of(program))
 }
 

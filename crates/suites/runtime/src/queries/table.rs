@@ -1,12 +1,15 @@
 //! What the tables say of a query, and of a kind of object.
 
-use harness::cl::arg::{Named, Spelled};
+use std::fmt;
+use std::panic::Location;
+
+use harness::cl::arg::{Named, Pointer, Spelled};
 use harness::cl::sys::*;
+use harness::rules::prelude::*;
 use harness::{Requirement, Result, Test, cl};
 
-use super::answer::Answer;
 use super::objects::Object;
-use crate::device::check::Handle;
+use super::value::Value;
 
 /// The type of an answer. Sizes are in bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +19,16 @@ pub enum Shape {
     Opaque(usize),
     List(usize),
     Text,
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Shape::One(bytes) | Shape::Opaque(bytes) => write!(f, "exactly {bytes} bytes"),
+            Shape::List(bytes) => write!(f, "a whole number of {bytes}-byte elements"),
+            Shape::Text => write!(f, "a string whose size ends with its one NUL"),
+        }
+    }
 }
 
 pub const UINT: Shape = Shape::One(size_of::<cl_uint>());
@@ -33,18 +46,47 @@ pub type Make = fn(&Test<'_>) -> Result<Object>;
 pub struct Query {
     pub name: Named<cl_uint>,
     pub shape: Shape,
-    pub rule: fn(&Answer<'_>) -> Result,
+    pub value: Value,
+    /// Which devices the value binds.
+    pub binds: Binds,
+    /// Other rules that the check of the value names.
+    pub also: &'static [Rule],
     pub requires: Option<Requirement>,
-    pub khronos: &'static [&'static str],
+    pub claims: &'static [&'static str],
+    /// For the value. Without one, the kind's.
+    pub khronos: Option<Khronos>,
+    pub khronos_of_size: Khronos,
     /// For a query that the kind's plain object cannot answer.
     pub make: Option<Make>,
     pub is_inherited: bool,
+    pub source: &'static Location<'static>,
 }
 
 impl Query {
-    pub const fn new(name: Named<cl_uint>, shape: Shape, rule: fn(&Answer<'_>) -> Result) -> Query {
-        let is_inherited = matches!(shape, Shape::One(_) | Shape::Text);
-        Query { name, shape, rule, requires: None, khronos: &[], make: None, is_inherited }
+    #[track_caller]
+    pub const fn new(name: Named<cl_uint>, shape: Shape, value: Value) -> Query {
+        Query {
+            name,
+            shape,
+            value,
+            binds: Binds::Always,
+            also: &[],
+            requires: None,
+            claims: &[],
+            khronos: None,
+            khronos_of_size: Khronos::Also,
+            make: None,
+            is_inherited: matches!(shape, Shape::One(_) | Shape::Text),
+            source: Location::caller(),
+        }
+    }
+
+    pub const fn binds(self, binds: Binds) -> Query {
+        Query { binds, ..self }
+    }
+
+    pub const fn also(self, also: &'static [Rule]) -> Query {
+        Query { also, ..self }
     }
 
     pub const fn needs(self, requirement: Requirement) -> Query {
@@ -55,8 +97,17 @@ impl Query {
         self.needs(Requirement::Extension(extension))
     }
 
-    pub const fn claims(self, khronos: &'static [&'static str]) -> Query {
-        Query { khronos, ..self }
+    /// These tests are taken to check the value, unless [`khronos`](Self::khronos) follows.
+    pub const fn claims(self, claims: &'static [&'static str]) -> Query {
+        Query { claims, ..self }.khronos(Khronos::Also)
+    }
+
+    pub const fn khronos(self, khronos: Khronos) -> Query {
+        Query { khronos: Some(khronos), ..self }
+    }
+
+    pub const fn khronos_ignores_size(self) -> Query {
+        Query { khronos_of_size: Khronos::Not, ..self }
     }
 
     pub const fn on(self, make: Make) -> Query {
@@ -64,7 +115,7 @@ impl Query {
     }
 
     /// A sub-device may have an answer of its own.
-    pub const fn own(self) -> Query {
+    pub const fn not_inherited(self) -> Query {
         Query { is_inherited: false, ..self }
     }
 
@@ -73,23 +124,28 @@ impl Query {
     }
 }
 
-/// Each row is a name, a shape, any methods of [`Query`], and the rule for its value.
-macro_rules! queries {
-    ($($name:ident: $shape:expr $(, $method:ident($($arg:expr)?))* => $rule:expr;)*) => {
-        &[$(Query::new(harness::cl::named!($name), $shape, $rule)$(.$method($($arg)?))*),*]
+/// A row: the name, the type of the answer, and what its value must be.
+macro_rules! query {
+    ($name:ident: $shape:expr => $value:expr) => {
+        Query::new(harness::cl::named!($name), $shape, $value)
     };
 }
-pub(super) use queries;
+pub(super) use query;
 
 /// The arguments of a `clGet…Info`. Its pointers are null or have the room that `size` says.
+#[derive(Clone)]
 pub struct Request {
-    pub object: Handle,
+    pub object: Pointer,
     /// For the one function that also takes a device.
-    pub device: Handle,
+    pub device: Pointer,
     pub name: Named<cl_uint>,
     pub size: Spelled<usize>,
-    pub value: Handle,
+    pub value: Pointer,
     pub size_ret: Spelled<*mut usize>,
+}
+
+pub fn constant(size: usize) -> Spelled<usize> {
+    Spelled(size, size.to_string())
 }
 
 pub struct Function {
@@ -103,16 +159,17 @@ pub struct Kind {
     pub label: &'static str,
     /// What the names of its queries start with, and those of its cases do not.
     pub prefix: &'static str,
-    pub spec: &'static str,
     pub function: Function,
     /// The error for a bad handle.
-    pub invalid: cl_int,
+    pub invalid: &'static [cl_int],
     pub requires: &'static [Requirement],
     pub make: Make,
     /// The first needs nothing more than the kind does.
     pub queries: &'static [Query],
-    pub khronos: &'static [&'static str],
-    pub khronos_errors: &'static [&'static str],
+    /// Whether the Khronos suite checks the values of its queries.
+    pub khronos: Khronos,
+    pub claims: &'static [&'static str],
+    pub error_claims: &'static [&'static str],
 }
 
 impl Kind {
@@ -122,9 +179,4 @@ impl Kind {
         let word = name.strip_prefix(self.prefix).unwrap_or(name).trim_start_matches("CL_");
         word.trim_end_matches("_KHR").trim_end_matches("_EXT").to_lowercase()
     }
-}
-
-/// A test without an executable is one of `test_api`.
-pub fn khronos(test: &str) -> String {
-    if test.contains(':') { test.into() } else { format!("test_api:{test}") }
 }
