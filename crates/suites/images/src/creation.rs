@@ -1,25 +1,15 @@
-//! One call that makes an image, through any entry point, with arguments that may be spoiled.
+//! One call that makes an image, through any entry point, with arguments that may be invalid.
 
-use std::ffi::c_void;
-
+use fixtures::arguments::{handle, memory_flags};
+use fixtures::features::V3_0;
 use harness::Requirement;
-use harness::cl::arg::{Arg, Null, Spelled};
+use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Mem, Version, create};
+use harness::cl::{self, Context, Mem, create};
 use pixels::Format;
 
-use crate::descriptor::{Descriptor, DescriptorArg, FormatArg};
+use crate::descriptor::{Descriptor, DescriptorArg, FormatArg, or_null};
 use crate::kind::Kind;
-
-/// Any argument as plain data, so that another can take its place.
-pub fn spelled<Raw>(argument: impl Arg<Raw>) -> Spelled<Raw> {
-    Spelled(argument.raw(), argument.spell())
-}
-
-/// Flags that are put together at run time.
-pub fn flags(value: cl_bitfield) -> Spelled<cl_bitfield> {
-    Spelled(value, format!("{value:#x}"))
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Entry {
@@ -43,7 +33,7 @@ impl Entry {
     }
 
     pub fn requirement(self) -> Option<Requirement> {
-        (self == Entry::WithProperties).then_some(Requirement::Version(Version(3, 0)))
+        (self == Entry::WithProperties).then_some(V3_0)
     }
 
     pub fn kinds(self) -> &'static [Kind] {
@@ -56,41 +46,41 @@ impl Entry {
 }
 
 pub struct Creation {
-    pub context: Spelled<cl_context>,
+    pub context: Pointer,
     /// With the closing zero. Empty stands for `NULL`.
     pub properties: Vec<cl_mem_properties>,
-    pub flags: Spelled<cl_mem_flags>,
+    pub flags: cl_mem_flags,
     pub format: Option<FormatArg>,
     pub descriptor: DescriptorArg,
     pub has_descriptor: bool,
-    pub host: Spelled<*mut c_void>,
+    pub host: Pointer,
 }
 
 impl Creation {
     pub fn new(
         context: &Context,
-        flags: impl Arg<cl_mem_flags>,
+        flags: cl_mem_flags,
         format: Format,
         descriptor: Descriptor<'_>,
     ) -> Creation {
         Creation {
-            context: spelled(context),
+            context: handle(context),
             properties: Vec::new(),
-            flags: spelled(flags),
+            flags,
             format: Some(format.into()),
             descriptor: descriptor.arg(),
             has_descriptor: true,
-            host: spelled(Null),
+            host: Pointer::null(),
         }
     }
 
     /// # Safety
     /// The host pointer must cover the image, for as long as the flags let the driver use it.
     pub unsafe fn make(&self, entry: Entry) -> cl::Result<Mem> {
-        let (context, flags, host) = (self.context.clone(), self.flags.clone(), self.host.clone());
-        let format = self.format.as_ref().map_or(spelled(Null), spelled);
-        let descriptor =
-            if self.has_descriptor { spelled(&self.descriptor) } else { spelled(Null) };
+        let (context, flags, host) =
+            (self.context.clone(), memory_flags(self.flags), self.host.clone());
+        let format = or_null(self.format.as_ref());
+        let descriptor = or_null(self.has_descriptor.then_some(&self.descriptor));
         let d = &self.descriptor.fields;
         let (width, height, depth) = (d.image_width, d.image_height, d.image_depth);
         let (row, slice, properties) =

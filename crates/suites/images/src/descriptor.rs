@@ -1,11 +1,16 @@
 //! The two structures that describe an image, as arguments of calls.
 
-use harness::cl::arg::{Arg, Named, Null};
+use harness::cl::arg::{Arg, Named, Null, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Mem, create};
 use pixels::Format;
 
 use crate::kind::Kind;
+
+/// Either structure, or `NULL`.
+pub fn or_null<T>(given: Option<impl Arg<*const T>>) -> Spelled<*const T> {
+    given.map_or(Spelled(std::ptr::null(), "NULL".into()), |it| Spelled(it.raw(), it.spell()))
+}
 
 /// A `cl_image_format`, valid or not.
 pub struct FormatArg(cl_image_format, String);

@@ -1,10 +1,10 @@
-//! The formats that a device lists, and cases that go through them.
+//! The formats that a device lists.
 
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{named, trace};
-use harness::{Case, Requirement, Result, Stop, Test};
-use pixels::table::{DATA_TYPES, RGBA, UNSIGNED_INT8};
+use harness::{Result, Stop, Test};
+use pixels::table::{RGBA, UNSIGNED_INT8};
 use pixels::{DataType, Format};
 
 use crate::kind::Kind;
@@ -57,9 +57,7 @@ pub fn listed_values(
     flags: Named<cl_mem_flags>,
     kind: Kind,
 ) -> Result<Vec<[u32; 2]>> {
-    let ask = || t.context.image_formats(flags, kind.constant());
-    // A query belongs in a reproducer only if it is the fault.
-    Ok(trace::paused(ask).or_else(|_| ask())?)
+    Ok(trace::unless_at_fault(|| t.context.image_formats(flags, kind.constant()))?)
 }
 
 /// The listed formats of one data type. Without any, the case skips.
@@ -87,26 +85,4 @@ pub fn narrowed<T>(t: &Test<'_>, mut items: Vec<T>, format: fn(&T) -> Format) ->
 pub fn unlisted(flags: Named<cl_mem_flags>, kind: Kind, data_type: &DataType) -> Stop {
     let (kind, data_type) = (kind.constant().name, data_type.constant);
     Stop::Skip(format!("the device lists no {data_type} format for {kind} with {}", flags.name))
-}
-
-/// The family `image.OPERATION`: a case `image.OPERATION.TYPE.DATATYPE` for each of `kinds` and
-/// each data type. `finish` adds claims, programs and the like.
-pub fn format_cases(
-    operation: &str,
-    spec: &'static str,
-    kinds: &[Kind],
-    body: impl Fn(&Test<'_>, Kind, &'static DataType) -> Result + Copy + Send + Sync + 'static,
-    finish: impl Fn(Case, Kind, &'static DataType) -> Case,
-) -> Vec<Case> {
-    let case = |kind: Kind, data_type: &'static DataType| {
-        let name = format!("image.{operation}.{}.{}", kind.name(), data_type.name());
-        let case = Case::new(name, spec, move |t| body(t, kind, data_type))
-            .family(format!("image.{operation}"))
-            .requires([Requirement::Images]);
-        finish(case, kind, data_type)
-    };
-    kinds
-        .iter()
-        .flat_map(|kind| DATA_TYPES.iter().map(|data_type| case(*kind, data_type)))
-        .collect()
 }

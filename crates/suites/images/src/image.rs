@@ -31,7 +31,7 @@ impl Image {
         model: Texels,
     ) -> Result<Image> {
         let (memory, buffer) = allocate(t, flags, kind, model.format, model.size)?;
-        transfer::write(t, &memory, &[0; 3], &model)?;
+        transfer::seed(t, (&memory, buffer.as_ref()), &[0; 3], &model)?;
         Ok(Image { memory, kind, model, buffer })
     }
 

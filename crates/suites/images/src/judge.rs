@@ -6,8 +6,9 @@ use std::fmt::Display;
 
 use harness::cl::View;
 use harness::cl::trace::{self, Variable};
+use harness::oracle::Allowed;
 use harness::{Result, Stop, Test};
-use pixels::{Colour, Encoding, Expected, Format, Region, Stored, Texels};
+use pixels::{Channel, Colour, Encoding, Expected, Format, Region, Stored, Texels};
 
 use crate::pictures::{self, Shown};
 
@@ -48,11 +49,37 @@ pub fn expect_each(
     region: Region,
     expected: impl Fn(usize) -> Expected,
 ) -> Result {
+    expect_within(t, what, found, format, region, Channel::written, expected)
+}
+
+/// The bits that a channel may hold, once it was given a component of a colour.
+pub type Conversion = fn(Channel, u32) -> Allowed<u32>;
+
+/// Like [`expect_each`], with a conversion that allows more than that of a kernel's write.
+pub fn expect_within(
+    t: &Test<'_>,
+    what: impl Display,
+    found: View<'_, u8>,
+    format: Format,
+    region: Region,
+    conversion: Conversion,
+    expected: impl Fn(usize) -> Expected,
+) -> Result {
     let count = region.texels();
     assert_eq!(found.values().len(), format.bytes(count), "{what} has the expected length");
     t.checked(count as u64);
     let stored = |index: usize| format.load(found.values(), index);
-    let wrong_slot = |index: usize| expected(index).wrong_slot(format, stored(index));
+    let allowed = |index: usize, slot: usize| match (expected(index), format.channel(slot)) {
+        (Expected::Written(colour), channel) => {
+            conversion(channel, colour[channel.role.components().start])
+        }
+        (exact, _) => exact.allowed(format, slot),
+    };
+    let wrong_slot = |index: usize| {
+        let first = expected(index).wrong_slot(format, stored(index))?;
+        (first..format.channels().len())
+            .find(|slot| !allowed(index, *slot).contains(stored(index)[*slot]))
+    };
     let mut wrong = (0..count).filter_map(|index| Some((index, wrong_slot(index)?)));
     let Some((first, slot)) = wrong.next() else { return Ok(()) };
 
@@ -64,7 +91,7 @@ pub fn expect_each(
     let at = region.position(first);
     let label = format!("the bits of {:?} in texel {at:?}", format.channel(slot).role);
     let (bits, variable) = ([stored(first)[slot]], record_channel(found, format, first, slot));
-    let line = t.wrong(label, View::new(&bits, variable), &expected(first).allowed(format, slot));
+    let line = t.wrong(label, View::new(&bits, variable), &allowed(first, slot));
     let source = match expected(first) {
         Expected::Stored(stored) => format!("should hold {}", channels(format, stored)),
         Expected::Written(colour) => format!("was given the colour {}", shown(format, colour)),

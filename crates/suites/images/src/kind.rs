@@ -27,6 +27,26 @@ impl Kind {
     pub const ALL: [Kind; 6] =
         [Kind::Image1d, Kind::Buffer1d, Kind::Array1d, Kind::Image2d, Kind::Array2d, Kind::Image3d];
 
+    /// Those that can have pitches, mip levels and samplers.
+    pub const WITHOUT_BUFFER: [Kind; 5] =
+        [Kind::Image1d, Kind::Array1d, Kind::Image2d, Kind::Array2d, Kind::Image3d];
+
+    /// For a sentence.
+    pub fn plural(self) -> &'static str {
+        ["1D images", "1D image buffers", "1D arrays", "2D images", "2D arrays", "3D images"]
+            [self as usize]
+    }
+
+    /// What Khronos's image executables call it.
+    pub fn khronos_name(self) -> &'static str {
+        ["1D", "1Dbuffer", "1Darray", "2D", "2Darray", "3D"][self as usize]
+    }
+
+    /// The test of this type in such an executable, for [`Case::khronos`](harness::Case::khronos).
+    pub fn test_in(self, executable: &str) -> String {
+        format!("{executable}:{}", self.khronos_name())
+    }
+
     /// As in the names of cases.
     pub fn name(self) -> &'static str {
         ["1d", "1d_buffer", "1d_array", "2d", "2d_array", "3d"][self as usize]

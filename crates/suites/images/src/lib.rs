@@ -1,19 +1,19 @@
 //! Cases for images and samplers.
 
-mod answers;
 mod creation;
-pub mod descriptor;
+mod descriptor;
 mod errors;
+mod family;
 mod features;
-pub mod formats;
+mod formats;
 mod host;
-pub mod image;
-pub mod judge;
+mod image;
+mod judge;
 mod kernels;
-pub mod kind;
-pub mod pictures;
+mod kind;
+mod pictures;
 mod sampler;
-pub mod transfer;
+mod transfer;
 
 pub fn cases() -> Vec<harness::Case> {
     [host::cases(), errors::cases(), sampler::cases(), kernels::cases()]

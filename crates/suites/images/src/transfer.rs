@@ -37,3 +37,16 @@ pub fn write(t: &Test<'_>, image: &Mem, origin: &[usize], texels: &Texels) -> Re
     }?;
     Ok(())
 }
+
+/// Like [`write`], for a case that is not about writes. A 1D image buffer gets the texels through
+/// its buffer, so that a fault in writes to that type fails only their own cases.
+pub fn seed(
+    t: &Test<'_>,
+    (image, buffer): (&Mem, Option<&Mem>),
+    origin: &[usize],
+    texels: &Texels,
+) -> Result {
+    let Some(buffer) = buffer else { return write(t, image, origin, texels) };
+    t.queue.write(buffer, texels.format.bytes(origin[0]), &texels.bytes)?;
+    Ok(t.queue.finish()?)
+}

@@ -1,273 +1,278 @@
-//! The ways to spoil an image command.
+//! The errors of image commands.
 
-use harness::cl::arg::{Handles, Null, Properties, Spelled};
+use fixtures::Site;
+use fixtures::arguments::{UNKNOWN_FLAG, event_as_wrong_kind, kept};
+use fixtures::command::Kind::*;
+use fixtures::errors::{
+    Call, Variants, enqueue_rows, error_case, failed_event_row, handle_rows, row, set,
+};
+use harness::cl::arg::Pointer;
+use harness::cl::named;
 use harness::cl::sys::*;
-use harness::cl::{Context, Created, Event, Made, named};
-use harness::{Case, Result, Test};
+use harness::rules::{Binds, Khronos};
+use harness::{Case, Requirement, Result, Test};
 use pixels::Format;
 use pixels::table::{RGBA, SIGNED_INT8, UNSIGNED_INT16};
 
-use super::UNKNOWN_FLAG;
-use super::command::Command::{self, *};
-use super::scene::{Scene, Spoil, bare_image};
-use crate::creation::spelled;
+use super::command::{FUNCTIONS, Function, ImageCall, Row};
+use super::{CONTEXT, OPERATION, VALUE};
 use crate::descriptor::Descriptor;
 use crate::features::MIPMAPS;
 use crate::formats::{COMMON, READ_ONLY};
 use crate::kind::Kind::{self, *};
 
-const VALUE: &[cl_int] = &[CL_INVALID_VALUE];
-const QUEUE: &[cl_int] = &[CL_INVALID_COMMAND_QUEUE];
+pub const FAMILY: &str = "image.command_error";
+
 const MEMORY: &[cl_int] = &[CL_INVALID_MEM_OBJECT];
-const CONTEXT: &[cl_int] = &[CL_INVALID_CONTEXT];
-const WAIT_LIST: &[cl_int] = &[CL_INVALID_EVENT_WAIT_LIST];
-const OPERATION: &[cl_int] = &[CL_INVALID_OPERATION];
 
-const BUFFERS: &[Command] = &[ToBuffer, FromBuffer];
-const COPIES: &[Command] = &[CopyFrom, CopyTo];
-const BLOCKING: &[Command] = &[Read, Write, Map];
-
-const SPOILS: &[Spoil] = &[
-    Spoil::new("null_queue", QUEUE, |s| s.refuses("null", |call| call.queue = spelled(Null))),
-    Spoil::new("wrong_kind_queue", QUEUE, |s| {
-        let t = s.t;
-        s.refuses("image", |call| call.queue = t.wrong_kind(call.image.clone()))
-    }),
-    Spoil::new("null_image", MEMORY, |s| s.refuses("null", |call| call.image = spelled(Null))),
-    Spoil::new("wrong_kind_image", MEMORY, |s| {
-        let t = s.t;
-        s.refuses("queue", |call| call.image = t.wrong_kind(call.queue.clone()))
-    }),
-    Spoil::new("buffer_as_image", MEMORY, buffer_as_image),
-    Spoil::new("null_buffer", MEMORY, |s| s.refuses("null", |call| call.other = spelled(Null)))
-        .of(BUFFERS),
-    Spoil::new("wrong_kind_buffer", MEMORY, |s| {
-        let t = s.t;
-        s.refuses("queue", |call| call.other = t.wrong_kind(call.queue.clone()))
-    })
-    .of(BUFFERS),
-    Spoil::new("image_as_buffer", MEMORY, image_as_buffer).of(BUFFERS),
-    Spoil::new("own_buffer", MEMORY, own_buffer).of(BUFFERS).on(&[Buffer1d]),
-    Spoil::new("foreign_image", CONTEXT, foreign_image),
-    Spoil::new("foreign_buffer", CONTEXT, foreign_buffer).of(BUFFERS),
-    Spoil::new("foreign_event", CONTEXT, |s| {
-        waits_for(s, &ended(&new_context(s.t)?, CL_COMPLETE)?)
-    }),
-    Spoil::new("wait_list", WAIT_LIST, wait_list),
-    Spoil::new("null_event", WAIT_LIST, null_event),
-    Spoil::new("failed_event", &[CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST], failed_event)
-        .of(BLOCKING)
-        .in_context(new_context),
-    Spoil::new("null_origin", VALUE, |s| s.refuses("null", |call| call.origin.clear())),
-    Spoil::new("null_region", VALUE, |s| s.refuses("null", |call| call.region.clear())),
-    Spoil::new("null_pointer", VALUE, |s| s.refuses("null", |call| call.pointer = spelled(Null)))
-        .of(&[Read, Write, Fill, Map]),
-    Spoil::new("out_of_bounds", VALUE, out_of_bounds).on(&Kind::ALL),
-    Spoil::new("wrapping_origin", VALUE, wrapping_origin),
-    Spoil::new("empty_region", VALUE, empty_region).on(&Kind::ALL),
-    Spoil::new("unused_axis", VALUE, unused_axis).on(&[Image1d, Buffer1d, Array1d, Image2d]),
-    Spoil::new("slice_pitch", VALUE, slice_pitch).of(&[Read, Write]).on(&[Image1d, Image2d]),
-    Spoil::new("null_slice_pitch", VALUE, |s| {
-        s.refuses("null", |call| call.mapped_slice_pitch = spelled(Null))
-    })
-    .of(&[Map])
-    .on(&[Array1d, Array2d, Image3d]),
-    Spoil::new("flags", VALUE, map_flags).of(&[Map]),
-    Spoil::new("buffer_bounds", VALUE, buffer_bounds).of(BUFFERS).on(&Kind::ALL),
-    Spoil::new("host_access", OPERATION, host_access).of(BLOCKING),
-    Spoil::new("overlapping_write", OPERATION, overlapping_write).of(&[Map]),
-    Spoil::new("format_mismatch", &[CL_IMAGE_FORMAT_MISMATCH], format_mismatch).of(COPIES),
-    Spoil::new("overlap", &[CL_MEM_COPY_OVERLAP], overlap).of(COPIES).on(&Kind::ALL),
-];
-
-const WRONG_KIND_EVENT: &Spoil = &Spoil::new("wrong_kind_event", WAIT_LIST, |s| {
-    waits_for(s, &s.t.wrong_kind(s.buffer.retain()?))
-});
-
-const MIP_LEVEL: &Spoil = &Spoil::new("mip_level", &[CL_INVALID_MIP_LEVEL], mip_level)
-    .on(&[Image1d, Array1d, Image2d, Array2d, Image3d])
-    .requiring(MIPMAPS);
+/// A refused valid call ends a case, so the types that drivers get wrong most often come last.
+const TYPES: &[Kind] = &[Image2d, Image3d, Array2d, Image1d, Array1d, Buffer1d];
 
 pub fn cases() -> Vec<Case> {
-    // The list of error pairs has only those of the core.
-    let mip_levels = MIP_LEVEL.cases("image.command_error").map(|mut case| {
-        case.provokes.clear();
-        case
+    let mut cases: Vec<Case> =
+        FUNCTIONS.into_iter().flat_map(|f| f.cases(FAMILY, rows(f))).collect();
+    for f in FUNCTIONS.into_iter().filter(|f| f.command.can_block()) {
+        let apart = Function { site: |t| Ok(Site::apart(t)?), ..f };
+        cases.extend(apart.cases(FAMILY, [failed_event_row()]));
+    }
+    // One case has every function, so that a driver which hangs costs one time-out.
+    let valid = FUNCTIONS.map(|f| f.valid(Image2d, f.sides[0]).variant(f.name));
+    let row = enqueue_rows(&[]).into_iter().find(|row| row.name == "wrong_kind_event");
+    cases.extend(
+        row.map(|row| error_case(FAMILY, valid.into(), row).requires([Requirement::Images])),
+    );
+    cases
+}
+
+#[rustfmt::skip]
+fn rows(f: Function) -> Vec<Row> {
+    let mut rows = enqueue_rows(&[("wait_list_length", "wait_list"), ("wrong_kind_event", "")]);
+    rows.extend([
+        Row { name: "null_image", when: "an image is NULL", codes: MEMORY,
+              change: f.on_2d(|_, call| call.image().memory = Pointer::null()), ..row() },
+        Row { name: "wrong_kind_image", when: "an image is an event", codes: MEMORY,
+              change: f.on_2d(|t, call| set(&mut call.image().memory, event_as_wrong_kind(t)?)),
+              binds: Binds::Never, ..row() },
+        Row { name: "buffer_as_image", when: "an image is a buffer", codes: MEMORY,
+              change: f.on_2d(buffer_as_image), ..row() },
+        Row { name: "foreign_image", when: "an image is of another context", codes: CONTEXT,
+              change: f.on_2d(foreign_image), ..row() },
+        Row { name: "null_origin", when: "an origin is NULL", codes: VALUE,
+              change: f.on_2d(|_, call| call.image().origin.clear()),
+              binds: Binds::Since(3, 0), ..row() },
+        Row { name: "null_region", when: "region is NULL", codes: VALUE,
+              change: f.on_2d(|_, call| call.command.region.clear()),
+              binds: Binds::Since(3, 0), ..row() },
+        Row { name: "out_of_bounds", when: "the region ends outside an image", codes: VALUE,
+              change: f.on(TYPES, out_of_bounds), ..row() },
+        Row { name: "wrapping_origin", when: "origin plus region wraps round", codes: VALUE,
+              change: f.on_2d(wrapping_origin), ..row() },
+        Row { name: "empty_region", when: "a value in region is 0", codes: VALUE,
+              change: f.on(TYPES, empty_region), ..row() },
+        Row { name: "unused_axis", when: "origin or region goes along an axis that the image lacks",
+              codes: VALUE, change: f.on(&[Image2d, Image1d, Array1d, Buffer1d], unused_axis),
+              ..row() },
+        Row { name: "mip_level", when: "an origin names a mip level that the image lacks",
+              codes: &[CL_INVALID_MIP_LEVEL], requires: &[MIPMAPS],
+              change: f.on(&Kind::WITHOUT_BUFFER, mip_level), ..row() },
+    ]);
+    if f.command.can_block() {
+        rows.push(Row { name: "host_access", when: "the image's flags deny the host that access",
+                        codes: OPERATION, khronos: Khronos::Also,
+                        change: f.on(&[Image2d], move |v, _| host_access(v, f)), ..row() });
+    }
+    rows.extend(match f.command {
+        ReadImage | WriteImage => vec![
+            Row { name: "null_pointer", when: "ptr is NULL", codes: VALUE,
+                  change: f.on_2d(|_, call| call.other().memory = Pointer::null()), ..row() },
+            Row { name: "slice_pitch", when: "a 1D or 2D image is given a slice pitch",
+                  codes: VALUE, binds: Binds::Since(3, 0),
+                  change: f.on(&[Image2d, Image1d], |v, _| v.refuses("", slice_pitch)), ..row() },
+        ],
+        FillImage => vec![
+            Row { name: "null_pointer", when: "fill_color is NULL", codes: VALUE,
+                  change: f.on_2d(|_, call| call.command.pattern = None), ..row() },
+        ],
+        CopyImage => vec![
+            Row { name: "format_mismatch", when: "the two images differ in format",
+                  codes: &[CL_IMAGE_FORMAT_MISMATCH],
+                  change: f.on(&[Image2d], format_mismatch), ..row() },
+            Row { name: "overlap", when: "the two regions overlap in one image",
+                  codes: &[CL_MEM_COPY_OVERLAP], change: f.on(TYPES, overlap), ..row() },
+        ],
+        MapImage => vec![
+            Row { name: "null_pointer", when: "image_row_pitch is NULL", codes: VALUE,
+                  change: f.on_2d(|_, call| call.command.image_row_pitch = Pointer::null()),
+                  ..row() },
+            Row { name: "null_slice_pitch", codes: VALUE,
+                  when: "image_slice_pitch is NULL for an array or a 3D image",
+                  change: f.on(&[Image3d, Array2d, Array1d], null_slice_pitch), ..row() },
+            Row { name: "flags", when: "map_flags exclude each other, or have an unknown bit",
+                  codes: VALUE, change: f.on(&[Image2d], map_flags), ..row() },
+            Row { name: "overlapping_write", when: "two maps for writing would overlap",
+                  codes: OPERATION, binds: Binds::Since(2, 0),
+                  change: f.on_2d(overlapping_write), ..row() },
+        ],
+        _ => buffer_rows(f),
     });
-    let cases = SPOILS.iter().flat_map(|spoil| spoil.cases("image.command_error"));
-    cases.chain([WRONG_KIND_EVENT.single_case("image.command_error")]).chain(mip_levels).collect()
+    rows
 }
 
-fn new_context(t: &Test<'_>) -> Result<Context> {
-    Ok(Context::new(t.device, &Properties::default())?)
+#[rustfmt::skip]
+fn buffer_rows(f: Function) -> Vec<Row> {
+    let mut rows = vec![
+        Row { name: "image_as_buffer", when: "the buffer is an image", codes: MEMORY,
+              change: f.on_2d(image_as_buffer), ..row() },
+        Row { name: "own_buffer", when: "the image was made from the buffer", codes: MEMORY,
+              change: f.on(&[Buffer1d], |v, _| v.refuses("", |call| own_buffer(v.t, call))),
+              ..row() },
+        Row { name: "foreign_buffer", when: "the buffer is of another context", codes: CONTEXT,
+              change: f.on_2d(foreign_buffer), ..row() },
+        Row { name: "buffer_bounds", when: "the copy ends outside the buffer", codes: VALUE,
+              change: f.on(TYPES, buffer_bounds), ..row() },
+    ];
+    let buffer: fn(&mut ImageCall) -> &mut Pointer = |call| &mut call.other().memory;
+    rows.extend(handle_rows(["null_buffer", "wrong_kind_buffer"], "the buffer", MEMORY, buffer));
+    rows
 }
 
-fn ended(context: &Context, status: cl_int) -> Result<Event> {
-    let event = Event::user(context)?;
-    event.set_status(status)?;
-    Ok(event)
+/// Lives until the case ends.
+fn foreign_site(t: &Test<'_>) -> Result<Site> {
+    Ok(Site::apart(t).inspect(|site| t.keep_alive(site.clone()))?)
 }
 
-fn buffer_as_image(s: &mut Scene<'_>) -> Result {
-    let buffer = s.context.buffer(READ_ONLY, s.bytes.len())?;
-    s.refuses("buffer", |call| call.image = spelled(&buffer))
+fn buffer_as_image(t: &Test<'_>, call: &mut ImageCall) -> Result {
+    call.pass(t, t.context.buffer(READ_ONLY, call.linear.bytes().len()))
 }
 
-fn image_as_buffer(s: &mut Scene<'_>) -> Result {
-    let image = bare_image(s.context, s.kind, s.size)?;
-    s.refuses("image", |call| call.other = spelled(&image))
+fn foreign_image(t: &Test<'_>, call: &mut ImageCall) -> Result {
+    call.pass(t, call.descriptor().create(foreign_site(t)?.context(), READ_ONLY, COMMON))
 }
 
-fn own_buffer(s: &mut Scene<'_>) -> Result {
-    let descriptor = Descriptor { parent: Some(&s.buffer), ..Descriptor::new(s.kind, s.size) };
-    let image = descriptor.create(s.context, READ_ONLY, COMMON)?;
-    let offset = COMMON.bytes(s.size[0]);
-    s.refuses("parent", |call| (call.image, call.offset) = (spelled(&image), offset))
+fn image_as_buffer(t: &Test<'_>, call: &mut ImageCall) -> Result {
+    let image = call.descriptor().create(t.context, READ_ONLY, COMMON)?;
+    set(&mut call.other().memory, kept(t, image))
 }
 
-fn foreign_image(s: &mut Scene<'_>) -> Result {
-    let context = new_context(s.t)?;
-    let image = bare_image(&context, s.kind, s.size)?;
-    s.refuses("foreign", |call| call.image = spelled(&image))
+fn foreign_buffer(t: &Test<'_>, call: &mut ImageCall) -> Result {
+    let bytes = call.linear.bytes().len();
+    let buffer = foreign_site(t)?.context().buffer(named!(CL_MEM_READ_WRITE), bytes)?;
+    set(&mut call.other().memory, kept(t, buffer))
 }
 
-fn foreign_buffer(s: &mut Scene<'_>) -> Result {
-    let context = new_context(s.t)?;
-    let buffer = context.buffer(named!(CL_MEM_READ_WRITE), s.bytes.len())?;
-    s.refuses("foreign", |call| call.other = spelled(&buffer))
+/// The range in the buffer follows that of the image, so the two do not overlap.
+fn own_buffer(t: &Test<'_>, call: &mut ImageCall) -> Result {
+    call.other().origin[0] = COMMON.bytes(call.size[0]);
+    let descriptor = Descriptor { parent: Some(call.linear.object()), ..call.descriptor() };
+    call.pass(t, descriptor.create(t.context, READ_ONLY, COMMON))
 }
 
-fn waits_for(s: &mut Scene<'_>, handle: &(impl Created + AsRef<Made>)) -> Result {
-    let list = Handles::of(&[handle]);
-    let Spelled(raw, text): Spelled<*const cl_event> = spelled(&list);
-    s.refuses(format!("{:?}", s.command).to_lowercase(), |call| {
-        (call.wait_count, call.wait_list) = (1, Spelled(raw, format!("(cl_event *){text}")))
-    })
-}
-
-fn wait_list(s: &mut Scene<'_>) -> Result {
-    let event = ended(s.context, CL_COMPLETE)?;
-    let list = Handles::of(&[&event]);
-    s.refuses("count_without_list", |call| call.wait_count = 1)?;
-    s.refuses("list_without_count", |call| call.wait_list = spelled(&list))
-}
-
-fn null_event(s: &mut Scene<'_>) -> Result {
-    let list: [cl_event; 1] = [std::ptr::null_mut()];
-    s.refuses("null", |call| {
-        (call.wait_count, call.wait_list) =
-            (1, Spelled(list.as_ptr(), "(cl_event[]){NULL}".into()));
-    })
-}
-
-/// What the context is still good for afterwards is up to the driver, so nothing is read back.
-fn failed_event(s: &mut Scene<'_>) -> Result {
-    let event = ended(s.context, -1)?;
-    let list = Handles::of(&[&event]);
-    s.expect_refusal(&[CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST], |call| {
-        (call.wait_count, call.wait_list) = (1, spelled(&list));
-    })
-}
-
-fn out_of_bounds(s: &mut Scene<'_>) -> Result {
-    (0..s.kind.axes()).try_for_each(|axis| {
-        s.refuses(format_args!("origin{axis}"), |call| call.origin[axis] = 1)?;
-        s.refuses(format_args!("region{axis}"), |call| call.region[axis] += 1)
+fn out_of_bounds(v: &Variants<'_, ImageCall>, kind: Kind) -> Result {
+    (0..kind.axes()).try_for_each(|axis| {
+        v.refuses(format_args!("origin{axis}"), |call| {
+            call.image().origin[axis] = call.size[axis] - call.command.region[axis] + 1
+        })?;
+        v.refuses(format_args!("region{axis}"), |call| {
+            call.command.region[axis] = call.size[axis] + 1
+        })
     })
 }
 
 /// The end of the region wraps round to one. Taken as it is, it still lies within the image's memory.
-fn wrapping_origin(s: &mut Scene<'_>) -> Result {
-    s.refuses("x", |call| (call.origin, call.region) = (vec![usize::MAX, 1, 0], vec![2, 1, 1]))
+fn wrapping_origin(_: &Test<'_>, call: &mut ImageCall) {
+    (call.image().origin, call.command.region) = (vec![usize::MAX, 1, 0], vec![2, 1, 1]);
 }
 
-fn empty_region(s: &mut Scene<'_>) -> Result {
-    (0..3)
-        .try_for_each(|axis| s.refuses(format_args!("region{axis}"), |call| call.region[axis] = 0))
-}
-
-fn unused_axis(s: &mut Scene<'_>) -> Result {
-    let has_levels = s.t.has(MIPMAPS)?;
-    (s.kind.axes()..3).try_for_each(|axis| {
-        let is_level = has_levels && axis == s.kind.axes();
-        let codes = if is_level { &[CL_INVALID_VALUE, CL_INVALID_MIP_LEVEL] } else { VALUE };
-        s.refuses_with(codes, format_args!("origin{axis}"), |call| call.origin[axis] = 1)?;
-        s.refuses(format_args!("region{axis}"), |call| call.region[axis] = 2)
+fn empty_region(v: &Variants<'_, ImageCall>, _: Kind) -> Result {
+    (0..3).try_for_each(|axis| {
+        v.refuses(format_args!("region{axis}"), |call| call.command.region[axis] = 0)
     })
 }
 
-fn slice_pitch(s: &mut Scene<'_>) -> Result {
-    let whole = COMMON.bytes(s.size[0] * s.size[1]);
-    s.refuses("given", |call| call.slice_pitch = whole)
-}
-
-fn map_flags(s: &mut Scene<'_>) -> Result {
-    let invalidating = [CL_MAP_READ, CL_MAP_WRITE].map(|bit| bit | CL_MAP_WRITE_INVALIDATE_REGION);
-    let mut wrong = invalidating.into_iter().chain([CL_MAP_READ | UNKNOWN_FLAG]);
-    wrong.try_for_each(|bits| s.refuses(format_args!("{bits:#x}"), |call| call.map_flags = bits))
-}
-
-fn buffer_bounds(s: &mut Scene<'_>) -> Result {
-    let last_fit = s.bytes.len() - COMMON.bytes(s.size.iter().product());
-    let offsets = [last_fit + COMMON.bytes(1), s.bytes.len()];
-    offsets.into_iter().try_for_each(|offset| {
-        s.refuses(format_args!("offset{offset}"), |call| call.offset = offset)
+fn unused_axis(v: &Variants<'_, ImageCall>, kind: Kind) -> Result {
+    let has_levels = v.t.has(MIPMAPS)?;
+    (kind.axes()..3).try_for_each(|axis| {
+        v.refuses(format_args!("origin{axis}"), |call| {
+            call.other_codes
+                .extend((has_levels && axis == kind.axes()).then_some(CL_INVALID_MIP_LEVEL));
+            call.image().origin[axis] = 1;
+        })?;
+        v.refuses(format_args!("region{axis}"), |call| call.command.region[axis] = 2)
     })
 }
 
-fn host_access(s: &mut Scene<'_>) -> Result {
-    let uses: &[cl_map_flags] = match s.command {
-        Read => &[CL_MAP_READ],
-        Write => &[CL_MAP_WRITE],
+fn mip_level(v: &Variants<'_, ImageCall>, kind: Kind) -> Result {
+    v.refuses("level2", |call| {
+        (call.image().origin, call.command.region) = (kind.origin_at_level([0; 3], 2), vec![1; 3]);
+        let descriptor = Descriptor { mip_levels: 2, ..call.descriptor() };
+        call.pass(v.t, descriptor.create(v.t.context, READ_ONLY, COMMON))
+    })
+}
+
+fn host_access(v: &Variants<'_, ImageCall>, f: Function) -> Result {
+    let accesses: &[cl_map_flags] = match f.command {
+        ReadImage => &[CL_MAP_READ],
+        WriteImage => &[CL_MAP_WRITE],
         _ => &[CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION],
     };
-    for &access in uses {
+    for &access in accesses {
         let opposite =
             if access == CL_MAP_READ { CL_MEM_HOST_WRITE_ONLY } else { CL_MEM_HOST_READ_ONLY };
         for limit in [opposite, CL_MEM_HOST_NO_ACCESS] {
-            let image = s.image_with(limit)?;
-            s.refuses(format_args!("flags{limit:#x}-access{access}"), |call| {
-                (call.image, call.map_flags) = (spelled(&image), access);
+            v.refuses(format_args!("flags{limit:#x}-access{access}"), |call| {
+                call.command.flags = access;
+                call.pass_image(v.t, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR | limit, COMMON)
             })?;
-            s.expect_as_made(&image)?;
         }
     }
     Ok(())
 }
 
-fn overlapping_write(s: &mut Scene<'_>) -> Result {
-    // SAFETY: this is the valid call.
-    let first = unsafe { s.valid().make() }?.expect("the command is a map");
-    let refused = s.expect_refusal(OPERATION, |call| (call.origin[0], call.region[0]) = (1, 2));
-    first.unmap(s.queue, &s.image)?;
-    refused
+fn slice_pitch(call: &mut ImageCall) {
+    call.other().slice_pitch = COMMON.bytes(call.size[0] * call.size[1]);
 }
 
-fn format_mismatch(s: &mut Scene<'_>) -> Result {
+fn format_mismatch(v: &Variants<'_, ImageCall>, _: Kind) -> Result {
     // The first has texels of the same size.
     [SIGNED_INT8, UNSIGNED_INT16].into_iter().try_for_each(|data_type| {
         let format = Format { order: RGBA, data_type };
-        let image = Descriptor::new(s.kind, s.size).create(s.context, READ_ONLY, format)?;
-        s.refuses(data_type.name(), |call| call.image = spelled(&image))
+        v.refuses(data_type.name(), |call| {
+            call.pass(v.t, call.descriptor().create(v.t.context, READ_ONLY, format))
+        })
     })
 }
 
-/// The two regions share one texel, or all.
-fn overlap(s: &mut Scene<'_>) -> Result {
-    let axes = s.kind.axes();
-    s.refuses("same", |call| call.other = call.image.clone())?;
-    s.refuses("corner", |call| {
-        call.other = call.image.clone();
-        call.region[..axes].fill(2);
-        call.origin[..axes].fill(1);
+/// The two regions share all texels, or one.
+fn overlap(v: &Variants<'_, ImageCall>, kind: Kind) -> Result {
+    v.refuses("same", |call| call.other().memory = call.image().memory.clone())?;
+    v.refuses("corner", |call| {
+        call.other().memory = call.image().memory.clone();
+        call.command.region[..kind.axes()].fill(2);
+        call.image().origin[..kind.axes()].fill(1);
     })
 }
 
-fn mip_level(s: &mut Scene<'_>) -> Result {
-    let descriptor = Descriptor { mip_levels: 2, ..Descriptor::new(s.kind, s.size) };
-    let (image, kind) = (descriptor.create(s.context, READ_ONLY, COMMON)?, s.kind);
-    s.refuses("level2", |call| {
-        (call.image, call.origin, call.region) =
-            (spelled(&image), kind.origin_at_level([0; 3], 2), vec![1; 3]);
-    })
+fn null_slice_pitch(v: &Variants<'_, ImageCall>, _: Kind) -> Result {
+    v.refuses("", |call| call.command.image_slice_pitch = Pointer::null())
+}
+
+fn map_flags(v: &Variants<'_, ImageCall>, _: Kind) -> Result {
+    let invalidating = [CL_MAP_READ, CL_MAP_WRITE].map(|bit| bit | CL_MAP_WRITE_INVALIDATE_REGION);
+    let mut wrong = invalidating.into_iter().chain([CL_MAP_READ | UNKNOWN_FLAG]);
+    wrong
+        .try_for_each(|bits| v.refuses(format_args!("{bits:#x}"), |call| call.command.flags = bits))
+}
+
+fn overlapping_write(_: &Test<'_>, call: &mut ImageCall) -> Result {
+    call.make()?;
+    (call.image().origin[0], call.command.region[0]) = (1, 2);
+    Ok(())
+}
+
+fn buffer_bounds(v: &Variants<'_, ImageCall>, _: Kind) -> Result {
+    v.refuses("one_texel", |call| {
+        let texels: usize = call.command.region.iter().product();
+        call.other().origin[0] = call.linear.bytes().len() - COMMON.bytes(texels - 1);
+    })?;
+    v.refuses("all", |call| call.other().origin[0] = call.linear.bytes().len())
 }

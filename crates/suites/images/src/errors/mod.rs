@@ -1,93 +1,92 @@
-//! Calls that must be refused. Each case makes a valid call first, and then spoils one argument.
+//! Calls that must be refused.
 
 mod command;
 mod commands;
 mod create;
 mod immutable;
 mod peers;
-mod scene;
 
-use harness::cl::arg::{Null, Spelled};
+use fixtures::arguments::{UNKNOWN_FLAG, handle, memory_flags};
+use fixtures::errors::{Call, ValidCall, change, handle_rows, row};
+use fixtures::query::expect_untouched;
+use harness::cl::arg::{Null, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{Host, call};
+use harness::cl::{self, Host, call};
+use harness::rules::general::STATE_UNCHANGED;
 use harness::{Case, Requirement, Result, Test};
-
-use crate::creation::{flags, spelled};
-
-/// A bit that no flag of the specification or of a vendor uses.
-const UNKNOWN_FLAG: cl_bitfield = 1 << 50;
 
 /// No constant has this value.
 pub const UNKNOWN_CONSTANT: cl_uint = 0x0fed;
 
-const CONTRADICTORY_FLAGS: [cl_mem_flags; 4] = [
-    CL_MEM_READ_WRITE | CL_MEM_READ_ONLY,
-    CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY,
-    CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY,
-];
-
-#[derive(Clone)]
-struct Listing {
-    context: Spelled<cl_context>,
-    flags: cl_mem_flags,
-    kind: cl_mem_object_type,
-    entries: cl_uint,
-}
-
-type SpoilListing = fn(&Test<'_>, &mut Listing);
-
-const LISTINGS: [(&str, cl_int, SpoilListing); 6] = [
-    ("null_context", CL_INVALID_CONTEXT, |_, call| call.context = spelled(Null)),
-    ("wrong_kind_context", CL_INVALID_CONTEXT, |t, call| {
-        call.context = spelled(t.wrong_kind(&t.queue))
-    }),
-    ("contradictory_flags", CL_INVALID_VALUE, |_, call| call.flags = CONTRADICTORY_FLAGS[1]),
-    ("unknown_flag", CL_INVALID_VALUE, |_, call| call.flags |= UNKNOWN_FLAG),
-    ("type", CL_INVALID_VALUE, |_, call| call.kind = CL_MEM_OBJECT_BUFFER),
-    ("no_entries", CL_INVALID_VALUE, |_, call| call.entries = 0),
-];
+pub const VALUE: &[cl_int] = &[CL_INVALID_VALUE];
+pub const OPERATION: &[cl_int] = &[CL_INVALID_OPERATION];
+const CONTEXT: &[cl_int] = &[CL_INVALID_CONTEXT];
 
 pub fn cases() -> Vec<Case> {
-    let listings = LISTINGS.map(|(name, code, spoil)| {
-        Case::new(format!("image.formats_error.{name}"), "API 5.3.2", move |t| {
-            list_formats(t, code, spoil)
-        })
-        .family("image.formats_error")
-        .requires([Requirement::Images])
-        .provokes("clGetSupportedImageFormats", code)
-    });
-    [listings.into(), create::cases(), commands::cases(), immutable::cases(), peers::cases()]
-        .into_iter()
-        .flatten()
-        .collect()
+    let groups =
+        [listings(), create::cases(), commands::cases(), immutable::cases(), peers::cases()];
+    // The list of calls and errors has only those that the core names today.
+    let unlisted = [CL_INVALID_MIP_LEVEL, CL_INVALID_IMAGE_DESCRIPTOR];
+    let mut cases: Vec<Case> = groups.into_iter().flatten().collect();
+    cases.iter_mut().for_each(|case| case.provokes.retain(|(_, code)| !unlisted.contains(code)));
+    cases
 }
 
-fn list_formats(t: &Test<'_>, code: cl_int, spoil: SpoilListing) -> Result {
-    let list = |Listing { context, flags: bits, kind, entries }: Listing, to: &mut Host<u8>| {
+/// The rows for a function's `context`.
+#[track_caller]
+pub fn context_rows<C: Call>(context: fn(&mut C) -> &mut Pointer) -> [fixtures::errors::Row<C>; 2] {
+    handle_rows(["null_context", "wrong_kind_context"], "context", CONTEXT, context)
+}
+
+/// A call of `clGetSupportedImageFormats`.
+struct Listing {
+    context: Pointer,
+    flags: cl_mem_flags,
+    image_type: cl_mem_object_type,
+    num_entries: cl_uint,
+    formats: Host<[cl_uint; 2]>,
+}
+
+impl Call for Listing {
+    fn make(&mut self) -> cl::Result<()> {
+        let (context, flags) = (self.context.clone(), memory_flags(self.flags));
+        let (kind, entries, formats) = (self.image_type, self.num_entries, self.formats.pointer());
         // SAFETY: the block holds one format.
-        unsafe {
-            call!(clGetSupportedImageFormats(
-                context,
-                flags(bits),
-                kind,
-                entries,
-                to.pointer(),
-                Null
-            ))
-        }
-    };
-    let room = || Host::new(size_of::<cl_image_format>());
-    let mut listing = Listing {
-        context: spelled(t.context),
-        flags: CL_MEM_READ_ONLY,
-        kind: CL_MEM_OBJECT_IMAGE2D,
-        entries: 1,
-    };
-    list(listing.clone(), &mut room())?;
-    spoil(t, &mut listing);
-    let mut formats = room();
-    let before = formats.values().to_vec();
-    t.expect_error("listing formats", &[code], || list(listing, &mut formats))?;
-    t.expect_equal("the list after the refusal", &formats, &before)
+        unsafe { call!(clGetSupportedImageFormats(context, flags, kind, entries, formats, Null)) }
+    }
+
+    fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        let formats = self.formats.view();
+        t.under(&STATE_UNCHANGED, || expect_untouched(t, "the list after the refusal", formats))
+    }
+}
+
+fn listings() -> Vec<Case> {
+    type Row = fixtures::errors::Row<Listing>;
+    let valid = ValidCall::new("clGetSupportedImageFormats", |t| {
+        Ok(Listing {
+            context: handle(t.context),
+            flags: CL_MEM_READ_ONLY,
+            image_type: CL_MEM_OBJECT_IMAGE2D,
+            num_entries: 1,
+            formats: Host::new(1),
+        })
+    });
+    #[rustfmt::skip]
+    let rows = [
+        Row { name: "contradictory_flags", when: "flags exclude each other", codes: VALUE,
+              change: change(|_, call: &mut Listing| call.flags |= CL_MEM_WRITE_ONLY), ..row() },
+        Row { name: "unknown_flag", when: "flags has an unknown bit", codes: VALUE,
+              change: change(|_, call: &mut Listing| call.flags |= UNKNOWN_FLAG), ..row() },
+        Row { name: "type", when: "image_type is that of a buffer", codes: VALUE,
+              change: change(|_, call: &mut Listing| call.image_type = CL_MEM_OBJECT_BUFFER),
+              ..row() },
+        Row { name: "no_entries", when: "num_entries is 0, but image_formats is given",
+              codes: VALUE, change: change(|_, call: &mut Listing| call.num_entries = 0), ..row() },
+    ];
+    let rows = context_rows(|call: &mut Listing| &mut call.context).into_iter().chain(rows);
+    valid.cases(
+        "image.formats_error",
+        rows.map(|row| Row { requires: &[Requirement::Images], ..row }),
+    )
 }

@@ -1,110 +1,96 @@
 //! Objects that one device of a context can use, and the device under test cannot.
 
-use harness::cl::arg::{Handles, Null, Properties};
+use fixtures::arguments::kept;
+use fixtures::command::Kind::CopyImage;
+use fixtures::devices::{Devices, Fit, alignment_of, has_peer};
+use fixtures::errors::{row, set};
+use fixtures::{Site, features};
+use harness::cl::arg::Properties;
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Device, Info, create, named, trace};
-use harness::{Case, Feature, Requirement, Result, Test};
+use harness::cl::{self, Context, Device, Info, named, trace};
+use harness::{Case, Result, Test};
 use pixels::Format;
 
-use super::command::Command::{CopyFrom, CopyTo, FromBuffer, ToBuffer};
-use super::scene::{Scene, Spoil, bare_image};
-use crate::creation::spelled;
+use super::command::{FUNCTIONS, Function, ImageCall, Row};
+use super::commands::FAMILY;
 use crate::descriptor::Descriptor;
-use crate::formats::READ_ONLY;
+use crate::formats::{COMMON, READ_ONLY};
 
-const SPOILS: &[Spoil] = &[
-    Spoil::new("size_of_peer", &[CL_INVALID_IMAGE_SIZE], size)
-        .in_context(whole_platform)
-        .requiring(Requirement::Feature(&Feature {
-            name: "a peer that takes wider images",
-            is_there: |device, _| Ok(peers_width(device)?.is_some()),
-        })),
-    Spoil::new("format_of_peer", &[CL_IMAGE_FORMAT_NOT_SUPPORTED], format)
-        .in_context(whole_platform)
-        .requiring(Requirement::Feature(&Feature {
-            name: "a peer with more image formats",
-            is_there: |device, _| Ok(peers_format(device)?.is_some()),
-        })),
-    Spoil::new("alignment_of_peer", &[CL_MISALIGNED_SUB_BUFFER_OFFSET], alignment)
-        .of(&[ToBuffer, FromBuffer])
-        .in_context(whole_platform)
-        .requiring(Requirement::Feature(&Feature {
-            name: "a peer with a smaller alignment",
-            is_there: |device, _| Ok(peers_alignment(device)?.is_some()),
-        })),
-];
+const IS_WIDER: Fit = |own, peer| Ok(max_width(peer)? > max_width(own)?);
+const HAS_MORE_FORMATS: Fit = |own, peer| Ok(format_of_peer(own, peer)?.is_some());
+const IS_LESS_ALIGNED: Fit = |own, peer| Ok(alignment_of(peer)? < alignment_of(own)?);
+
+features! {
+    WIDER "a peer that takes wider images" |d, _| has_peer(d, IS_WIDER);
+    MORE_FORMATS "a peer with more image formats" |d, _| has_peer(d, HAS_MORE_FORMATS);
+    LESS_ALIGNED "a peer with a smaller alignment" |d, _| has_peer(d, IS_LESS_ALIGNED);
+}
 
 pub fn cases() -> Vec<Case> {
-    SPOILS.iter().flat_map(|spoil| spoil.cases("image.command_error")).collect()
+    FUNCTIONS.into_iter().flat_map(cases_of).collect()
 }
 
-/// The platform's other devices.
-fn peers(device: &Device) -> cl::Result<Vec<Device>> {
-    let mut devices = device.platform()?.devices(CL_DEVICE_TYPE_ALL)?;
-    devices.retain(|peer| peer != device);
-    Ok(devices)
+#[rustfmt::skip]
+fn cases_of(f: Function) -> Vec<Case> {
+    let wider = Function { site: |t| beside(t, IS_WIDER), ..f };
+    let richer = Function { site: |t| beside(t, HAS_MORE_FORMATS), ..f };
+    let less_aligned = Function { site: |t| beside(t, IS_LESS_ALIGNED), ..f };
+    let mut rows = vec![
+        Row { name: "size_of_peer", when: "an image is too wide for the queue's device",
+              codes: &[CL_INVALID_IMAGE_SIZE], requires: &[WIDER],
+              change: wider.on_2d(size), ..row() },
+        Row { name: "format_of_peer", when: "the queue's device lacks an image's format",
+              codes: &[CL_IMAGE_FORMAT_NOT_SUPPORTED], requires: &[MORE_FORMATS],
+              change: richer.on_2d(format), ..row() },
+    ];
+    rows.extend(f.has_buffer().then(||
+        Row { name: "alignment_of_peer", when: "a sub-buffer is misaligned for the queue's device",
+              codes: &[CL_MISALIGNED_SUB_BUFFER_OFFSET], requires: &[LESS_ALIGNED],
+              change: less_aligned.on_2d(alignment), ..row() }));
+    f.cases(FAMILY, rows)
 }
 
-fn whole_platform(t: &Test<'_>) -> Result<Context> {
-    trace::refuse("it needs a second device");
-    let peers = peers(t.device)?;
-    let devices = Handles::of(&peers.iter().chain([t.device]).collect::<Vec<&Device>>());
-    // SAFETY: the list holds this many devices, and there is no callback.
-    Ok(unsafe { create!(clCreateContext(Null, devices.count(), &devices, Null, Null)) }?)
+/// On the device under test, in a context that holds such a peer too.
+fn beside(t: &Test<'_>, fit: Fit) -> Result<Site> {
+    Ok(Devices::with_peers(t, fit)?.sites()?.swap_remove(0))
 }
 
-fn peers_width(device: &Device) -> cl::Result<Option<usize>> {
-    let width = |device: &Device| device.get::<usize>(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH));
-    let (own, widths) =
-        (width(device)?, peers(device)?.iter().map(width).collect::<cl::Result<Vec<usize>>>()?);
-    Ok(widths.into_iter().find(|width| *width > own))
+fn peer(t: &Test<'_>, fit: Fit) -> Result<Device> {
+    Ok(Devices::with_peers(t, fit)?[1])
 }
 
-/// In bytes.
-fn peers_alignment(device: &Device) -> cl::Result<Option<usize>> {
-    let bits = |device: &Device| device.get::<cl_uint>(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN));
-    let (own, all) =
-        (bits(device)?, peers(device)?.iter().map(bits).collect::<cl::Result<Vec<cl_uint>>>()?);
-    Ok(all.into_iter().find(|bits| *bits < own).map(|bits| bits as usize / 8))
+fn max_width(device: &Device) -> cl::Result<usize> {
+    device.get(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))
 }
 
-fn peers_format(device: &Device) -> cl::Result<Option<Format>> {
+fn format_of_peer(own: &Device, peer: &Device) -> cl::Result<Option<Format>> {
     let formats = |device: &Device| {
-        Context::new(device, &Properties::default())?
-            .image_formats(READ_ONLY, named!(CL_MEM_OBJECT_IMAGE2D))
+        let context = Context::new(device, &Properties::default())?;
+        context.image_formats(READ_ONLY, named!(CL_MEM_OBJECT_IMAGE2D))
     };
-    for peer in peers(device)? {
-        let (own, theirs) = (formats(device)?, formats(&peer)?);
-        let is_theirs =
-            |format: &Format| theirs.contains(&format.values()) && !own.contains(&format.values());
-        if let Some(format) = Format::all().find(is_theirs) {
-            return Ok(Some(format));
-        }
+    let (own, theirs) = (formats(own)?, formats(peer)?);
+    Ok(Format::all().find(|of| theirs.contains(&of.values()) && !own.contains(&of.values())))
+}
+
+fn size(t: &Test<'_>, call: &mut ImageCall) -> Result {
+    let size = [max_width(&peer(t, IS_WIDER)?)?, call.size[1], 1];
+    call.pass(t, Descriptor::new(call.kind, size).create(call.site().context(), READ_ONLY, COMMON))
+}
+
+fn format(t: &Test<'_>, call: &mut ImageCall) -> Result {
+    let peer = peer(t, HAS_MORE_FORMATS)?;
+    let format = trace::unless_at_fault(|| format_of_peer(t.device, &peer))?;
+    let format = format.expect("the peer was chosen for this");
+    let make =
+        |call: &ImageCall| call.descriptor().create(call.site().context(), READ_ONLY, format);
+    if call.command.kind == CopyImage {
+        call.other().memory = kept(t, make(call)?);
     }
-    Ok(None)
+    call.pass(t, make(call))
 }
 
-fn size(s: &mut Scene<'_>) -> Result {
-    let width = peers_width(s.t.device)?.expect("the case requires one");
-    let image = bare_image(s.context, s.kind, [width, s.size[1], 1])?;
-    s.refuses("wide", |call| call.image = spelled(&image))
-}
-
-fn format(s: &mut Scene<'_>) -> Result {
-    let format = peers_format(s.t.device)?.expect("the case requires one");
-    let make = || Descriptor::new(s.kind, s.size).create(s.context, READ_ONLY, format);
-    let (image, other) = (make()?, make()?);
-    s.refuses("unlisted", |call| {
-        call.image = spelled(&image);
-        if matches!(call.command, CopyFrom | CopyTo) {
-            call.other = spelled(&other);
-        }
-    })
-}
-
-fn alignment(s: &mut Scene<'_>) -> Result {
-    let offset = peers_alignment(s.t.device)?.expect("the case requires one");
-    let whole = s.context.buffer(named!(CL_MEM_READ_WRITE), offset + s.bytes.len())?;
-    let part = whole.sub_buffer(offset, s.bytes.len())?;
-    s.refuses("misaligned", |call| call.other = spelled(&part))
+fn alignment(t: &Test<'_>, call: &mut ImageCall) -> Result {
+    let (origin, bytes) = (alignment_of(&peer(t, IS_LESS_ALIGNED)?)?, call.linear.bytes().len());
+    let parent = call.site().context().buffer(named!(CL_MEM_READ_WRITE), origin + bytes)?;
+    set(&mut call.other().memory, kept(t, parent.sub_buffer(origin, bytes)?))
 }

@@ -2,15 +2,15 @@
 
 use std::ffi::c_void;
 
-use harness::cl::arg::{Arg, Named, Null, Spelled};
+use fixtures::arguments::{handle, memory_flags};
+use harness::cl::arg::{Arg, Named, Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{self, Function, Info, call_found, named};
 use harness::{Result, Test};
 
-use super::layout::{Layout, has_slices, unit};
+use super::layout::{HostLayout, has_slices, unit};
 use super::sweep::Shape;
-use crate::creation::{flags, spelled};
-use crate::descriptor::{Descriptor, DescriptorArg, FormatArg};
+use crate::descriptor::{Descriptor, DescriptorArg, FormatArg, or_null};
 use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D, REQUIREMENTS_INFO};
 
 pub const BASE: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT);
@@ -19,18 +19,18 @@ pub const SLICE: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGN
 pub const SIZE: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_SIZE_EXT);
 
 /// `clGetImageRequirementsInfoEXT`.
-pub struct Asker(Function<clGetImageRequirementsInfoEXT_fn>);
+pub struct GetRequirements(Function<clGetImageRequirementsInfoEXT_fn>);
 
 /// The arguments that say which images are asked about.
-pub struct Question<'a> {
-    pub asker: &'a Asker,
-    pub context: Spelled<cl_context>,
+pub struct Requirements<'a> {
+    pub function: &'a GetRequirements,
+    pub context: Pointer,
     pub flags: cl_mem_flags,
     pub format: Option<FormatArg>,
     pub descriptor: Option<DescriptorArg>,
 }
 
-impl Info for Question<'_> {
+impl Info for Requirements<'_> {
     unsafe fn raw_info(
         &self,
         query: Named<cl_uint>,
@@ -38,15 +38,15 @@ impl Info for Question<'_> {
         value: impl Arg<*mut c_void>,
         size_ret: impl Arg<*mut usize>,
     ) -> cl::Result<()> {
-        let format = self.format.as_ref().map_or(spelled(Null), spelled);
-        let descriptor = self.descriptor.as_ref().map_or(spelled(Null), spelled);
+        let (format, descriptor) =
+            (or_null(self.format.as_ref()), or_null(self.descriptor.as_ref()));
         // SAFETY: both structures outlive the call; the rest is passed on to the caller.
         unsafe {
             call_found!(
-                self.asker.0,
+                self.function.0,
                 self.context.clone(),
                 Null,
-                flags(self.flags),
+                memory_flags(self.flags),
                 format,
                 descriptor,
                 query,
@@ -58,21 +58,23 @@ impl Info for Question<'_> {
     }
 }
 
-impl Asker {
-    pub fn new(t: &Test<'_>) -> Result<Asker> {
+impl GetRequirements {
+    pub fn new(t: &Test<'_>) -> Result<GetRequirements> {
         // SAFETY: this is its signature.
-        Ok(Asker(unsafe { t.device.platform()?.function("clGetImageRequirementsInfoEXT") }?))
+        Ok(GetRequirements(unsafe {
+            t.device.platform()?.function("clGetImageRequirementsInfoEXT")
+        }?))
     }
 
-    pub fn if_there(t: &Test<'_>) -> Result<Option<Asker>> {
-        t.has(REQUIREMENTS_INFO)?.then(|| Asker::new(t)).transpose()
+    pub fn if_there(t: &Test<'_>) -> Result<Option<GetRequirements>> {
+        t.has(REQUIREMENTS_INFO)?.then(|| GetRequirements::new(t)).transpose()
     }
 
-    pub fn about(&self, t: &Test<'_>, shape: Shape) -> Question<'_> {
+    pub fn about(&self, t: &Test<'_>, shape: Shape) -> Requirements<'_> {
         let descriptor = Some(Descriptor::new(shape.kind, shape.size).arg());
-        Question {
-            asker: self,
-            context: spelled(t.context),
+        Requirements {
+            function: self,
+            context: handle(t.context),
             flags: shape.flags.value,
             format: Some(shape.format.into()),
             descriptor,
@@ -80,7 +82,7 @@ impl Asker {
     }
 
     pub fn size(&self, t: &Test<'_>, shape: Shape, descriptor: Descriptor<'_>) -> Result<usize> {
-        Ok(Question { descriptor: Some(descriptor.arg()), ..self.about(t, shape) }.get(SIZE)?)
+        Ok(Requirements { descriptor: Some(descriptor.arg()), ..self.about(t, shape) }.get(SIZE)?)
     }
 }
 
@@ -92,11 +94,15 @@ pub struct Alignments {
 }
 
 impl Alignments {
-    pub fn of(t: &Test<'_>, asker: Option<&Asker>, shape: Shape) -> Result<Alignments> {
-        if let Some(question) = asker.map(|asker| asker.about(t, shape)) {
-            let slice = if t.has(ANY_FROM_BUFFER)? { question.get(SLICE)? } else { 1 };
-            let [base, row, slice] =
-                [question.get(BASE)?, question.get(ROW)?, slice].map(|bytes: usize| bytes.max(1));
+    pub fn of(
+        t: &Test<'_>,
+        function: Option<&GetRequirements>,
+        shape: Shape,
+    ) -> Result<Alignments> {
+        if let Some(requirements) = function.map(|function| function.about(t, shape)) {
+            let slice = if t.has(ANY_FROM_BUFFER)? { requirements.get(SLICE)? } else { 1 };
+            let [base, row, slice] = [requirements.get(BASE)?, requirements.get(ROW)?, slice]
+                .map(|bytes: usize| bytes.max(1));
             return Ok(Alignments { base, row, slice });
         }
         let bytes = |query: Named<cl_device_info>| -> Result<usize> {
@@ -108,20 +114,20 @@ impl Alignments {
         Ok(Alignments { base, row: bytes(named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT))?, slice: 1 })
     }
 
-    /// The least pitches that keep to them, after `padding` as in [`Layout::padded`].
-    pub fn layout(&self, Shape { kind, format, size, .. }: Shape, padding: usize) -> Layout {
+    /// The least pitches that keep to them, after `padding` as in [`HostLayout::padded`].
+    pub fn layout(&self, Shape { kind, format, size, .. }: Shape, padding: usize) -> HostLayout {
         if kind.axes() == 1 {
-            return Layout::tight(kind, format, size);
+            return HostLayout::tight(kind, format, size);
         }
         let aligned = |least: usize, step: usize, alignment: usize| {
             let mut candidates = (least.next_multiple_of(step)..).step_by(step);
             candidates.find(|bytes| bytes.is_multiple_of(alignment)).expect("their product is one")
         };
-        let padded = Layout::padded(kind, format, size, padding);
+        let padded = HostLayout::padded(kind, format, size, padding);
         let row_pitch = aligned(padded.row_pitch, unit(format), self.row);
         let rows = padded.slice_pitch / padded.row_pitch;
         let slice_pitch =
             aligned(rows * row_pitch, row_pitch, if has_slices(kind) { self.slice } else { 1 });
-        Layout { row_pitch, slice_pitch, ..padded }
+        HostLayout { row_pitch, slice_pitch, ..padded }
     }
 }

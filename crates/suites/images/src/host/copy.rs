@@ -1,40 +1,61 @@
 //! Copies between images of any two types, and within one image.
 
-use harness::{Case, Depth, Requirement, Result, Stop, Test};
+use harness::rules::prelude::*;
+use harness::{Case, Depth, Result, Stop, Test};
 use pixels::table::DATA_TYPES;
 use pixels::{DataType, Format, Region};
 
 use super::create::Hosted;
-use super::routes::Place;
-use super::sweep::{
-    DEEPER, Flags, LIGHT, Shape, claim_basic, khronos_name, kind_cases, offers, paddings, regions,
-};
+use super::place::Place;
+use super::sweep::{DEEPER, Flags, LIGHT, Shape, offers, paddings, regions};
+use crate::family::Family;
 use crate::formats::{COMMON, READ_ONLY};
 use crate::image::Image;
 use crate::kind::Kind::{self, *};
 
-const SPEC: &str = "API 5.3.4";
+pub const COPY: Rule = Rule {
+    id: "image.copy",
+    text: "clEnqueueCopyImage copies the texels of a region between images of any two types, \
+        and changes no others.",
+    section: api("clEnqueueCopyImage"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
+const WITHIN: Rule = Rule {
+    id: "image.copy_within",
+    text: "clEnqueueCopyImage copies between two regions of one image that share no texel, such \
+        as two layers.",
+    section: api("clEnqueueCopyImage"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+/// The types of the source and of the destination.
 pub type Pair = [Kind; 2];
 
 pub fn cases() -> Vec<Case> {
-    let basic = [(Image2d, "imagecopy"), (Image2d, "imagerandomcopy"), (Image3d, "imagecopy3d")];
-    let finish = |case: Case, [from, to]: Pair| {
-        claim_basic(case.efforts(LIGHT, DEEPER), from, if from == to { &basic } else { &[] })
+    let finish = |case: Case, pair: Pair| {
+        let basic: &[&str] = match pair {
+            [Image2d, Image2d] => &["test_basic:imagecopy", "test_basic:imagerandomcopy"],
+            [Image3d, Image3d] => &["test_basic:imagecopy3d"],
+            _ => &[],
+        };
+        basic.iter().copied().fold(case.efforts(LIGHT, DEEPER), Case::khronos)
     };
-    let mut cases = pair_cases(
-        "copy",
-        pairs(),
-        |t, pair, data_type| between(t, pair, data_type, false),
-        finish,
-    );
+    let family = Family::new("copy", COPY, "Copies regions");
+    let mut cases = pair_cases(family, pairs(), |t, pair, of| between(t, pair, of, false), finish);
     cases.extend(pair_cases(
-        "copy_padded",
+        Family::new("copy_padded", COPY, "Copies, in padded host memory, regions"),
         pairs().filter(|pair| *pair != [Buffer1d; 2]),
         |t, pair, data_type| between(t, pair, data_type, true),
         |case, _| case.efforts(LIGHT, DEEPER).family("image.copy"),
     ));
-    cases.extend(kind_cases("copy_within", SPEC, &Kind::ALL, within, |case, _| case));
+    let family =
+        Family::new("copy_within", WITHIN, "Copies, along each axis, one half to the other of");
+    cases.extend(family.by_kind(&Kind::ALL, within, |case, _| case.call("clEnqueueCopyImage")));
     cases
 }
 
@@ -44,28 +65,28 @@ pub fn pairs() -> impl Iterator<Item = Pair> {
 
 /// The test of `test_cl_copy_images` for a pair, if it has one.
 pub fn khronos_test([from, to]: Pair) -> Option<String> {
-    let joined = |word: &str| Some(format!("{}{word}{}", khronos_name(from), khronos_name(to)));
+    let joined = |word: &str| Some(format!("{}{word}{}", from.khronos_name(), to.khronos_name()));
     match (from, to) {
-        _ if from == to => Some(khronos_name(from).into()),
+        _ if from == to => Some(from.khronos_name().into()),
         (Image1d, Buffer1d) | (Buffer1d, Image1d) => joined("To"),
         _ if from.dimensions() > 1 && to.dimensions() > 1 => joined("to"),
         _ => None,
     }
 }
 
-/// Like `format_cases`, with `TYPE_to_TYPE` for the type.
+/// Like [`Family::by_format`], with `TYPE_to_TYPE` for the type.
 pub fn pair_cases(
-    operation: &str,
+    family: Family,
     pairs: impl Iterator<Item = Pair>,
     body: fn(&Test<'_>, Pair, &'static DataType) -> Result,
     finish: impl Fn(Case, Pair) -> Case,
 ) -> Vec<Case> {
     let case = |pair @ [from, to]: Pair, data_type: &'static DataType| {
-        let name =
-            format!("image.{operation}.{}_to_{}.{}", from.name(), to.name(), data_type.name());
-        let case = Case::new(name, SPEC, move |t| body(t, pair, data_type))
-            .family(format!("image.{operation}"))
-            .requires([Requirement::Images]);
+        let ending = format!("{}_to_{}.{}", from.name(), to.name(), data_type.name());
+        let images = format!("from {} to {} of {}", from.plural(), to.plural(), data_type.constant);
+        let case = family
+            .case(&ending, &images, move |t| body(t, pair, data_type))
+            .call("clEnqueueCopyImage");
         let claims = khronos_test(pair).map(|test| format!("test_cl_copy_images:{test}"));
         finish(claims.into_iter().fold(case, Case::khronos), pair)
     };
@@ -75,18 +96,18 @@ pub fn pair_cases(
         .collect()
 }
 
-/// The formats that both types have. The source is read-only where it may be, and the target not.
+/// The formats that both types have. The source is read-only where it may be, and the destination not.
 pub fn shared_formats(
     t: &Test<'_>,
     [from, to]: Pair,
     data_type: &'static DataType,
 ) -> Result<Vec<(Format, [Flags; 2])>> {
-    let (sources, targets) = (offers(t, from, data_type)?, offers(t, to, data_type)?);
-    let shared: Vec<(Format, [Flags; 2])> = sources
+    let (srcs, dsts) = (offers(t, from, data_type)?, offers(t, to, data_type)?);
+    let shared: Vec<(Format, [Flags; 2])> = srcs
         .iter()
-        .filter_map(|source| {
-            let target = targets.iter().find(|target| target.format == source.format)?;
-            Some((source.format, [source.access(1), target.access(0)]))
+        .filter_map(|src| {
+            let dst = dsts.iter().find(|dst| dst.format == src.format)?;
+            Some((src.format, [src.access(1), dst.access(0)]))
         })
         .collect();
     if shared.is_empty() {
@@ -99,8 +120,8 @@ pub fn shared_formats(
 }
 
 /// The largest region that fits both images. The layers of a 1D array match only layers.
-pub fn common_size([from, to]: Pair, [source, target]: [[usize; 3]; 2]) -> [usize; 3] {
-    let mut size = [0, 1, 2].map(|axis| source[axis].min(target[axis]));
+pub fn common_size([from, to]: Pair, [src, dst]: [[usize; 3]; 2]) -> [usize; 3] {
+    let mut size = [0, 1, 2].map(|axis| src[axis].min(dst[axis]));
     if (from == Array1d) != (to == Array1d) {
         size[1] = 1;
     }
@@ -129,8 +150,8 @@ fn between(
         Depth::Full => &SIZES[..],
     };
     for (format, flags) in shared_formats(t, pair, data_type)? {
-        for (turn, [source, target]) in chosen.iter().enumerate() {
-            let sizes = [from.fit(format, *source), to.fit(format, *target)];
+        for (turn, [src, dst]) in chosen.iter().enumerate() {
+            let sizes = [from.fit(format, *src), to.fit(format, *dst)];
             t.variant(format!("{}-{turn}", from.variant(format, sizes[0])), || {
                 ways.iter().try_for_each(|way| in_every_region(t, pair, format, flags, sizes, *way))
             })?;
@@ -152,8 +173,8 @@ fn in_every_region(
             Shape { kind: pair[side], flags: flags[side], format, size: sizes[side], turn: 0 };
         Hosted::seeded(t, shape, padding[side], side as u64)
     };
-    let (giver, mut taker, mut rng) = (image(0)?, image(1)?, t.rng(2));
-    let (source, target) = (&giver.image, &mut taker.image);
+    let (hosted_src, mut hosted_dst, mut rng) = (image(0)?, image(1)?, t.rng(2));
+    let (src, dst) = (&hosted_src.image, &mut hosted_dst.image);
     // The largest comes last, so that the others change what they cover.
     for (step, Region { size, .. }) in
         regions(t, format, common_size(pair, sizes)).into_iter().enumerate().rev()
@@ -166,12 +187,12 @@ fn in_every_region(
             [origin[0] - origin[0] % format.group(), origin[1], origin[2]]
         });
         let region = Region { origin: from, size };
-        Place::from(source).copy(t, region, ((&*target).into(), to), &[])?;
-        target.model.paste(to, &source.model.crop(region));
-        target.expect_model(t, format_args!("the target after a copy of {region} to {to:?}"))?;
+        Place::from(src).copy(t, region, Place::from(&*dst).at(to))?;
+        dst.model.paste(to, &src.model.crop(region));
+        dst.expect_model(t, format_args!("the destination after a copy of {region} to {to:?}"))?;
     }
-    t.check_host_guards(&taker.host)?;
-    source.expect_model(t, "the source after the copies")
+    t.check_host_guards(&hosted_dst.host)?;
+    src.expect_model(t, "the source after the copies")
 }
 
 /// The two regions touch along one axis, and share all their coordinates along the others.
@@ -184,7 +205,7 @@ fn within(t: &Test<'_>, kind: Kind) -> Result {
             size[axis] /= 2;
             origins[usize::from(!backwards)][axis] = size[axis];
             let (region, place) = (Region { origin: origins[0], size }, Place::from(&image));
-            place.copy(t, region, (place, origins[1]), &[])?;
+            place.copy(t, region, place.at(origins[1]))?;
             image.model.paste(origins[1], &image.model.crop(region));
             image.expect_model(
                 t,

@@ -1,67 +1,131 @@
 //! Images that are made from host memory, through each entry point.
 
-use harness::cl::arg::Named;
+use fixtures::arguments::memory_flags;
+use fixtures::features::V3_0;
+use fixtures::query::Answer;
 use harness::cl::sys::*;
-use harness::cl::{Host, Mem, Version, create, named};
-use harness::{Case, Requirement, Result, Stop, Test};
+use harness::cl::{Host, Mem, create, named};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Test};
 use pixels::{DataType, Region, Texels};
 
-use super::info::expect_dimensions;
-use super::layout::Layout;
-use super::mapping::Mapped;
-use super::routes::Place;
-use super::sweep::{DEEPER, LIGHT, Shape, each_shape, kind_cases, paddings, regions};
-use crate::answers::expect_list;
-use crate::creation::{Creation, Entry, flags};
+use super::info::{DESCRIBED, expect_dimensions};
+use super::layout::HostLayout;
+use super::mapping::Mapping;
+use super::operations::READ;
+use super::sweep::{DEEPER, LIGHT, Shape, each_shape, paddings, regions};
+use crate::creation::{Creation, Entry};
 use crate::descriptor::Descriptor;
-use crate::formats::{COMMON, READ_ONLY, format_cases};
+use crate::family::Family;
+use crate::formats::{COMMON, READ_ONLY};
 use crate::image::Image;
 use crate::judge::{expect_part, expect_texels};
 use crate::kind::Kind;
 use crate::transfer;
 
-const SPEC: &str = "API 5.3.1";
+const FROM_HOST: Rule = Rule {
+    id: "image.from_host",
+    text: "An image that is made from host memory holds the texels that lie there at the given \
+        row and slice pitch.",
+    section: api("image-descriptor"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const MAPPED_IN_PLACE: Rule = Rule {
+    id: "image.mapped_in_place",
+    text: "A map of an image of CL_MEM_USE_HOST_PTR points into that host memory, which then \
+        holds the latest texels.",
+    section: api("clEnqueueMapImage"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+/// The text speaks only of the host pointer that an image was made with, and this type has none.
+const MAPPED_IN_BUFFER: Rule = Rule {
+    id: "image.mapped_in_buffer",
+    text: "A map of a 1D image buffer points into the host memory of its buffer.",
+    section: api("clEnqueueMapImage"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const PROPERTIES: Rule = Rule {
+    id: "image.properties",
+    text: "CL_MEM_PROPERTIES gives the list that an image was made with, and nothing if it had \
+        none.",
+    section: api("CL_MEM_PROPERTIES"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 const COPYING: [cl_mem_flags; 2] =
     [CL_MEM_COPY_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR];
 
 pub fn cases() -> Vec<Case> {
-    let light = |case: Case, _: Kind, _: &DataType| case.efforts(LIGHT, DEEPER);
     let copying = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
-        each_shape(t, kind, data_type, |shape| {
-            paddings(t, &[0, 2])?.into_iter().try_for_each(|padding| {
-                copied(t, Entry::Plain, shape, padded(shape, padding)).map(drop)
-            })
+        each_layout(t, kind, data_type, |shape, layout| {
+            copied(t, Entry::Plain, shape, layout).map(drop)
         })
     };
     let using = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
-        each_shape(t, kind, data_type, |shape| {
-            paddings(t, &[0, 2])?
-                .into_iter()
-                .try_for_each(|padding| used(t, shape, padded(shape, padding)))
-        })
+        each_layout(t, kind, data_type, |shape, layout| used(t, shape, layout))
     };
-    let mut cases = format_cases("create", SPEC, &Kind::ALL, copying, light);
-    cases.extend(format_cases("use_host_ptr", SPEC, &Kind::ALL, using, light));
+    let mut cases = Family::new(
+        "create",
+        FROM_HOST,
+        "Copies tight and padded host memory into new",
+    )
+    .by_format(&Kind::ALL, copying, |case, _| case.efforts(LIGHT, DEEPER).call("clCreateImage"));
+    let family = Family::new("use_host_ptr", FROM_HOST, "Reads, writes and maps, in host memory,");
+    cases.extend(family.by_format(&Kind::ALL, using, |case, kind| {
+        case.efforts(LIGHT, DEEPER).also([map_rule(kind)])
+    }));
     for entry in &Entry::ALL[1..] {
+        let about = format!("Calls {} to make from host memory", entry.function());
         let body = move |t: &Test<'_>, kind: Kind| through(t, *entry, kind);
-        let finish =
-            |case: Case, _: Kind| case.requires(entry.requirement()).family("image.entry_point");
-        cases.extend(kind_cases(entry.name(), SPEC, entry.kinds(), body, finish));
+        cases.extend(Family::new(entry.name(), FROM_HOST, about).by_kind(
+            entry.kinds(),
+            body,
+            |case, _| {
+                case.also([DESCRIBED]).requires(entry.requirement()).family("image.entry_point")
+            },
+        ));
     }
-    cases.extend(kind_cases(
-        "create_slice_pitch",
-        SPEC,
-        &[Kind::Array1d],
-        spaced_layers,
-        |case, _| case,
-    ));
-    cases.extend(kind_cases("create_one_slice", SPEC, &[Kind::Image3d], one_slice, |case, _| case));
-    cases.extend(kind_cases("properties", "API 5.5.6", &Kind::ALL, properties, |case, _| {
-        case.requires([Requirement::Version(Version(3, 0))])
-            .khronos("test_api:image_properties_queries")
+    let family =
+        Family::new("create_slice_pitch", FROM_HOST, "Makes, from layers three rows apart,");
+    cases.extend(
+        family.by_kind(&[Kind::Array1d], spaced_layers, |case, _| case.also([MAPPED_IN_PLACE])),
+    );
+    let family = Family::new("create_one_slice", FROM_HOST, "Makes, with a depth of 1,");
+    cases.extend(family.by_kind(&[Kind::Image3d], one_slice, |case, _| case.also([DESCRIBED])));
+    let family = Family::new("properties", PROPERTIES, "Asks for the null or empty properties of");
+    cases.extend(family.by_kind(&Kind::ALL, properties, |case, _| {
+        case.also([READ]).requires([V3_0]).khronos("test_api:image_properties_queries")
     }));
     cases
+}
+
+fn map_rule(kind: Kind) -> Rule {
+    if kind == Kind::Buffer1d { MAPPED_IN_BUFFER } else { MAPPED_IN_PLACE }
+}
+
+/// Each shape, tight and padded.
+fn each_layout(
+    t: &Test<'_>,
+    kind: Kind,
+    data_type: &'static DataType,
+    body: impl Fn(Shape, HostLayout) -> Result,
+) -> Result {
+    each_shape(t, kind, data_type, |shape| {
+        paddings(t, &[0, 2])?
+            .into_iter()
+            .try_for_each(|padding| body(shape, padded(shape, padding)))
+    })
 }
 
 pub fn common_shape(kind: Kind) -> Shape {
@@ -69,8 +133,8 @@ pub fn common_shape(kind: Kind) -> Shape {
 }
 
 /// A 1D image buffer takes no pitch.
-pub fn padded(Shape { kind, format, size, .. }: Shape, padding: usize) -> Layout {
-    Layout::padded(kind, format, size, if kind == Kind::Buffer1d { 0 } else { padding })
+pub fn padded(Shape { kind, format, size, .. }: Shape, padding: usize) -> HostLayout {
+    HostLayout::padded(kind, format, size, if kind == Kind::Buffer1d { 0 } else { padding })
 }
 
 /// An image with the host memory that it was made from.
@@ -86,7 +150,7 @@ impl Hosted {
         t: &Test<'_>,
         entry: Entry,
         shape: Shape,
-        layout: Layout,
+        layout: HostLayout,
         more: cl_mem_flags,
     ) -> Result<Hosted> {
         Hosted::of_stream(t, entry, shape, (layout, more), 0)
@@ -96,13 +160,13 @@ impl Hosted {
     pub fn seeded(t: &Test<'_>, shape: Shape, padding: usize, stream: u64) -> Result<Hosted> {
         let layout = padded(shape, padding);
         if !layout.is_tight() {
-            return Hosted::of_stream(
-                t,
-                Entry::Plain,
-                shape,
-                (layout, CL_MEM_USE_HOST_PTR),
-                stream,
-            );
+            let hosted =
+                Hosted::of_stream(t, Entry::Plain, shape, (layout, CL_MEM_USE_HOST_PTR), stream)?;
+            // Whether creation finds the slices is for `image.use_host_ptr` to judge.
+            if shape.kind.axes() == 3 {
+                transfer::write(t, &hosted.image.memory, &[0; 3], &hosted.image.model)?;
+            }
+            return Ok(hosted);
         }
         let image = Image::seeded(t, shape.flags, shape.kind, shape.format, shape.size, stream)?;
         Ok(Hosted { image, host: Host::new(1) })
@@ -112,15 +176,15 @@ impl Hosted {
         t: &Test<'_>,
         entry: Entry,
         shape: Shape,
-        (layout, more): (Layout, cl_mem_flags),
+        (layout, more): (HostLayout, cl_mem_flags),
         stream: u64,
     ) -> Result<Hosted> {
         let Shape { kind, format, size, .. } = shape;
         let model = Texels::random(format, size, &mut t.rng(stream));
-        let (mut host, bits) = (layout.host(&model), flags(shape.flags.value | more));
+        let (mut host, bits) = (layout.host(&model), shape.flags.value | more);
         let descriptor =
             Descriptor { pitches: layout.given_pitches(), ..Descriptor::new(kind, size) };
-        let mut creation = Creation::new(t.context, bits.clone(), format, descriptor);
+        let mut creation = Creation::new(t.context, bits, format, descriptor);
         if more & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0 {
             creation.host = host.pointer();
         }
@@ -128,11 +192,16 @@ impl Hosted {
         if kind == Kind::Buffer1d {
             // SAFETY: the block has this size, and outlives the buffer.
             buffer = Some(unsafe {
-                create!(clCreateBuffer(t.context, bits, layout.bytes(), creation.host))
+                create!(clCreateBuffer(
+                    t.context,
+                    memory_flags(bits),
+                    layout.bytes(),
+                    creation.host
+                ))
             }?);
             creation = Creation::new(
                 t.context,
-                shape.flags,
+                shape.flags.value,
                 format,
                 Descriptor { parent: buffer.as_ref(), ..descriptor },
             );
@@ -143,7 +212,7 @@ impl Hosted {
     }
 }
 
-fn copied(t: &Test<'_>, entry: Entry, shape: Shape, layout: Layout) -> Result<Image> {
+fn copied(t: &Test<'_>, entry: Entry, shape: Shape, layout: HostLayout) -> Result<Image> {
     let Hosted { image, mut host } = Hosted::new(t, entry, shape, layout, COPYING[shape.turn % 2])?;
     host.write(0, &vec![0; layout.bytes()]);
     image.expect_model(
@@ -154,7 +223,7 @@ fn copied(t: &Test<'_>, entry: Entry, shape: Shape, layout: Layout) -> Result<Im
 }
 
 /// A map of such an image is its own host memory, with the latest texels.
-fn used(t: &Test<'_>, shape: Shape, layout: Layout) -> Result {
+fn used(t: &Test<'_>, shape: Shape, layout: HostLayout) -> Result {
     let mut hosted = Hosted::new(t, Entry::Plain, shape, layout, CL_MEM_USE_HOST_PTR)?;
     let Hosted { image, host } = &mut hosted;
     image.expect_model(
@@ -166,45 +235,25 @@ fn used(t: &Test<'_>, shape: Shape, layout: Layout) -> Result {
     transfer::write(t, &image.memory, &region.origin, &texels)?;
     image.model.paste(region.origin, &texels);
 
-    let map = |region: Region, access: Named<cl_map_flags>| {
-        Mapped::enqueue(t, Place::from(&*image), region, access, true, &[])
+    let map = |region: Region, flags: cl_map_flags| {
+        Mapping::new(t, (&*image).into(), region, flags, true)
     };
-    map(region, named!(CL_MAP_READ | CL_MAP_WRITE))?.with(t, |mapped| {
-        expect_part(
-            t,
-            format_args!("the map of {region}"),
-            mapped.load().view(),
-            &texels,
-            region.origin,
-        )?;
-        let (offset, pointer) = (layout.offset(shape.format, region.origin), mapped.pointer.0);
-        let holds = pointer.raw.cast_const().cast() == host.values()[offset..].as_ptr();
-        let what = format!("the map of {region} starts {offset} bytes into the host memory");
-        t.expect_that(format!("expected that {what}"), holds, || {
-            format!("{} == {} + {offset}", pointer.variable, host.view().place())
-        })
-        .map_err(|stop| unless_inherited(shape.kind, stop))
+    let in_place = |check: &dyn Fn() -> Result| t.go_on(t.under(&map_rule(shape.kind), check));
+    map(region, CL_MAP_READ | CL_MAP_WRITE)?.with(t, |mapping| {
+        let what = format!("the map of {region}");
+        expect_part(t, &what, mapping.load().view(), &texels, region.origin)?;
+        let (offset, pointer) = (layout.offset(shape.format, region.origin), &mapping.pointer);
+        let complaint = format!("expected that {what} starts {offset} bytes into the host memory");
+        let condition = || format!("{} == {} + {offset}", pointer.1, host.view().place());
+        in_place(&|| t.expect_that(&complaint, pointer.0 == host.address(offset).0, condition))
     })?;
-    map(image.model.whole(), named!(CL_MAP_READ))?.with(t, |_| {
-        expect_texels(
-            t,
-            "the host memory of a mapped image",
-            layout.gather(host.view()).view(),
-            &image.model,
-        )
-        .map_err(|stop| unless_inherited(shape.kind, stop))
+    map(image.model.whole(), CL_MAP_READ)?.with(t, |_| {
+        let found = layout.gather(host.view());
+        in_place(&|| {
+            expect_texels(t, "the host memory of a mapped image", found.view(), &image.model)
+        })
     })?;
     t.check_host_guards(host)
-}
-
-/// A map must use the host pointer that the image was made with, and a 1D image buffer has none.
-fn unless_inherited(kind: Kind, stop: Stop) -> Stop {
-    match stop {
-        Stop::Fail(why) if kind == Kind::Buffer1d => {
-            Stop::Warn(format!("no rule maps an image to the host memory of its buffer: {why}"))
-        }
-        other => other,
-    }
 }
 
 fn through(t: &Test<'_>, entry: Entry, kind: Kind) -> Result {
@@ -213,7 +262,11 @@ fn through(t: &Test<'_>, entry: Entry, kind: Kind) -> Result {
         t.variant(format!("padding{padding}"), || {
             let image = copied(t, entry, shape, padded(shape, padding))?;
             expect_dimensions(t, &image.memory, shape, 0)?;
-            let hosted = Hosted::new(t, entry, shape, padded(shape, padding), CL_MEM_USE_HOST_PTR)?;
+            // The copy has shown that the slice pitch gets through this entry point.
+            let layout = padded(shape, padding);
+            let layout =
+                HostLayout { slice_pitch: layout.row_pitch * layout.rows.size[1], ..layout };
+            let hosted = Hosted::new(t, entry, shape, layout, CL_MEM_USE_HOST_PTR)?;
             hosted.image.expect_model(t, "an image in host memory")
         })
     })
@@ -222,7 +275,7 @@ fn through(t: &Test<'_>, entry: Entry, kind: Kind) -> Result {
 /// The layers of a 1D array lie a slice pitch apart, and not a row pitch.
 fn spaced_layers(t: &Test<'_>, kind: Kind) -> Result {
     let shape = common_shape(kind);
-    let layout = Layout { slice_pitch: 3 * padded(shape, 1).row_pitch, ..padded(shape, 1) };
+    let layout = HostLayout { slice_pitch: 3 * padded(shape, 1).row_pitch, ..padded(shape, 1) };
     t.variant("copied", || copied(t, Entry::Plain, shape, layout).map(drop))?;
     t.variant("used", || used(t, shape, layout))
 }
@@ -248,14 +301,16 @@ fn properties(t: &Test<'_>, kind: Kind) -> Result {
         t.variant(name, || {
             let creation = Creation {
                 properties: properties.into(),
-                ..Creation::new(t.context, READ_ONLY, COMMON, descriptor)
+                ..Creation::new(t.context, CL_MEM_READ_ONLY, COMMON, descriptor)
             };
             // SAFETY: there is no host pointer.
             let memory = unsafe { creation.make(entry) }?;
-            expect_list(t, &memory, named!(CL_MEM_PROPERTIES), properties)?;
+            t.go_on(Answer::ask(t, &memory, named!(CL_MEM_PROPERTIES))?.is_list(properties))?;
             let model = Texels::random(COMMON, size, &mut t.rng(0));
-            transfer::write(t, &memory, &[0; 3], &model)?;
-            Image { memory, kind, model, buffer: None }.expect_model(t, "the image")
+            transfer::seed(t, (&memory, descriptor.parent), &[0; 3], &model)?;
+            t.under(&READ, || {
+                Image { memory, kind, model, buffer: None }.expect_model(t, "the image")
+            })
         })
     })
 }
@@ -267,8 +322,7 @@ mod tests {
     #[test]
     fn only_an_image_with_its_own_host_pointer_must_be_mapped_there() {
         for kind in Kind::ALL {
-            let stop = unless_inherited(kind, Stop::fail("elsewhere"));
-            assert_eq!(matches!(stop, Stop::Warn(_)), kind == Kind::Buffer1d, "{kind:?}");
+            assert_eq!(map_rule(kind).binds == Binds::Never, kind == Kind::Buffer1d, "{kind:?}");
         }
     }
 }

@@ -1,44 +1,130 @@
 //! Fills: the rounding and saturation of their colours, and their regions.
 
-use harness::{Case, Depth, Result, Rng, Stop, Test};
+use harness::oracle::Allowed;
+use harness::rules::prelude::*;
+use harness::{Case, Depth, Result, Rng, Test};
 use pixels::{
     Channel, Colour, DataType, Encoding, Expected, Format, Region, Stored, Texels, srgb_to_linear,
 };
 
 use super::create::Hosted;
-use super::routes::Place;
-use super::sweep::{DEEPER, LIGHT, Shape, claim, each_shape, each_size, paddings, regions};
-use crate::formats::format_cases;
+use super::place::Place;
+use super::sweep::{DEEPER, LIGHT, Shape, each_shape, each_size, paddings, regions};
+use crate::family::Family;
 use crate::image::Image;
-use crate::judge::expect_each;
+use crate::judge::{expect_each, expect_texels, expect_within};
 use crate::kind::Kind;
+use crate::transfer;
 
-const SPEC: &str = "API 5.3.5";
+pub const FILL: Rule = Rule {
+    id: "image.fill",
+    text: "clEnqueueFillImage stores its colour, rounded up or down to the format, in each \
+        texel of the region and in no other.",
+    section: api("clEnqueueFillImage"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+/// OpenCL 1.2 and 2.0 refer to the rules for writes. Later texts say only that a colour is
+/// converted.
+const ROUNDING: Rule = Rule {
+    id: "image.fill_rounding",
+    text: "A fill rounds its colour as a kernel's write does: for a normalized channel, to \
+        within 0.6 of a step.",
+    section: api("clEnqueueFillImage"),
+    binds: Binds::Before(2, 1),
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const SATURATION: Rule = Rule {
+    id: "image.fill_saturation",
+    text: "A fill converts a colour outside its channel's range as a kernel's write does.",
+    ..ROUNDING
+};
+
+const SAME_BITS: Rule = Rule {
+    id: "image.fill_same_bits",
+    text: "A fill with the colour that a normalized texel reads as stores that texel.",
+    khronos: Khronos::Only,
+    ..ROUNDING
+};
 
 pub fn cases() -> Vec<Case> {
-    let finish = |case: Case, kind: Kind, _: &DataType| {
-        claim(case.efforts(LIGHT, DEEPER), "test_cl_fill_images", kind)
+    let finish = |case: Case, kind: Kind, family: &str| {
+        let case = case.efforts(LIGHT, DEEPER).call("clEnqueueFillImage").family(family);
+        case.khronos(kind.test_in("test_cl_fill_images"))
     };
-    let pitched: Vec<Kind> = Kind::ALL.into_iter().filter(|kind| *kind != Kind::Buffer1d).collect();
-    let mut cases = Vec::new();
-    for (operation, kinds, padding) in
-        [("fill_region", &Kind::ALL[..], 0), ("fill_padded", &pitched, 2)]
-    {
-        let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
+    let regions = |padding: usize| {
+        move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
             paddings(t, &[padding])?;
             each_shape(t, kind, data_type, |shape| in_every_region(t, shape, padding))
-        };
-        let family = format_cases(operation, SPEC, kinds, body, finish).into_iter();
-        cases.extend(family.map(|case| case.family("image.fill_region")));
-    }
-    for (operation, is_extreme) in [("fill", false), ("fill_extreme", true)] {
-        let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
+        }
+    };
+    let colours = |is_extreme: bool| {
+        move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
             every_colour(t, kind, data_type, is_extreme)
-        };
-        let family = format_cases(operation, SPEC, &Kind::ALL, body, finish).into_iter();
-        cases.extend(family.map(|case| case.family("image.fill")));
+        }
+    };
+    let tight = Family::new("fill_region", FILL, "Fills regions of");
+    let padded = Family::new("fill_padded", FILL, "Fills, in padded host memory, regions of");
+    let usual = Family::new("fill", FILL, "Fills colours that are hard to round into");
+    let extreme =
+        Family::new("fill_extreme", SATURATION, "Fills colours that are out of range into");
+    let groups = [
+        tight.by_format(&Kind::ALL, regions(0), |case, kind| {
+            let test = "test_image_streams:image_from_buffer_fill_positive";
+            let case = if kind == Kind::Buffer1d { case.khronos(test) } else { case };
+            finish(case, kind, "image.fill_region")
+        }),
+        padded.by_format(&Kind::WITHOUT_BUFFER, regions(2), |case, kind| {
+            finish(case, kind, "image.fill_region")
+        }),
+        usual.by_format(&Kind::ALL, colours(false), |case, kind| {
+            finish(case.also([ROUNDING, SAME_BITS]), kind, "image.fill")
+        }),
+        extreme.by_format(&Kind::ALL, colours(true), |case, kind| finish(case, kind, "image.fill")),
+    ];
+    groups.into_iter().flatten().collect()
+}
+
+fn is_normalized(format: Format) -> bool {
+    matches!(format.data_type.encoding, Encoding::Unorm | Encoding::Snorm)
+}
+
+/// What any rounding may store for a component within the channel's range.
+fn up_or_down(channel: Channel, component: u32) -> Allowed<u32> {
+    let (nearest, written) = (channel.preferred(component), channel.written(component));
+    let (stored, given) = (channel.value(nearest) as f32, f32::from_bits(component));
+    let is_above = match channel.encoding {
+        Encoding::Unorm | Encoding::Snorm if stored != given => given > stored,
+        Encoding::Half if stored != given => given.abs() > stored.abs(),
+        _ => return written,
+    };
+    let other = nearest.wrapping_add_signed(if is_above { 1 } else { -1 });
+    written.or(Allowed::exactly(other & channel.mask()))
+}
+
+/// Fills a region with a seeded colour, and gives the bits that all of it must then hold. Since
+/// rounding has cases of its own, they are those of its first texel, if some rounding gives them.
+pub fn fill_seeded(
+    t: &Test<'_>,
+    place: Place<'_>,
+    region: Region,
+    rng: &mut Rng,
+) -> Result<Stored> {
+    let (format, first) = (place.format, Region { size: [1; 3], ..region });
+    let (colour, stored) = plain_colour(format, rng);
+    place.fill(t, region, colour)?;
+    if !is_normalized(format) {
+        return Ok(stored);
     }
-    cases
+    let found =
+        transfer::read(t, place.memory, format, &place.at(first.origin).origin, first.size)?;
+    let what = format_args!("the first texel after filling {region}");
+    expect_within(t, what, found.view(), format, first, up_or_down, |_| Expected::Written(colour))?;
+    Ok(format.load(found.values(), 0))
 }
 
 /// The float that lies `steps` units of a normalised channel above zero.
@@ -47,8 +133,8 @@ fn at_step(channel: Channel, steps: f64) -> u32 {
     ((if channel.is_srgb { srgb_to_linear(encoded) } else { encoded }) as f32).to_bits()
 }
 
-/// A seeded colour with the only bits that it may be stored as, even by a driver that truncates.
-pub fn plain_colour(format: Format, rng: &mut Rng) -> (Colour, Stored) {
+/// A seeded colour, with the only bits that a kernel's write may store for it.
+fn plain_colour(format: Format, rng: &mut Rng) -> (Colour, Stored) {
     let stored = Texels::random(format, [format.group(), 1, 1], rng).stored([0; 3]);
     let mut colour: Colour = [0; 4];
     for (channel, bits) in format.channels().zip(stored) {
@@ -74,11 +160,15 @@ fn in_every_region(t: &Test<'_>, shape: Shape, padding: usize) -> Result {
     let mut rng = t.rng(1);
     // The whole image comes last, so that the others have seeded texels round them.
     regions(t, shape.format, shape.size).into_iter().rev().try_for_each(|region| {
-        let (colour, stored) = plain_colour(shape.format, &mut rng);
-        Place::from(&*image).fill(t, region, colour, &[])?;
+        let stored = fill_seeded(t, (&*image).into(), region, &mut rng)?;
         image.model.fill(region, stored);
         image.expect_model(t, format_args!("the image after filling {region}"))
     })?;
+    if let Some(buffer) = &image.buffer {
+        t.queue.finish()?;
+        let found = t.queue.read::<u8>(buffer, 0, image.model.bytes.len())?;
+        expect_texels(t, "the buffer after the fills of its image", found.view(), &image.model)?;
+    }
     t.check_host_guards(&hosted.host)
 }
 
@@ -197,26 +287,32 @@ fn every_colour(
     };
     each_size(t, kind, data_type, size, |Shape { flags, format, size, .. }| {
         let (image, group) = (Image::seeded(t, flags, kind, format, size, 0)?, format.group());
+        let (what, whole) = ("the filled image", Region::whole(size));
+        let filled = |colours: &[Colour]| {
+            for (column, colour) in colours.iter().enumerate() {
+                let region =
+                    Region { origin: [column * group, 0, 0], size: [group, size[1], size[2]] };
+                Place::from(&image).fill(t, region, *colour)?;
+            }
+            image.read(t)
+        };
         let colours = colours(format, is_extreme, seeded, &mut t.rng(1));
-        for (column, colour) in colours.iter().enumerate() {
-            let region = Region { origin: [column * group, 0, 0], size: [group, size[1], size[2]] };
-            Place::from(&image).fill(t, region, *colour, &[])?;
+        let given = |index: usize| colours[index % size[0] / group];
+        let (found, written) = (filled(&colours)?, |index: usize| Expected::Written(given(index)));
+        let as_written = || expect_each(t, what, found.view(), format, whole, written);
+        if is_extreme {
+            return as_written();
         }
-        let expected = |index: usize| Expected::Written(colours[index % size[0] / group]);
-        let found = image.read(t)?;
-        match expect_each(
-            t,
-            "the filled image",
-            found.view(),
-            format,
-            Region::whole(size),
-            expected,
-        ) {
-            Err(Stop::Fail(message)) if is_extreme => Err(Stop::Warn(format!(
-                "no rule converts a fill colour that is out of range: {message}"
-            ))),
-            judged => judged,
+        expect_within(t, what, found.view(), format, whole, up_or_down, written)?;
+        t.go_on(t.under(&ROUNDING, as_written))?;
+        if !is_normalized(format) {
+            return Ok(());
         }
+        let as_read =
+            |colour: Colour| format.decode(format.encode(colour)).map(|it| (it as f32).to_bits());
+        let found = filled(&colours.iter().copied().map(as_read).collect::<Vec<Colour>>())?;
+        let written = |index: usize| Expected::Written(as_read(given(index)));
+        t.under(&SAME_BITS, || expect_each(t, what, found.view(), format, whole, written))
     })
 }
 
@@ -237,6 +333,24 @@ mod tests {
                     "{format}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn any_rounding_gives_one_of_two_neighbours() {
+        use pixels::table::{HALF_FLOAT, RGBA, SNORM_INT8, UNORM_INT8};
+        for (data_type, given, neighbours) in [
+            (UNORM_INT8, 7.9 / 255.0, &[7, 8][..]),
+            (UNORM_INT8, 7.1 / 255.0, &[7, 8]),
+            (UNORM_INT8, 1.0, &[255]),
+            (SNORM_INT8, -0.1 / 127.0, &[0, 0xff]),
+            (HALF_FLOAT, -1.0001, &[0xbc00, 0xbc01]),
+        ] {
+            let channel = Format { order: RGBA, data_type }.channel(0);
+            let allowed = up_or_down(channel, f32::to_bits(given));
+            let found: Vec<u32> =
+                (0..=channel.mask()).filter(|bits| allowed.contains(*bits)).collect();
+            assert_eq!(found, neighbours, "{given}");
         }
     }
 

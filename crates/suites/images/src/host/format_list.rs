@@ -1,19 +1,97 @@
 //! The lists of formats: the minimum, and their agreement with the optional features.
 
+use fixtures::features::V3_0;
+use fixtures::query::{expect_allowed, expect_of_answers};
 use harness::cl::sys::*;
-use harness::cl::{Host, Version, call, named, trace};
+use harness::cl::{Host, Version, View, call, named, trace};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Test};
 use pixels::table::*;
 use pixels::{DataType, Format, Order};
 
-use super::sweep::{Flags, kind_cases};
-use crate::answers::expect_answer;
+use super::sweep::Flags;
+use crate::family::Family;
 use crate::features::FROM_BUFFER_2D;
 use crate::formats::READ_ONLY;
 use crate::kind::Kind;
 
-const SPEC: &str = "API 5.3.2";
+const MINIMUM: Rule = Rule {
+    id: "image.minimum_formats",
+    text: "A device lists the formats that its profile, version and features require, for each \
+        type of image and kind of access.",
+    section: api("minimum-list-of-supported-image-formats"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
+const COUNT: Rule = Rule {
+    id: "image.format_count",
+    text: "clGetSupportedImageFormats gives the number of all its formats, however few \
+        num_entries has room for.",
+    section: api("clGetSupportedImageFormats"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const ALIGNMENTS: Rule = Rule {
+    id: "image.consistency.2d_image_from_buffer",
+    text: "The pitch and base address alignments are powers of two if a device makes 2D images \
+        from buffers, and otherwise 0.",
+    section: api("_creating_2d_images_from_buffers"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const WRITES_3D: Rule = Rule {
+    id: "image.consistency.3d_image_writes",
+    text: "A device lists writable 3D formats exactly if it has cl_khr_3d_image_writes.",
+    section: api("_3d_image_writes"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const HAS_DEPTH: Rule = Rule {
+    id: "image.consistency.depth_images",
+    text: "A device with cl_khr_depth_images lists a format of CL_DEPTH.",
+    section: api("_depth_images"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const LACKS_DEPTH: Rule = Rule {
+    id: "image.consistency.no_depth_images",
+    text: "A device without cl_khr_depth_images lists no format of CL_DEPTH.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..HAS_DEPTH
+};
+
+const READ_AND_WRITE: Rule = Rule {
+    id: "image.consistency.read_write_images",
+    text: "A device lists formats for CL_MEM_KERNEL_READ_AND_WRITE exactly if its kernels take \
+        read-write images.",
+    section: api("_read_write_images"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const RAW_LISTED: Rule = Rule {
+    id: "image.raw_formats",
+    text: "A device with cl_ext_image_raw10_raw12 lists both raw data types for read-only 2D \
+        images.",
+    section: api("cl_ext_image_raw10_raw12"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
 const RAW: &str = "cl_ext_image_raw10_raw12";
 
 const WRITE_ONLY: Flags = named!(CL_MEM_WRITE_ONLY);
@@ -32,31 +110,40 @@ const BASIC: [&DataType; 9] = [
     FLOAT,
 ];
 
-type Body = fn(&Test<'_>) -> Result;
-
 pub fn cases() -> Vec<Case> {
-    let agreements: [(&str, Body); 4] = [
-        ("2d_image_from_buffer", from_buffer),
-        ("3d_image_writes", writes_3d),
-        ("depth_images", depth),
-        ("read_write_images", read_write),
-    ];
-    let mut cases = kind_cases("minimum_formats", SPEC, &Kind::ALL, minimum, |case, _| {
-        case.khronos("test_api:min_image_formats")
-    });
-    cases.extend(kind_cases("format_count", SPEC, &Kind::ALL, count, |case, _| case));
-    cases.extend(agreements.map(|(name, body)| {
-        Case::new(format!("image.consistency.{name}"), "API appendix H", body)
-            .family("image.consistency")
-            .requires([Requirement::Version(Version(3, 0))])
-            .khronos(format!("test_api:consistency_{name}"))
-    }));
-    cases.push(
-        Case::new("image.raw_formats", RAW, raw)
+    let family = Family::new("minimum_formats", MINIMUM, "Looks for each required format of");
+    let mut cases =
+        family.by_kind(&Kind::ALL, minimum, |case, _| case.khronos("test_api:min_image_formats"));
+    let family =
+        Family::new("format_count", COUNT, "Asks, with too little room, for the formats of");
+    cases.extend(
+        family.by_kind(&Kind::ALL, count, |case, _| case.call("clGetSupportedImageFormats")),
+    );
+    cases.extend([
+        consistency("2d_image_from_buffer", ALIGNMENTS, from_buffer).about(
+            "Compares the alignments for images with the support for 2D images from buffers.",
+        ),
+        consistency("3d_image_writes", WRITES_3D, writes_3d)
+            .about("Compares the lists of writable 3D formats with their extension."),
+        consistency("depth_images", HAS_DEPTH, depth)
+            .about("Compares the listed depth formats with their extension.")
+            .also([LACKS_DEPTH]),
+        consistency("read_write_images", READ_AND_WRITE, read_write)
+            .about("Compares the lists of read-write formats with the limit on such arguments."),
+        Case::new("image.raw_formats", RAW_LISTED, raw)
+            .about("Looks for the raw formats in the list for 2D images.")
             .requires([Requirement::Images, Requirement::Extension(RAW)])
             .khronos(format!("test_image_streams:{RAW}")),
-    );
+    ]);
     cases
+}
+
+#[track_caller]
+fn consistency(name: &str, rule: Rule, body: fn(&Test<'_>) -> Result) -> Case {
+    Case::new(format!("image.consistency.{name}"), rule, body)
+        .family("image.consistency")
+        .requires([V3_0])
+        .khronos(format!("test_api:consistency_{name}"))
 }
 
 /// What `clGetSupportedImageFormats` gave, where a reproducer finds it.
@@ -87,25 +174,20 @@ impl List {
         Ok(List { formats, count })
     }
 
-    fn expect(&self, t: &Test<'_>, format: Format, flags: Flags) -> Result {
-        let (holds, condition) = self.has(format.values());
-        t.expect_that(format!("expected that {format} is listed for {}", flags.name), holds, || {
-            condition
-        })
+    fn listed(&self) -> View<'_, [cl_uint; 2]> {
+        self.formats
+            .view()
+            .slice(0..self.formats.values().len().min(self.count.values()[0] as usize))
     }
 
-    /// Whether it has such a format, where a zero stands for any value, and the same in C.
-    fn has(&self, [order, data_type]: [cl_uint; 2]) -> (bool, String) {
-        let listed = self.formats.values().iter().take(self.count.values()[0] as usize);
-        let fits = |format: &&[cl_uint; 2]| {
-            [0, format[0]].contains(&order) && [0, format[1]].contains(&data_type)
-        };
-        let (formats, count) = (self.formats.view().place(), self.count.view().place());
-        trace::declaration(include_str!("format_list.c"));
-        (
-            listed.clone().any(|format| fits(&format)),
-            format!("lists({formats}, {count}, {order:#x}, {data_type:#x})"),
-        )
+    fn answers(&self) -> [View<'_, u8>; 2] {
+        [self.count.view().cast(), self.listed().cast()]
+    }
+
+    fn expect(&self, t: &Test<'_>, format: Format, flags: Flags) -> Result {
+        let complaint = format_args!("expected that {format} is listed for {}", flags.name);
+        let holds = self.listed().values().contains(&format.values());
+        expect_of_answers(t, complaint, holds, &self.answers())
     }
 }
 
@@ -193,36 +275,26 @@ fn count(t: &Test<'_>, kind: Kind) -> Result {
     })
 }
 
-/// Something is listed for one of these exactly if the device has a feature.
+/// Checks that formats for a feature are listed exactly if the device `has` it. Without an `order`,
+/// any format counts.
 fn agree(
     t: &Test<'_>,
-    feature: (&str, bool),
+    (feature, has): (&str, bool),
     flags: &[Flags],
     kinds: &[Kind],
-    order: cl_channel_order,
+    order: Option<cl_channel_order>,
 ) -> Result {
-    let (mut is_listed, mut conditions) = (false, Vec::new());
-    for (flags, kind) in flags.iter().flat_map(|flags| kinds.iter().map(move |kind| (flags, kind)))
-    {
-        let (has, condition) = List::ask(t, *flags, *kind, ROOM)?.has([order, 0]);
-        is_listed |= has;
-        conditions.push(condition);
-    }
-    if is_listed && !feature.1 && order == CL_DEPTH {
-        t.checked(1);
-        t.warn(
-            "depth formats are listed without their extension, which only Khronos's tests forbid",
-        );
-        return Ok(());
-    }
-    let what = format!(
-        "expected that formats for {} are {}listed, as the device says",
-        feature.0,
-        if feature.1 { "" } else { "not " }
-    );
-    t.expect_that(what, is_listed == feature.1, || {
-        format!("({}) == {}", conditions.join(" || "), u8::from(feature.1))
-    })
+    let all =
+        flags.iter().flat_map(|flags| kinds.iter().map(|kind| List::ask(t, *flags, *kind, ROOM)));
+    let lists: Vec<List> = all.collect::<Result<_>>()?;
+    let mut formats = lists.iter().flat_map(|list| list.listed().values());
+    let is_listed = formats.any(|format| order.is_none_or(|order| order == format[0]));
+    let not = if has { "" } else { "not " };
+    let complaint =
+        format!("expected that formats for {feature} are {not}listed, as the device says");
+    let answers: Vec<View<'_, u8>> = lists.iter().flat_map(List::answers).collect();
+    let check = || expect_of_answers(t, complaint, is_listed == has, &answers);
+    if order == Some(CL_DEPTH) && !has { t.under(&LACKS_DEPTH, check) } else { check() }
 }
 
 fn extension(t: &Test<'_>, name: &'static str) -> Result<(&'static str, bool)> {
@@ -230,28 +302,18 @@ fn extension(t: &Test<'_>, name: &'static str) -> Result<(&'static str, bool)> {
 }
 
 fn writes_3d(t: &Test<'_>) -> Result {
-    agree(
-        t,
-        extension(t, "cl_khr_3d_image_writes")?,
-        &[WRITE_ONLY, READ_WRITE, IN_ONE_KERNEL],
-        &[Kind::Image3d],
-        0,
-    )
+    let flags = [WRITE_ONLY, READ_WRITE, IN_ONE_KERNEL];
+    agree(t, extension(t, "cl_khr_3d_image_writes")?, &flags, &[Kind::Image3d], None)
 }
 
 fn depth(t: &Test<'_>) -> Result {
-    agree(
-        t,
-        extension(t, "cl_khr_depth_images")?,
-        &[READ_ONLY, WRITE_ONLY, READ_WRITE, IN_ONE_KERNEL],
-        &[Kind::Image2d],
-        CL_DEPTH,
-    )
+    let flags = [READ_ONLY, WRITE_ONLY, READ_WRITE, IN_ONE_KERNEL];
+    agree(t, extension(t, "cl_khr_depth_images")?, &flags, &[Kind::Image2d], Some(CL_DEPTH))
 }
 
 fn read_write(t: &Test<'_>) -> Result {
     let is_told = trace::resting_on(|| has_read_write_images(t))?;
-    agree(t, ("read-write images", is_told), &[IN_ONE_KERNEL], &Kind::ALL, 0)
+    agree(t, ("read-write images", is_told), &[IN_ONE_KERNEL], &Kind::ALL, None)
 }
 
 fn from_buffer(t: &Test<'_>) -> Result {
@@ -259,6 +321,6 @@ fn from_buffer(t: &Test<'_>) -> Result {
         (1..32).fold(Allowed::exactly(1u32), |powers, bit| powers.or(Allowed::exactly(1 << bit)));
     let is_told = t.rests_on(FROM_BUFFER_2D)?;
     let allowed = if is_told { powers } else { Allowed::exactly(0) };
-    expect_answer(t, t.device, named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT), allowed.clone())?;
-    expect_answer(t, t.device, named!(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT), allowed)
+    expect_allowed(t, t.device, named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT), allowed.clone())?;
+    expect_allowed(t, t.device, named!(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT), allowed)
 }

@@ -1,27 +1,65 @@
 //! The queries of an image reflect how it was made.
 
-use harness::cl::arg::Null;
+use fixtures::arguments::handle;
+use fixtures::query::{Answer, expect_handle, expect_value};
+use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{ImageInfo, Mem, named};
-use harness::oracle::Allowed;
+use harness::cl::{ImageInfo, Info, Mem, named};
+use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 use pixels::DataType;
 
 use super::create::{Hosted, common_shape, padded};
-use super::layout::Layout;
-use super::sweep::{ACCESSES, LIGHT, Shape, claim, each_shape, kind_cases};
-use crate::answers::{Size, expect_answer, expect_exactly, expect_list, expect_pointer};
-use crate::creation::{Entry, spelled};
+use super::layout::{HostLayout, has_slices};
+use super::sweep::{ACCESSES, LIGHT, Shape, each_shape};
+use crate::creation::Entry;
 use crate::descriptor::Descriptor;
-use crate::formats::{COMMON, all_listed, format_cases};
+use crate::family::Family;
+use crate::formats::{COMMON, all_listed};
 use crate::image::allocate;
 use crate::kind::Kind;
 
-const SPEC: &str = "API 5.3.9";
+pub const DESCRIBED: Rule = Rule {
+    id: "image.info",
+    text: "The queries of an image give the type, format, sides and buffer that it was made \
+        with, and 0 for what its type lacks.",
+    section: api("image-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+/// Earlier versions do not say how a pitch is calculated.
+pub const PITCHES: Rule = Rule {
+    id: "image.info_pitch",
+    text: "CL_IMAGE_ROW_PITCH and CL_IMAGE_SLICE_PITCH give the pitches that an image was made \
+        with, or else the least that hold it.",
+    section: api("CL_IMAGE_ROW_PITCH"),
+    binds: Binds::Since(3, 0),
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const BUFFER_PITCH: Rule = Rule {
+    id: "image.info_pitch_of_buffer",
+    text: "CL_IMAGE_ROW_PITCH of a 1D image buffer is its width times its element size.",
+    khronos: Khronos::Not,
+    ..PITCHES
+};
+
+const AS_MEMORY: Rule = Rule {
+    id: "image.memory_info",
+    text: "clGetMemObjectInfo gives the flags, host pointer, context and parent that an image \
+        was made with, a size that holds it, and its counts.",
+    section: api("clGetMemObjectInfo"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 pub fn cases() -> Vec<Case> {
-    let finish = |case: Case, kind: Kind, _: &DataType| {
-        claim(case.efforts(LIGHT, LIGHT), "test_cl_get_info", kind)
+    let finish = |case: Case, kind: Kind| {
+        case.efforts(LIGHT, LIGHT).call("clGetImageInfo").khronos(kind.test_in("test_cl_get_info"))
     };
     let sizes = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
         each_shape(t, kind, data_type, |shape| described(t, shape))
@@ -29,60 +67,78 @@ pub fn cases() -> Vec<Case> {
     let pitched = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
         each_shape(t, kind, data_type, |shape| pitches(t, shape))
     };
-    let mut cases = format_cases("info", SPEC, &Kind::ALL, sizes, finish);
-    cases.extend(format_cases("info_pitch", SPEC, &Kind::ALL, pitched, finish));
-    cases.extend(kind_cases("memory_info", "API 5.5.6", &Kind::ALL, as_memory, |case, kind| {
-        match kind {
-            Kind::Buffer1d => case,
-            _ => case.khronos(format!("test_api:get_image{}_info", kind.name())),
-        }
+    let family = Family::new("info", DESCRIBED, "Asks for the type, format and sides of");
+    let mut cases = family.by_format(&Kind::ALL, sizes, finish);
+    for kind in Kind::ALL {
+        let family =
+            Family::new("info_pitch", row_rule(kind), "Asks for the pitches of tight and padded");
+        cases.extend(
+            family.by_format(&[kind], pitched, |case, kind| finish(case.also([DESCRIBED]), kind)),
+        );
+    }
+    let family = Family::new("memory_info", AS_MEMORY, "Asks what any memory object is asked of");
+    cases.extend(family.by_kind(&Kind::ALL, as_memory, |case, kind| {
+        let test =
+            (kind != Kind::Buffer1d).then(|| format!("test_api:get_image{}_info", kind.name()));
+        test.into_iter().fold(case.also([DESCRIBED]), Case::khronos)
     }));
     cases
 }
 
-pub fn expect_dimensions(t: &Test<'_>, image: &Mem, shape: Shape, mip_levels: cl_uint) -> Result {
-    let (info, fields) = (ImageInfo(image), Descriptor::new(shape.kind, shape.size).arg().fields);
-    expect_exactly(t, image, named!(CL_MEM_TYPE), fields.image_type)?;
-    expect_list(t, &info, named!(CL_IMAGE_FORMAT), &shape.format.values())?;
-    // The elements of a raw format have no whole size.
-    if shape.format.group() == 1 {
-        expect_exactly(t, &info, named!(CL_IMAGE_ELEMENT_SIZE), shape.format.bytes(1) as Size)?;
-    }
-    for (query, side) in [
-        (named!(CL_IMAGE_WIDTH), fields.image_width),
-        (named!(CL_IMAGE_HEIGHT), fields.image_height),
-        (named!(CL_IMAGE_DEPTH), fields.image_depth),
-        (named!(CL_IMAGE_ARRAY_SIZE), fields.image_array_size),
-    ] {
-        expect_exactly(t, &info, query, side as Size)?;
-    }
-    expect_exactly(t, &info, named!(CL_IMAGE_NUM_MIP_LEVELS), mip_levels)?;
-    expect_exactly(t, &info, named!(CL_IMAGE_NUM_SAMPLES), 0u32)
+fn row_rule(kind: Kind) -> Rule {
+    if kind == Kind::Buffer1d { BUFFER_PITCH } else { PITCHES }
 }
 
-pub fn expect_pitches(t: &Test<'_>, image: &Mem, layout: Layout) -> Result {
+/// Under [`DESCRIBED`]. It goes on after a wrong answer.
+pub fn expect_dimensions(t: &Test<'_>, image: &Mem, shape: Shape, mip_levels: cl_uint) -> Result {
+    let (info, fields) = (ImageInfo(image), Descriptor::new(shape.kind, shape.size).arg().fields);
+    let check = |checked: Result| t.go_on(t.under(&DESCRIBED, || checked));
+    check(expect_value(t, image, named!(CL_MEM_TYPE), fields.image_type))?;
+    let format = info.info::<[cl_uint; 2]>(named!(CL_IMAGE_FORMAT))?;
+    check(t.expect_equal("CL_IMAGE_FORMAT", format.view().cast(), &shape.format.values()))?;
+    // The elements of a raw format have no whole size.
+    if shape.format.group() == 1 {
+        check(expect_value(t, &info, named!(CL_IMAGE_ELEMENT_SIZE), shape.format.bytes(1)))?;
+    }
+    check(expect_value(t, &info, named!(CL_IMAGE_WIDTH), fields.image_width))?;
+    check(expect_value(t, &info, named!(CL_IMAGE_HEIGHT), fields.image_height))?;
+    check(expect_value(t, &info, named!(CL_IMAGE_DEPTH), fields.image_depth))?;
+    check(expect_value(t, &info, named!(CL_IMAGE_ARRAY_SIZE), fields.image_array_size))?;
+    check(expect_value(t, &info, named!(CL_IMAGE_NUM_MIP_LEVELS), mip_levels))?;
+    check(expect_value(t, &info, named!(CL_IMAGE_NUM_SAMPLES), 0u32))
+}
+
+/// Under [`PITCHES`] and [`DESCRIBED`]. It goes on after a wrong answer.
+pub fn expect_pitches(t: &Test<'_>, image: &Mem, layout: HostLayout) -> Result {
+    let check = |rule: Rule, query: Named<cl_image_info>, pitch: usize| {
+        let found = ImageInfo(image).info::<usize>(query)?;
+        t.go_on(t.under(&rule, || t.expect_equal(query.name, &found, &[pitch])))
+    };
     let [row, slice] = layout.pitches();
-    expect_exactly(t, &ImageInfo(image), named!(CL_IMAGE_ROW_PITCH), row as Size)?;
-    expect_exactly(t, &ImageInfo(image), named!(CL_IMAGE_SLICE_PITCH), slice as Size)
+    check(row_rule(layout.kind), named!(CL_IMAGE_ROW_PITCH), row)?;
+    let rule = if has_slices(layout.kind) { PITCHES } else { DESCRIBED };
+    check(rule, named!(CL_IMAGE_SLICE_PITCH), slice)
 }
 
 pub fn described(t: &Test<'_>, shape: Shape) -> Result {
     let (image, buffer) = allocate(t, shape.flags, shape.kind, shape.format, shape.size)?;
     expect_dimensions(t, &image, shape, 0)?;
-    expect_pointer(
-        t,
-        &ImageInfo(&image),
-        named!(CL_IMAGE_BUFFER),
-        buffer.as_ref().map_or(spelled(Null), spelled),
-    )
+    let buffer = buffer.as_ref().map_or(Pointer::null(), handle);
+    expect_handle(t, &ImageInfo(&image), named!(CL_IMAGE_BUFFER), buffer)
 }
 
 fn pitches(t: &Test<'_>, shape: Shape) -> Result {
-    let ways =
-        [(0, 0), (CL_MEM_USE_HOST_PTR, 0), (CL_MEM_USE_HOST_PTR, 3), (CL_MEM_COPY_HOST_PTR, 1)];
+    // The flags for the host pointer, and the padding. A 1D image buffer has neither of its own.
+    let ways: &[(cl_mem_flags, usize)] = match shape.kind {
+        Kind::Buffer1d => &[(0, 0), (CL_MEM_COPY_HOST_PTR, 1)],
+        _ => {
+            &[(0, 0), (CL_MEM_USE_HOST_PTR, 0), (CL_MEM_USE_HOST_PTR, 3), (CL_MEM_COPY_HOST_PTR, 1)]
+        }
+    };
     // Without an element size, only a pitch that was given is known.
-    let is_known = |(_, padding): &(cl_mem_flags, usize)| shape.format.group() == 1 || *padding > 0;
-    ways.into_iter().filter(is_known).try_for_each(|(more, padding)| {
+    let is_known =
+        |(_, padding): &&(cl_mem_flags, usize)| shape.format.group() == 1 || *padding > 0;
+    ways.iter().filter(is_known).try_for_each(|&(more, padding)| {
         let layout = padded(shape, padding);
         expect_pitches(t, &Hosted::new(t, Entry::Plain, shape, layout, more)?.image.memory, layout)
     })
@@ -116,27 +172,22 @@ fn with_flags(t: &Test<'_>, shape: Shape, more: cl_mem_flags) -> Result {
     let Hosted { image, host } = &mut hosted;
     let (memory, parent) = (&image.memory, image.buffer.as_ref());
     expect_dimensions(t, memory, shape, 0)?;
-    expect_answer(
-        t,
-        memory,
-        named!(CL_MEM_SIZE),
-        Allowed::between(layout.bytes() as Size, Size::MAX),
-    )?;
-    expect_exactly(t, memory, named!(CL_MEM_OFFSET), 0 as Size)?;
-    expect_exactly(t, memory, named!(CL_MEM_MAP_COUNT), 0u32)?;
-    expect_exactly(t, memory, named!(CL_MEM_REFERENCE_COUNT), 1u32)?;
-    expect_pointer(t, memory, named!(CL_MEM_CONTEXT), t.context)?;
-    expect_pointer(
-        t,
-        memory,
-        named!(CL_MEM_ASSOCIATED_MEMOBJECT),
-        parent.map_or(spelled(Null), spelled),
+    // The queries' own cases ask only buffers for the sizes of these answers.
+    let ask = |query: Named<cl_mem_info>| Answer::ask(t, memory, query);
+    let size = ask(named!(CL_MEM_SIZE))?;
+    t.go_on(size.has_len::<usize>(1).and_then(|()| size.at_least(layout.bytes() as u64)))?;
+    t.go_on(ask(named!(CL_MEM_OFFSET))?.is_list(&[0usize]))?;
+    t.go_on(ask(named!(CL_MEM_MAP_COUNT))?.is_list(&[0u32]))?;
+    t.go_on(ask(named!(CL_MEM_REFERENCE_COUNT))?.is_list(&[1u32]))?;
+    t.go_on(ask(named!(CL_MEM_CONTEXT))?.points_to(t.context))?;
+    t.go_on(
+        ask(named!(CL_MEM_ASSOCIATED_MEMOBJECT))?.points_to(parent.map_or(Pointer::null(), handle)),
     )?;
     // Whether an image shows what it inherits from its buffer is left open.
     if parent.is_some() {
         return Ok(());
     }
-    expect_exactly(t, memory, named!(CL_MEM_FLAGS), shape.flags.value | more)?;
-    let pointer = if more & CL_MEM_USE_HOST_PTR != 0 { host.pointer() } else { spelled(Null) };
-    expect_pointer(t, memory, named!(CL_MEM_HOST_PTR), pointer)
+    t.go_on(ask(named!(CL_MEM_FLAGS))?.is_list(&[shape.flags.value | more]))?;
+    let pointer = if more & CL_MEM_USE_HOST_PTR != 0 { host.pointer() } else { Pointer::null() };
+    ask(named!(CL_MEM_HOST_PTR))?.points_to(pointer)
 }

@@ -1,22 +1,45 @@
 //! Images with a side at the device's limit, written and judged in strips.
 
+use fixtures::query::expect_allowed;
 use harness::cl::sys::*;
 use harness::cl::{Info, Mem, Version, named, trace};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Result, Test};
 use pixels::{DataType, Format, Pattern, Region, Texels};
 
-use super::copy::{Pair, common_size, khronos_test, pair_cases, pairs, shared_formats};
-use super::fill::plain_colour;
-use super::info::described;
-use super::routes::{Manner, OPERATIONS, Place, Route};
-use super::sweep::{LIGHT, Shape, claim, each_size, kind_cases};
-use crate::answers::{Size, expect_answer};
-use crate::formats::{COMMON, READ_ONLY, all_listed, format_cases};
+use super::copy::{COPY, Pair, common_size, khronos_test, pair_cases, pairs, shared_formats};
+use super::fill::{FILL, fill_seeded};
+use super::info::{DESCRIBED, described};
+use super::operations::{OPERATIONS, Operation, Options};
+use super::place::Place;
+use super::sweep::{LIGHT, Shape, each_size};
+use crate::family::Family;
+use crate::formats::{COMMON, READ_ONLY, all_listed};
 use crate::image::allocate;
 use crate::judge::expect_part;
 use crate::kind::Kind::{self, *};
 use crate::transfer;
+
+const LEAST_LIMITS: Rule = Rule {
+    id: "image.least_limits",
+    text: "The limits on the sides of images are no less than those of the device's profile and \
+        version.",
+    section: api("device-queries-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const REACHES_LIMIT: Rule = Rule {
+    id: "image.reaches_limit",
+    text: "An image with a side at its advertised limit can be made, and holds texels at both \
+        ends.",
+    section: api("image-descriptor"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const QUICK: Effort = Effort { seconds: 0.02, ..Effort::SMALL };
 const FULL: Effort = Effort { seconds: 8.0, memory_mib: 1536, ..Effort::SMALL };
@@ -29,22 +52,38 @@ const STRIP_TEXELS: usize = 1 << 20;
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
-    for (operation, spec, route, changes) in OPERATIONS {
-        let body = move |t: &Test<'_>, shape: Shape| transferred(t, shape, route, changes);
-        let executable = (route == Route::Direct).then_some("test_cl_read_write_images");
-        cases.extend(largest_cases(operation, spec, executable, FULL, body));
+    for operation in OPERATIONS {
+        let body = move |t: &Test<'_>, shape: Shape| transferred(t, shape, operation);
+        let executable = operation.is_direct().then_some("test_cl_read_write_images");
+        let family = operation.family("_max", "the whole of the largest");
+        cases.extend(largest_cases(family, operation.command.function(), executable, FULL, body));
     }
-    cases.extend(largest_cases("fill", "API 5.3.5", Some("test_cl_fill_images"), FULL, filled));
+    let family = Family::new("fill_max", FILL, "Fills all but an edge of the largest");
     cases.extend(largest_cases(
-        "info",
-        "API 5.3.9",
+        family,
+        "clEnqueueFillImage",
+        Some("test_cl_fill_images"),
+        FULL,
+        filled,
+    ));
+    let family = Family::new("info_max", DESCRIBED, "Asks for the sides of the largest");
+    let effort = Effort { seconds: LIGHT.seconds, ..FULL };
+    cases.extend(largest_cases(
+        family,
+        "clGetImageInfo",
         Some("test_cl_get_info"),
-        Effort { seconds: LIGHT.seconds, ..FULL },
+        effort,
         described,
     ));
+    let family = Family::new("copy_max", COPY, "Copies, at the largest sizes, the far end");
     let common_pairs = pairs().filter(|pair| khronos_test(*pair).is_some());
-    cases.extend(pair_cases("copy_max", common_pairs, copied, |case, _| case.efforts(QUICK, FULL)));
-    cases.extend(kind_cases("limits", "API 4.2", &Kind::ALL, limits, |case, kind| {
+    cases.extend(pair_cases(family, common_pairs, copied, |case, _| case.efforts(QUICK, FULL)));
+    let family = Family::new(
+        "limits",
+        REACHES_LIMIT,
+        "Checks each limit, and writes and reads both ends, of",
+    );
+    cases.extend(family.by_kind(&Kind::ALL, limits, |case, kind| {
         let tests: &[&str] = match kind {
             Image1d => &[],
             Buffer1d => &["buffer_size"],
@@ -53,31 +92,26 @@ pub fn cases() -> Vec<Case> {
             Image3d => &["3d_width", "3d_height", "3d_depth"],
         };
         let case = if kind == Buffer1d { case.efforts(WIDEST, WIDEST) } else { case };
-        tests.iter().fold(case, |case, test| case.khronos(format!("test_api:min_max_image_{test}")))
+        let tests = tests.iter().map(|test| format!("test_api:min_max_image_{test}"));
+        tests.fold(case.also([LEAST_LIMITS]), Case::khronos)
     }));
     cases
 }
 
 fn largest_cases(
-    operation: &str,
-    spec: &'static str,
+    family: Family,
+    function: &str,
     executable: Option<&str>,
     full: Effort,
     body: impl Fn(&Test<'_>, Shape) -> Result + Copy + Send + Sync + 'static,
 ) -> Vec<Case> {
     let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
-        each_size(
-            t,
-            kind,
-            data_type,
-            |format| sizes(t, kind, format),
-            |shape| kind.at_limit(t, shape.format, shape.size, || body(t, shape)),
-        )
+        let body = |shape: Shape| kind.at_limit(t, shape.format, shape.size, || body(t, shape));
+        each_size(t, kind, data_type, |format| sizes(t, kind, format), body)
     };
-    format_cases(&format!("{operation}_max"), spec, &Kind::ALL, body, |case, kind, _| {
-        executable
-            .into_iter()
-            .fold(case.efforts(QUICK, full), |case, executable| claim(case, executable, kind))
+    family.by_format(&Kind::ALL, body, |case, kind| {
+        let test = executable.map(|executable| kind.test_in(executable));
+        test.into_iter().fold(case.efforts(QUICK, full).call(function), Case::khronos)
     })
 }
 
@@ -116,15 +150,17 @@ fn sizes(t: &Test<'_>, kind: Kind, format: Format) -> Result<Vec<[usize; 3]>> {
 /// An image whose contents are a function of the position, so that it needs no model.
 struct Large {
     memory: Mem,
+    buffer: Option<Mem>,
     shape: Shape,
     pattern: Pattern,
 }
 
 impl Large {
     fn blank(t: &Test<'_>, shape: Shape, stream: u64) -> Result<Large> {
-        let (memory, _) = allocate(t, shape.flags, shape.kind, shape.format, shape.size)?;
+        let (memory, buffer) = allocate(t, shape.flags, shape.kind, shape.format, shape.size)?;
         Ok(Large {
             memory,
+            buffer,
             shape,
             pattern: Pattern::new(shape.format, shape.size, &mut t.rng(stream)),
         })
@@ -133,7 +169,12 @@ impl Large {
     fn seeded(t: &Test<'_>, shape: Shape, stream: u64) -> Result<Large> {
         let large = Large::blank(t, shape, stream)?;
         large.strips().try_for_each(|strip| {
-            transfer::write(t, &large.memory, &strip.origin, &large.pattern.crop(strip))
+            transfer::seed(
+                t,
+                (&large.memory, large.buffer.as_ref()),
+                &strip.origin,
+                &large.pattern.crop(strip),
+            )
         })?;
         Ok(large)
     }
@@ -167,29 +208,22 @@ impl Large {
     }
 }
 
-fn transferred(t: &Test<'_>, shape: Shape, route: Route, changes: bool) -> Result {
-    let large = if changes { Large::blank(t, shape, 0) } else { Large::seeded(t, shape, 0) }?;
+fn transferred(t: &Test<'_>, shape: Shape, operation: Operation) -> Result {
+    let large = if operation.writes { Large::blank } else { Large::seeded }(t, shape, 0)?;
     for (step, strip) in large.strips().enumerate() {
-        let (texels, manner) = (
-            large.pattern.crop(strip),
-            Manner::new(t, large.place(), strip.size, shape.turn + step)?,
-        );
-        match changes {
-            true => route.put(t, large.place(), strip.origin, &texels, manner)?,
-            false => expect_part(
-                t,
-                strip,
-                route.get(t, large.place(), strip, manner)?.view(),
-                &texels,
-                strip.origin,
-            )?,
+        let (place, texels) = (large.place(), large.pattern.crop(strip));
+        let options = Options::new(t, place, strip.size, shape.turn + step)?;
+        if operation.writes {
+            operation.put(t, place, strip.origin, &texels, options)?;
+        } else {
+            let found = operation.get(t, place, strip, options)?;
+            expect_part(t, strip, found.view(), &texels, strip.origin)?;
         }
     }
-    if changes {
-        large.expect(t, "the written image", Region::whole(shape.size), |_, _, _| {})
-    } else {
-        Ok(())
+    if operation.writes {
+        large.expect(t, "the written image", Region::whole(shape.size), |_, _, _| {})?;
     }
+    Ok(())
 }
 
 /// The region of `size` that ends where an image of `whole` does.
@@ -205,8 +239,7 @@ fn shrunk(format: Format, [width, height, depth]: [usize; 3]) -> [usize; 3] {
 fn filled(t: &Test<'_>, shape: Shape) -> Result {
     let (large, region) =
         (Large::seeded(t, shape, 0)?, far_end(shape.size, shrunk(shape.format, shape.size)));
-    let (colour, stored) = plain_colour(shape.format, &mut t.rng(1));
-    large.place().fill(t, region, colour, &[])?;
+    let stored = fill_seeded(t, large.place(), region, &mut t.rng(1))?;
     large.expect(t, &format!("the image after filling {region}"), region, |strip, part, _| {
         strip.fill(part, stored)
     })
@@ -232,19 +265,16 @@ fn copied(t: &Test<'_>, pair: Pair, data_type: &'static DataType) -> Result {
 }
 
 fn copy_far_ends(t: &Test<'_>, [from, to]: [Shape; 2]) -> Result {
-    let (source, target) = (Large::seeded(t, from, 0)?, Large::seeded(t, to, 1)?);
+    let (src, dst) = (Large::seeded(t, from, 0)?, Large::seeded(t, to, 1)?);
     let size = shrunk(from.format, common_size([from.kind, to.kind], [from.size, to.size]));
     let (taken, given) = (far_end(from.size, size), far_end(to.size, size));
-    source.place().copy(t, taken, (target.place(), given.origin), &[])?;
-    target.expect(
+    src.place().copy(t, taken, dst.place().at(given.origin))?;
+    dst.expect(
         t,
-        &format!("the target after a copy of {taken} to {:?}", given.origin),
+        &format!("the destination after a copy of {taken} to {:?}", given.origin),
         given,
         |strip, part, in_image| {
-            strip.paste(
-                part.origin,
-                &source.pattern.crop(in_image.moved(given.origin, taken.origin)),
-            );
+            strip.paste(part.origin, &src.pattern.crop(in_image.moved(given.origin, taken.origin)));
         },
     )
 }
@@ -253,7 +283,7 @@ fn copy_far_ends(t: &Test<'_>, [from, to]: [Shape; 2]) -> Result {
 fn limits(t: &Test<'_>, kind: Kind) -> Result {
     // Of a full profile from 2.0 on; of one before; and of an embedded profile.
     let (side, layers) = ([16384, 8192, 2048], [2048, 2048, 256]);
-    let least: &[[Size; 3]] = match kind {
+    let least: &[[usize; 3]] = match kind {
         Buffer1d => &[[65536, 65536, 2048]],
         Array1d => &[side, layers],
         Image3d => &[[2048, 2048, 0]; 3],
@@ -268,7 +298,8 @@ fn limits(t: &Test<'_>, kind: Kind) -> Result {
     let limits = kind.max_size(t)?;
     for (axis, query) in kind.limit_queries().into_iter().enumerate() {
         t.variant(query.name, || {
-            expect_answer(t, t.device, query, Allowed::between(least[axis][profile], Size::MAX))?;
+            let allowed = Allowed::between(least[axis][profile], usize::MAX);
+            t.go_on(t.under(&LEAST_LIMITS, || expect_allowed(t, t.device, query, allowed)))?;
             let mut size = kind.fit(format, [1; 3]);
             size[axis] = limits[axis].min(most_allocation(t)? / format.bytes(1));
             kind.at_limit(t, format, size, || both_ends(t, kind, format, size))

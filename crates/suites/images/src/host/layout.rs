@@ -9,7 +9,7 @@ use crate::kind::Kind;
 const PADDING: &str = "the padding between rows";
 
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct HostLayout {
     /// Counted in bytes. Each layer of a 1D array is a slice.
     pub rows: Rows,
     pub row_pitch: usize,
@@ -26,22 +26,22 @@ pub fn has_slices(kind: Kind) -> bool {
     kind.is_array() || kind == Kind::Image3d
 }
 
-impl Layout {
-    pub fn tight(kind: Kind, format: Format, [width, height, depth]: [usize; 3]) -> Layout {
+impl HostLayout {
+    pub fn tight(kind: Kind, format: Format, [width, height, depth]: [usize; 3]) -> HostLayout {
         let (height, depth) = if kind == Kind::Array1d { (1, height) } else { (height, depth) };
         let rows = Rows { pixel_bytes: 1, size: [format.bytes(width), height, depth] };
-        Layout { rows, row_pitch: rows.row_bytes(), slice_pitch: rows.slice_bytes(), kind }
+        HostLayout { rows, row_pitch: rows.row_bytes(), slice_pitch: rows.slice_bytes(), kind }
     }
 
     /// So many more texels in a row, and rows in a slice. A 1D array's pitches stay equal.
-    pub fn padded(kind: Kind, format: Format, size: [usize; 3], padding: usize) -> Layout {
-        let tight = Layout::tight(kind, format, size);
+    pub fn padded(kind: Kind, format: Format, size: [usize; 3], padding: usize) -> HostLayout {
+        let tight = HostLayout::tight(kind, format, size);
         if padding == 0 {
             return tight;
         }
         let row_pitch = tight.row_pitch.next_multiple_of(unit(format)) + padding * unit(format);
         let more_rows = if kind.axes() == 3 { padding } else { 0 };
-        Layout { row_pitch, slice_pitch: row_pitch * (tight.rows.size[1] + more_rows), ..tight }
+        HostLayout { row_pitch, slice_pitch: row_pitch * (tight.rows.size[1] + more_rows), ..tight }
     }
 
     pub fn is_tight(self) -> bool {

@@ -1,98 +1,73 @@
 //! Mapped regions of images.
 
-use harness::cl::arg::{Handles, Named, Null, Out, Spelled};
+use fixtures::command::Kind::{MapImage, Unmap};
+use fixtures::command::{Command, Operand};
+use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Created, Event, Host, Made, Mem, Pitched, Queue, call, create};
+use harness::cl::{Host, Pitched};
 use harness::oracle::Allowed;
 use harness::{Result, Test};
 use pixels::Region;
 
-use super::layout::{self, Layout, has_slices};
-use super::routes::Place;
-use crate::answers::Size;
+use super::layout::{self, HostLayout, has_slices};
+use super::place::{Place, enqueue, no_operand};
 
-/// What `clEnqueueMapImage` returns.
-pub struct MappedPointer(pub Made);
-
-impl Created for MappedPointer {
-    const C_TYPE: &str = "unsigned char *";
-    const STEM: &str = "mapped";
-
-    unsafe fn adopt(made: Made) -> Self {
-        MappedPointer(made)
-    }
-}
-
-impl MappedPointer {
-    /// Waits until it is done.
-    pub fn unmap(self, queue: &Queue, image: &Mem) -> cl::Result<()> {
-        let pointer = Spelled(self.0.raw, self.0.variable.to_string());
-        // SAFETY: a pointer that this image did not give is refused.
-        unsafe { call!(clEnqueueUnmapMemObject(queue, image, pointer, 0, Null, Null)) }?;
-        queue.finish()
-    }
-}
-
-pub struct Mapped<'a> {
-    pub pointer: MappedPointer,
-    pub row_pitch: Host<Size>,
-    pub slice_pitch: Host<Size>,
-    pub event: Event,
+pub struct Mapping<'a> {
+    pub pointer: Pointer,
+    pub row_pitch: Host<usize>,
+    pub slice_pitch: Host<usize>,
     place: Place<'a>,
-    tight: Layout,
+    tight: HostLayout,
 }
 
-impl<'a> Mapped<'a> {
-    /// The texels may be touched only once the event is complete.
-    pub fn enqueue(
+/// For a pitch. A larger one than any image has is an unwritten or a broken one.
+pub fn at_least(bytes: usize) -> Allowed<usize> {
+    Allowed::between(bytes, u32::MAX as usize)
+}
+
+impl<'a> Mapping<'a> {
+    /// Returns once the region is mapped.
+    pub fn new(
         t: &Test<'_>,
         place: Place<'a>,
         region: Region,
-        access: Named<cl_map_flags>,
-        blocks: bool,
-        after: &[&Event],
-    ) -> Result<Mapped<'a>> {
-        let (mut row_pitch, mut slice_pitch) = (Host::new(1), Host::new(1));
-        let (origin, after, event) =
-            (place.origin(region.origin), Handles::of(after), Out::default());
+        flags: cl_map_flags,
+        blocking: bool,
+    ) -> Result<Mapping<'a>> {
+        let (row_pitch, slice_pitch) = (Host::new(1), Host::new(1));
+        let complete = |map: &mut Command| {
+            (map.flags, map.blocking) = (flags, blocking);
+            (map.image_row_pitch, map.image_slice_pitch) =
+                (row_pitch.address(0), slice_pitch.address(0));
+        };
+        let operands = [place.at(region.origin), no_operand()];
         // SAFETY: each pitch has a block, which the driver fills before it returns.
-        let pointer = unsafe {
-            create!(clEnqueueMapImage(
-                &t.queue,
-                place.memory,
-                cl_bool::from(blocks),
-                access,
-                &origin[..],
-                &region.size[..],
-                row_pitch.pointer(),
-                slice_pitch.pointer(),
-                after.count(),
-                &after,
-                &event
-            ))
-        }?;
-        let (event, tight) = (
-            event.take("clEnqueueMapImage")?,
-            Layout::tight(place.kind, place.format, region.size),
-        );
-        Ok(Mapped { pointer, row_pitch, slice_pitch, event, place, tight })
+        let map = unsafe { enqueue(t, MapImage, operands, region.size, complete) }?;
+        if !blocking {
+            map.event.wait()?;
+        }
+        let pointer = map.mapped.expect("it is a map").address();
+        let tight = HostLayout::tight(place.kind, place.format, region.size);
+        Ok(Mapping { pointer, row_pitch, slice_pitch, place, tight })
     }
 
-    /// Runs `act` once the region is mapped with pitches that keep its rows apart, and unmaps it.
-    pub fn with<T>(self, t: &Test<'_>, act: impl FnOnce(&Mapped<'a>) -> Result<T>) -> Result<T> {
+    /// Runs `act` if the pitches keep the rows apart, and then unmaps the region.
+    pub fn with<T>(self, t: &Test<'_>, act: impl FnOnce(&Mapping<'a>) -> Result<T>) -> Result<T> {
         let result = self.expect_room(t).and_then(|()| act(&self));
-        self.pointer.unmap(&t.queue, self.place.memory)?;
+        let operands = [Operand::new(self.pointer), self.place.at([0; 3])];
+        // SAFETY: an unmap uses no host memory.
+        unsafe { enqueue(t, Unmap, operands, [1; 3], |_| ()) }?;
+        t.queue.finish()?;
         result
     }
 
     fn expect_room(&self, t: &Test<'_>) -> Result {
-        let at_least = |bytes: usize| Allowed::between(bytes as Size, Size::from(u32::MAX));
         let [bytes, height, depth] = self.tight.rows.size;
         if height > 1 {
             t.expect("the mapped row pitch", &self.row_pitch, at_least(bytes))?;
         }
         if depth > 1 {
-            let slice = (height - 1) * self.row_pitch.values()[0] as usize + bytes;
+            let slice = (height - 1) * self.row_pitch.values()[0] + bytes;
             t.expect("the mapped slice pitch", &self.slice_pitch, at_least(slice))?;
         }
         Ok(())
@@ -100,16 +75,13 @@ impl<'a> Mapped<'a> {
 
     /// Where the rows are, and the same in C.
     fn rows(&self) -> (Pitched, String) {
-        let pitch = |host: &Host<Size>| {
-            (host.values()[0] as usize, format!("*(size_t *)({})", host.view().place()))
+        let pitch = |host: &Host<usize>| {
+            (host.values()[0], format!("*(size_t *)({})", host.view().place()))
         };
         let (row, slice) = (pitch(&self.row_pitch), pitch(&self.slice_pitch));
         let slice = if has_slices(self.place.kind) { slice } else { (0, "0".into()) };
-        let Made { raw, variable } = self.pointer.0;
-        (
-            Pitched { start: raw.cast(), row: row.0, slice: slice.0 },
-            format!("{variable}, {}, {}", row.1, slice.1),
-        )
+        let rows = Pitched { start: self.pointer.0.cast(), row: row.0, slice: slice.0 };
+        (rows, format!("{}, {}, {}", self.pointer.1, row.1, slice.1))
     }
 
     pub fn load(&self) -> Host<u8> {
@@ -119,9 +91,10 @@ impl<'a> Mapped<'a> {
     }
 
     /// The map must be for writing.
-    pub fn store(&self, packed: &[u8]) {
+    pub fn store(&self, packed: &[u8]) -> Result {
         let (rows, spelled) = self.rows();
         // SAFETY: the driver has mapped these rows.
-        unsafe { layout::scatter(self.tight.rows, &Host::of(packed), rows, &spelled) }
+        unsafe { layout::scatter(self.tight.rows, &Host::of(packed), rows, &spelled) };
+        Ok(())
     }
 }

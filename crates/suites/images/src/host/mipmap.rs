@@ -1,28 +1,38 @@
 //! `cl_khr_mipmap_image`: each command reaches the level that its origin names, and no other.
 
+use harness::rules::prelude::*;
 use harness::{Case, Result, Stop, Test};
 use pixels::table::DEPTH;
 use pixels::{DataType, Format, Region};
 
-use super::fill::plain_colour;
-use super::info::expect_dimensions;
-use super::routes::{Manner, OPERATIONS, Place};
-use super::sweep::{DEEPER, LIGHT, Shape, claim, each_size, regions};
+use super::fill::fill_seeded;
+use super::info::{DESCRIBED, expect_dimensions};
+use super::operations::{OPERATIONS, Options};
+use super::place::Place;
+use super::sweep::{DEEPER, LIGHT, Shape, each_size, regions};
 use super::transfers::transfer;
+use crate::family::Family;
 use crate::features::MIPMAPS;
-use crate::formats::{READ_ONLY, all_listed, format_cases};
+use crate::formats::{READ_ONLY, all_listed};
 use crate::image::Mipmapped;
 use crate::kind::Kind::{self, *};
 
+const LEVELS: Rule = Rule {
+    id: "image.mip_levels",
+    text: "A command on a mipmapped image reaches the level that its origin names, and no \
+        other.",
+    section: api("image-mipmap-access"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
 pub fn cases() -> Vec<Case> {
-    let kinds = [Image1d, Array1d, Image2d, Array2d, Image3d];
-    format_cases("mipmap", "API 5.3.8", &kinds, every_command, |case, kind, _| {
-        let case = claim(
-            case.efforts(LIGHT, DEEPER).requires([MIPMAPS]),
-            "test_cl_read_write_images",
-            kind,
-        );
-        claim(case, "test_cl_copy_images", kind)
+    let family = Family::new("mipmap", LEVELS, "Tries every command on each level of mipmapped");
+    family.by_format(&Kind::WITHOUT_BUFFER, every_command, |case, kind| {
+        let tests = ["test_cl_read_write_images", "test_cl_copy_images"].map(|of| kind.test_in(of));
+        let case = case.also([DESCRIBED]).efforts(LIGHT, DEEPER).requires([MIPMAPS]);
+        tests.into_iter().fold(case, Case::khronos)
     })
 }
 
@@ -38,11 +48,11 @@ fn every_command(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Resu
         }
         let make =
             |stream: u64| Mipmapped::seeded(t, shape.flags, kind, shape.format, shape.size, stream);
-        let (mut image, source) = (make(0)?, make(1)?);
+        let (mut image, src) = (make(0)?, make(1)?);
         expect_dimensions(t, &image.memory, shape, image.levels.len() as u32)?;
         (0..image.levels.len())
-            .try_for_each(|level| on_level(t, shape, &mut image, &source, level))?;
-        copy_across_levels(t, &source, &mut image)?;
+            .try_for_each(|level| on_level(t, shape, &mut image, &src, level))?;
+        copy_across_levels(t, &src, &mut image)?;
         let other = match kind {
             Image2d => Image3d,
             Image3d => Image2d,
@@ -61,17 +71,17 @@ fn every_command(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Resu
 }
 
 /// Each level gets the far corner of the source's next smaller level.
-fn copy_across_levels(t: &Test<'_>, source: &Mipmapped, target: &mut Mipmapped) -> Result {
-    for level in 0..target.levels.len() {
-        let from = (level + 1).min(source.levels.len() - 1);
-        let sizes = [source.levels[from].size, target.levels[level].size];
+fn copy_across_levels(t: &Test<'_>, src: &Mipmapped, dst: &mut Mipmapped) -> Result {
+    for level in 0..dst.levels.len() {
+        let from = (level + 1).min(src.levels.len() - 1);
+        let sizes = [src.levels[from].size, dst.levels[level].size];
         let size = [0, 1, 2].map(|axis| sizes[0][axis].min(sizes[1][axis]));
         let [origin, to] = sizes.map(|whole| [0, 1, 2].map(|axis| whole[axis] - size[axis]));
         let region = Region { origin, size };
-        Place::level(source, from).copy(t, region, (Place::level(target, level), to), &[])?;
-        target.levels[level].paste(to, &source.levels[from].crop(region));
-        let kind = source.kind.name();
-        target.expect_model(
+        Place::level(src, from).copy(t, region, Place::level(dst, level).at(to))?;
+        dst.levels[level].paste(to, &src.levels[from].crop(region));
+        let kind = src.kind.name();
+        dst.expect_model(
             t,
             format_args!("the image after a copy from {kind} level {from} to level {level}"),
         )?;
@@ -83,7 +93,7 @@ fn on_level(
     t: &Test<'_>,
     shape: Shape,
     image: &mut Mipmapped,
-    source: &Mipmapped,
+    src: &Mipmapped,
     level: usize,
 ) -> Result {
     let regions = regions(t, shape.format, image.levels[level].size);
@@ -93,28 +103,21 @@ fn on_level(
     let check = |image: &Mipmapped, operation: &str| {
         image.expect_model(t, format_args!("the image after {operation} at level {level}"))
     };
-    for (step, (operation, _, route, changes)) in OPERATIONS.into_iter().enumerate() {
-        let how = (route, changes, Manner::new(t, place, region(step).size, level + step)?);
-        transfer(
-            t,
-            place,
-            &mut image.levels[level],
-            region(step),
-            how,
-            (2 + 8 * level + step) as u64,
-        )?;
-        if changes {
-            check(image, operation)?;
+    for (step, operation) in OPERATIONS.into_iter().enumerate() {
+        let how = (operation, Options::new(t, place, region(step).size, level + step)?);
+        let stream = (2 + 8 * level + step) as u64;
+        transfer(t, place, &mut image.levels[level], region(step), how, stream)?;
+        if operation.writes {
+            check(image, operation.name)?;
         }
     }
 
-    let (colour, stored) = plain_colour(shape.format, &mut t.rng(1000 + level as u64));
-    place.fill(t, region(1), colour, &[])?;
+    let stored = fill_seeded(t, place, region(1), &mut t.rng(1000 + level as u64))?;
     image.levels[level].fill(region(1), stored);
     check(image, "fill")?;
 
     let (larger, copied): (usize, Region) = (level / 2, region(2));
-    Place::level(source, larger).copy(t, copied, (place, copied.origin), &[])?;
-    image.levels[level].paste(copied.origin, &source.levels[larger].crop(copied));
+    Place::level(src, larger).copy(t, copied, place.at(copied.origin))?;
+    image.levels[level].paste(copied.origin, &src.levels[larger].crop(copied));
     check(image, "copy")
 }

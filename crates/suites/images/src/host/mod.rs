@@ -10,15 +10,15 @@ mod largest;
 mod layout;
 mod mapping;
 mod mipmap;
+mod operations;
 mod order;
 mod parents;
+mod place;
 mod requirements;
-mod routes;
 mod sweep;
 mod transfers;
 
 use harness::Case;
-pub use mapping::MappedPointer;
 
 pub fn cases() -> Vec<Case> {
     let groups = [

@@ -1,29 +1,50 @@
 //! Images that share their texels with a buffer or with another image.
 
+use fixtures::devices::alignment_of;
+use fixtures::features::V2_0;
+use fixtures::query::expect_handle;
 use harness::cl::arg::Spelled;
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, Mem, Version, create, named};
-use harness::{Case, Requirement, Result, Stop, Test};
+use harness::cl::{Host, Mem, create, named};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Stop, Test};
 use pixels::table::*;
 use pixels::{DataType, Format, Order, Texels};
 
-use super::alignment::{Alignments, Asker};
+use super::alignment::{Alignments, GetRequirements};
 use super::create::common_shape;
-use super::fill::plain_colour;
-use super::info::{expect_dimensions, expect_pitches};
-use super::layout::Layout;
-use super::routes::Place;
-use super::sweep::{DEEPER, LIGHT, Shape, each_size, kind_cases, regions};
-use crate::answers::expect_pointer;
+use super::fill::fill_seeded;
+use super::info::{DESCRIBED, PITCHES, expect_dimensions, expect_pitches};
+use super::layout::HostLayout;
+use super::sweep::{DEEPER, LIGHT, Shape, each_size, regions};
 use crate::descriptor::Descriptor;
+use crate::family::Family;
 use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D};
-use crate::formats::{READ_ONLY, all_listed, format_cases, narrowed};
+use crate::formats::{READ_ONLY, all_listed, narrowed};
 use crate::image::Image;
 use crate::judge::expect_texels;
 use crate::kind::Kind;
 use crate::transfer;
 
-const SPEC: &str = "API 5.3.1.2";
+const FROM_BUFFER: Rule = Rule {
+    id: "image.from_buffer",
+    text: "An image over any buffer shares its bytes at the given pitches: after a \
+        synchronization point each shows the changes to the other.",
+    section: api("image-descriptor"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const FROM_IMAGE: Rule = Rule {
+    id: "image.from_image",
+    text: "A 2D image can be made over another of a compatible channel order, and the two then \
+        share their texels.",
+    section: api("compatibile-image-channel-orders-table"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const READ_WRITE: super::sweep::Flags = named!(CL_MEM_READ_WRITE);
 
@@ -53,48 +74,55 @@ pub fn cases() -> Vec<Case> {
         Kind::Image2d => Some(FROM_BUFFER_2D),
         _ => Some(ANY_FROM_BUFFER),
     };
-    let mut cases = format_cases("from_buffer", SPEC, &Kind::ALL, every_format, |case, kind, _| {
+    let finish =
+        |case: Case, kind: Kind| case.also([DESCRIBED, PITCHES]).requires(requirement(kind));
+    let family = Family::new("from_buffer", FROM_BUFFER, "Changes in turn a buffer and, over it,");
+    let mut cases = family.by_format(&Kind::ALL, every_format, |case, kind| {
         let tests = [
             "imageInfo_image_from_buffer",
             "memInfo_image_from_buffer",
             "image_from_buffer_fill",
             "image_from_buffer_read",
         ];
-        let case = case.efforts(LIGHT, DEEPER).requires(requirement(kind));
-        tests
-            .iter()
-            .fold(case, |case, test| case.khronos(format!("test_image_streams:{test}_positive")))
+        let tests = tests.map(|test| format!("test_image_streams:{test}_positive"));
+        tests.into_iter().fold(finish(case, kind).efforts(LIGHT, DEEPER), Case::khronos)
     });
-    for (name, parent) in
-        [("from_sub_buffer", Parent::SubBuffer), ("from_host_buffer", Parent::HostMemory)]
-    {
-        let body = move |t: &Test<'_>, kind: Kind| {
-            shared(t, Asker::if_there(t)?.as_ref(), common_shape(kind), parent)
-        };
-        cases.extend(kind_cases(name, SPEC, &Kind::ALL, body, |case, kind| {
-            case.requires(requirement(kind))
-        }));
-    }
+    let over = |parent: Parent| {
+        move |t: &Test<'_>, kind: Kind| {
+            shared(t, GetRequirements::if_there(t)?.as_ref(), common_shape(kind), parent)
+        }
+    };
+    let family =
+        Family::new("from_sub_buffer", FROM_BUFFER, "Changes in turn a sub-buffer and, over it,");
+    cases.extend(family.by_kind(&Kind::ALL, over(Parent::SubBuffer), finish));
+    let family = Family::new(
+        "from_host_buffer",
+        FROM_BUFFER,
+        "Changes in turn a buffer in host memory and, over it,",
+    );
+    cases.extend(family.by_kind(&Kind::ALL, over(Parent::HostMemory), finish));
+    let family =
+        Family::new("from_image", FROM_IMAGE, "Changes in turn a 2D image and a view of it:");
     cases.extend(VIEWS.map(|(view, base)| {
-        Case::new(format!("image.from_image.{}_of_{}", view.name(), base.name()), SPEC, move |t| {
-            views(t, view, base)
-        })
-        .family("image.from_image")
-        .requires([
-            Requirement::Images,
-            Requirement::Version(Version(2, 0)),
-            FROM_BUFFER_2D,
-        ])
+        let ending = format!("{}_of_{}", view.name(), base.name());
+        let images = format!("{} over {}", view.constant, base.constant);
+        let case = family.case(&ending, &images, move |t| views(t, view, base));
+        case.also([DESCRIBED]).requires([V2_0, FROM_BUFFER_2D])
     }));
     cases
 }
 
+fn expect_parent(t: &Test<'_>, image: &Mem, parent: &Mem) -> Result {
+    let query = named!(CL_MEM_ASSOCIATED_MEMOBJECT);
+    t.go_on(t.under(&DESCRIBED, || expect_handle(t, image, query, parent)))
+}
+
 fn every_format(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result {
-    let asker = Asker::if_there(t)?;
+    let function = GetRequirements::if_there(t)?;
     // The last is so wide that it seldom needs a pitch.
     let sizes =
         |format: Format| Ok([kind.sizes(t, format), vec![kind.fit(format, [256, 4, 2])]].concat());
-    each_size(t, kind, data_type, sizes, |shape| shared(t, asker.as_ref(), shape, Parent::Plain))
+    each_size(t, kind, data_type, sizes, |shape| shared(t, function.as_ref(), shape, Parent::Plain))
 }
 
 /// A buffer over host memory that starts `past` bytes after a multiple of `alignment`. The memory
@@ -131,8 +159,7 @@ fn parent_buffer(
     bytes: usize,
     alignment: usize,
 ) -> Result<(Mem, Host<u8>)> {
-    let bits: cl_uint = t.device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN))?;
-    let alignment = alignment.next_multiple_of(bits as usize / 8);
+    let alignment = alignment.next_multiple_of(alignment_of(t.device)?);
     match parent {
         Parent::Plain => Ok((t.context.buffer(READ_WRITE, bytes)?, Host::new(0))),
         Parent::SubBuffer => Ok((
@@ -144,13 +171,19 @@ fn parent_buffer(
 }
 
 /// Changes go both ways, and leave the padding alone. The image keeps its buffer alive.
-fn shared(t: &Test<'_>, asker: Option<&Asker>, shape: Shape, parent: Parent) -> Result {
+fn shared(
+    t: &Test<'_>,
+    function: Option<&GetRequirements>,
+    shape: Shape,
+    parent: Parent,
+) -> Result {
     let Shape { kind, format, size, .. } = shape;
-    let alignments = Alignments::of(t, asker, shape)?;
-    let layout: Layout = alignments.layout(shape, shape.turn % 2);
+    let alignments = Alignments::of(t, function, shape)?;
+    let layout: HostLayout = alignments.layout(shape, shape.turn % 2);
     let mut descriptor =
         Descriptor { pitches: layout.given_pitches(), ..Descriptor::new(kind, size) };
-    let needed = asker.map(|asker| asker.size(t, shape, descriptor)).transpose()?.unwrap_or(0);
+    let needed =
+        function.map(|function| function.size(t, shape, descriptor)).transpose()?.unwrap_or(0);
     let (_host, buffer);
     (buffer, _host) = parent_buffer(t, parent, layout.bytes().max(needed), alignments.base)?;
     let random = |size: [usize; 3], stream: u64| Texels::random(format, size, &mut t.rng(stream));
@@ -165,26 +198,24 @@ fn shared(t: &Test<'_>, asker: Option<&Asker>, shape: Shape, parent: Parent) -> 
         buffer: None,
     };
     image.expect_model(t, "an image over a buffer")?;
-    expect_pointer(t, &image.memory, named!(CL_MEM_ASSOCIATED_MEMOBJECT), &buffer)?;
+    expect_parent(t, &image.memory, &buffer)?;
     if !layout.is_tight() {
         expect_pitches(t, &image.memory, layout)?;
     }
 
     let regions = regions(t, format, size);
     let (written, filled) = (regions[regions.len() / 2], regions[regions.len() - 1]);
-    let (texels, (colour, stored)) = (random(written.size, 1), plain_colour(format, &mut t.rng(2)));
+    let texels = random(written.size, 1);
     transfer::write(t, &image.memory, &written.origin, &texels)?;
-    Place::from(&image).fill(t, filled, colour, &[])?;
-    t.queue.finish()?;
     image.model.paste(written.origin, &texels);
-    image.model.fill(filled, stored);
+    // `image.fill_region` has a fill that reaches the buffer of a 1D image buffer.
+    if kind != Kind::Buffer1d {
+        let stored = fill_seeded(t, (&image).into(), filled, &mut t.rng(2))?;
+        image.model.fill(filled, stored);
+    }
+    t.queue.finish()?;
     let found = layout.strip(t, t.queue.read(&buffer, 0, layout.bytes())?)?;
-    expect_texels(
-        t,
-        "the buffer after a write and a fill of its image",
-        found.view(),
-        &image.model,
-    )?;
+    expect_texels(t, "the buffer after changes to its image", found.view(), &image.model)?;
 
     image.model = random(size, 3);
     t.queue.write(&buffer, 0, &layout.spread(&image.model.bytes))?;
@@ -228,7 +259,7 @@ fn views(t: &Test<'_>, view: &'static Order, base: &'static Order) -> Result {
                 buffer: None,
             };
             expect_dimensions(t, &over.memory, shape, 0)?;
-            expect_pointer(t, &over.memory, named!(CL_MEM_ASSOCIATED_MEMOBJECT), &under.memory)?;
+            expect_parent(t, &over.memory, &under.memory)?;
             over.expect_model(t, "a view of an image")?;
             write_and_see(t, &mut over, &mut under, 1)?;
             write_and_see(t, &mut under, &mut over, 2)

@@ -3,7 +3,7 @@
 use harness::cl::arg::Named;
 use harness::cl::named;
 use harness::cl::sys::*;
-use harness::{Case, Depth, Effort, Requirement, Result, Test};
+use harness::{Depth, Effort, Result, Test};
 use pixels::{DataType, Format, Region};
 
 use crate::formats::{READ_ONLY, listed_values, narrowed, narrowed_out, require_kind, unlisted};
@@ -24,7 +24,7 @@ pub struct Offer {
 }
 
 impl Offer {
-    /// Goes round them, since none binds the host.
+    /// Each in turn, since none limits the host.
     pub fn access(&self, turn: usize) -> Flags {
         self.accesses[turn % self.accesses.len()]
     }
@@ -121,37 +121,4 @@ pub fn regions(t: &Test<'_>, format: Format, size: [usize; 3]) -> Vec<Region> {
         size: [x.1 * group, y.1, z.1],
     };
     spans.into_iter().map(region).collect()
-}
-
-/// The family `image.OPERATION`, with one case for each of `kinds`, for what no format changes.
-pub fn kind_cases(
-    operation: &str,
-    spec: &'static str,
-    kinds: &[Kind],
-    body: impl Fn(&Test<'_>, Kind) -> Result + Copy + Send + Sync + 'static,
-    finish: impl Fn(Case, Kind) -> Case,
-) -> Vec<Case> {
-    let case = |&kind: &Kind| {
-        let name = format!("image.{operation}.{}", kind.name());
-        let case =
-            Case::new(name, spec, move |t| require_kind(t, kind).and_then(|()| body(t, kind)));
-        finish(case.family(format!("image.{operation}")).requires([Requirement::Images]), kind)
-    };
-    kinds.iter().map(case).collect()
-}
-
-/// What Khronos's image executables call a type.
-pub fn khronos_name(kind: Kind) -> &'static str {
-    ["1D", "1Dbuffer", "1Darray", "2D", "2Darray", "3D"][kind as usize]
-}
-
-/// Claims the test of one type in such an executable.
-pub fn claim(case: Case, executable: &str, kind: Kind) -> Case {
-    case.khronos(format!("{executable}:{}", khronos_name(kind)))
-}
-
-/// Claims those tests of `test_basic` that come with this type.
-pub fn claim_basic(case: Case, kind: Kind, tests: &[(Kind, &str)]) -> Case {
-    let of_kind = tests.iter().filter(|test| test.0 == kind);
-    of_kind.fold(case, |case, (_, test)| case.khronos(format!("test_basic:{test}")))
 }

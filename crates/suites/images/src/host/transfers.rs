@@ -1,88 +1,139 @@
 //! Reads, writes and maps of regions, and their copies to and from buffers.
 
-use harness::cl::named;
+use fixtures::command::Kind::*;
 use harness::cl::sys::*;
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 use pixels::table::{FLOAT, HALF_FLOAT, SNORM_INT8, SNORM_INT16};
 use pixels::{DataType, Expected, Region, Texels};
 
-use super::layout::{Layout, has_slices};
-use super::mapping::Mapped;
-use super::routes::{Manner, OPERATIONS, Place, Route};
-use super::sweep::{
-    DEEPER, LIGHT, Shape, claim, claim_basic, each_shape, each_size, kind_cases, regions,
-};
-use crate::answers::Size;
-use crate::formats::{COMMON, READ_ONLY, format_cases};
+use super::layout::{HostLayout, has_slices};
+use super::mapping::{Mapping, at_least};
+use super::operations::{OPERATIONS, Operation, Options};
+use super::place::Place;
+use super::sweep::{DEEPER, LIGHT, Shape, each_shape, each_size, regions};
+use crate::family::Family;
+use crate::formats::{COMMON, READ_ONLY};
 use crate::image::Image;
 use crate::judge::{expect_each, expect_part, expect_texels};
 use crate::kind::Kind::{self, *};
 
-const SLICED: [Kind; 3] = [Array1d, Array2d, Image3d];
+const SLICE_PITCH: Rule = Rule {
+    id: "image.slice_pitch",
+    text: "A read or write takes any slice pitch that is large enough, though it be no multiple \
+        of the row pitch.",
+    section: api("clEnqueueReadImage"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+/// Whether a slice pitch is valid depends on a height, which the text does not give a 1D array.
+const LAYER_PITCH: Rule = Rule {
+    id: "image.layer_pitch",
+    text: "A read or write of a 1D array steps from layer to layer by the slice pitch, and not \
+        by the row pitch.",
+    section: api("clEnqueueReadImage"),
+    binds: Binds::Never,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const MAP_PITCHES: Rule = Rule {
+    id: "image.map_pitches",
+    text: "A map returns pitches that hold its rows and slices, and a slice pitch of 0 for a 1D \
+        or 2D image.",
+    section: api("clEnqueueMapImage"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const COLOURS_KEPT: Rule = Rule {
+    id: "image.transfer_keeps_colours",
+    text: "A write, a copy and a read keep the colour of every texel, zeros of either sign, \
+        infinities and NaNs among them.",
+    section: api("_reading_writing_and_copying_image_objects"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const BITS_KEPT: Rule = Rule {
+    id: "image.transfer_keeps_bits",
+    text: "A write, a copy and a read keep the very bits of NaNs, of subnormals and of both \
+        forms of -1.",
+    section: api("_reading_writing_and_copying_image_objects"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
 
 pub fn cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for (operation, spec, route, changes) in OPERATIONS {
-        let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
-            each_shape(t, kind, data_type, |shape| in_every_region(t, shape, route, changes))
-        };
-        let finish = |case: Case, kind: Kind, _: &DataType| {
-            let basic: &[(Kind, &str)] = match (route, changes) {
-                (Route::Direct, _) => &[
-                    (Image2d, "imagereadwrite"),
-                    (Image3d, "imagereadwrite3d"),
-                    (
-                        Image2d,
-                        if changes {
-                            "simple_write_image_pitch"
-                        } else {
-                            "simple_read_image_pitch"
-                        },
-                    ),
-                ],
-                (Route::Map, _) => &[(Image2d, "enqueue_map_image")],
-                (Route::Buffer, false) => {
-                    &[(Image2d, "imagearraycopy"), (Image3d, "imagearraycopy3d")]
-                }
-                (Route::Buffer, true) => {
-                    &[(Image2d, "arrayimagecopy"), (Image3d, "arrayimagecopy3d")]
-                }
-            };
-            let case = claim_basic(case.efforts(LIGHT, DEEPER), kind, basic);
-            if route == Route::Direct {
-                claim(case, "test_cl_read_write_images", kind)
-            } else {
-                case
-            }
-        };
-        cases.extend(format_cases(operation, spec, &Kind::ALL, body, finish));
-
-        let odd = move |t: &Test<'_>, kind: Kind| oddly_placed(t, kind, route, changes);
-        cases.extend(match route {
-            Route::Direct => {
-                kind_cases(&format!("{operation}_slice_pitch"), spec, &SLICED, odd, |case, _| case)
-            }
-            Route::Buffer => {
-                kind_cases(&format!("{operation}_odd_offset"), spec, &Kind::ALL, odd, |case, _| {
-                    case
-                })
-            }
-            Route::Map => Vec::new(),
-        });
-    }
+    let mut cases: Vec<Case> = OPERATIONS.into_iter().flat_map(cases_of).collect();
     // The specification gives no pitch for a mapped 1D image buffer.
-    let pitched = [Image1d, Array1d, Image2d, Array2d, Image3d];
-    cases.extend(kind_cases("map_pitches", "API 5.3.7", &pitched, map_pitches, |case, _| case));
+    let pitches =
+        Family::new("map_pitches", MAP_PITCHES, "Checks the pitches of mapped regions of");
+    cases.extend(
+        pitches
+            .by_kind(&Kind::WITHOUT_BUFFER, map_pitches, |case, _| case.call(MapImage.function())),
+    );
     let special =
-        format_cases("special_bits", "API 5.3.4", &[Image2d], special_bits, |case, _, _| case);
-    let has_special = |case: &Case| {
-        [SNORM_INT8, SNORM_INT16, HALF_FLOAT, FLOAT]
-            .iter()
-            .any(|of| case.name.ends_with(&format!(".{}", of.name())))
-    };
-    cases.extend(special.into_iter().filter(has_special));
+        Family::new("special_bits", COLOURS_KEPT, "Writes, copies and reads special values in");
+    cases.extend([SNORM_INT8, SNORM_INT16, HALF_FLOAT, FLOAT].map(|data_type| {
+        special.of_format(Image2d, data_type, move |t| special_bits(t, data_type)).also([BITS_KEPT])
+    }));
     cases
+}
+
+fn cases_of(operation: Operation) -> Vec<Case> {
+    let body = move |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
+        each_shape(t, kind, data_type, |shape| in_every_region(t, shape, operation))
+    };
+    let finish = |case: Case, kind: Kind| {
+        let basic = basic_tests(operation, kind).iter().map(|test| format!("test_basic:{test}"));
+        let own = operation.is_direct().then(|| kind.test_in("test_cl_read_write_images"));
+        basic.chain(own).fold(case.efforts(LIGHT, DEEPER), Case::khronos)
+    };
+    let mut cases = operation.family("", "regions of").by_format(&Kind::ALL, body, finish);
+    let odd = move |t: &Test<'_>, kind: Kind| oddly_placed(t, kind, operation);
+    if operation.is_direct() {
+        let family = operation.family(
+            "_slice_pitch",
+            "regions, with a slice pitch that is no whole number of rows, of",
+        );
+        cases.extend(Family { rule: LAYER_PITCH, ..family.clone() }.by_kind(
+            &[Array1d],
+            odd,
+            |case, _| case,
+        ));
+        cases.extend(Family { rule: SLICE_PITCH, ..family }.by_kind(
+            &[Array2d, Image3d],
+            odd,
+            |case, _| case,
+        ));
+    } else if operation.command != MapImage {
+        let family = operation
+            .family("_odd_offset", "regions, at an offset that is no whole number of texels, of");
+        cases.extend(family.by_kind(&Kind::ALL, odd, |case, _| case));
+    }
+    cases.into_iter().map(|case| case.call(operation.command.function())).collect()
+}
+
+/// The tests of `test_basic` that an operation covers on a type.
+fn basic_tests(operation: Operation, kind: Kind) -> &'static [&'static str] {
+    match (operation.command, kind) {
+        (ReadImage, Image2d) => &["imagereadwrite", "simple_read_image_pitch"],
+        (WriteImage, Image2d) => &["imagereadwrite", "simple_write_image_pitch"],
+        (ReadImage | WriteImage, Image3d) => &["imagereadwrite3d"],
+        (MapImage, Image2d) => &["enqueue_map_image"],
+        (CopyImageToBuffer, Image2d) => &["imagearraycopy"],
+        (CopyImageToBuffer, Image3d) => &["imagearraycopy3d"],
+        (CopyBufferToImage, Image2d) => &["arrayimagecopy"],
+        (CopyBufferToImage, Image3d) => &["arrayimagecopy3d"],
+        _ => &[],
+    }
 }
 
 /// Gets a region and judges it, or puts new texels there and changes the model to match.
@@ -91,51 +142,41 @@ pub fn transfer(
     place: Place<'_>,
     model: &mut Texels,
     region: Region,
-    how: (Route, bool, Manner),
+    (operation, options): (Operation, Options),
     stream: u64,
 ) -> Result {
-    let (route, changes, manner) = how;
-    if changes {
+    if operation.writes {
         let texels = Texels::random(model.format, region.size, &mut t.rng(stream));
         model.paste(region.origin, &texels);
-        return route.put(t, place, region.origin, &texels, manner);
+        return operation.put(t, place, region.origin, &texels, options);
     }
-    let what = format_args!("{region}, with the pitches {:?}", manner.pitches);
-    expect_part(
-        t,
-        what,
-        route.get(t, place, region, manner)?.view(),
-        &model.crop(region),
-        region.origin,
-    )
+    let (found, pitches) = (operation.get(t, place, region, options)?, options.pitches);
+    let what = format_args!("{region}, with the pitches {pitches:?}");
+    expect_part(t, what, found.view(), &model.crop(region), region.origin)
 }
 
 fn on_image(
     t: &Test<'_>,
     image: &mut Image,
     region: Region,
-    how: (Route, bool, Manner),
+    how: (Operation, Options),
     stream: u64,
 ) -> Result {
     let place = Place::new(&image.memory, image.kind, image.model.format);
     transfer(t, place, &mut image.model, region, how, stream)?;
-    match how {
-        (_, true, manner) => image.expect_model(
-            t,
-            format_args!("the image after writing {region}, with the pitches {:?}", manner.pitches),
-        ),
-        _ => Ok(()),
-    }
+    let what =
+        format_args!("the image after writing {region}, with the pitches {:?}", how.1.pitches);
+    if how.0.writes { image.expect_model(t, what) } else { Ok(()) }
 }
 
-fn in_every_region(t: &Test<'_>, shape: Shape, route: Route, changes: bool) -> Result {
+fn in_every_region(t: &Test<'_>, shape: Shape, operation: Operation) -> Result {
     let mut image = Image::seeded(t, shape.flags, shape.kind, shape.format, shape.size, 0)?;
     let regions = regions(t, shape.format, shape.size);
     for (step, region) in regions.iter().enumerate() {
-        let manner = Manner::new(t, (&image).into(), region.size, shape.turn + step)?;
-        on_image(t, &mut image, *region, (route, changes, manner), 1 + step as u64)?;
+        let options = Options::new(t, (&image).into(), region.size, shape.turn + step)?;
+        on_image(t, &mut image, *region, (operation, options), 1 + step as u64)?;
     }
-    if route == Route::Map && changes {
+    if operation.command == MapImage && operation.writes {
         write_one_texel(t, &mut image, regions[regions.len() - 1])?;
     }
     image.expect_model(t, "the image at the end")
@@ -144,36 +185,34 @@ fn in_every_region(t: &Test<'_>, shape: Shape, route: Route, changes: bool) -> R
 /// A map for writing shows what is there, and keeps what the host leaves alone.
 fn write_one_texel(t: &Test<'_>, image: &mut Image, region: Region) -> Result {
     let (format, mut part) = (image.model.format, image.model.crop(region));
-    Mapped::enqueue(t, (&*image).into(), region, named!(CL_MAP_WRITE), true, &[])?.with(
-        t,
-        |mapped| {
-            expect_part(
-                t,
-                format_args!("{region}, mapped for writing"),
-                mapped.load().view(),
-                &part,
-                region.origin,
-            )?;
-            part.paste([0; 3], &Texels::random(format, [format.group(), 1, 1], &mut t.rng(100)));
-            mapped.store(&part.bytes);
-            Ok(())
-        },
-    )?;
+    Mapping::new(t, (&*image).into(), region, CL_MAP_WRITE, true)?.with(t, |mapping| {
+        let what = format_args!("{region}, mapped for writing");
+        expect_part(t, what, mapping.load().view(), &part, region.origin)?;
+        part.paste([0; 3], &Texels::random(format, [format.group(), 1, 1], &mut t.rng(100)));
+        mapping.store(&part.bytes)
+    })?;
     image.model.paste(region.origin, &part);
     Ok(())
 }
 
 /// Slices that are no whole number of rows apart, and offsets that are no whole number of texels.
-fn oddly_placed(t: &Test<'_>, kind: Kind, route: Route, changes: bool) -> Result {
+fn oddly_placed(t: &Test<'_>, kind: Kind, operation: Operation) -> Result {
     let size = kind.fit(COMMON, [13, 7, 5]);
     let mut image = Image::seeded(t, READ_ONLY, kind, COMMON, size, 0)?;
     regions(t, COMMON, size).into_iter().enumerate().try_for_each(|(step, region)| {
-        let padded = Layout::padded(kind, COMMON, region.size, step % 2);
-        let layout = Layout { slice_pitch: padded.slice_pitch + COMMON.bytes(29), ..padded };
-        let plain = Manner::new(t, (&image).into(), region.size, 0)?;
-        let manner =
-            Manner { layout, pitches: layout.pitches(), buffer_offset: 2 * step + 1, ..plain };
-        on_image(t, &mut image, region, (route, changes, manner), 1 + step as u64)
+        let padded = HostLayout::padded(kind, COMMON, region.size, step % 2);
+        let layout = HostLayout { slice_pitch: padded.slice_pitch + COMMON.bytes(29), ..padded };
+        let plain = Options::new(t, (&image).into(), region.size, 0)?;
+        let options =
+            Options { layout, pitches: layout.pitches(), buffer_offset: 2 * step + 1, ..plain };
+        let mut transfer =
+            || on_image(t, &mut image, region, (operation, options), 1 + step as u64);
+        // Then even a refusal is only a warning.
+        if kind == Array1d && operation.is_direct() {
+            t.under(&LAYER_PITCH, transfer)
+        } else {
+            transfer()
+        }
     })
 }
 
@@ -181,71 +220,51 @@ fn map_pitches(t: &Test<'_>, kind: Kind) -> Result {
     let size = kind.fit(COMMON, [13, 7, 5]);
     let image = Image::seeded(t, READ_ONLY, kind, COMMON, size, 0)?;
     regions(t, COMMON, size).into_iter().try_for_each(|region| {
-        Mapped::enqueue(t, (&image).into(), region, named!(CL_MAP_READ), true, &[])?.with(
-            t,
-            |mapped| {
-                let [bytes, height, _] = Layout::tight(kind, COMMON, region.size).rows.size;
-                let at_least = |bytes: Size| Allowed::between(bytes, Size::from(u32::MAX));
-                // A single row has no pitch to speak of.
-                let mut row = bytes as Size;
-                if kind.dimensions() > 1 {
-                    t.expect("the mapped row pitch", &mapped.row_pitch, at_least(row))?;
-                    row = mapped.row_pitch.values()[0];
-                }
-                let slice = match has_slices(kind) {
-                    true => at_least(row * height as Size),
-                    false => Allowed::exactly(0),
-                };
-                t.expect("the mapped slice pitch", &mapped.slice_pitch, slice)
-            },
-        )
+        Mapping::new(t, (&image).into(), region, CL_MAP_READ, true)?.with(t, |mapping| {
+            let [mut row, height, _] = HostLayout::tight(kind, COMMON, region.size).rows.size;
+            // A single row has no pitch to speak of.
+            if kind.dimensions() > 1 {
+                t.expect("the mapped row pitch", &mapping.row_pitch, at_least(row))?;
+                row = mapping.row_pitch.values()[0];
+            }
+            let slice = if has_slices(kind) { at_least(row * height) } else { Allowed::exactly(0) };
+            t.expect("the mapped slice pitch", &mapping.slice_pitch, slice)
+        })
     })
 }
 
 /// Bits that a conversion may change must come through a write, a copy and a read as the same
 /// colours. If they do change, the driver converts where it need not.
-fn special_bits(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result {
-    each_size(
-        t,
-        kind,
-        data_type,
-        |_| Ok(vec![[16, 3, 1]]),
-        |Shape { flags, format, size, .. }| {
-            let channel = format.channel(0);
-            let sign = 1 << (channel.bits - 1);
-            let infinity = channel.preferred(f32::INFINITY.to_bits());
-            let magnitudes = [0, 1, sign >> 8, infinity, infinity.saturating_add(1), sign - 1];
-            let special = |n: usize| {
-                (magnitudes[n / 2 % magnitudes.len()] | (sign * (n as u32 % 2))) & channel.mask()
-            };
-            let texels = Texels::from_fn(format, size, |index| {
-                [0, 1, 2, 3].map(|slot| special(index + 3 * slot))
-            });
-            let (source, target) = (
-                Image::holding(t, flags, kind, texels)?,
-                Image::seeded(t, flags, kind, format, size, 0)?,
-            );
-            let (model, whole) = (&source.model, source.model.whole());
-            Place::from(&source).copy(t, whole, ((&target).into(), [0; 3]), &[])?;
-            let found = target.read(t)?;
-            let is_kept = |index: usize| {
-                format.load(found.values(), index) == format.load(&model.bytes, index)
-            };
-            if (0..model.count()).all(is_kept) {
-                return expect_texels(t, "the copy", found.view(), model);
-            }
+fn special_bits(t: &Test<'_>, data_type: &'static DataType) -> Result {
+    let body = |Shape { kind, flags, format, size, .. }: Shape| {
+        let channel = format.channel(0);
+        let sign = 1 << (channel.bits - 1);
+        let infinity = channel.preferred(f32::INFINITY.to_bits());
+        let magnitudes = [0, 1, sign >> 8, infinity, infinity.saturating_add(1), sign - 1];
+        let special = |n: usize| {
+            (magnitudes[n / 2 % magnitudes.len()] | (sign * (n as u32 % 2))) & channel.mask()
+        };
+        let texels = Texels::from_fn(format, size, |index| {
+            [0, 1, 2, 3].map(|slot| special(index + 3 * slot))
+        });
+        let src = Image::holding(t, flags, kind, texels)?;
+        let dst = Image::seeded(t, flags, kind, format, size, 0)?;
+        let (model, whole) = (&src.model, src.model.whole());
+        Place::from(&src).copy(t, whole, Place::from(&dst).at([0; 3]))?;
+        let found = dst.read(t)?;
+        let is_kept =
+            |index: usize| format.load(found.values(), index) == format.load(&model.bytes, index);
+        if !(0..model.count()).all(is_kept) {
+            let colour =
+                |index: usize| model.colour(whole.position(index)).map(|it| (it as f32).to_bits());
             expect_each(t, "the copy", found.view(), format, whole, |index| {
                 match is_kept(index) {
                     true => Expected::Stored(format.load(&model.bytes, index)),
-                    false => Expected::Written(
-                        model.colour(whole.position(index)).map(|value| (value as f32).to_bits()),
-                    ),
+                    false => Expected::Written(colour(index)),
                 }
             })?;
-            t.warn(format!(
-                "a write, a copy and a read of {format} changed NaNs, subnormals or the bits of -1"
-            ));
-            Ok(())
-        },
-    )
+        }
+        t.under(&BITS_KEPT, || expect_texels(t, "the copy", found.view(), model))
+    };
+    each_size(t, Image2d, data_type, |_| Ok(vec![[16, 3, 1]]), body)
 }

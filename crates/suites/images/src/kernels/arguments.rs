@@ -1,7 +1,9 @@
 //! Images and samplers as arguments: in a kernel's copy, and where they do not belong.
 
+use fixtures::features::V2_1;
 use harness::cl::sys::*;
-use harness::cl::{Kernel, NdRange, Version, create};
+use harness::cl::{Kernel, NdRange, create};
+use harness::rules::prelude::*;
 use harness::{
     Case, Language, Local, Requirement, Result, Source, Stop, Test, Value, set_arguments,
 };
@@ -16,15 +18,54 @@ use crate::formats::{COMMON, READ_ONLY, listed, require_kind};
 use crate::image::{Image, allocate};
 use crate::kind::Kind;
 
-const SPEC: &str = "API 5.9.2";
+const CLONED: Rule = Rule {
+    id: "image.clone_kernel",
+    text: "A kernel's copy keeps the images, samplers and other arguments that were set, \
+        whatever the original is given later.",
+    section: api("clCloneKernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const REFUSED: Rule = Rule {
+    id: "image.argument_error",
+    text: "clSetKernelArg refuses, for an image parameter, a memory object that is no such \
+        image.",
+    section: api("clSetKernelArg"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Also,
+};
+
+/// Earlier versions have only the catch-all `CL_INVALID_ARG_VALUE` for it.
+const CODE: Rule = Rule {
+    id: "image.argument_error_code",
+    text: "clSetKernelArg gives CL_INVALID_MEM_OBJECT for a buffer in place of an image.",
+    binds: Binds::Since(3, 1),
+    khronos: Khronos::Only,
+    ..REFUSED
+};
+
+/// OpenCL 3.1 asks of this type only that the image be 2D.
+const NEEDS_SAMPLES: Rule = Rule {
+    id: "image.argument_needs_samples",
+    text: "clSetKernelArg gives CL_INVALID_MEM_OBJECT for an image2d_msaa_t without samples.",
+    binds: Binds::Before(3, 1),
+    ..CODE
+};
+
 const TAKES_IMAGE: &str = "kernel void OWN(take)(read_only IMAGE image, global int *out) { *out = get_image_width(image); }";
 
 const DEPTH_IMAGES: Requirement = Requirement::Extension("cl_khr_depth_images");
 const MULTISAMPLED: &str = "cl_khr_gl_msaa_sharing";
 
 pub fn cases() -> Vec<Case> {
-    let cloned = Case::new("image.clone_kernel", "API 5.9.3", cloned)
-        .requires([Requirement::Images, Requirement::Version(Version(2, 1))])
+    let cloned = Case::new("image.clone_kernel", CLONED, cloned)
+        .about(
+            "Clones a kernel with every kind of argument, changes the original, and runs the copy.",
+        )
+        .requires([Requirement::Images, V2_1])
         .program(Source::new(include_str!("arguments.cl")).language(Language::Newest))
         .khronos("test_api:clone_kernel_with_buf_image_kernels");
     let types = Kind::ALL.map(|kind| (kind, false)).into_iter();
@@ -35,22 +76,34 @@ pub fn cases() -> Vec<Case> {
                 kind.name(),
                 if is_depth { "_depth" } else { "" }
             );
-            Case::new(name, SPEC, move |t| refuses_buffer(t, kind, is_depth))
+            Case::new(name, REFUSED, move |t| refuses_buffer(t, kind, is_depth))
+                .about(format!(
+                    "Sets a parameter for {} to such an image, and then to a buffer.",
+                    kind.plural()
+                ))
+                .also((!is_depth).then_some(CODE))
                 .requires(is_depth.then_some(DEPTH_IMAGES))
                 .program(for_images(Source::new(TAKES_IMAGE), kind, "read_only", is_depth))
                 .khronos("test_api:negative_set_kernel_arg_invalid_image")
         });
-    let multisampled =
-        ["2d_msaa", "2d_array_msaa", "2d_msaa_depth", "2d_array_msaa_depth"].map(|name| {
-            let source = Source::new(TAKES_IMAGE).define("IMAGE", format!("image{name}_t"));
-            Case::new(format!("image.argument_error.{name}"), SPEC, move |t| {
-                refuses_plain(t, name == "2d_msaa")
-            })
+    let multisampled = [
+        ("2d_msaa", NEEDS_SAMPLES),
+        ("2d_array_msaa", REFUSED),
+        ("2d_msaa_depth", REFUSED),
+        ("2d_array_msaa_depth", REFUSED),
+    ]
+    .map(|(name, rule)| {
+        let source = Source::new(TAKES_IMAGE).define("IMAGE", format!("image{name}_t"));
+        Case::new(format!("image.argument_error.{name}"), REFUSED, move |t| refuses_plain(t, rule))
+            .about(format!("Sets an image{name}_t to a buffer, and to a 2D image without samples."))
+            .also([rule])
             .requires([Requirement::Extension(MULTISAMPLED)])
             .program(source.language(Language::Newest).extension(MULTISAMPLED))
             .khronos("test_api:negative_set_kernel_arg_invalid_image_msaa")
-        });
-    let finish = |case: Case| case.family("image.argument_error").requires([Requirement::Images]);
+    });
+    let finish = |case: Case| {
+        case.family("image.argument_error").call("clSetKernelArg").requires([Requirement::Images])
+    };
     refusals.chain(multisampled).map(finish).chain([cloned]).collect()
 }
 
@@ -85,11 +138,9 @@ fn cloned(t: &Test<'_>) -> Result {
     t.expect_equal("the copy's other arguments", &t.read(&out)?, &[7, 0.5f32.to_bits(), 11, 13])
 }
 
-fn expect_refusal(t: &Test<'_>, kernel: &Kernel) -> Result {
+fn expect_refusal(t: &Test<'_>, kernel: &Kernel, codes: &[cl_int]) -> Result {
     let buffer = t.context.buffer(READ_ONLY, 256)?;
-    t.expect_error("a buffer for an image", &[CL_INVALID_MEM_OBJECT], || {
-        kernel.set_memory(0, &buffer)
-    })
+    t.expect_error("a buffer for an image", codes, || kernel.set_memory(0, &buffer))
 }
 
 fn refuses_buffer(t: &Test<'_>, kind: Kind, is_depth: bool) -> Result {
@@ -101,18 +152,19 @@ fn refuses_buffer(t: &Test<'_>, kind: Kind, is_depth: bool) -> Result {
     let (image, _buffer) = allocate(t, READ_ONLY, kind, format, kind.fit(format, [4; 3]))?;
     let kernel = t.kernel("take")?;
     kernel.set_memory(0, &image)?;
-    expect_refusal(t, &kernel)
+    // The extension for depth images has always named the code.
+    if is_depth {
+        return expect_refusal(t, &kernel, &[CL_INVALID_MEM_OBJECT]);
+    }
+    expect_refusal(t, &kernel, &[CL_INVALID_MEM_OBJECT, CL_INVALID_ARG_VALUE])?;
+    t.under(&CODE, || expect_refusal(t, &kernel, &[CL_INVALID_MEM_OBJECT]))
 }
 
-/// Only OpenGL makes multisampled images, so no valid call comes first. The specification asks of
-/// an `image2d_msaa_t` only that it be 2D, and Khronos's suite that it have samples too.
-fn refuses_plain(t: &Test<'_>, may_accept: bool) -> Result {
+/// Only OpenGL makes multisampled images, so no valid call comes first.
+fn refuses_plain(t: &Test<'_>, rule: Rule) -> Result {
     let (kernel, (image, _)) =
         (t.kernel("take")?, allocate(t, READ_ONLY, Kind::Image2d, COMMON, [4, 4, 1])?);
-    expect_refusal(t, &kernel)?;
-    let give = || kernel.set_memory(0, &image);
-    if may_accept && give().is_ok() {
-        return Err(Stop::Warn("an image without samples was taken for a multisampled one".into()));
-    }
-    t.expect_error("a plain 2D image for a multisampled one", &[CL_INVALID_MEM_OBJECT], give)
+    let (what, codes) = ("a plain 2D image for a multisampled one", &[CL_INVALID_MEM_OBJECT]);
+    t.go_on(expect_refusal(t, &kernel, codes))?;
+    t.under(&rule, || t.expect_error(what, codes, || kernel.set_memory(0, &image)))
 }

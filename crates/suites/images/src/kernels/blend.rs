@@ -2,20 +2,29 @@
 //! between two texels, and one at a texel's centre.
 
 use harness::oracle::Allowed;
-use harness::{Case, Requirement, Result, Stop, Test, Value};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Stop, Test, Value};
 use pixels::sampler::{Addressing, Coordinates, Filter, Sampler};
 use pixels::table::{FLOAT, RGBA, UNORM_INT8};
 use pixels::{Format, Region, Texels};
 
 use super::programs::{Programs, Recipe, Text, covering, kernel_for};
 use super::read::new_sampler;
-use super::table::claim;
+use crate::family::Family;
 use crate::formats::{READ_ONLY, require_kind};
 use crate::image::Image;
 use crate::kind::Kind;
 
-/// The coordinates to read at, along an axis of two texels.
-const ROWS: [(&str, &[f32]); 2] = [("middle", &[1.0]), ("centre", &[0.5, 1.5])];
+const BLENDS: Rule = Rule {
+    id: "image.sample_blends",
+    text: "A linear read weighs two texels about alike midway between them, and gives about one \
+        of them at its centre.",
+    section: opencl_c("addressing-and-filter-modes"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
 const LEEWAY: f32 = 0.25;
 
 const SAMPLER: Sampler = Sampler {
@@ -27,18 +36,22 @@ const RECIPE: Recipe =
     Recipe { text: Text::Sample, access: "read_only", scalar: "float", has_levels: false };
 
 pub fn cases(programs: &mut Programs) -> Vec<Case> {
+    // Each with the coordinates to read at, along an axis of two texels.
+    let families: [(Family, &[f32]); 2] = [
+        (Family::new("sample_linear_middle", BLENDS, "Filters between two texels of"), &[1.0]),
+        (Family::new("sample_linear_centre", BLENDS, "Filters at the texels of"), &[0.5, 1.5]),
+    ];
     let mut cases = Vec::new();
-    for kind in Kind::ALL.into_iter().filter(|kind| *kind != Kind::Buffer1d) {
-        for (place, points) in ROWS {
+    for kind in Kind::WITHOUT_BUFFER {
+        for &(ref family, points) in &families {
             for data_type in [UNORM_INT8, FLOAT] {
-                let name =
-                    format!("image.sample_linear_{place}.{}.{}", kind.name(), data_type.name());
                 let format = Format { order: RGBA, data_type };
-                let case =
-                    Case::new(name, "OpenCL C 8.2", move |t| each_axis(t, kind, format, points))
-                        .family("image.sample")
-                        .requires([Requirement::Images]);
-                cases.push(programs.give(claim(case, "test_image_streams", kind), RECIPE, kind));
+                let case = family
+                    .of_format(kind, data_type, move |t| each_axis(t, kind, format, points))
+                    .family("image.sample")
+                    .call("read_imagef")
+                    .khronos(kind.test_in("test_image_streams"));
+                cases.push(programs.give(case, RECIPE, kind));
             }
         }
     }

@@ -2,11 +2,14 @@
 
 use harness::cl::sys::*;
 use harness::cl::{Info, NdRange, named, trace};
+use harness::rules::Rule;
 use harness::{Case, Depth, Effort, Language, Requirement, Result, Source, Test, Value};
 use pixels::Format;
 use pixels::table::{R, UNSIGNED_INT8};
 
+use super::read::FETCH;
 use super::setting::Access;
+use super::write::STORE;
 use crate::formats::{COMMON, all_listed};
 use crate::image::allocate;
 use crate::kind::Kind::Buffer1d;
@@ -17,19 +20,22 @@ const FULL: Effort = Effort { memory_mib: 2048, ..Effort::SMALL };
 
 pub fn cases() -> Vec<Case> {
     let source = Source::new(include_str!("buffer_ends.cl")).language(Language::Newest).shared();
-    let case = |(name, spec, access): (&'static str, &'static str, Access)| {
-        let body = move |t: &Test<'_>| widest(t, name, access);
-        Case::new(format!("image.{name}_ends.1d_buffer"), spec, body)
-            .family(format!("image.{name}"))
-            .requires([Requirement::Images])
-            .efforts(QUICK, FULL)
-            .program(source.clone())
-    };
     vec![
-        case(("fetch", "OpenCL C 6.15.15.3", Access::ReadOnly))
+        case("fetch", FETCH, Access::ReadOnly, &source)
+            .about("Reads both ends of the widest 1D image buffer from a kernel.")
             .khronos("test_samplerless_reads:1Dbuffer"),
-        case(("store", "OpenCL C 6.15.15.4", Access::WriteOnly)),
+        case("store", STORE, Access::WriteOnly, &source)
+            .about("Writes both ends of the widest 1D image buffer from a kernel."),
     ]
+}
+
+#[track_caller]
+fn case(name: &'static str, rule: Rule, access: Access, source: &Source) -> Case {
+    Case::new(format!("image.{name}_ends.1d_buffer"), rule, move |t| widest(t, name, access))
+        .family(format!("image.{name}"))
+        .requires([Requirement::Images])
+        .efforts(QUICK, FULL)
+        .program(source.clone())
 }
 
 fn width(t: &Test<'_>, format: Format) -> Result<usize> {
@@ -57,7 +63,7 @@ fn both_ends(t: &Test<'_>, kernel: &str, access: Access, format: Format, width: 
         let bytes: Vec<u8> = reds.iter().flat_map(|red| vec![*red; format.bytes(1)]).collect();
         (first, reds, bytes)
     });
-    // Both ends are written before either is read, so that one cannot stand in for the other.
+    // Both ends are written before either is read, in case both reach the same memory.
     for (first, reds, bytes) in &ends {
         match access {
             Access::ReadOnly => t.queue.write(&buffer, format.bytes(*first), bytes)?,

@@ -2,33 +2,58 @@
 
 use harness::cl::sys::*;
 use harness::cl::{NdRange, named};
+use harness::rules::prelude::*;
 use harness::{Case, Result, Source, Test};
 use pixels::table::{RGBA, UNSIGNED_INT32};
 use pixels::{Format, Texels};
 
 use super::programs::for_images;
 use super::setting::Access;
+use crate::family::Family;
 use crate::formats::{listed_values, unlisted};
 use crate::image::Image;
 use crate::kind::Kind;
 
+const OWN_WRITES: Rule = Rule {
+    id: "image.fence_work_item",
+    text: "After a fence on image memory, a work-item reads what it wrote to a read_write \
+        image.",
+    section: opencl_c("reading-and-writing-to-the-same-image-in-a-kernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const GROUP_WRITES: Rule = Rule {
+    id: "image.fence_work_group",
+    text: "After a barrier with CLK_IMAGE_MEM_FENCE, a work-item reads what its work-group \
+        wrote to a read_write image.",
+    section: opencl_c("reading-and-writing-to-the-same-image-in-a-kernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
 const FORMAT: Format = Format { order: RGBA, data_type: UNSIGNED_INT32 };
 
 pub fn cases() -> Vec<Case> {
-    let case = |scope: &str, in_groups: bool, kind: Kind| {
+    let case = |family: &Family, in_groups: bool, kind: Kind| {
         let source = for_images(Source::new(include_str!("fence.cl")), kind, "read_write", false);
-        let name = format!("image.fence_{scope}.{}", kind.name());
-        let case = Case::new(name, "OpenCL C 6.15.15.6", move |t| updated(t, kind, in_groups))
-            .family(format!("image.fence_{scope}"))
+        let case = family
+            .case(kind.name(), kind.plural(), move |t| updated(t, kind, in_groups))
             .requires(Access::ReadWrite.requirements(kind))
             .program(source.define("IN_GROUPS", u8::from(in_groups)));
         let is_claimed = kind == Kind::Image2d && !in_groups;
         if is_claimed { case.khronos("test_basic:rw_image_access_qualifier") } else { case }
     };
-    [("work_item", false), ("work_group", true)]
-        .into_iter()
-        .flat_map(|(scope, in_groups)| Kind::ALL.map(|kind| case(scope, in_groups, kind)))
-        .collect()
+    let own = Family::new("fence_work_item", OWN_WRITES, "Has work-items read their own writes to");
+    let group = Family::new(
+        "fence_work_group",
+        GROUP_WRITES,
+        "Has work-items read a neighbour's writes to",
+    );
+    let of_group = Kind::ALL.map(|kind| case(&group, true, kind));
+    Kind::ALL.map(|kind| case(&own, false, kind)).into_iter().chain(of_group).collect()
 }
 
 fn updated(t: &Test<'_>, kind: Kind, in_groups: bool) -> Result {

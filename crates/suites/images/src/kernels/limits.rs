@@ -1,9 +1,11 @@
 //! Kernels with as many images or samplers as the device allows.
 
+use fixtures::query::expect_allowed;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Info, NdRange, Version, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Argument, Buffer, Case, Demand, Language, Requirement, Result, Source, Test};
 use pixels::sampler::{Addressing, Coordinates, Filter, Sampler};
 use pixels::table::{FLOAT, RGBA, UNORM_INT8, UNORM_INT16};
@@ -11,9 +13,28 @@ use pixels::{Colour, Format, Texels};
 
 use super::read::new_sampler;
 use super::setting::{Access, READ_WRITE_IMAGES};
-use crate::answers::expect_answer;
 use crate::image::Image;
 use crate::kind::Kind;
+
+const MOST_ARGUMENTS: Rule = Rule {
+    id: "image.most_arguments",
+    text: "A kernel can take as many images or samplers as the device advertises, and each \
+        argument is the one that was set.",
+    section: api("device-queries-table"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LEAST_ARGUMENTS: Rule = Rule {
+    id: "image.least_arguments",
+    text: "The limits on image and sampler arguments are no less than the least that any \
+        version sets for the device's profile.",
+    section: api("device-queries-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 /// The kernel's text can make no more.
 const COUNT_BITS: u32 = 10;
@@ -34,11 +55,14 @@ struct Limit {
 type Body = fn(&Test<'_>, usize) -> Result;
 
 pub fn cases() -> Vec<Case> {
-    let limit = |part, query, least, others| Limit { part, query, least, others };
-    let read = limit("READ_ONLY", named!(CL_DEVICE_MAX_READ_IMAGE_ARGS), [128, 8], 1);
-    let write = limit("WRITE_ONLY", named!(CL_DEVICE_MAX_WRITE_IMAGE_ARGS), [8, 1], 1);
-    let both = limit("READ_WRITE", named!(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS), [64, 8], 1);
-    let samplers = limit("SAMPLERS", named!(CL_DEVICE_MAX_SAMPLERS), [16, 8], 2);
+    let (query, others) = (named!(CL_DEVICE_MAX_READ_IMAGE_ARGS), 1);
+    let read = Limit { part: "READ_ONLY", query, least: [128, 8], others };
+    let query = named!(CL_DEVICE_MAX_WRITE_IMAGE_ARGS);
+    let write = Limit { part: "WRITE_ONLY", query, least: [8, 1], others };
+    let query = named!(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS);
+    let both = Limit { part: "READ_WRITE", query, least: [64, 8], others };
+    let query = named!(CL_DEVICE_MAX_SAMPLERS);
+    let samplers = Limit { part: "SAMPLERS", query, least: [16, 8], others: 2 };
     vec![
         case("image.most_arguments.read_only", read, read_each)
             .khronos("test_api:min_max_read_image_args")
@@ -68,6 +92,7 @@ impl Limit {
     }
 }
 
+#[track_caller]
 fn case(name: &str, limit: Limit, body: Body) -> Case {
     let options = move |device: &Device, version: Version| {
         let count = cl::trace::paused(|| limit.count(device))?;
@@ -81,12 +106,15 @@ fn case(name: &str, limit: Limit, body: Body) -> Case {
     };
     let body = move |t: &Test<'_>| {
         let least = limit.least[usize::from(t.is_embedded()?)];
-        expect_answer(t, t.device, limit.query, Allowed::between(least, cl_uint::MAX))?;
+        let allowed = Allowed::between(least, cl_uint::MAX);
+        t.go_on(t.under(&LEAST_ARGUMENTS, || expect_allowed(t, t.device, limit.query, allowed)))?;
         // The count is all that either the query or the size of the parameters allows.
         let count = limit.count(t.device)?;
         t.at_limit(Demand::of_largest_launch(limit.query.name), || body(t, count))
     };
-    Case::new(name, "API 4.2", body)
+    Case::new(name, MOST_ARGUMENTS, body)
+        .about(format!("Runs a kernel that uses as many arguments as {} says.", limit.query.name))
+        .also([LEAST_ARGUMENTS])
         .requires([Requirement::Images])
         .program(Source::verbatim(include_str!("limits.cl").into(), options))
 }

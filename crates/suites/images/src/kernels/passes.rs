@@ -1,5 +1,6 @@
 //! Kernels that read what earlier ones wrote, with no wait between them.
 
+use harness::rules::prelude::*;
 use harness::{Case, Language, Requirement, Result, Source, Test};
 use pixels::sampler::{Addressing, Sampler};
 use pixels::table::{RGBA, UNORM_INT8};
@@ -11,6 +12,16 @@ use super::setting::Access;
 use crate::image::Image;
 use crate::kind::Kind;
 
+const SEES_EARLIER: Rule = Rule {
+    id: "image.passes",
+    text: "A kernel reads from an image what an earlier kernel in its in-order queue wrote \
+        there, in every version of OpenCL C.",
+    section: opencl_c("image-read-and-write-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
 const FORMAT: Format = Format { order: RGBA, data_type: UNORM_INT8 };
 const SIZE: [usize; 3] = [131, 67, 1];
 const PASSES: u64 = 10;
@@ -19,23 +30,26 @@ const INTEGER: &str = "(at)";
 const FLOAT: &str = "(convert_float2(at) + 0.5f)";
 
 /// The other cases ask for the device's newest language. The last two show the older ones.
-const ROWS: [(&str, &str, Language, &[&str]); 4] = [
-    ("integer", INTEGER, Language::Newest, &["image_multipass_integer_coord", "image_param"]),
-    ("float", FLOAT, Language::Newest, &["image_multipass_float_coord"]),
-    ("default_language", INTEGER, Language::Default, &[]),
-    ("opencl_c_1_2", FLOAT, Language::C12, &[]),
-];
-
 pub fn cases() -> Vec<Case> {
-    let case = |(name, coordinate, language, tests): (&str, &str, Language, &[&str])| {
-        let source = Source::new(include_str!("passes.cl")).define("COORDINATE(at)", coordinate);
-        let case = Case::new(format!("image.passes.{name}"), "OpenCL C 6.15.15", summed)
-            .family("image.passes")
-            .requires([Requirement::Images])
-            .program(source.language(language));
-        tests.iter().fold(case, |case, test| case.khronos(format!("test_basic:{test}")))
-    };
-    ROWS.map(case).into()
+    vec![
+        case("integer", INTEGER, Language::Newest, "at integer coordinates")
+            .khronos("test_basic:image_multipass_integer_coord")
+            .khronos("test_basic:image_param"),
+        case("float", FLOAT, Language::Newest, "at float coordinates")
+            .khronos("test_basic:image_multipass_float_coord"),
+        case("default_language", INTEGER, Language::Default, "built without -cl-std"),
+        case("opencl_c_1_2", FLOAT, Language::C12, "built as OpenCL C 1.2"),
+    ]
+}
+
+#[track_caller]
+fn case(name: &str, coordinate: &str, language: Language, how: &str) -> Case {
+    let source = Source::new(include_str!("passes.cl")).define("COORDINATE(at)", coordinate);
+    Case::new(format!("image.passes.{name}"), SEES_EARLIER, summed)
+        .about(format!("Sums {PASSES} images by as many launches with no wait between, {how}."))
+        .family("image.passes")
+        .requires([Requirement::Images])
+        .program(source.language(language))
 }
 
 fn summed(t: &Test<'_>) -> Result {

@@ -66,6 +66,11 @@ pub fn scalar_of(encoding: Encoding) -> &'static str {
     }
 }
 
+/// Ends the names of the built-ins for colours of this scalar type.
+pub fn letter_of(scalar: &str) -> &str {
+    if scalar == "uint" { "ui" } else { &scalar[..1] }
+}
+
 pub fn has_depth_type(kind: Kind) -> bool {
     kind.dimensions() == 2
 }
@@ -85,12 +90,13 @@ pub fn for_images(source: Source, kind: Kind, access: &str, is_depth: bool) -> S
 
 impl Recipe {
     fn source(self, kind: Kind, is_depth: bool) -> Source {
-        let (letter, result, colour) = match self.scalar {
-            _ if is_depth => ("f", "(float4)(read, 0, 0, 1)", "as_float4(bits).x"),
-            "half" => ("h", "convert_float4(read)", "convert_half4(as_float4(bits))"),
-            "int" => ("i", "read", "as_int4(bits)"),
-            "uint" => ("ui", "read", "bits"),
-            _ => ("f", "read", "as_float4(bits)"),
+        let letter = letter_of(self.scalar);
+        let (result, colour) = match self.scalar {
+            _ if is_depth => ("(float4)(read, 0, 0, 1)", "as_float4(bits).x"),
+            "half" => ("convert_float4(read)", "convert_half4(as_float4(bits))"),
+            "int" => ("read", "as_int4(bits)"),
+            "uint" => ("read", "bits"),
+            _ => ("read", "as_float4(bits)"),
         };
         let mut source = for_images(self.text.source(), kind, self.access, is_depth)
             .define("READ", format!("read_image{letter}"))

@@ -3,13 +3,14 @@
 use harness::cl::NdRange;
 use harness::cl::sys::*;
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Effort, Result, Test};
 use pixels::table::{DATA_TYPES, DEPTH, ORDERS};
 
 use super::programs::{Programs, Recipe, Text, has_depth_type};
 use super::setting::{Access, Plan, Setting, Shape};
-use super::table::claim;
 use crate::descriptor::Descriptor;
+use crate::family::Family;
 use crate::features::MIPMAPS;
 use crate::image::allocate;
 use crate::kind::Kind;
@@ -28,13 +29,15 @@ const ANSWERS: [&str; 11] = [
     "get_image_channel_data_type, as the API's constant",
 ];
 
-const ROWS: [(&str, Access, Setting); 5] = [
-    ("", Access::ReadOnly, Setting::Plain),
-    ("_max", Access::ReadOnly, Setting::Largest),
-    ("_write_only", Access::WriteOnly, Setting::Plain),
-    ("_read_write", Access::ReadWrite, Setting::Plain),
-    ("_mipmap", Access::ReadOnly, Setting::Mipmapped),
-];
+const DESCRIBES: Rule = Rule {
+    id: "image.describe",
+    text: "The query built-ins give the sides, layers, mip levels, channel order and data type \
+        that an image was made with.",
+    section: opencl_c("built-in-image-query-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const MIP_LEVELS: u32 = 3;
 
@@ -82,10 +85,26 @@ pub fn text(demands_later: bool) -> String {
         + include_str!("query.cl")
 }
 
+#[track_caller]
+fn family(suffix: &str, images: &str) -> Family {
+    Family::new(
+        format!("describe{suffix}"),
+        DESCRIBES,
+        format!("Calls the query built-ins on {images}"),
+    )
+}
+
 pub fn cases(programs: &mut Programs) -> Vec<Case> {
+    let rows = [
+        (family("", "read_only"), Access::ReadOnly, Setting::Plain),
+        (family("_max", "the largest"), Access::ReadOnly, Setting::Largest),
+        (family("_write_only", "write_only"), Access::WriteOnly, Setting::Plain),
+        (family("_read_write", "read_write"), Access::ReadWrite, Setting::Plain),
+        (family("_mipmap", "mipmapped"), Access::ReadOnly, Setting::Mipmapped),
+    ];
     let mut cases = Vec::new();
     for kind in Kind::ALL {
-        for (suffix, access, setting) in ROWS {
+        for &(ref family, access, setting) in &rows {
             let has_levels = setting == Setting::Mipmapped;
             let recipe = Recipe {
                 text: Text::Query,
@@ -95,11 +114,12 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
             };
             for &data_type in DATA_TYPES.iter().filter(|_| !has_levels || kind != Kind::Buffer1d) {
                 let plan = Plan { kind, data_type, access, setting, is_half: false };
-                let name = format!("image.describe{suffix}.{}.{}", kind.name(), data_type.name());
                 let body =
                     move |t: &Test<'_>| plan.each_shape(t, |shape| described(t, plan, shape));
                 let light = Effort { seconds: 0.005, ..Effort::SMALL };
-                let case = Case::new(name, "OpenCL C 6.15.15.5", body)
+                let case = family
+                    .of_format(kind, data_type, body)
+                    .khronos(kind.test_in("test_kernel_image_methods"))
                     .family("image.describe")
                     .requires(access.requirements(kind).chain(has_levels.then_some(MIPMAPS)))
                     .efforts(
@@ -109,8 +129,7 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
                             ..light
                         },
                     );
-                let case =
-                    programs.give(claim(case, "test_kernel_image_methods", kind), recipe, kind);
+                let case = programs.give(case, recipe, kind);
                 cases.push(programs.give(case, Recipe { text: Text::LaterQuery, ..recipe }, kind));
             }
         }

@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
-use harness::cl::arg::Named;
+use harness::cl::arg::{Named, boolean};
 use harness::cl::sys::*;
 use harness::cl::{self, View, create, named};
+use harness::rules::prelude::*;
 use harness::{Argument, Depth, Result, Stop, Test, Value};
 use pixels::sampler::*;
 use pixels::{Colour, Encoding, Region, Texels};
@@ -13,6 +14,78 @@ use super::programs::{kernel_for, range_for};
 use super::setting::{Plan, Setting, Shape};
 use super::subject::{Level, Subject};
 use crate::pictures::{self, Shown};
+
+pub const NEAREST: Rule = Rule {
+    id: "image.sample_nearest",
+    text: "A nearest read gives the texel or border colour that the addressing mode and the \
+        layer select, converted as its data type says.",
+    section: opencl_c("addressing-and-filter-modes"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+pub const LINEAR: Rule = Rule {
+    id: "image.sample_linear",
+    text: "A linear read gives a blend of the texels or border colours next to its coordinate, \
+        in the layer that it selects.",
+    section: opencl_c("addressing-and-filter-modes"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+pub const FETCH: Rule = Rule {
+    id: "image.fetch",
+    text: "A read without a sampler gives the texel at its coordinate, converted as its data \
+        type says.",
+    section: opencl_c("built-in-image-sampler-less-read-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const MISSING_ALPHA: Rule = Rule {
+    id: "image.missing_alpha",
+    text: "A format without alpha reads with an alpha of 1, and so does its border unless its \
+        order ends in x.",
+    section: opencl_c(
+        "mapping-image-channels-to-color-values-returned-by-read_image-and-color-values-passed-to-write_image-to-image-channels",
+    ),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const PRECISE: Rule = Rule {
+    id: "image.read_precision",
+    text: "A normalized coordinate is right to 0.1 of a texel, a linear read to 1/128 of its \
+        largest texel or one step, and a packed channel to 4 ulp.",
+    section: opencl_c("addressing-and-filter-modes"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+/// Khronos's suite has no `read_imageh`.
+const PRECISE_HALVES: Rule =
+    Rule { id: "image.read_precision_half", khronos: Khronos::Not, ..PRECISE };
+
+fn precision_rule(plan: Plan) -> Rule {
+    if plan.is_half { PRECISE_HALVES } else { PRECISE }
+}
+
+/// The alpha of a format without one is a constant, on which sizes, pitches and values do not bear.
+fn alpha_rule(plan: Plan) -> Option<Rule> {
+    let is_incidental =
+        [Setting::Largest, Setting::Pitched, Setting::Sweep].contains(&plan.setting);
+    (!is_incidental).then_some(MISSING_ALPHA)
+}
+
+/// Those that [`reads`] checks beside a case's first.
+pub fn other_rules(plan: Plan) -> Vec<Rule> {
+    alpha_rule(plan).into_iter().chain([precision_rule(plan)]).collect()
+}
 
 /// Launches share their buffers until these hold so many results.
 const BATCH: usize = 1 << 16;
@@ -23,8 +96,7 @@ pub fn new_sampler(t: &Test<'_>, sampler: Sampler) -> Result<cl::Sampler> {
 
 /// Levels are filtered as texels are. Reads ask only for whole levels, on which both filters agree.
 fn sampler_for(t: &Test<'_>, sampler: Sampler, has_levels: bool) -> Result<cl::Sampler> {
-    let is_normalized = sampler.coordinates == Coordinates::Normalized;
-    let normalized: Named<cl_bool> = if is_normalized { named!(CL_TRUE) } else { named!(CL_FALSE) };
+    let normalized = boolean(sampler.coordinates == Coordinates::Normalized);
     let addressing: Named<cl_addressing_mode> = match sampler.addressing {
         Addressing::None => named!(CL_ADDRESS_NONE),
         Addressing::ClampToEdge => named!(CL_ADDRESS_CLAMP_TO_EDGE),
@@ -80,7 +152,8 @@ pub fn reads(t: &Test<'_>, plan: Plan, filter: Option<Filter>) -> Result {
                 level,
                 surface: &surface,
                 has_sampler: filter.is_some(),
-                has_warned: Cell::new(false),
+                was_imprecise: Cell::new(false),
+                had_wrong_alpha: Cell::new(false),
             };
             reader.read_all(&samplers)
         })
@@ -116,7 +189,9 @@ struct Reader<'a> {
     level: &'a Level,
     surface: &'a Surface,
     has_sampler: bool,
-    has_warned: Cell<bool>,
+    /// Each of these is reported once.
+    was_imprecise: Cell<bool>,
+    had_wrong_alpha: Cell<bool>,
 }
 
 impl Reader<'_> {
@@ -203,7 +278,28 @@ impl Reader<'_> {
         let (t, reads, results) = (self.t, Reads::new(self.surface, grid), found.values());
         let findings = reads.judge(results);
         t.checked(results.len() as u64);
-        let report = |indices: &[usize], verdict: &str| {
+        let has_alpha = self.surface.format.channels().any(|it| it.role.components().contains(&3));
+        if has_alpha || findings.wrong.is_empty() {
+            return self.report(grid, found, &findings);
+        }
+        // A wrong constant must not hide the channels.
+        let with_alpha = |(index, &[r, g, b, _]): (usize, &Colour)| [r, g, b, reads.best(index)[3]];
+        let channels: Vec<Colour> = results.iter().enumerate().map(with_alpha).collect();
+        self.report(grid, found, &reads.judge(&channels))?;
+        match alpha_rule(self.plan) {
+            Some(rule) if !self.had_wrong_alpha.replace(true) => {
+                t.go_on(t.under(&rule, || self.report(grid, found, &findings)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn report(&self, grid: &Grid, found: View<'_, Colour>, findings: &Findings) -> Result {
+        if *findings == Findings::default() {
+            return Ok(());
+        }
+        let (t, reads, results) = (self.t, Reads::new(self.surface, grid), found.values());
+        let describe = |indices: &[usize], verdict: &str| {
             let (first, axes) = (indices[0], self.plan.kind.axes());
             let how = if self.has_sampler { grid.sampler.to_string() } else { "no sampler".into() };
             let level = match self.plan.setting {
@@ -222,8 +318,8 @@ impl Reader<'_> {
             )
         };
         let Some(&first) = findings.wrong.first() else {
-            if !findings.doubtful.is_empty() && !self.has_warned.replace(true) {
-                t.warn(report(&findings.doubtful, "less precise than Khronos's suite demands"));
+            if !self.was_imprecise.replace(true) {
+                t.broke(&precision_rule(self.plan), describe(&findings.doubtful, "imprecise"));
             }
             return Ok(());
         };
@@ -239,6 +335,6 @@ impl Reader<'_> {
             Permitted::Float(allowed) => t.wrong(label, word.cast(), &allowed),
             Permitted::Integer(allowed) => t.wrong(label, word, &allowed),
         };
-        Err(Stop::fail(format!("{}\n{line}", report(&findings.wrong, "wrong"))))
+        Err(Stop::fail(format!("{}\n{line}", describe(&findings.wrong, "wrong"))))
     }
 }

@@ -28,10 +28,11 @@ impl Access {
         ["read_only", "write_only", "read_write"][self as usize]
     }
 
+    /// Beside images.
     pub fn requirements(self, kind: Kind) -> impl Iterator<Item = Requirement> {
         let both = (self == Access::ReadWrite).then_some(READ_WRITE_IMAGES);
-        let solid = (self != Access::ReadOnly && kind == Image3d).then_some(WRITES_3D);
-        [Some(Requirement::Images), both, solid].into_iter().flatten()
+        let writes_3d = (self != Access::ReadOnly && kind == Image3d).then_some(WRITES_3D);
+        both.into_iter().chain(writes_3d)
     }
 
     /// To make an image with.

@@ -1,5 +1,6 @@
 //! An image for a kernel to work on, made in the way that a setting asks for.
 
+use fixtures::arguments::memory_flags;
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Mem, POISON, Pitched, Rows, call, create, named};
@@ -8,8 +9,9 @@ use pixels::sampler::Geometry;
 use pixels::sampler::contents::strip_of;
 use pixels::{Format, Region, Texels};
 
-use super::setting::{Plan, Setting, Shape, under_view};
+use super::setting::{Access, Plan, Setting, Shape, under_view};
 use crate::descriptor::{Descriptor, FormatArg};
+use crate::formats::COMMON;
 use crate::image::allocate;
 use crate::kind::Kind;
 use crate::transfer;
@@ -50,7 +52,7 @@ impl Level {
 pub struct Subject {
     pub memory: Mem,
     pub levels: Vec<Level>,
-    plan: Plan,
+    pub plan: Plan,
     store: Store,
     /// Last, to outlive the image.
     _host: Option<Host<u8>>,
@@ -105,7 +107,14 @@ impl Subject {
             },
         };
         let subject = Subject { memory, levels, plan, store, _host: host };
-        if !matches!(plan.setting, Setting::Pitched | Setting::FromBuffer) {
+        let has_texels = match plan.setting {
+            // Creation finds the slices for every format or for none, so only one relies on that.
+            Setting::Pitched if kind.axes() == 3 => {
+                plan.access == Access::ReadOnly && format.data_type == COMMON.data_type
+            }
+            setting => matches!(setting, Setting::Pitched | Setting::FromBuffer),
+        };
+        if !has_texels {
             subject.upload(t)?;
         }
         Ok(subject)
@@ -194,7 +203,7 @@ fn from_host(t: &Test<'_>, plan: Plan, turn: usize, texels: &Texels) -> Result<(
     let mut host = Host::of(&spread(texels, row, rows));
     let uses =
         [CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR];
-    let flags = crate::creation::flags(plan.access.flags().value | uses[turn % uses.len()]);
+    let flags = memory_flags(plan.access.flags().value | uses[turn % uses.len()]);
     let descriptor =
         Descriptor { pitches: [row, slice], ..Descriptor::new(kind, texels.size) }.arg();
     let format = FormatArg::from(texels.format);

@@ -1,19 +1,32 @@
 //! The cases that read and write texels: each operation in each setting, for every type of image
 //! and data type that it suits.
 
-use harness::cl::Version;
+use std::panic::Location;
+
+use fixtures::features::V2_0;
+use harness::rules::prelude::*;
 use harness::{Case, Effort, Requirement, Test};
 use pixels::sampler::Filter::{self, Linear, Nearest};
 use pixels::table::*;
 use pixels::{DataType, Encoding};
 
-use super::programs::{Programs, Recipe, Text, scalar_of};
-use super::read::reads;
+use super::programs::{Programs, Recipe, Text, letter_of, scalar_of};
+use super::read::{self, FETCH, LINEAR, NEAREST, reads};
 use super::setting::Setting::{self, *};
 use super::setting::{Access, Plan};
-use super::write::writes;
+use super::write::{self, STORE, writes};
 use crate::features::{FROM_BUFFER_2D, MIPMAPS};
 use crate::kind::Kind::{self, *};
+
+const LITERAL: Rule = Rule {
+    id: "sampler.literal",
+    text: "A sampler that is declared in a program addresses and filters as one that is passed \
+        to its kernel.",
+    section: opencl_c("samplers"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Operation {
@@ -35,24 +48,50 @@ enum Functions {
     ReadWrite,
 }
 
-/// What follows the operation in a case's name, and what that means.
-const ROWS: [(&str, &[Operation], Setting, Functions); 16] = [
-    ("", EVERY, Plain, Functions::Usual),
-    ("_half", EVERY, Plain, Functions::Half),
-    ("_read_write", &[Fetch, Store], Plain, Functions::ReadWrite),
-    ("_literal", &[Sample(Nearest), Sample(Linear)], Literal, Functions::Usual),
-    ("_extreme", &[Store], Extreme, Functions::Usual),
-    ("_extreme_read_write", &[Store], Extreme, Functions::ReadWrite),
-    ("_nan", &[Store], Nan, Functions::Usual),
-    ("_nan_read_write", &[Store], Nan, Functions::ReadWrite),
-    ("_sweep", UNFILTERED, Sweep, Functions::Usual),
-    ("_sweep_half", &[Fetch, Store], Sweep, Functions::Half),
-    ("_max", EVERY, Largest, Functions::Usual),
-    ("_powers", &[Sample(Nearest), Store], Powers, Functions::Usual),
-    ("_pitched", EVERY, Pitched, Functions::Usual),
-    ("_from_buffer", EVERY, FromBuffer, Functions::Usual),
-    ("_from_image", EVERY, FromImage, Functions::Usual),
-    ("_mipmap", &[Sample(Nearest), Sample(Linear), Store], Mipmapped, Functions::Usual),
+struct Row {
+    /// Follows the operation in a case's name.
+    suffix: &'static str,
+    operations: &'static [Operation],
+    setting: Setting,
+    functions: Functions,
+    /// Ends a case's description.
+    how: &'static str,
+    source: &'static Location<'static>,
+}
+
+#[track_caller]
+const fn row() -> Row {
+    let (operations, functions) = (EVERY, Functions::Usual);
+    Row { suffix: "", operations, setting: Plain, functions, how: "", source: Location::caller() }
+}
+
+#[rustfmt::skip]
+const ROWS: [Row; 16] = [
+    Row { how: "at several small sizes", ..row() },
+    Row { suffix: "_half", functions: Functions::Half, how: "with colours of half", ..row() },
+    Row { suffix: "_read_write", operations: &[Fetch, Store], functions: Functions::ReadWrite,
+          how: "as read_write images", ..row() },
+    Row { suffix: "_literal", operations: &[Sample(Nearest), Sample(Linear)], setting: Literal,
+          how: "with samplers that the program declares", ..row() },
+    Row { suffix: "_extreme", operations: &[Store], setting: Extreme,
+          how: "with colours out of range", ..row() },
+    Row { suffix: "_extreme_read_write", operations: &[Store], setting: Extreme,
+          functions: Functions::ReadWrite, how: "as read_write, with colours out of range", ..row() },
+    Row { suffix: "_nan", operations: &[Store], setting: Nan, how: "with NaNs", ..row() },
+    Row { suffix: "_nan_read_write", operations: &[Store], setting: Nan,
+          functions: Functions::ReadWrite, how: "as read_write, with NaNs", ..row() },
+    Row { suffix: "_sweep", operations: UNFILTERED, setting: Sweep,
+          how: "with every value of a channel", ..row() },
+    Row { suffix: "_sweep_half", operations: &[Fetch, Store], setting: Sweep,
+          functions: Functions::Half, how: "with every value of a channel, as half", ..row() },
+    Row { suffix: "_max", setting: Largest, how: "with each side at its limit", ..row() },
+    Row { suffix: "_powers", operations: &[Sample(Nearest), Store], setting: Powers,
+          how: "with sides at and beside each power of two", ..row() },
+    Row { suffix: "_pitched", setting: Pitched, how: "made from padded host memory", ..row() },
+    Row { suffix: "_from_buffer", setting: FromBuffer, how: "made from buffers", ..row() },
+    Row { suffix: "_from_image", setting: FromImage, how: "made from other images", ..row() },
+    Row { suffix: "_mipmap", operations: &[Sample(Nearest), Sample(Linear), Store],
+          setting: Mipmapped, how: "at each mip level", ..row() },
 ];
 
 /// The tests of `test_basic` that a case covers, by its name after `image.`.
@@ -74,25 +113,18 @@ const BASIC: [(&str, &[&str]); 15] = [
     ("store_read_write.2d.unsigned_int32", &["rw_image_access_qualifier"]),
 ];
 
-/// Claims the test that one of Khronos's image executables has for a type.
-pub fn claim(case: Case, executable: &str, kind: Kind) -> Case {
-    case.khronos(format!("{executable}:{}", kind.name().replacen('d', "D", 1).replace('_', "")))
-}
-
 pub fn cases(programs: &mut Programs) -> Vec<Case> {
     let mut cases = Vec::new();
     // In this order, cases that share a program lie together.
     for kind in Kind::ALL {
         for &operation in EVERY {
-            for (suffix, _, setting, functions) in
-                ROWS.iter().filter(|row| row.1.contains(&operation))
-            {
+            for row in ROWS.iter().filter(|row| row.operations.contains(&operation)) {
                 let access = match operation {
-                    _ if *functions == Functions::ReadWrite => Access::ReadWrite,
+                    _ if row.functions == Functions::ReadWrite => Access::ReadWrite,
                     Store => Access::WriteOnly,
                     _ => Access::ReadOnly,
                 };
-                let (setting, is_half) = (*setting, *functions == Functions::Half);
+                let (setting, is_half) = (row.setting, row.functions == Functions::Half);
                 let plan = |data_type: &&'static DataType| Plan {
                     kind,
                     data_type,
@@ -101,7 +133,7 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
                     is_half,
                 };
                 let plans = DATA_TYPES.iter().map(plan).filter(|plan| is_defined(operation, *plan));
-                cases.extend(plans.map(|plan| case(programs, operation, suffix, plan)));
+                cases.extend(plans.map(|plan| case(programs, operation, row, plan)));
             }
         }
     }
@@ -136,24 +168,43 @@ fn is_defined(operation: Operation, Plan { kind, data_type, setting, is_half, ..
     suits_operation && suits_setting && (has_halves || !is_half)
 }
 
-fn case(programs: &mut Programs, operation: Operation, suffix: &str, plan: Plan) -> Case {
-    let (stem, spec, text) = match operation {
-        Sample(filter) if plan.setting == Literal => {
-            ("sample", "OpenCL C 6.15.15.1", Text::literal(filter))
-        }
-        Sample(_) => ("sample", "OpenCL C 6.15.15.2 and 8", Text::Sample),
-        Fetch => ("fetch", "OpenCL C 6.15.15.3 and 8.3", Text::Fetch),
-        Store => ("store", "OpenCL C 6.15.15.4 and 8.3", Text::Store),
+fn case(programs: &mut Programs, operation: Operation, row: &Row, plan: Plan) -> Case {
+    let (stem, rule, text) = match operation {
+        Sample(filter) if plan.setting == Literal => ("sample", LITERAL, Text::literal(filter)),
+        Sample(Nearest) => ("sample", NEAREST, Text::Sample),
+        Sample(Linear) => ("sample", LINEAR, Text::Sample),
+        Fetch => ("fetch", FETCH, Text::Fetch),
+        Store => ("store", STORE, Text::Store),
+    };
+    let verb = match operation {
+        Sample(Nearest) => "Reads the nearest texels of",
+        Sample(Linear) => "Reads through the linear filter",
+        Fetch => "Reads without a sampler",
+        Store => "Writes from a kernel to",
+    };
+    let scalar = if plan.is_half { "half" } else { scalar_of(plan.data_type.encoding) };
+    let (call, other_rules) = match operation {
+        Store => ("write", Vec::from_iter(write::other_rule(plan))),
+        _ => ("read", read::other_rules(plan)),
     };
     let filter = if let Sample(filter) = operation { Some(filter) } else { None };
     let word = filter.map_or(stem.into(), |filter| format!("{stem}_{}", filter.name()));
-    let name = format!("{word}{suffix}.{}.{}", plan.kind.name(), plan.data_type.name());
+    let name = format!("{word}{}.{}.{}", row.suffix, plan.kind.name(), plan.data_type.name());
     let group = if plan.setting == Literal { "sampler" } else { "image" };
     let body = move |t: &Test<'_>| match operation {
         Store => writes(t, plan),
         _ => reads(t, plan, filter),
     };
-    let mut case = Case::new(format!("{group}.{name}"), spec, body)
+    let mut case = Case::new(format!("{group}.{name}"), rule, body)
+        .about(format!(
+            "{verb} {} of {}, {}.",
+            plan.kind.plural(),
+            plan.data_type.constant,
+            row.how
+        ))
+        .declared_at(row.source)
+        .also(other_rules)
+        .call(format!("{call}_image{}", letter_of(scalar)))
         .family(format!("{group}.{stem}"))
         .requires(requirements(operation, plan))
         .efforts(Effort { seconds: 0.01, ..Effort::SMALL }, full_effort(plan));
@@ -163,7 +214,7 @@ fn case(programs: &mut Programs, operation: Operation, suffix: &str, plan: Plan)
     let recipe = Recipe {
         text,
         access: plan.access.qualifier(),
-        scalar: if plan.is_half { "half" } else { scalar_of(plan.data_type.encoding) },
+        scalar,
         has_levels: plan.setting == Mipmapped,
     };
     programs.give(claims(case, operation, plan), recipe, plan.kind)
@@ -172,15 +223,16 @@ fn case(programs: &mut Programs, operation: Operation, suffix: &str, plan: Plan)
 fn requirements(operation: Operation, plan: Plan) -> Vec<Requirement> {
     let of_setting = match plan.setting {
         FromBuffer => vec![FROM_BUFFER_2D],
-        FromImage => vec![Requirement::Version(Version(2, 0)), FROM_BUFFER_2D],
+        FromImage => vec![V2_0, FROM_BUFFER_2D],
         Mipmapped if operation == Store => {
             vec![MIPMAPS, Requirement::Extension("cl_khr_mipmap_image_writes")]
         }
-        Mipmapped => vec![MIPMAPS, Requirement::Version(Version(2, 0))],
+        Mipmapped => vec![MIPMAPS, V2_0],
         _ => Vec::new(),
     };
     let halves = Requirement::of_type_named("half").filter(|_| plan.is_half);
-    plan.access.requirements(plan.kind).chain(of_setting).chain(halves).collect()
+    let of_access = plan.access.requirements(plan.kind);
+    [Requirement::Images].into_iter().chain(of_access).chain(of_setting).chain(halves).collect()
 }
 
 fn full_effort(plan: Plan) -> Effort {
@@ -200,9 +252,9 @@ fn claims(mut case: Case, operation: Operation, plan: Plan) -> Case {
         case = case.khronos("test_image_streams:cl_ext_image_raw10_raw12");
     }
     if operation == Fetch {
-        case = claim(case, "test_samplerless_reads", plan.kind);
+        case = case.khronos(plan.kind.test_in("test_samplerless_reads"));
     }
     let is_streamed =
         plan.kind != Buffer1d && (operation != Fetch || plan.access == Access::ReadWrite);
-    if is_streamed { claim(case, "test_image_streams", plan.kind) } else { case }
+    if is_streamed { case.khronos(plan.kind.test_in("test_image_streams")) } else { case }
 }

@@ -1,14 +1,50 @@
 //! Writes: what they store, and that nothing else changes.
 
+use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Result, Test, Value};
 use pixels::sampler::Writes;
 use pixels::sampler::contents::Palette;
-use pixels::{Colour, Texels};
+use pixels::{Channel, Colour, Encoding, Texels};
 
 use super::programs::{kernel_for, range_for};
 use super::setting::{Plan, Setting};
 use super::subject::{Level, Subject};
-use crate::judge::{expect_each, expect_part};
+use crate::judge::{expect_each, expect_part, expect_within};
+
+pub const STORE: Rule = Rule {
+    id: "image.store",
+    text: "A kernel's write stores its colour at its coordinate, rounded and saturated as the \
+        data type says, and changes no other texel.",
+    section: opencl_c("conversion-rules"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+/// OpenCL C gives only a preferred method, and the SPIR-V environment leaves both to the driver.
+const NOT_FINITE: Rule = Rule {
+    id: "image.store_not_finite",
+    text: "A NaN that is written to a normalized channel becomes 0, and an infinity saturates.",
+    section: opencl_c("converting-floating-point-values-to-normalized-integer-channel-data-types"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+/// The one that [`writes`] checks beside a case's first.
+pub fn other_rule(plan: Plan) -> Option<Rule> {
+    let is_normalized = matches!(plan.data_type.encoding, Encoding::Unorm | Encoding::Snorm);
+    (is_normalized && matches!(plan.setting, Setting::Extreme | Setting::Nan)).then_some(NOT_FINITE)
+}
+
+/// What a normalized channel must hold. The formula for sRGB covers every float.
+fn required(channel: Channel, component: u32) -> Allowed<u32> {
+    match f32::from_bits(component).is_finite() || channel.is_srgb {
+        true => channel.written(component),
+        false => Allowed::between(0, channel.mask()),
+    }
+}
 
 pub fn writes(t: &Test<'_>, plan: Plan) -> Result {
     let palette = match plan.setting {
@@ -66,7 +102,11 @@ fn expect_written(
             return Ok(());
         }
         let (what, format) = (described(subject, level), level.period.format);
-        expect_each(t, what, found.view(), format, strip, |index| writes.expected(strip, index))
+        let expected = |index: usize| writes.expected(strip, index);
+        let preferred = || expect_each(t, &what, found.view(), format, strip, expected);
+        let Some(rule) = other_rule(subject.plan) else { return preferred() };
+        expect_within(t, &what, found.view(), format, strip, required, expected)?;
+        t.go_on(t.under(&rule, preferred))
     })
 }
 
@@ -75,4 +115,20 @@ fn expect_untouched(t: &Test<'_>, subject: &Subject, level: &Level) -> Result {
         let found = subject.download(t, level, strip)?;
         expect_part(t, described(subject, level), found.view(), &level.strip(strip), strip.origin)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use pixels::Format;
+    use pixels::table::{RGBA, UNORM_INT8};
+
+    use super::*;
+
+    #[test]
+    fn only_a_finite_colour_has_a_required_result() {
+        let channel = Format { order: RGBA, data_type: UNORM_INT8 }.channel(0);
+        for (colour, is_free) in [(f32::NAN, true), (f32::INFINITY, true), (f32::MAX, false)] {
+            assert_eq!(required(channel, colour.to_bits()).contains(100), is_free, "{colour}");
+        }
+    }
 }
