@@ -50,8 +50,15 @@ fn rounded(data_type: cl_channel_type, component: u32, round: fn(f64) -> f64) ->
 const FILLS: &str = "image.fill.2d image.fill_extreme.2d.signed_int8";
 
 pub const FAULTS: &[Fault] = &[
-    Fault::bug("fill_truncates", |table, _| {
+    Fault::oddity("fill_truncates", |table, _| {
         change_fill_colours(table, |data_type, component| rounded(data_type, component, f64::trunc))
+    })
+    .tried(&[on(Intel, FILLS)]),
+    Fault::bug("fill_has_half_precision", |table, _| {
+        change_fill_colours(table, |data_type, component| match data_type {
+            CL_UNORM_INT16 | CL_SNORM_INT16 => component & !0x1fff,
+            _ => component,
+        });
     })
     .tried(&[on(Intel, FILLS).saying("was given the colour")]),
     Fault::oddity("fill_wraps_integers", |table, _| {

@@ -205,7 +205,7 @@ fn within(t: &Test<'_>, kind: Kind) -> Result {
             size[axis] /= 2;
             origins[usize::from(!backwards)][axis] = size[axis];
             let (region, place) = (Region { origin: origins[0], size }, Place::from(&image));
-            place.copy(t, region, place.at(origins[1]))?;
+            t.must_accept(&WITHIN, || place.copy(t, region, place.at(origins[1])))?;
             image.model.paste(origins[1], &image.model.crop(region));
             image.expect_model(
                 t,

@@ -192,7 +192,9 @@ fn shared(
     t.queue.write(&buffer, 0, &layout.spread(&model.bytes))?;
     descriptor.parent = Some(&buffer);
     let mut image = Image {
-        memory: descriptor.create(t.context, shape.flags, format)?,
+        memory: t.must_accept(&FROM_BUFFER, || {
+            Ok(descriptor.create(t.context, shape.flags, format)?)
+        })?,
         kind,
         model,
         buffer: None,
@@ -251,7 +253,11 @@ fn views(t: &Test<'_>, view: &'static Order, base: &'static Order) -> Result {
                 parent: Some(&under.memory),
                 ..Descriptor::new(shape.kind, shape.size)
             };
-            let memory = descriptor.create(t.context, READ_ONLY, format)?;
+            let memory =
+                t.must_accept(
+                    &FROM_IMAGE,
+                    || Ok(descriptor.create(t.context, READ_ONLY, format)?),
+                )?;
             let mut over = Image {
                 memory,
                 kind: shape.kind,

@@ -40,6 +40,16 @@ const LAYER_PITCH: Rule = Rule {
     khronos: Khronos::Not,
 };
 
+const ODD_OFFSET: Rule = Rule {
+    id: "image.odd_offset",
+    text: "A copy between an image and a buffer takes any offset in bytes, though it be no \
+        multiple of the element size.",
+    section: api("_copying_between_image_and_buffer_objects"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
 const MAP_PITCHES: Rule = Rule {
     id: "image.map_pitches",
     text: "A map returns pitches that hold its rows and slices, and a slice pitch of 0 for a 1D \
@@ -97,26 +107,18 @@ fn cases_of(operation: Operation) -> Vec<Case> {
         basic.chain(own).fold(case.efforts(LIGHT, DEEPER), Case::khronos)
     };
     let mut cases = operation.family("", "regions of").by_format(&Kind::ALL, body, finish);
-    let odd = move |t: &Test<'_>, kind: Kind| oddly_placed(t, kind, operation);
+    let mut add = |suffix: &str, regions: &str, rule: Rule, kinds: &[Kind]| {
+        let family = Family { rule, ..operation.family(suffix, regions) };
+        let body = move |t: &Test<'_>, kind: Kind| oddly_placed(t, kind, operation, rule);
+        cases.extend(family.by_kind(kinds, body, |case, _| case));
+    };
     if operation.is_direct() {
-        let family = operation.family(
-            "_slice_pitch",
-            "regions, with a slice pitch that is no whole number of rows, of",
-        );
-        cases.extend(Family { rule: LAYER_PITCH, ..family.clone() }.by_kind(
-            &[Array1d],
-            odd,
-            |case, _| case,
-        ));
-        cases.extend(Family { rule: SLICE_PITCH, ..family }.by_kind(
-            &[Array2d, Image3d],
-            odd,
-            |case, _| case,
-        ));
+        let regions = "regions, with a slice pitch that is no whole number of rows, of";
+        add("_slice_pitch", regions, LAYER_PITCH, &[Array1d]);
+        add("_slice_pitch", regions, SLICE_PITCH, &[Array2d, Image3d]);
     } else if operation.command != MapImage {
-        let family = operation
-            .family("_odd_offset", "regions, at an offset that is no whole number of texels, of");
-        cases.extend(family.by_kind(&Kind::ALL, odd, |case, _| case));
+        let regions = "regions, at an offset that is no whole number of texels, of";
+        add("_odd_offset", regions, ODD_OFFSET, &Kind::ALL);
     }
     cases.into_iter().map(|case| case.call(operation.command.function())).collect()
 }
@@ -196,7 +198,7 @@ fn write_one_texel(t: &Test<'_>, image: &mut Image, region: Region) -> Result {
 }
 
 /// Slices that are no whole number of rows apart, and offsets that are no whole number of texels.
-fn oddly_placed(t: &Test<'_>, kind: Kind, operation: Operation) -> Result {
+fn oddly_placed(t: &Test<'_>, kind: Kind, operation: Operation, rule: Rule) -> Result {
     let size = kind.fit(COMMON, [13, 7, 5]);
     let mut image = Image::seeded(t, READ_ONLY, kind, COMMON, size, 0)?;
     regions(t, COMMON, size).into_iter().enumerate().try_for_each(|(step, region)| {
@@ -205,14 +207,9 @@ fn oddly_placed(t: &Test<'_>, kind: Kind, operation: Operation) -> Result {
         let plain = Options::new(t, (&image).into(), region.size, 0)?;
         let options =
             Options { layout, pitches: layout.pitches(), buffer_offset: 2 * step + 1, ..plain };
-        let mut transfer =
-            || on_image(t, &mut image, region, (operation, options), 1 + step as u64);
-        // Then even a refusal is only a warning.
-        if kind == Array1d && operation.is_direct() {
-            t.under(&LAYER_PITCH, transfer)
-        } else {
-            transfer()
-        }
+        t.must_accept(&rule, || {
+            on_image(t, &mut image, region, (operation, options), 1 + step as u64)
+        })
     })
 }
 

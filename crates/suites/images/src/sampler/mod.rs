@@ -172,7 +172,9 @@ fn every_setting(t: &Test<'_>, entry: Entry) -> Result {
 
 fn defaults(t: &Test<'_>) -> Result {
     let check = |name: &str, properties: &[cl_sampler_properties], settings: Settings| {
-        let make = || with_properties(handle(t.context), properties);
+        let make = || {
+            t.must_accept(&DEFAULT_SETTINGS, || Ok(with_properties(handle(t.context), properties)?))
+        };
         t.variant(name, || expect_sampler(t, &make()?, settings, properties))
     };
     for (index, value) in [CL_FALSE, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR].into_iter().enumerate() {
@@ -181,7 +183,7 @@ fn defaults(t: &Test<'_>) -> Result {
         check(QUERIES[index].name, &[QUERIES[index].value.into(), value.into(), 0], settings)?;
     }
     check("empty", &[0], DEFAULTS)?;
-    // Last, since a refusal or a crash ends the case.
+    // Last, since a crash ends the case.
     check("null", &[], DEFAULTS)
 }
 
