@@ -20,11 +20,20 @@ mod tolerance;
 use std::path::Path;
 use std::sync::Arc;
 
+use harness::rules::prelude::*;
 use harness::{Case, Effort, Requirement, Source, Test};
 
 use folder::{Code, TestFile};
 
-const SPEC: &str = "a kernel test's own expectations";
+const AS_THE_FILE_SAYS: Rule = Rule {
+    id: "file.expectations",
+    text: "A kernel test's program builds or fails to, and its outputs are, as its file says.",
+    section: opencl_c("the-opencl-c-programming-language"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
 const BUILD_SECONDS: f64 = 0.3;
 const LAUNCH_SECONDS: f64 = 0.005;
 
@@ -63,15 +72,23 @@ fn cases_of(file: TestFile, stem: &str) -> Vec<Case> {
         }
     };
     if script.tests.is_empty() {
-        let file = file.clone();
+        let (about, file) = (format!("Builds {}.", file.place), file.clone());
         let body = move |t: &Test<'_>| run::build(t, &file);
-        return vec![declare(Case::new(format!("{family}.build"), SPEC, body), 0)];
+        return vec![declare(
+            Case::new(format!("{family}.build"), AS_THE_FILE_SAYS, body).about(about),
+            0,
+        )];
     }
     let titles = script.tests.iter().map(|test| (test.name.as_str(), test.name.as_str()));
     let case = |(index, name): (usize, String)| {
+        let test = &script.tests[index];
+        let about = format!("Launches {} as {}:{} says.", test.kernel, file.place, test.line);
         let file = file.clone();
         let body = move |t: &Test<'_>| run::launch(t, &file, &file.script.tests[index]);
-        declare(Case::new(format!("{family}.{name}"), SPEC, body), script.tests[index].bytes())
+        declare(
+            Case::new(format!("{family}.{name}"), AS_THE_FILE_SAYS, body).about(about),
+            test.bytes(),
+        )
     };
     names::unique(titles).into_iter().enumerate().map(case).collect()
 }

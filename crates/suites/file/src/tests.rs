@@ -205,7 +205,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn a_spoilt_file_is_refused_at_a_line_or_can_be_laid_out(
+    fn a_damaged_file_is_refused_at_a_line_or_can_be_laid_out(
         text in select(&[EVERY_FORM, IMAGE][..]),
         changes in prop::collection::vec((any::<Index>(), word()), 1..4),
     ) {

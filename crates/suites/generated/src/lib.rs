@@ -15,6 +15,7 @@ use std::ffi::CString;
 use std::path::{Path, PathBuf};
 
 use harness::cl::{Program, trace};
+use harness::rules::prelude::*;
 use harness::{Case, Effort, Language, Requirement, Result, Source, Stop, Test};
 
 use generate::THEMES;
@@ -23,7 +24,55 @@ use print::KERNEL_NAME;
 pub use shrink::{ingredients, shrink};
 pub use tree::Kernel;
 
-const SPEC: &str = "OpenCL C 6.3 to 6.9, 6.15";
+const ARITHMETIC: Rule = Rule {
+    id: "generated.arithmetic",
+    text: "Operators, conversions and built-ins on scalars and vectors give their defined values \
+           however they are combined, with or without optimisation.",
+    section: opencl_c("operators"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const CONTROL: Rule = Rule {
+    id: "generated.control",
+    text: "Branches, loops, switches and calls run as in C however they are nested, with or \
+           without optimisation.",
+    section: opencl_c("the-opencl-c-programming-language"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const MEMORY: Rule = Rule {
+    id: "generated.memory",
+    text: "A load through any mix of pointers, arrays and structs gives the value last stored \
+           there, with or without optimisation.",
+    section: opencl_c("address-space-qualifiers"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const BARRIERS: Rule = Rule {
+    id: "generated.barriers",
+    text: "Barriers and atomics order what the work-items of a work-group do in any uniform \
+           control flow, with or without optimisation.",
+    section: opencl_c("synchronization-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const ANY_KERNEL: Rule = Rule {
+    id: "generated.any_kernel",
+    text: "A kernel that has no undefined behaviour leaves in its buffers what OpenCL C defines, \
+           with or without optimisation.",
+    section: opencl_c("the-opencl-c-programming-language"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 /// The group's kernels are those of the seeds below this, whatever `--seed` says, so that a
 /// baseline can name them.
@@ -45,6 +94,11 @@ pub fn cases() -> Vec<Case> {
     seeds.flat_map(|(theme, seed)| Build::BOTH.map(|build| fixed(theme, seed, build))).collect()
 }
 
+fn rule(seed: u64) -> Rule {
+    const RULES: [Rule; THEMES.len()] = [ARITHMETIC, CONTROL, MEMORY, BARRIERS];
+    RULES[seed as usize % THEMES.len()]
+}
+
 fn fixed(theme: &str, seed: u64, build: Build) -> Case {
     let body = move |t: &Test<'_>| {
         generate(seed).map_err(Stop::Error)?.1.check(t, &t.kernel(KERNEL_NAME)?)
@@ -52,7 +106,11 @@ fn fixed(theme: &str, seed: u64, build: Build) -> Case {
     let source = Source::generated(move || print::source(&generate::kernel(seed)).0);
     let source = source.define(KERNEL_NAME, format!("OWN({KERNEL_NAME})"));
     let effort = Effort { seconds: 0.3, ..Effort::SMALL };
-    Case::new(format!("generated.{theme}.seed{seed}.{}", build.name()), SPEC, body)
+    Case::new(format!("generated.{theme}.seed{seed}.{}", build.name()), rule(seed), body)
+        .about(format!(
+            "Runs the {theme} kernel of seed {seed}, {}, against its evaluation on the host.",
+            build.name()
+        ))
         .family("generated")
         .requires([Requirement::Int64])
         .program(source.language(Language::Default).option(build.options()).apart())
@@ -66,7 +124,8 @@ pub fn post(path: &Path, launch: &Launch, build: Build) -> std::io::Result<()> {
 
 /// A case that runs whatever was last posted to a file, so that one worker serves a whole hunt.
 pub fn posted_case(path: PathBuf) -> Case {
-    Case::new("generated.hunt", SPEC, move |t| run_posted(t, &path))
+    Case::new("generated.hunt", ANY_KERNEL, move |t| run_posted(t, &path))
+        .about("Runs the kernel that a hunt has posted.")
         .requires([Requirement::Compiler, Requirement::Int64])
 }
 

@@ -1,6 +1,7 @@
 //! Cases for the kernel language.
 
 mod atomic;
+mod common;
 mod enqueue;
 mod lang;
 mod limits;

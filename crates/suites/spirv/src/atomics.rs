@@ -5,12 +5,23 @@ use std::collections::HashSet;
 use harness::cl::sys::*;
 use harness::cl::{Info, NdRange, Version, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Feature, Requirement, Result, Test};
 use rspirv::spirv::{Op, Scope};
 
 use crate::Claims;
 use crate::builder::{Builder, UINT, ids};
 use crate::needs::Needs;
+
+const ATOMIC_STEP: Rule = Rule {
+    id: "spirv.atomic",
+    text: "OpAtomicIIncrement, OpAtomicIDecrement, OpAtomicIAdd and OpAtomicISub of Device scope \
+           return the old value and store the new one in one step.",
+    section: spirv_env("validation-rules"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const ITEMS: u32 = 1 << 16;
 /// Near enough to zero for the counter to wrap on its way down.
@@ -34,6 +45,7 @@ pub fn cases() -> Vec<Case> {
     ]
 }
 
+#[track_caller]
 fn case(name: &str, op: Op, step: i32) -> Case {
     let write = move |m: &Builder| {
         m.kernel("probe", &[m.global_pointer(UINT); 2], |buffers| {
@@ -45,7 +57,9 @@ fn case(name: &str, op: Op, step: i32) -> Case {
             m.put(buffers[0], m.op(op, m.ty(UINT), ids(&operands)));
         })
     };
-    crate::case(&format!("atomic.{name}"), "SPIR-V, Atomic Instructions", move |t| count(t, step))
+    crate::case(&format!("atomic.{name}"), ATOMIC_STEP, move |t| count(t, step))
+        .about(format!("Has {ITEMS} work-items step one counter by Op{op:?}."))
+        .call(format!("Op{op:?}"))
         .written(0, write)
         .requires([Requirement::Feature(&DEVICE_SCOPE)])
 }

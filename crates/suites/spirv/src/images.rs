@@ -4,6 +4,7 @@ use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{ImageFormat, NdRange, named};
 use harness::oracle::Type::{self, Char, Float, Uchar, Uint};
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Test};
 use rspirv::dr::Operand::IdRef;
 use rspirv::spirv::{
@@ -15,23 +16,59 @@ use crate::Claims;
 use crate::builder::{Builder, Shape, operands};
 use crate::needs::Needs;
 
+const READ_WRITE: Rule = Rule {
+    id: "spirv.image",
+    text: "OpImageSampleExplicitLod with a nearest sampler and OpImageWrite move float texels \
+           unchanged.",
+    section: spirv_env("_data_format_for_reading_and_writing_images"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const EXTEND: Rule = Rule {
+    id: "spirv.image_extend",
+    text: "With SignExtend or ZeroExtend, OpImageSampleExplicitLod widens integer channels with \
+           or without their sign.",
+    section: spirv_env("_data_format_for_reading_and_writing_images"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+/// Before 3.1, `OpImageWrite` could have no image operand.
+const WRITE_OPERANDS: Rule = Rule {
+    id: "spirv.image_nontemporal",
+    text: "OpImageWrite and OpImageSampleExplicitLod take the operand Nontemporal, which changes \
+           no texel.",
+    section: spirv_env("validation-rules"),
+    binds: Binds::Since(3, 1),
+    harm: Harm::WrongResult,
+    khronos: Khronos::Only,
+};
+
 /// One row, whose channels take every value of a byte.
 const SIZE: [usize; 3] = [64, 1, 1];
 
 pub fn cases() -> Vec<Case> {
     vec![
-        case("plain", Float, ImageOperands::empty(), 0),
-        case("sign_extend", Char, ImageOperands::SIGN_EXTEND, 4)
+        case("plain", READ_WRITE, Float, ImageOperands::empty(), 0),
+        case("sign_extend", EXTEND, Char, ImageOperands::SIGN_EXTEND, 4)
             .claims(["spirv14_image_operand_signextend"]),
-        case("zero_extend", Uchar, ImageOperands::ZERO_EXTEND, 4)
+        case("zero_extend", EXTEND, Uchar, ImageOperands::ZERO_EXTEND, 4)
             .claims(["spirv14_image_operand_zeroextend"]),
-        case("nontemporal", Float, ImageOperands::NONTEMPORAL, 6)
+        case("nontemporal", WRITE_OPERANDS, Float, ImageOperands::NONTEMPORAL, 6)
             .claims(["spirv16_image_operand_nontemporal"]),
     ]
 }
 
-fn case(name: &str, channel: Type, flags: ImageOperands, minor: u8) -> Case {
-    crate::case(&format!("image.{name}"), "SPIR-V, Image Operands", move |t| run(t, channel))
+#[track_caller]
+fn case(name: &str, rule: Rule, channel: Type, flags: ImageOperands, minor: u8) -> Case {
+    crate::case(&format!("image.{name}"), rule, move |t| run(t, &rule, channel))
+        .about(format!(
+            "Reads a row of {} texels, with the image operands of `{name}`.",
+            channel.name()
+        ))
         .written(minor, move |m| write(m, channel, flags))
         .requires([Requirement::Images])
 }
@@ -77,8 +114,8 @@ fn write(m: &Builder, channel: Type, flags: ImageOperands) {
     });
 }
 
-fn run(t: &Test<'_>, channel: Type) -> Result {
-    let kernel = t.built_module()?.kernel(c"probe")?;
+fn run(t: &Test<'_>, rule: &Rule, channel: Type) -> Result {
+    let kernel = t.under(rule, || t.built_module())?.kernel(c"probe")?;
     let (data_type, widen): (Named<cl_channel_type>, fn(u8) -> u32) = match channel {
         Char => (named!(CL_SIGNED_INT8), |byte| byte as i8 as u32),
         Uchar => (named!(CL_UNSIGNED_INT8), u32::from),

@@ -12,6 +12,9 @@ mod sub_groups;
 #[cfg(test)]
 mod tests;
 
+use std::panic::Location;
+
+use harness::rules::Rule;
 use harness::{Case, Result, Test};
 
 pub fn cases() -> Vec<Case> {
@@ -30,13 +33,22 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// The case `spirv.NAME`. The first segment of `name` is its family.
+#[track_caller]
 fn case(
     name: &str,
-    spec: &'static str,
+    rule: Rule,
     body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
 ) -> Case {
     let family = name.split('.').next().unwrap_or(name);
-    Case::new(format!("spirv.{name}"), spec, body).family(format!("spirv.{family}"))
+    Case::new(format!("spirv.{name}"), rule, body).family(format!("spirv.{family}"))
+}
+
+/// Where a row of a table stands, for [`Case::declared_at`].
+type Line = &'static Location<'static>;
+
+#[track_caller]
+const fn here() -> Line {
+    Location::caller()
 }
 
 trait Claims {

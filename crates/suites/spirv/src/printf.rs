@@ -4,12 +4,33 @@ use harness::cl::NdRange;
 use harness::oracle::Scalar;
 use harness::oracle::Type::{self, Double, Float, Uchar, Uint, Ulong};
 use harness::oracle::with_scalar;
+use harness::rules::prelude::*;
 use harness::{Case, Forms, Result, Test};
 use rspirv::spirv::{CLOp, Decoration, Op, StorageClass};
 
 use crate::Claims;
 use crate::builder::{Builder, Shape, UINT, Value, operands};
 use crate::needs::{self, Needs};
+
+const OPERANDS: Rule = Rule {
+    id: "spirv.printf",
+    text: "The printf of OpenCL.std takes 32-bit and 64-bit integers and floats, and prints each \
+           as its conversion and length modifier say.",
+    section: spirv_env("_printf_operands"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LEADING_ONE: Rule = Rule {
+    id: "spirv.printf_leading_one",
+    text: "The printf of OpenCL.std starts %a with the digit 1, though that is left to the \
+           implementation.",
+    section: spirv_env("_printf_operands"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
 
 const BYTE: Shape = Shape::Scalar(Uchar);
 
@@ -74,12 +95,13 @@ fn case((name, ty): (&str, Type)) -> Case {
             }
         })
     };
-    crate::case(&format!("printf.{name}"), "SPIR-V Environment, Printf Operands", move |t| {
-        run(t, ty)
-    })
-    .written(0, write)
-    .needing(needs::of_types([ty]))
-    .claims([format!("extinst_printf_operands_scalar_{name}")])
+    crate::case(&format!("printf.{name}"), OPERANDS, move |t| run(t, ty))
+        .also(ty.is_float().then_some(LEADING_ONE))
+        .about(format!("Prints a {} argument and constant with each conversion.", ty.name()))
+        .call("printf")
+        .written(0, write)
+        .needing(needs::of_types([ty]))
+        .claims([format!("extinst_printf_operands_scalar_{name}")])
 }
 
 fn run(t: &Test<'_>, ty: Type) -> Result {
@@ -95,10 +117,7 @@ fn run(t: &Test<'_>, ty: Type) -> Result {
     t.expect_printed("a line for each conversion", &printed, &pieces)?;
     let usual: Vec<Forms> = pieces.iter().map(|forms| forms[..1].to_vec()).collect();
     if !printed.matches(&usual) {
-        t.warn(format!(
-            "the Khronos suite wants %a to start with 1, but found {}",
-            printed.shown()
-        ));
+        t.broke(&LEADING_ONE, format!("printf printed {}", printed.shown()));
     }
     Ok(())
 }

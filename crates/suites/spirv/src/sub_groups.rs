@@ -2,6 +2,7 @@
 
 use harness::cl::NdRange;
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Test};
 use rspirv::spirv::{BuiltIn, Capability, Op, Scope};
 
@@ -9,15 +10,27 @@ use crate::Claims;
 use crate::builder::{Builder, UINT, ids};
 use crate::needs::Needs;
 
+const BROADCAST: Rule = Rule {
+    id: "spirv.broadcast",
+    text: "With cl_khr_subgroup_ballot, OpGroupNonUniformBroadcast gives a whole sub-group the \
+           value of the work-item with that SubgroupLocalInvocationId.",
+    section: spirv_env("opencl_extensions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
 const GROUPS: usize = 5;
 
 pub fn cases() -> Vec<Case> {
     vec![case("constant", false), case("dynamic", true).claims(["spirv15_non_uniform_broadcast"])]
 }
 
+#[track_caller]
 fn case(name: &str, is_dynamic: bool) -> Case {
-    let (name, spec) = (format!("broadcast.{name}"), "SPIR-V, OpGroupNonUniformBroadcast");
-    crate::case(&name, spec, move |t| run(t, is_dynamic))
+    crate::case(&format!("broadcast.{name}"), BROADCAST, move |t| run(t, is_dynamic))
+        .about(format!("Broadcasts global IDs in each sub-group from a {name} index."))
+        .call("OpGroupNonUniformBroadcast")
         .written(if is_dynamic { 5 } else { 3 }, move |m| write(m, is_dynamic))
         .requires([Requirement::Extension("cl_khr_subgroup_ballot")])
 }

@@ -1,4 +1,4 @@
-// Each item of a team writes a word and then counts itself. Whoever finds the count complete takes
+// Each item in a scope writes a word and then counts itself. Whoever finds the count complete takes
 // it back to zero, and must then see every word. The numbers are those of `Scope` on the host.
 kernel void OWN(arrive)(uint site, uint reach, global const uint *words, global uint *written,
         global atomic_uint *counts, global uint *echoed) {

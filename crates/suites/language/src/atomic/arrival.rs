@@ -1,12 +1,34 @@
 //! The last item to arrive sees what all the others wrote: a release sequence, in one scope or in
 //! two that include each other.
 
-use harness::cl::Version;
-use harness::{Case, Demand, Depth, Language, Requirement, Result, Test, Value};
+use fixtures::features::{V2_0, V3_1};
+use harness::rules::prelude::*;
+
+use harness::{Case, Demand, Depth, Language, Result, Test, Value};
 
 use super::forms::Scope;
 use super::support::{ACQ_REL, Need, guarded, supported};
-use super::{C11, group_size, range, source};
+use super::{group_size, range, source};
+
+const RELEASE_SEQUENCE: Rule = Rule {
+    id: "atomic.release_sequence",
+    text: "A work-item that acquires the last of a chain of read-modify-write operations sees \
+           what every work-item stored before it released its own.",
+    section: api("memory-ordering-rules"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const INCLUSIVE_SCOPES: Rule = Rule {
+    id: "atomic.inclusive_scopes",
+    text: "A release and an acquire with different scopes synchronize if each scope holds both \
+           work-items.",
+    section: api("memory-ordering-rules"),
+    binds: Binds::Since(3, 1),
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 /// In both, the items that count themselves have the scope `WRITER`, and the last has `READER`.
 const BY_ORDERS: &str = "atomic_fetch_add_explicit(count, 1u, memory_order_release, WRITER);
@@ -37,9 +59,16 @@ impl Row {
         let (means, test) = if self.has_fences { ("fences", "fence") } else { ("orders", "op") };
         let scopes = if self.is_inclusive { "inclusive_scopes" } else { "same_scope" };
         let name = format!("atomic.arrival.{scopes}.{means}");
-        let case = Case::new(name, "OpenCL C 6.15.12 and API 3.3", move |t| self.run(t))
+        let (rule, which) = match self.is_inclusive {
+            true => (INCLUSIVE_SCOPES, "each pair of scopes"),
+            false => (RELEASE_SEQUENCE, "each scope"),
+        };
+        let case = Case::new(name, rule, move |t| self.run(t))
+            .about(format!(
+                "Has the last item to arrive read what all wrote, by {means} in {which}."
+            ))
             .family("atomic.arrival")
-            .requires([if self.is_inclusive { Requirement::Version(Version(3, 1)) } else { C11 }])
+            .requires([if self.is_inclusive { V3_1 } else { V2_0 }])
             .requires((!self.has_fences).then_some(ACQ_REL))
             .program(source(Language::C20, move || self.text()));
         match self.is_inclusive {

@@ -1,6 +1,7 @@
 //! Runs a subject's scripts at each site and in each memory.
 
 use harness::cl::{Host, Kernel};
+use harness::rules::Rule;
 use harness::{Argument, Buffer, Demand, Depth, Local, Result, Test, Value};
 
 use super::forms::{Order, Scope};
@@ -9,9 +10,10 @@ use super::script::{Author, Pattern, Script};
 use super::sharing::{Shared, Word};
 use super::sites::{SELECTIONS, Selection, Site, Space, VARIABLE_SLOTS, sites};
 use super::subjects::{Generation, Subject};
-use super::support::{VARIABLES, supported};
+use super::support::supported;
 use super::verdict::Outcome;
-use super::{ACROSS_GROUPS, excused, group_size, range};
+use super::{group_size, range, rules};
+use crate::limits::PROGRAM_SCOPE;
 
 /// At most so many calls of a script are made by the host as well.
 const HOST_CALLS: usize = 4096;
@@ -50,14 +52,14 @@ impl Variant {
         words.join("-")
     }
 
-    /// Why the specification allows it to go wrong.
-    fn excuse(self) -> Option<&'static str> {
+    /// Its own rule, where it asks for more than the specification clearly promises.
+    fn rule(self) -> Option<Rule> {
         let form = self.site.form;
         if self.reach > form.scope.max(Scope::WorkGroup) {
-            return Some(ACROSS_GROUPS);
+            return Some(rules::ACROSS_GROUPS);
         }
         ((form.order, form.failure) == (Order::Release, Some(Order::Acquire)))
-            .then_some("acquire on failure may count as stronger than release on success")
+            .then_some(rules::RELEASE_OR_ACQUIRE)
     }
 }
 
@@ -73,7 +75,7 @@ pub fn run(t: &Test<'_>, subject: Subject) -> Result {
 
 fn variants(t: &Test<'_>, subject: Subject) -> Result<Vec<Variant>> {
     let (first, is_full) = (subject.operations[0], t.depth == Depth::Full);
-    let has_variables = !subject.is_old() && t.has(VARIABLES)?;
+    let has_variables = !subject.is_old() && t.has(PROGRAM_SCOPE)?;
     let mut variants: Vec<Variant> = Vec::new();
     let numbered = |(program, selection): (usize, Selection)| {
         let is_due = if subject.is_old() { program == 0 } else { selection.depth == t.depth };
@@ -146,7 +148,7 @@ fn run_in<B: Word>(t: &Test<'_>, subject: Subject, author: Author) -> Result {
             if variant.memory == Memory::Variables && script.initial.len() > VARIABLE_SLOTS {
                 continue;
             }
-            let run = || excused(variant.excuse(), stage.run(*variant));
+            let run = || stage.run(*variant);
             let demand = Demand::of_group(group, t.work_group_size(&kernel)?);
             t.variant(variant.name(), || match pattern.is_heavy() {
                 true => t.at_limit(demand, run),
@@ -244,6 +246,9 @@ impl<'a, B: Word> Stage<'a, B> {
         let Stage { subject, author, script, ref initial, .. } = *self;
         let records = t.read_values(&self.records)?;
         let outcome = Outcome { t, subject, author, script, initial, records, last, host_steps };
-        outcome.judge(variant.pattern)
+        match variant.rule() {
+            Some(rule) => t.under(&rule, || outcome.judge(variant.pattern)),
+            None => outcome.judge(variant.pattern),
+        }
     }
 }

@@ -2,9 +2,9 @@ kernel void OWN(count)(uint is_across, uint step, global const uint *words, glob
         global uint *taken, local uint *scratch) {
     uint word = words[get_global_id(0)], me = get_local_id(0), group = get_local_size(0);
     uint members = is_across ? get_global_size(0) : group;
-    uint team = is_across ? 0 : get_group_id(0);
-    totals += team * COUNTERS;
-    taken += team * LISTS * members;
+    uint set = is_across ? 0 : get_group_id(0);
+    totals += set * COUNTERS;
+    taken += set * LISTS * members;
 #if IS_LOCAL
     for (uint i = me; i < COUNTERS; i += group) scratch[i] = totals[i];
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,10 +1,12 @@
 //! Counters as programs use them: one address for a whole group, constant operands, calls under a
 //! condition, and results that are unused. Compilers merge such calls across items.
 
+use fixtures::features::V2_0;
 use harness::cl::POISON;
 use harness::{Case, Depth, Language, Local, Requirement, Result, Test, Value};
 
-use super::{ACROSS_GROUPS, C11, SPEC, excused, group_size, range, source, support};
+use super::{group_size, range, rules, source, support};
+use crate::common::{Line, here};
 
 /// Three counters hand out tickets under conditions, and the rest of these for bins.
 const LISTS: usize = 8;
@@ -20,37 +22,46 @@ struct Row {
     /// Whether groups share counters, in each launch.
     across: &'static [bool],
     requires: &'static [Requirement],
+    line: Line,
 }
 
-const LEGACY: Row =
-    Row { name: "", call: "atomic_KEY(p, x)", is_local: false, across: &[false], requires: &[] };
-const IN_GROUP: Row = Row {
-    call: "atomic_fetch_KEY_explicit(p, x, memory_order_relaxed, memory_scope_work_group)",
-    requires: &[C11],
-    ..LEGACY
-};
+#[track_caller]
+const fn legacy(name: &'static str) -> Row {
+    Row {
+        name,
+        call: "atomic_KEY(p, x)",
+        is_local: false,
+        across: &[false],
+        requires: &[],
+        line: here(),
+    }
+}
+
+#[track_caller]
+const fn c11(name: &'static str) -> Row {
+    let call = "atomic_fetch_KEY_explicit(p, x, memory_order_relaxed, memory_scope_work_group)";
+    Row { call, requires: &[V2_0], ..legacy(name) }
+}
 
 const ROWS: [Row; 6] = [
-    Row { name: "legacy.global", across: &[false, true], ..LEGACY },
-    Row { name: "legacy.local", is_local: true, ..LEGACY },
+    Row { across: &[false, true], ..legacy("legacy.global") },
+    Row { is_local: true, ..legacy("legacy.local") },
     Row {
-        name: "atom.global",
         call: "atom_KEY(p, x)",
         across: &[false, true],
         requires: &[
             Requirement::Extension("cl_khr_global_int32_base_atomics"),
             Requirement::Extension("cl_khr_global_int32_extended_atomics"),
         ],
-        ..LEGACY
+        ..legacy("atom.global")
     },
-    Row { name: "c11.global", ..IN_GROUP },
-    Row { name: "c11.local", is_local: true, ..IN_GROUP },
+    c11("c11.global"),
+    Row { is_local: true, ..c11("c11.local") },
     Row {
-        name: "c11.device",
         call: "atomic_fetch_KEY_explicit(p, x, memory_order_relaxed, memory_scope_device)",
         across: &[true],
-        requires: &[C11, support::DEVICE],
-        ..IN_GROUP
+        requires: &[V2_0, support::DEVICE],
+        ..c11("c11.device")
     },
 ];
 
@@ -60,7 +71,7 @@ pub fn cases() -> Vec<Case> {
 
 impl Row {
     fn is_old(self) -> bool {
-        !self.requires.contains(&C11)
+        !self.requires.contains(&V2_0)
     }
 
     fn case(self) -> Case {
@@ -75,7 +86,13 @@ impl Row {
             .define("SUB(p, x)", call("sub"))
             .define("MOST(p, x)", call("max"))
             .define("XOR(p, x)", call("xor"));
-        let case = Case::new(format!("atomic.counter.{}", self.name), SPEC, move |t| self.run(t))
+        let rule = if self.is_old() { rules::LEGACY } else { rules::FETCH };
+        let (add, memory) =
+            (self.call.replace("KEY", "add"), if self.is_local { "local" } else { "global" });
+        let case = Case::new(format!("atomic.counter.{}", self.name), rule, move |t| self.run(t))
+            .also((self.is_old() && !self.is_local).then_some(rules::ACROSS_GROUPS))
+            .about(format!("Draws tickets from counters in {memory} memory, by {add} and its kin."))
+            .declared_at(self.line)
             .family("atomic.counter")
             .requires(self.requires.iter().copied())
             .program(source);
@@ -98,10 +115,10 @@ impl Row {
                 t.variant(format!("{range}{}", if is_across { "-across" } else { "" }), || {
                     let mut rng = t.rng(0);
                     let words: Vec<u32> = (0..range.global[0]).map(|_| rng.u32(..)).collect();
-                    let teams = words.chunks(if is_across { words.len() } else { group });
-                    let totals: Vec<[u32; COUNTERS]> = teams.clone().map(totals).collect();
+                    let sharers = words.chunks(if is_across { words.len() } else { group });
+                    let totals: Vec<[u32; COUNTERS]> = sharers.clone().map(totals).collect();
                     let lists =
-                        teams.zip(&totals).flat_map(|(team, totals)| lists(totals, team.len()));
+                        sharers.zip(&totals).flat_map(|(words, totals)| lists(totals, words.len()));
                     let (lists, totals): (Vec<u32>, _) = (lists.collect(), totals.as_flattened());
                     let (words, counters) = (t.input(&words)?, t.input(&vec![0u32; totals.len()])?);
                     let (taken, scratch) = (t.output::<u32>(lists.len())?, Local(4 * COUNTERS));
@@ -112,11 +129,14 @@ impl Row {
                         &[&across, &step, &words, &counters, &taken, &scratch],
                     )?;
                     let (counters, taken) = (t.read(&counters)?, t.read(&taken)?);
-                    let checked =
-                        t.expect_equal("the counters", &counters, totals).and_then(|()| {
-                            t.expect_equal("the tickets that were drawn", &taken, &lists)
-                        });
-                    excused((is_across && self.is_old()).then_some(ACROSS_GROUPS), checked)
+                    let check = || {
+                        t.expect_equal("the counters", &counters, totals)?;
+                        t.expect_equal("the tickets that were drawn", &taken, &lists)
+                    };
+                    match is_across && self.is_old() {
+                        true => t.under(&rules::ACROSS_GROUPS, check),
+                        false => check(),
+                    }
                 })?;
             }
         }

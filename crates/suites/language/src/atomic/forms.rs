@@ -1,10 +1,9 @@
 //! Memory orders and scopes, and the forms of a call that they make.
 
-use harness::Requirement;
-use harness::cl::Version;
+use fixtures::features::V3_0;
 
 use super::support::{self, Need};
-use crate::subgroup::SUB_GROUPS;
+use crate::limits::SUB_GROUP_FUNCTIONS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -68,14 +67,14 @@ impl Scope {
     pub fn needs(self, has_fences: bool) -> Vec<Need> {
         let (operations, fences, name) = match self {
             Scope::WorkGroup => return Vec::new(),
-            Scope::SubGroup => return vec![Need::Has(SUB_GROUPS, "HAS_SUB_GROUPS")],
+            Scope::SubGroup => return vec![Need::Has(SUB_GROUP_FUNCTIONS, "HAS_SUB_GROUPS")],
             Scope::Device => (support::DEVICE, support::DEVICE_FENCES, "HAS_DEVICE"),
             _ => (support::ALL_DEVICES, support::ALL_DEVICES_FENCES, "HAS_ALL_SVM_DEVICES"),
         };
         let mut needs = vec![Need::Has(operations, name)];
         needs.extend(has_fences.then_some(Need::Has(fences, name)));
         if self == Scope::AllDevices {
-            needs.push(Need::Has(Requirement::Version(Version(3, 0)), "HAS_ALL_DEVICES"));
+            needs.push(Need::Has(V3_0, "HAS_ALL_DEVICES"));
         }
         needs
     }

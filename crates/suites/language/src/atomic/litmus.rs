@@ -1,13 +1,14 @@
 //! Runs a litmus test in many pairs of items at once.
 
+use fixtures::features::V2_0;
 use harness::cl::{Host, Kernel, trace};
 use harness::{Argument, Case, Depth, Effort, Language, Local, Result, Stop, Test, Value};
 
 use super::forms::Scope;
+use super::outcomes::Round;
 use super::protocols::{MACROS, PROTOCOLS, Protocol};
-use super::rules::Round;
 use super::support::supported;
-use super::{C11, group_size, range, source};
+use super::{group_size, range, source};
 
 /// The sites of `litmus.cl`, in its order.
 const SITES: [(&str, Scope); 5] = [
@@ -53,9 +54,14 @@ pub fn cases() -> Vec<Case> {
             .define("IS_WIDE", u8::from(protocol.is_wide));
         let effort = |seconds: f64| Effort { seconds, ..Effort::SMALL };
         let name = format!("atomic.litmus.{}", protocol.name);
-        Case::new(name, "OpenCL C 6.15.12 and API 3.3", move |t| run(t, protocol))
+        Case::new(name, protocol.allowed.rule, move |t| run(t, protocol))
+            .about(format!(
+                "Runs the litmus test {} in pairs of work-items, near and far apart.",
+                protocol.name
+            ))
+            .declared_at(protocol.line)
             .family("atomic.litmus")
-            .requires([C11])
+            .requires([V2_0])
             .requires(protocol.requires.iter().copied())
             .program(source)
             .efforts(effort(0.3), effort(5.0))
@@ -130,7 +136,7 @@ fn launch(
 /// Returns the number of rounds in which partners met.
 fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) -> Result<usize> {
     let Shape { groups, group, rounds, run, .. } = shape;
-    let (items, rule) = (groups * group, protocol.rule);
+    let (items, allowed) = (groups * group, protocol.allowed);
     let (seen, also) = records.values().split_at(items * rounds);
     t.checked(seen.len() as u64);
     let mut meetings = 0;
@@ -147,8 +153,8 @@ fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) ->
                 also: also[at],
                 ..round
             };
-            if (rule.holds)(&round) {
-                meetings += usize::from((rule.meets)(&round));
+            if (allowed.holds)(&round) {
+                meetings += usize::from((allowed.meets)(&round));
                 continue;
             }
             trace::conclude(|| {
@@ -161,7 +167,7 @@ fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) ->
                      const uint32_t *theirs = all + partner * n;\n            \
                      expect(\"an outcome that the memory model allows\", {});\n        }}",
                     records.view().place(),
-                    rule.in_c
+                    allowed.in_c
                 )
             });
             let Round { i, seen, earlier, also, .. } = round;
@@ -169,7 +175,7 @@ fn judge(t: &Test<'_>, protocol: Protocol, shape: Shape, records: &Host<u32>) ->
             return Err(Stop::fail(format!(
                 "{}: in round {i} of {rounds}, item {item} loaded {seen} and then {also}, after \
                  {earlier} in the round before; from round {} on, its partner {partner} loaded {:?}",
-                rule.complaint,
+                allowed.complaint,
                 near + 1,
                 &theirs[near..rounds.min(near + 2)]
             )));

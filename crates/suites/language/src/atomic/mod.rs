@@ -8,6 +8,7 @@ mod forms;
 mod history;
 mod litmus;
 mod operation;
+mod outcomes;
 mod protocols;
 mod rules;
 mod script;
@@ -20,11 +21,8 @@ mod variables;
 mod verdict;
 
 use harness::cl::sys::*;
-use harness::cl::{Info, Kernel, NdRange, Version, named};
-use harness::{Case, Language, Requirement, Result, Source, Stop, Test};
-
-const SPEC: &str = "OpenCL C 6.15.12";
-const C11: Requirement = Requirement::Version(Version(2, 0));
+use harness::cl::{Info, Kernel, NdRange, named};
+use harness::{Case, Language, Result, Source, Test};
 
 pub fn cases() -> Vec<Case> {
     [subjects::cases(), variables::cases(), counters::cases(), litmus::cases(), arrival::cases()]
@@ -49,13 +47,3 @@ fn group_size(t: &Test<'_>, kernel: &Kernel, wanted: usize, local_bytes: usize) 
 fn range(groups: usize, group: usize) -> NdRange {
     NdRange { local: vec![group], ..NdRange::of(&[groups * group]) }
 }
-
-/// Makes a failure a warning, if there is a `reason` why the specification allows it.
-fn excused(reason: Option<&str>, result: Result) -> Result {
-    match (reason, result) {
-        (Some(reason), Err(Stop::Fail(message))) => Err(Stop::Warn(format!("{reason}: {message}"))),
-        (_, result) => result,
-    }
-}
-
-const ACROSS_GROUPS: &str = "the functions of OpenCL C 1.x need be atomic only within a work-group, but programs rely on more";

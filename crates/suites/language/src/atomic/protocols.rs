@@ -2,20 +2,22 @@
 
 use harness::Requirement;
 
-use super::rules::{self, Rule};
+use super::outcomes::{self, Outcomes};
 use super::support::{ACQ_REL, DEVICE, SEQ_CST, SEQ_CST_FENCES};
+use crate::common::{Line, here};
 
 #[derive(Clone, Copy)]
 pub struct Protocol {
     pub name: &'static str,
     /// Statements for `ROUND` in `litmus.cl`, in the shorthand of [`MACROS`].
     pub round: &'static str,
-    pub rule: Rule,
+    pub allowed: Outcomes,
     pub requires: &'static [Requirement],
     /// Whether a local flag carries a global message, as it does between two fences with both flags.
     pub is_bridged: bool,
     /// Whether it takes scopes beyond the work-group.
     pub is_wide: bool,
+    pub line: Line,
 }
 
 /// Shorthand in a round. Each is replaced as text, since it uses the parameters of `ROUND`.
@@ -27,21 +29,23 @@ pub const MACROS: [(&str, &str); 5] = [
     ("@", "memory_order_"),
 ];
 
+#[track_caller]
 const fn row(
     name: &'static str,
-    rule: Rule,
+    allowed: Outcomes,
     requires: &'static [Requirement],
     round: &'static str,
 ) -> Protocol {
-    Protocol { name, round, rule, requires, is_bridged: false, is_wide: true }
+    Protocol { name, round, allowed, requires, is_bridged: false, is_wide: true, line: here() }
 }
 
+#[track_caller]
 const fn message(
     name: &'static str,
     requires: &'static [Requirement],
     round: &'static str,
 ) -> Protocol {
-    row(name, rules::MESSAGE_PASSING, requires, round)
+    row(name, outcomes::MESSAGE_PASSING, requires, round)
 }
 
 impl Protocol {
@@ -118,48 +122,48 @@ pub const PROTOCOLS: [Protocol; 17] = [
     .narrow(),
     row(
         "store_buffering.seq_cst",
-        rules::STORE_BUFFERING,
+        outcomes::STORE_BUFFERING,
         &[SEQ_CST],
         "atomic_store_explicit(mine, i, @seq_cst, SCOPE);
          seen = atomic_load_explicit(theirs, @seq_cst, SCOPE); READ_BACK;",
     ),
     row(
         "store_buffering.default",
-        rules::STORE_BUFFERING,
+        outcomes::STORE_BUFFERING,
         &[SEQ_CST, DEVICE],
         "atomic_store(mine, i); seen = atomic_load(theirs); also = atomic_load(mine);",
     ),
     row(
         "store_buffering.fences",
-        rules::STORE_BUFFERING,
+        outcomes::STORE_BUFFERING,
         &[SEQ_CST_FENCES],
         "atomic_store_explicit(mine, i, @relaxed, SCOPE); FENCE(seq_cst, SCOPE);
          seen = atomic_load_explicit(theirs, @relaxed, SCOPE); READ_BACK;",
     ),
     row(
         "load_buffering.acq_rel",
-        rules::LOAD_BUFFERING,
+        outcomes::LOAD_BUFFERING,
         &[ACQ_REL],
         "seen = atomic_load_explicit(theirs, @acquire, SCOPE);
          atomic_store_explicit(mine, i, @release, SCOPE); READ_BACK;",
     ),
     row(
         "load_buffering.seq_cst",
-        rules::LOAD_BUFFERING,
+        outcomes::LOAD_BUFFERING,
         &[SEQ_CST],
         "seen = atomic_load_explicit(theirs, @seq_cst, SCOPE);
          atomic_store_explicit(mine, i, @seq_cst, SCOPE); READ_BACK;",
     ),
     row(
         "load_buffering.fences",
-        rules::LOAD_BUFFERING,
+        outcomes::LOAD_BUFFERING,
         &[],
         "seen = atomic_load_explicit(theirs, @relaxed, SCOPE); FENCE(acq_rel, SCOPE);
          atomic_store_explicit(mine, i, @relaxed, SCOPE); READ_BACK;",
     ),
     row(
         "coherence.two_reads",
-        rules::TWO_READS,
+        outcomes::TWO_READS,
         &[],
         "atomic_store_explicit(mine, i, @relaxed, SCOPE); FENCE(relaxed, SCOPE);
          seen = atomic_load_explicit(theirs, @relaxed, SCOPE);
@@ -167,7 +171,7 @@ pub const PROTOCOLS: [Protocol; 17] = [
     ),
     row(
         "coherence.two_writers",
-        rules::TWO_WRITERS,
+        outcomes::TWO_WRITERS,
         &[],
         "atomic_store_explicit(common, 2 * i + role, @relaxed, SCOPE);
          seen = atomic_load_explicit(common, @relaxed, SCOPE); also = 0;",

@@ -1,140 +1,143 @@
-//! The outcomes of a litmus test that the memory model allows.
+//! The rules of the atomic functions. Those of the memory model are beside their cases.
 
-/// What one item recorded in round `i` of `n`, which count from 1.
-pub struct Round<'a> {
-    pub i: u32,
-    pub n: u32,
-    /// 0 for one item of a pair, and 1 for the other.
-    pub role: u32,
-    /// What it loaded from its partner, in this round and in the one before.
-    pub seen: u32,
-    pub earlier: u32,
-    /// Its second load.
-    pub also: u32,
-    /// What its partner saw in each round.
-    pub theirs: &'a [u32],
-}
+use harness::rules::prelude::*;
 
-#[derive(Clone, Copy)]
-pub struct Rule {
-    /// What went wrong if it does not hold.
-    pub complaint: &'static str,
-    pub holds: fn(&Round<'_>) -> bool,
-    /// The same in C.
-    pub in_c: &'static str,
-    /// Whether the partner's progress showed in this round.
-    pub meets: fn(&Round<'_>) -> bool,
-}
-
-impl Round<'_> {
-    /// Where an object has one writer, its values come in their order.
-    fn is_coherent(&self) -> bool {
-        self.earlier <= self.seen && self.seen <= self.n
-    }
-
-    fn their(&self, round: u32) -> u32 {
-        self.theirs[round as usize - 1]
-    }
-}
-
-/// `also` is the message that belongs to the flag `seen`.
-pub const MESSAGE_PASSING: Rule = Rule {
-    complaint: "a flag arrived without its message, or flags came out of order",
-    holds: |r| r.is_coherent() && r.also == r.seen,
-    in_c: "earlier <= seen && seen <= n && also == seen",
-    meets: |r| r.seen != r.earlier,
+pub const LEGACY: Rule = Rule {
+    id: "atomic.legacy",
+    text: "atomic_add and the other 32-bit functions of OpenCL C 1.x return the old value and \
+           store the result in one step that no work-item of the work-group can come between.",
+    section: opencl_c("atomic-legacy"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
 };
 
-/// The partner's first store that this item missed came later, so its load must see this store.
-pub const STORE_BUFFERING: Rule = Rule {
-    complaint: "two items each missed the other's store, or one missed its own",
-    holds: |r| r.is_coherent() && r.also == r.i && (r.seen == r.n || r.their(r.seen + 1) >= r.i),
-    in_c: "earlier <= seen && seen <= n && also == i && (seen == n || theirs[seen] >= i)",
-    meets: |r| r.seen != r.earlier,
+pub const LEGACY_64: Rule = Rule {
+    id: "atomic.legacy_int64",
+    text: "atom_add and its kin on long and ulong return the old value and store the result, all \
+           64 bits, in one step that no work-item of the work-group can come between.",
+    section: opencl_c("atomic-legacy-int64"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
 };
 
-/// The partner's store that this item saw came earlier, so its load cannot see this store.
-pub const LOAD_BUFFERING: Rule = Rule {
-    complaint: "two items each saw a store that follows the other's load, or one missed its own",
-    holds: |r| r.is_coherent() && r.also == r.i && (r.seen == 0 || r.their(r.seen) < r.i),
-    in_c: "earlier <= seen && seen <= n && also == i && (seen == 0 || theirs[seen - 1] < i)",
-    meets: |r| r.seen != r.earlier,
+pub const ACROSS_GROUPS: Rule = Rule {
+    id: "atomic.legacy_across_groups",
+    text: "The functions of OpenCL C 1.x on global memory are atomic between work-groups too, as \
+           programs assume, though the text promises only work-group scope.",
+    section: opencl_c("atomic-legacy"),
+    binds: Binds::Never,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Only,
 };
 
-pub const TWO_READS: Rule = Rule {
-    complaint: "a load gave an older value than the load before it",
-    holds: |r| r.is_coherent() && r.seen <= r.also && r.also <= r.n,
-    in_c: "earlier <= seen && seen <= also && also <= n",
-    meets: |r| r.seen != r.earlier,
+pub const INIT: Rule = Rule {
+    id: "atomic.init",
+    text: "After atomic_init, an atomic object holds exactly the given value.",
+    section: opencl_c("the-atomic_init-function"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
 };
 
-/// Both store `2 * i + role` to one object. If this item then sees its partner's store, that came
-/// later, so the partner cannot see this store or an older one after it.
-pub const TWO_WRITERS: Rule = Rule {
-    complaint: "a load gave a value that the item's own store had replaced",
-    holds: |r| {
-        let (own, j) = (2 * r.i + r.role, r.seen / 2);
-        let is_theirs = r.seen % 2 != r.role && (1..=r.n).contains(&j);
-        r.seen == own || is_theirs && (r.their(j) == r.seen || r.their(j) > own)
-    },
-    in_c: "seen == 2 * i + role || (seen % 2 != role && seen / 2 >= 1 && seen / 2 <= n \
-           && (theirs[seen / 2 - 1] == seen || theirs[seen / 2 - 1] > 2 * i + role))",
-    meets: |r| r.seen % 2 != r.role,
+pub const STORE_LOAD: Rule = Rule {
+    id: "atomic.store_load",
+    text: "atomic_store and atomic_load move a whole value, so a load gives one that was stored \
+           and never a mixture of two.",
+    section: opencl_c("atomic_store"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
 };
 
-#[cfg(test)]
-mod tests {
-    use harness::Rng;
+pub const EXCHANGE: Rule = Rule {
+    id: "atomic.exchange",
+    text: "atomic_exchange stores the new value and returns the one before it, in one step within \
+           its scope.",
+    section: opencl_c("atomic_exchange"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-    use super::*;
+pub const COMPARE_EXCHANGE: Rule = Rule {
+    id: "atomic.compare_exchange",
+    text: "A compare-and-exchange stores the desired value and returns true only if the object \
+           equals the expected one, and otherwise returns false with the value of the object in \
+           expected, in one step within its scope.",
+    section: opencl_c("atomic_compare_exchange"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-    const N: u32 = 4;
+pub const COMPARE_EXCHANGE_FLOAT: Rule = Rule {
+    id: "atomic.compare_exchange_float",
+    text: "Compare-and-exchange works on atomic_float and atomic_double, and compares their bits, \
+           so a NaN equals itself and the two zeros differ.",
+    section: opencl_c("atomic_compare_exchange"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
-    fn holds(rule: Rule, seen: &[Vec<u32>; 2], also: impl Fn(u32, u32) -> u32) -> bool {
-        (0..2).all(|role| {
-            let (mine, theirs) = (&seen[role], &seen[1 - role]);
-            (1..).zip(mine).all(|(i, &seen)| {
-                let earlier = if i > 1 { mine[i as usize - 2] } else { 0 };
-                let (n, role, also) = (mine.len() as u32, role as u32, also(i, seen));
-                (rule.holds)(&Round { i, n, role, seen, earlier, also, theirs })
-            })
-        })
-    }
+pub const EXPECTED_IN_MEMORY: Rule = Rule {
+    id: "atomic.expected_in_memory",
+    text: "The expected value of a compare-and-exchange may lie in global or local memory, and is \
+           compared and updated there bit for bit.",
+    section: opencl_c("atomic_compare_exchange"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
-    /// What two items see when their steps are interleaved at random.
-    fn interleaved(rng: &mut Rng, stores_first: bool, is_one_object: bool) -> [Vec<u32>; 2] {
-        let mut turns: Vec<usize> = (0..4 * N as usize).map(|step| step % 2).collect();
-        rng.shuffle(&mut turns);
-        let (mut steps, mut objects, mut seen) = ([0; 2], [0; 2], [Vec::new(), Vec::new()]);
-        for role in turns {
-            let i = steps[role] / 2 + 1;
-            match ((steps[role] % 2 == 0) == stores_first, is_one_object) {
-                (true, true) => objects = [2 * i + role as u32; 2],
-                (true, false) => objects[role] = i,
-                (false, _) => seen[role].push(objects[1 - role]),
-            }
-            steps[role] += 1;
-        }
-        seen
-    }
+pub const RELEASE_OR_ACQUIRE: Rule = Rule {
+    id: "atomic.release_or_acquire",
+    text: "A compare-and-exchange works with release on success and acquire on failure, though \
+           that failure order may count as the stronger.",
+    section: opencl_c("atomic_compare_exchange"),
+    binds: Binds::Never,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Only,
+};
 
-    #[test]
-    fn every_interleaving_is_allowed() {
-        let rng = &mut Rng::with_seed(1);
-        for _ in 0..2000 {
-            assert!(holds(STORE_BUFFERING, &interleaved(rng, true, false), |i, _| i));
-            assert!(holds(LOAD_BUFFERING, &interleaved(rng, false, false), |i, _| i));
-            assert!(holds(TWO_WRITERS, &interleaved(rng, true, true), |_, _| 0));
-            assert!(holds(TWO_READS, &interleaved(rng, true, false), |_, seen| seen));
-        }
-    }
+pub const WEAK_SUCCEEDS: Rule = Rule {
+    id: "atomic.weak_succeeds",
+    text: "A weak compare-and-exchange whose values are equal succeeds within 1,000 tries, though \
+           it may fail without cause any number of times.",
+    section: opencl_c("atomic_compare_exchange"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+};
 
-    #[test]
-    fn the_forbidden_outcome_of_each_test_is_refused() {
-        assert!(!holds(MESSAGE_PASSING, &[vec![1], vec![0]], |_, _| 0));
-        assert!(!holds(STORE_BUFFERING, &[vec![0], vec![0]], |i, _| i));
-        assert!(!holds(LOAD_BUFFERING, &[vec![1], vec![1]], |i, _| i));
-        assert!(!holds(TWO_READS, &[vec![1], vec![0]], |_, _| 0));
-        assert!(!holds(TWO_WRITERS, &[vec![3], vec![2]], |_, _| 0));
-    }
-}
+pub const FETCH: Rule = Rule {
+    id: "atomic.fetch",
+    text: "atomic_fetch_add and its kin return the old value and store the result of their \
+           operation, in one step within their scope, and signed sums wrap.",
+    section: opencl_c("atomic_fetch_key"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+pub const FLOAT_FUNCTIONS: Rule = Rule {
+    id: "atomic.float_functions",
+    text: "The floating-point functions that a device reports for cl_ext_float_atomics return the \
+           old value and store a right result, in one step within their scope.",
+    section: api("cl_ext_float_atomics"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+pub const FLAG: Rule = Rule {
+    id: "atomic.flag",
+    text: "atomic_flag_test_and_set sets a flag and tells whether it was set, in one step, so \
+           that with atomic_flag_clear it makes a lock.",
+    section: opencl_c("atomic_flag_test_and_set"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};

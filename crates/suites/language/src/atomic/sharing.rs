@@ -7,24 +7,15 @@ use std::thread;
 
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Info, Kernel, Version, call, named, trace};
+use harness::cl::{self, Host, Kernel, call, named, trace};
 use harness::oracle::Scalar;
-use harness::{Argument, Feature, Requirement, Result, Test};
+use harness::{Argument, Result, Test};
 
 use super::history::Step;
 use super::operation::Operation;
 use super::script::{Author, Call};
 
 const THREADS: usize = 2;
-
-pub const SVM_ATOMICS: Requirement = Requirement::Feature(&Feature {
-    name: "shared buffers with atomics",
-    is_there: |device, version| {
-        let wanted = CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS;
-        Ok(version >= Version(2, 0)
-            && device.get::<cl_bitfield>(named!(CL_DEVICE_SVM_CAPABILITIES))? & wanted == wanted)
-    },
-});
 
 /// The bits of an object, with the host's atomic type for them.
 pub trait Word: Scalar {

@@ -7,8 +7,9 @@ use super::forms::Order::{self, *};
 use super::forms::{Form, Scope, Spelled};
 use super::operation::Operation::{self, *};
 use super::subjects::{Generation, Subject};
-use super::support::{self, Need, guarded};
+use super::support::{Need, guarded};
 use super::types::Object;
+use crate::limits::GENERIC;
 
 /// The length of the array at program scope.
 pub const VARIABLE_SLOTS: usize = 4096;
@@ -136,7 +137,7 @@ impl Site {
     pub fn needs(self, subject: Subject) -> Vec<Need> {
         let mut needs = self.form.needs(subject.operations[0] == Lock);
         if self.space == Space::Generic {
-            needs.push(Need::Has(support::GENERIC, "HAS_GENERIC"));
+            needs.push(Need::Has(GENERIC, "HAS_GENERIC"));
         }
         if let Some(functions) = subject.float_functions() {
             let reached = [(false, Space::Local), (true, Space::Global)];

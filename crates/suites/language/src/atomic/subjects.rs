@@ -1,14 +1,17 @@
 //! The table of functions and types. Two functions that undo each other share a case, so that an
 //! object keeps changing for as long as calls contend for it.
 
+use fixtures::features::{SVM_ATOMICS, V2_0};
 use harness::oracle::Type;
+use harness::rules::Rule;
 use harness::{Case, Effort, Requirement};
 
 use super::floats::{FloatFunctions, Kind};
 use super::operation::Operation::{self, *};
 use super::sites::SELECTIONS;
 use super::types::Object;
-use super::{C11, SPEC, body, sharing, sites};
+use super::{body, rules, sites};
+use crate::common::{Line, here};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Generation {
@@ -21,33 +24,48 @@ pub enum Generation {
     Svm,
 }
 
-/// A name, its functions, and the Khronos tests of those, less `atomic_`.
-type Row = (&'static str, [Operation; 2], &'static [&'static str]);
+#[derive(PartialEq)]
+struct Row {
+    name: &'static str,
+    operations: [Operation; 2],
+    /// The Khronos tests of those, less `atomic_`.
+    tests: &'static [&'static str],
+    line: Line,
+}
+
+#[track_caller]
+const fn row(
+    name: &'static str,
+    operations: [Operation; 2],
+    tests: &'static [&'static str],
+) -> Row {
+    Row { name, operations, tests, line: here() }
+}
 
 const OLD: [Row; 7] = [
-    ("add_sub", [Add, Sub], &["add", "sub"]),
-    ("inc_dec", [Inc, Dec], &["inc", "dec"]),
-    ("xchg", [Exchange; 2], &["xchg"]),
-    ("cmpxchg", [Strong; 2], &["cmpxchg"]),
-    ("min_max", [Min, Max], &["min", "max"]),
-    ("and_or", [And, Or], &["and", "or"]),
-    ("xor", [Xor; 2], &["xor"]),
+    row("add_sub", [Add, Sub], &["add", "sub"]),
+    row("inc_dec", [Inc, Dec], &["inc", "dec"]),
+    row("xchg", [Exchange; 2], &["xchg"]),
+    row("cmpxchg", [Strong; 2], &["cmpxchg"]),
+    row("min_max", [Min, Max], &["min", "max"]),
+    row("and_or", [And, Or], &["and", "or"]),
+    row("xor", [Xor; 2], &["xor"]),
 ];
 
 const NEW: [Row; 10] = [
-    ("init", [Init, Load], &["init"]),
-    ("store_load", [Store, Load], &["store", "load"]),
-    ("exchange", [Exchange; 2], &["exchange"]),
-    ("compare_exchange", [Strong, Weak], &["compare_exchange_strong", "compare_exchange_weak"]),
-    ("fetch_add_sub", [Add, Sub], &["fetch_add", "fetch_sub"]),
-    ("fetch_min_max", [Min, Max], &["fetch_min", "fetch_max"]),
-    ("fetch_and_or", [And, Or], &["fetch_and", "fetch_or", "fetch_orand"]),
-    ("fetch_xor", [Xor; 2], &["fetch_xor", "fetch_xor2"]),
-    ("set_clear", [Set, Clear], &["flag"]),
-    ("lock", [Lock; 2], &["flag"]),
+    row("init", [Init, Load], &["init"]),
+    row("store_load", [Store, Load], &["store", "load"]),
+    row("exchange", [Exchange; 2], &["exchange"]),
+    row("compare_exchange", [Strong, Weak], &["compare_exchange_strong", "compare_exchange_weak"]),
+    row("fetch_add_sub", [Add, Sub], &["fetch_add", "fetch_sub"]),
+    row("fetch_min_max", [Min, Max], &["fetch_min", "fetch_max"]),
+    row("fetch_and_or", [And, Or], &["fetch_and", "fetch_or", "fetch_orand"]),
+    row("fetch_xor", [Xor; 2], &["fetch_xor", "fetch_xor2"]),
+    row("set_clear", [Set, Clear], &["flag"]),
+    row("lock", [Lock; 2], &["flag"]),
 ];
 
-const EXPECTED_IN_MEMORY: Row = ("expected_in_memory", [Strong, Weak], &[]);
+const EXPECTED_IN_MEMORY: Row = row("expected_in_memory", [Strong, Weak], &[]);
 
 /// What one case tests.
 #[derive(Clone, Copy, Debug)]
@@ -68,12 +86,17 @@ pub fn cases() -> Vec<Case> {
         let rows = if is_old { &OLD[..] } else { &NEW };
         for row in rows.iter().chain((generation == Generation::C11).then_some(&EXPECTED_IN_MEMORY))
         {
-            let objects = objects(generation, row.1[0]);
+            let objects = objects(generation, row.operations[0]);
             for (turn, object) in objects.iter().copied().enumerate() {
                 let (share, expects_in_memory) =
                     ((turn, objects.len()), *row == EXPECTED_IN_MEMORY);
-                let subject =
-                    Subject { generation, operations: row.1, object, expects_in_memory, share };
+                let subject = Subject {
+                    generation,
+                    operations: row.operations,
+                    object,
+                    expects_in_memory,
+                    share,
+                };
                 cases.push(subject.case(row));
             }
         }
@@ -119,7 +142,42 @@ impl Subject {
         }
     }
 
-    fn case(self, (name, _, tests): &Row) -> Case {
+    fn rule(self) -> Rule {
+        match self.operations[0] {
+            _ if self.is_old() => match self.object {
+                Object::Fixed(Type::Long | Type::Ulong) => rules::LEGACY_64,
+                _ => rules::LEGACY,
+            },
+            _ if self.float_functions().is_some() => rules::FLOAT_FUNCTIONS,
+            _ if self.expects_in_memory => rules::EXPECTED_IN_MEMORY,
+            Strong if self.object.float().is_some() => rules::COMPARE_EXCHANGE_FLOAT,
+            Strong => rules::COMPARE_EXCHANGE,
+            Init => rules::INIT,
+            Store => rules::STORE_LOAD,
+            Exchange => rules::EXCHANGE,
+            Set | Lock => rules::FLAG,
+            _ => rules::FETCH,
+        }
+    }
+
+    /// The names of its one or two functions.
+    pub fn functions(self) -> String {
+        let [one, other] = self.operations.map(|each| self.function(each));
+        if one == other { one } else { format!("{one} and {other}") }
+    }
+
+    fn about(self) -> String {
+        let how = match (self.operations[0], self.generation) {
+            _ if self.expects_in_memory => "with the expected value in global and local memory",
+            (_, Generation::Svm) => "in shared virtual memory, where host threads may take part",
+            (Init | Set, _) => "with an object for each work-item",
+            (Lock, _) => "as a lock that guards a plain word",
+            _ => "alone on edge values and then under contention",
+        };
+        format!("Calls {} on {}, {how}.", self.functions(), self.object.name())
+    }
+
+    fn case(self, Row { name, tests, line, .. }: &Row) -> Case {
         let (family, claim) = match self.generation {
             Generation::Legacy => ("atomic.legacy", "test_atomics:atomic"),
             Generation::Atom => ("atomic.atom", "test_atomics:atomic"),
@@ -128,7 +186,16 @@ impl Subject {
         };
         let name = format!("{family}.{name}.{}", self.object.name());
         let effort = |seconds: f64| Effort { seconds, memory_mib: 256, ..Effort::SMALL };
-        let case = Case::new(name, SPEC, move |t| body::run(t, self))
+        let case = Case::new(name, self.rule(), move |t| body::run(t, self))
+            .also(self.is_old().then_some(rules::ACROSS_GROUPS))
+            .also(
+                [rules::RELEASE_OR_ACQUIRE, rules::WEAK_SUCCEEDS]
+                    .into_iter()
+                    .filter(|_| self.operations[1] == Weak),
+            )
+            .about(self.about())
+            .call(self.functions())
+            .declared_at(line)
             .family(family)
             .program(sites::program(self, SELECTIONS[0]))
             .efforts(effort(0.15), effort(if self.is_old() { 1.0 } else { 4.0 }));
@@ -139,8 +206,8 @@ impl Subject {
         let others = SELECTIONS[1..].iter().map(|selection| sites::program(self, *selection));
         others
             .fold(case, Case::program)
-            .requires([C11])
-            .requires((self.generation == Generation::Svm).then_some(sharing::SVM_ATOMICS))
+            .requires([V2_0])
+            .requires((self.generation == Generation::Svm).then_some(SVM_ATOMICS))
             .requires(self.object.requirements())
             .requires(self.float_functions().map(FloatFunctions::requirement))
     }

@@ -46,10 +46,6 @@ capabilities! {
         CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES, "__opencl_c_atomic_scope_all_devices";
 }
 
-pub const GENERIC: Requirement = Requirement::LanguageFeature("__opencl_c_generic_address_space");
-pub const VARIABLES: Requirement =
-    Requirement::LanguageFeature("__opencl_c_program_scope_global_variables");
-
 /// Something that a call needs, in a kernel whose other calls may not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {

@@ -2,10 +2,12 @@
 
 use harness::cl::{Host, View, trace};
 use harness::oracle::{Allowed, Scalar};
-use harness::{Result, Stop, Test};
+use harness::rules::Symptom;
+use harness::{FailedCheck, Result, Stop, Test};
 
 use super::history::{Flaw, Step, flaw};
 use super::operation::Operation;
+use super::rules::WEAK_SUCCEEDS;
 use super::script::{Author, Pattern, Script};
 use super::subjects::Subject;
 
@@ -84,7 +86,10 @@ impl<B: Scalar> Outcome<'_, B> {
         let what = match (found.values()[wrong].bits(), self.author.operations) {
             (GAVE_UP, _) => {
                 let call = self.describe(wrong);
-                return Err(Stop::Warn(format!("{call} failed for no reason 1000 times running")));
+                let message = format!("{call} failed for no reason 1000 times running");
+                return self.t.under(&WEAK_SUCCEEDS, || {
+                    Err(FailedCheck::new(Symptom::Hang, message).into())
+                });
             }
             (MISSING, _) => "the compiler lacks a feature macro for what the device reports",
             (0 | 1, [_, Operation::Weak]) => "its result and `expected` disagree",
@@ -217,8 +222,7 @@ impl<B: Scalar> Outcome<'_, B> {
             let size = size_of::<B>();
             format!("expect_serial_order({size}, {records}, {calls}, {first}, {last}, {places});")
         });
-        let [one, other] = self.author.operations.map(|each| self.subject.function(each));
-        let functions = if one == other { one } else { format!("{one} and {other}") };
+        let functions = self.subject.functions();
         let [first, last, value] =
             [self.script.initial[place], last[place], value].map(|bits| self.author.ty.show(bits));
         let why = match excess {

@@ -2,10 +2,22 @@
 
 use harness::cl::Kernel;
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Result, Rng, Test, Value};
 
 use super::stage::Stage;
 use super::{case, source};
+use crate::common::{Line, here};
+
+const WAIT_LISTS: Rule = Rule {
+    id: "enqueue.wait_lists",
+    text: "A child or a marker runs once, after every event in its wait list is complete, and a \
+           child's event is complete only when its own children are.",
+    section: opencl_c("built-in-functions-event-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const MOST_WAITS: usize = 5;
 const MOST_NODES: usize = 10;
@@ -14,18 +26,18 @@ const MOST_NODES: usize = 10;
 /// event, a **m**arker, a **k**ernel, one with a **l**ocal argument, one that returns **n**o event,
 /// and a **d**eep one. That leaves its work to a child, which is enqueued after the nodes that wait
 /// for it, so that a driver that just runs commands in turn shows a wait that it drops.
-const GRAPHS: [(&str, &str); 11] = [
-    ("chain", "k k0 k1 n2"),
-    ("user_event", "u k0 k1"),
-    ("user_event_and_local", "u l0 k1"),
-    ("two_user_events", "u u k0 k1 k01 n23"),
-    ("grandchild", "d k0 d1 l2"),
-    ("long_wait_list", "u u u u d0 n01234 l43210"),
-    ("marker_after_kernel", "u k0 m1 k2"),
-    ("marker_after_user_event", "u m0 k1"),
-    ("marker_after_both", "u d0 m01 k2"),
-    ("markers_in_a_row", "k d m01 m2 m3 n4"),
-    ("every_kind_in_a_list", "u k0 m1 n012"),
+const GRAPHS: [(&str, &str, Line); 11] = [
+    ("chain", "k k0 k1 n2", here()),
+    ("user_event", "u k0 k1", here()),
+    ("user_event_and_local", "u l0 k1", here()),
+    ("two_user_events", "u u k0 k1 k01 n23", here()),
+    ("grandchild", "d k0 d1 l2", here()),
+    ("long_wait_list", "u u u u d0 n01234 l43210", here()),
+    ("marker_after_kernel", "u k0 m1 k2", here()),
+    ("marker_after_user_event", "u m0 k1", here()),
+    ("marker_after_both", "u d0 m01 k2", here()),
+    ("markers_in_a_row", "k d m01 m2 m3 n4", here()),
+    ("every_kind_in_a_list", "u k0 m1 n012", here()),
 ];
 
 pub fn cases() -> Vec<Case> {
@@ -33,17 +45,20 @@ pub fn cases() -> Vec<Case> {
         .define("MOST_WAITS", MOST_WAITS)
         .define("MOST_NODES", MOST_NODES)
         .shared();
-    let fixed = |(name, graph): (&str, &'static str)| {
-        case("event", name, "enqueue_block", move |t| {
+    let fixed = |(name, graph, line): (&str, &'static str, Line)| {
+        case("event", name, WAIT_LISTS, "enqueue_block", move |t| {
             let (stage, kernel) = (Stage::shared(t)?, t.kernel("run")?);
             [1, 256].into_iter().try_for_each(|items| run(t, &stage, &kernel, graph, items))
         })
+        .about(format!("Has each parent enqueue kernels, markers and user events as `{graph}`."))
+        .declared_at(line)
     };
-    let random = case("event", "random", "", |t| {
+    let random = case("event", "random", WAIT_LISTS, "", |t| {
         let (stage, kernel, mut rng) = (Stage::shared(t)?, t.kernel("run")?, t.rng(0));
         let count = if t.depth == Depth::Quick { 20 } else { 500 };
         (0..count).try_for_each(|_| run(t, &stage, &kernel, &random_graph(&mut rng), 4))
-    });
+    })
+    .about("Has each parent enqueue random graphs of kernels, markers and user events.");
     GRAPHS.map(fixed).into_iter().chain([random]).map(|it| it.program(source.clone())).collect()
 }
 

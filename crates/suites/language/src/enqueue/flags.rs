@@ -2,10 +2,41 @@
 
 use harness::cl::{NdRange, POISON};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Local, Result, Test};
 
 use super::stage::Stage;
 use super::{case, source};
+
+const NO_WAIT: Rule = Rule {
+    id: "enqueue.no_wait",
+    text: "A child that is enqueued with CLK_ENQUEUE_FLAGS_NO_WAIT runs, and has ended when its \
+           parent is complete.",
+    section: opencl_c("determining-when-a-child-kernel-begins-execution"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const WAIT_KERNEL: Rule = Rule {
+    id: "enqueue.wait_kernel",
+    text: "With CLK_ENQUEUE_FLAGS_WAIT_KERNEL, a child starts after all work-items of its parent \
+           have ended, and sees their stores.",
+    section: opencl_c("determining-when-a-child-kernel-begins-execution"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const WAIT_WORK_GROUP: Rule = Rule {
+    id: "enqueue.wait_work_group",
+    text: "With CLK_ENQUEUE_FLAGS_WAIT_WORK_GROUP, a child starts after the work-group that \
+           enqueued it has ended, and sees that group's stores.",
+    section: opencl_c("determining-when-a-child-kernel-begins-execution"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const LEVELS: usize = 28;
 const GROUPS: usize = 16;
@@ -38,7 +69,16 @@ pub fn cases() -> Vec<Case> {
                 .define("BY_GROUP", u8::from(wait == Wait::Group))
                 .define("HAS_EVENTS", u8::from(has_events))
                 .define("HAS_LOCAL", u8::from(has_local));
-            case("flags", &format!("{flag}.{form}"), "enqueue_flags", move |t| run(t, wait))
+            let rule = match wait {
+                Wait::Nothing => NO_WAIT,
+                Wait::Kernel => WAIT_KERNEL,
+                Wait::Group => WAIT_WORK_GROUP,
+            };
+            case("flags", &format!("{flag}.{form}"), rule, "enqueue_flags", move |t| run(t, wait))
+                .about(format!(
+                    "Enqueues a chain of {LEVELS} kernels with the flag {flag}, in the form {form}."
+                ))
+                .call("enqueue_kernel")
                 .program(source)
         })
     };

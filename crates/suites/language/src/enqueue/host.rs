@@ -3,10 +3,31 @@
 use harness::cl::sys::*;
 use harness::cl::{Event, Info, Kernel, Mem, Profiling, Queue, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Hold, Result, Source, Test, Value, expect_gap};
 
 use super::stage::{DEFAULT, Launch, Stage};
 use super::{case, source};
+
+const AFTER_DESCENDANTS: Rule = Rule {
+    id: "enqueue.after_descendants",
+    text: "A host command that follows a kernel starts only after all the descendants of that \
+           kernel have ended, and sees their stores.",
+    section: opencl_c("determining-when-a-parent-kernel-has-finished-execution"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const COMPLETE_TIME: Rule = Rule {
+    id: "enqueue.complete_time",
+    text: "A parent's CL_PROFILING_COMMAND_COMPLETE is no earlier than its \
+           CL_PROFILING_COMMAND_END.",
+    section: api("CL_PROFILING_COMMAND_COMPLETE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 const TURNS: u32 = 300;
 const HOST_QUEUES: usize = 4;
@@ -17,15 +38,36 @@ fn program(number: usize) -> Source {
     source.define("TURNS", TURNS).define("SALT", number).shared()
 }
 
+#[track_caller]
+fn host_case(
+    name: &str,
+    rule: Rule,
+    test: &str,
+    programs: usize,
+    body: fn(&Test<'_>) -> Result,
+) -> Case {
+    (0..programs).map(program).fold(case("host", name, rule, test, body), Case::program)
+}
+
 pub fn cases() -> Vec<Case> {
-    let case = |name: &str, test: &str, programs: usize, body: fn(&Test<'_>) -> Result| {
-        (0..programs).map(program).fold(case("host", name, test, body), Case::program)
-    };
     vec![
-        case("in_order", "host_queue_order", 2, |t| one_after_another(t, false)),
-        case("wait_list", "", 2, |t| one_after_another(t, true)),
-        case("several_queues", "host_multi_queue", HOST_QUEUES, several_queues),
-        case("profiling", "enqueue_profiling", 1, profiling),
+        host_case("in_order", AFTER_DESCENDANTS, "host_queue_order", 2, |t| {
+            one_after_another(t, false)
+        })
+        .about("Puts two parents with descendants into one in-order host queue."),
+        host_case("wait_list", AFTER_DESCENDANTS, "", 2, |t| one_after_another(t, true))
+            .about("Has a parent on a second host queue wait for the event of the first."),
+        host_case(
+            "several_queues",
+            AFTER_DESCENDANTS,
+            "host_multi_queue",
+            HOST_QUEUES,
+            several_queues,
+        )
+        .about("Runs parents from four programs on four host queues, with one device queue."),
+        host_case("profiling", COMPLETE_TIME, "enqueue_profiling", 1, profiling)
+            .also([AFTER_DESCENDANTS])
+            .about("Compares the end and completion times of parents with 0 to 9 generations."),
     ]
 }
 
@@ -63,7 +105,8 @@ impl<'a> Words<'a> {
     fn check(&self, t: &Test<'_>, queue: &Queue, launches: &[Launch]) -> Result {
         let found = queue.read::<u32>(&self.memory, 0, self.expected.len())?;
         launches.iter().try_for_each(|launch| self.stage.settle(launch))?;
-        t.expect_equal("the words, after every descendant", &found, &self.expected)
+        let what = "the words, after every descendant";
+        t.under(&AFTER_DESCENDANTS, || t.expect_equal(what, &found, &self.expected))
     }
 }
 

@@ -11,7 +11,10 @@ mod refusals;
 mod stage;
 mod trees;
 
+use harness::rules::Rule;
 use harness::{Case, Effort, Language, Requirement, Result, Source, Test};
+
+use crate::common::claiming;
 
 const DEVICE_ENQUEUE: Requirement = Requirement::LanguageFeature("__opencl_c_device_enqueue");
 
@@ -33,19 +36,21 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// The case `enqueue.FAMILY.NAME`, which claims the Khronos `tests`, parted by spaces.
+#[track_caller]
 fn case(
     family: &str,
     name: &str,
+    rule: Rule,
     tests: &str,
     body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
 ) -> Case {
-    let section = if family == "block" { "OpenCL C 6.14" } else { "OpenCL C 6.15.19" };
     let effort = |seconds| Effort { seconds, ..Effort::SMALL };
-    let case = Case::new(format!("enqueue.{family}.{name}"), section, body)
+    let case = Case::new(format!("enqueue.{family}.{name}"), rule, body)
+        .also(stage::RULES)
         .family(format!("enqueue.{family}"))
         .requires([DEVICE_ENQUEUE])
         .efforts(effort(0.15), effort(0.5));
-    crate::lang::claiming(case, "test_device_execution", tests)
+    claiming(case, "test_device_execution", tests)
 }
 
 /// Every enqueue goes through `NOTE(tally, …)`, for [`stage::Stage::settle`] to judge.

@@ -3,10 +3,30 @@
 use harness::cl::named;
 use harness::cl::sys::*;
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Test};
 
 use super::stage::{DEFAULT, Stage};
 use super::{case, source};
+
+const CAPTURED_TIMES: Rule = Rule {
+    id: "enqueue.captured_times",
+    text: "capture_event_profiling_info writes exactly two ulong values: a command's time to its \
+           end, and a time to its completion that is no shorter.",
+    section: opencl_c("built-in-functions-event-functions"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const TIME_PASSES: Rule = Rule {
+    id: "enqueue.captured_time_passes",
+    text: "The captured time of a child is above zero, though a coarse timer need not tick.",
+    section: opencl_c("built-in-functions-event-functions"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
 
 const ITEMS: usize = 32;
 const VERDICTS: [&str; 5] = [
@@ -20,7 +40,13 @@ const VERDICTS: [&str; 5] = [
 pub fn cases() -> Vec<Case> {
     let case = |(name, is_late): (&str, u8)| {
         let source = source(|| include_str!("profiling.cl").into()).define("IS_LATE", is_late);
-        case("capture", name, "enqueue_block", run)
+        case("capture", name, CAPTURED_TIMES, "enqueue_block", run)
+            .also([TIME_PASSES])
+            .about(format!(
+                "Captures the times of a child, asking for them {}.",
+                name.replace('_', " ")
+            ))
+            .call("capture_event_profiling_info")
             .requires([Requirement::Int64])
             .program(source.apart())
     };
@@ -43,7 +69,7 @@ fn run(t: &Test<'_>) -> Result {
         |at| format!("whether for item {} {}", at / VERDICTS.len(), VERDICTS[at % VERDICTS.len()]),
     )?;
     if found.values().contains(&0) {
-        t.warn("a captured time is zero, which Khronos does not accept");
+        t.broke(&TIME_PASSES, "a captured time is zero");
     }
     Ok(())
 }

@@ -1,25 +1,56 @@
 //! Device queues in use. Each case has a context of its own, of which they are a part.
 
+use fixtures::features::REPLACEABLE_DEFAULT;
 use harness::cl::sys::*;
-use harness::cl::{Info, NdRange, Queue, Version, call, named};
+use harness::cl::{Info, NdRange, Queue, call, named};
 use harness::oracle::Allowed;
-use harness::{Argument, Case, Demand, Depth, Feature, Requirement, Result, Source, Test, Value};
+use harness::rules::prelude::*;
+use harness::{Argument, Case, Demand, Depth, Requirement, Result, Source, Test, Value};
 
-use super::refusals::expect_refusal;
+use super::refusals::{NOTICED, REFUSAL_CODE, expect_refusal};
 use super::stage::{DEFAULT, PLAIN, QueueArgument, Stage};
 use super::{case, source};
-use crate::lang::text::section;
+use crate::common::text::section;
 
-const REPLACEABLE: Requirement = Requirement::Feature(&Feature {
-    name: "a replaceable default device queue",
-    is_there: |device, version| match version {
-        Version(..3, _) => Ok(version >= Version(2, 1)),
-        Version(3.., _) => {
-            let can: cl_bitfield = device.get(named!(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES))?;
-            Ok(can & CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT != 0)
-        }
-    },
-});
+const ANSWERS: Rule = Rule {
+    id: "enqueue.queue_answers",
+    text: "A device queue reports the context, device, properties and size that it was made with, \
+           the preferred size if none was given.",
+    section: api("clGetCommandQueueInfo"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const AS_ARGUMENTS: Rule = Rule {
+    id: "enqueue.queue_arguments",
+    text: "A kernel can enqueue children on any device queue that it gets as an argument, and \
+           events order them across queues.",
+    section: opencl_c("built-in-functions-enqueuing-a-kernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const FULL: Rule = Rule {
+    id: "enqueue.full_queue",
+    text: "A child runs once if enqueue_kernel reported success and never if it did not, even \
+           when the queue is full.",
+    section: opencl_c("built-in-functions-enqueuing-a-kernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const REPLACED: Rule = Rule {
+    id: "enqueue.replaced_default",
+    text: "After clSetDefaultDeviceCommandQueue, get_default_queue gives the new queue to later \
+           kernels.",
+    section: api("clSetDefaultDeviceCommandQueue"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 fn program(name: &'static str) -> Source {
     source(move || section(include_str!("queues.cl"), name).into()).apart()
@@ -27,12 +58,21 @@ fn program(name: &'static str) -> Source {
 
 pub fn cases() -> Vec<Case> {
     vec![
-        case("queue", "most", "device_queue", most),
-        case("queue", "several", "enqueue_multi_queue", several).requires([Requirement::Compiler]),
-        case("queue", "full", "", full).program(program("full")),
-        case("queue", "no_default", "", no_default).program(program("none").option("-g")),
-        case("queue", "replaced_default", "", replaced)
-            .requires([REPLACEABLE])
+        case("queue", "most", ANSWERS, "device_queue", most)
+            .about("Makes the most device queues of a context, in three sizes, and queries each."),
+        case("queue", "several", AS_ARGUMENTS, "enqueue_multi_queue", several)
+            .about("Enqueues a child on each of several queues that a kernel gets as arguments.")
+            .requires([Requirement::Compiler]),
+        case("queue", "full", FULL, "", full)
+            .about("Offers 3,000 children to a queue of 16 KiB, twice.")
+            .program(program("full")),
+        case("queue", "no_default", REFUSAL_CODE, "", no_default)
+            .also([NOTICED])
+            .about("Enqueues a child on the default queue of a context that has none.")
+            .program(program("none").option("-g")),
+        case("queue", "replaced_default", REPLACED, "", replaced)
+            .about("Enqueues a child on the default queue after the host has replaced it.")
+            .requires([REPLACEABLE_DEFAULT])
             .program(program("default")),
     ]
 }

@@ -3,11 +3,22 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, NdRange, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Requirement, Result, Rng, Test, Value};
 
 use super::stage::Stage;
 use super::{case, source};
-use crate::workgroups::shapes::{Limits, REST};
+use crate::common::shapes::{Limits, REST};
+
+const RANGES: Rule = Rule {
+    id: "enqueue.ndrange",
+    text: "A child has exactly the work-items, offset and work-groups that were given to \
+           ndrange_1D, ndrange_2D or ndrange_3D.",
+    section: opencl_c("built-in-functions-helper-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const FORMS: [&str; 3] = ["global", "local", "offset"];
 const WHOLE: [&str; 3] = ["the times it ran", "get_work_dim", "get_global_linear_id"];
@@ -25,7 +36,12 @@ pub fn cases() -> Vec<Case> {
     let effort = |seconds, memory_mib| Effort { seconds, memory_mib, ..Effort::SMALL };
     let case = |form: usize| {
         let name = format!("{}d.{}", form / 3 + 1, FORMS[form % 3]);
-        case("ndrange", &name, "enqueue_ndrange", move |t| run(t, form))
+        case("ndrange", &name, RANGES, "enqueue_ndrange", move |t| run(t, form))
+            .about(format!(
+                "Enqueues many ranges from ndrange_{}D with {} of its arguments.",
+                form / 3 + 1,
+                form % 3 + 1
+            ))
             .program(source.clone())
             .efforts(effort(0.15, 64), effort(1.0, 256))
     };

@@ -1,5 +1,5 @@
-// With `spoil`, one argument of a valid call is changed. Only the child of the valid call may run.
-kernel void OWN(run)(global int *tally, global int *out, uint spoil) {
+// If `is_invalid`, one argument of a valid call is changed. Only the valid call's child may run.
+kernel void OWN(run)(global int *tally, global int *out, uint is_invalid) {
     queue_t queue = QUEUE;
     clk_event_t user = create_user_event(), waited = user, *list = &waited, event;
     uint items = 1, side = 1, count = 1, bytes = 4;
@@ -7,8 +7,8 @@ kernel void OWN(run)(global int *tally, global int *out, uint spoil) {
         NOTE(tally, CLK_ENQUEUE_FAILURE);
         return;
     }
-    if (spoil) {
-        SPOIL;
+    if (is_invalid) {
+        CHANGE;
     }
 #if IS_MARKER
     int code = enqueue_marker(queue, count, list, &event);
@@ -16,7 +16,7 @@ kernel void OWN(run)(global int *tally, global int *out, uint spoil) {
     void (^child)(local void *) = ^(local void *p) { atomic_inc(out); };
     int code = enqueue_kernel(queue, AT_ONCE, ndrange_1D(items, side), count, list, &event, child, bytes);
 #endif
-    if (!spoil) NOTE(tally, code);
+    if (!is_invalid) NOTE(tally, code);
     out[1] = code;
     out[2] = code == REASON || code == CLK_ENQUEUE_FAILURE;
     set_user_event_status(user, CL_COMPLETE);

@@ -5,7 +5,41 @@ use harness::cl::arg::{Handles, Named, Properties};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Event, Info, Kernel, Mem, NdRange, Queue, call, create, named};
 use harness::oracle::Allowed;
-use harness::{Argument, Result, Stop, Test};
+use harness::rules::Symptom;
+use harness::rules::prelude::*;
+use harness::{Argument, FailedCheck, Result, Test};
+
+const PARENT_COMPLETES: Rule = Rule {
+    id: "enqueue.parent_completes",
+    text: "A kernel whose children all end normally gets the status CL_COMPLETE.",
+    section: opencl_c("determining-when-a-parent-kernel-has-finished-execution"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
+const ACCEPTED: Rule = Rule {
+    id: "enqueue.accepted",
+    text: "A valid enqueue_kernel or enqueue_marker succeeds while its queue has room and the \
+           device has events to spare.",
+    section: opencl_c("built-in-functions-enqueuing-a-kernel"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
+const ROOM: Rule = Rule {
+    id: "enqueue.room",
+    text: "A device queue of the greatest size, or of 16 MiB, takes all the commands of a case, \
+           though no sentence says how many it must hold.",
+    section: opencl_c("built-in-functions-enqueuing-a-kernel"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
+
+/// Those of [`Stage::settle`].
+pub const RULES: [Rule; 3] = [PARENT_COMPLETES, ACCEPTED, ROOM];
 
 pub const PLAIN: cl_bitfield = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 pub const DEFAULT: cl_bitfield = PLAIN | CL_QUEUE_ON_DEVICE_DEFAULT;
@@ -110,11 +144,12 @@ impl<'a> Stage<'a> {
         let t = self.t;
         launch.event.wait()?;
         let status = launch.event.info::<cl_int>(named!(CL_EVENT_COMMAND_EXECUTION_STATUS))?;
-        t.expect("the status of the parent", &status, Allowed::exactly(CL_COMPLETE))?;
+        let complete = Allowed::exactly(CL_COMPLETE);
+        t.under(&PARENT_COMPLETES, || t.expect("the status of the parent", &status, complete))?;
         let tally = self.queue.read::<i32>(&launch.tally, 0, 4)?;
         let (count, values) = (|at: usize| tally.view().slice(at..at + 1), tally.values());
         let what = format!("valid commands that were refused with a code such as {}", values[3]);
-        t.expect(what, count(2), Allowed::exactly(0))?;
+        t.under(&ACCEPTED, || t.expect(what, count(2), Allowed::exactly(0)))?;
         if values[1] == 0 {
             return Ok(());
         }
@@ -122,11 +157,13 @@ impl<'a> Stage<'a> {
         let complaint = format!(
             "the device refused {refused} commands and events, though it had taken only {taken}"
         );
-        t.expect_that(complaint, taken >= FEW_COMMANDS, || {
+        let in_c = || {
             let [taken, refused] = [0, 1].map(|at| count(at).place());
             format!("*(cl_int *)({refused}) == 0 || *(cl_int *)({taken}) >= {FEW_COMMANDS}")
-        })?;
-        Err(Stop::Warn(format!("the device took {taken} commands, and had no room for {refused}")))
+        };
+        t.under(&ACCEPTED, || t.expect_that(complaint, taken >= FEW_COMMANDS, in_c))?;
+        let message = format!("the device took {taken} commands, and had no room for {refused}");
+        t.under(&ROOM, || Err(FailedCheck::new(Symptom::Refused, message).into()))
     }
 }
 

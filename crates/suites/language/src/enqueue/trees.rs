@@ -1,10 +1,22 @@
 //! Trees of kernels that the host plans. Every item of every descendant must run once.
 
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Requirement, Result, Rng, Test, Value};
 
 use super::stage::Stage;
 use super::{case, source};
+use crate::common::{Line, here};
+
+const GENERATIONS: Rule = Rule {
+    id: "enqueue.generations",
+    text: "Children may enqueue children of their own, and every work-item of every generation \
+           runs once, in the range that its parent gave.",
+    section: opencl_c("built-in-functions-enqueuing-a-kernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 #[derive(Clone, Copy)]
 struct Growth {
@@ -15,14 +27,17 @@ struct Growth {
     items: [usize; 2],
     /// Branches end in different generations.
     is_uneven: bool,
+    line: Line,
 }
 
+#[rustfmt::skip]
 const GROWTHS: [Growth; 5] = [
-    Growth { name: "one", every: usize::MAX, items: [1 << 13, 1 << 18], is_uneven: false },
-    Growth { name: "some", every: 32, items: [64, 128], is_uneven: false },
-    Growth { name: "some_uneven", every: 32, items: [128, 512], is_uneven: true },
-    Growth { name: "all", every: 1, items: [8, 8], is_uneven: false },
-    Growth { name: "all_uneven", every: 1, items: [8, 10], is_uneven: true },
+    Growth { name: "one", every: usize::MAX, items: [1 << 13, 1 << 18],
+             is_uneven: false, line: here() },
+    Growth { name: "some", every: 32, items: [64, 128], is_uneven: false, line: here() },
+    Growth { name: "some_uneven", every: 32, items: [128, 512], is_uneven: true, line: here() },
+    Growth { name: "all", every: 1, items: [8, 8], is_uneven: false, line: here() },
+    Growth { name: "all_uneven", every: 1, items: [8, 10], is_uneven: true, line: here() },
 ];
 
 /// Each with the dimensions of children, and whether their groups are set.
@@ -40,7 +55,15 @@ pub fn cases() -> Vec<Case> {
         SHAPES.map(|(shape, dimensions, has_groups)| {
             let test = if has_groups { "enqueue_wg_size" } else { "enqueue_nested_blocks" };
             let body = move |t: &Test<'_>| run(t, growth, dimensions, has_groups);
-            case("tree", &format!("{}.{shape}", growth.name), test, body).program(source.clone())
+            let parents = match growth.every {
+                1 => "every work-item",
+                usize::MAX => "one work-item of each kernel",
+                _ => "some work-items",
+            };
+            case("tree", &format!("{}.{shape}", growth.name), GENERATIONS, test, body)
+                .about(format!("Runs generations of kernels in which {parents} enqueued a child."))
+                .declared_at(growth.line)
+                .program(source.clone())
         })
     };
     GROWTHS.into_iter().flat_map(of_growth).collect()

@@ -1,64 +1,195 @@
 //! Barriers in every kind of place where they are legal, and local memory of both kinds.
 
+use harness::rules::prelude::*;
 use harness::{Case, Requirement};
 
 use super::groups::{Group, Row, sum};
 
+const LOCAL_MEMORY: Rule = Rule {
+    id: "lang.local_memory",
+    text: "Each local variable and local argument is separate memory that one work-group's \
+           work-items share, and no other work-group touches.",
+    section: opencl_c("local-or-local"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BARRIER: Rule = Rule {
+    id: "lang.barrier",
+    text: "No work-item passes a barrier until all in its work-group have reached it, and each \
+           then sees what the others stored in the memories that the flags name.",
+    section: opencl_c("synchronization-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BARRIER_ANYWHERE: Rule = Rule {
+    id: "lang.barrier_in_control_flow",
+    text: "A barrier works in any loop, branch or function where the whole work-group reaches it \
+           equally often, and each work-item keeps its private values across it.",
+    section: opencl_c("synchronization-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const UNREACHED_BARRIER: Rule = Rule {
+    id: "lang.unreached_barrier",
+    text: "A barrier that no work-item executes changes nothing, even where the work-items take \
+           different paths round it.",
+    section: opencl_c("synchronization-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
 const FILE: &str = include_str!("barriers.cl");
 
-const GLOBAL_SUM: Row = Row::new(FILE, "barrier.global", total);
-const NEWER: Row = Row { barrier: "work_group_barrier(flags)", ..GLOBAL_SUM.largest("wg_barrier") };
-const BOTH: Row = Row::new(FILE, "barrier.both", |g| g.passed_round(g.words, 2));
+const GLOBAL_SUM: Row =
+    Row::new(FILE, "barrier.global", "Sums words in global memory across BARRIER.", total);
+const BOTH: Row =
+    Row::new(FILE, "barrier.both", "Passes words through both memories across BARRIER.", |g| {
+        g.passed_round(g.words, 2)
+    });
 
-const ROWS: &[Row] = &[
-    Row::new(FILE, "local_space.argument", total).largest("local_arg_def"),
-    Row::new(FILE, "local_space.kernel_scope", |g| [total(g), mirrored(g)].concat())
-        .largest("local_kernel_def local_kernel_scope"),
-    Row::new(FILE, "local_space.mixed", mixed),
+const LOCAL_SPACES: &[Row] = &[
+    Row::new(FILE, "local_space.argument", "Sums words in a local argument.", total)
+        .largest("local_arg_def"),
+    Row::new(
+        FILE,
+        "local_space.kernel_scope",
+        "Sums and mirrors words in local arrays of kernel scope.",
+        |g| [total(g), mirrored(g)].concat(),
+    )
+    .largest("local_kernel_def local_kernel_scope"),
+    Row::new(
+        FILE,
+        "local_space.mixed",
+        "Fills local arrays, a local scalar and a local argument together.",
+        mixed,
+    ),
+];
+
+const EXCHANGES: &[Row] = &[
     GLOBAL_SUM.largest("barrier"),
     BOTH,
-    Row { name: "work_group_barrier.global", ..NEWER },
-    Row { name: "work_group_barrier.both", barrier: NEWER.barrier, ..BOTH },
+    GLOBAL_SUM
+        .largest("wg_barrier")
+        .with_barrier("work_group_barrier.global", "work_group_barrier(flags)"),
+    BOTH.with_barrier("work_group_barrier.both", "work_group_barrier(flags)"),
+    BOTH.with_barrier(
+        "work_group_barrier.group_scope",
+        "work_group_barrier(flags, memory_scope_work_group)",
+    ),
     Row {
-        name: "work_group_barrier.group_scope",
-        barrier: "work_group_barrier(flags, memory_scope_work_group)",
-        ..BOTH
-    },
-    Row {
-        name: "work_group_barrier.device_scope",
-        barrier: "work_group_barrier(flags, memory_scope_device)",
         needs: Some(Requirement::LanguageFeature("__opencl_c_atomic_scope_device")),
-        ..BOTH
+        ..BOTH.with_barrier(
+            "work_group_barrier.device_scope",
+            "work_group_barrier(flags, memory_scope_device)",
+        )
     },
-    Row::new(FILE, "barrier.fences", |g| g.passed_round(g.words, 1)),
-    Row::new(FILE, "barrier.in_loop", |g| g.passed_round(g.words, g.words[0] % 4 + 1)),
-    Row::new(FILE, "barrier.in_nested_loops", |g| {
+    Row::new(
+        FILE,
+        "barrier.fences",
+        "Calls the memory fences of OpenCL C 1.x beside barriers.",
+        |g| g.passed_round(g.words, 1),
+    ),
+];
+
+const IN_CONTROL_FLOW: &[Row] = &[
+    Row::new(
+        FILE,
+        "barrier.in_loop",
+        "Has barriers in a loop whose length differs by group.",
+        |g| g.passed_round(g.words, g.words[0] % 4 + 1),
+    ),
+    Row::new(FILE, "barrier.in_nested_loops", "Has barriers in nested loops.", |g| {
         g.passed_round(g.words, 3 + 3 * (g.words[0] % 3))
     }),
-    Row::new(FILE, "barrier.in_branches", |g| {
-        g.passed_round(g.words, g.words[0] % 2 + g.words[1] % 3)
+    Row::new(
+        FILE,
+        "barrier.in_branches",
+        "Has barriers in branches that whole groups take.",
+        |g| g.passed_round(g.words, g.words[0] % 2 + g.words[1] % 3),
+    ),
+    Row::new(
+        FILE,
+        "barrier.in_function",
+        "Has barriers in a function that the kernel calls.",
+        |g| g.passed_round(g.words, 2 + g.words[0] % 3),
+    ),
+    Row::new(
+        FILE,
+        "barrier.break_and_continue",
+        "Has barriers in a loop with break and continue.",
+        break_and_continue,
+    ),
+    Row::new(FILE, "barrier.group_returns", "Has whole groups return between barriers.", |g| {
+        g.passed_round(g.words, g.words[0] % 3)
     }),
-    Row::new(FILE, "barrier.in_function", |g| g.passed_round(g.words, 2 + g.words[0] % 3)),
-    Row::new(FILE, "barrier.break_and_continue", break_and_continue),
-    Row::new(FILE, "barrier.group_returns", |g| g.passed_round(g.words, g.words[0] % 3)),
-    Row::new(FILE, "barrier.until_all_agree", |g| {
-        vec![g.each(|me| g.words[me] % 9).into_iter().max().unwrap_or(0); g.n]
-    }),
-    Row::new(FILE, "barrier.private_values", private_values),
-    Row::new(FILE, "barrier.after_uneven_loops", |g| g.passed_round(&uneven(g), 1)),
-    Row::new(FILE, "barrier.same_count_by_item", |g| g.passed_round(g.words, 3)),
-    Row::new(FILE, "barrier.same_branch_by_item", |g| g.passed_round(g.words, 1)),
-    Row::new(FILE, "barrier.unreached.in_uneven_loop", uneven),
-    Row::new(FILE, "barrier.unreached.in_uneven_branch", |g| {
-        g.each(|me| if g.words[me] % 2 == 1 { g.words[me] / 2 + 7 } else { !g.words[me] })
-    }),
-    Row::new(FILE, "barrier.unreached.after_early_return", |g| {
-        g.each(|me| g.words[me] >> (me % 2))
-    }),
+    Row::new(
+        FILE,
+        "barrier.until_all_agree",
+        "Loops over barriers until a local flag stays clear.",
+        |g| vec![g.each(|me| g.words[me] % 9).into_iter().max().unwrap_or(0); g.n],
+    ),
+    Row::new(
+        FILE,
+        "barrier.private_values",
+        "Keeps private arrays, vectors and pointers across barriers.",
+        private_values,
+    ),
+    Row::new(
+        FILE,
+        "barrier.after_uneven_loops",
+        "Has a barrier after loops whose length differs by item.",
+        |g| g.passed_round(&uneven(g), 1),
+    ),
+    Row::new(
+        FILE,
+        "barrier.same_count_by_item",
+        "Has barriers in a loop with equal turns but unequal bounds.",
+        |g| g.passed_round(g.words, 3),
+    ),
+    Row::new(
+        FILE,
+        "barrier.same_branch_by_item",
+        "Has barriers behind conditions on the item that all agree.",
+        |g| g.passed_round(g.words, 1),
+    ),
+];
+
+const UNREACHED: &[Row] = &[
+    Row::new(
+        FILE,
+        "barrier.unreached.in_uneven_loop",
+        "Has a barrier that nobody reaches in a divergent loop.",
+        uneven,
+    ),
+    Row::new(
+        FILE,
+        "barrier.unreached.in_uneven_branch",
+        "Has a barrier that nobody reaches in a divergent branch.",
+        |g| g.each(|me| if g.words[me] % 2 == 1 { g.words[me] / 2 + 7 } else { !g.words[me] }),
+    ),
+    Row::new(
+        FILE,
+        "barrier.unreached.after_early_return",
+        "Has a barrier that nobody reaches after some items return.",
+        |g| g.each(|me| g.words[me] >> (me % 2)),
+    ),
 ];
 
 pub fn cases() -> Vec<Case> {
-    ROWS.iter().copied().map(Row::case).collect()
+    let tables = [
+        (LOCAL_SPACES, LOCAL_MEMORY),
+        (EXCHANGES, BARRIER),
+        (IN_CONTROL_FLOW, BARRIER_ANYWHERE),
+        (UNREACHED, UNREACHED_BARRIER),
+    ];
+    tables.into_iter().flat_map(|(rows, rule)| rows.iter().map(move |row| row.case(rule))).collect()
 }
 
 fn total(g: &Group<'_>) -> Vec<u32> {

@@ -1,19 +1,82 @@
-//! Asynchronous copies between a group's part of a buffer, `far`, and its local memory, `near`.
+//! Asynchronous copies between a group's part of a buffer and its local memory.
 
 use harness::cl::NdRange;
-use harness::oracle::Type;
+use harness::oracle::{Allowed, Type};
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Local, Requirement, Result, Source, Test, Value};
 
-use super::text::{WIDTHS, framed, room, section, typed};
-use super::{claiming, movable, needs, with_type};
+use super::{movable, needs, with_type};
+use crate::common::text::{WIDTHS, framed, room, section, typed};
+use crate::common::{Line, claiming, here};
 use crate::limits::local_memory;
 use Direction::{Export, Import};
+
+const COPY: Rule = Rule {
+    id: "lang.async_copy",
+    text: "Once wait_group_events has returned, async_work_group_copy has put exactly its \
+           elements from src into dst, with vectors of three as far apart as those of four.",
+    section: opencl_c("async-copies"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const STRIDED: Rule = Rule {
+    id: "lang.async_strided_copy",
+    text: "async_work_group_strided_copy gathers from or scatters to global memory at its stride \
+           in elements, and leaves the elements between alone.",
+    section: opencl_c("async-copies"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+/// A footnote says so, in every version.
+const FOURTH_COMPONENT: Rule = Rule {
+    id: "lang.async_fourth_component",
+    text: "An asynchronous copy of vectors of three acts as one of vectors of four, so it moves \
+           the fourth component too.",
+    section: opencl_c("async-copies"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const PREFETCH: Rule = Rule {
+    id: "lang.prefetch",
+    text: "prefetch takes a pointer to any scalar or vector type, and changes no value that the \
+           kernel reads.",
+    section: opencl_c("async-copies"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BOXES: Rule = Rule {
+    id: "lang.async_copy_2d_3d",
+    text: "async_work_group_copy_2D2D and _3D3D copy exactly the lines and planes that their \
+           offsets, lengths and areas describe.",
+    section: opencl_c("extended-async-copies"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const FENCE: Rule = Rule {
+    id: "lang.async_copy_fence",
+    text: "A copy after async_work_group_copy_fence touches the named memories only when the \
+           copies before the fence have finished with them.",
+    section: opencl_c("cl_khr_async_work_group_copy_fence"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const GROUPS: usize = 2;
 /// Of the widest type, which each region starts at a multiple of.
 const ALIGNMENT: usize = 128;
 /// The most local memory that a launch takes.
-const NEAR_BYTES: usize = 28 << 10;
+const LOCAL_BYTES: usize = 28 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Direction {
@@ -23,9 +86,11 @@ enum Direction {
 
 struct Move {
     direction: Direction,
-    far: usize,
-    near: usize,
+    global: usize,
+    local: usize,
     bytes: usize,
+    /// The size of an element, if that is a vector of three.
+    vector3: Option<usize>,
 }
 
 /// One launch: the lanes of its argument `p`, and the bytes that it moves, in order.
@@ -35,87 +100,143 @@ struct Plan {
     moves: Vec<Move>,
 }
 
-/// Which way the first copy goes, and whether the second shares its local and its global memory.
-const FENCES: [(&str, Direction, bool, bool); 6] = [
-    ("export_after_import_aliased_local", Import, true, false),
-    ("export_after_import_aliased_global", Import, false, true),
-    ("export_after_import_aliased_global_and_local", Import, true, true),
-    ("import_after_export_aliased_local", Export, true, false),
-    ("import_after_export_aliased_global", Export, false, true),
-    ("import_after_export_aliased_global_and_local", Export, true, true),
+/// Two copies with `async_work_group_copy_fence` between them.
+#[derive(Clone, Copy)]
+struct Fence {
+    first: Direction,
+    /// Which memories the second copy shares with the first.
+    shares: Shares,
+    line: Line,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shares {
+    Local,
+    Global,
+    Both,
+}
+
+const FENCES: [Fence; 6] = [
+    Fence { first: Import, shares: Shares::Local, line: here() },
+    Fence { first: Import, shares: Shares::Global, line: here() },
+    Fence { first: Import, shares: Shares::Both, line: here() },
+    Fence { first: Export, shares: Shares::Local, line: here() },
+    Fence { first: Export, shares: Shares::Global, line: here() },
+    Fence { first: Export, shares: Shares::Both, line: here() },
 ];
 
 pub fn cases() -> Vec<Case> {
     let both =
         |stem: &str, end: &str| format!("{stem}_global_to_local{end} {stem}_local_to_global{end}");
     let mut cases: Vec<Case> = Vec::new();
-    for (name, strides, directions, tests) in [
-        ("copy", &[1][..], &[Import, Export][..], both("async_copy", "")),
-        ("strided_copy", &[1, 3, 4, 5], &[Import, Export], both("async_strided_copy", "")),
-        ("prefetch", &[1], &[Import], "prefetch".into()),
-    ] {
+    for (name, rule, strides) in
+        [("copy", COPY, &[1][..]), ("strided_copy", STRIDED, &[1, 3, 4, 5])]
+    {
+        let (builtin, tests) =
+            (format!("async_work_group_{name}"), both(&format!("async_{name}"), ""));
         cases.extend(Type::all().map(|ty| {
-            let plans = move || of_each_width(ty, strides, directions);
-            case(&format!("{name}.{}", ty.name()), name, ty, plans, &tests)
+            let plans = move || of_each_width(ty, strides, &[Import, Export]);
+            case(&format!("{name}.{}", ty.name()), rule, source(name, ty), ty, plans, &tests)
+                .also([FOURTH_COMPONENT])
+                .about(format!("Copies each width of {} both ways by {builtin}.", ty.name()))
+                .call(&builtin)
         }));
     }
-    for (name, planes, tests) in
-        [("copy_2d", 1, both("async_copy", "2D")), ("copy_3d", 3, both("async_copy", "3D"))]
-    {
-        let case = case(name, name, Type::Uchar, move || boxes(planes), &tests);
+    cases.extend(Type::all().map(|ty| {
+        let plans = move || of_each_width(ty, &[1], &[Import]);
+        let name = format!("prefetch.{}", ty.name());
+        case(&name, PREFETCH, source("prefetch", ty), ty, plans, "prefetch")
+            .about(format!("Prefetches each width of {}, and then reads it.", ty.name()))
+            .call("prefetch")
+    }));
+    for (name, planes, shape) in [("copy_2d", 1, "2D"), ("copy_3d", 3, "3D")] {
+        let (ty, builtin) = (Type::Uchar, format!("async_work_group_copy_{shape}{shape}"));
+        let case = case(
+            name,
+            BOXES,
+            source(name, ty),
+            ty,
+            move || boxes(planes),
+            &both("async_copy", shape),
+        )
+        .about(format!("Copies elements of many sizes both ways by {builtin}, with gaps."))
+        .call(builtin);
         cases.push(case.requires([Requirement::Extension("cl_khr_extended_async_copies")]));
     }
-    for (name, first, shares_near, shares_far) in FENCES {
-        let test = format!("async_work_group_copy_fence_{name}");
-        cases.extend(Type::all().map(|ty| {
-            let plans = move || fenced(ty, first, shares_near, shares_far);
-            let text = if first == Import { "export after import" } else { "import after export" };
-            case(&format!("fence.{name}.{}", ty.name()), text, ty, plans, &test)
-                .requires([Requirement::Extension("cl_khr_async_work_group_copy_fence")])
-        }));
-    }
+    cases.extend(FENCES.into_iter().flat_map(|fence| Type::all().map(move |ty| fence.case(ty))));
     cases
 }
 
+impl Fence {
+    fn case(self, ty: Type) -> Case {
+        let order =
+            if self.first == Import { "export after import" } else { "import after export" };
+        let (memory, flags) = match self.shares {
+            Shares::Local => ("local", "CLK_LOCAL_MEM_FENCE"),
+            Shares::Global => ("global", "CLK_GLOBAL_MEM_FENCE"),
+            Shares::Both => ("global and local", "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"),
+        };
+        let stem = format!("{order} aliased {memory}").replace(' ', "_");
+        let (name, source) =
+            (format!("fence.{stem}.{}", ty.name()), source(order, ty).define("FLAGS", flags));
+        let plans = move || {
+            fenced(ty, self.first, self.shares != Shares::Global, self.shares != Shares::Local)
+        };
+        case(&name, FENCE, source, ty, plans, &format!("async_work_group_copy_fence_{stem}"))
+            .about(format!("Fences an {order} of {} in the same {memory} memory.", ty.name()))
+            .call("async_work_group_copy_fence")
+            .declared_at(self.line)
+            .requires([Requirement::Extension("cl_khr_async_work_group_copy_fence")])
+    }
+}
+
+fn source(name: &'static str, ty: Type) -> Source {
+    let frame = section(include_str!("frames.cl"), "copies");
+    let text = move || typed(&framed(frame, section(include_str!("copies.cl"), name)), ty);
+    with_type(Source::generated(text), "T", ty)
+}
+
+#[track_caller]
 fn case(
     name: &str,
-    text: &'static str,
+    rule: Rule,
+    source: Source,
     ty: Type,
     plans: impl Fn() -> Vec<Plan> + Send + Sync + 'static,
     tests: &str,
 ) -> Case {
-    let frame = section(include_str!("frames.cl"), "copies");
-    let source = Source::generated(move || {
-        typed(&framed(frame, section(include_str!("copies.cl"), text)), ty)
-    });
-    let flags = match name.rsplit_once("aliased_").and_then(|(_, end)| end.split('.').next()) {
-        Some("local") => "CLK_LOCAL_MEM_FENCE",
-        Some("global") => "CLK_GLOBAL_MEM_FENCE",
-        _ => "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE",
-    };
     let effort = Effort { seconds: 0.2, ..Effort::SMALL };
+    let has_fourth = rule == COPY || rule == STRIDED;
     let case =
-        Case::new(format!("lang.async.{name}"), "OpenCL C 6.15.11", move |t| run(t, ty, &plans()))
+        Case::new(format!("lang.async.{name}"), rule, move |t| run(t, ty, &plans(), has_fourth))
             .family("lang.async")
             .requires(local_memory(32).into_iter().chain(needs(ty)))
-            .program(with_type(source, "T", ty).define("FLAGS", flags))
+            .program(source)
             .efforts(effort, effort);
     claiming(case, "test_basic", tests)
 }
 
 /// One element, a few, and as many as fit, when each takes `bytes` of local memory.
 fn counts(bytes: usize) -> [usize; 3] {
-    [1, 13, (((NEAR_BYTES - 12 * 2 * ALIGNMENT) / bytes).min(600) - 1) | 1]
+    [1, 13, (((LOCAL_BYTES - 12 * 2 * ALIGNMENT) / bytes).min(600) - 1) | 1]
 }
 
-/// Where each width's region starts, for regions of `count` elements, as `copies.cl` steps on.
-fn regions(ty: Type, count: usize, each: usize) -> impl Iterator<Item = (usize, usize)> {
-    let sizes = WIDTHS.map(|(_, lanes)| room(lanes) * ty.bytes());
-    let sizes = sizes.into_iter().flat_map(move |bytes| std::iter::repeat_n(bytes, each));
-    sizes.scan(0, move |next: &mut usize, bytes| {
-        let start = *next;
+/// The memory of one copy.
+#[derive(Clone, Copy)]
+struct Region {
+    start: usize,
+    /// Of an element.
+    bytes: usize,
+    vector3: Option<usize>,
+}
+
+/// `each` regions of `count` elements for each width, as `copies.cl` steps on.
+fn regions(ty: Type, count: usize, each: usize) -> impl Iterator<Item = Region> {
+    let widths = WIDTHS.into_iter().flat_map(move |(_, lanes)| std::iter::repeat_n(lanes, each));
+    widths.scan(0, move |next: &mut usize, lanes| {
+        let (start, bytes) = (*next, room(lanes) * ty.bytes());
         *next += (count * bytes + 1).next_multiple_of(ALIGNMENT);
-        Some((start, bytes))
+        Some(Region { start, bytes, vector3: (lanes == 3).then_some(bytes) })
     })
 }
 
@@ -124,12 +245,13 @@ fn of_each_width(ty: Type, strides: &[usize], directions: &[Direction]) -> Vec<P
         let each = directions.len();
         let pairs = regions(ty, count * stride, each).zip(regions(ty, count, each));
         let moves = pairs.zip(directions.iter().cycle()).flat_map(
-            |(((far, bytes), (near, _)), &direction)| {
+            |((global, Region { start: local, bytes, vector3 }), &direction)| {
                 (0..count).map(move |i| Move {
                     direction,
-                    far: far + i * stride * bytes,
-                    near: near + i * bytes,
+                    global: global.start + i * stride * bytes,
+                    local: local + i * bytes,
                     bytes,
+                    vector3,
                 })
             },
         );
@@ -144,21 +266,21 @@ fn of_each_width(ty: Type, strides: &[usize], directions: &[Direction]) -> Vec<P
 }
 
 /// Two copies for each width. The second has a region of its own in a memory that it does not share.
-fn fenced(ty: Type, first: Direction, shares_near: bool, shares_far: bool) -> Vec<Plan> {
+fn fenced(ty: Type, first: Direction, shares_local: bool, shares_global: bool) -> Vec<Plan> {
     let second = if first == Import { Export } else { Import };
     let plan = |count: usize| {
-        let regions: Vec<(usize, usize)> = regions(ty, count + 1, 2).collect();
+        let regions: Vec<Region> = regions(ty, count + 1, 2).collect();
         let moves = regions.chunks(2).flat_map(|pair| {
-            let ((start, size), (own, _)) = (pair[0], pair[1]);
+            let (Region { start, bytes: size, vector3 }, own) = (pair[0], pair[1].start);
             // Where both are shared, the second is one element further on, or it would change nothing.
-            let far = if shares_far { start + size * usize::from(shares_near) } else { own };
-            let (near, bytes) = (if shares_near { start } else { own }, count * size);
+            let global = if shares_global { start + size * usize::from(shares_local) } else { own };
+            let (local, bytes) = (if shares_local { start } else { own }, count * size);
             [
-                Move { direction: first, far: start, near: start, bytes },
-                Move { direction: second, far, near, bytes },
+                Move { direction: first, global: start, local: start, bytes, vector3 },
+                Move { direction: second, global, local, bytes, vector3 },
             ]
         });
-        let p = vec![count, shares_near.into(), shares_far.into()];
+        let p = vec![count, shares_local.into(), shares_global.into()];
         Plan { name: format!("count{count}"), p, moves: moves.collect() }
     };
     counts(2 * 35 * ty.bytes()).map(plan).into()
@@ -170,19 +292,22 @@ fn boxes(planes: usize) -> Vec<Plan> {
     const LINES: usize = 4;
     let plan = |bytes: usize, gaps: usize| {
         let gap = |place: u32| [0, 1, 7][gaps / 3usize.pow(place) % 3];
-        let (far_line, near_line) = (LINE + gap(0), LINE + gap(1));
-        let (far_plane, near_plane) = (LINES * far_line + gap(2), LINES * near_line + gap(3));
-        let starts = [(Import, 3, 1), (Export, 5 + planes * far_plane, 2 + planes * near_plane)];
-        let moves = starts.into_iter().flat_map(|(direction, far, near)| {
+        let (global_line, local_line) = (LINE + gap(0), LINE + gap(1));
+        let (global_plane, local_plane) =
+            (LINES * global_line + gap(2), LINES * local_line + gap(3));
+        let starts =
+            [(Import, 3, 1), (Export, 5 + planes * global_plane, 2 + planes * local_plane)];
+        let moves = starts.into_iter().flat_map(|(direction, global, local)| {
             (0..planes * LINES).map(move |line| {
                 let (plane, line) = (line / LINES, line % LINES);
-                let far = (far + plane * far_plane + line * far_line) * bytes;
-                let near = (near + plane * near_plane + line * near_line) * bytes;
-                Move { direction, far, near, bytes: LINE * bytes }
+                let global = (global + plane * global_plane + line * global_line) * bytes;
+                let local = (local + plane * local_plane + line * local_line) * bytes;
+                Move { direction, global, local, bytes: LINE * bytes, vector3: None }
             })
         });
-        let mut p = vec![bytes, LINE, LINES, planes, far_line, far_plane, near_line, near_plane];
-        p.extend(starts.iter().flat_map(|(_, far, near)| [*far, *near]));
+        let mut p =
+            vec![bytes, LINE, LINES, planes, global_line, global_plane, local_line, local_plane];
+        p.extend(starts.iter().flat_map(|(_, global, local)| [*global, *local]));
         Plan { name: format!("bytes{bytes}-gaps{gaps}"), p, moves: moves.collect() }
     };
     let sizes = (1..=8).chain([13, 16, 32, 47, 64]);
@@ -191,7 +316,24 @@ fn boxes(planes: usize) -> Vec<Plan> {
         .collect()
 }
 
-fn run(t: &Test<'_>, ty: Type, plans: &[Plan]) -> Result {
+impl Plan {
+    /// Marks the bytes of a group's memory where `direction` puts the fourth component of a vector
+    /// of three.
+    fn fourth_components(&self, direction: Direction, bytes: usize) -> Vec<bool> {
+        let mut is_fourth = vec![false; bytes];
+        for each in self.moves.iter().filter(|each| each.direction == direction) {
+            let Some(element) = each.vector3 else { continue };
+            let start = if direction == Import { each.local } else { each.global };
+            for vector in is_fourth[start..][..each.bytes].chunks_mut(element) {
+                vector[element / 4 * 3..].fill(true);
+            }
+        }
+        is_fourth
+    }
+}
+
+/// Judges the fourth components of vectors of three only if it `has_fourth`, and after all else.
+fn run(t: &Test<'_>, ty: Type, plans: &[Plan], has_fourth: bool) -> Result {
     let kernel = t.kernel("copy")?;
     let most = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]);
     let wanted: &[usize] = if t.depth == Depth::Quick { &[37] } else { &[1, 37, 64, 1024] };
@@ -203,45 +345,92 @@ fn run(t: &Test<'_>, ty: Type, plans: &[Plan]) -> Result {
                 let end = plan.moves.iter().map(|each| start(each) + each.bytes).max();
                 (end.unwrap_or(0) + 1).next_multiple_of(ALIGNMENT)
             };
-            let (far_bytes, near_bytes) = (extent(|each| each.far), extent(|each| each.near));
-            let [mut far, mut near] = [(0, far_bytes), (1, near_bytes)].map(|(stream, bytes)| {
-                let mut values: Vec<u8> = vec![0; GROUPS * bytes];
-                t.rng(stream).fill(&mut values);
-                if ty.is_float() {
-                    // Each byte is fit to be the top one, whatever the byte order.
-                    let top = |byte: u8| movable(Type::Half, u64::from(byte) << 8) >> 8;
-                    let tops: Vec<u8> = (0..=255).map(|byte| top(byte) as u8).collect();
-                    values.iter_mut().for_each(|byte| *byte = tops[usize::from(*byte)]);
-                }
-                values
-            });
-            let (far_buffer, mirror) = (t.input(&far)?, t.input(&near)?);
+            let (global_bytes, local_bytes) =
+                (extent(|each| each.global), extent(|each| each.local));
+            let [mut global, mut local] =
+                [(0, global_bytes), (1, local_bytes)].map(|(stream, bytes)| {
+                    let mut values: Vec<u8> = vec![0; GROUPS * bytes];
+                    t.rng(stream).fill(&mut values);
+                    if ty.is_float() {
+                        // Each byte is fit to be the top one, whatever the byte order.
+                        let top = |byte: u8| movable(Type::Half, u64::from(byte) << 8) >> 8;
+                        let tops: Vec<u8> = (0..=255).map(|byte| top(byte) as u8).collect();
+                        values.iter_mut().for_each(|byte| *byte = tops[usize::from(*byte)]);
+                    }
+                    values
+                });
+            let (global_buffer, mirror) = (t.input(&global)?, t.input(&local)?);
             let p: [u32; 16] =
                 std::array::from_fn(|lane| plan.p.get(lane).map_or(0, |value| *value as u32));
             let range = NdRange { local: vec![size], ..NdRange::of(&[GROUPS * size]) };
-            let (far_size, near_size) = (Value(far_bytes as u32), Value(near_bytes as u32));
+            let (global_size, local_size) = (Value(global_bytes as u32), Value(local_bytes as u32));
             t.launch(
                 &kernel,
                 &range,
-                &[&far_buffer, &mirror, &Local(near_bytes), &far_size, &near_size, &Value(p)],
+                &[
+                    &global_buffer,
+                    &mirror,
+                    &Local(local_bytes),
+                    &global_size,
+                    &local_size,
+                    &Value(p),
+                ],
             )?;
-            for (far, near) in far.chunks_mut(far_bytes).zip(near.chunks_mut(near_bytes)) {
+            for (global, local) in
+                global.chunks_mut(global_bytes).zip(local.chunks_mut(local_bytes))
+            {
                 for each in &plan.moves {
-                    let (far, near) =
-                        (&mut far[each.far..][..each.bytes], &mut near[each.near..][..each.bytes]);
+                    let (global, local) = (
+                        &mut global[each.global..][..each.bytes],
+                        &mut local[each.local..][..each.bytes],
+                    );
                     match each.direction {
-                        Import => near.copy_from_slice(far),
-                        Export => far.copy_from_slice(near),
+                        Import => local.copy_from_slice(global),
+                        Export => global.copy_from_slice(local),
                     }
                 }
             }
-            t.expect_equal("the bytes of local memory after the copies", &t.read(&mirror)?, &near)?;
-            t.expect_equal(
-                "the bytes of global memory after the copies",
-                &t.read(&far_buffer)?,
-                &far,
-            )
+            let memories = [
+                ("local", t.read(&mirror)?, local, plan.fourth_components(Import, local_bytes)),
+                (
+                    "global",
+                    t.read(&global_buffer)?,
+                    global,
+                    plan.fourth_components(Export, global_bytes),
+                ),
+            ];
+            let judge = |what: &str, fourth: bool| {
+                memories.iter().try_for_each(|(space, found, expected, is_fourth)| {
+                    let place = |at: usize| at % is_fourth.len();
+                    t.expect_each(
+                        format_args!("the {what} of {space} memory after the copies"),
+                        found,
+                        |at| {
+                            (is_fourth[place(at)] == fourth).then(|| Allowed::exactly(expected[at]))
+                        },
+                        |at| format!("byte {} of group {}", place(at), at / is_fourth.len()),
+                    )
+                })
+            };
+            judge("bytes", false)?;
+            match has_fourth {
+                true => t.under(&FOURTH_COMPONENT, || judge("bytes in fourth components", true)),
+                false => Ok(()),
+            }
         })?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_last_quarter_of_each_vector_of_three_is_a_fourth_component() {
+        let plan = &of_each_width(Type::Short, &[1], &[Import])[0];
+        let is_fourth = plan.fourth_components(Import, 6 * ALIGNMENT);
+        let marked: Vec<usize> = (0..is_fourth.len()).filter(|at| is_fourth[*at]).collect();
+        assert_eq!(marked, [2 * ALIGNMENT + 6, 2 * ALIGNMENT + 7]);
+    }
 }

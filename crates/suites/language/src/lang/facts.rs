@@ -3,14 +3,16 @@
 
 use std::ffi::c_void;
 
+use fixtures::features::V2_0;
 use harness::cl::arg::{Named, Null, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, Kernel, Mem, NdRange, Queue, Version, call, create, named};
+use harness::cl::{Host, Info, Kernel, Mem, NdRange, Queue, call, create, named};
 use harness::oracle::Allowed;
-use harness::{Argument, Case, Language, Local, Requirement, Result, Source, Stop, Test};
+use harness::rules::{Binds, Rule};
+use harness::{Argument, Case, Language, Local, Requirement, Result, Source, Test};
 
 use super::linking::link;
-use super::text::{framed, section};
+use crate::common::text::{framed, section};
 use crate::limits::{CONSTANT_ARGUMENTS, local_memory};
 
 const FRAMES: &str = include_str!("frames.cl");
@@ -35,8 +37,6 @@ pub struct Sheet {
     pub backing: Backing,
     /// Compiled apart, and linked in.
     pub library: Option<&'static str>,
-    /// The specification does not clearly demand it, so a failure is a warning.
-    pub is_advice: bool,
 }
 
 impl Sheet {
@@ -47,7 +47,6 @@ impl Sheet {
             language: Language::C12,
             backing: Backing::Device,
             library: None,
-            is_advice: false,
         }
     }
 
@@ -55,20 +54,22 @@ impl Sheet {
         Sheet::new(move || section(file, name).into())
     }
 
-    pub fn case(self, name: &str, spec: &'static str, finish: impl Fn(Source) -> Source) -> Case {
+    #[track_caller]
+    pub fn case(self, name: &str, rule: Rule, finish: impl Fn(Source) -> Source) -> Case {
         let sheet = std::sync::Arc::new(self);
         let (written, language, is_linked) =
             (sheet.clone(), sheet.language, sheet.library.is_some());
         let mut source = finish(Source::generated(move || written.program()).language(language));
-        if sheet.is_advice {
+        // A program that need not build must not take others with it.
+        if rule.binds == Binds::Never {
             source = source.apart();
         }
         let takes_pointers = sheet.frame == "facts with pointers";
         let room = local_memory(2).into_iter().chain([CONSTANT_ARGUMENTS]);
-        let case = Case::new(format!("lang.{name}"), spec, move |t| sheet.run(t))
+        let case = Case::new(format!("lang.{name}"), rule, move |t| sheet.run(t, &rule))
             .family("lang.fact")
             .requires(room.filter(|_| takes_pointers))
-            .requires((language == Language::C20).then_some(Requirement::Version(Version(2, 0))));
+            .requires((language == Language::C20).then_some(V2_0));
         if is_linked { case.requires(super::linking::NEEDS) } else { case.program(source) }
     }
 
@@ -76,26 +77,14 @@ impl Sheet {
         framed(section(FRAMES, self.frame), &(self.text)())
     }
 
-    fn run(&self, t: &Test<'_>) -> Result {
-        match self.judge(t) {
-            Err(Stop::Fail(message)) if self.is_advice => Err(advice(message.message)),
-            Err(Stop::Refused { error, detail })
-                if self.is_advice && error.code() == Some(CL_BUILD_PROGRAM_FAILURE) =>
-            {
-                Err(advice(format!("{error}{detail}")))
-            }
-            other => other,
-        }
-    }
-
-    fn judge(&self, t: &Test<'_>) -> Result {
+    fn run(&self, t: &Test<'_>, rule: &Rule) -> Result {
         let program = self.program();
         let facts: Vec<(&str, &str)> = facts_of(&program).collect();
         let wanted: Vec<Allowed<u32>> =
             facts.iter().map(|(value, _)| meaning(t, value)).collect::<Result<_>>()?;
         let kernel = match self.library {
             Some(library) => link(t, &program, library)?.kernel(c"facts")?,
-            None => t.kernel("facts")?,
+            None => t.under(rule, || t.kernel("facts"))?,
         };
         let group = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]).min(MOST_IN_GROUP);
         let range = NdRange { local: vec![group], ..NdRange::of(&[GROUPS * group]) };
@@ -113,12 +102,6 @@ impl Sheet {
             |index| format!("{} in item {}", facts[index % facts.len()].1, index / facts.len()),
         )
     }
-}
-
-fn advice(message: String) -> Stop {
-    Stop::Warn(format!(
-        "programs rely on this, though the specification does not clearly demand it: {message}"
-    ))
 }
 
 /// The value and the whole line of each fact.

@@ -3,18 +3,134 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, named};
 use harness::oracle::{Type, f16};
+use harness::rules::prelude::*;
 use harness::{Case, Feature, Language, Requirement};
 
 use super::items::{ENTRIES, Row, entry, weight};
+
+const STATEMENTS: Rule = Rule {
+    id: "lang.control_flow",
+    text: "if, switch, the loops and goto work as in C in each work-item, whichever way the \
+           others go.",
+    section: opencl_c("the-opencl-c-programming-language"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SHORT_CIRCUIT: Rule = Rule {
+    id: "lang.short_circuit",
+    text: "On scalars, &&, || and ?: evaluate their operands from the left, and only those that \
+           they need.",
+    section: opencl_c("operators-logical"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const CALLS: Rule = Rule {
+    id: "lang.function_call",
+    text: "A function gets copies of its arguments, structs included, and changes its caller only \
+           through pointers and its result.",
+    section: opencl_c("function-qualifiers"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const KERNEL_CALLS: Rule = Rule {
+    id: "lang.kernel_call",
+    text: "A kernel that another kernel calls acts as an ordinary function, and can still be \
+           launched itself.",
+    section: opencl_c("kernel-or-kernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const POINTER_CASTS: Rule = Rule {
+    id: "lang.pointer_cast",
+    text: "A pointer that is cast to another type points at the same bytes.",
+    section: opencl_c("pointer-casting"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ALIASES: Rule = Rule {
+    id: "lang.aliasing",
+    text: "A store through one pointer is seen through another that may alias it.",
+    section: opencl_c("aliasing-rules"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const PRIVATE_ARRAYS: Rule = Rule {
+    id: "lang.private_array",
+    text: "Each work-item has its own private arrays, which it may initialise and index by any \
+           value in range.",
+    section: opencl_c("private-or-private"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const CONSTANT_BUFFERS: Rule = Rule {
+    id: "lang.constant_argument",
+    text: "A constant pointer argument reads its buffer, at any index in each work-item.",
+    section: opencl_c("constant-or-constant"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const UNROLL_HINT: Rule = Rule {
+    id: "lang.unroll_hint",
+    text: "opencl_unroll_hint does not change what a loop computes.",
+    section: opencl_c("specifying-attribute-for-unrolling-loops"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const HINTS: Rule = Rule {
+    id: "lang.kernel_hint",
+    text: "vec_type_hint and work_group_size_hint do not change what a kernel computes, or how it \
+           may be launched.",
+    section: opencl_c("optional-attribute-qualifiers"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ARITHMETIC: Rule = Rule {
+    id: "lang.arithmetic",
+    text: "+, - and * on unsigned scalars and vectors work in each component and wrap.",
+    section: opencl_c("operators-arithmetic"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const CASTS: Rule = Rule {
+    id: "lang.cast",
+    text: "A cast from an integer to a floating-point type rounds to nearest, and a cast back \
+           cuts off the fraction.",
+    section: opencl_c("explicit-casts"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const FILE: &str = include_str!("flow.cl");
 
 /// A row whose model takes and gives 32-bit words.
 macro_rules! row {
-    ($name:literal, $spec:literal, $model:expr, $tests:literal) => {
+    ($name:literal, $rule:ident, $about:literal, $model:expr, $tests:literal) => {
         Row {
             tests: $tests,
-            ..Row::new(FILE, $name, $spec, |_, operands| {
+            ..Row::new(FILE, $name, $rule, $about, |_, operands| {
                 $model(operands.map(|operand| operand as u32)).map(u64::from).to_vec()
             })
         }
@@ -22,24 +138,81 @@ macro_rules! row {
 }
 
 const ROWS: [Row; 13] = [
-    row!("flow.branches", "OpenCL C 6", branches, "if"),
-    row!("flow.switch", "OpenCL C 6", switch, ""),
-    row!("flow.loops", "OpenCL C 6", loops, "loop"),
-    row!("flow.goto", "OpenCL C 6", goto, ""),
-    row!("flow.short_circuit", "OpenCL C 6.5.7", short_circuit, ""),
-    row!("call.functions", "OpenCL C 6.9", functions, "kernel_call_kernel_function"),
+    row!(
+        "flow.branches",
+        STATEMENTS,
+        "Takes chained and nested branches that differ by item.",
+        branches,
+        "if"
+    ),
+    row!(
+        "flow.switch",
+        STATEMENTS,
+        "Runs dense and sparse switches, with fall-through.",
+        switch,
+        ""
+    ),
+    row!("flow.loops", STATEMENTS, "Runs loops whose lengths differ by item.", loops, "loop"),
+    row!("flow.goto", STATEMENTS, "Leaves and makes loops by goto.", goto, ""),
+    row!(
+        "flow.short_circuit",
+        SHORT_CIRCUIT,
+        "Records which operands of &&, || and ?: run.",
+        short_circuit,
+        ""
+    ),
+    row!(
+        "call.functions",
+        CALLS,
+        "Calls functions with values, structs and pointers.",
+        functions,
+        "kernel_call_kernel_function"
+    ),
     Row {
         kernels: &["run", "callee"],
-        ..row!("call.kernel", "OpenCL C 6.9.1", summed, "kernel_call_kernel_function")
+        ..row!(
+            "call.kernel",
+            KERNEL_CALLS,
+            "Launches a kernel that calls another, and that other.",
+            summed,
+            "kernel_call_kernel_function"
+        )
     },
-    row!("pointer.casts", "OpenCL C 6.4.5", casts, "pointer_cast"),
-    row!("pointer.aliases", "OpenCL C 6.3.8", aliases, ""),
-    row!("private_space.arrays", "OpenCL C 6.7.4", arrays, ""),
-    row!("constant_space.arguments", "OpenCL C 6.7.3", constants, "constant"),
-    Row { language: Language::C20, ..row!("attribute.unroll", "OpenCL C 6.13.5", unrolled, "") },
+    row!(
+        "pointer.casts",
+        POINTER_CASTS,
+        "Reads and writes through cast pointers.",
+        casts,
+        "pointer_cast"
+    ),
+    row!("pointer.aliases", ALIASES, "Stores through pointers that may be equal.", aliases, ""),
+    row!(
+        "private_space.arrays",
+        PRIVATE_ARRAYS,
+        "Indexes private arrays by loaded values.",
+        arrays,
+        ""
+    ),
+    row!(
+        "constant_space.arguments",
+        CONSTANT_BUFFERS,
+        "Reads two constant arguments at many indices.",
+        constants,
+        "constant"
+    ),
+    Row {
+        language: Language::C20,
+        ..row!("attribute.unroll", UNROLL_HINT, "Runs loops with opencl_unroll_hint.", unrolled, "")
+    },
     Row {
         kernels: &["run", "hinted"],
-        ..row!("attribute.size_hint", "OpenCL C 6.9.2", summed, "")
+        ..row!(
+            "attribute.size_hint",
+            HINTS,
+            "Runs a kernel with and without work_group_size_hint.",
+            summed,
+            ""
+        )
     },
 ];
 
@@ -59,14 +232,26 @@ pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = ROWS.map(|row| row.case("")).into();
     let hint = Row {
         kernels: &["hinted", "hinted2", "hinted3", "hinted4", "hinted8", "hinted16"],
-        ..row!("attribute.vec_type_hint", "OpenCL C 6.9.2", summed, "vec_type_hint")
+        ..row!(
+            "attribute.vec_type_hint",
+            HINTS,
+            "Runs a kernel with vec_type_hint of each width of TYPE.",
+            summed,
+            "vec_type_hint"
+        )
     };
     cases.extend(Type::all().map(|other| Row { other, ..hint }.case(&dotted(other))));
     for (ty, tests) in [
         (Type::Uint, "intmath_int intmath_int2 intmath_int4"),
         (Type::Ulong, "intmath_long intmath_long2 intmath_long4"),
     ] {
-        let row = Row::new(FILE, "arithmetic", "OpenCL C 6.5.1", arithmetic);
+        let row = Row::new(
+            FILE,
+            "arithmetic",
+            ARITHMETIC,
+            "Adds, subtracts and multiplies scalars and vectors of UNSIGNED.",
+            arithmetic,
+        );
         cases.push(Row { ty, other: ty, tests, ..row }.case(&dotted(ty)));
     }
     let casts: [(Type, Option<Requirement>); 3] = [
@@ -78,7 +263,7 @@ pub fn cases() -> Vec<Case> {
         (Type::Double, None),
     ];
     for (other, rounding) in casts {
-        let row = Row::new(FILE, "cast", "OpenCL C 6.4.2", cast);
+        let row = Row::new(FILE, "cast", CASTS, "Casts integers to TYPE and back.", cast);
         let row = Row { ty: other.unsigned(), other, tests: "int2fp fp2int", ..row };
         cases.push(row.case(&dotted(other)).requires(rounding));
     }

@@ -32,6 +32,8 @@ uint OWN(space_of)(const void *p, uint space) {
     return (space == 1 ? to_global(p) == p : space == 2 ? to_local(p) == p : to_private(p) == p) ? space : 0;
 }
 #define SPACE(p, space) OWN(space_of)(p, space)
+// `at`, as a pointer whose address space no compiler can know.
+#define HIDDEN(T, at) (given[0] == 1000 ? (T *)(at) : given[0] ? (T *)l : (T *)p)
 FILE_SCOPE
 kernel void OWN(facts)(global uint *reports, uint facts, global uint *given) {
     uint id = get_global_id(0), me = get_local_id(0);
@@ -80,17 +82,17 @@ BODY
 
 // == copies
 #define REGION(V, count) ((count) * sizeof(V) / 128 * 128 + 128)
-#define IMPORT(V, f, n) all_copies = async_work_group_copy((local V *)(near + (n)), (global const V *)(far + (f)), p.s0, all_copies)
-#define EXPORT(V, f, n) all_copies = async_work_group_copy((global V *)(far + (f)), (local const V *)(near + (n)), p.s0, all_copies)
+#define IMPORT(V, f, n) all_copies = async_work_group_copy((local V *)(in_local + (n)), (global const V *)(in_global + (f)), p.s0, all_copies)
+#define EXPORT(V, f, n) all_copies = async_work_group_copy((global V *)(in_global + (f)), (local const V *)(in_local + (n)), p.s0, all_copies)
 // After a fence, `p.s1` and `p.s2` say whether local and global memory are those of the copy before.
-#define SECOND_NEAR(V) at + (p.s1 ? 0 : REGION(V, p.s0 + 1))
-#define SECOND_FAR(V) at + (p.s2 ? p.s1 * sizeof(V) : REGION(V, p.s0 + 1))
+#define SECOND_LOCAL(V) at + (p.s1 ? 0 : REGION(V, p.s0 + 1))
+#define SECOND_GLOBAL(V) at + (p.s2 ? p.s1 * sizeof(V) : REGION(V, p.s0 + 1))
 FILE_SCOPE
-kernel void OWN(copy)(global uchar *far, global uchar *mirror, local TYPE16 *aligned, uint far_bytes, uint near_bytes, uint16 p) {
-    local uchar *near = (local uchar *)aligned;
-    far += get_group_id(0) * far_bytes, mirror += get_group_id(0) * near_bytes;
-    for (uint i = get_local_id(0); i < near_bytes; i += get_local_size(0)) near[i] = mirror[i];
+kernel void OWN(copy)(global uchar *in_global, global uchar *mirror, local TYPE16 *aligned, uint global_bytes, uint local_bytes, uint16 p) {
+    local uchar *in_local = (local uchar *)aligned;
+    in_global += get_group_id(0) * global_bytes, mirror += get_group_id(0) * local_bytes;
+    for (uint i = get_local_id(0); i < local_bytes; i += get_local_size(0)) in_local[i] = mirror[i];
     barrier(CLK_LOCAL_MEM_FENCE);
 BODY
-    for (uint i = get_local_id(0); i < near_bytes; i += get_local_size(0)) mirror[i] = near[i];
+    for (uint i = get_local_id(0); i < local_bytes; i += get_local_size(0)) mirror[i] = in_local[i];
 }

@@ -152,6 +152,9 @@ global char OWN(bytes)[8] __attribute__((aligned(4))) = {9, 9, 9, 9, 5, 5, 5, 5}
     volatile uint *watched = turn ? (uint *)l : g;
     *watched += 5;
     EXPECT(8, *g + *l);
+    uint *volatile kept = g;
+    *kept = 7;
+    EXPECT(7, *g);
     const float fixed = 0.75f;
     const float *const to_fixed = &fixed;
     EXPECT(33, 10 * SPACE(to_fixed, 3) + 4 * *to_fixed);
@@ -167,7 +170,7 @@ global char OWN(bytes)[8] __attribute__((aligned(4))) = {9, 9, 9, 9, 5, 5, 5, 5}
     EXPECT(1, (void *)(uintptr_t)any == any);
 
 // == other_types
-#define THROUGH(space, T, at, value) { T *volatile any = at; *any = value; found = 10 * SPACE(any, space) + (*(at) == (T)(value)); }
+#define THROUGH(space, T, at, value) { T *any = HIDDEN(T, at); *any = value; found = 10 * SPACE(any, space) + (*(at) == (T)(value)); }
 #if HAS_VARIABLES
 #define THROUGH_GLOBAL(T, value) { static global T kept[16]; THROUGH(1, T, kept + id, value) }
 #else
@@ -256,14 +259,15 @@ uint OWN(wrong)(const T *row, uint first, uint lanes) {
     uint *any = given + 100 + id;
     EXPECT(1, SPACE(any, 1));
     EXPECT(1100, *any - id);
-    uint *volatile later = any;
+    uint *later = HIDDEN(uint, any);
     *later = 7;
     EXPECT(7, given[100 + id]);
 
 // == arguments
     uint me = get_local_id(0);
-    uint *volatile near = in_local + me;
-    const uint *volatile far = in_global;
+    // No compiler can know that `given[0]` is 1000.
+    uint own, *near = given[0] == 1000 ? (uint *)(in_local + me) : &own;
+    const uint *far = given[0] == 1000 ? (const uint *)in_global : &own;
     *near = 7 + me;
     barrier(CLK_LOCAL_MEM_FENCE);
     EXPECT(1, to_local(near) == in_local + me && to_global(far) == in_global);

@@ -1,129 +1,196 @@
 //! The generic address space.
 
+use fixtures::features::{FINE_GRAIN_SVM, SVM, SVM_ATOMICS, SYSTEM_SVM};
+use harness::cl::named;
 use harness::cl::sys::*;
-use harness::cl::{Info, Version, named};
 use harness::oracle::Type;
-use harness::{Case, Feature, Language, Requirement, Source};
+use harness::rules::prelude::*;
+use harness::{Case, Language, Requirement, Source};
 
 use super::facts::{Backing, Sheet};
-use super::text::{section, typed};
-use super::variables::PROGRAM_SCOPE;
-use super::{GENERIC, claiming, needs, with_type};
-use crate::limits::local_memory;
+use crate::common::text::{section, typed};
+
+use super::{needs, with_type};
+use crate::common::{Line, claiming, here};
+use crate::limits::{GENERIC, PROGRAM_SCOPE, local_memory};
+
+const SAME_OBJECT: Rule = Rule {
+    id: "lang.generic_pointer",
+    text: "A generic pointer loads and stores the global, local or private object that it was \
+           made from, however it has been chosen, stored or passed.",
+    section: opencl_c("the-generic-address-space"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const CONVERSIONS: Rule = Rule {
+    id: "lang.generic_conversion",
+    text: "A pointer that is converted to the generic address space, or back to its own, compares \
+           equal to the original, and a null pointer stays null.",
+    section: opencl_c("addr-spaces-conversions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BUILT_INS: Rule = Rule {
+    id: "lang.generic_built_ins",
+    text: "A built-in function that takes a generic pointer acts as it does with the named \
+           pointer to the same object.",
+    section: opencl_c("the-generic-address-space"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const QUALIFIER_FUNCTIONS: Rule = Rule {
+    id: "lang.to_address_space",
+    text: "to_global, to_local and to_private give back a pointer into their own address space, \
+           and get_fence gives valid fence flags.",
+    section: opencl_c("address-space-qualifier-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const WRONG_SPACE: Rule = Rule {
+    id: "lang.to_wrong_address_space",
+    text: "to_global and its kin give NULL for a pointer into another address space, though a \
+           device with one memory may hold that it can cast any.",
+    section: opencl_c("address-space-qualifier-functions"),
+    binds: Binds::Never,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const MANY_PARAMETERS: Rule = Rule {
+    id: "lang.many_parameters",
+    text: "A function can take 545 generic pointers, though C promises only 127 parameters.",
+    section: opencl_c("the-generic-address-space"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
 
 const FILE: &str = include_str!("generic.cl");
 
-/// Name and section, Khronos tests.
-const SHEETS: &[(&str, &str)] = &[
-    ("builtins", "variable_get_fence variable_to_address_space"),
-    ("casts", "casting"),
-    ("choices", "conditional_casting ternary_operator_casting"),
-    (
-        "calls",
-        "function_get_fence function_to_address_space chain_casting multiple_calls_same_function",
-    ),
-    ("structs", "language_struct"),
-    ("unions", "language_union"),
-    ("comparisons", "compare_pointers"),
-    ("null", "compare_pointers"),
-    ("qualifiers", "generic_variable_const generic_variable_volatile"),
-    ("reinterpreted", "generic_advanced_casting"),
-    ("other_types", "generic_variable_gentype"),
-    ("atomics", "generic_atomics_invariant generic_atomics_variant"),
-];
-
-macro_rules! sharing {
-    ($name:literal, $capabilities:expr) => {
-        Some(Requirement::Feature(&Feature {
-            name: $name,
-            is_there: |device, version| {
-                let query = named!(CL_DEVICE_SVM_CAPABILITIES);
-                Ok(version >= Version(2, 0)
-                    && device.get::<cl_bitfield>(query)? & $capabilities == $capabilities)
-            },
-        }))
-    };
+#[derive(Clone, Copy)]
+struct Row {
+    name: &'static str,
+    rule: Rule,
+    about: &'static str,
+    /// Of the Khronos suite.
+    tests: &'static str,
+    line: Line,
 }
 
-const WITH_ATOMICS: cl_bitfield = CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS;
-const MEMORIES: [(&str, Backing, Option<Requirement>); 5] = [
-    ("host", Backing::Host, None),
-    (
-        "coarse",
-        Backing::Shared(named!(CL_MEM_READ_WRITE)),
-        sharing!("shared virtual memory", CL_DEVICE_SVM_COARSE_GRAIN_BUFFER),
-    ),
-    (
-        "fine",
-        Backing::Shared(named!(CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER)),
-        sharing!("fine-grained shared buffers", CL_DEVICE_SVM_FINE_GRAIN_BUFFER),
-    ),
-    (
-        "atomic",
-        Backing::Shared(named!(
-            CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS
-        )),
-        sharing!("shared buffers with atomics", WITH_ATOMICS),
-    ),
-    (
-        "system",
-        Backing::Host,
-        sharing!("fine-grained system sharing", CL_DEVICE_SVM_FINE_GRAIN_SYSTEM),
-    ),
+#[track_caller]
+const fn row(name: &'static str, rule: Rule, about: &'static str, tests: &'static str) -> Row {
+    Row { name, rule, about, tests, line: here() }
+}
+
+/// Each has the section of its name.
+#[rustfmt::skip]
+const SHEETS: &[Row] = &[
+    row("builtins", QUALIFIER_FUNCTIONS, "Calls get_fence and to_global and its kin.",
+        "variable_get_fence variable_to_address_space"),
+    row("casts", CONVERSIONS, "Casts pointers to the generic address space and back.", "casting"),
+    row("choices", SAME_OBJECT, "Chooses among address spaces as the kernel runs.",
+        "conditional_casting ternary_operator_casting"),
+    row("calls", SAME_OBJECT, "Passes pointers of each address space to the same functions.",
+        "function_get_fence function_to_address_space chain_casting multiple_calls_same_function"),
+    row("structs", SAME_OBJECT, "Keeps generic pointers in structs.", "language_struct"),
+    row("unions", SAME_OBJECT, "Keeps generic pointers in unions.", "language_union"),
+    row("comparisons", CONVERSIONS, "Compares generic and named pointers.", "compare_pointers"),
+    row("null", CONVERSIONS, "Converts and compares null pointers.", "compare_pointers"),
+    row("qualifiers", SAME_OBJECT, "Loads and stores through const and volatile generic pointers.",
+        "generic_variable_const generic_variable_volatile"),
+    row("reinterpreted", SAME_OBJECT, "Casts generic pointers to other types.",
+        "generic_advanced_casting"),
+    row("other_types", SAME_OBJECT, "Stores bool, size_t and its kin through generic pointers.",
+        "generic_variable_gentype"),
+    row("atomics", BUILT_INS, "Calls atomic functions through generic pointers.",
+        "generic_atomics_invariant generic_atomics_variant"),
+];
+
+const FINE: Backing = Backing::Shared(named!(CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER));
+const ATOMIC: Backing =
+    Backing::Shared(named!(CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS));
+const MEMORIES: [(&str, Backing, Option<Requirement>, Line); 5] = [
+    ("host", Backing::Host, None, here()),
+    ("coarse", Backing::Shared(named!(CL_MEM_READ_WRITE)), Some(SVM), here()),
+    ("fine", FINE, Some(FINE_GRAIN_SVM), here()),
+    ("atomic", ATOMIC, Some(SVM_ATOMICS), here()),
+    ("system", Backing::Host, Some(SYSTEM_SVM), here()),
 ];
 
 /// The parameters that C promises a function, and one more than 4,352 bytes of 64-bit pointers.
-const PARAMETERS: [usize; 2] = [127, 545];
+const PARAMETERS: [(usize, Rule); 2] = [(127, SAME_OBJECT), (545, MANY_PARAMETERS)];
 
 pub fn cases() -> Vec<Case> {
-    let mut cases: Vec<Case> = Vec::new();
-    cases
-        .extend(SHEETS.iter().map(|&(name, tests)| case(name, Sheet::of(FILE, name), None, tests)));
-    let math = case("math", Sheet::of(FILE, "math"), None, "builtin_functions");
-    cases.push(math.requires(local_memory(2)));
-    // Where all spaces are one memory, a driver may hold that it "can cast" any pointer.
-    let wrong_space = Sheet { is_advice: true, ..Sheet::of(FILE, "wrong_space") };
-    cases.push(case("wrong_space", wrong_space, None, ""));
-    let in_variables = Sheet::of(FILE, "in_variables");
+    let plain = |row: Row| case(row, "", Sheet::of(FILE, row.name), None);
+    let mut cases: Vec<Case> = SHEETS.iter().copied().map(plain).collect();
+    let about = "Has math functions store their second result through generic pointers.";
+    cases.push(plain(row("math", BUILT_INS, about, "builtin_functions")).requires(local_memory(2)));
+    let about = "Calls to_global and its kin on pointers to other address spaces.";
+    cases.push(plain(row("wrong_space", WRONG_SPACE, about, "")));
+
+    let about = "Keeps generic pointers in variables of the program.";
     let tests = "language_struct language_union generic_variable_const generic_variable_volatile \
                  generic_advanced_casting compare_pointers";
-    cases.push(case("in_variables", in_variables, None, tests).requires([PROGRAM_SCOPE]));
-    let library =
+    cases.push(plain(row("in_variables", SAME_OBJECT, about, tests)).requires([PROGRAM_SCOPE]));
+
+    let about = "Passes generic pointers to a function in a linked library.";
+    let sheet =
         Sheet { library: Some(section(FILE, "library")), ..Sheet::of(FILE, "library_user") };
-    cases.push(case("library", library, None, "library_function"));
-    let arguments = Sheet { frame: "facts with pointers", ..Sheet::of(FILE, "arguments") };
-    cases.push(case("arguments", arguments, Some(Type::Uint), "generic_ptr_to_host_mem"));
-    for (name, backing, requirement) in MEMORIES {
-        let test =
-            format!("generic_ptr_to_host_mem{}", if requirement.is_some() { "_svm" } else { "" });
+    cases.push(case(row("library", SAME_OBJECT, about, "library_function"), "", sheet, None));
+
+    let about = "Makes generic pointers from local and global arguments.";
+    let sheet = Sheet { frame: "facts with pointers", ..Sheet::of(FILE, "arguments") };
+    let arguments = row("arguments", SAME_OBJECT, about, "generic_ptr_to_host_mem");
+    cases.push(case(arguments, "", sheet, Some(Type::Uint)));
+
+    for (name, backing, requirement, line) in MEMORIES {
+        let about = "Points a generic pointer at a buffer over host or shared virtual memory.";
+        let test = if requirement.is_some() {
+            "generic_ptr_to_host_mem_svm"
+        } else {
+            "generic_ptr_to_host_mem"
+        };
+        let memory = Row { line, ..row("memory", SAME_OBJECT, about, test) };
         let sheet = Sheet { backing, ..Sheet::of(FILE, "memory") };
-        cases.push(case(&format!("memory.{name}"), sheet, None, &test).requires(requirement));
+        cases.push(case(memory, &format!(".{name}"), sheet, None).requires(requirement));
     }
-    for count in PARAMETERS {
-        let sheet =
-            Sheet { is_advice: count > PARAMETERS[0], ..Sheet::new(move || parameters(count)) };
-        cases.push(case(&format!("parameters.{count}"), sheet, None, "max_number_of_params"));
+    for (count, rule) in PARAMETERS {
+        let about = "Calls a function whose many parameters are generic pointers.";
+        let row = row("parameters", rule, about, "max_number_of_params");
+        cases.push(case(row, &format!(".{count}"), Sheet::new(move || parameters(count)), None));
     }
     for ty in Type::all() {
+        let about = "Loads and stores vectors of each width through generic pointers.";
+        let row = row("vectors", BUILT_INS, about, "generic_variable_gentype builtin_functions");
         let sheet = Sheet::new(move || typed(section(FILE, "vectors"), ty));
-        let tests = "generic_variable_gentype builtin_functions";
-        let case = case(&format!("vectors.{}", ty.name()), sheet, Some(ty), tests);
+        let case = case(row, &format!(".{}", ty.name()), sheet, Some(ty));
         cases.push(case.requires(local_memory(ty.bytes() / 2)));
     }
     cases
 }
 
-fn case(name: &str, sheet: Sheet, ty: Option<Type>, tests: &str) -> Case {
+/// `suffix` follows the name, with its dot.
+fn case(row: Row, suffix: &str, sheet: Sheet, ty: Option<Type>) -> Case {
     let frame = if sheet.frame == "facts" { "facts of generic pointers" } else { sheet.frame };
     let finish = |source: Source| match ty {
         Some(ty) => with_type(source, "T", ty).define("VECTOR(n)", format!("{}##n", ty.name())),
         None => source,
     };
     let case = Sheet { frame, language: Language::C20, ..sheet }
-        .case(&format!("generic.{name}"), "OpenCL C 6.7.5, 6.7.9 and 6.15.10", finish)
+        .case(&format!("generic.{}{suffix}", row.name), row.rule, finish)
+        .about(row.about)
+        .declared_at(row.line)
         .requires([GENERIC])
         .requires(ty.and_then(needs));
-    claiming(case, "test_generic_address_space", tests)
+    claiming(case, "test_generic_address_space", row.tests)
 }
 
 /// A function that weighs what `count` pointers point at, called with the spaces in three orders.

@@ -1,14 +1,16 @@
 //! Kernels in which the items of a group work together on 4n words, for n items.
 
+use fixtures::features::V2_0;
 use harness::cl::sys::{CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong};
-use harness::cl::{Info, NdRange, POISON, Version, named};
+use harness::cl::{Info, NdRange, POISON, named};
 use harness::oracle::Allowed;
+use harness::rules::Rule;
 use harness::{
     Case, Demand, Depth, Effort, Language, Local, Requirement, Result, Source, Test, Value,
 };
 
-use super::claiming;
-use super::text::{framed, section};
+use crate::common::text::{framed, section};
+use crate::common::{Line, claiming, here};
 use crate::limits::local_memory;
 
 /// About so many items run in all. A lost word changes an extreme only if it is the extreme.
@@ -42,6 +44,8 @@ pub struct Row {
     pub name: &'static str,
     /// The section, if it has another name.
     pub section: &'static str,
+    pub about: &'static str,
+    pub line: Line,
     pub model: Model,
     pub shapes: Shapes,
     /// How a kernel of one dimension learns `n`.
@@ -53,9 +57,33 @@ pub struct Row {
 }
 
 impl Row {
-    pub const fn new(file: &'static str, name: &'static str, model: Model) -> Row {
+    #[track_caller]
+    pub const fn new(
+        file: &'static str,
+        name: &'static str,
+        about: &'static str,
+        model: Model,
+    ) -> Row {
         let (shapes, items, barrier) = (Shapes::Lines, "get_local_size(0)", "barrier(flags)");
-        Row { file, name, section: name, model, shapes, items, barrier, needs: None, tests: "" }
+        Row {
+            file,
+            name,
+            section: name,
+            about,
+            line: here(),
+            model,
+            shapes,
+            items,
+            barrier,
+            needs: None,
+            tests: "",
+        }
+    }
+
+    /// The same kernel under another name, with `BARRIER(flags)` standing for `barrier`.
+    #[track_caller]
+    pub const fn with_barrier(self, name: &'static str, barrier: &'static str) -> Row {
+        Row { name, barrier, line: here(), ..self }
     }
 
     pub const fn largest(self, tests: &'static str) -> Row {
@@ -66,7 +94,7 @@ impl Row {
         Row { shapes: Shapes::Planes, ..self }
     }
 
-    pub fn case(self) -> Case {
+    pub fn case(self, rule: Rule) -> Case {
         let frame = section(include_str!("frames.cl"), "groups");
         let (items, me) = match self.shapes {
             Shapes::Planes => (
@@ -85,12 +113,11 @@ impl Row {
             .define("SYNC", "BARRIER(CLK_LOCAL_MEM_FENCE)");
         let has_arrays = section(self.file, self.section).contains("MOST");
         let effort = Effort { seconds: 0.2, ..Effort::SMALL };
-        let case =
-            Case::new(format!("lang.{}", self.name), "OpenCL C 6.7.2 and 6.15.8", move |t| {
-                self.run(t)
-            })
+        let case = Case::new(format!("lang.{}", self.name), rule, move |t| self.run(t))
+            .about(self.about.replace("BARRIER", self.barrier))
+            .declared_at(self.line)
             .family("lang.group")
-            .requires(is_newer.then_some(Requirement::Version(Version(2, 0))))
+            .requires(is_newer.then_some(V2_0))
             .requires(local_memory(if has_arrays { 32 } else { 1 }).into_iter().chain(self.needs))
             .program(source)
             .efforts(effort, effort);

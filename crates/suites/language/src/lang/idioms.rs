@@ -2,26 +2,58 @@
 
 use harness::Case;
 use harness::oracle::Type::{self, Uchar, Uint, Ulong, Ushort};
+use harness::rules::prelude::*;
 
-use super::items::{Model, Row};
+use super::items::Row;
+
+const AS_SPELLED: Rule = Rule {
+    id: "lang.idiom",
+    text: "An integer expression gives what its operators define, even where a compiler replaces \
+           it by one instruction.",
+    section: opencl_c("operators"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const LOOPS_IN_ORDER: Rule = Rule {
+    id: "lang.memory_loop",
+    text: "A loop that fills or copies an array has the effect of its turns run in order, even \
+           where the ranges overlap.",
+    section: opencl_c("the-opencl-c-programming-language"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 const FILE: &str = include_str!("idioms.cl");
 
-const IDIOMS: [(&str, Model); 9] = [
-    ("idiom.rotate", rotate),
-    ("idiom.reverse", reverse),
-    ("idiom.absolute", absolute),
-    ("idiom.saturate", saturate),
-    ("idiom.divide", divide),
-    ("idiom.count_bits", count_bits),
-    ("idiom.carry", carry),
-    ("idiom.fields", fields),
-    ("idiom.memory_loops", memory_loops),
+const IDIOMS: [Row; 9] = [
+    Row::new(FILE, "idiom.rotate", AS_SPELLED, "Rotates UNSIGNED by shifts and ORs.", rotate),
+    Row::new(
+        FILE,
+        "idiom.reverse",
+        AS_SPELLED,
+        "Reverses the bytes and bits of UNSIGNED.",
+        reverse,
+    ),
+    Row::new(FILE, "idiom.absolute", AS_SPELLED, "Spells abs, min and max on UNSIGNED.", absolute),
+    Row::new(FILE, "idiom.saturate", AS_SPELLED, "Saturates UNSIGNED by comparisons.", saturate),
+    Row::new(FILE, "idiom.divide", AS_SPELLED, "Divides UNSIGNED by constants.", divide),
+    Row::new(FILE, "idiom.count_bits", AS_SPELLED, "Counts the bits of UNSIGNED.", count_bits),
+    Row::new(FILE, "idiom.carry", AS_SPELLED, "Spells carries and means of UNSIGNED.", carry),
+    Row::new(FILE, "idiom.fields", AS_SPELLED, "Moves bit fields of UNSIGNED.", fields),
+    Row::new(
+        FILE,
+        "idiom.memory_loops",
+        LOOPS_IN_ORDER,
+        "Fills and copies UNSIGNED arrays.",
+        memory_loops,
+    ),
 ];
 
 pub fn cases() -> Vec<Case> {
-    let of_each_size = |(name, model): (&'static str, Model)| {
-        let row = Row::new(FILE, name, "OpenCL C 6.5", model);
+    let of_each_size = |row: Row| {
         [Uchar, Ushort, Uint, Ulong].map(|ty| Row { ty, ..row }.case(&format!(".{}", ty.name())))
     };
     IDIOMS.into_iter().flat_map(of_each_size).collect()

@@ -1,11 +1,14 @@
 //! Kernels in which each item turns three operands into the values of its lines `RESULT(…)`.
 
-use harness::cl::{NdRange, Version};
+use fixtures::features::V2_0;
+use harness::cl::NdRange;
 use harness::oracle::{Allowed, Scalar, Type};
-use harness::{Case, Depth, Language, Requirement, Result, Rng, Source, Test, Value};
+use harness::rules::Rule;
+use harness::{Case, Depth, Language, Result, Rng, Source, Test, Value};
 
-use super::text::{framed, section, typed};
-use super::{claiming, needs, with_type};
+use super::{needs, with_type};
+use crate::common::text::{framed, section, typed};
+use crate::common::{Line, claiming, here};
 
 /// The results in their order. Only the bits that the type holds count.
 pub type Model = fn(Type, [u64; 3]) -> Vec<u64>;
@@ -25,7 +28,10 @@ pub fn weight(index: u32) -> u32 {
 pub struct Row {
     pub file: &'static str,
     pub name: &'static str,
-    pub spec: &'static str,
+    pub rule: Rule,
+    /// Its types stand for `UNSIGNED` and `TYPE`.
+    pub about: &'static str,
+    pub line: Line,
     pub model: Model,
     /// Unsigned, and `U` in the kernel.
     pub ty: Type,
@@ -38,14 +44,28 @@ pub struct Row {
 }
 
 impl Row {
+    #[track_caller]
     pub const fn new(
         file: &'static str,
         name: &'static str,
-        spec: &'static str,
+        rule: Rule,
+        about: &'static str,
         model: Model,
     ) -> Row {
         let (ty, language) = (Type::Uint, Language::C12);
-        Row { file, name, spec, model, ty, other: ty, language, kernels: &["run"], tests: "" }
+        Row {
+            file,
+            name,
+            rule,
+            about,
+            line: here(),
+            model,
+            ty,
+            other: ty,
+            language,
+            kernels: &["run"],
+            tests: "",
+        }
     }
 
     /// `suffix` follows the name, with its dot.
@@ -60,12 +80,14 @@ impl Row {
             .define("BITS", self.ty.bits());
         let body =
             move |t: &Test<'_>| harness::oracle::with_scalar!(self.ty, U => self.run::<U>(t));
-        let case = Case::new(format!("lang.{}{suffix}", self.name), self.spec, body)
+        let case = Case::new(format!("lang.{}{suffix}", self.name), self.rule, body)
+            .about(
+                self.about.replace("UNSIGNED", self.ty.name()).replace("TYPE", self.other.name()),
+            )
+            .declared_at(self.line)
             .family("lang.item")
             .requires(needs(self.ty).into_iter().chain(needs(self.other)))
-            .requires(
-                (self.language == Language::C20).then_some(Requirement::Version(Version(2, 0))),
-            )
+            .requires((self.language == Language::C20).then_some(V2_0))
             .program(with_type(source, "T", self.other));
         claiming(case, "test_basic", self.tests)
     }

@@ -2,20 +2,13 @@
 
 use std::ffi::{CStr, CString};
 
+use fixtures::features::LINKER;
 use harness::cl::arg::{Handles, Null};
-use harness::cl::sys::*;
-use harness::cl::{Info, Program, Version, call, create, named};
-use harness::{Feature, Requirement, Result, Test};
 
-pub const NEEDS: [Requirement; 2] = [
-    Requirement::Compiler,
-    Requirement::Feature(&Feature {
-        name: "a linker",
-        is_there: |device, _| {
-            Ok(device.get::<cl_bool>(named!(CL_DEVICE_LINKER_AVAILABLE))? != CL_FALSE)
-        },
-    }),
-];
+use harness::cl::{Program, Version, call, create};
+use harness::{Requirement, Result, Test};
+
+pub const NEEDS: [Requirement; 2] = [Requirement::Compiler, LINKER];
 
 pub fn standard(version: Version) -> &'static str {
     if version < Version(3, 0) { "-cl-std=CL2.0" } else { "-cl-std=CL3.0" }

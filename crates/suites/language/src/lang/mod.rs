@@ -11,14 +11,12 @@ mod idioms;
 mod items;
 mod linking;
 mod parameters;
-pub(crate) mod text;
+
 mod types;
 mod variables;
 
 use harness::oracle::Type;
 use harness::{Case, Requirement, Source};
-
-const GENERIC: Requirement = Requirement::LanguageFeature("__opencl_c_generic_address_space");
 
 pub fn cases() -> Vec<Case> {
     [
@@ -45,11 +43,6 @@ fn with_type(source: Source, name: &'static str, ty: Type) -> Source {
 
 fn needs(ty: Type) -> Option<Requirement> {
     Requirement::of_type_named(ty.name())
-}
-
-/// `tests` are names parted by spaces.
-pub(crate) fn claiming(case: Case, executable: &str, tests: &str) -> Case {
-    tests.split_whitespace().fold(case, |case, test| case.khronos(format!("{executable}:{test}")))
 }
 
 /// Random bits that any move keeps: a floating-point value is made normal.

@@ -4,10 +4,21 @@ use harness::cl::arg::Bytes;
 use harness::cl::sys::*;
 use harness::cl::{self, Info, Kernel, NdRange, call, named};
 use harness::oracle::{Allowed, Scalar, Type};
+use harness::rules::prelude::*;
 use harness::{Argument, Case, Feature, Requirement, Result, Source, Test};
 
-use super::text::{WIDTHS, for_each_width, room, typed};
 use super::{movable, needs, with_type};
+use crate::common::text::{WIDTHS, for_each_width, room, typed};
+
+const BY_VALUE: Rule = Rule {
+    id: "lang.parameters",
+    text: "A scalar or vector that is passed by value reaches the kernel unchanged, whatever the \
+           sizes of the arguments beside it.",
+    section: api("setting-kernel-arguments"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const ROOMY: Requirement = Requirement::Feature(&Feature {
     name: "1,024 bytes of parameters",
@@ -29,7 +40,11 @@ pub fn cases() -> Vec<Case> {
         let source =
             Source::generated(move || for_each_width(&typed(include_str!("parameters.cl"), ty)));
         let body = move |t: &Test<'_>| harness::oracle::with_scalar!(ty, T => run::<T>(t, ty));
-        Case::new(format!("lang.parameters.{}", ty.name()), "OpenCL C 6.11 and API 5.9.2", body)
+        Case::new(format!("lang.parameters.{}", ty.name()), BY_VALUE, body)
+            .about(format!(
+                "Passes {} of every width to one kernel, with single bytes between.",
+                ty.name()
+            ))
             .family("lang.parameters")
             .requires(needs(ty))
             .requires((ty.bytes() > 2).then_some(ROOMY))

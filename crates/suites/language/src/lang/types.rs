@@ -5,12 +5,180 @@ use std::f64::consts::*;
 use harness::cl::sys::{CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_INF_NAN, cl_device_fp_config};
 use harness::cl::{Info, named};
 use harness::oracle::{Type, f16};
+use harness::rules::prelude::*;
 use harness::{Case, Feature, Language, Requirement, Source};
 
 use super::facts::Sheet;
-use super::text::{WIDTHS, room, section, typed};
-use super::{claiming, needs, with_type};
+use super::{needs, with_type};
+use crate::common::text::{WIDTHS, room, section, typed};
+use crate::common::{Line, claiming, here};
 use crate::limits::{CONSTANT_ARGUMENTS, local_memory};
+
+const SIZES: Rule = Rule {
+    id: "lang.sizeof",
+    text: "sizeof gives each scalar its fixed size, and a vector that size times its components, \
+           with three counted as four.",
+    section: opencl_c("operators-sizeof"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ADDRESS_SIZES: Rule = Rule {
+    id: "lang.address_sizes",
+    text: "size_t, ptrdiff_t, intptr_t and uintptr_t are as wide as CL_DEVICE_ADDRESS_BITS.",
+    section: opencl_c("built-in-scalar-data-types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const OPAQUE_SIZES: Rule = Rule {
+    id: "lang.opaque_sizes",
+    text: "sizeof can be taken of event_t, sampler_t and the image types, and is a power of two, \
+           though no sentence says so.",
+    section: opencl_c("operators-sizeof"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const STRUCTS: Rule = Rule {
+    id: "lang.struct_layout",
+    text: "Each member of a struct lies at a multiple of its own alignment, and the struct is \
+           padded to the largest of them.",
+    section: opencl_c("alignment-of-types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const UNIONS: Rule = Rule {
+    id: "lang.union",
+    text: "Reading another member of a union than the one last written gives the same bytes.",
+    section: opencl_c("reinterpreting-types-using-unions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const PACKED: Rule = Rule {
+    id: "lang.packed",
+    text: "The members of a packed struct follow each other without padding, and are loaded and \
+           stored at just those bytes.",
+    section: opencl_c("specifying-attributes-of-types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const ALIGNED: Rule = Rule {
+    id: "lang.aligned",
+    text: "A type, member or variable with the attribute aligned lies at a multiple of that \
+           number.",
+    section: opencl_c("specifying-attributes-of-variables"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const ALIGNMENT: Rule = Rule {
+    id: "lang.alignment",
+    text: "A variable, and the memory behind a pointer argument, is aligned to its type's size in \
+           every address space.",
+    section: opencl_c("alignment-of-types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const INTEGER_LIMITS: Rule = Rule {
+    id: "lang.integer_limits",
+    text: "CHAR_BIT, INT_MAX and the other integer macros have their listed values.",
+    section: opencl_c("integer-macros"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const EXTREMES: Rule = Rule {
+    id: "lang.extreme_constants",
+    text: "MAXFLOAT is the greatest finite float, INFINITY, HUGE_VALF and HUGE_VAL are positive \
+           infinities, and NAN is a NaN.",
+    section: opencl_c("math-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const FLOAT_CONSTANTS: Rule = Rule {
+    id: "lang.float_constants",
+    text: "FLT_MAX, M_PI_F and their kin for each floating-point type have that type and the \
+           nearest value in it, and the integer ones work in #if.",
+    section: opencl_c("floating-point-macros-and-pragmas"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const DOUBLE_RADIX: Rule = Rule {
+    id: "lang.double_radix",
+    text: "DBL_RADIX is defined as 2, though the list of macros lacks it.",
+    section: opencl_c("floating-point-macros-and-pragmas"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const LITERALS: Rule = Rule {
+    id: "lang.literals",
+    text: "Literals and enumeration constants have the values and types that C gives them, with a \
+           signed char.",
+    section: opencl_c("usual-arithmetic-conversions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const CONSTANT_DATA: Rule = Rule {
+    id: "lang.constant_variable",
+    text: "A constant variable at program scope holds what its initialiser says, in every element \
+           and member.",
+    section: opencl_c("constant-or-constant"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const DEVICE_MACROS: Rule = Rule {
+    id: "lang.device_macros",
+    text: "__IMAGE_SUPPORT__, __ENDIAN_LITTLE__ and __OPENCL_VERSION__ follow the device, \
+           whatever -cl-std says, and __FAST_RELAXED_MATH__ follows its option.",
+    section: opencl_c("preprocessor-directives-and-macros"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const SOURCE_MACROS: Rule = Rule {
+    id: "lang.source_macros",
+    text: "__OPENCL_C_VERSION__ follows -cl-std, and the other predefined macros and #line work \
+           as listed for that language.",
+    section: opencl_c("preprocessor-directives-and-macros"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const PLAUSIBLE_VERSION: Rule = Rule {
+    id: "lang.plausible_version",
+    text: "__OPENCL_VERSION__ is no later than the device's version, though after OpenCL 2.0 it \
+           may be any number above 200.",
+    section: opencl_c("preprocessor-directives-and-macros"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
 
 const FILE: &str = include_str!("types.cl");
 const CONSTANTS: &str = "kernel_numeric_constants host_numeric_constants";
@@ -23,22 +191,65 @@ const INFINITIES: Requirement = Requirement::Feature(&Feature {
     },
 });
 
-/// Name and section, specification, requirement, Khronos tests.
-const SHEETS: &[(&str, &str, Option<Requirement>, &str)] = &[
-    ("sizeof.spellings", "OpenCL C 6.5.11", None, "sizeof"),
-    ("sizeof.addresses", "OpenCL C 6.3.1", None, "sizeof"),
-    ("layout.structs", "OpenCL C 6.3.5", None, ""),
-    ("layout.unions", "OpenCL C 6.4.4.1", None, ""),
-    ("attribute.packed", "OpenCL C 6.13.1", None, ""),
-    ("attribute.aligned", "OpenCL C 6.13.3", None, ""),
-    ("constants.integers", "OpenCL C 6.15.3.2", None, CONSTANTS),
-    ("constants.longs", "OpenCL C 6.15.3.2", Some(Requirement::Int64), CONSTANTS),
-    ("constants.extremes", "OpenCL C 6.15.2", None, "kernel_limit_constants"),
-    ("constants.infinities", "OpenCL C 6.15.2", Some(INFINITIES), "kernel_limit_constants"),
-    ("constants.huge_double", "OpenCL C 6.15.2", Some(Requirement::Fp64), "kernel_limit_constants"),
-    ("constants.literals", "OpenCL C 6.4.6", None, ""),
-    ("macros.device", "OpenCL C 6.12", None, MACROS),
-    ("macros.source", "OpenCL C 6.12", None, MACROS),
+#[derive(Clone, Copy)]
+struct Row {
+    /// Also that of its section.
+    name: &'static str,
+    rule: Rule,
+    about: &'static str,
+    requirement: Option<Requirement>,
+    language: Language,
+    finish: fn(Source) -> Source,
+    /// Of the Khronos suite.
+    tests: &'static str,
+    line: Line,
+}
+
+#[track_caller]
+const fn row(name: &'static str, rule: Rule, about: &'static str) -> Row {
+    let (requirement, language) = (None, Language::C12);
+    Row { name, rule, about, requirement, language, finish: |it| it, tests: "", line: here() }
+}
+
+#[rustfmt::skip]
+const ROWS: &[Row] = &[
+    Row { tests: "sizeof",
+          ..row("sizeof.spellings", SIZES, "Takes sizeof of other spellings of the types.") },
+    Row { tests: "sizeof",
+          ..row("sizeof.addresses", ADDRESS_SIZES, "Takes sizeof of size_t and its kin.") },
+    row("layout.structs", STRUCTS, "Measures structs and the offsets of their members."),
+    row("layout.unions", UNIONS, "Measures a union, and reads it through other members."),
+    row("attribute.packed", PACKED, "Measures packed structs, and stores their members."),
+    row("attribute.aligned", ALIGNED, "Measures types and variables with the attribute aligned."),
+    Row { tests: CONSTANTS,
+          ..row("constants.integers", INTEGER_LIMITS, "Reports the limits of char to uint.") },
+    Row { requirement: Some(Requirement::Int64), tests: CONSTANTS,
+          ..row("constants.longs", INTEGER_LIMITS, "Reports the limits of long and ulong.") },
+    Row { tests: "kernel_limit_constants",
+          ..row("constants.extremes", EXTREMES, "Compares and classifies MAXFLOAT.") },
+    Row { requirement: Some(INFINITIES), tests: "kernel_limit_constants",
+          ..row("constants.infinities", EXTREMES, "Classifies INFINITY, HUGE_VALF and NAN.") },
+    Row { requirement: Some(Requirement::Fp64), tests: "kernel_limit_constants",
+          ..row("constants.huge_double", EXTREMES, "Compares and classifies HUGE_VAL.") },
+    row("constants.literals", LITERALS, "Reports literals and enumeration constants."),
+    Row { tests: MACROS,
+          ..row("macros.device", DEVICE_MACROS, "Compares macros with the device's answers.") },
+    Row { tests: MACROS,
+          ..row("macros.source", SOURCE_MACROS, "Reports the macros of OpenCL C 1.2.") },
+    // Apart, since a compiler that fails on an initialiser loses every kernel of the program.
+    Row { requirement: Some(CONSTANT_ARGUMENTS), finish: Source::apart, tests: "constant_source",
+          ..row("constant_space.program_scope", CONSTANT_DATA, "Reads constant variables.") },
+    Row { finish: |source| source.option("-cl-fast-relaxed-math"), tests: MACROS,
+          ..row("macros.relaxed", DEVICE_MACROS, "Reports the macro of relaxed math.") },
+    Row { language: Language::C20,
+          ..row("macros.newer", SOURCE_MACROS, "Reports the macros of OpenCL C 2.0 or 3.0.") },
+    Row { requirement: Some(Requirement::Fp64), tests: CONSTANTS,
+          ..row("constants.double_radix", DOUBLE_RADIX, "Reports DBL_RADIX.") },
+    Row { tests: "sizeof", ..row("sizeof.event", OPAQUE_SIZES, "Takes sizeof of event_t.") },
+    Row { requirement: Some(Requirement::Images), tests: "sizeof",
+          ..row("sizeof.images", OPAQUE_SIZES, "Takes sizeof of image and sampler types.") },
+    Row { tests: MACROS,
+          ..row("macros.version_is_plausible", PLAUSIBLE_VERSION, "Reports __OPENCL_VERSION__.") },
 ];
 
 const MATHEMATICS: [(&str, f64); 13] = [
@@ -58,61 +269,54 @@ const MATHEMATICS: [(&str, f64); 13] = [
 ];
 
 pub fn cases() -> Vec<Case> {
-    let plain = |source: Source| source;
-    let basic = |case: Case, tests: &str| claiming(case, "test_basic", tests);
     let mut cases: Vec<Case> = Vec::new();
-    for &(name, spec, requirement, tests) in SHEETS {
-        cases.push(basic(
-            Sheet::of(FILE, name).case(name, spec, plain).requires(requirement),
-            tests,
-        ));
-    }
-    // Apart, since a compiler that chokes on an initialiser loses every kernel of the program.
-    let name = "constant_space.program_scope";
-    let in_program = Sheet::of(FILE, name).case(name, "OpenCL C 6.7.3", Source::apart);
-    cases.push(basic(in_program.requires([CONSTANT_ARGUMENTS]), "constant_source"));
-    let (name, relax) = ("macros.relaxed", |source: Source| source.option("-cl-fast-relaxed-math"));
-    cases.push(basic(Sheet::of(FILE, name).case(name, "OpenCL C 6.12", relax), MACROS));
-    let newer = Sheet { language: Language::C20, ..Sheet::of(FILE, "macros.newer") };
-    cases.push(newer.case("macros.newer", "OpenCL C 6.12", plain));
-    for (name, spec, requirement, tests) in [
-        ("constants.double_radix", "OpenCL C 6.15.2.1", Some(Requirement::Fp64), CONSTANTS),
-        ("sizeof.event", "OpenCL C 6.5.11", None, "sizeof"),
-        ("sizeof.images", "OpenCL C 6.5.11", Some(Requirement::Images), "sizeof"),
-        ("macros.version_is_plausible", "OpenCL C 6.12", None, MACROS),
-    ] {
-        let sheet = Sheet { is_advice: true, ..Sheet::of(FILE, name) };
-        cases.push(basic(sheet.case(name, spec, plain).requires(requirement), tests));
+    for row in ROWS {
+        let sheet = Sheet { language: row.language, ..Sheet::of(FILE, row.name) };
+        let case = sheet.case(row.name, row.rule, row.finish).requires(row.requirement);
+        cases.push(claiming(case.about(row.about).declared_at(row.line), "test_basic", row.tests));
     }
     for ty in Type::all() {
-        let mut add = |name: &str, spec: &'static str, sheet: Sheet, tests: &str| {
-            let finish = |source: Source| {
-                with_type(source, "T", ty).define("VECTOR(n)", format!("{}##n", ty.name()))
-            };
-            let case = sheet.case(&format!("{name}.{}", ty.name()), spec, finish);
-            let room = local_memory(ty.bytes() / 4).into_iter().chain([CONSTANT_ARGUMENTS]);
-            let room = room.filter(|_| name == "alignment.variables");
-            cases.push(basic(case.requires(needs(ty)).requires(room), tests));
-        };
         let of = |name: &'static str| Sheet::new(move || typed(section(FILE, name), ty));
-        add("sizeof", "OpenCL C 6.5.11", Sheet::new(move || sizes(ty)), "sizeof");
-        add(
-            "alignment.variables",
-            "OpenCL C 6.3.5",
-            of("alignment.variables"),
-            "kernel_memory_alignment_private kernel_memory_alignment_local kernel_memory_alignment_constant",
-        );
-        add(
-            "alignment.arguments",
-            "OpenCL C 6.3.5",
-            Sheet { frame: "facts with pointers", ..of("alignment.arguments") },
-            "kernel_memory_alignment_global kernel_memory_alignment_local kernel_memory_alignment_constant",
-        );
+        let about = "Takes sizeof of TYPE in each width, alone, in an array and in a struct.";
+        cases.push(of_type(
+            ty,
+            Sheet::new(move || sizes(ty)),
+            Row { tests: "sizeof", ..row("sizeof", SIZES, about) },
+        ));
+
+        let about = "Takes the addresses of private, local and constant variables of TYPE.";
+        let tests = "kernel_memory_alignment_private kernel_memory_alignment_local \
+                     kernel_memory_alignment_constant";
+        let variables = Row { tests, ..row("alignment.variables", ALIGNMENT, about) };
+        let room = local_memory(ty.bytes() / 4).into_iter().chain([CONSTANT_ARGUMENTS]);
+        cases.push(of_type(ty, of(variables.name), variables).requires(room));
+
+        let about = "Takes the addresses in global, local and constant arguments of TYPE.";
+        let tests = "kernel_memory_alignment_global kernel_memory_alignment_local \
+                     kernel_memory_alignment_constant";
+        let arguments = Row { tests, ..row("alignment.arguments", ALIGNMENT, about) };
+        cases.push(of_type(
+            ty,
+            Sheet { frame: "facts with pointers", ..of(arguments.name) },
+            arguments,
+        ));
+
         if ty.is_float() {
-            add("constants", "OpenCL C 6.15.2.1", Sheet::new(move || constants(ty)), CONSTANTS);
+            let about = "Reports the limits and mathematical constants of TYPE, bit for bit.";
+            let limits = Row { tests: CONSTANTS, ..row("constants", FLOAT_CONSTANTS, about) };
+            cases.push(of_type(ty, Sheet::new(move || constants(ty)), limits));
         }
     }
     cases
+}
+
+fn of_type(ty: Type, sheet: Sheet, row: Row) -> Case {
+    let finish = |source: Source| {
+        with_type(source, "T", ty).define("VECTOR(n)", format!("{}##n", ty.name()))
+    };
+    let case = sheet.case(&format!("{}.{}", row.name, ty.name()), row.rule, finish);
+    let case = case.about(row.about.replace("TYPE", ty.name())).declared_at(row.line);
+    claiming(case.requires(needs(ty)), "test_basic", row.tests)
 }
 
 fn sizes(ty: Type) -> String {

@@ -3,17 +3,47 @@
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, NdRange, Program, Version, named};
 use harness::oracle::{Allowed, Scalar, Type};
+use harness::rules::prelude::*;
 use harness::{Case, Demand, Effort, Requirement, Result, Source, Test, Value};
 
 use super::linking::{self, link, standard};
-use super::text::{WIDTHS, room, section};
-use super::{claiming, movable, needs};
-use crate::limits::{ADDRESS_ATOMICS, WIDE_ATOMICS};
+use super::{movable, needs};
+use crate::common::text::{WIDTHS, room, section};
+use crate::common::{Line, claiming, here};
+use crate::limits::{ADDRESS_ATOMICS, PROGRAM_SCOPE, WIDE_ATOMICS};
+
+const KEEP_VALUES: Rule = Rule {
+    id: "lang.program_scope_variable",
+    text: "A program-scope or static variable in the global address space starts from its \
+           initialiser or zero, and keeps its value between the launches of all kernels of its \
+           program.",
+    section: opencl_c("_usage_for_declaration_scopes_and_variable_types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LARGEST: Rule = Rule {
+    id: "lang.largest_variable",
+    text: "A variable of CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE bytes starts as zeros, and keeps what \
+           is stored anywhere in it.",
+    section: api("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const TOTAL_SIZE: Rule = Rule {
+    id: "lang.total_variable_size",
+    text: "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE is at least the size of all the program's \
+           variables in the global address space.",
+    section: api("CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 const FILE: &str = include_str!("variables.cl");
-const SPEC: &str = "OpenCL C 6.7.6 and 6.7.7";
-pub const PROGRAM_SCOPE: Requirement =
-    Requirement::LanguageFeature("__opencl_c_program_scope_global_variables");
 const BUILD: Effort = Effort { seconds: 0.4, ..Effort::SMALL };
 /// The largest variable that is tried, whatever the device offers.
 const MOST_BYTES: usize = 256 << 20;
@@ -77,13 +107,14 @@ fn expect_total_size(t: &Test<'_>, program: &Program, least: usize) -> Result {
     t.variant("total_size", || {
         let total: Host<usize> =
             (program, t.device).info(named!(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE))?;
-        t.expect("the total size of the variables", &total, Allowed::between(least, usize::MAX))
+        let enough = Allowed::between(least, usize::MAX);
+        t.under(&TOTAL_SIZE, || t.expect("the total size of the variables", &total, enough))
     })
 }
 
 impl Typed {
     fn case(self, name: &str) -> Case {
-        let is_atomic = name.starts_with("atomic");
+        let is_atomic = self.declared[0].0.starts_with("atomic_");
         let atomics: &[Requirement] = match self.values {
             Values::Addresses if is_atomic => &[ADDRESS_ATOMICS],
             _ if is_atomic && self.carrier.bytes() == 8 => &WIDE_ATOMICS,
@@ -101,10 +132,15 @@ impl Typed {
         });
         text +=
             &format!("#define EACH(DO){}\n{}", each.collect::<String>(), section(FILE, "typed"));
-        let carrier = self.carrier;
+        let (carrier, first) = (self.carrier, &self.declared[0].0);
+        let others = if self.declared.len() > 1 { " and its kin" } else { "" };
+        let about =
+            format!("Loads and stores program-scope variables of {first}{others}, in turn.");
         let body =
             move |t: &Test<'_>| harness::oracle::with_scalar!(carrier, T => self.run::<T>(t));
-        let case = Case::new(format!("lang.variable.{name}"), SPEC, body)
+        let case = Case::new(format!("lang.variable.{name}"), KEEP_VALUES, body)
+            .also([TOTAL_SIZE])
+            .about(about)
             .family("lang.variable")
             .requires([PROGRAM_SCOPE].into_iter().chain(needs(carrier)))
             .requires(atomics.iter().copied())
@@ -170,30 +206,49 @@ struct Totals {
     totals: &'static [(u32, u32)],
     least_bytes: usize,
     test: &'static str,
+    rule: Rule,
+    about: &'static str,
+    line: Line,
 }
 
 const RECORD: &[(u32, u32)] = &[(200, 0xff), (70000, u32::MAX), (0, 0xffff)];
+
+#[track_caller]
+const fn totals(name: &'static str, rule: Rule, about: &'static str) -> Totals {
+    let (least_bytes, test) = (12, "progvar_prog_scope_misc");
+    Totals { name, totals: RECORD, least_bytes, test, rule, about, line: here() }
+}
+
 const TOTALS: [Totals; 4] = [
-    Totals { name: "struct", totals: RECORD, least_bytes: 12, test: "progvar_prog_scope_misc" },
-    Totals { name: "linked", totals: RECORD, least_bytes: 12, test: "progvar_prog_scope_misc" },
-    Totals { name: "largest", totals: &[], least_bytes: 0, test: "progvar_prog_scope_misc" },
+    totals("struct", KEEP_VALUES, "Adds to the members of a program-scope struct."),
+    totals("linked", KEEP_VALUES, "Adds to a struct that a linked library defines."),
     Totals {
-        name: "static",
+        totals: &[],
+        least_bytes: 0,
+        ..totals("largest", LARGEST, "Adds to bytes all over a variable of the greatest size.")
+    },
+    Totals {
         totals: &[(15, u32::MAX), (7, u32::MAX), (0, u32::MAX), (40, u32::MAX)],
         least_bytes: 2 * 64 + 8,
         test: "progvar_func_scope",
+        ..totals("static", KEEP_VALUES, "Adds to static variables inside functions.")
     },
 ];
 
 impl Totals {
     fn case(self) -> Case {
-        let case = Case::new(format!("lang.variable.{}", self.name), SPEC, move |t| {
+        let case = Case::new(format!("lang.variable.{}", self.name), self.rule, move |t| {
             // The case without totals of its own has one variable of the largest size.
             let demand = Demand::of_largest_objects("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE");
             if self.totals.is_empty() { t.at_limit(demand, || self.run(t)) } else { self.run(t) }
         });
-        let case =
-            case.family("lang.variable.totals").requires([PROGRAM_SCOPE]).efforts(BUILD, BUILD);
+        let case = case
+            .also([TOTAL_SIZE])
+            .about(self.about)
+            .declared_at(self.line)
+            .family("lang.variable.totals")
+            .requires([PROGRAM_SCOPE])
+            .efforts(BUILD, BUILD);
         let case = claiming(case, "test_basic", self.test);
         match self.name {
             "linked" => case.requires(linking::NEEDS),

@@ -3,7 +3,7 @@
 
 kernel void OWN(put)(write_only pipe uint p, global int *balances, global uint *counts, uint runs,
                 uint length, uint start) {
-    for (uint run = TEAM; run < runs; run += TEAMS) {
+    for (uint run = RESERVER; run < runs; run += RESERVERS) {
         uint first = start + (get_group_id(0) * runs + run) * length;
 #if RESERVES
         reserve_id_t id = SCOPED(reserve_write_pipe)(p, length);
@@ -26,7 +26,7 @@ kernel void OWN(put)(write_only pipe uint p, global int *balances, global uint *
 // A packet that nobody wrote goes to the balance `stray`.
 kernel void OWN(take)(read_only pipe uint p, global int *balances, global uint *counts, uint runs,
                  uint length, uint stray) {
-    for (uint run = TEAM; run < runs; run += TEAMS) {
+    for (uint run = RESERVER; run < runs; run += RESERVERS) {
         uint packet = stray;
 #if RESERVES
         reserve_id_t id = SCOPED(reserve_read_pipe)(p, length);

@@ -2,11 +2,42 @@
 
 use harness::cl::Mem;
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Result, Test, Value};
 
 use super::End::{self, Read, Write};
 use super::ways::Way;
 use super::{Ends, line, new_pipe};
+
+const REFUSAL: Rule = Rule {
+    id: "pipe.contention",
+    text: "When more work-items write or read than a pipe has room or packets for, exactly as \
+           many succeed as fit, the rest are refused, and no packet is lost or doubled.",
+    section: opencl_c("built-in-pipe-read-and-write-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const COUNTS: Rule = Rule {
+    id: "pipe.counts",
+    text: "get_pipe_max_packets gives the capacity that a pipe was made with, and \
+           get_pipe_num_packets its available entries while nothing else uses it.",
+    section: opencl_c("built-in-pipe-query-functions"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const COUNT_FOR_WRITER: Rule = Rule {
+    id: "pipe.count_for_writer",
+    text: "get_pipe_num_packets gives a writer the packets in the pipe, though the text can be \
+           read as the free entries.",
+    section: opencl_c("built-in-pipe-query-functions"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
 
 /// Each with its work in eighths. The pipe has room for five and a half.
 const LAUNCHES: [(End, usize); 8] =
@@ -15,12 +46,20 @@ const LAUNCHES: [(End, usize); 8] =
 pub fn cases() -> Vec<Case> {
     let source = |way: Way| way.source(|| include_str!("crowd.cl").into()).apart();
     let crowded = |way: Way| {
-        let case = way.case("crowd", way.name(), move |t| run(t, way, None)).program(source(way));
+        let case = way
+            .case("crowd", way.name(), REFUSAL, move |t| run(t, way, None))
+            .about(format!(
+                "Has more work-items write and read than can succeed, {}.",
+                way.in_words()
+            ))
+            .program(source(way));
         if way == Way::WorkItem { case.khronos("test_pipes:pipe_readwrite_errors") } else { case }
     };
     let asking = |(access, end): (&str, End)| {
         let way = Way::WorkItem;
-        way.case("count", access, move |t| run(t, way, Some(end)))
+        way.case("count", access, COUNTS, move |t| run(t, way, Some(end)))
+            .also([REFUSAL, COUNT_FOR_WRITER])
+            .about(format!("Queries a {access} pipe after each launch that fills or drains it."))
             .program(source(way).define("ACCESS", access))
             .khronos("test_pipes:pipe_query_functions")
     };
@@ -52,24 +91,33 @@ fn run(t: &Test<'_>, way: Way, asked: Option<End>) -> Result {
                 t.launch(ends.at(end), &range, &[&pipe, &balances, &counts, &runs, &run, &last])?;
                 let room = if end == Write { capacity - held } else { held };
                 let moved = wanted.min(room - room % length);
-                t.expect_each(
-                    format!("trying to {} {wanted} with {held} of {capacity} there", end.verb()),
-                    &t.read(&counts)?,
-                    |index| Some(Allowed::exactly([moved as u32, 0][index])),
-                    |index| ["the packets moved", "the calls with a wrong code"][index].into(),
-                )?;
+                t.under(&REFUSAL, || {
+                    t.expect_each(
+                        format!(
+                            "trying to {} {wanted} with {held} of {capacity} there",
+                            end.verb()
+                        ),
+                        &t.read(&counts)?,
+                        |index| Some(Allowed::exactly([moved as u32, 0][index])),
+                        |index| ["the packets moved", "the calls with a wrong code"][index].into(),
+                    )
+                })?;
                 (held, start) = match end {
                     Write => (held + moved, start + wanted),
                     Read => (held - moved, start),
                 };
                 asked.map_or(Ok(()), |end| ask(t, end, &pipe, held as u32, capacity as u32))?;
             }
-            t.expect_each(
-                "the times written less the times read",
-                &t.read(&balances)?,
-                |_| Some(Allowed::exactly(0)),
-                |at| if at == stray { "unknown packets".into() } else { format!("packet {at}") },
-            )
+            t.under(&REFUSAL, || {
+                t.expect_each(
+                    "the times written less the times read",
+                    &t.read(&balances)?,
+                    |_| Some(Allowed::exactly(0)),
+                    |at| {
+                        if at == stray { "unknown packets".into() } else { format!("packet {at}") }
+                    },
+                )
+            })
         })
     })
 }
@@ -79,13 +127,14 @@ fn ask(t: &Test<'_>, end: End, pipe: &Mem, held: u32, capacity: u32) -> Result {
     let answers = t.output::<u32>(2)?;
     t.launch(&t.kernel("ask")?, &line(1, 1), &[pipe, &answers])?;
     let answers = t.read(&answers)?;
-    t.expect("get_pipe_max_packets", answers.view().slice(0..1), Allowed::exactly(capacity))?;
+    let most = answers.view().slice(0..1);
+    t.go_on(t.expect("get_pipe_max_packets", most, Allowed::exactly(capacity)))?;
     // To a writer, "available entries" may well be the free ones.
     let other = if end == Write { capacity - held } else { held };
     let allowed = Allowed::exactly(held).or(Allowed::exactly(other));
     t.expect("get_pipe_num_packets", answers.view().slice(1..2), allowed)?;
     if answers.values()[1] != held {
-        t.warn("get_pipe_num_packets gives a writer the free entries; Khronos demands the others");
+        t.broke(&COUNT_FOR_WRITER, "get_pipe_num_packets gives a writer the free entries");
     }
     Ok(())
 }

@@ -14,9 +14,6 @@ use harness::cl::sys::*;
 use harness::cl::{Kernel, Mem, NdRange, POISON, create, named};
 use harness::{Case, Requirement, Result, Test};
 
-pub use ways::{SUB_GROUP_PRAGMA, SUB_GROUPS};
-
-const SECTION: &str = "OpenCL C 6.15.18";
 const PIPES: Requirement = Requirement::LanguageFeature("__opencl_c_pipes");
 const UNWRITTEN: i32 = i32::from_ne_bytes([POISON; 4]);
 

@@ -1,11 +1,11 @@
 // A stream is TURNS reservations of one packet, whose order the specification promises. Either it
-// stays with one team, or the teams of a group take turns at it, with barriers between.
+// stays with one reserver, or the reservers of a group take turns at it, with barriers between.
 #if BY_BARRIERS
 #define EACH_STREAM for (uint stream = 0; stream < streams; stream++)
-#define IS_MY_TURN (TEAM == (TURNS - 1 - turn) % TEAMS)
+#define IS_MY_TURN (RESERVER == (TURNS - 1 - turn) % RESERVERS)
 #define END_TURN work_group_barrier(CLK_GLOBAL_MEM_FENCE)
 #else
-#define EACH_STREAM for (uint stream = TEAM; stream < streams; stream += TEAMS)
+#define EACH_STREAM for (uint stream = RESERVER; stream < streams; stream += RESERVERS)
 #define IS_MY_TURN true
 #define END_TURN
 #endif

@@ -2,31 +2,60 @@
 
 use harness::cl::NdRange;
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Language, Result, Source, Test, Value};
 
 use super::packets::Packet;
 use super::sorted::expect_runs;
 use super::ways::Way;
 use super::{Ends, line, new_pipe};
+use crate::common::{Line, here};
+
+const PROGRAM_ORDER: Rule = Rule {
+    id: "pipe.program_order",
+    text: "The reservations that one work-item, sub-group or work-group makes and commits take \
+           their places in the pipe in the order of its program.",
+    section: opencl_c("built-in-work-group-pipe-read-and-write-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const BARRIER_ORDER: Rule = Rule {
+    id: "pipe.barrier_order",
+    text: "Reservations by different work-items or sub-groups of a work-group take their places \
+           in the pipe in the order that barriers put them in.",
+    section: opencl_c("built-in-work-group-pipe-read-and-write-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 const TURNS: usize = 23;
 
 /// Each with whether barriers make the order.
-const ORDERS: [(Way, bool); 5] = [
-    (Way::WorkItem, false),
-    (Way::WorkGroup, false),
-    (Way::SubGroup, false),
-    (Way::WorkItem, true),
-    (Way::SubGroup, true),
+const ORDERS: [(Way, bool, Line); 5] = [
+    (Way::WorkItem, false, here()),
+    (Way::WorkGroup, false, here()),
+    (Way::SubGroup, false, here()),
+    (Way::WorkItem, true, here()),
+    (Way::SubGroup, true, here()),
 ];
 
 pub fn cases() -> Vec<Case> {
-    let case = |(way, by_barriers): (Way, bool)| {
+    let case = |(way, by_barriers, line): (Way, bool, Line)| {
         let name = format!("{}.{}", if by_barriers { "barriers" } else { "program" }, way.name());
         let streams = if by_barriers || way == Way::WorkGroup { 1 } else { 41 };
         let source = way.source(|| include_str!("order.cl").into());
         let alone = Source::new(include_str!("order_alone.cl")).language(Language::C20);
-        way.case("order", &name, move |t| run(t, streams))
+        let (rule, order) = if by_barriers {
+            (BARRIER_ORDER, "with barriers between")
+        } else {
+            (PROGRAM_ORDER, "in a loop")
+        };
+        way.case("order", &name, rule, move |t| run(t, streams))
+            .about(format!("Moves one packet after another {order}, {}.", way.in_words()))
+            .declared_at(line)
             .program(source.define("BY_BARRIERS", u8::from(by_barriers)).define("TURNS", TURNS))
             .program(alone.define("TURNS", TURNS))
     };

@@ -3,7 +3,7 @@
 use harness::Rng;
 use harness::oracle::Type;
 
-use crate::lang::text::{WIDTHS, room};
+use crate::common::text::{WIDTHS, room};
 
 /// Each with its size, and where its padding starts and ends.
 type Aggregate = (&'static str, usize, &'static [(usize, usize)]);

@@ -1,4 +1,4 @@
-// One team makes `count` reservations of LENGTH packets, and only then uses and commits them.
+// One reserver makes `count` reservations of LENGTH packets, and only then uses and commits them.
 // `made` tells how many it got. An item keeps its IDs in `memory`, as they may be very many.
 
 kernel void OWN(measure)(global uint *bytes) {

@@ -3,6 +3,7 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Buffer, Case, Demand, Depth, Result, Test, Value};
 
 use super::packets::Packet;
@@ -10,15 +11,29 @@ use super::sorted::expect_runs;
 use super::ways::Way;
 use super::{End, Ends, line, new_pipe};
 
+const ACTIVE_RESERVATIONS: Rule = Rule {
+    id: "pipe.active_reservations",
+    text: "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS reservations can be open on a pipe at once, and \
+           each keeps its own packets until it is committed.",
+    section: api("CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
 const LENGTH: usize = 3;
 
+#[track_caller]
+fn case(way: Way, name: &str, backwards: bool) -> Case {
+    let body = move |t: &Test<'_>| run(t, way, backwards);
+    let source = way.source(|| include_str!("reservations.cl").into());
+    let (who, order) = (way.name().replace('_', "-"), name.replace('_', " "));
+    way.case("reservations", &format!("{}.{name}", way.name()), ACTIVE_RESERVATIONS, body)
+        .about(format!("Has a {who} hold as many reservations as it may, and commit them {order}."))
+        .program(source.define("LENGTH", LENGTH))
+}
+
 pub fn cases() -> Vec<Case> {
-    let case = |way: Way, name: &str, backwards: bool| {
-        let body = move |t: &Test<'_>| run(t, way, backwards);
-        let source = way.source(|| include_str!("reservations.cl").into());
-        way.case("reservations", &format!("{}.{name}", way.name()), body)
-            .program(source.define("LENGTH", LENGTH))
-    };
     vec![
         case(Way::WorkItem, "in_order", false).khronos("test_pipes:pipe_max_active_reservations"),
         case(Way::WorkItem, "backwards", true),

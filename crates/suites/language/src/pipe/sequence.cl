@@ -1,4 +1,4 @@
-// One team takes the steps in order. A step of length 0 is a call without a reservation.
+// One reserver takes the steps in order. A step of length 0 is a call without a reservation.
 // Each step has an answer, and `room` rows: a code, and two readings of a packet.
 
 // Any negative code is as good as another.
@@ -7,7 +7,7 @@
 kernel void put(write_only pipe uint p, global const uint *lengths, uint steps, uint room,
                 global int *answers, global int *rows, global const uint *packets) {
     local uint shared;
-    if (TEAM != 0) return;
+    if (RESERVER != 0) return;
     for (uint step = 0; step < steps; step++, rows += 3 * room, packets += room) {
         uint length = lengths[step];
         if (length == 0) {
@@ -33,7 +33,7 @@ kernel void put(write_only pipe uint p, global const uint *lengths, uint steps, 
 kernel void take(read_only pipe uint p, global const uint *lengths, uint steps, uint room,
                  global int *answers, global int *rows) {
     local uint shared;
-    if (TEAM != 0) return;
+    if (RESERVER != 0) return;
     for (uint step = 0; step < steps; step++, rows += 3 * room) {
         uint length = lengths[step];
         if (length == 0) {

@@ -1,14 +1,27 @@
-//! One team at a time works on a pipe, so a queue on the host foretells every answer and packet.
+//! One reserver at a time uses a pipe, so a queue on the host foretells every answer and packet.
 
 use std::collections::VecDeque;
 
 use harness::cl::Mem;
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Argument, Case, Depth, Result, Rng, Test, Value};
 
 use super::End::{self, Read, Write};
 use super::ways::Way;
 use super::{Ends, UNWRITTEN, line, new_pipe};
+use crate::common::{Line, here};
+
+const FIRST_IN_FIRST_OUT: Rule = Rule {
+    id: "pipe.first_in_first_out",
+    text: "A pipe with one user at a time gives packets back in the order of their writing, and \
+           refuses a call or a reservation only when it lacks the room or the packets, without \
+           harm to later ones.",
+    section: opencl_c("built-in-pipe-read-and-write-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 /// The packet of a reservation that is never read. The commit must remove it all the same.
 const UNREAD: usize = 3;
@@ -17,26 +30,41 @@ const WITHOUT_RESERVATION: u32 = 0;
 /// For a pipe of a capacity: launches, each with the lengths of its reservations.
 type Script = fn(u32, &mut Rng) -> Vec<(End, Vec<u32>)>;
 
-const SCRIPTS: [(&str, Script); 7] = [
-    ("never_written", |all, _| vec![(Read, vec![1, all, 1])]),
-    ("never_read", |all, _| vec![(Write, vec![1; all as usize + 2]), (Write, vec![1])]),
-    ("empty", |all, _| {
+#[derive(Clone, Copy)]
+struct Row {
+    name: &'static str,
+    about: &'static str,
+    script: Script,
+    line: Line,
+}
+
+#[track_caller]
+const fn row(name: &'static str, about: &'static str, script: Script) -> Row {
+    Row { name, about, script, line: here() }
+}
+
+const SCRIPTS: [Row; 7] = [
+    row("never_written", "Reads a new pipe", |all, _| vec![(Read, vec![1, all, 1])]),
+    row("never_read", "Writes more packets than a pipe holds", |all, _| {
+        vec![(Write, vec![1; all as usize + 2]), (Write, vec![1])]
+    }),
+    row("empty", "Reads an empty pipe before and after a write", |all, _| {
         vec![(Read, vec![1, all]), (Write, vec![1]), (Read, vec![2, 1, 1]), (Read, vec![1])]
     }),
-    ("full", |all, _| {
+    row("full", "Writes to a full pipe before and after a read", |all, _| {
         let ones = vec![1; all as usize + 2];
         vec![(Write, ones.clone()), (Read, vec![1]), (Write, vec![2, 1, 1]), (Read, ones)]
     }),
-    ("whole", |all, _| {
+    row("whole", "Moves a pipe's whole capacity at once, and tries one packet more", |all, _| {
         let lap = [Write, Read].map(|end| (end, vec![all + 1, all, 1]));
         [&lap[..], &[(Write, vec![1]), (Read, vec![1])], &lap[..]].concat()
     }),
-    ("wrap_around", |all, rng| {
+    row("wrap_around", "Writes and reads runs of random length for many laps", |all, rng| {
         let launch = |end| (end, (0..rng.u32(1..6)).map(|_| rng.u32(1..=all / 2 + 1)).collect());
         [Write, Read].repeat(12).into_iter().map(launch).collect()
     }),
     // Lengths that look small if they are cut short, added to a position or counted in bytes.
-    ("huge", |all, _| {
+    row("huge", "Asks for runs whose lengths pass 16, 30 and 31 bits", |all, _| {
         let huge = vec![(1 << 16) + 1, (1 << 30) + 1, 1 << 31, u32::MAX - 1, u32::MAX];
         let start = (Write, vec![all.div_ceil(2)]);
         vec![start, (Read, huge.clone()), (Write, huge), (Read, vec![all.div_ceil(2), 1])]
@@ -57,12 +85,18 @@ pub fn cases() -> Vec<Case> {
     for (manner, way, plain) in MANNERS {
         let source = way.source(|| include_str!("sequence.cl").into()).define("UNREAD", UNREAD);
         let source = source.shared();
-        for (name, script) in SCRIPTS.into_iter().filter(|(name, _)| *name != "huge" || plain == 0)
+        let how = match plain {
+            0 => way.in_words(),
+            100 => Way::Plain.in_words(),
+            _ => "with and without reservations",
+        };
+        for Row { name, about, script, line } in
+            SCRIPTS.into_iter().filter(|row| row.name != "huge" || plain == 0)
         {
             let body = move |t: &Test<'_>| run(t, way, plain, script);
-            cases.push(
-                way.case("sequence", &format!("{manner}.{name}"), body).program(source.clone()),
-            );
+            let case = way.case("sequence", &format!("{manner}.{name}"), FIRST_IN_FIRST_OUT, body);
+            let case = case.about(format!("{about}, {how}.")).declared_at(line);
+            cases.push(case.program(source.clone()));
         }
     }
     cases

@@ -4,7 +4,7 @@ typedef DECLARATION OWN(packet$);
 // A group moves `runs` runs of `length` packets. A refused reservation leaves its codes alone.
 void OWN(put$)(write_only pipe OWN(packet$) p, global OWN(packet$) *packets, global int *codes,
                uint runs, uint length) {
-    for (uint run = TEAM; run < RUNS; run += TEAMS) {
+    for (uint run = RESERVER; run < RUNS; run += RESERVERS) {
         uint first = (get_group_id(0) * runs + run) * length;
 #if RESERVES
         reserve_id_t id = SCOPED(reserve_write_pipe)(p, length);
@@ -21,7 +21,7 @@ void OWN(put$)(write_only pipe OWN(packet$) p, global OWN(packet$) *packets, glo
 
 void OWN(take$)(read_only pipe OWN(packet$) p, global OWN(packet$) *packets, global int *codes,
                 uint runs, uint length) {
-    for (uint run = TEAM; run < RUNS; run += TEAMS) {
+    for (uint run = RESERVER; run < RUNS; run += RESERVERS) {
         uint first = (get_group_id(0) * runs + run) * length;
 #if RESERVES
         reserve_id_t id = SCOPED(reserve_read_pipe)(p, length);

@@ -3,6 +3,7 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, Mem, named};
 use harness::oracle::{Allowed, Type};
+use harness::rules::prelude::*;
 use harness::{
     Argument, Buffer, Case, Demand, Depth, Effort, Requirement, Result, Source, Test, Value,
 };
@@ -11,7 +12,67 @@ use super::packets::Packet;
 use super::sorted::expect_runs;
 use super::ways::Way;
 use super::{End, Ends, line, new_pipe};
-use crate::lang::text::section;
+use crate::common::text::section;
+
+const PLAIN: Rule = Rule {
+    id: "pipe.transfer",
+    text: "Each packet that write_pipe puts into a pipe comes out of read_pipe exactly once and \
+           unchanged, and both return 0.",
+    section: opencl_c("built-in-pipe-read-and-write-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BY_WORK_ITEM: Rule = Rule {
+    id: "pipe.work_item_reservation",
+    text: "A reservation by a work-item succeeds if there are room or packets for it, and its \
+           packets pass through the pipe once, together and in the order of their indices.",
+    section: opencl_c("built-in-pipe-read-and-write-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BY_WORK_GROUP: Rule = Rule {
+    id: "pipe.work_group_reservation",
+    text: "work_group_reserve_write_pipe and _read_pipe give a whole work-group one reservation, \
+           whose packets pass through the pipe once, together and in the order of their indices.",
+    section: opencl_c("built-in-work-group-pipe-read-and-write-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BY_SUB_GROUP: Rule = Rule {
+    id: "pipe.sub_group_reservation",
+    text: "sub_group_reserve_write_pipe and _read_pipe give a whole sub-group one reservation, \
+           whose packets pass through the pipe once, together and in the order of their indices.",
+    section: opencl_c("table-pipe-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const REUSE: Rule = Rule {
+    id: "pipe.room_is_reused",
+    text: "The room of packets that have been read can be written again, so a pipe carries more \
+           packets in all than it holds at once.",
+    section: opencl_c("built-in-pipe-read-and-write-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const MAXIMA: Rule = Rule {
+    id: "pipe.maxima",
+    text: "Packets arrive unchanged through CL_DEVICE_MAX_PIPE_ARGS pipes of one kernel, and at \
+           the size of CL_DEVICE_PIPE_MAX_PACKET_SIZE.",
+    section: api("CL_DEVICE_MAX_PIPE_ARGS"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const UNHINTED: &str = "one_pipe";
 const MOST_BYTES: usize = 32 << 20;
@@ -38,20 +99,31 @@ pub fn cases() -> Vec<Case> {
         for ty in Type::all().map(Some).chain([None]) {
             let name = ty.map_or("struct", Type::name);
             let packets = move || ty.map_or_else(Packet::aggregates, Packet::widths_of);
-            let case = declared(once(way), name, packets)
+            let case = declared(once(way), name, name, packets)
                 .requires(Requirement::of_type_named(name))
                 .khronos(format!("test_pipes:pipe_{prefix}readwrite_{name}"));
             cases.push(case);
         }
         let large = || vec![Packet::of_bytes(1000), Packet::of_bytes(99)];
-        cases.push(declared(Use { way, rounds: 2 }, "wrap_around", large));
-        cases.push(declared(once(way), UNHINTED, || vec![Packet::word()]));
+        cases.push(declared(
+            Use { way, rounds: 2 },
+            "wrap_around",
+            "large structs twice, to pass their ends,",
+            large,
+        ));
+        cases.push(declared(once(way), UNHINTED, "uint, with no vec_type_hint and", || {
+            vec![Packet::word()]
+        }));
     }
-    let divergent = declared(once(Way::EvenSubGroups), UNHINTED, || vec![Packet::word()]);
+    let divergent = declared(once(Way::EvenSubGroups), UNHINTED, "uint", || vec![Packet::word()]);
     cases.extend([
         divergent.khronos("test_pipes:pipe_subgroups_divergence"),
-        at_limit("most_arguments", most_arguments).khronos("test_pipes:pipe_max_args"),
-        at_limit("largest_packet", largest_packet).khronos("test_pipes:pipe_max_packet_size"),
+        at_limit("most_arguments", most_arguments)
+            .about("Passes packets through as many pipe arguments as the device allows.")
+            .khronos("test_pipes:pipe_max_args"),
+        at_limit("largest_packet", largest_packet)
+            .about("Passes packets of the greatest size that the device allows, and one byte less.")
+            .khronos("test_pipes:pipe_max_packet_size"),
     ]);
     cases
 }
@@ -65,20 +137,31 @@ fn source(way: Way, name: &str, packets: impl FnOnce() -> Vec<Packet> + Send + '
     if name == "half" { source.extension("cl_khr_fp16") } else { source }
 }
 
+#[track_caller]
 fn declared(
     using: Use,
     name: &str,
+    what: &str,
     packets: impl Fn() -> Vec<Packet> + Copy + Send + Sync + 'static,
 ) -> Case {
     let body = move |t: &Test<'_>| run(t, using, &Ends::of(t)?, &packets());
     let effort = |seconds| Effort { seconds, memory_mib: 256, ..Effort::SMALL };
     let (way, source) = (using.way, source(using.way, name, packets));
-    way.case("transfer", &format!("{}.{name}", way.name()), body)
+    let rule = match way {
+        _ if using.rounds > 1 => REUSE,
+        Way::Plain => PLAIN,
+        Way::WorkItem => BY_WORK_ITEM,
+        Way::WorkGroup => BY_WORK_GROUP,
+        Way::SubGroup | Way::EvenSubGroups => BY_SUB_GROUP,
+    };
+    way.case("transfer", &format!("{}.{name}", way.name()), rule, body)
+        .about(format!("Fills and drains pipes of {what} {}.", way.in_words()))
         .program(if using.rounds > 1 { source.apart() } else { source })
         .efforts(effort(0.3), effort(1.0))
 }
 
 /// A case whose program depends on what the device advertises.
+#[track_caller]
 fn at_limit(name: &'static str, packets: fn(&Test<'_>) -> Result<Vec<Packet>>) -> Case {
     let body = move |t: &Test<'_>| {
         let (packets, using) = (packets(t)?, Use { way: Way::WorkItem, rounds: 1 });
@@ -91,7 +174,7 @@ fn at_limit(name: &'static str, packets: fn(&Test<'_>) -> Result<Vec<Packet>>) -
     };
     let effort = Effort { seconds: 0.5, memory_mib: 256, ..Effort::SMALL };
     Way::WorkItem
-        .case("transfer", name, body)
+        .case("transfer", name, MAXIMA, body)
         .requires([Requirement::Compiler])
         .efforts(effort, effort)
 }

@@ -1,22 +1,10 @@
 //! Who reserves packets: nobody, a work-item, a work-group or a sub-group.
 
-use harness::cl::Version;
-use harness::{Case, Feature, Language, Requirement, Result, Source, Test};
+use harness::rules::Rule;
+use harness::{Case, Language, Result, Source, Test};
 
-use super::{PIPES, SECTION};
-
-/// Not the feature of a device of OpenCL 2.1, whose language has them only as the extension.
-pub const SUB_GROUPS: Requirement = Requirement::Feature(&Feature {
-    name: "sub-group functions",
-    is_there: |device, version| {
-        Ok(device.has_extension("cl_khr_subgroups")?
-            || version >= Version(3, 0)
-                && Requirement::LanguageFeature("__opencl_c_subgroups").is_met_by(device)?)
-    },
-});
-
-pub const SUB_GROUP_PRAGMA: &str =
-    "#ifdef cl_khr_subgroups\n#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n#endif\n";
+use super::PIPES;
+use crate::limits::{SUB_GROUP_FUNCTIONS, SUB_GROUP_PRAGMA};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Way {
@@ -41,12 +29,22 @@ impl Way {
         }
     }
 
-    /// A *team* is the items that reserve together. A group has `TEAMS` of them, each of `MEMBERS`
-    /// items, and `SCOPED(name)` is the built-in at their scope.
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Way::Plain => "without reservations",
+            Way::WorkItem => "with reservations by work-items",
+            Way::WorkGroup => "with reservations by work-groups",
+            Way::SubGroup => "with reservations by sub-groups",
+            Way::EvenSubGroups => "with reservations by every other sub-group",
+        }
+    }
+
+    /// A *reserver* is the work-item, sub-group or work-group that makes a reservation. A group has
+    /// `RESERVERS` of them, each of `MEMBERS` items, and `SCOPED(name)` is the built-in for one.
     pub fn source(self, text: impl FnOnce() -> String + Send + 'static) -> Source {
         let (item, items) = ("get_local_id(0)", "get_local_size(0)");
         let (lane, lanes) = ("get_sub_group_local_id()", "get_sub_group_size()");
-        let (scoped, team, teams, member, members) = match self {
+        let (scoped, reserver, reservers, member, members) = match self {
             Way::Plain | Way::WorkItem => ("name", item, items, "0", "1"),
             Way::WorkGroup => ("work_group_##name", "0", "1", item, items),
             Way::SubGroup => {
@@ -69,23 +67,25 @@ impl Way {
             .language(Language::C20)
             .define("RESERVES", u8::from(self != Way::Plain))
             .define("SCOPED(name)", scoped)
-            .define("TEAM", number(team))
-            .define("TEAMS", number(teams))
+            .define("RESERVER", number(reserver))
+            .define("RESERVERS", number(reservers))
             .define("MEMBER", number(member))
             .define("MEMBERS", number(members))
     }
 
     /// The case `pipe.FAMILY.NAME`.
+    #[track_caller]
     pub fn case(
         self,
         family: &str,
         name: &str,
+        rule: Rule,
         body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
     ) -> Case {
-        Case::new(format!("pipe.{family}.{name}"), SECTION, body)
+        Case::new(format!("pipe.{family}.{name}"), rule, body)
             .family(format!("pipe.{family}"))
             .requires([PIPES])
-            .requires(self.has_sub_groups().then_some(SUB_GROUPS))
+            .requires(self.has_sub_groups().then_some(SUB_GROUP_FUNCTIONS))
     }
 
     fn has_sub_groups(self) -> bool {

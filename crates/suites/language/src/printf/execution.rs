@@ -3,33 +3,121 @@
 use harness::cl::sys::*;
 use harness::cl::{Event, Info, NdRange, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{ANY_TEXT, Argument, Case, Printed, Result, Source, Test, Value};
 
-use super::{SPEC, claiming};
+use crate::common::claiming;
 
-type Body = fn(&Test<'_>) -> Result;
+const OPERANDS: Rule = Rule {
+    id: "printf.operands",
+    text: "printf prints the value of an argument whichever address space it was loaded from.",
+    section: opencl_c("printf"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-/// Each with the Khronos test that it has a share in.
-const KERNELS: [(&str, &str, Body); 8] = [
-    ("address_spaces", "address_space", address_spaces),
-    ("pointer", "address_space", pointer),
-    ("return_value", "return_value", return_value),
-    ("excess_argument", "", excess_argument),
-    ("work_items", "", work_items),
-    ("flush.finish", "", |t| flushed_by(t, |_| Ok(t.queue.finish()?))),
-    ("flush.event", "int", |t| flushed_by(t, |event| Ok(event.wait()?))),
-    ("flush.later_event", "", |t| flushed_by(t, |_| Ok(t.queue.marker(&[])?.wait()?))),
-];
+const POINTER: Rule = Rule {
+    id: "printf.pointer",
+    text: "%p prints some text for a pointer, and leaves the rest of the format as it is.",
+    section: opencl_c("printf-format-string"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const POINTER_IS_ADDRESS: Rule = Rule {
+    id: "printf.pointer_is_address",
+    text: "%p prints the address in hexadecimal, though its form is left to the implementation.",
+    section: opencl_c("printf-format-string"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const RESULT: Rule = Rule {
+    id: "printf.result",
+    text: "printf prints its text and returns 0, not a count as in C.",
+    section: opencl_c("printf"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const EXCESS: Rule = Rule {
+    id: "printf.excess_argument",
+    text: "An argument that no conversion takes is evaluated once and changes nothing in the \
+           output.",
+    section: opencl_c("printf-format-string"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const EVERY_CALL: Rule = Rule {
+    id: "printf.every_call",
+    text: "The output of each call of printf by each work-item appears exactly once, in whatever \
+           order.",
+    section: opencl_c("printf-output-synchronization"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const FLUSHED: Rule = Rule {
+    id: "printf.flushed",
+    text: "A kernel's output has appeared, in the order of its calls and only once, by the time \
+           that its command is complete.",
+    section: opencl_c("printf-output-synchronization"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BUFFER_SIZE: Rule = Rule {
+    id: "printf.buffer_size",
+    text: "CL_DEVICE_PRINTF_BUFFER_SIZE is at least 1 MiB, or 1 KiB in the embedded profile.",
+    section: api("CL_DEVICE_PRINTF_BUFFER_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+/// Claims a share in the Khronos `test`, if one is named.
+#[track_caller]
+fn case(name: &str, rule: Rule, test: &str, body: fn(&Test<'_>) -> Result) -> Case {
+    claiming(Case::new(format!("printf.{name}"), rule, body), "test_printf", test)
+}
 
 pub fn cases() -> Vec<Case> {
+    let calls = [
+        case("address_spaces", OPERANDS, "address_space", address_spaces)
+            .about("Prints values from global, constant, local and private memory."),
+        case("pointer", POINTER, "address_space", pointer)
+            .also([POINTER_IS_ADDRESS])
+            .about("Prints the address of a buffer with %p."),
+        case("return_value", RESULT, "return_value", return_value)
+            .about("Stores what printf returns, with and without conversions."),
+        case("excess_argument", EXCESS, "", excess_argument)
+            .about("Passes printf an argument with a side effect that no conversion takes."),
+        case("work_items", EVERY_CALL, "", work_items)
+            .about("Prints from up to 2,048 work-items, and counts the characters."),
+    ];
+    let flushes = [
+        case("flush.finish", FLUSHED, "", |t| flushed_by(t, |_| Ok(t.queue.finish()?)))
+            .about("Looks for the output of two launches after clFinish."),
+        case("flush.event", FLUSHED, "int", |t| flushed_by(t, |event| Ok(event.wait()?)))
+            .about("Looks for the output of two launches after waiting for the second."),
+        case("flush.later_event", FLUSHED, "", |t| {
+            flushed_by(t, |_| Ok(t.queue.marker(&[])?.wait()?))
+        })
+        .about("Looks for the output of two launches after waiting for a later marker."),
+    ];
+    let size = case("buffer_size", BUFFER_SIZE, "buffer_size", buffer_size)
+        .about("Compares CL_DEVICE_PRINTF_BUFFER_SIZE with the least for the profile.");
     let source = Source::new(include_str!("execution.cl"));
-    let case = |(name, test, body): (&str, &str, Body)| {
-        let case = Case::new(format!("printf.{name}"), SPEC, body).program(source.clone());
-        let is_flush = name.starts_with("flush.");
-        claiming(if is_flush { case.family("printf.flush") } else { case }, test)
-    };
-    let size = claiming(Case::new("printf.buffer_size", "API 4.2", buffer_size), "buffer_size");
-    KERNELS.map(case).into_iter().chain([size]).collect()
+    let kernels = calls.into_iter().chain(flushes.map(|case| case.family("printf.flush")));
+    kernels.map(|case| case.call("printf").program(source.clone())).chain([size]).collect()
 }
 
 fn print(t: &Test<'_>, name: &str, items: &[usize], with: &[&dyn Argument]) -> Result<Printed> {
@@ -58,7 +146,7 @@ fn pointer(t: &Test<'_>) -> Result {
     let address = u64::from(halves.values()[0]) | u64::from(halves.values()[1]) << 32;
     let text = String::from_utf8_lossy(&printed.0[1..printed.0.len() - 2]).to_lowercase();
     if u64::from_str_radix(text.trim().trim_start_matches("0x"), 16) != Ok(address) {
-        t.warn(format!("%p printed {text:?}; the Khronos suite wants the address, {address:#x}"));
+        t.broke(&POINTER_IS_ADDRESS, format!("%p printed {text:?} for the address {address:#x}"));
     }
     Ok(())
 }
@@ -66,14 +154,14 @@ fn pointer(t: &Test<'_>) -> Result {
 fn return_value(t: &Test<'_>) -> Result {
     let results = t.output::<i32>(2)?;
     let printed = print(t, "returns", &[1], &[&results])?;
-    expect_text(t, "two calls", &printed, "plain\n12 converted\n")?;
+    t.go_on(expect_text(t, "two calls", &printed, "plain\n12 converted\n"))?;
     t.expect_equal("what printf returned", &t.read(&results)?, &[0, 0])
 }
 
 fn excess_argument(t: &Test<'_>) -> Result {
     let evaluated = t.output::<i32>(1)?;
     let printed = print(t, "excess", &[1], &[&evaluated])?;
-    expect_text(t, "a format with an excess argument", &printed, "none\n")?;
+    t.go_on(expect_text(t, "a format with an excess argument", &printed, "none\n"))?;
     t.expect_equal("how often the excess argument was evaluated", &t.read(&evaluated)?, &[1])
 }
 

@@ -4,8 +4,8 @@ use harness::oracle::collective::{self, Form};
 use harness::oracle::{Kind, Scalar, f16};
 
 use super::call::Trial;
-use crate::workgroups::collective::Collective;
-use crate::workgroups::operands::{ORDER_PATTERNS, Operands};
+use crate::common::collective::Collective;
+use crate::common::operands::{ORDER_PATTERNS, Operands};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -18,7 +18,7 @@ pub enum Operator {
 }
 
 impl Operator {
-    pub fn spoiler<T: Scalar>(self) -> T {
+    pub fn inactive_operand<T: Scalar>(self) -> T {
         match self {
             Operator::Plain(collective::Operator::Min) => T::LEAST,
             Operator::Plain(collective::Operator::Max) => T::GREATEST,

@@ -7,8 +7,8 @@ use harness::oracle::Scalar;
 
 use super::call::{Party, Trial};
 use super::votes::predicates;
-use crate::workgroups::collective::Truth;
-use crate::workgroups::operands::Operands;
+use crate::common::collective::Truth;
+use crate::common::operands::Operands;
 
 pub const BITS: usize = 128;
 

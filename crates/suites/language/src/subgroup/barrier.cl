@@ -1,7 +1,8 @@
 // In each round, a work-item takes in the value of another in its sub-group.
 kernel void OWN(exchange)(global uint *places, uint rounds, global const uint *partners,
                           global uint *values, global uint *global_cells, local uint *local_cells) {
-    size_t item = OWN(report_place)(places), own = get_local_linear_id();
+    REPORT_PLACE;
+    size_t own = get_local_linear_id();
     uint id = get_sub_group_id(), value = values[item];
     if (TAKES_PART) {
         for (uint turn = 0; turn < ROUNDS; turn++) {

@@ -2,11 +2,33 @@
 
 use harness::cl::{Kernel, NdRange};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Argument, Case, Local, Result, Test, Value};
 
-use super::layout::{self, Layout, items, limits};
+use super::layout::{self, Layout, Reports, items, limits};
 use super::{claim_core, source};
-use crate::workgroups::shapes::Limits;
+use crate::common::shapes::Limits;
+use crate::common::{Line, here};
+
+const BARRIER: Rule = Rule {
+    id: "subgroup.barrier",
+    text: "sub_group_barrier holds the work-items of a sub-group until all have reached it, and \
+           makes their earlier stores in the named memory visible to each other.",
+    section: opencl_c("synchronization-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const OWN_SUB_GROUP: Rule = Rule {
+    id: "subgroup.barrier_of_own_sub_group",
+    text: "sub_group_barrier concerns one sub-group, so the others in the work-group may reach it \
+           another number of times, or never.",
+    section: opencl_c("synchronization-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 const ROUNDS: u32 = 4;
 
@@ -22,32 +44,43 @@ const SPACES: [(&str, &str, u32); 3] = [
 
 struct Form {
     name: &'static str,
+    rule: Rule,
+    /// Completes the sentence about the case.
+    about: &'static str,
     /// What follows the flags.
     scope: &'static str,
     takes_part: &'static str,
     rounds: &'static str,
     /// What those two come to in the sub-group with this ID.
     rounds_of: fn(u32) -> u32,
+    line: Line,
 }
 
-const PLAIN: Form =
-    Form { name: "plain", scope: "", takes_part: "1", rounds: "rounds", rounds_of: |_| ROUNDS };
+#[track_caller]
+const fn form(name: &'static str, rule: Rule, about: &'static str) -> Form {
+    let (scope, takes_part, rounds) = ("", "1", "rounds");
+    Form { name, rule, about, scope, takes_part, rounds, rounds_of: |_| ROUNDS, line: here() }
+}
 
 static FORMS: [Form; 5] = [
-    PLAIN,
-    Form { name: "sub_group_scope", scope: ", memory_scope_sub_group", ..PLAIN },
-    Form { name: "work_group_scope", scope: ", memory_scope_work_group", ..PLAIN },
+    form("plain", BARRIER, "no scope"),
     Form {
-        name: "in_first_sub_group",
-        takes_part: "id == 0",
-        rounds_of: |id| if id == 0 { ROUNDS } else { 0 },
-        ..PLAIN
+        scope: ", memory_scope_sub_group",
+        ..form("sub_group_scope", BARRIER, "sub-group scope")
     },
     Form {
-        name: "in_uneven_loop",
+        scope: ", memory_scope_work_group",
+        ..form("work_group_scope", BARRIER, "work-group scope")
+    },
+    Form {
+        takes_part: "id == 0",
+        rounds_of: |id| if id == 0 { ROUNDS } else { 0 },
+        ..form("in_first_sub_group", OWN_SUB_GROUP, "only the first sub-group reaching it")
+    },
+    Form {
         rounds: "min(rounds, (id + 2) % 5)",
         rounds_of: |id| ROUNDS.min((id + 2) % 5),
-        ..PLAIN
+        ..form("in_uneven_loop", OWN_SUB_GROUP, "a loop whose length differs by sub-group")
     },
 ];
 
@@ -59,7 +92,13 @@ pub fn cases() -> Vec<Case> {
             .define("TAKES_PART", form.takes_part)
             .define("ROUNDS", form.rounds);
         let name = format!("barrier.{}.{space}", form.name);
-        let case = super::case(&name, "OpenCL C 6.15.8", move |t| run(t, form, memories));
+        let case = super::case(&name, form.rule, move |t| run(t, form, memories))
+            .about(format!(
+                "Exchanges words across sub_group_barrier({flags}), with {}.",
+                form.about
+            ))
+            .call("sub_group_barrier")
+            .declared_at(form.line);
         claim_core(case.family("subgroup.barrier").program(source), "barrier_functions")
     };
     FORMS.iter().flat_map(|form| SPACES.map(|space| case(form, space))).collect()
@@ -81,7 +120,7 @@ fn exchange(t: &Test<'_>, kernel: &Kernel, range: &NdRange, form: &Form, memorie
     let (cells, local) =
         (t.output::<u32>(items)?, Local(4 * range.local.iter().product::<usize>()));
     let arguments = |rounds| -> [&dyn Argument; 5] { [rounds, &partners, &values, &cells, &local] };
-    let layout = Layout::learn(t, kernel, range, &arguments(&Value(0u32)))?;
+    let layout = Layout::learn(t, kernel, range, Reports::Ids, &arguments(&Value(0u32)))?;
 
     // By linear local ID, and by linear global ID.
     let mut partner_ids = vec![[0; 2]; items];

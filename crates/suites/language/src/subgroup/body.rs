@@ -2,13 +2,13 @@
 
 use harness::cl::{Host, Kernel, NdRange};
 use harness::oracle::Scalar;
-use harness::{Buffer, Depth, Result, Rng, Test, Value};
+use harness::{Argument, Buffer, Depth, Result, Rng, Test, Value};
 
 use super::call::{Call, Party};
 use super::flow::{Flow, MASKS};
-use super::layout::{self, Layout, items, limits};
-use crate::workgroups::operands::Operands;
-use crate::workgroups::shapes::{Limits, REST};
+use super::layout::{self, Layout, Reports, items, limits};
+use crate::common::operands::Operands;
+use crate::common::shapes::{Limits, REST};
 
 /// For each dimension: the side of a group, the whole groups, and the items of a partial last one.
 const SHAPES: &[&[(usize, usize, usize)]] = &[
@@ -27,6 +27,10 @@ const THOROUGH_SIDE: usize = 128;
 /// Selects none of the kernel's calls.
 const NO_CALL: u32 = u32::MAX;
 
+fn reports(calls: &[Call]) -> Reports {
+    if calls.iter().any(Call::depends_on_max) { Reports::IdsAndMax } else { Reports::Ids }
+}
+
 /// The kernel, in which a uniform argument selects the call.
 pub fn text(type_name: &str, flow: Flow, calls: &[Call]) -> String {
     let case = |(index, call): (usize, &Call)| {
@@ -42,10 +46,11 @@ pub fn text(type_name: &str, flow: Flow, calls: &[Call]) -> String {
             flow.around(&format!("{{ {whole} r = {}; {store}; }}", call.expression(&whole)));
         format!("    case {index}: {{ {whole} x = {load}; {block} break; }}\n")
     };
+    let max = if reports(calls) == Reports::IdsAndMax { " REPORT_MAX;" } else { "" };
     format!(
         "kernel void OWN(calls)(global uint *places, uint call, global const uint *controls,
                        global const T *operands, global T *results) {{
-    size_t item = OWN(report_place)(places);
+    REPORT_PLACE;{max}
     uint arm = controls[2 * item], argument = controls[2 * item + 1];
     switch (call) {{
 {}    }}
@@ -77,7 +82,6 @@ fn launches(limits: &Limits, is_thorough: bool, depth: Depth) -> Vec<(NdRange, u
 pub fn run<T: Scalar>(t: &Test<'_>, flow: Flow, calls: &[Call], is_thorough: bool) -> Result {
     let kernel = t.kernel("calls")?;
     let limits = limits(t, &kernel)?;
-    let widest = calls.iter().map(|call| call.width).max().unwrap_or(1);
     for (shape, (range, trials)) in launches(&limits, is_thorough, t.depth).into_iter().enumerate()
     {
         // Made by the first variant that runs, so that a reproducer holds no other shape.
@@ -87,7 +91,7 @@ pub fn run<T: Scalar>(t: &Test<'_>, flow: Flow, calls: &[Call], is_thorough: boo
             layout::variant(t, name, (&limits, &range), || {
                 let stage = match &made {
                     Some(stage) => stage,
-                    None => made.insert(Stage::new(t, &kernel, &range, flow, widest)?),
+                    None => made.insert(Stage::new(t, &kernel, &range, flow, calls)?),
                 };
                 let lanes = if shape == 0 { stage.layout.sub_groups[0].items.len() } else { 0 };
                 let trials = trials.max(call.trials_for_each_lane(lanes));
@@ -125,13 +129,14 @@ impl<'a, T: Scalar> Stage<'a, T> {
         kernel: &'a Kernel,
         range: &'a NdRange,
         flow: Flow,
-        widest: usize,
+        calls: &[Call],
     ) -> Result<Self> {
+        let widest = calls.iter().map(|call| call.width).max().unwrap_or(1);
         let controls = t.input(&vec![[0, flow.idle_argument()]; items(range)])?;
         let values = || t.output(widest * items(range));
         let (operands, results) = (values()?, values()?);
-        let layout =
-            Layout::learn(t, kernel, range, &[&Value(NO_CALL), &controls, &operands, &results])?;
+        let arguments: [&dyn Argument; 4] = [&Value(NO_CALL), &controls, &operands, &results];
+        let layout = Layout::learn(t, kernel, range, reports(calls), &arguments)?;
         Ok(Stage { t, flow, layout, controls, operands, results })
     }
 
@@ -154,7 +159,8 @@ impl<'a, T: Scalar> Stage<'a, T> {
                 results.view().slice(0..plan.results.len()),
                 |index| plan.results[index].map(|result| call.allowed(result)),
                 |index| self.describe(call, &plan, index),
-            )?;
+            )
+            .map_err(|stop| stop.amended(|check| check.call = Some(call.builtin.clone())))?;
         }
         Ok(())
     }
@@ -164,7 +170,7 @@ impl<'a, T: Scalar> Stage<'a, T> {
         let support = self.t.float_support::<T>()?;
         let mut plan = Plan {
             controls: vec![[0, self.flow.idle_argument()]; items],
-            operands: vec![call.spoiler(); items * width],
+            operands: vec![call.inactive_operand(); items * width],
             results: vec![None; items * width],
         };
         for (n, sub_group) in (first..).zip(&self.layout.sub_groups) {

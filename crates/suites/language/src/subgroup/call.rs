@@ -6,17 +6,17 @@ use harness::oracle::{Allowed, Scalar};
 use super::arithmetic::{self, Operator};
 use super::ballot::{self, Ballot};
 use super::layout::Layout;
-use super::routes::{self, Route};
+use super::moves::{self, Move};
 use super::votes;
-use crate::workgroups::collective::Truth;
-use crate::workgroups::operands::Operands;
+use crate::common::collective::Truth;
+use crate::common::operands::Operands;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Rule {
+pub enum Effect {
     Combine(Form, Operator),
     /// A bitwise operator, on predicates.
     Logical(Form, Operator, Truth),
-    Move(Route),
+    Move(Move),
     AllEqual,
     Elect,
     Ballot(Ballot),
@@ -25,7 +25,7 @@ pub enum Rule {
 #[derive(Clone, Debug)]
 pub struct Call {
     pub builtin: String,
-    pub rule: Rule,
+    pub effect: Effect,
     /// Of the operand and the result.
     pub width: usize,
     pub cluster: Option<usize>,
@@ -57,9 +57,9 @@ impl<T> Trial<T> {
 }
 
 impl Call {
-    pub fn new(builtin: impl Into<String>, rule: Rule) -> Call {
-        let width = if matches!(rule, Rule::Ballot(_)) { 4 } else { 1 };
-        Call { builtin: builtin.into(), rule, width, cluster: None, constant: None }
+    pub fn new(builtin: impl Into<String>, effect: Effect) -> Call {
+        let width = if matches!(effect, Effect::Ballot(_)) { 4 } else { 1 };
+        Call { builtin: builtin.into(), effect, width, cluster: None, constant: None }
     }
 
     /// Itself, and again with each of these literals.
@@ -86,32 +86,38 @@ impl Call {
     pub fn expression(&self, type_name: &str) -> String {
         let literal_or = |name: &str| self.constant.map_or(name.into(), |value| value.to_string());
         let operand = self.constant.map_or("x".into(), |value| format!("({type_name})({value})"));
-        let mut arguments = match self.rule {
-            Rule::Elect | Rule::Ballot(Ballot::Mask(_)) => vec![],
-            Rule::Move(Route::First) => vec!["x".into()],
-            Rule::Move(Route::Rotate) => vec!["x".into(), literal_or("as_int(argument)")],
-            Rule::Move(_) => vec!["x".into(), literal_or("argument")],
-            Rule::Ballot(Ballot::Cast(_)) => vec![literal_or("as_int(x.s0)")],
-            Rule::Ballot(Ballot::Extract) => vec![operand, "argument".into()],
+        let mut arguments = match self.effect {
+            Effect::Elect | Effect::Ballot(Ballot::Mask(_)) => vec![],
+            Effect::Move(Move::First) => vec!["x".into()],
+            Effect::Move(Move::Rotate) => vec!["x".into(), literal_or("as_int(argument)")],
+            Effect::Move(_) => vec!["x".into(), literal_or("argument")],
+            Effect::Ballot(Ballot::Cast(_)) => vec![literal_or("as_int(x.s0)")],
+            Effect::Ballot(Ballot::Extract) => vec![operand, "argument".into()],
             _ => vec![operand],
         };
         arguments.extend(self.cluster.map(|size| size.to_string()));
         let call = format!("{}({})", self.builtin, arguments.join(", "));
-        match self.rule {
+        match self.effect {
             // Any non-zero result is true. So is the poison, so the kernel makes it 1.
-            Rule::Logical(..)
-            | Rule::AllEqual
-            | Rule::Elect
-            | Rule::Ballot(Ballot::Inverse | Ballot::Extract) => format!("{call} != 0"),
+            Effect::Logical(..)
+            | Effect::AllEqual
+            | Effect::Elect
+            | Effect::Ballot(Ballot::Inverse | Ballot::Extract) => format!("{call} != 0"),
             _ => call,
         }
     }
 
+    /// Whether its result, or whether it is defined, depends on `get_max_sub_group_size`.
+    pub fn depends_on_max(&self) -> bool {
+        self.cluster.is_some()
+            || matches!(self.effect, Effect::Ballot(_) | Effect::Move(Move::Rotate))
+    }
+
     /// Whether the call is defined in every sub-group of a launch.
     pub fn is_defined(&self, layout: &Layout<'_>) -> bool {
-        match (self.rule, self.constant) {
-            (Rule::Ballot(_), _) => layout.max <= ballot::BITS,
-            (Rule::Move(Route::Broadcast), Some(lane)) => {
+        match (self.effect, self.constant) {
+            (Effect::Ballot(_), _) => layout.max <= ballot::BITS,
+            (Effect::Move(Move::Broadcast), Some(lane)) => {
                 layout.sub_groups.iter().all(|sub_group| sub_group.items.len() > lane as usize)
             }
             _ => self.cluster.is_none_or(|size| size <= layout.max),
@@ -120,28 +126,28 @@ impl Call {
 
     /// How many trials in a row single out each work-item of a sub-group of `size`.
     pub fn trials_for_each_lane(&self, size: usize) -> usize {
-        match (self.rule, self.cluster, self.constant) {
-            (Rule::Logical(..) | Rule::Ballot(Ballot::Cast(_)), None, None) => {
+        match (self.effect, self.cluster, self.constant) {
+            (Effect::Logical(..) | Effect::Ballot(Ballot::Cast(_)), None, None) => {
                 votes::PREDICATE_PATTERNS * size
             }
-            (Rule::Move(Route::Broadcast), None, None) => size,
+            (Effect::Move(Move::Broadcast), None, None) => size,
             _ => 0,
         }
     }
 
     /// Trial number `n`, of which there is always another.
     pub fn trial<T: Scalar>(&self, n: usize, party: &Party<'_>, of: &mut Operands<'_>) -> Trial<T> {
-        match self.rule {
-            Rule::Combine(form, operator) => self.by_cluster(party, of, |of| {
+        match self.effect {
+            Effect::Combine(form, operator) => self.by_cluster(party, of, |of| {
                 arithmetic::trial(form, operator, self.constant, n, of)
             }),
-            Rule::Logical(form, operator, truth) => self.by_cluster(party, of, |of| {
+            Effect::Logical(form, operator, truth) => self.by_cluster(party, of, |of| {
                 votes::logical(form, operator, truth, self.constant, n, of)
             }),
-            Rule::Move(route) => routes::trial(route, self, n, party, of),
-            Rule::AllEqual => votes::all_equal(self.constant, n, of),
-            Rule::Elect => votes::elect(party),
-            Rule::Ballot(function) => ballot::trial(function, self.constant, n, party, of),
+            Effect::Move(kind) => moves::trial(kind, self, n, party, of),
+            Effect::AllEqual => votes::all_equal(self.constant, n, of),
+            Effect::Elect => votes::elect(party),
+            Effect::Ballot(function) => ballot::trial(function, self.constant, n, party, of),
         }
     }
 
@@ -163,17 +169,19 @@ impl Call {
     }
 
     /// The operand of an inactive work-item, which would show if it were taken in.
-    pub fn spoiler<T: Scalar>(&self) -> T {
-        match self.rule {
-            Rule::Combine(_, operator) | Rule::Logical(_, operator, _) => operator.spoiler(),
+    pub fn inactive_operand<T: Scalar>(&self) -> T {
+        match self.effect {
+            Effect::Combine(_, operator) | Effect::Logical(_, operator, _) => {
+                operator.inactive_operand()
+            }
             _ => T::from_integer(101),
         }
     }
 
     /// A move keeps the sign of a zero. In arithmetic it depends on the order, which is free.
     pub fn allowed<T: Scalar>(&self, result: T) -> Allowed<T> {
-        match self.rule {
-            Rule::Combine(..) => Allowed::equal_to(result),
+        match self.effect {
+            Effect::Combine(..) => Allowed::equal_to(result),
             _ => Allowed::exactly(result),
         }
     }

@@ -57,6 +57,15 @@ impl Flow {
         if self == Flow::BySubGroup { 0x5a5a_5a5a } else { 0 }
     }
 
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Flow::Uniform => "with every work-item active",
+            Flow::BySubGroup => "in branches that whole sub-groups take or pass by",
+            Flow::Masked => "in a branch that only some work-items take",
+            Flow::Split => "in two branches that part a sub-group",
+        }
+    }
+
     pub fn around(self, block: &str) -> String {
         match self {
             Flow::Uniform => block.into(),

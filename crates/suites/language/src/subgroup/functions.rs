@@ -2,21 +2,22 @@
 
 use std::cmp::Ordering;
 
-use harness::cl::Version;
+use fixtures::features::V3_1;
 use harness::oracle::collective::Form::{self, ExclusiveScan, InclusiveScan, Reduce};
 use harness::oracle::collective::Operator::{Add, Max, Min};
 use harness::oracle::{Type, with_scalar};
+use harness::rules::Rule;
 use harness::{Case, Effort, Language, Requirement};
 
 use super::arithmetic::Operator::{self, And, Mul, Or, Plain, Xor};
 use super::ballot::Ballot;
-use super::call::{Call, Rule};
+use super::call::{Call, Effect};
 use super::flow::Flow::{self, BySubGroup, Masked, Split, Uniform};
-use super::routes::Route;
+use super::moves::Move;
+use super::rules::*;
 use super::{body, claim_core, source};
-use crate::workgroups::collective::Truth;
-
-const SPEC: &str = "OpenCL C, Sub-Group Functions";
+use crate::common::collective::Truth;
+use crate::common::{Line, here};
 
 /// What offers a function.
 #[derive(Clone, Copy)]
@@ -56,38 +57,54 @@ const FORMS: [(&str, Form); 3] =
 
 const TRUTHS: [(&str, Truth); 2] = [("int", Truth::One), ("nonzero", Truth::NonZero)];
 
-/// Each with the literals that stand for its second argument.
-const MOVES: [(&str, Route, &[i32], Origin, Flow); 8] = [
-    ("broadcast", Route::Broadcast, &[0, 3], Core, Uniform),
-    ("non_uniform_broadcast", Route::Broadcast, &[3], BALLOT, Split),
-    ("broadcast_first", Route::First, &[], BALLOT, Split),
-    ("shuffle", Route::Shuffle, &[2], SHUFFLE, Masked),
-    ("shuffle_xor", Route::Xor, &[1, 6], SHUFFLE, Masked),
-    ("shuffle_up", Route::Up, &[1, 4], RELATIVE, Masked),
-    ("shuffle_down", Route::Down, &[1, 4], RELATIVE, Masked),
-    ("rotate", Route::Rotate, &[1, 6], ROTATE, Masked),
+#[derive(Clone, Copy)]
+struct MoveRow {
+    kind: Move,
+    /// The literals that stand for its second argument.
+    constants: &'static [i32],
+    family: Family,
+}
+
+#[rustfmt::skip]
+const MOVES: [MoveRow; 8] = [
+    MoveRow { kind: Move::Broadcast, constants: &[0, 3],
+              family: family("broadcast", BROADCAST, Core, Uniform) },
+    MoveRow { kind: Move::Broadcast, constants: &[3],
+              family: family("non_uniform_broadcast", NON_UNIFORM_BROADCAST, BALLOT, Split) },
+    MoveRow { kind: Move::First, constants: &[],
+              family: family("broadcast_first", BROADCAST_FIRST, BALLOT, Split) },
+    MoveRow { kind: Move::Shuffle, constants: &[2],
+              family: family("shuffle", SHUFFLES, SHUFFLE, Masked) },
+    MoveRow { kind: Move::Xor, constants: &[1, 6],
+              family: family("shuffle_xor", SHUFFLES, SHUFFLE, Masked) },
+    MoveRow { kind: Move::Up, constants: &[1, 4],
+              family: family("shuffle_up", RELATIVE_SHUFFLES, RELATIVE, Masked) },
+    MoveRow { kind: Move::Down, constants: &[1, 4],
+              family: family("shuffle_down", RELATIVE_SHUFFLES, RELATIVE, Masked) },
+    MoveRow { kind: Move::Rotate, constants: &[1, 6],
+              family: family("rotate", ROTATIONS, ROTATE, Masked) },
 ];
 
-const BITFIELDS: [(&str, Ballot); 7] = [
-    ("inverse_ballot", Ballot::Inverse),
-    ("ballot_bit_extract", Ballot::Extract),
-    ("ballot_bit_count", Ballot::Count),
-    ("ballot_inclusive_scan", Ballot::InclusiveScan),
-    ("ballot_exclusive_scan", Ballot::ExclusiveScan),
-    ("ballot_find_lsb", Ballot::Lowest),
-    ("ballot_find_msb", Ballot::Highest),
+const BITFIELDS: [(&str, Ballot, Line); 7] = [
+    ("inverse_ballot", Ballot::Inverse, here()),
+    ("ballot_bit_extract", Ballot::Extract, here()),
+    ("ballot_bit_count", Ballot::Count, here()),
+    ("ballot_inclusive_scan", Ballot::InclusiveScan, here()),
+    ("ballot_exclusive_scan", Ballot::ExclusiveScan, here()),
+    ("ballot_find_lsb", Ballot::Lowest, here()),
+    ("ballot_find_msb", Ballot::Highest, here()),
 ];
 
-const MASKS: [(&str, Ballot); 5] = [
-    ("eq_mask", Ballot::Mask(Ordering::is_eq)),
-    ("ge_mask", Ballot::Mask(Ordering::is_ge)),
-    ("gt_mask", Ballot::Mask(Ordering::is_gt)),
-    ("le_mask", Ballot::Mask(Ordering::is_le)),
-    ("lt_mask", Ballot::Mask(Ordering::is_lt)),
+const MASKS: [(&str, Ballot, Line); 5] = [
+    ("eq_mask", Ballot::Mask(Ordering::is_eq), here()),
+    ("ge_mask", Ballot::Mask(Ordering::is_ge), here()),
+    ("gt_mask", Ballot::Mask(Ordering::is_gt), here()),
+    ("le_mask", Ballot::Mask(Ordering::is_le), here()),
+    ("lt_mask", Ballot::Mask(Ordering::is_lt), here()),
 ];
 
-fn call(name: &str, rule: Rule) -> Call {
-    Call::new(format!("sub_group_{name}"), rule)
+fn call(name: &str, effect: Effect) -> Call {
+    Call::new(format!("sub_group_{name}"), effect)
 }
 
 fn operators(of: Type) -> &'static [(&'static str, Operator)] {
@@ -98,12 +115,12 @@ fn operators(of: Type) -> &'static [(&'static str, Operator)] {
 fn combining(
     stem: &str,
     operators: &[(&str, Operator)],
-    rule: impl Fn(Operator) -> Rule,
+    effect: impl Fn(Operator) -> Effect,
     vary: fn(Call) -> Vec<Call>,
 ) -> Vec<Call> {
     operators
         .iter()
-        .flat_map(|(name, it)| vary(call(&format!("{stem}_{name}"), rule(*it))))
+        .flat_map(|(name, it)| vary(call(&format!("{stem}_{name}"), effect(*it))))
         .collect()
 }
 
@@ -116,33 +133,47 @@ fn and_both_truths(call: Call) -> Vec<Call> {
 }
 
 fn vectors(name: &str) -> Vec<Call> {
-    [2, 3, 4, 8, 16].map(|width| Call { width, ..call(name, Rule::Move(Route::Broadcast)) }).into()
+    [2, 3, 4, 8, 16].map(|width| Call { width, ..call(name, Effect::Move(Move::Broadcast)) }).into()
 }
 
 fn clustered_rotations() -> Vec<Call> {
-    call("clustered_rotate", Rule::Move(Route::Rotate)).clustered()
+    call("clustered_rotate", Effect::Move(Move::Rotate)).clustered()
 }
 
-/// The cases that share a join set, a flow and what they need.
+/// What some cases have in common. Those with one name share a join set.
 #[derive(Clone, Copy)]
-struct Family(&'static str, Origin, Flow);
+struct Family {
+    name: &'static str,
+    rule: Rule,
+    origin: Origin,
+    flow: Flow,
+    line: Line,
+}
+
+#[track_caller]
+const fn family(name: &'static str, rule: Rule, origin: Origin, flow: Flow) -> Family {
+    Family { name, rule, origin, flow, line: here() }
+}
 
 impl Family {
-    /// `calls` waits until it is needed, since every process lists every case.
+    /// `calls` waits until it is needed, since every process lists every case. `what` describes it.
     fn case(
         self,
         name: String,
+        what: &str,
         of: Type,
         calls: impl Fn() -> Vec<Call> + Clone + Send + Sync + 'static,
     ) -> Case {
-        let Family(family, origin, flow) = self;
+        let Family { name: family, rule, origin, flow, line } = self;
         let written = calls.clone();
         let source = source(move || body::text(of.name(), flow, &written()));
         let source = with_scalar!(of, T => source.define_type::<T>("T"));
         let run =
             with_scalar!(of, T => body::run::<T> as fn(&harness::Test<'_>, _, &[Call], _) -> _);
         let is_thorough = of == Type::Int || family == "ballot";
-        let case = super::case(&name, SPEC, move |t| run(t, flow, &calls(), is_thorough))
+        let case = super::case(&name, rule, move |t| run(t, flow, &calls(), is_thorough))
+            .about(format!("Calls {what}, {}.", flow.in_words()))
+            .declared_at(line)
             .family(format!("subgroup.{family}"))
             .requires(Requirement::of_type_named(of.name()))
             .efforts(
@@ -157,7 +188,7 @@ impl Family {
                 .khronos(format!("test_subgroups:subgroup_functions_{test}"))
                 .program(source),
             C31 => case
-                .requires([Requirement::Version(Version(3, 1))])
+                .requires([V3_1])
                 .program(source.language(Language::Default).option("-cl-std=CL3.1")),
         }
     }
@@ -165,166 +196,200 @@ impl Family {
     fn of_each_type(
         self,
         name: &str,
+        what: &str,
         calls: impl Fn(Type) -> Vec<Call> + Copy + Send + Sync + 'static,
     ) -> Vec<Case> {
-        let case = |of: Type| self.case(format!("{name}.{}", of.name()), of, move || calls(of));
+        let case = |of: Type| {
+            let (name, what) =
+                (format!("{name}.{}", of.name()), format!("{what} on {}", of.name()));
+            self.case(name, &what, of, move || calls(of))
+        };
         Type::all().map(case).collect()
     }
 
     fn of_each_truth(
         self,
         name: &str,
+        what: &str,
         of: Type,
         calls: impl Fn(Truth) -> Vec<Call> + Copy + Send + Sync + 'static,
     ) -> [Case; 2] {
-        TRUTHS.map(|(label, truth)| self.case(format!("{name}.{label}"), of, move || calls(truth)))
+        TRUTHS.map(|(label, truth)| {
+            let (rule, predicates) = match truth {
+                Truth::One => (self.rule, "predicates of 0 and 1"),
+                Truth::NonZero => (NONZERO_IS_TRUE, "true predicates other than 1"),
+            };
+            let (name, what) = (format!("{name}.{label}"), format!("{what} on {predicates}"));
+            Family { rule, ..self }.case(name, &what, of, move || calls(truth))
+        })
     }
 }
 
 fn reductions_and_scans() -> Vec<Case> {
     let mut cases = Vec::new();
     for (name, form) in FORMS {
-        let rule = move |operator| Rule::Combine(form, operator);
-        cases
-            .extend(Family("arithmetic", Core, Uniform).of_each_type(name, move |_| {
-                combining(name, &OPERATORS[..3], rule, and_minus_one)
-            }));
-        let family = Family("non_uniform_arithmetic", ARITHMETIC, Masked);
-        cases.extend(family.of_each_type(&format!("non_uniform_{name}"), move |of| {
-            combining(&format!("non_uniform_{name}"), operators(of), rule, and_minus_one)
+        let effect = move |operator| Effect::Combine(form, operator);
+        let uniform = family("arithmetic", REDUCE_AND_SCAN, Core, Uniform);
+        let what = format!("sub_group_{name}_add, _min and _max");
+        cases.extend(uniform.of_each_type(name, &what, move |_| {
+            combining(name, &OPERATORS[..3], effect, and_minus_one)
         }));
+        let masked = family("non_uniform_arithmetic", NON_UNIFORM_ARITHMETIC, ARITHMETIC, Masked);
+        let what = format!("sub_group_non_uniform_{name} with each operator");
+        cases.extend(masked.of_each_type(&format!("non_uniform_{name}"), &what, move |of| {
+            combining(&format!("non_uniform_{name}"), operators(of), effect, and_minus_one)
+        }));
+        let masked = family(masked.name, NON_UNIFORM_LOGICAL, ARITHMETIC, Masked);
         for (operator_name, operator) in &OPERATORS[4..] {
             let logical = move || format!("non_uniform_{name}_logical_{operator_name}");
-            cases.extend(family.of_each_truth(&logical(), Type::Int, move |truth| {
-                and_both_truths(call(&logical(), Rule::Logical(form, *operator, truth)))
+            let what = format!("sub_group_{}", logical());
+            cases.extend(masked.of_each_truth(&logical(), &what, Type::Int, move |truth| {
+                and_both_truths(call(&logical(), Effect::Logical(form, *operator, truth)))
             }));
         }
     }
-    let family = Family("clustered_reduce", CLUSTERED, Masked);
-    cases.extend(family.of_each_type("clustered_reduce", |of| {
-        let rule = |operator| Rule::Combine(Reduce, operator);
-        let mut calls = combining("clustered_reduce", operators(of), rule, Call::clustered);
+    let clustered = family("clustered_reduce", CLUSTERED_REDUCE, CLUSTERED, Masked);
+    let what = "sub_group_clustered_reduce with each operator and cluster size";
+    cases.extend(clustered.of_each_type("clustered_reduce", what, |of| {
+        let effect = |operator| Effect::Combine(Reduce, operator);
+        let mut calls = combining("clustered_reduce", operators(of), effect, Call::clustered);
         calls.push(Call { constant: Some(-1), ..calls[2].clone() });
         calls
     }));
-    cases.extend(family.of_each_truth("clustered_reduce_logical", Type::Int, |truth| {
-        let rule = |operator| Rule::Logical(Reduce, operator, truth);
-        combining("clustered_reduce_logical", &OPERATORS[4..], rule, Call::clustered)
+    let what = "sub_group_clustered_reduce_logical_and, _or and _xor";
+    cases.extend(clustered.of_each_truth("clustered_reduce_logical", what, Type::Int, |truth| {
+        let effect = |operator| Effect::Logical(Reduce, operator, truth);
+        combining("clustered_reduce_logical", &OPERATORS[4..], effect, Call::clustered)
     }));
     cases
 }
 
 fn moves() -> Vec<Case> {
     let mut cases = Vec::new();
-    for (name, route, constants, origin, flow) in MOVES {
-        cases.extend(
-            Family(name, origin, flow).of_each_type(name, move |_| {
-                call(name, Rule::Move(route)).and_constants(constants)
-            }),
-        );
+    for MoveRow { kind, constants, family } in MOVES {
+        let name = family.name;
+        let calls = move |_| call(name, Effect::Move(kind)).and_constants(constants);
+        cases.extend(family.of_each_type(name, &format!("sub_group_{name}"), calls));
     }
     // A compiler that sees no branch may take another path.
-    for (name, route, _, origin, _) in MOVES.into_iter().filter(|(.., flow)| *flow == Masked) {
-        let calls = move |_| vec![call(name, Rule::Move(route))];
-        cases.extend(
-            Family(name, origin, Uniform).of_each_type(&format!("{name}_all_active"), calls),
-        );
+    for MoveRow { kind, family, .. } in MOVES.into_iter().filter(|row| row.family.flow == Masked) {
+        let (name, family) = (family.name, Family { flow: Uniform, ..family });
+        let calls = move |_| vec![call(name, Effect::Move(kind))];
+        let what = format!("sub_group_{name}");
+        cases.extend(family.of_each_type(&format!("{name}_all_active"), &what, calls));
     }
-    for family in
-        [Family("broadcast", TYPES, Uniform), Family("non_uniform_broadcast", BALLOT, Split)]
-    {
-        cases.extend(
-            family.of_each_type(&format!("{}_vector", family.0), move |_| vectors(family.0)),
-        );
+    for family in [
+        family("broadcast", BROADCAST, TYPES, Uniform),
+        family("non_uniform_broadcast", NON_UNIFORM_BROADCAST, BALLOT, Split),
+    ] {
+        let name = family.name;
+        let what = format!("sub_group_{name} at each vector width");
+        cases.extend(family.of_each_type(&format!("{name}_vector"), &what, move |_| vectors(name)));
     }
-    let family = Family("rotate", ROTATE, Masked);
-    cases.extend(family.of_each_type("clustered_rotate", |_| clustered_rotations()));
+    let clustered = family("rotate", ROTATIONS, ROTATE, Masked);
+    let what = "sub_group_clustered_rotate with each cluster size";
+    cases.extend(clustered.of_each_type("clustered_rotate", what, |_| clustered_rotations()));
     cases
 }
 
 fn votes() -> Vec<Case> {
     let mut cases = Vec::new();
-    let (plain, masked) = (Family("vote", Core, Uniform), Family("non_uniform_vote", VOTE, Masked));
-    for (family, name, operator) in [
-        (plain, "all", And),
-        (plain, "any", Or),
-        (masked, "non_uniform_all", And),
-        (masked, "non_uniform_any", Or),
+    for (name, operator, family) in [
+        ("all", And, family("vote", VOTES, Core, Uniform)),
+        ("any", Or, family("vote", VOTES, Core, Uniform)),
+        ("non_uniform_all", And, family("non_uniform_vote", NON_UNIFORM_VOTES, VOTE, Masked)),
+        ("non_uniform_any", Or, family("non_uniform_vote", NON_UNIFORM_VOTES, VOTE, Masked)),
     ] {
-        cases.extend(family.of_each_truth(name, Type::Int, move |truth| {
-            and_both_truths(call(name, Rule::Logical(Reduce, operator, truth)))
+        let what = format!("sub_group_{name}");
+        cases.extend(family.of_each_truth(name, &what, Type::Int, move |truth| {
+            and_both_truths(call(name, Effect::Logical(Reduce, operator, truth)))
         }));
     }
-    let name = "non_uniform_all_equal";
-    cases.extend(masked.of_each_type(name, move |_| and_minus_one(call(name, Rule::AllEqual))));
-    let elect = || vec![call("elect", Rule::Elect)];
-    cases.push(Family(masked.0, VOTE, Split).case("elect".into(), Type::Int, elect));
+    let (name, equal) =
+        ("non_uniform_all_equal", family("non_uniform_vote", ALL_EQUAL, VOTE, Masked));
+    let calls = move |_| and_minus_one(call(name, Effect::AllEqual));
+    cases.extend(equal.of_each_type(name, "sub_group_non_uniform_all_equal", calls));
+    let elect = family("non_uniform_vote", ELECT, VOTE, Split);
+    let calls = || vec![call("elect", Effect::Elect)];
+    cases.push(elect.case("elect".into(), "sub_group_elect", Type::Int, calls));
     cases
 }
 
 fn ballots() -> Vec<Case> {
-    let family = Family("ballot", BALLOT, Masked);
     let mut cases = Vec::new();
-    for (name, flow) in [("ballot", Masked), ("ballot_all_active", Uniform)] {
-        cases.extend(Family(family.0, BALLOT, flow).of_each_truth(name, Type::Uint, |truth| {
-            and_both_truths(call("ballot", Rule::Ballot(Ballot::Cast(truth))))
+    for (name, family) in [
+        ("ballot", family("ballot", BALLOTS, BALLOT, Masked)),
+        ("ballot_all_active", family("ballot", BALLOTS, BALLOT, Uniform)),
+    ] {
+        cases.extend(family.of_each_truth(name, "sub_group_ballot", Type::Uint, |truth| {
+            and_both_truths(call("ballot", Effect::Ballot(Ballot::Cast(truth))))
         }));
     }
     for (operand, constants) in
         [("loaded", &[None][..]), ("constant", &[Some(-1), Some(0x4812_0a26)])]
     {
-        cases.extend(BITFIELDS.map(|(name, function)| {
+        cases.extend(BITFIELDS.map(|(name, function, line)| {
             let with = move |it: &Option<i32>| Call {
                 constant: *it,
-                ..call(name, Rule::Ballot(function))
+                ..call(name, Effect::Ballot(function))
             };
-            family.case(format!("{name}.{operand}"), Type::Uint, move || {
-                constants.iter().map(with).collect()
-            })
+            let calls = move || constants.iter().map(with).collect();
+            let what = format!("sub_group_{name} on {operand} bitfields");
+            let family = Family { line, ..family("ballot", BALLOT_BITS, BALLOT, Masked) };
+            family.case(format!("{name}.{operand}"), &what, Type::Uint, calls)
         }));
     }
-    cases.extend(MASKS.map(|(name, mask)| {
-        let calls = move || vec![Call::new(format!("get_sub_group_{name}"), Rule::Ballot(mask))];
-        family.case(name.into(), Type::Uint, calls)
+    cases.extend(MASKS.map(|(name, mask, line)| {
+        let builtin = move || format!("get_sub_group_{name}");
+        let calls = move || vec![Call::new(builtin(), Effect::Ballot(mask))];
+        let family = Family { line, ..family("ballot", LANE_MASKS, BALLOT, Masked) };
+        family.case(name.into(), &builtin(), Type::Uint, calls)
     }));
     cases
 }
 
 /// The core functions need only be reached by a whole sub-group, whatever the others do.
 fn in_some_sub_groups() -> Vec<Case> {
-    let case = |name: &str, origin, calls: fn() -> Vec<Call>| {
-        let family = Family("in_some_sub_groups", origin, BySubGroup);
-        family.case(format!("{}.{name}", family.0), Type::Int, calls)
-    };
+    #[track_caller]
+    fn case(name: &str, what: &str, origin: Origin, calls: fn() -> Vec<Call>) -> Case {
+        let family = family("in_some_sub_groups", IN_SOME_SUB_GROUPS, origin, BySubGroup);
+        family.case(format!("{}.{name}", family.name), what, Type::Int, calls)
+    }
     vec![
-        case("any", Core, || vec![call("any", Rule::Logical(Reduce, Or, Truth::One))]),
-        case("add", Core, || {
+        case("any", "sub_group_any", Core, || {
+            vec![call("any", Effect::Logical(Reduce, Or, Truth::One))]
+        }),
+        case("add", "sub_group_reduce_add and both scans", Core, || {
             FORMS
-                .map(|(name, form)| call(&format!("{name}_add"), Rule::Combine(form, Plain(Add))))
+                .map(|(name, form)| call(&format!("{name}_add"), Effect::Combine(form, Plain(Add))))
                 .into()
         }),
-        case("broadcast", Core, || vec![call("broadcast", Rule::Move(Route::Broadcast))]),
-        case("broadcast_vector", TYPES, || vectors("broadcast")),
+        case("broadcast", "sub_group_broadcast", Core, || {
+            vec![call("broadcast", Effect::Move(Move::Broadcast))]
+        }),
+        case("broadcast_vector", "sub_group_broadcast on vectors", TYPES, || vectors("broadcast")),
     ]
 }
 
 /// What OpenCL C 3.1 took in from four extensions, in that language and one of the added types.
 fn promoted() -> Vec<Case> {
-    let case = |name: &str, flow, calls: fn() -> Vec<Call>| {
-        Family("c31", C31, flow).case(format!("c31.{name}"), Type::Short, calls)
-    };
-    fn moves_by(wanted: &[Route]) -> Vec<Call> {
-        let rows = MOVES.iter().filter(|(_, route, ..)| wanted.contains(route));
-        rows.map(|(name, route, ..)| call(name, Rule::Move(*route))).collect()
+    #[track_caller]
+    fn case(name: &str, flow: Flow, calls: fn() -> Vec<Call>) -> Case {
+        let what = format!("the functions of cl_khr_subgroup_{name} on short in OpenCL C 3.1");
+        family("c31", CORE_IN_3_1, C31, flow).case(format!("c31.{name}"), &what, Type::Short, calls)
+    }
+    fn moves_by(wanted: &[Move]) -> Vec<Call> {
+        let rows = MOVES.iter().filter(|row| wanted.contains(&row.kind));
+        rows.map(|row| call(row.family.name, Effect::Move(row.kind))).collect()
     }
     vec![
         case("extended_types", Uniform, || {
-            let least = call("scan_exclusive_min", Rule::Combine(ExclusiveScan, Plain(Min)));
+            let least = call("scan_exclusive_min", Effect::Combine(ExclusiveScan, Plain(Min)));
             [vectors("broadcast"), vec![least]].concat()
         }),
-        case("shuffle", Masked, || moves_by(&[Route::Shuffle, Route::Xor])),
-        case("shuffle_relative", Masked, || moves_by(&[Route::Up, Route::Down])),
-        case("rotate", Masked, || [moves_by(&[Route::Rotate]), clustered_rotations()].concat()),
+        case("shuffle", Masked, || moves_by(&[Move::Shuffle, Move::Xor])),
+        case("shuffle_relative", Masked, || moves_by(&[Move::Up, Move::Down])),
+        case("rotate", Masked, || [moves_by(&[Move::Rotate]), clustered_rotations()].concat()),
     ]
 }
 

@@ -4,13 +4,41 @@ use std::collections::BTreeMap;
 
 use harness::cl::{Host, Kernel, NdRange};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Argument, Buffer, Requirement, Result, Test};
 
-use crate::workgroups::shapes::{Group, Limits, groups};
+use crate::common::shapes::{Group, Limits, groups};
 
-/// What `prelude.cl` reports of each work-item.
+pub const PLACES: Rule = Rule {
+    id: "subgroup.places",
+    text: "The work-items of a sub-group have the local IDs from 0 up, each once, and \
+           get_max_sub_group_size is one number for a launch that no sub-group exceeds.",
+    section: opencl_c("table-subgroup-work-item-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+pub const SAME_PLACES: Rule = Rule {
+    id: "subgroup.same_places",
+    text: "Launches of one kernel with the same sizes map work-items to sub-groups in the same \
+           way.",
+    section: api("_mapping_work_items_onto_an_nd_range"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+/// What `REPORT_PLACE` and `REPORT_MAX` report of each work-item.
 pub const REPORTED: [&str; 3] =
     ["get_sub_group_id", "get_sub_group_local_id", "get_max_sub_group_size"];
+
+/// Whether a kernel has `REPORT_MAX`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reports {
+    Ids,
+    IdsAndMax,
+}
 
 pub struct SubGroup {
     /// An index into [`Layout::groups`].
@@ -29,7 +57,7 @@ pub struct Layout<'a> {
     pub found: Host<u32>,
     pub groups: Vec<Group>,
     pub sub_groups: Vec<SubGroup>,
-    /// What `get_max_sub_group_size` returns.
+    /// What `get_max_sub_group_size` returns; if it is not reported, the largest sub-group.
     pub max: usize,
 }
 
@@ -62,6 +90,7 @@ impl<'a> Layout<'a> {
         t: &'a Test<'a>,
         kernel: &'a Kernel,
         range: &'a NdRange,
+        reports: Reports,
         arguments: &[&dyn Argument],
     ) -> Result<Self> {
         let places = t.output::<u32>(REPORTED.len() * items(range))?;
@@ -88,13 +117,18 @@ impl<'a> Layout<'a> {
         }
         let largest = sub_groups.iter().map(|sub_group| sub_group.items.len()).max().unwrap_or(1);
         allowed[2] = (largest as u32, i32::MAX as u32);
-        t.expect_each(
-            "the places of work-items in their sub-groups",
-            &found,
-            |index| Some(Allowed::between(allowed[index].0, allowed[index].1)),
-            |index| format!("{} in work-item {}", REPORTED[index % 3], index / 3),
-        )?;
-        let max = reported[2] as usize;
+        let has_max = reports == Reports::IdsAndMax;
+        t.under(&PLACES, || {
+            t.expect_each(
+                "the places of work-items in their sub-groups",
+                &found,
+                |at| {
+                    (has_max || at % 3 < 2).then(|| Allowed::between(allowed[at].0, allowed[at].1))
+                },
+                |at| format!("{} in work-item {}", REPORTED[at % 3], at / 3),
+            )
+        })?;
+        let max = if has_max { reported[2] as usize } else { largest };
         Ok(Layout { t, kernel, range, places, found, groups, sub_groups, max })
     }
 
@@ -104,7 +138,8 @@ impl<'a> Layout<'a> {
         t.poison(&self.places)?;
         t.launch(self.kernel, self.range, &[&[&self.places as &dyn Argument], arguments].concat())?;
         let what = "the places of work-items in their sub-groups, against an equal launch";
-        t.expect_equal(what, &t.read_values(&self.places)?, self.found.values())
+        let again = t.read_values(&self.places)?;
+        t.under(&SAME_PLACES, || t.expect_equal(what, &again, self.found.values()))
     }
 
     /// The sub-group of a work-item, and its local ID there.

@@ -2,22 +2,86 @@
 
 use std::ffi::c_void;
 
+use fixtures::features::V2_1;
 use harness::cl::arg::{Arg, Named, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Function, Host, Kernel, NdRange, Version, call_found, named};
+use harness::cl::{self, Function, Host, Kernel, NdRange, call_found, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Source, Stop, Test};
 
-use super::layout::{self, Layout, REPORTED, SubGroup, items, limits};
+use super::layout::{self, Layout, REPORTED, Reports, SubGroup, items, limits};
 use super::{EXTENSION, claim_core, source};
-use crate::workgroups::shapes::Group;
+use crate::common::shapes::Group;
+
+const COUNTS_AGREE: Rule = Rule {
+    id: "subgroup.counts",
+    text: "get_sub_group_size and get_num_sub_groups count the work-items and sub-groups that are \
+           really there, and get_enqueued_num_sub_groups those of a whole work-group.",
+    section: opencl_c("table-subgroup-work-item-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const WHOLE_GROUPS_ALIKE: Rule = Rule {
+    id: "subgroup.whole_groups_alike",
+    text: "Sub-group IDs run from 0 without a gap, and all work-groups of the enqueued size are \
+           divided into sub-groups alike.",
+    section: api("_mapping_work_items_onto_an_nd_range"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const EQUAL_SIZES: Rule = Rule {
+    id: "subgroup.equal_sizes",
+    text: "The sub-groups of a work-group have one size, except that the last may be smaller.",
+    section: api("_mapping_work_items_onto_an_nd_range"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const MAX_FITS: Rule = Rule {
+    id: "subgroup.max_fits",
+    text: "get_max_sub_group_size is no more than CL_KERNEL_WORK_GROUP_SIZE, though no sentence \
+           bounds it.",
+    section: opencl_c("table-subgroup-work-item-functions"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const PARTIAL_GROUP_HAS_NO_MORE: Rule = Rule {
+    id: "subgroup.partial_group_has_no_more",
+    text: "A smaller work-group at the edge of a launch has no more sub-groups than a whole one, \
+           though its mapping is left to the driver.",
+    section: api("_mapping_work_items_onto_an_nd_range"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const QUERY: Rule = Rule {
+    id: "subgroup.query",
+    text: "clGetKernelSubGroupInfo gives, as a size_t, the greatest size and the number of the \
+           sub-groups that a launch with that local size really has.",
+    section: api("clGetKernelSubGroupInfo"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 const KERNEL: &str = "kernel void OWN(counts)(global uint *places, global uint *counts) {
-    size_t item = OWN(report_place)(places);
-    counts[3 * item] = get_sub_group_size();
-    counts[3 * item + 1] = get_num_sub_groups();
-    counts[3 * item + 2] = get_enqueued_num_sub_groups();
+    REPORT_PLACE;
+    QUESTIONS
 }";
+
+const SIZE: &str = "counts[3 * item] = get_sub_group_size();";
+const MAX: &str = "REPORT_MAX;";
+const NUMBERS: &str = "counts[3 * item + 1] = get_num_sub_groups(); \
+                       counts[3 * item + 2] = get_enqueued_num_sub_groups();";
 
 const COUNTS: [&str; 3] =
     ["get_sub_group_size", "get_num_sub_groups", "get_enqueued_num_sub_groups"];
@@ -28,8 +92,9 @@ const SMALL_PARTIAL: [(usize, usize, usize); 3] = [(2, 1, 1), (1, 2, 0), (1, 3, 
 /// The rows of the partial group are longer than a sub-group, and no multiple of one.
 const RAGGED_ROWS: [(usize, usize, usize); 3] = [(128, 1, 67), (2, 1, 0), (1, 2, 0)];
 
-fn program() -> Source {
-    source(|| KERNEL.into())
+/// Each case asks only what it is about.
+fn program(questions: &[&str]) -> Source {
+    source(|| KERNEL.into()).define("QUESTIONS", questions.join(" "))
 }
 
 pub fn cases() -> Vec<Case> {
@@ -41,31 +106,47 @@ pub fn cases() -> Vec<Case> {
                 range.local.len() == dimensions
                     && sides.all(|(global, local)| global % local == 0) == is_uniform
             };
-            for (name, spec, check) in [
-                ("ids", "OpenCL C 6.15.1", check_ids as Check),
-                ("sizes", "API 3.2.1", check_sizes),
-            ] {
-                let name = format!("{name}.{kind}_{dimensions}d");
-                let case = super::case(&name, spec, move |t| each_launch(t, is_wanted, check))
-                    .family("subgroup.mapping")
-                    .requires((!is_uniform).then_some(Requirement::NonUniformWorkGroups))
-                    .program(program());
-                cases.push(claim_core(case, "work_item_functions"));
-            }
+            let suffix = format!("{kind}_{dimensions}d");
+            let launches = format!("{} {dimensions}D launches", kind.replace('_', "-"));
+            let ids = move |t: &Test<'_>| each_launch(t, Reports::IdsAndMax, is_wanted, check_ids);
+            let ids = super::case(&format!("ids.{suffix}"), COUNTS_AGREE, ids)
+                .also([WHOLE_GROUPS_ALIKE, MAX_FITS, PARTIAL_GROUP_HAS_NO_MORE])
+                .about(format!(
+                    "Compares the six work-item functions of sub-groups, in {launches}."
+                ))
+                .program(program(&[MAX, SIZE, NUMBERS]));
+            let sizes = move |t: &Test<'_>| each_launch(t, Reports::Ids, is_wanted, check_sizes);
+            let sizes = super::case(&format!("sizes.{suffix}"), EQUAL_SIZES, sizes)
+                .about(format!("Compares the sizes of a work-group's sub-groups, in {launches}."))
+                .program(program(&[SIZE]));
+            cases.extend([ids, sizes].map(|case| {
+                let non_uniform = (!is_uniform).then_some(Requirement::NonUniformWorkGroups);
+                claim_core(
+                    case.family("subgroup.mapping").requires(non_uniform),
+                    "work_item_functions",
+                )
+            }));
         }
     }
-    let query = |name: &str, test: &str, needs, body: fn(&Test<'_>) -> Result| {
-        super::case(&format!("query.{name}"), "API 5.9.4", body)
-            .family("subgroup.query")
-            .requires([needs])
-            .khronos(format!("test_subgroups:sub_group_info_{test}"))
-    };
     cases.extend([
-        query("core", "core", Requirement::Version(Version(2, 1)), query_core).program(program()),
-        query("khr", "ext", Requirement::Extension(EXTENSION), query_khr)
-            .program(program().extension(EXTENSION)),
+        query("core", "clGetKernelSubGroupInfo", query_core)
+            .requires([V2_1])
+            .khronos("test_subgroups:sub_group_info_core")
+            .program(program(&[MAX])),
+        query("khr", "clGetKernelSubGroupInfoKHR", query_khr)
+            .requires([Requirement::Extension(EXTENSION)])
+            .khronos("test_subgroups:sub_group_info_ext")
+            .program(program(&[MAX]).extension(EXTENSION)),
     ]);
     cases
+}
+
+#[track_caller]
+fn query(name: &str, function: &str, body: fn(&Test<'_>) -> Result) -> Case {
+    super::case(&format!("query.{name}"), QUERY, body)
+        .about(format!("Compares the answers of {function} with the sub-groups of real launches."))
+        .call(function)
+        .family("subgroup.query")
 }
 
 /// What the work-items of one launch said.
@@ -76,18 +157,26 @@ struct Launch<'a> {
     counts: Host<u32>,
 }
 
-type Check = fn(&Test<'_>, &Launch<'_>) -> Result;
-
 impl<'a> Launch<'a> {
-    fn new(t: &'a Test<'a>, kernel: &'a Kernel, range: &'a NdRange) -> Result<Self> {
+    fn new(
+        t: &'a Test<'a>,
+        kernel: &'a Kernel,
+        range: &'a NdRange,
+        reports: Reports,
+    ) -> Result<Self> {
         let counts = t.output::<u32>(COUNTS.len() * items(range))?;
-        let layout = Layout::learn(t, kernel, range, &[&counts])?;
+        let layout = Layout::learn(t, kernel, range, reports, &[&counts])?;
         Ok(Launch { kernel, range, layout, counts: t.read(&counts)? })
     }
 
     /// Each work-group, with its sub-groups in the order of their IDs.
     fn groups(&self) -> impl Iterator<Item = (&Group, &[SubGroup])> {
         self.layout.groups.iter().zip(self.layout.sub_groups.chunk_by(|a, b| a.group == b.group))
+    }
+
+    /// A launch of one whole group.
+    fn one_group(&self) -> NdRange {
+        NdRange { local: self.range.local.clone(), ..NdRange::of(&self.range.local) }
     }
 
     fn is_whole(&self, group: &Group) -> bool {
@@ -125,6 +214,7 @@ fn only(value: usize) -> Option<(usize, usize)> {
 
 fn each_launch(
     t: &Test<'_>,
+    reports: Reports,
     is_wanted: impl Fn(&NdRange) -> bool,
     check: impl Fn(&Test<'_>, &Launch<'_>) -> Result,
 ) -> Result {
@@ -139,19 +229,20 @@ fn each_launch(
         return Err(Stop::Skip("the device lacks groups of such a shape".into()));
     }
     ranges.iter().try_for_each(|range| {
-        layout::variant(t, range, (&limits, range), || check(t, &Launch::new(t, &kernel, range)?))
+        layout::variant(t, range, (&limits, range), || {
+            check(t, &Launch::new(t, &kernel, range, reports)?)
+        })
     })
 }
 
 /// The functions agree with each other, and every whole group is mapped as a lone one is.
 fn check_ids(t: &Test<'_>, launch: &Launch<'_>) -> Result {
-    let (local, layout) = (&launch.range.local, &launch.layout);
-    let one_group = NdRange { local: local.clone(), ..NdRange::of(local) };
-    let lone = Launch::new(t, launch.kernel, &one_group)?.layout;
+    let (layout, one_group) = (&launch.layout, launch.one_group());
+    let lone = Launch::new(t, launch.kernel, &one_group, Reports::IdsAndMax)?.layout;
     let enqueued = lone.sub_groups.len();
-    launch.expect_counts(t, "the counts, against the IDs", |_, all, own| {
+    t.go_on(launch.expect_counts(t, "the counts, against the IDs", |_, all, own| {
         [only(own.items.len()), only(all.len()), only(enqueued)]
-    })?;
+    }))?;
 
     let mut expected = layout.found.values().to_vec();
     for (group, all) in launch.groups() {
@@ -164,18 +255,23 @@ fn check_ids(t: &Test<'_>, launch: &Launch<'_>) -> Result {
             }
         }
     }
-    t.expect_each(
-        "IDs without gaps, and in whole groups as in a launch of one group",
-        &layout.found,
-        |index| Some(Allowed::exactly(expected[index])),
-        |index| format!("{} at {}", REPORTED[index % 3], layout.describe(index / 3)),
-    )?;
+    t.under(&WHOLE_GROUPS_ALIKE, || {
+        t.expect_each(
+            "IDs without gaps, and in whole groups as in a launch of one group",
+            &layout.found,
+            |index| Some(Allowed::exactly(expected[index])),
+            |index| format!("{} at {}", REPORTED[index % 3], layout.describe(index / 3)),
+        )
+    })?;
 
     if layout.max > t.stated_work_group_size(launch.kernel)? {
-        t.warn(format!("get_max_sub_group_size is {}, more than a group can have", layout.max));
+        t.broke(
+            &MAX_FITS,
+            format!("get_max_sub_group_size is {}, more than a group can have", layout.max),
+        );
     }
     if launch.groups().any(|(_, all)| all.len() > enqueued) {
-        t.warn("a partial group has more sub-groups than a whole one");
+        t.broke(&PARTIAL_GROUP_HAS_NO_MORE, "a partial group has more sub-groups than a whole one");
     }
     Ok(())
 }
@@ -223,18 +319,17 @@ fn check_queries(t: &Test<'_>, function: Function<clGetKernelSubGroupInfoKHR_fn>
     };
     each_launch(
         t,
+        Reports::IdsAndMax,
         |_| true,
         |t, launch| {
             let max = ask(launch, named!(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE))?;
             let what = "the largest sub-group by the query, against get_max_sub_group_size";
-            t.expect_equal(what, &max, &[launch.layout.max])?;
+            t.go_on(t.expect_equal(what, &max, &[launch.layout.max]))?;
             let count = ask(launch, named!(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE))?;
-            let enqueued = launch.counts.values()[2] as usize;
-            let what = "the sub-groups by the query, against get_enqueued_num_sub_groups";
-            t.expect_equal(what, &count, &[enqueued])?;
-            launch.expect_counts(t, "the counts, against the query", |group, _, _| {
-                [None, only(enqueued).filter(|_| launch.is_whole(group)), only(enqueued)]
-            })
+            let one_group = launch.one_group();
+            let lone = Launch::new(t, launch.kernel, &one_group, Reports::IdsAndMax)?.layout;
+            let what = "the sub-groups by the query, against those of a whole work-group";
+            t.expect_equal(what, &count, &[lone.sub_groups.len()])
         },
     )
 }

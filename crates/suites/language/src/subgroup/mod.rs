@@ -9,26 +9,17 @@ mod flow;
 mod functions;
 mod layout;
 mod mapping;
+mod moves;
 mod progress;
-mod routes;
+mod rules;
 mod votes;
 
-use harness::cl::sys::{CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint};
-use harness::cl::{Info, Version, named};
-use harness::{Case, Feature, Language, Requirement, Result, Source, Test};
+use harness::rules::Rule;
+use harness::{Case, Language, Result, Source, Test};
+
+use crate::limits::SUB_GROUP_FUNCTIONS;
 
 const EXTENSION: &str = "cl_khr_subgroups";
-
-/// Before 3.0, OpenCL C has them only through the extension, even where the API has them in core.
-pub const SUB_GROUPS: Requirement = Requirement::Feature(&Feature {
-    name: "sub-groups in OpenCL C",
-    is_there: |device, version| {
-        Ok((version >= Version(2, 0) && device.has_extension(EXTENSION)?)
-            || version >= Version(3, 1)
-            || (version >= Version(3, 0)
-                && device.get::<cl_uint>(named!(CL_DEVICE_MAX_NUM_SUB_GROUPS))? > 0))
-    },
-});
 
 pub fn cases() -> Vec<Case> {
     [mapping::cases(), barrier::cases(), progress::cases(), functions::cases()]
@@ -37,16 +28,29 @@ pub fn cases() -> Vec<Case> {
         .collect()
 }
 
+#[track_caller]
 fn case(
     name: &str,
-    spec: &'static str,
+    rule: Rule,
     body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
 ) -> Case {
-    Case::new(format!("subgroup.{name}"), spec, body).requires([SUB_GROUPS])
+    Case::new(format!("subgroup.{name}"), rule, body)
+        .also([layout::PLACES, layout::SAME_PLACES])
+        .requires([SUB_GROUP_FUNCTIONS])
 }
 
+/// A kernel starts with `REPORT_PLACE`, since the mapping to sub-groups is the driver's choice.
+/// Only one that depends on `get_max_sub_group_size` adds `REPORT_MAX`. They are not functions, so
+/// that no case leans on calling a built-in from one.
 fn source(kernel: impl FnOnce() -> String + Send + 'static) -> Source {
-    Source::generated(|| include_str!("prelude.cl").to_owned() + &kernel()).language(Language::C20)
+    Source::generated(|| include_str!("prelude.cl").to_owned() + &kernel())
+        .language(Language::C20)
+        .define(
+            "REPORT_PLACE",
+            "size_t item = get_global_linear_id(); places[3 * item] = get_sub_group_id(); \
+             places[3 * item + 1] = get_sub_group_local_id()",
+        )
+        .define("REPORT_MAX", "places[3 * item + 2] = get_max_sub_group_size()")
 }
 
 /// Khronos runs such a test twice, as core and as the extension.

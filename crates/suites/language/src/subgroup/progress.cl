@@ -5,7 +5,7 @@
 // 2^32 times in vain sets `stuck`, which ends all waiting.
 kernel void OWN(relay)(global uint *places, uint count, global const uint *turns, global uint *seen) {
     local atomic_uint counter, stuck;
-    OWN(report_place)(places);
+    REPORT_PLACE;
     if (get_local_linear_id() == 0) {
         atomic_store_explicit(&counter, 0, ATOMICALLY);
         atomic_store_explicit(&stuck, 0, ATOMICALLY);

@@ -3,10 +3,31 @@
 use harness::cl::sys::{CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_TRUE, cl_bool};
 use harness::cl::{self, Device, Host, Info, NdRange, Version, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Feature, Requirement, Result, Test, Value};
 
-use super::layout::{Layout, limits};
+use super::layout::{Layout, Reports, limits};
 use super::{EXTENSION, claim_core, source};
+
+const INDEPENDENT_PROGRESS: Rule = Rule {
+    id: "subgroup.independent_progress",
+    text: "Where sub-groups make independent forward progress, one that waits on an atomic does \
+           not keep the others in its work-group from running.",
+    section: api("_execution_of_kernel_instances"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
+const PROGRESS_IS_ADVERTISED: Rule = Rule {
+    id: "subgroup.progress_is_advertised",
+    text: "A device with cl_khr_subgroups answers CL_TRUE for \
+           CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS.",
+    section: api("CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 const TURNS: usize = 64;
 
@@ -27,11 +48,14 @@ pub fn cases() -> Vec<Case> {
     // The most in each dimension of a group, and the number of groups.
     let shapes: [(&str, &'static [usize], usize); 2] = [("1d", &[200], 4), ("2d", &[33, 4], 1)];
     let case = |(name, sides, groups)| {
-        let case =
-            super::case(&format!("progress.{name}"), "API 3.2.2", move |t| run(t, sides, groups))
-                .family("subgroup.progress")
-                .requires([Requirement::Feature(&PROGRESS)])
-                .program(source(|| include_str!("progress.cl").into()));
+        let case = super::case(&format!("progress.{name}"), INDEPENDENT_PROGRESS, move |t| {
+            run(t, sides, groups)
+        })
+        .also([PROGRESS_IS_ADVERTISED])
+        .about("Has the sub-groups of a work-group take turns at an atomic counter.")
+        .family("subgroup.progress")
+        .requires([Requirement::Feature(&PROGRESS)])
+        .program(source(|| include_str!("progress.cl").into()));
         claim_core(case, "ifp")
     };
     shapes.map(case).into()
@@ -40,7 +64,8 @@ pub fn cases() -> Vec<Case> {
 fn run(t: &Test<'_>, sides: &[usize], groups: usize) -> Result {
     if t.version >= Version(2, 1) {
         let what = format!("CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS beside {EXTENSION}");
-        t.expect_equal(what, &advertised(t.device)?, &[CL_TRUE])?;
+        let answer = advertised(t.device)?;
+        t.under(&PROGRESS_IS_ADVERTISED, || t.expect_equal(what, &answer, &[CL_TRUE]))?;
     }
     let kernel = t.kernel("relay")?;
     let limits = limits(t, &kernel)?;
@@ -52,7 +77,7 @@ fn run(t: &Test<'_>, sides: &[usize], groups: usize) -> Result {
     range.global[0] *= groups;
 
     let (turns, seen) = (t.output::<[u32; 3]>(TURNS)?, t.output::<u32>(groups * TURNS)?);
-    let layout = Layout::learn(t, &kernel, &range, &[&Value(0u32), &turns, &seen])?;
+    let layout = Layout::learn(t, &kernel, &range, Reports::Ids, &[&Value(0u32), &turns, &seen])?;
     let ids: Vec<u32> =
         layout.sub_groups.iter().filter(|it| it.group == 0).map(|it| it.id).collect();
     let (mut rng, mut counter) = (t.rng(0), 0);

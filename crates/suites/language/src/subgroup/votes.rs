@@ -5,8 +5,8 @@ use harness::oracle::{Kind, Scalar};
 
 use super::arithmetic::Operator;
 use super::call::{Party, Trial};
-use crate::workgroups::collective::Truth;
-use crate::workgroups::operands::Operands;
+use crate::common::collective::Truth;
+use crate::common::operands::Operands;
 
 pub const PREDICATE_PATTERNS: usize = 8;
 

@@ -4,18 +4,87 @@ use harness::Case;
 use harness::oracle::convert::{greatest, least};
 use harness::oracle::rule::Profile;
 use harness::oracle::{Rounding, Type};
+use harness::rules::prelude::*;
 
 use super::script::{Expression, Lane, Script};
 use super::scripted::{Expected, Family};
 use super::values::Values;
 use super::{WIDTHS, WIDTHS_AND_SCALAR, bytes_of, requirement, type_name};
 
-const SPLAT: Family = Family::new("splat", "OpenCL C 6.4.2", &["test_basic:explicit_s2v"]);
-const AS_TYPE: Family = Family::new("as_type", "OpenCL C 6.4.4.2", &["test_basic:astype"]);
+const SCALAR_TO_VECTOR: Rule = Rule {
+    id: "vector.splat",
+    text: "A scalar that is cast to a vector is converted to the element type and copied into \
+           every component.",
+    section: opencl_c("explicit-casts"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SIGNED_CAST_WRAPS: Rule = Rule {
+    id: "vector.signed_cast_wraps",
+    text: "An integer that is cast to a signed type too narrow for it keeps its low bits, though \
+           the result is left to the implementation.",
+    section: opencl_c("explicit-casts"),
+    binds: Binds::Never,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Only,
+};
+
+const TRUE_SETS_ALL_BITS: Rule = Rule {
+    id: "vector.splat_bool",
+    text: "A bool that is cast to an integer vector gives all bits set in every component for \
+           true, and none for false.",
+    section: opencl_c("explicit-casts"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const BITS_ARE_KEPT: Rule = Rule {
+    id: "vector.as_type",
+    text: "as_type changes no bit, not even of a NaN, between types with the same number of \
+           components or from four components to three.",
+    section: opencl_c("reinterpreting-types-using-as_type-and-as_typen"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const OTHER_WIDTH_KEEPS_BYTES: Rule = Rule {
+    id: "vector.as_type_other_width",
+    text: "as_type to another number of components keeps the bytes as they lie in memory, though \
+           the result is left to the implementation.",
+    section: opencl_c("reinterpreting-types-using-as_type-and-as_typen"),
+    binds: Binds::Never,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Only,
+};
+
+const SPLAT: Family = Family {
+    usual: Some(SIGNED_CAST_WRAPS),
+    ..Family::new(
+        "splat",
+        SCALAR_TO_VECTOR,
+        "Casts scalars to vectors of every width, for pairs of types with TYPE.",
+        &["test_basic:explicit_s2v"],
+    )
+};
+const TRUTHS: Family =
+    Family::new("splat", TRUE_SETS_ALL_BITS, "Casts bool values to integer vectors.", &[]);
+const AS_TYPE: Family = Family {
+    usual: Some(OTHER_WIDTH_KEEPS_BYTES),
+    ..Family::new(
+        "as_type",
+        BITS_ARE_KEPT,
+        "Calls as_type between all types of one size, for pairs with TYPE.",
+        &["test_basic:astype"],
+    )
+};
 
 pub fn cases() -> Vec<Case> {
     let mut cases = cases_of(&SPLAT, splat);
-    cases.push(Family { khronos: &[], ..SPLAT }.case("bool", &[], |_| truths()));
+    cases.push(TRUTHS.case("bool", &[], |_| truths()));
     cases.extend(cases_of(&AS_TYPE, reinterpret));
     cases
 }

@@ -2,12 +2,43 @@
 
 use harness::Case;
 use harness::oracle::Type;
+use harness::rules::prelude::*;
 
 use super::script::{Expression, Lane, Script};
 use super::scripted::Family;
 use super::values::Values;
 use super::{WIDTHS_AND_SCALAR, bytes_of, type_name};
 use crate::limits::local_memory;
+
+const VEC_STEP: Rule = Rule {
+    id: "vector.vec_step",
+    text: "vec_step gives the number of components, 1 for a scalar and 4 for a vector of three, \
+           and does not evaluate its operand.",
+    section: opencl_c("miscellaneous-vector-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ALIGNED: Rule = Rule {
+    id: "vector.alignment",
+    text: "A vector is aligned to its size, in arrays and structs and in every address space, and \
+           one of three components has the size of four.",
+    section: opencl_c("alignment-of-types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const PACKED: Rule = Rule {
+    id: "vector.packed",
+    text: "A packed struct has no padding round a vector member, which is loaded rightly from any \
+           address.",
+    section: opencl_c("specifying-attributes-of-types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const STEP_TESTS: &[&str] = &[
     "test_vectors:step_type",
@@ -42,10 +73,30 @@ const STRUCTURE_BYTES: usize = 512;
 
 pub fn cases() -> Vec<Case> {
     let scripts = NEIGHBOURS.len() as u32;
-    let step = Family::new("vec_step", "OpenCL C 6.15.13", STEP_TESTS);
-    let alignment =
-        Family { scripts, ..Family::new("alignment", "OpenCL C 6.3.5", ALIGNMENT_TESTS) };
-    let packed = Family { scripts, ..Family::new("packed", "OpenCL C 6.13.1", PACKED_TESTS) };
+    let step = Family::new(
+        "vec_step",
+        VEC_STEP,
+        "Takes vec_step of TYPE types, typedefs and expressions.",
+        STEP_TESTS,
+    );
+    let alignment = Family {
+        scripts,
+        ..Family::new(
+            "alignment",
+            ALIGNED,
+            "Takes the addresses of TYPE vectors in arrays and structs.",
+            ALIGNMENT_TESTS,
+        )
+    };
+    let packed = Family {
+        scripts,
+        ..Family::new(
+            "packed",
+            PACKED,
+            "Measures and loads TYPE vectors in packed structs.",
+            PACKED_TESTS,
+        )
+    };
     let mut cases = step.case_for_each_type(steps);
     for of_types in [alignment.case_for_each_type(alignments), packed.case_for_each_type(packings)]
     {

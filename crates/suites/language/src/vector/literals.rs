@@ -2,11 +2,22 @@
 
 use harness::Case;
 use harness::oracle::Type;
+use harness::rules::prelude::*;
 
 use super::script::{Expression, Lane, Script};
 use super::scripted::Family;
 use super::values::Values;
 use super::{WIDTHS, WIDTHS_AND_SCALAR, type_name};
+
+const LITERALS: Rule = Rule {
+    id: "vector.literal",
+    text: "A vector literal has the components of its scalars and vectors in their order, or a \
+           single scalar in all of them.",
+    section: opencl_c("vector-literals"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 /// Among which full depth deals out the lists of sixteen lanes.
 const LONG_SCRIPTS: usize = 88;
@@ -15,7 +26,8 @@ const LONG_SCRIPTS: usize = 88;
 const QUICK_STRIDE: usize = 1409;
 
 pub fn cases() -> Vec<Case> {
-    let family = Family::new("literal", "OpenCL C 6.3.6", &["test_basic:vector_creation"]);
+    let about = "Builds TYPE vectors from lists of scalars and shorter vectors.";
+    let family = Family::new("literal", LITERALS, about, &["test_basic:vector_creation"]);
     Family { scripts: 1 + LONG_SCRIPTS as u32, ..family }.case_for_each_type(script)
 }
 

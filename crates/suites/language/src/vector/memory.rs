@@ -3,10 +3,32 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, Kernel, NdRange, named};
 use harness::oracle::{Allowed, Scalar, Type, with_scalar};
-use harness::{Case, Language, Local, Requirement, Result, Rng, Source, Test, Value};
+use harness::rules::prelude::*;
+use harness::{Case, Language, Local, Result, Rng, Source, Test, Value};
 
 use super::values::Values;
 use super::{WIDTHS, requirement, with_program};
+use crate::limits::GENERIC;
+
+const VLOAD: Rule = Rule {
+    id: "vector.vload",
+    text: "vloadn reads the n values at p + offset * n, where p need be aligned only for one \
+           value.",
+    section: opencl_c("vector-data-load-and-store-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const VSTORE: Rule = Rule {
+    id: "vector.vstore",
+    text: "vstoren writes the n values at p + offset * n and nothing beside them, where p need be \
+           aligned only for one value.",
+    section: opencl_c("vector-data-load-and-store-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const ITEMS: usize = 512;
 
@@ -48,10 +70,17 @@ pub fn cases() -> Vec<Case> {
     for (name, space) in SPACES {
         for ty in Type::all() {
             let load = with_scalar!(ty, T => load::<T> as Body);
-            cases.push(case("vload", include_str!("load.cl"), load, (name, space), ty));
+            cases.push(case("vload", VLOAD, include_str!("load.cl"), load, (name, space), ty));
             let store = with_scalar!(ty, T => store::<T> as Body);
             if space != Space::Constant {
-                cases.push(case("vstore", include_str!("store.cl"), store, (name, space), ty));
+                cases.push(case(
+                    "vstore",
+                    VSTORE,
+                    include_str!("store.cl"),
+                    store,
+                    (name, space),
+                    ty,
+                ));
             }
         }
     }
@@ -61,8 +90,10 @@ pub fn cases() -> Vec<Case> {
 
 type Body = fn(&Test<'_>, Space, Type) -> Result;
 
+#[track_caller]
 fn case(
     function: &str,
+    rule: Rule,
     text: &'static str,
     body: Body,
     (name, space): (&str, Space),
@@ -84,14 +115,16 @@ fn case(
         .define("USES_PRIVATE", u8::from(space.uses(Space::Private)))
         .define("CHOOSE(type, a, b, c)", choice);
     let case_name = format!("vector.{function}.{name}.{}", ty.name());
-    let case = Case::new(case_name, "OpenCL C 6.15.7", move |t| body(t, space, ty))
+    let case = Case::new(case_name, rule, move |t| body(t, space, ty))
+        .about(format!(
+            "Calls {function}2 to {function}16 on {name} {} at every alignment.",
+            ty.name()
+        ))
+        .call(format!("{function}n"))
         .family(format!("vector.{function}"))
         .requires(requirement(ty));
     let (case, language) = match space {
-        Space::Generic => {
-            let feature = Requirement::LanguageFeature("__opencl_c_generic_address_space");
-            (case.requires([feature]), Language::C20)
-        }
+        Space::Generic => (case.requires([GENERIC]), Language::C20),
         _ => (case.khronos(format!("test_basic:{function}_{name}")), Language::C12),
     };
     with_program(case, source.language(language), &[ty])

@@ -5,18 +5,25 @@ use std::sync::Arc;
 use harness::cl::{Kernel, NdRange, View};
 use harness::oracle::rule::Profile;
 use harness::oracle::{Allowed, Scalar, Type, with_scalar};
-use harness::{Case, Effort, Language, Result, Source, Stop, Test, Value};
+use harness::rules::Rule;
+use harness::{Case, Effort, Language, Result, Source, Test, Value};
 
 use super::casts::cast;
 use super::script::{Lane, Output, Script};
 use super::{requirement, with_program};
+use crate::common::{Line, here};
 
 const ITEMS: usize = 131;
 
 /// The cases of one kind.
 pub struct Family {
     pub name: &'static str,
-    pub spec: &'static str,
+    pub rule: Rule,
+    /// For results that are left to the implementation, if it has any.
+    pub usual: Option<Rule>,
+    /// What a case does. Its types stand for `TYPE`.
+    pub about: &'static str,
+    pub line: Line,
     pub khronos: &'static [&'static str],
     pub language: Language,
     /// Quick depth runs the first script alone.
@@ -24,12 +31,23 @@ pub struct Family {
 }
 
 impl Family {
+    #[track_caller]
     pub const fn new(
         name: &'static str,
-        spec: &'static str,
+        rule: Rule,
+        about: &'static str,
         khronos: &'static [&'static str],
     ) -> Family {
-        Family { name, spec, khronos, language: Language::C12, scripts: 1 }
+        Family {
+            name,
+            rule,
+            usual: None,
+            about,
+            line: here(),
+            khronos,
+            language: Language::C12,
+            scripts: 1,
+        }
     }
 
     /// `write` gives the script with each number.
@@ -48,10 +66,11 @@ impl Family {
                 .define("OUT(type, at)", "(*(global type *)(out + at))")
         };
         let sources: Vec<Source> = (0..self.scripts).map(source).collect();
+        let usual = self.usual;
         let body = move |t: &Test<'_>| {
             t.inputs().try_for_each(|number| {
                 t.covered(1);
-                run(t, &t.kernel_of(number as usize, "script")?, &write(number as u32))
+                run(t, &t.kernel_of(number as usize, "script")?, &write(number as u32), usual)
             })
         };
         let effort = |parts: u32| Effort {
@@ -60,7 +79,11 @@ impl Family {
             parts,
             ..Effort::SMALL
         };
-        let case = Case::new(format!("vector.{}.{label}", self.name), self.spec, body)
+        let names: Vec<&str> = types.iter().map(|ty| ty.name()).collect();
+        let case = Case::new(format!("vector.{}.{label}", self.name), self.rule, body)
+            .also(usual)
+            .about(self.about.replace("TYPE", &names.join(" and ")))
+            .declared_at(self.line)
             .family(format!("vector.{}", self.name))
             .requires(types.iter().copied().filter_map(requirement))
             .efforts(effort(1), effort(self.scripts));
@@ -101,7 +124,7 @@ fn inputs(t: &Test<'_>, script: &Script) -> Vec<u8> {
     blocks
 }
 
-fn run(t: &Test<'_>, kernel: &Kernel, script: &Script) -> Result {
+fn run(t: &Test<'_>, kernel: &Kernel, script: &Script, usual: Option<Rule>) -> Result {
     let (blocks, [input_bytes, output_bytes]) = (inputs(t, script), script.block_bytes());
     let (input, output) = (t.input(&blocks)?, t.output::<u8>(ITEMS * output_bytes)?);
     let sizes = [input_bytes, output_bytes].map(|bytes| Value(bytes as u32));
@@ -118,12 +141,7 @@ fn run(t: &Test<'_>, kernel: &Kernel, script: &Script) -> Result {
         Ok(())
     };
     judge(true)?;
-    judge(false).map_err(|stop| match stop {
-        Stop::Fail(message) => Stop::Warn(format!(
-            "the result is left to the implementation, but is not the usual one: {message}"
-        )),
-        other => other,
-    })
+    usual.map_or(Ok(()), |rule| t.under(&rule, || judge(false)))
 }
 
 /// What one work-item read and wrote.

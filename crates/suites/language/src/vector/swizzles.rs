@@ -1,15 +1,34 @@
 //! Components of vectors, as values and as targets.
 
-use harness::cl::Version;
+use fixtures::features::V3_0;
 use harness::oracle::Type;
-use harness::{Case, Language, Requirement, Rng};
+use harness::rules::prelude::*;
+use harness::{Case, Language, Rng};
 
 use super::script::{Expression, Lane, Script};
 use super::scripted::Family;
 use super::values::{Values, poison};
 use super::{WIDTHS, WIDTHS_AND_SCALAR, type_name};
 
-const NAMED: Family = Family::new("swizzle", "OpenCL C 6.3.7", &["test_basic:vector_swizzle"]);
+const COMPONENTS: Rule = Rule {
+    id: "vector.components",
+    text: "A selector gives the components that it names in its own order, and an assignment to \
+           it changes those and no others.",
+    section: opencl_c("vector-components"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const HALF_VECTORS: Rule = Rule {
+    id: "vector.halves",
+    text: ".lo, .hi, .even and .odd select that half of a vector, as a value or a target, and \
+           treat three components as four.",
+    section: opencl_c("vector-components"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const HALVES: [&str; 4] = ["lo", "hi", "even", "odd"];
 const HALVES_OF_HALVES: [[&str; 2]; 4] =
@@ -32,6 +51,11 @@ const RGBA: Notation = Notation { prefix: "", letters: "rgba" };
 const LOWER: Notation = Notation { prefix: "s", letters: "0123456789abcdef" };
 const UPPER: Notation = Notation { prefix: "S", letters: "0123456789ABCDEF" };
 
+#[track_caller]
+fn named(about: &'static str) -> Family {
+    Family::new("swizzle", COMPONENTS, about, &["test_basic:vector_swizzle"])
+}
+
 pub fn cases() -> Vec<Case> {
     let cases = |family: Family, name: &str, selectors: fn(usize) -> Vec<Selector>| {
         let case = |ty: Type| {
@@ -43,11 +67,16 @@ pub fn cases() -> Vec<Case> {
         let upper = (width == 16).then(|| UPPER.selector((0..width).rev().collect()));
         LOWER.selectors(width).into_iter().chain(upper).collect()
     };
-    let rgba = cases(Family { language: Language::C20, ..NAMED }, "rgba", |n| RGBA.selectors(n));
-    cases(NAMED, "xyzw", |width| XYZW.selectors(width))
-        .chain(rgba.map(|case| case.requires([Requirement::Version(Version(3, 0))])))
-        .chain(cases(NAMED, "numeric", numeric))
-        .chain(cases(Family { khronos: &["test_basic:hiloeo"], ..NAMED }, "halves", halves))
+    let xyzw = named("Reads and assigns components of TYPE vectors by .xyzw.");
+    let rgba = named("Reads and assigns components of TYPE vectors by .rgba.");
+    let digits = named("Reads and assigns components of TYPE vectors by .s0 to .sF.");
+    let about = "Reads and assigns .lo, .hi, .even and .odd of TYPE vectors.";
+    let parts = Family::new("swizzle", HALF_VECTORS, about, &["test_basic:hiloeo"]);
+    let rgba = cases(Family { language: Language::C20, ..rgba }, "rgba", |n| RGBA.selectors(n));
+    cases(xyzw, "xyzw", |width| XYZW.selectors(width))
+        .chain(rgba.map(|case| case.requires([V3_0])))
+        .chain(cases(digits, "numeric", numeric))
+        .chain(cases(parts, "halves", halves))
         .collect()
 }
 

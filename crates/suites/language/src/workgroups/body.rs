@@ -6,9 +6,9 @@ use harness::cl::{Host, Kernel, NdRange};
 use harness::oracle::Scalar;
 use harness::{Buffer, Requirement, Result, Test};
 
-use super::collective::{Collective, Trial};
-use super::operands::Operands;
-use super::shapes::{Group, Limits, groups};
+use crate::common::collective::{Collective, Trial};
+use crate::common::operands::Operands;
+use crate::common::shapes::{Group, Limits, groups};
 
 /// The calls of `collective.cl`.
 const CALLS: [&str; 3] = ["first call", "second call", "third call, with a constant argument"];

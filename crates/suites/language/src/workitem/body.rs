@@ -3,11 +3,22 @@
 use harness::cl::sys::*;
 use harness::cl::{Info, Kernel, NdRange, POISON, View, named};
 use harness::oracle::{Allowed, Scalar};
+use harness::rules::prelude::*;
 use harness::{Local, Requirement, Result, Stop, Test, Value};
 
 use super::launches::Launches;
 use super::work::{Column, INDICES, Item, Work};
-use crate::workgroups::shapes::{Limits, groups};
+use crate::common::shapes::{Limits, groups};
+
+pub const CHOSEN_GROUPS: Rule = Rule {
+    id: "workitem.chosen_groups",
+    text: "Work-groups that the driver chooses are within the device's limits, and divide the \
+           global size unless the program may have non-uniform ones.",
+    section: api("clEnqueueNDRangeKernel"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
 
 /// The answers before the columns: the size of a whole group.
 const HEADER: usize = 3;
@@ -76,7 +87,7 @@ impl Launch<'_> {
         t.launch(self.kernel, range, &[&answers, &offset, &size, &indices, &words, &shared])?;
 
         let found = t.read(&answers)?;
-        let whole = self.whole_group(found.view())?;
+        let whole = t.under(&CHOSEN_GROUPS, || self.whole_group(found.view()))?;
         let expected = self.expected::<T>(whole, items);
         let label = |index: usize| {
             let what = (index % stride).checked_sub(HEADER);
@@ -91,7 +102,7 @@ impl Launch<'_> {
             }
         };
         let allowed = |index: usize| expected[index].map(Allowed::exactly);
-        t.expect_each("the work-items' answers", &found, allowed, label)?;
+        t.go_on(t.expect_each("the work-items' answers", &found, allowed, label))?;
         match self.probe.work.words(items) {
             Some(left) => t.expect_equal(
                 "each work-item's global word, then the count",

@@ -3,7 +3,7 @@
 use harness::Depth;
 use harness::cl::NdRange;
 
-use crate::workgroups::shapes::{Limits, REST};
+use crate::common::shapes::{Limits, REST};
 
 /// For each dimension: the side of a group, the whole groups, and the items of a partial last one.
 type Shape = &'static [(usize, usize, usize)];
@@ -105,6 +105,18 @@ fn rounded_down(mut range: NdRange) -> NdRange {
 impl Launches {
     pub fn are_uniform(self) -> bool {
         !matches!(self, Launches::NonUniform(_) | Launches::Required)
+    }
+
+    pub fn in_words(self) -> String {
+        match self {
+            Launches::Uniform(dimensions) => format!("{dimensions}D launches of uniform groups"),
+            Launches::NonUniform(dimensions) => {
+                format!("{dimensions}D launches with smaller groups at their edges")
+            }
+            Launches::Required => "non-uniform launches with reqd_work_group_size".into(),
+            Launches::Few => "small 1D, 2D and 3D launches".into(),
+            Launches::WideOffsets => "launches whose offsets pass 31 and 32 bits".into(),
+        }
     }
 
     /// Those that fit.

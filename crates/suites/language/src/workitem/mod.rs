@@ -4,13 +4,76 @@ mod body;
 mod launches;
 mod work;
 
+use fixtures::features::V2_0;
 use harness::cl::sys::*;
-use harness::cl::{Info, Version, named};
+use harness::cl::{Info, named};
+use harness::rules::prelude::*;
 use harness::{Case, Effort, Feature, Language, Requirement};
 
 use body::Probe;
 use launches::{Launches, REQUIRED_SIZE};
 use work::Work;
+
+const FUNCTIONS: Rule = Rule {
+    id: "workitem.functions",
+    text: "The work-item functions give each work-item the sizes and offset of its launch, and \
+           the IDs that follow from its place in it.",
+    section: opencl_c("work-item-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const NON_UNIFORM_FUNCTIONS: Rule = Rule {
+    id: "workitem.non_uniform_functions",
+    text: "In a smaller work-group at the edge of a launch, get_local_size and the linear local \
+           ID follow its real size, while get_enqueued_local_size and the global IDs follow the \
+           enqueued one.",
+    section: opencl_c("work-item-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const WIDE_IDS: Rule = Rule {
+    id: "workitem.wide_ids",
+    text: "With 64-bit addresses, get_global_offset and get_global_id keep every bit of an offset \
+           that passes 31 or 32 bits.",
+    section: opencl_c("work-item-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const OUT_OF_RANGE: Rule = Rule {
+    id: "workitem.out_of_range",
+    text: "For a dimension of get_work_dim() or more, the work-item functions return 1 for a size \
+           or a count, and 0 for an ID or an offset.",
+    section: opencl_c("work-item-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BARRIERS: Rule = Rule {
+    id: "workitem.barriers",
+    text: "A barrier holds exactly the work-items of one work-group, whole or not, and makes \
+           their earlier stores in the named memory visible to each other.",
+    section: opencl_c("synchronization-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ATOMICS: Rule = Rule {
+    id: "workitem.atomics",
+    text: "atomic_inc and atomic_add in local and global memory take effect once for each \
+           work-item of a launch, and for none outside it.",
+    section: opencl_c("atomic-legacy"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const WIDE_ADDRESSES: Feature = Feature {
     name: "64-bit addresses, on it or on the host",
@@ -74,12 +137,30 @@ pub fn cases() -> Vec<Case> {
     cases
 }
 
+#[track_caller]
 fn case(label: &str, probe: Probe) -> Case {
-    let (family, spec) = match probe.work {
-        Work::Functions => ("workitem.functions", "OpenCL C 6.15.1"),
-        Work::OutOfRange { .. } => ("workitem.out_of_range", "OpenCL C 6.15.1"),
-        Work::Barriers => ("workitem.barriers", "OpenCL C 6.15.8"),
-        Work::Atomics => ("workitem.atomics", "OpenCL C 6.15.12"),
+    let (family, rule, work) = match probe.work {
+        Work::Functions => {
+            let rule = match probe.launches {
+                Launches::WideOffsets => WIDE_IDS,
+                launches if launches.are_uniform() => FUNCTIONS,
+                _ => NON_UNIFORM_FUNCTIONS,
+            };
+            ("workitem.functions", rule, "Calls every work-item function in every work-item")
+        }
+        Work::OutOfRange { is_loaded } => {
+            let work = match is_loaded {
+                true => {
+                    "Calls the work-item functions with loaded dimensions that are out of range"
+                }
+                false => {
+                    "Calls the work-item functions with constant dimensions that are out of range"
+                }
+            };
+            ("workitem.out_of_range", OUT_OF_RANGE, work)
+        }
+        Work::Barriers => ("workitem.barriers", BARRIERS, "Exchanges words across barriers"),
+        Work::Atomics => ("workitem.atomics", ATOMICS, "Counts and sums work-items by atomics"),
     };
     let is_wide = probe.launches == Launches::WideOffsets;
     let [x, y, z] = REQUIRED_SIZE;
@@ -92,9 +173,11 @@ fn case(label: &str, probe: Probe) -> Case {
     let source =
         if matches!(probe.work, Work::OutOfRange { .. }) { source.apart() } else { source };
     let body = if is_wide { Probe::run::<u64> } else { Probe::run::<u32> };
-    Case::new(format!("{family}.{label}"), spec, move |t| body(probe, t))
+    Case::new(format!("{family}.{label}"), rule, move |t| body(probe, t))
+        .also([body::CHOSEN_GROUPS])
+        .about(format!("{work}, in {}.", probe.launches.in_words()))
         .family(family)
-        .requires(probe.is_c20.then_some(Requirement::Version(Version(2, 0))))
+        .requires(probe.is_c20.then_some(V2_0))
         .requires((!probe.launches.are_uniform()).then_some(Requirement::NonUniformWorkGroups))
         .requires(
             [Requirement::Int64, Requirement::Feature(&WIDE_ADDRESSES)]

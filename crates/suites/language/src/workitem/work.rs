@@ -2,7 +2,7 @@
 
 use harness::Source;
 
-use crate::workgroups::shapes::Group;
+use crate::common::shapes::Group;
 
 /// One work-item of a launch. Dimensions that the launch lacks have a size of one.
 pub struct Item<'a> {

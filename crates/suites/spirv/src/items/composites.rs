@@ -2,6 +2,7 @@
 
 use harness::Case;
 use harness::oracle::Type::{self, *};
+use harness::rules::prelude::*;
 use rspirv::dr::Operand;
 use rspirv::spirv::Op;
 
@@ -11,7 +12,62 @@ use crate::Claims;
 use crate::builder::Shape::{self, Scalar, Vector};
 use crate::builder::{Builder, UINT, Value, ids, operands};
 
-const COMPOSITES: &str = "SPIR-V, Composite Instructions";
+const CONSTRUCT: Rule = Rule {
+    id: "spirv.composite_construct",
+    text: "OpCompositeConstruct makes a vector, array or struct of its operands in order, and a \
+           vector may be made of shorter vectors.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SELECT: Rule = Rule {
+    id: "spirv.select",
+    text: "From SPIR-V 1.4, OpSelect with one bool chooses a whole vector, array or struct.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const DYNAMIC: Rule = Rule {
+    id: "spirv.vector_dynamic",
+    text: "OpVectorExtractDynamic reads, and OpVectorInsertDynamic replaces, just the component \
+           at its index.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SHUFFLE: Rule = Rule {
+    id: "spirv.vector_shuffle",
+    text: "OpVectorShuffle takes each component from its two vectors, numbered as one list.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const MEMBERS: Rule = Rule {
+    id: "spirv.composite_member",
+    text: "OpCompositeExtract and OpCompositeInsert follow their indices through every level, and \
+           leave the other members as they were.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const COPY_LOGICAL: Rule = Rule {
+    id: "spirv.copy_logical",
+    text: "OpCopyLogical copies each member between two types that have the same members.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
@@ -35,11 +91,11 @@ fn all_inputs(item: Item<'_>) -> Vec<u64> {
 }
 
 fn construct(name: &str, shape: Shape) -> Case {
-    Items::new(&shape.parts(), shape, all_inputs).case(
-        &format!("composite.construct.{name}"),
-        COMPOSITES,
-        move |m, parts| m.construct(shape, parts),
-    )
+    Items::new(&shape.parts(), shape, all_inputs)
+        .case(&format!("composite.construct.{name}"), CONSTRUCT, move |m, parts| {
+            m.construct(shape, parts)
+        })
+        .about(format!("Constructs the shape {name} from loaded parts."))
 }
 
 fn construct_of_constants(name: &str, shape: Shape) -> Case {
@@ -49,21 +105,19 @@ fn construct_of_constants(name: &str, shape: Shape) -> Case {
         let constants: Vec<Value> = parts().map(|(part, bits)| m.constant(part, &bits)).collect();
         m.construct(shape, &constants)
     };
-    Items::new(&[], shape, move |_| parts().flat_map(|(_, bits)| bits).collect()).case(
-        &format!("composite.construct.{name}_of_constants"),
-        COMPOSITES,
-        code,
-    )
+    Items::new(&[], shape, move |_| parts().flat_map(|(_, bits)| bits).collect())
+        .case(&format!("composite.construct.{name}_of_constants"), CONSTRUCT, code)
+        .about(format!("Constructs the shape {name} from constants."))
 }
 
 /// A vector may be made of shorter vectors.
 fn concatenate() -> Case {
     const WHOLE: Shape = Vector(Int, 4);
-    Items::new(&[Scalar(Int), Vector(Int, 2), Scalar(Int)], WHOLE, all_inputs).case(
-        "composite.construct.int4_of_vectors",
-        COMPOSITES,
-        |m, parts| m.construct(WHOLE, parts),
-    )
+    Items::new(&[Scalar(Int), Vector(Int, 2), Scalar(Int)], WHOLE, all_inputs)
+        .case("composite.construct.int4_of_vectors", CONSTRUCT, |m, parts| {
+            m.construct(WHOLE, parts)
+        })
+        .about("Constructs an int4 from a scalar, an int2 and a scalar.")
 }
 
 /// One `bool` chooses between an input and a constant.
@@ -72,13 +126,14 @@ fn select(name: &str, shape: Shape) -> Case {
         1 => item.input(1).to_vec(),
         _ => sample(shape, 0),
     };
-    (Items::new(&[UINT, shape], shape, expect).since(4)).case(
-        &format!("composite.select.{name}"),
-        "SPIR-V 1.4, OpSelect",
-        move |m, x| m.select(m.is_odd(x[0]), x[1], m.constant(shape, &sample(shape, 0))),
-    )
+    (Items::new(&[UINT, shape], shape, expect).since(4))
+        .case(&format!("composite.select.{name}"), SELECT, move |m, x| {
+            m.select(m.is_odd(x[0]), x[1], m.constant(shape, &sample(shape, 0)))
+        })
+        .about(format!("Selects between an input and a constant of the shape {name}."))
 }
 
+#[track_caller]
 fn dynamic(
     action: &str,
     vector: (Type, u32),
@@ -87,7 +142,8 @@ fn dynamic(
 ) -> Case {
     let (name, last_lane) = (format!("{}{}", vector.0.name(), vector.1), vector.1 - 1);
     let code = move |m: &Builder, x: &[Value]| code(m, x, m.low_bits(x[1], last_lane));
-    (items.case(&format!("composite.{action}_dynamic.{name}"), COMPOSITES, code))
+    (items.case(&format!("composite.{action}_dynamic.{name}"), DYNAMIC, code))
+        .about(format!("Has each work-item {action} a component of a {name} at a loaded index."))
         .claims([format!("op_vector_{name}_{action}")])
 }
 
@@ -117,30 +173,26 @@ fn shuffle() -> Case {
     const LANES: [u32; 8] = [7, 0, 4, 4, 3, 6, 1, 5];
     const SHUFFLED: Shape = Vector(Short, 8);
     let expect = |item: Item<'_>| LANES.map(|lane| all_inputs(item)[lane as usize]).to_vec();
-    Items::new(&[Vector(Short, 4); 2], SHUFFLED, expect).case(
-        "composite.shuffle.short8",
-        COMPOSITES,
-        |m, x| {
+    Items::new(&[Vector(Short, 4); 2], SHUFFLED, expect)
+        .case("composite.shuffle.short8", SHUFFLE, |m, x| {
             m.op(
                 Op::VectorShuffle,
                 m.ty(SHUFFLED),
                 [ids(x), LANES.map(Operand::from).into()].concat(),
             )
-        },
-    )
+        })
+        .about("Shuffles two short4 into a short8.")
 }
 
 /// Takes a value from two levels down in a structure, and puts it two levels down elsewhere.
 fn move_member() -> Case {
     let expect = |item: Item<'_>| [2, 1, 2, 3].map(|leaf| item.input(0)[leaf]).to_vec();
-    Items::new(&[NESTED], NESTED, expect).case(
-        "composite.extract_and_insert.struct",
-        COMPOSITES,
-        |m, x| {
+    Items::new(&[NESTED], NESTED, expect)
+        .case("composite.extract_and_insert.struct", MEMBERS, |m, x| {
             let member = m.op(Op::CompositeExtract, m.ty(UINT), operands![x[0], 1u32, 0u32]);
             m.op(Op::CompositeInsert, x[0].ty, operands![member, x[0], 0u32, 0u32])
-        },
-    )
+        })
+        .about("Moves a value from two levels down in a struct to another such place.")
 }
 
 /// To a second type with the same members, and back.
@@ -150,6 +202,7 @@ fn copy_logical() -> Case {
         m.op(Op::CopyLogical, x[0].ty, operands![m.op(Op::CopyLogical, twin, ids(x))])
     };
     (Items::copy(INT_FLOAT).since(4))
-        .case("composite.copy_logical.struct", "SPIR-V 1.4, OpCopyLogical", code)
+        .case("composite.copy_logical.struct", COPY_LOGICAL, code)
+        .about("Copies a struct to a second type with the same members, and back.")
         .claims(["spirv14_copylogical"])
 }

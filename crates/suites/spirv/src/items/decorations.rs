@@ -2,6 +2,7 @@
 
 use harness::Case;
 use harness::oracle::Type::{Char, Int, Short};
+use harness::rules::prelude::*;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, Decoration, FunctionParameterAttribute, Op, Scope, StorageClass};
 
@@ -11,7 +12,73 @@ use crate::Claims;
 use crate::builder::Shape::{self, Array, Packed, Scalar};
 use crate::builder::{Builder, UINT, Value, operands};
 
-const DECORATION: &str = "SPIR-V, Decoration";
+const ARGUMENTS: Rule = Rule {
+    id: "spirv.argument_decoration",
+    text: "Restrict, Alignment, Volatile and FuncParamAttr NoCapture may stand on a kernel's \
+           OpFunctionParameter, directly or by OpGroupDecorate, and change no result.",
+    section: spirv_env("_kernel_arguments"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const CONSTANT_ARGUMENT: Rule = Rule {
+    id: "spirv.constant_argument",
+    text: "Constant may stand on a kernel's OpFunctionParameter, though SPIR-V has it only for \
+           variables.",
+    section: spirv_env("_kernel_arguments"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
+
+const ALIASED: Rule = Rule {
+    id: "spirv.aliased",
+    text: "An OpStore through one parameter decorated Aliased is seen by a later OpLoad through \
+           another.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const INITIALISER: Rule = Rule {
+    id: "spirv.read_only_variable",
+    text: "An OpVariable that is decorated Constant or NonWritable holds its initialiser.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const PACKED_STRUCT: Rule = Rule {
+    id: "spirv.packed",
+    text: "An OpTypeStruct that is decorated CPacked has no padding in memory.",
+    section: spirv_env("_alignment_of_types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SEMANTIC: Rule = Rule {
+    id: "spirv.user_semantic",
+    text: "A UserSemantic from OpDecorateString or OpMemberDecorateString changes no result.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const UNIFORM: Rule = Rule {
+    id: "spirv.uniform",
+    text: "Uniform from OpDecorate and UniformId from OpDecorateId change no result, though no \
+           device need have the capability UniformDecoration.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
+
 const TABLE: Shape = Array(&UINT, 8);
 
 pub fn cases() -> Vec<Case> {
@@ -37,17 +104,17 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// The specification has `Constant` only for variables.
+#[track_caller]
 fn arguments(name: &str, decoration: Vec<Operand>) -> Case {
     let is_constant = decoration[0] == Decoration::Constant.into();
     let code = move |m: &Builder, buffers: &[Value]| {
         m.decorate_all(&buffers[usize::from(is_constant)..], decoration.clone());
         m.put(buffers[0], m.apply(Op::ISub, &[m.get(buffers[1]), m.get(buffers[2])]));
     };
-    Items { is_customary: is_constant, ..Items::of_uints(u32::wrapping_sub) }.kernel_case(
-        &format!("decoration.{name}"),
-        DECORATION,
-        code,
-    )
+    let rule = if is_constant { CONSTANT_ARGUMENT } else { ARGUMENTS };
+    Items::of_uints(u32::wrapping_sub)
+        .kernel_case(&format!("decoration.{name}"), rule, code)
+        .about(format!("Subtracts two buffers whose parameters have the decoration of `{name}`."))
 }
 
 /// Two arguments are one buffer, so a store through one is seen through the other.
@@ -60,11 +127,13 @@ fn aliased() -> Case {
         m.put(out, m.apply(Op::ISub, &[m.get(x), m.get(out)]));
     };
     Items { extra: Some(Extra::Alias), ..Items::of_uints(u32::wrapping_sub) }
-        .kernel_case("decoration.aliased", DECORATION, code)
+        .kernel_case("decoration.aliased", ALIASED, code)
+        .about("Stores and loads through two Aliased parameters that are one buffer.")
         .claims(["decorate_aliased"])
 }
 
 /// A variable that keeps its initialiser.
+#[track_caller]
 fn table(name: &str, class: StorageClass, decoration: Decoration, minor: u8) -> Case {
     let code = move |m: &Builder, x: &[Value]| {
         let table = m.variable(class, m.ty(TABLE), Some(m.constant(TABLE, &sample(TABLE, 0))));
@@ -73,7 +142,8 @@ fn table(name: &str, class: StorageClass, decoration: Decoration, minor: u8) -> 
     };
     Items::new(&[UINT], UINT, |item| vec![sample(TABLE, 0)[item.uint(0) as usize % 8]])
         .since(minor)
-        .case(&format!("decoration.{name}"), DECORATION, code)
+        .case(&format!("decoration.{name}"), INITIALISER, code)
+        .about(format!("Indexes an initialised {class:?} array that is decorated {decoration:?}."))
 }
 
 /// A constant, of which one member is replaced.
@@ -86,7 +156,8 @@ fn packed() -> Case {
         m.op(Op::CompositeInsert, constant.ty, operands![member, constant, 2u32])
     };
     Items::new(&[PACKED], PACKED, expect)
-        .case("decoration.packed", DECORATION, code)
+        .case("decoration.packed", PACKED_STRUCT, code)
+        .about("Loads, changes and stores a CPacked struct.")
         .claims(["decorate_cpacked"])
 }
 
@@ -104,7 +175,8 @@ fn semantic() -> Case {
         value
     };
     (Items::copy(UINT).since(4))
-        .case("decoration.user_semantic", DECORATION, code)
+        .case("decoration.user_semantic", SEMANTIC, code)
+        .about("Passes a value through a variable that has a UserSemantic.")
         .claims(["spirv14_usersemantic_decoratestring"])
 }
 
@@ -116,12 +188,14 @@ fn member_semantic() -> Case {
         m.load(m.chain(Op::InBoundsPtrAccessChain, variable, &[m.uint(0), m.uint(0)], UINT))
     };
     (Items::new(&[INT_FLOAT], UINT, |item| vec![item.input(0)[0]]).since(4))
-        .case("decoration.member_user_semantic", DECORATION, code)
+        .case("decoration.member_user_semantic", SEMANTIC, code)
+        .about("Loads a member that has a UserSemantic.")
         .claims(["spirv14_usersemantic_memberdecoratestring"])
 }
 
 /// A constant, an argument, a load and a sum are the same in every work-item. The environment does
 /// not require the capability for saying so.
+#[track_caller]
 fn uniform(name: &str, scopes: &'static [Scope]) -> Case {
     let code = move |m: &Builder, parameters: &[Value]| {
         m.capability(Capability::UniformDecoration);
@@ -143,9 +217,7 @@ fn uniform(name: &str, scopes: &'static [Scope]) -> Case {
         vec![sum.wrapping_sub(item.uint(0)).into()]
     };
     let items = Items::new(&[UINT, UINT], UINT, expect).since(6);
-    Items { extra: Some(Extra::Value), is_customary: true, ..items }.kernel_case(
-        &format!("decoration.{name}"),
-        DECORATION,
-        code,
-    )
+    Items { extra: Some(Extra::Value), ..items }
+        .kernel_case(&format!("decoration.{name}"), UNIFORM, code)
+        .about("Decorates a constant, an argument, a load and their sum as uniform.")
 }

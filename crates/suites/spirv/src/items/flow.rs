@@ -1,35 +1,92 @@
 //! Blocks, branches, switches, loops and their controls.
 
 use harness::oracle::Type;
+use harness::rules::prelude::*;
 use harness::{Case, Requirement};
 use rspirv::dr::Operand::{self, IdRef};
 use rspirv::spirv::{Capability, LoopControl, Op, SelectionControl, StorageClass, Word};
 
 use super::Items;
-use crate::Claims;
 use crate::builder::{Builder, Shape, UINT, Value, operands};
+use crate::{Claims, Line, here};
 
-const FLOW: &str = "SPIR-V, Control-Flow Instructions";
+const BRANCH: Rule = Rule {
+    id: "spirv.branch",
+    text: "OpBranch and OpBranchConditional go to the block that they select, whatever the \
+           weights or the control of OpSelectionMerge.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-const SELECTIONS: [(&str, SelectionControl); 3] = [
-    ("none", SelectionControl::NONE),
-    ("flatten", SelectionControl::FLATTEN),
-    ("dont_flatten", SelectionControl::DONT_FLATTEN),
+const UNREACHABLE: Rule = Rule {
+    id: "spirv.unreachable",
+    text: "An OpUnreachable that is never executed changes nothing.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ASSUME: Rule = Rule {
+    id: "spirv.assume",
+    text: "OpAssumeTrueKHR of a true condition changes no result.",
+    section: spirv_env("opencl_extensions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SWITCH: Rule = Rule {
+    id: "spirv.switch",
+    text: "OpSwitch goes to the target whose literal equals its selector in every bit, or else to \
+           the default.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LOOP: Rule = Rule {
+    id: "spirv.loop",
+    text: "A loop runs as often as its branches say, whatever true control its OpLoopMerge has, \
+           and all OpPhi of its header take the last turn's values together.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const PHI: Rule = Rule {
+    id: "spirv.phi",
+    text: "OpPhi gives the value that is paired with the block that control came from, in \
+           whatever order the pairs stand.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SELECTIONS: [(&str, SelectionControl, Line); 3] = [
+    ("none", SelectionControl::NONE, here()),
+    ("flatten", SelectionControl::FLATTEN, here()),
+    ("dont_flatten", SelectionControl::DONT_FLATTEN, here()),
 ];
 
-const LOOPS: [(&str, LoopControl); 3] = [
-    ("none", LoopControl::NONE),
-    ("unroll", LoopControl::UNROLL),
-    ("dont_unroll", LoopControl::DONT_UNROLL),
+const LOOPS: [(&str, LoopControl, Line); 3] = [
+    ("none", LoopControl::NONE, here()),
+    ("unroll", LoopControl::UNROLL, here()),
+    ("dont_unroll", LoopControl::DONT_UNROLL, here()),
 ];
 
 /// Of SPIR-V 1.4, each with a number that is true of a loop that runs 4, 6, 8 or 10 times.
-const COUNTED_LOOPS: [(&str, LoopControl, u32); 5] = [
-    ("min_iterations", LoopControl::MIN_ITERATIONS, 4),
-    ("max_iterations", LoopControl::MAX_ITERATIONS, 10),
-    ("iteration_multiple", LoopControl::ITERATION_MULTIPLE, 2),
-    ("peel_count", LoopControl::PEEL_COUNT, 3),
-    ("partial_count", LoopControl::PARTIAL_COUNT, 4),
+const COUNTED_LOOPS: [(&str, LoopControl, u32, Line); 5] = [
+    ("min_iterations", LoopControl::MIN_ITERATIONS, 4, here()),
+    ("max_iterations", LoopControl::MAX_ITERATIONS, 10, here()),
+    ("iteration_multiple", LoopControl::ITERATION_MULTIPLE, 2, here()),
+    ("peel_count", LoopControl::PEEL_COUNT, 3, here()),
+    ("partial_count", LoopControl::PARTIAL_COUNT, 4, here()),
 ];
 
 pub fn cases() -> Vec<Case> {
@@ -42,19 +99,31 @@ pub fn cases() -> Vec<Case> {
         switch("plain", None, Type::Uint),
         switch("long", None, Type::Ulong),
     ];
-    for (name, control) in SELECTIONS {
+    for (name, control, line) in SELECTIONS {
         let tests = ["if", "swith"].map(|form| [format!("op_selection_merge_{form}_{name}")]);
-        cases.push(distance(&format!("selection.{name}"), Some(control), &[]).claims(&tests[0]));
-        cases.push(switch(name, Some(control), Type::Uint).claims(&tests[1]));
+        cases.push(
+            distance(&format!("selection.{name}"), Some(control), &[])
+                .declared_at(line)
+                .claims(&tests[0]),
+        );
+        cases.push(switch(name, Some(control), Type::Uint).declared_at(line).claims(&tests[1]));
     }
-    for (name, control) in LOOPS {
+    for (name, control, line) in LOOPS {
         let tests = ["", "conditional_"].map(|form| [format!("op_loop_merge_branch_{form}{name}")]);
-        cases.push(repeat(name, operands![control], Exit::Latch, 0).claims(&tests[0]));
-        cases.push(repeat(name, operands![control], Exit::Header, 0).claims(&tests[1]));
+        cases.push(
+            repeat(name, operands![control], Exit::Latch, 0).declared_at(line).claims(&tests[0]),
+        );
+        cases.push(
+            repeat(name, operands![control], Exit::Header, 0).declared_at(line).claims(&tests[1]),
+        );
     }
-    for (name, control, count) in COUNTED_LOOPS {
+    for (name, control, count, line) in COUNTED_LOOPS {
         let test = format!("spirv14_loop_control_{}", name.replace('_', ""));
-        cases.push(repeat(name, operands![control, count], Exit::Latch, 4).claims([test]));
+        cases.push(
+            repeat(name, operands![control, count], Exit::Latch, 4)
+                .declared_at(line)
+                .claims([test]),
+        );
     }
     cases.extend([2, 3, 4].map(phi));
     cases
@@ -68,7 +137,8 @@ fn chain() -> Case {
         m.apply(Op::BitwiseXor, &[difference, x[0]])
     };
     Items::of_uints(|x, y| x.wrapping_sub(y) ^ x)
-        .case("flow.branch.chain", FLOW, code)
+        .case("flow.branch.chain", BRANCH, code)
+        .about("Computes across a chain of blocks.")
         .claims(["op_label_simple", "op_branch_simple"])
 }
 
@@ -87,7 +157,8 @@ fn unreachable() -> Case {
         m.apply(Op::IAdd, &[rest, x[1]])
     };
     Items::of_uints(|x, y| y.wrapping_add(x % 2))
-        .case("flow.branch.unreachable", FLOW, code)
+        .case("flow.branch.unreachable", UNREACHABLE, code)
+        .about("Has OpUnreachable in an orphan block, and behind a branch that is never taken.")
         .claims(["op_unreachable_simple"])
 }
 
@@ -100,7 +171,8 @@ fn assume() -> Case {
         m.apply(Op::UMod, &[x[0], divisor])
     };
     Items::of_uints(|x, y| x % (y | 1))
-        .case("flow.branch.assume", "SPV_KHR_expect_assume", code)
+        .case("flow.branch.assume", ASSUME, code)
+        .about("Divides by a value that is assumed not to be zero.")
         .requires([Requirement::Extension("cl_khr_expect_assume")])
         .claims(["op_assume"])
 }
@@ -111,24 +183,28 @@ fn merge(m: &Builder, end: Word, control: Option<SelectionControl>) {
     }
 }
 
+#[track_caller]
 fn distance(name: &str, control: Option<SelectionControl>, weights: &'static [u32]) -> Case {
-    Items::of_uints(u32::abs_diff).case(&format!("flow.{name}"), FLOW, move |m, x| {
-        let (result, [less, more, end]) =
-            (m.variable(StorageClass::Function, x[0].ty, None), m.labels());
-        let is_less = m.test(Op::ULessThan, x);
-        merge(m, end, control);
-        m.fork(is_less, [less, more], weights);
-        for (label, operands) in [(less, [x[1], x[0]]), (more, [x[0], x[1]])] {
-            m.begin(label);
-            m.store(result, m.apply(Op::ISub, &operands));
-            m.jump(end);
-        }
-        m.begin(end);
-        m.load(result)
-    })
+    Items::of_uints(u32::abs_diff)
+        .case(&format!("flow.{name}"), BRANCH, move |m, x| {
+            let (result, [less, more, end]) =
+                (m.variable(StorageClass::Function, x[0].ty, None), m.labels());
+            let is_less = m.test(Op::ULessThan, x);
+            merge(m, end, control);
+            m.fork(is_less, [less, more], weights);
+            for (label, operands) in [(less, [x[1], x[0]]), (more, [x[0], x[1]])] {
+                m.begin(label);
+                m.store(result, m.apply(Op::ISub, &operands));
+                m.jump(end);
+            }
+            m.begin(end);
+            m.load(result)
+        })
+        .about(format!("Subtracts the lesser of two inputs by a branch, in the form {name}."))
 }
 
 /// Has two literals for one target, an arm that falls into the next, and a default.
+#[track_caller]
 fn switch(name: &str, control: Option<SelectionControl>, ty: Type) -> Case {
     let expect = |x: u32, y: u32| {
         y.wrapping_add(match x % 8 {
@@ -165,7 +241,10 @@ fn switch(name: &str, control: Option<SelectionControl>, ty: Type) -> Case {
         m.load(sum)
     };
     Items::of_uints(expect)
-        .case(&format!("flow.switch.{name}"), FLOW, code)
+        .case(&format!("flow.switch.{name}"), SWITCH, code)
+        .about(format!(
+            "Switches with a shared target, a fall-through and a default, in the form {name}."
+        ))
         .requires(Requirement::of_type_named(ty.name()))
 }
 
@@ -209,11 +288,10 @@ fn repeat(name: &str, control: Vec<Operand>, exit: Exit, minor: u8) -> Case {
         m.begin(end);
         if exit == Exit::Header { b } else { sum }
     };
-    Items::of_uints(expect).since(minor).case(
-        &format!("flow.{form}.{name}"),
-        "SPIR-V, Loop Control",
-        code,
-    )
+    Items::of_uints(expect)
+        .since(minor)
+        .case(&format!("flow.{form}.{name}"), LOOP, code)
+        .about(format!("Steps a pair of OpPhi in a {form} loop with the control {name}."))
 }
 
 /// Tests one bit after another. The first that is set, or none, chooses the way to the `OpPhi`.
@@ -240,6 +318,7 @@ fn phi(ways: u32) -> Case {
         m.phi(&sources)
     };
     Items::of_uints(expect)
-        .case(&format!("flow.phi.of_{ways}"), FLOW, code)
+        .case(&format!("flow.phi.of_{ways}"), PHI, code)
+        .about(format!("Joins {ways} ways in one OpPhi."))
         .claims([format!("op_phi_{ways}_blocks")])
 }

@@ -2,22 +2,32 @@
 
 use harness::Case;
 use harness::oracle::Type::Float;
+use harness::rules::prelude::*;
 use rspirv::spirv::{FunctionControl, Op};
 
 use super::values::NESTED;
 use super::{Item, Items};
-use crate::Claims;
 use crate::builder::{Builder, Shape, UINT, Value, operands};
+use crate::{Claims, Line, here};
 
-const FUNCTIONS: &str = "SPIR-V, Function Instructions and Function Control";
+const CALL: Rule = Rule {
+    id: "spirv.function_call",
+    text: "OpFunctionCall passes its arguments and gives the value of OpReturnValue, whatever \
+           true function control the OpFunction has.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
 pub const FLOAT: Shape = Shape::Scalar(Float);
 
-const CONTROLS: [(&str, FunctionControl); 5] = [
-    ("none", FunctionControl::NONE),
-    ("inline", FunctionControl::INLINE),
-    ("noinline", FunctionControl::DONT_INLINE),
-    ("pure", FunctionControl::PURE),
-    ("const", FunctionControl::CONST),
+const CONTROLS: [(&str, FunctionControl, Line); 5] = [
+    ("none", FunctionControl::NONE, here()),
+    ("inline", FunctionControl::INLINE, here()),
+    ("noinline", FunctionControl::DONT_INLINE, here()),
+    ("pure", FunctionControl::PURE, here()),
+    ("const", FunctionControl::CONST, here()),
 ];
 
 pub fn cases() -> Vec<Case> {
@@ -43,11 +53,13 @@ pub fn call_twice(m: &Builder, [first, second]: [Value; 2], x: &[Value]) -> Valu
     m.call(second, &[x[0], m.apply(Op::Not, &[m.call(first, x)])])
 }
 
-fn controlled((name, control): (&str, FunctionControl)) -> Case {
+fn controlled((name, control, line): (&str, FunctionControl, Line)) -> Case {
     called_twice()
-        .case(&format!("function.{name}"), FUNCTIONS, move |m, x| {
+        .case(&format!("function.{name}"), CALL, move |m, x| {
             call_twice(m, [callee(m, control); 2], x)
         })
+        .about(format!("Calls a function with the control {name} twice."))
+        .declared_at(line)
         .claims([format!("function_{name}")])
 }
 
@@ -65,12 +77,15 @@ fn pure_of_pointer() -> Case {
         m.store(out, m.apply(Op::ISub, &results));
     };
     Items::of_uints(|x, y| (!x).wrapping_sub(!y))
-        .kernel_case("function.pure_of_pointer", FUNCTIONS, code)
+        .kernel_case("function.pure_of_pointer", CALL, code)
+        .about("Calls a Pure function twice on a pointer, with a store between.")
         .claims(["function_pure_ptr"])
 }
 
 fn of_struct() -> Case {
-    Items::copy(NESTED).case("function.of_struct", FUNCTIONS, |m, x| {
-        m.call(m.function(FunctionControl::DONT_INLINE, NESTED, &[x[0].ty], |x| x[0]), x)
-    })
+    Items::copy(NESTED)
+        .case("function.of_struct", CALL, |m, x| {
+            m.call(m.function(FunctionControl::DONT_INLINE, NESTED, &[x[0].ty], |x| x[0]), x)
+        })
+        .about("Passes a nested struct to a function and back.")
 }

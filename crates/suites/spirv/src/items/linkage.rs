@@ -4,6 +4,7 @@ use harness::cl::arg::{Handles, Null};
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Program, call, create, named};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Test};
 use rspirv::spirv::{FunctionControl, LinkageType, Op, StorageClass, Word};
 
@@ -13,15 +14,53 @@ use crate::Claims;
 use crate::builder::{Builder, UINT, Value, operands};
 use crate::needs::Needs;
 
-const LINKAGE: &str = "SPIR-V, Linkage";
+const IMPORT: Rule = Rule {
+    id: "spirv.import",
+    text: "After linking, an OpFunction with the linkage type Import is the one that another \
+           module exports by that name.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LINK_ONCE: Rule = Rule {
+    id: "spirv.link_once",
+    text: "Modules link if several define an OpFunction as LinkOnceODR, and all of them and any \
+           that import it can call it.",
+    section: spirv_env("opencl_extensions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const OPAQUE: Rule = Rule {
+    id: "spirv.opaque",
+    text: "A pointer to an OpTypeOpaque passes unchanged through a kernel argument and a call.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const COMPILED_OBJECT: Rule = Rule {
+    id: "spirv.compiled_object",
+    text: "After clCompileProgram, a program from a module has the binary type of a compiled \
+           object.",
+    section: api("CL_PROGRAM_BINARY_TYPE"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 pub fn cases() -> Vec<Case> {
-    vec![
+    let cases = [
         imported(),
         link_once("in_both", shared),
         link_once("imported", |m| import(m, "shared")),
         opaque(),
-    ]
+    ];
+    cases.map(|case| case.also([COMPILED_OBJECT])).into()
 }
 
 fn link(t: &Test<'_>) -> Result<Program> {
@@ -32,7 +71,8 @@ fn link(t: &Test<'_>) -> Result<Program> {
         let kind: Host<cl_program_binary_type> =
             (program, t.device).info(named!(CL_PROGRAM_BINARY_TYPE))?;
         let object = Allowed::exactly(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
-        t.expect("CL_PROGRAM_BINARY_TYPE of a compiled module", &kind, object)?;
+        let what = "CL_PROGRAM_BINARY_TYPE of a compiled module";
+        t.go_on(t.under(&COMPILED_OBJECT, || t.expect(what, &kind, object)))?;
     }
     let objects = Handles::of(&programs.iter().collect::<Vec<&Program>>());
     // SAFETY: each count is that of its list, and there is no callback.
@@ -51,7 +91,8 @@ fn import(m: &Builder, name: &str) -> Value {
 
 fn imported() -> Case {
     linked(called_twice())
-        .case("linkage.import", LINKAGE, |m, x| call_twice(m, [import(m, "exported"); 2], x))
+        .case("linkage.import", IMPORT, |m, x| call_twice(m, [import(m, "exported"); 2], x))
+        .about("Calls a function that a second module exports.")
         .written(0, |m| {
             m.link_as(callee(m, FunctionControl::CONST).id, "exported", LinkageType::Export)
         })
@@ -70,6 +111,7 @@ fn shared(m: &Builder) -> Value {
 }
 
 /// The kernel calls a function itself, and through another module that defines it.
+#[track_caller]
 fn link_once(name: &str, function: fn(&Builder) -> Value) -> Case {
     let library = |m: &Builder| {
         let (shared, parameters) = (shared(m), [m.ty(FLOAT), m.ty(UINT)]);
@@ -77,9 +119,10 @@ fn link_once(name: &str, function: fn(&Builder) -> Value) -> Case {
         m.link_as(wrapper.id, "wrapper", LinkageType::Export);
     };
     linked(called_twice())
-        .case(&format!("linkage.link_once_{name}"), "SPV_KHR_linkonce_odr", move |m, x| {
+        .case(&format!("linkage.link_once_{name}"), LINK_ONCE, move |m, x| {
             call_twice(m, [function(m), import(m, "wrapper")], x)
         })
+        .about("Calls a LinkOnceODR function, directly and through a second module.")
         .written(0, library)
         .requires([Requirement::Extension("cl_khr_spirv_linkonce_odr")])
         .claims(["linkage_linkonce_odr"])
@@ -104,7 +147,8 @@ fn opaque() -> Case {
         m.link_as(look_up.id, "look_up", LinkageType::Export);
     };
     linked(Items::copy(UINT))
-        .module_case("linkage.opaque", "SPIR-V, OpTypeOpaque", kernel)
+        .module_case("linkage.opaque", OPAQUE, kernel)
+        .about("Hands a pointer to an opaque type to a second module, which reads through it.")
         .written(0, library)
         .claims(["op_type_opaque_simple"])
 }

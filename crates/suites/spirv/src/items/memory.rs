@@ -1,23 +1,91 @@
 //! Pointers, access chains, copies and variables.
 
 use harness::oracle::Type::{Uint, Ulong};
+use harness::rules::prelude::*;
 use harness::{Case, Requirement};
 use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, MemoryAccess, Op, StorageClass};
 
 use super::values::INT_FLOAT;
 use super::{Extra, Item, Items};
-use crate::Claims;
 use crate::builder::Shape::{self, Array, Scalar, Vector};
 use crate::builder::{Builder, UINT, Value, ids, operands};
+use crate::{Claims, Line, here};
 
-const MEMORY: &str = "SPIR-V, Memory Instructions";
+const ACCESS_CHAIN: Rule = Rule {
+    id: "spirv.access_chain",
+    text: "OpAccessChain, OpPtrAccessChain and their InBounds forms point at the element of an \
+           array or vector that their indices name.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-const CHAINS: [(&str, Op); 4] = [
-    ("access_chain", Op::AccessChain),
-    ("access_chain_inbounds", Op::InBoundsAccessChain),
-    ("ptr_access_chain", Op::PtrAccessChain),
-    ("ptr_access_chain_inbounds", Op::InBoundsPtrAccessChain),
+const SIGNED_ELEMENT: Rule = Rule {
+    id: "spirv.signed_element",
+    text: "The Element of OpPtrAccessChain is signed, even if it is narrower than an address.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const COPY: Rule = Rule {
+    id: "spirv.copy_memory",
+    text: "OpCopyMemory and OpCopyMemorySized copy the whole source, with no, one or, from SPIR-V \
+           1.4, two memory operands.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const LIFETIME: Rule = Rule {
+    id: "spirv.lifetime",
+    text: "Between OpLifetimeStart and OpLifetimeStop a variable keeps what is stored in it, and \
+           it may start again.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const POINTER_RELATION: Rule = Rule {
+    id: "spirv.pointer_relation",
+    text: "OpPtrEqual and OpPtrNotEqual compare addresses, and OpPtrDiff counts the elements \
+           between two.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const POINTER_TO_INTEGER: Rule = Rule {
+    id: "spirv.pointer_to_integer",
+    text: "OpConvertUToPtr gives back the pointer that OpConvertPtrToU made a wide enough integer \
+           of.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const POINTER_BITS: Rule = Rule {
+    id: "spirv.pointer_bitcast",
+    text: "From SPIR-V 1.5, OpBitcast between a pointer and a vector of 32-bit integers keeps \
+           every bit.",
+    section: spirv_env("required-capabilities"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const CHAINS: [(&str, Op, Line); 4] = [
+    ("access_chain", Op::AccessChain, here()),
+    ("access_chain_inbounds", Op::InBoundsAccessChain, here()),
+    ("ptr_access_chain", Op::PtrAccessChain, here()),
+    ("ptr_access_chain_inbounds", Op::InBoundsPtrAccessChain, here()),
 ];
 
 pub fn cases() -> Vec<Case> {
@@ -37,7 +105,7 @@ pub fn cases() -> Vec<Case> {
     cases
 }
 
-fn access((chain, op): (&str, Op), name: &str, shape: Shape) -> Case {
+fn access((chain, op, line): (&str, Op, Line), name: &str, shape: Shape) -> Case {
     let code = move |m: &Builder, buffers: &[Value]| {
         let index = m.low_bits(m.get(buffers[2]), 3);
         let element = match op {
@@ -49,7 +117,9 @@ fn access((chain, op): (&str, Op), name: &str, shape: Shape) -> Case {
         m.put(buffers[0], m.load(element));
     };
     Items::new(&[shape, UINT], UINT, |item| vec![item.input(0)[item.uint(1) as usize % 4]])
-        .kernel_case(&format!("memory.{chain}.{name}"), MEMORY, code)
+        .kernel_case(&format!("memory.{chain}.{name}"), ACCESS_CHAIN, code)
+        .about(format!("Loads an element of each {name} through Op{op:?}."))
+        .declared_at(line)
         .claims([format!("{chain}_{name}")])
 }
 
@@ -61,11 +131,9 @@ fn backward() -> Case {
         m.put(buffers[0], m.load(m.chain(Op::PtrAccessChain, last, &[back], UINT)));
     };
     let expect = |item: Item<'_>| vec![item.input(0)[3 - item.uint(1) as usize % 4]];
-    Items::new(&[Array(&UINT, 4), UINT], UINT, expect).kernel_case(
-        "memory.ptr_access_chain.backward",
-        MEMORY,
-        code,
-    )
+    Items::new(&[Array(&UINT, 4), UINT], UINT, expect)
+        .kernel_case("memory.ptr_access_chain.backward", SIGNED_ELEMENT, code)
+        .about("Steps a pointer back by a negative 32-bit element.")
 }
 
 /// Into a function's variable and out again, with this many memory operands. Two came with 1.4.
@@ -85,7 +153,8 @@ fn copy(op: Op, masks: usize) -> Case {
     let form = if op == Op::CopyMemory { "copy" } else { "copy_sized" };
     let name = format!("memory.{form}.{}", ["plain", "one_operand", "two_operands"][masks]);
     (Items::copy(INT_FLOAT).since(if masks == 2 { 4 } else { 0 }))
-        .kernel_case(&name, MEMORY, code)
+        .kernel_case(&name, COPY, code)
+        .about(format!("Copies a struct twice by Op{op:?}, with {masks} of two memory operands."))
         .claims(["spirv14_copymemory_memory_operands"])
 }
 
@@ -103,12 +172,14 @@ fn lifetime() -> Case {
         m.apply(Op::ISub, &kept)
     };
     Items::of_uints(u32::wrapping_sub)
-        .case("memory.variable.lifetime", "SPIR-V, OpLifetimeStart and OpLifetimeStop", code)
+        .case("memory.variable.lifetime", LIFETIME, code)
+        .about("Uses one variable in two lifetimes.")
         .claims(["op_lifetime_simple"])
 }
 
 /// Two elements of the output, reached through two arguments. Only equality is defined of pointers
 /// into two buffers, and the second result has that.
+#[track_caller]
 fn compare(name: &str, op: Op, relation: fn(u32, u32) -> u32) -> Case {
     const RESULTS: Shape = Array(&UINT, 2);
     let expect = move |item: Item<'_>| {
@@ -130,7 +201,8 @@ fn compare(name: &str, op: Op, relation: fn(u32, u32) -> u32) -> Case {
         );
     };
     Items { extra: Some(Extra::Alias), ..Items::new(&[UINT, UINT], RESULTS, expect).since(4) }
-        .kernel_case(&format!("memory.pointer.{name}"), "SPIR-V 1.4, Memory Instructions", code)
+        .kernel_case(&format!("memory.pointer.{name}"), POINTER_RELATION, code)
+        .about(format!("Applies Op{op:?} to pointers that come from two arguments."))
         .claims(["spirv14_ptrops"])
 }
 
@@ -141,7 +213,8 @@ fn to_long() -> Case {
         m.put(buffers[0], m.load(m.op(Op::ConvertUToPtr, buffers[1].ty, operands![address])));
     };
     Items::copy(UINT)
-        .kernel_case("memory.pointer.to_integer", "SPIR-V, Conversion Instructions", code)
+        .kernel_case("memory.pointer.to_integer", POINTER_TO_INTEGER, code)
+        .about("Loads through a pointer that has been a 64-bit integer.")
         .requires([Requirement::Int64])
 }
 
@@ -158,6 +231,7 @@ fn to_vector() -> Case {
         m.put(buffers[0], m.construct(RESULTS, &[agree, m.load(cast(pointer.ty, lanes))]));
     };
     (Items::new(&[UINT], RESULTS, |item| vec![1, item.input(0)[0]]).since(5))
-        .kernel_case("memory.pointer.bitcast", "SPIR-V 1.5, OpBitcast", code)
+        .kernel_case("memory.pointer.bitcast", POINTER_BITS, code)
+        .about("Casts a pointer to a vector of 32-bit integers, and back.")
         .claims(["spirv15_ptr_bitcast"])
 }

@@ -13,7 +13,8 @@ use harness::cl::arg::Bytes;
 use harness::cl::sys::cl_uint;
 use harness::cl::{self, Host, Kernel, NdRange, Program, call};
 use harness::oracle::Type;
-use harness::{Argument, Buffer, Case, Depth, Result, Rng, Stop, Test};
+use harness::rules::Rule;
+use harness::{Argument, Buffer, Case, Depth, Result, Rng, Test};
 use rspirv::spirv::Word;
 
 use crate::builder::{Builder, Shape, UINT, Value};
@@ -78,8 +79,6 @@ struct Items {
     minor: u8,
     extra: Option<Extra>,
     build: Box<Build>,
-    /// Only the Khronos suite demands that this works, so a failure is a warning.
-    is_customary: bool,
 }
 
 struct ByValue(Vec<u8>);
@@ -113,7 +112,6 @@ impl Items {
             minor: 0,
             extra: None,
             build: Box::new(|t| t.built_module()),
-            is_customary: false,
         }
     }
 
@@ -132,27 +130,29 @@ impl Items {
     }
 
     /// `code` gets this work-item's inputs, and gives its output.
+    #[track_caller]
     fn case(
         self,
         name: &str,
-        spec: &'static str,
+        rule: Rule,
         code: impl Fn(&Builder, &[Value]) -> Value + Send + Sync + 'static,
     ) -> Case {
-        self.kernel_case(name, spec, move |m, buffers| {
+        self.kernel_case(name, rule, move |m, buffers| {
             let inputs: Vec<Value> = buffers[1..].iter().map(|buffer| m.get(*buffer)).collect();
             m.put(buffers[0], code(m, &inputs));
         })
     }
 
     /// `code` gets the kernel's parameters.
+    #[track_caller]
     fn kernel_case(
         self,
         name: &str,
-        spec: &'static str,
+        rule: Rule,
         code: impl Fn(&Builder, &[Value]) + Send + Sync + 'static,
     ) -> Case {
         let (shapes, extra) = ([&[self.output], &self.inputs[..]].concat(), self.extra);
-        self.module_case(name, spec, move |m| {
+        self.module_case(name, rule, move |m| {
             let mut parameters: Vec<Word> = shapes.iter().map(|s| m.global_pointer(*s)).collect();
             match extra {
                 Some(Extra::Alias) => parameters.push(parameters[0]),
@@ -164,31 +164,20 @@ impl Items {
     }
 
     /// `write` must write a kernel named `probe`.
+    #[track_caller]
     fn module_case(
         self,
         name: &str,
-        spec: &'static str,
+        rule: Rule,
         write: impl Fn(&Builder) + Send + Sync + 'static,
     ) -> Case {
         let types = self.inputs.iter().chain([&self.output]).flat_map(|shape| shape.types());
         let (needed, minor): (Vec<_>, u8) = (needs::of_types(types).collect(), self.minor);
-        let body = move |t: &Test<'_>| self.run(t).map_err(|stop| self.softened(stop));
-        crate::case(name, spec, body).written(minor, write).needing(needed)
+        crate::case(name, rule, move |t| self.run(t, &rule)).written(minor, write).needing(needed)
     }
 
-    fn softened(&self, stop: Stop) -> Stop {
-        let reason = match stop {
-            Stop::Fail(reason) if self.is_customary => reason.message,
-            Stop::Refused { error, detail } if self.is_customary && error.is_of_build() => {
-                format!("{error}{detail}")
-            }
-            other => return other,
-        };
-        Stop::Warn(format!("only the Khronos suite demands that this module works: {reason}"))
-    }
-
-    fn run(&self, t: &Test<'_>) -> Result {
-        let kernel = (self.build)(t)?.kernel(c"probe")?;
+    fn run(&self, t: &Test<'_>, rule: &Rule) -> Result {
+        let kernel = t.under(rule, || (self.build)(t))?.kernel(c"probe")?;
         let count = if t.depth == Depth::Quick { 1021 } else { 1 << 20 };
         let mut rng = t.rng(0);
         let mut draw = |shape: &Shape| -> Vec<Vec<u64>> {

@@ -1,9 +1,11 @@
 //! Specialisation constants, left at their defaults and set by the host.
 
+use fixtures::features::V2_2;
 use harness::cl::arg::Bytes;
-use harness::cl::{Version, call};
+use harness::cl::call;
 use harness::oracle::Type::{self, *};
-use harness::{Case, Requirement, Test};
+use harness::rules::prelude::*;
+use harness::{Case, Test};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, Op, Word};
 
@@ -12,6 +14,26 @@ use super::values::sample;
 use crate::Claims;
 use crate::builder::Shape::{self, Scalar, Vector};
 use crate::builder::{Builder, UINT, Value, ids, operands};
+
+const DEFAULT: Rule = Rule {
+    id: "spirv.specialization_default",
+    text: "An OpSpecConstant, OpSpecConstantTrue or OpSpecConstantFalse that the host has not set \
+           has its default, also in OpSpecConstantOp and OpSpecConstantComposite.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SET: Rule = Rule {
+    id: "spirv.specialization_set",
+    text: "clSetProgramSpecializationConstant replaces the value of the OpSpecConstant or bool \
+           with that SpecId, and of every constant that is made from it.",
+    section: api("clSetProgramSpecializationConstant"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const ID: u32 = 77;
 
@@ -26,15 +48,20 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// The kernel stores what `constant` gives, which must be `expected`.
+#[track_caller]
 fn case(
     name: &str,
     setting: Option<Vec<u8>>,
     (shape, expected): (Shape, Vec<u64>),
     constant: impl Fn(&Builder) -> Value + Send + Sync + 'static,
 ) -> Case {
-    let name =
-        format!("specialization.{}.{name}", if setting.is_some() { "set" } else { "default" });
-    let needed = setting.as_ref().map(|_| Requirement::Version(Version(2, 2)));
+    let (state, rule, how) = match setting {
+        Some(_) => ("set", SET, "as the host set it"),
+        None => ("default", DEFAULT, "left at its default"),
+    };
+    let about = format!("Stores the specialization constant of `{name}`, {how}.");
+    let name = format!("specialization.{state}.{name}");
+    let needed = setting.as_ref().map(|_| V2_2);
     let build = move |t: &Test<'_>| {
         let program = t.module_programs()?.remove(0);
         if let Some(value) = &setting {
@@ -46,7 +73,8 @@ fn case(
         t.build_module(program)
     };
     Items { build: Box::new(build), ..Items::new(&[], shape, move |_| expected.clone()) }
-        .case(&name, "SPIR-V, Specialization", move |m, _| constant(m))
+        .case(&name, rule, move |m, _| constant(m))
+        .about(about)
         .requires(needed)
 }
 

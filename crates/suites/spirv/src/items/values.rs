@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use harness::Case;
 use harness::oracle::Type::{self, *};
+use harness::rules::prelude::*;
 use rspirv::spirv::{BuiltIn, Op};
 
 use super::{Extra, Item, Items};
@@ -11,7 +12,62 @@ use crate::Claims;
 use crate::builder::Shape::{self, Array, Scalar, Struct, Vector};
 use crate::builder::{Builder, UINT, Value};
 
-const CONSTANTS: &str = "SPIR-V, Constant-Creation Instructions";
+const CONSTANTS: Rule = Rule {
+    id: "spirv.constant",
+    text: "OpConstant, OpConstantTrue, OpConstantFalse and OpConstantComposite have exactly the \
+           bits that the module gives them.",
+    section: spirv_env("_supported_types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const NULL: Rule = Rule {
+    id: "spirv.constant_null",
+    text: "OpConstantNull is zero in every component and member.",
+    section: spirv_env("_supported_types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const COPY: Rule = Rule {
+    id: "spirv.copy_object",
+    text: "OpCopyObject gives an equal value, of any scalar, vector, array or struct.",
+    section: spirv_env("_supported_types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const UNDEFINED: Rule = Rule {
+    id: "spirv.undef",
+    text: "Storing a value from OpUndef does not disturb the work-items that take another branch.",
+    section: spirv_env("_supported_types"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BY_VALUE: Rule = Rule {
+    id: "spirv.argument",
+    text: "A scalar or vector OpFunctionParameter of a kernel has the bits that clSetKernelArg \
+           was given.",
+    section: spirv_env("_kernel_arguments"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const VERSIONS: Rule = Rule {
+    id: "spirv.version",
+    text: "The OpEntryPoint of a module runs, for every version of SPIR-V that \
+           CL_DEVICE_IL_VERSION lists.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
 
 pub const INT_FLOAT: Shape = Struct(&[Scalar(Int), Scalar(Float)]);
 pub const INT_CHAR: Shape = Struct(&[Scalar(Int), Scalar(Char)]);
@@ -58,19 +114,19 @@ pub fn sample(shape: Shape, seed: u32) -> Vec<u64> {
 }
 
 fn constant(name: &str, shape: Shape) -> Case {
-    Items::new(&[], shape, move |_| sample(shape, 0)).case(
-        &format!("value.constant.{name}"),
-        CONSTANTS,
-        move |m, _| m.constant(shape, &sample(shape, 0)),
-    )
+    Items::new(&[], shape, move |_| sample(shape, 0))
+        .case(&format!("value.constant.{name}"), CONSTANTS, move |m, _| {
+            m.constant(shape, &sample(shape, 0))
+        })
+        .about(format!("Stores a constant of the shape {name}."))
 }
 
 fn null((name, shape): (&str, Shape)) -> Case {
-    Items::new(&[], shape, move |_| vec![0; shape.leaves().len()]).case(
-        &format!("value.null.{name}"),
-        CONSTANTS,
-        move |m, _| m.global(Op::ConstantNull, m.ty(shape), Vec::new()),
-    )
+    Items::new(&[], shape, move |_| vec![0; shape.leaves().len()])
+        .case(&format!("value.null.{name}"), NULL, move |m, _| {
+            m.global(Op::ConstantNull, m.ty(shape), Vec::new())
+        })
+        .about(format!("Stores OpConstantNull of the shape {name}."))
 }
 
 fn truth(is_true: bool) -> Case {
@@ -79,6 +135,7 @@ fn truth(is_true: bool) -> Case {
         .case(&format!("value.constant.{is_true}"), CONSTANTS, move |m, _| {
             m.one_if(m.global(op, m.bools(1), Vec::new()))
         })
+        .about(format!("Stores whether Op{op:?} is true."))
         .claims([format!("op_constant_{is_true}_simple")])
 }
 
@@ -100,22 +157,20 @@ fn copy(name: &str, shape: Shape) -> Case {
         let [constant, input] = values.map(|value| m.apply(Op::CopyObject, &[value]));
         alternate(m, buffers, constant, input);
     };
-    alternating(shape, move || sample(shape, 1)).kernel_case(
-        &format!("value.copy.{name}"),
-        "SPIR-V, OpCopyObject",
-        code,
-    )
+    alternating(shape, move || sample(shape, 1))
+        .kernel_case(&format!("value.copy.{name}"), COPY, code)
+        .about(format!(
+            "Stores copies of a constant and an input of the shape {name}, in two branches."
+        ))
 }
 
 /// Storing an undefined value must not disturb the work-items that do not.
 fn undefined(name: &str, shape: Shape) -> Case {
-    alternating(shape, Vec::new).kernel_case(
-        &format!("value.undef.{name}"),
-        "SPIR-V, OpUndef",
-        move |m, buffers| {
+    alternating(shape, Vec::new)
+        .kernel_case(&format!("value.undef.{name}"), UNDEFINED, move |m, buffers| {
             alternate(m, buffers, m.op(Op::Undef, m.ty(shape), Vec::new()), m.get(buffers[1]))
-        },
-    )
+        })
+        .about(format!("Stores an undefined {name} in odd work-items, and an input in even ones."))
 }
 
 fn undefined_bool() -> Case {
@@ -124,25 +179,23 @@ fn undefined_bool() -> Case {
         alternate(m, buffers, unknown, m.get(buffers[1]));
     };
     alternating(UINT, Vec::new)
-        .kernel_case("value.undef.bool", "SPIR-V, OpUndef", code)
+        .kernel_case("value.undef.bool", UNDEFINED, code)
+        .about("Uses an undefined bool in odd work-items, and an input in even ones.")
         .claims(["op_undef_true_simple", "op_undef_false_simple"])
 }
 
 fn argument((name, shape): (&str, Shape)) -> Case {
     let items = Items::new(&[shape], shape, |item| item.first().input(0).to_vec());
-    Items { extra: Some(Extra::Value), ..items }.kernel_case(
-        &format!("value.argument.{name}"),
-        "SPIR-V Environment, Kernel Arguments",
-        |m, parameters| m.put(parameters[0], parameters[2]),
-    )
+    Items { extra: Some(Extra::Value), ..items }
+        .kernel_case(&format!("value.argument.{name}"), BY_VALUE, |m, parameters| {
+            m.put(parameters[0], parameters[2])
+        })
+        .about(format!("Stores an argument of the shape {name} that is passed by value."))
 }
 
 fn version(minor: u8) -> Case {
     (Items::copy(UINT).since(minor))
-        .case(
-            &format!("value.version.1_{minor}"),
-            "SPIR-V Environment, Supported SPIR-V Versions",
-            |_, x| x[0],
-        )
+        .case(&format!("value.version.1_{minor}"), VERSIONS, |_, x| x[0])
+        .about(format!("Copies a buffer by a module of SPIR-V 1.{minor}."))
         .claims(["basic_versions"])
 }

@@ -5,11 +5,43 @@ use harness::oracle::Rounding;
 use harness::oracle::Type::{self, *};
 use harness::oracle::convert::Conversion;
 use harness::oracle::rule::Profile;
+use harness::rules::prelude::*;
 use rspirv::spirv::{Decoration, FPRoundingMode, Op};
 
-use super::{Lanes, Site};
-use crate::Claims;
+use super::{Lanes, Site, spelled};
 use crate::builder::operands;
+use crate::{Claims, Line, here};
+
+const DEFAULT_ROUNDING: Rule = Rule {
+    id: "spirv.convert",
+    text: "OpSConvert and OpUConvert extend or cut an integer, OpConvertFToS and OpConvertFToU \
+           round toward zero, and OpConvertSToF, OpConvertUToF and OpFConvert round in the \
+           default mode.",
+    section: spirv_env("_rounding_modes_for_conversions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const ROUNDING_MODE: Rule = Rule {
+    id: "spirv.convert_rounding_mode",
+    text: "OpConvertFToS, OpConvertSToF and OpFConvert round in the mode that an FPRoundingMode \
+           decoration names.",
+    section: spirv_env("_rounding_modes_for_conversions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SATURATION: Rule = Rule {
+    id: "spirv.convert_saturated",
+    text: "OpSatConvertSToU, OpSatConvertUToS and a conversion decorated SaturatedConversion \
+           clamp to the range of the result, and turn NaN into 0.",
+    section: spirv_env("_out_of_range_conversions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 type Mode = (&'static str, Rounding, FPRoundingMode);
 
@@ -21,54 +53,62 @@ const MODES: [Mode; 4] = [
 ];
 
 /// From the first type to the second. A narrowing wraps, as it does to an unsigned type.
-const PLAIN: [(Type, Type); 14] = [
-    (Char, Int),
-    (Uchar, Uint),
-    (Int, Long),
-    (Uint, Ulong),
-    (Int, Uchar),
-    (Ulong, Ushort),
-    (Int, Float),
-    (Uint, Float),
-    (Ulong, Double),
-    (Float, Int),
-    (Float, Uint),
-    (Half, Float),
-    (Float, Double),
-    (Double, Float),
+const PLAIN: [(Type, Type, Line); 14] = [
+    (Char, Int, here()),
+    (Uchar, Uint, here()),
+    (Int, Long, here()),
+    (Uint, Ulong, here()),
+    (Int, Uchar, here()),
+    (Ulong, Ushort, here()),
+    (Int, Float, here()),
+    (Uint, Float, here()),
+    (Ulong, Double, here()),
+    (Float, Int, here()),
+    (Float, Uint, here()),
+    (Half, Float, here()),
+    (Float, Double, here()),
+    (Double, Float, here()),
 ];
 
-const ROUNDED: [(Type, Type); 6] =
-    [(Half, Short), (Float, Int), (Double, Long), (Int, Float), (Double, Float), (Float, Half)];
+const ROUNDED: [(Type, Type, Line); 6] = [
+    (Half, Short, here()),
+    (Float, Int, here()),
+    (Double, Long, here()),
+    (Int, Float, here()),
+    (Double, Float, here()),
+    (Float, Half, here()),
+];
 
-const SATURATED: [(Type, Type); 12] = [
-    (Half, Char),
-    (Half, Uchar),
-    (Float, Char),
-    (Float, Uchar),
-    (Float, Short),
-    (Float, Ushort),
-    (Double, Int),
-    (Double, Uint),
-    (Int, Char),
-    (Uint, Uchar),
-    (Int, Uchar),
-    (Uint, Char),
+const SATURATED: [(Type, Type, Line); 12] = [
+    (Half, Char, here()),
+    (Half, Uchar, here()),
+    (Float, Char, here()),
+    (Float, Uchar, here()),
+    (Float, Short, here()),
+    (Float, Ushort, here()),
+    (Double, Int, here()),
+    (Double, Uint, here()),
+    (Int, Char, here()),
+    (Uint, Uchar, here()),
+    (Int, Uchar, here()),
+    (Uint, Char, here()),
 ];
 
 pub fn cases() -> Vec<Case> {
-    let rounded = |(from, to): (Type, Type)| {
+    let rounded = |(from, to, line): (Type, Type, Line)| {
         MODES.map(|mode| {
             let test =
                 format!("decorate_fp_rounding_mode_{}_{}_{}", mode.0, from.name(), to.name());
-            case(from, to, Some(mode), false).claims((!to.is_float()).then_some(test))
+            case(from, to, Some(mode), false)
+                .declared_at(line)
+                .claims((!to.is_float()).then_some(test))
         })
     };
-    let saturated = |(from, to): (Type, Type)| {
+    let saturated = |(from, to, line): (Type, Type, Line)| {
         let test = format!("decorate_saturated_conversion_{}_to_{}", from.name(), to.name());
-        case(from, to, None, true).claims(from.is_float().then_some(test))
+        case(from, to, None, true).declared_at(line).claims(from.is_float().then_some(test))
     };
-    (PLAIN.map(|(from, to)| case(from, to, None, false)).into_iter())
+    (PLAIN.map(|(from, to, line)| case(from, to, None, false).declared_at(line)).into_iter())
         .chain(ROUNDED.into_iter().flat_map(rounded))
         .chain(SATURATED.map(saturated))
         .collect()
@@ -91,7 +131,7 @@ fn instruction(from: Type, to: Type, saturates: bool) -> Op {
 
 fn case(from: Type, to: Type, mode: Option<Mode>, saturates: bool) -> Case {
     let (op, rounding) = (instruction(from, to, saturates), mode.map(|mode| mode.1));
-    let rule =
+    let model =
         move |profile: &Profile| Conversion::new(from, to, rounding, saturates, profile).rule();
     let code = move |s: &Site<'_>| {
         let result = s.op(op);
@@ -105,9 +145,15 @@ fn case(from: Type, to: Type, mode: Option<Mode>, saturates: bool) -> Case {
     };
     let modifier = mode.map_or(if saturates { "sat" } else { "default" }, |mode| mode.0);
     let name = format!("convert.{modifier}.{}_to_{}", from.label(), to.label());
-    Lanes { widths: vec![1, 3], ..Lanes::new(&[from], to, rule) }.case(
+    let rule = match (mode, saturates) {
+        (Some(_), _) => ROUNDING_MODE,
+        (None, true) => SATURATION,
+        (None, false) => DEFAULT_ROUNDING,
+    };
+    Lanes { widths: vec![1, 3], ..Lanes::new(&[from], to, model) }.case(
         &name,
-        "SPIR-V Environment, Rounding Modes for Conversions and Out-of-Range Conversions",
+        rule,
+        spelled(op),
         code,
     )
 }

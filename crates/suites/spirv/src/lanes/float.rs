@@ -4,48 +4,116 @@ use harness::oracle::Type::{self, *};
 use harness::oracle::math::{Bounded, Rounded, operations as rules};
 use harness::oracle::reference::Function;
 use harness::oracle::relational::Relation::{self, *};
-use harness::oracle::rule::{Operands, Profile, Rule, finite_only};
+use harness::oracle::rule::{Operands, Profile, Rule as Model, finite_only};
 use harness::oracle::with_scalar;
+use harness::rules::prelude::*;
 use harness::{Case, Result, Source, Test};
 use rspirv::spirv::{Decoration, FPFastMathMode, Op};
 
-use super::{Customary, Lanes, Site, khronos_types, word};
-use crate::Claims;
+use super::{Lanes, Site, Usual, khronos_types, spelled, word};
 use crate::builder::{Shape, operands};
+use crate::{Claims, Line, here};
 
-const ACCURACY: &str = "SPIR-V Environment, Relative Error as ULPs";
+const ACCURACY: Rule = Rule {
+    id: "spirv.float_arithmetic",
+    text: "OpFAdd, OpFSub and OpFMul are correctly rounded, and OpFDiv is within its bound in \
+           ulps.",
+    section: spirv_env("relative-error-as-ulps"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
-type ChooseRule = fn(Type, &Profile) -> Box<dyn Rule>;
+const SAME_QUOTIENT: Rule = Rule {
+    id: "spirv.same_quotient",
+    text: "OpFDiv gives the same bits as / in OpenCL C, though any result within the bound is \
+           allowed.",
+    section: spirv_env("relative-error-as-ulps"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const FAST_MATH_MODE: Rule = Rule {
+    id: "spirv.fast_math_mode",
+    text: "FPFastMathMode with NotNaN and NotInf leaves OpFAdd, OpFSub, OpFMul and OpFDiv as \
+           accurate as ever on finite values.",
+    section: spirv_env("relative-error-as-ulps"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const NEGATION: Rule = Rule {
+    id: "spirv.float_negate",
+    text: "OpFNegate gives the same magnitude with the other sign.",
+    section: spirv_env("relative-error-as-ulps"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const ONLY_SIGN_FLIPS: Rule = Rule {
+    id: "spirv.half_negate_bits",
+    text: "OpFNegate changes only the sign bit of a half, though a NaN may change and a subnormal \
+           may be flushed.",
+    section: spirv_env("relative-error-as-ulps"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+const TIMES_SCALAR: Rule = Rule {
+    id: "spirv.vector_times_scalar",
+    text: "OpVectorTimesScalar gives the correctly rounded product of each component and the \
+           scalar.",
+    section: spirv_env("relative-error-as-ulps"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const RELATIONS: Rule = Rule {
+    id: "spirv.float_relation",
+    text: "OpFOrdEqual and its kin are false with a NaN, OpFUnordEqual and its kin true, and \
+           OpIsNan and the other tests classify each component exactly.",
+    section: spirv_env("_supported_spir_v_versions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+type ChooseModel = fn(Type, &Profile) -> Box<dyn Model>;
 
 /// With the Khronos suite's word for each.
-const ARITHMETIC: [(Op, &str, ChooseRule); 4] = [
-    (Op::FAdd, "fadd", |ty, profile| basic(rules::add(), ty, profile)),
-    (Op::FSub, "fsub", |ty, profile| basic(rules::subtract(), ty, profile)),
-    (Op::FMul, "fmul", |ty, profile| basic(rules::multiply(), ty, profile)),
-    (Op::FDiv, "fdiv", quotient),
+const ARITHMETIC: [(Op, &str, ChooseModel, Line); 4] = [
+    (Op::FAdd, "fadd", |ty, profile| basic(rules::add(), ty, profile), here()),
+    (Op::FSub, "fsub", |ty, profile| basic(rules::subtract(), ty, profile), here()),
+    (Op::FMul, "fmul", |ty, profile| basic(rules::multiply(), ty, profile), here()),
+    (Op::FDiv, "fdiv", quotient, here()),
 ];
 
 /// Each is the relation, or with `false` its opposite.
-const TESTS: [(Op, Relation, bool); 19] = [
-    (Op::FOrdEqual, Equal, true),
-    (Op::FOrdNotEqual, LessGreater, true),
-    (Op::FOrdLessThan, Less, true),
-    (Op::FOrdLessThanEqual, LessEqual, true),
-    (Op::FOrdGreaterThan, Greater, true),
-    (Op::FOrdGreaterThanEqual, GreaterEqual, true),
-    (Op::FUnordEqual, LessGreater, false),
-    (Op::FUnordNotEqual, NotEqual, true),
-    (Op::FUnordLessThan, GreaterEqual, false),
-    (Op::FUnordLessThanEqual, Greater, false),
-    (Op::FUnordGreaterThan, LessEqual, false),
-    (Op::FUnordGreaterThanEqual, Less, false),
-    (Op::Ordered, Ordered, true),
-    (Op::Unordered, Unordered, true),
-    (Op::IsNan, Nan, true),
-    (Op::IsInf, Infinite, true),
-    (Op::IsFinite, Finite, true),
-    (Op::IsNormal, Normal, true),
-    (Op::SignBitSet, SignBit, true),
+const TESTS: [(Op, Relation, bool, Line); 19] = [
+    (Op::FOrdEqual, Equal, true, here()),
+    (Op::FOrdNotEqual, LessGreater, true, here()),
+    (Op::FOrdLessThan, Less, true, here()),
+    (Op::FOrdLessThanEqual, LessEqual, true, here()),
+    (Op::FOrdGreaterThan, Greater, true, here()),
+    (Op::FOrdGreaterThanEqual, GreaterEqual, true, here()),
+    (Op::FUnordEqual, LessGreater, false, here()),
+    (Op::FUnordNotEqual, NotEqual, true, here()),
+    (Op::FUnordLessThan, GreaterEqual, false, here()),
+    (Op::FUnordLessThanEqual, Greater, false, here()),
+    (Op::FUnordGreaterThan, LessEqual, false, here()),
+    (Op::FUnordGreaterThanEqual, Less, false, here()),
+    (Op::Ordered, Ordered, true, here()),
+    (Op::Unordered, Unordered, true, here()),
+    (Op::IsNan, Nan, true, here()),
+    (Op::IsInf, Infinite, true, here()),
+    (Op::IsFinite, Finite, true, here()),
+    (Op::IsNormal, Normal, true, here()),
+    (Op::SignBitSet, SignBit, true, here()),
 ];
 
 pub fn cases() -> Vec<Case> {
@@ -63,13 +131,13 @@ fn name(op: Op, ty: Type) -> String {
     format!("float.{}.{}", word(op), ty.label())
 }
 
-fn basic(operation: Rounded, ty: Type, profile: &Profile) -> Box<dyn Rule> {
-    let rule = operation.of(ty, profile.of(ty));
+fn basic(operation: Rounded, ty: Type, profile: &Profile) -> Box<dyn Model> {
+    let model = operation.of(ty, profile.of(ty));
     // The API's chapter on the embedded profile.
-    Box::new(if profile.is_embedded && ty == Float { rule.ignoring_zero_sign() } else { rule })
+    Box::new(if profile.is_embedded && ty == Float { model.ignoring_zero_sign() } else { model })
 }
 
-fn quotient(ty: Type, profile: &Profile) -> Box<dyn Rule> {
+fn quotient(ty: Type, profile: &Profile) -> Box<dyn Model> {
     let ulps = match (ty, profile.is_embedded) {
         (Double, false) => return basic(rules::divide(), ty, profile),
         (Half, _) => 1.0,
@@ -80,19 +148,21 @@ fn quotient(ty: Type, profile: &Profile) -> Box<dyn Rule> {
     Box::new(Bounded { flushes, truncates, ..Bounded::new(ty, Function::Divide, ulps) })
 }
 
-fn arithmetic((op, test, rule): (Op, &str, ChooseRule), ty: Type) -> Case {
+fn arithmetic((op, test, model, line): (Op, &str, ChooseModel, Line), ty: Type) -> Case {
     // A correctly rounded result is the same from any language.
     let has_twin = op == Op::FDiv && ty != Double;
-    let lanes = Lanes::new(&[ty, ty], ty, move |profile| rule(ty, profile));
+    let lanes = Lanes::new(&[ty, ty], ty, move |profile| model(ty, profile));
     let vector = format!("{}{}", ty.name(), lanes.widths[1]);
     let types = khronos_types(ty, &[Float, Double]);
     // The Khronos suite builds and checks the two modes alike.
     let tests = types
         .iter()
         .flat_map(|ty| ["regular", "fast"].map(|mode| format!("op_{test}_{ty}_{mode}")));
-    let case = Lanes { customary: has_twin.then_some(as_from_source as Customary), ..lanes }
-        .case(&name(op, ty), ACCURACY, move |s| s.op(op))
-        .claims(tests);
+    let case =
+        Lanes { usual: has_twin.then_some((SAME_QUOTIENT, as_from_source as Usual)), ..lanes }
+            .case(&name(op, ty), ACCURACY, spelled(op), move |s| s.op(op))
+            .declared_at(line)
+            .claims(tests);
     if !has_twin {
         return case;
     }
@@ -114,25 +184,28 @@ fn as_from_source(
 }
 
 /// A promise of no infinity and no NaN leaves every other result as it was.
-fn finite((op, _, rule): (Op, &str, ChooseRule)) -> Case {
-    let rule =
-        move |profile: &Profile| finite_only(rule(Float, profile), &[Float; 2], &[Float], |_| true);
+fn finite((op, _, model, line): (Op, &str, ChooseModel, Line)) -> Case {
+    let model = move |profile: &Profile| {
+        finite_only(model(Float, profile), &[Float; 2], &[Float], |_| true)
+    };
     let code = move |s: &Site<'_>| {
         let mode = FPFastMathMode::NOT_NAN | FPFastMathMode::NOT_INF;
         s.m.decorate(s.op(op), operands![Decoration::FPFastMathMode, mode])
     };
     let name = format!("float.{}.finite_f32", word(op));
-    Lanes::new(&[Float; 2], Float, rule).case(&name, "SPIR-V, FP Fast Math Mode", code)
+    Lanes::new(&[Float; 2], Float, model)
+        .case(&name, FAST_MATH_MODE, spelled(op), code)
+        .declared_at(line)
 }
 
 fn negate(ty: Type) -> Case {
     // The Khronos suite compares the bits of halves, NaNs and subnormals too.
-    let flipped: Customary =
+    let flipped: Usual =
         |_, _, _, inputs| Ok(inputs.iter().map(|[x, ..]| Some(x ^ Half.sign_bit())).collect());
     let lanes =
         Lanes::new(&[ty], ty, move |profile| Box::new(rules::negation().of(ty, profile.of(ty))));
-    Lanes { customary: (ty == Half).then_some(flipped), ..lanes }
-        .case(&name(Op::FNegate, ty), "SPIR-V, OpFNegate", |s| s.op(Op::FNegate))
+    Lanes { usual: (ty == Half).then_some((ONLY_SIGN_FLIPS, flipped)), ..lanes }
+        .case(&name(Op::FNegate, ty), NEGATION, "OpFNegate", |s| s.op(Op::FNegate))
         .claims(khronos_types(ty, &[Float]).iter().map(|ty| format!("op_neg_{ty}")))
 }
 
@@ -143,19 +216,17 @@ fn times_scalar(ty: Type) -> Case {
         s.m.apply(Op::VectorTimesScalar, &[s.operands[0], scalar])
     };
     Lanes { widths: vec![3, 4], shares_second: true, ..lanes }
-        .case(&name(Op::VectorTimesScalar, ty), "SPIR-V, OpVectorTimesScalar", code)
+        .case(&name(Op::VectorTimesScalar, ty), TIMES_SCALAR, "OpVectorTimesScalar", code)
         .claims([format!("op_vector_times_scalar_{}", ty.name())])
 }
 
-fn test((op, relation, holds): (Op, Relation, bool)) -> Case {
+fn test((op, relation, holds, line): (Op, Relation, bool, Line)) -> Case {
     let arity = if matches!(relation, Nan | Infinite | Finite | Normal | SignBit) { 1 } else { 2 };
     let code = move |s: &Site<'_>| match holds {
         true => s.truth(s.test(op)),
         false => s.truth(s.m.apply(Op::LogicalNot, &[s.test(op)])),
     };
-    Lanes::new(&vec![Float; arity], Int, move |profile| relation.rule(Float, profile)).case(
-        &name(op, Float),
-        "SPIR-V, Relational and Logical Instructions",
-        code,
-    )
+    Lanes::new(&vec![Float; arity], Int, move |profile| relation.rule(Float, profile))
+        .case(&name(op, Float), RELATIONS, spelled(op), code)
+        .declared_at(line)
 }

@@ -1,4 +1,4 @@
-//! Instructions that work lane by lane, judged by the oracle's rules.
+//! Instructions that work lane by lane, judged by the oracle.
 
 mod convert;
 mod extended;
@@ -9,8 +9,9 @@ mod integer;
 use std::ffi::CString;
 
 use harness::cl::{Host, Kernel, NdRange};
-use harness::oracle::rule::{Operands, Profile, Rule, finite_only};
+use harness::oracle::rule::{Operands, Profile, Rule as Model, finite_only};
 use harness::oracle::{Allowed, Type, with_scalar};
+use harness::rules::Rule;
 use harness::{Argument, Buffer, Case, Depth, Result, Test};
 use rspirv::spirv::{Op, Word};
 
@@ -51,22 +52,22 @@ impl Site<'_> {
     }
 }
 
-type ChooseRule = dyn Fn(&Profile) -> Box<dyn Rule> + Send + Sync;
-/// The results that the Khronos suite demands at a width, where that is more than the rule does.
-type Customary = fn(&Test<'_>, &Lanes, u32, &[Operands]) -> Result<Vec<Option<u64>>>;
+type ChooseModel = dyn Fn(&Profile) -> Box<dyn Model> + Send + Sync;
+/// The results at a width that a rule demands, where that is more than the oracle does.
+type Usual = fn(&Test<'_>, &Lanes, u32, &[Operands]) -> Result<Vec<Option<u64>>>;
 
 struct Lanes {
     operands: Vec<Type>,
     result: Type,
-    rule: Box<ChooseRule>,
+    model: Box<ChooseModel>,
     widths: Vec<u32>,
     /// Of SPIR-V 1.x.
     minor: u8,
-    /// Inputs for which the rule has an answer, but the instruction has none, are never run.
+    /// Inputs for which the oracle has an answer, but the instruction has none, are never run.
     is_defined: Box<dyn Fn(Operands) -> bool + Send + Sync>,
     /// The lanes of a vector have the same second operand.
     shares_second: bool,
-    customary: Option<Customary>,
+    usual: Option<(Rule, Usual)>,
 }
 
 impl Lanes {
@@ -74,24 +75,26 @@ impl Lanes {
     fn new(
         operands: &[Type],
         result: Type,
-        rule: impl Fn(&Profile) -> Box<dyn Rule> + Send + Sync + 'static,
+        model: impl Fn(&Profile) -> Box<dyn Model> + Send + Sync + 'static,
     ) -> Lanes {
         Lanes {
             operands: operands.to_vec(),
             result,
-            rule: Box::new(rule),
+            model: Box::new(model),
             widths: vec![1, 16 / operands[0].bytes() as u32],
             minor: 0,
             is_defined: Box::new(|_| true),
             shares_second: false,
-            customary: None,
+            usual: None,
         }
     }
 
+    #[track_caller]
     fn case(
         self,
         name: &str,
-        spec: &'static str,
+        rule: Rule,
+        instruction: impl Into<String>,
         code: impl Fn(&Site<'_>) -> Value + Send + Sync + 'static,
     ) -> Case {
         let (minor, widths) = (self.minor, self.widths.clone());
@@ -108,14 +111,24 @@ impl Lanes {
                 });
             }
         };
-        crate::case(name, spec, move |t| self.run(t)).written(minor, write).needing(needed)
+        let (instruction, usual) = (instruction.into(), self.usual.map(|(rule, _)| rule));
+        let (from, to) = (self.operands[0].name(), self.result.name());
+        let types_in_words = if from == to { from.into() } else { format!("{from} to {to}") };
+        let about =
+            format!("Runs {instruction} on special and random values, for {types_in_words}.");
+        crate::case(name, rule, move |t| self.run(t))
+            .also(usual)
+            .about(about)
+            .call(instruction)
+            .written(minor, write)
+            .needing(needed)
     }
 
     fn run(&self, t: &Test<'_>) -> Result {
         let (program, profile) = (t.built_module()?, t.profile()?);
         let lacks = |ty: Type| profile.of(ty).lacks_infinity_and_nan;
-        let rule = finite_only((self.rule)(&profile), &self.operands, &[self.result], lacks);
-        let is_defined = |x: Operands| (self.is_defined)(x) && !rule.answer(x).is_undefined();
+        let model = finite_only((self.model)(&profile), &self.operands, &[self.result], lacks);
+        let is_defined = |x: Operands| (self.is_defined)(x) && !model.answer(x).is_undefined();
         let count = if t.depth == Depth::Quick { 1 << 11 } else { 1 << 20 };
         for &width in &self.widths {
             t.variant(format!("width{width}"), || {
@@ -127,7 +140,7 @@ impl Lanes {
                 }
                 let name = CString::new(format!("width{width}")).expect("it holds no NUL");
                 let found = self.launch(t, &program.kernel(&name)?, width, &inputs)?;
-                self.judge(t, &*rule, width, &inputs, &found)?;
+                self.judge(t, &*model, width, &inputs, &found)?;
                 self.remark(t, width, &inputs, &found)
             })?;
         }
@@ -160,13 +173,13 @@ impl Lanes {
     fn judge(
         &self,
         t: &Test<'_>,
-        rule: &dyn Rule,
+        model: &dyn Model,
         width: u32,
         inputs: &[Operands],
         found: &Host<u8>,
     ) -> Result {
         let answers: Vec<_> =
-            t.parallel(|| inputs.iter().map(|x| rule.answer(*x).outcomes).collect());
+            t.parallel(|| inputs.iter().map(|x| model.answer(*x).outcomes).collect());
         let is_padding = |lane: usize| width == 3 && lane % 4 == 3;
         let label = |lane: usize| format!("[{lane}], of {}", self.show(inputs[lane]));
         with_scalar!(self.result, T => {
@@ -179,21 +192,29 @@ impl Lanes {
     }
 
     fn remark(&self, t: &Test<'_>, width: u32, inputs: &[Operands], found: &Host<u8>) -> Result {
-        let Some(customary) = self.customary else { return Ok(()) };
+        let Some((rule, usual)) = self.usual else { return Ok(()) };
         let found = Shape::Scalar(self.result).loaded(found.values());
-        let mut wanted = customary(t, self, width, inputs)?.into_iter().enumerate();
+        let mut wanted = usual(t, self, width, inputs)?.into_iter().enumerate();
         if let Some((lane, Some(bits))) =
             wanted.find(|(lane, bits)| bits.is_some_and(|bits| bits != found[*lane]))
         {
-            t.warn(format!(
-                "the result of {} is {}, which is allowed, but the Khronos suite wants {}",
-                self.show(inputs[lane]),
-                self.result.show(found[lane]),
-                self.result.show(bits)
-            ));
+            t.broke(
+                &rule,
+                format!(
+                    "the result of {} is {}, and not {}",
+                    self.show(inputs[lane]),
+                    self.result.show(found[lane]),
+                    self.result.show(bits)
+                ),
+            );
         }
         Ok(())
     }
+}
+
+/// Such as `OpSLessThan`.
+fn spelled(op: Op) -> String {
+    format!("Op{op:?}")
 }
 
 /// An instruction's name in a case's name: `s_less_than` for `OpSLessThan`.

@@ -4,10 +4,10 @@ use harness::Rng;
 use harness::oracle::{Kind, Scalar};
 
 use super::call::{Call, Party, Trial};
-use crate::workgroups::operands::Operands;
+use crate::common::operands::Operands;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
+pub enum Move {
     Broadcast,
     First,
     Shuffle,
@@ -17,17 +17,17 @@ pub enum Route {
     Rotate,
 }
 
-impl Route {
+impl Move {
     /// Whose value `lane` gets, if the specification says. A rotation goes round `cycle` lanes.
     fn source(self, lane: usize, argument: u32, first: usize, cycle: usize) -> Option<usize> {
         match self {
-            Route::Broadcast | Route::Shuffle => Some(argument as usize),
-            Route::First => Some(first),
-            Route::Xor => Some(lane ^ argument as usize),
-            Route::Up => lane.checked_sub(argument as usize),
-            Route::Down => lane.checked_add(argument as usize),
+            Move::Broadcast | Move::Shuffle => Some(argument as usize),
+            Move::First => Some(first),
+            Move::Xor => Some(lane ^ argument as usize),
+            Move::Up => lane.checked_sub(argument as usize),
+            Move::Down => lane.checked_add(argument as usize),
             // The remainder of a negative sum is not defined.
-            Route::Rotate => {
+            Move::Rotate => {
                 let sum = (lane % cycle).checked_add_signed(argument as i32 as isize)?;
                 Some(lane - lane % cycle + sum % cycle)
             }
@@ -37,16 +37,16 @@ impl Route {
     fn arguments(self, n: usize, party: &Party<'_>, rng: &mut Rng) -> Vec<u32> {
         let (lanes, max) = (party.lanes, party.max);
         let shared = match (self, n % 4) {
-            (Route::Broadcast | Route::First, _) => lanes[n % lanes.len()],
-            (Route::Rotate, 0) => rng.usize(max..=max.max(1 << 30)),
-            (Route::Rotate, 1) => rng.usize(..max).wrapping_neg(),
-            (Route::Rotate, _) => rng.usize(..=max),
+            (Move::Broadcast | Move::First, _) => lanes[n % lanes.len()],
+            (Move::Rotate, 0) => rng.usize(max..=max.max(1 << 30)),
+            (Move::Rotate, 1) => rng.usize(..max).wrapping_neg(),
+            (Move::Rotate, _) => rng.usize(..=max),
             (_, 0) => rng.usize(..party.size),
             _ => {
                 let mut to_active_lane = |(index, lane): (usize, &usize)| match self {
-                    Route::Xor => lane ^ lanes[rng.usize(..lanes.len())],
-                    Route::Up => lane - lanes[rng.usize(..=index)],
-                    Route::Down => lanes[rng.usize(index..lanes.len())] - lane,
+                    Move::Xor => lane ^ lanes[rng.usize(..lanes.len())],
+                    Move::Up => lane - lanes[rng.usize(..=index)],
+                    Move::Down => lanes[rng.usize(index..lanes.len())] - lane,
                     _ => lanes[rng.usize(..lanes.len())],
                 };
                 return lanes.iter().enumerate().map(|it| to_active_lane(it) as u32).collect();
@@ -69,7 +69,7 @@ fn values<T: Scalar>(of: &mut Operands<'_>) -> Vec<T> {
 }
 
 pub fn trial<T: Scalar>(
-    route: Route,
+    kind: Move,
     call: &Call,
     n: usize,
     party: &Party<'_>,
@@ -80,11 +80,11 @@ pub fn trial<T: Scalar>(
     let operands: Vec<T> = values(of);
     let arguments = match call.constant {
         Some(value) => vec![value as u32; lanes.len()],
-        None => route.arguments(n, party, of.rng),
+        None => kind.arguments(n, party, of.rng),
     };
     let mut results = Vec::new();
     for (lane, argument) in lanes.iter().zip(&arguments) {
-        let source = route.source(*lane, *argument, lanes[0], call.cluster.unwrap_or(party.max));
+        let source = kind.source(*lane, *argument, lanes[0], call.cluster.unwrap_or(party.max));
         let sender = source.and_then(|source| lanes.binary_search(&source).ok());
         results.extend((0..width).map(|part| Some(operands[sender? * width + part])));
     }
@@ -98,7 +98,7 @@ mod tests {
     #[test]
     fn a_rotation_stays_in_its_cluster() {
         let sources = |delta: i32| -> Vec<Option<usize>> {
-            (4..8).map(|lane| Route::Rotate.source(lane, delta as u32, 0, 4)).collect()
+            (4..8).map(|lane| Move::Rotate.source(lane, delta as u32, 0, 4)).collect()
         };
         assert_eq!(sources(6), [6, 7, 4, 5].map(Some));
         assert_eq!(sources(-1), [None, Some(4), Some(5), Some(6)]);

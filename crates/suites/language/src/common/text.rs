@@ -1,4 +1,4 @@
-//! Cuts kernels out of this group's `.cl` files.
+//! Cuts kernels out of a group's `.cl` files.
 //!
 //! A file holds sections, each under a line `// == name`. What stands before a line `// --` in a
 //! section belongs at file scope, and the rest is a kernel's body. A line with `$` stands once for
