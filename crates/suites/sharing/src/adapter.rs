@@ -8,14 +8,15 @@ use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::thread::LocalKey;
 
-use harness::cl::arg::{Arg, Named, Properties};
+use fixtures::errors::{Call, ValidCall};
+use harness::cl::arg::{Arg, Named, Pointer, Properties};
 use harness::cl::sys::*;
 use harness::cl::{Context, Host, Platform, named, trace};
 use harness::{Listing, Result, Rng, Stop, Test};
 
 use crate::api::{Api, Interface};
-use crate::direct3d::{Device, Pointer};
-use crate::functions::{DeviceQuery, Functions, pointer_to};
+use crate::direct3d::Device;
+use crate::functions::{DeviceQuery, Functions};
 use crate::noise::{Bits, noise};
 
 /// Room for the devices of any platform.
@@ -48,7 +49,45 @@ pub fn functions(t: &Test<'_>, api: Api) -> Result<Functions> {
     once(&FUNCTIONS, api.extension.name, find)
 }
 
+/// Names an adapter where its objects cannot go, as between the steps of an error case.
+#[derive(Clone, Copy)]
+pub struct AdapterId {
+    pub api: Api,
+    pub index: u32,
+}
+
+impl AdapterId {
+    /// `None` if there is no such adapter. Skips if the adapter lacks this kind of device.
+    fn find<'a>(self, t: &'a Test<'a>) -> Result<Option<Adapter<'a>>> {
+        let AdapterId { api, index } = self;
+        let (platform, functions) = (t.device.platform()?, functions(t, api)?);
+        let open = || Ok(Device::open(api.interface, index));
+        let opened = once(&DEVICES, (api.interface, index), open)??;
+        let seeds = Rc::new(RefCell::new(t.rng(0)));
+        Ok(opened.map(|direct3d| Adapter { t, api, platform, functions, index, direct3d, seeds }))
+    }
+
+    pub fn open<'a>(self, t: &'a Test<'a>) -> Result<Adapter<'a>> {
+        Ok(self.find(t)?.expect("an identifier comes from an adapter that has been found"))
+    }
+
+    /// A valid call on this adapter, named as by [`Adapter::variant`].
+    pub fn valid_call<C: Call>(
+        self,
+        function: &'static str,
+        variant: &str,
+        prepare: impl Fn(&Adapter<'_>) -> Result<C> + Send + Sync + 'static,
+    ) -> ValidCall<C> {
+        ValidCall::new(function, move |t| prepare(&self.open(t)?)).variant(self.variant(variant))
+    }
+
+    fn variant(self, name: impl Display) -> String {
+        format!("adapter{}-{name}", self.index)
+    }
+}
+
 /// One Direct3D adapter, with a device on it.
+#[derive(Clone)]
 pub struct Adapter<'a> {
     pub t: &'a Test<'a>,
     pub api: Api,
@@ -56,20 +95,20 @@ pub struct Adapter<'a> {
     pub functions: Functions,
     pub index: u32,
     pub direct3d: Rc<Device>,
-    seeds: RefCell<Rng>,
+    seeds: Rc<RefCell<Rng>>,
 }
 
 /// Runs `body` on every adapter that has this kind of device. Skips if it skipped on all.
-pub fn every_adapter(t: &Test<'_>, api: Api, body: impl Fn(&Adapter<'_>) -> Result) -> Result {
-    let (platform, functions) = (t.device.platform()?, functions(t, api)?);
+pub fn every_adapter(
+    t: &Test<'_>,
+    api: Api,
+    mut body: impl FnMut(&Adapter<'_>) -> Result,
+) -> Result {
     let (mut has_run, mut first_skip) = (false, None);
     for index in 0.. {
-        let opened =
-            once(&DEVICES, (api.interface, index), || Ok(Device::open(api.interface, index)))?;
-        let Some(opened) = opened.transpose() else { break };
-        let seeds = RefCell::new(t.rng(0));
-        let run = |direct3d| body(&Adapter { t, api, platform, functions, index, direct3d, seeds });
-        match opened.and_then(run) {
+        let id = AdapterId { api, index };
+        let Some(found) = id.find(t).transpose() else { break };
+        match found.and_then(|adapter| body(&adapter)) {
             Ok(()) => has_run = true,
             Err(skip @ Stop::Skip(_)) => first_skip = first_skip.or(Some(skip)),
             Err(other) => return Err(other),
@@ -80,7 +119,11 @@ pub fn every_adapter(t: &Test<'_>, api: Api, body: impl Fn(&Adapter<'_>) -> Resu
 }
 
 /// Like [`every_adapter`], for those that the driver lists the device under test for.
-pub fn sharing_adapters(t: &Test<'_>, api: Api, body: impl Fn(&Adapter<'_>) -> Result) -> Result {
+pub fn sharing_adapters(
+    t: &Test<'_>,
+    api: Api,
+    mut body: impl FnMut(&Adapter<'_>) -> Result,
+) -> Result {
     every_adapter(t, api, |adapter| match adapter.shares_with(api, &adapter.direct3d)? {
         true => body(adapter),
         false => {
@@ -91,9 +134,13 @@ pub fn sharing_adapters(t: &Test<'_>, api: Api, body: impl Fn(&Adapter<'_>) -> R
 }
 
 impl Adapter<'_> {
+    pub fn id(&self) -> AdapterId {
+        AdapterId { api: self.api, index: self.index }
+    }
+
     /// A variant whose name starts with the adapter's number.
     pub fn variant(&self, name: impl Display, body: impl FnOnce() -> Result) -> Result {
-        self.t.variant(format_args!("adapter{}-{name}", self.index), || {
+        self.t.variant(self.id().variant(name), || {
             self.seeds.replace(self.t.rng(0));
             body()
         })
@@ -113,7 +160,7 @@ impl Adapter<'_> {
     /// A valid query for all devices that can share with ours.
     pub fn device_query(&self) -> DeviceQuery {
         DeviceQuery {
-            platform: pointer_to(&self.platform),
+            platform: Pointer::of(&self.platform),
             adapters: 1,
             kind: Some(self.api.device_kind),
             object: Some(self.direct3d.pointer()),
@@ -129,9 +176,7 @@ impl Adapter<'_> {
         let (functions, set) = (functions(self.t, api)?, api.extension.all_devices);
         let (kind, object) = (Some(api.device_kind), Some(direct3d.pointer()));
         let query = DeviceQuery { kind, object, set, ..self.device_query() };
-        let ask = || list_devices(&functions, &query);
-        // The query belongs in a reproducer only if it is the fault.
-        let listing = trace::paused(ask).or_else(|_| ask())?;
+        let listing = trace::unless_at_fault(|| list_devices(&functions, &query))?;
         Ok(listing.listed().contains(&(self.t.device.raw() as usize)))
     }
 
@@ -146,7 +191,7 @@ impl Adapter<'_> {
         with_device(self.plain_properties(), self.api, device)
     }
 
-    pub fn context(&self, properties: &Properties) -> harness::cl::Result<Context> {
+    pub fn new_context(&self, properties: &Properties) -> harness::cl::Result<Context> {
         Context::new(self.t.device, properties)
     }
 }

@@ -7,6 +7,9 @@ use harness::cl::sys::cl_d3d11::*;
 use harness::cl::sys::cl_dx9_media_sharing::*;
 use harness::cl::sys::{cl_int, cl_uint};
 
+use crate::description::Kind;
+use crate::functions::Direction;
+
 /// What an extension calls the things that all three have.
 pub struct Extension {
     pub name: &'static str,
@@ -37,7 +40,7 @@ pub struct Dxgi {
     pub prefer_shared_query: Named<cl_uint>,
 }
 
-const D3D11_SHARING: Extension = Extension {
+pub const D3D11_SHARING: Extension = Extension {
     name: "cl_khr_d3d11_sharing",
     group: "d3d11",
     khronos_executable: "test_d3d11",
@@ -65,7 +68,7 @@ const D3D11_SHARING: Extension = Extension {
     }),
 };
 
-const D3D10_SHARING: Extension = Extension {
+pub const D3D10_SHARING: Extension = Extension {
     name: "cl_khr_d3d10_sharing",
     group: "d3d10",
     khronos_executable: "test_d3d10",
@@ -93,7 +96,7 @@ const D3D10_SHARING: Extension = Extension {
     }),
 };
 
-const DX9_SHARING: Extension = Extension {
+pub const DX9_SHARING: Extension = Extension {
     name: "cl_khr_dx9_media_sharing",
     group: "dx9",
     khronos_executable: "test_media_surface_sharing",
@@ -113,6 +116,20 @@ const DX9_SHARING: Extension = Extension {
     not_acquired: CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR,
     dxgi: None,
 };
+
+impl Extension {
+    pub fn create_function(&self, kind: Kind) -> &'static str {
+        match kind {
+            Kind::Buffer | Kind::Surface => self.create[0],
+            Kind::Texture2d => self.create[1],
+            Kind::Texture3d => self.create[2],
+        }
+    }
+
+    pub fn enqueue_function(&self, direction: Direction) -> &'static str {
+        if direction == Direction::Acquire { self.acquire } else { self.release }
+    }
+}
 
 /// The interface of the device that a context is made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,8 +6,8 @@ int2 source_of(int lane) {
     return (at + (int2)(lane + 1, lane)) % size;
 }
 
-kernel void displace_bytes(global const uchar *from, global uchar *to) {
-    to[get_global_id(0)] = from[source_of(0).x];
+kernel void displace_bytes(global const uchar *src, global uchar *dst) {
+    dst[get_global_id(0)] = src[source_of(0).x];
 }
 
 #ifdef __IMAGE_SUPPORT__
@@ -15,17 +15,17 @@ constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CL
 
 // Where integer and float coordinates disagree about a pixel, `mark` is written.
 #define DISPLACE(name, T, read, write, mark)                                                     \
-    kernel void name(read_only image2d_t from, write_only image2d_t to, T addend,                \
+    kernel void name(read_only image2d_t src, write_only image2d_t dst, T addend,                \
                      global int *sizes) {                                                        \
         int2 at = (int2)(get_global_id(0), get_global_id(1));                                    \
-        T first = read(from, nearest, source_of(0));                                             \
-        T again = read(from, nearest, convert_float2(source_of(0)) + 0.5f);                      \
-        T moved = (T)(first.x, read(from, nearest, source_of(1)).y,                              \
-                      read(from, nearest, source_of(2)).z, read(from, nearest, source_of(3)).w); \
-        write(to, at, all(first == again) ? moved + addend : (T)(mark));                         \
+        T first = read(src, nearest, source_of(0));                                              \
+        T again = read(src, nearest, convert_float2(source_of(0)) + 0.5f);                       \
+        T moved = (T)(first.x, read(src, nearest, source_of(1)).y,                               \
+                      read(src, nearest, source_of(2)).z, read(src, nearest, source_of(3)).w);   \
+        write(dst, at, all(first == again) ? moved + addend : (T)(mark));                        \
         if (at.x == 0 && at.y == 0) {                                                            \
-            sizes[0] = get_image_width(from), sizes[1] = get_image_height(from);                 \
-            sizes[2] = get_image_width(to), sizes[3] = get_image_height(to);                     \
+            sizes[0] = get_image_width(src), sizes[1] = get_image_height(src);                   \
+            sizes[2] = get_image_width(dst), sizes[3] = get_image_height(dst);                   \
         }                                                                                        \
     }
 

@@ -6,8 +6,8 @@ use harness::{Language, Result, Source, Value};
 
 use crate::description::{Kind, Part};
 use crate::format::{channel_bytes, lanes};
+use crate::interop::{Interop, READ_WRITE};
 use crate::memory::Object;
-use crate::rig::{READ_WRITE, Rig};
 
 /// What the kernel adds to each lane of an 8-bit normalised pixel, in steps of 1/255.
 pub type Addend = [u8; 4];
@@ -25,43 +25,45 @@ pub fn range(rows: Rows) -> NdRange {
 }
 
 /// Runs the kernel between two equal buffers or 2D images, and checks the sizes that it saw.
-pub fn displace(rig: &Rig<'_>, from: &Object, to: &Object, addend: Addend) -> Result {
-    let (t, part, [width, height, _]) = (rig.t, from.part, from.part.rows.size);
+pub fn displace(interop: &Interop<'_>, src: &Object, dst: &Object, addend: Addend) -> Result {
+    let (t, part, [width, height, _]) = (interop.t, src.part, src.part.rows.size);
     let range = range(part.rows);
     if part.kind == Kind::Buffer {
-        let kernel = rig.kernel(c"displace_bytes")?;
-        return t.launch_on(&rig.queue, &kernel, &range, &[&from.memory, &to.memory]).map(drop);
+        let kernel = interop.kernel(c"displace_bytes")?;
+        return t
+            .launch_on(interop.queue(), &kernel, &range, &[&src.memory, &dst.memory])
+            .map(drop);
     }
-    let kernel = rig.kernel(match part.format.data_type.value {
+    let kernel = interop.kernel(match part.format.data_type.value {
         CL_SIGNED_INT8 | CL_SIGNED_INT16 | CL_SIGNED_INT32 => c"displace_signed",
         CL_UNSIGNED_INT8 | CL_UNSIGNED_INT16 | CL_UNSIGNED_INT32 => c"displace_unsigned",
         _ => c"displace_floats",
     })?;
     let addend = Value(addend.map(|steps| f32::from(steps) / 255.0));
-    let sizes = rig.own_context().buffer(READ_WRITE, size_of::<[cl_int; 4]>())?;
-    rig.queue.write_host(&sizes, &Host::<cl_int>::new(4))?;
-    t.launch_on(&rig.queue, &kernel, &range, &[&from.memory, &to.memory, &addend, &sizes])?;
+    let sizes = interop.context().buffer(READ_WRITE, size_of::<[cl_int; 4]>())?;
+    interop.queue().write_host(&sizes, &Host::<cl_int>::new(4))?;
+    t.launch_on(interop.queue(), &kernel, &range, &[&src.memory, &dst.memory, &addend, &sizes])?;
     t.expect_equal(
         format_args!("the widths and heights that a kernel saw for {part}"),
-        &rig.queue.read(&sizes, 0, 4)?,
+        &interop.queue().read(&sizes, 0, 4)?,
         &[width, height, width, height].map(|length| length as cl_int),
     )
 }
 
-pub fn displaced(part: &Part, from: &[u8], addend: Addend) -> Vec<u8> {
+pub fn displaced(part: &Part, src: &[u8], addend: Addend) -> Vec<u8> {
     let ([width, height, _], pixel_bytes) = (part.rows.size, part.rows.pixel_bytes);
     let (lanes, bytes) = (lanes(part.format.order), channel_bytes(part.format.data_type));
-    let mut to = Vec::with_capacity(from.len());
+    let mut dst = Vec::with_capacity(src.len());
     for y in 0..height {
         for x in 0..width {
             for (channel, &lane) in lanes.iter().enumerate() {
                 let pixel = (y + lane) % height * width + (x + lane + 1) % width;
-                let value = &from[pixel * pixel_bytes + channel * bytes..][..bytes];
-                to.extend(value.iter().map(|byte| byte + addend[lane]));
+                let value = &src[pixel * pixel_bytes + channel * bytes..][..bytes];
+                dst.extend(value.iter().map(|byte| byte + addend[lane]));
             }
         }
     }
-    to
+    dst
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! The specification's tables of Direct3D formats, and the OpenCL formats that they map to.
 
+use std::panic::Location;
+
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{ImageFormat, named};
@@ -12,6 +14,7 @@ pub struct Format {
     pub code: u32,
     /// One, but for YUV formats. Planes after the first have half the width and half the height.
     pub planes: &'static [ImageFormat],
+    pub source: &'static Location<'static>,
 }
 
 #[cfg(windows)]
@@ -30,6 +33,7 @@ macro_rules! format_of {
             #[cfg(windows)]
             code: codes::$name.0 as _,
             planes: &[$(ImageFormat { order: named!($order), data_type: named!($data_type) }),+],
+            source: Location::caller(),
         }
     };
 }

@@ -1,19 +1,20 @@
 //! An extension's functions. Their arguments are structures, so that an error case can take valid
-//! ones and spoil one. A case may spoil only what the specification gives an error for.
+//! ones and change one. A case may change only what the specification gives an error for.
 
 use std::ffi::c_void;
-use std::ptr;
 
+use fixtures::arguments::List;
+use fixtures::command::Submission;
 use harness::Listing;
-use harness::cl::arg::{Arg, Named, Spelled};
+use harness::cl::arg::{Arg, Named, Pointer, Pointers, Spelled};
 use harness::cl::sys::cl_d3d11::*;
 use harness::cl::sys::cl_dx9_media_sharing::*;
 use harness::cl::sys::{cl_mem_flags, cl_uint};
-use harness::cl::{Function, Mem, Platform, Result, call_found, create_found, trace};
+use harness::cl::{Function, Mem, Platform, Result, call_found, create_found};
 
 use crate::api::Extension;
 use crate::description::Kind;
-use crate::direct3d::{Pointer, declare_headers};
+use crate::direct3d::declare_headers;
 
 /// Direct3D 10 has the signatures of 11, and all three acquire and release alike.
 #[derive(Clone, Copy)]
@@ -51,6 +52,7 @@ pub struct DeviceQuery {
     pub wants_count: bool,
 }
 
+/// The arguments of a `clCreateFrom…` function.
 #[derive(Clone)]
 pub struct Wrapping {
     /// Chooses the function.
@@ -75,46 +77,9 @@ impl Direction {
     pub fn name(self) -> &'static str {
         if self == Direction::Acquire { "acquire" } else { "release" }
     }
-}
 
-/// An empty list is passed as null.
-#[derive(Clone)]
-pub struct Handover {
-    pub queue: Pointer,
-    pub object_count: cl_uint,
-    pub objects: Vec<Pointer>,
-    pub wait_count: cl_uint,
-    pub waits: Vec<Pointer>,
-}
-
-pub fn pointer_to(handle: impl Arg<*mut c_void>) -> Pointer {
-    Spelled(handle.raw(), handle.spell())
-}
-
-pub fn null<T>() -> Spelled<*mut T> {
-    Spelled(ptr::null_mut(), "NULL".into())
-}
-
-/// An array that lives as long as this does. An empty one is null.
-struct Array<T> {
-    values: Vec<T>,
-    spelling: String,
-}
-
-impl<T> Array<T> {
-    fn of(c_type: &str, items: &[impl Arg<T>]) -> Self {
-        let spelling = trace::c_array(c_type, items.iter().map(Arg::spell));
-        Array { values: items.iter().map(Arg::raw).collect(), spelling }
-    }
-
-    fn as_const(&self) -> Spelled<*const T> {
-        let start = if self.values.is_empty() { ptr::null() } else { self.values.as_ptr() };
-        Spelled(start, self.spelling.clone())
-    }
-
-    /// For parameters that lack their `const`.
-    fn as_mut<P>(&self) -> Spelled<*mut P> {
-        Spelled(self.as_const().0.cast_mut().cast(), self.spelling.clone())
+    pub fn opposite(self) -> Direction {
+        if self == Direction::Acquire { Direction::Release } else { Direction::Acquire }
     }
 }
 
@@ -144,8 +109,9 @@ impl Functions {
     pub fn get_devices(&self, query: &DeviceQuery, into: &mut Listing) -> Result<()> {
         let DeviceQuery { platform, adapters, kind, object, set, entries, .. } = query.clone();
         assert!(entries as usize <= into.handles.values().len());
-        let list = if query.wants_list { into.handles.pointer() } else { null() };
-        let count = if query.wants_count { into.count.pointer() } else { null() };
+        let null = Pointer::null();
+        let list = if query.wants_list { into.handles.pointer() } else { null.cast_mut() };
+        let count = if query.wants_count { into.count.pointer() } else { null.cast_mut() };
         match self.own {
             Own::Dxgi { get_devices, .. } => {
                 let (kind, object) = kind.zip(object).expect("only DX9 takes arrays");
@@ -155,9 +121,11 @@ impl Functions {
                 }
             }
             Own::Dx9 { get_devices, .. } => {
-                let kinds: Array<cl_uint> = Array::of("cl_uint", kind.as_slice());
-                let objects = Array::of("void *", object.as_slice());
-                let (kinds, objects) = (kinds.as_mut(), objects.as_mut());
+                let mut value = kind.map_or(0, |kind| kind.value);
+                let kinds = kind.map_or(null.cast_mut(), |kind| {
+                    Spelled(&raw mut value, format!("(cl_uint[]){{{}}}", kind.name))
+                });
+                let objects = &Pointers::of(object);
                 // SAFETY: as above, and both arrays outlive the call.
                 unsafe {
                     call_found!(
@@ -202,17 +170,19 @@ impl Functions {
         }
     }
 
-    pub fn hand_over(
+    /// Acquires or releases.
+    pub fn enqueue(
         &self,
         direction: Direction,
-        handover: &Handover,
+        Submission { queue, wait_list, .. }: &Submission,
+        objects: &List,
         event: impl Arg<*mut *mut c_void>,
     ) -> Result<()> {
         let function = if direction == Direction::Acquire { self.acquire } else { self.release };
-        let Handover { queue, object_count, objects, wait_count, waits } = handover.clone();
-        let (objects, waits) = (Array::of("cl_mem", &objects), Array::of("cl_event", &waits));
-        let (objects, waits) = (objects.as_const(), waits.as_const());
+        let (queue, array, events) = (queue.clone(), &objects.array(), &wait_list.array());
         // SAFETY: each array is null or as long as its count at least, and outlives the call.
-        unsafe { call_found!(function, queue, object_count, objects, wait_count, waits, event) }
+        unsafe {
+            call_found!(function, queue, objects.count, array, wait_list.count, events, event)
+        }
     }
 }

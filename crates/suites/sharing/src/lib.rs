@@ -14,10 +14,12 @@ mod direct3d;
 mod displace;
 mod format;
 mod functions;
+mod interop;
 mod memory;
 mod noise;
-mod rig;
+mod rule;
 mod shapes;
 mod shared;
+mod wrapped;
 
 pub use cases::cases;

@@ -7,18 +7,18 @@ use harness::oracle::Allowed;
 use harness::{Result, Stop};
 
 use crate::description::{Kind, Part};
-use crate::rig::{Access, READ_WRITE, Rig};
+use crate::interop::{Access, Interop, READ_WRITE};
 
-/// A memory object, and what it is like. Whoever makes one answers for the size of its pixels.
+/// A memory object, and what it is like. The unsafe calls below rely on `part` being true of it.
 pub struct Object {
     pub memory: Mem,
     pub part: Part,
 }
 
-impl Rig<'_> {
+impl Interop<'_> {
     /// An unshared object like `part`, poisoned on the device.
     pub fn ordinary(&self, part: Part, access: Access) -> Result<Object> {
-        let (context, Part { kind, format, rows, .. }) = (self.own_context(), part);
+        let (context, Part { kind, format, rows, .. }) = (self.context(), part);
         let is_listed = || {
             Ok::<bool, Stop>(
                 context.image_formats(access, kind.object_type())?.contains(&format.values()),
@@ -38,49 +38,50 @@ impl Rig<'_> {
 
     /// An unshared buffer with room for `part`, poisoned on the device.
     pub fn ordinary_buffer(&self, part: Part) -> Result<Mem> {
-        let buffer = self.own_context().buffer(READ_WRITE, part.rows.bytes())?;
-        self.queue.fill(&buffer, &POISON, 0, part.rows.bytes(), &[])?;
+        let buffer = self.context().buffer(READ_WRITE, part.rows.bytes())?;
+        self.queue().fill(&buffer, &POISON, 0, part.rows.bytes(), &[])?;
         Ok(buffer)
     }
 
     /// Blocks.
-    pub fn read(&self, from: &Object) -> Result<Host<u8>> {
-        let Object { memory, part } = from;
+    pub fn read(&self, src: &Object) -> Result<Host<u8>> {
+        let Object { memory, part } = src;
         let host = match part.kind {
-            Kind::Buffer => self.queue.read(memory, 0, part.rows.bytes()),
+            Kind::Buffer => self.queue().read(memory, 0, part.rows.bytes()),
             // SAFETY: an object's part has the size of its pixels.
-            _ => unsafe { self.queue.read_image(memory, part.rows) },
+            _ => unsafe { self.queue().read_image(memory, part.rows) },
         }?;
         self.t.check_host_guards(&host)?;
         Ok(host)
     }
 
     /// Blocks.
-    pub fn write(&self, to: &Object, contents: &Host<u8>) -> Result {
-        Ok(match to.part.kind {
-            Kind::Buffer => self.queue.write_host(&to.memory, contents),
+    pub fn write(&self, dst: &Object, contents: &Host<u8>) -> Result {
+        Ok(match dst.part.kind {
+            Kind::Buffer => self.queue().write_host(&dst.memory, contents),
             // SAFETY: an object's part has the size of its pixels.
-            _ => unsafe { self.queue.write_image(&to.memory, to.part.rows, contents) },
+            _ => unsafe { self.queue().write_image(&dst.memory, dst.part.rows, contents) },
         }?)
     }
 
     /// Copies a block of pixels; each object comes with its origin.
     pub fn copy_block(
         &self,
-        from: (&Object, [usize; 3]),
-        to: (&Object, [usize; 3]),
+        src: (&Object, [usize; 3]),
+        dst: (&Object, [usize; 3]),
         size: [usize; 3],
         after: &[&Event],
     ) -> Result<Event> {
-        let (source, target) = (&from.0.memory, &to.0.memory);
-        Ok(match from.0.part.kind {
-            Kind::Buffer => self.queue.copy((source, from.1[0]), (target, to.1[0]), size[0], after),
-            _ => self.queue.copy_image((source, from.1), (target, to.1), size, after),
+        let kind = src.0.part.kind;
+        let (src, dst) = ((&src.0.memory, src.1), (&dst.0.memory, dst.1));
+        Ok(match kind {
+            Kind::Buffer => self.queue().copy((src.0, src.1[0]), (dst.0, dst.1[0]), size[0], after),
+            _ => self.queue().copy_image(src, dst, size, after),
         }?)
     }
 
-    pub fn copy(&self, from: &Object, to: &Object, after: &[&Event]) -> Result<Event> {
-        self.copy_block((from, [0; 3]), (to, [0; 3]), from.part.rows.size, after)
+    pub fn copy(&self, src: &Object, dst: &Object, after: &[&Event]) -> Result<Event> {
+        self.copy_block((src, [0; 3]), (dst, [0; 3]), src.part.rows.size, after)
     }
 
     /// Compares every byte of a part but its padding.

@@ -1,6 +1,7 @@
 //! The resources that cases share, and which parts of them are wrapped.
 
 use std::fmt;
+use std::panic::Location;
 
 use crate::api::{Api, Interface};
 use crate::description::bind::*;
@@ -33,45 +34,62 @@ pub struct Texture {
     shareable: bool,
     /// The format that it has in the case of its own name.
     pub format: &'static str,
+    pub source: &'static Location<'static>,
 }
 
-const fn texture(
-    name: &'static str,
-    size: [usize; 3],
-    (mips, slices): (usize, usize),
-    wrapped: &'static [(usize, usize)],
-    format: &'static str,
-) -> Texture {
-    Texture { name, size, mips, slices, wrapped, shareable: false, format }
-}
-
-const TOP: &[(usize, usize)] = &[(0, 0)];
 const RGBA8: &str = "r8g8b8a8_unorm";
+
+/// The defaults, and the place of the row in this file.
+#[track_caller]
+const fn texture() -> Texture {
+    let (mips, slices, wrapped, source) = (1, 1, &[(0, 0)], Location::caller());
+    Texture {
+        name: "",
+        size: [1; 3],
+        mips,
+        slices,
+        wrapped,
+        shareable: false,
+        format: RGBA8,
+        source,
+    }
+}
 
 #[rustfmt::skip]
 pub const TEXTURES: [Texture; 16] = [
-    texture("1x1", [1, 1, 1], (1, 1), TOP, "r8_uint"),
-    texture("4x4", [4, 4, 1], (1, 1), TOP, "r32g32b32a32_float"),
-    texture("15x37", [15, 37, 1], (2, 1), &[(0, 0), (1, 0)], "r8g8_sint"),
-    texture("37x5", [37, 5, 1], (0, 2), &[(5, 0), (3, 1), (4, 1), (5, 1)], "r16_unorm"),
-    Texture { shareable: true, ..texture("65x17_misc_shared", [65, 17, 1], (1, 1), TOP, RGBA8) },
-    texture("127x125", [127, 125, 1], (4, 1), &[(3, 0), (2, 0), (1, 0), (0, 0)], "r16g16b16a16_float"),
-    texture("128x128", [128, 128, 1], (4, 6), &[(0, 1), (1, 0), (0, 2), (3, 5)], "r32_uint"),
-    texture("256x256", [256, 256, 1], (0, 256), &[(0, 0), (1, 255), (2, 127), (3, 128)], "r8_uint"),
-    texture("258x511", [258, 511, 1], (1, 1), TOP, "r16g16_snorm"),
-    texture("767x1025", [767, 1025, 1], (4, 1), TOP, "r16_sint"),
-    texture("2048x2048", [2048, 2048, 1], (1, 1), TOP, "r8_unorm"),
-    texture("4x4x4", [4, 4, 4], (1, 1), TOP, "r32g32b32a32_uint"),
-    texture("127x25x33", [127, 25, 33], (1, 1), TOP, "r8_sint"),
-    texture("127x55x33", [127, 55, 33], (1, 1), TOP, "r16g16b16a16_snorm"),
-    texture("128x256x64", [128, 256, 64], (4, 1), &[(2, 0), (1, 0), (0, 0)], "r16_float"),
-    texture("512x64x32", [512, 64, 32], (3, 1), &[(2, 0)], RGBA8),
+    Texture { name: "1x1", size: [1, 1, 1], format: "r8_uint", ..texture() },
+    Texture { name: "4x4", size: [4, 4, 1], format: "r32g32b32a32_float", ..texture() },
+    Texture { name: "15x37", size: [15, 37, 1], format: "r8g8_sint",
+        mips: 2, wrapped: &[(0, 0), (1, 0)], ..texture() },
+    Texture { name: "37x5", size: [37, 5, 1], format: "r16_unorm",
+        mips: 0, slices: 2, wrapped: &[(5, 0), (3, 1), (4, 1), (5, 1)], ..texture() },
+    Texture { name: "65x17_misc_shared", size: [65, 17, 1], shareable: true, ..texture() },
+    Texture { name: "127x125", size: [127, 125, 1], format: "r16g16b16a16_float",
+        mips: 4, wrapped: &[(3, 0), (2, 0), (1, 0), (0, 0)], ..texture() },
+    Texture { name: "128x128", size: [128, 128, 1], format: "r32_uint",
+        mips: 4, slices: 6, wrapped: &[(0, 1), (1, 0), (0, 2), (3, 5)], ..texture() },
+    Texture { name: "256x256", size: [256, 256, 1], format: "r8_uint",
+        mips: 0, slices: 256, wrapped: &[(0, 0), (1, 255), (2, 127), (3, 128)], ..texture() },
+    Texture { name: "258x511", size: [258, 511, 1], format: "r16g16_snorm", ..texture() },
+    Texture { name: "767x1025", size: [767, 1025, 1], format: "r16_sint",
+        mips: 4, ..texture() },
+    Texture { name: "2048x2048", size: [2048, 2048, 1], format: "r8_unorm", ..texture() },
+    Texture { name: "4x4x4", size: [4, 4, 4], format: "r32g32b32a32_uint", ..texture() },
+    Texture { name: "127x25x33", size: [127, 25, 33], format: "r8_sint", ..texture() },
+    Texture { name: "127x55x33", size: [127, 55, 33], format: "r16g16b16a16_snorm", ..texture() },
+    Texture { name: "128x256x64", size: [128, 256, 64], format: "r16_float",
+        mips: 4, wrapped: &[(2, 0), (1, 0), (0, 0)], ..texture() },
+    Texture { name: "512x64x32", size: [512, 64, 32],
+        mips: 3, wrapped: &[(2, 0)], ..texture() },
 ];
 
-/// What every format meets at quick depth. Odd widths force padding after each row.
+/// Every format is tried in these at quick depth. Odd widths force padding after each row.
+#[rustfmt::skip]
 pub const SMALL_TEXTURES: [Texture; 2] = [
-    texture("67x19", [67, 19, 1], (3, 2), &[(0, 1), (1, 0), (2, 1)], RGBA8),
-    texture("19x11x9", [19, 11, 9], (3, 1), &[(1, 0), (0, 0)], RGBA8),
+    Texture { name: "67x19", size: [67, 19, 1],
+        mips: 3, slices: 2, wrapped: &[(0, 1), (1, 0), (2, 1)], ..texture() },
+    Texture { name: "19x11x9", size: [19, 11, 9],
+        mips: 3, wrapped: &[(1, 0), (0, 0)], ..texture() },
 ];
 
 impl Texture {
@@ -88,15 +106,42 @@ impl Texture {
     }
 }
 
-pub const BUFFERS: [(&str, u32, Usage, &[usize]); 7] = [
-    ("constant_dynamic", CONSTANT, Usage::Dynamic, &[0x100, 0x110, 0x1000, 0x1100, 0x8000]),
-    ("shader_resource", SHADER_RESOURCE, Usage::Default, &[0x7FFFF, 0x10_0000, 0x11_0000]),
-    ("stream_output", STREAM_OUTPUT, Usage::Default, &[0x10_0000, 0x10_0001, 0x11_0000, 0x11_0001]),
-    ("vertex", VERTEX, Usage::Default, &[1, 0x10, 0x11, 0x121]),
-    ("vertex_dynamic", VERTEX, Usage::Dynamic, &[0x12345]),
-    ("index", INDEX, Usage::Default, &[0x1234, 0x12_3456]),
-    ("index_dynamic", INDEX, Usage::Dynamic, &[0x11]),
+#[derive(Clone, Copy)]
+pub struct Buffers {
+    pub name: &'static str,
+    bind: u32,
+    usage: Usage,
+    /// In bytes.
+    pub sizes: &'static [usize],
+    pub source: &'static Location<'static>,
+}
+
+#[track_caller]
+const fn buffers(usage: Usage) -> Buffers {
+    Buffers { name: "", bind: 0, usage, sizes: &[], source: Location::caller() }
+}
+
+#[rustfmt::skip]
+pub const BUFFERS: [Buffers; 7] = [
+    Buffers { name: "constant_dynamic", bind: CONSTANT,
+        sizes: &[0x100, 0x110, 0x1000, 0x1100, 0x8000], ..buffers(Usage::Dynamic) },
+    Buffers { name: "shader_resource", bind: SHADER_RESOURCE,
+        sizes: &[0x7FFFF, 0x10_0000, 0x11_0000], ..buffers(Usage::Default) },
+    Buffers { name: "stream_output", bind: STREAM_OUTPUT,
+        sizes: &[0x10_0000, 0x10_0001, 0x11_0000, 0x11_0001], ..buffers(Usage::Default) },
+    Buffers { name: "vertex", bind: VERTEX, sizes: &[1, 0x10, 0x11, 0x121], ..buffers(Usage::Default) },
+    Buffers { name: "vertex_dynamic", bind: VERTEX, sizes: &[0x12345], ..buffers(Usage::Dynamic) },
+    Buffers { name: "index", bind: INDEX, sizes: &[0x1234, 0x12_3456], ..buffers(Usage::Default) },
+    Buffers { name: "index_dynamic", bind: INDEX, sizes: &[0x11], ..buffers(Usage::Dynamic) },
 ];
+
+impl Buffers {
+    pub fn shapes(self) -> impl Iterator<Item = Shape> {
+        self.sizes
+            .iter()
+            .map(move |bytes| whole(Description::buffer(*bytes, self.bind, self.usage)))
+    }
+}
 
 /// With every part wrapped.
 pub fn whole(description: Description) -> Shape {
@@ -145,7 +190,14 @@ pub fn samples(api: Api) -> [(&'static str, Shape); 3] {
         ];
     }
     let bytes = if api.interface == Interface::D3d10 { 1024 } else { 1124 };
-    let array = texture("256x256", [256, 256, 1], (4, 4), &[(1, 0), (3, 3), (0, 2)], RGBA8);
+    let array = Texture {
+        name: "256x256",
+        size: [256, 256, 1],
+        mips: 4,
+        slices: 4,
+        wrapped: &[(1, 0), (3, 3), (0, 2)],
+        ..texture()
+    };
     [
         ("buffer", whole(Description::buffer(bytes, VERTEX, Usage::Default))),
         ("texture2d", array.of(Format::named(RGBA8))),

@@ -1,56 +1,82 @@
-//! A Direct3D resource, the OpenCL objects that wrap it, and a model of what it should hold.
+//! A wrapped resource, beside a model of what it should hold.
 
 use std::fmt::Display;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
-use harness::cl::arg::Null;
+use fixtures::command::Submission;
+use harness::cl::arg::Out;
 use harness::cl::sys::*;
 use harness::cl::{Event, Host, ImageInfo, Info, Mem, named, trace};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Result, Stop};
 
 use crate::description::{Description, Kind, Part};
 use crate::direct3d::Resource;
-use crate::functions::Direction;
+use crate::functions::Direction::{self, Acquire, Release};
+use crate::interop::{Access, Interop, UserSync};
 use crate::memory::Object;
 use crate::noise::Bits;
-use crate::rig::{Access, Rig, UserSync};
+use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::Shape;
+use crate::wrapped::Wrapped;
+
+/// A case that calls [`Shared::new`] lists it.
+pub const SHAPE: RuleOfEach = rule_of_each!(|extension| Rule {
+    id: "object.shape",
+    text: "A shared image has the size and the listed format of what it wraps, and a buffer has room for all of it.",
+    section: api(extension.create[extension.create.len() - 1]),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+});
+
+/// A case that calls [`Shared::begin_frame`] lists it.
+pub const COMMAND_TYPE: RuleOfEach = rule_of_each!(|extension| Rule {
+    id: "event.command_type",
+    text: "The event of an acquire, or of a release, has the extension's command type for it.",
+    section: api(extension.acquire_command.name),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+});
 
 pub struct Shared<'a> {
-    rig: &'a Rig<'a>,
-    pub objects: Vec<Object>,
-    pub resource: Resource,
-    pub access: Access,
-    /// Whether [`hand_over`](Self::hand_over) asks for an event. It must synchronise without one too.
-    pub wants_events: bool,
+    interop: &'a Interop<'a>,
+    pub wrapped: Wrapped,
     /// Every part, wrapped or not, packed in order.
     model: Vec<u8>,
-    acquired: Vec<bool>,
+    frame: Option<usize>,
+}
+
+impl Deref for Shared<'_> {
+    type Target = Wrapped;
+
+    fn deref(&self) -> &Wrapped {
+        &self.wrapped
+    }
 }
 
 impl<'a> Shared<'a> {
     /// Makes a resource, fills it and wraps the shape's parts. Skips before any check if Direct3D
     /// or the device lacks it. Without `access`, takes the widest that the device has.
-    pub fn new(rig: &'a Rig<'a>, shape: &Shape, access: Option<Access>) -> Result<Self> {
-        let access = rig.access_for(&shape.description, access)?;
-        let resource = rig.create(shape.description)?;
-        let acquired = vec![false; shape.wrapped.len()];
-        let mut shared = Shared {
-            rig,
+    pub fn new(interop: &'a Interop<'a>, shape: &Shape, access: Option<Access>) -> Result<Self> {
+        let wrapped = Wrapped {
             objects: Vec::new(),
-            resource,
-            access,
-            wants_events: true,
-            model: Vec::new(),
-            acquired,
+            access: interop.access_for(&shape.description, access)?,
+            resource: interop.create(shape.description)?,
+            is_acquired: vec![false; shape.wrapped.len()],
+            functions: interop.functions,
+            site: interop.site.clone(),
         };
+        let mut shared = Shared { interop, wrapped, model: Vec::new(), frame: None };
         shared.refill(Bits::ANY)?;
         let parts = shape.description.parts();
         for part in shape.wrapped.iter().map(|index| parts[*index]) {
-            let memory = rig.functions.wrap(&rig.wrapping(&shared.resource, part.index, access))?;
-            check_size(rig, &memory, &part)?;
-            shared.objects.push(Object { memory, part });
+            let wrapping = interop.wrapping(&shared.resource, part.index, shared.access);
+            let memory = interop.functions.wrap(&wrapping)?;
+            interop.t.under(&SHAPE.of(interop.api), || check_shape(interop, &memory, &part))?;
+            shared.wrapped.objects.push(Object { memory, part });
         }
         Ok(shared)
     }
@@ -59,22 +85,18 @@ impl<'a> Shared<'a> {
         self.resource.description()
     }
 
-    pub fn all(&self) -> Range<usize> {
-        0..self.objects.len()
-    }
-
     /// What object number `object` should hold.
     pub fn expected(&self, object: usize) -> &[u8] {
         &self.model[self.objects[object].part.range()]
     }
 
     pub fn expected_mut(&mut self, object: usize) -> &mut [u8] {
-        &mut self.model[self.objects[object].part.range()]
+        &mut self.model[self.wrapped.objects[object].part.range()]
     }
 
     /// Gives every part new contents through Direct3D.
     pub fn refill(&mut self, bits: Bits) -> Result {
-        let contents = self.rig.noise(self.description().bytes(), bits);
+        let contents = self.interop.noise(self.description().bytes(), bits);
         self.resource.write(&contents)?;
         self.model = contents.values().to_vec();
         Ok(())
@@ -86,46 +108,57 @@ impl<'a> Shared<'a> {
         self.resource.copy_from(source)
     }
 
+    /// In an even frame, the events of acquire and release are checked. In an odd one none is asked
+    /// for, since the calls must synchronise without one too.
+    pub fn begin_frame(&mut self, number: usize) {
+        self.frame = Some(number);
+    }
+
+    pub fn acquire(&mut self, objects: Range<usize>) -> Result {
+        self.synchronise(Acquire, objects)
+    }
+
+    pub fn release(&mut self, objects: Range<usize>) -> Result {
+        self.synchronise(Release, objects)
+    }
+
     /// Acquires or releases, and does what the context leaves to its user.
-    pub fn hand_over(&mut self, direction: Direction, objects: Range<usize>) -> Result {
+    fn synchronise(&mut self, direction: Direction, objects: Range<usize>) -> Result {
+        let has_user_sync = self.interop.sync == UserSync::True;
         if objects.is_empty() {
             return Ok(());
         }
-        if !self.wants_events && self.rig.sync != UserSync::On {
-            let listed: Vec<&Mem> =
-                self.objects[objects.clone()].iter().map(|o| &o.memory).collect();
-            self.rig.functions.hand_over(direction, &self.rig.handover(&listed, &[]), Null)?;
-            self.acquired[objects].fill(direction == Direction::Acquire);
-            return Ok(());
+        if self.frame.is_some_and(|number| number % 2 == 1) && !has_user_sync {
+            return Ok(self.wrapped.submit_plainly(direction, objects)?);
         }
-        let event = self.enqueue(self.rig, direction, objects, &[])?;
-        if self.rig.sync == UserSync::On && direction == Direction::Release {
+        let event = self.enqueue(self.interop, direction, objects, &[])?;
+        if has_user_sync && direction == Release {
             event.wait()?;
         }
-        self.rig.check_command_type(direction, &event)
+        self.frame.map_or(Ok(()), |_| check_command_type(self.interop, direction, &event))
     }
 
-    /// Like [`hand_over`](Self::hand_over) on the queue of `rig`, but leaves the event to the caller.
+    /// Acquires or releases on the queue of `interop`, and leaves the event to the caller.
     pub fn enqueue(
         &mut self,
-        rig: &Rig<'_>,
+        interop: &Interop<'_>,
         direction: Direction,
         objects: Range<usize>,
         after: &[&Event],
     ) -> Result<Event> {
-        if rig.sync == UserSync::On && direction == Direction::Acquire {
-            rig.direct3d.finish()?;
+        if interop.sync == UserSync::True && direction == Acquire {
+            interop.direct3d.finish()?;
         }
-        let listed: Vec<&Mem> = self.objects[objects.clone()].iter().map(|o| &o.memory).collect();
-        let event = rig.enqueue(direction, &listed, after)?;
-        self.acquired[objects].fill(direction == Direction::Acquire);
-        Ok(event)
+        let (mut submission, event) = (Submission::new(&interop.site), Out::default());
+        submission.wait_for(after);
+        self.wrapped.submit(direction, objects, &submission, &event)?;
+        Ok(event.take(interop.api.extension.enqueue_function(direction))?)
     }
 
     /// Reads every object through OpenCL, and compares it with the model.
     pub fn check_opencl(&self, when: impl Display) -> Result {
         for (index, object) in self.objects.iter().enumerate() {
-            let (what, found) = (format!("read through OpenCL {when}"), self.rig.read(object)?);
+            let (what, found) = (format!("read through OpenCL {when}"), self.interop.read(object)?);
             self.compare(what, &object.part, &found, self.expected(index))?;
         }
         Ok(())
@@ -139,7 +172,7 @@ impl<'a> Shared<'a> {
             let note = if is_wrapped { "" } else { "which is not shared, " };
             let what = format_args!("{note}read through Direct3D {when}");
             let (found, expected) = (found.view().slice(part.range()), &self.model[part.range()]);
-            self.rig.compare(what, part, found, expected).map_err(|stop| self.blame(stop))?;
+            self.interop.compare(what, part, found, expected).map_err(|stop| self.blame(stop))?;
         }
         Ok(())
     }
@@ -152,14 +185,14 @@ impl<'a> Shared<'a> {
         found: &Host<u8>,
         expected: &[u8],
     ) -> Result {
-        self.rig.compare(what, part, found.view(), expected).map_err(|stop| self.blame(stop))
+        self.interop.compare(what, part, found.view(), expected).map_err(|stop| self.blame(stop))
     }
 
     /// Wrong data is the OpenCL driver's failure only if Direct3D alone keeps such data.
     fn blame(&self, failure: Stop) -> Stop {
         let description = self.description();
         let is_kept = trace::paused(|| -> Result<bool> {
-            let (alone, written) = (self.rig.create(description)?, Host::of(&self.model));
+            let (alone, written) = (self.interop.create(description)?, Host::of(&self.model));
             alone.write(&written)?;
             let read = alone.read()?;
             let part = description.parts()[0];
@@ -173,24 +206,24 @@ impl<'a> Shared<'a> {
     }
 }
 
-/// After a failed check, leaves the context fit for the next case.
-impl Drop for Shared<'_> {
-    fn drop(&mut self) {
-        let rig = self.rig;
-        for (object, _) in self.objects.iter().zip(&self.acquired).filter(|(_, held)| **held) {
-            let handover = rig.handover(&[&object.memory], &[]);
-            let _ = rig.functions.hand_over(Direction::Release, &handover, Null);
-        }
-        let _ = rig.queue.finish();
-    }
+fn check_command_type(interop: &Interop<'_>, direction: Direction, event: &Event) -> Result {
+    let (t, extension) = (interop.t, interop.api.extension);
+    let expected =
+        if direction == Acquire { extension.acquire_command } else { extension.release_command };
+    let found = event.info(named!(CL_EVENT_COMMAND_TYPE))?;
+    let what = format!("CL_EVENT_COMMAND_TYPE, which should be {}", expected.name);
+    let check = || t.expect(what, &found, Allowed::exactly(expected.value));
+    t.go_on(t.under(&COMMAND_TYPE.of(interop.api), check))
 }
 
 /// What has to be right before any command may touch the object.
-fn check_size(rig: &Rig<'_>, memory: &Mem, part: &Part) -> Result {
-    let (t, image, [width, height, depth]) = (rig.t, ImageInfo(memory), part.rows.size);
+fn check_shape(interop: &Interop<'_>, memory: &Mem, part: &Part) -> Result {
+    let (t, image, [width, height, depth]) = (interop.t, ImageInfo(memory), part.rows.size);
     let exactly = |size: usize| Allowed::exactly(size as u64);
     if part.kind == Kind::Buffer {
-        return t.expect("CL_MEM_SIZE", &memory.info(named!(CL_MEM_SIZE))?, exactly(width));
+        // A size that is too large does no harm here. `query.mem_size` fails for it.
+        let enough = Allowed::between(width as u64, u64::MAX);
+        return t.expect("CL_MEM_SIZE", &memory.info(named!(CL_MEM_SIZE))?, enough);
     }
     let (order, data_type) = (part.format.order.name, part.format.data_type.name);
     t.expect_equal(

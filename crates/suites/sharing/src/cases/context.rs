@@ -1,57 +1,101 @@
 //! Contexts that are made from a Direct3D device.
 
-use harness::cl::arg::{Arg, Properties};
-use harness::cl::sys::*;
-use harness::cl::{self, Context, Info, named, trace};
-use harness::oracle::Allowed;
-use harness::{Case, Requirement, Result, Stop};
+use std::slice;
 
-use super::exchange::exchange;
+use fixtures::arguments::kept;
+use fixtures::errors::{Arguments, Row, change, row, set, variants};
+use fixtures::query::Answer;
+use harness::cl::arg::{Arg, Pointer, Properties};
+use harness::cl::sys::*;
+use harness::cl::{self, Context, Device, Info, named, trace};
+use harness::rules::prelude::*;
+use harness::{Case, Requirement, Result, Stop, Test};
+
+use super::exchange::{self, exchange};
 use super::frame::Way;
-use super::queries::answer;
-use super::{case, claim, effort};
-use crate::adapter::{Adapter, list_devices, sharing_adapters, with_device};
+use super::{case, claim, create_error, effort, error_case};
+use crate::adapter::{Adapter, AdapterId, list_devices, sharing_adapters, with_device};
 use crate::api::{Api, D3D10, D3D11, Interface};
-use crate::functions::null;
-use crate::rig::{Rig, UserSync};
+use crate::interop::{Interop, UserSync};
+use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::samples;
 
-const SPEC: &str = "API 4.4";
+const SHARES: RuleOfEach = rule_of_each!(|_| Rule {
+    id: "context.shares",
+    text: "A context that is made from a Direct3D device sees that device's data, with user sync or without.",
+    section: api("CL_CONTEXT_INTEROP_USER_SYNC"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+});
 
+const QUERIES: RuleOfEach = rule_of_each!(|_| Rule {
+    id: "context.queries",
+    text: "A sharing context gives the properties that it was made with, and a cl_bool for whether it prefers shared resources.",
+    section: api("CL_CONTEXT_PROPERTIES"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+});
+
+const DEFAULT_PLATFORM: RuleOfEach = rule_of_each!(|extension| Rule {
+    id: "context.default_platform",
+    text: "Without CL_CONTEXT_PLATFORM, a context gets the platform of its devices, though the choice is the implementation's.",
+    section: api("CL_CONTEXT_PLATFORM"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: if extension.dxgi.is_some() { Khronos::Only } else { Khronos::Not },
+});
+
+/// What a context is made from, beside its properties.
 #[derive(Clone, Copy)]
-enum Constructor {
-    FromDevices,
-    FromType(cl_device_type),
+enum Devices {
+    One(Device),
+    OfType(cl_device_type),
 }
 
-impl Constructor {
-    fn make(self, adapter: &Adapter<'_>, properties: &Properties) -> cl::Result<Context> {
+impl Devices {
+    fn context(self, properties: &Properties) -> cl::Result<Context> {
         match self {
-            Constructor::FromDevices => adapter.context(properties),
-            Constructor::FromType(kind) => Context::of_type(kind, properties),
+            Devices::One(device) => Context::new(&device, properties),
+            Devices::OfType(kind) => Context::of_type(kind, properties),
         }
     }
 }
 
-type Choose = fn(&Adapter<'_>) -> Result<Constructor>;
+#[derive(Clone, Copy)]
+struct Constructor {
+    name: &'static str,
+    function: &'static str,
+    devices: fn(&Adapter<'_>) -> Result<Devices>,
+}
 
-const CONSTRUCTORS: [(&str, Choose); 2] =
-    [("from_devices", |_| Ok(Constructor::FromDevices)), ("from_type", from_type)];
+const CONSTRUCTORS: [Constructor; 2] = [
+    Constructor {
+        name: "from_devices",
+        function: "clCreateContext",
+        devices: |adapter| Ok(Devices::One(*adapter.t.device)),
+    },
+    Constructor { name: "from_type", function: "clCreateContextFromType", devices: of_type },
+];
 
 const SYNCS: [(&str, UserSync); 3] = [
     ("user_sync_absent", UserSync::Absent),
-    ("user_sync_false", UserSync::Off),
-    ("user_sync_true", UserSync::On),
+    ("user_sync_false", UserSync::False),
+    ("user_sync_true", UserSync::True),
 ];
 
 pub fn cases(api: Api) -> Vec<Case> {
     let mut cases = Vec::new();
-    for (constructor_name, choose) in CONSTRUCTORS {
+    for Constructor { name, function, devices } in CONSTRUCTORS {
         for (sync_name, sync) in SYNCS {
-            let leaf = format!("{constructor_name}.{sync_name}");
-            let case = case(api, ("context", &leaf), SPEC, move |t| {
-                sharing_adapters(t, api, |adapter| works(adapter, choose(adapter)?, sync))
-            });
+            let leaf = format!("{name}.{sync_name}");
+            let case = case(api, ("context", &leaf), SHARES.of(api), move |t| {
+                sharing_adapters(t, api, |adapter| works(adapter, devices(adapter)?, sync))
+            })
+            .about(format!("Shares resources in a context of {function}, with user sync {sync:?}."))
+            .also([QUERIES.of(api), DEFAULT_PLATFORM.of(api)])
+            .also(exchange::rules(api));
             let test = match (api.is_dx9(), sync) {
                 (false, _) => "create_context",
                 (true, UserSync::Absent) => "context_create",
@@ -64,14 +108,14 @@ pub fn cases(api: Api) -> Vec<Case> {
 }
 
 /// Skips unless every device of the type can share, since only then must this work.
-fn from_type(adapter: &Adapter<'_>) -> Result<Constructor> {
+fn of_type(adapter: &Adapter<'_>) -> Result<Devices> {
     trace::paused(|| {
         let kind: cl_device_type = adapter.t.device.get(named!(CL_DEVICE_TYPE))?;
         let kind = kind & !CL_DEVICE_TYPE_DEFAULT;
         let sharing = list_devices(&adapter.functions, &adapter.device_query())?;
         let alike = adapter.platform.devices(kind)?;
         match alike.iter().all(|device| sharing.listed().contains(&(device.raw() as usize))) {
-            true => Ok(Constructor::FromType(kind)),
+            true => Ok(Devices::OfType(kind)),
             false => {
                 Err(Stop::Skip("another device of this type lacks sharing with the adapter".into()))
             }
@@ -79,107 +123,132 @@ fn from_type(adapter: &Adapter<'_>) -> Result<Constructor> {
     })
 }
 
-fn works(adapter: &Adapter<'_>, constructor: Constructor, sync: UserSync) -> Result {
-    if let Constructor::FromDevices = constructor {
+fn works(adapter: &Adapter<'_>, devices: Devices, sync: UserSync) -> Result {
+    if let Devices::One(_) = devices {
         adapter.variant("no_platform", || works_without_platform(adapter, sync))?;
     }
-    let (t, properties) = (adapter.t, sync.add_to(adapter.properties(adapter.direct3d.pointer())));
-    let rig = Rig::new(adapter, constructor.make(adapter, &properties)?, sync)?;
+    let properties = sync.add_to(adapter.properties(adapter.direct3d.pointer()));
+    let interop = Interop::new(adapter, devices.context(&properties)?, sync)?;
     for (_, shape) in samples(adapter.api) {
         adapter.variant(&shape, || {
             // First, so that a case whose resources cannot be had checks nothing, and skips.
-            exchange(&rig, &shape, None, &[Way::Transfer, Way::Corners])?;
-            let (context, query) = (rig.own_context(), named!(CL_CONTEXT_PROPERTIES));
-            let found = answer(t, context, query, properties.values().len())?;
-            t.expect_properties(query.name, found.view(), &properties)?;
-            let Some(dxgi) = &adapter.api.extension.dxgi else { return Ok(()) };
-            let query = dxgi.prefer_shared_query;
-            t.expect(
-                query.name,
-                &answer(t, context, query, 1)?,
-                Allowed::between(CL_FALSE, CL_TRUE),
-            )
+            exchange(&interop, &shape, None, &[Way::Transfer, Way::Corners])?;
+            adapter.t.under(&QUERIES.of(adapter.api), || check_queries(&interop, &properties))
         })?;
     }
     Ok(())
 }
 
-/// Which platform such a context gets is left to the implementation, but programs rely on it.
+fn check_queries(interop: &Interop<'_>, properties: &Properties) -> Result {
+    let (t, context) = (interop.t, interop.context());
+    let found = Answer::ask(t, context, named!(CL_CONTEXT_PROPERTIES))?;
+    found.has_len::<cl_context_properties>(properties.values().len())?;
+    t.go_on(t.expect_properties(found.name, found.view(), properties))?;
+    let Some(dxgi) = &interop.api.extension.dxgi else { return Ok(()) };
+    let prefers_shared = Answer::ask(t, context, dxgi.prefer_shared_query)?;
+    prefers_shared.has_len::<cl_bool>(1)?;
+    prefers_shared.among(&[CL_FALSE, CL_TRUE])
+}
+
 fn works_without_platform(adapter: &Adapter<'_>, sync: UserSync) -> Result {
     let properties = with_device(Properties::default(), adapter.api, adapter.direct3d.pointer());
-    let context = match adapter.context(&sync.add_to(properties)) {
+    let context = match adapter.new_context(&sync.add_to(properties)) {
         Err(error) if error.code() == Some(CL_INVALID_PLATFORM) => {
-            return Err(Stop::Warn(format!("without CL_CONTEXT_PLATFORM, {error}")));
+            return adapter.t.under(&DEFAULT_PLATFORM.of(adapter.api), || Err(error.into()));
         }
         made => made?,
     };
-    exchange(&Rig::new(adapter, context, sync)?, &samples(adapter.api)[0].1, None, &[Way::Transfer])
+    let interop = Interop::new(adapter, context, sync)?;
+    exchange(&interop, &samples(adapter.api)[0].1, None, &[Way::Transfer])
 }
 
-type Provoke = fn(&Adapter<'_>, Constructor) -> Result;
+struct Creation {
+    properties: Properties,
+    adapter: AdapterId,
+}
+
+type Call = Arguments<Creation>;
 
 pub fn error_cases(api: Api) -> Vec<Case> {
-    let of = |name: &str, provoke: Provoke| {
-        let each_constructor = move |adapter: &Adapter<'_>| {
-            CONSTRUCTORS.into_iter().try_for_each(|(name, choose)| {
-                adapter.variant(name, || {
-                    let constructor = choose(adapter)?;
-                    constructor.make(adapter, &adapter.properties(adapter.direct3d.pointer()))?;
-                    provoke(adapter, constructor)
-                })
-            })
-        };
-        case(api, ("context_error", name), SPEC, move |t| {
-            sharing_adapters(t, api, each_constructor)
+    let of = |row: Row<Call>| {
+        error_case(api, "context_error", &CONSTRUCTORS.map(|it| it.function), row, |adapter| {
+            let valid = |it: Constructor| {
+                adapter.valid_call(it.function, it.name, move |adapter| valid_creation(adapter, it))
+            };
+            CONSTRUCTORS.map(valid).into()
         })
     };
-    let mut cases = vec![of("not_a_device", not_a_device)];
+    let mut cases = vec![of(Row {
+        name: "not_a_device",
+        when: "the property for the Direct3D device names a resource",
+        codes: slice::from_ref(&api.extension.invalid_device),
+        change: change(not_a_device),
+        ..row()
+    })];
     if !api.is_dx9() {
+        let second_api = of(Row {
+            name: "second_api",
+            when: "the properties name both a Direct3D 10 and a Direct3D 11 device",
+            codes: &[CL_INVALID_OPERATION],
+            change: change(second_api),
+            ..row()
+        });
         let other = Requirement::Extension(other_version(api).extension.name);
-        cases.push(of("null_device", null_device));
-        cases.push(
-            of("second_api", second_api)
-                .requires([other])
-                .efforts(effort(0.5, 64), effort(0.5, 64)),
-        );
+        let second_api = second_api.requires([other]).efforts(effort(0.5, 64), effort(0.5, 64));
+        cases.extend([null_device(api), second_api]);
     }
     cases
 }
 
-fn not_a_device(adapter: &Adapter<'_>, constructor: Constructor) -> Result {
+fn valid_creation(adapter: &Adapter<'_>, constructor: Constructor) -> Result<Call> {
+    let devices = (constructor.devices)(adapter)?;
+    let properties = adapter.properties(adapter.direct3d.pointer());
+    let creation = Creation { properties, adapter: adapter.id() };
+    Call::new(creation, move |creation| devices.context(&creation.properties))
+}
+
+fn not_a_device(t: &Test<'_>, call: &mut Call) -> Result {
+    let adapter = call.adapter.open(t)?;
     let resource = adapter.direct3d.create(samples(adapter.api)[0].1.description)?;
-    let (properties, code) =
-        (adapter.properties(resource.pointer()), adapter.api.extension.invalid_device);
-    adapter.t.expect_error("a context whose device is a resource", &[code], || {
-        constructor.make(adapter, &properties)
-    })
+    call.properties = adapter.properties(resource.pointer());
+    t.keep_alive(resource);
+    Ok(())
 }
 
 /// Null is the property's default, so it makes a context that shares with nothing.
-fn null_device(adapter: &Adapter<'_>, constructor: Constructor) -> Result {
-    let context = constructor.make(adapter, &adapter.properties(null()))?;
-    let rig = Rig::new(adapter, context, UserSync::Absent)?;
-    let buffer = rig.create(samples(adapter.api)[0].1.description)?;
-    let codes = [CL_INVALID_CONTEXT, adapter.api.extension.invalid_resource];
-    adapter.t.expect_error("wrapping a buffer in a context whose device is null", &codes, || {
-        rig.functions.wrap(&rig.wrapping(&buffer, 0, named!(0)))
-    })
+fn null_device(api: Api) -> Case {
+    let without_device = |t: &Test<'_>, call: &mut create_error::Call, it: Constructor| {
+        let adapter = call.adapter.open(t)?;
+        let context = (it.devices)(&adapter)?.context(&adapter.properties(Pointer::null()))?;
+        set(&mut call.wrapping.context, kept(t, context))
+    };
+    let row = Row::<create_error::Call> {
+        name: "null_device",
+        when: "context was made with NULL for its Direct3D device",
+        codes: vec![CL_INVALID_CONTEXT, api.extension.invalid_resource].leak(),
+        change: variants(move |v| {
+            let refused =
+                |it: Constructor| v.refuses(it.name, |call| without_device(v.t, call, it));
+            CONSTRUCTORS.into_iter().try_for_each(refused)
+        }),
+        ..row()
+    };
+    create_error::case_of(api, "context_error", row, samples(api)[0].clone())
 }
 
 fn other_version(api: Api) -> Api {
     if api.interface == Interface::D3d11 { D3D10 } else { D3D11 }
 }
 
-fn second_api(adapter: &Adapter<'_>, constructor: Constructor) -> Result {
+fn second_api(t: &Test<'_>, call: &mut Call) -> Result {
+    let adapter = call.adapter.open(t)?;
     let other = other_version(adapter.api);
     let second = adapter.fresh_device(other.interface)?;
     if !adapter.shares_with(other, &second)? {
-        return Err(Stop::Skip(format!(
-            "the device lacks {} on this adapter",
-            other.extension.name
-        )));
+        let name = other.extension.name;
+        return Err(Stop::Skip(format!("the device lacks {name} on this adapter")));
     }
-    let both = with_device(adapter.properties(adapter.direct3d.pointer()), other, second.pointer());
-    let what = "a context for both Direct3D 10 and Direct3D 11";
-    adapter.t.expect_error(what, &[CL_INVALID_OPERATION], || constructor.make(adapter, &both))
+    call.properties = with_device(call.properties.clone(), other, second.pointer());
+    t.keep_alive(second);
+    Ok(())
 }

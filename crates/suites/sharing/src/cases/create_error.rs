@@ -1,54 +1,35 @@
 //! Resources and arguments that the functions which wrap a resource must refuse.
 
-use harness::cl::arg::Spelled;
-use harness::cl::named;
-use harness::cl::sys::*;
-use harness::{Case, Result, Stop};
+use std::slice;
 
-use super::{case, claim, wrapping_section};
+use fixtures::arguments::handle;
+use fixtures::errors::{self, Variants, change, row, set, variants};
+use harness::cl::arg::{Pointer, Spelled};
+use harness::cl::sys::*;
+use harness::cl::{self, Mem, named, trace};
+use harness::rules::Khronos;
+use harness::{Case, Requirement, Result, Test};
+
+use super::{error_case, misc};
+use crate::adapter::{Adapter, AdapterId};
 use crate::api::Api;
 use crate::description::{Description, Kind, Usage, bind};
 use crate::direct3d::Resource;
-use crate::format::{DXGI_FORMATS, Format, UNLISTED_DX9, UNLISTED_DXGI};
-use crate::functions::{Wrapping, null, pointer_to};
-use crate::rig::{Access, READ_ONLY, READ_WRITE, Rig, WRITE_ONLY, rigs};
+use crate::format::{DXGI_FORMATS, Format, NV12, UNLISTED_DX9, UNLISTED_DXGI};
+use crate::functions::{Functions, Wrapping};
+use crate::interop::{Access, Interop, READ_ONLY, READ_WRITE, WRITE_ONLY};
 use crate::shapes::{Shape, samples};
 
-/// A valid call that has been made, and undone.
-struct Valid<'a> {
-    rig: &'a Rig<'a>,
-    description: Description,
-    wrapping: Wrapping,
-    invalid_resource: cl_int,
+/// The invalid call gets a new resource, because a driver may let go of the first one late.
+pub struct Call {
+    pub wrapping: Wrapping,
+    pub adapter: AdapterId,
+    functions: Functions,
+    made: Vec<Mem>,
+    resource: Resource,
 }
 
-type Applies = fn(Api, &Description) -> bool;
-type Provoke = fn(&Valid<'_>) -> Result;
-
-const DXGI: Applies = |api, _| !api.is_dx9();
-const IMAGES: Applies = |_, resource| resource.kind != Kind::Buffer;
-/// One case is enough where the format does not matter.
-const DXGI_OR_NV12: Applies = |api, resource| !api.is_dx9() || resource.format.planes.len() == 2;
-const NV12: Applies = |_, resource| resource.format.planes.len() == 2;
-const PACKED_DX9: Applies = |api, resource| api.is_dx9() && !resource.format.is_planar();
-
-const ERRORS: [(&str, Applies, Provoke); 14] = [
-    ("null_context", DXGI_OR_NV12, null_context),
-    ("plain_context", DXGI_OR_NV12, plain_context),
-    ("flags", DXGI_OR_NV12, flags),
-    ("null_resource", DXGI_OR_NV12, null_resource),
-    ("wrong_kind", DXGI_OR_NV12, wrong_kind),
-    // The list of errors for DX9 has no such rule.
-    ("other_device", DXGI, other_device),
-    ("index", IMAGES, index),
-    ("format", |api, it| IMAGES(api, it) && !it.format.is_planar(), format),
-    ("immutable", DXGI, immutable),
-    ("wrapped_twice", DXGI, wrapped_twice),
-    ("multisampled", |_, it| it.kind == Kind::Texture2d, multisampled),
-    ("system_memory", PACKED_DX9, system_memory),
-    ("false_handle", NV12, false_handle),
-    ("adapter_type", NV12, adapter_type),
-];
+type Row = errors::Row<Call>;
 
 const BAD_FLAGS: [Access; 9] = [
     named!(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR),
@@ -62,159 +43,195 @@ const BAD_FLAGS: [Access; 9] = [
     named!(CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY),
 ];
 
+/// The rows that apply to one sample.
+#[rustfmt::skip]
+fn rows(api: Api, sample: Description) -> Vec<Row> {
+    let (is_dxgi, is_image) = (!api.is_dx9(), sample.kind != Kind::Buffer);
+    let (is_nv12, is_planar) = (sample.format == NV12, sample.format.is_planar());
+    let invalid = api.extension.invalid_resource;
+    let codes = slice::from_ref(&api.extension.invalid_resource);
+    let mut rows = Vec::new();
+    // One DX9 sample is enough where the format does not matter.
+    if is_dxgi || is_nv12 {
+        let mut shares_nothing = vec![CL_INVALID_CONTEXT, invalid];
+        shares_nothing.extend(api.is_dx9().then_some(CL_INVALID_OPERATION));
+        rows.extend([
+            Row { name: "null_context", when: "context is NULL", codes: &[CL_INVALID_CONTEXT],
+                change: change(|_, call: &mut Call| call.wrapping.context = Pointer::null()), ..row() },
+            Row { name: "plain_context", when: "context shares nothing", codes: shares_nothing.leak(),
+                change: change(|t, call: &mut Call| call.wrapping.context = handle(t.context)), ..row() },
+            Row { name: "flags", when: "flags holds more than one access flag, or another flag",
+                codes: &[CL_INVALID_VALUE], change: variants(flags), ..row() },
+            Row { name: "null_resource", when: "the resource is NULL", codes,
+                change: change(|_, call: &mut Call| call.wrapping.resource = Pointer::null()), ..row() },
+            Row { name: "wrong_kind", when: "the resource is a Direct3D object of another kind", codes,
+                change: variants(move |v| wrong_kind(v, api, sample.kind)), ..row() },
+        ]);
+    }
+    if is_dxgi {
+        rows.extend([
+            Row { name: "other_device", when: "the resource is of another Direct3D device", codes,
+                change: change(other_device), ..row() },
+            Row { name: "immutable", when: "the resource is immutable", codes,
+                change: change(immutable), ..row() },
+            Row { name: "wrapped_twice", when: "another memory object wraps the same part", codes,
+                khronos: Khronos::Also, claims: misc(api), change: variants(wrapped_twice), ..row() },
+        ]);
+    }
+    if is_image {
+        rows.push(Row { name: "index", when: "the resource has no such sub-resource or plane",
+            codes: &[CL_INVALID_VALUE], khronos: if is_dxgi { Khronos::Also } else { Khronos::Not },
+            claims: misc(api), change: variants(move |v| index(v, sample)), ..row() });
+    }
+    if is_image && !is_planar {
+        rows.push(Row { name: "format", when: "no table lists the format, or the device lacks it",
+            codes: &[CL_INVALID_IMAGE_FORMAT_DESCRIPTOR],
+            change: variants(move |v| format(v, api, sample)), ..row() });
+    }
+    if sample.kind == Kind::Texture2d {
+        rows.push(Row { name: "multisampled", when: "the texture is multisampled", codes,
+            change: change(|t, call: &mut Call| call.replace(t, Description { samples: 4, ..call.single() })),
+            ..row() });
+    }
+    if api.is_dx9() && !is_planar {
+        let in_system_memory = Description { usage: Usage::Staging, ..sample };
+        rows.push(Row { name: "system_memory", when: "the surface is in D3DPOOL_SYSTEMMEM", codes,
+            change: change(move |t, call: &mut Call| call.replace(t, in_system_memory)), ..row() });
+    }
+    if is_nv12 {
+        rows.extend([
+            Row { name: "false_handle", when: "shared_handle is made up", codes,
+                change: change(|_, call: &mut Call| call.wrapping.handle = made_up_handle()), ..row() },
+            // A surface of one known type may well serve as one of another.
+            Row { name: "adapter_type", when: "adapter_type is unknown",
+                codes: vec![CL_INVALID_OPERATION, invalid, CL_INVALID_VALUE].leak(),
+                change: change(|_, call: &mut Call| call.wrapping.adapter_type = named!(0x7FFF)), ..row() },
+        ]);
+    }
+    rows
+}
+
 pub fn cases(api: Api) -> Vec<Case> {
-    let mut cases = Vec::new();
-    for (name, applies, provoke) in ERRORS {
-        for (sample, shape) in
-            samples(api).into_iter().filter(|(_, it)| applies(api, &it.description))
-        {
-            let spec = wrapping_section(shape.description.kind);
-            let case = case(api, ("create_error", &format!("{name}.{sample}")), spec, move |t| {
-                rigs(t, api, |rig| rig.variant(name, || spoil(rig, &shape, provoke)))
-            });
-            let is_misc = !api.is_dx9() && ["index", "wrapped_twice"].contains(&name);
-            cases.push(if is_misc { claim(case, api, "misc") } else { case });
-        }
-    }
-    cases
-}
-
-fn spoil(rig: &Rig<'_>, shape: &Shape, provoke: Provoke) -> Result {
-    let description = shape.description;
-    let access = rig.access_for(&description, None)?;
-    // Two resources, because a driver may let go of the first one late.
-    let (first, resource) = (rig.create(description)?, rig.create(description)?);
-    let index = shape.wrapped[0] as cl_uint;
-    rig.functions.wrap(&rig.wrapping(&first, index, access))?.release()?;
-    let (wrapping, invalid_resource) =
-        (rig.wrapping(&resource, index, access), rig.api.extension.invalid_resource);
-    provoke(&Valid { rig, description, wrapping, invalid_resource })
-}
-
-impl Valid<'_> {
-    fn refused(&self, what: &str, codes: &[cl_int], spoil: impl FnOnce(&mut Wrapping)) -> Result {
-        let mut wrapping = self.wrapping.clone();
-        spoil(&mut wrapping);
-        let what = format_args!("wrapping a {} {what}", wrapping.kind.name());
-        self.rig.t.expect_error(what, codes, || self.rig.functions.wrap(&wrapping))
-    }
-
-    fn refuses(&self, what: &str, codes: &[cl_int], resource: &Resource) -> Result {
-        self.refused(what, codes, |call| (call.resource, call.index) = (resource.pointer(), 0))
-    }
-
-    /// The sample with a single part.
-    fn single(&self) -> Description {
-        Description { mips: 1, slices: 1, ..self.description }
-    }
-}
-
-fn null_context(valid: &Valid<'_>) -> Result {
-    valid.refused("in a null context", &[CL_INVALID_CONTEXT], |call| call.context = null())
-}
-
-fn plain_context(valid: &Valid<'_>) -> Result {
-    let mut codes = vec![CL_INVALID_CONTEXT, valid.invalid_resource];
-    codes.extend(valid.rig.api.is_dx9().then_some(CL_INVALID_OPERATION));
-    let plain = pointer_to(valid.rig.t.context);
-    valid.refused("in a context that shares nothing", &codes, |call| call.context = plain)
-}
-
-fn flags(valid: &Valid<'_>) -> Result {
-    BAD_FLAGS.into_iter().try_for_each(|flags| {
-        valid.refused(&format!("with {}", flags.name), &[CL_INVALID_VALUE], |call| {
-            call.flags = flags
+    let of_sample = |(sample, shape): (&'static str, Shape)| {
+        rows(api, shape.description).into_iter().map(move |row| {
+            let name = format!("{}.{sample}", row.name).leak();
+            case_of(api, "create_error", Row { name, ..row }, (sample, shape.clone()))
         })
+    };
+    samples(api).into_iter().flat_map(of_sample).collect()
+}
+
+pub fn case_of(api: Api, topic: &str, row: Row, (sample, shape): (&'static str, Shape)) -> Case {
+    let function = api.extension.create_function(shape.description.kind);
+    error_case(api, topic, &[function], row, move |adapter| {
+        let shape = shape.clone();
+        vec![adapter.valid_call(function, sample, move |adapter| Call::new(adapter, &shape))]
     })
 }
 
-fn null_resource(valid: &Valid<'_>) -> Result {
-    valid.refused("that is null", &[valid.invalid_resource], |call| call.resource = null())
-}
-
-fn wrong_kind(valid: &Valid<'_>) -> Result {
-    let (rig, codes) = (valid.rig, [valid.invalid_resource]);
-    if rig.api.is_dx9() {
-        return valid
-            .refused("that is a device", &codes, |call| call.resource = rig.direct3d.pointer());
+impl Call {
+    fn new(adapter: &Adapter<'_>, shape: &Shape) -> Result<Call> {
+        let interop = Interop::common(adapter)?;
+        let access = interop.access_for(&shape.description, None)?;
+        let resource = interop.create(shape.description)?;
+        let wrapping = interop.wrapping(&resource, shape.wrapped[0] as cl_uint, access);
+        let (adapter, functions) = (adapter.id(), adapter.functions);
+        Ok(Call { wrapping, adapter, functions, made: Vec::new(), resource })
     }
-    for (name, other) in samples(rig.api) {
-        if other.description.kind != valid.description.kind {
-            valid.refuses(&format!("that is a {name}"), &codes, &rig.create(other.description)?)?;
-        }
+
+    /// The resource with a single part.
+    fn single(&self) -> Description {
+        Description { mips: 1, slices: 1, ..self.resource.description() }
     }
-    Ok(())
+
+    /// Has the same function wrap the first part of a new resource.
+    fn replace(&mut self, t: &Test<'_>, description: Description) -> Result {
+        self.set_resource(self.adapter.open(t)?.direct3d.create(description)?)
+    }
+
+    fn set_resource(&mut self, resource: Resource) -> Result {
+        (self.wrapping.resource, self.wrapping.index) = (resource.pointer(), 0);
+        set(&mut self.resource, resource)
+    }
+
+    fn release(&mut self) -> Result {
+        Ok(self.made.drain(..).try_for_each(Mem::release)?)
+    }
 }
 
-fn other_device(valid: &Valid<'_>) -> Result {
-    let foreign = valid.rig.fresh_device(valid.rig.api.interface)?.create(valid.description)?;
-    valid.refuses("of another Direct3D device", &[valid.invalid_resource], &foreign)
+impl errors::Call for Call {
+    fn make(&mut self) -> cl::Result<()> {
+        self.functions.wrap(&self.wrapping).map(|memory| self.made.push(memory))
+    }
+
+    fn after_valid_call(mut self, _: &Test<'_>) -> Result<Option<Self>> {
+        self.release().map(|()| None)
+    }
+
+    fn expect_unchanged(&mut self, _: &Test<'_>) -> Result {
+        self.release()
+    }
 }
 
-fn index(valid: &Valid<'_>) -> Result {
-    let parts = valid.description.parts().len() as cl_uint;
-    [parts, parts + 1, cl_uint::MAX].into_iter().try_for_each(|index| {
-        let what = format!("at index {index}, when it has {parts} parts");
-        valid.refused(&what, &[CL_INVALID_VALUE], |call| call.index = index)
+fn made_up_handle() -> Pointer {
+    Spelled(std::ptr::without_provenance_mut(0x7654_3210), "(HANDLE)0x76543210".into())
+}
+
+fn flags(v: &Variants<'_, Call>) -> Result {
+    BAD_FLAGS.into_iter().try_for_each(|flags| {
+        let name = flags.name.replace("CL_MEM_", "").replace(" | ", "-").to_lowercase();
+        v.refuses(name, |call| call.wrapping.flags = flags)
     })
+}
+
+fn wrong_kind(v: &Variants<'_, Call>, api: Api, kind: Kind) -> Result {
+    if api.is_dx9() {
+        return v.refuses("device", |call| {
+            set(&mut call.wrapping.resource, call.adapter.open(v.t)?.direct3d.pointer())
+        });
+    }
+    let mut others = samples(api).into_iter().filter(|(_, it)| it.description.kind != kind);
+    others.try_for_each(|(name, it)| v.refuses(name, |call| call.replace(v.t, it.description)))
+}
+
+fn other_device(t: &Test<'_>, call: &mut Call) -> Result {
+    let device = call.adapter.open(t)?.fresh_device(call.adapter.api.interface)?;
+    call.set_resource(device.create(call.resource.description())?)
+}
+
+fn immutable(t: &Test<'_>, call: &mut Call) -> Result {
+    let (usage, bind) = (Usage::Immutable, call.single().bind & !bind::RENDER_TARGET);
+    call.replace(t, Description { usage, bind, ..call.single() })
+}
+
+fn wrapped_twice(v: &Variants<'_, Call>) -> Result {
+    v.refuses("same_flags", |call| -> Result { Ok(errors::Call::make(call)?) })?;
+    v.refuses("other_flags", |call| {
+        errors::Call::make(call)?;
+        set(&mut call.wrapping.flags, READ_ONLY)
+    })
+}
+
+fn index(v: &Variants<'_, Call>, sample: Description) -> Result {
+    let parts = sample.parts().len() as cl_uint;
+    [parts, parts + 1, cl_uint::MAX]
+        .into_iter()
+        .try_for_each(|index| v.refuses(index, |call| call.wrapping.index = index))
 }
 
 /// One format that no table lists, and each listed one that the device lacks for every access.
-fn format(valid: &Valid<'_>) -> Result {
-    let (rig, codes) = (valid.rig, [CL_INVALID_IMAGE_FORMAT_DESCRIPTOR]);
-    let of = |format: Format| Description { format, ..valid.single() };
-    let unlisted = if rig.api.is_dx9() { UNLISTED_DX9 } else { UNLISTED_DXGI };
-    valid.refuses(&format!("of {}", unlisted.c_name), &codes, &rig.create(of(unlisted))?)?;
-    for format in DXGI_FORMATS.into_iter().filter(|_| !rig.api.is_dx9()) {
-        let supports = |access: Access| rig.supports(&of(format), access);
-        if supports(READ_WRITE)? || supports(READ_ONLY)? || supports(WRITE_ONLY)? {
-            continue;
+fn format(v: &Variants<'_, Call>, api: Api, sample: Description) -> Result {
+    let mut refused: Vec<Format> = vec![if api.is_dx9() { UNLISTED_DX9 } else { UNLISTED_DXGI }];
+    if !api.is_dx9() && v.t.has(Requirement::Images)? {
+        let mut supported = Vec::new();
+        for access in [READ_WRITE, READ_ONLY, WRITE_ONLY] {
+            let ask = || v.t.context.image_formats(access, sample.kind.object_type());
+            supported.extend(trace::unless_at_fault(ask)?);
         }
-        match rig.create(of(format)) {
-            Err(Stop::Skip(_)) => {}
-            made => valid.refuses(
-                &format!("of {}, which the device lacks", format.c_name),
-                &codes,
-                &made?,
-            )?,
-        }
+        let is_lacking = |format: &Format| !supported.contains(&format.planes[0].values());
+        refused.extend(DXGI_FORMATS.into_iter().filter(is_lacking));
     }
-    Ok(())
-}
-
-fn immutable(valid: &Valid<'_>) -> Result {
-    let (usage, bind) = (Usage::Immutable, valid.description.bind & !bind::RENDER_TARGET);
-    let resource = valid.rig.create(Description { usage, bind, ..valid.single() })?;
-    valid.refuses("that is immutable", &[valid.invalid_resource], &resource)
-}
-
-fn wrapped_twice(valid: &Valid<'_>) -> Result {
-    let first = valid.rig.functions.wrap(&valid.wrapping)?;
-    valid.refused("twice", &[valid.invalid_resource], |_| ())?;
-    valid.refused("twice, with other flags", &[valid.invalid_resource], |call| {
-        call.flags = READ_ONLY
-    })?;
-    Ok(first.release()?)
-}
-
-fn multisampled(valid: &Valid<'_>) -> Result {
-    let resource = valid.rig.create(Description { samples: 4, ..valid.single() })?;
-    valid.refuses("that is multisampled", &[valid.invalid_resource], &resource)
-}
-
-fn system_memory(valid: &Valid<'_>) -> Result {
-    let resource = valid.rig.create(Description { usage: Usage::Staging, ..valid.description })?;
-    valid.refuses("in D3DPOOL_SYSTEMMEM", &[valid.invalid_resource], &resource)
-}
-
-fn false_handle(valid: &Valid<'_>) -> Result {
-    let handle =
-        Spelled(std::ptr::without_provenance_mut(0x7654_3210), "(HANDLE)0x76543210".into());
-    valid.refused("with a made-up handle", &[valid.invalid_resource], |call| call.handle = handle)
-}
-
-/// A surface of one known type may well serve as one of another, so only an unknown one is tried.
-fn adapter_type(valid: &Valid<'_>) -> Result {
-    let codes = [CL_INVALID_OPERATION, valid.invalid_resource, CL_INVALID_VALUE];
-    valid.refused("for an unknown adapter type", &codes, |call| call.adapter_type = named!(0x7FFF))
+    refused.into_iter().try_for_each(|format| {
+        v.refuses(format.name(), |call| call.replace(v.t, Description { format, ..call.single() }))
+    })
 }

@@ -1,58 +1,92 @@
 //! Which OpenCL devices belong to a Direct3D device or adapter.
 
-use harness::cl::arg::Named;
+use fixtures::errors::{self, Arguments, change, row};
+use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{call, named, trace};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Listing, Result};
 
-use super::{case, claim};
-use crate::adapter::{Adapter, MOST_DEVICES, every_adapter, list_devices, sharing_adapters};
+use super::{case, claim, error_case};
+use crate::adapter::{Adapter, MOST_DEVICES, every_adapter, list_devices};
 use crate::api::Api;
-use crate::functions::{DeviceQuery, null};
-use crate::rig::{READ_WRITE, Rig, UserSync};
+use crate::functions::DeviceQuery;
+use crate::interop::{Interop, READ_WRITE, UserSync};
+use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::samples;
 
-const SPEC: &str = "API 4.2";
+const SETS: RuleOfEach = rule_of_each!(|extension| Rule {
+    id: "devices.sets",
+    text: "Counts and lists of devices agree, and each set lies within the wider ones: preferred, all, the adapter's, the platform's.",
+    section: api(extension.get_devices),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+});
 
-type Spoil = fn(&mut DeviceQuery);
+const UNLISTED: RuleOfEach = rule_of_each!(|_| Rule {
+    id: "devices.unlisted",
+    text: "Sharing is refused between a device and a Direct3D device that it is not listed for.",
+    section: api("clCreateContext"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Not,
+});
 
-const ERRORS: [(&str, cl_int, Spoil); 5] = [
-    ("null_platform", CL_INVALID_PLATFORM, |query| query.platform = null()),
-    ("unknown_kind", CL_INVALID_VALUE, |query| query.kind = Some(named!(0x7FFF))),
-    ("unknown_set", CL_INVALID_VALUE, |query| query.set = named!(0x7FFF)),
-    ("list_without_entries", CL_INVALID_VALUE, |query| query.entries = 0),
-    ("no_output", CL_INVALID_VALUE, |query| (query.wants_list, query.wants_count) = (false, false)),
-];
+type Call = Arguments<DeviceQuery>;
+type Row = errors::Row<Call>;
 
-const DX9_ERRORS: [(&str, cl_int, Spoil); 4] = [
-    ("no_adapters", CL_INVALID_VALUE, |query| query.adapters = 0),
-    ("null_types", CL_INVALID_VALUE, |query| query.kind = None),
-    ("null_adapters", CL_INVALID_VALUE, |query| query.object = None),
-    ("null_adapter", CL_INVALID_VALUE, |query| query.object = Some(null())),
-];
+#[rustfmt::skip]
+fn rows(api: Api) -> Vec<Row> {
+    let codes = &[CL_INVALID_VALUE];
+    let common = [
+        Row { name: "null_platform", when: "platform is NULL", codes: &[CL_INVALID_PLATFORM],
+            change: change(|_, call: &mut Call| call.platform = Pointer::null()), ..row() },
+        Row { name: "unknown_kind", when: "the device source or adapter type is unknown", codes,
+            change: change(|_, call: &mut Call| call.kind = Some(named!(0x7FFF))), ..row() },
+        Row { name: "unknown_set", when: "the set of devices is unknown", codes,
+            change: change(|_, call: &mut Call| call.set = named!(0x7FFF)), ..row() },
+        Row { name: "list_without_entries", when: "num_entries is 0 and devices is not NULL", codes,
+            change: change(|_, call: &mut Call| call.entries = 0), ..row() },
+        Row { name: "no_output", when: "devices and num_devices are both NULL", codes,
+            change: change(|_, call: &mut Call| (call.wants_list, call.wants_count) = (false, false)), ..row() },
+    ];
+    let dx9 = [
+        Row { name: "no_adapters", when: "num_media_adapters is 0", codes,
+            change: change(|_, call: &mut Call| call.adapters = 0), ..row() },
+        Row { name: "null_types", when: "media_adapters_type is NULL", codes,
+            change: change(|_, call: &mut Call| call.kind = None), ..row() },
+        Row { name: "null_adapters", when: "media_adapters is NULL", codes,
+            change: change(|_, call: &mut Call| call.object = None), ..row() },
+        Row { name: "null_adapter", when: "an entry of media_adapters is NULL", codes,
+            change: change(|_, call: &mut Call| call.object = Some(Pointer::null())), ..row() },
+    ];
+    common.into_iter().chain(dx9.into_iter().filter(|_| api.is_dx9())).collect()
+}
 
 pub fn cases(api: Api) -> Vec<Case> {
-    let listing = case(api, ("devices", "sets"), SPEC, move |t| every_adapter(t, api, sets));
-    let mut cases =
-        vec![claim(listing, api, if api.is_dx9() { "get_device_ids" } else { "enumeration" })];
-    let errors = ERRORS.into_iter().chain(DX9_ERRORS.into_iter().filter(|_| api.is_dx9()));
-    cases.extend(errors.map(|(name, code, spoil)| {
-        let refused = move |adapter: &Adapter<'_>| {
-            let (mut query, mut listing) = (adapter.device_query(), Listing::new(MOST_DEVICES));
-            adapter.functions.get_devices(&query, &mut listing)?;
-            spoil(&mut query);
-            adapter.t.expect_error(
-                format_args!("{} with {name}", api.extension.get_devices),
-                &[code],
-                || adapter.functions.get_devices(&query, &mut listing),
-            )
-        };
-        case(api, ("devices_error", name), SPEC, move |t| {
-            sharing_adapters(t, api, |adapter| adapter.variant(name, || refused(adapter)))
+    let function = api.extension.get_devices;
+    let listing =
+        case(api, ("devices", "sets"), SETS.of(api), move |t| every_adapter(t, api, sets))
+            .about("Asks for each set of devices in every way, for every adapter.")
+            .also([UNLISTED.of(api)])
+            .call(function);
+    let listing = claim(listing, api, if api.is_dx9() { "get_device_ids" } else { "enumeration" });
+    let errors = rows(api).into_iter().map(|row| {
+        let name = row.name;
+        error_case(api, "devices_error", &[function], row, move |adapter| {
+            vec![adapter.valid_call(function, name, valid_query)]
         })
-    }));
-    cases
+    });
+    [listing].into_iter().chain(errors).collect()
+}
+
+fn valid_query(adapter: &Adapter<'_>) -> Result<Call> {
+    let functions = adapter.functions;
+    Call::new(adapter.device_query(), move |query| {
+        functions.get_devices(query, &mut Listing::new(MOST_DEVICES))
+    })
 }
 
 /// Preferred devices lie within all, those within the adapter's, and those within the platform's.
@@ -67,8 +101,12 @@ fn sets(adapter: &Adapter<'_>) -> Result {
     let both_sets = |query: DeviceQuery| -> Result<Listing> {
         let all = listed(adapter, &query, extension.all_devices)?;
         let preferred = listed(adapter, &query, extension.preferred_devices)?;
-        t.expect_subset("all devices that can share, and the platform's", &all, &platform)?;
-        t.expect_subset("the preferred devices, and all that can share", &preferred, &all)?;
+        t.go_on(t.expect_subset("all that can share, and the platform's", &all, &platform))?;
+        t.go_on(t.expect_subset(
+            "the preferred devices, and all that can share",
+            &preferred,
+            &all,
+        ))?;
         Ok(all)
     };
     adapter.variant("sets", || {
@@ -77,9 +115,12 @@ fn sets(adapter: &Adapter<'_>) -> Result {
             let (kind, object) = (Some(dxgi.adapter_source), Some(adapter.direct3d.adapter()));
             let of_adapter = both_sets(DeviceQuery { kind, object, ..adapter.device_query() })?;
             let what = "the devices of a Direct3D device, and those of its adapter";
-            t.expect_subset(what, &of_device, &of_adapter)?;
+            t.go_on(t.expect_subset(what, &of_device, &of_adapter))?;
         }
-        if of_device.lacks(t.device) { cannot_share(adapter) } else { Ok(()) }
+        match of_device.lacks(t.device) {
+            true => t.under(&UNLISTED.of(adapter.api), || cannot_share(adapter)),
+            false => Ok(()),
+        }
     })
 }
 
@@ -120,18 +161,19 @@ fn cannot_share(adapter: &Adapter<'_>) -> Result {
     let properties = adapter.properties(adapter.direct3d.pointer());
     let what = "sharing with a Direct3D device that the OpenCL device is not listed for";
     if !adapter.api.is_dx9() {
-        return t.expect_error(what, &[extension.invalid_device], || adapter.context(&properties));
+        return t
+            .expect_error(what, &[extension.invalid_device], || adapter.new_context(&properties));
     }
     // A driver need not know every type of media adapter, and may say so at either step.
     let refusals = [extension.invalid_device, CL_INVALID_PROPERTY];
     let allowed = [&refusals[..], &[CL_SUCCESS]].concat();
-    let rig = match trace::expecting(&allowed, || adapter.context(&properties)) {
+    let interop = match trace::expecting(&allowed, || adapter.new_context(&properties)) {
         Err(error) if error.code().is_some_and(|code| refusals.contains(&code)) => return Ok(()),
-        made => Rig::new(adapter, made?, UserSync::Absent)?,
+        made => Interop::new(adapter, made?, UserSync::Absent)?,
     };
-    let surface = rig.create(samples(adapter.api)[0].1.description)?;
-    let wrapping = rig.wrapping(&surface, 0, READ_WRITE);
+    let surface = interop.create(samples(adapter.api)[0].1.description)?;
+    let wrapping = interop.wrapping(&surface, 0, READ_WRITE);
     t.expect_error(what, &[CL_INVALID_OPERATION, extension.invalid_resource], || {
-        rig.functions.wrap(&wrapping)
+        interop.functions.wrap(&wrapping)
     })
 }

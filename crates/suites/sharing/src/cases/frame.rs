@@ -3,14 +3,24 @@
 use harness::Result;
 use harness::cl::sys::*;
 use harness::cl::{Host, Rows, named};
+use harness::rules::prelude::*;
 
 use crate::description::Kind;
 use crate::displace::{NOTHING, displace, displaced};
-use crate::functions::Direction::{Acquire, Release};
+use crate::interop::{Interop, READ_ONLY, READ_WRITE, WRITE_ONLY};
 use crate::memory::Object;
 use crate::noise::Bits;
-use crate::rig::{READ_ONLY, READ_WRITE, Rig, WRITE_ONLY};
+use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shared::Shared;
+
+pub const RELEASED: RuleOfEach = rule_of_each!(|extension| Rule {
+    id: "data.released",
+    text: "After a release, Direct3D sees every byte that OpenCL wrote, and the rest of the resource as it was.",
+    section: api(extension.release),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+});
 
 /// How OpenCL reaches the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,24 +51,24 @@ impl Way {
         }
     }
 
-    fn applies(self, rig: &Rig<'_>, shared: &Shared<'_>) -> Result<bool> {
+    fn applies(self, interop: &Interop<'_>, shared: &Shared<'_>) -> Result<bool> {
         let description = shared.description();
         Ok(match self {
-            Way::Copy => rig.supports(&description, shared.access)?,
+            Way::Copy => interop.supports(&description, shared.access)?,
             Way::BufferCopy => description.kind != Kind::Buffer,
             // Writing 3D images is optional, and the embedded profile may round conversions down.
             Way::Kernel if description.kind != Kind::Buffer => {
                 description.kind != Kind::Texture3d
-                    && rig.supports(&description, READ_WRITE)?
-                    && !rig.t.is_embedded()?
+                    && interop.supports(&description, READ_WRITE)?
+                    && !interop.t.is_embedded()?
             }
             _ => true,
         })
     }
 }
 
-pub fn frame(rig: &Rig<'_>, shared: &mut Shared<'_>, number: usize, way: Way) -> Result {
-    if !way.applies(rig, shared)? {
+pub fn frame(interop: &Interop<'_>, shared: &mut Shared<'_>, number: usize, way: Way) -> Result {
+    if !way.applies(interop, shared)? {
         return Ok(());
     }
     let bits = match way {
@@ -66,41 +76,42 @@ pub fn frame(rig: &Rig<'_>, shared: &mut Shared<'_>, number: usize, way: Way) ->
         _ => Bits::ANY,
     };
     let (count, when) = (shared.objects.len(), format!("in frame {number}, of {}", way.words()));
-    shared.wants_events = number.is_multiple_of(2);
+    let (t, released) = (interop.t, RELEASED.of(interop.api));
+    shared.begin_frame(number);
     shared.refill(bits)?;
     if way == Way::Corners {
-        shared.hand_over(Acquire, count - 1..count)?;
-        move_corners(rig, shared, count - 1)?;
-        shared.hand_over(Release, count - 1..count)?;
-        return shared.check_direct3d(when);
+        shared.acquire(count - 1..count)?;
+        move_corners(interop, shared, count - 1)?;
+        shared.release(count - 1..count)?;
+        return t.under(&released, || shared.check_direct3d(when));
     }
 
-    shared.hand_over(Acquire, 0..count / 2)?;
-    shared.hand_over(Acquire, count / 2..count)?;
+    shared.acquire(0..count / 2)?;
+    shared.acquire(count / 2..count)?;
     // Flags restrict kernels alone.
     let kernels_may_not = |access| way == Way::Kernel && shared.access == access;
     let (reads, writes) = (!kernels_may_not(WRITE_ONLY), !kernels_may_not(READ_ONLY));
     for index in shared.all().filter(|_| reads) {
         let object = &shared.objects[index];
-        let (found, expected) = (fetch(rig, shared, object, way)?, shared.expected(index));
+        let (found, expected) = (fetch(interop, shared, object, way)?, shared.expected(index));
         let expected = after(way, object, expected);
         shared.compare(format_args!("as OpenCL saw it {when}"), &object.part, &found, &expected)?;
     }
     for index in shared.all().filter(|_| writes) {
         let object = &shared.objects[index];
-        let contents = rig.noise(object.part.rows.bytes(), bits);
-        store(rig, shared, object, way, &contents)?;
+        let contents = interop.noise(object.part.rows.bytes(), bits);
+        store(interop, shared, object, way, &contents)?;
         let expected = after(way, object, contents.values());
         shared.expected_mut(index).copy_from_slice(&expected);
     }
     if writes {
         shared.check_opencl(format_args!("after it wrote {when}"))?;
         // These are still pending when the release is enqueued.
-        shared.all().try_for_each(|index| move_corners(rig, shared, index))?;
+        shared.all().try_for_each(|index| move_corners(interop, shared, index))?;
     }
-    shared.hand_over(Release, count / 4..count)?;
-    shared.hand_over(Release, 0..count / 4)?;
-    shared.check_direct3d(when)
+    shared.release(count / 4..count)?;
+    shared.release(0..count / 4)?;
+    t.under(&released, || shared.check_direct3d(when))
 }
 
 /// What `contents` become on their way.
@@ -108,25 +119,25 @@ fn after(way: Way, object: &Object, contents: &[u8]) -> Vec<u8> {
     if way == Way::Kernel { displaced(&object.part, contents, NOTHING) } else { contents.to_vec() }
 }
 
-fn scratch(rig: &Rig<'_>, shared: &Shared<'_>, like: &Object) -> Result<Object> {
-    rig.ordinary(like.part, rig.access_for(&shared.description(), None)?)
+fn scratch(interop: &Interop<'_>, shared: &Shared<'_>, like: &Object) -> Result<Object> {
+    interop.ordinary(like.part, interop.access_for(&shared.description(), None)?)
 }
 
-fn fetch(rig: &Rig<'_>, shared: &Shared<'_>, from: &Object, way: Way) -> Result<Host<u8>> {
-    let (queue, memory, rows) = (&rig.queue, &from.memory, from.part.rows);
+fn fetch(interop: &Interop<'_>, shared: &Shared<'_>, src: &Object, way: Way) -> Result<Host<u8>> {
+    let (queue, memory, rows) = (interop.queue(), &src.memory, src.part.rows);
     match way {
-        Way::Transfer | Way::Corners => rig.read(from),
+        Way::Transfer | Way::Corners => interop.read(src),
         Way::Copy | Way::Kernel => {
-            let scratch = scratch(rig, shared, from)?;
-            pass(rig, from, &scratch, way)?;
-            rig.read(&scratch)
+            let scratch = scratch(interop, shared, src)?;
+            pass(interop, src, &scratch, way)?;
+            interop.read(&scratch)
         }
         Way::BufferCopy => {
-            let buffer = rig.ordinary_buffer(from.part)?;
+            let buffer = interop.ordinary_buffer(src.part)?;
             queue.copy_image_to_buffer(memory, &buffer, rows.size)?;
             Ok(queue.read(&buffer, 0, rows.bytes())?)
         }
-        Way::Map if from.part.kind == Kind::Buffer => {
+        Way::Map if src.part.kind == Kind::Buffer => {
             let mapped = queue.map(memory, named!(CL_MAP_READ), 0, rows.bytes())?;
             let mut host = Host::new(rows.bytes());
             host.copy_from(&mapped);
@@ -138,21 +149,27 @@ fn fetch(rig: &Rig<'_>, shared: &Shared<'_>, from: &Object, way: Way) -> Result<
     }
 }
 
-fn store(rig: &Rig<'_>, shared: &Shared<'_>, to: &Object, way: Way, contents: &Host<u8>) -> Result {
-    let (queue, memory, rows) = (&rig.queue, &to.memory, to.part.rows);
+fn store(
+    interop: &Interop<'_>,
+    shared: &Shared<'_>,
+    dst: &Object,
+    way: Way,
+    contents: &Host<u8>,
+) -> Result {
+    let (queue, memory, rows) = (interop.queue(), &dst.memory, dst.part.rows);
     match way {
-        Way::Transfer | Way::Corners => rig.write(to, contents),
+        Way::Transfer | Way::Corners => interop.write(dst, contents),
         Way::Copy | Way::Kernel => {
-            let scratch = scratch(rig, shared, to)?;
-            rig.write(&scratch, contents)?;
-            pass(rig, &scratch, to, way)
+            let scratch = scratch(interop, shared, dst)?;
+            interop.write(&scratch, contents)?;
+            pass(interop, &scratch, dst, way)
         }
         Way::BufferCopy => {
-            let buffer = rig.own_context().buffer(READ_WRITE, rows.bytes())?;
+            let buffer = interop.context().buffer(READ_WRITE, rows.bytes())?;
             queue.write_host(&buffer, contents)?;
             Ok(queue.copy_buffer_to_image(&buffer, memory, rows.size).map(drop)?)
         }
-        Way::Map if to.part.kind == Kind::Buffer => {
+        Way::Map if dst.part.kind == Kind::Buffer => {
             let mut mapped = queue.map(memory, named!(CL_MAP_WRITE), 0, rows.bytes())?;
             mapped.copy_from(contents);
             Ok(mapped.unmap()?)
@@ -162,14 +179,14 @@ fn store(rig: &Rig<'_>, shared: &Shared<'_>, to: &Object, way: Way, contents: &H
     }
 }
 
-fn pass(rig: &Rig<'_>, from: &Object, to: &Object, way: Way) -> Result {
+fn pass(interop: &Interop<'_>, src: &Object, dst: &Object, way: Way) -> Result {
     match way {
-        Way::Kernel => displace(rig, from, to, NOTHING),
-        _ => rig.copy(from, to, &[]).map(drop),
+        Way::Kernel => displace(interop, src, dst, NOTHING),
+        _ => interop.copy(src, dst, &[]).map(drop),
     }
 }
 
-/// A copy within one object: from, to, and its length in pixels along a row.
+/// A copy within one object: its two origins, and its length in pixels along a row.
 type Move = ([usize; 3], [usize; 3], usize);
 
 /// A buffer's ends trade four bytes. An image's corners each move one pixel diagonally inward.
@@ -190,15 +207,15 @@ fn corner_moves(kind: Kind, size: [usize; 3]) -> Vec<Move> {
     }
 }
 
-fn move_corners(rig: &Rig<'_>, shared: &mut Shared<'_>, index: usize) -> Result {
+fn move_corners(interop: &Interop<'_>, shared: &mut Shared<'_>, index: usize) -> Result {
     let part = shared.objects[index].part;
     let Rows { pixel_bytes, size } = part.rows;
     let offset = |[x, y, z]: [usize; 3]| ((z * size[1] + y) * size[0] + x) * pixel_bytes;
-    for (from, to, length) in corner_moves(part.kind, size) {
+    for (src, dst, length) in corner_moves(part.kind, size) {
         let object = &shared.objects[index];
-        rig.copy_block((object, from), (object, to), [length, 1, 1], &[])?;
-        let moved = offset(from)..offset(from) + length * pixel_bytes;
-        shared.expected_mut(index).copy_within(moved, offset(to));
+        interop.copy_block((object, src), (object, dst), [length, 1, 1], &[])?;
+        let moved = offset(src)..offset(src) + length * pixel_bytes;
+        shared.expected_mut(index).copy_within(moved, offset(dst));
     }
     Ok(())
 }

@@ -1,22 +1,24 @@
 //! The families. Each module has one body and its table.
 
+mod acquire_release_error;
 mod context;
 mod create_error;
 mod devices;
 mod exchange;
 mod extension;
 mod frame;
-mod handover_error;
 mod ordering;
 mod queries;
 mod references;
 mod stream;
 mod unacquired;
 
+use fixtures::errors::{Call, Row, ValidCall, error_case_finding};
+use harness::rules::Rule;
 use harness::{Case, Effort, Requirement, Result, Test};
 
-use crate::api::{APIS, Api};
-use crate::description::Kind;
+use crate::adapter::{AdapterId, sharing_adapters};
+use crate::api::{APIS, Api, Interface};
 
 type Family = fn(Api) -> Vec<Case>;
 
@@ -29,8 +31,8 @@ const ABOUT_CALLS: [Family; 7] = [
     devices::cases,
     context::error_cases,
     create_error::cases,
-    queries::error_cases,
-    handover_error::cases,
+    queries::cases,
+    acquire_release_error::cases,
     unacquired::cases,
 ];
 
@@ -42,34 +44,47 @@ pub fn cases() -> Vec<Case> {
     APIS.into_iter().flat_map(of).collect()
 }
 
-/// A case named `group.topic.leaf`; for DX9, `group.topic.adapter.leaf`.
-fn case(
-    api: Api,
-    (topic, leaf): (&str, &str),
-    spec: &'static str,
-    body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
-) -> Case {
-    let adapter = match (api.is_dx9(), api.uses_handles) {
-        (false, _) => String::new(),
-        (true, false) => format!("{}.", api.interface.name()),
-        (true, true) => format!("{}_handle.", api.interface.name()),
-    };
-    let name = format!("{}.{topic}.{adapter}{leaf}", api.extension.group);
-    Case::new(name, spec, body).requires(requirements(api)).family(format!("sharing.{topic}"))
-}
-
-/// The section about wrapping a resource of this kind.
-fn wrapping_section(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Buffer => "API 5.2.5",
-        Kind::Surface => "API 5.3.10",
-        Kind::Texture2d | Kind::Texture3d => "API 5.3.11",
+/// `group.topic`; for DX9, `group.topic.adapter`.
+fn prefix(api: Api, topic: &str) -> String {
+    let (group, adapter) = (api.extension.group, api.interface.name());
+    match (api.is_dx9(), api.uses_handles) {
+        (false, _) => format!("{group}.{topic}"),
+        (true, false) => format!("{group}.{topic}.{adapter}"),
+        (true, true) => format!("{group}.{topic}.{adapter}_handle"),
     }
 }
 
-/// The section about acquiring and releasing.
-fn handover_section(api: Api) -> &'static str {
-    if api.is_dx9() { "API 5.5.10" } else { "API 5.5.11" }
+#[track_caller]
+fn case(
+    api: Api,
+    (topic, leaf): (&str, &str),
+    rule: Rule,
+    body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
+) -> Case {
+    Case::new(format!("{}.{leaf}", prefix(api, topic)), rule, body)
+        .requires(requirements(api))
+        .family(format!("sharing.{topic}"))
+}
+
+/// Tries a row on the `valid` calls of each adapter that the device shares with.
+fn error_case<C: Call>(
+    api: Api,
+    topic: &str,
+    functions: &[&'static str],
+    row: Row<C>,
+    valid: impl Fn(AdapterId) -> Vec<ValidCall<C>> + Send + Sync + 'static,
+) -> Case {
+    let find = move |t: &Test<'_>| {
+        let mut calls = Vec::new();
+        sharing_adapters(t, api, |adapter| {
+            calls.extend(valid(adapter.id()));
+            Ok(())
+        })?;
+        Ok(calls)
+    };
+    error_case_finding(&prefix(api, topic), functions, find, row)
+        .requires(requirements(api))
+        .family(format!("sharing.{topic}"))
 }
 
 fn requirements(api: Api) -> impl Iterator<Item = Requirement> {
@@ -80,6 +95,15 @@ fn requirements(api: Api) -> impl Iterator<Item = Requirement> {
 /// Claims the test of this name in the extension's Khronos executable.
 fn claim(case: Case, api: Api, test: &str) -> Case {
     case.khronos(format!("{}:{test}", api.extension.khronos_executable))
+}
+
+/// The claims of a row that the Khronos test `misc` covers. DX9 has no such test.
+fn misc(api: Api) -> &'static [&'static str] {
+    match api.interface {
+        Interface::D3d11 => &["test_d3d11:misc"],
+        Interface::D3d10 => &["test_d3d10:misc"],
+        Interface::D3d9 | Interface::D3d9Ex | Interface::Dxva => &[],
+    }
 }
 
 fn effort(seconds: f64, memory_mib: u64) -> Effort {

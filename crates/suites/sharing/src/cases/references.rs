@@ -1,54 +1,84 @@
 //! A context holds its Direct3D device, and a memory object its resource, until its last release.
 
-use harness::cl::{self, Context, Mem};
+use fixtures::arguments::{List, handle};
+use fixtures::command::Submission;
+use harness::cl::arg::Out;
+use harness::cl::{self, Context, Event, Mem};
 use harness::oracle::Allowed;
+use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
-use super::{case, effort, wrapping_section};
+use super::{case, effort};
 use crate::adapter::{Adapter, sharing_adapters};
 use crate::api::Api;
 use crate::direct3d::References;
 use crate::functions::Direction;
-use crate::rig::{Rig, rigs};
+use crate::interop::{Interop, each_interop};
+use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::{Shape, samples};
+
+const RESOURCE: RuleOfEach = rule_of_each!(|extension| Rule {
+    id: "references.resource",
+    text: "A memory object holds a reference to its Direct3D resource, and drops it at its own last release.",
+    section: api(extension.create[0]),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+});
+
+const DEVICE: RuleOfEach = rule_of_each!(|_| Rule {
+    id: "references.device",
+    text: "A context holds a reference to its Direct3D device, and drops it at its own last release.",
+    section: api("lifetime-of-shared-opencl-direct3d-memory-objects"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+});
 
 /// An OpenCL object that holds a Direct3D one.
 trait Holder: Sized {
-    fn another(&self) -> cl::Result<Self>;
-    fn let_go(self) -> cl::Result<()>;
+    fn retained(&self) -> cl::Result<Self>;
+    fn released(self) -> cl::Result<()>;
 }
 
 impl Holder for Context {
-    fn another(&self) -> cl::Result<Self> {
+    fn retained(&self) -> cl::Result<Self> {
         self.retain()
     }
 
-    fn let_go(self) -> cl::Result<()> {
+    fn released(self) -> cl::Result<()> {
         self.release()
     }
 }
 
 impl Holder for Mem {
-    fn another(&self) -> cl::Result<Self> {
+    fn retained(&self) -> cl::Result<Self> {
         self.retain()
     }
 
-    fn let_go(self) -> cl::Result<()> {
+    fn released(self) -> cl::Result<()> {
         self.release()
     }
 }
 
 pub fn cases(api: Api) -> Vec<Case> {
     let of = |(name, shape): (&str, Shape)| {
-        let spec = wrapping_section(shape.description.kind);
-        case(api, ("references", name), spec, move |t| rigs(t, api, |rig| resource(rig, &shape)))
+        case(api, ("references", name), RESOURCE.of(api), move |t| {
+            each_interop(t, api, |interop| resource(interop, &shape))
+        })
+        .about(format!(
+            "Watches the reference count of a {name} as it is wrapped, used and released."
+        ))
     };
     let mut cases = Vec::from(samples(api).map(of));
     // The specification does not say that a context holds a media adapter.
     if !api.is_dx9() {
-        let case = case(api, ("references", "device"), "API 3.3.3", move |t| {
+        let case = case(api, ("references", "device"), DEVICE.of(api), move |t| {
             sharing_adapters(t, api, device)
-        });
+        })
+        .about(
+            "Watches the reference count of a Direct3D device as a context is made and released.",
+        );
         cases.push(case.efforts(effort(0.5, 64), effort(0.5, 64)));
     }
     cases
@@ -58,27 +88,31 @@ fn device(adapter: &Adapter<'_>) -> Result {
     adapter.variant("device", || {
         let direct3d = adapter.fresh_device(adapter.api.interface)?;
         let properties = adapter.properties(direct3d.pointer());
-        holds(adapter.t, || direct3d.references(), |_| Ok(adapter.context(&properties)?))
+        holds(adapter.t, || direct3d.references(), |_| Ok(adapter.new_context(&properties)?))
     })
 }
 
-fn resource(rig: &Rig<'_>, shape: &Shape) -> Result {
+fn resource(interop: &Interop<'_>, shape: &Shape) -> Result {
     for (name, is_used) in [("unused", false), ("acquired_and_released", true)] {
-        rig.variant(name, || {
-            let access = rig.access_for(&shape.description, None)?;
-            let resource = rig.create(shape.description)?;
+        interop.variant(name, || {
+            let access = interop.access_for(&shape.description, None)?;
+            let resource = interop.create(shape.description)?;
             let wrap = |round: usize| {
                 let index = shape.wrapped[round % shape.wrapped.len()];
-                let memory = rig.functions.wrap(&rig.wrapping(&resource, index as u32, access))?;
+                let memory =
+                    interop.functions.wrap(&interop.wrapping(&resource, index as u32, access))?;
                 // A queue may hold what its commands used, so this one does not outlive them.
-                let brief = rig.with_new_queue()?;
+                let submission = Submission::new(&interop.site.on(interop.t.device)?);
+                let objects = List::of([handle(&memory)]);
                 for direction in Direction::BOTH.into_iter().filter(|_| is_used) {
-                    brief.enqueue(direction, &[&memory], &[])?;
+                    let event = Out::<Event>::default();
+                    interop.functions.enqueue(direction, &submission, &objects, &event)?;
+                    event.take(interop.api.extension.enqueue_function(direction))?;
                 }
-                brief.queue.finish()?;
+                submission.site.queue().finish()?;
                 Ok(memory)
             };
-            holds(rig.t, || resource.references(), wrap)
+            holds(interop.t, || resource.references(), wrap)
         })?;
     }
     Ok(())
@@ -99,7 +133,7 @@ fn holds<'a, H: Holder>(
             &since_start.gained(),
             more(),
         )?;
-        holder.another()?.let_go()?;
+        holder.retained()?.released()?;
         t.expect(
             "the references that it keeps after a retain and a release",
             &since_start.gained(),
@@ -107,7 +141,7 @@ fn holds<'a, H: Holder>(
         )?;
 
         let since_held = watch();
-        holder.let_go()?;
+        holder.released()?;
         since_held.await_at_most(-1);
         let what = "the change in Direct3D references at its last release";
         t.expect(what, &since_held.gained(), Allowed::between(i32::MIN, -1))?;

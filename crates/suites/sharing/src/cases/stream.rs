@@ -1,16 +1,26 @@
 //! A stream of video frames passes through a kernel, from one shared surface to another.
 
+use harness::rules::prelude::*;
 use harness::{Case, Result, Stop};
 
-use super::{case, claim, effort, queries};
+use super::frame::RELEASED;
+use super::{case, claim, effort, exchange, queries};
 use crate::api::Api;
 use crate::displace::{self, Addend, displace, displaced};
-use crate::format::{NV12, YV12};
-use crate::functions::Direction::{Acquire, Release};
+use crate::format::{Format, NV12, YV12};
+use crate::interop::{Interop, READ_WRITE, each_interop};
 use crate::noise::Bits;
-use crate::rig::{READ_WRITE, Rig, rigs};
 use crate::shapes::{self, Shape};
 use crate::shared::Shared;
+
+const KERNEL: Rule = Rule {
+    id: "dx9.data.kernel",
+    text: "A kernel reads and writes each plane of a YUV surface as an ordinary image, frame after frame.",
+    section: api("fourcc-image-formats-table"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 /// 0.2 and 0.4. A sum lies so near a step that any allowed rounding gives that step.
 const ADDEND: Addend = [51, 102, 0, 0];
@@ -20,49 +30,57 @@ const RANGES: [Bits; 2] =
     [Bits { keep: 0x3F3F_3F3F, set: 0 }, Bits { keep: 0x3F3F_3F3F, set: 0x4040_4040 }];
 
 pub fn cases(api: Api) -> Vec<Case> {
-    let of = |format| {
+    let of = |format: Format| {
         let (frames, size) = shapes::stream(api, format);
         let shapes = [(2, shapes::padded_surface(format)), (frames, shapes::surface(format, size))];
-        let each_shape = move |rig: &Rig<'_>| {
+        let each_shape = move |interop: &Interop<'_>| {
             let run = |(frames, shape): &(usize, Shape)| {
-                rig.variant(shape, || stream(rig, shape, *frames))
+                interop.variant(shape, || stream(interop, shape, *frames))
             };
             shapes.iter().try_for_each(run)
         };
-        let case =
-            case(api, ("kernel", &format.name()), "API 5.3.10", move |t| rigs(t, api, &each_shape));
+        let case = case(api, ("kernel", &format.name()), KERNEL, move |t| {
+            each_interop(t, api, &each_shape)
+        });
         claim(case, api, "kernel")
+            .about(format!(
+                "Passes {frames} frames of {} through a kernel, from one surface to another.",
+                format.c_name
+            ))
+            .also(exchange::rules(api))
             .program(displace::source())
             .efforts(effort(0.3, 64), effort(0.3, 64))
     };
     [NV12, YV12].into_iter().filter(|_| api.is_dx9()).map(of).collect()
 }
 
-fn stream(rig: &Rig<'_>, shape: &Shape, frames: usize) -> Result {
-    if rig.t.is_embedded()? {
+fn stream(interop: &Interop<'_>, shape: &Shape, frames: usize) -> Result {
+    if interop.t.is_embedded()? {
         return Err(Stop::Skip("the embedded profile may round conversions down".into()));
     }
     let access = Some(READ_WRITE);
-    let (mut source, mut target) =
-        (Shared::new(rig, shape, access)?, Shared::new(rig, shape, access)?);
+    let (mut src, mut dst) =
+        (Shared::new(interop, shape, access)?, Shared::new(interop, shape, access)?);
     for number in 0..frames {
-        target.wants_events = number % 2 == 0;
-        source.wants_events = target.wants_events;
-        source.refill(RANGES[number % 2])?;
-        source.hand_over(Acquire, source.all())?;
-        target.hand_over(Acquire, target.all())?;
-        for plane in source.all() {
-            let from = &source.objects[plane];
-            displace(rig, from, &target.objects[plane], ADDEND)?;
-            let expected = displaced(&from.part, source.expected(plane), ADDEND);
-            target.expected_mut(plane).copy_from_slice(&expected);
+        src.begin_frame(number);
+        dst.begin_frame(number);
+        src.refill(RANGES[number % 2])?;
+        src.acquire(src.all())?;
+        dst.acquire(dst.all())?;
+        for plane in src.all() {
+            let object = &src.objects[plane];
+            displace(interop, object, &dst.objects[plane], ADDEND)?;
+            let expected = displaced(&object.part, src.expected(plane), ADDEND);
+            dst.expected_mut(plane).copy_from_slice(&expected);
         }
-        target.check_opencl(format_args!("after a kernel wrote frame {number}"))?;
-        source.hand_over(Release, source.all())?;
-        target.hand_over(Release, target.all())?;
-        target.check_direct3d(format_args!("after a kernel wrote frame {number}"))?;
-        source.check_direct3d(format_args!("after a kernel read frame {number}"))?;
+        dst.check_opencl(format_args!("after a kernel wrote frame {number}"))?;
+        src.release(src.all())?;
+        dst.release(dst.all())?;
+        interop.t.under(&RELEASED.of(interop.api), || {
+            dst.check_direct3d(format_args!("after a kernel wrote frame {number}"))?;
+            src.check_direct3d(format_args!("after a kernel read frame {number}"))
+        })?;
     }
-    queries::check(rig, &source)?;
-    queries::check(rig, &target)
+    queries::check(interop, &src)?;
+    queries::check(interop, &dst)
 }

@@ -1,127 +1,144 @@
 //! A command on a media surface that is not acquired must be refused. For Direct3D 10 and 11 that
 //! is undefined, so they have no such cases.
 
-use harness::cl::{self, Host, Kernel, Mem};
-use harness::{Case, Result};
+use std::panic::Location;
 
-use super::case;
+use fixtures::arguments::{handle, kept};
+use fixtures::command::{Command, Kind, Mapped, Operand};
+use fixtures::errors::{self, Row, row, variants};
+use harness::cl::sys::cl_dx9_media_sharing::CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR;
+use harness::cl::{self, Host};
+use harness::rules::api;
+use harness::{Case, Result, Test, Value, set_arguments};
+
+use super::error_case;
+use crate::adapter::Adapter;
 use crate::api::Api;
 use crate::displace;
 use crate::format::NV12;
 use crate::functions::Direction::{Acquire, Release};
+use crate::interop::{Interop, READ_WRITE};
 use crate::memory::Object;
-use crate::rig::{READ_WRITE, Rig, rigs};
 use crate::shapes::padded_surface;
-use crate::shared::Shared;
+use crate::shared::{SHAPE, Shared};
+use crate::wrapped::Wrapped;
 
-/// Ordinary objects of a plane's size, for the other end of a command.
-struct Aids {
-    image: Mem,
-    buffer: Mem,
-    pixels: Host<u8>,
-    /// Set to read or write the plane while it was acquired.
-    kernel: Option<Kernel>,
-}
-
+/// Which operand of the command the plane is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Command {
-    Read,
-    Write,
-    CopyFrom,
-    CopyTo,
-    CopyToBuffer,
-    CopyFromBuffer,
-    Fill,
-    Map,
-    KernelRead,
-    KernelWrite,
+enum Role {
+    Src,
+    Dst,
 }
 
-const COMMANDS: [(&str, Command); 10] = [
-    ("read", Command::Read),
-    ("write", Command::Write),
-    ("copy_from", Command::CopyFrom),
-    ("copy_to", Command::CopyTo),
-    ("copy_to_buffer", Command::CopyToBuffer),
-    ("copy_from_buffer", Command::CopyFromBuffer),
-    ("fill", Command::Fill),
-    ("map", Command::Map),
-    ("kernel_read", Command::KernelRead),
-    ("kernel_write", Command::KernelWrite),
-];
+/// The command is on the luma plane, which is acquired.
+struct Call {
+    command: Command,
+    /// The same on the chroma plane, which never is. Setting an argument of a kernel might count as
+    /// use, so there is no such launch.
+    on_chroma: Option<Command>,
+    mapped: Option<Mapped>,
+    planes: Wrapped,
+}
 
 pub fn cases(api: Api) -> Vec<Case> {
-    let of = |(name, command): (&'static str, Command)| {
-        let case = case(api, ("unacquired", name), "API 5.5.10", move |t| {
-            rigs(t, api, |rig| rig.variant(name, || refused(rig, name, command)))
-        });
-        if command.is_kernel() { case.program(displace::source()) } else { case }
-    };
-    COMMANDS.into_iter().filter(|_| api.is_dx9()).map(of).collect()
+    if !api.is_dx9() {
+        return Vec::new();
+    }
+    vec![
+        case(api, "read", Kind::ReadImage, Role::Src),
+        case(api, "write", Kind::WriteImage, Role::Dst),
+        case(api, "copy_from", Kind::CopyImage, Role::Src),
+        case(api, "copy_to", Kind::CopyImage, Role::Dst),
+        case(api, "copy_to_buffer", Kind::CopyImageToBuffer, Role::Src),
+        case(api, "copy_from_buffer", Kind::CopyBufferToImage, Role::Dst),
+        case(api, "fill", Kind::FillImage, Role::Dst),
+        case(api, "map", Kind::MapImage, Role::Src),
+        case(api, "kernel_read", Kind::NdRangeKernel, Role::Src),
+        case(api, "kernel_write", Kind::NdRangeKernel, Role::Dst),
+    ]
 }
 
-fn refused(rig: &Rig<'_>, name: &str, command: Command) -> Result {
-    let mut shared = Shared::new(rig, &padded_surface(NV12), Some(READ_WRITE))?;
-    let expect_refusal = |when: &str, plane: &Object, aids: &Aids| {
-        let what = format!("the command {name} on a plane {when}");
-        rig.t.expect_error(what, &[rig.api.extension.not_acquired], || {
-            command.enqueue(rig, plane, aids)
-        })
+#[track_caller]
+fn case(dx9: Api, name: &'static str, kind: Kind, role: Role) -> Case {
+    let row = Row::<Call> {
+        name,
+        when: match role {
+            Role::Src => "it would read a plane that is not acquired",
+            Role::Dst => "it would write a plane that is not acquired",
+        },
+        codes: &[CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR],
+        section: Some(api(dx9.extension.acquire)),
+        change: variants(move |v| {
+            if !kind.is_launch() {
+                v.refuses("never_acquired", |call: &mut Call| {
+                    call.command = call.on_chroma.take().expect("it is no launch");
+                })?;
+            }
+            v.refuses("released", |call| -> Result {
+                Ok(call.planes.submit_plainly(Release, 0..1)?)
+            })
+        }),
+        source: Location::caller(),
+        ..row()
     };
-    shared.hand_over(Acquire, 0..1)?;
-    let aids = command.aids(rig, &shared.objects[0])?;
-    command.enqueue(rig, &shared.objects[0], &aids)?;
-    // Setting a kernel's argument might count as use, so kernels meet only a released plane.
-    if !command.is_kernel() {
-        let chroma = &shared.objects[1];
-        expect_refusal("that was never acquired", chroma, &command.aids(rig, chroma)?)?;
-    }
-    shared.hand_over(Release, 0..1)?;
-    expect_refusal("that has been released", &shared.objects[0], &aids)
+    let case = error_case(dx9, "unacquired", &[kind.function()], row, move |adapter| {
+        vec![adapter.valid_call(kind.function(), name, move |it| Call::new(it, kind, role))]
+    });
+    let case = case.also([SHAPE.of(dx9)]);
+    if kind.is_launch() { case.program(displace::source()) } else { case }
 }
 
-impl Command {
-    fn is_kernel(self) -> bool {
-        matches!(self, Command::KernelRead | Command::KernelWrite)
+impl Call {
+    fn new(adapter: &Adapter<'_>, kind: Kind, role: Role) -> Result<Call> {
+        let interop = &Interop::common(adapter)?;
+        let mut planes = Shared::new(interop, &padded_surface(NV12), Some(READ_WRITE))?.wrapped;
+        planes.submit_plainly(Acquire, 0..1)?;
+        let on = |plane: usize| command(interop, kind, role, &planes.objects[plane]);
+        let (command, on_chroma) = (on(0)?, (!kind.is_launch()).then(|| on(1)).transpose()?);
+        Ok(Call { command, on_chroma, mapped: None, planes })
+    }
+}
+
+/// Between `plane` and ordinary memory of its size, which lives until the case ends.
+fn command(interop: &Interop<'_>, kind: Kind, role: Role, plane: &Object) -> Result<Command> {
+    let (t, rows) = (interop.t, plane.part.rows);
+    let image = interop.ordinary(plane.part, READ_WRITE)?.memory;
+    let buffer = interop.ordinary_buffer(plane.part)?;
+    let pixels: Host<u8> = Host::new(rows.bytes());
+    let other = match kind {
+        Kind::ReadImage | Kind::WriteImage => pixels.address(0),
+        Kind::CopyImageToBuffer | Kind::CopyBufferToImage => handle(&buffer),
+        _ => handle(&image),
+    };
+    let (own, other) = (Operand::new(handle(&plane.memory)), Operand::new(other));
+    let (src, dst) = if role == Role::Src { (own, other) } else { (other, own) };
+    let mut command = Command::new(kind, &interop.site, src, dst, rows.size);
+    command.blocking = true;
+    command.set_pattern(&[0; size_of::<[f32; 4]>()]);
+    if kind.is_launch() {
+        let kernel = interop.kernel(c"displace_floats")?;
+        let (src, dst) =
+            if role == Role::Src { (&plane.memory, &image) } else { (&image, &plane.memory) };
+        set_arguments(&kernel, &[src, dst, &Value([0f32; 4]), &buffer])?;
+        (command.kernel, command.work_dim) = (kept(t, kernel), 2);
+        command.range = displace::range(rows);
+    }
+    t.keep_alive((image, buffer, pixels));
+    Ok(command)
+}
+
+impl errors::Call for Call {
+    fn make(&mut self) -> cl::Result<()> {
+        // SAFETY: the host memory holds the plane, and lives until the case ends.
+        self.mapped = unsafe { self.command.enqueue() }?.mapped;
+        Ok(())
     }
 
-    fn aids(self, rig: &Rig<'_>, plane: &Object) -> Result<Aids> {
-        let (image, buffer) =
-            (rig.ordinary(plane.part, READ_WRITE)?.memory, rig.ordinary_buffer(plane.part)?);
-        let kernel = self.is_kernel().then(|| rig.kernel(c"displace_floats")).transpose()?;
-        if let Some(kernel) = &kernel {
-            let plane_at = cl::sys::cl_uint::from(self == Command::KernelWrite);
-            kernel.set_memory(plane_at, &plane.memory)?;
-            kernel.set_memory(1 - plane_at, &image)?;
-            kernel.set_value(2, &[0f32; 4])?;
-            kernel.set_memory(3, &buffer)?;
+    fn after_valid_call(mut self, _: &Test<'_>) -> Result<Option<Self>> {
+        if let Some(mapped) = self.mapped.take() {
+            // SAFETY: an unmap uses no host memory.
+            unsafe { self.command.unmap(&mapped).enqueue() }?;
         }
-        Ok(Aids { image, buffer, pixels: Host::new(plane.part.rows.bytes()), kernel })
-    }
-
-    fn enqueue(self, rig: &Rig<'_>, plane: &Object, aids: &Aids) -> cl::Result<()> {
-        let (queue, rows, size) = (&rig.queue, plane.part.rows, plane.part.rows.size);
-        let (plane, image) = ((&plane.memory, [0; 3]), (&aids.image, [0; 3]));
-        match self {
-            // SAFETY: an object's part has the size of its pixels.
-            Command::Read => unsafe { queue.read_image(plane.0, rows) }.map(drop),
-            // SAFETY: as above.
-            Command::Write => unsafe { queue.write_image(plane.0, rows, &aids.pixels) },
-            // SAFETY: as above.
-            Command::Map => unsafe { queue.read_mapped_image(plane.0, rows) }.map(drop),
-            Command::CopyFrom => queue.copy_image(plane, image, size, &[]).map(drop),
-            Command::CopyTo => queue.copy_image(image, plane, size, &[]).map(drop),
-            Command::CopyToBuffer => {
-                queue.copy_image_to_buffer(plane.0, &aids.buffer, size).map(drop)
-            }
-            Command::CopyFromBuffer => {
-                queue.copy_buffer_to_image(&aids.buffer, plane.0, size).map(drop)
-            }
-            Command::Fill => queue.fill_image(plane.0, [0; 4], size).map(drop),
-            Command::KernelRead | Command::KernelWrite => {
-                let kernel = aids.kernel.as_ref().expect("`aids` has made it");
-                queue.launch(kernel, &displace::range(rows), &[]).map(drop)
-            }
-        }
+        Ok(Some(self))
     }
 }

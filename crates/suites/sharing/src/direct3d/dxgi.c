@@ -7,11 +7,11 @@ static inline void OURS(create)(direct3d_t *d, resource_t *r) {
     D3D(SUBRESOURCE_DATA) zeros = {NULL, row, row * height}, *first = NULL;
     if (r->usage == USAGE_IMMUTABLE) zeros.pSysMem = calloc(row * height, depth), first = &zeros;
     D3D(BUFFER_DESC) buffer = {width, usage, r->bind, access, misc};
-    D3D(TEXTURE2D_DESC) flat = {width, height, r->mips, r->slices, r->format, {r->samples, 0}, usage, r->bind, access, misc};
-    D3D(TEXTURE3D_DESC) deep = {width, height, depth, r->mips, r->format, usage, r->bind, access, misc};
+    D3D(TEXTURE2D_DESC) texture2d = {width, height, r->mips, r->slices, r->format, {r->samples, 0}, usage, r->bind, access, misc};
+    D3D(TEXTURE3D_DESC) texture3d = {width, height, depth, r->mips, r->format, usage, r->bind, access, misc};
     if (r->kind == BUFFER) NEED(METHOD(DEVICE, d->object, CreateBuffer, &buffer, first, (void *)&r->object));
-    if (r->kind == TEXTURE2D) NEED(METHOD(DEVICE, d->object, CreateTexture2D, &flat, first, (void *)&r->object));
-    if (r->kind == TEXTURE3D) NEED(METHOD(DEVICE, d->object, CreateTexture3D, &deep, first, (void *)&r->object));
+    if (r->kind == TEXTURE2D) NEED(METHOD(DEVICE, d->object, CreateTexture2D, &texture2d, first, (void *)&r->object));
+    if (r->kind == TEXTURE3D) NEED(METHOD(DEVICE, d->object, CreateTexture3D, &texture3d, first, (void *)&r->object));
 }
 
 static inline void OURS(copy)(direct3d_t *d, resource_t *from, resource_t *to) {

@@ -17,7 +17,7 @@ use std::ffi::c_void;
 use std::rc::Rc;
 
 use harness::Result;
-use harness::cl::arg::Spelled;
+use harness::cl::arg::{Pointer, Spelled};
 use harness::cl::trace::{self, Variable};
 use harness::cl::{Host, Rows};
 
@@ -25,9 +25,6 @@ use crate::api::Interface;
 use crate::description::Description;
 use com::Com;
 pub use com::References;
-
-/// A pointer to a Direct3D object, as an argument of OpenCL.
-pub type Pointer = Spelled<*mut c_void>;
 
 /// What each version of Direct3D does in its own way. Contents are all parts, packed in order.
 trait Backend {
