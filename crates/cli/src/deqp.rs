@@ -17,7 +17,9 @@ use runner::Event;
 use runner::devices::Choice;
 
 use crate::args::RunArgs;
-use crate::{catalog, program, run, say};
+use crate::catalog::catalog;
+use crate::output::{program, say};
+use crate::run;
 
 const PREFIX: &str = "--deqp-";
 

@@ -1,6 +1,8 @@
 //! The `clproof` command.
 
 mod args;
+mod catalog;
+mod command;
 mod coverage;
 mod deqp;
 mod devices;
@@ -9,25 +11,25 @@ mod hunt;
 mod khronos;
 mod lists;
 mod manuals;
+mod output;
 mod progress;
 mod reports;
 mod run;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Parser;
-use harness::Catalog;
 use report::Run;
-use report::text::{printable, quoted};
+use report::text::printable;
 use runner::devices::Choice;
 
-use args::{Cli, Command, ReproArgs};
-
-const CANNOT_RUN: u8 = 2;
+use args::ReproArgs;
+use catalog::catalog;
+use command::{Cli, Command};
+use output::{CANNOT_RUN, show};
 
 #[global_allocator]
 static ALLOCATOR: runner::leaks::Allocator = runner::leaks::Allocator;
@@ -78,22 +80,6 @@ fn perform(command: Command) -> Result<ExitCode> {
     }
 }
 
-fn catalog(kernel_tests: Option<&Path>) -> Result<Catalog> {
-    let own = kernel_tests.map(file::cases).transpose()?.unwrap_or_default();
-    let areas = [
-        language::cases(),
-        numeric::cases(),
-        runtime::cases(),
-        sharing::cases(),
-        images::cases(),
-        spirv::cases(),
-        generated::cases(),
-        extensions::cases(),
-        own,
-    ];
-    Ok(Catalog::new(areas.into_iter().flatten().collect()))
-}
-
 /// CI systems pass a variable that is not set as an empty one.
 fn unset_empty_options() {
     for (name, value) in std::env::vars_os() {
@@ -102,27 +88,6 @@ fn unset_empty_options() {
             unsafe { std::env::remove_var(name) };
         }
     }
-}
-
-/// Prints a line. A reader that has seen enough, as `head` does, is no error.
-fn say(text: &str) -> Result<()> {
-    match writeln!(io::stdout(), "{text}") {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write to standard output"),
-    }
-}
-
-fn show(text: String) -> Result<ExitCode> {
-    say(&text).map(|()| ExitCode::SUCCESS)
-}
-
-/// How the user starts clproof, for the commands that we suggest. A wrapper names itself.
-fn program() -> String {
-    let own_name = || {
-        quoted(&std::env::args_os().next().unwrap_or("clproof".into()).to_string_lossy())
-            .into_owned()
-    };
-    std::env::var("CLPROOF_INVOKED_AS").unwrap_or_else(|_| own_name())
 }
 
 fn repro(args: ReproArgs) -> Result<String> {
@@ -142,21 +107,4 @@ fn repro(args: ReproArgs) -> Result<String> {
         "Wrote {}; its first lines say how to build and run it.",
         path.display()
     )))
-}
-
-#[cfg(test)]
-mod tests {
-    use harness::Depth;
-
-    /// A third of the limit on a quick device, which then needs no longer one for any case.
-    const MOST_SECONDS: f64 = 30.0;
-
-    #[test]
-    fn no_part_comes_near_the_time_out() {
-        for case in super::catalog(None).unwrap().cases() {
-            for effort in [Depth::Quick, Depth::Full].map(|depth| case.effort(depth)) {
-                assert!(effort.part_seconds() <= MOST_SECONDS, "{}", case.name);
-            }
-        }
-    }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::args::Cli;
+use crate::command::Cli;
 
 pub fn write(folder: &Path) -> Result<()> {
     let (pages, completions) = (folder.join("man"), folder.join("completions"));

@@ -9,7 +9,7 @@ use report::text::{self, printable};
 use report::{Status, Verdict};
 use runner::Event;
 
-use crate::say;
+use crate::output::say;
 
 #[derive(Default)]
 pub struct Progress {

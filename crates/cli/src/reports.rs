@@ -8,7 +8,7 @@ use clap::builder::FalseyValueParser;
 use clap::{Args, ValueEnum};
 use report::{Run, text};
 
-use crate::{CANNOT_RUN, program, say, show};
+use crate::output::{CANNOT_RUN, program, say, show};
 
 const STATUS_CHANGED: u8 = 1;
 

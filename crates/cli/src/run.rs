@@ -14,8 +14,8 @@ use runner::devices::Choice;
 use runner::{Event, Options};
 
 use crate::args::RunArgs;
+use crate::output::{CANNOT_RUN, program, say};
 use crate::progress::Progress;
-use crate::{CANNOT_RUN, program, say};
 
 pub const SOMETHING_FAILED: u8 = 1;
 /// As shells report a process that Ctrl-C ended.

@@ -1,40 +1,14 @@
 //! What a case declares before it runs.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::Range;
 use std::panic::Location;
-use std::str::FromStr;
 
 use cl::Version;
 use cl::sys::cl_int;
 use rules::Rule;
-use serde::{Deserialize, Serialize};
 
-use crate::{Module, Requirement, Result, Source, Test};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Depth {
-    Quick,
-    Full,
-}
-
-impl fmt::Display for Depth {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Depth::Quick { "quick" } else { "full" })
-    }
-}
-
-impl FromStr for Depth {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        [Depth::Quick, Depth::Full]
-            .into_iter()
-            .find(|depth| depth.to_string() == text)
-            .ok_or("use quick or full")
-    }
-}
+use crate::{Depth, Module, Requirement, Result, Source, Test};
 
 /// What a case takes at one depth.
 #[derive(Clone, Copy, Debug)]
@@ -210,6 +184,14 @@ impl Case {
             self.requires.push(Requirement::Compiler);
         }
         self.programs.push(source);
+        self
+    }
+
+    pub fn module(mut self, module: Module) -> Case {
+        if self.modules.is_empty() {
+            self.requires.push(Requirement::Compiler);
+        }
+        self.modules.push(module);
         self
     }
 

@@ -2,7 +2,7 @@
 
 use cl::sys::*;
 use cl::{Info, named, trace};
-use oracle::rule::{Arithmetic, Profile};
+use oracle::model::{Arithmetic, Profile};
 use oracle::{Scalar, f16};
 
 use crate::{Requirement, Result, Stop, Test};
@@ -32,7 +32,7 @@ impl Test<'_> {
         })
     }
 
-    /// What the rules of numeric operations depend on. A device gets only the allowances that its
+    /// What the models of numeric operations depend on. A device gets only the allowances that its
     /// profile has, whatever it says of itself.
     pub fn profile(&self) -> Result<Profile> {
         let arithmetic = |support: FloatSupport, may_lack: bool| Arithmetic {

@@ -8,6 +8,7 @@ use cl::{
 };
 
 use crate::programs::c_string;
+use crate::recipe::Recipe;
 use crate::{Buffer, Result, Source, Test};
 
 /// Some devices allow groups whose data no host could hold.
@@ -89,12 +90,8 @@ impl Test<'_> {
     /// they are for other devices too, or their text depends on the device.
     pub fn program_for_all(&self, context: &Context, text: &str) -> Result<Program> {
         let label = self.session.case(self.assignment.case).name.clone();
-        let recipe = crate::programs::Recipe {
-            label,
-            text: text.into(),
-            options: String::new(),
-            needs_source: false,
-        };
+        let recipe =
+            Recipe { label, text: text.into(), options: String::new(), needs_source: false };
         self.session.programs.build_for_all(context, &recipe)
     }
 
@@ -102,9 +99,7 @@ impl Test<'_> {
     pub fn program_of(&self, context: &Context, source: &Source) -> Result<Program> {
         let label = self.session.case(self.assignment.case).name.clone();
         let (text, options) = (source.render(""), source.options(self.device, self.version)?);
-        self.session
-            .programs
-            .build(context, &crate::programs::Recipe { label, text, options, needs_source: false })
+        self.session.programs.build(context, &Recipe { label, text, options, needs_source: false })
     }
 
     fn find_kernel(&self, built: &Program, program: usize, name: &str) -> Result<Kernel> {

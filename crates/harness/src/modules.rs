@@ -1,33 +1,9 @@
-//! SPIR-V modules as data. They reach the driver as they are, whatever `--compile` says.
+//! A case's SPIR-V modules, which reach the driver as they are, whatever `--compile` says.
 
 use cl::sys::*;
 use cl::{Info, Program, named, trace};
 
-use crate::{Case, Requirement, Result, Stop, Test};
-
-/// A module that is written only if it is to be built, since every process lists every case.
-pub struct Module(Box<dyn Fn(u32) -> Vec<u32> + Send + Sync>);
-
-impl Module {
-    /// `write` gets the bits of an address, and gives the module's words.
-    pub fn new(write: impl Fn(u32) -> Vec<u32> + Send + Sync + 'static) -> Module {
-        Module(Box::new(write))
-    }
-
-    pub fn bytes(&self, address_bits: u32) -> Vec<u8> {
-        bytemuck::cast_slice(&(self.0)(address_bits)).to_vec()
-    }
-}
-
-impl Case {
-    pub fn module(mut self, module: Module) -> Case {
-        if self.modules.is_empty() {
-            self.requires.push(Requirement::Compiler);
-        }
-        self.modules.push(module);
-        self
-    }
-}
+use crate::{Result, Stop, Test};
 
 impl Test<'_> {
     /// The case's modules, written for this device.

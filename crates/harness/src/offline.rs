@@ -10,7 +10,7 @@ use cl::{Device, Info, Version, named};
 use rules::Symptom;
 use rules::general::VALID_CALL;
 
-use crate::programs::{Recipe, excerpt};
+use crate::recipe::{Recipe, excerpt};
 use crate::requirement::language_features;
 use crate::{FailedCheck, Result, Stop};
 

@@ -9,61 +9,13 @@ use std::rc::Rc;
 use cl::arg::Bytes;
 use cl::sys::*;
 use cl::{Context, Device, Info, Program, Version, create_found, named, trace};
-use serde::{Deserialize, Serialize};
 
 use crate::offline::{self, Form};
-use crate::{Result, Settings, Stop};
+use crate::recipe::{Recipe, excerpt};
+use crate::{Compile, Result, Settings, Stop};
 
 /// A worker moves on from one join set to the next, so it needs only the last few.
 const MOST_KEPT: usize = 8;
-
-/// The form in which programs reach the driver.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Compile {
-    #[default]
-    Source,
-    /// Built from source, saved, and built again from that binary.
-    Binary,
-    /// Made into the device's binary by this program.
-    OfflineBinary(PathBuf),
-    /// Made into SPIR-V by this program.
-    Spirv(PathBuf),
-}
-
-impl Compile {
-    /// From `--compile` and `--compiler`.
-    pub fn new(form: &str, compiler: Option<PathBuf>) -> std::result::Result<Compile, String> {
-        match (form, compiler) {
-            ("source", None) => Ok(Compile::Source),
-            ("binary", None) => Ok(Compile::Binary),
-            ("binary", Some(compiler)) => Ok(Compile::OfflineBinary(compiler)),
-            ("spirv", Some(compiler)) => Ok(Compile::Spirv(compiler)),
-            ("spirv", None) => Err("--compile spirv needs --compiler PROGRAM".into()),
-            ("source", Some(_)) => Err("--compiler needs --compile spirv or binary".into()),
-            _ => Err(format!("--compile is {form:?}; use source, binary or spirv")),
-        }
-    }
-
-    /// What [`new`](Self::new) takes, but nothing for the default.
-    pub fn options(&self) -> (Option<&'static str>, Option<&PathBuf>) {
-        match self {
-            Compile::Source => (None, None),
-            Compile::Binary => (Some("binary"), None),
-            Compile::OfflineBinary(compiler) => (Some("binary"), Some(compiler)),
-            Compile::Spirv(compiler) => (Some("spirv"), Some(compiler)),
-        }
-    }
-}
-
-/// A whole program, as the compiler gets it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Recipe {
-    /// Names the file that the program is dumped to.
-    pub label: String,
-    pub text: String,
-    pub options: String,
-    pub needs_source: bool,
-}
 
 pub(crate) struct Programs {
     device: Device,
@@ -75,11 +27,6 @@ pub(crate) struct Programs {
 
 pub(crate) fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|error| Stop::Error(format!("a program holds a NUL: {error}")))
-}
-
-/// The start of what a compiler said.
-pub(crate) fn excerpt(log: &str) -> String {
-    log.lines().take(40).collect::<Vec<&str>>().join("\n")
 }
 
 impl Programs {

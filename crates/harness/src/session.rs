@@ -1,9 +1,7 @@
-//! Runs parts of cases on one device, in this process.
+//! One device in this process, with the context and the programs that its cases share.
 
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
-use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
 use std::rc::Rc;
 
 use cl::arg::Properties;
@@ -12,28 +10,9 @@ use cl::{Context, Device, Info, Program, Version, named, trace};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 
-use crate::programs::{Compile, Programs, Recipe};
-use crate::{Case, Catalog, Depth, Notice, Outcome, Requirement, Result, Stop, Test, gauge};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Settings {
-    pub depth: Depth,
-    pub seed: u64,
-    /// Run only the variant of this name.
-    pub variant: Option<String>,
-    /// How many threads a case that runs alone has.
-    pub cores: usize,
-    /// How many a threaded case has, if not all.
-    pub team: Option<usize>,
-    pub compile: Compile,
-    /// Aspects, each with a value to keep to. See [`Test::takes_in`].
-    pub narrow: Vec<(String, String)>,
-    pub dump_programs: Option<PathBuf>,
-    /// Wait for each kernel, and add up the device's own time.
-    pub time_kernels: bool,
-    /// Cases to leave out of joined programs. A case is often skipped because its build hangs.
-    pub never_built: Vec<usize>,
-}
+use crate::programs::Programs;
+use crate::recipe::Recipe;
+use crate::{Case, Catalog, Requirement, Result, Settings, Stop};
 
 /// One part of one case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,29 +70,6 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// Only checks the requirements and builds the first program, so that trouble in a joined
-    /// build can be told from trouble in a case.
-    pub fn prepare(&self, assignment: Assignment) -> Outcome {
-        guarded(|| {
-            self.check_requirements(assignment.case)?;
-            self.program(assignment, 0)?;
-            Ok(Outcome::passed())
-        })
-    }
-
-    /// Does a small, fixed piece of work that belongs to no case.
-    pub fn gauge(&self) -> Outcome {
-        guarded(|| gauge::run(self.context()?, &self.device).map(|()| Outcome::passed()))
-    }
-
-    pub fn run(&self, assignment: Assignment, notify: &dyn Fn(Notice)) -> Outcome {
-        guarded(|| {
-            self.kept.borrow_mut().take_if(|(case, _)| *case != assignment.case);
-            self.check_requirements(assignment.case)?;
-            Ok(Test::new(self, assignment, notify)?.run())
-        })
-    }
-
     pub(crate) fn case(&self, index: usize) -> &'a Case {
         &self.catalog.cases()[index]
     }
@@ -130,7 +86,7 @@ impl<'a> Session<'a> {
         trace::unless_at_fault(|| Ok(requirement.is_met(&self.device, self.version)?))
     }
 
-    fn check_requirements(&self, case: usize) -> Result {
+    pub(crate) fn check_requirements(&self, case: usize) -> Result {
         for requirement in &self.case(case).requires {
             if !self.has(*requirement)? {
                 return Err(Stop::Skip(requirement.lack()));
@@ -184,16 +140,4 @@ impl<'a> Session<'a> {
     pub(crate) fn program(&self, assignment: Assignment, program: usize) -> Result<Rc<Program>> {
         self.programs.shared(self.context()?, self.recipe(assignment, program)?)
     }
-}
-
-/// Turns a stop, or a panic of ours, into an outcome.
-fn guarded(act: impl FnOnce() -> Result<Outcome>) -> Outcome {
-    let result = panic::catch_unwind(AssertUnwindSafe(act)).unwrap_or_else(|payload| {
-        let text = payload
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(payload.downcast_ref::<&str>().copied());
-        Err(Stop::Error(format!("clproof panicked: {}", text.unwrap_or("no message"))))
-    });
-    result.unwrap_or_else(Outcome::from)
 }

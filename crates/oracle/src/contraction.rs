@@ -1,8 +1,8 @@
-//! The rule of a product and a sum in one expression (`FP_CONTRACT`, OpenCL C 6.15.2.1).
+//! The model of a product and a sum in one expression (`FP_CONTRACT`, OpenCL C 6.15.2.1).
 
 use smallvec::SmallVec;
 
-use crate::rule::{Answer, Arithmetic, Column, Guess, Operands, Pattern, Profile, Rule, Span};
+use crate::model::{Answer, Arithmetic, Column, Guess, Model, Operands, Pattern, Profile, Span};
 use crate::simd::{Simd, vectorised};
 use crate::{Rounding, Type, with_constant_float};
 
@@ -30,7 +30,7 @@ pub fn multiply_add(
     profile: &Profile,
     negated: Negated,
     may_fuse: bool,
-) -> Box<dyn Rule> {
+) -> Box<dyn Model> {
     Box::new(MultiplyAdd {
         ty,
         arithmetic: profile.of(ty),
@@ -135,7 +135,7 @@ impl MultiplyAdd {
     }
 }
 
-impl Rule for MultiplyAdd {
+impl Model for MultiplyAdd {
     fn answer(&self, operands: Operands) -> Answer {
         let flushed = [self.arithmetic.flushes.then_some(self.ty); 3];
         Answer::with_flushed_operands(operands, flushed, |operands| self.answer_for(operands))
@@ -148,15 +148,15 @@ impl Rule for MultiplyAdd {
             simd,
             #[inline(always)]
             || {
-                let rule = MultiplyAdd { ty: TYPE, ..*self };
+                let model = MultiplyAdd { ty: TYPE, ..*self };
                 guess.patterns.fill(
                     #[inline(always)]
-                    |i| rule.likely([x[i], y[i], z[i]], false, flushes),
+                    |i| model.likely([x[i], y[i], z[i]], false, flushes),
                 );
                 if guess.has_others {
                     guess.others.fill(
                         #[inline(always)]
-                        |i| rule.likely([x[i], y[i], z[i]], may_fuse, flushes & may_fuse),
+                        |i| model.likely([x[i], y[i], z[i]], may_fuse, flushes & may_fuse),
                     );
                 }
             },

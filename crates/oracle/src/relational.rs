@@ -1,8 +1,8 @@
-//! The rules of tests on floating-point values, and of selections (OpenCL C 6.15.6).
+//! The models of tests on floating-point values, and of selections (OpenCL C 6.15.6).
 
 use crate::Type;
 use crate::integer::{Format, inlined};
-use crate::rule::{Answer, Column, Guess, Operands, Pattern, Profile, Rule, Span};
+use crate::model::{Answer, Column, Guess, Model, Operands, Pattern, Profile, Span};
 use crate::simd::Simd;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,12 +28,12 @@ pub enum Relation {
 
 impl Relation {
     /// The result is a lane of a vector of signed integers of the operands' size.
-    pub fn rule(self, ty: Type, profile: &Profile) -> Box<dyn Rule> {
+    pub fn model(self, ty: Type, profile: &Profile) -> Box<dyn Model> {
         let (f, sign, infinity) = (Format::of(ty.signed()), ty.sign_bit(), ty.infinity());
         let magnitudes = |least: u64, greatest: u64| {
             inlined!(|[x, ..]| f.truth((x & !sign).wrapping_sub(least) <= greatest - least))
         };
-        let rule = match self {
+        let model = match self {
             Self::Equal => comparison(ty, [false, true, false, false]),
             Self::NotEqual => comparison(ty, [true, false, true, true]),
             Self::Greater => comparison(ty, [false, false, true, false]),
@@ -52,12 +52,12 @@ impl Relation {
             Self::Normal => magnitudes(ty.least_normal(), infinity - 1),
             Self::SignBit => inlined!(|[x, ..]| f.truth(x & sign != 0)),
         };
-        Box::new(OfFloats { rule, flushed: profile.of(ty).flushes.then_some(ty), copied: None })
+        Box::new(OfFloats { model, flushed: profile.of(ty).flushes.then_some(ty), copied: None })
     }
 }
 
 /// The argument says whether it holds of operands that are less, equal, greater and unordered.
-fn comparison(ty: Type, [less, equal, greater, unordered]: [bool; 4]) -> Box<dyn Rule> {
+fn comparison(ty: Type, [less, equal, greater, unordered]: [bool; 4]) -> Box<dyn Model> {
     let (f, sign, infinity) = (Format::of(ty.signed()), ty.sign_bit(), ty.infinity() as i64);
     inlined!(|[x, y, _]| {
         let (a, b) = ((x & !sign) as i64, (y & !sign) as i64);
@@ -69,30 +69,30 @@ fn comparison(ty: Type, [less, equal, greater, unordered]: [bool; 4]) -> Box<dyn
 }
 
 /// Gives `y` where `z` has any of the bits `deciding`, or else `x`.
-pub fn select(ty: Type, deciding: u64, profile: &Profile) -> Box<dyn Rule> {
+pub fn select(ty: Type, deciding: u64, profile: &Profile) -> Box<dyn Model> {
     let care = ty.mask();
-    let rule = inlined!(|[x, y, z]| Pattern { bits: if z & deciding == 0 { x } else { y }, care });
-    Box::new(OfFloats { rule, flushed: profile.of(ty).flushes.then_some(ty), copied: Some(ty) })
+    let model = inlined!(|[x, y, z]| Pattern { bits: if z & deciding == 0 { x } else { y }, care });
+    Box::new(OfFloats { model, flushed: profile.of(ty).flushes.then_some(ty), copied: Some(ty) })
 }
 
-pub fn bitselect(ty: Type) -> Box<dyn Rule> {
+pub fn bitselect(ty: Type) -> Box<dyn Model> {
     let care = ty.mask();
     inlined!(|[x, y, z]| Pattern { bits: x & !z | y & z, care })
 }
 
-/// Adds to an exact rule what floating point allows.
+/// Adds to an exact model what floating point allows.
 struct OfFloats {
-    rule: Box<dyn Rule>,
+    model: Box<dyn Model>,
     /// The type of the first two operands, if they may be flushed.
     flushed: Option<Type>,
     /// The type of the result, if it is a copy of an operand. A NaN may then become another.
     copied: Option<Type>,
 }
 
-impl Rule for OfFloats {
+impl Model for OfFloats {
     fn answer(&self, operands: Operands) -> Answer {
         let flushed = [self.flushed, self.flushed, None];
-        let mut answer = Answer::with_flushed_operands(operands, flushed, |o| self.rule.answer(o));
+        let mut answer = Answer::with_flushed_operands(operands, flushed, |o| self.model.answer(o));
         if let (Some(ty), [Span::Between(bits, _), _]) = (self.copied, answer.outcomes[0]) {
             answer.outcomes[0][0] = Span::value(ty, bits);
             // The Khronos suite allows no flushing in a copy.
@@ -102,7 +102,7 @@ impl Rule for OfFloats {
     }
 
     fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {
-        self.rule.guess(simd, operands, guesses);
+        self.model.guess(simd, operands, guesses);
     }
 }
 
@@ -110,10 +110,10 @@ impl Rule for OfFloats {
 mod tests {
     use super::Relation::*;
     use super::*;
-    use crate::rule::Arithmetic;
+    use crate::model::Arithmetic;
 
-    fn allows(rule: &dyn Rule, ty: Type, operands: Operands, result: u64) -> bool {
-        rule.answer(operands).objection(&[ty], [result, 0]).is_none()
+    fn allows(model: &dyn Model, ty: Type, operands: Operands, result: u64) -> bool {
+        model.answer(operands).objection(&[ty], [result, 0]).is_none()
     }
 
     #[test]
@@ -145,7 +145,7 @@ mod tests {
                     (Normal, x.is_finite() && x.abs() >= ty.value(normal)),
                     (SignBit, x.is_sign_negative()),
                 ] {
-                    let answer = relation.rule(ty, &Profile::default()).answer([a, b, 0]);
+                    let answer = relation.model(ty, &Profile::default()).answer([a, b, 0]);
                     let expected = Span::bits(if holds { ty.mask() } else { 0 });
                     assert_eq!(
                         answer.outcomes[..],
@@ -164,18 +164,19 @@ mod tests {
                 float: Arithmetic { flushes, ..Arithmetic::default() },
                 ..Profile::default()
             };
-            let rule = Equal.rule(Type::Float, &profile);
-            assert!(allows(&*rule, Type::Int, [1, 0, 0], 0));
-            assert_eq!(allows(&*rule, Type::Int, [1, 0, 0], 0xFFFF_FFFF), flushes);
+            let model = Equal.model(Type::Float, &profile);
+            assert!(allows(&*model, Type::Int, [1, 0, 0], 0));
+            assert_eq!(allows(&*model, Type::Int, [1, 0, 0], 0xFFFF_FFFF), flushes);
         }
     }
 
     #[test]
     fn select_may_change_a_nan_and_bitselect_may_not() {
         let (ty, nan) = (Type::Float, 0x7F80_0001);
-        let rule = select(ty, ty.sign_bit(), &Profile::default());
+        let model = select(ty, ty.sign_bit(), &Profile::default());
         assert!(
-            allows(&*rule, ty, [nan, 5, 1], ty.quiet_nan()) && !allows(&*rule, ty, [nan, 5, 1], 5)
+            allows(&*model, ty, [nan, 5, 1], ty.quiet_nan())
+                && !allows(&*model, ty, [nan, 5, 1], 5)
         );
         assert!(allows(&*bitselect(ty), ty, [nan, 5, 0], nan));
         assert!(!allows(&*bitselect(ty), ty, [nan, 5, 0], ty.quiet_nan()));

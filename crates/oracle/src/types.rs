@@ -221,6 +221,11 @@ impl Type {
         self.magnitude(bits) > self.infinity()
     }
 
+    /// A floating-point zero, infinity or NaN.
+    pub fn is_special(self, bits: u64) -> bool {
+        self.is_float() && (!self.is_finite(bits) || bits & !self.sign_bit() == 0)
+    }
+
     #[inline(always)]
     pub const fn is_finite(self, bits: u64) -> bool {
         self.magnitude(bits) < self.infinity()

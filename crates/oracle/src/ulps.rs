@@ -1,8 +1,8 @@
 //! How far a result is from a real number, and which results are near enough (OpenCL C 7.4).
 
 use crate::Type;
+use crate::model::Span;
 use crate::reference::Real;
-use crate::rule::Span;
 
 /// Further than any bound, in ulps, yet far from overflowing.
 const FAR: f64 = 1e250;

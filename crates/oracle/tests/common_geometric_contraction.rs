@@ -1,12 +1,12 @@
-//! Holds the rules of the common and geometric functions, and of contraction, to MPFR.
+//! Holds the models of the common and geometric functions, and of contraction, to MPFR.
 #![cfg(all(unix, not(without_mpfr)))]
 
 use oracle::contraction::{Negated, multiply_add};
 use oracle::geometric::{Component, Function, Norm, Overload};
-use oracle::reference::Real;
-use oracle::rule::{
-    Answer, Arithmetic, BATCH, Guess, Near, Operands, Pattern, Profile, Rule, Span,
+use oracle::model::{
+    Answer, Arithmetic, BATCH, Guess, Model, Near, Operands, Pattern, Profile, Span,
 };
+use oracle::reference::Real;
 use oracle::{Type, common, simd};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -201,8 +201,8 @@ fn prescribed_results_are_the_only_ones() {
         let tried = [-1.0, -0.0, 0.0, 1e-40, 1.0, 2.0];
         tried.into_iter().filter(|x| allows(answer, ty, ty.nearest(*x))).collect()
     };
-    let common = |rule: fn(Type, &Profile) -> Box<dyn Rule>, profile, operands: [f64; 3]| {
-        format!("{:?}", passing(&rule(ty, profile).answer(operands.map(|x| ty.nearest(x)))))
+    let common = |model: fn(Type, &Profile) -> Box<dyn Model>, profile, operands: [f64; 3]| {
+        format!("{:?}", passing(&model(ty, profile).answer(operands.map(|x| ty.nearest(x)))))
     };
     assert_eq!(common(common::clamp, &full, [f64::NAN, 1.0, 2.0]), "[1.0]");
     assert_eq!(common(common::max, &full, [-0.0, 0.0, 0.0]), "[-0.0, 0.0]");
@@ -224,14 +224,14 @@ fn prescribed_results_are_the_only_ones() {
 }
 
 /// Tries the guesses themselves, and both sides of each end of what the exact path allows.
-fn assert_filter_is_sound(rule: &dyn Rule, ty: Type, inputs: &[Operands]) {
+fn assert_filter_is_sound(model: &dyn Model, ty: Type, inputs: &[Operands]) {
     for (_, simd) in simd::available() {
         let columns = [0, 1, 2].map(|k| std::array::from_fn(|i| inputs[i][k]));
         let mut guesses: [Guess; 2] = Default::default();
-        rule.guess(simd, &columns, &mut guesses);
+        model.guess(simd, &columns, &mut guesses);
         let Guess { patterns, has_others, others, has_near, near } = &guesses[0];
         for (i, operands) in inputs.iter().enumerate() {
-            let answer = rule.answer(*operands);
+            let answer = model.answer(*operands);
             let is_judged = !answer.is_undefined() || answer.customary.is_some();
             assert!(!is_judged || patterns.get(i) != Pattern::UNDEFINED, "{ty:?} {operands:x?}");
             let mut results = vec![patterns.get(i).bits, others.get(i).bits, ty.quiet_nan()];
@@ -263,10 +263,10 @@ fn filters_accept_nothing_that_the_exact_path_refuses() {
         for profile in [profile(false, false), profile(true, false), profile(true, true)] {
             let negated = Negated { addend: true, ..Negated::default() };
             let sums = [false, true].map(|fuses| multiply_add(ty, &profile, negated, fuses));
-            let rules =
-                [clamp, max, min, step, sign, mix, smoothstep].map(|rule| rule(ty, &profile));
-            for rule in rules.iter().chain(&sums) {
-                inputs.chunks(BATCH).for_each(|batch| assert_filter_is_sound(&**rule, ty, batch));
+            let models =
+                [clamp, max, min, step, sign, mix, smoothstep].map(|model| model(ty, &profile));
+            for model in models.iter().chain(&sums) {
+                inputs.chunks(BATCH).for_each(|batch| assert_filter_is_sound(&**model, ty, batch));
             }
         }
     }

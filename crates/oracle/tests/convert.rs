@@ -5,7 +5,7 @@
 use oracle::Rounding::{self, *};
 use oracle::Type::{self, *};
 use oracle::convert::Conversion;
-use oracle::rule::{Arithmetic, BATCH, Guess, Pattern, Profile, Rule, Span};
+use oracle::model::{Arithmetic, BATCH, Guess, Model, Pattern, Profile, Span};
 use oracle::simd;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -172,7 +172,7 @@ fn the_filter_accepts_just_what_the_exact_path_does() {
 }
 
 fn allows(conversion: Conversion, x: u64, result: u64) -> bool {
-    conversion.rule().answer([x, 0, 0]).objection(&[conversion.destination], [result, 0]).is_none()
+    conversion.model().answer([x, 0, 0]).objection(&[conversion.destination], [result, 0]).is_none()
 }
 
 fn plain(source: Type, destination: Type, profile: &Profile) -> Conversion {
@@ -188,7 +188,7 @@ fn ulong_to_float_rounds_once() {
 
 #[test]
 fn out_of_range_is_only_remarked_on() {
-    let answer = |from, to, x| plain(from, to, &Profile::default()).rule().answer([x, 0, 0]);
+    let answer = |from, to, x| plain(from, to, &Profile::default()).model().answer([x, 0, 0]);
     for (source, destination, x, customary) in [
         (Int, Char, 0x180, Some(0x80)),
         (Float, Uchar, Float.nearest(255.5), Some(255)),

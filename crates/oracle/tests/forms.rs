@@ -7,8 +7,8 @@ mod error;
 mod operands;
 
 use oracle::math::operations;
+use oracle::model::{Arithmetic, BATCH, Guess, Model};
 use oracle::reference::{Function, narrow, wide};
-use oracle::rule::{Arithmetic, BATCH, Guess, Rule};
 use oracle::{Type, simd};
 
 #[test]
@@ -97,15 +97,15 @@ fn remainders_are_guessed_exactly() {
         _ => rng.u64(..),
     };
     let mut guesses: [Guess; 2] = Default::default();
-    for rule in [operations::fmod(), operations::remquo()] {
-        let rule = rule.of(Type::Double, Arithmetic::default());
+    for model in [operations::fmod(), operations::remquo()] {
+        let model = model.of(Type::Double, Arithmetic::default());
         for (form, simd) in simd::available().repeat(100) {
             let columns = [(); 3].map(|()| std::array::from_fn(&mut operand));
-            rule.guess(simd, &columns, &mut guesses);
+            model.guess(simd, &columns, &mut guesses);
             for i in 0..BATCH {
                 let operands = columns.each_ref().map(|column| column[i]);
                 let guessed = guesses.each_ref().map(|guess| guess.patterns.get(i).bits);
-                let objection = rule.answer(operands).objection(&rule.results, guessed);
+                let objection = model.answer(operands).objection(&model.results, guessed);
                 assert!(objection.is_none(), "{form} guesses {guessed:x?} for {operands:x?}");
             }
         }

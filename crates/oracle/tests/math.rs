@@ -1,11 +1,11 @@
-//! Holds the verdicts of the math rules, through filter and exact path, against MPFR.
+//! Holds the verdicts of the math models, through filter and exact path, against MPFR.
 #![cfg(all(unix, not(without_mpfr)))]
 
 use fastrand::Rng;
 use oracle::Type::{self, Double, Float, Half, Int};
 use oracle::math::{Bound, Bounded, Flavour, Rounded, operations};
+use oracle::model::{Arithmetic, Judge, Model, Operands, Results, Scratch, Tally};
 use oracle::reference::Function::{self, *};
-use oracle::rule::{Arithmetic, Judge, Operands, Results, Rule, Scratch, Tally};
 use oracle::simd;
 use rug::Float as Big;
 use rug::float::Round;
@@ -15,12 +15,12 @@ const FLUSHING: Arithmetic =
     Arithmetic { flushes: true, truncates: false, lacks_infinity_and_nan: false };
 const TRUNCATING: Arithmetic = Arithmetic { flushes: false, truncates: true, ..FLUSHING };
 
-fn tally(rule: &dyn Rule, types: [&[Type]; 2], operands: Operands, results: [u64; 2]) -> Tally {
+fn tally(model: &dyn Model, types: [&[Type]; 2], operands: Operands, results: [u64; 2]) -> Tally {
     let (mut scratch, mut tally) = (Scratch::new(), Tally::default());
     (0..3).for_each(|k| scratch.operands[k].fill(operands[k]));
     let bytes = [0, 1]
         .map(|k| &bytemuck::bytes_of(&results[k])[..types[1].get(k).map_or(0, |ty| ty.bytes())]);
-    let judge = Judge { rule, operands: types[0], results: types[1], simd: simd::best() };
+    let judge = Judge { model, operands: types[0], results: types[1], simd: simd::best() };
     judge.batch(&mut scratch, 0, &[Results { form: 0, times: 1, bytes }], &mut tally);
     tally
 }
@@ -32,18 +32,19 @@ fn bits_of(types: &[Type], values: &[f64]) -> Operands {
     [0, 1, 2].map(|k| values.get(k).map_or(0, |value| bits(types[k], *value)))
 }
 
-fn bounded_tally(rule: &Bounded, operands: &[f64], result: f64) -> Tally {
-    let types = rule.operands();
-    tally(rule, [&types, &[rule.ty]], bits_of(&types, operands), [rule.ty.nearest(result), 0])
+fn bounded_tally(model: &Bounded, operands: &[f64], result: f64) -> Tally {
+    let types = model.operands();
+    tally(model, [&types, &[model.ty]], bits_of(&types, operands), [model.ty.nearest(result), 0])
 }
 
-fn allows(rule: &Bounded, operands: &[f64], result: f64) -> bool {
-    bounded_tally(rule, operands, result).wrong == 0
+fn allows(model: &Bounded, operands: &[f64], result: f64) -> bool {
+    bounded_tally(model, operands, result).wrong == 0
 }
 
-fn rounds_to(rule: &Rounded, operands: &[f64], results: &[f64]) -> bool {
-    let [r, s, _] = bits_of(&rule.results, results);
-    tally(rule, [&rule.operands, &rule.results], bits_of(&rule.operands, operands), [r, s]).wrong
+fn rounds_to(model: &Rounded, operands: &[f64], results: &[f64]) -> bool {
+    let [r, s, _] = bits_of(&model.results, results);
+    tally(model, [&model.operands, &model.results], bits_of(&model.operands, operands), [r, s])
+        .wrong
         == 0
 }
 
@@ -93,7 +94,7 @@ fn bounds_are_judged_as_mpfr_judges_them() {
     for ((function, ulps, exact), ty) in
         functions.into_iter().flat_map(|row| Type::FLOATS.map(|ty| (row, ty)))
     {
-        let rule = Bounded::new(ty, function, ulps);
+        let model = Bounded::new(ty, function, ulps);
         for _ in 0..150 {
             let operands = &[random(ty, &mut rng), random(ty, &mut rng)];
             let exact = exact(big(operands[0]), big(operands[1]));
@@ -106,7 +107,7 @@ fn bounds_are_judged_as_mpfr_judges_them() {
             for step in steps.into_iter().flat_map(|step| [step, -step]) {
                 let result = ty.value(ty.with_rank(nearest.wrapping_add_signed(step) & ty.mask()));
                 let expected = !result.is_nan() && is_within(ty, &exact, result, ulps);
-                let found = allows(&rule, &operands[..rule.operands().len()], result);
+                let found = allows(&model, &operands[..model.operands().len()], result);
                 assert_eq!(found, expected, "{function:?}{operands:?} = {result:e} in {ty:?}");
             }
         }
@@ -153,16 +154,16 @@ fn correctly_rounded_results_are_those_of_mpfr() {
         for (ty, arithmetic, round) in
             modes.into_iter().chain([Half, Float].map(|ty| (ty, TRUNCATING, Round::Zero)))
         {
-            let rule = make().of(ty, arithmetic);
+            let model = make().of(ty, arithmetic);
             for _ in 0..300 {
                 let [x, y, z] = [(); 3].map(|()| random(ty, &mut rng));
                 let z =
                     if rng.bool() { z } else { ty.value(ty.nearest((-x * y).clamp(-6e4, 6e4))) };
-                let operands = &[x, y, z][..rule.operands.len()];
+                let operands = &[x, y, z][..model.operands.len()];
                 let exact = exact(big(x), big(y), big(z));
                 let right = rounded(ty, &exact, round);
                 assert!(
-                    rounds_to(&rule, operands, &[right]),
+                    rounds_to(&model, operands, &[right]),
                     "row {index} {operands:?} {ty:?} {round:?}"
                 );
                 // Only the first four must follow the default rounding.
@@ -171,7 +172,7 @@ fn correctly_rounded_results_are_those_of_mpfr() {
                     let wrong = ty
                         .value(ty.with_rank(ty.rank(ty.nearest(right)).wrapping_add_signed(step)));
                     assert!(
-                        nearest == Some(wrong) || !rounds_to(&rule, operands, &[wrong]),
+                        nearest == Some(wrong) || !rounds_to(&model, operands, &[wrong]),
                         "row {index} {operands:?}"
                     );
                 }
@@ -184,16 +185,16 @@ fn correctly_rounded_results_are_those_of_mpfr() {
 fn remquo_gives_the_sign_and_seven_bits_of_the_quotient() {
     let mut rng = Rng::with_seed(3);
     for ty in Type::FLOATS {
-        let rule = operations::remquo().of(ty, Arithmetic::default());
+        let model = operations::remquo().of(ty, Arithmetic::default());
         for _ in 0..1000 {
             let (x, y) = (random(ty, &mut rng), random(ty, &mut rng));
             let rest = big(x).remainder(&big(y));
             let quotient = ((big(x) - &rest) / y % 128i32).to_f64();
-            assert!(rounds_to(&rule, &[x, y], &[rest.to_f64(), quotient]), "{x} {y}");
-            assert!(!rounds_to(&rule, &[x, y], &[rest.to_f64(), quotient + 64.0]));
+            assert!(rounds_to(&model, &[x, y], &[rest.to_f64(), quotient]), "{x} {y}");
+            assert!(!rounds_to(&model, &[x, y], &[rest.to_f64(), quotient + 64.0]));
         }
-        assert!(rounds_to(&rule, &[1.0, 0.0], &[f64::NAN, 0.0]));
-        assert!(!rounds_to(&rule, &[1.0, 0.0], &[f64::NAN, 1.0]));
+        assert!(rounds_to(&model, &[1.0, 0.0], &[f64::NAN, 0.0]));
+        assert!(!rounds_to(&model, &[1.0, 0.0], &[f64::NAN, 1.0]));
     }
 }
 
@@ -249,12 +250,12 @@ fn prescribed_results_get_no_allowance() {
     for ((function, flavour, operands, right), ty) in
         rows.into_iter().flat_map(|row| Type::FLOATS.map(|ty| (row, ty)))
     {
-        let rule = Bounded { flavour, ..Bounded::new(ty, function, 4.0) };
-        assert!(allows(&rule, operands, right), "{function:?}{operands:?}");
+        let model = Bounded { flavour, ..Bounded::new(ty, function, 4.0) };
+        assert!(allows(&model, operands, right), "{function:?}{operands:?}");
         let beside =
             |step| ty.value(ty.with_rank(ty.rank(ty.nearest(right)).wrapping_add_signed(step)));
         for wrong in if right.is_nan() { [4.0, infinity] } else { [beside(-1), beside(1)] } {
-            assert!(!allows(&rule, operands, wrong), "{function:?}{operands:?} = {wrong}");
+            assert!(!allows(&model, operands, wrong), "{function:?}{operands:?} = {wrong}");
         }
     }
 }
@@ -303,15 +304,15 @@ fn a_quotient_may_overflow_as_the_default_rounding_does() {
 #[test]
 fn without_infinities_an_overflow_toward_zero_is_not_judged() {
     let add = Box::new(operations::add().of(Half, TRUNCATING));
-    let add = oracle::rule::finite_only(add, &[Half; 2], &[Half], |_| true);
+    let add = oracle::model::finite_only(add, &[Half; 2], &[Half], |_| true);
     assert!(add.answer([0x7BFF, 0x7BFF, 0]).is_undefined());
 }
 
 #[test]
 fn a_nan_from_lgamma_is_unusual() {
     for ty in Type::FLOATS {
-        let rule = operations::lgamma().of(ty, Arithmetic::default());
-        let unusual = |r| tally(&rule, [&[ty], &[ty]], [ty.nearest(7.5), 0, 0], [r, 0]).unusual;
+        let model = operations::lgamma().of(ty, Arithmetic::default());
+        let unusual = |r| tally(&model, [&[ty], &[ty]], [ty.nearest(7.5), 0, 0], [r, 0]).unusual;
         assert_eq!([ty.quiet_nan(), ty.infinity() - 1, 0].map(unusual), [1, 0, 0]);
     }
 }

@@ -18,6 +18,8 @@ pub enum Listed {
     Timeout,
     /// Fail or crash.
     ExpectedFail,
+    /// A warning, which the stand-ins then pass even where the Khronos suite would not.
+    Warn,
     /// Any other of deqp-runner's statuses; none of them excuses anything.
     Other,
 }
@@ -30,7 +32,8 @@ impl Listed {
             "crash" => Listed::Crash,
             "timeout" => Listed::Timeout,
             "expectedfail" => Listed::ExpectedFail,
-            "pass" | "skip" | "warn" | "flake" | "knownflake" | "missing" | "unexpectedpass" => {
+            "warn" => Listed::Warn,
+            "pass" | "skip" | "flake" | "knownflake" | "missing" | "unexpectedpass" => {
                 Listed::Other
             }
             _ if word.starts_with("unexpectedimprovement(") && word.ends_with(')') => Listed::Other,
@@ -87,7 +90,9 @@ impl Baseline {
             }
             bail!("{status:?} is not a status; use Fail, Crash, Timeout or ExpectedFail");
         };
-        let is_failure = |word: &str| Listed::parse(word).is_some_and(|it| it != Listed::Other);
+        let is_failure = |word: &str| {
+            Listed::parse(word).is_some_and(|it| !matches!(it, Listed::Warn | Listed::Other))
+        };
         let has_second = match remarks {
             [first, second, ..] if is_name(first) => is_failure(second),
             [first, ..] => is_failure(first),

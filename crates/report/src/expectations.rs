@@ -12,6 +12,11 @@ pub struct Expectations {
 }
 
 impl Expectations {
+    /// Whether a stand-in is to pass a warning that the Khronos suite would fail.
+    pub fn excuses_warning(&self, case: &str) -> bool {
+        self.baseline.get(case) == Some(Listed::Warn) || self.flakes.matching(case).is_some()
+    }
+
     pub fn judge(&self, case: &str, status: Status) -> Verdict {
         let is_left_out = status == Status::Skip && self.skips.matching(case).is_some();
         let listed = self.baseline.get(case).filter(|_| !is_left_out);

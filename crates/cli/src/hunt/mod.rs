@@ -19,8 +19,8 @@ use runner::Probe;
 use runner::devices::Choice;
 
 use crate::args::LibraryArgs;
+use crate::output::say;
 use crate::run::{SOMETHING_FAILED, cores, new_folder};
-use crate::say;
 use hunter::Hunter;
 use record::Record;
 

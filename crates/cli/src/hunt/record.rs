@@ -12,7 +12,7 @@ use report::text::printable;
 use report::{Attempt, Status};
 use serde_json::json;
 
-use crate::say;
+use crate::output::say;
 
 const LOG: &str = "kernels.jsonl";
 const REPORT_EVERY: usize = 500;

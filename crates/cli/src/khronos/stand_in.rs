@@ -13,7 +13,9 @@ use super::arguments::Request;
 use super::verdicts::{Verdicts, ascii, remark};
 use super::{Claims, Executable};
 use crate::args::RunArgs;
-use crate::{catalog, run, show};
+use crate::catalog::catalog;
+use crate::output::show;
+use crate::run;
 
 /// The Khronos executables have no other status for a run that cannot be made.
 pub const FAILURE: u8 = 1;

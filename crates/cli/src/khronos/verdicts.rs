@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use harness::Catalog;
+use harness::rules::Failure;
 use report::text::{self, one_line, printable};
 use report::{CaseResult, EXIT, Run, Status, Verdict};
 use runner::Event;
 use serde::Serialize;
 
-use crate::say;
+use crate::output::say;
 
 /// The greatest of a test's cases is the test's.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -100,6 +101,11 @@ impl<'a> Verdicts<'a> {
                 (Outcome::Fail, text::account(run, result, "clproof"))
             }
             (_, Status::Skip) => (Outcome::Skip, text::line(result)),
+            (_, Status::Warn) if fails_khronos(run, result) => {
+                let account = text::account(run, result, "clproof");
+                let advice = format!("To accept it, add {},Warn to the baseline.", result.case);
+                (Outcome::Fail, format!("{account}\nThe Khronos suite fails this. {advice}"))
+            }
             (Verdict::Good, Status::Warn) => (Outcome::Pass, text::account(run, result, "clproof")),
             _ => (Outcome::Pass, text::line(result)),
         };
@@ -165,6 +171,11 @@ impl KhronosTest<'_> {
         };
         say(&format!("{} {verdict}", self.name))
     }
+}
+
+fn fails_khronos(run: &Run, warning: &CaseResult) -> bool {
+    warning.attempt.failures.iter().any(Failure::fails_khronos)
+        && !run.manifest.settings.expectations.excuses_warning(&warning.case)
 }
 
 fn summary(outcomes: &[Outcome], noun: &str) -> String {

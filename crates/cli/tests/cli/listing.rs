@@ -1,6 +1,7 @@
 //! What is promised to stay: case names, claims on Khronos tests, and the result format.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
@@ -64,4 +65,56 @@ fn a_run_in_format_1_opens_whole() {
     assert_eq!((&report["open"][0]["parts_done"], &report["complete"]), (&1.into(), &true.into()));
     finish(Command::new(CLPROOF).args(["report", folder]))
         .expect(0, &["[expected]", "SIGABRT", "1 of 32 parts"]);
+}
+
+#[test]
+fn explain_leads_from_a_name_to_its_rule_its_row_and_its_kernel() {
+    let explain = |name| finish(Command::new(CLPROOF).args(["explain", name]));
+    let parts =
+        ["Rule math.accuracy", "OpenCL_C.html#relative-error-as-ulps", "acos(x)", "kernel void"];
+    explain("math.acos.f32").expect(0, &parts);
+    explain("math.acos").expect(0, &["selects 4 cases"]);
+    explain("math.nothing").expect(2, &["math.nothing"]);
+
+    for (case, row) in
+        [("math.acos.f32", "row(\"acos\""), ("buffer.create_error.zero_size", "zero_size")]
+    {
+        let listed = json(&["list", case, "--format", "jsonl"]).remove(0);
+        let (path, line) = listed["source"].as_str().unwrap().split_once(':').unwrap();
+        let text = std::fs::read_to_string(format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR")));
+        let line: usize = line.parse().unwrap();
+        let near: String = text.unwrap().lines().take(line).skip(line - 3).collect();
+        assert!(near.contains(row), "{case}: {near}");
+    }
+}
+
+#[test]
+fn no_group_of_the_host_api_imports_another() {
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../suites/runtime/src");
+    let entries = |folder: &Path| std::fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    let groups: Vec<_> = entries(root.as_ref()).filter(|path| path.is_dir()).collect();
+    for group in &groups {
+        let mut left = vec![group.clone()];
+        while let Some(path) = left.pop() {
+            if path.is_dir() {
+                left.extend(entries(&path));
+                continue;
+            }
+            let text = std::fs::read_to_string(&path).unwrap();
+            // As many `super`s as it takes to leave the group.
+            let depth = path.strip_prefix(root).unwrap().iter().count()
+                - usize::from(path.ends_with("mod.rs"));
+            for other in groups.iter().filter(|other| *other != group) {
+                let other = other.file_name().unwrap().to_str().unwrap();
+                let paths =
+                    ["crate::".into(), "crate::{".into(), "super::".repeat(depth), "../".into()];
+                for start in paths {
+                    let mut uses =
+                        text.split(&format!("{start}{other}")).skip(1).collect::<Vec<_>>();
+                    uses.retain(|rest| rest.starts_with([':', ';', ',', '}', '/']));
+                    assert!(uses.is_empty(), "{} imports {other}", path.display());
+                }
+            }
+        }
+    }
 }

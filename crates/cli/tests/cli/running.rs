@@ -115,3 +115,27 @@ fn devices_shows_the_version_and_the_features() {
     finish(&mut Sandbox::new().clproof("", "devices"))
         .expect(0, &["0: ", "OpenCL 3.", "FULL_PROFILE", "work-group collective functions"]);
 }
+
+#[test]
+fn a_failure_is_recorded_as_data() {
+    let failure = |fault: &str, case: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.run(fault, case).expect(1, &["rule: "]);
+        sandbox.results()[case]["failures"][0].clone()
+    };
+    let fields = |failure: &serde_json::Value| {
+        ["rule", "harm", "call", "symptom"]
+            .map(|name| failure[name].as_str().unwrap_or("").to_owned())
+    };
+    let ordinary = failure("exp_last_lane", "math.exp.f32");
+    assert_eq!(fields(&ordinary), ["math.accuracy", "wrong_result", "exp", "wrong_value"]);
+    assert_eq!(ordinary["inputs"][0], "width=3 operands=loaded values=ordinary");
+    let special = failure("exp_minus_infinity_is_minus_zero", "math.exp.f32");
+    assert_eq!(fields(&special), ["math.special_values", "detail", "exp", "wrong_value"]);
+
+    let case = "buffer.map_error.out_of_bounds";
+    let expected = [case, "invalid_call", "clEnqueueMapBuffer", "wrong_code"];
+    assert_eq!(fields(&failure("map_wrong_error", case)), expected);
+    let expected = ["general.valid_call", "valid_program_fails", "", "crash"];
+    assert_eq!(fields(&failure("crash:reduce_min_uint", MIN)), expected);
+}

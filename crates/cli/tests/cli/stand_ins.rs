@@ -106,3 +106,17 @@ fn a_leak_fails_the_json_and_a_drivers_text_is_ascii() {
         .shell("", "CLPROOF_DEVICE=none tree/workgroups/test_workgroups all")
         .expect(1, &["no device matches"]);
 }
+
+#[test]
+fn a_warning_that_khronos_would_fail_is_failed_unless_the_baseline_lists_it() {
+    let (sandbox, fault) = (tree(), "large_groups_run_out:5000");
+    let line = "tree/workgroups/test_workgroups -w work_group_reduce_min";
+    let (ended, _) = call(&sandbox, fault, line);
+    let ended =
+        ended.expect(1, &["\nwork_group_reduce_min FAILED\n", "The Khronos suite fails this"]);
+
+    let advised = ended.text.split(' ').filter(|word| word.ends_with(",Warn"));
+    sandbox.write("baseline.csv", &advised.collect::<Vec<_>>().join("\n"));
+    let (ended, _) = call(&sandbox, fault, &format!("CLPROOF_BASELINE=baseline.csv {line}"));
+    ended.expect(0, &["\nwork_group_reduce_min passed\n"]);
+}

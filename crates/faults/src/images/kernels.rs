@@ -48,7 +48,7 @@ const ARGUMENTS: &str =
     "image.most_arguments.read_only image.most_arguments.write_only sampler.most_arguments";
 const OTHERS: &str = "sampler.sample_linear_literal.1d image.describe.2d.signed_int8 \
     image.argument_error.2d image.clone_kernel";
-const RAW: &str = "image.raw_formats image.copy_within.2d";
+const RAW_FORMATS: &str = "image.raw_formats image.copy_within.2d";
 const FLOATS: &str = "image.sample_linear.1d.unorm_int8 image.sample_nearest.1d.unorm_int8 \
     image.fetch.1d.unorm_int8 image.store.1d.unorm_int8 image.passes.integer \
     image.sample_linear_middle.1d.unorm_int8";
@@ -154,10 +154,10 @@ pub const FAULTS: &[Fault] = &[
                 status
             }
         );
-    }).tried(&[on(Intel, RAW)]),
+    }).tried(&[on(Intel, RAW_FORMATS)]),
     Fault::bug("raw_formats_are_only_advertised", |table, _| {
         super::extension::advertise(table, "cl_ext_image_raw10_raw12");
-    }).tried(&[on(Intel, RAW).against("lists_raw_formats")]),
+    }).tried(&[on(Intel, RAW_FORMATS).against("lists_raw_formats")]),
     Fault::oddity("filter_weights_have_8_bits", |_, _| {
         prepend("read_imagef", include_str!("coarse_weights.cl"));
         replace(

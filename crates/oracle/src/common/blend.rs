@@ -1,7 +1,7 @@
 //! `mix` and `smoothstep`. Only `float` in the full profile has a bound (7.4), and it is absolute.
 
 use super::values_between;
-use crate::rule::{Answer, BATCH, Column, Guess, Operands, Pattern, Profile, Rule, Span};
+use crate::model::{Answer, BATCH, Column, Guess, Model, Operands, Pattern, Profile, Span};
 use crate::simd::Simd;
 use crate::{Type, with_constant_float};
 
@@ -29,11 +29,11 @@ struct Blend {
     flushes: bool,
 }
 
-pub fn mix(ty: Type, profile: &Profile) -> Box<dyn Rule> {
+pub fn mix(ty: Type, profile: &Profile) -> Box<dyn Model> {
     Box::new(Blend { is_mix: true, ..Blend::new(ty, profile) })
 }
 
-pub fn smoothstep(ty: Type, profile: &Profile) -> Box<dyn Rule> {
+pub fn smoothstep(ty: Type, profile: &Profile) -> Box<dyn Model> {
     Box::new(Blend::new(ty, profile))
 }
 
@@ -105,7 +105,7 @@ impl Blend {
     }
 }
 
-impl Rule for Blend {
+impl Model for Blend {
     fn answer(&self, operands: Operands) -> Answer {
         let ty = self.ty;
         match self.demand(operands) {

@@ -1,6 +1,6 @@
 //! The functions that compare their operands and round nothing: 0 ulp in every table of 7.4.
 
-use crate::rule::{Answer, Column, Guess, Operands, Pattern, Profile, Rule, Span};
+use crate::model::{Answer, Column, Guess, Model, Operands, Pattern, Profile, Span};
 use crate::simd::{Simd, vectorised};
 use crate::{Type, with_constant_float};
 
@@ -15,11 +15,11 @@ fn choice(
     ty: Type,
     profile: &Profile,
     choose: impl Fn(Type, Operands) -> Pattern + Send + Sync + 'static,
-) -> Box<dyn Rule> {
+) -> Box<dyn Model> {
     Box::new(Choice { ty, flushes: profile.of(ty).flushes, choose })
 }
 
-pub fn clamp(ty: Type, profile: &Profile) -> Box<dyn Rule> {
+pub fn clamp(ty: Type, profile: &Profile) -> Box<dyn Model> {
     choice(
         ty,
         profile,
@@ -39,7 +39,7 @@ pub fn clamp(ty: Type, profile: &Profile) -> Box<dyn Rule> {
     )
 }
 
-pub fn max(ty: Type, profile: &Profile) -> Box<dyn Rule> {
+pub fn max(ty: Type, profile: &Profile) -> Box<dyn Model> {
     choice(
         ty,
         profile,
@@ -48,7 +48,7 @@ pub fn max(ty: Type, profile: &Profile) -> Box<dyn Rule> {
     )
 }
 
-pub fn min(ty: Type, profile: &Profile) -> Box<dyn Rule> {
+pub fn min(ty: Type, profile: &Profile) -> Box<dyn Model> {
     choice(
         ty,
         profile,
@@ -57,7 +57,7 @@ pub fn min(ty: Type, profile: &Profile) -> Box<dyn Rule> {
     )
 }
 
-pub fn step(ty: Type, profile: &Profile) -> Box<dyn Rule> {
+pub fn step(ty: Type, profile: &Profile) -> Box<dyn Model> {
     choice(
         ty,
         profile,
@@ -69,7 +69,7 @@ pub fn step(ty: Type, profile: &Profile) -> Box<dyn Rule> {
     )
 }
 
-pub fn sign(ty: Type, profile: &Profile) -> Box<dyn Rule> {
+pub fn sign(ty: Type, profile: &Profile) -> Box<dyn Model> {
     choice(
         ty,
         profile,
@@ -96,7 +96,7 @@ fn operand(ty: Type, chosen: u64, operands: &[u64]) -> Pattern {
     Pattern::select(is_either, Pattern::either_zero(ty), Pattern::float(ty, chosen))
 }
 
-impl<F: Fn(Type, Operands) -> Pattern + Send + Sync> Rule for Choice<F> {
+impl<F: Fn(Type, Operands) -> Pattern + Send + Sync> Model for Choice<F> {
     fn answer(&self, operands: Operands) -> Answer {
         let ty = self.ty;
         // A subnormal result is an operand, so flushing the operands covers flushing it.

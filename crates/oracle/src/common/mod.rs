@@ -1,4 +1,4 @@
-//! The rules of the common functions (OpenCL C 6.15.4), but for `degrees` and `radians`.
+//! The models of the common functions (OpenCL C 6.15.4), but for `degrees` and `radians`.
 
 mod blend;
 mod choice;
@@ -6,7 +6,7 @@ mod choice;
 pub use blend::{mix, smoothstep};
 pub use choice::{clamp, max, min, sign, step};
 
-use crate::rule::Span;
+use crate::model::Span;
 use crate::{Rounding, Type};
 
 /// The values of `ty` from `least` to `greatest`, with both zeros or neither.

@@ -3,7 +3,7 @@
 //! All but conversions among integers go through a column of doubles.
 
 use super::{Conversion, greatest, least};
-use crate::rule::{BATCH, Column, Guess, Pattern, Patterns};
+use crate::model::{BATCH, Column, Guess, Pattern, Patterns};
 use crate::simd::{Simd, vectorised};
 use crate::{Rounding, Type, with_constant_float};
 

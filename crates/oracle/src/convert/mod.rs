@@ -2,7 +2,7 @@
 
 mod filter;
 
-use crate::rule::{Answer, Column, Guess, Operands, Profile, Rule, Span, stricter};
+use crate::model::{Answer, Column, Guess, Model, Operands, Profile, Span, stricter};
 use crate::simd::Simd;
 use crate::{Rounding, Type};
 
@@ -55,7 +55,7 @@ impl Conversion {
     /// Unsaturated, an operand beyond the range of an integer type gives what the implementation
     /// likes, unless both types are integers and the destination is unsigned. The Khronos suite
     /// wants every integer to wrap, and a float that rounds into the range to do so.
-    pub fn rule(self) -> Box<dyn Rule> {
+    pub fn model(self) -> Box<dyn Model> {
         let Conversion { source, destination, .. } = self;
         let wraps = !source.is_float() && !destination.is_signed_integer();
         if self.saturates || destination.is_float() || wraps {
@@ -92,7 +92,7 @@ impl Conversion {
     }
 }
 
-impl Rule for Conversion {
+impl Model for Conversion {
     fn answer(&self, operands: Operands) -> Answer {
         let source = self.source;
         if !source.is_float() {

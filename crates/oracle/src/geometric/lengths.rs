@@ -6,8 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Call, Component, Function, Norm};
 use crate::Type;
+use crate::model::{Answer, Measure, Span};
 use crate::reference::Real;
-use crate::rule::{Answer, Measure, Span};
 
 /// More than the relative error of a sum of four squares of floats.
 const HAIR: f64 = 1.0 / (1 << 20) as f64;
@@ -113,13 +113,13 @@ impl Call {
         let unchanged = |k: usize| Answer::of(Span::bits(ty.nearest(self.p[k])));
         let is_spoiled =
             self.squares_overflow() || self.arithmetic.flushes && self.squares_underflow();
-        if is_fast && (is_spoiled || p.iter().any(|x| x.is_infinite())) {
+        // The fast form has a bound around a number, and no edge cases.
+        if is_fast && (is_spoiled || !p.iter().all(|x| x.is_finite())) {
             return Default::default();
         }
         // These three are prescribed for `normalize` in 7.5.1.
         if p.iter().any(|x| x.is_nan()) {
-            let nan = || Answer::of(Span::Nan);
-            return from_fn(|_| if is_fast { self.bounded(nan()) } else { nan() });
+            return from_fn(|_| Answer::of(Span::Nan));
         }
         if p == [0.0; 4] && !is_fast {
             return from_fn(unchanged);

@@ -7,7 +7,7 @@ mod products;
 pub use norm::{Component, Norm};
 
 use crate::Type;
-use crate::rule::{Answer, Arithmetic, Profile, Span};
+use crate::model::{Answer, Arithmetic, Profile, Span};
 
 /// The bits of each component; zero past the width.
 pub type Vector = [u64; 4];

@@ -7,7 +7,7 @@ use libm::{frexp, scalbn};
 use super::Call;
 use crate::Type;
 use crate::common::values_between;
-use crate::rule::{Answer, Span};
+use crate::model::{Answer, Span};
 
 /// Covers the rounding of the reference, which is in doubles, in units of the tolerance.
 const PADDING: f64 = 1.0 + 1.0 / (1 << 24) as f64;

@@ -2,7 +2,7 @@
 
 use super::{Format, inlined};
 use crate::Type;
-use crate::rule::{Operands, Pattern, Rule, exact, stricter};
+use crate::model::{Model, Operands, Pattern, exact, stricter};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
@@ -35,7 +35,7 @@ pub enum Builtin {
 
 impl Builtin {
     /// `ty` is the type of the first operand.
-    pub fn rule(self, ty: Type) -> Box<dyn Rule> {
+    pub fn model(self, ty: Type) -> Box<dyn Model> {
         let f = Format::of(ty);
         let spare = 64 - f.bits;
         match self {
@@ -67,7 +67,7 @@ impl Builtin {
         }
     }
 
-    fn plain(self, f: Format) -> Box<dyn Rule> {
+    fn plain(self, f: Format) -> Box<dyn Model> {
         exact(move |operands| {
             self.value(f, operands).map_or(Pattern::UNDEFINED, |value| f.wrap(value as u64))
         })
@@ -110,13 +110,13 @@ impl Builtin {
                 let field = field(offset, count)?;
                 x & !field | (y << offset) & field
             }
-            _ => unreachable!("{self:?} has a rule of its own"),
+            _ => unreachable!("{self:?} has a model of its own"),
         })
     }
 }
 
 /// The dot product of the bytes of two words, added to the third operand with saturation.
-pub fn dot(bytes: [Type; 2], result: Type) -> Box<dyn Rule> {
+pub fn dot(bytes: [Type; 2], result: Type) -> Box<dyn Model> {
     let ([left, right], f) = (bytes.map(Format::of), Format::of(result));
     exact(move |[x, y, z]| {
         let term = |shift: u64| left.value((x >> shift) & 0xFF) * right.value((y >> shift) & 0xFF);
@@ -130,8 +130,9 @@ mod tests {
 
     #[test]
     fn an_overflow_in_the_sum_of_mad_hi_is_only_customary() {
-        let answer =
-            |z: i32| Builtin::MadHi.rule(Type::Int).answer([1, u32::MAX.into(), (z as u32).into()]);
+        let answer = |z: i32| {
+            Builtin::MadHi.model(Type::Int).answer([1, u32::MAX.into(), (z as u32).into()])
+        };
         assert!(answer(i32::MIN).is_undefined() && answer(i32::MIN).customary.is_some());
         assert!(!answer(i32::MIN + 1).is_undefined());
     }

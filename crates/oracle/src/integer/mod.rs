@@ -1,4 +1,4 @@
-//! The rules of the integer operators and built-ins.
+//! The models of the integer operators and built-ins.
 
 mod builtin;
 mod operator;
@@ -9,7 +9,7 @@ pub use builtin::{Builtin, dot};
 pub use operator::{Operator, promoted};
 
 use crate::Type;
-use crate::rule::{Answer, Column, Guess, Operands, Pattern, Rule};
+use crate::model::{Answer, Column, Guess, Model, Operands, Pattern};
 use crate::simd::Simd;
 
 /// An integer type as plain numbers, so that one loop without branches serves all eight.
@@ -82,10 +82,10 @@ fn negated_if(fill: u64, x: u64) -> u64 {
     (x ^ fill).wrapping_sub(fill)
 }
 
-/// [`exact`](crate::rule::exact), with the closure inlined into its loop.
+/// [`exact`](crate::model::exact), with the closure inlined into its loop.
 macro_rules! inlined {
     (|$operands:pat_param| $pattern:expr) => {
-        $crate::rule::exact(
+        $crate::model::exact(
             #[inline(always)]
             move |$operands| $pattern,
         )
@@ -95,12 +95,12 @@ pub(crate) use inlined;
 
 struct Unfiltered<F>(F);
 
-/// A rule with the exact path alone, for cases of a few million inputs at most.
-pub fn unfiltered(answer: impl Fn(Operands) -> Answer + Send + Sync + 'static) -> Box<dyn Rule> {
+/// A model with the exact path alone, for cases of a few million inputs at most.
+pub fn unfiltered(answer: impl Fn(Operands) -> Answer + Send + Sync + 'static) -> Box<dyn Model> {
     Box::new(Unfiltered(answer))
 }
 
-impl<F: Fn(Operands) -> Answer + Send + Sync> Rule for Unfiltered<F> {
+impl<F: Fn(Operands) -> Answer + Send + Sync> Model for Unfiltered<F> {
     fn answer(&self, operands: Operands) -> Answer {
         (self.0)(operands)
     }

@@ -2,7 +2,7 @@
 
 use super::{Format, inlined, negated_if};
 use crate::Type;
-use crate::rule::{Pattern, Rule, stricter};
+use crate::model::{Model, Pattern, stricter};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -32,9 +32,9 @@ pub enum Operator {
 
 impl Operator {
     /// For a lane of a vector. Signed overflow is undefined, but customarily wraps.
-    pub fn rule(self, ty: Type) -> Box<dyn Rule> {
+    pub fn model(self, ty: Type) -> Box<dyn Model> {
         let f = Format::of(ty);
-        let overflowing = |wrapped: Box<dyn Rule>, exact: fn(i128, i128) -> i128| {
+        let overflowing = |wrapped: Box<dyn Model>, exact: fn(i128, i128) -> i128| {
             stricter(wrapped, move |[x, y, _]| {
                 let exact = || exact(f.value(x), f.value(y));
                 f.sign != 0 && f.saturate(exact()) != exact()
@@ -75,8 +75,8 @@ impl Operator {
     }
 }
 
-/// The rule for scalars, where their promotion to `int` shows even in a result of type `ty`.
-pub fn promoted(operator: Operator, ty: Type) -> Option<Box<dyn Rule>> {
+/// The model for scalars, where their promotion to `int` shows even in a result of type `ty`.
+pub fn promoted(operator: Operator, ty: Type) -> Option<Box<dyn Model>> {
     let f = Format::of(ty);
     match operator {
         Operator::ShiftLeft if f.bits < 32 => Some(shift_left(f, 32)),
@@ -88,15 +88,15 @@ pub fn promoted(operator: Operator, ty: Type) -> Option<Box<dyn Rule>> {
     }
 }
 
-fn product(f: Format) -> Box<dyn Rule> {
+fn product(f: Format) -> Box<dyn Model> {
     inlined!(|[x, y, _]| f.wrap(x.wrapping_mul(y)))
 }
 
-fn shift_left(f: Format, modulus: u64) -> Box<dyn Rule> {
+fn shift_left(f: Format, modulus: u64) -> Box<dyn Model> {
     inlined!(|[x, y, _]| f.wrap(x << (y & (modulus - 1))))
 }
 
-fn shift_right(f: Format, modulus: u64) -> Box<dyn Rule> {
+fn shift_right(f: Format, modulus: u64) -> Box<dyn Model> {
     inlined!(|[x, y, _]| {
         let fill = f.sign_fill(x);
         f.wrap(((f.extend(x) ^ fill) >> (y & (modulus - 1))) ^ fill)

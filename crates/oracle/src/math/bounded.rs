@@ -1,10 +1,10 @@
-//! The rule of a function whose results may be some ulps from the true value (OpenCL C 7.4).
+//! The model of a function whose results may be some ulps from the true value (OpenCL C 7.4).
 
 use super::edges::{Edge, Flavour, edge};
 use super::{is_signalling, near};
 use crate::Type;
+use crate::model::{Answer, Column, Guess, Measure, Model, Operands, Results, Span};
 use crate::reference::{Function, Real, narrow, wide};
-use crate::rule::{Answer, Column, Guess, Measure, Operands, Results, Rule, Span};
 use crate::simd::Simd;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -144,7 +144,7 @@ impl Bounded {
     }
 }
 
-impl Rule for Bounded {
+impl Model for Bounded {
     fn answer(&self, operands: Operands) -> Answer {
         let types = [Some(self.ty), self.second_operand(), None];
         let flushed = types.map(|ty| ty.filter(|ty| self.flushes && ty.is_float()));

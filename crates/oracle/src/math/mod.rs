@@ -1,4 +1,4 @@
-//! The rules of the math built-ins and the floating-point operators.
+//! The models of the math built-ins and the floating-point operators.
 
 mod bounded;
 mod edges;
@@ -11,7 +11,7 @@ pub use bounded::{Bound, Bounded};
 pub use edges::Flavour;
 pub use rounded::Rounded;
 
-use crate::rule::{BATCH, Column};
+use crate::model::{BATCH, Column};
 use crate::{Type, with_constant_float};
 
 /// Fills `values` with the values of operands of a floating-point type, or of `int`.

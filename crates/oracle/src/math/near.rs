@@ -1,28 +1,28 @@
-//! The filter of a [`Bounded`] rule: turns a reference's approximations into guesses.
+//! The filter of a [`Bounded`] model: turns a reference's approximations into guesses.
 
 use super::{Bound, Bounded, Flavour, decode};
+use crate::model::{Aligned, BATCH, Column, Guess, Near, Pattern, Results};
 use crate::reference::{Function, narrow, wide};
-use crate::rule::{Aligned, BATCH, Column, Guess, Near, Pattern, Results};
 use crate::simd::{Simd, vectorised};
 use crate::{Type, with_constant_float};
 
-pub(super) fn guess(rule: &Bounded, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {
+pub(super) fn guess(model: &Bounded, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {
     let (mut x, mut y) = (Aligned([0.0; BATCH]), None);
     vectorised(
         simd,
         #[inline(always)]
         || {
-            decode(rule.ty, &operands[0], &mut x.0);
-            if let Some(ty) = rule.second_operand() {
+            decode(model.ty, &operands[0], &mut x.0);
+            if let Some(ty) = model.second_operand() {
                 decode(ty, &operands[1], &mut y.insert(Aligned([0.0; BATCH])).0);
             }
         },
     );
     let (x, y) = (&x.0, &y.as_ref().unwrap_or(&x).0);
-    let ulps = rule.customary_ulps.unwrap_or(rule.bound.ulps);
-    for (function, guess) in [rule.function].into_iter().chain(rule.second).zip(guesses) {
+    let ulps = model.customary_ulps.unwrap_or(model.bound.ulps);
+    for (function, guess) in [model.function].into_iter().chain(model.second).zip(guesses) {
         (guess.has_near, guess.near.is_limit) = (true, false);
-        if rule.ty == Type::Double {
+        if model.ty == Type::Double {
             let (mut scale, Near { high, low, .. }) = ([0; BATCH], &mut guess.near);
             wide::approximate(simd, function, x, y, wide::Reals { high, low, scale: &mut scale });
             vectorised(
@@ -35,17 +35,17 @@ pub(super) fn guess(rule: &Bounded, simd: Simd, operands: &[Column; 3], guesses:
             vectorised(
                 simd,
                 #[inline(always)]
-                || weigh(rule, ulps, guess),
+                || weigh(model, ulps, guess),
             );
         }
         vectorised(
             simd,
             #[inline(always)]
             || {
-                if rule.bound != Bound::ulps(rule.bound.ulps) {
-                    weigh_by_operand(rule, x, y, guess);
+                if model.bound != Bound::ulps(model.bound.ulps) {
+                    weigh_by_operand(model, x, y, guess);
                 }
-                leave_edges(rule, x, y, guess);
+                leave_edges(model, x, y, guess);
             },
         );
     }
@@ -111,9 +111,9 @@ impl Scales {
 }
 
 #[inline(always)]
-fn weigh(rule: &Bounded, ulps: f64, Guess { patterns, near, .. }: &mut Guess) {
-    with_constant_float!(rule.ty, TYPE => {
-        let scales = Scales::new(TYPE, ulps, rule.flushes);
+fn weigh(model: &Bounded, ulps: f64, Guess { patterns, near, .. }: &mut Guess) {
+    with_constant_float!(model.ty, TYPE => {
+        let scales = Scales::new(TYPE, ulps, model.flushes);
         for i in 0..BATCH {
             near.weight[i] = scales.weight(near.high[i]);
             patterns.set(i, scales.pattern(near.high[i]));
@@ -122,18 +122,23 @@ fn weigh(rule: &Bounded, ulps: f64, Guess { patterns, near, .. }: &mut Guess) {
 }
 
 /// What [`guess`] and a judge do together, in one pass and with none of their columns.
-pub(super) fn glance(rule: &Bounded, simd: Simd, first: u32, forms: &[Results<'_>]) -> Option<f64> {
+pub(super) fn glance(
+    model: &Bounded,
+    simd: Simd,
+    first: u32,
+    forms: &[Results<'_>],
+) -> Option<f64> {
     const TYPE: Type = Type::Float;
     let last = first.checked_add(BATCH as u32)?;
     let is_plain =
-        rule.ty == TYPE && rule.second.is_none() && rule.bound == Bound::ulps(rule.bound.ulps);
+        model.ty == TYPE && model.second.is_none() && model.bound == Bound::ulps(model.bound.ulps);
     // Zero and infinity each start a binade.
     if !is_plain || first.wrapping_sub(1) >> 23 != last >> 23 {
         return None;
     }
     let plain = forms
         .iter()
-        .map(|form| glance_at_ends(rule, simd, first, bytemuck::cast_slice(form.bytes[0])));
+        .map(|form| glance_at_ends(model, simd, first, bytemuck::cast_slice(form.bytes[0])));
     if let Some(share) = plain.reduce(|a, b| Some(a?.max(b?)))? {
         return Some(share);
     }
@@ -145,13 +150,13 @@ pub(super) fn glance(rule: &Bounded, simd: Simd, first: u32, forms: &[Results<'_
             x.0.iter_mut().zip(first..).for_each(|(x, bits)| *x = f32::from_bits(bits).into());
         },
     );
-    narrow::approximate(simd, rule.function, &x.0, &x.0, &mut values.0);
+    narrow::approximate(simd, model.function, &x.0, &x.0, &mut values.0);
     let greatest = |form: &Results<'_>| {
         vectorised(
             simd,
             #[inline(always)]
             || {
-                let scales = Scales::new(TYPE, rule.bound.ulps, rule.flushes);
+                let scales = Scales::new(TYPE, model.bound.ulps, model.flushes);
                 let pairs = || bytemuck::cast_slice::<u8, f32>(form.bytes[0]).iter().zip(&values.0);
                 let share = |result: f32, value: f64| {
                     ((f64::from(result) - value) * scales.weight(value)).abs().to_bits() as i64
@@ -173,11 +178,11 @@ pub(super) fn glance(rule: &Bounded, simd: Simd, first: u32, forms: &[Results<'_
 /// Most floats are so small or so large that neighbours get one result, or each get themselves. Where
 /// the function is monotonic, the error is then greatest at an end, and the ulp at most halves on
 /// the way. So it is enough that both ends are well within half of the bound.
-fn glance_at_ends(rule: &Bounded, simd: Simd, first: u32, results: &[u32]) -> Option<f64> {
+fn glance_at_ends(model: &Bounded, simd: Simd, first: u32, results: &[u32]) -> Option<f64> {
     use Function::*;
     let is_small = f32::from_bits(first).abs() < 1.0 / 1024.0;
     let is_monotonic =
-        is_small || !matches!(rule.function, Sin | Cos | Tan | Sinpi | Cospi | Tanpi | Tgamma);
+        is_small || !matches!(model.function, Sin | Cos | Tan | Sinpi | Cospi | Tanpi | Tgamma);
     let (last, step) = (results.len() - 1, u32::from(is_small && results[0] == first));
     let expected = |i: usize| results[0].wrapping_add(step * i as u32);
     if !is_monotonic || results[last] != expected(last) {
@@ -189,8 +194,8 @@ fn glance_at_ends(rule: &Bounded, simd: Simd, first: u32, results: &[u32]) -> Op
         || results.iter().enumerate().fold(0, |any, (i, result)| any | (result ^ expected(i))),
     );
     let (x, mut values) = ([0, last].map(|i| f32::from_bits(first + i as u32).into()), [0.0; 2]);
-    narrow::approximate(simd, rule.function, &x, &x, &mut values);
-    let scales = Scales::new(Type::Float, rule.bound.ulps, rule.flushes);
+    narrow::approximate(simd, model.function, &x, &x, &mut values);
+    let scales = Scales::new(Type::Float, model.bound.ulps, model.flushes);
     let share = |result: u32, value: f64| match scales.pattern(value).accepts(result.into()) {
         true => 0.0,
         false => ((f64::from(f32::from_bits(result)) - value) * scales.weight(value)).abs(),
@@ -235,9 +240,9 @@ fn weigh_doubles(ulps: f64, scales: &Column<i64>, Guess { patterns, near, .. }: 
 
 /// For the bounds of relaxed math and of `half_sin`, which depend on the operands.
 #[inline(always)]
-fn weigh_by_operand(rule: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &mut Guess) {
-    let (bound, Guess { patterns, near, .. }) = (rule.bound, guess);
-    let outside = if rule.customary_limit.is_some() { Pattern::DOUBT } else { Pattern::UNDEFINED };
+fn weigh_by_operand(model: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &mut Guess) {
+    let (bound, Guess { patterns, near, .. }) = (model.bound, guess);
+    let outside = if model.customary_limit.is_some() { Pattern::DOUBT } else { Pattern::UNDEFINED };
     if bound.grows {
         (0..BATCH).for_each(|i| near.weight[i] *= bound.ulps / bound.ulps_at(x[i]));
     }
@@ -253,7 +258,7 @@ fn weigh_by_operand(rule: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &mu
         patterns.set(i, Pattern::select(is_outside, outside, patterns.get(i)));
         is_all_outside &= is_outside;
     }
-    if let Some(limit) = rule.customary_limit.filter(|_| is_all_outside) {
+    if let Some(limit) = model.customary_limit.filter(|_| is_all_outside) {
         near.high.fill(0.0);
         near.weight.fill((1.0 - Near::MARGIN) / limit.next_down());
         near.is_limit = true;
@@ -262,14 +267,14 @@ fn weigh_by_operand(rule: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &mu
 
 /// The references know nothing of edge cases, so those go to the exact path.
 #[inline(always)]
-fn leave_edges(rule: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &mut Guess) {
-    let (is_power, is_powr) = (rule.function == Function::Pow, rule.flavour == Flavour::Powr);
+fn leave_edges(model: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &mut Guess) {
+    let (is_power, is_powr) = (model.function == Function::Pow, model.flavour == Flavour::Powr);
     let is_special = |value: f64| (value == 0.0) | value.is_infinite();
     let is_edge = |i: usize| is_special(x[i]) | is_special(y[i]) | (is_power & (x[i] == 1.0));
     if !(0..BATCH).fold(is_powr, |any, i| any | is_edge(i)) {
         return;
     }
-    let (nan, Guess { patterns, near, .. }) = (Pattern::nan(rule.ty), guess);
+    let (nan, Guess { patterns, near, .. }) = (Pattern::nan(model.ty), guess);
     for (i, x) in x.iter().enumerate() {
         let is_invalid = is_powr & (*x < 0.0);
         near.weight[i] = if is_edge(i) | is_invalid { f64::NAN } else { near.weight[i] };

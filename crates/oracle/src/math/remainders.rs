@@ -4,7 +4,7 @@ use super::Rounded;
 use super::operations::{is_ordinary, split};
 use super::rounded::{Body, Format};
 use crate::Type::{Float, Int};
-use crate::rule::{Aligned, BATCH, Column};
+use crate::model::{Aligned, BATCH, Column};
 use crate::simd::{Simd, vectorised};
 use crate::whole::{ROUNDER, two_to};
 

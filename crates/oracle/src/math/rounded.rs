@@ -1,8 +1,8 @@
-//! The rule of an operation that is exact or correctly rounded.
+//! The model of an operation that is exact or correctly rounded.
 
 use super::{decode, is_signalling};
-use crate::rule::{
-    Aligned, Answer, Arithmetic, BATCH, Column, Guess, Operands, Pattern, Patterns, Rule, Span,
+use crate::model::{
+    Aligned, Answer, Arithmetic, BATCH, Column, Guess, Model, Operands, Pattern, Patterns, Span,
 };
 use crate::simd::{Simd, vectorised};
 use crate::whole::ROUNDER;
@@ -179,7 +179,7 @@ impl Rounded {
     }
 }
 
-impl Rule for Rounded {
+impl Model for Rounded {
     fn answer(&self, operands: Operands) -> Answer {
         let flushed = [0, 1, 2].map(|k| {
             self.operands.get(k).copied().filter(|ty| ty.is_float() && self.arithmetic.flushes)

@@ -7,8 +7,10 @@ mod geometric;
 mod half;
 mod integer;
 mod math;
+mod operator_rules;
 mod relational;
 pub mod sweep;
+mod table;
 
 pub fn cases() -> Vec<harness::Case> {
     let groups = [

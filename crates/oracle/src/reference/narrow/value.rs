@@ -25,7 +25,7 @@ pub fn real(function: Function, x: f64, y: f64) -> Real {
     }
     match remainder::side(function, x, y, high) {
         Some(side) => Real { high, low: f64::from(side as i8) * SLIGHT * high.abs(), scale: 0 },
-        // The ulp depends on the side here, and `cargo xtask filters` shows that a rule knows it.
+        // The ulp depends on the side here, and `cargo xtask filters` shows that a model knows it.
         None if !is_binary && remainder::is_power_of_two(high) => Real::exactly(high),
         // An irrational result that rounds to a float by chance, as one in 2^29 does. The next
         // double is within the stated error too, and does not pass for an exact result.

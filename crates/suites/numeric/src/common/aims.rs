@@ -1,7 +1,7 @@
 //! Turns random bits into operands for which the common functions are defined, and hard.
 
 use harness::oracle::Type;
-use harness::oracle::rule::Operands;
+use harness::oracle::model::Operands;
 
 use crate::sweep::mix;
 

@@ -2,22 +2,35 @@
 
 mod aims;
 
+use std::panic::Location;
+
 use harness::Case;
-use harness::oracle::rule::{Operands, Profile, Rule};
+use harness::oracle::model::{Model, Operands, Profile};
 use harness::oracle::{Type, common};
+use harness::rules::prelude::*;
 
 pub use aims::uniform;
 
 use crate::sweep::Operation;
 
+const COMMON: Rule = Rule {
+    id: "common.value",
+    text: "clamp, max, min, step and sign are exact, and mix and smoothstep follow their formulas, wherever they are defined.",
+    section: opencl_c("common-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
 struct Function {
     name: &'static str,
     operands: &'static [&'static str],
-    rule: fn(Type, &Profile) -> Box<dyn Rule>,
+    model: fn(Type, &Profile) -> Box<dyn Model>,
     aims: &'static [fn(Type, Operands) -> Operands],
     /// The operands that one overload takes as scalars, and the Khronos test of that overload.
     scalars: Option<(&'static [usize], &'static str)>,
     family: &'static str,
+    source: &'static Location<'static>,
 }
 
 const EXACT: &str = "common.exact";
@@ -27,7 +40,7 @@ const FUNCTIONS: [Function; 7] = [
     Function {
         name: "clamp",
         operands: &["x", "y", "z"],
-        rule: common::clamp,
+        model: common::clamp,
         aims: &[
             |ty, bits| aims::ordered(ty, bits, 1),
             |ty, bits| aims::ordered(ty, aims::ordinary(ty, bits), 1),
@@ -35,6 +48,7 @@ const FUNCTIONS: [Function; 7] = [
         ],
         scalars: Some((&[1, 2], "clamp_scalar_bounds")),
         family: EXACT,
+        source: Location::caller(),
     },
     comparison("max", common::max, &[1], "maxf"),
     comparison("min", common::min, &[1], "minf"),
@@ -42,15 +56,16 @@ const FUNCTIONS: [Function; 7] = [
     Function {
         name: "sign",
         operands: &["x"],
-        rule: common::sign,
+        model: common::sign,
         aims: &[],
         scalars: None,
         family: EXACT,
+        source: Location::caller(),
     },
     Function {
         name: "mix",
         operands: &["x", "y", "z"],
-        rule: common::mix,
+        model: common::mix,
         aims: &[
             |ty, bits| bits.map(|bits| aims::fraction(ty, bits)),
             |ty, bits| aims::with_factor(ty, aims::ordinary(ty, bits)),
@@ -58,11 +73,12 @@ const FUNCTIONS: [Function; 7] = [
         ],
         scalars: Some((&[2], "mixf")),
         family: BLEND,
+        source: Location::caller(),
     },
     Function {
         name: "smoothstep",
         operands: &["x", "y", "z"],
-        rule: common::smoothstep,
+        model: common::smoothstep,
         aims: &[
             |ty, bits| aims::ordered(ty, aims::ordinary(ty, bits), 0),
             |ty, bits| aims::ordered(ty, aims::neighbours(ty, bits), 0),
@@ -70,12 +86,14 @@ const FUNCTIONS: [Function; 7] = [
         ],
         scalars: Some((&[0, 1], "smoothstepf")),
         family: BLEND,
+        source: Location::caller(),
     },
 ];
 
+#[track_caller]
 const fn comparison(
     name: &'static str,
-    rule: fn(Type, &Profile) -> Box<dyn Rule>,
+    model: fn(Type, &Profile) -> Box<dyn Model>,
     scalars: &'static [usize],
     scalar_test: &'static str,
 ) -> Function {
@@ -83,10 +101,11 @@ const fn comparison(
     Function {
         name,
         operands,
-        rule,
+        model,
         aims: &[aims::ordinary, aims::neighbours],
         scalars,
         family: EXACT,
+        source: Location::caller(),
     }
 }
 
@@ -103,17 +122,18 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn case(function: &Function, ty: Type, scalars: &[usize]) -> Case {
-    let &Function { name, operands, rule, aims, family, .. } = function;
+    let &Function { name, operands, model, aims, family, .. } = function;
     let (types, code) = (vec![ty; operands.len()], format!("r = {name}({});", operands.join(", ")));
-    let operation = Operation::new(&types, &[ty], code, move |profile| rule(ty, profile));
+    let operation = Operation::new(&types, &[ty], code, move |profile| model(ty, profile));
     let operation =
         aims.iter().fold(operation, |so_far, aim| so_far.aim(move |bits| aim(ty, bits)));
     let operation = scalars.iter().copied().fold(operation, Operation::scalar_operand);
     let operation = if operands.len() == 1 { operation.swept() } else { operation };
-    let operation = if family == "common.blend" { operation.without_bound() } else { operation };
+    let operation = if family == BLEND { operation.without_bound() } else { operation };
     let overload = if scalars.is_empty() { "" } else { "_scalar" };
     operation
         .full(1 << 24)
-        .case(format!("common.{name}{overload}.{}", ty.label()), "OpenCL C 6.15.4")
+        .case(format!("common.{name}{overload}.{}", ty.label()), COMMON)
+        .declared_at(function.source)
         .family(family)
 }

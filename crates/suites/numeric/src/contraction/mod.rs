@@ -3,12 +3,20 @@
 use harness::Case;
 use harness::oracle::Type;
 use harness::oracle::contraction::{Negated, multiply_add};
-use harness::oracle::rule::Operands;
+use harness::oracle::model::Operands;
+use harness::rules::prelude::*;
 
 use crate::common::uniform;
 use crate::sweep::{Operation, mix};
 
-const SPEC: &str = "OpenCL C 6.15.2.1";
+const CONTRACTION: Rule = Rule {
+    id: "contraction.pragma",
+    text: "A product and a sum in one expression are each rounded, unless FP_CONTRACT is on, when they may be fused.",
+    section: opencl_c("floating-point-macros-and-pragmas"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const NOTHING: Negated = Negated { product: false, addend: false, result: false };
 const ADDEND: Negated = Negated { addend: true, ..NOTHING };
@@ -37,7 +45,7 @@ pub fn cases() -> Vec<Case> {
     for (name, code, negated, may_fuse) in SCOPED {
         cases.extend(Type::FLOATS.map(|ty| {
             operation(ty, code, negated, may_fuse)
-                .case(format!("contraction.{name}.{}", ty.label()), SPEC)
+                .case(format!("contraction.{name}.{}", ty.label()), CONTRACTION)
                 .family("contraction.scoped")
         }));
     }
@@ -50,7 +58,7 @@ fn off_at_file_scope(number: usize, ty: Type) -> Case {
         if result { ("neg_", format!("r = -({sum});")) } else { ("", format!("r = {sum};")) };
     let case = operation(ty, &code, Negated { result, ..negated }, false)
         .preamble("#pragma OPENCL FP_CONTRACT OFF\n")
-        .case(format!("contraction.{prefix}{name}.{}", ty.label()), SPEC)
+        .case(format!("contraction.{prefix}{name}.{}", ty.label()), CONTRACTION)
         .family("contraction.off");
     match ty {
         Type::Half => case,

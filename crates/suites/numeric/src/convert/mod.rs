@@ -4,12 +4,32 @@ mod hard;
 
 use harness::Case;
 use harness::oracle::convert::Conversion;
-use harness::oracle::rule::Profile;
+use harness::oracle::model::Profile;
 use harness::oracle::{Rounding, Type};
+use harness::rules::prelude::*;
 
 pub use hard::with_hard_inputs;
 
 use crate::sweep::{Form, Operation, WIDTHS};
+
+const CONVERSION: Rule = Rule {
+    id: "convert.value",
+    text: "A conversion rounds as its suffix or its default says, and a saturated one clamps to the range of its type.",
+    section: opencl_c("explicit-conversions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+/// Earlier versions only advise it.
+const SATURATED_NAN: Rule = Rule {
+    id: "convert.saturated_nan",
+    text: "A saturated conversion turns a NaN into zero.",
+    section: opencl_c("out-of-range-behavior"),
+    binds: Binds::Since(3, 1),
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
 
 /// Each rounding, with what it adds to a function's name.
 pub const MODES: [(&str, Option<Rounding>); 5] = [
@@ -46,22 +66,23 @@ fn case(
         forms.push(Form::new(1, "r = x;").labelled("implicit"));
         forms.push(Form::new(1, format!("r = ({})x;", destination.name())).labelled("cast"));
     }
-    let rule = move |profile: &Profile| {
-        Conversion::new(source, destination, rounding, saturates, profile).rule()
+    let model = move |profile: &Profile| {
+        Conversion::new(source, destination, rounding, saturates, profile).model()
     };
     let family = match (source.is_float(), destination.is_float()) {
         (_, true) => "convert.to_float",
         (true, false) => "convert.float_to_integer",
         (false, false) => "convert.among_integers",
     };
-    with_hard_inputs(Operation::new(&[source], &[destination], code, rule), source, destination)
+    let mut operation = Operation::new(&[source], &[destination], code, model);
+    if saturates && source.is_float() {
+        operation = operation.except(SATURATED_NAN, move |[x, _, _]| source.value(x).is_nan());
+    }
+    with_hard_inputs(operation, source, destination)
         .forms(forms)
         .always_with_infinities()
         .full(if source.bits() == 64 { 1 << 25 } else { 1 << 32 })
-        .case(
-            format!("convert.{}{modifiers}.{}", destination.label(), source.label()),
-            "OpenCL C 6.4.3",
-        )
+        .case(format!("convert.{}{modifiers}.{}", destination.label(), source.label()), CONVERSION)
         .family(family)
         .khronos("test_conversions:conversions")
 }

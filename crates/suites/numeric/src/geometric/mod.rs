@@ -6,31 +6,45 @@ mod vectors;
 
 use harness::oracle::geometric::{Function, Overload};
 use harness::oracle::{Scalar, Type, f16};
+use harness::rules::prelude::*;
 use harness::{Case, Effort, Requirement, Source};
 
-const FUNCTIONS: [(&str, Function); 8] = [
-    ("dot", Function::Dot),
-    ("cross", Function::Cross),
-    ("length", Function::Length),
-    ("distance", Function::Distance),
-    ("normalize", Function::Normalize),
-    ("fast_length", Function::FastLength),
-    ("fast_distance", Function::FastDistance),
-    ("fast_normalize", Function::FastNormalize),
+use crate::sweep::KHRONOS_DEMANDS;
+use crate::table::{Row, row};
+
+const GEOMETRIC: Rule = Rule {
+    id: "geometric.value",
+    text: "A geometric function keeps its error bound at every width, and normalize gives what is prescribed for zeros, infinities and NaNs.",
+    section: opencl_c("geometric-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const FUNCTIONS: [Row<Function>; 8] = [
+    row("dot", Function::Dot, 2),
+    row("cross", Function::Cross, 2),
+    row("length", Function::Length, 1),
+    row("distance", Function::Distance, 2),
+    row("normalize", Function::Normalize, 1),
+    row("fast_length", Function::FastLength, 1),
+    row("fast_distance", Function::FastDistance, 2),
+    row("fast_normalize", Function::FastNormalize, 1),
 ];
 
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
-    for (name, function) in FUNCTIONS {
-        let has_all_types = !function.is_fast();
-        cases.extend(has_all_types.then(|| case::<f16>(name, function, Type::Half)));
-        cases.push(case::<f32>(name, function, Type::Float));
-        cases.extend(has_all_types.then(|| case::<f64>(name, function, Type::Double)));
+    for row in FUNCTIONS {
+        let has_all_types = !row.function.is_fast();
+        cases.extend(has_all_types.then(|| case::<f16>(row, Type::Half)));
+        cases.push(case::<f32>(row, Type::Float));
+        cases.extend(has_all_types.then(|| case::<f64>(row, Type::Double)));
     }
     cases
 }
 
-fn case<T: Scalar>(name: &'static str, function: Function, ty: Type) -> Case {
+fn case<T: Scalar>(row: Row<Function>, ty: Type) -> Case {
+    let Row { name, function, source, .. } = row;
     let least_width = if function == Function::Cross { 3 } else { 1 };
     let overloads = move || (least_width..=4).map(move |width| Overload { function, ty, width });
     let program = move || overloads().map(|overload| kernels::kernels(name, overload)).collect();
@@ -41,7 +55,11 @@ fn case<T: Scalar>(name: &'static str, function: Function, ty: Type) -> Case {
         ..Effort::SMALL
     };
     let body = move |t: &harness::Test<'_>| run::run::<T>(t, name, overloads());
-    Case::new(format!("geometric.{name}.{}", ty.label()), "OpenCL C 6.15.5", body)
+    Case::new(format!("geometric.{name}.{}", ty.label()), GEOMETRIC, body)
+        .also([KHRONOS_DEMANDS])
+        .about(format!("Computes {name} of {} at each width, for special values, constants and random vectors.", ty.name()))
+        .call(name)
+        .declared_at(source)
         .family("geometric")
         .requires(Requirement::of_type::<T>())
         .program(Source::generated(program).define_type::<T>("T"))

@@ -2,12 +2,13 @@
 
 use harness::cl::{NdRange, POISON, View};
 use harness::oracle::geometric::{Overload, Vector};
-use harness::oracle::rule::{Profile, Span};
+use harness::oracle::model::{Profile, Span};
 use harness::oracle::{Allowed, Scalar};
 use harness::{Result, Test, WorstError};
 use rayon::prelude::*;
 
 use super::vectors::{self, Pair};
+use crate::sweep::KHRONOS_DEMANDS;
 
 /// Vectors in one launch. A quick run has one block.
 const BLOCK: u64 = vectors::SPECIAL + (1 << 16);
@@ -107,11 +108,8 @@ impl Judge<'_> {
         if let Some((index, span)) = unusual.next() {
             let (count, wanted, found) =
                 (1 + unusual.count(), span.typed::<T>(), values[index].show());
-            t.warn(format!(
-                "results that the specification allows and the Khronos suite does not: {count}\n\
-                 for {}: it wants {wanted}, found {found}",
-                label(index)
-            ));
+            let first = format!("for {}: expected {wanted}, found {found}", label(index));
+            t.broke(&KHRONOS_DEMANDS, format!("unusual results: {count}\n{first}"));
         }
         t.expect_each(
             name,

@@ -4,15 +4,23 @@ mod forms;
 
 use harness::oracle::Type::{Double, Float, Half};
 use harness::oracle::convert::Conversion;
-use harness::oracle::rule::{BATCH, Profile};
+use harness::oracle::model::{BATCH, Profile};
 use harness::oracle::{Rounding, Type};
+use harness::rules::prelude::*;
 use harness::{Case, Requirement, Source};
 
 use self::forms::{Layout, Place, Space};
 use crate::convert::{MODES, with_hard_inputs};
 use crate::sweep::{Form, Operation};
 
-const SPEC: &str = "OpenCL C 6.15.7";
+const HALVES: Rule = Rule {
+    id: "half.load_and_store",
+    text: "vload_half is exact, and vstore_half rounds as its suffix says, in every address space and at every width.",
+    section: opencl_c("vector-data-load-and-store-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 pub fn cases() -> Vec<Case> {
     let layouts = [Layout::Packed, Layout::Aligned];
@@ -32,10 +40,10 @@ fn operation(
     rounding: Option<Rounding>,
     code: String,
 ) -> Operation {
-    let rule = move |profile: &Profile| {
-        Conversion::of_stored_halves(source, destination, rounding, profile).rule()
+    let model = move |profile: &Profile| {
+        Conversion::of_stored_halves(source, destination, rounding, profile).model()
     };
-    Operation::new(&[source], &[destination], code, rule).storing_halves().always_with_infinities()
+    Operation::new(&[source], &[destination], code, model).storing_halves().always_with_infinities()
 }
 
 fn load(layout: Layout) -> Case {
@@ -54,7 +62,7 @@ fn load(layout: Layout) -> Case {
         .forms(forms)
         .most_group_items(ITEMS)
         .most_block_inputs(BATCH)
-        .case(format!("half.{name}.f16"), SPEC)
+        .case(format!("half.{name}.f16"), HALVES)
         .family("half.load")
         .khronos(format!("test_half:{name}"))
 }
@@ -74,7 +82,7 @@ fn store(source: Type, layout: Layout, (mode, rounding): (&str, Option<Rounding>
         // With a score of kernels each, joined programs would take too long to build.
         .built(Source::apart)
         .full(1 << 32)
-        .case(format!("half.{stem}{mode}.{}", source.label()), SPEC)
+        .case(format!("half.{stem}{mode}.{}", source.label()), HALVES)
         .family("half.store")
         .khronos(format!("test_half:{stem}{mode}"))
 }
@@ -91,7 +99,7 @@ fn round_trip(through: Type) -> Case {
     let value = format!("convert_{name}@(vload_half@(0, (private const half *)&x))");
     operation(Half, Half, None, format!("vstore_half@({value}, 0, (private half *)&r);"))
         .forms(forms)
-        .case(format!("half.round_trip.{}", through.label()), SPEC)
+        .case(format!("half.round_trip.{}", through.label()), HALVES)
         .requires(Requirement::of_type_named(name))
         .family("half.store")
         .khronos("test_half:roundTrip")

@@ -4,10 +4,11 @@ use harness::Case;
 use harness::oracle::Type::{self, Uchar};
 use harness::oracle::integer::Operator::{self, Add, Subtract};
 use harness::oracle::integer::{promoted, unfiltered};
-use harness::oracle::rule::{Profile, Rule, Span};
+use harness::oracle::model::{Model, Profile, Span};
 
 use super::operators::{Row, assignable};
 use super::{aims, case, switch};
+use crate::operator_rules as rules;
 use crate::sweep::{Form, Operation, WIDTHS};
 
 const COMPOUND_CLAIMS: [&str; 8] = [
@@ -40,40 +41,40 @@ fn compound(name: &str, ty: Type, widths: &[usize]) -> Case {
     let statements = assignable().map(|row| format!("r {}= y;", row.symbol));
     let (code, is_scalar) =
         (format!("r = x; {}", switch("z", statements.collect())), widths == [1]);
-    let rule = move |_: &Profile| {
+    let model = move |_: &Profile| {
         let of_row = |Row { operator, .. }: Row| {
-            promoted(operator, ty).filter(|_| is_scalar).unwrap_or_else(|| operator.rule(ty))
+            promoted(operator, ty).filter(|_| is_scalar).unwrap_or_else(|| operator.model(ty))
         };
-        let rules: Vec<Box<dyn Rule>> = assignable().map(of_row).collect();
-        unfiltered(move |[x, y, z]| rules[z as usize % rules.len()].answer([x, y, 0]))
+        let models: Vec<Box<dyn Model>> = assignable().map(of_row).collect();
+        unfiltered(move |[x, y, z]| models[z as usize % models.len()].answer([x, y, 0]))
     };
-    let operation = Operation::new(&[ty, ty, Uchar], &[ty], &code, rule)
+    let operation = Operation::new(&[ty, ty, Uchar], &[ty], &code, model)
         .scalar_operand(2)
         .specials(2, 0..assignable().count() as u64)
         .forms(widths.iter().map(|width| Form::new(*width, &code)))
         .full(1 << 22);
-    case(aims::usual(operation, ty), name, ty, "OpenCL C 6.5.15", &COMPOUND_CLAIMS)
+    case(aims::usual(operation, ty), name, ty, rules::ASSIGNMENT, &COMPOUND_CLAIMS)
 }
 
 /// The first result is the variable afterwards, and the second the value of the expression.
 fn steps(ty: Type) -> Case {
     let statements = STEPS.map(|(expression, ..)| format!("s = {expression};"));
     let code = format!("r = x; {}", switch("y", statements.into()));
-    let rule = move |_: &Profile| {
-        let rules = STEPS.map(|(_, operator, gives_new)| (operator.rule(ty), gives_new));
+    let model = move |_: &Profile| {
+        let models = STEPS.map(|(_, operator, gives_new)| (operator.model(ty), gives_new));
         unfiltered(move |[x, y, _]| {
-            let (rule, gives_new) = &rules[y as usize % rules.len()];
-            let mut answer = rule.answer([x, 1, 0]);
+            let (model, gives_new) = &models[y as usize % models.len()];
+            let mut answer = model.answer([x, 1, 0]);
             for [new, given] in &mut answer.outcomes {
                 *given = if *gives_new { *new } else { Span::bits(x) };
             }
             answer
         })
     };
-    let operation = Operation::new(&[ty, Uchar], &[ty, ty], &code, rule)
+    let operation = Operation::new(&[ty, Uchar], &[ty, ty], &code, model)
         .scalar_operand(1)
         .specials(1, 0..STEPS.len() as u64)
         .forms(WIDTHS.map(|width| Form::new(width, &code)));
     let claims = ["unary_ops_increment", "unary_ops_decrement", "unary_ops_full"];
-    case(operation, "increment_decrement", ty, "OpenCL C 6.5.3", &claims)
+    case(operation, "increment_decrement", ty, rules::INCREMENT, &claims)
 }

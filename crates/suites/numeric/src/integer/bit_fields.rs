@@ -2,16 +2,26 @@
 
 use harness::oracle::Type::{self, Uint};
 use harness::oracle::integer::Builtin;
+use harness::rules::prelude::*;
 use harness::{Case, Requirement};
 
 use super::builtins::FULL;
 use super::case;
 use crate::sweep::{Form, Operation, WIDTHS, mix};
 
+const BIT_FIELDS: Rule = Rule {
+    id: "integer.bit_fields",
+    text: "A bit field is inserted, extracted or reversed exactly, for every offset and count that fit its type.",
+    section: opencl_c("extended-bit-operations"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
 pub fn cases() -> Vec<Case> {
     let of_type = |ty: Type| {
         let reverse = Operation::new(&[ty], &[ty], "r = bit_reverse(x);", move |_| {
-            Builtin::BitReverse.rule(ty)
+            Builtin::BitReverse.model(ty)
         });
         let extract = |name: &'static str, builtin: Builtin, result: Type| {
             (extract(name, builtin, ty, result), name, "extended_bit_ops_extract")
@@ -23,7 +33,7 @@ pub fn cases() -> Vec<Case> {
             (insert(ty), "bitfield_insert", "extended_bit_ops_insert"),
         ]
         .map(|(operation, name, claim)| {
-            case(operation.full(FULL), name, ty, "OpenCL C 6.15.3.1", &[claim])
+            case(operation.full(FULL), name, ty, BIT_FIELDS, &[claim])
                 .requires([Requirement::Extension("cl_khr_extended_bit_ops")])
         })
     };
@@ -50,7 +60,7 @@ fn field(bits: u64, random: u64) -> (u64, u64) {
 
 fn extract(name: &str, builtin: Builtin, ty: Type, result: Type) -> Operation {
     let (code, bits) = (format!("r = {name}(x, y, z);"), u64::from(ty.bits()));
-    Operation::new(&[ty, Uint, Uint], &[result], &code, move |_| builtin.rule(ty))
+    Operation::new(&[ty, Uint, Uint], &[result], &code, move |_| builtin.model(ty))
         .scalar_operand(1)
         .scalar_operand(2)
         .forms(WIDTHS.map(|width| Form::new(width, &code)))
@@ -68,7 +78,7 @@ fn insert(ty: Type) -> Operation {
     let bits = u64::from(ty.bits());
     let fields =
         (0..=bits).flat_map(|offset| (0..=bits - offset).map(move |count| count << 16 | offset));
-    Operation::new(&[ty, ty, Uint], &[ty], CODE, move |_| Builtin::Insert.rule(ty))
+    Operation::new(&[ty, ty, Uint], &[ty], CODE, move |_| Builtin::Insert.model(ty))
         .scalar_operand(2)
         .forms(WIDTHS.map(|width| Form::new(width, CODE)))
         .specials(0, patterns(1))

@@ -4,40 +4,49 @@ use harness::cl::Version;
 use harness::oracle::Type;
 use harness::oracle::integer::Builtin::{self, *};
 use harness::oracle::integer::Format;
+use harness::rules::prelude::*;
 use harness::{Case, Language, Requirement};
 
 use super::{aims, case};
 use crate::sweep::Operation;
+use crate::table::{Row, row};
 
-pub const SPEC: &str = "OpenCL C 6.15.3";
+pub const BUILTIN: Rule = Rule {
+    id: "integer.builtin",
+    text: "An integer built-in gives the exact result of its definition in every lane, with no overflow on the way.",
+    section: opencl_c("integer-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
 pub const FULL: u64 = 1 << 24;
 
-/// Each with its name and its number of operands.
-const BUILTINS: [(Builtin, &str, usize); 19] = [
-    (Abs, "abs", 1),
-    (Clz, "clz", 1),
-    (Ctz, "ctz", 1),
-    (Popcount, "popcount", 1),
-    (AbsDiff, "abs_diff", 2),
-    (AddSat, "add_sat", 2),
-    (SubSat, "sub_sat", 2),
-    (Hadd, "hadd", 2),
-    (Rhadd, "rhadd", 2),
-    (Max, "max", 2),
-    (Min, "min", 2),
-    (MulHi, "mul_hi", 2),
-    (Rotate, "rotate", 2),
-    (Upsample, "upsample", 2),
-    (Mul24, "mul24", 2),
-    (Mad24, "mad24", 3),
-    (MadHi, "mad_hi", 3),
-    (MadSat, "mad_sat", 3),
-    (Clamp, "clamp", 3),
+const BUILTINS: [Row<Builtin>; 19] = [
+    row("abs", Abs, 1),
+    row("clz", Clz, 1),
+    row("ctz", Ctz, 1),
+    row("popcount", Popcount, 1),
+    row("abs_diff", AbsDiff, 2),
+    row("add_sat", AddSat, 2),
+    row("sub_sat", SubSat, 2),
+    row("hadd", Hadd, 2),
+    row("rhadd", Rhadd, 2),
+    row("max", Max, 2),
+    row("min", Min, 2),
+    row("mul_hi", MulHi, 2),
+    row("rotate", Rotate, 2),
+    row("upsample", Upsample, 2),
+    row("mul24", Mul24, 2),
+    row("mad24", Mad24, 3),
+    row("mad_hi", MadHi, 3),
+    row("mad_sat", MadSat, 3),
+    row("clamp", Clamp, 3),
 ];
 
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
-    for (builtin, name, arity) in BUILTINS {
+    for Row { name, function: builtin, operands: arity, source } in BUILTINS {
         let claim = if builtin == Popcount { name.into() } else { format!("integer_{name}") };
         let takes = |ty: &Type| match builtin {
             Upsample => ty.bits() < 64,
@@ -47,10 +56,17 @@ pub fn cases() -> Vec<Case> {
         for ty in Type::INTEGERS.into_iter().filter(takes) {
             let operation = || operation(builtin, name, arity, ty);
             let version = (builtin == Ctz).then_some(Requirement::Version(Version(2, 0)));
-            cases.push(case(operation(), name, ty, SPEC, &[&claim]).requires(version));
+            cases.push(
+                case(operation(), name, ty, BUILTIN, &[&claim])
+                    .declared_at(source)
+                    .requires(version),
+            );
             if matches!(builtin, Max | Min | Clamp) {
                 let with_scalar = (1..arity).fold(operation(), Operation::scalar_operand);
-                cases.push(case(with_scalar, &format!("{name}_with_scalar"), ty, SPEC, &[&claim]));
+                cases.push(
+                    case(with_scalar, &format!("{name}_with_scalar"), ty, BUILTIN, &[&claim])
+                        .declared_at(source),
+                );
             }
         }
     }
@@ -65,7 +81,7 @@ fn operation(builtin: Builtin, name: &str, arity: usize, ty: Type) -> Operation 
         _ => ([ty; 3], ty),
     };
     let code = format!("r = {name}({});", ["x", "y", "z"][..arity].join(", "));
-    let operation = Operation::new(&operands[..arity], &[result], code, move |_| builtin.rule(ty));
+    let operation = Operation::new(&operands[..arity], &[result], code, move |_| builtin.model(ty));
     let operation = if arity == 1 { operation.swept() } else { operation }.full(FULL);
     let f = Format::of(ty);
     match builtin {

@@ -1,17 +1,27 @@
 //! The built-ins and queries of `cl_khr_integer_dot_product`.
 
 use harness::cl::sys::*;
-use harness::cl::{Info, Version, named};
+use harness::cl::{Info, named};
 use harness::oracle::Allowed;
 use harness::oracle::Type::{self, Char, Int, Uchar, Uint};
 use harness::oracle::integer::{Format, dot};
+use harness::rules::prelude::*;
 use harness::{Case, Language, Requirement, Result, Test};
 
-use super::builtins::{FULL, SPEC};
+use super::builtins::{BUILTIN, FULL};
 use crate::sweep::{Form, Operation};
 
 const EXTENSION: &str = "cl_khr_integer_dot_product";
 const CLAIM: &str = "test_integer_ops:integer_dot_product";
+
+const CAPABILITIES: Rule = Rule {
+    id: "integer.dot_capabilities",
+    text: "A device with integer dot products supports packed inputs, and from revision 2 of the extension vectors too.",
+    section: api("cl_khr_integer_dot_product"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 /// Words whose bytes are at the ends of `char` and `uchar`.
 const WORDS: [u64; 8] =
@@ -52,20 +62,21 @@ fn product(bytes: [Type; 2], is_packed: bool, accumulates: bool) -> Case {
         .aim(move |[x, y, z]| [x, y, least.wrapping_add_signed(z as i64 >> (46 + (z & 3)))])
         .full(FULL)
         .built(|source| source.language(Language::Newest))
-        .case(format!("integer.{name}.{}_{}", bytes[0].name(), bytes[1].name()), SPEC)
+        .case(format!("integer.{name}.{}_{}", bytes[0].name(), bytes[1].name()), BUILTIN)
         .requires([requirement])
         .khronos(CLAIM)
 }
 
 pub fn capabilities() -> Case {
-    Case::new("integer.dot_capabilities", EXTENSION, check_capabilities)
+    Case::new("integer.dot_capabilities", CAPABILITIES, check_capabilities)
+        .about("Asks which integer dot products the device has, and which it accelerates.")
         .requires([Requirement::Extension(EXTENSION)])
         .khronos(CLAIM)
 }
 
 fn check_capabilities(t: &Test<'_>) -> Result {
     let mut needed = CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR;
-    if is_second_version(t)? {
+    if t.device.extension_revision(EXTENSION)? >= Some([2, 0, 0]) {
         needed |= CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR;
         for query in [
             named!(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR),
@@ -90,16 +101,4 @@ fn check_capabilities(t: &Test<'_>) -> Result {
     t.expect_that(complaint, bits & needed == needed, || {
         format!("(*(cl_bitfield *)({}) & {needed}) == {needed}", found.view().place())
     })
-}
-
-fn is_second_version(t: &Test<'_>) -> Result<bool> {
-    if t.version < Version(3, 0) && !t.device.has_extension("cl_khr_extended_versioning")? {
-        return Ok(false);
-    }
-    let listed = t.device.info_list::<u8>(named!(CL_DEVICE_EXTENSIONS_WITH_VERSION))?;
-    Ok(listed.values().chunks_exact(size_of::<cl_name_version>()).any(|entry| {
-        let (version, name) = entry.split_at(size_of::<cl_version>());
-        name.split(|byte| *byte == 0).next() == Some(EXTENSION.as_bytes())
-            && version_major(bytemuck::pod_read_unaligned(version)) >= 2
-    }))
 }

@@ -3,13 +3,12 @@
 use harness::Case;
 use harness::oracle::Type;
 use harness::oracle::integer::{Format, unfiltered};
-use harness::oracle::rule::{Answer, Profile, Span};
+use harness::oracle::model::{Answer, Profile, Span};
 
 use super::operators::{ARITHMETIC, BITWISE, COMPARISONS, Row, assignable};
 use super::{aims, case, switch};
+use crate::operator_rules as rules;
 use crate::sweep::{Form, Operation};
-
-const SPEC: &str = "OpenCL C 6.4.6";
 
 /// One of an expression's two operands.
 #[derive(Clone, Copy)]
@@ -45,7 +44,13 @@ pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     for ty in Type::INTEGERS {
         let mut with_scalar = |name: &str, operation: Operation, claims: &[&str]| {
-            cases.push(case(operation.scalar_operand(1).scalar_operand(2), name, ty, SPEC, claims));
+            cases.push(case(
+                operation.scalar_operand(1).scalar_operand(2),
+                name,
+                ty,
+                rules::CONVERSIONS,
+                claims,
+            ));
         };
         let claims: &[&str] = &["vector_scalar"];
         for (name, rows, result) in [
@@ -70,7 +75,7 @@ pub fn cases() -> Vec<Case> {
             let expressions: Vec<Expression> = assignable().map(|row| (row, [X, Y])).collect();
             let scalar = Form::new(1, choice(&codes(&expressions)));
             let operation = converted(ty, Type::Int, Type::Int, expressions).forms([scalar]);
-            cases.push(case(operation, "promotion", ty, SPEC, &[]));
+            cases.push(case(operation, "promotion", ty, rules::CONVERSIONS, &[]));
         }
     }
     cases
@@ -88,16 +93,16 @@ fn choice(expressions: &[String]) -> String {
 /// `x` and `y` are of type `ty`, and each expression is computed in `common`.
 fn converted(ty: Type, common: Type, result: Type, expressions: Vec<Expression>) -> Operation {
     let (code, count) = (choice(&codes(&expressions)), expressions.len() as u64);
-    let rule = move |_: &Profile| {
-        let with_rule = |(row, operands): &Expression| (row.operator.rule(common), *operands);
-        let rules: Vec<_> = expressions.iter().map(with_rule).collect();
+    let model = move |_: &Profile| {
+        let with_model = |(row, operands): &Expression| (row.operator.model(common), *operands);
+        let models: Vec<_> = expressions.iter().map(with_model).collect();
         unfiltered(move |[x, y, z]| {
-            let (rule, operands) = &rules[(z % count) as usize];
+            let (model, operands) = &models[(z % count) as usize];
             let [a, b] = operands.map(|operand| operand.extended(ty, x, y) & common.mask());
-            rule.answer([a, b, 0])
+            model.answer([a, b, 0])
         })
     };
-    let operation = Operation::new(&[ty, ty, Type::Uchar], &[result], code, rule);
+    let operation = Operation::new(&[ty, ty, Type::Uchar], &[result], code, model);
     aims::usual(operation.specials(2, 0..count), ty)
 }
 
@@ -112,7 +117,7 @@ fn conditionals(ty: Type) -> Operation {
         format!("y ? {not_y} : x"),
         format!("({}@)(y ? y : {not_y})", ty.name()),
     ];
-    let rule = move |_: &Profile| {
+    let model = move |_: &Profile| {
         unfiltered(move |[x, y, z]| {
             let (by_x, by_y) = (x & ty.sign_bit() != 0, y != 0);
             let parts = [
@@ -127,6 +132,6 @@ fn conditionals(ty: Type) -> Operation {
             Answer::of(Span::bits(if holds { then } else { otherwise } & ty.mask()))
         })
     };
-    let operation = Operation::new(&[ty, ty, Type::Uchar], &[ty], choice(&expressions), rule);
+    let operation = Operation::new(&[ty, ty, Type::Uchar], &[ty], choice(&expressions), model);
     aims::usual(operation.specials(2, 0..expressions.len() as u64), ty)
 }

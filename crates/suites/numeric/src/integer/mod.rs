@@ -10,6 +10,7 @@ mod operators;
 
 use harness::Case;
 use harness::oracle::Type;
+use harness::rules::Rule;
 
 use crate::sweep::Operation;
 
@@ -23,8 +24,9 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// `claims` are tests of the Khronos suite's `test_integer_ops`.
-fn case(operation: Operation, name: &str, ty: Type, spec: &'static str, claims: &[&str]) -> Case {
-    let case = operation.case(format!("integer.{name}.{}", ty.name()), spec);
+#[track_caller]
+fn case(operation: Operation, name: &str, ty: Type, rule: Rule, claims: &[&str]) -> Case {
+    let case = operation.case(format!("integer.{name}.{}", ty.name()), rule);
     claims.iter().fold(case, |case, test| case.khronos(format!("test_integer_ops:{test}")))
 }
 

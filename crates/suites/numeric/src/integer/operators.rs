@@ -1,13 +1,17 @@
 //! The operators, on operands of one type.
 
+use std::panic::Location;
+
 use harness::Case;
 use harness::oracle::Type;
 use harness::oracle::integer::Operator::{self, *};
 use harness::oracle::integer::{Builtin, promoted};
+use harness::oracle::model::Profile;
 use harness::oracle::relational::select;
-use harness::oracle::rule::Profile;
+use harness::rules::Rule;
 
 use super::{aims, case};
+use crate::operator_rules as rules;
 use crate::relational::{conditions, truth, vector_forms};
 use crate::sweep::{Form, Operation, WIDTHS};
 
@@ -20,58 +24,61 @@ pub struct Row {
     pub operator: Operator,
     name: &'static str,
     pub symbol: &'static str,
-    spec: &'static str,
+    rule: Rule,
     /// The Khronos test of each type that has it, as `math` for `int_math`.
     khronos: Option<&'static str>,
+    source: &'static Location<'static>,
 }
 
+#[track_caller]
 const fn row(
     operator: Operator,
     name: &'static str,
     symbol: &'static str,
-    spec: &'static str,
+    rule: Rule,
     khronos: &'static str,
 ) -> Row {
     Row {
         operator,
         name,
         symbol,
-        spec,
+        rule,
         khronos: if khronos.is_empty() { None } else { Some(khronos) },
+        source: Location::caller(),
     }
 }
 
 pub const ARITHMETIC: [Row; 5] = [
-    row(Add, "add", "+", "OpenCL C 6.5.1", "math"),
-    row(Subtract, "subtract", "-", "OpenCL C 6.5.1", "math"),
-    row(Multiply, "multiply", "*", "OpenCL C 6.5.1", "math"),
-    row(Divide, "divide", "/", "OpenCL C 6.5.1", "math"),
-    row(Remainder, "remainder", "%", "OpenCL C 6.5.1", "math"),
+    row(Add, "add", "+", rules::ARITHMETIC, "math"),
+    row(Subtract, "subtract", "-", rules::ARITHMETIC, "math"),
+    row(Multiply, "multiply", "*", rules::ARITHMETIC, "math"),
+    row(Divide, "divide", "/", rules::ARITHMETIC, "math"),
+    row(Remainder, "remainder", "%", rules::ARITHMETIC, "math"),
 ];
 pub const BITWISE: [Row; 3] = [
-    row(And, "and", "&", "OpenCL C 6.5.6", "logic"),
-    row(Or, "or", "|", "OpenCL C 6.5.6", "logic"),
-    row(Xor, "xor", "^", "OpenCL C 6.5.6", "logic"),
+    row(And, "and", "&", rules::BITWISE, "logic"),
+    row(Or, "or", "|", rules::BITWISE, "logic"),
+    row(Xor, "xor", "^", rules::BITWISE, "logic"),
 ];
 const SHIFTS: [Row; 2] = [
-    row(ShiftLeft, "shift_left", "<<", "OpenCL C 6.5.10", "shift"),
-    row(ShiftRight, "shift_right", ">>", "OpenCL C 6.5.10", "shift"),
+    row(ShiftLeft, "shift_left", "<<", rules::SHIFT, "shift"),
+    row(ShiftRight, "shift_right", ">>", rules::SHIFT, "shift"),
 ];
 pub const COMPARISONS: [Row; 8] = [
-    row(Less, "less", "<", "OpenCL C 6.5.4", "compare"),
-    row(Greater, "greater", ">", "OpenCL C 6.5.4", "compare"),
-    row(LessEqual, "less_equal", "<=", "OpenCL C 6.5.4", "compare"),
-    row(GreaterEqual, "greater_equal", ">=", "OpenCL C 6.5.4", "compare"),
-    row(Equal, "equal", "==", "OpenCL C 6.5.5", "compare"),
-    row(NotEqual, "not_equal", "!=", "OpenCL C 6.5.5", "compare"),
-    row(LogicalAnd, "logical_and", "&&", "OpenCL C 6.5.7", "logic"),
-    row(LogicalOr, "logical_or", "||", "OpenCL C 6.5.7", "logic"),
+    row(Less, "less", "<", rules::RELATIONAL, "compare"),
+    row(Greater, "greater", ">", rules::RELATIONAL, "compare"),
+    row(LessEqual, "less_equal", "<=", rules::RELATIONAL, "compare"),
+    row(GreaterEqual, "greater_equal", ">=", rules::RELATIONAL, "compare"),
+    row(Equal, "equal", "==", rules::EQUALITY, "compare"),
+    row(NotEqual, "not_equal", "!=", rules::EQUALITY, "compare"),
+    row(LogicalAnd, "logical_and", "&&", rules::LOGICAL, "logic"),
+    row(LogicalOr, "logical_or", "||", rules::LOGICAL, "logic"),
 ];
 const UNARY: [Row; 4] = [
-    row(LogicalNot, "logical_not", "!", "OpenCL C 6.5.8", "logic"),
-    row(Complement, "complement", "~", "OpenCL C 6.5.6", "logic"),
-    row(Negate, "negate", "-", "OpenCL C 6.5.2", ""),
-    row(Plus, "plus", "+", "OpenCL C 6.5.2", ""),
+    row(LogicalNot, "logical_not", "!", rules::LOGICAL_NOT, "logic"),
+    row(Complement, "complement", "~", rules::BITWISE, "logic"),
+    row(Negate, "negate", "-", rules::UNARY, ""),
+    row(Plus, "plus", "+", rules::UNARY, ""),
 ];
 
 /// The operators that have a compound assignment.
@@ -92,18 +99,13 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// Sweeps as far as the Khronos test of this kind does, and claims it and its quick twin.
-fn claiming(
-    operation: Operation,
-    name: &str,
-    ty: Type,
-    spec: &'static str,
-    kind: Option<&str>,
-) -> Case {
+#[track_caller]
+fn claiming(operation: Operation, name: &str, ty: Type, rule: Rule, kind: Option<&str>) -> Case {
     let Some(kind) = kind else {
-        return case(operation.full(FULL_OF_THE_REST), name, ty, spec, &[]);
+        return case(operation.full(FULL_OF_THE_REST), name, ty, rule, &[]);
     };
     let test = format!("{}_{kind}", ty.name());
-    case(operation.full(FULL), name, ty, spec, &[&test, &format!("quick_{test}")])
+    case(operation.full(FULL), name, ty, rule, &[&test, &format!("quick_{test}")])
 }
 
 fn aimed(operation: Operation, operator: Operator, ty: Type) -> Operation {
@@ -115,18 +117,19 @@ fn aimed(operation: Operation, operator: Operator, ty: Type) -> Operation {
     }
 }
 
-/// One case, or two where scalars have a rule of their own.
+/// One case, or two where scalars have a model of their own.
 fn binary(row: Row, ty: Type) -> Vec<Case> {
     let (operator, code) = (row.operator, format!("r = x {} y;", row.symbol));
     let named = |operation: Operation, name: &str| {
-        claiming(aimed(operation, operator, ty), name, ty, row.spec, row.khronos)
+        claiming(aimed(operation, operator, ty), name, ty, row.rule, row.khronos)
+            .declared_at(row.source)
     };
-    let plain = Operation::new(&[ty, ty], &[ty], &code, move |_| operator.rule(ty));
+    let plain = Operation::new(&[ty, ty], &[ty], &code, move |_| operator.model(ty));
     if promoted(operator, ty).is_none() {
         return vec![named(plain, row.name)];
     }
-    let rule = move |_: &Profile| promoted(operator, ty).expect("it was there just now");
-    let scalar = Operation::new(&[ty, ty], &[ty], &code, rule).forms([Form::new(1, &code)]);
+    let model = move |_: &Profile| promoted(operator, ty).expect("it was there just now");
+    let scalar = Operation::new(&[ty, ty], &[ty], &code, model).forms([Form::new(1, &code)]);
     vec![
         named(plain.forms(vector_forms(&code)), row.name),
         named(scalar, &format!("{}_promoted", row.name)),
@@ -135,30 +138,32 @@ fn binary(row: Row, ty: Type) -> Vec<Case> {
 
 fn by_scalar(row: Row, ty: Type) -> Case {
     let code = format!("r = x {} y;", row.symbol);
-    let operation = Operation::new(&[ty, ty], &[ty], code, move |_| row.operator.rule(ty));
+    let operation = Operation::new(&[ty, ty], &[ty], code, move |_| row.operator.model(ty));
     let name = format!("{}_by_scalar", row.name);
-    claiming(operation.scalar_operand(1), &name, ty, row.spec, row.khronos)
+    claiming(operation.scalar_operand(1), &name, ty, row.rule, row.khronos).declared_at(row.source)
 }
 
 fn comparison(row: Row, ty: Type) -> Case {
     let operation =
-        truth(&[ty, ty], &format!("x {} y", row.symbol), move |_| row.operator.rule(ty));
-    claiming(aims::usual(operation, ty), row.name, ty, row.spec, row.khronos)
+        truth(&[ty, ty], &format!("x {} y", row.symbol), move |_| row.operator.model(ty));
+    claiming(aims::usual(operation, ty), row.name, ty, row.rule, row.khronos)
+        .declared_at(row.source)
 }
 
 fn unary(row: Row, ty: Type) -> Case {
-    let rule = move |_: &Profile| row.operator.rule(ty);
+    let model = move |_: &Profile| row.operator.model(ty);
     let operation = match row.operator {
-        LogicalNot => truth(&[ty], "!x", rule),
-        _ => Operation::new(&[ty], &[ty], format!("r = {}x;", row.symbol), rule),
+        LogicalNot => truth(&[ty], "!x", model),
+        _ => Operation::new(&[ty], &[ty], format!("r = {}x;", row.symbol), model),
     };
-    claiming(aims::usual(operation, ty), row.name, ty, row.spec, row.khronos)
+    claiming(aims::usual(operation, ty), row.name, ty, row.rule, row.khronos)
+        .declared_at(row.source)
 }
 
 fn conditionals(ty: Type) -> [Case; 3] {
     const CODE: &str = "r = z ? y : x;";
     let lesser =
-        Operation::new(&[ty, ty], &[ty], "r = x < y ? x : y;", move |_| Builtin::Min.rule(ty));
+        Operation::new(&[ty, ty], &[ty], "r = x < y ? x : y;", move |_| Builtin::Min.model(ty));
     let decided_by = |bits: u64| {
         conditions(
             Operation::new(&[ty; 3], &[ty], CODE, move |profile| select(ty, bits, profile)),
@@ -173,5 +178,5 @@ fn conditionals(ty: Type) -> [Case; 3] {
         (by_scalar, "conditional_by_scalar", Some("compare")),
         (by_vector, "conditional_by_vector", None),
     ]
-    .map(|(operation, name, kind)| claiming(operation, name, ty, "OpenCL C 6.5.9", kind))
+    .map(|(operation, name, kind)| claiming(operation, name, ty, rules::CONDITIONAL, kind))
 }

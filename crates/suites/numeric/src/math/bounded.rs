@@ -1,26 +1,44 @@
 //! The functions that have a bound in ulps.
 
+use std::panic::Location;
+
 use harness::oracle::Type;
 use harness::oracle::math::{Bound, Bounded, Flavour};
+use harness::oracle::model::{Model, Profile};
 use harness::oracle::reference::Function::{self, *};
-use harness::oracle::rule::{Profile, Rule};
+use harness::rules::prelude::*;
 use harness::{Case, Source};
 
-use super::{FULL, aims, call, case, claiming, in_other_spaces, through_global};
+use super::{
+    FULL, Family, SPECIAL_VALUES, aims, call, case, claiming, in_other_spaces, through_global,
+};
 use crate::sweep::Operation;
+
+const ACCURACY: Rule = Rule {
+    id: "math.accuracy",
+    text: "A result is no more ulps from the true value than the table for its type and profile allows.",
+    section: opencl_c("relative-error-as-ulps"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const FAMILY: Family = ("math.bounded", ACCURACY);
 
 pub(super) struct Row {
     pub name: &'static str,
     pub function: Function,
     /// From the tables of OpenCL C 7.4: `float`, embedded `float`, `double`, `half`, embedded `half`.
     ulps: [f64; 5],
+    pub source: &'static Location<'static>,
 }
 
 /// For a `double` that is correctly rounded, and so is in the other table.
 const ROUNDED: f64 = 0.0;
 
+#[track_caller]
 const fn row(name: &'static str, function: Function, ulps: [f64; 5]) -> Row {
-    Row { name, function, ulps }
+    Row { name, function, ulps, source: Location::caller() }
 }
 
 pub(super) const ROWS: &[Row] = &[
@@ -99,7 +117,7 @@ fn flavour(name: &str) -> Flavour {
 }
 
 impl Row {
-    pub fn rule(&self, ty: Type, profile: &Profile) -> Bounded {
+    pub fn model(&self, ty: Type, profile: &Profile) -> Bounded {
         let embedded = usize::from(profile.is_embedded);
         let ulps = match ty {
             Type::Float => self.ulps[embedded],
@@ -132,14 +150,14 @@ impl Row {
     pub fn operation(
         &self,
         ty: Type,
-        rule: impl Fn(&Profile) -> Box<dyn Rule> + Send + Sync + 'static,
+        model: impl Fn(&Profile) -> Box<dyn Model> + Send + Sync + 'static,
     ) -> Operation {
-        let shape = self.rule(ty, &Profile::default());
+        let shape = self.model(ty, &Profile::default());
         let (operands, results) =
             (shape.operands(), vec![ty; 1 + usize::from(shape.second.is_some())]);
         let code = self.code(ty, operands.len());
         let operation = aims::aimed(
-            Operation::new(&operands, &results, &code, rule),
+            Operation::new(&operands, &results, &code, model),
             &operands,
             Some(self.function),
         );
@@ -147,7 +165,7 @@ impl Row {
     }
 
     fn plain(&'static self, ty: Type) -> Operation {
-        self.operation(ty, move |profile| Box::new(self.rule(ty, profile)))
+        self.operation(ty, move |profile| Box::new(self.model(ty, profile)))
     }
 }
 
@@ -156,13 +174,13 @@ pub fn cases() -> Vec<Case> {
     for (row, ty) in ROWS.iter().flat_map(|row| Type::FLOATS.map(|ty| (row, ty))) {
         if ty != Type::Double || row.ulps[2] != ROUNDED {
             cases.push(claiming(
-                case(row.plain(ty).full(FULL), row.name, ty, "math.bounded"),
+                case(row.plain(ty).full(FULL), row.name, ty, FAMILY).declared_at(row.source),
                 row.name,
             ));
         }
         if row.name == "sincos" {
             let operation = in_other_spaces(row.plain(ty), &row.code(ty, 1), ty);
-            cases.push(case(operation, "sincos_spaces", ty, "math.bounded"));
+            cases.push(case(operation, "sincos_spaces", ty, FAMILY));
         }
     }
     cases
@@ -173,7 +191,9 @@ pub fn common_cases() -> Vec<Case> {
         row.plain(ty)
             .full(if ty == Type::Float { FULL } else { 1 << 24 })
             .built(Source::apart)
-            .case(format!("common.{}.{}", row.name, ty.label()), "OpenCL C 6.15.4 and 7.4")
+            .special_values_under(SPECIAL_VALUES)
+            .case(format!("common.{}.{}", row.name, ty.label()), ACCURACY)
+            .declared_at(row.source)
             .family("common.bounded")
             .khronos(format!("test_commonfns:{}", row.name))
     };
@@ -189,18 +209,18 @@ fn with_half_prefix((name, function): (&'static str, Function)) -> Case {
         _ => None,
     };
     let reach = if customary_limit.is_some() { 65536.0 } else { f64::INFINITY };
-    let rule = Bounded {
+    let model = Bounded {
         flavour: flavour(name),
         bound: Bound { domain: [0.0, reach], ..Bound::ulps(HALF_PREFIX_ULPS) },
         flushes: true,
         customary_limit,
         ..Bounded::new(Type::Float, function, HALF_PREFIX_ULPS)
     };
-    let (name, operands) = (format!("half_{name}"), rule.operands());
+    let (name, operands) = (format!("half_{name}"), model.operands());
     let operation =
         Operation::new(&operands, &[Type::Float], call(&name, operands.len()), move |_| {
-            Box::new(rule)
+            Box::new(model)
         });
     let operation = aims::aimed(operation, &operands, Some(function)).full(FULL);
-    claiming(case(operation, &name, Type::Float, "math.bounded"), &name)
+    claiming(case(operation, &name, Type::Float, FAMILY), &name)
 }

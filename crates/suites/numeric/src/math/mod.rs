@@ -7,6 +7,7 @@ mod rounded;
 mod unbounded;
 
 use harness::oracle::Type;
+use harness::rules::prelude::*;
 use harness::{Case, Source};
 
 use crate::sweep::{Form, Operation, WIDTHS};
@@ -14,7 +15,14 @@ use crate::sweep::{Form, Operation, WIDTHS};
 /// The inputs of a function at full depth, which are all that there are of one `float` or two `half`s.
 const FULL: u64 = 1 << 32;
 
-const SPECIFICATION: &str = "OpenCL C 6.15.2, 7.4 and 7.5";
+const SPECIAL_VALUES: Rule = Rule {
+    id: "math.special_values",
+    text: "Zeros, infinities and NaNs give the results that C99 and the list of edge cases prescribe, with the right sign of zero.",
+    section: opencl_c("edge-case-behavior"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
 
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> =
@@ -29,8 +37,12 @@ pub fn cases() -> Vec<Case> {
 /// `degrees` and `radians`, which belong to the group `common`.
 pub use bounded::common_cases;
 
+/// Its name, and the rule of its cases.
+type Family = (&'static str, Rule);
+
 /// A sweep's program is large, and a full one takes long, so none is joined with another.
-fn case(operation: Operation, name: &str, ty: Type, family: &str) -> Case {
+#[track_caller]
+fn case(operation: Operation, name: &str, ty: Type, (family, rule): Family) -> Case {
     // The API's chapter on the embedded profile lets only operators do without infinities.
     let is_operator = ["add", "subtract", "multiply", "divide", "reciprocal"].contains(&name);
     let operation = if ty == Type::Float && !is_operator {
@@ -40,7 +52,8 @@ fn case(operation: Operation, name: &str, ty: Type, family: &str) -> Case {
     };
     operation
         .built(Source::apart)
-        .case(format!("math.{name}.{}", ty.label()), SPECIFICATION)
+        .special_values_under(SPECIAL_VALUES)
+        .case(format!("math.{name}.{}", ty.label()), rule)
         .family(family)
 }
 

@@ -1,86 +1,100 @@
 //! The functions and operators that are exact or correctly rounded.
 
+use std::panic::Location;
+
 use harness::oracle::Type::{self, Double, Float};
-use harness::oracle::math::{Rounded, operations as rules};
-use harness::oracle::rule::{Pattern, Profile, exact};
+use harness::oracle::math::{Rounded, operations as models};
+use harness::oracle::model::{Pattern, Profile, exact};
+use harness::rules::prelude::*;
 use harness::{Case, Requirement};
 
-use super::{FULL, SPECIFICATION, aims, case, claiming, in_other_spaces, through_global};
+use super::{FULL, Family, SPECIAL_VALUES, aims, case, claiming, in_other_spaces, through_global};
 use crate::sweep::Operation;
 
-const FAMILY: &str = "math.rounded";
+const ROUNDED: Rule = Rule {
+    id: "math.correctly_rounded",
+    text: "A function or operator with no allowance in ulps gives the exact result, correctly rounded.",
+    section: opencl_c("math-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const FAMILY: Family = ("math.rounded", ROUNDED);
 
 pub(super) struct Row {
     pub name: &'static str,
     pub code: &'static str,
-    pub rule: fn() -> Rounded,
+    pub model: fn() -> Rounded,
     types: &'static [Type],
+    pub source: &'static Location<'static>,
 }
 
-const fn row(name: &'static str, code: &'static str, rule: fn() -> Rounded) -> Row {
-    Row { name, code, rule, types: &Type::FLOATS }
+#[track_caller]
+const fn row(name: &'static str, code: &'static str, model: fn() -> Rounded) -> Row {
+    Row { name, code, model, types: &Type::FLOATS, source: Location::caller() }
 }
 
 const ILOGB: &str = "r = ilogb(x); s = convert_int@(x != x) ? (int@)FP_ILOGBNAN : (int@)FP_ILOGB0;";
 
 pub(super) const ROWS: &[Row] = &[
-    row("add", "r = x + y;", rules::add),
-    row("assignment", "r = x;", rules::assignment),
-    row("ceil", "r = ceil(x);", rules::ceil),
-    row("copysign", "r = copysign(x, y);", rules::copysign),
-    Row { types: &[Double], ..row("divide", "r = x / y;", rules::divide) },
-    row("fabs", "r = fabs(x);", rules::fabs),
-    row("fdim", "r = fdim(x, y);", rules::fdim),
-    row("floor", "r = floor(x);", rules::floor),
-    row("fma", "r = fma(x, y, z);", rules::fma),
-    row("fmax", "r = fmax(x, y);", rules::fmax),
-    row("fmin", "r = fmin(x, y);", rules::fmin),
-    row("fmod", "r = fmod(x, y);", rules::fmod),
-    row("fract", "r = fract(x, &s);", rules::fract),
-    row("frexp", "r = frexp(x, &s);", rules::frexp),
-    row("ilogb", ILOGB, rules::ilogb),
-    row("ldexp", "r = ldexp(x, y);", rules::ldexp),
-    row("lgamma", "r = lgamma(x);", rules::lgamma),
-    row("lgamma_r", "r = lgamma_r(x, &s);", rules::lgamma_r),
-    row("logb", "r = logb(x);", rules::logb),
-    Row { types: &[Float], ..row("mad", "r = mad(x, y, z);", rules::mad) },
-    row("maxmag", "r = maxmag(x, y);", rules::maxmag),
-    row("minmag", "r = minmag(x, y);", rules::minmag),
-    row("modf", "r = modf(x, &s);", rules::modf),
-    row("multiply", "r = x * y;", rules::multiply),
-    row("negation", "r = -x;", rules::negation),
-    row("nextafter", "r = nextafter(x, y);", rules::nextafter),
-    Row { types: &[Double], ..row("reciprocal", "r = 1.0 / x;", rules::reciprocal) },
-    row("remainder", "r = remainder(x, y);", rules::remainder),
-    row("remquo", "r = remquo(x, y, &s); s %= 128;", rules::remquo),
-    row("rint", "r = rint(x);", rules::rint),
-    row("round", "r = round(x);", rules::round),
-    Row { types: &[Double], ..row("sqrt", "r = sqrt(x);", rules::sqrt) },
-    row("subtract", "r = x - y;", rules::subtract),
-    row("trunc", "r = trunc(x);", rules::trunc),
+    row("add", "r = x + y;", models::add),
+    row("assignment", "r = x;", models::assignment),
+    row("ceil", "r = ceil(x);", models::ceil),
+    row("copysign", "r = copysign(x, y);", models::copysign),
+    Row { types: &[Double], ..row("divide", "r = x / y;", models::divide) },
+    row("fabs", "r = fabs(x);", models::fabs),
+    row("fdim", "r = fdim(x, y);", models::fdim),
+    row("floor", "r = floor(x);", models::floor),
+    row("fma", "r = fma(x, y, z);", models::fma),
+    row("fmax", "r = fmax(x, y);", models::fmax),
+    row("fmin", "r = fmin(x, y);", models::fmin),
+    row("fmod", "r = fmod(x, y);", models::fmod),
+    row("fract", "r = fract(x, &s);", models::fract),
+    row("frexp", "r = frexp(x, &s);", models::frexp),
+    row("ilogb", ILOGB, models::ilogb),
+    row("ldexp", "r = ldexp(x, y);", models::ldexp),
+    row("lgamma", "r = lgamma(x);", models::lgamma),
+    row("lgamma_r", "r = lgamma_r(x, &s);", models::lgamma_r),
+    row("logb", "r = logb(x);", models::logb),
+    Row { types: &[Float], ..row("mad", "r = mad(x, y, z);", models::mad) },
+    row("maxmag", "r = maxmag(x, y);", models::maxmag),
+    row("minmag", "r = minmag(x, y);", models::minmag),
+    row("modf", "r = modf(x, &s);", models::modf),
+    row("multiply", "r = x * y;", models::multiply),
+    row("negation", "r = -x;", models::negation),
+    row("nextafter", "r = nextafter(x, y);", models::nextafter),
+    Row { types: &[Double], ..row("reciprocal", "r = 1.0 / x;", models::reciprocal) },
+    row("remainder", "r = remainder(x, y);", models::remainder),
+    row("remquo", "r = remquo(x, y, &s); s %= 128;", models::remquo),
+    row("rint", "r = rint(x);", models::rint),
+    row("round", "r = round(x);", models::round),
+    Row { types: &[Double], ..row("sqrt", "r = sqrt(x);", models::sqrt) },
+    row("subtract", "r = x - y;", models::subtract),
+    row("trunc", "r = trunc(x);", models::trunc),
 ];
 
 /// With the build option that makes them so.
 const CORRECTLY_ROUNDED: &[Row] = &[
-    row("divide_cr", "r = x / y;", rules::divide),
-    row("reciprocal_cr", "r = 1.0f / x;", rules::reciprocal),
-    row("sqrt_cr", "r = sqrt(x);", rules::sqrt),
+    row("divide_cr", "r = x / y;", models::divide),
+    row("reciprocal_cr", "r = 1.0f / x;", models::reciprocal),
+    row("sqrt_cr", "r = sqrt(x);", models::sqrt),
 ];
 
 impl Row {
     fn operation(&'static self, ty: Type) -> Operation {
-        let rule = move |profile: &Profile| {
-            let rule = (self.rule)().of(ty, profile.of(ty));
+        let model = move |profile: &Profile| {
+            let model = (self.model)().of(ty, profile.of(ty));
             // The API's chapter on the embedded profile, and the table of OpenCL C 7.4 for it.
             match (profile.is_embedded && ty == Float, self.name) {
-                (true, "add" | "subtract" | "multiply") => Box::new(rule.ignoring_zero_sign()),
+                (true, "add" | "subtract" | "multiply") => Box::new(model.ignoring_zero_sign()),
                 (true, "mad") => exact(|_| Pattern::UNDEFINED),
-                _ => Box::new(rule),
+                _ => Box::new(model),
             }
         };
-        let Rounded { operands, results, .. } = (self.rule)().of(ty, Default::default());
+        let Rounded { operands, results, .. } = (self.model)().of(ty, Default::default());
         let operation =
-            aims::aimed(Operation::new(&operands, &results, self.code, rule), &operands, None);
+            aims::aimed(Operation::new(&operands, &results, self.code, model), &operands, None);
         if ["lgamma", "lgamma_r", "mad"].contains(&self.name) {
             operation.without_bound()
         } else {
@@ -92,7 +106,7 @@ impl Row {
         let name = self.name;
         let (mut main, mut cases) = (self.operation(ty).full(FULL), Vec::new());
         if self.code.contains("&s") {
-            let second = (self.rule)().of(ty, Default::default()).results[1];
+            let second = (self.model)().of(ty, Default::default()).results[1];
             main = main.forms(through_global(self.code, second));
             let others = in_other_spaces(self.operation(ty), self.code, second);
             cases.push(case(others, &format!("{name}_spaces"), ty, FAMILY));
@@ -114,15 +128,17 @@ impl Row {
             "ldexp" => cases.extend([main, with_scalar()]),
             _ => cases.push(main),
         }
-        cases
+        cases.into_iter().map(|case| case.declared_at(self.source)).collect()
     }
 
     fn correctly_rounded(&'static self) -> Case {
         let case = (self.operation(Float).full(FULL))
             .built(|source| source.apart().option("-cl-fp32-correctly-rounded-divide-sqrt"))
-            .case(format!("math.{}.f32", self.name), SPECIFICATION)
+            .special_values_under(SPECIAL_VALUES)
+            .case(format!("math.{}.f32", self.name), ROUNDED)
+            .declared_at(self.source)
             .requires([Requirement::RoundedDivideAndSqrt])
-            .family(FAMILY);
+            .family(FAMILY.0);
         if self.name == "reciprocal_cr" { case } else { claiming(case, self.name) }
     }
 }

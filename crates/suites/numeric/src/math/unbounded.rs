@@ -2,14 +2,24 @@
 
 use harness::Case;
 use harness::oracle::Type::{self, Double, Float, Half};
+use harness::oracle::model::{Pattern, exact};
 use harness::oracle::reference::Function;
-use harness::oracle::rule::{Pattern, exact};
+use harness::rules::prelude::*;
 
 use super::bounded::PREFIXED;
-use super::{FULL, call, case, claiming};
+use super::{FULL, Family, call, case, claiming};
 use crate::sweep::Operation;
 
-const FAMILY: &str = "math.unbounded";
+const WRITTEN: Rule = Rule {
+    id: "math.unbounded",
+    text: "A function whose accuracy is left to the implementation still builds, and gives a result in every lane.",
+    section: opencl_c("table-builtin-half-native-math"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const FAMILY: Family = ("math.unbounded", WRITTEN);
 
 fn operation(name: &str, ty: Type, operands: usize) -> Operation {
     Operation::new(&vec![ty; operands], &[ty], call(name, operands), |_| {

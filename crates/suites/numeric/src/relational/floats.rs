@@ -3,38 +3,49 @@
 use harness::Case;
 use harness::oracle::Type;
 use harness::oracle::relational::Relation::{self, *};
+use harness::rules::prelude::*;
 
-use super::{SPEC, truth};
+use super::truth;
+use crate::operator_rules as rules;
 use crate::sweep::{Operation, mix};
+use crate::table::{Row, row};
 
-/// Each with its name and its number of operands.
-const BUILTINS: [(Relation, &str, usize); 14] = [
-    (Equal, "isequal", 2),
-    (NotEqual, "isnotequal", 2),
-    (Greater, "isgreater", 2),
-    (GreaterEqual, "isgreaterequal", 2),
-    (Less, "isless", 2),
-    (LessEqual, "islessequal", 2),
-    (LessGreater, "islessgreater", 2),
-    (Ordered, "isordered", 2),
-    (Unordered, "isunordered", 2),
-    (Finite, "isfinite", 1),
-    (Infinite, "isinf", 1),
-    (Nan, "isnan", 1),
-    (Normal, "isnormal", 1),
-    (SignBit, "signbit", 1),
+const TEST: Rule = Rule {
+    id: "relational.float_test",
+    text: "A test of floating-point values gives 1 for a scalar and -1 for a lane that holds, and else 0.",
+    section: opencl_c("relational-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const BUILTINS: [Row<Relation>; 14] = [
+    row("isequal", Equal, 2),
+    row("isnotequal", NotEqual, 2),
+    row("isgreater", Greater, 2),
+    row("isgreaterequal", GreaterEqual, 2),
+    row("isless", Less, 2),
+    row("islessequal", LessEqual, 2),
+    row("islessgreater", LessGreater, 2),
+    row("isordered", Ordered, 2),
+    row("isunordered", Unordered, 2),
+    row("isfinite", Finite, 1),
+    row("isinf", Infinite, 1),
+    row("isnan", Nan, 1),
+    row("isnormal", Normal, 1),
+    row("signbit", SignBit, 1),
 ];
 
-const OPERATORS: [(Relation, &str, &str, &str); 9] = [
-    (Equal, "equal", "x == y", "OpenCL C 6.5.5"),
-    (NotEqual, "not_equal", "x != y", "OpenCL C 6.5.5"),
-    (Greater, "greater", "x > y", "OpenCL C 6.5.4"),
-    (GreaterEqual, "greater_equal", "x >= y", "OpenCL C 6.5.4"),
-    (Less, "less", "x < y", "OpenCL C 6.5.4"),
-    (LessEqual, "less_equal", "x <= y", "OpenCL C 6.5.4"),
-    (LessGreater, "less_or_greater", "x < y || x > y", "OpenCL C 6.5.4"),
-    (BothNonzero, "logical_and", "x && y", "OpenCL C 6.5.7"),
-    (EitherNonzero, "logical_or", "x || y", "OpenCL C 6.5.7"),
+const OPERATORS: [(Relation, &str, &str, Rule); 9] = [
+    (Equal, "equal", "x == y", rules::EQUALITY),
+    (NotEqual, "not_equal", "x != y", rules::EQUALITY),
+    (Greater, "greater", "x > y", rules::RELATIONAL),
+    (GreaterEqual, "greater_equal", "x >= y", rules::RELATIONAL),
+    (Less, "less", "x < y", rules::RELATIONAL),
+    (LessEqual, "less_equal", "x <= y", rules::RELATIONAL),
+    (LessGreater, "less_or_greater", "x < y || x > y", rules::RELATIONAL),
+    (BothNonzero, "logical_and", "x && y", rules::LOGICAL),
+    (EitherNonzero, "logical_or", "x || y", rules::LOGICAL),
 ];
 
 pub fn cases() -> Vec<Case> {
@@ -44,32 +55,33 @@ pub fn cases() -> Vec<Case> {
                     name: &str,
                     arity: usize,
                     expression: &str,
-                    spec: &'static str,
+                    rule: Rule,
                     full: u64| {
             let operation =
-                truth(&[ty; 2][..arity], expression, move |profile| relation.rule(ty, profile));
+                truth(&[ty; 2][..arity], expression, move |profile| relation.model(ty, profile));
             let case = aimed(operation, ty)
                 .full(full)
-                .case(format!("relational.{name}.{}", ty.label()), spec);
+                .case(format!("relational.{name}.{}", ty.label()), rule);
             // These Khronos tests each try a built-in and its operator.
-            let twin = BUILTINS[..7].iter().find(|(other, ..)| *other == relation);
-            let claims = twin.map(|(_, name, _)| format!("test_relationals:relational_{name}"));
+            let twin = BUILTINS[..7].iter().find(|row| row.function == relation);
+            let claims = twin.map(|row| format!("test_relationals:relational_{}", row.name));
             claims.into_iter().fold(case.family("relational.float"), Case::khronos)
         };
-        for (relation, name, arity) in BUILTINS {
+        for Row { name, function: relation, operands: arity, source } in BUILTINS {
             let call = format!("{name}({})", ["x", "y"][..arity].join(", "));
             cases.push(
-                case(relation, name, arity, &call, SPEC, 1 << 32)
+                case(relation, name, arity, &call, TEST, 1 << 32)
+                    .declared_at(source)
                     .khronos(format!("test_bruteforce:{name}")),
             );
         }
         cases.push(
-            case(Zero, "logical_not", 1, "!x", "OpenCL C 6.5.8", 1 << 32)
+            case(Zero, "logical_not", 1, "!x", rules::LOGICAL_NOT, 1 << 32)
                 .khronos("test_bruteforce:not"),
         );
         cases.extend(
             OPERATORS
-                .map(|(relation, name, code, spec)| case(relation, name, 2, code, spec, 1 << 24)),
+                .map(|(relation, name, code, rule)| case(relation, name, 2, code, rule, 1 << 24)),
         );
     }
     cases

@@ -6,14 +6,12 @@ mod shuffles;
 mod votes;
 
 use harness::oracle::Type;
-use harness::oracle::rule::{Profile, Rule};
+use harness::oracle::model::{Model, Profile};
 use harness::{Case, Requirement, Source};
 
 use crate::sweep::{Form, Operation, WIDTHS};
 
 pub use select::conditions;
-
-const SPEC: &str = "OpenCL C 6.15.6";
 
 pub fn cases() -> Vec<Case> {
     [floats::cases(), select::cases(), votes::cases(), shuffles::cases()]
@@ -27,17 +25,17 @@ pub fn vector_forms(code: &str) -> Vec<Form> {
     WIDTHS[1..].iter().map(|width| Form::new(*width, code)).collect()
 }
 
-/// An expression that is true as 1 in a scalar, and as -1 in a vector, which is what `rule` gives.
+/// An expression that is true as 1 in a scalar, and as -1 in a vector, which is what `model` gives.
 pub fn truth(
     operands: &[Type],
     expression: &str,
-    rule: impl Fn(&Profile) -> Box<dyn Rule> + Send + Sync + 'static,
+    model: impl Fn(&Profile) -> Box<dyn Model> + Send + Sync + 'static,
 ) -> Operation {
     // The `int` may be wider than the result, so all that is neither 0 nor 1 becomes a wrong 1.
     let scalar =
         Form::new(1, format!("int truth = {expression}; r = truth == 1 ? -1 : truth != 0;"));
     let code = format!("r = {expression}; if (vec_step(r) == 1) r = -r;");
-    Operation::new(operands, &[operands[0].signed()], code, rule)
+    Operation::new(operands, &[operands[0].signed()], code, model)
         .forms([scalar].into_iter().chain(vector_forms(&format!("r = {expression};"))))
 }
 

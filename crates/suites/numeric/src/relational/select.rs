@@ -3,9 +3,19 @@
 use harness::Case;
 use harness::oracle::Type;
 use harness::oracle::relational::{bitselect, select};
+use harness::rules::prelude::*;
 
-use super::{SPEC, vector_forms};
+use super::vector_forms;
 use crate::sweep::{Form, Operation, mix, specials};
+
+const SELECT: Rule = Rule {
+    id: "relational.select",
+    text: "select chooses by the top bit of a lane or by a scalar that is not zero, and bitselect by each bit; both copy the bits that they choose.",
+    section: opencl_c("relational-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const CODE: &str = "r = select(x, y, z);";
 
@@ -22,7 +32,7 @@ pub fn cases() -> Vec<Case> {
                 });
                 conditions(operation.forms(forms), ty)
                     .full(full)
-                    .case(format!("relational.{name}.{}_{}", ty.label(), condition.name()), SPEC)
+                    .case(format!("relational.{name}.{}_{}", ty.label(), condition.name()), SELECT)
                     .khronos(format!("test_select:select_{}_{}", ty.name(), condition.name()))
                     .khronos(format!("test_relationals:relational_select_{kind}"))
             };
@@ -33,7 +43,7 @@ pub fn cases() -> Vec<Case> {
             Operation::new(&[ty; 3], &[ty], "r = bitselect(x, y, z);", move |_| bitselect(ty));
         let case = with_few_specials(operation, ty)
             .full(1 << 24)
-            .case(format!("relational.bitselect.{}", ty.label()), SPEC);
+            .case(format!("relational.bitselect.{}", ty.label()), SELECT);
         cases.push(case.khronos("test_relationals:relational_bitselect"));
     }
     cases.into_iter().map(|case| case.family("relational.select")).collect()

@@ -5,10 +5,29 @@
 
 use harness::cl::NdRange;
 use harness::oracle::{Allowed, Scalar, Type, with_scalar};
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Result, Rng, Source, Test};
 
 use super::with_program;
 use crate::sweep::{WIDTHS, suffix};
+
+const SWIZZLE: Rule = Rule {
+    id: "relational.swizzle",
+    text: "Naming the components of a vector reads or writes just those lanes, in the order named.",
+    section: opencl_c("vector-components"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const SHUFFLE: Rule = Rule {
+    id: "relational.shuffle",
+    text: "shuffle and shuffle2 take each lane from the place that the low bits of its mask give.",
+    section: opencl_c("miscellaneous-vector-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const ROUNDS: usize = 16;
 /// In a round, for each pair of widths.
@@ -28,12 +47,12 @@ enum Way {
     Shuffle2,
 }
 
-const WAYS: [(Way, &str, &str, &str); 5] = [
-    (Way::Swizzle, "swizzle", "OpenCL C 6.3.7", "shuffle_copy"),
-    (Way::SwizzleCall, "swizzle_call", "OpenCL C 6.3.7", "shuffle_function_call"),
-    (Way::SwizzleCast, "swizzle_cast", "OpenCL C 6.3.7", "shuffle_array_cast"),
-    (Way::Shuffle, "shuffle", "OpenCL C 6.15.13", "shuffle_built_in"),
-    (Way::Shuffle2, "shuffle2", "OpenCL C 6.15.13", "shuffle_built_in_dual_input"),
+const WAYS: [(Way, &str, Rule, &str); 5] = [
+    (Way::Swizzle, "swizzle", SWIZZLE, "shuffle_copy"),
+    (Way::SwizzleCall, "swizzle_call", SWIZZLE, "shuffle_function_call"),
+    (Way::SwizzleCast, "swizzle_cast", SWIZZLE, "shuffle_array_cast"),
+    (Way::Shuffle, "shuffle", SHUFFLE, "shuffle_built_in"),
+    (Way::Shuffle2, "shuffle2", SHUFFLE, "shuffle_built_in_dual_input"),
 ];
 
 /// Sets `r` from the two slots of input at `x` and `y`, and perhaps from a slot of masks at `m`.
@@ -46,7 +65,7 @@ struct Move {
 }
 
 pub fn cases() -> Vec<Case> {
-    let case = |(way, name, spec, claim): (Way, &str, &'static str, &str), ty: Type| {
+    let case = |(way, name, rule, claim): (Way, &str, Rule, &str), ty: Type| {
         let body = move |t: &Test<'_>| {
             let rounds = if t.depth == Depth::Quick { 1 } else { ROUNDS };
             (0..rounds).try_for_each(|round| {
@@ -57,7 +76,11 @@ pub fn cases() -> Vec<Case> {
             })
         };
         let effort = |rounds: usize| Effort { seconds: 0.3 * rounds as f64, ..Effort::SMALL };
-        let case = Case::new(format!("relational.{name}.{}", ty.label()), spec, body)
+        let case = Case::new(format!("relational.{name}.{}", ty.label()), rule, body)
+            .about(format!(
+                "Moves lanes of {} between vectors of any two widths, by {name}.",
+                ty.name()
+            ))
             .family("relational.shuffle")
             .khronos(format!("test_relationals:{claim}"))
             .efforts(effort(1), effort(ROUNDS));

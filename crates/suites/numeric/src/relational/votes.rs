@@ -2,10 +2,20 @@
 
 use harness::cl::NdRange;
 use harness::oracle::{Allowed, Scalar, Type, with_scalar};
+use harness::rules::prelude::*;
 use harness::{Case, Result, Source, Test};
 
-use super::{SPEC, with_program};
+use super::with_program;
 use crate::sweep::{WIDTHS, suffix};
+
+const VOTE: Rule = Rule {
+    id: "relational.any_all",
+    text: "any and all give 1 or 0, by the top bit of each lane alone.",
+    section: opencl_c("relational-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
 
 const LANES: usize = 16;
 const MASKS: usize = 1 << LANES;
@@ -15,7 +25,12 @@ const VECTORS: usize = MASKS + 4096;
 pub fn cases() -> Vec<Case> {
     let case = |name: &'static str, ty: Type| {
         let body = move |t: &Test<'_>| with_scalar!(ty, T => vote::<T>(t, name, ty));
-        let case = Case::new(format!("relational.{name}.{}", ty.name()), SPEC, body)
+        let case = Case::new(format!("relational.{name}.{}", ty.name()), VOTE, body)
+            .about(format!(
+                "Computes {name} of {} at each width, for every set of negative lanes.",
+                ty.name()
+            ))
+            .call(name)
             .family("relational.vote")
             .khronos(format!("test_relationals:relational_{name}"));
         with_program(case, ty, Source::generated(move || program(name, ty.name())))

@@ -2,7 +2,7 @@
 
 use harness::cl::NdRange;
 use harness::oracle::Type;
-use harness::oracle::rule::{Operands, Profile};
+use harness::oracle::model::{Operands, Profile};
 use harness::{Argument, Buffer, Result, Test};
 
 use super::findings::Findings;
@@ -53,9 +53,9 @@ fn calls(operation: &Operation) -> Vec<Call> {
     );
 
     // Undefined behaviour that the compiler can see might spoil the whole kernel.
-    let rule = operation.rule(&Profile::default());
+    let model = operation.model(&Profile::default());
     let is_defined =
-        |operands: &Operands| operation.has_no_bound || !rule.answer(*operands).is_undefined();
+        |operands: &Operands| operation.has_no_bound || !model.answer(*operands).is_undefined();
     let tuples: Vec<Operands> = tuples.filter(is_defined).collect();
 
     let has_width = |width: usize| operation.forms.iter().any(|form| form.width == width);

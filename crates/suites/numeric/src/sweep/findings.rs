@@ -1,16 +1,19 @@
 //! The host's side of a sweep: what judging has found, and how it is told.
 
+use std::collections::BTreeSet;
+
 use harness::cl::{POISON, View};
-use harness::oracle::rule::{self, Judge, Results, Sighting, Span, Tally, Worst};
+use harness::oracle::model::{self, Judge, Results, Sighting, Span, Tally, Worst};
 use harness::oracle::{Allowed, Scalar, Type, with_scalar};
-use harness::{Result, Stop, Test, WorstError};
+use harness::rules::{Rule, Symptom};
+use harness::{FailedCheck, Result, Test, WorstError};
 use rayon::prelude::*;
 
 use super::inputs::Stretch;
 use super::judging::{self, Fetched, Operands, results};
 use super::kernels::{OPERAND_NAMES, RESULT_NAMES};
 use super::variant::Variant;
-use super::{Operation, constants};
+use super::{KHRONOS_DEMANDS, Operation, constants};
 
 const MOST_SHOWN: usize = 4;
 
@@ -23,13 +26,27 @@ pub struct Findings<'a> {
     tally: Tally,
     shown: Vec<String>,
     first_variant: Option<Variant>,
-    remark: Option<String>,
+    /// The classes of inputs that gave wrong results.
+    classes: BTreeSet<String>,
+    has_wrong_ordinary: bool,
+    symptom: Symptom,
+    /// The first result that is allowed but unusual, and the rule that speaks against it.
+    remark: Option<(Rule, String)>,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(operation: &'a Operation, judge: Judge<'a>) -> Self {
-        let (tally, shown) = (Tally::default(), Vec::new());
-        Findings { operation, judge, tally, shown, first_variant: None, remark: None }
+        Findings {
+            operation,
+            judge,
+            tally: Tally::default(),
+            shown: Vec::new(),
+            first_variant: None,
+            classes: BTreeSet::new(),
+            has_wrong_ordinary: false,
+            symptom: Symptom::WrongValue,
+            remark: None,
+        }
     }
 
     /// Whether it would take too long to count the wrong results to the end.
@@ -54,6 +71,12 @@ impl<'a> Findings<'a> {
 
     /// Takes in the tally of a block, and describes its first wrong results.
     pub fn enter(&mut self, t: &Test<'_>, block: &Stretch, fetched: &[Fetched<'_>], tally: Tally) {
+        for &(form, is_special) in &tally.wrong_classes {
+            self.classify(
+                format!("width={} operands=loaded", fetched[form].form.width),
+                is_special,
+            );
+        }
         self.enter_with(t, tally, |sighting| {
             let (Fetched { form, views, .. }, place) = (&fetched[sighting.form], sighting.place);
             let label =
@@ -76,8 +99,17 @@ impl<'a> Findings<'a> {
             t.parallel(|| judging::tally(self.judge, &self.tally.worst, len, operands, &forms));
         // The Khronos suite has no constants, and so demands nothing more of them.
         let tally = Tally { unusual: 0, first_unusual: None, ..tally };
+        for &(_, is_special) in &tally.wrong_classes {
+            self.classify("operands=constant".into(), is_special);
+        }
         let variant = Variant { form: Some(constants::NAME.into()), inputs: None };
         self.enter_with(t, tally, |sighting| (describe(sighting.place), variant.clone(), &views));
+    }
+
+    fn classify(&mut self, form: String, is_special: bool) {
+        let values = if is_special { "special" } else { "ordinary" };
+        self.classes.insert(format!("{form} values={values}"));
+        self.has_wrong_ordinary |= !is_special;
     }
 
     fn enter_with<'v>(
@@ -86,11 +118,11 @@ impl<'a> Findings<'a> {
         tally: Tally,
         locate: impl Fn(&Sighting) -> (String, Variant, &'v [View<'v, u8>]),
     ) {
-        let (rule, types) = (self.judge.rule, self.judge.results);
+        let (model, types) = (self.judge.model, self.judge.results);
         for sighting in tally.first_wrong.iter().take(MOST_SHOWN - self.shown.len()) {
             let (site, variant, views) = locate(sighting);
-            let (answer, input) =
-                t.parallel(|| (rule.answer(sighting.operands), self.show(sighting.operands, true)));
+            let (answer, input) = t
+                .parallel(|| (model.answer(sighting.operands), self.show(sighting.operands, true)));
             let (result, spans) =
                 answer.objection(types, sighting.results).expect("it was judged wrong");
             let what = format!("{} for {input}, {site}", RESULT_NAMES[result]);
@@ -113,13 +145,16 @@ impl<'a> Findings<'a> {
         }
         if let Some(sighting) = tally.first_unusual.filter(|_| self.remark.is_none()) {
             let site = locate(&sighting).0;
-            self.remark = Some(t.parallel(|| {
-                let span = rule.answer(sighting.operands).customary.expect("it was found unusual");
+            let exception = self.operation.exception.as_ref();
+            let exception = exception.filter(|(_, inputs)| inputs(sighting.operands));
+            let remark = t.parallel(|| {
+                let span = model.answer(sighting.operands).customary.expect("it was found unusual");
                 let wanted = with_scalar!(types[0], T => span.typed::<T>().to_string());
                 let (input, found) =
                     (self.show(sighting.operands, true), types[0].show(sighting.results[0]));
-                format!("for {input}, {site}: it wants {wanted}, found {found}")
-            }));
+                format!("for {input}, {site}: expected {wanted}, found {found}")
+            });
+            self.remark = Some((exception.map_or(KHRONOS_DEMANDS, |(rule, _)| *rule), remark));
         }
         t.checked(tally.checks);
         self.tally = std::mem::take(&mut self.tally).merge(tally);
@@ -139,7 +174,9 @@ impl<'a> Findings<'a> {
                 return;
             }
             self.tally.wrong += unwritten as u64 * times;
+            self.classify(format!("width={} operands=loaded", form.width), false);
             if self.shown.is_empty() {
+                self.symptom = Symptom::NotWritten;
                 let place = values.iter().position(is_poison).expect("they were counted");
                 let (below, above) = (T::with_bits(poison - 1), T::with_bits(poison + 1));
                 let written = Allowed::between(T::LEAST, below).or(Allowed::between(above, T::GREATEST));
@@ -150,7 +187,7 @@ impl<'a> Findings<'a> {
         })
     }
 
-    fn show(&self, operands: rule::Operands, with_bits: bool) -> String {
+    fn show(&self, operands: model::Operands, with_bits: bool) -> String {
         let show = |((ty, bits), name): ((&Type, u64), &str)| match with_bits
             && ty.is_float()
             && ty.is_finite(bits)
@@ -166,15 +203,15 @@ impl<'a> Findings<'a> {
     /// The filter chose the worst result of each range; the exact path measures it.
     fn worst_error(&self) -> Option<WorstError> {
         let measure = |(range, worst): (usize, &Worst)| {
-            let answer = (worst.share > 0.0).then(|| self.judge.rule.answer(worst.operands))?;
+            let answer = (worst.share > 0.0).then(|| self.judge.model.answer(worst.operands))?;
             let (ulps, bound) = answer.error(worst.results)?;
             (ulps as f32).is_finite().then_some((range as u16, worst.operands, ulps, bound))
         };
-        let ranges: Vec<(u16, rule::Operands, f64, f64)> =
+        let ranges: Vec<(u16, model::Operands, f64, f64)> =
             self.tally.worst.par_iter().enumerate().filter_map(measure).collect();
         let &(_, operands, ulps, bound) =
             ranges.iter().rev().max_by(|a, b| (a.2 / a.3).total_cmp(&(b.2 / b.3)))?;
-        let point = |&(range, operands, ulps, bound): &(u16, rule::Operands, f64, f64)| {
+        let point = |&(range, operands, ulps, bound): &(u16, model::Operands, f64, f64)| {
             let first = self.judge.operands[0].value(operands[0]);
             let bound = (bound as f32).min(f32::MAX);
             first.is_finite().then_some((range, first, ulps as f32, bound))
@@ -188,14 +225,21 @@ impl<'a> Findings<'a> {
             t.worst_error(worst);
         }
         let code = self.operation.code.replace('@', "");
-        if let Some(remark) = self.remark {
-            let count = self.tally.unusual;
-            t.warn(format!("results of `{code}` that the specification allows and the Khronos suite does not: {count}\n{remark}"));
+        if let Some((rule, remark)) = self.remark {
+            t.broke(
+                &rule,
+                format!("unusual results of `{code}`: {}\n{remark}", self.tally.unusual),
+            );
         }
         let Some(variant) = self.first_variant else { return Ok(()) };
         let (count, least) = (self.tally.wrong, if self.tally.gave_up { "at least " } else { "" });
         let message =
             format!("wrong results of `{code}`: {least}{count}\n{}", self.shown.join("\n"));
-        Err(t.blame_variant(variant, Stop::fail(message)))
+        let check = FailedCheck {
+            rule: self.operation.special_values.filter(|_| !self.has_wrong_ordinary),
+            inputs: self.classes.into_iter().collect(),
+            ..FailedCheck::new(self.symptom, message)
+        };
+        Err(t.blame_variant(variant, check.into()))
     }
 }

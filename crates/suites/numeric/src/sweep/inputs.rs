@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use harness::Depth;
-use harness::oracle::rule::{BATCH, Column};
+use harness::oracle::model::{BATCH, Column};
 use harness::oracle::simd::{Simd, vectorised};
 
 use super::Operation;
@@ -242,7 +242,7 @@ mod tests {
     use std::collections::HashSet;
 
     use harness::oracle::Type::{self, Char, Float};
-    use harness::oracle::rule::{Operands, Pattern, exact};
+    use harness::oracle::model::{Operands, Pattern, exact};
 
     use super::super::specials;
     use super::*;
@@ -311,7 +311,7 @@ mod tests {
     fn parts_and_blocks_tile_a_sweep() {
         let operation = operation(&[Float]).full(1 << 32);
         let plan = Plan::of(&operation, Depth::Full);
-        let effort = operation.case("a.b", "").effort(Depth::Full);
+        let effort = operation.case("a.b", crate::sweep::KHRONOS_DEMANDS).effort(Depth::Full);
         let mut next = 0;
         for part in 0..effort.parts {
             for block in plan.stretches(effort.inputs_of(part))[1].blocks(BATCH << 12) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use harness::cl::View;
 use harness::oracle::Type;
-use harness::oracle::rule::{BATCH, Judge, Results, Scratch, Tally, Worst};
+use harness::oracle::model::{BATCH, Judge, Results, Scratch, Tally, Worst};
 use rayon::prelude::*;
 
 use super::Form;

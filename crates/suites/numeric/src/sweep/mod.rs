@@ -1,6 +1,6 @@
 //! The one body of every case whose operation works lane by lane.
 //!
-//! An [`Operation`] says what is computed, by which rule, and on how many inputs. This module writes
+//! An [`Operation`] says what is computed, by which model, and on how many inputs. This module writes
 //! its kernels, makes its inputs, runs every width and has the oracle judge the results.
 
 mod comparer;
@@ -20,4 +20,4 @@ mod variant;
 
 pub use inputs::mix;
 pub use kernels::{Form, WIDTHS, suffix};
-pub use operation::Operation;
+pub use operation::{KHRONOS_DEMANDS, Operation};

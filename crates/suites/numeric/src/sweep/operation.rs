@@ -3,16 +3,27 @@
 use std::sync::Arc;
 
 use harness::oracle::Type;
-use harness::oracle::rule::{BATCH, Column, Operands, Profile, Rule, finite_only};
+use harness::oracle::model::{BATCH, Column, Model, Operands, Profile, finite_only};
 use harness::oracle::simd::{Simd, vectorised};
+use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Language, Requirement, Source};
 
 use super::inputs::Plan;
 use super::kernels::{self, Form, WIDTHS};
 use super::{run, specials};
 
-type RuleMaker = Box<dyn Fn(&Profile) -> Box<dyn Rule> + Send + Sync>;
+type ModelMaker = Box<dyn Fn(&Profile) -> Box<dyn Model> + Send + Sync>;
+type Inputs = Arc<dyn Fn(Operands) -> bool + Send + Sync>;
 type Aim = Box<dyn Fn(Simd, &mut [Column; 3]) + Send + Sync>;
+
+pub const KHRONOS_DEMANDS: Rule = Rule {
+    id: "numeric.khronos_demands",
+    text: "Where the specification leaves a result open, the Khronos suite still wants the usual one.",
+    section: opencl_c("opencl-numerical-compliance"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
 
 /// A part takes seconds on a CPU device.
 const PART_LEN: u64 = 1 << 27;
@@ -36,8 +47,12 @@ pub struct Operation {
     has_infinities: bool,
     pub(super) most_group_items: usize,
     pub(super) most_block_inputs: usize,
+    /// What is broken if only zeros, infinities and NaNs give wrong results.
+    pub(super) special_values: Option<Rule>,
+    /// A rule that need not bind the device, and the inputs that it alone speaks of.
+    pub(super) exception: Option<(Rule, Inputs)>,
     hidden_type: Option<Type>,
-    rule: RuleMaker,
+    model: ModelMaker,
     source: fn(Source) -> Source,
 }
 
@@ -51,7 +66,7 @@ impl Operation {
         operands: &[Type],
         results: &[Type],
         code: impl Into<String>,
-        rule: impl Fn(&Profile) -> Box<dyn Rule> + Send + Sync + 'static,
+        model: impl Fn(&Profile) -> Box<dyn Model> + Send + Sync + 'static,
     ) -> Operation {
         let code: String = code.into();
         Operation {
@@ -71,8 +86,10 @@ impl Operation {
             has_infinities: false,
             most_group_items: 1024,
             most_block_inputs: usize::MAX,
+            special_values: None,
+            exception: None,
             hidden_type: None,
-            rule: Box::new(rule),
+            model: Box::new(model),
             source: |source| source,
         }
     }
@@ -185,8 +202,24 @@ impl Operation {
         self
     }
 
+    pub fn special_values_under(mut self, rule: Rule) -> Operation {
+        self.special_values = Some(rule);
+        self
+    }
+
+    /// On a device that `rule` does not bind, a wrong result for these inputs is only a warning.
+    pub fn except(
+        mut self,
+        rule: Rule,
+        inputs: impl Fn(Operands) -> bool + Send + Sync + 'static,
+    ) -> Operation {
+        self.exception = Some((rule, Arc::new(inputs)));
+        self
+    }
+
     /// The programs of a family are joined, unless they are [`built`](Self::built) apart.
-    pub fn case(self, name: impl Into<String>, spec: &'static str) -> Case {
+    #[track_caller]
+    pub fn case(self, name: impl Into<String>, rule: Rule) -> Case {
         let visible = self.operands.iter().chain(&self.results).map(|ty| self.declared(*ty));
         let types = || visible.clone().chain(self.hidden_type);
         let mut requirements: Vec<Requirement> = Vec::new();
@@ -203,11 +236,30 @@ impl Operation {
         let source = Source::generated(move || kernels::program(&written)).language(Language::C12);
         let source = if has_halves { source.extension("cl_khr_fp16") } else { source };
         let source = (operation.source)(source);
-        Case::new(name, spec, move |t| run::run(t, &operation))
+        let exception = operation.exception.as_ref().map(|exception| exception.0);
+        let other_rules = [operation.special_values, exception, Some(KHRONOS_DEMANDS)];
+        let (about, call) = (operation.about(), name.split('.').nth(1).map(String::from));
+        Case::new(name, rule, move |t| run::run(t, &operation))
+            .also(other_rules.into_iter().flatten())
+            .about(about)
+            .call(call.unwrap_or_default())
             .requires(requirements)
             .program(source)
             .program(Source::generated(|| include_str!("aids.cl").into()))
             .efforts(quick, full)
+    }
+
+    fn about(&self) -> String {
+        let types: Vec<&str> = self.operands.iter().map(|ty| ty.name()).collect();
+        let code = match self.code.len() {
+            ..100 => format!("`{}`", self.code.replace('@', "").replace('\n', " ")),
+            _ => "several expressions".into(),
+        };
+        format!(
+            "Computes {code} on {} in {} kernels, for special values, constants and random inputs.",
+            types.join(", "),
+            self.forms.len()
+        )
     }
 
     fn effort(&self, depth: Depth) -> Effort {
@@ -234,10 +286,10 @@ impl Operation {
         if self.stores_halves && ty == Type::Half { Type::Ushort } else { ty }
     }
 
-    pub(super) fn rule(&self, profile: &Profile) -> Box<dyn Rule> {
+    pub(super) fn model(&self, profile: &Profile) -> Box<dyn Model> {
         let lacks =
             |ty: Type| !self.has_infinities && profile.of(self.declared(ty)).lacks_infinity_and_nan;
-        finite_only((self.rule)(profile), &self.operands, &self.results, lacks)
+        finite_only((self.model)(profile), &self.operands, &self.results, lacks)
     }
 
     /// The special values of an operand's type, unless they were replaced.

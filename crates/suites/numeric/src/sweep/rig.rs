@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Kernel, NdRange, POISON, Pending, Queue, named};
 use harness::oracle::Type;
-use harness::oracle::rule::{Aligned, BATCH, Column};
+use harness::oracle::model::{Aligned, BATCH, Column};
 use harness::oracle::simd::vectorised;
 use harness::{Argument, Buffer, Result, Test, Value, set_arguments};
 use rayon::prelude::*;

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use harness::cl::{Host, Kernel, POISON, Pending, View, trace};
-use harness::oracle::rule::{BATCH, Judge};
+use harness::oracle::model::{BATCH, Judge, stricter};
 use harness::{Result, Stop, Test};
 use rayon::prelude::*;
 
@@ -46,10 +46,15 @@ pub fn run(t: &Test<'_>, operation: &Operation) -> Result {
         return Ok(());
     };
     let (inputs, profile) = (Inputs::new(operation, t.depth, t.rng(0).u64(..)), t.profile()?);
-    let rule = t.parallel(|| operation.rule(&profile));
+    let mut model = t.parallel(|| operation.model(&profile));
+    if let Some((rule, inputs)) = operation.exception.clone()
+        && !t.is_bound_by(&rule)?
+    {
+        model = stricter(model, move |operands| inputs(operands));
+    }
     let (operands, results) = (&operation.operands[..], &operation.results[..]);
     let mut findings =
-        Findings::new(operation, Judge { rule: &*rule, operands, results, simd: inputs.simd });
+        Findings::new(operation, Judge { model: &*model, operands, results, simd: inputs.simd });
     let swept = sweep(t, &inputs, &variant, &mut findings);
     if swept.is_ok()
         && t.inputs().start == 0

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use harness::Depth;
 use harness::oracle::Type;
-use harness::oracle::rule::{
+use harness::oracle::model::{
     Answer, Arithmetic, BATCH, Judge, Pattern, Profile, Results, Scratch, Span, Tally, Worst,
 };
 use harness::oracle::simd;
@@ -23,7 +23,7 @@ thread_local! {
 /// Of each batch.
 const TRIED: usize = 24;
 
-/// Fewer than would make a costly rule give up.
+/// Fewer than would make a costly model give up.
 const MOST_RESULTS: usize = 250;
 
 /// Values at the ends of what is allowed, just beyond them, and others that a filter may mishandle.
@@ -42,14 +42,14 @@ fn candidates(ty: Type, answer: &Answer, result: usize) -> Vec<u64> {
 }
 
 fn check(name: &str, operation: &Operation, profile: &Profile) {
-    let (inputs, rule) = (Inputs::new(operation, Depth::Quick, 1), operation.rule(profile));
+    let (inputs, model) = (Inputs::new(operation, Depth::Quick, 1), operation.model(profile));
     let (types, mut scratch) = (&operation.results[..], Scratch::new());
     let [sample, _] = inputs.plan.stretches(0..inputs.plan.len());
     let batches = sample.len() / BATCH;
     for (n, batch) in [0, batches / 5].into_iter().chain(batches - 10..batches).enumerate() {
         let forms = simd::available();
         let judge = Judge {
-            rule: &*rule,
+            model: &*model,
             operands: &operation.operands,
             results: types,
             simd: forms[n % forms.len()].1,
@@ -58,7 +58,7 @@ fn check(name: &str, operation: &Operation, profile: &Profile) {
         let columns = scratch.operands;
         for place in (0..BATCH).step_by(BATCH / TRIED).take(if n < 2 { TRIED } else { 3 }) {
             let operands = columns.each_ref().map(|column| column[place]);
-            let answer = rule.answer(operands);
+            let answer = model.answer(operands);
             let [firsts, seconds] =
                 [0, 1].map(|k| types.get(k).map_or(vec![0], |ty| candidates(*ty, &answer, k)));
             let results: Vec<[u64; 2]> = firsts
@@ -103,9 +103,9 @@ fn check(name: &str, operation: &Operation, profile: &Profile) {
 
 /// A batch of right results, with one made wrong, must not pass at a glance.
 fn check_glance(name: &str, operation: &Operation) -> bool {
-    let (rule, simd) = (operation.rule(&Profile::default()), simd::best());
+    let (model, simd) = (operation.model(&Profile::default()), simd::best());
     let judge =
-        Judge { rule: &*rule, operands: &operation.operands, results: &operation.results, simd };
+        Judge { model: &*model, operands: &operation.operands, results: &operation.results, simd };
     let accepts = |first: u32, results: &[u32]| {
         let mut tally = Tally {
             worst: vec![Worst { share: 1.0, ..Worst::default() }; 128],
@@ -117,7 +117,7 @@ fn check_glance(name: &str, operation: &Operation) -> bool {
     let mut was_accepted = false;
     for first in (0..u32::MAX - 999).step_by(0x0BAD_F00D).chain([0x7F7F_FF00, 0x7FFF_FF00]) {
         let answers: Vec<Answer> =
-            (first..).take(BATCH).map(|x| rule.answer([x.into(), 0, 0])).collect();
+            (first..).take(BATCH).map(|x| model.answer([x.into(), 0, 0])).collect();
         let middle = |answer: &Answer| match answer.outcomes.first() {
             Some([Span::Between(least, greatest), _]) => Type::Float
                 .with_rank(Type::Float.rank(*least).midpoint(Type::Float.rank(*greatest)))
@@ -154,14 +154,14 @@ fn no_glance_accepts_a_wrong_result() {
 fn quick_depth_judges_enough_inputs_at_each_width() {
     crate::cases();
     let is_short = |(_, operation): &&(String, Arc<Operation>)| {
-        let (inputs, rule) =
-            (Inputs::new(operation, Depth::Quick, 1), operation.rule(&Profile::default()));
+        let (inputs, model) =
+            (Inputs::new(operation, Depth::Quick, 1), operation.model(&Profile::default()));
         let [sample, every] = inputs.plan.stretches(0..inputs.plan.len());
         let (mut scratch, mut guesses, mut judged) = (Scratch::new(), Default::default(), 0);
         let mut places = (0..sample.len()).step_by(BATCH).rev();
         let is_enough = |place| {
             inputs.fill(&sample, place, &mut scratch.operands);
-            rule.guess(inputs.simd, &scratch.operands, &mut guesses);
+            model.guess(inputs.simd, &scratch.operands, &mut guesses);
             judged +=
                 (0..BATCH).filter(|i| guesses[0].patterns.get(*i) != Pattern::UNDEFINED).count();
             judged >= 1 << 16

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use harness::oracle::rule::BATCH;
+use harness::oracle::model::BATCH;
 
 use super::inputs::Stretch;
 

@@ -98,7 +98,7 @@ impl Near {
     pub const MARGIN: f64 = 1.0 / 512.0;
 }
 
-/// For one result. A rule always fills `patterns`, and sets the flags of the rest that it fills.
+/// For one result. A model always fills `patterns`, and sets the flags of the rest that it fills.
 pub struct Guess {
     pub patterns: Patterns,
     pub has_others: bool,

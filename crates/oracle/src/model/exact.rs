@@ -1,17 +1,17 @@
-//! Rules that one cheap function gives whole, as those of integer operations.
+//! Models that one cheap function gives whole, as those of integer operations.
 
-use super::{Answer, Column, Guess, Operands, Pattern, Rule, Span};
+use super::{Answer, Column, Guess, Model, Operands, Pattern, Span};
 use crate::simd::{Simd, vectorised};
 
 struct Exact<F>(F);
 
-/// The rule of an operation with one right result. `pattern` gives [`Pattern::bits`] or
+/// The model of an operation with one right result. `pattern` gives [`Pattern::bits`] or
 /// [`Pattern::UNDEFINED`]; it should be `#[inline(always)]` and free of branches, to be vectorised.
-pub fn exact(pattern: impl Fn(Operands) -> Pattern + Send + Sync + 'static) -> Box<dyn Rule> {
+pub fn exact(pattern: impl Fn(Operands) -> Pattern + Send + Sync + 'static) -> Box<dyn Model> {
     Box::new(Exact(pattern))
 }
 
-impl<F: Fn(Operands) -> Pattern + Send + Sync> Rule for Exact<F> {
+impl<F: Fn(Operands) -> Pattern + Send + Sync> Model for Exact<F> {
     fn answer(&self, operands: Operands) -> Answer {
         match (self.0)(operands) {
             Pattern::UNDEFINED => Answer::default(),
@@ -35,19 +35,19 @@ impl<F: Fn(Operands) -> Pattern + Send + Sync> Rule for Exact<F> {
 }
 
 struct Stricter<F> {
-    customary: Box<dyn Rule>,
+    customary: Box<dyn Model>,
     is_undefined: F,
 }
 
-/// The rule `customary`, which only warns of inputs that the specification leaves undefined.
+/// The model `customary`, which only warns of inputs that the specification leaves undefined.
 pub fn stricter(
-    customary: Box<dyn Rule>,
+    customary: Box<dyn Model>,
     is_undefined: impl Fn(Operands) -> bool + Send + Sync + 'static,
-) -> Box<dyn Rule> {
+) -> Box<dyn Model> {
     Box::new(Stricter { customary, is_undefined })
 }
 
-impl<F: Fn(Operands) -> bool + Send + Sync> Rule for Stricter<F> {
+impl<F: Fn(Operands) -> bool + Send + Sync> Model for Stricter<F> {
     fn answer(&self, operands: Operands) -> Answer {
         let answer = self.customary.answer(operands);
         match answer.outcomes.first().filter(|_| (self.is_undefined)(operands)) {

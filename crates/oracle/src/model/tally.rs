@@ -1,5 +1,7 @@
 //! What judging has found.
 
+use std::collections::BTreeSet;
+
 use super::Operands;
 
 /// How many wrong results are kept to be shown.
@@ -32,6 +34,8 @@ pub struct Tally {
     pub checks: u64,
     pub wrong: u64,
     pub first_wrong: Vec<Sighting>,
+    /// Each form that gave a wrong result, and whether an operand was then a zero, an infinity or a NaN.
+    pub wrong_classes: BTreeSet<(usize, bool)>,
     /// Whether wrong results were too many and too costly to count to the end.
     pub gave_up: bool,
     /// Results that the specification allows, but the Khronos suite does not.
@@ -71,6 +75,7 @@ impl Tally {
                 }
             }
         }
+        self.wrong_classes.extend(later.wrong_classes);
         later.first_wrong.into_iter().for_each(|sighting| self.keep(sighting));
         Tally {
             checks: self.checks + later.checks,

@@ -1,16 +1,16 @@
-//! Takes results through a rule's filter, and what that doubts through its exact path.
+//! Takes results through a model's filter, and what that doubts through its exact path.
 
 use super::tally::RANGES;
-use super::{BATCH, Column, Guess, Near, Patterns, Rule, Sighting, Tally, Worst};
+use super::{BATCH, Column, Guess, Model, Near, Patterns, Sighting, Tally, Worst};
 use crate::simd::{Simd, vectorised};
 use crate::{Type, with_constant_float};
 
-/// A tally of a costly rule stops at this many wrong results.
+/// A tally of a costly model stops at this many wrong results.
 const MOST_COSTLY_WRONG: u64 = 256;
 
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
-    pub rule: &'a dyn Rule,
+    pub model: &'a dyn Model,
     pub operands: &'a [Type],
     pub results: &'a [Type],
     pub simd: Simd,
@@ -77,7 +77,7 @@ impl Judge<'_> {
         forms: &[Results<'_>],
         tally: &mut Tally,
     ) -> bool {
-        let Some(share) = self.rule.glance(self.simd, first, forms) else { return false };
+        let Some(share) = self.model.glance(self.simd, first, forms) else { return false };
         let worst = tally.ranges()[(first >> (32 - RANGES.ilog2())) as usize].share.to_bits();
         let is_plain = share.to_bits() <= worst.clamp(NEGLIGIBLE, ACCEPTED);
         if is_plain {
@@ -95,7 +95,7 @@ impl Judge<'_> {
         forms: &[Results<'_>],
         tally: &mut Tally,
     ) {
-        self.rule.guess(self.simd, &scratch.operands, &mut scratch.guesses);
+        self.model.guess(self.simd, &scratch.operands, &mut scratch.guesses);
         let len = forms[0].bytes[0].len() / self.results[0].bytes();
         let defined = self.count_defined(&scratch.guesses, len);
         for form in forms {
@@ -184,16 +184,18 @@ impl Judge<'_> {
                 continue;
             }
             scratch.shares[i] = 0;
-            if self.rule.is_costly() && tally.wrong >= MOST_COSTLY_WRONG {
+            if self.model.is_costly() && tally.wrong >= MOST_COSTLY_WRONG {
                 tally.gave_up = true;
                 tally.checks -= form.times;
                 continue;
             }
             let Worst { operands, results, .. } = scratch.at(i);
             let sighting = Sighting { form: form.form, place: place + i, operands, results };
-            let answer = self.rule.answer(operands);
+            let answer = self.model.answer(operands);
             let is_wrong = answer.objection(self.results, results).is_some();
             if is_wrong {
+                let is_special = self.operands.iter().zip(operands).any(|(ty, x)| ty.is_special(x));
+                tally.wrong_classes.insert((form.form, is_special));
                 tally.add_wrong(sighting, form.times);
             } else if answer
                 .customary

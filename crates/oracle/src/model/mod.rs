@@ -1,6 +1,6 @@
 //! What an operation on single values may give, whatever its types.
 //!
-//! A [`Rule`] has an exact path, which alone may fail a result, and in front of it a vector filter,
+//! A [`Model`] has an exact path, which alone may fail a result, and in front of it a vector filter,
 //! which may only accept one. A [`Judge`] takes results through both.
 
 mod answer;
@@ -33,7 +33,7 @@ pub struct Aligned<T>(pub T);
 /// The bits of each operand; zero for one that the operation lacks.
 pub type Operands = [u64; 3];
 
-pub trait Rule: Send + Sync {
+pub trait Model: Send + Sync {
     /// Everything that the specification allows.
     fn answer(&self, operands: Operands) -> Answer;
 
@@ -41,7 +41,7 @@ pub trait Rule: Send + Sync {
     /// or remarks on, and should accept nearly all that drivers give, as the exact path is slow.
     fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]);
 
-    /// A quicker filter for the consecutive 32-bit operands from `first` on, if the rule has one: the
+    /// A quicker filter for the consecutive 32-bit operands from `first` on, if the model has one: the
     /// greatest error of `results` as a share of the bound, were they taken through a guess.
     fn glance(&self, _simd: Simd, _first: u32, _results: &[Results<'_>]) -> Option<f64> {
         None
@@ -63,7 +63,7 @@ pub struct Arithmetic {
     pub lacks_infinity_and_nan: bool,
 }
 
-/// What rules depend on. The default is a device of the full profile with all of IEEE 754.
+/// What models depend on. The default is a device of the full profile with all of IEEE 754.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Profile {
     pub is_embedded: bool,

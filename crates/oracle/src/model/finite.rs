@@ -1,33 +1,33 @@
 //! Relaxed math, and some embedded devices, promise nothing where an infinity or a NaN is involved.
 
-use super::{Answer, BATCH, Column, Guess, Operands, Pattern, Rule, Span};
+use super::{Answer, BATCH, Column, Guess, Model, Operands, Pattern, Span};
 use crate::Type;
 use crate::simd::{Simd, vectorised};
 
 struct Finite {
-    rule: Box<dyn Rule>,
+    model: Box<dyn Model>,
     operands: Vec<(usize, Type)>,
     results: Vec<(usize, Type)>,
 }
 
 /// Leaves undefined each input that has, or may give, an infinity or a NaN in a type that `lacks` them.
 pub fn finite_only(
-    rule: Box<dyn Rule>,
+    model: Box<dyn Model>,
     operands: &[Type],
     results: &[Type],
     lacks: impl Fn(Type) -> bool,
-) -> Box<dyn Rule> {
+) -> Box<dyn Model> {
     let lacking = |types: &[Type]| -> Vec<(usize, Type)> {
         types.iter().copied().enumerate().filter(|(_, ty)| ty.is_float() && lacks(*ty)).collect()
     };
     let (operands, results) = (lacking(operands), lacking(results));
     if operands.is_empty() && results.is_empty() {
-        return rule;
+        return model;
     }
-    Box::new(Finite { rule, operands, results })
+    Box::new(Finite { model, operands, results })
 }
 
-impl Rule for Finite {
+impl Model for Finite {
     fn answer(&self, operands: Operands) -> Answer {
         if !self.operands.iter().all(|&(index, ty)| ty.is_finite(operands[index])) {
             return Answer::default();
@@ -42,12 +42,12 @@ impl Rule for Finite {
                 }
             })
         };
-        let answer = self.rule.answer(operands);
+        let answer = self.model.answer(operands);
         if answer.outcomes.iter().all(is_finite) { answer } else { Answer::default() }
     }
 
     fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {
-        self.rule.guess(simd, operands, guesses);
+        self.model.guess(simd, operands, guesses);
         vectorised(
             simd,
             #[inline(always)]
@@ -75,6 +75,6 @@ impl Rule for Finite {
     }
 
     fn is_costly(&self) -> bool {
-        self.rule.is_costly()
+        self.model.is_costly()
     }
 }
