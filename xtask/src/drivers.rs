@@ -56,12 +56,18 @@ impl Driver {
             Driver::Intel if has_avx2() && env::var_os(INTEL_TARGET).is_none() => {
                 Some((INTEL_TARGET, "core-avx2"))
             }
-            // Otherwise each kernel is compiled again for each group size, which takes many minutes.
-            Driver::Pocl7 => Some(("POCL_WORK_GROUP_SPECIALIZATION", "0")),
             Driver::Rusticl => Some(("RUSTICL_ENABLE", "llvmpipe")),
-            Driver::Intel | Driver::Pocl3 => None,
+            Driver::Intel | Driver::Pocl7 | Driver::Pocl3 => None,
         };
         setting.into_iter().map(|(name, value)| (name, value.into())).collect()
+    }
+
+    /// For runs that are not compared with its baseline.
+    pub fn install_for_speed(self) -> Result<Environment> {
+        // Otherwise PoCL compiles each kernel again for each group size.
+        let setting =
+            (self == Driver::Pocl7).then(|| ("POCL_WORK_GROUP_SPECIALIZATION", "0".into()));
+        Ok(self.install()?.into_iter().chain(setting).collect())
     }
 
     pub fn install(self) -> Result<Environment> {

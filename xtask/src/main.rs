@@ -49,6 +49,9 @@ enum Task {
         /// Also check that reproducers show each fault, and pass without it
         #[arg(long)]
         reproduce: bool,
+        /// Only the trials that are marked as short
+        #[arg(long, conflicts_with = "reproduce")]
+        short: bool,
         /// Use the unoptimised build, which is quicker to make
         #[arg(long)]
         debug: bool,
@@ -98,14 +101,18 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Wine { args } => return windows::run(&args),
         Task::Test => test::test(),
         Task::Drivers { drivers } => test::drivers(&drivers),
-        Task::Mutate { filters, reproduce, debug } => mutate::mutate(
+        Task::Mutate { filters, reproduce, short, debug } => mutate::mutate(
             &if debug {
                 shell::debug_build()?
             } else {
                 shell::build("-p clproof -p clproof-faults")?
             },
             &filters.iter().map(String::as_str).collect::<Vec<&str>>(),
-            if reproduce { mutate::Scope::Reproducers } else { mutate::Scope::All },
+            match (reproduce, short) {
+                (true, _) => mutate::Scope::Reproducers,
+                (_, true) => mutate::Scope::Short,
+                _ => mutate::Scope::All,
+            },
         ),
         Task::Reproduce(args) => reproduce::reproduce(args),
         Task::Bench { khronos, clproof, work } => bench::bench(khronos.as_deref(), clproof, &work),

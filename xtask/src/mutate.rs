@@ -171,9 +171,9 @@ impl Lab {
             let installed = match host {
                 Host::Wine(driver) if self.wine.is_none() => Wine::install().and_then(|wine| {
                     self.wine = Some(wine);
-                    driver.install()
+                    driver.install_for_speed()
                 }),
-                Host::Linux(driver) | Host::Wine(driver) => driver.install(),
+                Host::Linux(driver) | Host::Wine(driver) => driver.install_for_speed(),
             };
             self.hosts
                 .insert(host, self.left_out.unless(&format!("the trials on {host:?}"), installed)?);

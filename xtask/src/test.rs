@@ -6,7 +6,6 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::drivers::{Driver, Environment};
-use crate::mutate::{Scope, mutate};
 use crate::shell::{LeftOut, apt, build, cargo, command, run, say, set_up, succeeds, target};
 use crate::windows::{self, Wine};
 
@@ -72,9 +71,6 @@ pub fn test() -> Result<()> {
     if let Some(wine) = left_out.unless("the tests under Wine", Wine::install())? {
         crate::test_wine::test(&wine, &mut left_out)?;
     }
-
-    say("running the cases against faults");
-    mutate(&built, &[], Scope::Short)?;
     left_out.report();
     Ok(())
 }

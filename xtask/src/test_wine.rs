@@ -32,8 +32,8 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
     run(&mut tests)?;
 
     say("running the sharing cases under Wine");
-    let pocl =
-        left_out.unless("sharing over PoCL 7.1, for Intel's runtime", Driver::Pocl7.install())?;
+    let pocl = left_out
+        .unless("sharing over PoCL 7.1, for Intel's runtime", Driver::Pocl7.install_for_speed())?;
     let driver = pocl.map_or_else(|| Driver::Intel.install(), Ok)?;
     let summary = run_against(wine.clproof(Front::Bridge).arg("run").args(GROUPS), &driver, None)?;
     let mut skips = summary.lines().filter(|line| line.contains(" skipped: "));
@@ -72,8 +72,15 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
         &["3 error"],
     )?;
     wine.wait_until_idle();
-    lab.workers_are_replaced_and_a_run_resumes()?;
-    REPRODUCED.iter().try_for_each(|(fault, case)| lab.reproduces(fault, case))
+    // The program asks for this DLL by the name that it was built under.
+    let dlls = wine.folder(Front::Faults);
+    fs_err::copy(dlls.join("OpenCL.dll"), dlls.join("faults.dll"))?;
+    // Side by side, since each mostly waits for a time limit.
+    let (resumed, reproduced) = rayon::join(
+        || lab.workers_are_replaced_and_a_run_resumes(),
+        || REPRODUCED.iter().try_for_each(|(fault, case)| lab.reproduces(fault, case)),
+    );
+    resumed.and(reproduced)
 }
 
 struct Lab<'a> {
@@ -148,8 +155,6 @@ impl Lab<'_> {
         // MinGW must see the OpenCL headers and no other of this machine's, and links to a DLL itself.
         let (folder, dlls) = (self.folder.join(case), self.wine.folder(Front::Faults));
         std::os::unix::fs::symlink("/usr/include/CL", folder.join("CL"))?;
-        // The program then asks for that DLL by the name that it was built under.
-        fs_err::copy(dlls.join("OpenCL.dll"), dlls.join("faults.dll"))?;
         let program = dlls.join("repro.exe");
         let mut compiler = command(
             "x86_64-w64-mingw32-gcc-posix -Wall -Werror -I. repro.c -lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid",

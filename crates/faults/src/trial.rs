@@ -25,7 +25,7 @@ pub struct Trial {
     pub must_say: &'static str,
     /// The oddity of the run to compare with, where the cases would skip on the plain driver.
     pub control: &'static str,
-    /// Whether `cargo xtask test` has time for it.
+    /// Whether CI has time for it.
     pub is_short: bool,
 }
 

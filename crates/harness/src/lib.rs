@@ -1,4 +1,4 @@
-//! What a case is written with. `docs/adding-a-case.md` shows how.
+//! What a case is written with. `CONTRIBUTING.md` shows how.
 //!
 //! A [`Case`] is data and a body. The body gets a [`Test`], through which it makes buffers and
 //! kernels and checks what comes back. A [`Session`] runs the cases of a [`Catalog`] on one device.

@@ -26,3 +26,8 @@ pub fn cases() -> Vec<harness::Case> {
     ];
     groups.into_iter().flatten().collect()
 }
+
+/// Has the examples of that page compiled.
+#[cfg(doctest)]
+#[doc = include_str!("../../../../CONTRIBUTING.md")]
+struct Contributing;
