@@ -98,7 +98,6 @@ mod tests {
     use harness::rules::{Rule, general};
 
     #[test]
-    #[ignore]
     fn every_case_says_what_it_does_and_every_rule_has_a_real_link_and_its_own_identifier() {
         let catalog = crate::catalog::catalog(None).unwrap();
         let mut by_id: HashMap<&str, &Rule> = HashMap::new();

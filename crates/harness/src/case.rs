@@ -71,7 +71,7 @@ pub struct Case {
     pub requires: Vec<Requirement>,
     /// The Khronos tests that the claiming cases cover together, as `executable:test`.
     pub khronos: Vec<String>,
-    /// The calls that it spoils, each with the error that it aims at.
+    /// The calls that it makes invalid, each with the error that it aims at.
     pub provokes: Vec<(&'static str, cl_int)>,
     /// The first may be joined with those of its family; the rest are built apart, on demand.
     pub programs: Vec<Source>,
@@ -88,7 +88,7 @@ impl Case {
     #[track_caller]
     pub fn new(
         name: impl Into<String>,
-        rule: impl Into<Rule>,
+        rule: Rule,
         body: impl Fn(&Test<'_>) -> Result + Send + Sync + 'static,
     ) -> Case {
         let name = name.into();
@@ -97,7 +97,7 @@ impl Case {
             name,
             about: Cow::Borrowed(""),
             source: Location::caller(),
-            rules: vec![rule.into()],
+            rules: vec![rule],
             call: None,
             // The harness itself fills buffers and enqueues markers.
             requires: vec![Requirement::Version(Version(1, 2))],
@@ -143,7 +143,7 @@ impl Case {
         for citation in self.rules.iter().filter_map(|rule| rule.section.citation()) {
             citations.extend((!citations.contains(&citation)).then_some(citation));
         }
-        if citations.is_empty() { self.rules[0].text.into() } else { citations.join("; ") }
+        citations.join("; ")
     }
 
     pub fn family(mut self, family: impl Into<String>) -> Case {

@@ -89,7 +89,7 @@ mod tests {
     use super::*;
 
     fn case(name: &str, family: &str) -> Case {
-        Case::new(name, "", |_| Ok(())).family(family)
+        Case::new(name, rules::general::VALID_CALL, |_| Ok(())).family(family)
     }
 
     #[test]

@@ -92,11 +92,3 @@ impl fmt::Display for Khronos {
         })
     }
 }
-
-/// For a case that names only a section so far.
-impl From<&'static str> for Rule {
-    fn from(text: &'static str) -> Rule {
-        let (section, harm) = (crate::api(""), Harm::WrongResult);
-        Rule { id: "", text, section, binds: Binds::Always, harm, khronos: Khronos::Not }
-    }
-}

@@ -121,7 +121,7 @@ mod tests {
         fn shards_hold_every_part_once(shapes in prop::collection::vec((0.01..100.0, 1..9u32), 1..20), count in 1..12usize, full: bool) {
             let case = |(n, &(seconds, parts)): (usize, &(f64, u32))| {
                 let effort = Effort { seconds, parts, ..Effort::SMALL };
-                Case::new(format!("g.c{n}"), "", |_| Ok(())).efforts(effort, effort)
+                Case::new(format!("g.c{n}"), harness::rules::general::VALID_CALL, |_| Ok(())).efforts(effort, effort)
             };
             let catalog = Catalog::new(shapes.iter().enumerate().map(case).collect());
             let (cases, depth) = ((0..shapes.len()).collect::<Vec<_>>(), if full { Depth::Full } else { Depth::Quick });

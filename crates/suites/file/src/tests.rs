@@ -239,7 +239,7 @@ proptest! {
     #[test]
     fn any_titles_give_distinct_names(titles in prop::collection::vec("[a+ .é2-]{0,3}", 0..12)) {
         let names = crate::names::unique(titles.iter().map(|title| (&**title, &**title)));
-        let case = |name| harness::Case::new(format!("file.{name}"), "", |_| Ok(()));
+        let case = |name| harness::Case::new(format!("file.{name}"), harness::rules::general::VALID_CALL, |_| Ok(()));
         prop_assert_eq!(harness::Catalog::new(names.iter().map(case).collect()).cases().len(), titles.len());
     }
 }

@@ -1,6 +1,6 @@
 //! What each atomic function does to its object. Values are bits.
 
-use harness::oracle::rule::Arithmetic;
+use harness::oracle::model::Arithmetic;
 use harness::oracle::{Rounding, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use harness::Rng;
 use harness::oracle::Type;
-use harness::oracle::rule::Arithmetic;
+use harness::oracle::model::Arithmetic;
 
 use super::operation::Operation::{self, *};
 

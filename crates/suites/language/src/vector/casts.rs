@@ -2,7 +2,7 @@
 
 use harness::Case;
 use harness::oracle::convert::{greatest, least};
-use harness::oracle::rule::Profile;
+use harness::oracle::model::Profile;
 use harness::oracle::{Rounding, Type};
 use harness::rules::prelude::*;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use harness::cl::{Kernel, NdRange, View};
-use harness::oracle::rule::Profile;
+use harness::oracle::model::Profile;
 use harness::oracle::{Allowed, Scalar, Type, with_scalar};
 use harness::rules::Rule;
 use harness::{Case, Effort, Language, Result, Source, Test, Value};

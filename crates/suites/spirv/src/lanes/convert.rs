@@ -4,7 +4,7 @@ use harness::Case;
 use harness::oracle::Rounding;
 use harness::oracle::Type::{self, *};
 use harness::oracle::convert::Conversion;
-use harness::oracle::rule::Profile;
+use harness::oracle::model::Profile;
 use harness::rules::prelude::*;
 use rspirv::spirv::{Decoration, FPRoundingMode, Op};
 
@@ -132,7 +132,7 @@ fn instruction(from: Type, to: Type, saturates: bool) -> Op {
 fn case(from: Type, to: Type, mode: Option<Mode>, saturates: bool) -> Case {
     let (op, rounding) = (instruction(from, to, saturates), mode.map(|mode| mode.1));
     let model =
-        move |profile: &Profile| Conversion::new(from, to, rounding, saturates, profile).rule();
+        move |profile: &Profile| Conversion::new(from, to, rounding, saturates, profile).model();
     let code = move |s: &Site<'_>| {
         let result = s.op(op);
         if let Some((_, _, mode)) = mode {

@@ -4,8 +4,8 @@ use harness::Case;
 use harness::oracle::Type::{self, *};
 use harness::oracle::integer::Builtin;
 use harness::oracle::math::{Bounded, Rounded, operations as rules};
+use harness::oracle::model::Profile;
 use harness::oracle::reference::Function;
-use harness::oracle::rule::Profile;
 use harness::rules::prelude::*;
 use rspirv::spirv::CLOp;
 
@@ -81,7 +81,7 @@ const BOUNDED: [(CLOp, Function, f64, Line); 4] = [
 
 pub fn cases() -> Vec<Case> {
     let integer = |(op, builtin, ty, arity, line): (CLOp, Builtin, Type, usize, Line)| {
-        case(op, INTEGERS, line, Lanes::new(&vec![ty; arity], ty, move |_| builtin.rule(ty)))
+        case(op, INTEGERS, line, Lanes::new(&vec![ty; arity], ty, move |_| builtin.model(ty)))
     };
     let exact = |(op, rule, line): Exact| {
         let operands = rule().of(Float, Default::default()).operands;

@@ -2,9 +2,9 @@
 
 use harness::oracle::Type::{self, *};
 use harness::oracle::math::{Bounded, Rounded, operations as rules};
+use harness::oracle::model::{Model, Operands, Profile, finite_only};
 use harness::oracle::reference::Function;
 use harness::oracle::relational::Relation::{self, *};
-use harness::oracle::rule::{Operands, Profile, Rule as Model, finite_only};
 use harness::oracle::with_scalar;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Source, Test};
@@ -226,7 +226,7 @@ fn test((op, relation, holds, line): (Op, Relation, bool, Line)) -> Case {
         true => s.truth(s.test(op)),
         false => s.truth(s.m.apply(Op::LogicalNot, &[s.test(op)])),
     };
-    Lanes::new(&vec![Float; arity], Int, move |profile| relation.rule(Float, profile))
+    Lanes::new(&vec![Float; arity], Int, move |profile| relation.model(Float, profile))
         .case(&name(op, Float), RELATIONS, spelled(op), code)
         .declared_at(line)
 }

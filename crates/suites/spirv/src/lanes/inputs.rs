@@ -4,7 +4,7 @@ use std::iter;
 
 use harness::Rng;
 use harness::oracle::Type;
-use harness::oracle::rule::Operands;
+use harness::oracle::model::Operands;
 
 /// The most telling first.
 fn specials(ty: Type) -> Vec<u64> {

@@ -4,7 +4,7 @@ use harness::oracle::Type::{self, *};
 use harness::oracle::convert::{greatest, least};
 use harness::oracle::integer::Builtin;
 use harness::oracle::integer::Operator::{self, *};
-use harness::oracle::rule::{Operands, Pattern, exact};
+use harness::oracle::model::{Operands, Pattern, exact};
 use harness::rules::prelude::*;
 use harness::{Case, Requirement};
 use rspirv::spirv::{Capability, Decoration, Op};
@@ -157,7 +157,7 @@ fn lanes(operator: Operator, ty: Type) -> Lanes {
     let is_shift = matches!(operator, ShiftLeft | ShiftRight);
     Lanes {
         is_defined: Box::new(move |[_, count, _]| !is_shift || count < ty.bits().into()),
-        ..Lanes::new(&vec![ty; arity], ty, move |_| operator.rule(ty))
+        ..Lanes::new(&vec![ty; arity], ty, move |_| operator.model(ty))
     }
 }
 
@@ -190,7 +190,7 @@ fn modulo(ty: Type) -> Case {
 }
 
 fn bit_count(ty: Type) -> Case {
-    Lanes::new(&[ty], ty, move |_| Builtin::Popcount.rule(ty)).case(
+    Lanes::new(&[ty], ty, move |_| Builtin::Popcount.model(ty)).case(
         &name(Op::BitCount, ty),
         BITS,
         "OpBitCount",
@@ -243,7 +243,7 @@ fn expect_case(name: &str, lanes: Lanes, code: fn(&Site<'_>) -> Value) -> Case {
 }
 
 fn expect(ty: Type) -> Case {
-    let lanes = Lanes::new(&[ty], ty, move |_| Plus.rule(ty));
+    let lanes = Lanes::new(&[ty], ty, move |_| Plus.model(ty));
     expect_case(&format!("i{}", ty.bits()), lanes, |s| expecting(s, s.operands[0]))
 }
 

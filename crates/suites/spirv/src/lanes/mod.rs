@@ -9,7 +9,7 @@ mod integer;
 use std::ffi::CString;
 
 use harness::cl::{Host, Kernel, NdRange};
-use harness::oracle::rule::{Operands, Profile, Rule as Model, finite_only};
+use harness::oracle::model::{Model, Operands, Profile, finite_only};
 use harness::oracle::{Allowed, Type, with_scalar};
 use harness::rules::Rule;
 use harness::{Argument, Buffer, Case, Depth, Result, Test};
