@@ -68,8 +68,9 @@ fn account(case: &Case) -> String {
         ),
     ];
     blocks.extend(case.rules.iter().map(rule_account));
-    let general: Vec<String> =
-        general::ALL.iter().map(|rule| format!("\n  {}: {}", rule.id, rule.text)).collect();
+    let briefly =
+        |rule: &Rule| format!("\n  {}: {}\n    {}", rule.id, rule.text, rule.section.link());
+    let general: Vec<String> = general::ALL.iter().map(briefly).collect();
     blocks.push(format!("Rules of every case{}", general.concat()));
     for (index, program) in case.programs.iter().enumerate() {
         blocks.push(format!("Program {}:\n{}", index + 1, program.render("").trim_end()));
@@ -103,7 +104,8 @@ mod tests {
         let mut by_id: HashMap<&str, &Rule> = HashMap::new();
         for case in catalog.cases() {
             assert!(case.about.ends_with('.'), "{} needs a sentence about it", case.name);
-            assert!(case.source.file().starts_with("crates"), "{}", case.name);
+            // Rows that many functions share lead to the table that takes them in.
+            assert!(super::source(case).starts_with("crates/suites/"), "{}", case.name);
             for rule in case.rules.iter().chain(general::ALL) {
                 assert!(rule.section.citation().is_some(), "{rule:?} has no such anchor");
                 assert!(rule.text.ends_with('.') && rule.id.contains('.'), "{rule:?}");

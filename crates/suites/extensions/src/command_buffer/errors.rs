@@ -30,7 +30,9 @@ struct Call {
     recording: Recording,
     copy: Command,
     dst: Memory,
-    _src: Memory,
+    src: Memory,
+    /// What the first copy writes, so that it cannot hide a refused one.
+    first_dst: Memory,
 }
 
 pub fn cases() -> Vec<Case> {
@@ -74,14 +76,15 @@ impl Call {
         let site = Site::of(t)?;
         let src = Memory::random(t, &site, Storage::BUFFER, 0, 256)?;
         let dst = Memory::random(t, &site, Storage::BUFFER, 1, 256)?;
+        let first_dst = Memory::random(t, &site, Storage::BUFFER, 2, 256)?;
         let (recording, copy) =
             (Recording::new(t)?, Command::between(Kind::CopyBuffer, &src, &dst));
-        recording.record(&copy)?;
+        recording.record(&Command::between(Kind::CopyBuffer, &src, &first_dst))?;
         if function == Function::Enqueue {
             recording.finalize()?;
         }
         let command_buffer = handle(&recording.command_buffer);
-        Ok(Call { function, command_buffer, recording, copy, dst, _src: src })
+        Ok(Call { function, command_buffer, recording, copy, dst, src, first_dst })
     }
 }
 
@@ -100,7 +103,13 @@ impl errors::Call for Call {
     }
 
     fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
+        if self.function == Function::Record {
+            // Only a replay shows whether the refused command was recorded all the same.
+            self.recording.enqueue(self.command_buffer.clone())?;
+            self.first_dst.bytes_mut().copy_from_slice(self.src.bytes());
+        }
         self.recording.queue.finish()?;
-        self.dst.expect(t, "the destination after a refused call")
+        t.go_on(self.first_dst.expect(t, "the destination of the first copy"))?;
+        self.dst.expect(t, "the destination of a refused call")
     }
 }

@@ -18,7 +18,7 @@ use super::calls::binary;
 
 const ORDER: Rule = Rule {
     id: "semaphore.order",
-    text: "A wait ends only after its signal, and a signal only after the commands that it follows.",
+    text: "A wait ends only after its own signal, also when the semaphore has been signaled and waited on before, and a signal only after the commands that it follows.",
     section: api("_waiting_on_and_signaling_semaphores"),
     binds: Binds::Always,
     harm: Harm::WrongResult,

@@ -14,11 +14,19 @@ use crate::table::{Row, row};
 
 const GEOMETRIC: Rule = Rule {
     id: "geometric.value",
-    text: "A geometric function keeps its error bound at every width, and normalize gives what is prescribed for zeros, infinities and NaNs.",
+    text: "A geometric function keeps its error bound at every width.",
     section: opencl_c("geometric-functions"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
     khronos: Khronos::Also,
+};
+
+const SPECIAL_VECTORS: Rule = Rule {
+    id: "geometric.special_vectors",
+    text: "A vector of zeros, or one with an infinity or a NaN, gives the result that the function's formula or the list of edge cases prescribes.",
+    section: opencl_c("additional-requirements-beyond-c99-tc2"),
+    harm: Harm::Detail,
+    ..GEOMETRIC
 };
 
 const FUNCTIONS: [Row<Function>; 8] = [
@@ -56,7 +64,7 @@ fn case<T: Scalar>(row: Row<Function>, ty: Type) -> Case {
     };
     let body = move |t: &harness::Test<'_>| run::run::<T>(t, name, overloads());
     Case::new(format!("geometric.{name}.{}", ty.label()), GEOMETRIC, body)
-        .also([KHRONOS_DEMANDS])
+        .also([SPECIAL_VECTORS, KHRONOS_DEMANDS])
         .about(format!("Computes {name} of {} at each width, for special values, constants and random vectors.", ty.name()))
         .call(name)
         .declared_at(source)

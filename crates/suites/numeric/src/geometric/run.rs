@@ -7,6 +7,7 @@ use harness::oracle::{Allowed, Scalar};
 use harness::{Result, Test, WorstError};
 use rayon::prelude::*;
 
+use super::SPECIAL_VECTORS;
 use super::vectors::{self, Pair};
 use crate::sweep::KHRONOS_DEMANDS;
 
@@ -111,12 +112,15 @@ impl Judge<'_> {
             let first = format!("for {}: expected {wanted}, found {found}", label(index));
             t.broke(&KHRONOS_DEMANDS, format!("unusual results: {count}\n{first}"));
         }
-        t.expect_each(
-            name,
-            found.slice(0..values.len()),
-            |index| verdicts[index].allowed.clone(),
-            label,
-        )?;
+        let expect = |special: bool| {
+            let allowed = |index: usize| {
+                let is_chosen = is_special(overload, pairs[index / lanes]) == special;
+                verdicts[index].allowed.as_ref().filter(|_| is_chosen).cloned()
+            };
+            t.expect_each(name, found.slice(0..values.len()), allowed, label)
+        };
+        t.go_on(expect(false))?;
+        t.under(&SPECIAL_VECTORS, || expect(true))?;
         (0..lanes).try_for_each(|lane| self.check_written(&found, lane))
     }
 
@@ -166,6 +170,13 @@ fn verdicts<T: Scalar>(
         }
     });
     verdicts
+}
+
+fn is_special(overload: Overload, pair: Pair) -> bool {
+    pair[..1 + usize::from(overload.function.is_binary())].iter().any(|vector| {
+        let mut values = vector[..overload.width].iter().map(|bits| overload.ty.value(*bits));
+        values.clone().all(|value| value == 0.0) || values.any(|value| !value.is_finite())
+    })
 }
 
 fn show_call(name: &str, overload: Overload, pair: Pair) -> String {

@@ -20,6 +20,14 @@ const ROUNDED: Rule = Rule {
     khronos: Khronos::Also,
 };
 
+const LGAMMA: Rule = Rule {
+    id: "math.lgamma",
+    text: "Though lgamma has no error bound, it keeps its edge cases, and lgamma_r stores the sign of gamma, which is 0 at zero and the negative integers.",
+    section: opencl_c("additional-requirements-beyond-c99-tc2"),
+    harm: Harm::Detail,
+    ..ROUNDED
+};
+
 const FAMILY: Family = ("math.rounded", ROUNDED);
 
 pub(super) struct Row {
@@ -104,12 +112,13 @@ impl Row {
 
     fn cases(&'static self, ty: Type) -> Vec<Case> {
         let name = self.name;
+        let family: Family = if name.starts_with("lgamma") { (FAMILY.0, LGAMMA) } else { FAMILY };
         let (mut main, mut cases) = (self.operation(ty).full(FULL), Vec::new());
         if self.code.contains("&s") {
             let second = (self.model)().of(ty, Default::default()).results[1];
             main = main.forms(through_global(self.code, second));
             let others = in_other_spaces(self.operation(ty), self.code, second);
-            cases.push(case(others, &format!("{name}_spaces"), ty, FAMILY));
+            cases.push(case(others, &format!("{name}_spaces"), ty, family));
         }
         let with_scalar = || {
             case(
@@ -119,7 +128,7 @@ impl Row {
                 FAMILY,
             )
         };
-        let main = claiming(case(main, name, ty, FAMILY), name);
+        let main = claiming(case(main, name, ty, family), name);
         match name {
             "fmax" | "fmin" => cases.extend([
                 main.khronos(format!("test_commonfns:{name}")),

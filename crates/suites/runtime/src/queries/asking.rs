@@ -25,7 +25,11 @@ pub fn case(kind: &'static Kind, query: &'static Query) -> Case {
     let (name, query_name) = (format!("{family}.{}", kind.word_for(query)), query.name.name);
     let size = Rule {
         id: format!("{name}.size").leak(),
-        text: format!("{query_name} gives {}, and writes nothing else.", query.shape).leak(),
+        text: format!(
+            "{query_name} is answered, with {}, and nothing else is written.",
+            query.shape
+        )
+        .leak(),
         section: api(query_name),
         binds: Binds::Always,
         harm: Harm::Detail,
