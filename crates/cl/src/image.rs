@@ -5,8 +5,8 @@ use std::ffi::c_void;
 use crate::arg::{Arg, Bytes, Named, Null, Spelled};
 use crate::sys::*;
 use crate::{
-    Context, Created, Event, Host, Info, Made, Mem, Pitched, Queue, Result, Rows, call, create,
-    enqueue, named, trace,
+    Context, Created, DescriptorArg, Event, FormatArg, Host, Info, Made, Mem, Pitched, Queue,
+    Result, Rows, call, create, enqueue, named, trace,
 };
 
 const ORIGIN: &[usize] = &[0; 3];
@@ -47,27 +47,12 @@ impl Context {
         flags: Named<cl_mem_flags>,
         kind: Named<cl_mem_object_type>,
         format: ImageFormat,
-        [width, height, depth]: [usize; 3],
+        size: [usize; 3],
     ) -> Result<Mem> {
-        let values = format.values();
-        let format = Spelled(
-            values.as_ptr().cast::<cl_image_format>(),
-            format!("&(cl_image_format){{{}, {}}}", format.order.name, format.data_type.name),
-        );
-        let description = cl_image_desc {
-            image_type: kind.value,
-            image_width: width,
-            image_height: height,
-            image_depth: depth,
-            // SAFETY: the other fields are numbers and a pointer, for which zero means none.
-            ..unsafe { std::mem::zeroed() }
-        };
-        let description = Spelled(
-            &raw const description,
-            format!("&(cl_image_desc){{{}, {width}, {height}, {depth}}}", kind.name),
-        );
+        let format = FormatArg::new(format.order, format.data_type);
+        let descriptor = DescriptorArg::new(kind.value, size, None);
         // SAFETY: both structures outlive the call.
-        unsafe { create!(clCreateImage(self, flags, format, description, Null)) }
+        unsafe { create!(clCreateImage(self, flags, &format, &descriptor, Null)) }
     }
 
     /// The [`values`](ImageFormat::values) of every supported format.

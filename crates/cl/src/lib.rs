@@ -8,6 +8,7 @@ pub mod activity;
 pub mod arg;
 mod call;
 mod context;
+mod descriptor;
 mod device;
 mod error;
 mod event;
@@ -29,6 +30,7 @@ pub mod trace;
 pub use call::{Created, Made};
 #[doc(hidden)]
 pub use call::{Status, invoke, invoke_creating};
+pub use descriptor::{DescriptorArg, FormatArg, IMAGE_TYPES};
 pub use device::{Device, Platform, Version};
 pub use error::{Code, Error, Result};
 pub use event::Pending;

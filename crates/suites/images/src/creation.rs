@@ -5,10 +5,10 @@ use fixtures::features::V3_0;
 use harness::Requirement;
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Mem, create};
+use harness::cl::{self, Context, DescriptorArg, FormatArg, Mem, create};
 use pixels::Format;
 
-use crate::descriptor::{Descriptor, DescriptorArg, FormatArg, or_null};
+use crate::descriptor::{Descriptor, format_arg, or_null};
 use crate::kind::Kind;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Creation {
             context: handle(context),
             properties: Vec::new(),
             flags,
-            format: Some(format.into()),
+            format: Some(format_arg(format)),
             descriptor: descriptor.arg(),
             has_descriptor: true,
             host: Pointer::null(),

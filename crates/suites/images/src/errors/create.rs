@@ -4,7 +4,7 @@ use fixtures::arguments::UNKNOWN_FLAG;
 use fixtures::errors::{Arguments, Change, ValidCall, Variants, change, row, set, variants};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Host, named};
+use harness::cl::{FormatArg, Host, named};
 use harness::rules::{Binds, Khronos, api};
 use harness::{Case, Requirement, Result, Stop, Test};
 use pixels::Format;
@@ -13,7 +13,7 @@ use pixels::table::*;
 use super::{OPERATION, UNKNOWN_CONSTANT, VALUE, context_rows};
 use crate::creation::Creation;
 use crate::creation::Entry::{self, *};
-use crate::descriptor::{Descriptor, FormatArg};
+use crate::descriptor::{Descriptor, format_arg};
 use crate::features::{MIPMAPS, NO_FROM_BUFFER_2D, NO_IMAGES};
 use crate::formats::{COMMON, READ_ONLY, all_listed, require_kind};
 use crate::kind::Kind::{self, *};
@@ -203,7 +203,7 @@ fn unlisted_format(t: &Test<'_>, call: &mut Call, kind: Kind) -> Result {
     known.extend(all_listed(t, named!(CL_MEM_WRITE_ONLY), kind)?);
     let mut formats = candidates.into_iter().map(|(order, data_type)| Format { order, data_type });
     match formats.find(|format| !known.contains(format)) {
-        Some(format) => set(&mut call.format, Some(format.into())),
+        Some(format) => set(&mut call.format, Some(format_arg(format))),
         None => Err(Stop::Skip("the device lacks a format that it does not support".into())),
     }
 }

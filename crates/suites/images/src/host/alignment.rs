@@ -5,12 +5,12 @@ use std::ffi::c_void;
 use fixtures::arguments::{handle, memory_flags};
 use harness::cl::arg::{Arg, Named, Null, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, Function, Info, call_found, named};
+use harness::cl::{self, DescriptorArg, FormatArg, Function, Info, call_found, named};
 use harness::{Result, Test};
 
 use super::layout::{HostLayout, has_slices, unit};
 use super::sweep::Shape;
-use crate::descriptor::{Descriptor, DescriptorArg, FormatArg, or_null};
+use crate::descriptor::{Descriptor, format_arg, or_null};
 use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D, REQUIREMENTS_INFO};
 
 pub const BASE: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT);
@@ -76,7 +76,7 @@ impl GetRequirements {
             function: self,
             context: handle(t.context),
             flags: shape.flags.value,
-            format: Some(shape.format.into()),
+            format: Some(format_arg(shape.format)),
             descriptor,
         }
     }

@@ -3,7 +3,7 @@
 use fixtures::query::{expect_allowed, expect_untouched, expect_value};
 use harness::cl::arg::{Named, Null, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, Mem, named};
+use harness::cl::{FormatArg, Host, Info, Mem, named};
 use harness::oracle::Allowed;
 use harness::rules::general::STATE_UNCHANGED;
 use harness::rules::prelude::*;
@@ -14,7 +14,7 @@ use super::create::common_shape;
 use super::layout::{has_slices, unit};
 use super::parents::host_buffer;
 use super::sweep::{ACCESSES, Shape};
-use crate::descriptor::{Descriptor, FormatArg};
+use crate::descriptor::Descriptor;
 use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D, REQUIREMENTS_INFO};
 use crate::formats::{all_listed, narrowed, require_kind};
 use crate::kind::Kind;

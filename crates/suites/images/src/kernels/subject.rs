@@ -10,7 +10,7 @@ use pixels::sampler::contents::strip_of;
 use pixels::{Format, Region, Texels};
 
 use super::setting::{Access, Plan, Setting, Shape, under_view};
-use crate::descriptor::{Descriptor, FormatArg};
+use crate::descriptor::{Descriptor, format_arg};
 use crate::formats::COMMON;
 use crate::image::allocate;
 use crate::kind::Kind;
@@ -206,7 +206,7 @@ fn from_host(t: &Test<'_>, plan: Plan, turn: usize, texels: &Texels) -> Result<(
     let flags = memory_flags(plan.access.flags().value | uses[turn % uses.len()]);
     let descriptor =
         Descriptor { pitches: [row, slice], ..Descriptor::new(kind, texels.size) }.arg();
-    let format = FormatArg::from(texels.format);
+    let format = format_arg(texels.format);
     // SAFETY: the block holds the padded image, and is returned to outlive it.
     let memory =
         unsafe { create!(clCreateImage(t.context, flags, &format, &descriptor, host.pointer())) }?;

@@ -4,9 +4,9 @@ use fixtures::Site;
 use fixtures::arguments::{handle, memory_flags};
 use fixtures::command::{Command, Enqueued, Kind, Layout, Operand};
 use fixtures::memory::{Memory, Storage, host_may_read, host_may_write, random_bytes};
-use harness::cl::arg::{Named, Pointer, Spelled};
+use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Mem, Rows, create, named};
+use harness::cl::{self, DescriptorArg, FormatArg, Host, Mem, Rows, create, named};
 use harness::{Case, Requirement, Result, Test};
 
 use super::host_access::{Aspect, RESTRICTIONS, expect_forbidden};
@@ -44,32 +44,18 @@ impl Extent {
         flags: cl_mem_flags,
         pixels: Option<&[u8]>,
     ) -> Result<(Mem, Pointer)> {
-        let ([width, height, depth], name) = (self.size, self.image_type.name);
+        let [_, height, depth] = self.size;
         let layers =
             if self.image_type.value == CL_MEM_OBJECT_IMAGE1D_ARRAY { height } else { depth };
-        let format = cl_image_format {
-            image_channel_order: CL_RGBA,
-            image_channel_data_type: CL_UNSIGNED_INT32,
-        };
-        let description = cl_image_desc {
-            image_type: self.image_type.value,
-            image_width: width,
-            image_height: height,
-            image_depth: depth,
-            image_array_size: layers,
-            // SAFETY: the other fields are numbers and a pointer, for which zero means none.
-            ..unsafe { std::mem::zeroed() }
-        };
-        let format =
-            Spelled(&raw const format, "&(cl_image_format){CL_RGBA, CL_UNSIGNED_INT32}".into());
-        let spelling = format!("&(cl_image_desc){{{name}, {width}, {height}, {depth}, {layers}}}");
-        let description = Spelled(&raw const description, spelling);
+        let format = FormatArg::new(named!(CL_RGBA), named!(CL_UNSIGNED_INT32));
+        let mut descriptor = DescriptorArg::new(self.image_type.value, self.size, None);
+        descriptor.fields.image_array_size = layers;
         let host_ptr =
             pixels.map_or(Pointer::null(), |it| Box::leak(Box::new(Host::of(it))).pointer());
         let flags = memory_flags(CL_MEM_READ_WRITE | flags);
         // SAFETY: both structures outlive the call, and the block holds the pixels.
         let image = unsafe {
-            create!(clCreateImage(t.context, flags, format, description, host_ptr.clone()))
+            create!(clCreateImage(t.context, flags, &format, &descriptor, host_ptr.clone()))
         }?;
         Ok((image, host_ptr))
     }

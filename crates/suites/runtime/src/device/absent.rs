@@ -1,8 +1,6 @@
 //! What calls must return on a device without the feature that they need. No call of them is valid
 //! there, so none is made first.
 
-use std::mem;
-
 use fixtures::Site;
 use fixtures::command::{Command, Kind, Operand};
 use fixtures::errors::{Call, ValidCall, error_case, row};
@@ -12,7 +10,7 @@ use fixtures::workload::{self, SOURCE};
 use harness::Requirement::{self, Compiler};
 use harness::cl::arg::{Bytes, Handles, Null, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Kernel, Mem, NdRange, Program, Version};
+use harness::cl::{self, DescriptorArg, FormatArg, Host, Kernel, Mem, NdRange, Program, Version};
 use harness::cl::{call, create, named, trace};
 use harness::rules::general::{STATE_UNCHANGED, UNCHANGED};
 use harness::rules::prelude::*;
@@ -106,23 +104,8 @@ impl Objects {
     /// Makes a 2D image from the buffer.
     fn create_image(&self, with_properties: bool) -> cl::Result<()> {
         let (context, flags) = (self.site.context(), named!(CL_MEM_READ_ONLY));
-        let format = cl_image_format {
-            image_channel_order: CL_RGBA,
-            image_channel_data_type: CL_UNORM_INT8,
-        };
-        let format =
-            Spelled(&raw const format, "&(cl_image_format){CL_RGBA, CL_UNORM_INT8}".into());
-        let cl::Made { raw, variable } = *self.buffer.as_ref();
-        let desc = cl_image_desc {
-            image_type: CL_MEM_OBJECT_IMAGE2D,
-            image_width: 4,
-            image_height: 4,
-            buffer: raw,
-            // SAFETY: the other fields are numbers, for which zero means none.
-            ..unsafe { mem::zeroed() }
-        };
-        let fields = format!("CL_MEM_OBJECT_IMAGE2D, 4, 4, .buffer = {variable}");
-        let desc = Spelled(&raw const desc, format!("&(cl_image_desc){{{fields}}}"));
+        let format = &FormatArg::new(named!(CL_RGBA), named!(CL_UNORM_INT8));
+        let desc = &DescriptorArg::new(CL_MEM_OBJECT_IMAGE2D, [4, 4, 0], Some(&self.buffer));
         // SAFETY: the format and the description outlive the call.
         let image: cl::Result<Mem> = unsafe {
             match with_properties {

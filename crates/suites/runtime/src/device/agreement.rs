@@ -8,7 +8,7 @@ use fixtures::features::*;
 use fixtures::query::{IS_LISTED, expect_feature_listed};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{NdRange, named, trace};
+use harness::cl::{IMAGE_TYPES, NdRange, named, trace};
 use harness::rules::prelude::*;
 use harness::{Case, Language, Requirement, Result, Source, Test};
 
@@ -121,15 +121,6 @@ const MACROS: &[Macro] = &[
     feature("read_write_images", |t| t.has(READ_WRITE_IMAGES)),
     feature("subgroups", |t| t.has(SUB_GROUPS)),
     feature("work_group_collective_functions", |t| t.has(Requirement::WorkGroupCollectives)),
-];
-
-const IMAGE_TYPES: [Named<cl_mem_object_type>; 6] = [
-    named!(CL_MEM_OBJECT_IMAGE2D),
-    named!(CL_MEM_OBJECT_IMAGE3D),
-    named!(CL_MEM_OBJECT_IMAGE1D),
-    named!(CL_MEM_OBJECT_IMAGE1D_BUFFER),
-    named!(CL_MEM_OBJECT_IMAGE1D_ARRAY),
-    named!(CL_MEM_OBJECT_IMAGE2D_ARRAY),
 ];
 
 /// All but the last let a kernel write.

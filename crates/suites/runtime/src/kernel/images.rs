@@ -5,9 +5,11 @@ use fixtures::arguments::{buffer_as_wrong_kind, handle, kept, memory_flags};
 use fixtures::errors::{ValidCall, Variants, change, error_case, row, variants};
 use fixtures::features::IMMUTABLE;
 use fixtures::kernels::{CommonProgram, ReadyKernel, kernel};
-use harness::cl::arg::{Named, Pointer, Spelled};
+use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Host, ImageFormat, Kernel, Mem, NdRange, Sampler, create, named};
+use harness::cl::{
+    self, Context, FormatArg, Host, ImageFormat, Kernel, Mem, NdRange, Sampler, create, named,
+};
 use harness::rules::prelude::*;
 use harness::{
     Buffer, Case, Hold, Language, Requirement, Result, Source, Test, Value, set_arguments,
@@ -206,9 +208,8 @@ fn captured(t: &Test<'_>) -> Result {
 
 fn immutable(v: &Variants<'_, Call>) -> Result {
     let (t, flags) = (v.t, || memory_flags(CL_MEM_IMMUTABLE_EXT | CL_MEM_COPY_HOST_PTR));
-    let (pixel, values, measure) = (Host::of(&[0u32]), FORMAT.values(), kernel(t, "measure")?);
-    let spelling = "&(cl_image_format){CL_RGBA, CL_UNSIGNED_INT8}";
-    let format = Spelled(values.as_ptr().cast::<cl_image_format>(), spelling.into());
+    let (pixel, measure) = (Host::of(&[0u32]), kernel(t, "measure")?);
+    let format = &FormatArg::new(FORMAT.order, FORMAT.data_type);
     // SAFETY: the block holds one pixel, which is copied.
     let (image, buffer): (Mem, Mem) = unsafe {
         (
