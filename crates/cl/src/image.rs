@@ -6,7 +6,7 @@ use crate::arg::{Arg, Bytes, Named, Null, Spelled};
 use crate::sys::*;
 use crate::{
     Context, Created, DescriptorArg, Event, FormatArg, Host, Info, Made, Mem, Pitched, Queue,
-    Result, Rows, call, create, enqueue, named, trace,
+    Result, Rows, call, create, enqueue, named,
 };
 
 const ORIGIN: &[usize] = &[0; 3];
@@ -154,14 +154,10 @@ impl Queue {
     /// # Safety
     /// As for [`read_image`](Self::read_image).
     pub unsafe fn read_mapped_image(&self, from: &Mem, rows: Rows) -> Result<Host<u8>> {
-        let mut packed = Vec::with_capacity(rows.bytes());
         let mut host = None;
         self.with_mapped(from, named!(CL_MAP_READ), rows, |mapped, spelled| {
-            let host: &mut Host<u8> = host.insert(Host::new(rows.bytes()));
-            record_copy(&spell_packed(host, rows), spelled, rows);
             // SAFETY: these rows are mapped for reading.
-            unsafe { rows.gather(mapped, &mut packed) };
-            trace::paused(|| host.write(0, &packed));
+            host = Some(unsafe { rows.load(mapped, spelled) });
         })?;
         Ok(host.expect("the image was mapped"))
     }
@@ -172,9 +168,8 @@ impl Queue {
     /// As for [`read_image`](Self::read_image).
     pub unsafe fn write_mapped_image(&self, to: &Mem, rows: Rows, pixels: &Host<u8>) -> Result<()> {
         self.with_mapped(to, named!(CL_MAP_READ | CL_MAP_WRITE), rows, |mapped, spelled| {
-            record_copy(spelled, &spell_packed(pixels, rows), rows);
             // SAFETY: these rows are mapped for writing.
-            unsafe { rows.scatter(pixels.values(), mapped) };
+            unsafe { rows.store(pixels, mapped, spelled) };
         })
     }
 
@@ -212,16 +207,4 @@ impl Queue {
         // SAFETY: the region was mapped from this image, and is not used again.
         unsafe { call!(clEnqueueUnmapMemObject(self, image, pointer, 0, Null, Null)) }
     }
-}
-
-fn spell_packed(host: &Host<u8>, rows: Rows) -> String {
-    format!("{}, {}, {}", host.view().place(), rows.row_bytes(), rows.slice_bytes())
-}
-
-fn record_copy(to: &str, from: &str, rows: Rows) {
-    let [_, height, depth] = rows.size;
-    trace::declaration(Rows::C);
-    trace::statement(|| {
-        format!("copy_rows({to}, {from}, {}, {height}, {depth});", rows.row_bytes())
-    });
 }

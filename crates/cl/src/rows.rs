@@ -1,5 +1,7 @@
 //! Pixels whose rows lie apart in memory that a driver lends us.
 
+use crate::{Host, trace};
+
 /// The size of a block of pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rows {
@@ -57,6 +59,41 @@ impl Rows {
             // SAFETY: passed on to the caller.
             unsafe { start.copy_from(row.as_ptr(), row.len()) };
         }
+    }
+
+    /// Copies the rows into a new block, in a recording too. `spelled` is `from` as three arguments
+    /// of `copy_rows`.
+    ///
+    /// # Safety
+    /// As for [`gather`](Self::gather).
+    pub unsafe fn load(self, from: Pitched, spelled: &str) -> Host<u8> {
+        let (mut host, mut packed) = (Host::new(self.bytes()), Vec::with_capacity(self.bytes()));
+        self.record_copy(&self.spell_packed(&host), spelled);
+        // SAFETY: passed on to the caller.
+        unsafe { self.gather(from, &mut packed) };
+        trace::paused(|| host.write(0, &packed));
+        host
+    }
+
+    /// The reverse of [`load`](Self::load).
+    ///
+    /// # Safety
+    /// As for [`scatter`](Self::scatter).
+    pub unsafe fn store(self, packed: &Host<u8>, to: Pitched, spelled: &str) {
+        self.record_copy(spelled, &self.spell_packed(packed));
+        // SAFETY: passed on to the caller.
+        unsafe { self.scatter(packed.values(), to) };
+    }
+
+    /// A block without padding, as three arguments of `copy_rows`.
+    pub fn spell_packed(self, host: &Host<u8>) -> String {
+        format!("{}, {}, {}", host.view().place(), self.row_bytes(), self.slice_bytes())
+    }
+
+    pub fn record_copy(self, to: &str, from: &str) {
+        let (bytes, [_, height, depth]) = (self.row_bytes(), self.size);
+        trace::declaration(Rows::C);
+        trace::statement(|| format!("copy_rows({to}, {from}, {bytes}, {height}, {depth});"));
     }
 }
 

@@ -11,6 +11,7 @@ mod image;
 mod judge;
 mod kernels;
 mod kind;
+mod layout;
 mod pictures;
 mod sampler;
 mod transfer;

@@ -8,10 +8,10 @@ use harness::cl::sys::*;
 use harness::cl::{self, DescriptorArg, FormatArg, Function, Info, call_found, named};
 use harness::{Result, Test};
 
-use super::layout::{HostLayout, has_slices, unit};
 use super::sweep::Shape;
 use crate::descriptor::{Descriptor, format_arg, or_null};
 use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D, REQUIREMENTS_INFO};
+use crate::layout::{HostLayout, has_slices, unit};
 
 pub const BASE: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT);
 pub const ROW: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT);

@@ -10,7 +10,6 @@ use harness::{Case, Result, Test};
 use pixels::{DataType, Region, Texels};
 
 use super::info::{DESCRIBED, expect_dimensions};
-use super::layout::HostLayout;
 use super::mapping::Mapping;
 use super::operations::READ;
 use super::sweep::{DEEPER, LIGHT, Shape, each_shape, paddings, regions};
@@ -21,6 +20,7 @@ use crate::formats::{COMMON, READ_ONLY};
 use crate::image::Image;
 use crate::judge::{expect_part, expect_texels};
 use crate::kind::Kind;
+use crate::layout::HostLayout;
 use crate::transfer;
 
 const FROM_HOST: Rule = Rule {

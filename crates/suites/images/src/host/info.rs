@@ -10,7 +10,6 @@ use harness::{Case, Result, Test};
 use pixels::DataType;
 
 use super::create::{Hosted, common_shape, padded};
-use super::layout::{HostLayout, has_slices};
 use super::sweep::{ACCESSES, LIGHT, Shape, each_shape};
 use crate::creation::Entry;
 use crate::descriptor::Descriptor;
@@ -18,6 +17,7 @@ use crate::family::Family;
 use crate::formats::{COMMON, all_listed};
 use crate::image::allocate;
 use crate::kind::Kind;
+use crate::layout::{HostLayout, has_slices};
 
 pub const DESCRIBED: Rule = Rule {
     id: "image.info",

@@ -9,8 +9,8 @@ use harness::oracle::Allowed;
 use harness::{Result, Test};
 use pixels::Region;
 
-use super::layout::{self, HostLayout, has_slices};
 use super::place::{Place, enqueue, no_operand};
+use crate::layout::{HostLayout, has_slices};
 
 pub struct Mapping<'a> {
     pub pointer: Pointer,
@@ -87,14 +87,14 @@ impl<'a> Mapping<'a> {
     pub fn load(&self) -> Host<u8> {
         let (rows, spelled) = self.rows();
         // SAFETY: the driver has mapped these rows.
-        unsafe { layout::gather(self.tight.rows, rows, &spelled) }
+        unsafe { self.tight.rows.load(rows, &spelled) }
     }
 
     /// The map must be for writing.
     pub fn store(&self, packed: &[u8]) -> Result {
         let (rows, spelled) = self.rows();
         // SAFETY: the driver has mapped these rows.
-        unsafe { layout::scatter(self.tight.rows, &Host::of(packed), rows, &spelled) };
+        unsafe { self.tight.rows.store(&Host::of(packed), rows, &spelled) };
         Ok(())
     }
 }

@@ -7,7 +7,6 @@ mod fill;
 mod format_list;
 mod info;
 mod largest;
-mod layout;
 mod mapping;
 mod mipmap;
 mod operations;

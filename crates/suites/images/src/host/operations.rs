@@ -11,11 +11,11 @@ use harness::rules::prelude::*;
 use harness::{Result, Test};
 use pixels::{Region, Texels};
 
-use super::layout::{HostLayout, unit};
 use super::mapping::Mapping;
 use super::place::{Place, enqueue};
 use super::sweep::paddings;
 use crate::family::Family;
+use crate::layout::{HostLayout, unit};
 
 pub const READ: Rule = Rule {
     id: "image.read",

@@ -15,7 +15,6 @@ use super::alignment::{Alignments, GetRequirements};
 use super::create::common_shape;
 use super::fill::fill_seeded;
 use super::info::{DESCRIBED, PITCHES, expect_dimensions, expect_pitches};
-use super::layout::HostLayout;
 use super::sweep::{DEEPER, LIGHT, Shape, each_size, regions};
 use crate::descriptor::Descriptor;
 use crate::family::Family;
@@ -24,6 +23,7 @@ use crate::formats::{READ_ONLY, all_listed, narrowed};
 use crate::image::Image;
 use crate::judge::expect_texels;
 use crate::kind::Kind;
+use crate::layout::HostLayout;
 use crate::transfer;
 
 const FROM_BUFFER: Rule = Rule {

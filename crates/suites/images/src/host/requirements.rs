@@ -11,13 +11,13 @@ use harness::{Case, Requirement, Result, Test};
 
 use super::alignment::{Alignments, BASE, GetRequirements, ROW, Requirements, SIZE, SLICE};
 use super::create::common_shape;
-use super::layout::{has_slices, unit};
 use super::parents::host_buffer;
 use super::sweep::{ACCESSES, Shape};
 use crate::descriptor::Descriptor;
 use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D, REQUIREMENTS_INFO};
 use crate::formats::{all_listed, narrowed, require_kind};
 use crate::kind::Kind;
+use crate::layout::{has_slices, unit};
 
 const WIDTH: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT);
 const HEIGHT: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT);

@@ -8,7 +8,6 @@ use harness::{Case, Result, Test};
 use pixels::table::{FLOAT, HALF_FLOAT, SNORM_INT8, SNORM_INT16};
 use pixels::{DataType, Expected, Region, Texels};
 
-use super::layout::{HostLayout, has_slices};
 use super::mapping::{Mapping, at_least};
 use super::operations::{OPERATIONS, Operation, Options};
 use super::place::Place;
@@ -18,6 +17,7 @@ use crate::formats::{COMMON, READ_ONLY};
 use crate::image::Image;
 use crate::judge::{expect_each, expect_part, expect_texels};
 use crate::kind::Kind::{self, *};
+use crate::layout::{HostLayout, has_slices};
 
 const SLICE_PITCH: Rule = Rule {
     id: "image.slice_pitch",

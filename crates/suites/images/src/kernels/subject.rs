@@ -1,19 +1,20 @@
 //! An image for a kernel to work on, made in the way that a setting asks for.
 
-use fixtures::arguments::memory_flags;
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, Mem, POISON, Pitched, Rows, call, create, named};
+use harness::cl::{Host, Info, Mem, call, named};
 use harness::{Result, Test};
 use pixels::sampler::Geometry;
 use pixels::sampler::contents::strip_of;
 use pixels::{Format, Region, Texels};
 
 use super::setting::{Access, Plan, Setting, Shape, under_view};
-use crate::descriptor::{Descriptor, format_arg};
+use crate::creation::{Creation, Entry};
+use crate::descriptor::Descriptor;
 use crate::formats::COMMON;
 use crate::image::allocate;
 use crate::kind::Kind;
+use crate::layout::HostLayout;
 use crate::transfer;
 
 /// In groups of texels. Larger images repeat their contents, and a prime hides no wrapped offset.
@@ -180,36 +181,18 @@ impl Subject {
     }
 }
 
-/// Rows that lie `row` bytes apart, in slices of so many rows, with poison between them.
-fn spread(texels: &Texels, row: usize, rows_in_slice: usize) -> Vec<u8> {
-    let ([width, height, depth], slice) = (texels.size, row * rows_in_slice);
-    let rows = Rows { pixel_bytes: 1, size: [texels.format.bytes(width), height, depth] };
-    let mut bytes = vec![POISON; slice * depth];
-    assert!(row >= rows.row_bytes() && rows_in_slice >= height);
-    // SAFETY: every row lies within these bytes.
-    unsafe { rows.scatter(&texels.bytes, Pitched { start: bytes.as_mut_ptr(), row, slice }) };
-    bytes
-}
-
 fn from_host(t: &Test<'_>, plan: Plan, turn: usize, texels: &Texels) -> Result<(Mem, Host<u8>)> {
-    let (kind, [width, height, _]) = (plan.kind, texels.size);
-    let row = texels.format.bytes(width + 1 + turn % 5);
-    let rows = if kind.axes() == 3 { height + 2 } else { height };
-    let slice = match kind {
-        Kind::Array1d => row,
-        Kind::Array2d | Kind::Image3d => row * rows,
-        _ => 0,
-    };
-    let mut host = Host::of(&spread(texels, row, rows));
+    let (kind, format, size) = (plan.kind, texels.format, texels.size);
+    let row = format.bytes(size[0] + 1 + turn % 5);
+    let layout = HostLayout::with_row_pitch(kind, format, size, row, 2);
+    let mut host = layout.host(texels);
     let uses =
         [CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR];
-    let flags = memory_flags(plan.access.flags().value | uses[turn % uses.len()]);
-    let descriptor =
-        Descriptor { pitches: [row, slice], ..Descriptor::new(kind, texels.size) }.arg();
-    let format = format_arg(texels.format);
+    let flags = plan.access.flags().value | uses[turn % uses.len()];
+    let descriptor = Descriptor { pitches: layout.pitches(), ..Descriptor::new(kind, size) };
+    let creation = Creation::new(t.context, flags, format, descriptor);
     // SAFETY: the block holds the padded image, and is returned to outlive it.
-    let memory =
-        unsafe { create!(clCreateImage(t.context, flags, &format, &descriptor, host.pointer())) }?;
+    let memory = unsafe { Creation { host: host.pointer(), ..creation }.make(Entry::Plain) }?;
     Ok((memory, host))
 }
 
@@ -218,7 +201,8 @@ fn padded_buffer(t: &Test<'_>, turn: usize, texels: &Texels) -> Result<(Mem, usi
     let alignment =
         t.device.get::<cl_uint>(named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT))?.max(1) as usize;
     let row = texels.format.bytes((texels.size[0].div_ceil(alignment) + turn % 2) * alignment);
-    let bytes = spread(texels, row, texels.size[1]);
+    let layout = HostLayout::with_row_pitch(Kind::Image2d, texels.format, texels.size, row, 0);
+    let bytes = layout.spread(&texels.bytes);
     let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), bytes.len())?;
     t.queue.write(&buffer, 0, &bytes)?;
     t.queue.finish()?;

@@ -40,7 +40,20 @@ impl HostLayout {
             return tight;
         }
         let row_pitch = tight.row_pitch.next_multiple_of(unit(format)) + padding * unit(format);
-        let more_rows = if kind.axes() == 3 { padding } else { 0 };
+        HostLayout::with_row_pitch(kind, format, size, row_pitch, padding)
+    }
+
+    /// An image of three axes has `more_rows` in each slice.
+    pub fn with_row_pitch(
+        kind: Kind,
+        format: Format,
+        size: [usize; 3],
+        row_pitch: usize,
+        more_rows: usize,
+    ) -> HostLayout {
+        let tight = HostLayout::tight(kind, format, size);
+        assert!(row_pitch >= tight.row_pitch);
+        let more_rows = if kind.axes() == 3 { more_rows } else { 0 };
         HostLayout { row_pitch, slice_pitch: row_pitch * (tight.rows.size[1] + more_rows), ..tight }
     }
 
@@ -95,7 +108,7 @@ impl HostLayout {
             // A reproducer must not expect the texels that were found, which may be wrong too.
             let live: Host<u8> = Host::new(intact.len());
             let to = format!("{}, {}, {}", live.view().place(), self.row_pitch, self.slice_pitch);
-            record_copy(self.rows, &to, &spell_packed(self.rows, &packed));
+            self.rows.record_copy(&to, &self.rows.spell_packed(&packed));
             let [found, live] = [&padded, &live].map(|host| host.view().place());
             trace::conclude(|| {
                 format!("expect_bytes({PADDING:?}, {found}, {live}, {});", intact.len())
@@ -109,39 +122,6 @@ impl HostLayout {
         assert!(padded.values().len() >= self.bytes());
         let spelled = format!("{}, {}, {}", padded.place(), self.row_pitch, self.slice_pitch);
         // SAFETY: every row lies within the view, which is only read.
-        unsafe { gather(self.rows, self.at(padded.values().as_ptr().cast_mut()), &spelled) }
+        unsafe { self.rows.load(self.at(padded.values().as_ptr().cast_mut()), &spelled) }
     }
-}
-
-/// Copies rows into a block without padding. `spelled` is `from` as three arguments of `copy_rows`.
-///
-/// # Safety
-/// Every row must be readable.
-pub unsafe fn gather(rows: Rows, from: Pitched, spelled: &str) -> Host<u8> {
-    let (mut host, mut packed) = (Host::new(rows.bytes()), Vec::with_capacity(rows.bytes()));
-    record_copy(rows, &spell_packed(rows, &host), spelled);
-    // SAFETY: passed on to the caller.
-    unsafe { rows.gather(from, &mut packed) };
-    trace::paused(|| host.write(0, &packed));
-    host
-}
-
-/// The reverse of [`gather`].
-///
-/// # Safety
-/// Every row must be writable.
-pub unsafe fn scatter(rows: Rows, packed: &Host<u8>, to: Pitched, spelled: &str) {
-    record_copy(rows, spelled, &spell_packed(rows, packed));
-    // SAFETY: passed on to the caller.
-    unsafe { rows.scatter(packed.values(), to) };
-}
-
-fn spell_packed(rows: Rows, host: &Host<u8>) -> String {
-    format!("{}, {}, {}", host.view().place(), rows.row_bytes(), rows.slice_bytes())
-}
-
-fn record_copy(rows: Rows, to: &str, from: &str) {
-    let [bytes, height, depth] = rows.size;
-    trace::declaration(Rows::C);
-    trace::statement(|| format!("copy_rows({to}, {from}, {bytes}, {height}, {depth});"));
 }
