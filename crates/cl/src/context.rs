@@ -2,15 +2,20 @@
 
 use std::ffi::c_void;
 
-use crate::arg::{Handles, Named, Null, Properties, Spelled};
+use crate::arg::{Handles, Named, Null, Properties, Spelled, boolean};
 use crate::sys::*;
-use crate::{Context, Device, Mem, Queue, Result, create, named};
+use crate::{Context, Device, Mem, Queue, Result, Sampler, create, named};
 
 impl Context {
     pub fn new(device: &Device, properties: &Properties) -> Result<Context> {
         let devices = Handles::of(&[device]);
         // SAFETY: the list holds one device, and there is no callback.
         unsafe { create!(clCreateContext(properties, 1, &devices, Null, Null)) }
+    }
+
+    /// With no properties.
+    pub fn plain(device: &Device) -> Result<Context> {
+        Context::new(device, &Properties::default())
     }
 
     pub fn of_type(kind: cl_device_type, properties: &Properties) -> Result<Context> {
@@ -32,6 +37,16 @@ impl Context {
     pub fn buffer(&self, flags: Named<cl_mem_flags>, bytes: usize) -> Result<Mem> {
         // SAFETY: only handles and flags are passed.
         unsafe { create!(clCreateBuffer(self, flags, bytes, Null)) }
+    }
+
+    pub fn sampler(
+        &self,
+        is_normalized: bool,
+        addressing: Named<cl_addressing_mode>,
+        filter: Named<cl_filter_mode>,
+    ) -> Result<Sampler> {
+        // SAFETY: only a handle and numbers are passed.
+        unsafe { create!(clCreateSampler(self, boolean(is_normalized), addressing, filter)) }
     }
 }
 

@@ -215,6 +215,13 @@ impl<T: Pod> Host<T> {
 }
 
 impl Host<usize> {
+    /// A pointer, where a check or a driver can find it.
+    pub fn of_pointer(pointer: impl Arg<*mut c_void>) -> Self {
+        let mut host = Host::new(1);
+        host.write_pointer(0, pointer);
+        host
+    }
+
     /// Stores a pointer. A recording stores the one that it has itself, not the number that we saw.
     pub fn write_pointer(&mut self, index: usize, pointer: impl Arg<*mut c_void>) {
         trace::statement(|| {

@@ -112,10 +112,12 @@ impl Program {
 
 impl Kernel {
     pub fn set_value<T: Pod>(&self, index: cl_uint, value: &T) -> Result<()> {
+        self.set_bytes(index, bytemuck::bytes_of(value))
+    }
+
+    pub fn set_bytes(&self, index: cl_uint, value: &[u8]) -> Result<()> {
         // SAFETY: the size is that of the value.
-        unsafe {
-            call!(clSetKernelArg(self, index, size_of::<T>(), Bytes(bytemuck::bytes_of(value))))
-        }
+        unsafe { call!(clSetKernelArg(self, index, value.len(), Bytes(value))) }
     }
 
     pub fn set_local(&self, index: cl_uint, bytes: usize) -> Result<()> {

@@ -5,7 +5,6 @@ use fixtures::command::Kind::CopyImage;
 use fixtures::devices::{Devices, Fit, alignment_of, has_peer};
 use fixtures::errors::{row, set};
 use fixtures::{Site, features};
-use harness::cl::arg::Properties;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Info, named, trace};
 use harness::{Case, Result, Test};
@@ -65,7 +64,7 @@ fn max_width(device: &Device) -> cl::Result<usize> {
 
 fn format_of_peer(own: &Device, peer: &Device) -> cl::Result<Option<Format>> {
     let formats = |device: &Device| {
-        let context = Context::new(device, &Properties::default())?;
+        let context = Context::plain(device)?;
         context.image_formats(READ_ONLY, named!(CL_MEM_OBJECT_IMAGE2D))
     };
     let (own, theirs) = (formats(own)?, formats(peer)?);

@@ -1,8 +1,9 @@
 //! Images and samplers as arguments: in a kernel's copy, and where they do not belong.
 
 use fixtures::features::V2_1;
+use fixtures::kernels::clone_kernel;
 use harness::cl::sys::*;
-use harness::cl::{Kernel, NdRange, create};
+use harness::cl::{Kernel, NdRange};
 use harness::rules::prelude::*;
 use harness::{
     Case, Language, Local, Requirement, Result, Source, Stop, Test, Value, set_arguments,
@@ -125,8 +126,7 @@ fn cloned(t: &Test<'_>) -> Result {
         &kernel,
         &[&from.memory, &edge, &to.memory, &number, &fraction, &pair, &Local(64), &out],
     )?;
-    // SAFETY: only a handle is passed.
-    let copy: Kernel = unsafe { create!(clCloneKernel(&kernel)) }?;
+    let copy = clone_kernel(&kernel)?;
     let (other_from, other_to, border) =
         (image(Access::ReadOnly, 2)?, image(Access::WriteOnly, 3)?, sampler(Addressing::Clamp)?);
     set_arguments(&kernel, &[&other_from.memory, &border, &other_to.memory, &Value(8u32)])?;

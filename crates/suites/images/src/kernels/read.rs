@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use harness::cl::arg::{Named, boolean};
+use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, View, create, named};
 use harness::rules::prelude::*;
@@ -96,7 +96,7 @@ pub fn new_sampler(t: &Test<'_>, sampler: Sampler) -> Result<cl::Sampler> {
 
 /// Levels are filtered as texels are. Reads ask only for whole levels, on which both filters agree.
 fn sampler_for(t: &Test<'_>, sampler: Sampler, has_levels: bool) -> Result<cl::Sampler> {
-    let normalized = boolean(sampler.coordinates == Coordinates::Normalized);
+    let is_normalized = sampler.coordinates == Coordinates::Normalized;
     let addressing: Named<cl_addressing_mode> = match sampler.addressing {
         Addressing::None => named!(CL_ADDRESS_NONE),
         Addressing::ClampToEdge => named!(CL_ADDRESS_CLAMP_TO_EDGE),
@@ -111,7 +111,7 @@ fn sampler_for(t: &Test<'_>, sampler: Sampler, has_levels: bool) -> Result<cl::S
     if has_levels {
         let properties: [cl_sampler_properties; 9] = [
             CL_SAMPLER_NORMALIZED_COORDS.into(),
-            normalized.value.into(),
+            is_normalized.into(),
             CL_SAMPLER_ADDRESSING_MODE.into(),
             addressing.value.into(),
             CL_SAMPLER_FILTER_MODE.into(),
@@ -123,8 +123,7 @@ fn sampler_for(t: &Test<'_>, sampler: Sampler, has_levels: bool) -> Result<cl::S
         // SAFETY: the list ends with a zero.
         return Ok(unsafe { create!(clCreateSamplerWithProperties(t.context, &properties[..])) }?);
     }
-    // SAFETY: only a handle and numbers are passed.
-    Ok(unsafe { create!(clCreateSampler(t.context, normalized, addressing, filter)) }?)
+    Ok(t.context.sampler(is_normalized, addressing, filter)?)
 }
 
 /// Without a filter, the reads have no sampler.

@@ -140,8 +140,7 @@ fn map(t: &Test<'_>, flags: Named<cl_map_flags>) -> Result {
 
 /// Its case must list [`ADDRESS`].
 pub fn expect_mapped_at(t: &Test<'_>, mapped: Pointer, expected: Pointer) -> Result {
-    let mut found: Host<usize> = Host::new(1);
-    found.write_pointer(0, mapped);
+    let found = Host::of_pointer(mapped);
     let what = "the address at which an object with CL_MEM_USE_HOST_PTR is mapped";
     t.under(&ADDRESS, || t.expect_pointer(what, found.view(), expected))
 }

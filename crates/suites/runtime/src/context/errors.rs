@@ -173,7 +173,7 @@ struct SetDestructor {
 
 fn destructor_cases() -> Vec<Case> {
     let valid = ValidCall::new("clSetContextDestructorCallback", |t| {
-        let context = kept(t, Context::new(t.device, &Properties::default())?);
+        let context = kept(t, Context::plain(t.device)?);
         Arguments::new(SetDestructor { context, has_callback: true }, |call| {
             let (context, listener) =
                 (call.context.clone(), Callbacks::default().listener(0, None));

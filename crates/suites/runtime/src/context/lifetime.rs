@@ -5,7 +5,6 @@ use std::any::Any;
 use fixtures::events::ended_event;
 use fixtures::features::V3_0;
 use fixtures::workload::SOURCE;
-use harness::cl::arg::Properties;
 use harness::cl::sys::*;
 use harness::cl::{Context, Info, Program, call, named};
 use harness::rules::prelude::*;
@@ -75,7 +74,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn count(t: &Test<'_>) -> Result {
-    let context = Context::new(t.device, &Properties::default())?;
+    let context = Context::plain(t.device)?;
     let expect = |when: &str, count: usize| {
         let found = context.info::<cl_uint>(named!(CL_CONTEXT_REFERENCE_COUNT))?;
         t.expect_equal(format_args!("the reference count {when}"), &found, &[count as cl_uint])
@@ -94,14 +93,14 @@ fn count(t: &Test<'_>) -> Result {
 }
 
 fn released_in_use(t: &Test<'_>) -> Result {
-    let context = Context::new(t.device, &Properties::default())?;
+    let context = Context::plain(t.device)?;
     let (queue, buffer) = (context.queue(t.device, named!(0))?, context.buffer(named!(0), BYTES)?);
     context.release()?;
     expect_transfer(t, &queue, &buffer)
 }
 
 fn destructors(t: &Test<'_>, holder: Holder) -> Result {
-    let (context, log) = (Context::new(t.device, &Properties::default())?, Callbacks::default());
+    let (context, log) = (Context::plain(t.device)?, Callbacks::default());
     for tag in 1..=3 {
         let listener = log.listener(tag, Some(context.as_ref()));
         // SAFETY: the listener is never freed.

@@ -4,7 +4,6 @@ use fixtures::devices::{ANY, Devices, context_of};
 use fixtures::features::PEER;
 use fixtures::listing::expect_members;
 use fixtures::workload::{self, Workload};
-use harness::cl::arg::Properties;
 use harness::cl::{Context, Device};
 use harness::rules::prelude::*;
 use harness::{Case, Demand, Depth, Effort, Requirement, Result, Test};
@@ -71,7 +70,7 @@ pub fn cases() -> Vec<Case> {
 fn contexts(t: &Test<'_>, count: u64) -> Result {
     let mut workloads: Vec<(Workload, Context)> = Vec::new();
     for stream in 0..count {
-        let context = Context::new(t.device, &Properties::default())?;
+        let context = Context::plain(t.device)?;
         workloads.push((Workload::new(t, &context, &[*t.device], 1, stream)?, context));
     }
     workloads.iter_mut().try_for_each(|(work, _)| work.start())?;

@@ -8,10 +8,12 @@ use fixtures::features::*;
 use fixtures::query::expect_untouched;
 use fixtures::workload::{self, SOURCE};
 use harness::Requirement::{self, Compiler};
-use harness::cl::arg::{Bytes, Handles, Null, Spelled};
+use harness::cl::arg::{Bytes, Handles, Null};
 use harness::cl::sys::*;
-use harness::cl::{self, DescriptorArg, FormatArg, Host, Kernel, Mem, NdRange, Program, Version};
-use harness::cl::{call, create, named, trace};
+use harness::cl::{
+    self, DescriptorArg, FormatArg, Host, Kernel, Made, Mem, NdRange, Program, Version, svm,
+};
+use harness::cl::{call, create, named};
 use harness::rules::general::{STATE_UNCHANGED, UNCHANGED};
 use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Result, Test, Value, set_arguments};
@@ -250,18 +252,11 @@ pub fn cases() -> Vec<Case> {
 
 fn svm_alloc(t: &Test<'_>) -> Result {
     t.rests_on(NO_SVM)?;
-    let allocate = cl::table().clSVMAlloc.ok_or(cl::Error::Missing("clSVMAlloc"))?;
-    let free = cl::table().clSVMFree.ok_or(cl::Error::Missing("clSVMFree"))?;
-    let (context, name) = (t.context.as_ref().raw, t.context.as_ref().variable);
-    trace::statement(|| format!("void *shared = clSVMAlloc({name}, CL_MEM_READ_WRITE, 64, 0);"));
-    // SAFETY: only a handle and numbers are passed.
-    let shared = unsafe { allocate(context, CL_MEM_READ_WRITE, 64, 0) };
-    t.expect_that("clSVMAlloc must return NULL", shared.is_null(), || "!shared".into())?;
+    let Made { raw, variable } = svm::allocate(t.context, named!(CL_MEM_READ_WRITE), 64, 0)?;
+    t.expect_that("clSVMAlloc must return NULL", raw.is_null(), || format!("!{variable}"))?;
     let mut memory: Host<u8> = Host::new(BYTES);
-    let Spelled(pointer, spelling) = memory.pointer();
-    trace::statement(|| format!("clSVMFree({name}, {spelling});"));
     // SAFETY: without SVM this call does nothing.
-    unsafe { free(context, pointer) };
+    unsafe { svm::free(t.context, memory.pointer()) }?;
     expect_untouched(t, "the memory given to clSVMFree", memory.view())
 }
 

@@ -6,7 +6,7 @@
 use fixtures::events::{ended_event, expect_complete, expect_one_call, listen, release_unstarted};
 use fixtures::ordered_kernels::{self, OrderedKernels, first_values};
 use fixtures::query::expect_handle;
-use harness::cl::arg::{Named, Properties};
+use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Event, Info, Queue, named};
 use harness::oracle::Allowed;
@@ -172,7 +172,7 @@ fn outlives_queue(t: &Test<'_>) -> Result {
 }
 
 fn outlives_context(t: &Test<'_>) -> Result {
-    let context = Context::new(t.device, &Properties::default())?;
+    let context = Context::plain(t.device)?;
     let queue = context.queue(t.device, named!(0))?;
     let kernel = t.kernel_in(&context, "advance")?;
     let mut kernels = OrderedKernels::in_context(first_values(t, 0), &context, &queue, kernel)?;

@@ -5,7 +5,7 @@ use std::time::Instant;
 use fixtures::memory::{Storage, random_bytes};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Event, Host, ImageFormat, NdRange, Sampler, create, enqueue, named};
+use harness::cl::{Event, Host, ImageFormat, NdRange, enqueue, named};
 use harness::oracle::Type;
 use harness::{Buffer, Case, Language, Requirement, Result, Source, Test, set_arguments};
 
@@ -122,9 +122,7 @@ fn pixels(t: &Test<'_>, size: [usize; 3], data_type: Named<cl_channel_type>) -> 
     let src = t.context.image(flags, image_type, format, size)?;
     let dst = t.context.image(read_write, image_2d, format, SIZE_2D)?;
     let (addressing, filter) = (named!(CL_ADDRESS_CLAMP_TO_EDGE), named!(CL_FILTER_NEAREST));
-    // SAFETY: only a handle and numbers are passed.
-    let sampler: Sampler =
-        unsafe { create!(clCreateSampler(t.context, named!(CL_FALSE), addressing, filter)) }?;
+    let sampler = t.context.sampler(false, addressing, filter)?;
     let (queue, kernel) = (profiling_queue(t)?, t.kernel("transfer")?);
     set_arguments(&kernel, &[&src, &dst, &sampler])?;
     let bytes = random_bytes(t, 0, BYTES);

@@ -8,7 +8,7 @@ use fixtures::kernels::{CommonProgram, ReadyKernel, kernel};
 use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{
-    self, Context, FormatArg, Host, ImageFormat, Kernel, Mem, NdRange, Sampler, create, named,
+    self, FormatArg, Host, ImageFormat, Kernel, Mem, NdRange, Sampler, create, named,
 };
 use harness::rules::prelude::*;
 use harness::{
@@ -29,6 +29,7 @@ const IMMUTABLE_BUFFER: Rule = Rule {
 };
 
 const PAINT: u32 = 77;
+const NEAREST: Named<cl_filter_mode> = named!(CL_FILTER_NEAREST);
 const FORMAT: ImageFormat =
     ImageFormat { order: named!(CL_RGBA), data_type: named!(CL_UNSIGNED_INT8) };
 
@@ -38,11 +39,6 @@ fn source() -> Source {
 
 fn image(t: &Test<'_>, flags: Named<cl_mem_flags>, [width, height]: [usize; 2]) -> cl::Result<Mem> {
     t.context.image(flags, named!(CL_MEM_OBJECT_IMAGE2D), FORMAT, [width, height, 1])
-}
-
-fn sampler(context: &Context, addressing: Named<cl_addressing_mode>) -> cl::Result<Sampler> {
-    // SAFETY: only a handle and numbers are passed.
-    unsafe { create!(clCreateSampler(context, CL_FALSE, addressing, named!(CL_FILTER_NEAREST))) }
 }
 
 struct Objects {
@@ -59,7 +55,7 @@ type Row = fixtures::errors::Row<Call>;
 fn sampling(t: &Test<'_>) -> Result<(ReadyKernel, Objects)> {
     let (image, paint) = (image(t, named!(CL_MEM_READ_WRITE), [1, 1])?, kernel(t, "paint")?);
     t.launch(&paint, &NdRange::of(&[1]), &[&image, &Value(PAINT)])?;
-    let sampler = sampler(t.context, named!(CL_ADDRESS_CLAMP_TO_EDGE))?;
+    let sampler = t.context.sampler(false, named!(CL_ADDRESS_CLAMP_TO_EDGE), NEAREST)?;
     let (kernel, out) = (kernel(t, "sample")?, t.output(1)?);
     set_arguments(&kernel, &[&out, &image, &sampler])?;
     Ok((ReadyKernel { kernel, out, value: PAINT }, Objects { image, sampler, paint }))
@@ -123,7 +119,8 @@ fn error_cases() -> Vec<Case> {
         Row { name: "foreign_sampler", when: "the sampler is of another context",
               codes: &[CL_INVALID_CONTEXT, CL_INVALID_SAMPLER], binds: Binds::Since(3, 1),
               change: change(|t, call: &mut Call| {
-                  let foreign = sampler(Site::apart(t)?.context(), named!(CL_ADDRESS_CLAMP))?;
+                  let clamp = named!(CL_ADDRESS_CLAMP);
+                  let foreign = Site::apart(t)?.context().sampler(false, clamp, NEAREST)?;
                   call.pass(t, kept(t, foreign))
               }), ..row() },
     ];
@@ -183,7 +180,8 @@ fn forbidden_access(v: &Variants<'_, Call>) -> Result {
 fn captured(t: &Test<'_>) -> Result {
     let ((sample, objects), measure, one) =
         (sampling(t)?, kernel(t, "measure")?, NdRange::of(&[1]));
-    let (border, border_out) = (sampler(t.context, named!(CL_ADDRESS_CLAMP))?, t.output::<u32>(1)?);
+    let (border, border_out) =
+        (t.context.sampler(false, named!(CL_ADDRESS_CLAMP), NEAREST)?, t.output::<u32>(1)?);
     let mut rng = t.rng(0);
     let mut rounds: Vec<([usize; 2], Mem, Buffer<u32>)> = Vec::new();
     for _ in 0..100 {

@@ -2,9 +2,8 @@
 
 use fixtures::kernels::{CommonProgram, kernel};
 use fixtures::memory::random_bytes;
-use harness::cl::arg::Bytes;
 use harness::cl::sys::*;
-use harness::cl::{self, Info, Kernel, NdRange, POISON, call, named};
+use harness::cl::{Info, Kernel, NdRange, POISON, named};
 use harness::rules::prelude::*;
 use harness::{Buffer, Case, Depth, Result, Source, Stop, Test};
 
@@ -118,7 +117,7 @@ impl Echo {
         let out = t.output::<u8>(expected.len())?;
         for (index, parameter) in self.parameters.iter().enumerate() {
             let value = parameter.value(t, index as u64);
-            set_bytes(&kernel, index, &value)?;
+            kernel.set_bytes(index as cl_uint, &value)?;
             let used = parameter.scalar.1 * parameter.width;
             expected[index * SLOT..][..used].copy_from_slice(&value[..used]);
         }
@@ -141,11 +140,6 @@ impl PreparedEcho {
         t.queue.launch(&self.kernel, &NdRange::of(&[1]), &[])?;
         t.expect_equal(&self.what, &t.read(&self.out)?, &self.expected)
     }
-}
-
-fn set_bytes(kernel: &Kernel, index: usize, value: &[u8]) -> cl::Result<()> {
-    // SAFETY: the size is that of the value.
-    unsafe { call!(clSetKernelArg(kernel, index as cl_uint, value.len(), Bytes(value))) }
 }
 
 fn echoes(group: &TypeGroup) -> impl Iterator<Item = Echo> {
@@ -209,7 +203,7 @@ fn wrong_size(t: &Test<'_>, change: fn(usize) -> usize) -> Result {
             for (index, parameter) in echo.parameters.iter().enumerate() {
                 let value = &[0; 2 * SLOT][..change(parameter.size())];
                 let what = format!("{} bytes for a {}", value.len(), parameter.type_name());
-                let set = || set_bytes(&prepared.kernel, index, value);
+                let set = || prepared.kernel.set_bytes(index as cl_uint, value);
                 t.expect_error(what, &[CL_INVALID_ARG_SIZE], set)?;
             }
             t.under(&KERNEL_UNCHANGED, || prepared.run(t))

@@ -1,8 +1,7 @@
 //! Kernels with as much constant memory, local memory and parameters as the device allows.
 
-use harness::cl::arg::Bytes;
 use harness::cl::sys::*;
-use harness::cl::{Info, Kernel, Mem, NdRange, Version, call, named};
+use harness::cl::{Info, Kernel, Mem, NdRange, Version, named};
 use harness::rules::prelude::*;
 use harness::{
     Argument, Buffer, Case, Demand, Effort, Local, Requirement, Result, Source, Test, Value,
@@ -235,9 +234,7 @@ struct Words<'a>(&'a [u32]);
 
 impl Argument for Words<'_> {
     fn set(&self, kernel: &Kernel, index: cl_uint) -> harness::cl::Result<()> {
-        let (size, bytes) = (size_of_val(self.0), Bytes(bytemuck::cast_slice(self.0)));
-        // SAFETY: the size is that of the words.
-        unsafe { call!(clSetKernelArg(kernel, index, size, bytes)) }
+        kernel.set_bytes(index, bytemuck::cast_slice(self.0))
     }
 }
 

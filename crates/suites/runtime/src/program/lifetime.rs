@@ -1,7 +1,6 @@
 //! References to programs, and what outlives what.
 
 use fixtures::query::Answer;
-use harness::cl::arg::Properties;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Host, Info, NdRange, Program, Version, call, named};
 use harness::rules::prelude::*;
@@ -92,7 +91,7 @@ fn has_release_callbacks(device: &Device, version: Version) -> cl::Result<bool> 
     if version < Version(3, 0) {
         return Ok(version == Version(2, 2));
     }
-    let context = Context::new(device, &Properties::default())?;
+    let context = Context::plain(device)?;
     let program = Program::from_source(&context, c"kernel void probe(global int *out) {}")?;
     Ok(set_release_callback(&program, &Callbacks::default(), 0).is_ok())
 }
@@ -144,7 +143,7 @@ fn command_holds_program(tc: &Toolchain<'_>) -> Result {
 }
 
 fn program_holds_context(tc: &Toolchain<'_>) -> Result {
-    let context = Context::new(&tc.device, &Properties::default())?;
+    let context = Context::plain(&tc.device)?;
     let text = probe(12) + &counting_kernel("second", 13);
     let program = Program::from_source(&context, &c_text(&text))?;
     context.release()?;
@@ -169,7 +168,7 @@ fn repeated_setup(tc: &Toolchain<'_>) -> Result {
     let text = "kernel void next(global const uint *in, global uint *out) {\n    \
                 out[get_global_id(0)] = in[get_global_id(0)] + 1;\n}\n";
     for round in 0..tc.by_depth(3, 100) {
-        let context = Context::new(&tc.device, &Properties::default())?;
+        let context = Context::plain(&tc.device)?;
         let queue = context.queue(&tc.device, named!(0))?;
         let program = Program::from_source(&context, &c_text(text))?;
         tc.build(&program, "")?;

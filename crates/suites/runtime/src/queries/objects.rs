@@ -6,10 +6,10 @@ use std::ffi::CStr;
 use fixtures::arguments::handle;
 use fixtures::devices::platform_property;
 use fixtures::workload::{self, SOURCE};
-use harness::cl::arg::{Named, Null, Pointer, Properties, Spelled};
+use harness::cl::arg::{Named, Null, Pointer, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{
-    Context, Host, ImageFormat, Info, Made, Mem, Program, Queue, Sampler, create, named, trace,
+    Context, Host, ImageFormat, Info, Made, Mem, Program, Queue, create, named, trace,
 };
 use harness::{Result, Test};
 
@@ -101,7 +101,7 @@ pub fn queue(t: &Test<'_>) -> Result<Object> {
 
 /// In a context where no other case has made a default device queue.
 pub fn lone_queue(t: &Test<'_>) -> Result<Object> {
-    let context = Context::new(t.device, &Properties::default())?;
+    let context = Context::plain(t.device)?;
     Ok(Object::new(t, context.queue(t.device, named!(0))?).child_of(context))
 }
 
@@ -110,7 +110,7 @@ pub fn device_queue_bytes(t: &Test<'_>) -> Result<cl_uint> {
 }
 
 pub fn device_queue(t: &Test<'_>) -> Result<Object> {
-    let context = Context::new(t.device, &Properties::default())?;
+    let context = Context::plain(t.device)?;
     let properties: &[cl_queue_properties] = &[
         CL_QUEUE_PROPERTIES.into(),
         CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
@@ -141,10 +141,7 @@ pub fn pipe(t: &Test<'_>) -> Result<Object> {
 
 pub fn sampler(t: &Test<'_>) -> Result<Object> {
     let (addressing, filter) = (named!(CL_ADDRESS_MIRRORED_REPEAT), named!(CL_FILTER_LINEAR));
-    // SAFETY: only a handle and numbers are passed.
-    let sampler: Sampler =
-        unsafe { create!(clCreateSampler(t.context, named!(CL_TRUE), addressing, filter)) }?;
-    Ok(Object::new(t, sampler))
+    Ok(Object::new(t, t.context.sampler(true, addressing, filter)?))
 }
 
 pub fn unbuilt_program(t: &Test<'_>) -> Result<Object> {

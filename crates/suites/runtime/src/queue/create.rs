@@ -5,7 +5,7 @@ use fixtures::features::{DEVICE_QUEUES, OUT_OF_ORDER};
 use fixtures::keep_a_while;
 use fixtures::ordered_kernels::{self, OrderedKernels};
 use fixtures::query::{Answer, expect_value};
-use harness::cl::arg::{Named, Properties};
+use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{Context, Info, Profiling, Queue, Version, named};
 use harness::rules::prelude::*;
@@ -155,7 +155,7 @@ fn creates(t: &Test<'_>, entry_point: EntryPoint, lists: Lists) -> Result {
             let is_on_device = flags & CL_QUEUE_ON_DEVICE != 0;
             // A default queue would change the context for the cases that follow.
             let context = match is_on_device {
-                true => Context::new(t.device, &Properties::default())?,
+                true => Context::plain(t.device)?,
                 false => t.context.retain()?,
             };
             let queue = creator.create_from(handle(&context), handle(t.device), *list)?;

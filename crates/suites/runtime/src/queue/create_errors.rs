@@ -5,7 +5,7 @@ use fixtures::devices::Devices;
 use fixtures::errors::{Call, ValidCall, change, error_case, handle_rows, row, set};
 use fixtures::features;
 use fixtures::features::{DEVICE_QUEUES, TWO_DEVICES, has_out_of_order};
-use harness::cl::arg::{Named, Pointer, Properties};
+use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Info, named};
 use harness::rules::prelude::*;
@@ -163,7 +163,7 @@ fn foreign_device(t: &Test<'_>, call: &mut Create) -> Result {
     let devices = Devices::any(t)?;
     let (own, foreign) = (devices[0], devices[1]);
     t.keep_alive(devices);
-    call.context = kept(t, Context::new(&own, &Properties::default())?);
+    call.context = kept(t, Context::plain(&own)?);
     call.device = handle(&own);
     call.make()?;
     set(&mut call.device, handle(&foreign))

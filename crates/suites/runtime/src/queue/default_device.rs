@@ -7,7 +7,7 @@ use fixtures::features;
 use fixtures::features::{DEVICE_QUEUES, OUT_OF_ORDER, REPLACEABLE_DEFAULT, TWO_DEVICES};
 use fixtures::features::{V2_1, can_enqueue};
 use fixtures::query::expect_handle;
-use harness::cl::arg::{Arg, Null, Pointer, Properties};
+use harness::cl::arg::{Arg, Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Info, Queue, Version, call, named};
 use harness::oracle::Allowed;
@@ -69,7 +69,7 @@ pub fn cases() -> Vec<Case> {
 
 #[track_caller]
 fn case(name: &str, rule: Rule, body: fn(&Test<'_>, &Context) -> Result) -> Case {
-    let body = move |t: &Test<'_>| body(t, &Context::new(t.device, &Properties::default())?);
+    let body = move |t: &Test<'_>| body(t, &Context::plain(t.device)?);
     Case::new(format!("queue.device_default.{name}"), rule, body).family("queue.device_default")
 }
 
@@ -131,7 +131,7 @@ type Row = fixtures::errors::Row<SetDefault>;
 impl SetDefault {
     /// Makes the valid call too, if the device has one.
     fn new(t: &Test<'_>, device: &Device) -> Result<SetDefault> {
-        let context = Context::new(device, &Properties::default())?;
+        let context = Context::plain(device)?;
         // As like a device queue as a host queue can be.
         let flags = match t.has(OUT_OF_ORDER)? {
             true => named!(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),

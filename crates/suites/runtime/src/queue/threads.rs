@@ -7,7 +7,6 @@ use fixtures::events::{expect_complete, expect_one_call, listen};
 use fixtures::features::OUT_OF_ORDER;
 use fixtures::loosest_queue;
 use fixtures::ordered_kernels::{self, LEN, OrderedKernels, after_kernels, first_values};
-use harness::cl::arg::Properties;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Event, Host, Info, Kernel, NdRange, Queue, named, trace};
 use harness::oracle::Allowed;
@@ -139,7 +138,7 @@ fn chains(t: &Test<'_>, shared: Shared) -> Result {
     }
     let results = together(inputs, |(index, first, kernel)| {
         let context = match shared {
-            Shared::Device => Context::new(device, &Properties::default())?,
+            Shared::Device => Context::plain(device)?,
             _ => common_context.retain()?,
         };
         let kernel = kernel.map_or_else(|| ordered_kernels::build_for_all(&context, index), Ok)?;
@@ -221,7 +220,7 @@ fn one_event(t: &Test<'_>) -> Result {
 }
 
 fn references(t: &Test<'_>) -> Result {
-    let context = Context::new(t.device, &Properties::default())?;
+    let context = Context::plain(t.device)?;
     let (queue, event) = (context.queue(t.device, named!(0))?, Event::user(&context)?);
     let buffer = context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
     event.set_status(CL_COMPLETE)?;

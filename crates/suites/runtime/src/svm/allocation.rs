@@ -173,13 +173,6 @@ fn allocate(t: &Test<'_>, flags: Flags, alignment: cl_uint) -> cl::Result<Host<u
     unsafe { Host::shared((t.context, &t.queue), flags, BYTES, alignment) }
 }
 
-/// A pointer, where a check can find it.
-fn stored(pointer: Pointer) -> Host<usize> {
-    let mut block = Host::new(1);
-    block.write_pointer(0, pointer);
-    block
-}
-
 fn aligned(t: &Test<'_>, flags: Flags) -> Result {
     let largest: u8 = if t.has(Requirement::Int64)? { 128 } else { 64 };
     // They stay allocated, so that each has another address.
@@ -191,7 +184,8 @@ fn aligned(t: &Test<'_>, flags: Flags) -> Result {
             let multiples = (0..=u8::MAX).step_by(step.into()).map(Allowed::exactly);
             let allowed = multiples.reduce(Allowed::or).expect("zero is a multiple");
             let what = format!("the low byte of an address with alignment {asked}");
-            t.expect(what, stored(memory.address(0)).view().cast::<u8>().slice(0..1), allowed)?;
+            let address = Host::of_pointer(memory.address(0));
+            t.expect(what, address.view().cast::<u8>().slice(0..1), allowed)?;
         }
         all.push(memory);
     }
@@ -209,7 +203,7 @@ fn buffer(t: &Test<'_>, flags: Flags) -> Result {
     t.go_on(expect_handle(t, &over, named!(CL_MEM_HOST_PTR), memory.address(0)))?;
     for offset in [0, 13] {
         let mapped: Host<u8> = t.queue.map(&over, named!(CL_MAP_READ), offset, BYTES - offset)?;
-        let found = stored(mapped.address(0));
+        let found = Host::of_pointer(mapped.address(0));
         t.expect_pointer("the address of a mapping", found.view(), memory.address(offset))?;
         mapped.unmap()?;
     }
@@ -254,7 +248,7 @@ impl Alloc {
     fn expect_null(self, t: &Test<'_>, what: &str) -> Result {
         let call = || svm::allocate(self.context, self.flags, self.size, self.alignment);
         let made = t.invalid_call(call, |made| made.as_ref().is_ok_and(|it| it.raw.is_null()))?;
-        let found = stored(Spelled(made.raw, made.variable.to_string()));
+        let found = Host::of_pointer(Spelled(made.raw, made.variable.to_string()));
         t.expect_pointer(format_args!("clSVMAlloc for {what}"), found.view(), Pointer::null())
             .map_err(|stop| stop.amended(|check| check.symptom = Symptom::Accepted))
     }

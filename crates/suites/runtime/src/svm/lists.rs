@@ -1,12 +1,12 @@
 //! Linked lists that cross allocations, made and followed by the host and by devices in turn.
 
-use fixtures::devices::{Devices, Fit, has_peer};
+use fixtures::devices::{Devices, Fit, alignment_of, has_peer};
 use fixtures::features::SVM;
 use fixtures::kernels::{CommonProgram, SvmPointer, kernel};
 use fixtures::{Site, features};
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, Kernel, Mem, NdRange, Queue, named};
+use harness::cl::{Host, Kernel, Mem, NdRange, Queue, named};
 use harness::rules::prelude::*;
 use harness::{Argument, Case, Result, Test, Value};
 
@@ -93,8 +93,7 @@ struct Pools {
 
 impl Pools {
     fn new(t: &Test<'_>, site: &Site, grain: Grain, way: Way) -> Result<Pools> {
-        let align_bits: cl_uint = t.device.get(named!(CL_DEVICE_MEM_BASE_ADDR_ALIGN))?;
-        let half = (2 * LISTS * LENGTH / 4).next_multiple_of(align_bits as usize / 8);
+        let half = (2 * LISTS * LENGTH / 4).next_multiple_of(alignment_of(t.device)?);
         let allocate = || Shared::new_in(site, grain, &vec![0; 2 * half]);
         let mut pools = Pools {
             sub_buffers: Vec::new(),

@@ -40,8 +40,7 @@ type Row = fixtures::errors::Row<Set>;
 impl Set {
     fn new(t: &Test<'_>, function: Function, grain: Grain) -> Result<Set> {
         let (memory, ready) = (Shared::new(t, grain, &[0u32])?, ReadyKernel::new(t)?);
-        let mut pointer = Host::new(1);
-        pointer.write_pointer(0, memory.at(0));
+        let pointer = Host::of_pointer(memory.at(0));
         Ok(Set {
             function,
             kernel: handle(&ready.kernel),

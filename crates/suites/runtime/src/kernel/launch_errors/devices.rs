@@ -7,7 +7,7 @@ use fixtures::errors::{change, row, set};
 use fixtures::features::PEER;
 use fixtures::memory::image;
 use fixtures::{Site, features};
-use harness::cl::arg::{Named, Properties};
+use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, ImageFormat, Info, Mem, Program, named};
 use harness::{Requirement, Result, Test, Value, set_arguments};
@@ -36,7 +36,7 @@ fn widest(device: &Device) -> cl::Result<usize> {
 /// A format of colours that only `other` can read.
 fn extra_format(own: &Device, other: &Device) -> cl::Result<Option<[cl_uint; 2]>> {
     let formats = |device: &Device| {
-        Context::new(device, &Properties::default())?
+        Context::plain(device)?
             .image_formats(named!(CL_MEM_READ_ONLY), named!(CL_MEM_OBJECT_IMAGE2D))
     };
     let ours = formats(own)?;
