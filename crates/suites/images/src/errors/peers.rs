@@ -2,11 +2,14 @@
 
 use fixtures::arguments::kept;
 use fixtures::command::Kind::CopyImage;
-use fixtures::devices::{Devices, Fit, alignment_of, has_peer};
+use fixtures::devices::{Devices, Fit, has_peer};
 use fixtures::errors::{row, set};
-use fixtures::{Site, features};
+use fixtures::features;
+use fixtures::peers::{
+    IS_LESS_ALIGNED, beside, max_image_width, misaligned_sub_buffer, readable_formats,
+};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Device, Info, named, trace};
+use harness::cl::{self, Device, trace};
 use harness::{Case, Result, Test};
 use pixels::Format;
 
@@ -15,9 +18,8 @@ use super::commands::FAMILY;
 use crate::descriptor::Descriptor;
 use crate::formats::{COMMON, READ_ONLY};
 
-const IS_WIDER: Fit = |own, peer| Ok(max_width(peer)? > max_width(own)?);
+const IS_WIDER: Fit = |own, peer| Ok(max_image_width(peer)? > max_image_width(own)?);
 const HAS_MORE_FORMATS: Fit = |own, peer| Ok(format_of_peer(own, peer)?.is_some());
-const IS_LESS_ALIGNED: Fit = |own, peer| Ok(alignment_of(peer)? < alignment_of(own)?);
 
 features! {
     WIDER "a peer that takes wider images" |d, _| has_peer(d, IS_WIDER);
@@ -49,30 +51,17 @@ fn cases_of(f: Function) -> Vec<Case> {
     f.cases(FAMILY, rows)
 }
 
-/// On the device under test, in a context that holds such a peer too.
-fn beside(t: &Test<'_>, fit: Fit) -> Result<Site> {
-    Ok(Devices::with_peers(t, fit)?.sites()?.swap_remove(0))
-}
-
 fn peer(t: &Test<'_>, fit: Fit) -> Result<Device> {
     Ok(Devices::with_peers(t, fit)?[1])
 }
 
-fn max_width(device: &Device) -> cl::Result<usize> {
-    device.get(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))
-}
-
 fn format_of_peer(own: &Device, peer: &Device) -> cl::Result<Option<Format>> {
-    let formats = |device: &Device| {
-        let context = Context::plain(device)?;
-        context.image_formats(READ_ONLY, named!(CL_MEM_OBJECT_IMAGE2D))
-    };
-    let (own, theirs) = (formats(own)?, formats(peer)?);
+    let (own, theirs) = (readable_formats(own)?, readable_formats(peer)?);
     Ok(Format::all().find(|of| theirs.contains(&of.values()) && !own.contains(&of.values())))
 }
 
 fn size(t: &Test<'_>, call: &mut ImageCall) -> Result {
-    let size = [max_width(&peer(t, IS_WIDER)?)?, call.size[1], 1];
+    let size = [max_image_width(&peer(t, IS_WIDER)?)?, call.size[1], 1];
     call.pass(t, Descriptor::new(call.kind, size).create(call.site().context(), READ_ONLY, COMMON))
 }
 
@@ -89,7 +78,6 @@ fn format(t: &Test<'_>, call: &mut ImageCall) -> Result {
 }
 
 fn alignment(t: &Test<'_>, call: &mut ImageCall) -> Result {
-    let (origin, bytes) = (alignment_of(&peer(t, IS_LESS_ALIGNED)?)?, call.linear.bytes().len());
-    let parent = call.site().context().buffer(named!(CL_MEM_READ_WRITE), origin + bytes)?;
-    set(&mut call.other().memory, kept(t, parent.sub_buffer(origin, bytes)?))
+    let buffer = misaligned_sub_buffer(t, call.site().context(), call.linear.bytes().len())?;
+    set(&mut call.other().memory, kept(t, buffer))
 }

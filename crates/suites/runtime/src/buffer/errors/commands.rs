@@ -3,12 +3,12 @@
 use fixtures::Site;
 use fixtures::arguments::{List, UNKNOWN_FLAG, handle, kept};
 use fixtures::command::Kind::{self, *};
-use fixtures::devices::{Devices, alignment_of};
 use fixtures::errors::{
     Enqueue, change, enqueue_rows, error_case, failed_event_row, handle_rows, row, set,
 };
 use fixtures::features::PIPES;
 use fixtures::memory::image;
+use fixtures::peers::{IS_LESS_ALIGNED, beside, misaligned_sub_buffer};
 use harness::cl::arg::Pointer;
 use harness::cl::named;
 use harness::cl::sys::*;
@@ -33,8 +33,7 @@ const COPIES: &[Kind] = &[CopyBuffer, CopyBufferRect];
 /// A command that is terminated may leave its context unusable.
 const OWN_CONTEXT: Setting = Setting { site: |t| Ok(Site::apart(t)?), ..USUAL };
 
-const WITH_LESS_ALIGNED_PEER: Setting =
-    Setting { site: |t| Ok(with_less_aligned_peer(t)?.sites()?.remove(0)), ..USUAL };
+const WITH_LESS_ALIGNED_PEER: Setting = Setting { site: |t| beside(t, IS_LESS_ALIGNED), ..USUAL };
 
 pub fn cases() -> Vec<Case> {
     let inherited = enqueue_rows(&[
@@ -168,14 +167,7 @@ fn foreign(t: &Test<'_>) -> Result<Pointer> {
     Ok(kept(t, site.context().buffer(named!(CL_MEM_READ_WRITE), BYTES)?))
 }
 
-fn with_less_aligned_peer(t: &Test<'_>) -> Result<Devices> {
-    Devices::with_peers(t, |device, peer| Ok(alignment_of(peer)? < alignment_of(device)?))
-}
-
 /// A sub-buffer that only another device of the context can use.
 fn misaligned(t: &Test<'_>, call: &mut CommandCall) -> Result<Pointer> {
-    let origin = alignment_of(&with_less_aligned_peer(t)?[1])?;
-    let parent =
-        call.submission().site.context().buffer(named!(CL_MEM_READ_WRITE), origin + BYTES)?;
-    Ok(kept(t, parent.sub_buffer(origin, BYTES)?))
+    Ok(kept(t, misaligned_sub_buffer(t, call.submission().site.context(), BYTES)?))
 }

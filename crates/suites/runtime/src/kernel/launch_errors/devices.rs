@@ -2,25 +2,29 @@
 
 use fixtures::arguments::kept;
 use fixtures::command::Submission;
-use fixtures::devices::{ANY, Devices, Fit, alignment_of, has_peer};
+use fixtures::devices::{ANY, Devices, Fit, has_peer};
 use fixtures::errors::{change, row, set};
 use fixtures::features::PEER;
 use fixtures::memory::image;
+use fixtures::peers::{
+    IS_LESS_ALIGNED, beside, max_image_width, misaligned_sub_buffer, readable_formats,
+};
 use fixtures::{Site, features};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Device, ImageFormat, Info, Mem, Program, named};
+use harness::cl::{self, Device, ImageFormat, Mem, Program, named};
 use harness::{Requirement, Result, Test, Value, set_arguments};
 
 use super::{Launch, Row};
 
-const FINER: Fit = |own, other| Ok(alignment_of(other)? < alignment_of(own)?);
-const WIDER: Fit = |own, other| Ok(has_images([own, other])? && widest(other)? > widest(own)?);
+const WIDER: Fit =
+    |own, other| Ok(has_images([own, other])? && max_image_width(other)? > max_image_width(own)?);
 const RICHER: Fit =
     |own, other| Ok(has_images([own, other])? && extra_format(own, other)?.is_some());
 
 features! {
-    FINER_PEER "a second device that aligns sub-buffers more finely" |d, _| has_peer(d, FINER);
+    FINER_PEER "a second device that aligns sub-buffers more finely"
+        |d, _| has_peer(d, IS_LESS_ALIGNED);
     WIDER_PEER "a second device with wider images" |d, _| has_peer(d, WIDER);
     RICHER_PEER "a second device with other image formats" |d, _| has_peer(d, RICHER);
 }
@@ -29,18 +33,12 @@ fn has_images([own, other]: [&Device; 2]) -> cl::Result<bool> {
     Ok(Requirement::Images.is_met_by(own)? && Requirement::Images.is_met_by(other)?)
 }
 
-fn widest(device: &Device) -> cl::Result<usize> {
-    device.get(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))
-}
-
 /// A format of colours that only `other` can read.
 fn extra_format(own: &Device, other: &Device) -> cl::Result<Option<[cl_uint; 2]>> {
-    let formats = |device: &Device| {
-        Context::plain(device)?
-            .image_formats(named!(CL_MEM_READ_ONLY), named!(CL_MEM_OBJECT_IMAGE2D))
-    };
-    let ours = formats(own)?;
-    Ok(formats(other)?.into_iter().find(|format| format[0] <= CL_RGBx && !ours.contains(format)))
+    let ours = readable_formats(own)?;
+    Ok(readable_formats(other)?
+        .into_iter()
+        .find(|format| format[0] <= CL_RGBx && !ours.contains(format)))
 }
 
 #[rustfmt::skip]
@@ -51,7 +49,7 @@ pub(super) fn rows() -> [Row; 4] {
               change: change(no_executable), ..row() },
         Row { name: "misaligned_sub_buffer", when: "a sub-buffer is misaligned for the device",
               codes: &[CL_MISALIGNED_SUB_BUFFER_OFFSET], requires: &[FINER_PEER],
-              change: change(misaligned_sub_buffer), ..row() },
+              change: change(misaligned), ..row() },
         Row { name: "image_size", when: "an image is too wide for the queue's device",
               codes: &[CL_INVALID_IMAGE_SIZE], requires: &[WIDER_PEER],
               change: change(image_size), ..row() },
@@ -72,16 +70,14 @@ fn no_executable(t: &Test<'_>, launch: &mut Launch) -> Result {
     store_in(t, launch, &peer, peer.context().buffer(named!(CL_MEM_READ_WRITE), 4)?)
 }
 
-fn misaligned_sub_buffer(t: &Test<'_>, launch: &mut Launch) -> Result {
-    let (own, peer) = sites(t, FINER)?;
-    let origin = alignment_of(&peer.device)?;
-    let whole = own.context().buffer(named!(CL_MEM_READ_WRITE), origin + 4)?;
-    store_in(t, launch, &own, whole.sub_buffer(origin, 4)?)
+fn misaligned(t: &Test<'_>, launch: &mut Launch) -> Result {
+    let own = beside(t, IS_LESS_ALIGNED)?;
+    store_in(t, launch, &own, misaligned_sub_buffer(t, own.context(), 4)?)
 }
 
 fn image_size(t: &Test<'_>, launch: &mut Launch) -> Result {
-    let (own, _) = sites(t, WIDER)?;
-    measure(t, launch, &own, image(own.context(), [widest(t.device)? + 1, 1, 1])?)
+    let own = beside(t, WIDER)?;
+    measure(t, launch, &own, image(own.context(), [max_image_width(t.device)? + 1, 1, 1])?)
 }
 
 fn image_format(t: &Test<'_>, launch: &mut Launch) -> Result {
