@@ -1,13 +1,12 @@
 //! The errors of image commands.
 
 use fixtures::Site;
-use fixtures::arguments::{UNKNOWN_FLAG, event_as_wrong_kind, kept};
+use fixtures::arguments::{self, UNKNOWN_FLAG, event_as_wrong_kind, kept};
 use fixtures::command::Kind::*;
 use fixtures::errors::{
     Call, Variants, enqueue_rows, error_case, failed_event_row, handle_rows, row, set,
 };
 use harness::cl::arg::Pointer;
-use harness::cl::named;
 use harness::cl::sys::*;
 use harness::rules::{Binds, Khronos};
 use harness::{Case, Requirement, Result, Test};
@@ -136,17 +135,12 @@ fn buffer_rows(f: Function) -> Vec<Row> {
     rows
 }
 
-/// Lives until the case ends.
-fn foreign_site(t: &Test<'_>) -> Result<Site> {
-    Ok(Site::apart(t).inspect(|site| t.keep_alive(site.clone()))?)
-}
-
 fn buffer_as_image(t: &Test<'_>, call: &mut ImageCall) -> Result {
     call.pass(t, t.context.buffer(READ_ONLY, call.linear.bytes().len()))
 }
 
 fn foreign_image(t: &Test<'_>, call: &mut ImageCall) -> Result {
-    call.pass(t, call.descriptor().create(foreign_site(t)?.context(), READ_ONLY, COMMON))
+    call.pass(t, call.descriptor().create(Site::foreign(t)?.context(), READ_ONLY, COMMON))
 }
 
 fn image_as_buffer(t: &Test<'_>, call: &mut ImageCall) -> Result {
@@ -155,9 +149,8 @@ fn image_as_buffer(t: &Test<'_>, call: &mut ImageCall) -> Result {
 }
 
 fn foreign_buffer(t: &Test<'_>, call: &mut ImageCall) -> Result {
-    let bytes = call.linear.bytes().len();
-    let buffer = foreign_site(t)?.context().buffer(named!(CL_MEM_READ_WRITE), bytes)?;
-    set(&mut call.other().memory, kept(t, buffer))
+    let buffer = arguments::foreign_buffer(t, call.linear.bytes().len())?;
+    set(&mut call.other().memory, buffer)
 }
 
 /// The range in the buffer follows that of the image, so the two do not overlap.

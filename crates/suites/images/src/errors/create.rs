@@ -1,6 +1,6 @@
 //! The errors of the functions that make an image.
 
-use fixtures::arguments::UNKNOWN_FLAG;
+use fixtures::arguments::{UNKNOWN_FLAG, kept_block};
 use fixtures::errors::{Arguments, Change, ValidCall, Variants, change, row, set, variants};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
@@ -154,9 +154,8 @@ fn give_buffer(
 
 /// Adds `flags`, and a host block that is large enough for any pitches that are tried.
 fn give_host(t: &Test<'_>, call: &mut Creation, flags: cl_mem_flags) {
-    let mut host: Host<u8> = Host::new(4 * COMMON.bytes(SIDES.iter().product()));
-    (call.flags, call.host) = (call.flags | flags, host.pointer());
-    t.keep_alive(host);
+    let host: Host<u8> = Host::new(4 * COMMON.bytes(SIDES.iter().product()));
+    (call.flags, call.host) = (call.flags | flags, kept_block(t, host));
 }
 
 fn contradictory_flags(v: &Variants<'_, Call>) -> Result {

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use fixtures::arguments::{UNKNOWN_FLAG, handle, memory_flags};
-use fixtures::errors::{self, Call, ValidCall, change, handle_rows, row, set};
+use fixtures::errors::{self, Call, ValidCall, change, context_rows, row, set};
 use fixtures::features::{NO_PIPES, PIPES};
 use fixtures::query::{Answer, expect_value};
 use harness::cl::arg::{Arg, Named, Pointer};
@@ -102,8 +102,7 @@ pub fn cases() -> Vec<Case> {
 
 #[rustfmt::skip]
 fn rows() -> impl Iterator<Item = Row> {
-    let context = handle_rows(["null_context", "wrong_kind_of_context"], "context",
-        &[CL_INVALID_CONTEXT], |call: &mut CreatePipe| &mut call.context);
+    let context = context_rows(|call: &mut CreatePipe| &mut call.context);
     let set_flags = |call: &mut CreatePipe, flags| call.flags = flags;
     let added = [CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
         CL_MEM_IMMUTABLE_EXT, UNKNOWN_FLAG];

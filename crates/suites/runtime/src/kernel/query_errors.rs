@@ -1,8 +1,8 @@
 //! Queries of a kernel's arguments, work-groups and sub-groups that must be refused.
 
-use fixtures::arguments::{buffer_as_wrong_kind, handle, kept};
+use fixtures::arguments::{buffer_as_wrong_kind, handle, kept, kept_block};
 use fixtures::devices::{ANY, Devices, context_of};
-use fixtures::errors::{Call, ValidCall, Variants, change, handle_rows, row, set, variants};
+use fixtures::errors::{Call, ValidCall, Variants, change, kernel_rows, row, set, variants};
 use fixtures::features::{NO_SUB_GROUPS, PEER, SUB_GROUPS, V2_1};
 use fixtures::kernels::{CommonProgram, kernel};
 use fixtures::query::expect_untouched;
@@ -83,9 +83,7 @@ fn cases_of(function: Function, rows: impl IntoIterator<Item = Row>) -> impl Ite
         }
     };
     let valid = ValidCall::new(name, move |t| {
-        let local_size: Host<usize> = Host::of(&[1]);
-        let input_value = local_size.address(0);
-        t.keep_alive(local_size);
+        let input_value = kept_block(t, Host::of(&[1usize]));
         Ok(Query {
             function,
             kernel: kept(t, kernel(t, "store")?),
@@ -104,8 +102,7 @@ fn cases_of(function: Function, rows: impl IntoIterator<Item = Row>) -> impl Ite
 
 #[rustfmt::skip]
 fn common_rows() -> impl Iterator<Item = Row> {
-    let kernel: [Row; 2] = handle_rows(["null_kernel", "wrong_kind_kernel"], "kernel",
-        &[CL_INVALID_KERNEL], |query| &mut query.kernel);
+    let kernel: [Row; 2] = kernel_rows(|query| &mut query.kernel);
     [
         Row { name: "value", when: "param_name is unknown, or param_value_size is too small",
               codes: &[CL_INVALID_VALUE],

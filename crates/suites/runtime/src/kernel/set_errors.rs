@@ -1,12 +1,13 @@
 //! Arguments that `clSetKernelArg` must refuse.
 
 use fixtures::arguments::{event_as_wrong_kind, handle, kept};
-use fixtures::errors::{Call, ValidCall, Variants, change, handle_rows, row, set, variants};
+use fixtures::errors::{Call, ValidCall, Variants, change, kernel_rows, row, set, variants};
 use fixtures::kernels::{CommonProgram, ReadyKernel, kernel};
+use fixtures::one_handle::device_queue;
 use fixtures::{Site, features};
 use harness::cl::arg::{Pointer, Pointers};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Info, Program, Queue, Version, call, create, named};
+use harness::cl::{self, Context, Info, Program, Version, call, named};
 use harness::rules::prelude::*;
 use harness::{Case, Language, Requirement, Result, Source, Test};
 
@@ -124,9 +125,7 @@ fn cases_of(
 
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
-    let names = ["null_kernel", "wrong_kind_kernel"];
-    let [null_kernel, wrong_kind_kernel]: [Row; 2] =
-        handle_rows(names, "kernel", &[CL_INVALID_KERNEL], |call| &mut call.kernel);
+    let [null_kernel, wrong_kind_kernel]: [Row; 2] = kernel_rows(|call| &mut call.kernel);
     let global = [
         Row { khronos: Khronos::Also, claims: &["test_api:negative_invalid_kernel"],
               ..null_kernel },
@@ -197,11 +196,7 @@ fn of_local_memory(t: &Test<'_>, call: SetArg) -> Result<SetArg> {
 }
 
 fn of_device_queue(t: &Test<'_>, call: SetArg) -> Result<SetArg> {
-    let flags = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    let properties: &[cl_queue_properties] = &[CL_QUEUE_PROPERTIES.into(), flags, 0];
-    // SAFETY: the list is closed by a zero.
-    let queue: Queue =
-        unsafe { create!(clCreateCommandQueueWithProperties(t.context, t.device, properties)) }?;
+    let queue = device_queue(t)?;
     let (value, kernel) = (handle_value(kept(t, queue)), kept(t, t.kernel_of(2, "take_queue")?));
     Ok(SetArg { kernel, value, ..call })
 }

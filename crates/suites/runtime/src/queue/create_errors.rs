@@ -2,7 +2,7 @@
 
 use fixtures::arguments::{handle, kept};
 use fixtures::devices::Devices;
-use fixtures::errors::{Call, ValidCall, change, error_case, handle_rows, row, set};
+use fixtures::errors::{Call, ValidCall, change, context_rows, error_case, handle_rows, row, set};
 use fixtures::features;
 use fixtures::features::{DEVICE_QUEUES, TWO_DEVICES, has_out_of_order};
 use harness::cl::arg::{Named, Pointer};
@@ -57,9 +57,7 @@ impl Call for Create {
 pub fn cases() -> Vec<Case> {
     let (all, core): (&[EntryPoint], &[EntryPoint]) =
         (&[Legacy, WithProperties, Khr], &[Legacy, WithProperties]);
-    let [null_context, wrong_context]: [Row; 2] = handle_rows(
-        ["null_context", "wrong_kind_of_context"], "context", &[CL_INVALID_CONTEXT],
-        |call| &mut call.context);
+    let [null_context, wrong_context]: [Row; 2] = context_rows(|call| &mut call.context);
     let [null_device, wrong_device]: [Row; 2] = handle_rows(
         ["null_device", "wrong_kind_of_device"], "device", &[CL_INVALID_DEVICE],
         |call| &mut call.device);

@@ -2,7 +2,7 @@
 
 use fixtures::arguments::handle;
 use fixtures::devices::Devices;
-use fixtures::errors::{Call, ValidCall, change, handle_rows, row, set};
+use fixtures::errors::{Call, ValidCall, change, context_rows, handle_rows, row, set};
 use fixtures::features;
 use fixtures::features::{DEVICE_QUEUES, OUT_OF_ORDER, REPLACEABLE_DEFAULT, TWO_DEVICES};
 use fixtures::features::{V2_1, can_enqueue};
@@ -175,8 +175,7 @@ impl Call for SetDefault {
 #[rustfmt::skip]
 fn error_cases() -> Vec<Case> {
     let handles: [[Row; 2]; 3] = [
-        handle_rows(["null_context", "wrong_kind_of_context"], "context", &[CL_INVALID_CONTEXT],
-                    |call| &mut call.context),
+        context_rows(|call| &mut call.context),
         handle_rows(["null_device", "wrong_kind_of_device"], "device", &[CL_INVALID_DEVICE],
                     |call| &mut call.device),
         handle_rows(["null_queue", "wrong_kind_of_queue"], "command_queue",

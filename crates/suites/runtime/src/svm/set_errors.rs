@@ -1,7 +1,7 @@
 //! Pointers and execution information that a kernel must not be given.
 
 use fixtures::arguments::handle;
-use fixtures::errors::{Call, ValidCall, Variants, change, handle_rows, row, variants};
+use fixtures::errors::{Call, ValidCall, Variants, change, kernel_rows, row, variants};
 use fixtures::features::{NO_SVM, ONLY_BUFFER_SVM, SVM};
 use fixtures::kernels::{CommonProgram, ReadyKernel};
 use harness::cl::arg::{Named, Pointer};
@@ -120,8 +120,7 @@ fn cases_of(
     function: Function,
     mut rows: Vec<Row>,
 ) -> impl Iterator<Item = Case> {
-    rows.extend(handle_rows(["null_kernel", "wrong_kind_kernel"], "kernel", &[CL_INVALID_KERNEL],
-        |set: &mut Set| &mut set.kernel));
+    rows.extend(kernel_rows(|set: &mut Set| &mut set.kernel));
     let unsupported =
         Row { name: "unsupported", when: "no device of the context has shared virtual memory",
               codes: &[CL_INVALID_OPERATION], requires: &[NO_SVM], khronos: Khronos::Also,

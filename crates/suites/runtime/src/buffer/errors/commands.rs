@@ -1,7 +1,7 @@
 //! Errors in the objects, pointers and flags of commands on buffers.
 
 use fixtures::Site;
-use fixtures::arguments::{List, UNKNOWN_FLAG, handle, kept};
+use fixtures::arguments::{List, UNKNOWN_FLAG, foreign_buffer, handle, kept};
 use fixtures::command::Kind::{self, *};
 use fixtures::errors::{
     Enqueue, change, enqueue_rows, error_case, failed_event_row, handle_rows, row, set,
@@ -10,7 +10,6 @@ use fixtures::features::PIPES;
 use fixtures::memory::image;
 use fixtures::peers::{IS_LESS_ALIGNED, beside, misaligned_sub_buffer};
 use harness::cl::arg::Pointer;
-use harness::cl::named;
 use harness::cl::sys::*;
 use harness::rules::prelude::*;
 use harness::{Case, Hold, Requirement, Result, Test};
@@ -78,12 +77,14 @@ fn rows() -> Vec<(&'static [Kind], Row)> {
         (ALL, Row { name: "foreign_buffer",
             when: "the buffer (of a copy, dst_buffer) is of another context than command_queue",
             codes: &[CL_INVALID_CONTEXT],
-            change: change(|t, call: &mut CommandCall| set(call.buffer_argument(), foreign(t)?)),
+            change: change(|t, call: &mut CommandCall| {
+                set(call.buffer_argument(), foreign_buffer(t, BYTES)?)
+            }),
             ..row() }),
         (COPIES, Row { name: "foreign_source",
             when: "src_buffer is of another context than command_queue",
             codes: &[CL_INVALID_CONTEXT],
-            change: change(|t, call| set(src_buffer(call), foreign(t)?)), ..row() }),
+            change: change(|t, call| set(src_buffer(call), foreign_buffer(t, BYTES)?)), ..row() }),
         (WITH_PTR, Row { name: "null_pointer", when: "ptr is NULL", codes: &[CL_INVALID_VALUE],
             change: each([("", |c| c.other().memory = Pointer::null())]), ..row() }),
         (&[FillBuffer], Row { name: "null_pointer", when: "pattern is NULL",
@@ -159,12 +160,6 @@ fn src_buffer(call: &mut CommandCall) -> &mut Pointer {
 
 fn an_image(t: &Test<'_>) -> Result<Pointer> {
     Ok(kept(t, image(t.context, [256, 16, 1])?))
-}
-
-fn foreign(t: &Test<'_>) -> Result<Pointer> {
-    let site = Site::apart(t)?;
-    t.keep_alive(site.clone());
-    Ok(kept(t, site.context().buffer(named!(CL_MEM_READ_WRITE), BYTES)?))
 }
 
 /// A sub-buffer that only another device of the context can use.

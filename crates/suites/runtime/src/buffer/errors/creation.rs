@@ -5,7 +5,9 @@ use std::ptr;
 use fixtures::Site;
 use fixtures::arguments::{UNKNOWN_FLAG, handle, kept, memory_flags};
 use fixtures::devices::alignment_of;
-use fixtures::errors::{self, Call, Change, ValidCall, change, handle_rows, row, set, variants};
+use fixtures::errors::{
+    self, Call, Change, ValidCall, change, context_rows, handle_rows, row, set, variants,
+};
 use fixtures::features::{IMMUTABLE, V3_0};
 use fixtures::memory::{HOST_POINTER, Memory, image};
 use harness::cl::arg::{Pointer, Spelled};
@@ -156,8 +158,7 @@ fn shared_rows(flags_bind: Binds) -> [Row; 4] {
 
 #[rustfmt::skip]
 fn buffer_rows() -> Vec<Row> {
-    let context = handle_rows(["null_context", "wrong_kind_of_context"], "context",
-        &[CL_INVALID_CONTEXT], |call: &mut Create| &mut call.context);
+    let context = context_rows(|call: &mut Create| &mut call.context);
     let wrong_pointer = |c: &mut Create, flags| (c.flags, c.is_pointer_wrong) = (flags, true);
     let immutable = WRITABLE.map(|flag| flag | CL_MEM_COPY_HOST_PTR).into_iter()
         .chain([0, CL_MEM_ALLOC_HOST_PTR])

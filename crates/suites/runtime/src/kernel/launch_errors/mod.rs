@@ -4,10 +4,10 @@ mod devices;
 mod ranges;
 
 use fixtures::Site;
-use fixtures::arguments::{handle, kept};
+use fixtures::arguments::{handle, kept, kept_block};
 use fixtures::command::{Command, Kind, Operand, Submission};
 use fixtures::errors::{
-    Call, Enqueue, ValidCall, Variants, change, enqueue_rows, handle_rows, row, set, variants,
+    Call, Enqueue, ValidCall, Variants, change, enqueue_rows, kernel_rows, row, set, variants,
 };
 use fixtures::features::ONLY_BUFFER_SVM;
 use fixtures::kernels::{CommonProgram, ReadyKernel, SvmPointer, kernel};
@@ -56,10 +56,7 @@ impl Launch {
 
 /// Room for a size in each of these dimensions, until the case ends.
 fn sizes(t: &Test<'_>, dimensions: usize) -> Pointer {
-    let block: Host<usize> = Host::new(dimensions);
-    let address = block.address(0);
-    t.keep_alive(block);
-    address
+    kept_block(t, Host::<usize>::new(dimensions))
 }
 
 impl Call for Launch {
@@ -126,8 +123,7 @@ pub fn cases() -> Vec<Case> {
               when: "an argument is a system pointer, and the device lacks fine-grained system SVM",
               change: change(system_pointer), ..row() },
     ];
-    rows.extend(handle_rows(["null_kernel", "wrong_kind_kernel"], "kernel", &[CL_INVALID_KERNEL],
-        |launch: &mut Launch| &mut launch.command.kernel));
+    rows.extend(kernel_rows(|launch: &mut Launch| &mut launch.command.kernel));
     rows.extend(devices::rows());
     let mut of_query = vec![
         Row { name: "null_result", when: "suggested_local_work_size is NULL",

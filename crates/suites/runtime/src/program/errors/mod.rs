@@ -9,9 +9,9 @@ use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
 use fixtures::Site;
-use fixtures::arguments::{List, buffer_as_wrong_kind, handle, kept};
+use fixtures::arguments::{List, buffer_as_wrong_kind, handle, kept, kept_block};
 use fixtures::devices::context_of;
-use fixtures::errors::{Call, ValidCall, change, error_case, handle_rows, row, set};
+use fixtures::errors::{Call, ValidCall, change, context_rows, error_case, handle_rows, row, set};
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
 use harness::cl::{self, Host, Program};
@@ -152,8 +152,7 @@ impl<A: 'static> Function<A> {
 
     #[track_caller]
     fn context_cases(&self, context: Field<A, Pointer>) -> Vec<Case> {
-        let names = ["null_context", "wrong_kind_of_context"];
-        self.cases(handle_rows(names, "context", &[CL_INVALID_CONTEXT], context))
+        self.cases(context_rows(context))
     }
 
     #[track_caller]
@@ -215,10 +214,7 @@ fn program_in(t: &Test<'_>, state: State) -> Result<Pointer> {
 
 /// The address of a copy that lives until the case ends.
 fn kept_bytes(t: &Test<'_>, bytes: &[u8]) -> Pointer {
-    let block = Host::of(bytes);
-    let address = block.address(0);
-    t.keep_alive(block);
-    address
+    kept_block(t, Host::of(bytes))
 }
 
 fn still_runs(tc: &Toolchain<'_>, program: &Program) -> Result {
