@@ -301,6 +301,22 @@ impl<'a, T: Pod> View<'a, T> {
     }
 }
 
+impl View<'_, usize> {
+    /// The objects that a driver listed, each with a variable of its own in a reproducer.
+    ///
+    /// # Safety
+    /// As for [`Created::adopt`], of each.
+    pub unsafe fn adopt_all<T: Created>(&self) -> Vec<T> {
+        let adopt = |(index, raw): (usize, &usize)| {
+            let (variable, place, c_type) = (Variable::new(T::STEM), self.place(), T::C_TYPE);
+            trace::statement(|| format!("{c_type} {variable} = (({c_type} *)({place}))[{index}];"));
+            // SAFETY: passed on to the caller.
+            unsafe { T::adopt(Made { raw: *raw as *mut c_void, variable }) }
+        };
+        self.values.iter().enumerate().map(adopt).collect()
+    }
+}
+
 impl<'a, T: Pod> From<&'a Host<T>> for View<'a, T> {
     fn from(host: &'a Host<T>) -> Self {
         host.view()

@@ -4,8 +4,8 @@ use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{named, trace};
 use harness::{Result, Stop, Test};
-use pixels::table::{RGBA, UNSIGNED_INT8};
-use pixels::{DataType, Format};
+use pixels::table::*;
+use pixels::{DataType, Format, Order};
 
 use crate::kind::Kind;
 
@@ -14,6 +14,19 @@ pub const COMMON: Format = Format { order: RGBA, data_type: UNSIGNED_INT8 };
 
 /// The only access that is promised for 3D images. It does not bind the host.
 pub const READ_ONLY: Named<cl_mem_flags> = named!(CL_MEM_READ_ONLY);
+
+/// The order of a view, and that of the image under it.
+pub const VIEWS: [(&Order, &Order); 9] = [
+    (SRGBA, RGBA),
+    (RGBA, SRGBA),
+    (SBGRA, BGRA),
+    (BGRA, SBGRA),
+    (SRGB, RGB),
+    (RGB, SRGB),
+    (SRGBX, RGBX),
+    (RGBX, SRGBX),
+    (DEPTH, R),
+];
 
 fn has_3d_images(t: &Test<'_>) -> Result<bool> {
     let ask = |query| trace::unless_at_fault(|| t.device.is_nonzero::<usize>(query));

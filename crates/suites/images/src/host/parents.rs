@@ -8,7 +8,6 @@ use harness::cl::sys::*;
 use harness::cl::{Host, Mem, create, named};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Stop, Test};
-use pixels::table::*;
 use pixels::{DataType, Format, Order, Texels};
 
 use super::alignment::{Alignments, GetRequirements};
@@ -19,7 +18,7 @@ use super::sweep::{DEEPER, LIGHT, Shape, each_size, regions};
 use crate::descriptor::Descriptor;
 use crate::family::Family;
 use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D};
-use crate::formats::{READ_ONLY, all_listed, narrowed};
+use crate::formats::{READ_ONLY, VIEWS, all_listed, narrowed};
 use crate::image::Image;
 use crate::judge::expect_texels;
 use crate::kind::Kind;
@@ -47,19 +46,6 @@ const FROM_IMAGE: Rule = Rule {
 };
 
 const READ_WRITE: super::sweep::Flags = named!(CL_MEM_READ_WRITE);
-
-/// The order of a view, and that of the image under it.
-const VIEWS: [(&Order, &Order); 9] = [
-    (SRGBA, RGBA),
-    (RGBA, SRGBA),
-    (SBGRA, BGRA),
-    (BGRA, SBGRA),
-    (SRGB, RGB),
-    (RGB, SRGB),
-    (SRGBX, RGBX),
-    (RGBX, SRGBX),
-    (DEPTH, R),
-];
 
 #[derive(Clone, Copy)]
 enum Parent {

@@ -9,7 +9,7 @@ use pixels::table::*;
 use pixels::{DataType, Format};
 
 use super::programs::has_depth_type;
-use crate::formats::{READ_ONLY, listed, listed_of, require_kind};
+use crate::formats::{READ_ONLY, VIEWS, listed, listed_of, require_kind};
 use crate::kind::Kind::{self, *};
 
 pub const READ_WRITE_IMAGES: Requirement =
@@ -93,9 +93,7 @@ pub struct Shape {
 
 /// What a view of this format is made from.
 pub fn under_view(format: Format) -> Option<Format> {
-    let pairs = [(SRGBA, RGBA), (SBGRA, BGRA), (SRGB, RGB), (SRGBX, RGBX)];
-    let mut views = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).chain([(DEPTH, R)]);
-    Format::new(views.find(|(view, _)| *view == format.order)?.1, format.data_type)
+    Format::new(VIEWS.into_iter().find(|(view, _)| *view == format.order)?.1, format.data_type)
 }
 
 impl Plan {

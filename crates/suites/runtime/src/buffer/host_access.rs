@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use fixtures::Site;
+use fixtures::arguments::MAP_FLAGS;
 use fixtures::command::{Command, Kind, Layout};
 use fixtures::features::IMMUTABLE;
 use fixtures::memory::{host_may_read, host_may_write};
@@ -14,7 +15,7 @@ use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
 use super::kinds::{BufferKind, PLAIN, blocking_name};
-use super::map::{ADDRESS, MAP_FLAGS, map_region};
+use super::map::{ADDRESS, map_region};
 use super::shape::{PACKED, Shape, linear, rectangle, repeated};
 use super::transfer::{KINDS, Refusal, Transfer};
 

@@ -1,6 +1,7 @@
 //! Mapped regions of buffers.
 
 use fixtures::Site;
+use fixtures::arguments::MAP_FLAGS;
 use fixtures::command::{Command, Kind, Operand};
 use fixtures::memory::{Memory, random_bytes};
 use fixtures::query::expect_value;
@@ -71,13 +72,6 @@ const HOST_PTR_AS_PTR: Rule = Rule {
     harm: Harm::WrongResult,
     khronos: Khronos::Not,
 };
-
-pub const MAP_FLAGS: [(&str, Named<cl_map_flags>); 4] = [
-    ("read", named!(CL_MAP_READ)),
-    ("write", named!(CL_MAP_WRITE)),
-    ("read_write", named!(CL_MAP_READ | CL_MAP_WRITE)),
-    ("write_invalidate", named!(CL_MAP_WRITE_INVALIDATE_REGION)),
-];
 
 const BYTES: usize = 12_301;
 

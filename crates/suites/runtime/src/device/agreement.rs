@@ -72,30 +72,18 @@ const fn clock_feature(name: &'static str, is_reported: fn(&Test<'_>) -> Result<
     Macro { rule: CLOCK_MACRO, ..feature(name, is_reported) }
 }
 
-fn has_bit(t: &Test<'_>, query: Named<cl_device_info>, bit: cl_bitfield) -> Result<bool> {
-    Ok(t.device.has_bits(declared(query), bit)?)
-}
-
-fn atomics(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {
-    has_bit(t, named!(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES), bit)
-}
-
 fn dot_product(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {
+    let query = named!(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR);
     Ok(t.device.has_extension("cl_khr_integer_dot_product")?
-        && has_bit(t, named!(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR), bit)?)
-}
-
-fn clock(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {
-    Ok(t.device.has_extension("cl_khr_kernel_clock")?
-        && has_bit(t, named!(CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR), bit)?)
+        && t.device.has_bits(declared(query), bit)?)
 }
 
 const MACROS: &[Macro] = &[
     feature("3d_image_writes", |t| t.has(WRITES_3D)),
-    feature("atomic_order_acq_rel", |t| atomics(t, CL_DEVICE_ATOMIC_ORDER_ACQ_REL)),
-    feature("atomic_order_seq_cst", |t| atomics(t, CL_DEVICE_ATOMIC_ORDER_SEQ_CST)),
-    feature("atomic_scope_device", |t| atomics(t, CL_DEVICE_ATOMIC_SCOPE_DEVICE)),
-    feature("atomic_scope_all_devices", |t| atomics(t, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)),
+    feature("atomic_order_acq_rel", |t| has_atomics(t, CL_DEVICE_ATOMIC_ORDER_ACQ_REL)),
+    feature("atomic_order_seq_cst", |t| has_atomics(t, CL_DEVICE_ATOMIC_ORDER_SEQ_CST)),
+    feature("atomic_scope_device", |t| has_atomics(t, CL_DEVICE_ATOMIC_SCOPE_DEVICE)),
+    feature("atomic_scope_all_devices", |t| has_atomics(t, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)),
     feature("device_enqueue", |t| t.has(DEVICE_QUEUES)),
     feature("fp64", |t| t.has(Requirement::Fp64)),
     feature("generic_address_space", |t| t.has(GENERIC_SPACE)),
@@ -108,13 +96,13 @@ const MACROS: &[Macro] = &[
         dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED)
     }),
     clock_feature("kernel_clock_scope_device", |t| {
-        clock(t, CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR)
+        has_kernel_clock(t, CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR)
     }),
     clock_feature("kernel_clock_scope_work_group", |t| {
-        clock(t, CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR)
+        has_kernel_clock(t, CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR)
     }),
     clock_feature("kernel_clock_scope_sub_group", |t| {
-        clock(t, CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR)
+        has_kernel_clock(t, CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR)
     }),
     feature("pipes", |t| t.has(PIPES)),
     feature("program_scope_global_variables", |t| t.has(GLOBAL_VARIABLES)),

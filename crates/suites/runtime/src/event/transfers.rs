@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use fixtures::memory::{Storage, random_bytes};
+use fixtures::memory::{Storage, image_of, random_bytes};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Event, Host, ImageFormat, NdRange, enqueue, named};
+use harness::cl::{Event, Host, NdRange, enqueue, named};
 use harness::oracle::Type;
 use harness::{Buffer, Case, Language, Requirement, Result, Source, Test, set_arguments};
 
@@ -112,15 +112,8 @@ fn values(t: &Test<'_>, size: usize) -> Result {
 
 fn pixels(t: &Test<'_>, size: [usize; 3], data_type: Named<cl_channel_type>) -> Result {
     const ORIGIN: &[usize] = &[0; 3];
-    let format = ImageFormat { order: named!(CL_RGBA), data_type };
-    let (read_write, image_2d) = (named!(CL_MEM_READ_WRITE), named!(CL_MEM_OBJECT_IMAGE2D));
-    let (flags, image_type) = match size {
-        // Before 2.0, kernels need not be able to write a 3D image.
-        SIZE_3D => (named!(CL_MEM_READ_ONLY), named!(CL_MEM_OBJECT_IMAGE3D)),
-        _ => (read_write, image_2d),
-    };
-    let src = t.context.image(flags, image_type, format, size)?;
-    let dst = t.context.image(read_write, image_2d, format, SIZE_2D)?;
+    let src = image_of(t.context, data_type, size)?;
+    let dst = image_of(t.context, data_type, SIZE_2D)?;
     let (addressing, filter) = (named!(CL_ADDRESS_CLAMP_TO_EDGE), named!(CL_FILTER_NEAREST));
     let sampler = t.context.sampler(false, addressing, filter)?;
     let (queue, kernel) = (profiling_queue(t)?, t.kernel("transfer")?);

@@ -1,7 +1,6 @@
 //! The feature macros of OpenCL C 3.0, against the device's queries.
 
-use fixtures::arguments::declared;
-use fixtures::features::V3_0;
+use fixtures::features::{V3_0, has_atomics, has_kernel_clock};
 use fixtures::query::expect_feature_listed;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
@@ -60,11 +59,11 @@ pub fn cases() -> Vec<Case> {
     let all = [
         feature("3d_image_writes", &["images"],
             |t| t.has(Requirement::Extension("cl_khr_3d_image_writes"))),
-        feature("atomic_order_acq_rel", &[], |t| atomics(t, CL_DEVICE_ATOMIC_ORDER_ACQ_REL)),
-        feature("atomic_order_seq_cst", &[], |t| atomics(t, CL_DEVICE_ATOMIC_ORDER_SEQ_CST)),
-        feature("atomic_scope_device", &[], |t| atomics(t, CL_DEVICE_ATOMIC_SCOPE_DEVICE)),
+        feature("atomic_order_acq_rel", &[], |t| has_atomics(t, CL_DEVICE_ATOMIC_ORDER_ACQ_REL)),
+        feature("atomic_order_seq_cst", &[], |t| has_atomics(t, CL_DEVICE_ATOMIC_ORDER_SEQ_CST)),
+        feature("atomic_scope_device", &[], |t| has_atomics(t, CL_DEVICE_ATOMIC_SCOPE_DEVICE)),
         feature("atomic_scope_all_devices", &[],
-            |t| atomics(t, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)),
+            |t| has_atomics(t, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)),
         feature("device_enqueue", &["generic_address_space", "program_scope_global_variables"],
             |t| t.has(fixtures::features::DEVICE_QUEUES)),
         feature("generic_address_space", &[],
@@ -109,10 +108,7 @@ fn feature(name: &str, depends_on: &[&str], query: Query) -> Case {
 
 #[track_caller]
 fn clock(name: &str, scope: cl_bitfield) -> Case {
-    macro_case(name, CLOCK_MACRO_AGREES, &[name], move |t| {
-        Ok(t.device.has_extension("cl_khr_kernel_clock")?
-            && has_bits(t, declared(named!(CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR)), scope)?)
-    })
+    macro_case(name, CLOCK_MACRO_AGREES, &[name], move |t| has_kernel_clock(t, scope))
 }
 
 /// `features` are the one under test, and then those that it depends on.
@@ -141,10 +137,6 @@ fn nonzero(t: &Test<'_>, query: Named<cl_device_info>) -> Result<bool> {
 
 fn has_bits(t: &Test<'_>, query: Named<cl_device_info>, bits: cl_bitfield) -> Result<bool> {
     Ok(t.device.has_bits(query, bits)?)
-}
-
-fn atomics(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {
-    has_bits(t, named!(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES), bit)
 }
 
 fn dot_product(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {

@@ -1,13 +1,10 @@
 //! Making the kernels of a program, by name and all at once.
 
-use std::ffi::c_void;
-
 use fixtures::features::LINKER;
 use fixtures::query::{Answer, expect_handle, expect_value};
 use harness::cl::arg::{Arg, Null};
 use harness::cl::sys::*;
-use harness::cl::trace::{self, Variable};
-use harness::cl::{Created, Host, Kernel, Made, POISON, Program, call, named};
+use harness::cl::{Host, Kernel, POISON, Program, call, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Result};
@@ -185,13 +182,8 @@ fn create_kernels(
 
 /// Takes over the kernels that the driver has just made.
 fn adopt_all(list: &Host<usize>, count: usize) -> Vec<Kernel> {
-    let adopt = |index: usize| {
-        let (variable, place) = (Variable::new(Kernel::STEM), list.view().place());
-        trace::statement(|| format!("cl_kernel {variable} = ((cl_kernel *)({place}))[{index}];"));
-        // SAFETY: it is a new kernel, whose reference passes to the result.
-        unsafe { Kernel::adopt(Made { raw: list.values()[index] as *mut c_void, variable }) }
-    };
-    (0..count).map(adopt).collect()
+    // SAFETY: they are new kernels, whose references pass to the result.
+    unsafe { list.view().slice(0..count).adopt_all() }
 }
 
 /// `spare` is the room beyond what is needed.

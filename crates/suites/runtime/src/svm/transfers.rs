@@ -1,5 +1,6 @@
 //! Copies, fills, mappings and migrations. The rest of an allocation is the guard of each region.
 
+use fixtures::arguments::MAP_FLAGS;
 use fixtures::features::V2_1;
 use fixtures::kernels::{CommonProgram, added, kernel, random_words};
 use fixtures::memory::random_bytes;
@@ -61,13 +62,6 @@ const COPIES: [(usize, usize, usize); 5] =
 
 const ENDS: [(&str, Grain); 3] =
     [("host", Grain::Host), ("coarse", Grain::Coarse), ("fine", Grain::Fine)];
-
-const MAP_FLAGS: [Named<cl_map_flags>; 4] = [
-    named!(CL_MAP_READ),
-    named!(CL_MAP_WRITE),
-    named!(CL_MAP_READ | CL_MAP_WRITE),
-    named!(CL_MAP_WRITE_INVALIDATE_REGION),
-];
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
@@ -181,7 +175,7 @@ fn fill(t: &Test<'_>, grain: Grain) -> Result {
 /// A kernel changes the memory before and after, so both ways must carry the data.
 fn mapping(t: &Test<'_>, grain: Grain) -> Result {
     let kernel = kernel(t, "add_in_place")?;
-    for flags in MAP_FLAGS {
+    for (_, flags) in MAP_FLAGS {
         for region in [0..WORDS, 0..1, WORDS - 1..WORDS, 1021..2050] {
             let name = format!("flags{}-words{}to{}", flags.value, region.start, region.end);
             t.variant(name, || {
