@@ -180,15 +180,11 @@ impl Adapter<'_> {
         Ok(listing.listed().contains(&(self.t.device.raw() as usize)))
     }
 
-    /// The properties of a context that shares with no Direct3D device.
-    pub fn plain_properties(&self) -> Properties {
-        let platform = named!(CL_CONTEXT_PLATFORM);
-        Properties::default().with(platform, (&self.platform).raw() as isize, "platform")
-    }
-
     /// The properties of a context that shares with `device`.
     pub fn properties(&self, device: Pointer) -> Properties {
-        with_device(self.plain_properties(), self.api, device)
+        let platform = (&self.platform).raw() as isize;
+        let plain = Properties::default().with(named!(CL_CONTEXT_PLATFORM), platform, "platform");
+        with_device(plain, self.api, device)
     }
 
     pub fn new_context(&self, properties: &Properties) -> harness::cl::Result<Context> {

@@ -35,32 +35,6 @@ const DEVICE: RuleOfEach = rule_of_each!(|_| Rule {
     khronos: Khronos::Not,
 });
 
-/// An OpenCL object that holds a Direct3D one.
-trait Holder: Sized {
-    fn retained(&self) -> cl::Result<Self>;
-    fn released(self) -> cl::Result<()>;
-}
-
-impl Holder for Context {
-    fn retained(&self) -> cl::Result<Self> {
-        self.retain()
-    }
-
-    fn released(self) -> cl::Result<()> {
-        self.release()
-    }
-}
-
-impl Holder for Mem {
-    fn retained(&self) -> cl::Result<Self> {
-        self.retain()
-    }
-
-    fn released(self) -> cl::Result<()> {
-        self.release()
-    }
-}
-
 pub fn cases(api: Api) -> Vec<Case> {
     let of = |(name, shape): (&str, Shape)| {
         case(api, ("references", name), RESOURCE.of(api), move |t| {
@@ -88,7 +62,8 @@ fn device(adapter: &Adapter<'_>) -> Result {
     adapter.variant("device", || {
         let direct3d = adapter.fresh_device(adapter.api.interface)?;
         let properties = adapter.properties(direct3d.pointer());
-        holds(adapter.t, || direct3d.references(), |_| Ok(adapter.new_context(&properties)?))
+        let make = |_| Ok(adapter.new_context(&properties)?);
+        holds(adapter.t, || direct3d.references(), make, Context::retain, Context::release)
     })
 }
 
@@ -112,17 +87,19 @@ fn resource(interop: &Interop<'_>, shape: &Shape) -> Result {
                 submission.site.queue().finish()?;
                 Ok(memory)
             };
-            holds(interop.t, || resource.references(), wrap)
+            holds(interop.t, || resource.references(), wrap, Mem::retain, Mem::release)
         })?;
     }
     Ok(())
 }
 
 /// A driver may keep something of its own from the first round on, but must not leak in each.
-fn holds<'a, H: Holder>(
+fn holds<'a, H>(
     t: &Test<'_>,
     watch: impl Fn() -> References<'a>,
     make: impl Fn(usize) -> Result<H>,
+    retain: fn(&H) -> cl::Result<H>,
+    release: fn(H) -> cl::Result<()>,
 ) -> Result {
     let more = || Allowed::between(1, i32::MAX);
     for round in 0..2 {
@@ -133,7 +110,7 @@ fn holds<'a, H: Holder>(
             &since_start.gained(),
             more(),
         )?;
-        holder.retained()?.released()?;
+        release(retain(&holder)?)?;
         t.expect(
             "the references that it keeps after a retain and a release",
             &since_start.gained(),
@@ -141,7 +118,7 @@ fn holds<'a, H: Holder>(
         )?;
 
         let since_held = watch();
-        holder.released()?;
+        release(holder)?;
         since_held.await_at_most(-1);
         let what = "the change in Direct3D references at its last release";
         t.expect(what, &since_held.gained(), Allowed::between(i32::MIN, -1))?;
