@@ -4,11 +4,12 @@ use fixtures::arguments::handle;
 use fixtures::command::Kind::{self, *};
 use fixtures::command::{Command, Layout};
 use fixtures::devices::alignment_of;
+use fixtures::features::pattern_sizes;
 use fixtures::memory::{Memory, Storage};
 use fixtures::{Site, submit};
 use harness::cl::{self, Event};
 use harness::rules::prelude::*;
-use harness::{Case, Depth, Requirement, Result, Rng, Test};
+use harness::{Case, Depth, Result, Rng, Test};
 
 use super::kinds::{BufferKind, PLAIN, WHOLE, blocking_name, command_name};
 use super::shape::{PACKED, Shape, linear, rectangle, repeated, room};
@@ -180,9 +181,7 @@ fn shapes(t: &Test<'_>, kind: Kind) -> Result<Vec<Shape>> {
     let (draws, large) = if t.depth == Depth::Quick { (4, 1 << 18) } else { (200, 1 << 24) };
     let mut shapes = Vec::new();
     if kind == FillBuffer {
-        // The longest pattern is the device's longest vector.
-        let longest = if t.has(Requirement::Int64)? { 7 } else { 6 };
-        for pattern in (0..=longest).map(|power| 1 << power) {
+        for pattern in pattern_sizes(t)? {
             let drawn = repeated(pattern, rng.usize(..99), rng.usize(2..999));
             shapes.extend([repeated(pattern, 0, 1), repeated(pattern, 3, 37), drawn]);
         }

@@ -3,7 +3,6 @@
 
 use std::panic::Location;
 
-use fixtures::arguments::declared;
 use fixtures::features::*;
 use fixtures::query::{IS_LISTED, expect_feature_listed};
 use harness::cl::arg::Named;
@@ -72,12 +71,6 @@ const fn clock_feature(name: &'static str, is_reported: fn(&Test<'_>) -> Result<
     Macro { rule: CLOCK_MACRO, ..feature(name, is_reported) }
 }
 
-fn dot_product(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {
-    let query = named!(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR);
-    Ok(t.device.has_extension("cl_khr_integer_dot_product")?
-        && t.device.has_bits(declared(query), bit)?)
-}
-
 const MACROS: &[Macro] = &[
     feature("3d_image_writes", |t| t.has(WRITES_3D)),
     feature("atomic_order_acq_rel", |t| has_atomics(t, CL_DEVICE_ATOMIC_ORDER_ACQ_REL)),
@@ -90,10 +83,10 @@ const MACROS: &[Macro] = &[
     feature("images", |t| t.has(Requirement::Images)),
     feature("int64", |t| t.has(Requirement::Int64)),
     feature("integer_dot_product_input_4x8bit", |t| {
-        dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT)
+        has_dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT)
     }),
     feature("integer_dot_product_input_4x8bit_packed", |t| {
-        dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED)
+        has_dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED)
     }),
     clock_feature("kernel_clock_scope_device", |t| {
         has_kernel_clock(t, CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR)

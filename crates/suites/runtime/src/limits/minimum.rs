@@ -1,10 +1,11 @@
 //! The least that the limits on memory and arguments may be.
 
+use fixtures::devices::least_allocation;
 use fixtures::features;
 use fixtures::query::expect_allowed;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Info, Version, named};
+use harness::cl::{Info, named};
 use harness::oracle::{Allowed, Scalar};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
@@ -106,18 +107,11 @@ fn at_least<T: Scalar>(t: &Test<'_>, query: Named<cl_device_info>, least: u64) -
     expect_allowed(t, t.device, query, allowed)
 }
 
-fn least_allocation(version: Version, is_embedded: bool, global: u64) -> u64 {
-    let (share, floor) = match version {
-        Version(..2, _) => (global / 4, 128 * MIB),
-        Version(2.., _) => ((global / 4).min(1024 * MIB), 32 * MIB),
-    };
-    share.max(if is_embedded { MIB } else { floor })
-}
-
 fn mem_alloc_size(t: &Test<'_>) -> Result {
     let (query, is_embedded) = (named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE), t.is_embedded()?);
     let global = limit(t, named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
-    t.go_on(at_least::<cl_ulong>(t, query, least_allocation(t.version, is_embedded, global)))?;
+    let least = least_allocation(t.version, global)[usize::from(is_embedded)];
+    t.go_on(at_least::<cl_ulong>(t, query, least))?;
     let for_khronos = if is_embedded { 2 * MIB } else { 256 * MIB };
     t.go_on(t.under(&KHRONOS_ALLOCATION, || at_least::<cl_ulong>(t, query, for_khronos)))?;
     if limit(t, query)? > global {
@@ -128,15 +122,3 @@ fn mem_alloc_size(t: &Test<'_>) -> Result {
 
 pub const ABOVE_GLOBAL: &str =
     "CL_DEVICE_MAX_MEM_ALLOC_SIZE is more than CL_DEVICE_GLOBAL_MEM_SIZE";
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_least_allocation_is_that_of_the_version() {
-        let least = |major, global| least_allocation(Version(major, 2), false, global * MIB) / MIB;
-        assert_eq!([least(1, 64), least(1, 8192)], [128, 2048]);
-        assert_eq!([least(2, 64), least(2, 1024), least(2, 8192)], [32, 256, 1024]);
-    }
-}

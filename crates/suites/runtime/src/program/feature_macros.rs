@@ -1,6 +1,6 @@
 //! The feature macros of OpenCL C 3.0, against the device's queries.
 
-use fixtures::features::{V3_0, has_atomics, has_kernel_clock};
+use fixtures::features::{V3_0, has_atomics, has_dot_product, has_kernel_clock};
 use fixtures::query::expect_feature_listed;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
@@ -82,9 +82,9 @@ pub fn cases() -> Vec<Case> {
         feature("work_group_collective_functions", &[],
             |t| t.has(Requirement::WorkGroupCollectives)),
         feature("integer_dot_product_input_4x8bit", &[],
-            |t| dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR)),
+            |t| has_dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR)),
         feature("integer_dot_product_input_4x8bit_packed", &[],
-            |t| dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR)),
+            |t| has_dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR)),
         clock("kernel_clock_scope_device", CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR),
         clock("kernel_clock_scope_work_group", CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR),
         clock("kernel_clock_scope_sub_group", CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR),
@@ -137,12 +137,6 @@ fn nonzero(t: &Test<'_>, query: Named<cl_device_info>) -> Result<bool> {
 
 fn has_bits(t: &Test<'_>, query: Named<cl_device_info>, bits: cl_bitfield) -> Result<bool> {
     Ok(t.device.has_bits(query, bits)?)
-}
-
-fn dot_product(t: &Test<'_>, bit: cl_bitfield) -> Result<bool> {
-    let can_ask =
-        t.version >= Version(3, 1) || t.device.has_extension("cl_khr_integer_dot_product")?;
-    Ok(can_ask && has_bits(t, named!(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR), bit)?)
 }
 
 fn has_writable_3d_formats(t: &Test<'_>) -> Result<bool> {

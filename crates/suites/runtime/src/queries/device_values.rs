@@ -1,6 +1,7 @@
 //! What must hold of a device's numbers and bits, where a least value does not say it all.
 
 use fixtures::devices::DEVICE_TYPES;
+use fixtures::devices::least_allocation;
 use fixtures::features::*;
 use fixtures::query::Answer;
 use harness::Requirement::{self, Extension, Fp64, Images, Int64};
@@ -66,8 +67,6 @@ fixtures::features! {
         |d, _| Ok(d.extension_revision("cl_khr_integer_dot_product")? >= Some([2, 0, 0]));
 }
 
-const MIB: u64 = 1 << 20;
-
 fn bits_if(a: &Answer<'_>, feature: Requirement, bits: Named<cl_bitfield>) -> Result {
     if a.t.has(feature)? { a.has_bits(bits) } else { a.is(0u64) }
 }
@@ -110,7 +109,7 @@ fn vector_width(a: &Answer<'_>, scalar: Requirement) -> Result {
 
 pub const ALLOCATION: Value = Holds(
     "is at least 32 MiB and a quarter of global memory up to 1 GiB; in OpenCL 1.2, at least \
-     128 MiB (1 MiB in the embedded profile) and a whole quarter",
+     128 MiB and a whole quarter; before 2.2, 1 MiB in place of these in the embedded profile",
     |a| {
         let memory: cl_ulong = a.t.device.get(named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
         if a.number() > memory {
@@ -119,13 +118,6 @@ pub const ALLOCATION: Value = Holds(
         limit(a, least_allocation(a.t.version, memory))
     },
 );
-
-fn least_allocation(version: Version, memory: u64) -> [u64; 2] {
-    match version {
-        Version(1, _) => [128 * MIB, MIB].map(|least| least.max(memory / 4)),
-        _ => [(memory / 4).clamp(32 * MIB, 1024 * MIB); 2],
-    }
-}
 
 pub const BASE_ALIGNMENT: Value =
     Holds("is at least the bits of the largest type", |a| alignment(a, 8, &BASE_POWER_OF_TWO));
@@ -315,20 +307,3 @@ pub const POINTERS: Value = Holds("holds no null pointer", |a| {
     let allowed = |_| Some(Allowed::between(1, usize::MAX));
     a.t.expect_each("the pointers to names", a.view(), allowed, |index| format!("[{index}]"))
 });
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_least_allocation_is_that_of_the_version() {
-        for (version, memory, least) in [
-            (Version(1, 2), 64 * MIB, [128 * MIB, 16 * MIB]),
-            (Version(1, 2), 8192 * MIB, [2048 * MIB; 2]),
-            (Version(2, 0), 64 * MIB, [32 * MIB; 2]),
-            (Version(3, 0), 8192 * MIB, [1024 * MIB; 2]),
-        ] {
-            assert_eq!(least_allocation(version, memory), least, "{version} {memory}");
-        }
-    }
-}

@@ -2,6 +2,7 @@
 
 use fixtures::arguments::MAP_FLAGS;
 use fixtures::features::V2_1;
+use fixtures::features::pattern_sizes;
 use fixtures::kernels::{CommonProgram, added, kernel, random_words};
 use fixtures::memory::random_bytes;
 use harness::cl::arg::{Named, Null, Pointers, boolean};
@@ -147,7 +148,7 @@ fn copy(t: &Test<'_>, src_grain: Grain, dst_grain: Grain) -> Result {
 
 /// The pattern is overwritten while the command is held, so the driver must have copied it.
 fn fill(t: &Test<'_>, grain: Grain) -> Result {
-    for size in (0..8).map(|power| 1usize << power) {
+    for size in pattern_sizes(t)? {
         for (first, count) in [(0, 1024), (1, 1), (3, 101)] {
             t.variant(format!("pattern{size}-first{first}-count{count}"), || {
                 let (bytes, mut model) =
