@@ -6,6 +6,8 @@ use std::ffi::{CStr, c_void};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{self, Command};
+use std::sync::atomic::AtomicIsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Once, OnceLock};
 use std::time::Duration;
 use std::{ptr, thread};
@@ -141,7 +143,22 @@ fn unruly_text(table: &mut Table, parts: &'static str) {
     });
 }
 
-fn report_leak() -> cl_int {
+/// Runs `mishap` at a release that undoes no retain.
+fn at_end_of_context(table: &mut Table, mishap: fn()) {
+    static RETAINS: AtomicIsize = AtomicIsize::new(0);
+    intercept!(table.clRetainContext, |next, context| {
+        RETAINS.fetch_add(1, Relaxed);
+        next(context)
+    });
+    intercept!(table.clReleaseContext, |next, context| {
+        if RETAINS.fetch_sub(1, Relaxed) == 0 {
+            mishap();
+        }
+        next(context)
+    })
+}
+
+fn report_leak() {
     eprintln!("ERROR: LeakSanitizer: detected memory leaks");
     process::exit(23)
 }
@@ -222,9 +239,7 @@ pub const FAULTS: &[Fault] = &[
         }
         at_exit(table, part, mishap)
     }),
-    Fault::mishap("crash_at_end", |table, _| {
-        intercept!(table.clReleaseContext, |next, context| (crash(), CL_SUCCESS).1)
-    }),
+    Fault::mishap("crash_at_end", |table, _| at_end_of_context(table, crash)),
     Fault::mishap("crash_at_image_fill", |table, _| {
         intercept!(table.clEnqueueFillImage, |next, a, b, c, d, e, f, g, h| (crash(), CL_SUCCESS).1)
     }),
@@ -242,9 +257,7 @@ pub const FAULTS: &[Fault] = &[
     Fault::mishap("crash_at_queue_end", |table, _| {
         intercept!(table.clReleaseCommandQueue, |next, queue| (crash(), CL_SUCCESS).1)
     }),
-    Fault::mishap("leak_report", |table, _| {
-        intercept!(table.clReleaseContext, |next, context| report_leak())
-    }),
+    Fault::mishap("leak_report", |table, _| at_end_of_context(table, report_leak)),
     Fault::mishap("crash_at_start", |_, _| crash()),
     Fault::mishap("collectives_query_fails", |table, _| {
         intercept!(

@@ -60,6 +60,8 @@ fn max_fails_stops_a_run() {
 #[test]
 fn one_variant_cannot_show_that_a_listed_failure_is_gone() {
     let sandbox = Sandbox::new();
-    sandbox.write("baseline", "buffer.map.write,Fail\nbuffer.map_error.zero_size,Fail\n");
-    sandbox.run("", "buffer --baseline baseline --variant plain-offset0-size1").expect(0, &[]);
+    sandbox.write("baseline", "buffer.map.write,Fail\nbuffer.query.no_buffer,Fail\n");
+    let args =
+        "buffer.map buffer.query.no_buffer --baseline baseline --variant plain-offset0-size1";
+    sandbox.run("", args).expect(0, &["1 skip"]);
 }

@@ -99,9 +99,9 @@ fn a_drivers_unruly_text_stays_text_everywhere() {
 #[test]
 fn wrong_texels_leave_picture_files() {
     let sandbox = Sandbox::new();
-    sandbox.run("fill_truncates", "image.fill.2d.unorm_int8").expect(1, &[]);
+    sandbox.run("fill_has_half_precision", "image.fill.2d.unorm_int16").expect(1, &[]);
     for name in ["expected", "actual", "difference"] {
-        let path = sandbox.path(&format!("out/pictures/image.fill.2d.unorm_int8.{name}.png"));
+        let path = sandbox.path(&format!("out/pictures/image.fill.2d.unorm_int16.{name}.png"));
         assert!(std::fs::read(path).unwrap().starts_with(b"\x89PNG"));
     }
 }
