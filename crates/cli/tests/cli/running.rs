@@ -132,6 +132,8 @@ fn a_failure_is_recorded_as_data() {
     assert_eq!(ordinary["inputs"][0], "width=3 operands=loaded values=ordinary");
     let special = failure("exp_minus_infinity_is_minus_zero", "math.exp.f32");
     assert_eq!(fields(&special), ["math.special_values", "detail", "exp", "wrong_value"]);
+    let nan = failure("saturation_loses_nan", "convert.int_sat.f32");
+    assert_eq!(fields(&nan)[..2], ["convert.saturated_nan", "detail"]);
 
     let case = "buffer.map_error.out_of_bounds";
     let expected = [case, "invalid_call", "clEnqueueMapBuffer", "wrong_code"];

@@ -98,12 +98,20 @@ impl<'a> Findings<'a> {
         let tally =
             t.parallel(|| judging::tally(self.judge, &self.tally.worst, len, operands, &forms));
         // The Khronos suite has no constants, and so demands nothing more of them.
-        let tally = Tally { unusual: 0, first_unusual: None, ..tally };
+        let tally = match self.operation.exception {
+            Some(_) => tally,
+            None => Tally { unusual: 0, first_unusual: None, ..tally },
+        };
         for &(_, is_special) in &tally.wrong_classes {
             self.classify("operands=constant".into(), is_special);
         }
         let variant = Variant { form: Some(constants::NAME.into()), inputs: None };
         self.enter_with(t, tally, |sighting| (describe(sighting.place), variant.clone(), &views));
+    }
+
+    fn exception_for(&self, sighting: &Sighting) -> Option<Rule> {
+        let (rule, inputs) = self.operation.exception.as_ref()?;
+        inputs(sighting.operands).then_some(*rule)
     }
 
     fn classify(&mut self, form: String, is_special: bool) {
@@ -145,8 +153,7 @@ impl<'a> Findings<'a> {
         }
         if let Some(sighting) = tally.first_unusual.filter(|_| self.remark.is_none()) {
             let site = locate(&sighting).0;
-            let exception = self.operation.exception.as_ref();
-            let exception = exception.filter(|(_, inputs)| inputs(sighting.operands));
+            let exception = self.exception_for(&sighting);
             let remark = t.parallel(|| {
                 let span = model.answer(sighting.operands).customary.expect("it was found unusual");
                 let wanted = with_scalar!(types[0], T => span.typed::<T>().to_string());
@@ -154,7 +161,7 @@ impl<'a> Findings<'a> {
                     (self.show(sighting.operands, true), types[0].show(sighting.results[0]));
                 format!("for {input}, {site}: expected {wanted}, found {found}")
             });
-            self.remark = Some((exception.map_or(KHRONOS_DEMANDS, |(rule, _)| *rule), remark));
+            self.remark = Some((exception.unwrap_or(KHRONOS_DEMANDS), remark));
         }
         t.checked(tally.checks);
         self.tally = std::mem::take(&mut self.tally).merge(tally);
@@ -225,6 +232,8 @@ impl<'a> Findings<'a> {
             t.worst_error(worst);
         }
         let code = self.operation.code.replace('@', "");
+        let exceptions = self.tally.first_wrong.iter().map(|sighting| self.exception_for(sighting));
+        let exception = exceptions.reduce(Option::and).flatten();
         if let Some((rule, remark)) = self.remark {
             t.broke(
                 &rule,
@@ -236,7 +245,7 @@ impl<'a> Findings<'a> {
         let message =
             format!("wrong results of `{code}`: {least}{count}\n{}", self.shown.join("\n"));
         let check = FailedCheck {
-            rule: self.operation.special_values.filter(|_| !self.has_wrong_ordinary),
+            rule: exception.or(self.operation.special_values).filter(|_| !self.has_wrong_ordinary),
             inputs: self.classes.into_iter().collect(),
             ..FailedCheck::new(self.symptom, message)
         };
