@@ -47,7 +47,7 @@ const FROM_IMAGE: Rule = Rule {
 
 const READ_WRITE: super::sweep::Flags = named!(CL_MEM_READ_WRITE);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Parent {
     Plain,
     SubBuffer,
@@ -196,8 +196,8 @@ fn shared(
     let texels = random(written.size, 1);
     transfer::write(t, &image.memory, &written.origin, &texels)?;
     image.model.paste(written.origin, &texels);
-    // `image.fill_region` has a fill that reaches the buffer of a 1D image buffer.
-    if kind != Kind::Buffer1d {
+    // `image.fill_region` fills a 1D image buffer, but only over a plain buffer.
+    if kind != Kind::Buffer1d || parent != Parent::Plain {
         let stored = fill_seeded(t, (&image).into(), filled, &mut t.rng(2))?;
         image.model.fill(filled, stored);
     }
