@@ -174,6 +174,7 @@ fn with_flags(t: &Test<'_>, shape: Shape, more: cl_mem_flags) -> Result {
     expect_dimensions(t, memory, shape, 0)?;
     // The queries' own cases ask only buffers for the sizes of these answers.
     let ask = |query: Named<cl_mem_info>| Answer::ask(t, memory, query);
+    t.go_on(ask(named!(CL_MEM_TYPE))?.has_len::<cl_mem_object_type>(1))?;
     let size = ask(named!(CL_MEM_SIZE))?;
     t.go_on(size.has_len::<usize>(1).and_then(|()| size.at_least(layout.bytes() as u64)))?;
     t.go_on(ask(named!(CL_MEM_OFFSET))?.is_list(&[0usize]))?;
