@@ -264,7 +264,9 @@ fn overlapping_write(_: &Test<'_>, call: &mut ImageCall) -> Result {
 
 fn buffer_bounds(v: &Variants<'_, ImageCall>, _: Kind) -> Result {
     v.refuses("one_texel", |call| {
-        let texels: usize = call.command.region.iter().product();
+        // Every layer counts, though the valid copy of a 1D array has one.
+        call.command.region = call.size.into();
+        let texels: usize = call.size.iter().product();
         call.other().origin[0] = call.linear.bytes().len() - COMMON.bytes(texels - 1);
     })?;
     v.refuses("all", |call| call.other().origin[0] = call.linear.bytes().len())
