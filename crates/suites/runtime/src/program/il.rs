@@ -10,7 +10,7 @@ use harness::{Case, Requirement, Result};
 
 use super::answers::{BINARY_TYPE, BUILD_STATUS, CONTEXT_AND_DEVICES, KERNEL_NAMES};
 use super::arguments::SpecializationArguments;
-use super::binary::LOADS_AGAIN;
+use super::binary::{BINARIES, LOADS_AGAIN, fetch};
 use super::spirv::{self, BYTE, Constant, FLAG, FLOAT, INT, LONG, SET_FLAG, SHORT};
 use super::toolchain::{Steps, probe};
 use super::{Toolchain, case, case_without_compiler, family_case};
@@ -98,6 +98,7 @@ pub fn cases() -> Vec<Case> {
         ),
         case("il_binary", LOADS_AGAIN, through_binary)
             .about("Builds a SPIR-V module, loads its binary and runs that.")
+            .also([BINARIES])
             .requires([IL]),
         case_without_compiler("il_of_source", IL_QUERY, no_module)
             .about("Asks a program from source for CL_PROGRAM_IL.")
@@ -148,7 +149,9 @@ fn run(name: &str, rule: Rule, steps: Steps, options: &'static str) -> Case {
 }
 
 fn through_binary(tc: &Toolchain<'_>) -> Result {
-    let program = tc.reloaded(&tc.executable(&from_module(tc)?, Steps::Build, "")?)?;
+    let built = tc.executable(&from_module(tc)?, Steps::Build, "")?;
+    let program = fetch(tc, &built, &[&tc.device])?.create()?;
+    drop(built);
     tc.build(&program, "")?;
     tc.expect_probe("the module's binary", &program, default_sum())
 }
