@@ -120,6 +120,8 @@ pub fn sub_buffers_need_pages(table: &mut Table, _: &str) {
 }
 
 pub fn large_buffers_run_out(table: &mut Table, _: &str) {
+    // Running out is excused only near the advertised maximum.
+    change_device_info::<cl_ulong>(table, CL_DEVICE_MAX_MEM_ALLOC_SIZE, |most| *most = 64 << 20);
     intercept!(table.clCreateBuffer, |next, context, flags, size, host, status| {
         if size > 16 << 20 {
             return refuse(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
