@@ -121,7 +121,7 @@ pub const FAULTS: &[Fault] = &[
         on(Intel, "event.wait_list.copy_image_2d").given("clEnqueueCopyImage"),
         on(Intel, "event.order.two_queues.barrier_of_list").given("clEnqueueBarrierWithWaitList"),
         on(Intel, "event.lifetime.released_in_wait_list").given("clEnqueueNDRangeKernel"),
-        on(Intel, SEQUENCES).saying("CopyRect").given("clEnqueueCopyBufferRect"),
+        on(Intel, SEQUENCES).saying("CopyBufferRect").given("clEnqueueCopyBufferRect"),
     ]),
     // The parameter is the function.
     Fault::bug("flush_forgotten", lazy::make_queues_lazy).tried(&[on(

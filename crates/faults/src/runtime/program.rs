@@ -79,7 +79,7 @@ pub const FAULTS: &[Fault] = &[
         .tried(&[on(Intel, "program.binary_status")]),
     Fault::bug("program_errors_confused", errors::program_errors_confused).tried(&[
         on(Intel, REFUSALS),
-        on(Intel, "program.build_error.null_program").saying("clBuildProgram with null program"),
+        on(Intel, "program.build_error.null_program").saying("clBuildProgram where program is"),
         on(Pocl7, "program.built_in_error.null_context"),
     ]),
     Fault::bug("new_program_is_called_executable", queries::new_program_is_called_executable)
