@@ -3,6 +3,7 @@
 //! Name one or more entries of [`all`] in `CLPROOF_FAULT`, as `NAME[:PARAMETER],…`. On Linux the
 //! library is a layer for `OPENCL_LAYERS`. On Windows it stands as `OpenCL.dll`, in front of the bridge.
 
+mod advertise;
 mod answers;
 mod api;
 mod calls;
@@ -74,7 +75,7 @@ pub fn all() -> impl Iterator<Item = &'static Fault> {
         .chain(runtime::FAULTS)
         .chain(language::FAULTS)
         .chain(sharing::FAULTS)
-        .chain([extensions::FAULTS])
+        .chain(extensions::FAULTS)
         .flatten()
 }
 

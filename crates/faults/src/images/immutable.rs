@@ -6,9 +6,9 @@ use std::sync::{Mutex, MutexGuard};
 use cl::Table;
 use cl::sys::*;
 
-use super::extension::advertise;
 use super::hooks::{change_commands, refuse};
 use crate::Fault;
+use crate::advertise::advertise;
 use crate::intercept::intercept;
 use crate::trial::{Pocl7, on};
 

@@ -137,7 +137,7 @@ pub const FAULTS: &[Fault] = &[
     }).tried(&[on(Intel, OTHERS)]),
     // It only lists them, after the driver's own.
     Fault::oddity("lists_raw_formats", |table, _| {
-        super::extension::advertise(table, "cl_ext_image_raw10_raw12");
+        crate::advertise::advertise(table, "cl_ext_image_raw10_raw12");
         intercept!(
             table.clGetSupportedImageFormats,
             |next, context, flags, kind, room, formats, count| {
@@ -156,7 +156,7 @@ pub const FAULTS: &[Fault] = &[
         );
     }).tried(&[on(Intel, RAW_FORMATS)]),
     Fault::bug("raw_formats_are_only_advertised", |table, _| {
-        super::extension::advertise(table, "cl_ext_image_raw10_raw12");
+        crate::advertise::advertise(table, "cl_ext_image_raw10_raw12");
     }).tried(&[on(Intel, RAW_FORMATS).against("lists_raw_formats")]),
     Fault::oddity("filter_weights_have_8_bits", |_, _| {
         prepend("read_imagef", include_str!("coarse_weights.cl"));

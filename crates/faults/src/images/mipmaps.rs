@@ -7,9 +7,9 @@ use std::sync::{Mutex, MutexGuard};
 use cl::Table;
 use cl::sys::*;
 
-use super::extension::advertise;
 use super::hooks::change_commands;
 use crate::Fault;
+use crate::advertise::advertise;
 use crate::intercept::intercept;
 use crate::trial::{Intel, on};
 

@@ -2,7 +2,6 @@
 
 mod commands;
 mod contents;
-mod extension;
 mod hooks;
 mod immutable;
 mod kernels;

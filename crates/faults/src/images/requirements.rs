@@ -5,8 +5,8 @@ use std::ffi::{CStr, c_void};
 use cl::Table;
 use cl::sys::*;
 
-use super::extension::advertise;
 use crate::Fault;
+use crate::advertise::advertise;
 use crate::intercept::intercept;
 use crate::trial::{Pocl7, on};
 

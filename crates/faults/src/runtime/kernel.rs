@@ -45,7 +45,7 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("arg_info_forgets_volatile", queries::arg_info_forgets_volatile).tried(&[on(Intel, "kernel.arg_info.global")]),
     Fault::bug("attributes_joined_by_commas", queries::attributes_joined_by_commas).tried(&[on(Intel, "kernel.attributes")]),
     Fault::bug("argument_count_is_last_index", queries::argument_count_is_last_index).tried(&[on(Intel, "kernel.info.identity kernel.arg_info.no_arguments")]),
-    Fault::bug("sub_group_answers_one_more", queries::sub_group_answers_one_more).tried(&[on(Intel, "kernel.sub_groups.of_local_size").given("2034"), on(Intel, "kernel.sub_groups").given("11B8")]),
+    Fault::bug("sub_group_answers_one_more", queries::sub_group_answers_one_more).tried(&[on(Intel, "kernel.sub_groups.of_local_size subgroup.query.core").given("2034"), on(Intel, "kernel.sub_groups").given("11B8")]),
     Fault::bug("suggestion_is_halved", queries::suggestion_is_halved).tried(&[on(Intel, "kernel.suggested_size.1d")]),
     Fault::bug("svm_memcpy_drops_tail", svm::memcpy_drops_tail).tried(&[on(Intel, "svm.memcpy")]),
     Fault::bug("svm_fill_cuts_pattern", svm::fill_cuts_pattern).tried(&[on(Intel, "svm.fill.coarse")]),
