@@ -49,8 +49,14 @@ pub struct Allocator;
 /// Printed before the abort that follows, which would otherwise look like the driver's crash.
 pub(crate) const OUT_OF_MEMORY: &str = "clproof itself ran out of memory";
 
-fn ignored(block: *mut u8) -> *mut u8 {
-    if block.is_null() {
+/// A request for more than any process can address comes from a length that was overwritten, so
+/// the abort is a crash like any other on a damaged heap.
+fn is_shortage(failed_size: usize) -> bool {
+    (failed_size as u64) < 1 << 48
+}
+
+fn ignored(block: *mut u8, size: usize) -> *mut u8 {
+    if block.is_null() && is_shortage(size) {
         let _ = writeln!(std::io::stderr(), "{OUT_OF_MEMORY}");
     }
     if let Some(sanitizer) = SANITIZER.get().filter(|_| !block.is_null()) {
@@ -64,21 +70,32 @@ fn ignored(block: *mut u8) -> *mut u8 {
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: see above.
-        ignored(unsafe { System.alloc(layout) })
+        ignored(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: see above.
-        ignored(unsafe { System.alloc_zeroed(layout) })
+        ignored(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: see above.
-        ignored(unsafe { System.realloc(block, layout, size) })
+        ignored(unsafe { System.realloc(block, layout, size) }, size)
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: see above.
         unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[cfg(all(test, target_pointer_width = "64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_length_from_a_damaged_heap_is_no_shortage_of_memory() {
+        assert!(is_shortage(1 << 46));
+        assert!(!is_shortage(7_435_946_686_485_646_496));
     }
 }
