@@ -121,6 +121,14 @@ pub fn progress() -> Progress {
     Progress { steps: own.steps.wrapping_add(others << 32), ..own }
 }
 
+/// The function to blame if the calling thread crashes now. A kernel runs on a thread of the
+/// driver's, or inside a call that waits for it.
+pub fn culprit() -> Option<&'static str> {
+    let state = state();
+    let is_kernel = state.progress.awaits_launch || (state.has_pending_launch && !IS_WATCHED.get());
+    if is_kernel { Some(LAUNCH) } else { state.progress.call.filter(|call| call.starts_with("cl")) }
+}
+
 /// Runs `wait` as one step, so that the calls with which it polls do not look like progress.
 pub fn as_one_step<T>(name: &'static str, wait: impl FnOnce() -> T) -> T {
     if !IS_WATCHED.replace(false) {

@@ -43,7 +43,7 @@ pub use host::{Host, POISON, View};
 pub use image::{ImageFormat, ImageInfo};
 pub use info::{ArgInfo, Info, Profiling, text_of, versioned_names};
 pub use opencl_sys as sys;
-pub use program::Strings;
+pub use program::{Strings, add_build_options, with_added_options};
 pub use queue::NdRange;
 pub use rows::{Pitched, Rows};
 pub use table::{LoadError, SYSTEM_LOADER, Table, load, open_table, table};

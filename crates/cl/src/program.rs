@@ -1,7 +1,8 @@
 //! Programs and kernels.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::ptr;
+use std::sync::OnceLock;
 
 use bytemuck::Pod;
 
@@ -11,6 +12,20 @@ use crate::{
     Context, Device, Host, Info, Kernel, Mem, Program, Result, Sampler, call, create, named,
     plausible, trace,
 };
+
+static ADDED_OPTIONS: OnceLock<String> = OnceLock::new();
+
+/// Has `options` follow those of each later [`Program::build`] in this process.
+pub fn add_build_options(options: &str) {
+    ADDED_OPTIONS.get_or_init(|| options.into());
+}
+
+/// `own`, followed by those of [`add_build_options`].
+pub fn with_added_options(own: &CStr) -> CString {
+    let Some(added) = ADDED_OPTIONS.get() else { return own.into() };
+    let all = [own.to_bytes(), b" ", added.as_bytes()].concat();
+    CString::new(all.trim_ascii_start()).expect("a command line holds no NUL")
+}
 
 /// An array of strings or binaries, each followed by a NUL. An empty array is `NULL`.
 pub struct Strings {
@@ -90,14 +105,15 @@ impl Program {
     }
 
     pub fn build(&self, device: &Device, options: &CStr) -> Result<()> {
-        let devices = Handles::of(&[device]);
+        let (devices, options) = (Handles::of(&[device]), with_added_options(options));
         // SAFETY: the list holds one device, and there is no callback.
-        unsafe { call!(clBuildProgram(self, 1, &devices, options, Null, Null)) }
+        unsafe { call!(clBuildProgram(self, 1, &devices, options.as_c_str(), Null, Null)) }
     }
 
     pub fn build_for_all(&self, options: &CStr) -> Result<()> {
+        let options = with_added_options(options);
         // SAFETY: there is no list and no callback.
-        unsafe { call!(clBuildProgram(self, 0, Null, options, Null, Null)) }
+        unsafe { call!(clBuildProgram(self, 0, Null, options.as_c_str(), Null, Null)) }
     }
 
     pub fn build_log(&self, device: &Device) -> Result<String> {

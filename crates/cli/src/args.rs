@@ -4,7 +4,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::builder::FalseyValueParser;
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, Parser, ValueEnum, value_parser};
 use harness::Depth;
 use runner::Shard;
 
@@ -23,14 +23,14 @@ pub struct LibraryArgs {
 
 #[derive(Args, Clone)]
 pub struct FileArgs {
-    /// Add the tests of a file or folder in piglit's format; with no filter, take only those
+    /// Add the tests of a file or folder in piglit's format; with no filter, take only those; repeatable
     #[arg(long, env = "CLPROOF_KERNEL_TESTS", value_name = "PATH")]
-    pub kernel_tests: Option<PathBuf>,
+    pub kernel_tests: Vec<PathBuf>,
 }
 
 impl FileArgs {
     pub fn filters(&self, given: Vec<String>) -> Vec<String> {
-        if given.is_empty() && self.kernel_tests.is_some() { vec!["file".into()] } else { given }
+        if given.is_empty() && !self.kernel_tests.is_empty() { vec!["file".into()] } else { given }
     }
 }
 
@@ -77,18 +77,27 @@ pub struct RunArgs {
     /// An index from `clproof devices`, or part of a name [default: the first device]
     #[arg(long, env = "CLPROOF_DEVICE")]
     pub device: Option<String>,
-    /// `full` adds the exhaustive sweeps to `quick`
-    #[arg(long, env = "CLPROOF_DEPTH", default_value = "quick", value_name = "quick|full")]
-    pub depth: Depth,
+    /// `full` adds the exhaustive sweeps to `quick` [default: quick]
+    #[arg(long, env = "CLPROOF_DEPTH", value_name = "quick|full")]
+    pub depth: Option<Depth>,
     /// How many cores workers and their threads share [default: all]
     #[arg(long, env = "CLPROOF_JOBS", value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
     /// The limit for each part of a case [default: from the speed of the device]
     #[arg(long, env = "CLPROOF_TIMEOUT", value_name = "SECONDS")]
     pub timeout: Option<NonZeroU64>,
-    /// Chooses the sampled inputs
-    #[arg(long, env = "CLPROOF_SEED", default_value = "1", value_name = "N")]
-    pub seed: u64,
+    /// Chooses the sampled inputs [default: 1]
+    #[arg(long, env = "CLPROOF_SEED", value_name = "N")]
+    pub seed: Option<u64>,
+    /// Run each case N times, each time with the next seed
+    #[arg(long, env = "CLPROOF_REPEAT", value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    pub repeat: Option<u32>,
+    /// Run only what failed in an earlier run, whose depth, seed and kernel tests become the defaults
+    #[arg(long, env = "CLPROOF_FAILED_IN", value_name = "DIR")]
+    pub failed_in: Option<PathBuf>,
+    /// Print a line for every case, every message, and the reasons for skips
+    #[arg(long, short, env = "CLPROOF_VERBOSE", value_parser = FalseyValueParser::new())]
+    pub verbose: bool,
     /// The folder for results [default: a new one under clproof-runs]
     #[arg(long, env = "CLPROOF_OUT", value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -104,6 +113,9 @@ pub struct RunArgs {
     /// Makes SPIR-V or binaries; called as the Khronos suite calls cl_offline_compiler
     #[arg(long, env = "CLPROOF_COMPILER", value_name = "PROGRAM")]
     pub compiler: Option<PathBuf>,
+    /// Add these options to every build
+    #[arg(long, env = "CLPROOF_BUILD_OPTIONS", value_name = "TEXT", allow_hyphen_values = true)]
+    pub build_options: Option<String>,
     /// Keep to one value of an aspect, as width=4, order=rgba or pitches=padded; repeatable
     #[arg(long, env = "CLPROOF_ONLY", value_name = "ASPECT=VALUE", value_parser = aspect, value_delimiter = ',')]
     pub only: Vec<(String, String)>,
@@ -140,6 +152,9 @@ pub struct RunArgs {
     /// Use no workers, for gdb, ASan or rr; there is then no time-out
     #[arg(long, env = "CLPROOF_IN_PROCESS", value_parser = FalseyValueParser::new(), help_heading = "Debugging")]
     pub in_process: bool,
+    /// For `git bisect run`: exit with 125 if the run could not be made
+    #[arg(long, env = "CLPROOF_BISECT", value_parser = FalseyValueParser::new(), help_heading = "Debugging")]
+    pub bisect: bool,
     /// Run only one shape, width or input range, as a failure names it
     #[arg(long, env = "CLPROOF_VARIANT", help_heading = "Debugging")]
     pub variant: Option<String>,
@@ -152,4 +167,14 @@ pub struct RunArgs {
     /// Wait for each kernel, and record the device's own time as kernel_seconds
     #[arg(long, env = "CLPROOF_TIME_KERNELS", value_parser = FalseyValueParser::new(), help_heading = "Debugging")]
     pub time_kernels: bool,
+}
+
+impl RunArgs {
+    pub fn depth(&self) -> Depth {
+        self.depth.unwrap_or(Depth::Quick)
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or(1)
+    }
 }

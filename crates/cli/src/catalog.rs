@@ -1,12 +1,12 @@
 //! Every case of every suite.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use harness::Catalog;
 
-pub fn catalog(kernel_tests: Option<&Path>) -> Result<Catalog> {
-    let own = kernel_tests.map(file::cases).transpose()?.unwrap_or_default();
+pub fn catalog(kernel_tests: &[PathBuf]) -> Result<Catalog> {
+    let own = kernel_tests.first().map(|path| file::cases(path)).transpose()?.unwrap_or_default();
     let areas = [
         language::cases(),
         numeric::cases(),
@@ -30,7 +30,7 @@ mod tests {
 
     #[test]
     fn no_part_comes_near_the_time_out() {
-        for case in super::catalog(None).unwrap().cases() {
+        for case in super::catalog(&[]).unwrap().cases() {
             for effort in [Depth::Quick, Depth::Full].map(|depth| case.effort(depth)) {
                 assert!(effort.part_seconds() <= MOST_SECONDS, "{}", case.name);
             }

@@ -8,7 +8,7 @@ use crate::args::{FileArgs, LibraryArgs, ListFormat, ReproArgs, RunArgs};
 use crate::coverage::CoverageArgs;
 use crate::hunt::HuntArgs;
 use crate::khronos::TreeArgs;
-use crate::reports::{DiffArgs, MergeArgs, ReportArgs};
+use crate::reports::{BaselineCommand, DiffArgs, MergeArgs, ReportArgs};
 
 const EXIT_STATUS: &str =
     "Exit status: 0 all as expected, 1 something failed, 2 the run could not be made.";
@@ -47,8 +47,11 @@ pub enum Command {
     Run(Box<RunArgs>),
     /// Print a finished or partial run
     Report(ReportArgs),
-    /// Show what changed between two runs; exits with 1 if a status did
+    /// Show what changed between two runs; exits with 1 if a status did, or a case fails differently
     Diff(DiffArgs),
+    /// Keep a list of expected failures
+    #[command(subcommand)]
+    Baseline(BaselineCommand),
     /// Join the shards of a run, and judge the cases that were split between them
     Merge(MergeArgs),
     /// Show what of the specification and of the Khronos suite is tested; needs no driver
@@ -63,5 +66,5 @@ pub enum Command {
     #[command(hide = true)]
     Manuals { dir: PathBuf },
     #[command(name = runner::WORKER_COMMAND, hide = true)]
-    Worker { kernel_tests: Option<PathBuf> },
+    Worker { kernel_tests: Vec<PathBuf> },
 }

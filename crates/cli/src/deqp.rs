@@ -63,19 +63,23 @@ fn is_idle(arg: &OsString) -> bool {
 pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
     let mut args = DeqpArgs::parse_from(args.into_iter().filter(|arg| !is_idle(arg)));
     ensure!(
-        args.run.filters.is_empty() && args.run.shard.is_none() && !args.run.resume,
-        "with dEQP's options the caller chooses the cases: give no command, filter, --shard or --resume"
+        args.run.filters.is_empty()
+            && args.run.shard.is_none()
+            && !args.run.resume
+            && args.run.failed_in.is_none(),
+        "with dEQP's options the caller chooses the cases: give no command, filter, --shard, --failed-in or --resume"
     );
-    // The caller never hears of a worker's exit as a case, so only we can excuse that.
+    // The caller never hears of a worker's exit as a case, nor of how a case fails, so only we can
+    // judge those.
     let expectations = run::expectations(&args.run)?;
     let excuses_exit =
         [Status::Crash, Status::Timeout].iter().any(|it| !expectations.judge(EXIT, *it).is_bad());
     ensure!(
-        (excuses_exit || (args.run.baseline.is_none() && args.run.flakes.is_empty()))
+        (excuses_exit || args.run.baseline.is_some() || args.run.flakes.is_empty())
             && args.run.retries == 0,
-        "with dEQP's options the caller judges the results: give it the baseline, flakes and retries"
+        "with dEQP's options the caller judges the results: give it the flakes and retries"
     );
-    let catalog = catalog(args.run.files.kernel_tests.as_deref())?;
+    let catalog = catalog(&args.run.files.kernel_tests)?;
     let mut log = File::create(&args.deqp_log_filename)?;
     let cases = chosen(&catalog, &args)?;
     // deqp-runner first asks for a case of the graphics suites, and needs that to succeed.
@@ -90,7 +94,7 @@ pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
     let device = Choice::new(args.run.device.as_deref())?;
 
     // The caller times a case from its opening line, so that is printed when the one before ends.
-    let order = runner::order(&catalog, args.run.depth, &cases);
+    let order = runner::order(&catalog, args.run.depth(), &cases);
     let mut waiting: VecDeque<&str> =
         order.into_iter().map(|case| catalog.cases()[case].name.as_str()).collect();
     let mut ended: HashMap<String, String> = HashMap::new();

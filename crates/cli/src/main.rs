@@ -42,7 +42,10 @@ fn main() -> ExitCode {
     let (result, cannot_run) = match khronos::Executable::started_as(&args[0]) {
         Some(executable) if !is_worker => (khronos::stand_in(executable, &args), khronos::FAILURE),
         _ if deqp::is_asked_for(&args) => (deqp::serve(args), CANNOT_RUN),
-        _ => (perform(Cli::parse_from(args).command), CANNOT_RUN),
+        _ => match Cli::parse_from(args).command {
+            Command::Run(args) if args.bisect => (run::run(*args), run::CANNOT_TEST),
+            command => (perform(command), CANNOT_RUN),
+        },
     };
     result.unwrap_or_else(|error| {
         // There is nowhere left to report a failure to report.
@@ -53,29 +56,29 @@ fn main() -> ExitCode {
 
 fn perform(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Run(args) => run::run(&catalog(args.files.kernel_tests.as_deref())?, *args),
+        Command::Run(args) => run::run(*args),
         Command::Devices(args) => show(devices::describe(args.opencl_library.as_deref())?),
-        Command::List { filters, format, files } => show(explain::list(
-            &catalog(files.kernel_tests.as_deref())?,
-            &files.filters(filters),
-            format,
-        )?),
+        Command::List { filters, format, files } => {
+            show(explain::list(&catalog(&files.kernel_tests)?, &files.filters(filters), format)?)
+        }
         Command::Explain { case, files } => {
-            show(explain::explain(&catalog(files.kernel_tests.as_deref())?, &case)?)
+            show(explain::explain(&catalog(&files.kernel_tests)?, &case)?)
         }
         Command::Report(args) => reports::report(&args),
         Command::Diff(args) => reports::diff(&args),
+        Command::Baseline(command) => reports::baseline(&command),
         Command::Merge(args) => reports::merge(&args),
-        Command::Coverage(args) => show(coverage::describe(&catalog(None)?, &args)?),
-        Command::KhronosTree(args) => show(khronos::lay_out(&catalog(None)?, &args)?),
+        Command::Coverage(args) => show(coverage::describe(&catalog(&[])?, &args)?),
+        Command::KhronosTree(args) => show(khronos::lay_out(&catalog(&[])?, &args)?),
         Command::Manuals { dir } => manuals::write(&dir).map(|()| ExitCode::SUCCESS),
         Command::Hunt(args) => hunt::hunt(args),
         Command::Repro(args) => show(repro(args)?),
-        Command::Worker { kernel_tests: Some(path) } if hunt::is_mailbox(&path) => {
-            runner::serve(&hunt::catalog(path)).map(|()| ExitCode::SUCCESS)
-        }
         Command::Worker { kernel_tests } => {
-            runner::serve(&catalog(kernel_tests.as_deref())?).map(|()| ExitCode::SUCCESS)
+            let catalog = match &kernel_tests[..] {
+                [path] if hunt::is_mailbox(path) => hunt::catalog(path.clone()),
+                paths => catalog(paths)?,
+            };
+            runner::serve(&catalog).map(|()| ExitCode::SUCCESS)
         }
     }
 }
@@ -94,7 +97,7 @@ fn repro(args: ReproArgs) -> Result<String> {
     let run = Run::read(&args.dir)?;
     let device = args.device.as_deref().map(|text| Choice::new(Some(text))).transpose()?;
     let source = runner::reproducer(
-        &catalog(run.manifest.settings.kernel_tests.as_deref())?,
+        &catalog(&run.manifest.settings.kernel_tests)?,
         &run,
         &args.case,
         device,

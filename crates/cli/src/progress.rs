@@ -1,18 +1,25 @@
-//! A run as it goes: a bar with the time left on a terminal, plain lines in a log.
+//! A run as it goes: what is unexpected, and a bar on a terminal or a line a minute in a log.
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use report::text::{self, printable};
-use report::{Status, Verdict};
+use report::{CaseResult, Run, Verdict};
 use runner::Event;
 
-use crate::output::say;
+use crate::output::{program, say};
 
-#[derive(Default)]
+/// So many causes are told in full, each by its first case. The rest get a line for each case.
+const MOST_TOLD: usize = 10;
+const LOG_INTERVAL: Duration = Duration::from_secs(60);
+
 pub struct Progress {
+    is_verbose: bool,
+    told: HashSet<Option<String>>,
+    last_logged: Instant,
     bar: Option<ProgressBar>,
     cases: usize,
     ended: usize,
@@ -25,6 +32,28 @@ fn ticks(cost: f64) -> u64 {
 }
 
 impl Progress {
+    pub fn new(is_verbose: bool) -> Progress {
+        let (told, last_logged) = (HashSet::new(), Instant::now());
+        Progress { is_verbose, told, last_logged, bar: None, cases: 0, ended: 0, bad: 0 }
+    }
+
+    fn say(&self, text: &str) -> Result<()> {
+        self.bar.as_ref().map_or_else(|| say(text), |bar| bar.suspend(|| say(text)))
+    }
+
+    pub fn result(&mut self, run: &Run, result: &CaseResult) -> Result<()> {
+        let is_failure = matches!(result.verdict, Verdict::Unexpected | Verdict::Flake);
+        if self.is_verbose || result.verdict == Verdict::Improvement {
+            self.say(&text::line(result))
+        } else if !is_failure {
+            Ok(())
+        } else if self.told.len() < MOST_TOLD && self.told.insert(result.cause.clone()) {
+            self.say(&text::account(run, result, &program()))
+        } else {
+            self.say(&text::brief(result))
+        }
+    }
+
     pub fn show(&mut self, event: Event<'_>) -> Result<()> {
         match event {
             Event::Warning(warning) => writeln!(io::stderr(), "warning: {}", printable(&warning))?,
@@ -49,7 +78,7 @@ impl Progress {
             }
             Event::PartEnded { part, of, cost } => match &self.bar {
                 Some(bar) => bar.inc(ticks(cost)),
-                None if of > 1 => say(&format!(
+                None if of > 1 && self.is_verbose => say(&format!(
                     "        {} part {} of {of}: {}",
                     part.case,
                     part.part + 1,
@@ -57,27 +86,21 @@ impl Progress {
                 ))?,
                 None => {}
             },
-            Event::ExitFailed { result } => match &self.bar {
-                Some(bar) => bar.suspend(|| say(&text::line(result)))?,
-                None => say(&text::line(result))?,
-            },
-            Event::CaseEnded { result, .. } => {
+            Event::ExitFailed { run, result } => self.result(run, result)?,
+            Event::CaseEnded { run, result } => {
                 self.ended += 1;
                 self.bad += usize::from(result.verdict.is_bad());
-                let is_plain =
-                    result.verdict == Verdict::Good && result.attempt.status != Status::Warn;
-                match &self.bar {
-                    Some(_) if is_plain && result.attempt.worst_error.is_none() => {}
-                    Some(bar) => bar.suspend(|| say(&text::line(result)))?,
-                    None => say(&text::line(result))?,
-                }
+                self.result(run, result)?;
             }
         }
-        if let Some(bar) = &self.bar {
-            bar.set_message(format!(
-                "{}/{} cases, {} unexpected",
-                self.ended, self.cases, self.bad
-            ));
+        let counts = format!("{}/{} cases, {} unexpected", self.ended, self.cases, self.bad);
+        match &self.bar {
+            Some(bar) => bar.set_message(counts),
+            None if self.last_logged.elapsed() >= LOG_INTERVAL => {
+                self.last_logged = Instant::now();
+                say(&format!("progress: {counts}"))?;
+            }
+            None => {}
         }
         Ok(())
     }

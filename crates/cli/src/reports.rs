@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::FalseyValueParser;
-use clap::{Args, ValueEnum};
+use clap::{Args, Subcommand, ValueEnum};
 use report::{Run, text};
 
 use crate::output::{CANNOT_RUN, program, say, show};
+use crate::progress::Progress;
 
 const STATUS_CHANGED: u8 = 1;
 
@@ -18,6 +19,20 @@ pub struct ReportArgs {
     dir: PathBuf,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    /// Write the report to this file instead of standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum BaselineCommand {
+    /// Bring a baseline in line with a run; comments, order and the cases that it left out stay
+    Update {
+        /// The baseline, which is made if there is none
+        file: PathBuf,
+        /// The folder of the run
+        dir: PathBuf,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -52,18 +67,34 @@ pub struct MergeArgs {
 
 pub fn merge(args: &MergeArgs) -> Result<ExitCode> {
     let shards = args.shards.iter().map(|folder| Run::read(folder)).collect::<Result<_>>()?;
-    crate::run::conclude(&report::merge(shards, &args.out, args.allow_all_skipped)?)
+    let (run, mut progress) =
+        (report::merge(shards, &args.out, args.allow_all_skipped)?, Progress::new(false));
+    run.results.iter().try_for_each(|result| progress.result(&run, result))?;
+    crate::run::conclude(&run).map(ExitCode::from)
+}
+
+pub fn baseline(BaselineCommand::Update { file, dir }: &BaselineCommand) -> Result<ExitCode> {
+    show(report::update(file, &Run::read(dir)?)?.to_string())
 }
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {
     let run = Run::read(&args.dir)?;
-    show(match args.format {
+    let report = match args.format {
         Format::Text => text::report(&run, &program()),
         Format::Html => report::html::report(&run, &program())?,
         Format::Junit => report::junit::report(&run, &program())?,
         Format::Json => text::printable_json(&serde_json::to_string_pretty(&run.to_json())?),
         Format::Csv => report::csv::report(&run)?,
-    })
+    };
+    let Some(path) = &args.out else { return show(report) };
+    ensure!(
+        !run.keeps_file(path),
+        "{} is one of the run's own files; choose another --out",
+        path.display()
+    );
+    path.parent().map(fs_err::create_dir_all).transpose()?;
+    fs_err::write(path, report + "\n")?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub fn diff(args: &DiffArgs) -> Result<ExitCode> {

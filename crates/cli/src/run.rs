@@ -1,5 +1,6 @@
 //! `clproof run`.
 
+use std::collections::HashSet;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -7,17 +8,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, io, thread};
 
 use anyhow::{Context, Error, Result, ensure};
-use harness::{Catalog, Compile};
+use harness::{Catalog, Compile, Depth};
 use report::text::{printable, quoted};
-use report::{Baseline, Expectations, Patterns, Run};
+use report::{Baseline, CaseResult, EXIT, Expectations, Patterns, Run, Status};
 use runner::devices::Choice;
 use runner::{Event, Options};
 
 use crate::args::RunArgs;
+use crate::catalog::catalog;
 use crate::output::{CANNOT_RUN, program, say};
 use crate::progress::Progress;
 
 pub const SOMETHING_FAILED: u8 = 1;
+/// Has `git bisect run` skip a commit.
+pub const CANNOT_TEST: u8 = 125;
 /// As shells report a process that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
@@ -26,21 +30,42 @@ pub const DEFAULT_PARENT: &str = "clproof-runs";
 static HAS_HANDLER: AtomicBool = AtomicBool::new(false);
 static STOP: AtomicBool = AtomicBool::new(false);
 
-pub fn run(catalog: &Catalog, mut args: RunArgs) -> Result<ExitCode> {
+pub fn run(mut args: RunArgs) -> Result<ExitCode> {
     args.filters = args.files.filters(args.filters);
-    let (cases, device) =
-        (runner::select(catalog, &args.filters)?, Choice::new(args.device.as_deref())?);
-    let (has_out, has_resume) = (args.out.is_some(), args.resume);
-    let (parent, mut progress) = (Path::new(DEFAULT_PARENT), Progress::default());
+    let earlier = args.failed_in.as_deref().map(Run::read).transpose()?;
+    earlier.iter().try_for_each(|earlier| take_inputs(&mut args, earlier))?;
+    let catalog = &catalog(&args.files.kernel_tests)?;
+    let mut cases = runner::select(catalog, &args.filters)?;
+    if let Some(earlier) = &earlier {
+        cases = failed_in(earlier, catalog, cases)?;
+        if cases.is_empty() {
+            let those = if args.filters.is_empty() { "no case" } else { "none of these cases" };
+            let text = format!("Nothing to run: {those} failed in {}.", earlier.folder.display());
+            say(&printable(&text))?;
+            return Ok(ExitCode::from(if args.bisect { CANNOT_TEST } else { 0 }));
+        }
+    }
+    let device = Choice::new(args.device.as_deref())?;
+    let (has_out, has_resume, is_verbose, is_bisecting) =
+        (args.out.is_some(), args.resume, args.verbose, args.bisect);
+    let (parent, mut progress) = (Path::new(DEFAULT_PARENT), Progress::new(is_verbose));
     let run = start(catalog, args, cases, device, parent, &mut |event| progress.show(event));
     drop(progress);
     let run = run?;
+    if is_verbose {
+        say(&format!("\n{}", report::text::details(&run, &program()).trim_end()))?;
+    }
     let mut status = conclude(&run)?;
+    if is_bisecting
+        && (status == CANNOT_RUN || (status == SOMETHING_FAILED && !has_driver_verdict(&run)))
+    {
+        status = CANNOT_TEST;
+    }
     let is_cut_at_exit =
         STOP.load(Ordering::Relaxed) && run.unfinished() == 0 && !run.has_bad_verdict();
     if is_cut_at_exit {
         say("But the run was interrupted before its workers had exited.")?;
-        status = ExitCode::from(INTERRUPTED);
+        status = INTERRUPTED;
     }
     if run.unfinished() > 0 || is_cut_at_exit {
         let mut words: Vec<String> =
@@ -55,7 +80,45 @@ pub fn run(catalog: &Catalog, mut args: RunArgs) -> Result<ExitCode> {
         let words: String = words.iter().map(|word| format!(" {}", quoted(word))).collect();
         say(&printable(&format!("resume: {}{words}", program())))?;
     }
-    Ok(status)
+    Ok(ExitCode::from(status))
+}
+
+/// Makes what chose the inputs of an `earlier` run the default, so that its failures come back.
+fn take_inputs(args: &mut RunArgs, earlier: &Run) -> Result<()> {
+    let settings = &earlier.manifest.settings;
+    let depth: Depth =
+        settings.depth.parse().map_err(Error::msg).context("the run's depth is unknown")?;
+    args.depth = args.depth.or(Some(depth));
+    args.seed = args.seed.or(Some(settings.seed));
+    args.repeat = args.repeat.or(settings.repeat);
+    if args.files.kernel_tests.is_empty() {
+        args.files.kernel_tests.clone_from(&settings.kernel_tests);
+    }
+    Ok(())
+}
+
+/// Those of `cases` that failed in an `earlier` run, or after which a worker did not exit well.
+fn failed_in(earlier: &Run, catalog: &Catalog, mut cases: Vec<usize>) -> Result<Vec<usize>> {
+    let results = earlier.known_results();
+    let bad = results.iter().filter(|result| !result.attempt.status.is_good());
+    let names = bad.flat_map(|result| match result.case == EXIT {
+        true => &result.attempt.ran_after[..],
+        false => std::slice::from_ref(&result.case),
+    });
+    let find = |name: &String| {
+        catalog
+            .find(name)
+            .with_context(|| format!("{name} failed there, but is no case of this clproof"))
+    };
+    let failed: HashSet<usize> = names.map(find).collect::<Result<_>>()?;
+    cases.retain(|case| failed.contains(case));
+    Ok(cases)
+}
+
+/// Whether the driver is to blame for something, and not only clproof.
+fn has_driver_verdict(run: &Run) -> bool {
+    let is_drivers = |it: &CaseResult| it.verdict.is_bad() && it.attempt.status != Status::Error;
+    run.troubles().next().is_some() || run.known_results().iter().any(is_drivers)
 }
 
 /// `--jobs`, or else all the cores that this process may use.
@@ -88,7 +151,7 @@ pub fn start(
         !args.resume || args.out.is_some(),
         "--resume needs --out, the folder of the run to continue"
     );
-    let expectations = expectations(&args)?;
+    let (expectations, depth, seed) = (expectations(&args)?, args.depth(), args.seed());
     let compile = Compile::new(&args.compile, args.compiler).map_err(Error::msg)?;
     let cores = cores(args.jobs);
     // In process, Ctrl-C must be able to end a hung driver, and belongs to the debugger.
@@ -99,14 +162,20 @@ pub fn start(
     let options = Options {
         cases,
         filters: args.filters,
-        kernel_tests: args.files.kernel_tests.as_deref().map(std::path::absolute).transpose()?,
+        kernel_tests: args
+            .files
+            .kernel_tests
+            .iter()
+            .map(std::path::absolute)
+            .collect::<Result<_, _>>()?,
         session: harness::Settings {
-            depth: args.depth,
+            depth,
             team: None,
-            seed: args.seed,
+            seed,
             variant: args.variant,
             cores,
             compile,
+            build_options: args.build_options.filter(|text| !text.trim().is_empty()),
             narrow: args.only,
             dump_programs: args.dump_programs,
             time_kernels: args.time_kernels,
@@ -118,6 +187,7 @@ pub fn start(
         timeout_seconds: args.timeout.map(NonZeroU64::get),
         allow_all_skipped: args.allow_all_skipped,
         retries: args.retries,
+        repeat: args.repeat.unwrap_or(1),
         max_fails: args.max_fails.map(NonZeroUsize::get),
         join: !args.no_join,
         in_process: args.in_process,
@@ -135,14 +205,14 @@ pub fn start(
 }
 
 /// Prints the summary, and gives the exit status.
-pub fn conclude(run: &Run) -> Result<ExitCode> {
-    say(&format!("\n{}", report::text::summary(run, &program())))?;
-    Ok(ExitCode::from(match () {
+pub fn conclude(run: &Run) -> Result<u8> {
+    say(&format!("\n{}", report::summary::of(run, &program())))?;
+    Ok(match () {
         () if run.wrongly_skipped_everything() => CANNOT_RUN,
         () if run.has_bad_verdict() => SOMETHING_FAILED,
         () if run.unfinished() > 0 => INTERRUPTED,
         () => 0,
-    }))
+    })
 }
 
 /// Makes the folder with the next number. Making it is what reserves it against a parallel run.

@@ -9,6 +9,9 @@ use crate::{Case, Depth, Source};
 /// Larger programs save little more, and make a failed build slower to split.
 const MOST_JOINED: usize = 24;
 
+/// Extensions whose cases ask for a core feature instead.
+const TESTED_AS_CORE: [&str; 1] = ["cl_khr_byte_addressable_store"];
+
 /// Cases in their stable order, addressed by index.
 pub struct Catalog {
     cases: Vec<Case>,
@@ -53,6 +56,19 @@ impl Catalog {
     /// Equal in processes for which an index means the same case.
     pub fn fingerprint(&self) -> u64 {
         self.fingerprint
+    }
+
+    /// Those of `extensions` that no case needs, and none of whose rules stand in their text.
+    pub fn untested(&self, mut extensions: Vec<String>) -> Vec<String> {
+        let needs = self.cases.iter().flat_map(|case| &case.requires).map(ToString::to_string);
+        let texts: HashSet<String> = needs.chain(self.cases.iter().map(Case::spec)).collect();
+        let words =
+            texts.iter().flat_map(|text| text.split(|c: char| c != '_' && !c.is_alphanumeric()));
+        let tested: HashSet<&str> = words.chain(TESTED_AS_CORE).collect();
+        extensions.retain(|name| !tested.contains(name.as_str()));
+        extensions.sort();
+        extensions.dedup();
+        extensions
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use bytemuck::Pod;
 use cl::sys::cl_int;
 use cl::{Code, Host, POISON, View, trace};
-use oracle::{Allowed, Scalar};
+use oracle::{Allowed, Kind, Scalar};
 use rules::Symptom;
 use rules::general::GUARDS;
 
@@ -54,9 +54,23 @@ fn shown<T: Scalar>(value: T) -> String {
     format!("{}{remark}", value.show())
 }
 
-fn failed<T: Scalar>(first_wrong: T, message: String) -> Stop {
-    let symptom = if is_poison(first_wrong) { Symptom::NotWritten } else { Symptom::WrongValue };
-    FailedCheck::new(symptom, message).into()
+/// `is_allowed` is asked of the other zero.
+fn symptom<T: Scalar>(wrong: T, is_allowed: impl FnOnce(T) -> bool) -> Symptom {
+    let is_zero = matches!(T::KIND, Kind::Float { .. }) && wrong.bits() & !T::SIGN_BIT == 0;
+    match () {
+        () if is_poison(wrong) => Symptom::NotWritten,
+        () if is_zero && is_allowed(T::with_bits(wrong.bits() ^ T::SIGN_BIT)) => {
+            Symptom::SignOfZero
+        }
+        () => Symptom::WrongValue,
+    }
+}
+
+/// Of several wrong values. A few may look like the poison or a zero by chance.
+fn failed(symptoms: impl Iterator<Item = Symptom>, wrong: usize, message: String) -> Stop {
+    let common = symptoms.reduce(|a, b| if a == b { a } else { Symptom::WrongValue });
+    let check = FailedCheck::new(common.unwrap_or(Symptom::WrongValue), message);
+    FailedCheck { wrong: Some(wrong as u64), ..check }.into()
 }
 
 fn listing(
@@ -97,10 +111,11 @@ impl Test<'_> {
         let found: View<'_, T> = found.into();
         assert_eq!(found.values().len(), 1, "{what} is one value");
         self.checked(1);
-        match allowed.contains(found.values()[0]) {
-            true => Ok(()),
-            false => Err(failed(found.values()[0], self.wrong(what, found, &allowed))),
+        if allowed.contains(found.values()[0]) {
+            return Ok(());
         }
+        let symptom = symptom(found.values()[0], |zero| allowed.contains(zero));
+        Err(FailedCheck::new(symptom, self.wrong(what, found, &allowed)).into())
     }
 
     /// Each value against what `allowed` gives for its index. `None` is neither judged nor counted.
@@ -142,7 +157,12 @@ impl Test<'_> {
             Some(self.wrong(label(index), found.slice(index..index + 1), &allowed(index)?))
         };
         let message = listing(what, wrong.len(), judged, wrong.iter().filter_map(line));
-        Err(failed(found.values()[wrong[0]], message))
+        let symptom = |&index: &usize| {
+            symptom(found.values()[index], |zero| {
+                allowed(index).is_some_and(|it| it.contains(zero))
+            })
+        };
+        Err(failed(wrong.iter().map(symptom), wrong.len(), message))
     }
 
     /// Every value, bit for bit.
@@ -211,6 +231,7 @@ impl Test<'_> {
             Ok(made) => {
                 // Whatever an invalid call made may not be safe to release.
                 std::mem::forget(made);
+                self.note_acceptance(trace::expected_of());
                 self.account.borrow_mut().is_tainted = true;
                 "the call succeeded".into()
             }
@@ -248,11 +269,15 @@ fn same_bits<T: Scalar>(what: impl Display, found: View<'_, T>, expected: &[T]) 
     trace::conclude(|| spell_bytes(&what, found, bytes));
     let wrong = (0..values.len()).filter(|&index| values[index].bits() != expected[index].bits());
     // A driver that finishes a command late may still be writing.
-    let Some(first) = wrong.clone().next() else {
+    let count = wrong.clone().count();
+    if count == 0 {
         return Err(Stop::fail(format!("{what}: the values were wrong, and then changed")));
-    };
+    }
     let line = |index: usize| {
         format!("[{index}]: expected {}, found {}", expected[index].show(), shown(values[index]))
     };
-    Err(failed(values[first], listing(what, wrong.clone().count(), values.len(), wrong.map(line))))
+    let symptom =
+        |index: usize| symptom(values[index], |zero| zero.bits() == expected[index].bits());
+    let message = listing(what, count, values.len(), wrong.clone().map(line));
+    Err(failed(wrong.map(symptom), count, message))
 }

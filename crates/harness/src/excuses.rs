@@ -88,8 +88,8 @@ impl Test<'_> {
                     Resource::Launch | Resource::Objects => LIMITS_WORK,
                     Resource::Memory => MEMORY_IS_THERE,
                 };
-                let message = format!("{error} near {}", demand.maximum);
-                FailedCheck::of_refusal(&error, message).under(&rule).into()
+                let detail = format!(" near {}", demand.maximum);
+                FailedCheck::of_refusal(&error, &detail).under(&rule).into()
             }
             other => other,
         })
@@ -110,7 +110,8 @@ impl Test<'_> {
     ) -> T {
         let has_wrong_kind = self.account.borrow().has_wrong_kind;
         let rule = if has_wrong_kind { WRONG_KIND } else { self.rule.get() };
-        let failure = Failure::new(&rule, self.is_bound_by(&rule).unwrap_or(true), Symptom::Crash);
+        let failure =
+            Failure::new(&rule, self.is_bound_by(&rule).unwrap_or(true), Symptom::Accepted);
         (self.notify)(Notice::InvalidCall(Box::new(failure), only_warns(&rule)));
         let result = call();
         let mut account = self.account.borrow_mut();
@@ -124,6 +125,16 @@ impl Test<'_> {
             (self.notify)(Notice::ValidAgain);
         }
         result
+    }
+
+    /// At once, since the driver may crash before the failed check is recorded.
+    pub(crate) fn note_acceptance(&self, function: Option<&str>) {
+        let rule = self.rule.get();
+        if self.is_bound_by(&rule).unwrap_or(true) && !self.account.borrow().has_wrong_kind {
+            let failure = Failure::new(&rule, true, Symptom::Accepted);
+            let call = function.map(String::from);
+            (self.notify)(Notice::Accepted(Box::new(Failure { call, ..failure })));
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use cl::{Device, Info, Version, named};
 use rules::Symptom;
 use rules::general::VALID_CALL;
 
+use crate::programs::c_string;
 use crate::recipe::{Recipe, excerpt};
 use crate::requirement::language_features;
 use crate::{FailedCheck, Result, Stop};
@@ -38,8 +39,10 @@ pub(crate) fn compile(
     fs_err::write(&source, &recipe.text).map_err(halt)?;
     fs_err::write(&facts, describe(device, version, form)?).map_err(halt)?;
     let option = |name: &str, path: &Path| OsString::from_iter([name.as_ref(), path.as_os_str()]);
-    let options = shlex::split(&recipe.options)
-        .ok_or_else(|| Stop::Error(format!("a quote is left open in {}", recipe.options)))?;
+    let options = cl::with_added_options(&c_string(&recipe.options)?);
+    let options = options.to_string_lossy();
+    let options = shlex::split(&options)
+        .ok_or_else(|| Stop::Error(format!("a quote is left open in {options}")))?;
     let ended = Command::new(compiler)
         .args([option("--source=", &source), option("--output=", &output)])
         .arg(if form == Form::Spirv { "--mode=spir-v" } else { "--mode=binary" })
@@ -60,7 +63,10 @@ pub(crate) fn compile(
         recipe.options,
         excerpt(&String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()))
     );
-    Err(FailedCheck::new(Symptom::Refused, message).under(&VALID_CALL).into())
+    let complaint = message.split_once('\n').and_then(|(_, log)| rules::complaint(log));
+    Err(FailedCheck { complaint, ..FailedCheck::new(Symptom::Refused, message) }
+        .under(&VALID_CALL)
+        .into())
 }
 
 fn describe(device: &Device, version: Version, form: Form) -> Result<String> {

@@ -40,12 +40,26 @@ pub struct FailedCheck {
     pub code: Option<cl_int>,
     /// See [`Failure::inputs`]. Without any, the variant under way.
     pub inputs: Vec<String>,
+    /// See [`Failure::wrong`].
+    pub wrong: Option<u64>,
+    pub complaint: Option<String>,
+    /// Failures of other kinds that the same check found, and that its message covers.
+    pub others: Vec<FailedCheck>,
 }
 
 impl FailedCheck {
     pub fn new(symptom: Symptom, message: impl Display) -> FailedCheck {
-        let message = message.to_string();
-        FailedCheck { message, symptom, rule: None, call: None, code: None, inputs: Vec::new() }
+        FailedCheck {
+            message: message.to_string(),
+            symptom,
+            rule: None,
+            call: None,
+            code: None,
+            inputs: Vec::new(),
+            wrong: None,
+            complaint: None,
+            others: Vec::new(),
+        }
     }
 }
 
@@ -59,6 +73,11 @@ impl Stop {
     /// A wrong value.
     pub fn fail(message: impl Display) -> Stop {
         FailedCheck::new(Symptom::WrongValue, message).into()
+    }
+
+    /// `wrong` values among many.
+    pub fn wrong_values(wrong: usize, message: impl Display) -> Stop {
+        Stop::fail(message).amended(|check| check.wrong = Some(wrong as u64))
     }
 
     /// Changes the failed check, if this is one.
@@ -91,11 +110,14 @@ pub enum Status {
 pub enum Notice {
     /// A variant is starting.
     Variant(String),
-    /// An invalid call is about to be made, and a crash or hang would be this failure. Unless that
-    /// is binding, the text says why it would only warn.
+    /// An invalid call is about to be made, and a crash or hang would break this failure's rule.
+    /// Unless that is binding, the text says why it would only warn.
     InvalidCall(Box<Failure>, String),
     /// What that call did no longer matters.
     ValidAgain,
+    /// That call was accepted against a binding rule, and is to blame for a later crash or hang.
+    Accepted(Box<Failure>),
+    Failed(Box<Failure>),
 }
 
 /// The least accurate result of a numeric case.
@@ -161,7 +183,7 @@ impl From<Stop> for Outcome {
         // Outside a body, only the building of a program can go wrong.
         let check = match &stop {
             Stop::Fail(check) => Some((**check).clone()),
-            Stop::Refused { error, .. } => Some(FailedCheck::of_refusal(error, String::new())),
+            Stop::Refused { error, detail } => Some(FailedCheck::of_refusal(error, detail)),
             _ => None,
         };
         let failures = check.iter().map(|check| check.failure(&VALID_CALL, true)).collect();

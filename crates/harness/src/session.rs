@@ -18,6 +18,7 @@ use crate::{Case, Catalog, Requirement, Result, Settings, Stop};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Assignment {
     pub case: usize,
+    /// Past the case's last part, the numbers go round again, each time with the next seed.
     pub part: u32,
     /// Whether its program is built with the rest of its join set.
     pub joined: bool,
@@ -51,6 +52,7 @@ impl<'a> Session<'a> {
         };
         let (one_core, all_cores) = (pool(1)?, pool(settings.cores)?);
         let team = settings.team.map(pool).transpose()?;
+        settings.build_options.iter().for_each(|options| cl::add_build_options(options));
         let device = open()?;
         let stated = device.text(named!(CL_DEVICE_VERSION)).map_err(|error| error.to_string())?;
         let version = Version::parse(&stated)

@@ -17,6 +17,8 @@ pub struct Settings {
     /// How many a threaded case has, if not all.
     pub team: Option<usize>,
     pub compile: Compile,
+    /// Follows the options of each build.
+    pub build_options: Option<String>,
     /// Aspects, each with a value to keep to. See [`Test::takes_in`](crate::Test::takes_in).
     pub narrow: Vec<(String, String)>,
     pub dump_programs: Option<PathBuf>,

@@ -30,6 +30,7 @@ pub struct Test<'a> {
     pub depth: Depth,
     pub(crate) session: &'a Session<'a>,
     pub(crate) assignment: Assignment,
+    seed: u64,
     pub(crate) account: RefCell<Account>,
     /// The rule that checks now belong to.
     pub(crate) rule: Cell<Rule>,
@@ -74,6 +75,7 @@ impl<'a> Test<'a> {
         notify: &'a dyn Fn(Notice),
     ) -> Result<Self> {
         let context = session.context()?;
+        let parts = session.case(assignment.case).effort(session.settings.depth).parts;
         Ok(Test {
             device: &session.device,
             context,
@@ -81,7 +83,8 @@ impl<'a> Test<'a> {
             version: session.version,
             depth: session.settings.depth,
             session,
-            assignment,
+            assignment: Assignment { part: assignment.part % parts, ..assignment },
+            seed: session.settings.seed.wrapping_add((assignment.part / parts).into()),
             account: RefCell::default(),
             rule: Cell::new(session.case(assignment.case).rules[0]),
             notify,
@@ -111,7 +114,7 @@ impl<'a> Test<'a> {
     pub fn rng(&self, stream: u64) -> Rng {
         let name = &self.session.case(self.assignment.case).name;
         let variant = self.account.borrow().variant.clone().unwrap_or_default();
-        seeded(self.session.settings.seed, &format!("{name} {variant} {stream}"))
+        seeded(self.seed, &format!("{name} {variant} {stream}"))
     }
 
     /// Runs one shape, width or the like, unless `--variant` names another. Its failed check does

@@ -6,7 +6,7 @@ use cl::{Version, trace};
 use rules::general::{self, VALID_CALL, WRONG_KIND};
 use rules::{Binds, Failure, Rule, Symptom};
 
-use crate::{FailedCheck, Result, Stop, Test};
+use crate::{FailedCheck, Notice, Result, Stop, Test};
 
 impl Test<'_> {
     /// Runs checks that belong to another rule than the case's first, which the case lists with
@@ -27,7 +27,7 @@ impl Test<'_> {
         result.map_err(|stop| match stop {
             Stop::Refused { error, detail } if !is_binding && error.code().is_some() => {
                 self.taint();
-                FailedCheck::of_refusal(&error, format!("{error}{detail}")).under(rule).into()
+                FailedCheck::of_refusal(&error, &detail).under(rule).into()
             }
             Stop::Fail(check) => (*check).under(rule).into(),
             other => other,
@@ -40,7 +40,7 @@ impl Test<'_> {
         let as_failed_check = |stop: Stop| match stop {
             Stop::Refused { error, detail } if error.code().is_some() => {
                 self.taint();
-                FailedCheck::of_refusal(&error, format!("{error}{detail}")).into()
+                FailedCheck::of_refusal(&error, &detail).into()
             }
             other => other,
         };
@@ -77,11 +77,10 @@ impl Test<'_> {
     /// Records the failure that `stop` stands for, if any, and turns it into a warning unless its
     /// rule binds the device.
     pub(crate) fn judged(&self, stop: Stop) -> Stop {
-        let case = self.session.case(self.assignment.case);
         let mut check = match &stop {
             Stop::Fail(check) => (**check).clone(),
             Stop::Refused { error, detail } => {
-                FailedCheck::of_refusal(error, format!("{error}{detail}")).under(&VALID_CALL)
+                FailedCheck::of_refusal(error, detail).under(&VALID_CALL)
             }
             Stop::Skip(_) | Stop::Warn(_) | Stop::Error(_) | Stop::Halt(_) => return stop,
         };
@@ -91,16 +90,28 @@ impl Test<'_> {
         }
         let rule = check.rule.unwrap_or(self.rule.get());
         let is_binding = self.is_bound_by(&rule).unwrap_or(true);
-        let mut account = self.account.borrow_mut();
-        check.call = check.call.or(case.call.clone());
-        if check.inputs.is_empty() {
-            check.inputs.extend(account.variant.iter().map(|name| format!("variant={name}")));
+        self.record(check.failure(&rule, is_binding));
+        for other in &check.others {
+            let rule = other.rule.unwrap_or(self.rule.get());
+            self.record(
+                other.failure(&rule, is_binding && self.is_bound_by(&rule).unwrap_or(true)),
+            );
         }
-        account.failures.push(check.failure(&rule, is_binding));
         match is_binding {
             true => stop,
             false => Stop::Warn(format!("{}: {}", only_warns(&rule), check.message)),
         }
+    }
+
+    /// Also tells the runner, so that a later crash does not hide the failure.
+    fn record(&self, mut failure: Failure) {
+        let mut account = self.account.borrow_mut();
+        failure.call = failure.call.or(self.session.case(self.assignment.case).call.clone());
+        if failure.inputs.is_empty() {
+            failure.inputs.extend(account.variant.iter().map(|name| format!("variant={name}")));
+        }
+        (self.notify)(Notice::Failed(Box::new(failure.clone())));
+        account.failures.push(failure);
     }
 }
 
@@ -115,7 +126,8 @@ pub fn only_warns(rule: &Rule) -> String {
 }
 
 impl FailedCheck {
-    pub(crate) fn of_refusal(error: &cl::Error, message: String) -> FailedCheck {
+    /// `detail` follows the error in the message, and may hold a build log.
+    pub(crate) fn of_refusal(error: &cl::Error, detail: &str) -> FailedCheck {
         let (call, symptom) = match error {
             cl::Error::Code { function, .. }
             | cl::Error::Null(function)
@@ -123,7 +135,9 @@ impl FailedCheck {
             | cl::Error::Withheld(function) => (Some(function.to_string()), Symptom::Refused),
             cl::Error::Absurd { .. } => (None, Symptom::WrongValue),
         };
-        FailedCheck { call, code: error.code(), ..FailedCheck::new(symptom, message) }
+        let complaint = detail.split_once('\n').and_then(|(_, log)| rules::complaint(log));
+        let check = FailedCheck::new(symptom, format!("{error}{detail}"));
+        FailedCheck { call, code: error.code(), complaint, ..check }
     }
 
     /// The innermost rule stays.
@@ -136,6 +150,8 @@ impl FailedCheck {
             call: self.call.clone(),
             code: self.code.map(|code| cl::Code(code).to_string()),
             inputs: self.inputs.iter().cloned().collect(),
+            wrong: self.wrong,
+            complaint: self.complaint.clone(),
             ..Failure::new(rule, is_binding, self.symptom)
         }
     }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
+use rules::Harm;
 use serde::Serialize;
 
 use crate::entry::Entry;
@@ -26,6 +27,8 @@ struct Row {
     device: String,
     message: Option<String>,
     output: Option<String>,
+    harm: Option<Harm>,
+    cause: Option<String>,
 }
 
 /// Text that no spreadsheet takes for a formula, not even one that splits rows at `;` or tabs, and
@@ -59,6 +62,8 @@ pub fn report(run: &Run) -> Result<String> {
             device: device.clone(),
             message: attempt.and_then(|attempt| attempt.message.as_deref()).map(cell),
             output: attempt.map(|attempt| cell(&attempt.output)),
+            harm: entry.result.as_ref().and_then(|result| result.harm),
+            cause: entry.result.as_ref().and_then(|result| result.cause.as_deref()).map(cell),
         })?;
     }
     Ok(String::from_utf8(table.into_inner()?)?.trim_end_matches('\n').into())

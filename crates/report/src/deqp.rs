@@ -3,10 +3,17 @@
 use maud::html;
 
 use crate::text::{account, one_line};
-use crate::{CaseResult, Run, Status};
+use crate::{CaseResult, Listed, Run, Status};
 
-fn code(status: Status) -> &'static str {
-    match status {
+/// deqp-runner compares only statuses, so a new way of failing gets one that is not the listed one.
+fn code(run: &Run, result: &CaseResult) -> &'static str {
+    if !result.news.is_empty() {
+        return match run.manifest.settings.expectations.baseline.get(&result.case) {
+            Some(Listed::Crash | Listed::ExpectedFail) => "Timeout",
+            _ => "Crash",
+        };
+    }
+    match result.attempt.status {
         Status::Pass => "Pass",
         Status::Warn => "QualityWarning",
         Status::Fail => "Fail",
@@ -29,13 +36,16 @@ pub fn closing(run: &Run, result: &CaseResult, program: &str) -> String {
         text.extend(account(run, result, program).lines().map(|line| format!("# {line}\n")));
     }
     let reason = attempt.message.as_deref().and_then(|message| message.lines().next());
-    let reason = reason.map_or_else(|| format!("{} checks", attempt.checks), one_line);
-    format!("{text}  {} ({reason})", code(attempt.status)).replace("Test case '", "test case '")
+    let reason = match result.news.first() {
+        Some(news) => one_line(&format!("{}, but fails differently: {news}", attempt.status)),
+        None => reason.map_or_else(|| format!("{} checks", attempt.checks), one_line),
+    };
+    format!("{text}  {} ({reason})", code(run, result)).replace("Test case '", "test case '")
 }
 
 /// The result's piece of the `.qpa` log.
 pub fn log_entry(run: &Run, result: &CaseResult, program: &str) -> String {
-    let (case, status) = (&result.case, code(result.attempt.status));
+    let (case, status) = (&result.case, code(run, result));
     let xml = html! {
         TestCaseResult Version="0.3.4" CasePath=(case) CaseType="SelfValidate" {
             Text { (account(run, result, program)) }

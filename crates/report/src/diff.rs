@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use serde_json::Value;
 
 use crate::entry::Entry;
-use crate::text::{one_line, verdict_note};
-use crate::{Attempt, EXIT, Run, Status, facts};
+use crate::text::{self, one_line};
+use crate::{Attempt, EXIT, Extent, Run, Status, facts};
 
 /// A worst error must move by this many ulps, and by this share of itself.
 const LEAST_ERROR_CHANGE: f64 = 0.01;
@@ -17,6 +17,7 @@ const LEAST_SECONDS_CHANGE: f64 = 1.0;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Change {
     NewFailure,
+    FailsDifferently,
     Fix,
     OtherStatus,
     OnlyBefore,
@@ -32,6 +33,7 @@ impl Change {
     fn title(self) -> &'static str {
         match self {
             Change::NewFailure => "New failures",
+            Change::FailsDifferently => "Fails differently",
             Change::Fix => "Fixes",
             Change::OtherStatus => "Other changes of status",
             Change::OnlyBefore => "Only in the first run",
@@ -49,7 +51,7 @@ pub struct Diff {
     pub text: String,
     /// How many cases had their statuses compared.
     pub compared: usize,
-    /// How many of those have another status now.
+    /// How many of those have another status now, or fail in a new way.
     pub changed: usize,
 }
 
@@ -71,7 +73,8 @@ pub fn between(before: &Run, after: &Run) -> Diff {
             }
             Some(was) => {
                 compared += 1;
-                changes(was, now).for_each(|(change, what)| note(change, now, what));
+                let way = new_ways((before, was), (after, now));
+                changes(was, now).chain(way).for_each(|(change, what)| note(change, now, what));
             }
         }
     }
@@ -90,6 +93,9 @@ pub fn between(before: &Run, after: &Run) -> Diff {
     let conclusion = match (compared, changed) {
         (0, _) => "NOTHING WAS COMPARED: no case has a result in both runs.".into(),
         (_, 0) => format!("No status changed; cases compared: {compared}."),
+        _ if lines.get(&Change::FailsDifferently).map(Vec::len) == Some(changed) => {
+            format!("FAILS DIFFERENTLY: {changed} of {compared} cases compared.")
+        }
         _ => format!("STATUS CHANGED: {changed} of {compared} cases compared."),
     };
     let blocks: Vec<String> =
@@ -140,7 +146,7 @@ fn described(entry: &Entry<'_>) -> String {
     let message = result.attempt.message.as_ref().filter(|_| result.attempt.status != Status::Pass);
     let reason = message.and_then(|message| message.lines().next());
     let reason = reason.map(|line| format!(": {line:.200}")).unwrap_or_default();
-    format!("{}{}{reason}", result.attempt.status, verdict_note(result.verdict))
+    format!("{}{}{reason}", result.attempt.status, text::note(result))
 }
 
 fn changes(was: &Entry<'_>, now: &Entry<'_>) -> impl Iterator<Item = (Change, String)> {
@@ -161,6 +167,28 @@ fn status_change(was: &Entry<'_>, now: &Entry<'_>) -> Option<(Change, String)> {
     Some((change, format!("{} -> {}", own_label(was), described(now))))
 }
 
+/// As a baseline of the first run would judge the second.
+fn new_ways(
+    (before, was): (&Run, &Entry<'_>),
+    (after, now): (&Run, &Entry<'_>),
+) -> Option<(Change, String)> {
+    let status =
+        own_status(now).filter(|status| status.is_failure() && own_status(was) == Some(*status))?;
+    let (earlier, later) = (was.result.as_ref()?, now.attempt()?);
+    let is_whole = |entry: &Entry<'_>| entry.share.is_none() && !entry.is_unfinished();
+    if !is_whole(was) && (was.share != now.share || was.is_unfinished()) {
+        return None;
+    }
+    let is_flaky = |run: &Run| run.manifest.settings.expectations.is_unsteady(now.case);
+    let listed = before.ways_to_list(earlier, !is_flaky(before) && !is_flaky(after));
+    let extent = if is_whole(now) { Extent::AllParts } else { Extent::SomeParts };
+    let found = after.manifest.settings.ways(later, extent);
+    let news: Vec<String> = found.iter().filter_map(|way| way.news(&listed)).collect();
+    (!listed.is_empty() && !news.is_empty()).then(|| {
+        (Change::FailsDifferently, format!("{status}, but fails differently: {}", news.join("; ")))
+    })
+}
+
 fn accuracy_change(was: &Attempt, now: &Attempt) -> Option<(Change, String)> {
     // A pass whose results were all exact has no worst error.
     let ulps = |attempt: &Attempt| {
@@ -172,13 +200,18 @@ fn accuracy_change(was: &Attempt, now: &Attempt) -> Option<(Change, String)> {
     let change = if after > before { Change::LessAccurate } else { Change::MoreAccurate };
     ((after - before).abs() >= least).then(|| {
         let worst = now.worst_error.as_ref();
-        let place = worst.map(|worst| format!(" of {} at {}", worst.bound as f32, worst.input));
-        (change, format!("{} -> {} ulp{}", short(before), short(after), place.unwrap_or_default()))
+        let place = worst
+            .map(|worst| format!(" of {} at {}", text::ulps_allowed(worst.bound), worst.input));
+        (
+            change,
+            format!(
+                "{} -> {} ulp{}",
+                text::ulps(before),
+                text::ulps(after),
+                place.unwrap_or_default()
+            ),
+        )
     })
-}
-
-fn short(ulps: f64) -> String {
-    if ulps < 1e6 { format!("{ulps:.2}") } else { format!("{ulps:.2e}") }
 }
 
 /// A case that skipped, died or hung did not do its work, so its time says nothing.

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::way::Way;
 use crate::{Baseline, Listed, Patterns, Status, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Expectations {
+    #[serde(flatten)]
     pub baseline: Baseline,
     pub skips: Patterns,
     pub flakes: Patterns,
@@ -15,6 +17,26 @@ impl Expectations {
     /// Whether a stand-in is to pass a warning that the Khronos suite would fail.
     pub fn excuses_warning(&self, case: &str) -> bool {
         self.baseline.get(case) == Some(Listed::Warn) || self.flakes.matching(case).is_some()
+    }
+
+    /// Whether a case is known to fail differently from run to run.
+    pub(crate) fn is_unsteady(&self, case: &str) -> bool {
+        self.baseline.get(case) == Some(Listed::ExpectedFail)
+            || self.flakes.matching(case).is_some()
+    }
+
+    /// What is new in the ways that were `found`, of a case whose status is excused.
+    pub(crate) fn news(&self, case: &str, found: &[Way]) -> Vec<String> {
+        let listed = self.baseline.ways(case);
+        // A status that is excused without a way is excused in every way.
+        let has_like = |way: &Way| {
+            listed.iter().any(|other| other.symptom.is_fatal() == way.symptom.is_fatal())
+        };
+        let is_compared = |way: &&Way| match self.baseline.get(case) {
+            Some(Listed::ExpectedFail) => !way.symptom.is_fatal() && has_like(way),
+            _ => !listed.is_empty(),
+        };
+        found.iter().filter(is_compared).filter_map(|way| way.news(listed)).collect()
     }
 
     pub fn judge(&self, case: &str, status: Status) -> Verdict {

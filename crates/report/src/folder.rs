@@ -11,6 +11,7 @@ use fs_err::{File, OpenOptions};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::baseline::way_line;
 use crate::{
     CaseResult, EXIT, FORMAT, Manifest, PartResult, Run, Status, Stoppage, Verdict, lines,
 };
@@ -50,22 +51,39 @@ impl Run {
             stoppages: read_log(&folder.join(STOPPAGES))?.0,
             exit_reports: read_log(&folder.join(EXIT_REPORTS))?.0,
         };
+        run.results.iter_mut().for_each(CaseResult::find_cause);
         read_log(&folder.join(PARTS))?.0.into_iter().for_each(|part| run.add_part(part));
         Ok(run)
     }
 
+    /// Whether `path` is a file that the run's results are read from.
+    pub fn keeps_file(&self, path: &Path) -> bool {
+        let real = |path: &Path| std::fs::canonicalize(path).ok();
+        let own = [MANIFEST, RESULTS, PARTS, EXIT_REPORTS, STOPPAGES];
+        real(path).is_some_and(|path| {
+            own.iter().any(|name| real(&self.folder.join(name)).as_ref() == Some(&path))
+        })
+    }
+
     /// Every failure but the flakes, in the form of a baseline.
     pub fn failures_csv(&self) -> String {
-        let mut lines: Vec<String> = self.results.iter().filter_map(baseline_line).collect();
-        lines.sort();
-        lines.concat()
+        let mut entries: Vec<String> =
+            self.results.iter().filter_map(|result| self.baseline_entry(result)).collect();
+        entries.sort();
+        entries.concat()
     }
-}
 
-fn baseline_line(result: &CaseResult) -> Option<String> {
-    let is_steady = !matches!(result.verdict, Verdict::Flake | Verdict::KnownFlake);
-    let status = result.attempt.status;
-    (is_steady && status.is_failure()).then(|| format!("{},{status:?}\n", result.case))
+    /// The line of a failure, and those of its ways.
+    fn baseline_entry(&self, result: &CaseResult) -> Option<String> {
+        let (case, attempt) = (&result.case, &result.attempt);
+        let is_flake = matches!(result.verdict, Verdict::Flake | Verdict::KnownFlake);
+        (!is_flake && attempt.status.is_failure()).then(|| {
+            let ways =
+                self.ways_to_list(result, !self.manifest.settings.expectations.is_unsteady(case));
+            let ways: String = ways.iter().map(|way| way_line(case, way) + "\n").collect();
+            format!("{case},{:?}\n{ways}", attempt.status)
+        })
+    }
 }
 
 /// The entries of a log, and how many bytes hold them. Only the last line may be torn.
@@ -123,8 +141,9 @@ impl Log {
     }
 }
 
-fn replace(path: &Path, contents: &str) -> Result<()> {
-    let draft = path.with_extension("draft");
+pub(crate) fn replace(path: &Path, contents: &str) -> Result<()> {
+    let mut draft = path.as_os_str().to_owned();
+    draft.push(".draft");
     let mut file = File::create(&draft)?;
     file.write_all(contents.as_bytes())?;
     file.sync_data()?;
@@ -236,7 +255,7 @@ impl Folder {
     pub fn add_result(&mut self, result: CaseResult) -> Result<()> {
         self.results.append(&result)?;
         self.write_pictures(&result)?;
-        if let Some(line) = baseline_line(&result) {
+        if let Some(line) = self.run.baseline_entry(&result) {
             let path = self.run.folder.join(FAILURES);
             OpenOptions::new().append(true).open(path)?.write_all(line.as_bytes())?;
         }

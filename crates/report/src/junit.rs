@@ -119,7 +119,7 @@ fn first_line(attempt: &Attempt) -> &str {
 
 /// The type and the message.
 fn headline(result: &CaseResult) -> (String, String) {
-    let (status, note) = (result.attempt.status, text::verdict_note(result.verdict));
+    let (status, note) = (result.attempt.status, text::note(result));
     let is_improvement = result.verdict == Verdict::Improvement;
     let message = match first_line(&result.attempt) {
         "" => format!("{status}{note}"),

@@ -1,6 +1,7 @@
 //! The result format, and everything rendered from it. `docs/results.md` describes the files.
 
 mod baseline;
+pub mod causes;
 pub mod csv;
 pub mod deqp;
 pub mod diff;
@@ -9,6 +10,7 @@ mod expectations;
 mod facts;
 mod folder;
 pub mod html;
+mod judging;
 pub mod junit;
 pub mod lines;
 mod merge;
@@ -16,11 +18,15 @@ mod patterns;
 mod rerun;
 mod result;
 mod run;
+pub mod summary;
 pub mod text;
+mod update;
+mod way;
 
 pub use baseline::{Baseline, Listed};
 pub use expectations::Expectations;
 pub use folder::Folder;
+pub use judging::Extent;
 pub use merge::merge;
 pub use patterns::Patterns;
 pub use result::{
@@ -28,3 +34,4 @@ pub use result::{
     WorstError,
 };
 pub use run::{Device, FORMAT, Manifest, Planned, Run, Settings, Stoppage};
+pub use update::update;

@@ -13,13 +13,17 @@ pub fn read(path: &Path) -> Result<String> {
     Ok(text)
 }
 
+/// Every line, numbered from one.
+pub(crate) fn numbered(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    // A lone carriage return ends an entry too; otherwise a comment would swallow the file.
+    let lines = (1..).zip(text.lines().map(|line| line.trim_end_matches('\r')));
+    lines.flat_map(|(number, line)| line.split('\r').map(move |piece| (number, piece)))
+}
+
 /// The trimmed lines that are neither blank nor comments, numbered from one.
 pub fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    // A lone carriage return ends an entry too; otherwise a comment would swallow the file.
-    let pieces = (1..)
-        .zip(text.lines())
-        .flat_map(|(number, line)| line.split('\r').map(move |piece| (number, piece.trim())));
-    pieces.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    let lines = numbered(text).map(|(number, line)| (number, line.trim()));
+    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// A word without the spaces and quotes round it. Files that were joined have marks inside, too.

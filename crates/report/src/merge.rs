@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{CaseResult, Device, EXIT, Folder, Manifest, Planned, Run, Settings};
+use crate::{CaseResult, Device, EXIT, Extent, Folder, Manifest, Planned, Run, Settings};
 
 /// Writes nothing unless the shards are all there, finished, and of one run.
 pub fn merge(shards: Vec<Run>, out: &Path, allow_all_skipped: bool) -> Result<Run> {
@@ -53,9 +53,7 @@ pub fn merge(shards: Vec<Run>, out: &Path, allow_all_skipped: bool) -> Result<Ru
         shard.exit_reports.into_iter().try_for_each(|report| folder.add_exit_report(report))?;
     }
     let run = folder.run();
-    let judged = |case: &str| {
-        CaseResult::of_parts(run.parts_of(case), |status| run.manifest.settings.judge(case, status))
-    };
+    let judged = |case: &str| run.manifest.settings.conclude(run.parts_of(case), Extent::AllParts);
     let split: Vec<CaseResult> =
         run.open_cases().iter().map(|(planned, ..)| judged(&planned.case)).collect();
     split.into_iter().try_for_each(|result| folder.add_result(result))?;
@@ -67,12 +65,11 @@ pub fn merge(shards: Vec<Run>, out: &Path, allow_all_skipped: bool) -> Result<Ru
 fn common(shard: &Run, first: &Run) -> Manifest {
     let (manifest, theirs) = (shard.manifest.clone(), &first.manifest.settings);
     let mut settings = Settings { shard: None, ..manifest.settings };
-    for (own, other) in [
-        (&mut settings.kernel_tests, &theirs.kernel_tests),
-        (&mut settings.compiler, &theirs.compiler),
-        (&mut settings.opencl_library, &theirs.opencl_library),
-    ] {
-        if own.as_deref().map(Path::file_name) == other.as_deref().map(Path::file_name) {
+    let paths = (settings.kernel_tests.iter_mut().zip(&theirs.kernel_tests))
+        .chain(settings.compiler.iter_mut().zip(&theirs.compiler))
+        .chain(settings.opencl_library.iter_mut().zip(&theirs.opencl_library));
+    for (own, other) in paths {
+        if own.file_name() == other.file_name() {
             own.clone_from(other);
         }
     }

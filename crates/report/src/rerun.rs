@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::folder::SKIPS;
 use crate::text::quoted;
-use crate::{Attempt, ComesBack, EXIT, Run, Status};
+use crate::{Attempt, CaseResult, ComesBack, EXIT, Run, Status};
 
 fn needs_earlier_cases(case: &str, attempt: &Attempt) -> bool {
     case == EXIT || attempt.comes_back == Some(ComesBack::AfterEarlierCases)
@@ -39,6 +39,7 @@ pub fn options(run: &Run, case: &str, attempt: Option<&Attempt>) -> String {
         ("--device", Some(run.manifest.device.index.to_string())),
         ("--depth", Some(settings.depth.clone())),
         ("--seed", Some(settings.seed.to_string())),
+        ("--repeat", settings.repeat.map(|times| times.to_string())),
         ("--jobs", is_one_worker.then(|| "1".into())),
         ("--timeout", timeout.map(|seconds| seconds.to_string())),
         ("--variant", variant.or(settings.variant.clone())),
@@ -46,13 +47,24 @@ pub fn options(run: &Run, case: &str, attempt: Option<&Attempt>) -> String {
         ("--compiler", shown(&settings.compiler)),
         ("--only", (!only.is_empty()).then(|| only.join(","))),
         ("--skips", shown(&skips)),
-        ("--kernel-tests", shown(&settings.kernel_tests)),
         ("--opencl-library", shown(&settings.opencl_library)),
     ];
-    let given = options
+    let files = settings
+        .kernel_tests
         .iter()
+        .map(|path| ("--kernel-tests", Some(path.display().to_string())));
+    let given = (options.into_iter().chain(files))
         .filter_map(|(option, value)| Some(format!(" {option} {}", quoted(value.as_ref()?))));
-    given.collect::<String>() + if joins { "" } else { " --no-join" }
+    // The sign keeps options that start with a dash from being taken for ours.
+    let built =
+        settings.build_options.iter().map(|text| format!(" --build-options={}", quoted(text)));
+    given.chain(built).collect::<String>() + if joins { "" } else { " --no-join" }
+}
+
+/// The command that repeats a result. `program` is how clproof is invoked.
+pub fn command(run: &Run, result: &CaseResult, program: &str) -> String {
+    let (case, attempt) = (&result.case, Some(&result.attempt));
+    format!("{program} run {}{}", filters(case, attempt), options(run, case, attempt))
 }
 
 /// The command that writes the reproducer of a case. `program` is how clproof is invoked.

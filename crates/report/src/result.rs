@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use rules::Failure;
+use rules::{Failure, Harm};
 use serde::{Deserialize, Serialize};
+
+use crate::causes;
 
 /// Stands for a case in the result of a worker that crashed or hung as it exited.
 pub const EXIT: &str = "worker.exit";
@@ -232,6 +234,15 @@ pub struct CaseResult {
     #[serde(flatten)]
     pub attempt: Attempt,
     pub verdict: Verdict,
+    /// Of a failure: the worst that it does. Runs of the first release do not know it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub harm: Option<Harm>,
+    /// Of a failure: a title that it shares with those that are taken for the same bug.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// How it fails differently from what the baseline lists.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub news: Vec<String>,
     /// The part that the status and the message come from.
     #[serde(default, skip_serializing_if = "is_first")]
     pub part: u32,
@@ -244,6 +255,22 @@ fn is_first(part: &u32) -> bool {
 }
 
 impl CaseResult {
+    pub fn new(case: &str, attempt: Attempt, verdict: Verdict) -> CaseResult {
+        let (case, news, retries) = (case.into(), Vec::new(), Vec::new());
+        let mut result =
+            CaseResult { case, attempt, verdict, harm: None, cause: None, news, part: 0, retries };
+        result.find_cause();
+        result
+    }
+
+    /// Gives a failure its harm and its cause, unless it has them.
+    pub(crate) fn find_cause(&mut self) {
+        if self.attempt.status.is_failure() && self.cause.is_none() {
+            self.harm = causes::chief(&self.attempt).map(|failure| failure.harm);
+            self.cause = Some(causes::title(&self.case, &self.attempt));
+        }
+    }
+
     /// Merges the parts of one case, in whatever order they ended. `judge` gives a status its verdict.
     pub fn of_parts(mut parts: Vec<PartResult>, judge: impl Fn(Status) -> Verdict) -> CaseResult {
         parts.sort_by_key(|part| part.part);
@@ -278,7 +305,8 @@ impl CaseResult {
             verdict => verdict,
         };
         let retries = parts.iter().flat_map(|part| part.retries.clone()).collect();
-        CaseResult { case: alike[0].case.clone(), part: alike[0].part, attempt, verdict, retries }
+        let result = CaseResult::new(&alike[0].case, attempt, verdict);
+        CaseResult { part: alike[0].part, retries, ..result }
     }
 }
 

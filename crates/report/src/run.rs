@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{CaseResult, EXIT, Expectations, PartResult, Status, Verdict};
+use crate::{CaseResult, EXIT, Expectations, Extent, PartResult, Status};
 
 /// Raised only with a migration from every earlier version.
 pub const FORMAT: u32 = 1;
@@ -30,7 +30,7 @@ impl fmt::Display for Device {
 }
 
 /// The settings that may differ where a run is resumed, and between its shards.
-const CHANGEABLE: [&str; 3] = ["timeout", "skips", "allow_all_skipped"];
+const CHANGEABLE: [&str; 4] = ["timeout", "skips", "allow_all_skipped", "titles"];
 
 /// Everything that the user chose and that can change a result.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,8 +45,14 @@ pub struct Settings {
     pub retries: u32,
     pub variant: Option<String>,
     pub join: bool,
+    /// How many times each case runs, if more than once.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub kernel_tests: Option<PathBuf>,
+    pub repeat: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build_options: Option<String>,
+    /// One path is written by itself, and several as a list.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "one_or_many")]
+    pub kernel_tests: Vec<PathBuf>,
     /// Absent for "source".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub compile: Option<String>,
@@ -63,15 +69,26 @@ pub struct Settings {
     pub expectations: Expectations,
 }
 
-impl Settings {
-    pub fn judge(&self, case: &str, status: Status) -> Verdict {
-        match self.expectations.judge(case, status) {
-            // What the baseline lists may be in another variant.
-            Verdict::Improvement if self.variant.is_some() || !self.only.is_empty() => {
-                Verdict::Good
-            }
-            verdict => verdict,
+mod one_or_many {
+    use std::path::PathBuf;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Error> {
+        if let [path] = paths { path.serialize(out) } else { paths.serialize(out) }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Paths {
+            One(Option<PathBuf>),
+            Many(Vec<PathBuf>),
         }
+        Ok(match Paths::deserialize(from)? {
+            Paths::One(path) => path.into_iter().collect(),
+            Paths::Many(paths) => paths,
+        })
     }
 }
 
@@ -82,6 +99,7 @@ pub struct Planned {
     /// Its section of the specification.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub spec: String,
+    /// Of all its repeats together.
     pub parts: u32,
     /// Where other shards have the rest of the parts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -104,6 +122,9 @@ pub struct Manifest {
     pub specification: String,
     pub settings: Settings,
     pub device: Device,
+    /// Those that the device lists, and that no case tests.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub untested_extensions: Vec<String>,
     pub plan: Vec<Planned>,
     /// In a shard: a digest of the work of all shards.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -129,8 +150,10 @@ impl Manifest {
             if *was == now[name] || CHANGEABLE.contains(&name.as_str()) {
                 continue;
             }
-            found.push(match was {
-                Value::Object(_) => format!("{name} had other entries"),
+            found.push(match () {
+                _ if was.is_object() || now[name].is_object() => {
+                    format!("{name} had other entries")
+                }
                 _ => format!("{name} was {was}, and is {}", now[name]),
             });
         }
@@ -192,17 +215,8 @@ impl Run {
             self.manifest.plan.iter().filter(|planned| !done.contains(planned.case.as_str()));
         open.map(|planned| {
             let parts = self.parts_of(&planned.case);
-            let judge = |status: Status| match self
-                .manifest
-                .settings
-                .expectations
-                .judge(&planned.case, status)
-            {
-                // The other parts may yet show what the baseline lists.
-                Verdict::Improvement => Verdict::Good,
-                verdict => verdict,
-            };
-            (planned, parts.len(), (!parts.is_empty()).then(|| CaseResult::of_parts(parts, judge)))
+            let (done, settings) = (parts.len(), &self.manifest.settings);
+            (planned, done, (done > 0).then(|| settings.conclude(parts, Extent::SomeParts)))
         })
         .collect()
     }

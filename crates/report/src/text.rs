@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::{CaseResult, Run, Status, Verdict, rerun};
+use crate::{CaseResult, Run, Status, Verdict, rerun, summary};
 
 const MOST_OUTPUT_LINES: usize = 10;
 
@@ -41,13 +41,30 @@ pub fn quoted(word: &str) -> Cow<'_, str> {
     shell_escape::escape(word.into())
 }
 
-pub(crate) fn verdict_note(verdict: Verdict) -> &'static str {
+/// An error in ulps, in a few digits however large it is.
+pub(crate) fn ulps(ulps: f64) -> String {
+    if ulps < 1e6 { format!("{ulps:.2}") } else { format!("{ulps:.2e}") }
+}
+
+pub(crate) fn ulps_allowed(bound: f64) -> String {
+    if bound < 1e6 { (bound as f32).to_string() } else { ulps(bound) }
+}
+
+fn verdict_note(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Good | Verdict::Unexpected => "",
         Verdict::ExpectedFailure => " [expected]",
         Verdict::KnownFlake => " [known flake]",
         Verdict::Flake => " [flake: good on a retry]",
         Verdict::Improvement => " [better than the baseline: update it]",
+    }
+}
+
+/// What the expectations make of a result, if there is anything to say.
+pub(crate) fn note(result: &CaseResult) -> &'static str {
+    match result.verdict {
+        Verdict::Unexpected if !result.news.is_empty() => " [fails differently from the baseline]",
+        verdict => verdict_note(verdict),
     }
 }
 
@@ -63,18 +80,28 @@ pub fn line(result: &CaseResult) -> String {
     }
     if let Some(worst) = &attempt.worst_error {
         details += &format!(
-            ", worst error {:.2} of {} ulp at {}",
-            worst.ulps, worst.bound as f32, worst.input
+            ", worst error {} of {} ulp at {}",
+            ulps(worst.ulps),
+            ulps_allowed(worst.bound),
+            worst.input
         );
     }
-    let note = verdict_note(result.verdict);
+    let note = note(result);
     one_line(&format!("{:<7} {} ({details}){note}", attempt.status, result.case))
+}
+
+/// A result's line, and under it what is new.
+pub fn brief(result: &CaseResult) -> String {
+    result
+        .news
+        .iter()
+        .fold(line(result), |all, news| format!("{all}\n        new: {}", one_line(news)))
 }
 
 /// A result's line, and under it what went wrong and what to do next.
 pub fn account(run: &Run, result: &CaseResult, program: &str) -> String {
     let attempt = &result.attempt;
-    let mut lines: Vec<String> = Vec::new();
+    let mut lines: Vec<String> = result.news.iter().map(|news| format!("new: {news}")).collect();
     if attempt.status != Status::Skip {
         lines.extend(attempt.message.iter().flat_map(|message| message.lines()).map(str::to_owned));
     }
@@ -96,9 +123,7 @@ pub fn account(run: &Run, result: &CaseResult, program: &str) -> String {
             ));
         }
         lines.extend(result.retries.iter().map(|retry| format!("retried alone: {}", retry.status)));
-        let filters = rerun::filters(&result.case, Some(attempt));
-        let options = rerun::options(run, &result.case, Some(attempt));
-        lines.push(format!("rerun: {program} run {filters}{options}"));
+        lines.push(format!("rerun: {}", rerun::command(run, result, program)));
     }
     if attempt.status.is_failure() {
         lines.push(format!("reproducer: {}", rerun::repro_command(run, &result.case, program)));
@@ -106,8 +131,8 @@ pub fn account(run: &Run, result: &CaseResult, program: &str) -> String {
     lines.iter().fold(line(result), |all, line| format!("{all}\n        {}", printable(line)))
 }
 
-/// What ends a run: all that needs attention, and the totals.
-pub fn summary(run: &Run, program: &str) -> String {
+/// The account of all that needs attention, and the reasons for skips.
+pub fn details(run: &Run, program: &str) -> String {
     let mut results = run.known_results();
     results.sort_by(|a, b| (a.verdict, &a.case).cmp(&(b.verdict, &b.case)));
     let needs_attention = |result: &&CaseResult| match result.verdict {
@@ -115,72 +140,15 @@ pub fn summary(run: &Run, program: &str) -> String {
         Verdict::ExpectedFailure | Verdict::KnownFlake => false,
         Verdict::Flake | Verdict::Improvement | Verdict::Unexpected => true,
     };
-    let mut blocks: Vec<String> = results
-        .iter()
-        .filter(needs_attention)
-        .map(|result| account(run, result, program))
-        .collect();
-    blocks.extend(run.troubles().map(|trouble| printable(trouble)));
-
-    let mut lines = Vec::new();
-    let mut skips: BTreeMap<&str, usize> = BTreeMap::new();
-    for result in results.iter().filter(|result| result.attempt.status == Status::Skip) {
-        *skips.entry(result.attempt.message.as_deref().unwrap_or_default()).or_default() += 1;
-    }
-    lines.extend(skips.iter().map(|(reason, count)| format!("{count} skipped: {reason}")));
+    let accounts = results.iter().filter(needs_attention).map(|it| account(run, it, program));
+    let mut lines = summary::skip_reasons(&results);
     for (planned, done, _) in run.open_cases().iter().filter(|(_, done, _)| *done > 0) {
         let rest =
             if planned.only_parts.is_some() { "; the case is split between shards" } else { "" };
         lines.push(format!("{}: {done} of {} parts are here{rest}", planned.case, planned.parts));
     }
-    lines.push(totals(run));
-    lines.push(conclusion(run, &results));
-    blocks.push(printable(&lines.join("\n")));
-    blocks.join("\n\n")
-}
-
-fn totals(run: &Run) -> String {
-    let counts: String =
-        run.counts().iter().map(|(status, count)| format!("{count} {status}, ")).collect();
-    let checks: u64 = run.known_results().iter().map(|result| result.attempt.checks).sum();
-    format!(
-        "{} of {} cases: {counts}{checks} checks. Results: {}",
-        run.ended(),
-        run.manifest.plan.len(),
-        run.folder.display()
-    )
-}
-
-pub(crate) fn conclusion(run: &Run, results: &[CaseResult]) -> String {
-    let count =
-        |verdict: Verdict| results.iter().filter(|result| result.verdict == verdict).count();
-    let findings = [
-        (count(Verdict::Unexpected), "unexpected"),
-        (run.exit_reports.len(), "reported as a worker exited"),
-        (count(Verdict::Improvement), "better than the baseline"),
-        (count(Verdict::ExpectedFailure), "failing as the baseline lists"),
-        (count(Verdict::Flake) + count(Verdict::KnownFlake), "flaky"),
-        (
-            run.unfinished(),
-            "not finished (the same command with --resume and this --out continues)",
-        ),
-    ];
-    let found: Vec<String> = findings
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{count} {what}"))
-        .collect();
-    let word = match () {
-        () if run.manifest.plan.is_empty() => {
-            return "NOTHING WAS TESTED: there are more shards than work.".into();
-        }
-        () if run.skipped_everything() => return "NOTHING WAS TESTED: every case skipped.".into(),
-        () if !run.stoppages.is_empty() => "STOPPED BY THE DRIVER",
-        () if run.has_bad_verdict() => "NOT AS EXPECTED",
-        () if run.unfinished() > 0 => "INCOMPLETE",
-        () => "All as expected",
-    };
-    if found.is_empty() { format!("{word}.") } else { format!("{word}: {}.", found.join(", ")) }
+    let rest = (!lines.is_empty()).then(|| printable(&lines.join("\n")));
+    accounts.chain(rest).map(|block| block + "\n\n").collect()
 }
 
 /// The device, every result in the order of the plan, and the summary.
@@ -193,10 +161,11 @@ pub fn report(run: &Run, program: &str) -> String {
         .iter()
         .filter_map(|planned| Some(line(results.get(planned.case.as_str())?) + "\n"));
     format!(
-        "{}\n{}\n{}",
+        "{}\n{}\n{}{}",
         one_line(&run.manifest.device.to_string()),
         lines.collect::<String>(),
-        summary(run, program)
+        details(run, program),
+        summary::of(run, program)
     )
 }
 

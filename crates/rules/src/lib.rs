@@ -8,7 +8,7 @@ pub mod general;
 mod rule;
 mod section;
 
-pub use failure::{Failure, Symptom, merged};
+pub use failure::{Failure, Symptom, complaint, merged};
 pub use rule::{Binds, Harm, Khronos, Rule};
 pub use section::{Section, api, opencl_c, spirv_env};
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use cl::sys::{CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU, cl_device_type};
+use cl::sys::{CL_DEVICE_EXTENSIONS, CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU, cl_device_type};
 use cl::{Info, activity, named, trace};
 use harness::patience::{self, Patience};
 use harness::{Assignment, Catalog, Notice, Outcome, Session};
@@ -125,7 +125,7 @@ pub struct Setup {
     pub settings: harness::Settings,
     pub library: Option<PathBuf>,
     /// What the catalog was made from, beside the built-in cases.
-    pub kernel_tests: Option<PathBuf>,
+    pub kernel_tests: Vec<PathBuf>,
     pub choice: Choice,
     /// The folder for a recording of everything that follows the choice of the device.
     pub record: Option<PathBuf>,
@@ -136,6 +136,7 @@ pub struct Setup {
 pub struct Opened {
     pub device: report::Device,
     pub is_cpu: bool,
+    pub extensions: Vec<String>,
     /// Of its catalog.
     pub fingerprint: u64,
 }
@@ -148,8 +149,10 @@ impl Setup {
                 .map_err(|error| format!("{error:#}"))?;
             let kind = found.device.get::<cl_device_type>(named!(CL_DEVICE_TYPE));
             let is_cpu = kind.is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
-            opened =
-                Some(Opened { device: found.identity, is_cpu, fingerprint: catalog.fingerprint() });
+            let listed = found.device.text(named!(CL_DEVICE_EXTENSIONS)).unwrap_or_default();
+            let extensions = listed.split_whitespace().map(String::from).collect();
+            let fingerprint = catalog.fingerprint();
+            opened = Some(Opened { device: found.identity, is_cpu, extensions, fingerprint });
             Ok(found.device)
         });
         let session = session.map_err(anyhow::Error::msg::<String>)?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use harness::{Assignment, Catalog, Depth, Effort};
-use report::{Attempt, ComesBack, PartResult, Settings, Status, Verdict};
+use report::{Attempt, ComesBack, PartResult, Settings, Status};
 
 use crate::executor::{Executor, Manner, Task};
 use crate::supervisor::Unfinished;
@@ -117,12 +117,7 @@ impl JobRunner<'_> {
         let name = &self.catalog.cases()[case].name;
         let attempt = self.first_attempt(case, part, build)?;
         let assignment = Assignment { case, part, joined: !matches!(build, Build::Apart { .. }) };
-        let is_news = self.settings.judge(name, attempt.status) == Verdict::Unexpected;
-        let retries = if is_news && attempt.status.is_failure() {
-            self.retries(assignment)?
-        } else {
-            Vec::new()
-        };
+        let retries = self.retries(assignment, &attempt)?;
         Ok(PartResult { case: name.clone(), part, attempt, retries })
     }
 
@@ -207,10 +202,12 @@ impl JobRunner<'_> {
         Ok(Build::OnlyJoinedFails(joined))
     }
 
-    fn retries(&mut self, assignment: Assignment) -> Result<Vec<Attempt>> {
+    fn retries(&mut self, assignment: Assignment, first: &Attempt) -> Result<Vec<Attempt>> {
+        let (name, settings) = (&self.catalog.cases()[assignment.case].name, self.settings);
+        let is_news =
+            |last: &Attempt| last.status.is_failure() && settings.is_unexpected(name, last);
         let mut retries: Vec<Attempt> = Vec::new();
-        while retries.len() < self.settings.retries as usize
-            && retries.last().is_none_or(|last| last.status.is_failure())
+        while retries.len() < settings.retries as usize && is_news(retries.last().unwrap_or(first))
         {
             self.executor.renew();
             retries.push(self.executor.attempt(Task::Run(assignment), Manner::Usual)?);

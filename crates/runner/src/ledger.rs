@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
-use report::{Attempt, CaseResult, EXIT, Folder, PartResult, Planned, Run, Stoppage};
+use report::{Attempt, CaseResult, EXIT, Extent, Folder, PartResult, Planned, Run, Stoppage};
 
 use crate::job::Fate;
 use crate::schedule::Sink;
@@ -29,6 +29,7 @@ pub enum Event<'a> {
     },
     /// A worker has crashed or hung as it exited.
     ExitFailed {
+        run: &'a Run,
         result: &'a CaseResult,
     },
 }
@@ -80,11 +81,10 @@ impl Sink for Ledger<'_, '_> {
             // Its worker ran no case, so any will do for the command that repeats this.
             attempt.ran_after.extend(run.manifest.plan.last().map(|planned| planned.case.clone()));
         }
-        let verdict = run.manifest.settings.judge(EXIT, attempt.status);
-        let result =
-            CaseResult { case: EXIT.into(), attempt, verdict, part: 0, retries: Vec::new() };
+        let part = PartResult { case: EXIT.into(), part: 0, attempt, retries: Vec::new() };
+        let result = run.manifest.settings.conclude(vec![part], Extent::AllParts);
         if self.folder.add_exit(result.clone())? {
-            (self.listener)(Event::ExitFailed { result: &result })?;
+            (self.listener)(Event::ExitFailed { run: self.folder.run(), result: &result })?;
         }
         Ok(())
     }
@@ -155,8 +155,7 @@ impl Ledger<'_, '_> {
     }
 
     fn conclude(&mut self, parts: Vec<PartResult>) -> Result<()> {
-        let (name, settings) = (parts[0].case.clone(), &self.folder.run().manifest.settings);
-        let result = CaseResult::of_parts(parts, |status| settings.judge(&name, status));
+        let result = self.folder.run().manifest.settings.conclude(parts, Extent::AllParts);
         self.folder.add_result(result.clone())?;
         if let Some(left) = self.fails_left.as_mut().filter(|_| result.verdict.is_bad()) {
             *left = left.saturating_sub(1);

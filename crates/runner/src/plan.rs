@@ -91,6 +91,19 @@ pub fn plan(
     cases.iter().filter_map(planned).collect()
 }
 
+/// The same plan with the parts of each case `times` over. See [`harness::Assignment::part`].
+pub fn repeated(plan: Vec<Planned>, times: u32) -> Vec<Planned> {
+    let repeat = |planned: Planned| {
+        let in_each_round = |own: &Vec<u32>| {
+            let of_round = |round: u32| own.iter().map(move |part| round * planned.parts + part);
+            (0..times).flat_map(of_round).collect()
+        };
+        let only_parts = planned.only_parts.as_ref().map(in_each_round);
+        Planned { parts: planned.parts * times, only_parts, ..planned }
+    };
+    plan.into_iter().map(repeat).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use harness::{Case, Effort};

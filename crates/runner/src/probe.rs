@@ -43,12 +43,13 @@ impl<'a> Probe<'a> {
             variant: None,
             cores: 1,
             compile: Compile::Source,
+            build_options: None,
             narrow: Vec::new(),
             dump_programs: None,
             time_kernels: false,
             never_built: Default::default(),
         };
-        let setup = Setup { settings, library, kernel_tests: Some(path), choice, record: None };
+        let setup = Setup { settings, library, kernel_tests: vec![path], choice, record: None };
         let mut seat = Seat::new(catalog, setup.clone(), timeout, stop);
         let device = seat.device()?;
         let limit = timeout.map_or_else(|| measured_limit(&mut seat), Ok)?;

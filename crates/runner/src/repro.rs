@@ -57,6 +57,7 @@ pub fn reproducer(
                 variant,
                 cores: 1,
                 compile: compile.clone(),
+                build_options: settings.build_options.clone(),
                 narrow: settings.only.clone(),
                 dump_programs: None,
                 time_kernels: false,

@@ -10,11 +10,11 @@ use harness::{Catalog, Depth};
 use report::{EXIT, Expectations, Folder, Manifest, Run, Settings, Stoppage};
 
 use crate::devices::Choice;
-use crate::executor::{ExitGuard, InProcess, Setup};
+use crate::executor::{ExitGuard, InProcess, Opened, Setup};
 use crate::job::{Fate, JobRunner, jobs};
 use crate::ledger::{Event, Ledger, Listener};
 use crate::pace::QUICK_DEVICE_LIMIT;
-use crate::plan::{Shard, digest, plan};
+use crate::plan::{Shard, digest, plan, repeated};
 use crate::schedule::{Budget, Sink, run_on_workers};
 use crate::supervisor::{DeviceLost, Supervisor};
 use crate::worker::{Seat, Stopped};
@@ -26,13 +26,15 @@ pub struct Options {
     pub filters: Vec<String>,
     pub session: harness::Settings,
     pub library: Option<PathBuf>,
-    pub kernel_tests: Option<PathBuf>,
+    pub kernel_tests: Vec<PathBuf>,
     pub device: Choice,
     pub shard: Option<Shard>,
     /// For each part. Without it, limits follow from the speed of the device.
     pub timeout_seconds: Option<u64>,
     pub allow_all_skipped: bool,
     pub retries: u32,
+    /// How many times each case runs.
+    pub repeat: u32,
     pub max_fails: Option<usize>,
     pub join: bool,
     pub in_process: bool,
@@ -49,7 +51,7 @@ pub fn run(
     listener: Listener<'_>,
 ) -> Result<Run> {
     let depth = options.session.depth;
-    let plan = plan(catalog, &options.cases, depth, options.shard);
+    let plan = repeated(plan(catalog, &options.cases, depth, options.shard), options.repeat);
     for warning in idle_entries(catalog, &options.expectations) {
         listener(Event::Warning(warning))?;
     }
@@ -74,9 +76,9 @@ pub fn run(
     let timeout = options.timeout_seconds.map(Duration::from_secs);
     let mut seat = Seat::new(catalog, setup.clone(), timeout, stop);
     let in_process = options.in_process.then(|| setup.open(catalog)).transpose()?;
-    let device = match &in_process {
-        Some((_, opened)) => opened.device.clone(),
-        None => seat.device()?,
+    let Opened { device, extensions, .. } = match &in_process {
+        Some((_, opened)) => opened.clone(),
+        None => seat.open()?,
     };
     let settings = recorded_settings(&options);
     let manifest = Manifest {
@@ -85,6 +87,7 @@ pub fn run(
         specification: harness::SPECIFICATION.into(),
         settings: settings.clone(),
         device,
+        untested_extensions: catalog.untested(extensions),
         plan: plan.clone(),
         whole_plan: options.shard.map(|_| digest(catalog, &options.cases, depth)),
     };
@@ -159,6 +162,8 @@ fn recorded_settings(options: &Options) -> Settings {
         shard: options.shard.map(|shard| shard.to_string()),
         timeout: options.timeout_seconds,
         retries: options.retries,
+        repeat: Some(options.repeat).filter(|times| *times > 1),
+        build_options: options.session.build_options.clone(),
         variant: options.session.variant.clone(),
         join: options.join,
         kernel_tests: options.kernel_tests.clone(),

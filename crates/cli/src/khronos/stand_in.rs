@@ -37,7 +37,7 @@ fn perform(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
         return show(lines.join("\n"));
     }
 
-    let (catalog, mut args) = (catalog(None)?, run_args(&request)?);
+    let (catalog, mut args) = (catalog(&[])?, run_args(&request)?);
     let claims = Claims::of(&catalog);
     let mut tests: Vec<(&str, Vec<usize>)> = Vec::new();
     for test in &request.tests {
@@ -58,7 +58,7 @@ fn perform(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
     let rounds = request.narrowing.repeats.unwrap_or(1);
     let mut verdicts = Verdicts::new(&catalog, tests, rounds);
     for round in 0..rounds as u64 {
-        let args = RunArgs { seed: args.seed.wrapping_add(round), ..args.clone() };
+        let args = RunArgs { seed: Some(args.seed().wrapping_add(round)), ..args.clone() };
         let listener = &mut |event: runner::Event<'_>| verdicts.hear(event);
         let run = run::start(&catalog, args, cases.clone(), device.clone(), &parent, listener)?;
         verdicts.end_round(&run)?;
@@ -82,20 +82,21 @@ fn run_args(request: &Request) -> Result<RunArgs> {
         args.shard.is_none()
             && args.variant.is_none()
             && !args.resume
-            && args.files.kernel_tests.is_none(),
-        "a stand-in judges whole tests: unset CLPROOF_SHARD, CLPROOF_VARIANT, CLPROOF_RESUME and CLPROOF_KERNEL_TESTS"
+            && args.failed_in.is_none()
+            && args.files.kernel_tests.is_empty(),
+        "a stand-in judges whole tests: unset CLPROOF_SHARD, CLPROOF_VARIANT, CLPROOF_RESUME, CLPROOF_FAILED_IN and CLPROOF_KERNEL_TESTS"
     );
     if request.is_wimpy {
-        args.depth = Depth::Quick;
+        args.depth = Some(Depth::Quick);
     } else if std::env::var_os("CLPROOF_DEPTH").is_none() {
-        args.depth = Depth::Full;
+        args.depth = Some(Depth::Full);
     }
     ensure!(
-        !request.narrowing.needs_full_depth || args.depth == Depth::Full,
+        !request.narrowing.needs_full_depth || args.depth() == Depth::Full,
         "-a needs full depth"
     );
     args.jobs = request.jobs.or(args.jobs);
-    args.seed = request.seed.unwrap_or(args.seed);
+    args.seed = request.seed.or(args.seed);
     args.max_fails = request.narrowing.max_fails.or(args.max_fails);
     args.only.extend(request.narrowing.only.clone());
     if let Some(compile) = request.compile {

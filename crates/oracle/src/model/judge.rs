@@ -1,7 +1,7 @@
 //! Takes results through a model's filter, and what that doubts through its exact path.
 
 use super::tally::RANGES;
-use super::{BATCH, Column, Guess, Model, Near, Patterns, Sighting, Tally, Worst};
+use super::{BATCH, Class, Column, Flaw, Guess, Model, Near, Patterns, Sighting, Tally, Worst};
 use crate::simd::{Simd, vectorised};
 use crate::{Type, with_constant_float};
 
@@ -192,10 +192,13 @@ impl Judge<'_> {
             let Worst { operands, results, .. } = scratch.at(i);
             let sighting = Sighting { form: form.form, place: place + i, operands, results };
             let answer = self.model.answer(operands);
-            let is_wrong = answer.objection(self.results, results).is_some();
-            if is_wrong {
+            let objection = answer.objection(self.results, results);
+            let is_wrong = objection.is_some();
+            if let Some((result, allowed)) = objection {
                 let is_special = self.operands.iter().zip(operands).any(|(ty, x)| ty.is_special(x));
-                tally.wrong_classes.insert((form.form, is_special));
+                let flaw = Flaw::of(self.results[result], results[result], &allowed);
+                let class = Class { form: form.form, is_special, flaw };
+                *tally.wrong_classes.entry(class).or_default() += form.times;
                 tally.add_wrong(sighting, form.times);
             } else if answer
                 .customary

@@ -15,7 +15,7 @@ pub use exact::{exact, stricter};
 pub use finite::finite_only;
 pub use guess::{Guess, Near, Pattern, Patterns};
 pub use judge::{Judge, Results, Scratch};
-pub use tally::{Sighting, Tally, Worst};
+pub use tally::{Class, Flaw, Sighting, Tally, Worst};
 
 use crate::Type;
 use crate::simd::Simd;

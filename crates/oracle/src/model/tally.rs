@@ -1,8 +1,9 @@
 //! What judging has found.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use super::Operands;
+use super::{Operands, Span};
+use crate::Type;
 
 /// How many wrong results are kept to be shown.
 const MOST_KEPT: usize = 4;
@@ -17,6 +18,41 @@ pub struct Sighting {
     pub place: usize,
     pub operands: Operands,
     pub results: [u64; 2],
+}
+
+/// What wrong results of one kind share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Class {
+    pub form: usize,
+    /// An operand is a zero, an infinity or a NaN.
+    pub is_special: bool,
+    pub flaw: Flaw,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Flaw {
+    Value,
+    /// Each of its bytes is [`Flaw::POISON`].
+    Poison,
+    SignOfZero,
+}
+
+impl Flaw {
+    /// What outputs hold before a kernel writes them.
+    pub const POISON: u8 = 0xA5;
+
+    /// Of a result that lies in none of the `allowed` spans.
+    pub(super) fn of(ty: Type, found: u64, allowed: &[Span]) -> Flaw {
+        let is_allowed = |bits: u64| allowed.iter().any(|span| span.contains(ty, bits));
+        let poison = u64::from_ne_bytes([Flaw::POISON; 8]);
+        if ty.bytes() > 1 && (found ^ poison) & ty.mask() == 0 {
+            Flaw::Poison
+        } else if ty.is_float() && ty.magnitude(found) == 0 && is_allowed(found ^ ty.sign_bit()) {
+            Flaw::SignOfZero
+        } else {
+            Flaw::Value
+        }
+    }
 }
 
 /// The least accurate result of a range. Legal flushing is not an error.
@@ -34,8 +70,8 @@ pub struct Tally {
     pub checks: u64,
     pub wrong: u64,
     pub first_wrong: Vec<Sighting>,
-    /// Each form that gave a wrong result, and whether an operand was then a zero, an infinity or a NaN.
-    pub wrong_classes: BTreeSet<(usize, bool)>,
+    /// How many of them each class has.
+    pub wrong_classes: BTreeMap<Class, u64>,
     /// Whether wrong results were too many and too costly to count to the end.
     pub gave_up: bool,
     /// Results that the specification allows, but the Khronos suite does not.
@@ -75,7 +111,9 @@ impl Tally {
                 }
             }
         }
-        self.wrong_classes.extend(later.wrong_classes);
+        for (class, count) in later.wrong_classes {
+            *self.wrong_classes.entry(class).or_default() += count;
+        }
         later.first_wrong.into_iter().for_each(|sighting| self.keep(sighting));
         Tally {
             checks: self.checks + later.checks,

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::cause;
 use crate::entry::Entry;
 use crate::text::printable;
-use crate::{Attempt, Picture, RangeError, Run, Status, Verdict, rerun};
+use crate::{Attempt, Picture, RangeError, Run, Status, Verdict, causes, rerun};
 
 /// A place in `Data::texts`.
 type Text = usize;
@@ -120,7 +119,7 @@ impl Section {
 fn group_title(entry: &Entry<'_>) -> String {
     match entry.status().and(entry.attempt()) {
         Some(Attempt { status: Status::Skip, message: Some(reason), .. }) => reason.clone(),
-        Some(attempt) if attempt.status > Status::Pass => cause::of(entry.group(), attempt),
+        Some(attempt) if attempt.status > Status::Pass => causes::title(entry.case, attempt),
         _ => entry.group().into(),
     }
 }

@@ -1,6 +1,5 @@
 //! Results as one self-contained page. Its script draws the cases, from data that the page embeds.
 
-mod cause;
 mod data;
 
 use anyhow::Result;
@@ -8,7 +7,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::entry::Entry;
 use crate::text::{self, one_line};
-use crate::{Run, facts};
+use crate::{Run, facts, summary};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = concat!(
@@ -44,7 +43,7 @@ pub fn report(run: &Run, program: &str) -> Result<String> {
             body {
                 header {
                     h1 { "clproof on " (device) }
-                    p #conclusion .good[is_good] { (text::conclusion(run, &run.known_results())) }
+                    p #conclusion .good[is_good] { (summary::conclusion(run, &run.known_results())) }
                     @for trouble in run.troubles() { pre { (text::printable(trouble)) } }
                     dl #facts {
                         @for (name, value) in facts::of(&run.manifest) {

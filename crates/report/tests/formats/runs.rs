@@ -15,8 +15,7 @@ pub fn attempt(status: Status, message: &str) -> Attempt {
 
 pub fn result(case: &str, status: Status, message: &str) -> CaseResult {
     let verdict = if status.is_good() { Verdict::Good } else { Verdict::Unexpected };
-    let attempt = attempt(status, message);
-    CaseResult { case: case.into(), attempt, verdict, part: 0, retries: Vec::new() }
+    CaseResult::new(case, attempt(status, message), verdict)
 }
 
 pub fn with_error(mut result: CaseResult, ulps: f64) -> CaseResult {

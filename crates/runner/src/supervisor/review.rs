@@ -64,7 +64,9 @@ impl<'a> Supervised<'a, '_> {
         spent: Option<&mut Seat<'a>>,
     ) -> Result<Review> {
         let (supervisor, status) = (self.supervisor, ended.attempt.status);
-        let is_news = supervisor.is_news(task, status);
+        let is_new_way =
+            |case: usize| supervisor.settings.is_unexpected(supervisor.name(case), &ended.attempt);
+        let is_news = supervisor.is_news(task, status) || task.case().is_some_and(is_new_way);
         let hung = match (&ended.ending, task.case()) {
             (Ending::Late(Some(function)), Some(case)) if is_news => {
                 supervisor.state().hangs.add(function, case, true);

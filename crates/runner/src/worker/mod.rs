@@ -4,6 +4,8 @@
 //! one line of JSON each. Whatever a driver prints goes to another pipe.
 
 mod clock;
+mod crash;
+mod dying;
 mod output;
 mod process;
 mod running;
@@ -22,7 +24,7 @@ pub use serve::serve;
 
 use crate::executor::{Conditions, Opened, Setup, Task, Usage};
 
-/// The argument on which this executable must call [`serve`]. The path of the kernel tests follows.
+/// The argument on which this executable must call [`serve`]. The paths of the kernel tests follow.
 pub const WORKER_COMMAND: &str = "worker";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -41,6 +43,7 @@ enum Reply {
     /// A call has begun or returned since the last pulse.
     Pulse(Pulse),
     Done(Box<Outcome>, Usage),
+    Crash(crash::Word),
 }
 
 /// What a worker is waiting for.

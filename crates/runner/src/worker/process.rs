@@ -1,7 +1,7 @@
 //! One worker process, from the runner's side.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -55,7 +55,7 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(kernel_tests: Option<&Path>) -> Result<Process> {
+    pub fn start(kernel_tests: &[PathBuf]) -> Result<Process> {
         let mut command = Command::new(env::current_exe()?);
         command
             .arg(WORKER_COMMAND)

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use cl::activity;
 use harness::rules::general::VALID_CALL;
-use harness::rules::{Failure, Symptom};
+use harness::rules::{self, Failure, Harm, Symptom};
 use harness::{Assignment, Notice, Outcome};
 use report::{Attempt, Status};
 
 use super::clock::{Clock, Limit};
+use super::crash::LastWords;
 use super::process::{Heard, Process};
 use super::{Pulse, Reply, Request, system};
 use crate::executor::{Usage, attempt_of};
@@ -75,6 +76,11 @@ pub struct Running<'a> {
     variant: Option<String>,
     /// See [`Notice::InvalidCall`].
     invalid_call: Option<(Box<Failure>, String)>,
+    /// The last invalid call that the driver has accepted, if that is a failure.
+    accepted: Option<Failure>,
+    /// Those so far, in case the task never ends.
+    failures: Vec<Failure>,
+    last_words: LastWords,
     end: Option<End>,
 }
 
@@ -89,6 +95,9 @@ impl<'a> Running<'a> {
             last_progress: Duration::ZERO,
             variant: None,
             invalid_call: None,
+            accepted: None,
+            failures: Vec::new(),
+            last_words: LastWords::default(),
             end: None,
         }
     }
@@ -116,6 +125,16 @@ impl<'a> Running<'a> {
         self.clock.elapsed - self.last_progress
     }
 
+    fn note(&mut self, notice: Notice) {
+        match notice {
+            Notice::Variant(name) => self.variant = Some(name),
+            Notice::InvalidCall(failure, why) => self.invalid_call = Some((failure, why)),
+            Notice::ValidAgain => self.invalid_call = None,
+            Notice::Accepted(failure) => self.accepted = Some(*failure),
+            Notice::Failed(failure) => self.failures.push(*failure),
+        }
+    }
+
     /// Says whether the task ends within `limit`. If not, it is still running.
     pub fn ends_within(&mut self, limit: Limit) -> Result<bool> {
         self.clock.skip();
@@ -126,11 +145,8 @@ impl<'a> Running<'a> {
                 Heard::Reply(Reply::Pulse(pulse)) => {
                     (self.pulse, self.last_progress) = (pulse, self.clock.elapsed);
                 }
-                Heard::Reply(Reply::Notice(Notice::Variant(name))) => self.variant = Some(name),
-                Heard::Reply(Reply::Notice(Notice::InvalidCall(failure, why))) => {
-                    self.invalid_call = Some((failure, why));
-                }
-                Heard::Reply(Reply::Notice(Notice::ValidAgain)) => self.invalid_call = None,
+                Heard::Reply(Reply::Notice(notice)) => self.note(notice),
+                Heard::Reply(Reply::Crash(word)) => self.last_words.hear(word),
                 Heard::Reply(Reply::Done(outcome, usage)) => {
                     self.end = Some(End::Done(outcome, usage));
                 }
@@ -171,6 +187,10 @@ impl<'a> Running<'a> {
             self.ends_within(Limit::of_task(self.clock.elapsed + grace))?;
         }
 
+        if self.end.is_none() {
+            self.process.kill();
+        }
+        let output = self.process.output.take();
         let mut ended = match self.end.take() {
             Some(End::Done(outcome, usage)) => {
                 let (is_tainted, was_refused) = (outcome.tainted, outcome.was_refused);
@@ -185,17 +205,17 @@ impl<'a> Running<'a> {
                 Ended { usage, is_sound, is_wrong_answer, was_refused, ..ended }
             }
             Some(End::Died(how)) => {
-                let attempt = self.cut_short(Status::Crash, &format!("the worker died ({how})"));
+                let attempt =
+                    self.cut_short(Status::Crash, &format!("the worker died ({how})"), &output);
                 let is_disturbed = system::was_told_to_end(how);
                 Ended::new(attempt, if is_disturbed { Ending::Disturbed } else { Ending::ByItself })
             }
             None => {
-                self.process.kill();
-                Ended::new(self.cut_short(Status::Timeout, &complaint), Ending::ByItself)
+                Ended::new(self.cut_short(Status::Timeout, &complaint, &output), Ending::ByItself)
             }
         };
         let attempt = &mut ended.attempt;
-        attempt.output = self.process.output.take();
+        attempt.output = output;
         if attempt.status == Status::Crash && attempt.output.contains(OUT_OF_MEMORY) {
             (attempt.status, attempt.message) = (Status::Error, Some(OUT_OF_MEMORY.into()));
             attempt.failures.clear();
@@ -223,24 +243,54 @@ impl<'a> Running<'a> {
     }
 
     /// The result of a task whose worker is gone.
-    fn cut_short(&self, status: Status, what: &str) -> Attempt {
+    fn cut_short(&self, status: Status, what: &str, output: &str) -> Attempt {
+        let (symptom, call) = match status {
+            Status::Timeout => (Symptom::Hang, self.awaited_function().map(String::from)),
+            _ => (Symptom::Crash, self.last_words.call.clone()),
+        };
+        let invalid = self.invalid_call.as_ref().map(|(failure, _)| &**failure);
+        let mut when = match (&call, invalid) {
+            _ if status == Status::Timeout => String::new(),
+            (Some(call), Some(_)) => format!(" in an invalid call of {call}"),
+            (None, Some(_)) => " in an invalid call".into(),
+            (Some(call), None) if call == activity::LAUNCH => {
+                format!(" in a valid call of {call}, or in its kernel")
+            }
+            (Some(call), None) => format!(" in a valid call of {call}"),
+            (None, None) => String::new(),
+        };
+        let failure = match (invalid, &self.accepted) {
+            (Some(invalid), _) => {
+                Failure { symptom, call, harm: Harm::InvalidCall, ..invalid.clone() }
+            }
+            // The driver has not been in a valid state since.
+            (None, Some(accepted)) => {
+                let function = accepted.call.as_deref().unwrap_or("the driver");
+                when += &format!(", after {function} had accepted an invalid call");
+                Failure { symptom, ..accepted.clone() }
+            }
+            (None, None) => Failure { call, ..Failure::new(&VALID_CALL, true, symptom) },
+        };
+        let inputs = self.variant.iter().map(|name| format!("variant={name}")).collect();
+        let failure = self.last_words.failure(Failure { inputs, ..failure }, output);
         let place = self.variant.as_ref().map(|name| format!("in variant {name}: "));
         let why = self.excuse().map(|why| format!("{why}: "));
-        let message = place.unwrap_or_default() + why.as_deref().unwrap_or_default() + what;
-        let is_hang = status == Status::Timeout;
-        let broken = self.invalid_call.as_ref().map(|(failure, _)| (**failure).clone());
-        let failure = Failure {
-            symptom: if is_hang { Symptom::Hang } else { Symptom::Crash },
-            // The last pulse may be older than a crash.
-            call: self.awaited_function().filter(|_| is_hang).map(String::from),
-            inputs: self.variant.iter().map(|name| format!("variant={name}")).collect(),
-            ..broken.unwrap_or(Failure::new(&VALID_CALL, true, Symptom::Crash))
+        let (place, why) = (place.unwrap_or_default(), why.unwrap_or_default());
+        let message = format!("{place}{why}{what}{when}{}", self.last_words.frame_lines());
+        // An excused crash does not excuse what came before it.
+        let earlier = self.failures.iter().find(|failure| failure.binding);
+        let (status, message) = match (self.is_excused(), earlier) {
+            (false, _) => (status, message),
+            (true, None) => (Status::Warn, message),
+            (true, Some(earlier)) => {
+                (Status::Fail, format!("the rule {} was broken, and then {message}", earlier.rule))
+            }
         };
         Attempt {
-            failures: vec![failure],
+            failures: rules::merged([failure].into_iter().chain(self.failures.iter().cloned())),
             seconds: self.started.elapsed().as_secs_f64(),
-            variant: self.variant.clone(),
-            ..Attempt::new(if self.is_excused() { Status::Warn } else { status }, Some(message))
+            variant: self.variant.clone().filter(|_| status != Status::Fail),
+            ..Attempt::new(status, Some(message))
         }
     }
 }

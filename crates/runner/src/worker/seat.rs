@@ -4,10 +4,13 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use harness::rules::general::VALID_CALL;
+use harness::rules::{Failure, Symptom};
 use harness::{Assignment, Catalog};
 use report::{Attempt, Status};
 
 use super::clock::{Clock, Limit};
+use super::crash::LastWords;
 use super::process::{Heard, Process, Stopped};
 use super::running::{Ended, Ending, Running};
 use super::{Reply, Request, system};
@@ -90,9 +93,13 @@ impl<'a> Seat<'a> {
     }
 
     /// Starts a worker to learn which device it opens. All later ones must open the same.
-    pub fn device(&mut self) -> Result<report::Device> {
+    pub fn open(&mut self) -> Result<Opened> {
         self.start()?.map_err(anyhow::Error::msg)?;
-        Ok(self.opened.clone().expect("a worker has started").device)
+        Ok(self.opened.clone().expect("a worker has started"))
+    }
+
+    pub fn device(&mut self) -> Result<report::Device> {
+        Ok(self.open()?.device)
     }
 
     /// Known after [`device`](Self::device).
@@ -129,12 +136,13 @@ impl<'a> Seat<'a> {
             return Ok(Ok(()));
         }
         self.spent = None;
-        let mut process = Process::start(self.setup.kernel_tests.as_deref())?;
+        let mut process = Process::start(&self.setup.kernel_tests)?;
         process.send(&Request::Open(Box::new(self.setup.clone())))?;
         let mut clock = Clock::start();
         let found = loop {
             match process.listen(self.stop)? {
                 Heard::Reply(Reply::Opened(found)) => break found,
+                Heard::Reply(Reply::Crash(_)) => {}
                 Heard::Reply(other) => bail!("a new worker said {other:?}"),
                 Heard::Ended(how) => {
                     break Err(format!("the driver crashed as it started ({how})"));
@@ -223,9 +231,10 @@ impl<'a> Seat<'a> {
     pub fn close(mut self, limit: Duration) -> Result<Option<Exit>> {
         let Some(mut process) = self.idle.take() else { return Ok(None) };
         process.send(&Request::Quit)?;
-        let mut clock = Clock::start();
+        let (mut clock, mut last_words) = (Clock::start(), LastWords::default());
         let how = loop {
             match process.listen(self.stop)? {
+                Heard::Reply(Reply::Crash(word)) => last_words.hear(word),
                 Heard::Ended(how) if how.success() || system::was_told_to_end(how) => {
                     return Ok(None);
                 }
@@ -247,8 +256,12 @@ impl<'a> Seat<'a> {
             Some(_) => (Status::Crash, format!("crashed ({words})")),
             None => (Status::Timeout, format!("hung for {} s", limit.as_secs())),
         };
-        let message = format!("with no work pending, the driver {verb} as the process exited");
+        let frames = last_words.frame_lines();
+        let message =
+            format!("with no work pending, the driver {verb} as the process exited{frames}");
+        let symptom = if how.is_some() { Symptom::Crash } else { Symptom::Hang };
         let attempt = Attempt {
+            failures: vec![last_words.failure(Failure::new(&VALID_CALL, true, symptom), &output)],
             seconds: clock.elapsed.as_secs_f64(),
             output,
             timeout: how.is_none().then_some(limit.as_secs()),

@@ -12,7 +12,7 @@ use cl::activity;
 use harness::{Catalog, patience};
 
 use super::output::END_MARK;
-use super::{Pulse, Reply, Request, system};
+use super::{Pulse, Reply, Request, dying, system};
 
 const PULSE_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -44,7 +44,9 @@ fn lock(channel: &Mutex<Channel>) -> MutexGuard<'_, Channel> {
 /// Serves a runner until it says to quit.
 pub fn serve(catalog: &Catalog) -> Result<()> {
     system::adopt_descendants();
-    let channel = Arc::new(Mutex::new(Channel { file: system::take_stdout()?, is_busy: false }));
+    let file = system::take_stdout()?;
+    dying::report_to(file.try_clone()?);
+    let channel = Arc::new(Mutex::new(Channel { file, is_busy: false }));
     let requests = listen();
     send_pulses(channel.clone());
     let Request::Open(setup) = requests.recv()? else { bail!("a worker must be opened first") };

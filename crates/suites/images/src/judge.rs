@@ -96,11 +96,14 @@ pub fn expect_within(
         Expected::Stored(stored) => format!("should hold {}", channels(format, stored)),
         Expected::Written(colour) => format!("was given the colour {}", shown(format, colour)),
     };
-    Err(Stop::fail(format!(
-        "{what} ({format}): {} of {count} texels are wrong\n{line}\nit holds {}, and {source}",
-        wrong.count() + 1,
-        channels(format, stored(first))
-    )))
+    let wrong = wrong.count() + 1;
+    Err(Stop::wrong_values(
+        wrong,
+        format!(
+            "{what} ({format}): {wrong} of {count} texels are wrong\n{line}\nit holds {}, and {source}",
+            channels(format, stored(first))
+        ),
+    ))
 }
 
 /// Gives a reproducer the bits of one channel in a variable.

@@ -334,6 +334,7 @@ impl Reader<'_> {
             Permitted::Float(allowed) => t.wrong(label, word.cast(), &allowed),
             Permitted::Integer(allowed) => t.wrong(label, word, &allowed),
         };
-        Err(Stop::fail(format!("{}\n{line}", describe(&findings.wrong, "wrong"))))
+        let message = format!("{}\n{line}", describe(&findings.wrong, "wrong"));
+        Err(Stop::wrong_values(findings.wrong.len(), message))
     }
 }

@@ -23,7 +23,8 @@ fn compiled(t: &Test<'_>, text: &str) -> Result<Program> {
     let c_text = |text: String| CString::new(text).expect("our texts hold no NUL");
     let program =
         Program::from_source(t.context, &c_text(format!("#define OWN(name) name\n{text}")))?;
-    let (devices, options) = (Handles::of(&[t.device]), c_text(standard(t.version).into()));
+    let devices = Handles::of(&[t.device]);
+    let options = harness::cl::with_added_options(&c_text(standard(t.version).into()));
     // SAFETY: the list holds one device, and there is no header and no callback.
     unsafe {
         call!(clCompileProgram(

@@ -1,9 +1,9 @@
 //! The host's side of a sweep: what judging has found, and how it is told.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use harness::cl::{POISON, View};
-use harness::oracle::model::{self, Judge, Results, Sighting, Span, Tally, Worst};
+use harness::oracle::model::{self, Flaw, Judge, Results, Sighting, Span, Tally, Worst};
 use harness::oracle::{Allowed, Scalar, Type, with_scalar};
 use harness::rules::{Rule, Symptom};
 use harness::{FailedCheck, Result, Test, WorstError};
@@ -20,16 +20,24 @@ const MOST_SHOWN: usize = 4;
 /// Each wrong result takes the exact path, so a part that has failed stops counting here.
 const MOST_COUNTED: u64 = 1 << 21;
 
+const _: () = assert!(Flaw::POISON == POISON);
+
+/// The wrong results that share a flaw, and whether their operands are special.
+#[derive(Default)]
+struct Kind {
+    count: u64,
+    /// As a failure names its inputs.
+    classes: BTreeSet<String>,
+}
+
 pub struct Findings<'a> {
     operation: &'a Operation,
     judge: Judge<'a>,
     tally: Tally,
     shown: Vec<String>,
     first_variant: Option<Variant>,
-    /// The classes of inputs that gave wrong results.
-    classes: BTreeSet<String>,
-    has_wrong_ordinary: bool,
-    symptom: Symptom,
+    /// Those of ordinary operands come first.
+    kinds: BTreeMap<(bool, Flaw), Kind>,
     /// The first result that is allowed but unusual, and the rule that speaks against it.
     remark: Option<(Rule, String)>,
 }
@@ -42,9 +50,7 @@ impl<'a> Findings<'a> {
             tally: Tally::default(),
             shown: Vec::new(),
             first_variant: None,
-            classes: BTreeSet::new(),
-            has_wrong_ordinary: false,
-            symptom: Symptom::WrongValue,
+            kinds: BTreeMap::new(),
             remark: None,
         }
     }
@@ -71,11 +77,9 @@ impl<'a> Findings<'a> {
 
     /// Takes in the tally of a block, and describes its first wrong results.
     pub fn enter(&mut self, t: &Test<'_>, block: &Stretch, fetched: &[Fetched<'_>], tally: Tally) {
-        for &(form, is_special) in &tally.wrong_classes {
-            self.classify(
-                format!("width={} operands=loaded", fetched[form].form.width),
-                is_special,
-            );
+        for (class, count) in &tally.wrong_classes {
+            let form = format!("width={} operands=loaded", fetched[class.form].form.width);
+            self.classify(&form, class.is_special, class.flaw, *count);
         }
         self.enter_with(t, tally, |sighting| {
             let (Fetched { form, views, .. }, place) = (&fetched[sighting.form], sighting.place);
@@ -102,8 +106,8 @@ impl<'a> Findings<'a> {
             Some(_) => tally,
             None => Tally { unusual: 0, first_unusual: None, ..tally },
         };
-        for &(_, is_special) in &tally.wrong_classes {
-            self.classify("operands=constant".into(), is_special);
+        for (class, count) in &tally.wrong_classes {
+            self.classify("operands=constant", class.is_special, class.flaw, *count);
         }
         let variant = Variant { form: Some(constants::NAME.into()), inputs: None };
         self.enter_with(t, tally, |sighting| (describe(sighting.place), variant.clone(), &views));
@@ -114,10 +118,11 @@ impl<'a> Findings<'a> {
         inputs(sighting.operands).then_some(*rule)
     }
 
-    fn classify(&mut self, form: String, is_special: bool) {
+    fn classify(&mut self, form: &str, is_special: bool, flaw: Flaw, count: u64) {
         let values = if is_special { "special" } else { "ordinary" };
-        self.classes.insert(format!("{form} values={values}"));
-        self.has_wrong_ordinary |= !is_special;
+        let kind = self.kinds.entry((is_special, flaw)).or_default();
+        kind.classes.insert(format!("{form} values={values}"));
+        kind.count += count;
     }
 
     fn enter_with<'v>(
@@ -143,10 +148,9 @@ impl<'a> Findings<'a> {
             let error =
                 answer.measures[result].filter(|measure| measure.bound < 1e6).map(|measure| {
                     let ulps = t.parallel(|| measure.ruler.error(sighting.results[result]));
-                    format!(
-                        ", an error of {:?} ulp where {:?} are allowed",
-                        ulps as f32, measure.bound as f32
-                    )
+                    let error =
+                        if ulps < 1e6 { format!("{ulps:.3}") } else { format!("{ulps:.1e}") };
+                    format!(", an error of {error} ulp where {} are allowed", measure.bound as f32)
                 });
             self.shown.push(line + &error.unwrap_or_default());
             self.first_variant.get_or_insert(variant);
@@ -181,9 +185,9 @@ impl<'a> Findings<'a> {
                 return;
             }
             self.tally.wrong += unwritten as u64 * times;
-            self.classify(format!("width={} operands=loaded", form.width), false);
+            let class = format!("width={} operands=loaded", form.width);
+            self.classify(&class, false, Flaw::Poison, unwritten as u64 * times);
             if self.shown.is_empty() {
-                self.symptom = Symptom::NotWritten;
                 let place = values.iter().position(is_poison).expect("they were counted");
                 let (below, above) = (T::with_bits(poison - 1), T::with_bits(poison + 1));
                 let written = Allowed::between(T::LEAST, below).or(Allowed::between(above, T::GREATEST));
@@ -237,18 +241,31 @@ impl<'a> Findings<'a> {
         if let Some((rule, remark)) = self.remark {
             t.broke(
                 &rule,
-                format!("unusual results of `{code}`: {}\n{remark}", self.tally.unusual),
+                format!("unusual results of `{code}`: {} results\n{remark}", self.tally.unusual),
             );
         }
         let Some(variant) = self.first_variant else { return Ok(()) };
         let (count, least) = (self.tally.wrong, if self.tally.gave_up { "at least " } else { "" });
+        let (checks, shown) = (self.tally.checks.max(count), self.shown.join("\n"));
         let message =
-            format!("wrong results of `{code}`: {least}{count}\n{}", self.shown.join("\n"));
-        let check = FailedCheck {
-            rule: exception.or(self.operation.special_values).filter(|_| !self.has_wrong_ordinary),
-            inputs: self.classes.into_iter().collect(),
-            ..FailedCheck::new(self.symptom, message)
-        };
+            format!("wrong results of `{code}`: {least}{count} of {checks} results\n{shown}");
+        let is_all_special = self.kinds.keys().all(|(is_special, _)| *is_special);
+        let special_rule = exception.filter(|_| is_all_special).or(self.operation.special_values);
+        let mut checks = self.kinds.into_iter().map(|((is_special, flaw), kind)| {
+            let symptom = match flaw {
+                Flaw::Value => Symptom::WrongValue,
+                Flaw::Poison => Symptom::NotWritten,
+                Flaw::SignOfZero => Symptom::SignOfZero,
+            };
+            FailedCheck {
+                rule: special_rule.filter(|_| is_special),
+                inputs: kind.classes.into_iter().collect(),
+                wrong: Some(kind.count),
+                ..FailedCheck::new(symptom, &message)
+            }
+        });
+        let first = checks.next().expect("a wrong result has a kind");
+        let check = FailedCheck { others: checks.collect(), ..first };
         Err(t.blame_variant(variant, check.into()))
     }
 }
