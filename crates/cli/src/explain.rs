@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn every_case_says_what_it_does_and_every_rule_has_a_real_link_and_its_own_identifier() {
-        let catalog = crate::catalog::catalog(None).unwrap();
+        let catalog = crate::catalog::catalog(&[]).unwrap();
         let mut by_id: HashMap<&str, &Rule> = HashMap::new();
         for case in catalog.cases() {
             assert!(case.about.ends_with('.'), "{} needs a sentence about it", case.name);

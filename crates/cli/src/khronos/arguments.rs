@@ -217,7 +217,7 @@ mod tests {
     /// A word narrows by case names, so a filter that no longer fits them must show here.
     #[test]
     fn every_word_leaves_cases() {
-        let catalog = crate::catalog::catalog(None).unwrap();
+        let catalog = crate::catalog::catalog(&[]).unwrap();
         let claims = crate::khronos::Claims::of(&catalog);
         let streams =
             "int uint float read write read_write LINEAR NEAREST local_samplers rounding CL_FLOAT";
