@@ -106,7 +106,7 @@ fn on_drivers(
     Ok(())
 }
 
-/// Finishes a `clproof run` command and runs it. All must be as expected. Returns the summary.
+/// Finishes a `clproof run` command and runs it. All must be as expected. Returns what it printed.
 pub fn run_against(
     clproof: &mut Command,
     driver: &Environment,
@@ -119,8 +119,8 @@ pub fn run_against(
     }
     let ended = clproof.output()?;
     let printed = String::from_utf8_lossy(&ended.stdout);
-    let summary = printed.split_once("\n\n").map_or(&*printed, |(_, summary)| summary);
-    println!("{summary}{}", String::from_utf8_lossy(&ended.stderr));
-    ensure!(ended.status.success(), "the run is not as expected ({})", ended.status);
-    Ok(summary.into())
+    let errors = String::from_utf8_lossy(&ended.stderr);
+    ensure!(ended.status.success(), "the run is not as expected ({})\n{printed}{errors}", ended.status);
+    println!("{}\n{errors}", printed.lines().last().unwrap_or_default());
+    Ok(printed.into())
 }

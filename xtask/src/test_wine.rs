@@ -35,8 +35,9 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
     let pocl = left_out
         .unless("sharing over PoCL 7.1, for Intel's runtime", Driver::Pocl7.install_for_speed())?;
     let driver = pocl.map_or_else(|| Driver::Intel.install(), Ok)?;
-    let summary = run_against(wine.clproof(Front::Bridge).arg("run").args(GROUPS), &driver, None)?;
-    let mut skips = summary.lines().filter(|line| line.contains(" skipped: "));
+    let mut clproof = wine.clproof(Front::Bridge);
+    let printed = run_against(clproof.args(["run", "--verbose"]).args(GROUPS), &driver, None)?;
+    let mut skips = printed.lines().filter(|line| line.starts_with("skip "));
     ensure!(skips.all(|line| line.contains(WINE_LIMIT)), "a case skipped for no limit of Wine");
 
     say("testing clproof.exe against broken drivers");

@@ -42,9 +42,14 @@ fn main() -> ExitCode {
     let (result, cannot_run) = match khronos::Executable::started_as(&args[0]) {
         Some(executable) if !is_worker => (khronos::stand_in(executable, &args), khronos::FAILURE),
         _ if deqp::is_asked_for(&args) => (deqp::serve(args), CANNOT_RUN),
-        _ => match Cli::parse_from(args).command {
-            Command::Run(args) if args.bisect => (run::run(*args), run::CANNOT_TEST),
-            command => (perform(command), CANNOT_RUN),
+        _ => match Cli::try_parse_from(&args).map(|cli| cli.command) {
+            Ok(Command::Run(args)) if args.bisect => (run::run(*args), run::CANNOT_TEST),
+            Ok(command) => (perform(command), CANNOT_RUN),
+            // Git would take the usual status for a bad commit.
+            Err(error) if error.use_stderr() && args.iter().any(|word| word == "--bisect") => {
+                (error.print().map(|()| run::CANNOT_TEST.into()).map_err(Into::into), run::CANNOT_TEST)
+            }
+            Err(error) => error.exit(),
         },
     };
     result.unwrap_or_else(|error| {

@@ -65,3 +65,23 @@ fn one_variant_cannot_show_that_a_listed_failure_is_gone() {
         "buffer.map buffer.query.no_buffer --baseline baseline --variant plain-offset0-size1";
     sandbox.run("", args).expect(0, &["1 skip"]);
 }
+
+#[test]
+fn a_known_failure_excuses_only_itself() {
+    let sandbox = Sandbox::new();
+    let clproof = |faults: &str, args: &str| finish(&mut sandbox.clproof(faults, args));
+    let (known, new) = ("exp_minus_infinity_is_minus_zero", "exp_flushes_unannounced");
+    clproof(known, "run math.exp.f32 --out first").expect(1, &["[detail, 1 case]"]);
+    sandbox.write("baseline", "# The wrong zero\nmath.exp.f32,Fail\n");
+    clproof("", "baseline update baseline first").expect(0, &["1 with other ways"]);
+    let again = "run math.exp.f32 --baseline baseline --seed 2 --out";
+    clproof(known, &format!("{again} same")).expect(0, &["1. The wrong zero"]);
+    clproof(new, &format!("{again} other"))
+        .expect(1, &["[fails differently", "new: wrong_value under the rule math.accuracy"]);
+    clproof("", "diff first same").expect(0, &[]);
+    clproof("", "diff first other").expect(1, &["fails differently"]);
+
+    let deqp = "--deqp-case=math.exp.f32 --baseline baseline";
+    clproof(known, deqp).expect(1, &["\n  Fail ("]);
+    clproof(new, deqp).expect(1, &["\n  Crash (fail, but fails differently"]);
+}

@@ -1,6 +1,7 @@
 //! Tests of the command, on a real driver. `cargo xtask test` provides the driver and the faults.
 #![cfg(target_os = "linux")]
 
+mod chores;
 mod compiling;
 mod deqp;
 mod excuses;

@@ -163,3 +163,30 @@ fn a_leak_report_at_exit_fails_the_run_and_its_reports() {
             .expect(0, &[mark]);
     }
 }
+
+#[test]
+fn a_crash_names_the_call_whether_it_was_valid_and_the_frames() {
+    for (fault, case, when, harm) in [
+        ("crash_at_image_fill", "image.fill.2d.float", "a valid call of clEnqueueFillImage", "valid_program_fails"),
+        // Harm follows what happened, and not the name of the case.
+        ("crash_at_image_fill", "image.fill_error.empty_region", "a valid call of", "valid_program_fails"),
+        ("", "image.fill_error.null_origin", "an invalid call of clEnqueueFillImage", "invalid_call"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.run(fault, case).expect(1, &[when]);
+        let result = &sandbox.results()[case];
+        assert_eq!((&result["status"], &result["harm"]), (&"crash".into(), &harm.into()));
+        let top = result["failures"][0]["frames"][0].as_str().unwrap();
+        assert_eq!(top.starts_with("libfaults.so+0x"), !fault.is_empty(), "{top}");
+    }
+}
+
+#[test]
+fn a_crash_keeps_the_failures_before_it_and_is_put_down_to_an_accepted_call() {
+    let (sandbox, case) = (Sandbox::new(), "buffer.read_error.end_overflows");
+    sandbox.run("crash_at_queue_end", case).expect(1, &["had accepted an invalid call"]);
+    let result = &sandbox.results()[case];
+    let symptoms = [0, 1].map(|place| result["failures"][place]["symptom"].clone());
+    assert_eq!(symptoms, ["crash", "accepted"]);
+    assert_eq!(result["harm"], "invalid_call");
+}
