@@ -136,6 +136,14 @@ pub struct Picture {
     /// One word, such as "expected".
     pub name: String,
     pub png: Vec<u8>,
+    /// What the colours mean.
+    pub legend: String,
+    /// Which part of the image it shows.
+    pub place: String,
+    /// The x coordinate of each column of pixels.
+    pub columns: Vec<String>,
+    /// The y coordinate of each row.
+    pub rows: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -91,11 +91,23 @@ impl WorstError {
 }
 
 /// What a failure looks like.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
     pub name: String,
     /// In base 64.
     pub png: String,
+    /// What the colours mean. This and the rest are absent in older runs.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub legend: String,
+    /// Which part of the image it shows.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub place: String,
+    /// The x coordinate of each column of pixels.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    /// The y coordinate of each row.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<String>,
 }
 
 /// The least that it took to see a failure again, in a new worker.

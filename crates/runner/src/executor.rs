@@ -192,7 +192,14 @@ pub fn attempt_of(outcome: Outcome, started: Instant) -> Result<Attempt> {
         pictures: outcome
             .pictures
             .into_iter()
-            .map(|picture| Picture { name: picture.name, png: BASE64_STANDARD.encode(picture.png) })
+            .map(|picture| Picture {
+                name: picture.name,
+                png: BASE64_STANDARD.encode(picture.png),
+                legend: picture.legend,
+                place: picture.place,
+                columns: picture.columns,
+                rows: picture.rows,
+            })
             .collect(),
         ..Attempt::new(status, outcome.message)
     })

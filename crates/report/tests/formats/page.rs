@@ -42,7 +42,7 @@ fn failures_come_first_and_each_case_can_be_found_and_read() {
     failure.output = "the last words".into();
     failure.ran_after = vec!["plain.warn".into()];
     failure.pictures = [("expected", PNG), ("actual", "AAAA"), ("difference", "\" onerror=\"x")]
-        .map(|(name, png)| Picture { name: name.into(), png: png.into() })
+        .map(|(name, png)| Picture { name: name.into(), png: png.into(), ..Picture::default() })
         .into();
     run.results[0].attempt.worst_error.as_mut().unwrap().ranges = vec![
         RangeError(0, 0.0, 0.0, f32::MAX),

@@ -10,7 +10,7 @@ use harness::oracle::Allowed;
 use harness::{Result, Stop, Test};
 use pixels::{Channel, Colour, Encoding, Expected, Format, Region, Stored, Texels};
 
-use crate::pictures::{self, Shown};
+use crate::pictures::{self, Shown, Source};
 
 /// `found` must hold the same channels as `expected`.
 pub fn expect_texels(
@@ -83,7 +83,7 @@ pub fn expect_within(
     let mut wrong = (0..count).filter_map(|index| Some((index, wrong_slot(index)?)));
     let Some((first, slot)) = wrong.next() else { return Ok(()) };
 
-    pictures::show(t, format, region.size, first, |index| Shown {
+    pictures::show(t, format, Source::Texels(region), first, |index| Shown {
         expected: format.decode(expected(index).preferred(format)),
         actual: format.decode(stored(index)),
         is_wrong: wrong_slot(index).is_some(),

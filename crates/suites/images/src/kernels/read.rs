@@ -13,7 +13,7 @@ use pixels::{Colour, Encoding, Region, Texels};
 use super::programs::{kernel_for, range_for};
 use super::setting::{Plan, Setting, Shape};
 use super::subject::{Level, Subject};
-use crate::pictures::{self, Shown};
+use crate::pictures::{self, Shown, Source};
 
 pub const NEAREST: Rule = Rule {
     id: "image.sample_nearest",
@@ -322,7 +322,8 @@ impl Reader<'_> {
             }
             return Ok(());
         };
-        pictures::show(t, self.surface.format, grid.points().size, first, |index| Shown {
+        let source = Source::Reads(grid, self.surface.geometry);
+        pictures::show(t, self.surface.format, source, first, |index| Shown {
             expected: reads.values(reads.best(index)),
             actual: reads.values(results[index]),
             is_wrong: findings.wrong.binary_search(&index).is_ok(),
