@@ -1,7 +1,5 @@
 // One case: its row, and all that is known of it.
 
-const PICTURE_SIDE = 256;
-
 /** @type {(words: string) => HTMLElement} */
 function block(words) {
   const made = element('pre', '', words.trimEnd());
@@ -13,22 +11,44 @@ function block(words) {
 /** @type {(label: string) => HTMLElement} */
 const badge = (label) => element('span', `badge ${label}`, label);
 
-/** @type {(picture: [TextPlace, ?string]) => HTMLElement} */
-function picture([name, png]) {
-  const image = new Image();
-  const figure = element('figure', '', image, element('figcaption', '', text(name)));
-  const refuse = () => image.replaceWith(element('p', 'quiet', 'not a PNG'));
-  image.alt = text(name);
-  image.addEventListener('error', refuse);
-  image.addEventListener('load', () => {
-    // A whole factor keeps the pixels equal in size.
-    const side = Math.max(image.naturalWidth, image.naturalHeight);
-    image.width = image.naturalWidth * Math.max(1, Math.floor(PICTURE_SIDE / side));
+/** @type {(line: string) => HTMLElement} */
+function command(line) {
+  const code = element('code', '', line);
+  const copy = button('copy', 'Copy', () => {
+    getSelection().selectAllChildren(code);
+    // `navigator.clipboard` is missing on a page that comes over plain HTTP.
+    copy.textContent = document.execCommand('copy') ? 'Copied' : 'Press Ctrl+C';
   });
-  if (png === null) refuse();
-  else image.src = `data:image/png;base64,${png}`;
-  return figure;
+  copy.setAttribute('aria-live', 'polite');
+  copy.addEventListener('blur', () => (copy.textContent = 'Copy'));
+  return element('div', 'command', code, copy);
 }
+
+/** @type {(failure: Failure) => HTMLElement} */
+function ruleOf({ rule, text: sentence, link }) {
+  const made = element('p', 'rule', text(sentence), ' ', element('span', 'id', text(rule)));
+  if (link === null) return made;
+  const target = { href: text(link), target: '_blank', rel: 'noreferrer' };
+  made.append(' ', Object.assign(element('a', '', 'Specification'), target));
+  return made;
+}
+
+/**
+ * Each rule once, with every way in which it was broken.
+ * @type {(failures: Failure[]) => HTMLElement[]}
+ */
+function brokenRules(failures) {
+  return onePerRule(failures).map((first) => {
+    const ways = failures.filter(({ rule }) => rule === first.rule).map(({ how }) => how);
+    const notes = [...ways, first.demand].map((note) => element('p', 'note', text(note)));
+    return element('div', 'broken', ruleOf(first), ...notes);
+  });
+}
+
+/** @type {(failures: Failure[]) => Failure[]} */
+const onePerRule = (failures) => [
+  ...new Map(failures.map((failure) => [failure.rule, failure])).values(),
+];
 
 /** @type {(retry: [string, TextPlace, TextPlace]) => HTMLElement} */
 function retry([status, message, output]) {
@@ -36,43 +56,64 @@ function retry([status, message, output]) {
   return element('div', 'retry', badge(status), ...blocks);
 }
 
-/** @type {(worst: Details['worst']) => string} */
+/** @type {(worst: Worst) => string} */
 const errorOfBound = ([ulps, bound]) => `${rounded(ulps)} of ${rounded(bound)} ulp`;
 
-/** @type {(row: Case) => Child[]} */
-function account([name, , spec, options, , , details]) {
-  const { progress, message, output, repro, worst, before, retries, pictures } = details;
+/**
+ * Whether the case failed for something else than its worst error.
+ * @type {(row: Case) => boolean}
+ */
+const failsWithinBound = ([, label, , , , , { worst }]) =>
+  text(label) === 'fail' && worst !== undefined && shareOfBound(worst[0], worst[1]) <= 1;
+
+/** @type {(row: Case, worst: Worst) => Child[]} */
+function worstError(row, worst) {
+  const caveat = 'This is within the bound. The case fails for the results that its message names.';
+  return [
+    element('p', '', `${errorOfBound(worst)} at ${text(worst[2])}`),
+    ...(failsWithinBound(row) ? [element('p', 'note', caveat)] : []),
+    ...plot(worst),
+  ];
+}
+
+/** @type {(row: Case) => HTMLElement} */
+function account(row) {
+  const [name, , spec, options, , , details] = row;
+  const { news, progress, message, output, repro, failures, worst, before, retries, pictures } =
+    details;
   /** @type {(place: TextPlace | undefined) => Child[] | false} */
   const blockOf = (place) => place !== undefined && [block(text(place))];
   const earlier = () => [block(before.map(text).join('\n'))];
-  /** @type {[string, Child[] | false | undefined][]} */
-  const fields = [
+  return fieldList([
+    ['Not in the baseline', blockOf(news)],
     ['Progress', progress !== undefined && [text(progress)]],
     ['Message', blockOf(message)],
-    ['Pictures', pictures && [element('div', 'pictures', ...pictures.map(picture))]],
+    ['Rules', failures && brokenRules(failures)],
+    ['Rerun', [command(`${data.program} run ${text(details.filters ?? name)}${text(options)}`)]],
+    ['Reproducer', repro !== undefined && [command(text(repro))]],
+    ['Pictures', pictures && gallery(pictures)],
+    ['Worst error', worst && worstError(row, worst)],
     ['Driver output', blockOf(output)],
-    ['Specification', text(spec) !== '' && [text(spec)]],
-    ['Worst error', worst && [`${errorOfBound(worst)} at ${text(worst[2])}`, ...plot(worst[3])]],
     ['Retried alone', retries?.map(retry)],
-    ['Ran after', before && [fold('', [`${before.length} in its worker`], earlier, before.length <= 5)]],
-    ['Rerun', [element('code', '', `${data.program} run ${text(details.filters ?? name)}${text(options)}`)]],
-    ['Reproducer', repro !== undefined && [element('code', '', text(repro))]],
-  ];
-  const rows = fields.flatMap(([title, children]) =>
-    children ? [element('dt', '', title), element('dd', '', ...children)] : [],
-  );
-  return [element('dl', '', ...rows)];
+    [
+      'Ran after',
+      before && [
+        fold('', [`${countOf(before.length, 'case')} in its worker`], earlier, before.length <= 5),
+      ],
+    ],
+    ['Section', text(spec) !== '' && [text(spec)]],
+  ]);
 }
 
-/** @type {(row: Case, open: boolean) => HTMLElement} */
-function drawCase(row, open) {
-  const [name, label, , , checks, seconds, { worst }] = row;
-  const summary = [
+/** @type {(row: Case) => Child[]} */
+function caseSummary(row) {
+  const [name, label, , , checks, seconds, { news, worst }] = row;
+  return [
     badge(text(label)),
     element('span', 'name', text(name)),
-    element('span', 'figure', worst ? errorOfBound(worst) : ''),
-    element('span', 'figure checks', checks ? `${counted(checks)} checks` : ''),
+    ...(news === undefined ? [] : [element('span', 'news', 'fails differently')]),
+    element('span', 'figure', worst && !failsWithinBound(row) ? errorOfBound(worst) : ''),
+    element('span', 'figure checks', checks ? countOf(checks, 'check') : ''),
     element('span', 'figure seconds', seconds ? `${seconds.toFixed(2)} s` : ''),
   ];
-  return fold('case', summary, () => account(row), open);
 }

@@ -1,12 +1,14 @@
 //! What the page's script draws from. `elements.js` gives the same types in JSDoc.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde::Serialize;
+use serde_json::json;
 
+use super::sections;
 use crate::entry::Entry;
 use crate::text::printable;
-use crate::{Attempt, Picture, RangeError, Run, Status, Verdict, causes, rerun};
+use crate::{Attempt, RangeError, Run, Status, rerun};
 
 /// A place in `Data::texts`.
 type Text = usize;
@@ -29,17 +31,32 @@ impl Texts {
     fn add_if_any(&mut self, text: &str) -> Option<Text> {
         (!text.is_empty()).then(|| self.add(text))
     }
+
+    fn add_all(&mut self, texts: &[String]) -> Vec<Text> {
+        texts.iter().map(|text| self.add(text)).collect()
+    }
 }
 
 #[derive(Serialize)]
 pub struct Data<'a> {
     program: String,
     texts: Vec<String>,
-    /// Each a title, whether it needs attention, and its groups of cases, each with a title too.
-    sections: Vec<(&'static str, bool, Vec<Group<'a>>)>,
+    sections: Vec<Section<'a>>,
 }
 
-type Group<'a> = (String, Vec<Case<'a>>);
+#[derive(Serialize)]
+struct Section<'a> {
+    title: &'static str,
+    has_causes: bool,
+    groups: Vec<Group<'a>>,
+}
+
+#[derive(Serialize)]
+struct Group<'a> {
+    title: Text,
+    harm: Option<Text>,
+    cases: Vec<Case<'a>>,
+}
 
 /// Name, label, section of the specification, options of a rerun, checks, seconds, and the rest.
 #[derive(Serialize)]
@@ -50,6 +67,8 @@ struct Details<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     filters: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    news: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     progress: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<Text>,
@@ -57,6 +76,8 @@ struct Details<'a> {
     output: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     repro: Option<Text>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    failures: Vec<Failure>,
     /// Ulps, bound, input and ranges. A number that is not finite becomes `null`.
     #[serde(skip_serializing_if = "Option::is_none")]
     worst: Option<(f64, f64, Text, &'a [RangeError])>,
@@ -65,79 +86,43 @@ struct Details<'a> {
     /// Status, message and output.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     retries: Vec<(Status, Text, Text)>,
-    /// Name, and base 64 if that is what it holds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pictures: Vec<(Text, Option<&'a str>)>,
+    pictures: Vec<Picture<'a>>,
 }
 
-/// In the order in which they are shown.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Section {
-    Unexpected,
-    Improved,
-    Unfinished,
-    Flaky,
-    Expected,
-    Warned,
-    Split,
-    Passed,
-    Skipped,
+#[derive(Serialize)]
+struct Failure {
+    rule: Text,
+    text: Text,
+    link: Option<Text>,
+    /// The call, the symptom and the inputs.
+    how: Text,
+    /// Who demands the rule of this device.
+    demand: Text,
 }
 
-impl Section {
-    fn of(entry: &Entry<'_>) -> Section {
-        let verdict = entry.result.as_ref().map_or(Verdict::Good, |result| result.verdict);
-        match (verdict, entry.status()) {
-            (Verdict::Unexpected, _) => Section::Unexpected,
-            (Verdict::Improvement, _) => Section::Improved,
-            _ if entry.is_unfinished() => Section::Unfinished,
-            (_, None) => Section::Split,
-            (Verdict::Flake | Verdict::KnownFlake, _) => Section::Flaky,
-            (_, Some(Status::Warn)) => Section::Warned,
-            (_, Some(Status::Skip)) => Section::Skipped,
-            (_, Some(Status::Pass)) => Section::Passed,
-            // Also a failure milder than the one listed, where only some of the case ran.
-            _ => Section::Expected,
-        }
-    }
-
-    fn title(self) -> &'static str {
-        match self {
-            Section::Unexpected => "Unexpected failures",
-            Section::Improved => "Better than the baseline",
-            Section::Unfinished => "Not finished",
-            Section::Flaky => "Flaky",
-            Section::Expected => "Failing as the baseline lists",
-            Section::Warned => "Warnings",
-            Section::Split => "Split between shards",
-            Section::Passed => "Passed",
-            Section::Skipped => "Skipped",
-        }
-    }
-}
-
-fn group_title(entry: &Entry<'_>) -> String {
-    match entry.status().and(entry.attempt()) {
-        Some(Attempt { status: Status::Skip, message: Some(reason), .. }) => reason.clone(),
-        Some(attempt) if attempt.status > Status::Pass => causes::title(entry.case, attempt),
-        _ => entry.group().into(),
-    }
+#[derive(Serialize)]
+struct Picture<'a> {
+    name: Text,
+    /// In base 64.
+    png: Option<&'a str>,
+    legend: Text,
+    place: Text,
+    columns: Vec<Text>,
+    rows: Vec<Text>,
 }
 
 pub fn of<'a>(run: &Run, entries: &'a [Entry<'a>], program: &str) -> Data<'a> {
     let mut texts = Texts::default();
-    let mut sections: BTreeMap<Section, BTreeMap<String, Vec<Case<'a>>>> = BTreeMap::new();
-    for entry in entries {
-        let groups = sections.entry(Section::of(entry)).or_default();
-        let cases = groups.entry(printable(&group_title(entry))).or_default();
-        cases.push(case(run, entry, program, &mut texts));
-    }
-    let sections = sections.into_iter().map(|(section, groups)| {
-        let mut groups: Vec<Group<'a>> = groups.into_iter().collect();
-        if section != Section::Passed {
-            groups.sort_by_key(|(_, cases)| std::cmp::Reverse(cases.len()));
-        }
-        (section.title(), section <= Section::Flaky, groups)
+    let mut group = |group: sections::Group<'a>| Group {
+        title: texts.add(&group.title),
+        harm: group.harm.map(|harm| texts.add(&harm.to_string())),
+        cases: group.entries.iter().map(|entry| case(run, entry, program, &mut texts)).collect(),
+    };
+    let sections = sections::of(entries).into_iter().map(|(section, groups)| Section {
+        title: section.title(),
+        has_causes: section.has_causes(),
+        groups: groups.into_iter().map(&mut group).collect(),
     });
     Data { program: printable(program), sections: sections.collect(), texts: texts.all }
 }
@@ -156,18 +141,16 @@ fn case<'a>(run: &Run, entry: &'a Entry<'a>, program: &str, texts: &mut Texts) -
             (retry.status, message, texts.add(&retry.output))
         };
         details.retries = result.retries.iter().map(retry).collect();
+        details.news = texts.add_if_any(&result.news.join("\n"));
+        details.failures = attempt.failures.iter().map(|it| failure(it, texts)).collect();
         details.message = texts.add_if_any(attempt.message.as_deref().unwrap_or_default());
         details.output = texts.add_if_any(&attempt.output);
         details.repro = (attempt.status.is_failure())
             .then(|| texts.add(&rerun::repro_command(run, entry.case, program)));
         details.worst = (attempt.worst_error.as_ref())
             .map(|worst| (worst.ulps, worst.bound, texts.add(&worst.input), &worst.ranges[..]));
-        details.before = attempt.ran_after.iter().map(|name| texts.add(name)).collect();
-        details.pictures = attempt
-            .pictures
-            .iter()
-            .map(|picture| (texts.add(&picture.name), png(picture)))
-            .collect();
+        details.before = texts.add_all(&attempt.ran_after);
+        details.pictures = attempt.pictures.iter().map(|it| picture(it, texts)).collect();
     }
     Case(
         texts.add(entry.case),
@@ -180,8 +163,48 @@ fn case<'a>(run: &Run, entry: &'a Entry<'a>, program: &str, texts: &mut Texts) -
     )
 }
 
-/// Anyone may have edited a result file, and this text goes into a URL.
-fn png(picture: &Picture) -> Option<&str> {
+fn failure(failure: &rules::Failure, texts: &mut Texts) -> Failure {
+    // Anyone may have edited a result file, and other schemes can run a script or open a file.
+    let link = failure.link.starts_with("https://").then(|| texts.add(&failure.link));
+    let demand = match (failure.binding, failure.fails_khronos()) {
+        (true, true) => "Required of this device. The Khronos suite demands it too.",
+        (true, false) => "Required of this device. The Khronos suite does not check it.",
+        (false, true) => "Not required of this device, but the Khronos suite demands it.",
+        (false, false) => "Not required of this device, so only a warning.",
+    };
+    Failure {
+        rule: texts.add(&failure.rule),
+        text: texts.add(&failure.text),
+        link,
+        how: texts.add(&how(failure)),
+        demand: texts.add(demand),
+    }
+}
+
+fn how(failure: &rules::Failure) -> String {
+    const MOST_INPUTS: usize = 8;
+    let mut inputs: Vec<String> = failure.inputs.iter().take(MOST_INPUTS).cloned().collect();
+    if failure.inputs.len() > MOST_INPUTS {
+        inputs.push(format!("and {} more", failure.inputs.len() - MOST_INPUTS));
+    }
+    let parts = [
+        json!(failure.symptom).as_str().map(|symptom| symptom.replace('_', " ")),
+        failure.call.as_ref().map(|call| format!(" in {call}")),
+        failure.code.as_ref().map(|code| format!(" ({code})")),
+        (!inputs.is_empty()).then(|| format!(", with {}", inputs.join("; "))),
+    ];
+    parts.into_iter().flatten().collect()
+}
+
+fn picture<'a>(picture: &'a crate::Picture, texts: &mut Texts) -> Picture<'a> {
+    // Anyone may have edited a result file, and this text goes into a URL.
     let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
-    picture.png.bytes().all(is_digit).then_some(&picture.png)
+    Picture {
+        name: texts.add(&picture.name),
+        png: picture.png.bytes().all(is_digit).then_some(&picture.png),
+        legend: texts.add(&picture.legend),
+        place: texts.add(&picture.place),
+        columns: texts.add_all(&picture.columns),
+        rows: texts.add_all(&picture.rows),
+    }
 }

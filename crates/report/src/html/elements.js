@@ -3,37 +3,45 @@
 /**
  * @typedef {number} TextPlace A place in `data.texts`.
  * @typedef {[range: number, operand: ?number, ulps: ?number, bound: ?number]} RangeWorst
+ * @typedef {[ulps: ?number, bound: ?number, input: TextPlace, ranges: RangeWorst[]]} Worst
+ * @typedef {{rule: TextPlace, text: TextPlace, link: ?TextPlace, how: TextPlace,
+ *   demand: TextPlace}} Failure
+ * @typedef {{name: TextPlace, png: ?string, legend: TextPlace, place: TextPlace,
+ *   columns: TextPlace[], rows: TextPlace[]}} Picture
  * @typedef {object} Details
  * @property {TextPlace} [filters] What a rerun selects, as words of a shell, where that is not the name.
+ * @property {TextPlace} [news]
  * @property {TextPlace} [progress]
  * @property {TextPlace} [message]
  * @property {TextPlace} [output]
  * @property {TextPlace} [repro]
- * @property {[ulps: ?number, bound: ?number, input: TextPlace, ranges: RangeWorst[]]} [worst]
+ * @property {Failure[]} [failures]
+ * @property {Worst} [worst]
  * @property {TextPlace[]} [before]
  * @property {[status: string, message: TextPlace, output: TextPlace][]} [retries]
- * @property {[name: TextPlace, png: ?string][]} [pictures]
+ * @property {Picture[]} [pictures]
  * @typedef {[name: TextPlace, label: TextPlace, spec: TextPlace, options: TextPlace,
  *   checks: number, seconds: ?number, details: Details]} Case
- * @typedef {[title: string, cases: Case[]]} Group
- * @typedef {[title: string, needsAttention: boolean, groups: Group[]]} Section
+ * @typedef {{title: TextPlace, harm: ?TextPlace, cases: Case[]}} Group
+ * @typedef {{title: string, has_causes: boolean, groups: Group[]}} Section
  * @typedef {Node | string} Child
  */
 
 /** @type {{program: string, texts: string[], sections: Section[]}} */
 const data = JSON.parse(document.getElementById('data').textContent);
 
-const PAGE_LENGTH = 50;
-
-/** @type {(place: TextPlace | undefined) => string} */
+/** @type {(place: ?TextPlace | undefined) => string} */
 const text = (place) => data.texts[place] ?? '';
 
 /** @type {(count: number) => string} */
 const counted = (count) => count.toLocaleString('en');
 
+/** @type {(count: number, noun: string) => string} */
+const countOf = (count, noun) => `${counted(count)} ${noun}${count === 1 ? '' : 's'}`;
+
 /** @type {(value: ?number) => string} */
 function rounded(value) {
-  if (value === null) return 'not finite';
+  if (!Number.isFinite(value)) return 'not finite';
   const isPlain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e5);
   const short = Number(value.toPrecision(Math.abs(value) >= 1e3 && isPlain ? 5 : 3));
   return isPlain ? String(short) : short.toExponential().replace('+', '');
@@ -47,34 +55,45 @@ function element(tag, className, ...children) {
   return made;
 }
 
-/**
- * Something to open, whose contents are made when it first is.
- * @type {(className: string, summary: Child[], contents: () => Child[], open: boolean) => HTMLElement}
- */
-function fold(className, summary, contents, open) {
-  const made = element('details', className, element('summary', '', ...summary));
-  const fill = () => made.append(element('div', '', ...contents()));
-  made.toggleAttribute('open', open);
-  if (open) fill();
-  else made.addEventListener('toggle', fill, { once: true });
+/** @type {(className: string, words: string, press: () => void) => HTMLElement} */
+function button(className, words, press) {
+  const made = element('button', className, words);
+  made.addEventListener('click', press);
   return made;
 }
 
 /**
- * The first items, and a button that adds more.
- * @template T
- * @param {T[]} items
- * @param {(item: T) => HTMLElement} draw
- * @returns {HTMLElement[]}
+ * Something to open, whose contents are in the document only while it is open.
+ * @param {string} className
+ * @param {Child[]} summary
+ * @param {() => Child[]} contents
+ * @param {boolean} open
+ * @param {(open: boolean) => void} [toggled] Called when the user opens or closes it.
+ * @returns {HTMLElement}
  */
-function paged(items, draw, length = PAGE_LENGTH) {
-  const [page, rest] = [items.slice(0, length).map(draw), items.slice(length)];
-  if (rest.length === 0) return page;
-  const more = element('button', 'more', `Show more (${counted(rest.length)} left)`);
-  more.addEventListener('click', () => {
-    const next = paged(rest, draw, 2 * length);
-    more.replaceWith(...next);
-    next[0].querySelector('summary').focus();
+function fold(className, summary, contents, open, toggled) {
+  const head = element('summary', '', ...summary);
+  const made = element('details', className, head);
+  const show = () => {
+    made.toggleAttribute('open', open);
+    if (open) made.append(element('div', '', ...contents()));
+    else head.nextSibling?.remove();
+  };
+  // Not `toggle`, which comes later, and also for what the script opens.
+  head.addEventListener('click', (event) => {
+    event.preventDefault();
+    open = !open;
+    toggled?.(open);
+    show();
   });
-  return [...page, more];
+  show();
+  return made;
+}
+
+/** @type {(fields: [title: string, children: Child[] | false | undefined][]) => HTMLElement} */
+function fieldList(fields) {
+  const rows = fields.flatMap(([title, children]) =>
+    children ? [element('dt', '', title), element('dd', '', ...children)] : [],
+  );
+  return element('dl', 'fields', ...rows);
 }

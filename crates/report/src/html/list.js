@@ -1,79 +1,105 @@
-// The list of cases, with its search and its filter. Only what is open is in the document.
+// The list of cases. Only what is open is in the document, and it stays open when drawn again.
 
-/** With no more cases than this, their groups start open. */
-const FEW = 25;
+/** @typedef {Group | Case} Item */
 
-const search = /** @type {HTMLInputElement} */ (document.getElementById('search'));
-const lowerTexts = data.texts.map((words) => words.toLowerCase());
+const PAGE_LENGTH = 50;
+
+/** What the search and the filter leave. @type {Map<Group, Case[]>} */
+let matches = new Map();
+/** @type {Set<Item>} */
+const opened = new Set();
+/** The next search closes these again. @type {Set<Item>} */
+const openedBySearch = new Set();
+/** How many rows a list shows, once the user has asked for more. @type {Map<Section | Group, number>} */
+const lengths = new Map();
+/** Kept for what the user has done in them, such as a zoom. @type {Map<Case, HTMLElement>} */
+const accounts = new Map();
+/** The row of each item that is drawn. @type {Map<Item, HTMLElement>} */
+const summaries = new Map();
+
+/** @type {(item: Item) => boolean} */
+const isOpen = (item) => opened.has(item) || openedBySearch.has(item);
+
+/** @type {(item: Item, open: boolean) => void} */
+function setOpen(item, open) {
+  openedBySearch.delete(item);
+  if (open) opened.add(item);
+  else opened.delete(item);
+}
 
 /** @type {(groups: Group[]) => number} */
-const size = (groups) => groups.reduce((sum, [, cases]) => sum + cases.length, 0);
-
-/** @type {(sections: Section[]) => number} */
-const totalSize = (sections) => size(sections.flatMap(([, , groups]) => groups));
-
-/** @type {(words: string[], labels: string[]) => Section[]} */
-function matching(words, labels) {
-  /** @type {(group: Group) => Group} */
-  const narrowed = ([title, cases]) => {
-    const wanted = words.filter((word) => !title.toLowerCase().includes(word));
-    /** @type {(row: Case) => boolean} */
-    const matches = ([name, label, spec, , , , { message, output }]) =>
-      (labels.length === 0 || labels.includes(text(label))) &&
-      wanted.every((word) => [name, spec, message, output].some((at) => lowerTexts[at]?.includes(word)));
-    return [title, cases.filter(matches)];
-  };
-  /** @type {Section[]} */
-  const sections = data.sections.map(([title, needsAttention, groups]) => [
-    title,
-    needsAttention,
-    groups.map(narrowed).filter(([, cases]) => cases.length > 0),
-  ]);
-  return sections.filter(([, , groups]) => groups.length > 0);
-}
+const matchCount = (groups) => groups.reduce((sum, group) => sum + matches.get(group).length, 0);
 
 /**
- * What the names have after their first segment, so that a closed group shows whom it holds.
- * @type {(cases: Case[]) => string}
+ * The first items and the open ones, and a button that adds more.
+ * @template {Item} T
+ * @param {Section | Group} owner
+ * @param {T[]} items
+ * @param {(item: T) => HTMLElement} draw
+ * @returns {HTMLElement[]}
  */
-function sample(cases) {
-  const most = 12;
-  const names = [...new Set(cases.map(([name]) => text(name).split('.')[1] ?? text(name)))];
-  return names.slice(0, most).join(', ') + (names.length > most ? ', …' : '');
+function paged(owner, items, draw) {
+  const length = lengths.get(owner) ?? PAGE_LENGTH;
+  const shown = items.filter((item, index) => index < length || isOpen(item));
+  const rows = shown.map(draw);
+  shown.forEach((item, index) => summaries.set(item, rows[index].querySelector('summary')));
+  if (shown.length === items.length) return rows;
+  const more = button('more', `Show more (${counted(items.length - shown.length)} left)`, () => {
+    lengths.set(owner, 2 * length + PAGE_LENGTH);
+    drawList();
+    summaries.get(items[length]).focus();
+  });
+  return [...rows, more];
 }
 
-/** @type {(section: Section, shown: number) => HTMLElement} */
-function drawSection([title, needsAttention, groups], shown) {
-  const open = (needsAttention ? size(groups) : shown) <= FEW;
-  /** @type {(group: Group) => HTMLElement} */
-  const drawGroup = ([cause, cases]) => {
-    const summary = [
-      element('span', 'count', counted(cases.length)),
-      element('span', 'title', cause),
-      element('span', 'sample', sample(cases)),
-    ];
-    return fold('group', summary, () => paged(cases, (row) => drawCase(row, shown === 1)), open);
+/** @type {(group: Group, row: Case, open: boolean) => void} */
+function caseToggled(group, row, open) {
+  setOpen(group, true);
+  setOpen(row, open);
+  if (open) remember({ name: text(row[0]) });
+  else if (text(row[0]) === view.name) remember({ name: '' });
+}
+
+/** @type {(group: Group, row: Case) => HTMLElement} */
+function drawCase(group, row) {
+  const contents = () => {
+    if (!accounts.has(row)) accounts.set(row, account(row));
+    return [accounts.get(row)];
   };
-  const heading = element('h2', '', title, ' ', element('span', 'quiet', counted(size(groups))));
-  return element('section', '', heading, ...paged(groups, drawGroup));
+  return fold('case', caseSummary(row), contents, isOpen(row), (open) =>
+    caseToggled(group, row, open),
+  );
+}
+
+/** @type {(group: Group) => HTMLElement} */
+function drawGroup(group) {
+  const cases = matches.get(group);
+  const contents = () => [...common(group), ...paged(group, cases, (row) => drawCase(group, row))];
+  return fold('group', groupSummary(group, cases), contents, isOpen(group), (open) => {
+    setOpen(group, open);
+    if (open && cases.length === 1) caseToggled(group, cases[0], true);
+    if (!open && cases.some(([name]) => text(name) === view.name)) remember({ name: '' });
+  });
+}
+
+/** @type {(section: Section) => HTMLElement[]} */
+function drawSection(section) {
+  const groups = section.groups.filter((group) => matches.has(group));
+  if (groups.length === 0) return [];
+  const causes = section.has_causes ? `${countOf(groups.length, 'cause')} in ` : '';
+  const counts = element('span', 'quiet', causes + countOf(matchCount(groups), 'case'));
+  const heading = element('h2', '', section.title, ' ', counts);
+  return [element('section', '', heading, ...paged(section, groups, drawGroup))];
 }
 
 function drawList() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const boxes = /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll('#controls :checked')]);
-  const sections = matching(words, boxes.map((box) => box.value));
-  const [shown, all] = [totalSize(sections), totalSize(data.sections)];
-  const drawn = sections.map((section) => drawSection(section, shown));
-  if (shown === 0) drawn.push(element('p', 'quiet', 'No case matches.'));
+  summaries.clear();
+  const drawn = data.sections.flatMap(drawSection);
+  if (matches.size === 0) drawn.push(element('p', 'quiet', 'No case matches.'));
   document.getElementById('cases').replaceChildren(...drawn);
-  document.getElementById('shown').textContent = `${counted(shown)} of ${counted(all)} cases`;
+  const all = data.sections
+    .flatMap(({ groups }) => groups)
+    .reduce((sum, { cases }) => sum + cases.length, 0);
+  document.getElementById('shown').textContent =
+    `${counted(matchCount([...matches.keys()]))} of ${countOf(all, 'case')}`;
 }
-
-document.getElementById('controls').addEventListener('input', drawList);
-// A browser restores the controls after going back, and sends no event for that.
-window.addEventListener('pageshow', drawList);
-document.addEventListener('keydown', (event) => {
-  if (event.key !== '/' || event.target === search) return;
-  event.preventDefault();
-  search.focus();
-});

@@ -1,9 +1,11 @@
 //! Results as one self-contained page. Its script draws the cases, from data that the page embeds.
 
 mod data;
+mod sections;
 
 use anyhow::Result;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::Value;
 
 use crate::entry::Entry;
 use crate::text::{self, one_line};
@@ -14,14 +16,21 @@ const SCRIPT: &str = concat!(
     "'use strict';\n",
     include_str!("elements.js"),
     include_str!("plot.js"),
+    include_str!("pictures.js"),
     include_str!("case.js"),
+    include_str!("group.js"),
+    include_str!("search.js"),
     include_str!("list.js"),
+    include_str!("view.js"),
 );
 /// The browser then refuses the network, whatever the data holds.
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 const LABELS: [&str; 9] =
     ["error", "crash", "timeout", "fail", "unfinished", "warn", "partial", "pass", "skip"];
+/// Folded away, to leave the first screen to the causes.
+const MINOR_FACTS: [&str; 8] =
+    ["device", "clproof", "specification", "flakes", "skips", "join", "retries", "opencl_library"];
 
 /// `program` is how clproof is invoked.
 pub fn report(run: &Run, program: &str) -> Result<String> {
@@ -45,11 +54,7 @@ pub fn report(run: &Run, program: &str) -> Result<String> {
                     h1 { "clproof on " (device) }
                     p #conclusion .good[is_good] { (summary::conclusion(run, &run.known_results())) }
                     @for trouble in run.troubles() { pre { (text::printable(trouble)) } }
-                    dl #facts {
-                        @for (name, value) in facts::of(&run.manifest) {
-                            div { dt { (name) } dd { (facts::shown(&value)) } }
-                        }
-                    }
+                    (settings(run))
                 }
                 (controls(&entries))
                 main #cases { noscript { "Listing the cases takes JavaScript." } }
@@ -61,20 +66,38 @@ pub fn report(run: &Run, program: &str) -> Result<String> {
     Ok(page.into_string())
 }
 
+/// The device and the settings.
+fn settings(run: &Run) -> Markup {
+    let (minor, major): (Vec<_>, Vec<_>) =
+        facts::of(&run.manifest).into_iter().partition(|(name, _)| MINOR_FACTS.contains(&&**name));
+    let list = |facts: &[(String, Value)]| {
+        html! {
+            dl .facts {
+                @for (name, value) in facts { div { dt { (name) } dd { (facts::shown(value)) } } }
+            }
+        }
+    };
+    html! {
+        (list(&major))
+        details #minor { summary { "More settings" } (list(&minor)) }
+    }
+}
+
 /// The search box, and the counts, each of which is also a filter.
 fn controls(entries: &[Entry<'_>]) -> Markup {
     let labels: Vec<String> = entries.iter().map(Entry::label).collect();
     let counts = LABELS.map(|label| (label, labels.iter().filter(|own| *own == label).count()));
     html! {
         div #controls role="search" {
-            input #search type="search" aria-label="Search"
-                placeholder="Search names, messages, driver output and sections ( / )";
+            input #search type="search" aria-label="Search" autocomplete="off"
+                placeholder="Search ( / ): math.*.f32, a rule, a message";
             div role="group" aria-label="Show only these statuses" {
                 @for (label, count) in counts.into_iter().filter(|(_, count)| *count > 0) {
-                    label .(label) { input type="checkbox" value=(label); (count) " " (label) }
+                    label .(label) { input type="checkbox" value=(label) autocomplete="off"; (count) " " (label) }
                 }
             }
             span #shown role="status" {}
+            span #notice role="alert" {}
         }
     }
 }
