@@ -29,8 +29,17 @@ const POLICY: &str =
 const LABELS: [&str; 9] =
     ["error", "crash", "timeout", "fail", "unfinished", "warn", "partial", "pass", "skip"];
 /// Folded away, to leave the first screen to the causes.
-const MINOR_FACTS: [&str; 8] =
-    ["device", "clproof", "specification", "flakes", "skips", "join", "retries", "opencl_library"];
+const MINOR_FACTS: [&str; 9] = [
+    "device",
+    "clproof",
+    "specification",
+    "flakes",
+    "skips",
+    "join",
+    "retries",
+    "ways",
+    "opencl_library",
+];
 
 /// `program` is how clproof is invoked.
 pub fn report(run: &Run, program: &str) -> Result<String> {

@@ -83,8 +83,13 @@ fn groups<'a>(section: Section, entries: &[&'a Entry<'a>]) -> Vec<Group<'a>> {
     let ranked = causes::ranked(entries.iter().filter_map(|entry| entry.result.as_deref()));
     let ranks: HashMap<&str, usize> =
         ranked.iter().enumerate().map(|(rank, cause)| (cause.title, rank)).collect();
-    let group = |(title, entries): (String, Vec<&'a Entry<'a>>)| {
+    // A cause has the best case to start with first.
+    let results = ranked.iter().flat_map(|cause| &cause.results);
+    let places: HashMap<&str, usize> =
+        results.enumerate().map(|(place, result)| (&*result.case, place)).collect();
+    let group = |(title, mut entries): (String, Vec<&'a Entry<'a>>)| {
         let harm = ranks.get(title.as_str()).and_then(|rank| ranked[*rank].harm);
+        entries.sort_by_key(|entry| places.get(entry.case));
         Group { title, harm, entries }
     };
     let mut groups: Vec<Group<'a>> = titled.into_iter().map(group).collect();

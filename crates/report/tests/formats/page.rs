@@ -41,6 +41,7 @@ fn the_page_opens_on_the_ranked_causes() {
         failing("d.one", "overruns", Harm::WrongResult),
         listed(failing("e.one", "overruns", Harm::WrongResult)),
     ]);
+    run.results[0].attempt.seconds = 60.0;
     let overrun = Failure {
         call: Some("clEnqueueFillBuffer".into()),
         inputs: ["width=4".into()].into(),
@@ -88,6 +89,8 @@ fn the_page_opens_on_the_ranked_causes() {
     assert!(notes[1].as_str().unwrap().starts_with("Not required of this device"), "{notes}");
     assert_eq!(notes[2], "overwritten in clEnqueueFillBuffer, with width=4");
 
+    page.search("accepts");
+    assert_eq!(page.see("read('.name')"), json!(["a.three", "a.two", "a.one"]));
     page.search("b.one");
     assert_eq!(page.see("[read('.rule').length, all('a').length]"), json!([4, 0]));
     page.search(&format!("{} wrong_result", GUARDS.id));

@@ -82,7 +82,8 @@ impl Browser {
     }
 
     fn load(&mut self, method: &str, params: Value) {
-        self.evaluate("0");
+        // So that the next load event is the new document's.
+        self.evaluate("document.readyState === 'complete' || new Promise((done) => onload = done)");
         self.has_loaded = false;
         self.call(method, params);
         while !self.has_loaded {
