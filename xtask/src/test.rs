@@ -120,7 +120,11 @@ pub fn run_against(
     let ended = clproof.output()?;
     let printed = String::from_utf8_lossy(&ended.stdout);
     let errors = String::from_utf8_lossy(&ended.stderr);
-    ensure!(ended.status.success(), "the run is not as expected ({})\n{printed}{errors}", ended.status);
+    ensure!(
+        ended.status.success(),
+        "the run is not as expected ({})\n{printed}{errors}",
+        ended.status
+    );
     println!("{}\n{errors}", printed.lines().last().unwrap_or_default());
     Ok(printed.into())
 }

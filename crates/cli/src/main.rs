@@ -46,9 +46,10 @@ fn main() -> ExitCode {
             Ok(Command::Run(args)) if args.bisect => (run::run(*args), run::CANNOT_TEST),
             Ok(command) => (perform(command), CANNOT_RUN),
             // Git would take the usual status for a bad commit.
-            Err(error) if error.use_stderr() && args.iter().any(|word| word == "--bisect") => {
-                (error.print().map(|()| run::CANNOT_TEST.into()).map_err(Into::into), run::CANNOT_TEST)
-            }
+            Err(error) if error.use_stderr() && args.iter().any(|word| word == "--bisect") => (
+                error.print().map(|()| run::CANNOT_TEST.into()).map_err(Into::into),
+                run::CANNOT_TEST,
+            ),
             Err(error) => error.exit(),
         },
     };

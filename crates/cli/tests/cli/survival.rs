@@ -167,10 +167,25 @@ fn a_leak_report_at_exit_fails_the_run_and_its_reports() {
 #[test]
 fn a_crash_names_the_call_whether_it_was_valid_and_the_frames() {
     for (fault, case, when, harm) in [
-        ("crash_at_image_fill", "image.fill.2d.float", "a valid call of clEnqueueFillImage", "valid_program_fails"),
+        (
+            "crash_at_image_fill",
+            "image.fill.2d.float",
+            "a valid call of clEnqueueFillImage",
+            "valid_program_fails",
+        ),
         // Harm follows what happened, and not the name of the case.
-        ("crash_at_image_fill", "image.fill_error.empty_region", "a valid call of", "valid_program_fails"),
-        ("", "image.fill_error.null_origin", "an invalid call of clEnqueueFillImage", "invalid_call"),
+        (
+            "crash_at_image_fill",
+            "image.fill_error.empty_region",
+            "a valid call of",
+            "valid_program_fails",
+        ),
+        (
+            "",
+            "image.fill_error.null_origin",
+            "an invalid call of clEnqueueFillImage",
+            "invalid_call",
+        ),
     ] {
         let sandbox = Sandbox::new();
         sandbox.run(fault, case).expect(1, &[when]);

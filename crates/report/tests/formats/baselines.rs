@@ -74,10 +74,18 @@ fn another_rule_symptom_class_or_far_larger_share_is_new() {
     for (before, now, said) in [
         (wrong(1, &[]), failing(Fail, vec![other_rule]), "under the rule x.y is new"),
         (wrong(1, &[]), failing(Fail, vec![unwritten]), "not_written under"),
-        (wrong(1, &[CONSTANT]), wrong(2, &[CONSTANT, LOADED]), "operands=loaded, not only constant"),
+        (
+            wrong(1, &[CONSTANT]),
+            wrong(2, &[CONSTANT, LOADED]),
+            "operands=loaded, not only constant",
+        ),
         (wrong(0, &["variant=2d-src"]), wrong(0, &["variant=3d-src"]), "variant=3d, not"),
         (wrong(5000, &[LOADED]), wrong(9000, &["width=8 operands=loaded"]), "width=8, not only 4"),
-        (wrong(10, &[LOADED]), wrong(500_000, &[LOADED]), "50% of the results, up from 1 in 100000"),
+        (
+            wrong(10, &[LOADED]),
+            wrong(500_000, &[LOADED]),
+            "50% of the results, up from 1 in 100000",
+        ),
         (crash("clFinish"), crash("clBuildProgram"), "during=build, not only run"),
     ] {
         let news = news(before, now);
@@ -185,7 +193,8 @@ fn ways_survive_sorting_and_spreadsheets() {
 fn the_comment_over_an_entry_is_its_cause_unless_it_fails_differently() {
     let cause = |text: &str, inputs| judged(text, wrong(1000, &[inputs])).cause.unwrap();
     let own = cause("a.b,Fail", "variant=rgba");
-    let titled = format!("# Head\n\n# Old\nx.y,Fail\n# Red is\n# lost\n# y.z,Fail\nz.z,Fail\n{LISTED}");
+    let titled =
+        format!("# Head\n\n# Old\nx.y,Fail\n# Red is\n# lost\n# y.z,Fail\nz.z,Fail\n{LISTED}");
     assert_eq!(cause(&titled, "variant=rgba"), "Red is lost");
     assert_eq!(cause(&titled, "variant=bgra"), own);
     assert_eq!(cause("# Head\n\na.b,Fail", "variant=rgba"), own);

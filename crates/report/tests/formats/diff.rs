@@ -97,9 +97,9 @@ fn another_device_or_setting_is_named() {
     assert!(between(&before, &after).text.starts_with("From out to out, with the same device"));
     after.manifest.device.driver = "2".into();
     after.manifest.settings.seed = 7;
-    after.manifest.settings.kernel_tests = Some("tests".into());
+    after.manifest.settings.kernel_tests = vec!["tests".into()];
     after.manifest.settings.expectations.baseline =
-        serde_json::from_str(r#"{"a":"Fail"}"#).unwrap();
+        serde_json::from_str(r#"{"baseline":{"a":"Fail"}}"#).unwrap();
     let text = between(&before, &after).text;
     for line in
         ["driver: 1 -> 2", "seed: 1 -> 7", "kernel_tests: none -> tests", "but not the same"]

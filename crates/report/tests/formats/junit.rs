@@ -59,7 +59,7 @@ fn verdicts_decide_and_nothing_unfinished_passes() {
 #[test]
 fn a_failure_says_why_and_how_to_run_it_again() {
     let mut run = every_state();
-    run.manifest.settings.kernel_tests = Some("my tests".into());
+    run.manifest.settings.kernel_tests = vec!["my tests".into()];
     let text = description(&parsed(&run), "plain.fail");
     let rerun = format!(
         "rerun: clproof run plain.fail --device 0 --depth quick --seed 1 --kernel-tests {}\n",

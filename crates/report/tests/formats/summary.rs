@@ -4,7 +4,11 @@ use rules::Harm;
 use crate::runs::*;
 
 fn caused(case: &str, harm: Harm, cause: &str) -> CaseResult {
-    CaseResult { harm: Some(harm), cause: Some(cause.into()), ..result(case, Status::Fail, "wrong") }
+    CaseResult {
+        harm: Some(harm),
+        cause: Some(cause.into()),
+        ..result(case, Status::Fail, "wrong")
+    }
 }
 
 #[test]
