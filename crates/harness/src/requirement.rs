@@ -10,7 +10,7 @@ use oracle::Scalar;
 /// An optional feature that one group defines for itself.
 #[derive(Debug)]
 pub struct Feature {
-    /// Completes "the device lacks".
+    /// Completes "the device lacks", or in [`Requirement::OnlyFor`] "the case is only for".
     pub name: &'static str,
     /// Gets the device's version, and must ask only what that version can answer.
     pub is_there: fn(&Device, Version) -> cl::Result<bool>,
@@ -31,6 +31,11 @@ pub enum Requirement {
     /// A feature macro of OpenCL C 3.0, such as `__opencl_c_pipes`. A 2.x device has them all.
     LanguageFeature(&'static str),
     Feature(&'static Feature),
+    /// Something other than a feature of the device, such as the lack of one, or a second device.
+    OnlyFor(&'static Feature),
+    /// That the device lists this version of SPIR-V.
+    Spirv(Version),
+    AddressBits(cl_uint),
     Compiler,
     Images,
     Int64,
@@ -75,7 +80,13 @@ impl Requirement {
                 Version(..3, _) => Ok(version >= Version(2, 0)),
                 Version(3.., _) => has_language_feature(device, name),
             },
-            Requirement::Feature(feature) => (feature.is_there)(device, version),
+            Requirement::Feature(feature) | Requirement::OnlyFor(feature) => {
+                (feature.is_there)(device, version)
+            }
+            Requirement::Spirv(wanted) => takes_spirv(device, version, wanted),
+            Requirement::AddressBits(bits) => {
+                Ok(device.get::<cl_uint>(named!(CL_DEVICE_ADDRESS_BITS))? == bits)
+            }
             Requirement::Compiler => flag(named!(CL_DEVICE_COMPILER_AVAILABLE)),
             Requirement::Images => flag(named!(CL_DEVICE_IMAGE_SUPPORT)),
             Requirement::Int64 => {
@@ -114,9 +125,18 @@ impl Requirement {
     pub(crate) fn lack(self) -> String {
         match self {
             Requirement::Windows => "Direct3D exists only on Windows".into(),
+            Requirement::OnlyFor(_) => format!("the case is only for {self}"),
             _ => format!("the device lacks {self}"),
         }
     }
+}
+
+fn takes_spirv(device: &Device, version: Version, wanted: Version) -> cl::Result<bool> {
+    if version < Version(2, 1) && !device.has_extension("cl_khr_il_program")? {
+        return Ok(false);
+    }
+    let (listed, wanted) = (device.text(named!(CL_DEVICE_IL_VERSION))?, format!("SPIR-V_{wanted}"));
+    Ok(listed.split_whitespace().any(|name| name == wanted))
 }
 
 fn has_language_feature(device: &Device, name: &str) -> cl::Result<bool> {
@@ -138,7 +158,9 @@ impl fmt::Display for Requirement {
         f.write_str(match self {
             Requirement::Version(version) => return write!(f, "OpenCL {version}"),
             Requirement::Extension(name) | Requirement::LanguageFeature(name) => name,
-            Requirement::Feature(feature) => feature.name,
+            Requirement::Feature(feature) | Requirement::OnlyFor(feature) => feature.name,
+            Requirement::Spirv(version) => return write!(f, "SPIR-V {version}"),
+            Requirement::AddressBits(bits) => return write!(f, "{bits}-bit addresses"),
             Requirement::Compiler => "a compiler",
             Requirement::Images => "images",
             Requirement::Int64 => "64-bit integers",

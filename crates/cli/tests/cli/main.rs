@@ -10,6 +10,7 @@ mod hunting;
 mod kernel_tests;
 mod listing;
 mod merging;
+mod messages;
 mod outages;
 mod refusals;
 mod released;

@@ -100,7 +100,10 @@ impl Launch {
         let (most, most_each) = (t.work_group_size(kernel)?, t.work_item_sizes()?);
         let is_too_wide = self.local.iter().zip(most_each).any(|(size, most)| *size > most);
         if is_too_wide || self.local.iter().product::<usize>() > most {
-            let lack = format!("the device lacks groups of {:?} for this kernel", self.local);
+            let lack = format!(
+                "the device lacks work-groups of {:?} work-items for this kernel",
+                self.local
+            );
             return Err(Stop::Skip(lack));
         }
         let mut buffers: Vec<(&String, Buffer<u32>, &Vec<u32>)> = Vec::new();

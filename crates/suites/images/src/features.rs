@@ -10,9 +10,9 @@ pub const ANY_FROM_BUFFER: Requirement = Requirement::Extension("cl_ext_image_fr
 
 features! {
     pub FROM_BUFFER_2D "2D images from buffers" has_2d_from_buffer;
-    pub NO_FROM_BUFFER_2D "a reason to refuse 2D images from buffers"
+    pub NO_FROM_BUFFER_2D OnlyFor "an OpenCL 3 device without 2D images from buffers"
         |d, v| Ok(v.0 >= 3 && !has_2d_from_buffer(d, v)?);
-    pub NO_IMAGES "a reason to refuse images" |d, _| Ok(!Requirement::Images.is_met_by(d)?);
+    pub NO_IMAGES OnlyFor "a device without images" |d, _| Ok(!Requirement::Images.is_met_by(d)?);
 }
 
 fn has_2d_from_buffer(device: &Device, version: Version) -> cl::Result<bool> {

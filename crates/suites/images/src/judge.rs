@@ -129,7 +129,7 @@ fn channels(format: Format, stored: Stored) -> String {
     named.join(", ")
 }
 
-fn shown(format: Format, colour: Colour) -> String {
+pub fn shown(format: Format, colour: Colour) -> String {
     let component = |bits: u32| match format.data_type.encoding {
         Encoding::Signed => (bits as i32).to_string(),
         Encoding::Unsigned => bits.to_string(),

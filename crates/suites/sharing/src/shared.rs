@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::ops::{Deref, Range};
 
 use fixtures::command::Submission;
+use fixtures::constants::{self, expect_constant, expect_constants};
 use harness::cl::arg::Out;
 use harness::cl::sys::*;
 use harness::cl::{Event, Host, ImageInfo, Info, Mem, named, trace};
@@ -211,8 +212,9 @@ fn check_command_type(interop: &Interop<'_>, direction: Direction, event: &Event
     let expected =
         if direction == Acquire { extension.acquire_command } else { extension.release_command };
     let found = event.info(named!(CL_EVENT_COMMAND_TYPE))?;
-    let what = format!("CL_EVENT_COMMAND_TYPE, which should be {}", expected.name);
-    let check = || t.expect(what, &found, Allowed::exactly(expected.value));
+    let allowed = Allowed::exactly(expected.value);
+    let check =
+        || expect_constant(t, "CL_EVENT_COMMAND_TYPE", constants::COMMAND_TYPE, &found, allowed);
     t.go_on(t.under(&COMMAND_TYPE.of(interop.api), check))
 }
 
@@ -225,9 +227,10 @@ fn check_shape(interop: &Interop<'_>, memory: &Mem, part: &Part) -> Result {
         let enough = Allowed::between(width as u64, u64::MAX);
         return t.expect("CL_MEM_SIZE", &memory.info(named!(CL_MEM_SIZE))?, enough);
     }
-    let (order, data_type) = (part.format.order.name, part.format.data_type.name);
-    t.expect_equal(
-        format_args!("CL_IMAGE_FORMAT of {part}, which should be {order}, {data_type}"),
+    expect_constants(
+        t,
+        format_args!("CL_IMAGE_FORMAT of {part}"),
+        constants::IMAGE_FORMAT,
         &image.info_list(named!(CL_IMAGE_FORMAT))?,
         &part.format.values(),
     )?;

@@ -1,29 +1,10 @@
 //! What a device must report before it is given a module.
 
-use harness::cl::sys::*;
-use harness::cl::{self, Device, Info, Version, named};
+use harness::cl::Version;
 use harness::oracle::Type;
-use harness::{Case, Feature, Requirement};
+use harness::{Case, Requirement};
 
 use crate::builder::{Builder, module};
-
-macro_rules! versions {
-    ($($minor:literal)*) => {
-        [$(Feature {
-            name: concat!("SPIR-V 1.", $minor),
-            is_there: |device, version| takes(device, version, concat!("SPIR-V_1.", $minor)),
-        }),*]
-    };
-}
-
-static VERSIONS: [Feature; 7] = versions!(0 1 2 3 4 5 6);
-
-fn takes(device: &Device, version: Version, language: &str) -> cl::Result<bool> {
-    if version < Version(2, 1) && !device.has_extension("cl_khr_il_program")? {
-        return Ok(false);
-    }
-    Ok(device.text(named!(CL_DEVICE_IL_VERSION))?.split_whitespace().any(|name| name == language))
-}
 
 pub fn of_types(types: impl IntoIterator<Item = Type>) -> impl Iterator<Item = Requirement> {
     types.into_iter().filter_map(|ty| Requirement::of_type_named(ty.name()))
@@ -39,7 +20,7 @@ pub trait Needs {
 
 impl Needs for Case {
     fn written(self, minor: u8, write: impl Fn(&Builder) + Send + Sync + 'static) -> Case {
-        let version = Requirement::Feature(&VERSIONS[usize::from(minor)]);
+        let version = Requirement::Spirv(Version(1, minor.into()));
         self.needing([version]).module(module(minor, write))
     }
 

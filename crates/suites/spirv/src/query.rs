@@ -31,11 +31,11 @@ pub fn cases() -> Vec<Case> {
 fn il(t: &Test<'_>) -> Result {
     let (query, module, built) = (named!(CL_PROGRAM_IL), t.modules()?.remove(0), t.built_module()?);
     let size = Allowed::exactly(module.len());
-    t.expect("the size of CL_PROGRAM_IL", &built.info_size(query)?, size)?;
+    t.expect("the size in bytes of CL_PROGRAM_IL", &built.info_size(query)?, size)?;
     t.expect_equal("CL_PROGRAM_IL after the build", &built.info_list::<u8>(query)?, &module)?;
     let source = Program::from_source(t.context, c"kernel void probe(void) {}")?;
     t.expect(
-        "the size of CL_PROGRAM_IL of a source",
+        "the size in bytes of CL_PROGRAM_IL of a source",
         &source.info_size(query)?,
         Allowed::exactly(0),
     )

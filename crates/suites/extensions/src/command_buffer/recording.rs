@@ -13,7 +13,8 @@ use super::EXTENSION;
 
 /// Skips if the device cannot say which signatures its functions have.
 pub fn functions(t: &Test<'_>) -> Result<CommandBufferFunctions> {
-    let lack = || Stop::Skip(format!("the device lacks a stated revision of {EXTENSION}"));
+    let lack =
+        || Stop::Skip(format!("the device does not say which revision of {EXTENSION} it has"));
     CommandBufferFunctions::of(t.device)?.ok_or_else(lack)
 }
 

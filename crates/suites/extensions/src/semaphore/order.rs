@@ -6,6 +6,7 @@
 use std::time::Duration;
 
 use fixtures::command::{Command, Kind, Submission};
+use fixtures::events::expect_status;
 use fixtures::memory::{Memory, Storage, random_bytes};
 use fixtures::{Site, events};
 use harness::cl::sys::*;
@@ -82,7 +83,7 @@ fn order(t: &Test<'_>, link: Link) -> Result {
         if was_held {
             // A wait may count as running while it waits.
             let what = format!("the status of wait {round}, while its signal is held back");
-            t.go_on(t.expect(what, &early, Allowed::between(CL_RUNNING, CL_QUEUED)))?;
+            t.go_on(expect_status(t, what, &early, Allowed::between(CL_RUNNING, CL_QUEUED)))?;
         }
         dst.bytes_mut().copy_from_slice(src.bytes());
         t.go_on(dst.expect(t, &format!("what a copy read after wait {round}")))?;

@@ -203,7 +203,9 @@ fn unlisted_format(t: &Test<'_>, call: &mut Call, kind: Kind) -> Result {
     let mut formats = candidates.into_iter().map(|(order, data_type)| Format { order, data_type });
     match formats.find(|format| !known.contains(format)) {
         Some(format) => set(&mut call.format, Some(format_arg(format))),
-        None => Err(Stop::Skip("the device lacks a format that it does not support".into())),
+        None => {
+            Err(Stop::Skip("the case is only for a device that lacks some image format".into()))
+        }
     }
 }
 

@@ -22,9 +22,11 @@ const IS_WIDER: Fit = |own, peer| Ok(max_image_width(peer)? > max_image_width(ow
 const HAS_MORE_FORMATS: Fit = |own, peer| Ok(format_of_peer(own, peer)?.is_some());
 
 features! {
-    WIDER "a peer that takes wider images" |d, _| has_peer(d, IS_WIDER);
-    MORE_FORMATS "a peer with more image formats" |d, _| has_peer(d, HAS_MORE_FORMATS);
-    LESS_ALIGNED "a peer with a smaller alignment" |d, _| has_peer(d, IS_LESS_ALIGNED);
+    WIDER OnlyFor "a platform whose other device takes wider images" |d, _| has_peer(d, IS_WIDER);
+    MORE_FORMATS OnlyFor "a platform whose other device has more image formats"
+        |d, _| has_peer(d, HAS_MORE_FORMATS);
+    LESS_ALIGNED OnlyFor "a platform whose other device aligns sub-buffers more finely"
+        |d, _| has_peer(d, IS_LESS_ALIGNED);
 }
 
 pub fn cases() -> Vec<Case> {

@@ -112,7 +112,7 @@ pub fn shared_formats(
         .collect();
     if shared.is_empty() {
         return Err(Stop::Skip(format!(
-            "the device lists no {} format for both types",
+            "the device lists no {} format for both types of image",
             data_type.constant
         )));
     }

@@ -217,7 +217,10 @@ fn copied(t: &Test<'_>, entry: Entry, shape: Shape, layout: HostLayout) -> Resul
     host.write(0, &vec![0; layout.bytes()]);
     image.expect_model(
         t,
-        format_args!("an image copied from the host with the pitches {:?}", layout.given_pitches()),
+        format_args!(
+            "an image copied from the host with row and slice pitch {:?}",
+            layout.given_pitches()
+        ),
     )?;
     Ok(image)
 }
@@ -228,7 +231,10 @@ fn used(t: &Test<'_>, shape: Shape, layout: HostLayout) -> Result {
     let Hosted { image, host } = &mut hosted;
     image.expect_model(
         t,
-        format_args!("an image in host memory with the pitches {:?}", layout.given_pitches()),
+        format_args!(
+            "an image in host memory with row and slice pitch {:?}",
+            layout.given_pitches()
+        ),
     )?;
     let region = *regions(t, shape.format, shape.size).last().expect("the whole is one");
     let texels = Texels::random(shape.format, region.size, &mut t.rng(1));
@@ -243,7 +249,11 @@ fn used(t: &Test<'_>, shape: Shape, layout: HostLayout) -> Result {
         let what = format!("the map of {region}");
         expect_part(t, &what, mapping.load().view(), &texels, region.origin)?;
         let (offset, pointer) = (layout.offset(shape.format, region.origin), &mapping.pointer);
-        let complaint = format!("expected that {what} starts {offset} bytes into the host memory");
+        let complaint = format!(
+            "{what} must start at host_ptr + {offset}, {:p}, but is at {:p}",
+            host.address(offset).0,
+            pointer.0
+        );
         let condition = || format!("{} == {} + {offset}", pointer.1, host.view().place());
         in_place(&|| t.expect_that(&complaint, pointer.0 == host.address(offset).0, condition))
     })?;

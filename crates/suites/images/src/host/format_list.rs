@@ -185,7 +185,8 @@ impl List {
     }
 
     fn expect(&self, t: &Test<'_>, format: Format, flags: Flags) -> Result {
-        let complaint = format_args!("expected that {format} is listed for {}", flags.name);
+        let complaint =
+            format_args!("clGetSupportedImageFormats does not list {format} for {}", flags.name);
         let holds = self.listed().values().contains(&format.values());
         expect_of_answers(t, complaint, holds, &self.answers())
     }
@@ -289,9 +290,10 @@ fn agree(
     let lists: Vec<List> = all.collect::<Result<_>>()?;
     let mut formats = lists.iter().flat_map(|list| list.listed().values());
     let is_listed = formats.any(|format| order.is_none_or(|order| order == format[0]));
-    let not = if has { "" } else { "not " };
-    let complaint =
-        format!("expected that formats for {feature} are {not}listed, as the device says");
+    let (state, some) = if has { ("has", "no") } else { ("lacks", "a") };
+    let complaint = format!(
+        "the device {state} {feature}, but clGetSupportedImageFormats lists {some} format for it"
+    );
     let answers: Vec<View<'_, u8>> = lists.iter().flat_map(List::answers).collect();
     let check = || expect_of_answers(t, complaint, is_listed == has, &answers);
     if order == Some(CL_DEPTH) && !has { t.under(&LACKS_DEPTH, check) } else { check() }

@@ -1,10 +1,12 @@
 //! The queries of an image reflect how it was made.
 
 use fixtures::arguments::handle;
+use fixtures::constants::{IMAGE_FORMAT, MEMORY_FLAGS, expect_constants};
 use fixtures::query::{Answer, expect_handle, expect_value};
 use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{ImageInfo, Info, Mem, named};
+use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 use pixels::DataType;
@@ -95,7 +97,13 @@ pub fn expect_dimensions(t: &Test<'_>, image: &Mem, shape: Shape, mip_levels: cl
     let check = |checked: Result| t.go_on(t.under(&DESCRIBED, || checked));
     check(expect_value(t, image, named!(CL_MEM_TYPE), fields.image_type))?;
     let format = info.info::<[cl_uint; 2]>(named!(CL_IMAGE_FORMAT))?;
-    check(t.expect_equal("CL_IMAGE_FORMAT", format.view().cast(), &shape.format.values()))?;
+    check(expect_constants(
+        t,
+        "CL_IMAGE_FORMAT",
+        IMAGE_FORMAT,
+        format.view().cast(),
+        &shape.format.values(),
+    ))?;
     // The elements of a raw format have no whole size.
     if shape.format.group() == 1 {
         check(expect_value(t, &info, named!(CL_IMAGE_ELEMENT_SIZE), shape.format.bytes(1)))?;
@@ -112,7 +120,7 @@ pub fn expect_dimensions(t: &Test<'_>, image: &Mem, shape: Shape, mip_levels: cl
 pub fn expect_pitches(t: &Test<'_>, image: &Mem, layout: HostLayout) -> Result {
     let check = |rule: Rule, query: Named<cl_image_info>, pitch: usize| {
         let found = ImageInfo(image).info::<usize>(query)?;
-        t.go_on(t.under(&rule, || t.expect_equal(query.name, &found, &[pitch])))
+        t.go_on(t.under(&rule, || t.expect(query.name, &found, Allowed::exactly(pitch))))
     };
     let [row, slice] = layout.pitches();
     check(row_rule(layout.kind), named!(CL_IMAGE_ROW_PITCH), row)?;
@@ -190,5 +198,12 @@ fn with_flags(t: &Test<'_>, shape: Shape, more: cl_mem_flags) -> Result {
     }
     t.go_on(ask(named!(CL_MEM_FLAGS))?.is_list(&[shape.flags.value | more]))?;
     let pointer = if more & CL_MEM_USE_HOST_PTR != 0 { host.pointer() } else { Pointer::null() };
-    ask(named!(CL_MEM_HOST_PTR))?.points_to(pointer)
+    let (answer, flags) =
+        (ask(named!(CL_MEM_HOST_PTR))?, MEMORY_FLAGS.show(shape.flags.value | more));
+    answer.has_len::<usize>(1)?;
+    t.expect_pointer(
+        format_args!("CL_MEM_HOST_PTR of an image with {flags}"),
+        answer.view(),
+        pointer,
+    )
 }

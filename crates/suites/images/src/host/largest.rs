@@ -217,7 +217,13 @@ fn transferred(t: &Test<'_>, shape: Shape, operation: Operation) -> Result {
             operation.put(t, place, strip.origin, &texels, options)?;
         } else {
             let found = operation.get(t, place, strip, options)?;
-            expect_part(t, strip, found.view(), &texels, strip.origin)?;
+            expect_part(
+                t,
+                format_args!("what was read at {strip}"),
+                found.view(),
+                &texels,
+                strip.origin,
+            )?;
         }
     }
     if operation.writes {

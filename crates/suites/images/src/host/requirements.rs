@@ -249,9 +249,11 @@ fn small_buffer(t: &Test<'_>, function: &GetRequirements, shape: Shape) -> Resul
     let bytes: usize = function.about(t, shape).get(SIZE)?;
     over(t, shape, &t.context.buffer(shape.flags, bytes)?, [0; 2])?;
     let short = t.context.buffer(shape.flags, bytes - 1)?;
-    t.expect_error("a buffer that is one byte short", &[CL_INVALID_IMAGE_SIZE], || {
-        over(t, shape, &short, [0; 2])
-    })
+    t.expect_error(
+        "an image from a buffer that is one byte short",
+        &[CL_INVALID_IMAGE_SIZE],
+        || over(t, shape, &short, [0; 2]),
+    )
 }
 
 fn misaligned(t: &Test<'_>, function: &GetRequirements, shape: Shape) -> Result {

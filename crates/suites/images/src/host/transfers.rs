@@ -153,7 +153,10 @@ pub fn transfer(
         return operation.put(t, place, region.origin, &texels, options);
     }
     let (found, pitches) = (operation.get(t, place, region, options)?, options.pitches);
-    let what = format_args!("{region}, with the pitches {pitches:?}");
+    let what = format!(
+        "what {} gave for {region}, with row and slice pitch {pitches:?}",
+        operation.command.function()
+    );
     expect_part(t, what, found.view(), &model.crop(region), region.origin)
 }
 
@@ -166,8 +169,10 @@ fn on_image(
 ) -> Result {
     let place = Place::new(&image.memory, image.kind, image.model.format);
     transfer(t, place, &mut image.model, region, how, stream)?;
-    let what =
-        format_args!("the image after writing {region}, with the pitches {:?}", how.1.pitches);
+    let what = format_args!(
+        "the image after writing {region}, with row and slice pitch {:?}",
+        how.1.pitches
+    );
     if how.0.writes { image.expect_model(t, what) } else { Ok(()) }
 }
 
@@ -188,7 +193,7 @@ fn in_every_region(t: &Test<'_>, shape: Shape, operation: Operation) -> Result {
 fn write_one_texel(t: &Test<'_>, image: &mut Image, region: Region) -> Result {
     let (format, mut part) = (image.model.format, image.model.crop(region));
     Mapping::new(t, (&*image).into(), region, CL_MAP_WRITE, true)?.with(t, |mapping| {
-        let what = format_args!("{region}, mapped for writing");
+        let what = format_args!("the texels of {region}, mapped for writing");
         expect_part(t, what, mapping.load().view(), &part, region.origin)?;
         part.paste([0; 3], &Texels::random(format, [format.group(), 1, 1], &mut t.rng(100)));
         mapping.store(&part.bytes)

@@ -133,21 +133,27 @@ fn cloned(t: &Test<'_>) -> Result {
 
     t.queue.launch(&copy, &NdRange::of(&[1]), &[])?;
     to.model.fill(Region::whole([1; 3]), from.model.stored([2, 0, 0]));
-    to.expect_model(t, "the image that the copy was given")?;
+    to.expect_model(t, "the image that the cloned kernel was given")?;
     other_to.expect_model(t, "the image that only the original was given")?;
-    t.expect_equal("the copy's other arguments", &t.read(&out)?, &[7, 0.5f32.to_bits(), 11, 13])
+    t.expect_equal(
+        "the cloned kernel's other arguments",
+        &t.read(&out)?,
+        &[7, 0.5f32.to_bits(), 11, 13],
+    )
 }
 
 fn expect_refusal(t: &Test<'_>, kernel: &Kernel, codes: &[cl_int]) -> Result {
     let buffer = t.context.buffer(READ_ONLY, 256)?;
-    t.expect_error("a buffer for an image", codes, || kernel.set_memory(0, &buffer))
+    t.expect_error("clSetKernelArg with a buffer for an image", codes, || {
+        kernel.set_memory(0, &buffer)
+    })
 }
 
 fn refuses_buffer(t: &Test<'_>, kind: Kind, is_depth: bool) -> Result {
     require_kind(t, kind)?;
     let is_suited = |format: &Format| (format.order == DEPTH) == is_depth;
     let Some(format) = listed(t, READ_ONLY, kind)?.into_iter().find(is_suited) else {
-        return Err(Stop::Skip("the device lists no format for this type".into()));
+        return Err(Stop::Skip("the device lists no format for this type of image".into()));
     };
     let (image, _buffer) = allocate(t, READ_ONLY, kind, format, kind.fit(format, [4; 3]))?;
     let kernel = t.kernel("take")?;

@@ -1,7 +1,7 @@
 //! The linear filter blends at all. Its precision is not specified, but its weights are a half
 //! between two texels, and one at a texel's centre.
 
-use harness::oracle::Allowed;
+use harness::oracle::{Allowed, Scalar};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Stop, Test, Value};
 use pixels::sampler::{Addressing, Coordinates, Filter, Sampler};
@@ -94,7 +94,7 @@ fn read_at(t: &Test<'_>, image: &Image, axis: usize, point: f32) -> Result {
     )?;
     let best = colour(point - 0.5);
     t.expect_each(
-        format_args!("a linear read at {:?}", &at[..image.kind.axes()]),
+        format_args!("a linear read at ({})", at.map(f32::show)[..image.kind.axes()].join(", ")),
         &t.read(&result)?,
         |index| Some(Allowed::between(best[index] - LEEWAY, best[index] + LEEWAY)),
         |index| ["red", "green", "blue", "alpha"][index].into(),

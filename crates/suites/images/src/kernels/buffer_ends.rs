@@ -76,7 +76,7 @@ fn both_ends(t: &Test<'_>, kernel: &str, access: Access, format: Format, width: 
         t.queue.finish()?;
     }
     ends.iter().try_for_each(|(first, reds, bytes)| {
-        let what = format!("the texels from {first} on, of {width}");
+        let what = format!("an image of {width} texels, from texel {first} on");
         if access != Access::ReadOnly {
             return t.expect_equal(
                 what,

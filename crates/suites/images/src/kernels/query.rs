@@ -1,5 +1,6 @@
 //! The built-ins that describe an image.
 
+use fixtures::constants::IMAGE_FORMAT;
 use harness::cl::NdRange;
 use harness::cl::sys::*;
 use harness::oracle::Allowed;
@@ -173,11 +174,16 @@ fn described(t: &Test<'_>, plan: Plan, Shape { format, size, .. }: Shape) -> Res
         order,
         data_type,
     ];
+    let found = t.read(&answers)?;
+    let label = |index: usize| match ANSWERS[index].contains("channel") {
+        true => format!("{}, gave {}", ANSWERS[index], IMAGE_FORMAT.show(found.values()[index])),
+        false => ANSWERS[index].into(),
+    };
     t.expect_each(
         format_args!("the queries of an image of {format}"),
-        &t.read(&answers)?,
+        &found,
         |index| Some(Allowed::exactly(expected[index])),
-        |index| ANSWERS[index].into(),
+        label,
     )
 }
 

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, View, create, named};
+use harness::oracle::Scalar;
 use harness::rules::prelude::*;
 use harness::{Argument, Depth, Result, Stop, Test, Value};
 use pixels::sampler::*;
@@ -13,6 +14,7 @@ use pixels::{Colour, Encoding, Region, Texels};
 use super::programs::{kernel_for, range_for};
 use super::setting::{Plan, Setting, Shape};
 use super::subject::{Level, Subject};
+use crate::judge::shown;
 use crate::pictures::{self, Shown, Source};
 
 pub const NEAREST: Rule = Rule {
@@ -300,20 +302,25 @@ impl Reader<'_> {
         let (t, reads, results) = (self.t, Reads::new(self.surface, grid), found.values());
         let describe = |indices: &[usize], verdict: &str| {
             let (first, axes) = (indices[0], self.plan.kind.axes());
-            let how = if self.has_sampler { grid.sampler.to_string() } else { "no sampler".into() };
+            let how = if self.has_sampler { spelled(grid.sampler) } else { "no sampler".into() };
+            let coordinate = |u: &f64| match grid.sampler.coordinates {
+                Coordinates::Integer => u.to_string(),
+                _ => (*u as f32).show(),
+            };
+            let point: Vec<String> = grid.point(first)[..axes].iter().map(coordinate).collect();
             let level = match self.plan.setting {
                 Setting::Mipmapped => format!(" at level {}", self.lod(grid)),
                 _ => String::new(),
             };
             format!(
                 "reads of {} with {how}{level}: {} of {} results are {verdict}\n\
-                 at {:?} the specification's formulas give {:?}, and the kernel got {:?}",
+                 at ({}) the specification's formulas give {}, and the kernel got {}",
                 self.surface.format,
                 indices.len(),
                 results.len(),
-                &grid.point(first)[..axes],
-                reads.values(reads.best(first)),
-                reads.values(results[first]),
+                point.join(", "),
+                shown(self.surface.format, reads.best(first)),
+                shown(self.surface.format, results[first]),
             )
         };
         let Some(&first) = findings.wrong.first() else {
@@ -338,4 +345,14 @@ impl Reader<'_> {
         let message = format!("{}\n{line}", describe(&findings.wrong, "wrong"));
         Err(Stop::wrong_values(findings.wrong.len(), message))
     }
+}
+
+/// With the names that OpenCL C has for its modes.
+fn spelled(sampler: Sampler) -> String {
+    let [addressing, filter] =
+        [sampler.addressing.name(), sampler.filter.name()].map(str::to_uppercase);
+    format!(
+        "{} coordinates, CLK_ADDRESS_{addressing} and CLK_FILTER_{filter}",
+        sampler.coordinates.name()
+    )
 }

@@ -150,7 +150,7 @@ impl Plan {
         if formats.is_empty() {
             let data_type = self.data_type.constant;
             return Err(Stop::Skip(format!(
-                "the device lists no order of {data_type} for this use"
+                "the device lists no {data_type} format for this type of image and access"
             )));
         }
         Ok(formats)

@@ -47,13 +47,13 @@ impl FloatFunctions {
             };
         }
         Requirement::Feature(features! {
-            Half LoadStore "atomic loads and stores of halves";
-            Half Add "atomic sums of halves";
-            Float Add "atomic sums of floats";
-            Double Add "atomic sums of doubles";
-            Half MinMax "atomic extremes of halves";
-            Float MinMax "atomic extremes of floats";
-            Double MinMax "atomic extremes of doubles";
+            Half LoadStore "atomic load and store on half";
+            Half Add "atomic add on half";
+            Float Add "atomic add on float";
+            Double Add "atomic add on double";
+            Half MinMax "atomic min and max on half";
+            Float MinMax "atomic min and max on float";
+            Double MinMax "atomic min and max on double";
         })
     }
 

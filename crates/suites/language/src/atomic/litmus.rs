@@ -90,7 +90,9 @@ fn run(t: &Test<'_>, protocol: Protocol) -> Result {
         {
             t.variant(format!("{memory}-{}-{}-{stress}", scope.word(), shape.name), || {
                 if shape.group == 0 {
-                    return Err(Stop::Skip("the device lacks groups of two items".into()));
+                    return Err(Stop::Skip(
+                        "the device lacks work-groups of two work-items".into(),
+                    ));
                 }
                 let least = if t.depth == Depth::Full { 64 } else { 1 };
                 let most = if shape.patience > 0 { least + SPARE_DUELS } else { least };

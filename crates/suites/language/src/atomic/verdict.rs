@@ -99,8 +99,10 @@ impl<B: Scalar> Outcome<'_, B> {
         };
         let returned = self.author.ty.show(self.column(Column::Returned).values()[wrong].bits());
         let marks: Vec<B> = calls.iter().map(|call| B::with_bits(call.mark.into())).collect();
-        let what =
-            format!("{} returned {returned}; {what}. The marks of all calls", self.describe(wrong));
+        let what = format!(
+            "{} returned {returned}; {what}. The mark that each call left",
+            self.describe(wrong)
+        );
         self.t.expect_equal(what, found, &marks)
     }
 

@@ -108,9 +108,19 @@ fn run(t: &Test<'_>, stage: &Stage<'_>, kernel: &Kernel, graph: &str, items: usi
         )?;
         let label = |at: usize| format!("node {} of item {}", at % count, at / count);
         let once = |at: usize| Some(Allowed::exactly(u32::from(!is(at, b'm'))));
-        t.expect_each("the times that each node ran", &t.read(&marks)?, once, label)?;
+        t.expect_each(
+            "how often each child kernel (node) of the graph ran",
+            &t.read(&marks)?,
+            once,
+            label,
+        )?;
         let none = |at: usize| (!is(at, b'm') && !is(at, b'u')).then(|| Allowed::exactly(0));
-        t.expect_each("the bits of the nodes that it ran before", &t.read(&missed)?, none, label)
+        t.expect_each(
+            "a mask of the nodes that each had to wait for, but ran before",
+            &t.read(&missed)?,
+            none,
+            label,
+        )
     })
 }
 

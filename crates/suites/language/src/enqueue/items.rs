@@ -246,7 +246,7 @@ fn run(t: &Test<'_>, model: Model) -> Result {
             stage.run(&kernel, &stage.parents(&kernel, items)?, &[&input, &output, &widest])?;
             let pair = |item: usize| (numbers[2 * item], numbers[2 * item + 1]);
             t.expect_each(
-                "the results",
+                "the kernel's results",
                 &t.read(&output)?,
                 |item| Some(Allowed::exactly(model(pair(item).0, pair(item).1))),
                 |item| format!("item {item} with (x, y) = {:?}", pair(item)),

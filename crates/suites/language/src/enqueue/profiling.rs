@@ -63,13 +63,13 @@ fn run(t: &Test<'_>) -> Result {
     // A coarse timer may not tick.
     let is_demanded = |at: usize| at % VERDICTS.len() + 1 < VERDICTS.len();
     t.expect_each(
-        "the captured times",
+        "checks of capture_event_profiling_info, each 1 if it holds",
         &found,
         |at| is_demanded(at).then(|| Allowed::exactly(1)),
         |at| format!("whether for item {} {}", at / VERDICTS.len(), VERDICTS[at % VERDICTS.len()]),
     )?;
     if found.values().contains(&0) {
-        t.broke(&TIME_PASSES, "a captured time is zero");
+        t.broke(&TIME_PASSES, "capture_event_profiling_info gave an elapsed time of 0");
     }
     Ok(())
 }

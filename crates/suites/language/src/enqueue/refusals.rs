@@ -96,10 +96,17 @@ fn run(t: &Test<'_>, reason: &str, children: i32) -> Result {
 /// `out` has the work-items that ran, the call's code, and whether that is one of the two allowed.
 pub fn expect_refusal(t: &Test<'_>, out: &Host<i32>, reason: &str, children: i32) -> Result {
     if out.values()[1] == CL_SUCCESS {
-        let message = format!("the call succeeded, where it may give {reason}");
+        let message = format!("an invalid device-side call succeeded, where it may give {reason}");
         return t.under(&NOTICED, || Err(FailedCheck::new(Symptom::Accepted, message).into()));
     }
-    let what = format!("whether the code, {}, is {reason} or CLK_ENQUEUE_FAILURE", out.values()[1]);
+    let what = format!(
+        "whether the call's code, {}, is {reason} or CLK_ENQUEUE_FAILURE (1 if so)",
+        out.values()[1]
+    );
     t.expect(what, out.view().slice(2..3), Allowed::exactly(1))?;
-    t.expect("the work-items that ran", out.view().slice(0..1), Allowed::exactly(children))
+    t.expect(
+        "the number of child work-items that ran",
+        out.view().slice(0..1),
+        Allowed::exactly(children),
+    )
 }

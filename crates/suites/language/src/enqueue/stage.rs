@@ -1,6 +1,7 @@
 //! Device queues, and launching a parent kernel.
 
 use bytemuck::Pod;
+use fixtures::events::expect_status;
 use harness::cl::arg::{Handles, Named, Properties};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Event, Info, Kernel, Mem, NdRange, Queue, call, create, named};
@@ -145,10 +146,15 @@ impl<'a> Stage<'a> {
         launch.event.wait()?;
         let status = launch.event.info::<cl_int>(named!(CL_EVENT_COMMAND_EXECUTION_STATUS))?;
         let complete = Allowed::exactly(CL_COMPLETE);
-        t.under(&PARENT_COMPLETES, || t.expect("the status of the parent", &status, complete))?;
+        t.under(&PARENT_COMPLETES, || {
+            expect_status(t, "the status of the parent kernel", &status, complete)
+        })?;
         let tally = self.queue.read::<i32>(&launch.tally, 0, 4)?;
         let (count, values) = (|at: usize| tally.view().slice(at..at + 1), tally.values());
-        let what = format!("valid commands that were refused with a code such as {}", values[3]);
+        let what = format!(
+            "the number of valid device-side calls that failed, one with code {}",
+            values[3]
+        );
         t.under(&ACCEPTED, || t.expect(what, count(2), Allowed::exactly(0)))?;
         if values[1] == 0 {
             return Ok(());
@@ -162,7 +168,8 @@ impl<'a> Stage<'a> {
             format!("*(cl_int *)({refused}) == 0 || *(cl_int *)({taken}) >= {FEW_COMMANDS}")
         };
         t.under(&ACCEPTED, || t.expect_that(complaint, taken >= FEW_COMMANDS, in_c))?;
-        let message = format!("the device took {taken} commands, and had no room for {refused}");
+        let message =
+            format!("the device took {taken} commands, and had no room for {refused} more");
         t.under(&ROOM, || Err(FailedCheck::new(Symptom::Refused, message).into()))
     }
 }

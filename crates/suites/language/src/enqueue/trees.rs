@@ -142,6 +142,6 @@ fn run(t: &Test<'_>, growth: Growth, dimensions: &'static [usize], has_groups: b
         let [first, dimensions, x, y, z, ..] = tree.nodes[node].map(|number| number as usize);
         format!("item {} of kernel {node}, of size {:?}", at - first, &[x, y, z][..dimensions])
     };
-    let what = "the times that each item ran, with 1000 for a time in a wrong range";
+    let what = "how often each work-item ran, counting 1000 for a run in a wrong ND-range";
     t.expect_each(what, &t.read(&visits)?, |_| Some(Allowed::exactly(1)), label)
 }

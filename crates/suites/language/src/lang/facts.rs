@@ -96,10 +96,12 @@ impl Sheet {
         arguments.extend(more.iter().map(Box::as_ref));
         t.launch(&kernel, &range, &arguments)?;
         t.expect_each(
-            "the facts that the kernel reported",
+            "the kernel's EXPECT(value, expression) lines, each compared as a uint",
             &t.read(&reports)?,
             |index| Some(wanted[index % facts.len()].clone()),
-            |index| format!("{} in item {}", facts[index % facts.len()].1, index / facts.len()),
+            |index| {
+                format!("`{}` in work-item {}", facts[index % facts.len()].1, index / facts.len())
+            },
         )
     }
 }

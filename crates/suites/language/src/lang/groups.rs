@@ -189,10 +189,10 @@ impl Row {
                 }?;
                 t.check_guards(&scratch)?;
                 t.expect_each(
-                    "the output",
+                    "the kernel's output",
                     &t.read(&output)?,
                     |index| Some(Allowed::exactly(expected[index])),
-                    |index| format!("out[{}] of group {}", index % (4 * n), index / (4 * n)),
+                    |index| format!("out[{}] of work-group {}", index % (4 * n), index / (4 * n)),
                 )
             })?;
         }

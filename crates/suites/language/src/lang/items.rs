@@ -121,13 +121,13 @@ impl Row {
                     &[&input, &output, &count, &table, &weights],
                 )?;
                 t.expect_each(
-                    "the results",
+                    "the kernel's RESULT(expression) lines",
                     &t.read(&output)?,
                     |index| Some(Allowed::exactly(expected[index])),
                     |index| {
                         let [x, y, z] = operands[index / results];
                         format!(
-                            "{} with x = {x:#x}, y = {y:#x}, z = {z:#x}",
+                            "`{}` with x = {x:#x}, y = {y:#x}, z = {z:#x}",
                             lines[index % results]
                         )
                     },

@@ -89,7 +89,12 @@ fn run<T: Scalar>(t: &Test<'_>, ty: Type) -> Result {
                 "the lanes as floats",
                 &t.read(&widened)?,
                 |lane| floats[lane].map(Allowed::exactly),
-                |lane| format!("lane {lane} of all, which is {}", values[lane].show()),
+                |lane| {
+                    format!(
+                        "lane {lane}, counted across all widths, which was passed as {}",
+                        values[lane].show()
+                    )
+                },
             )
         })?;
     }

@@ -108,7 +108,9 @@ fn expect_total_size(t: &Test<'_>, program: &Program, least: usize) -> Result {
         let total: Host<usize> =
             (program, t.device).info(named!(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE))?;
         let enough = Allowed::between(least, usize::MAX);
-        t.under(&TOTAL_SIZE, || t.expect("the total size of the variables", &total, enough))
+        t.under(&TOTAL_SIZE, || {
+            t.expect("CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE", &total, enough)
+        })
     })
 }
 

@@ -94,12 +94,14 @@ fn run(t: &Test<'_>, way: Way, asked: Option<End>) -> Result {
                 t.under(&REFUSAL, || {
                     t.expect_each(
                         format!(
-                            "trying to {} {wanted} with {held} of {capacity} there",
+                            "trying to {} {wanted} packets with {held} of {capacity} in the pipe",
                             end.verb()
                         ),
                         &t.read(&counts)?,
                         |index| Some(Allowed::exactly([moved as u32, 0][index])),
-                        |index| ["the packets moved", "the calls with a wrong code"][index].into(),
+                        |index| {
+                            format!("the number of {}", ["packets moved", "wrong codes"][index])
+                        },
                     )
                 })?;
                 (held, start) = match end {
@@ -110,7 +112,7 @@ fn run(t: &Test<'_>, way: Way, asked: Option<End>) -> Result {
             }
             t.under(&REFUSAL, || {
                 t.expect_each(
-                    "the times written less the times read",
+                    "how often each packet was written, less how often it was read",
                     &t.read(&balances)?,
                     |_| Some(Allowed::exactly(0)),
                     |at| {
@@ -134,7 +136,10 @@ fn ask(t: &Test<'_>, end: End, pipe: &Mem, held: u32, capacity: u32) -> Result {
     let allowed = Allowed::exactly(held).or(Allowed::exactly(other));
     t.expect("get_pipe_num_packets", answers.view().slice(1..2), allowed)?;
     if answers.values()[1] != held {
-        t.broke(&COUNT_FOR_WRITER, "get_pipe_num_packets gives a writer the free entries");
+        let message = format!(
+            "get_pipe_num_packets gives a writer the {other} free entries, not the {held} packets"
+        );
+        t.broke(&COUNT_FOR_WRITER, message);
     }
     Ok(())
 }

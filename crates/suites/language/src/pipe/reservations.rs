@@ -62,7 +62,7 @@ fn run(t: &Test<'_>, way: Way, backwards: bool) -> Result {
             &line(1, items),
             &[&pipe, packets, &ids, &wanted, &backwards, &made],
         )?;
-        let what = format!("the reservations to {} that were made at once", end.verb());
+        let what = format!("the number of reservations to {} that were held at once", end.verb());
         t.expect(what, &t.read(&made)?, Allowed::exactly(wanted.0))
     };
     let launch = |end: End, packets: &Buffer<u8>| {

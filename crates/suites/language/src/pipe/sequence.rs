@@ -185,7 +185,7 @@ impl Model<'_> {
             }
         };
         t.expect_each(
-            format!("the answers of launch {index}, where -1 is a refusal"),
+            format!("what the calls of launch {index} returned, where -1 is any failure"),
             &t.read(&answers)?,
             |step| Some(Allowed::exactly(if outcomes[step].1 { 0 } else { -1 })),
             call,

@@ -34,7 +34,9 @@ pub fn expect_runs(
     trace::paused(|| found.write(0, &came));
     let missing = if came == expected { 0 } else { count_missing(&came, &expected, row) };
     let runs = sent.len() / row;
-    let what = format!("{what}: {missing} of {runs} runs of {length} did not come whole; sorted");
+    let what = format!(
+        "{what}: {missing} of {runs} runs of {length} packets are broken; all bytes, sorted"
+    );
     t.expect_equal(what, &found, &expected)
 }
 

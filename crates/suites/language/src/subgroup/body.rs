@@ -201,20 +201,18 @@ impl<'a, T: Scalar> Stage<'a, T> {
         let members = self.layout.find(item).0.items.iter().enumerate();
         let party: Vec<(usize, &usize)> =
             members.filter(|(_, other)| plan.controls[**other][0] == arm).collect();
-        let operand = |item: usize| match width {
-            1 => format!("{:?}", plan.operands[item]),
-            _ => format!("{:x?}", &plan.operands[item * width..][..width]),
-        };
+        let own: Vec<String> =
+            plan.operands[item * width..][..width].iter().map(|value| value.show()).collect();
         let list = |(lane, item): &(usize, &usize)| match width {
-            1 => format!("{lane}: {}", operand(**item)),
+            1 => format!("{lane}: x = {:?}", plan.operands[**item]),
             _ => lane.to_string(),
         };
         let listed: Vec<String> = party.iter().take(MOST_LISTED).map(list).collect();
         let expression = call.expression(T::NAME);
         format!(
-            "{expression}{} with x = {}{}, at {}, where {} are active ({}{})",
+            "{expression}{} with x = {}{}, at {}, where {} work-items are active ({}{})",
             if width > 1 { format!(", component {},", index % width) } else { String::new() },
-            operand(item),
+            if width > 1 { format!("[{}]", own.join(", ")) } else { own.concat() },
             match expression.contains("argument") {
                 true => format!(" and argument = {}", argument as i32),
                 false => String::new(),

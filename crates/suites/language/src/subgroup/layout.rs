@@ -152,7 +152,7 @@ impl<'a> Layout<'a> {
     pub fn describe(&self, item: usize) -> String {
         let (SubGroup { group, id, items }, lane) = self.find(item);
         format!(
-            "local ID {lane} of {} (at most {}) in sub-group {id} of group {:?}",
+            "sub-group local ID {lane} in sub-group {id} (size {}, max size {}) of work-group {:?}",
             items.len(),
             self.max,
             self.groups[*group].id

@@ -226,7 +226,7 @@ fn each_launch(
     }
     ranges.retain(is_wanted);
     if ranges.is_empty() {
-        return Err(Stop::Skip("the device lacks groups of such a shape".into()));
+        return Err(Stop::Skip("the device lacks work-groups of the case's sizes".into()));
     }
     ranges.iter().try_for_each(|range| {
         layout::variant(t, range, (&limits, range), || {
@@ -240,9 +240,11 @@ fn check_ids(t: &Test<'_>, launch: &Launch<'_>) -> Result {
     let (layout, one_group) = (&launch.layout, launch.one_group());
     let lone = Launch::new(t, launch.kernel, &one_group, Reports::IdsAndMax)?.layout;
     let enqueued = lone.sub_groups.len();
-    t.go_on(launch.expect_counts(t, "the counts, against the IDs", |_, all, own| {
-        [only(own.items.len()), only(all.len()), only(enqueued)]
-    }))?;
+    t.go_on(launch.expect_counts(
+        t,
+        "sizes and counts of sub-groups, against those that the sub-group IDs give",
+        |_, all, own| [only(own.items.len()), only(all.len()), only(enqueued)],
+    ))?;
 
     let mut expected = layout.found.values().to_vec();
     for (group, all) in launch.groups() {
@@ -257,21 +259,27 @@ fn check_ids(t: &Test<'_>, launch: &Launch<'_>) -> Result {
     }
     t.under(&WHOLE_GROUPS_ALIKE, || {
         t.expect_each(
-            "IDs without gaps, and in whole groups as in a launch of one group",
+            "sub-group IDs, which must have no gaps and be alike in all whole work-groups",
             &layout.found,
             |index| Some(Allowed::exactly(expected[index])),
             |index| format!("{} at {}", REPORTED[index % 3], layout.describe(index / 3)),
         )
     })?;
 
-    if layout.max > t.stated_work_group_size(launch.kernel)? {
+    let most = t.stated_work_group_size(launch.kernel)?;
+    if layout.max > most {
         t.broke(
             &MAX_FITS,
-            format!("get_max_sub_group_size is {}, more than a group can have", layout.max),
+            format!(
+                "get_max_sub_group_size is {}, but CL_KERNEL_WORK_GROUP_SIZE {most}",
+                layout.max
+            ),
         );
     }
-    if launch.groups().any(|(_, all)| all.len() > enqueued) {
-        t.broke(&PARTIAL_GROUP_HAS_NO_MORE, "a partial group has more sub-groups than a whole one");
+    if let Some(count) = launch.groups().map(|(_, all)| all.len()).find(|count| *count > enqueued) {
+        let message =
+            format!("a partial work-group has {count} sub-groups, and a whole one only {enqueued}");
+        t.broke(&PARTIAL_GROUP_HAS_NO_MORE, message);
     }
     Ok(())
 }
@@ -314,7 +322,11 @@ fn check_queries(t: &Test<'_>, function: Function<clGetKernelSubGroupInfoKHR_fn>
             )
         }?;
         t.check_host_guards(&answer)?;
-        t.expect_equal(format_args!("the size of {}", query.name), &size, &[size_of::<usize>()])?;
+        t.expect_equal(
+            format_args!("the size in bytes of {}", query.name),
+            &size,
+            &[size_of::<usize>()],
+        )?;
         Ok(answer)
     };
     each_launch(
@@ -323,12 +335,13 @@ fn check_queries(t: &Test<'_>, function: Function<clGetKernelSubGroupInfoKHR_fn>
         |_| true,
         |t, launch| {
             let max = ask(launch, named!(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE))?;
-            let what = "the largest sub-group by the query, against get_max_sub_group_size";
+            let what = "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, against get_max_sub_group_size";
             t.go_on(t.expect_equal(what, &max, &[launch.layout.max]))?;
             let count = ask(launch, named!(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE))?;
             let one_group = launch.one_group();
             let lone = Launch::new(t, launch.kernel, &one_group, Reports::IdsAndMax)?.layout;
-            let what = "the sub-groups by the query, against those of a whole work-group";
+            let what =
+                "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, against the sub-groups seen in a launch";
             t.expect_equal(what, &count, &[lone.sub_groups.len()])
         },
     )

@@ -1,5 +1,6 @@
 //! Independent forward progress: sub-groups wait for each other with no work-group barrier.
 
+use fixtures::constants::{BOOLEAN, expect_constant};
 use harness::cl::sys::{CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_TRUE, cl_bool};
 use harness::cl::{self, Device, Host, Info, NdRange, Version, named};
 use harness::oracle::Allowed;
@@ -65,7 +66,9 @@ fn run(t: &Test<'_>, sides: &[usize], groups: usize) -> Result {
     if t.version >= Version(2, 1) {
         let what = format!("CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS beside {EXTENSION}");
         let answer = advertised(t.device)?;
-        t.under(&PROGRESS_IS_ADVERTISED, || t.expect_equal(what, &answer, &[CL_TRUE]))?;
+        t.under(&PROGRESS_IS_ADVERTISED, || {
+            expect_constant(t, what, BOOLEAN, &answer, Allowed::exactly(CL_TRUE))
+        })?;
     }
     let kernel = t.kernel("relay")?;
     let limits = limits(t, &kernel)?;

@@ -47,7 +47,9 @@ impl Probe {
         };
         let ranges = self.launches.ranges(&limits, t.depth);
         if ranges.is_empty() {
-            return Err(Stop::Skip("the device lacks groups of the required size".into()));
+            return Err(Stop::Skip(
+                "the device lacks work-groups of the kernel's reqd_work_group_size".into(),
+            ));
         }
         let columns = self.work.columns(self.is_c20);
         for range in &ranges {
@@ -91,18 +93,20 @@ impl Launch<'_> {
         let expected = self.expected::<T>(whole, items);
         let label = |index: usize| {
             let what = (index % stride).checked_sub(HEADER);
-            let what = what.map_or("a side of a whole group", |column| &self.columns[column].text);
+            let what = what.map_or("the local size of a whole work-group", |column| {
+                &self.columns[column].text
+            });
             let ([width, height, _], place) = (padded(&range.global, 1), index / stride);
             match place < items {
                 true => {
                     let at = [place % width, place / width % height, place / (width * height)];
-                    format!("{what} at {at:?} from the offset, in groups of {whole:?}")
+                    format!("{what} at {at:?} past the global offset, with local size {whole:?}")
                 }
                 false => "the spare place, written only by a work-item outside the range".into(),
             }
         };
         let allowed = |index: usize| expected[index].map(Allowed::exactly);
-        t.go_on(t.expect_each("the work-items' answers", &found, allowed, label))?;
+        t.go_on(t.expect_each("what the work-item functions returned", &found, allowed, label))?;
         match self.probe.work.words(items) {
             Some(left) => t.expect_equal(
                 "each work-item's global word, then the count",
@@ -137,13 +141,13 @@ impl Launch<'_> {
             let value = |side: usize| T::with_bits(side as u64);
             let most = room.min(self.limits.sides[d]);
             let allowed = Allowed::between(value(1), value(most));
-            let what = format!("side {d} of the groups that the driver chose");
+            let what = format!("the local size that the driver chose in dimension {d}");
             t.expect(&what, found.slice(d..d + 1), allowed)?;
             whole[d] = found.values()[d].bits() as usize;
             if !may_be_partial {
                 let divisor = (1..=whole[d]).rfind(|side| global[d].is_multiple_of(*side));
                 let allowed = Allowed::exactly(value(divisor.unwrap_or(1)));
-                let what = format!("{what}, as the nearest divisor of {}", global[d]);
+                let what = format!("{what}, which must divide the global size {}", global[d]);
                 t.expect(what, found.slice(d..d + 1), allowed)?;
             }
             room /= whole[d];

@@ -76,7 +76,7 @@ const ATOMICS: Rule = Rule {
 };
 
 const WIDE_ADDRESSES: Feature = Feature {
-    name: "64-bit addresses, on it or on the host",
+    name: "a device and a host with 64-bit addresses",
     is_there: |device, _| {
         Ok(usize::BITS == 64 && device.get::<cl_uint>(named!(CL_DEVICE_ADDRESS_BITS))? == 64)
     },
@@ -180,7 +180,7 @@ fn case(label: &str, probe: Probe) -> Case {
         .requires(probe.is_c20.then_some(V2_0))
         .requires((!probe.launches.are_uniform()).then_some(Requirement::NonUniformWorkGroups))
         .requires(
-            [Requirement::Int64, Requirement::Feature(&WIDE_ADDRESSES)]
+            [Requirement::Int64, Requirement::OnlyFor(&WIDE_ADDRESSES)]
                 .into_iter()
                 .filter(|_| is_wide),
         )

@@ -110,7 +110,12 @@ impl Judge<'_> {
             let (count, wanted, found) =
                 (1 + unusual.count(), span.typed::<T>(), values[index].show());
             let first = format!("for {}: expected {wanted}, found {found}", label(index));
-            t.broke(&KHRONOS_DEMANDS, format!("unusual results: {count}\n{first}"));
+            t.broke(
+                &KHRONOS_DEMANDS,
+                format!(
+                    "{count} results of {name} are allowed, but not by the Khronos suite\n{first}"
+                ),
+            );
         }
         let expect = |special: bool| {
             let allowed = |index: usize| {
@@ -132,7 +137,7 @@ impl Judge<'_> {
         let mut places = (lane..found.values().len()).step_by(self.overload.result_width());
         let place = places.find(|place| written.contains(found.values()[*place])).unwrap_or(lane);
         self.t.expect(
-            format!("lane {lane}, for every input"),
+            format!("lane {lane} of {}, which no input caused to be written", self.name),
             found.slice(place..place + 1),
             written,
         )

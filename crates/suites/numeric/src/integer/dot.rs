@@ -1,5 +1,6 @@
 //! The built-ins and queries of `cl_khr_integer_dot_product`.
 
+use fixtures::constants::DOT_PRODUCT_INPUTS;
 use harness::cl::sys::*;
 use harness::cl::{Info, named};
 use harness::oracle::Allowed;
@@ -83,21 +84,29 @@ fn check_capabilities(t: &Test<'_>) -> Result {
             named!(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR),
         ] {
             let size = Allowed::exactly(6 * size_of::<cl_bool>());
-            t.expect("the size of the acceleration properties", &t.device.info_size(query)?, size)?;
+            t.expect(
+                format_args!("the size in bytes of {}", query.name),
+                &t.device.info_size(query)?,
+                size,
+            )?;
             let flags = t.device.info_list::<cl_bool>(query)?;
             let is_flag = |_| Some(Allowed::between(CL_FALSE, CL_TRUE));
-            t.expect_each("the acceleration properties", &flags, is_flag, |index| {
-                format!("flag {index}")
+            t.expect_each(query.name, &flags, is_flag, |index| {
+                format!("member {index}, a cl_bool")
             })?;
         }
     }
     let query = named!(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR);
     let size = Allowed::exactly(size_of::<cl_bitfield>());
-    t.expect("the size of the dot product capabilities", &t.device.info_size(query)?, size)?;
+    t.expect(
+        format_args!("the size in bytes of {}", query.name),
+        &t.device.info_size(query)?,
+        size,
+    )?;
     let found = t.device.info::<cl_bitfield>(query)?;
     let bits = found.values()[0];
-    let complaint =
-        format!("the dot product capabilities are {bits:#x}, and must hold {needed:#x}");
+    let [wanted, answer] = [needed, bits].map(|bits| DOT_PRODUCT_INPUTS.show(bits));
+    let complaint = format!("{} must hold {wanted}, but is {answer}", query.name);
     t.expect_that(complaint, bits & needed == needed, || {
         format!("(*(cl_bitfield *)({}) & {needed}) == {needed}", found.view().place())
     })

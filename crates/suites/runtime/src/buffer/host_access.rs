@@ -5,6 +5,7 @@ use std::fmt::Display;
 use fixtures::Site;
 use fixtures::arguments::MAP_FLAGS;
 use fixtures::command::{Command, Kind, Layout};
+use fixtures::constants::MEMORY_FLAGS;
 use fixtures::features::IMMUTABLE;
 use fixtures::memory::{host_may_read, host_may_write};
 use harness::cl::arg::Named;
@@ -219,6 +220,7 @@ pub fn expect_forbidden<T>(
         (_, CL_MAP_WRITE_INVALIDATE_REGION) => INVALIDATING,
         _ => FORBIDDEN,
     };
+    let what = format!("{what}, though the object has {}", MEMORY_FLAGS.show(flag));
     t.under(&rule, || t.expect_error(what, &[CL_INVALID_OPERATION], call)).map_err(|stop| {
         stop.amended(|check| {
             if rule == FORBIDDEN && check.symptom == Symptom::WrongCode {

@@ -2,6 +2,7 @@
 
 use fixtures::Site;
 use fixtures::arguments::{handle, memory_flags};
+use fixtures::constants::{MEMORY_FLAGS, expect_constant};
 use fixtures::features::V3_0;
 use fixtures::memory::{Memory, random_bytes};
 use fixtures::query::{Answer, expect_allowed, expect_handle, expect_value};
@@ -165,16 +166,19 @@ fn flags(t: &Test<'_>, buffer: &Memory, kind: BufferKind) -> Result {
         }
         None => format!("CL_MEM_FLAGS of a buffer made with {whole}"),
     };
-    t.expect(what, &buffer.object().info::<cl_mem_flags>(named!(CL_MEM_FLAGS))?, allowed)
+    let found = buffer.object().info::<cl_mem_flags>(named!(CL_MEM_FLAGS))?;
+    expect_constant(t, what, MEMORY_FLAGS, &found, allowed)
 }
 
-fn host_ptr(t: &Test<'_>, buffer: &Memory, _: BufferKind) -> Result {
+fn host_ptr(t: &Test<'_>, buffer: &Memory, kind: BufferKind) -> Result {
     let (object, expected) = (buffer.object(), buffer.address().unwrap_or(Pointer::null()));
     if t.version >= Version(2, 0) {
         let query = named!(CL_MEM_USES_SVM_POINTER);
         t.go_on(t.under(&NOT_SVM, || expect_value(t, object, query, CL_FALSE)))?;
     }
-    expect_handle(t, object, named!(CL_MEM_HOST_PTR), expected)
+    let whose = if kind.sub_flags.is_some() { "a sub-buffer of a buffer" } else { "a buffer" };
+    let what = format!("CL_MEM_HOST_PTR of {whose} made with {}", memory_flags(kind.flags).1);
+    t.expect_pointer(what, object.info::<usize>(named!(CL_MEM_HOST_PTR))?.view(), expected)
 }
 
 fn properties(t: &Test<'_>) -> Result {

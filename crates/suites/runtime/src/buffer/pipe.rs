@@ -130,7 +130,7 @@ fn rows() -> impl Iterator<Item = Row> {
 
 fn packet_too_large(t: &Test<'_>, call: &mut CreatePipe) -> Result {
     let most: cl_uint = t.device.get(named!(CL_DEVICE_PIPE_MAX_PACKET_SIZE))?;
-    let lack = || Stop::Skip("the device lacks a limit on packets".into());
+    let lack = || Stop::Skip("no cl_uint is above CL_DEVICE_PIPE_MAX_PACKET_SIZE".into());
     call.max_packets = 1;
     set(&mut call.packet_size, most.checked_add(1).ok_or_else(lack)?)
 }

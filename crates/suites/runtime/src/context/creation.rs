@@ -145,7 +145,7 @@ fn expect_properties(t: &Test<'_>, context: &Context, given: &Properties) -> Res
         [0] => Allowed::exactly(0).or(full),
         _ => full,
     };
-    t.expect("the size of CL_CONTEXT_PROPERTIES", &context.info_size(query)?, allowed)?;
+    t.expect("the size in bytes of CL_CONTEXT_PROPERTIES", &context.info_size(query)?, allowed)?;
     let found: Host<isize> = context.info_list(query)?;
     match found.values() {
         [] => Ok(()),
@@ -180,7 +180,7 @@ fn no_status(t: &Test<'_>) -> Result {
     let (none, nowhere) = (ptr::null_mut(), ptr::null_mut());
     // SAFETY: the list holds one device, and the rest may be null.
     let raw = unsafe { make(ptr::null(), 1, &device, None, none, nowhere) };
-    t.expect_that("clCreateContext must give a context", !raw.is_null(), || {
+    t.expect_that("clCreateContext returned NULL for valid arguments", !raw.is_null(), || {
         format!("!!{variable}")
     })?;
     // SAFETY: it is a new context.

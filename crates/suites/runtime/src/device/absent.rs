@@ -40,11 +40,11 @@ const ONLY_UNIFORM: Rule = Rule {
 };
 
 fixtures::features! {
-    NO_NON_UNIFORM "OpenCL 3 without non-uniform work-groups"
+    NO_NON_UNIFORM OnlyFor "an OpenCL 3 device without non-uniform work-groups"
         |d, v| left_out(d, v, named!(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT));
-    NO_BUFFER_IMAGES "OpenCL 3 without 2D images from buffers"
+    NO_BUFFER_IMAGES OnlyFor "an OpenCL 3 device without 2D images from buffers"
         |d, v| left_out(d, v, named!(CL_DEVICE_IMAGE_PITCH_ALIGNMENT));
-    NO_REPLACEABLE_DEFAULT "OpenCL 3 without a replaceable default device queue"
+    NO_REPLACEABLE_DEFAULT OnlyFor "an OpenCL 3 device without a replaceable default device queue"
         |d, v| Ok(v >= Version(3, 0)
             && !can_enqueue(d, v, Version(2, 1), CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT)?);
 }
@@ -128,7 +128,9 @@ impl Call for Objects {
 
     fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
         expect_untouched(t, "the memory given to a refused command", self.dst.view())?;
-        t.under(&STATE_UNCHANGED, || expect_untouched(t, "param_value", self.answer.view()))
+        t.under(&STATE_UNCHANGED, || {
+            expect_untouched(t, "param_value after the refusal", self.answer.view())
+        })
     }
 }
 
@@ -253,7 +255,9 @@ pub fn cases() -> Vec<Case> {
 fn svm_alloc(t: &Test<'_>) -> Result {
     t.rests_on(NO_SVM)?;
     let Made { raw, variable } = svm::allocate(t.context, named!(CL_MEM_READ_WRITE), 64, 0)?;
-    t.expect_that("clSVMAlloc must return NULL", raw.is_null(), || format!("!{variable}"))?;
+    t.expect_that("clSVMAlloc must return NULL on a device without SVM", raw.is_null(), || {
+        format!("!{variable}")
+    })?;
     let mut memory: Host<u8> = Host::new(BYTES);
     // SAFETY: without SVM this call does nothing.
     unsafe { svm::free(t.context, memory.pointer()) }?;

@@ -173,7 +173,8 @@ fn feature_macro(t: &Test<'_>, row: &Macro) -> Result {
         let output = t.output::<i32>(1)?;
         t.launch(&t.kernel("probe")?, &NdRange::of(&[1]), &[&output])?;
         let state = if is_there { "has" } else { "lacks" };
-        let what = format!("{name}, on a device that {state} its feature");
+        let what =
+            format!("the macro {name} (0 if undefined), on a device that {state} its feature");
         t.expect_equal(what, &t.read(&output)?, &[is_there.into()])
     })
 }
@@ -190,9 +191,11 @@ fn formats(t: &Test<'_>, row: &Formats) -> Result {
         let (context, order) = (t.context.as_ref().variable, row.order.unwrap_or(0));
         counts.push(format!("has_format({context}, {}, {}, {order:#x})", access.name, kind.name));
     }
-    let (state, found) = if is_reported { ("has", "no") } else { ("lacks", "some") };
-    let complaint =
-        format!("the device {state} {}, but {found} image format is listed so", row.feature);
+    let (state, found) = if is_reported { ("has", "no") } else { ("lacks", "a") };
+    let complaint = format!(
+        "the device {state} {}, but clGetSupportedImageFormats lists {found} format for it",
+        row.feature
+    );
     if is_found && !is_reported && row.order == Some(CL_DEPTH) {
         t.checked(1);
         t.broke(&NO_DEPTH_FORMATS, complaint);

@@ -108,7 +108,11 @@ fn all(t: &Test<'_>) -> Result {
 fn default(t: &Test<'_>) -> Result {
     let default = t.must_accept(&DEFAULT, || devices_of(t, named!(CL_DEVICE_TYPE_DEFAULT)))?;
     t.expect_equal("the number of default devices", &default.count, &[1])?;
-    t.expect_subset("the default device", &default, &devices_of(t, named!(CL_DEVICE_TYPE_ALL))?)
+    t.expect_subset(
+        "the default device, against all",
+        &default,
+        &devices_of(t, named!(CL_DEVICE_TYPE_ALL))?,
+    )
 }
 
 fn by_type(t: &Test<'_>) -> Result {
@@ -133,9 +137,9 @@ fn short_list(t: &Test<'_>) -> Result {
     let (all, mut call) = (devices_of(t, named!(CL_DEVICE_TYPE_ALL))?, GetDeviceIds::valid(t)?);
     call.make()?;
     t.check_host_guards(&call.devices)?;
-    t.expect_equal("the count, with room for one", &call.num_devices, all.count.values())?;
+    t.expect_equal("num_devices, with room for one device", &call.num_devices, all.count.values())?;
     let one = Listing { handles: call.devices, count: Host::of(&[1]) };
-    t.expect_subset("the one device", &one, &all)
+    t.expect_subset("the device in a list of one, against all", &one, &all)
 }
 
 fn retain(device: &mut Pointer) -> cl::Result<()> {
@@ -210,7 +214,9 @@ impl Call for GetDeviceIds {
     }
 
     fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
-        t.under(&STATE_UNCHANGED, || expect_untouched(t, "devices", self.devices.view()))
+        t.under(&STATE_UNCHANGED, || {
+            expect_untouched(t, "the list of devices after the refusal", self.devices.view())
+        })
     }
 }
 

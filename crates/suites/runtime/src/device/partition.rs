@@ -2,6 +2,7 @@
 
 use std::panic::Location;
 
+use fixtures::constants;
 use fixtures::devices::{Devices, context_of, count_sub_devices, has_domain};
 use fixtures::features::TWO_SUB_DEVICES;
 use fixtures::listing::expect_members;
@@ -204,7 +205,9 @@ pub fn cases() -> Vec<Case> {
 fn partition(t: &Test<'_>, scheme: Scheme, aspect: &Aspect) -> Result {
     let plans = trace::paused(|| scheme.plans(t.device))?;
     if !plans.iter().any(|plan| plan.is_possible(t.device)) {
-        return Err(Stop::Skip("the device lacks two such parts".into()));
+        return Err(Stop::Skip(
+            "the device cannot be partitioned in two or more by this scheme".into(),
+        ));
     }
     let budget = if aspect.builds && t.depth == Depth::Quick { 3 } else { 64 };
     for (index, plan) in plans.iter().enumerate().take(if aspect.builds { 1 } else { usize::MAX }) {
@@ -239,14 +242,18 @@ fn units(t: &Test<'_>, device: &Device, plan: &Plan, parts: &[Device]) -> Result
         let found: Host<cl_uint> = part.info(named!(CL_DEVICE_MAX_COMPUTE_UNITS))?;
         let sizes = planned.iter().flatten().map(|size| Allowed::exactly(*size as cl_uint));
         let allowed = sizes.reduce(Allowed::or).unwrap_or(Allowed::between(1, left));
-        t.expect("the compute units of a sub-device", &found, allowed)?;
+        t.expect("CL_DEVICE_MAX_COMPUTE_UNITS of a sub-device", &found, allowed)?;
         let size = found.values()[0];
         left -= size;
         if let Some(planned) = &mut planned {
             planned.remove(planned.iter().position(|own| *own == size as usize).expect("allowed"));
         }
         let most: Host<cl_uint> = part.info(named!(CL_DEVICE_PARTITION_MAX_SUB_DEVICES))?;
-        t.expect("the most sub-devices of a sub-device", &most, Allowed::between(0, size))?;
+        t.expect(
+            "CL_DEVICE_PARTITION_MAX_SUB_DEVICES of a sub-device",
+            &most,
+            Allowed::between(0, size),
+        )?;
     }
     Ok(())
 }
@@ -273,10 +280,12 @@ fn properties(t: &Test<'_>, _: &Device, plan: &Plan, parts: &[Device]) -> Result
         _ => Some(Allowed::exactly(given[index])),
     };
     for part in parts {
-        let what = "the size of CL_DEVICE_PARTITION_TYPE";
+        let what = "the size in bytes of CL_DEVICE_PARTITION_TYPE";
         t.expect(what, &part.info_size(query)?, sizes.clone())?;
         let found: Host<isize> = part.info_list(query)?;
-        t.expect_each(query.name, &found, allowed, |index| format!("[{index}]"))?;
+        let [given, answer] = [given, found.values()].map(|list| constants::PROPERTIES.list(list));
+        let what = format!("{}, which is {answer} after a partition by {given}", query.name);
+        t.expect_each(what, &found, allowed, |index| format!("[{index}]"))?;
     }
     Ok(())
 }
@@ -291,7 +300,11 @@ fn one_part(t: &Test<'_>) -> Result {
     let plan = Plan { properties: equally(all_units), units: None };
     if !plan.is_possible(t.device) {
         let count = || count_sub_devices(t.device, &plan.properties);
-        return t.expect_error("one sub-device", &[CL_DEVICE_PARTITION_FAILED], count);
+        return t.expect_error(
+            "a partition into one sub-device",
+            &[CL_DEVICE_PARTITION_FAILED],
+            count,
+        );
     }
     let plan = Plan { units: Some(vec![all_units]), ..plan };
     t.go_on(plan.partition(t, t.device).and_then(|parts| units(t, t.device, &plan, &parts)))?;

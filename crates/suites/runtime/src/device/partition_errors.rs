@@ -20,7 +20,8 @@ const FAILED: cl_int = CL_DEVICE_PARTITION_FAILED;
 const UNSUPPORTED: &[cl_int] = &[CL_INVALID_VALUE, FAILED];
 
 fixtures::features! {
-    A_SCHEME_MISSING "an unsupported partition scheme" |d, _| Ok(unlisted_scheme(d)?.is_some());
+    A_SCHEME_MISSING OnlyFor "a device that lacks some partition scheme"
+        |d, _| Ok(unlisted_scheme(d)?.is_some());
 }
 
 /// Properties that would be valid, had the device listed their scheme.
@@ -77,7 +78,9 @@ impl Call for Partition {
     }
 
     fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
-        t.under(&STATE_UNCHANGED, || expect_untouched(t, "out_devices", self.out_devices.view()))
+        t.under(&STATE_UNCHANGED, || {
+            expect_untouched(t, "out_devices after the refusal", self.out_devices.view())
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The ways in which a device can be partitioned.
 
+use fixtures::constants::PROPERTIES;
 use fixtures::devices::{Devices, can_partition, count_sub_devices, has_domain};
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Host, Info, call, named, trace};
@@ -83,7 +84,7 @@ impl Plan {
                 return Ok(plan);
             }
         }
-        Err(Stop::Skip("the device lacks two parts to split into".into()))
+        Err(Stop::Skip("the device cannot be partitioned in two or more".into()))
     }
 
     /// A device may list an affinity domain, and yet lie within one such domain.
@@ -95,7 +96,7 @@ impl Plan {
 
     /// Makes the sub-devices, and checks their number.
     pub fn partition(&self, t: &Test<'_>, device: &Device) -> Result<Devices> {
-        let what = format!("the number of sub-devices for {:x?}", self.properties);
+        let what = format!("the number of sub-devices for {}", PROPERTIES.list(&self.properties));
         let allowed = match &self.units {
             Some(units) => Allowed::exactly(units.len() as cl_uint),
             None => Allowed::between(1, most_sub_devices(device)? as cl_uint),

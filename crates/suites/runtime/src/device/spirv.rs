@@ -206,7 +206,9 @@ fn requirements(t: &Test<'_>) -> Result {
     let has = |name: &str| listed.iter().any(|own| own == name);
     for name in demanded(t, &listed)? {
         t.variant(&name, || {
-            let complaint = format!("the device's features demand {name}, which it does not list");
+            let complaint = format!(
+                "the device's features demand {name}, which its SPIR-V queries do not list"
+            );
             t.expect_that(complaint, has(&name), || spell_listed(&name))
         })?;
     }
@@ -219,7 +221,7 @@ fn requirements(t: &Test<'_>) -> Result {
 fn dependencies(t: &Test<'_>) -> Result {
     let listed = listed(t)?;
     let has = |name: &str| listed.iter().any(|own| own == name);
-    t.expect_that("the capability Kernel must be listed", has("Kernel"), || {
+    t.expect_that("CL_DEVICE_SPIRV_CAPABILITIES_KHR must list Kernel", has("Kernel"), || {
         spell_listed("Kernel")
     })?;
     for (_, name, sources) in known().filter(|(_, name, sources)| has(name) && !sources.is_empty())

@@ -100,7 +100,7 @@ fn pause(t: &Test<'_>, millis: u64) -> Result<u64> {
 /// `gap` is the least difference.
 fn expect_later(t: &Test<'_>, what: &str, first: &Stamp, then: &Stamp, gap: u64) -> Result {
     let (early, late) = (first.values()[0], then.values()[0]);
-    let complaint = format!("{what}: {late} must come after {early}");
+    let complaint = format!("{what}: {late} ns must come after {early} ns");
     let condition = || format!("{} >= {} + {gap}", spell(then), spell(first));
     t.expect_that(complaint, late >= early.saturating_add(gap), condition)
 }
@@ -132,7 +132,7 @@ fn rate(t: &Test<'_>) -> Result {
         least * (1.0 - share) - slack <= device && device <= most * (1.0 + share) + slack
     };
     let complaint =
-        format!("the device counted {device} ns while the host counted {least} to {most}");
+        format!("the device counted {device} ns while the host counted {least} to {most} ns");
     t.expect_that(&complaint, agrees(0.05), || {
         let span =
             |from: usize, to: usize| format!("({} - {})", spell(&end[to]), spell(&start[from]));
@@ -156,8 +156,20 @@ fn profiling(t: &Test<'_>) -> Result {
     let (after, _) = both_times(t.device)?;
     for query in [named!(CL_PROFILING_COMMAND_QUEUED), named!(CL_PROFILING_COMMAND_END)] {
         let stamp: Stamp = Profiling(&event).info(query)?;
-        expect_later(t, &format!("{} and the time before", query.name), &before, &stamp, 0)?;
-        expect_later(t, &format!("the time after, and {}", query.name), &stamp, &after, 0)?;
+        expect_later(
+            t,
+            &format!("{}, against the device's time before the enqueue", query.name),
+            &before,
+            &stamp,
+            0,
+        )?;
+        expect_later(
+            t,
+            &format!("the device's time after the wait, against {}", query.name),
+            &stamp,
+            &after,
+            0,
+        )?;
     }
     Ok(())
 }

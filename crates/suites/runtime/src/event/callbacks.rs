@@ -77,7 +77,8 @@ fn release_uncalled(t: &Test<'_>, hold: Hold, logs: &[Callbacks], status: Named<
     let must_be_silent = hold.is_closed() && status.value != CL_SUBMITTED;
     hold.release()?;
     for count in counts.iter().filter(|_| must_be_silent) {
-        let what = format!("the calls for {} before the user event is set", status.name);
+        let what =
+            format!("the number of callbacks for {} before the user event is set", status.name);
         t.expect(what, count, Allowed::exactly(0))?;
     }
     Ok(())

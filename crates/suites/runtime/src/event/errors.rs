@@ -10,7 +10,7 @@ use fixtures::Site;
 use fixtures::arguments::{List, handle, kept};
 use fixtures::errors::{Arguments, Call, Change, Row, ValidCall};
 use fixtures::errors::{change, handle_rows, row, set, variants};
-use fixtures::events::{ended_event, status};
+use fixtures::events::{ended_event, expect_status, status};
 use fixtures::one_handle::{OneHandle, Pass};
 use harness::cl::arg::{Pointer, Spelled};
 use harness::cl::sys::*;
@@ -100,7 +100,12 @@ impl Call for SetStatus {
     fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
         let found = status(&self.user_event)?;
         let expect = |status: cl_int| {
-            t.expect("the user event's status after that", &found, Allowed::exactly(status))
+            expect_status(
+                t,
+                "the user event's status after the refused call",
+                &found,
+                Allowed::exactly(status),
+            )
         };
         if self.is_set {
             return t.under(&SET_ONCE, || expect(CL_COMPLETE));

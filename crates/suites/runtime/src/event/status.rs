@@ -1,7 +1,7 @@
 //! What the event of each command says of it, and the ways to see it complete.
 
 use fixtures::command::Kind;
-use fixtures::events::{expect_complete, expect_to_complete, status};
+use fixtures::events::{expect_complete, expect_status, expect_to_complete, status};
 use fixtures::query::{expect_allowed, expect_handle, expect_value};
 use harness::cl::sys::*;
 use harness::cl::{Event, Version, named};
@@ -91,7 +91,12 @@ fn completes(t: &Test<'_>, row: &'static Row) -> Result {
             let first_status = status(&event)?;
             wait(t, &event)?;
             let any_status = Allowed::between(CL_COMPLETE, CL_QUEUED);
-            t.go_on(t.expect("the first status", &first_status, any_status))?;
+            t.go_on(expect_status(
+                t,
+                "the status right after the enqueue",
+                &first_status,
+                any_status,
+            ))?;
             expect_complete(t, format_args!("the command after {name}"), &event)?;
             expect_work_done(t, prepared)?;
             expect_queries(t, &event, row.kind)

@@ -4,7 +4,7 @@
 //! only what is said of those events.
 
 use fixtures::Site;
-use fixtures::events::{expect_one_call, listen, status};
+use fixtures::events::{expect_one_call, expect_status, listen, status};
 use harness::cl::sys::*;
 use harness::cl::{Event, Host, Mem, POISON, enqueue, named, trace};
 use harness::oracle::Allowed;
@@ -147,7 +147,8 @@ fn wait_unjudged(event: &Event) {
 fn user_event_status(t: &Test<'_>, failing: Failing) -> Result {
     let event = failing.hold.event().retain()?;
     failing.hold.release()?;
-    t.expect(
+    expect_status(
+        t,
         "the status of a user event set to an error",
         &status(&event)?,
         Allowed::exactly(ERROR),
@@ -172,7 +173,7 @@ fn command_status(t: &Test<'_>, failing: Failing) -> Result {
     failing.hold.release()?;
     wait_unjudged(&event);
     let found = t.under(&STAYS_USABLE, || Ok(status(&event)?))?;
-    t.expect("the status of a terminated command", &found, any_error())
+    expect_status(t, "the status of a terminated command", &found, any_error())
 }
 
 fn command_wait(t: &Test<'_>, failing: Failing) -> Result {

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use fixtures::events::{ended_event, expect_complete, release_unstarted, status, wait_for_all};
+use fixtures::events::{
+    ended_event, expect_complete, expect_status, release_unstarted, status, wait_for_all,
+};
 use fixtures::ordered_kernels::{self, OrderedKernels};
 use fixtures::query::{expect_handle, expect_value};
 use harness::cl::arg::Null;
@@ -68,7 +70,7 @@ fn state(t: &Test<'_>) -> Result {
     let first_status = status(&event)?;
     event.set_status(CL_COMPLETE)?;
     let submitted = Allowed::exactly(CL_SUBMITTED);
-    t.go_on(t.expect("the status of a new user event", &first_status, submitted))?;
+    t.go_on(expect_status(t, "the status of a new user event", &first_status, submitted))?;
     expect_complete(t, "a user event that was set", &event)?;
     event.wait()?;
     t.go_on(expect_value(t, &event, named!(CL_EVENT_COMMAND_TYPE), CL_COMMAND_USER))?;

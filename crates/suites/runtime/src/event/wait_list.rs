@@ -1,7 +1,7 @@
 //! Every command waits for every event of its list, and then works on memory as it is by then.
 
 use fixtures::command::{Kind, Prepared};
-use fixtures::events::{expect_complete, status};
+use fixtures::events::{expect_complete, expect_status, status};
 use fixtures::loosest_queue;
 use fixtures::memory::{Storage, random_bytes};
 use harness::cl::sys::*;
@@ -90,7 +90,7 @@ fn waits(t: &Test<'_>, row: &'static Row, blocker: Blocker) -> Result {
         let what = format!(
             "the status of a command whose wait list has an incomplete event at index {index}"
         );
-        t.expect(what, &early_status, Allowed::between(CL_SUBMITTED, CL_QUEUED))?;
+        expect_status(t, what, &early_status, Allowed::between(CL_SUBMITTED, CL_QUEUED))?;
         rewrite_operands(t, &mut prepared, &writing_queue)?;
     }
     // A driver may block any of these calls until the event completes.

@@ -1,10 +1,11 @@
 //! What a kernel says of each parameter.
 
 use fixtures::kernels::{CommonProgram, kernel};
-use harness::cl::arg::Pointer;
+use fixtures::query::expect_answer;
+use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{ArgInfo, Host, Info, named};
-use harness::oracle::Allowed;
+use harness::oracle::{Allowed, Scalar};
 use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Language, Requirement, Result, Source, Test};
 
@@ -324,19 +325,32 @@ fn check_one(t: &Test<'_>, info: &ArgInfo, parameter: &Parameter) -> Result {
         expect_text(t, &of, info, named!(CL_KERNEL_ARG_TYPE_NAME), &parameter.type_name)
     }))?;
 
-    let address: Host<cl_uint> = info.info(named!(CL_KERNEL_ARG_ADDRESS_QUALIFIER))?;
-    let what = format!("the address qualifier of {of}");
     let [global, private] = [CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ADDRESS_PRIVATE];
     let of_object = Allowed::exactly(global).or(Allowed::exactly(private));
-    t.go_on(t.expect(&what, &address, parameter.address.map_or(of_object, Allowed::exactly)))?;
-    if parameter.address.is_none() && address.values() == [private] {
-        t.broke(&OBJECTS_ARE_GLOBAL, format!("{what} is private"));
+    let (query, allowed) = (
+        named!(CL_KERNEL_ARG_ADDRESS_QUALIFIER),
+        parameter.address.map_or(of_object, Allowed::exactly),
+    );
+    if qualifier(t, info, query, &of, allowed)? == private && parameter.address.is_none() {
+        let message = format!("{} of {of} is CL_KERNEL_ARG_ADDRESS_PRIVATE", query.name);
+        t.broke(&OBJECTS_ARE_GLOBAL, message);
     }
 
-    let (what, query) =
-        (format!("the access qualifier of {of}"), named!(CL_KERNEL_ARG_ACCESS_QUALIFIER));
-    t.go_on(t.expect_equal(what, &info.info(query)?, &[parameter.access]))?;
-    let (what, query) =
-        (format!("the type qualifiers of {of}"), named!(CL_KERNEL_ARG_TYPE_QUALIFIER));
-    t.go_on(t.expect_equal(what, &info.info(query)?, &[parameter.qualifiers]))
+    let (access, others) =
+        (Allowed::exactly(parameter.access), Allowed::exactly(parameter.qualifiers));
+    qualifier(t, info, named!(CL_KERNEL_ARG_ACCESS_QUALIFIER), &of, access)?;
+    qualifier(t, info, named!(CL_KERNEL_ARG_TYPE_QUALIFIER), &of, others).map(drop)
+}
+
+/// Gives the answer, and goes on if it is wrong.
+fn qualifier<T: Scalar>(
+    t: &Test<'_>,
+    info: &ArgInfo,
+    query: Named<cl_uint>,
+    of: &str,
+    allowed: Allowed<T>,
+) -> Result<T> {
+    let found: Host<T> = info.info(query)?;
+    t.go_on(expect_answer(t, format_args!("{} of {of}", query.name), query.name, &found, allowed))?;
+    Ok(found.values()[0])
 }

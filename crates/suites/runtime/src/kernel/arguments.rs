@@ -84,7 +84,7 @@ pub fn allows_empty_local(device: &Device) -> cl::Result<bool> {
 }
 
 features! {
-    PLATFORM_3_1 "a platform of OpenCL 3.1" |device, _| allows_empty_local(device);
+    PLATFORM_3_1 OnlyFor "a platform of OpenCL 3.1 or later" |device, _| allows_empty_local(device);
 }
 
 pub fn cases() -> Vec<Case> {

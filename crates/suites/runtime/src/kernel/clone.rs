@@ -110,7 +110,7 @@ fn identity(t: &Test<'_>) -> Result {
     let copy = clone_kernel(&source)?;
     for (what, kernel, references) in [("a clone", &copy, 1u32), ("its source", &source, 2)] {
         let count = kernel.info(named!(CL_KERNEL_REFERENCE_COUNT))?;
-        t.expect_equal(format_args!("the references to {what}"), &count, &[references])?;
+        t.expect_equal(format_args!("the reference count of {what}"), &count, &[references])?;
         expect_text(t, what, kernel, named!(CL_KERNEL_FUNCTION_NAME), "nothing")?;
         expect_handle(t, kernel, named!(CL_KERNEL_CONTEXT), t.context)?;
     }

@@ -124,9 +124,9 @@ fn identity(t: &Test<'_>) -> Result {
             let references = || kernel.info::<cl_uint>(named!(CL_KERNEL_REFERENCE_COUNT));
             ask(named!(CL_KERNEL_REFERENCE_COUNT))?.is_list(&[1u32])?;
             let second = kernel.retain()?;
-            t.expect_equal("the references to a retained kernel", &references()?, &[2])?;
+            t.expect_equal("the reference count of a retained kernel", &references()?, &[2])?;
             second.release()?;
-            t.expect_equal("the references after a release", &references()?, &[1])
+            t.expect_equal("the reference count after a release", &references()?, &[1])
         })?;
     }
     Ok(())

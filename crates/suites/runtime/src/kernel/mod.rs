@@ -70,6 +70,6 @@ fn expect_text(
     let answer = fixtures::query::Answer::ask(t, object, query)?;
     let what = format!("{} of {of}, which must be {text:?} and is {:?}", query.name, answer.text());
     let expected: Vec<u8> = [text.as_bytes(), &[0]].concat();
-    t.expect_equal(format_args!("the size of {what}"), &answer.size, &[expected.len()])?;
+    t.expect_equal(format_args!("the size in bytes of {what}"), &answer.size, &[expected.len()])?;
     t.expect_equal(what, answer.view(), &expected)
 }

@@ -36,7 +36,7 @@ const FUNCTION: &str = "clEnqueueNativeKernel";
 const ADDEND: u32 = 11;
 
 features! {
-    NO_NATIVE_KERNELS "a refusal of native kernels, since it runs them"
+    NO_NATIVE_KERNELS OnlyFor "a device without native kernels"
         |d, _| Ok(!d.has_bits(named!(CL_DEVICE_EXECUTION_CAPABILITIES), CL_EXEC_NATIVE_KERNEL)?);
 }
 

@@ -194,7 +194,7 @@ fn ask_global_work_size(t: &Test<'_>, query: &mut Query) -> Result {
 
 /// Many drivers keep the information unasked, which harms no program that runs on them.
 fn need_no_arg_info(t: &Test<'_>, query: &mut Query) -> Result {
-    let answered = Stop::fail("arguments are described without -cl-kernel-arg-info");
+    let answered = Stop::fail("clGetKernelArgInfo succeeds without -cl-kernel-arg-info");
     t.under(&INFO_ONLY_ON_REQUEST, || {
         trace::paused(|| query.make()).map_or(Ok(()), |()| Err(answered))
     })

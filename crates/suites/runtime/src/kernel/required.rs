@@ -91,7 +91,11 @@ fn launch(t: &Test<'_>, local: Local) -> Result {
                 let mut range = NdRange::of(&[48, 18, 10][..dimensions]);
                 if let Some(suggester) = &suggester {
                     let suggested = suggester.suggest(&t.queue, &kernel, &range)?;
-                    return t.expect_equal("the suggested size", &suggested, &size[..dimensions]);
+                    return t.expect_equal(
+                        "the suggested local size",
+                        &suggested,
+                        &size[..dimensions],
+                    );
                 }
                 if local == Local::Given {
                     range.local = size[..dimensions].to_vec();
@@ -105,7 +109,7 @@ fn launch(t: &Test<'_>, local: Local) -> Result {
                     false => launched?,
                 };
                 let expected = size.map(|side| side as u32);
-                t.expect_equal("the size of the groups", &t.read(&out)?, &expected)
+                t.expect_equal("the local size that the kernel saw", &t.read(&out)?, &expected)
             })?;
         }
     }

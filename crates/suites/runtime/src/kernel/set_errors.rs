@@ -24,7 +24,7 @@ pub const KERNEL_UNCHANGED: Rule = Rule {
 };
 
 features! {
-    OLDER_PLATFORM "a platform older than OpenCL 3.1" |d, _| Ok(!allows_empty_local(d)?);
+    OLDER_PLATFORM OnlyFor "a platform older than OpenCL 3.1" |d, _| Ok(!allows_empty_local(d)?);
     SPIRV_1_1 "OpenCL 2.2 with SPIR-V 1.1" |d, v| Ok(v >= Version(2, 2)
         && d.text(named!(CL_DEVICE_IL_VERSION))?.split(' ').any(|name| name == "SPIR-V_1.1"));
 }

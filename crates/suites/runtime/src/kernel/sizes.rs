@@ -43,7 +43,7 @@ const FLAGS: [&str; 7] = [
     "a wrong global size or offset",
     "a local size other than the one given",
     "groups that do not tile the range",
-    "identifiers that disagree",
+    "global, local and group IDs that disagree",
     "a work-item outside the range",
     "a work-item that ran twice",
 ];
@@ -304,9 +304,9 @@ fn mark(t: &Test<'_>, kernel: &Kernel, range: &NdRange, first_word: usize, words
     t.queue.fill(&marks.memory, &0u32, 0, marks.bytes(), &[])?;
     t.launch(kernel, range, &[&plan, &marks, &flags])?;
 
-    let label = |index: usize| format!("the flag for {}", FLAGS[index]);
+    let label = |index: usize| format!("the flag that a work-item sets on seeing {}", FLAGS[index]);
     t.expect_each(
-        "what the work-items saw",
+        "the checks that work-items make of their IDs and sizes",
         &t.read(&flags)?,
         |_| Some(Allowed::exactly(0)),
         label,

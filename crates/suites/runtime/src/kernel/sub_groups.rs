@@ -84,7 +84,7 @@ fn ask(
             input_value.cast(), size, answer.pointer(), stated.pointer()))
     }?;
     t.check_host_guards(&answer)?;
-    t.go_on(t.expect_equal(format_args!("the size of {}", query.name), &stated, &[size]))?;
+    t.go_on(t.expect_equal(format_args!("the size in bytes of {}", query.name), &stated, &[size]))?;
     Ok(answer)
 }
 
@@ -139,14 +139,16 @@ fn local_size_for_count(t: &Test<'_>) -> Result {
                 let query = named!(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT);
                 let local = ask(t, &kernel, query, &[count], dimensions)?;
                 if local.values().iter().all(|side| *side == 0) {
-                    let message =
-                        format!("no size gives {count} sub-groups, though one gives {most}");
+                    let message = format!(
+                        "{} finds no size for {count} sub-groups, but does for {most}",
+                        query.name
+                    );
                     t.broke(&EVERY_COUNT, message);
                     return Ok(());
                 }
                 let allowed =
                     |index: usize| Some(Allowed::between(1, if index == 0 { widest } else { 1 }));
-                t.expect_each(query.name, &local, allowed, |index| format!("side {index}"))?;
+                t.expect_each(query.name, &local, allowed, |index| format!("dimension {index}"))?;
                 local.view().rest_on(query.name);
                 let found = measure(t, &kernel, local.values())?;
                 let what = format!("the number of sub-groups in a group of {:?}", local.values());

@@ -166,16 +166,16 @@ fn sweep(t: &Test<'_>, dimensions: usize, parts: u32) -> Result {
                         local.values()[..index].iter().fold(most, |n, side| n / side.max(&1))
                     };
                     let allowed = |index: usize| Some(Allowed::between(1, left(index).max(1)));
-                    t.expect_each("the suggested size", &local, allowed, |index| {
-                        format!("side {index}")
+                    t.expect_each("the suggested local size", &local, allowed, |index| {
+                        format!("dimension {index}")
                     })?;
 
-                    local.view().rest_on("the suggested size");
+                    local.view().rest_on("the suggested local size");
                     t.poison(&out)?;
                     t.queue.launch(kernel, &range, &[])?;
                     let expected = [0, 1, 2]
                         .map(|index| local.values().get(index).map_or(1, |side| *side as u32));
-                    let what = "the size that was chosen, against the suggested";
+                    let what = "the local size that a launch got, against the suggested one";
                     t.expect_equal(what, &t.read(&out)?, &expected)
                 })?;
             }

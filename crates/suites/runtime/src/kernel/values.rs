@@ -110,7 +110,9 @@ impl Echo {
     fn prepare(&self, t: &Test<'_>) -> Result<PreparedEcho> {
         let bytes: usize = self.parameters.iter().map(|parameter| parameter.size()).sum();
         if bytes + size_of::<cl_ulong>() > t.device.get(named!(CL_DEVICE_MAX_PARAMETER_SIZE))? {
-            return Err(Stop::Skip(format!("the device lacks room for {bytes} bytes of values")));
+            return Err(Stop::Skip(format!(
+                "the device lacks room for {bytes} bytes of kernel arguments"
+            )));
         }
         let kernel = kernel(t, &self.name)?;
         let mut expected = vec![POISON; self.parameters.len() * SLOT];

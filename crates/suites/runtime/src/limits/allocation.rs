@@ -205,7 +205,8 @@ impl<'a> Allocator<'a> {
         let counts = self.site.context().buffer(named!(CL_MEM_READ_WRITE), 4 * ITEMS)?;
         self.site.queue().fill(&counts, &POISON, 0, 4 * ITEMS, &[])?;
         self.run(&self.count_wrong, &[arguments, &[&counts]].concat())?;
-        let what = format!("the wrong values that each work-item found in object {piece}");
+        let what =
+            format!("the number of wrong values that each work-item found in object {piece}");
         self.t.expect_equal(what, &self.site.queue().read::<u32>(&counts, 0, ITEMS)?, &[0; ITEMS])
     }
 

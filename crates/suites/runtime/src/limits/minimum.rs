@@ -54,7 +54,7 @@ const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
 
 features! {
-    NOT_CUSTOM "a type other than CL_DEVICE_TYPE_CUSTOM"
+    NOT_CUSTOM OnlyFor "a device that is not of CL_DEVICE_TYPE_CUSTOM"
         |d, _| Ok(d.get::<cl_device_type>(named!(CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CUSTOM == 0);
 }
 

@@ -133,7 +133,9 @@ impl Call for GetPlatformIds {
     }
 
     fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
-        t.under(&STATE_UNCHANGED, || expect_untouched(t, "platforms", self.room.view()))
+        t.under(&STATE_UNCHANGED, || {
+            expect_untouched(t, "the list of platforms after the refusal", self.room.view())
+        })
     }
 }
 

@@ -79,7 +79,7 @@ pub const CONTEXT_AND_DEVICES: Rule = Rule {
 };
 
 pub fn expect_size<T>(t: &Test<'_>, object: &impl Info, query: Named<cl_uint>) -> Result {
-    let what = format_args!("the size of {}", query.name);
+    let what = format_args!("the size in bytes of {}", query.name);
     t.expect_equal(what, &object.info_size(query)?, &[size_of::<T>()])
 }
 
@@ -93,7 +93,7 @@ pub fn expect_names(t: &Test<'_>, program: &Program, names: &[impl AsRef<str>]) 
     found.sort_unstable();
     expected.sort_unstable();
     let joined = expected.join(";");
-    let what = format!("the size of {} ({text:.200?} for {joined:.200?})", answer.name);
+    let what = format!("the size in bytes of {} ({text:.200?} for {joined:.200?})", answer.name);
     // The size comes first, since it is the same in a reproducer whatever the order.
     t.expect_equal(what, &answer.size, &[joined.len() + 1])?;
     answer.must(format!("list {joined:.200?}, but is {text:.200?}"), found == expected)?;

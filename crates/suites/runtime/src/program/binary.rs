@@ -1,5 +1,6 @@
 //! Binaries of objects, libraries and executables, fetched and loaded again.
 
+use fixtures::constants::{ERROR_CODE, expect_constant};
 use harness::cl::arg::{Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{Device, Host, Info, POISON, Program, named};
@@ -96,6 +97,11 @@ fn of_kind(name: &str, state: State, claims: &[&str]) -> [Case; 3] {
     })
 }
 
+fn expect_binary_status(tc: &Toolchain<'_>, status: &Host<cl_int>, code: cl_int) -> Result {
+    let what = "binary_status of clCreateProgramWithBinary";
+    expect_constant(tc.t, what, ERROR_CODE, status, Allowed::exactly(code))
+}
+
 #[track_caller]
 fn bad(name: &str, change: fn(&mut BinaryArguments), code: cl_int) -> Case {
     family_case("binary_status", name, BAD_STATUS, move |tc| {
@@ -104,8 +110,10 @@ fn bad(name: &str, change: fn(&mut BinaryArguments), code: cl_int) -> Case {
         change(&mut call);
         let mut status: Host<cl_int> = Host::new(1);
         call.binary_status = status.pointer();
-        tc.t.expect_error("loading a bad binary", &[code], || call.create())?;
-        tc.t.expect_equal("binary_status", &status, &[code])
+        tc.t.expect_error("clCreateProgramWithBinary with a bad binary", &[code], || {
+            call.create()
+        })?;
+        expect_binary_status(tc, &status, code)
     })
     .also([BINARIES])
     .call("clCreateProgramWithBinary")
@@ -122,7 +130,11 @@ pub fn fetch(
     let (t, query, bytes) = (tc.t, named!(CL_PROGRAM_BINARIES), size_of_val(devices));
     let mut sizes: Host<usize> = Host::new(devices.len());
     t.under(&BINARIES, || {
-        t.expect_equal("the size of the list of binaries", &program.info_size(query)?, &[bytes])?;
+        t.expect_equal(
+            format_args!("the size in bytes of {}", query.name),
+            &program.info_size(query)?,
+            &[bytes],
+        )?;
         // SAFETY: the block has this room.
         unsafe { program.raw_info(named!(CL_PROGRAM_BINARY_SIZES), bytes, sizes.pointer(), Null) }?;
         let is_plausible = |_| Some(Allowed::between(1, i32::MAX as usize));
@@ -165,7 +177,7 @@ fn round_trip(tc: &Toolchain<'_>, state: State, is_repeated: bool) -> Result {
     // The new program must need neither any more.
     drop((original, call));
     tc.t.check_host_guards(&status)?;
-    tc.t.go_on(tc.t.expect_equal("binary_status", &status, &[CL_SUCCESS]))?;
+    tc.t.go_on(expect_binary_status(tc, &status, CL_SUCCESS))?;
     tc.expect_context_and_device(&loaded)?;
     finish("the loaded binary", &loaded)?;
 

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::sync::Mutex;
 
+use fixtures::constants::{self, ERROR_CODE, expect_constant};
 use fixtures::features::LINKER;
 use harness::cl::arg::{Null, Spelled};
 use harness::cl::sys::*;
@@ -141,14 +142,19 @@ fn notified(tc: &Toolchain<'_>, work: Work, status: cl_build_status) -> Result {
             (listening(tc.arguments(tc.context(), options).inputs([&input]), None), Host::new(1));
         let program = begin_link(tc, &call, &mut code)?;
         let allowed = Allowed::exactly(CL_SUCCESS).or(Allowed::exactly(codes[codes.len() - 1]));
-        tc.check(&LINK_GIVES_PROGRAM, || tc.t.expect("the error code", &code, allowed))?;
+        tc.check(&LINK_GIVES_PROGRAM, || {
+            expect_constant(tc.t, "the code of clLinkProgram", ERROR_CODE, &code, allowed)
+        })?;
         program
     };
     let call = log.calls(1)?;
     let [tag, seen, is_of_program] = [0, 1, 2].map(|at| call.view().slice(at..at + 1));
     tc.t.expect_equal("the tag in user_data", tag, &[TAG])?;
-    tc.t.expect_equal("whether the callback got the program", is_of_program, &[1])?;
-    tc.check(&SEES_STATUS, || tc.t.expect_equal("the status in the callback", seen, &[status]))?;
+    tc.t.expect_equal("whether the callback got the program (1 if so)", is_of_program, &[1])?;
+    tc.check(&SEES_STATUS, || {
+        let what = "CL_PROGRAM_BUILD_STATUS in the callback";
+        expect_constant(tc.t, what, constants::BUILD_STATUS, seen, Allowed::exactly(status))
+    })?;
     tc.t.expect_equal("the number of calls of the callback", &log.count(), &[1])?;
     tc.expect_status(&program, status)?;
     match work {
@@ -156,5 +162,5 @@ fn notified(tc: &Toolchain<'_>, work: Work, status: cl_build_status) -> Result {
         Build | Link => tc.expect_probe("the program", &program, 31),
         Compile | Library => tc.expect_probe("the program", &tc.linked([&program], "")?, 31),
     }?;
-    tc.t.expect_equal("the number of calls in the end", &log.count(), &[1])
+    tc.t.expect_equal("the number of calls of the callback in the end", &log.count(), &[1])
 }

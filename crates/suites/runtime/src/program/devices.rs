@@ -44,7 +44,8 @@ const ALIKE: Fit = |device, peer| {
 };
 
 fixtures::features! {
-    PEER_ALIKE "a second device like it" |device, _| has_peer(device, ALIKE);
+    PEER_ALIKE OnlyFor "a platform with a second device like this one"
+        |device, _| has_peer(device, ALIKE);
 }
 
 /// Where two devices come from.

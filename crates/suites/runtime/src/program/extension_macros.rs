@@ -136,7 +136,8 @@ fn agree(t: &Test<'_>, name: &str, if_listed: Rule) -> Result {
         false if if_listed == CUSTOMARY_IS_DEFINED || is_core(name, t.version) => NO_STRAY_MACRO,
         false => UNLISTED_IS_UNDEFINED,
     };
-    let what = format!("whether {name} is defined, going by CL_DEVICE_EXTENSIONS");
+    let listing = if is_listed { "lists it" } else { "does not list it" };
+    let what = format!("defined({name}) in a kernel, where CL_DEVICE_EXTENSIONS {listing}");
     t.under(&rule, || t.expect(what, &found, Allowed::exactly(is_listed.into())))
 }
 

@@ -180,22 +180,27 @@ pub fn expect_defined(tc: &Toolchain<'_>, why: &str, names: &[String]) -> Result
     let text = format!("kernel void probe(global uint *out) {{\n{}}}\n", stores(names));
     let options = format!("-cl-std=CL{}", tc.t.version.min(Version(3, 1)));
     let found = stored_by(tc.t, &tc.built(&text, &options)?.kernel(c"probe")?, names.len())?;
-    let label = |index: usize| format!("whether {} is defined", names[index]);
+    let label = |index: usize| format!("defined({})", names[index]);
     tc.t.expect_each(format_args!("the macros {why}"), &found, |_| Some(Allowed::exactly(1)), label)
 }
 
 fn agree(t: &Test<'_>, macros: &[String], query: impl Fn(&Test<'_>) -> Result<bool>) -> Result {
     let (found, name) = (definitions(t, macros.len())?, &macros[0]);
     let expect = |index: usize, why: &str, is_defined: bool| {
-        let what = format!("whether {} is defined, {why}", macros[index]);
+        let what = format!("defined({}) in a kernel, {why}", macros[index]);
         t.expect(what, found.view().slice(index..index + 1), Allowed::exactly(is_defined.into()))
     };
     let is_there = trace::resting_on(|| query(t))?;
-    t.go_on(expect(0, "going by the device's capabilities", is_there))?;
+    let state = if is_there { "has" } else { "lacks" };
+    t.go_on(expect(
+        0,
+        &format!("on a device whose queries say that it {state} the feature"),
+        is_there,
+    ))?;
     t.go_on(expect_feature_listed(t, name, is_there))?;
-    (1..macros.len())
-        .filter(|_| is_there)
-        .try_for_each(|index| t.under(&COUPLED, || expect(index, &format!("as {name} is"), true)))
+    (1..macros.len()).filter(|_| is_there).try_for_each(|index| {
+        t.under(&COUPLED, || expect(index, &format!("where {name} is defined"), true))
+    })
 }
 
 fn all_listed(tc: &Toolchain<'_>) -> Result {
@@ -204,7 +209,10 @@ fn all_listed(tc: &Toolchain<'_>) -> Result {
     let listed = cl::versioned_names(list.values()).into_iter().map(|(name, _)| name);
     let (mut names, others): (Vec<String>, Vec<String>) = listed.partition(is_identifier);
     for other in others {
-        tc.t.broke(&LISTED_ARE_IDENTIFIERS, format!("the feature {other:?} cannot be a macro"));
+        tc.t.broke(
+            &LISTED_ARE_IDENTIFIERS,
+            format!("CL_DEVICE_OPENCL_C_FEATURES lists {other:?}, which no macro can be named"),
+        );
     }
     // This keeps the list from being empty.
     names.push("CL_VERSION_3_0".into());

@@ -161,8 +161,8 @@ fn no_module(tc: &Toolchain<'_>) -> Result {
     let (mut room, mut size): (Host<u8>, Host<usize>) = (Host::new(32), Host::new(1));
     // SAFETY: the blocks have this room.
     unsafe { program.raw_info(named!(CL_PROGRAM_IL), 32, room.pointer(), size.pointer()) }?;
-    tc.t.go_on(tc.t.expect_equal("the size of CL_PROGRAM_IL of a source", &size, &[0]))?;
-    expect_untouched(tc.t, "the room for it", room.view())
+    tc.t.go_on(tc.t.expect_equal("the size in bytes of CL_PROGRAM_IL of a source", &size, &[0]))?;
+    expect_untouched(tc.t, "the buffer for CL_PROGRAM_IL of a source", room.view())
 }
 
 #[track_caller]

@@ -202,7 +202,9 @@ fn all_at_once(
         Some(Allowed::between(1, UNWRITTEN - 1).or(Allowed::between(UNWRITTEN + 1, usize::MAX)))
     };
     let handles = list.view().slice(0..count);
-    tc.t.expect_each("the handles", handles, is_written, |index| format!("kernel {index}"))?;
+    tc.t.expect_each("the handles from clCreateKernelsInProgram", handles, is_written, |index| {
+        format!("kernel {index}")
+    })?;
     Ok(adopt_all(&list, count))
 }
 

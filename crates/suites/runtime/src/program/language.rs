@@ -67,7 +67,8 @@ fixtures::features! {
     C_2_0 "OpenCL C 2.0" |device, api| has(device, api, Version(2, 0));
     C_3_0 "OpenCL C 3.0" |device, api| has(device, api, Version(3, 0));
     C_3_1 "OpenCL C 3.1" |device, api| has(device, api, Version(3, 1));
-    LACKS_A_STANDARD "a compiler without some version of OpenCL C" |device, api| STANDARDS
+    LACKS_A_STANDARD OnlyFor "a compiler that lacks some version of OpenCL C"
+        |device, api| STANDARDS
         .iter()
         .try_fold(false, |lacks, (language, _)| Ok(lacks || !has(device, api, *language)?));
     CLAIMS_2_0 "full compatibility with OpenCL C 2.0"
@@ -169,7 +170,7 @@ fn select(tc: &Toolchain<'_>, options: &str, language: Version) -> Result {
     let program =
         tc.built(&format!("kernel void probe(global uint *out) {{\n{stores}}}\n"), options)?;
     tc.t.expect_each(
-        format_args!("the macros for versions under {options:?}"),
+        format_args!("the version macros in a build with the options {options:?}"),
         &stored_by(tc.t, &program.kernel(c"probe")?, macros.len())?,
         |index| Some(number(macros[index].1)),
         |index| macros[index].0.clone(),
@@ -201,13 +202,22 @@ fn least_compatible(tc: &Toolchain<'_>) -> Result {
     let text = answer.view::<u8>();
     let is_long_enough = text.values().len() > START.len() + 3;
     answer.must(format!("hold a version, but is {:?}", answer.text()), is_long_enough)?;
-    tc.t.expect_equal("the start of the version", text.slice(0..START.len()), START)?;
+    let of = |part: &str| format!("{part} of CL_DEVICE_OPENCL_C_VERSION, {:?}", answer.text());
+    tc.t.expect_equal(
+        of("the bytes of \"OpenCL C \" at the start"),
+        text.slice(0..START.len()),
+        START,
+    )?;
     let digit = |at: usize| text.slice(START.len() + at..START.len() + at + 1);
     let least_major = if tc.t.version.0 == 2 { b'2' } else { b'1' };
-    tc.t.expect("the major version's digit", digit(0), Allowed::between(least_major, b'9'))?;
+    tc.t.expect(
+        of("the major version's character"),
+        digit(0),
+        Allowed::between(least_major, b'9'),
+    )?;
     digit(0).rest_on("the major version");
     let least_minor = if digit(0).values() == b"1" { b'2' } else { b'0' };
-    tc.t.expect("the minor version's digit", digit(2), Allowed::between(least_minor, b'9'))
+    tc.t.expect(of("the minor version's character"), digit(2), Allowed::between(least_minor, b'9'))
 }
 
 fn list(tc: &Toolchain<'_>) -> Result {
@@ -216,7 +226,11 @@ fn list(tc: &Toolchain<'_>) -> Result {
     let list: Host<u8> = tc.device.info_list(named!(CL_DEVICE_OPENCL_C_ALL_VERSIONS))?;
     let listed = versions_in(&list);
     for start in (0..listed.len()).map(|entry| entry * ENTRY + size_of::<cl_version>()) {
-        tc.t.expect_equal("a language's name", list.view().slice(start..start + NAME.len()), NAME)?;
+        tc.t.expect_equal(
+            "the bytes of a name in CL_DEVICE_OPENCL_C_ALL_VERSIONS, which must be \"OpenCL C\"",
+            list.view().slice(start..start + NAME.len()),
+            NAME,
+        )?;
     }
     for language in [Version(1, 0)].into_iter().chain(STANDARDS.map(|(version, _)| version)) {
         if has(&tc.device, tc.t.version, language)? {

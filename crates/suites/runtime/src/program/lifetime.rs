@@ -1,8 +1,10 @@
 //! References to programs, and what outlives what.
 
+use fixtures::events::expect_status;
 use fixtures::query::Answer;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Host, Info, NdRange, Program, Version, call, named};
+use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Hold, Result, Test};
 
@@ -58,7 +60,7 @@ const SET_UP_AGAIN: Rule = Rule {
 
 fixtures::features! {
     pub RELEASE_CALLBACKS "program release callbacks" has_release_callbacks;
-    pub NO_RELEASE_CALLBACKS "OpenCL 3 without program release callbacks"
+    pub NO_RELEASE_CALLBACKS OnlyFor "an OpenCL 3 device without program release callbacks"
         |device, version| Ok(version >= Version(3, 0) && !has_release_callbacks(device, version)?);
 }
 
@@ -158,7 +160,11 @@ fn release_callbacks(tc: &Toolchain<'_>) -> Result {
     let kernel = program.kernel(c"probe")?;
     program.release()?;
     tc.check(&OUTLIVES_RELEASE, || tc.expect_counting("the kernel", &kernel, 4))?;
-    tc.t.expect_equal("the number of calls while a kernel is left", &log.count(), &[0])?;
+    tc.t.expect_equal(
+        "the number of release callbacks while a kernel is left",
+        &log.count(),
+        &[0],
+    )?;
     kernel.release()?;
     tc.t.expect_calls("release callbacks", &log, &[(3, 0), (2, 0), (1, 0)])
 }
@@ -182,7 +188,7 @@ fn repeated_setup(tc: &Toolchain<'_>) -> Result {
         let event = queue.launch(&kernel, &NdRange::of(&[LEN]), &[])?;
         event.wait()?;
         let status = event.info(named!(CL_EVENT_COMMAND_EXECUTION_STATUS))?;
-        tc.t.expect_equal("the status of the launch", &status, &[CL_COMPLETE])?;
+        expect_status(tc.t, "the status of the launch", &status, Allowed::exactly(CL_COMPLETE))?;
         let results: Host<u32> = queue.read(&output, 0, LEN)?;
         event.release()?;
         input.release()?;

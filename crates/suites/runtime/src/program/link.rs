@@ -1,8 +1,10 @@
 //! Linking objects and libraries.
 
+use fixtures::constants::{ERROR_CODE, expect_constant};
 use fixtures::features::{LINKER, V2_1};
 use harness::cl::sys::*;
 use harness::cl::{Code, Error, Host, Program, trace};
+use harness::oracle::Allowed;
 use harness::rules::Symptom;
 use harness::rules::prelude::*;
 use harness::{Case, FailedCheck, Result, Stop};
@@ -253,7 +255,8 @@ pub fn begin_link(
 fn failed_link(tc: &Toolchain<'_>) -> Result {
     let (object, mut code): (Program, Host<cl_int>) = (unresolved(tc)?, Host::new(1));
     let program = begin_link(tc, &tc.arguments(tc.context(), "").inputs([&object]), &mut code)?;
-    tc.t.go_on(tc.t.expect_equal("the error code", &code, &[CL_LINK_PROGRAM_FAILURE]))?;
+    let (what, failure) = ("the code of clLinkProgram", Allowed::exactly(CL_LINK_PROGRAM_FAILURE));
+    tc.t.go_on(expect_constant(tc.t, what, ERROR_CODE, &code, failure))?;
     tc.expect_build_info(&program, CL_BUILD_ERROR, (&OPTIONS_OF_ANY_STEP, ""))?;
     if program.build_log(&tc.device)?.is_empty() {
         tc.t.broke(&FAILURE_IS_LOGGED, "the log of a failed link is empty");

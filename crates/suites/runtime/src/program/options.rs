@@ -206,7 +206,7 @@ fn uniform_groups(tc: &Toolchain<'_>) -> Result {
         t.expect_equal("the results of whole groups", written.view().slice(0..4), &[8, 9, 10, 11])
     })?;
     if local == 1 {
-        return Err(Stop::Skip("the device lacks groups of two work-items".into()));
+        return Err(Stop::Skip("the device lacks work-groups of two work-items".into()));
     }
     t.expect_error("5 work-items in groups of 2", &[CL_INVALID_WORK_GROUP_SIZE], || {
         t.queue.launch(&kernel, &range(5), &[])

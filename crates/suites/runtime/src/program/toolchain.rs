@@ -163,7 +163,12 @@ impl<'a> Toolchain<'a> {
     }
 
     pub fn expect_counting(&self, what: &str, kernel: &Kernel, first: u32) -> Result {
-        self.expect_results(&format!("the results of {what}"), kernel, ITEMS, &counted_from(first))
+        self.expect_results(
+            &format!("the {ITEMS} results of {what} (out[i] = {first} + i)"),
+            kernel,
+            ITEMS,
+            &counted_from(first),
+        )
     }
 
     /// Runs the program's [`probe`].

@@ -81,10 +81,11 @@ fn check(t: &Test<'_>, kind: &Kind, query: &Query, rule: &Rule, rules: &ValueRul
         Shape::List(_) => Allowed::between(0, MOST_BYTES),
         Shape::Text => Allowed::between(1, MOST_BYTES),
     };
-    t.expect(format_args!("the size of {name}"), &size, allowed)?;
+    t.expect(format_args!("the size in bytes of {name}"), &size, allowed)?;
     let (bytes, stated) = (size.values()[0], format!("*(size_t *)({})", size.view().place()));
     if let Shape::List(element) = query.shape {
-        let complaint = format!("the size of {name}, {bytes}, must be a multiple of {element}");
+        let complaint =
+            format!("the size in bytes of {name}, {bytes}, must be a multiple of {element}");
         let condition = || format!("{stated} % {element} == 0");
         t.expect_that(complaint, bytes.is_multiple_of(element), condition)?;
     }
@@ -116,7 +117,8 @@ fn expect_shape(a: &Answer<'_>, shape: Shape) -> Result {
     match shape {
         Shape::One(_) => {
             let is_written = bytes.chunks(4).all(|word| word != [POISON; 4]);
-            a.must(format_args!("be written whole, but is {bytes:02x?}"), is_written)
+            let rule = format!("be written over the poison {POISON:02x}, but is {bytes:02x?}");
+            a.must(rule, is_written)
         }
         Shape::Text => a.is_string(),
         Shape::Opaque(_) | Shape::List(_) => Ok(()),
@@ -130,8 +132,11 @@ fn expect_same_size(
     size: &Host<usize>,
     again: &Host<usize>,
 ) -> Result {
-    let complaint =
-        format!("the size of {name} is {}, but {} {how}", size.values()[0], again.values()[0]);
+    let complaint = format!(
+        "the size in bytes of {name} is {}, but is {} {how}",
+        size.values()[0],
+        again.values()[0]
+    );
     t.expect_that(complaint, size.values() == again.values(), || {
         format!("*(size_t *)({}) == *(size_t *)({})", size.view().place(), again.view().place())
     })

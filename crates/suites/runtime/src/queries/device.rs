@@ -15,7 +15,7 @@ use super::value::Value::*;
 fixtures::features! {
     PITCH_QUERIES "OpenCL 2.0 or cl_khr_image2d_from_buffer"
         |d, v| Ok(v.0 >= 2 || d.has_extension("cl_khr_image2d_from_buffer")?);
-    ICD "a platform with cl_khr_icd" |d, _| Ok(d.platform()?
+    ICD OnlyFor "a platform with cl_khr_icd" |d, _| Ok(d.platform()?
         .text(named!(CL_PLATFORM_EXTENSIONS))?.split(' ').any(|name| name == "cl_khr_icd"));
 }
 

@@ -1,5 +1,6 @@
 //! What must hold of a device's numbers and bits, where a least value does not say it all.
 
+use fixtures::constants::PROPERTIES;
 use fixtures::devices::DEVICE_TYPES;
 use fixtures::devices::least_allocation;
 use fixtures::features::*;
@@ -75,7 +76,7 @@ fn bits_if(a: &Answer<'_>, feature: Requirement, bits: Named<cl_bitfield>) -> Re
 fn implies(a: &Answer<'_>, features: &[Requirement]) -> Result {
     features.iter().try_for_each(|feature| {
         let holds = a.number() == 0 || a.t.has(*feature)?;
-        a.must(format_args!("be 0 on a device without {feature}"), holds)
+        a.must(format_args!("be 0 on a device without {feature}, but is {}", a.shown()), holds)
     })
 }
 
@@ -91,7 +92,7 @@ pub const WORK_ITEM_SIZES: Value = Holds("has a size of at least 1 for each dime
     let dimensions: cl_uint = a.t.device.get(named!(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS))?;
     a.has_len::<usize>(dimensions as usize)?;
     let allowed = |_| Some(Allowed::between(1, usize::MAX));
-    a.t.expect_each("the most work-items", a.view(), allowed, |index| format!("dimension {index}"))
+    a.t.expect_each(a.name, a.view(), allowed, |index| format!("dimension {index}"))
 });
 
 pub const DOUBLE_WIDTH: Value = Holds("is 0 without doubles", |a| vector_width(a, Fp64));
@@ -113,7 +114,14 @@ pub const ALLOCATION: Value = Holds(
     |a| {
         let memory: cl_ulong = a.t.device.get(named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
         if a.number() > memory {
-            a.t.broke(&FITS_MEMORY, format_args!("{} is more than the global memory", a.name));
+            a.t.broke(
+                &FITS_MEMORY,
+                format_args!(
+                    "{} is {} bytes, but CL_DEVICE_GLOBAL_MEM_SIZE {memory}",
+                    a.name,
+                    a.number()
+                ),
+            );
         }
         limit(a, least_allocation(a.t.version, memory))
     },
@@ -152,7 +160,8 @@ pub const SINGLE_CONFIG: Value = Holds(
     |a| {
         if a.t.is_embedded()? || is_custom(a)? {
             let rounds = a.number() & (CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO) != 0;
-            return a.must("round to nearest or to zero", rounds || is_custom(a)?);
+            let rule = "hold CL_FP_ROUND_TO_NEAREST or CL_FP_ROUND_TO_ZERO";
+            return a.must(format_args!("{rule}, but is {}", a.shown()), rounds || is_custom(a)?);
         }
         a.has_bits(named!(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN))
     },
@@ -213,13 +222,15 @@ pub const MOST_SUB_DEVICES: Value = Holds("is no more than CL_DEVICE_MAX_COMPUTE
 pub const PARTITION_SCHEMES: Value = Holds("lists schemes once each, or else is a lone 0", |a| {
     let schemes: &[isize] = a.view().values();
     let is_new = |(index, scheme): (usize, &isize)| !schemes[..index].contains(scheme);
-    let complaint = format!("list schemes once each, or else be 0, but is {schemes:x?}");
+    let complaint =
+        format!("list schemes once each, or else be 0, but is {}", PROPERTIES.list(schemes));
     a.must(complaint, !schemes.is_empty() && schemes.iter().enumerate().all(is_new))
 });
 
 pub const NOT_PARTITIONED: Value = Holds("is empty or a lone 0 for a root device", |a| {
     let found: &[isize] = a.view().values();
-    a.must(format_args!("be empty or a lone 0, but is {found:x?}"), matches!(found, [] | [0]))
+    let rule = format!("be empty or a lone 0, but is {}", PROPERTIES.list(found));
+    a.must(rule, matches!(found, [] | [0]))
 });
 
 pub const SVM_CAPABILITIES: Value =
@@ -274,7 +285,8 @@ pub const LUID: Value = Holds("is the same each time, if it is valid", |a| {
 });
 
 pub const NODE_MASK: Value = Holds("has one bit set, if the LUID is valid", |a| {
-    a.must("have one bit set", !has_luid(a)? || a.number().is_power_of_two())
+    let rule = format!("have one bit set, but is {}", a.shown());
+    a.must(rule, !has_luid(a)? || a.number().is_power_of_two())
 });
 
 pub const STEADY: &str = "is the same each time";
@@ -305,5 +317,5 @@ pub const ALL_BOOLEANS: Value = Holds("has CL_TRUE or CL_FALSE in each member", 
 
 pub const POINTERS: Value = Holds("holds no null pointer", |a| {
     let allowed = |_| Some(Allowed::between(1, usize::MAX));
-    a.t.expect_each("the pointers to names", a.view(), allowed, |index| format!("[{index}]"))
+    a.t.expect_each(a.name, a.view(), allowed, |index| format!("pointer {index}"))
 });

@@ -3,11 +3,13 @@
 use fixtures::arguments::declared;
 use fixtures::devices::Devices;
 use fixtures::features::TWO_SUB_DEVICES;
-use harness::cl::Info;
+use harness::cl::{Info, text_of};
+use harness::oracle::Scalar;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
 use super::device::DEVICE;
+use super::table::Shape;
 
 const INHERITED: Rule = Rule {
     id: "device.partition.inherited",
@@ -26,6 +28,15 @@ pub fn case() -> Case {
         .requires([TWO_SUB_DEVICES])
 }
 
+fn shown(shape: Shape, answer: &[u8]) -> String {
+    match (shape, answer.len()) {
+        (Shape::Text, _) => format!("{:?}", text_of(answer)),
+        (Shape::One(_), 4) => bytemuck::pod_read_unaligned::<u32>(answer).show(),
+        (Shape::One(_), 8) => bytemuck::pod_read_unaligned::<u64>(answer).show(),
+        _ => format!("the bytes {answer:02x?}"),
+    }
+}
+
 fn inherited(t: &Test<'_>) -> Result {
     let parts = Devices::sub_devices(t)?;
     for query in DEVICE.iter().filter(|query| query.is_inherited) {
@@ -34,8 +45,12 @@ fn inherited(t: &Test<'_>) -> Result {
         }
         let name = declared(query.name);
         t.checked(1);
-        if parts[0].info_list::<u8>(name)?.values() != t.device.info_list::<u8>(name)?.values() {
-            t.broke(&INHERITED, format_args!("a sub-device's {} is not its parent's", name.name));
+        let (own, parents) = (parts[0].info_list::<u8>(name)?, t.device.info_list::<u8>(name)?);
+        if own.values() != parents.values() {
+            let [own, parents] = [own, parents].map(|answer| shown(query.shape, answer.values()));
+            let message =
+                format!("{} is {own} for a sub-device, but {parents} for its parent", name.name);
+            t.broke(&INHERITED, message);
         }
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! The queries of the objects in a context, with what those of `objects` must answer.
 
+use fixtures::constants::{self, expect_constants};
 use fixtures::devices::platform_property;
 use fixtures::features::*;
 use fixtures::query::Answer;
@@ -67,7 +68,8 @@ pub const BUFFER: &[Query] = &[
 pub const IMAGE: &[Query] = &[
     query!(CL_IMAGE_FORMAT: Shape::One(size_of::<cl_image_format>()) =>
         Holds("is the format that was given",
-        |a| a.t.expect_equal(a.name, a.view(), &IMAGE_FORMAT.values()))),
+        |a| expect_constants(a.t, a.name, constants::IMAGE_FORMAT, a.view(),
+                             &IMAGE_FORMAT.values()))),
     query!(CL_IMAGE_ELEMENT_SIZE: SIZE => Is("the size of one pixel", PIXEL_BYTES as u64)),
     query!(CL_IMAGE_ROW_PITCH: SIZE => Is("the width times the element size, if no pitch was given",
         (IMAGE_SIZE[0] * PIXEL_BYTES) as u64)).binds(Binds::Since(3, 0)),
@@ -210,7 +212,7 @@ fn follows(a: &Answer<'_>, event: &Object, earlier: Named<cl_uint>, relation: &s
     let before: Host<cl_ulong> = Profiling(event.typed()).info(earlier)?;
     let (time, other) = (a.number(), before.values()[0]);
     let complaint =
-        format!("the time {time} must be {relation} {}, which is {other}", earlier.name);
+        format!("{} is {time} ns, but must be {relation} {}, {other} ns", a.name, earlier.name);
     a.t.expect_that(complaint, time == other || (time > other && relation == ">="), || {
         let (time, other) = (a.view::<u8>().place(), before.view().place());
         format!("*(cl_ulong *)({time}) {relation} *(cl_ulong *)({other})")

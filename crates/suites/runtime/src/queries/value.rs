@@ -131,3 +131,24 @@ impl ValueRules {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fixtures::constants::Constants;
+
+    /// Such a rule begins with its query.
+    #[test]
+    fn an_answer_whose_rule_names_a_constant_is_shown_by_name() {
+        let (cases, mut seen) = (crate::queries::cases(), 0);
+        for rule in cases.iter().flat_map(|case| &case.rules) {
+            let (query, rest) = rule.text.split_once(' ').unwrap();
+            if query.starts_with("CL_")
+                && (rest.starts_with("is CL_") || rest.starts_with("holds CL_"))
+            {
+                assert!(Constants::of_query(query).is_some(), "{query}");
+                seen += 1;
+            }
+        }
+        assert!(seen > 20);
+    }
+}

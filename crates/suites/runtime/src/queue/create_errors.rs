@@ -16,7 +16,8 @@ use super::entry_points::{Creator, DEVICE_QUEUE, FLAGS, List, ONLY_HOST_QUEUES, 
 use super::entry_points::{PRIORITIES, PRIORITY, THROTTLE, THROTTLES, entry, value_of};
 
 features! {
-    ONLY_IN_ORDER "a restriction to in-order queues" |device, _| Ok(!has_out_of_order(device)?);
+    ONLY_IN_ORDER OnlyFor "a device without out-of-order queues"
+        |device, _| Ok(!has_out_of_order(device)?);
 }
 
 /// Extensions have defined single bits, so only all of them together are surely invalid.
@@ -170,7 +171,7 @@ fn foreign_device(t: &Test<'_>, call: &mut Create) -> Result {
 fn too_large(t: &Test<'_>, call: &mut Create) -> Result {
     let most: cl_uint = t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE))?;
     let size = most.checked_add(1).ok_or_else(|| {
-        Stop::Skip("the device lacks a limit to the size of a device queue".into())
+        Stop::Skip("no cl_uint is above CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE".into())
     })?;
     call.properties = Some(vec![FLAGS, DEVICE_QUEUE]);
     call.make()?;

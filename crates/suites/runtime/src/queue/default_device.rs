@@ -47,7 +47,7 @@ const REPLACED: Rule = Rule {
 };
 
 features! {
-    FIXED_DEFAULT "a restriction on replacing the default device queue"
+    FIXED_DEFAULT OnlyFor "a device without a replaceable default device queue"
         |d, v| Ok(!can_enqueue(d, v, Version(2, 1), CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT)?);
 }
 
@@ -93,7 +93,11 @@ fn made_once(t: &Test<'_>, context: &Context) -> Result {
     let count = || first.info::<cl_uint>(named!(CL_QUEUE_REFERENCE_COUNT));
     let before = count()?.values()[0];
     let second = make()?;
-    t.expect("the references after asking again", &count()?, Allowed::exactly(before + 1))?;
+    t.expect(
+        "the default device queue's reference count after a second create",
+        &count()?,
+        Allowed::exactly(before + 1),
+    )?;
     if t.has(V2_1)? {
         let host_queue = context.queue(t.device, named!(0))?;
         expect_default(t, &host_queue, &first)?;

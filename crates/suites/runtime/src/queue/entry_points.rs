@@ -11,7 +11,7 @@ use harness::cl::{
 use harness::{Requirement, Test};
 
 features! {
-    pub ONLY_HOST_QUEUES "a restriction to host queues"
+    pub ONLY_HOST_QUEUES OnlyFor "a device without device queues"
         |d, v| Ok(!can_enqueue(d, v, Version(2, 0), CL_DEVICE_QUEUE_SUPPORTED)?);
 }
 

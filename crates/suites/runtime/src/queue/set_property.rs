@@ -1,6 +1,7 @@
 //! `clSetCommandQueueProperty`, which a driver after 1.0 may refuse outright.
 
 use fixtures::arguments::handle;
+use fixtures::constants::{QUEUE_FLAGS, expect_constant};
 use fixtures::errors::{Call, Row, ValidCall, change, row};
 use fixtures::features::OUT_OF_ORDER;
 use fixtures::query::expect_value;
@@ -91,7 +92,8 @@ fn changes_or_refuses(t: &Test<'_>) -> Result {
             // As for an invalid call, a crash only warns where the rule does not bind.
             match t.invalid_call(call, |_| true) {
                 Ok(old) => {
-                    t.expect("the old properties", &old, Allowed::exactly(current))?;
+                    let what = "old_properties of clSetCommandQueueProperty";
+                    expect_constant(t, what, QUEUE_FLAGS, &old, Allowed::exactly(current))?;
                     current = if enable { current | flags.value } else { current & !flags.value };
                 }
                 Err(error) if error.code() == Some(CL_INVALID_OPERATION) => {}

@@ -241,6 +241,6 @@ fn references(t: &Test<'_>) -> Result {
             event.retain()?.release()
         })
     })?;
-    let what = "the references to a context, a queue, a buffer and an event";
+    let what = "the reference counts of a context, a queue, a buffer and an event";
     t.expect_equal(what, &Host::of(&counts()?), &before)
 }

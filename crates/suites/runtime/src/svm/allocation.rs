@@ -183,7 +183,7 @@ fn aligned(t: &Test<'_>, flags: Flags) -> Result {
         if step > 1 {
             let multiples = (0..=u8::MAX).step_by(step.into()).map(Allowed::exactly);
             let allowed = multiples.reduce(Allowed::or).expect("zero is a multiple");
-            let what = format!("the low byte of an address with alignment {asked}");
+            let what = format!("the low byte of an address from clSVMAlloc with alignment {asked}");
             let address = Host::of_pointer(memory.address(0));
             t.expect(what, address.view().cast::<u8>().slice(0..1), allowed)?;
         }

@@ -96,14 +96,22 @@ fn callback(t: &Test<'_>) -> Result {
     hold.pause();
     let early = log.count();
     if hold.is_closed() {
-        t.expect_equal("the calls to free memory while the command is held", &early, &[0])?;
+        t.expect_equal(
+            "the number of calls of pfn_free_func while the command is held",
+            &early,
+            &[0],
+        )?;
     }
     hold.release()?;
     t.queue.finish()?;
-    t.expect_calls("calls to free memory", &log, &[(1, 0)])?;
-    t.expect_equal("the number of pointers to free", data.view().slice(COUNTED..FIRST), &[COUNT])?;
+    t.expect_calls("calls of pfn_free_func", &log, &[(1, 0)])?;
+    t.expect_equal(
+        "num_svm_pointers given to pfn_free_func",
+        data.view().slice(COUNTED..FIRST),
+        &[COUNT],
+    )?;
     (FIRST..).zip(pointers).try_for_each(|(index, pointer)| {
-        let what = format!("pointer {} to free", index - FIRST);
+        let what = format!("svm_pointers[{}] given to pfn_free_func", index - FIRST);
         t.expect_pointer(what, data.view().slice(index..index + 1), pointer)
     })
 }

@@ -30,7 +30,8 @@ const LENGTH: usize = 32;
 const HAS_SVM: Fit = |_, other| SVM.is_met_by(other);
 
 features! {
-    PEER_WITH_SVM "a second device with shared virtual memory" |d, _| has_peer(d, HAS_SVM);
+    PEER_WITH_SVM OnlyFor "a platform with a second device that has SVM"
+        |d, _| has_peer(d, HAS_SVM);
 }
 
 /// How the four pools, which are the halves of two allocations, reach a kernel.

@@ -1,5 +1,6 @@
 //! Modules that are compiled apart and linked.
 
+use fixtures::query::expect_answer;
 use harness::cl::arg::{Handles, Null};
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Program, call, create, named};
@@ -72,7 +73,9 @@ fn link(t: &Test<'_>) -> Result<Program> {
             (program, t.device).info(named!(CL_PROGRAM_BINARY_TYPE))?;
         let object = Allowed::exactly(CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
         let what = "CL_PROGRAM_BINARY_TYPE of a compiled module";
-        t.go_on(t.under(&COMPILED_OBJECT, || t.expect(what, &kind, object)))?;
+        t.go_on(t.under(&COMPILED_OBJECT, || {
+            expect_answer(t, what, "CL_PROGRAM_BINARY_TYPE", &kind, object)
+        }))?;
     }
     let objects = Handles::of(&programs.iter().collect::<Vec<&Program>>());
     // SAFETY: each count is that of its list, and there is no callback.

@@ -181,7 +181,8 @@ impl Lanes {
         let answers: Vec<_> =
             t.parallel(|| inputs.iter().map(|x| model.answer(*x).outcomes).collect());
         let is_padding = |lane: usize| width == 3 && lane % 4 == 3;
-        let label = |lane: usize| format!("[{lane}], of {}", self.show(inputs[lane]));
+        let label =
+            |lane: usize| format!("result {lane}, from the operands {}", self.show(inputs[lane]));
         with_scalar!(self.result, T => {
             let allowed = |lane: usize| {
                 let spans = answers[lane].iter().map(|[span, _]| span.typed::<T>());

@@ -283,5 +283,5 @@ fn too_large(t: &Test<'_>) -> Result<usize> {
     let most = said.values()[0];
     trace::premise(query.name, || format!("*(cl_ulong *)({}) <= {most}u", said.view().place()));
     let size = usize::try_from(most).ok().and_then(|most| most.checked_add(1));
-    size.ok_or_else(|| Stop::Skip("the device lacks a limit that size_t can pass".into()))
+    size.ok_or_else(|| Stop::Skip("no size_t is above CL_DEVICE_MAX_MEM_ALLOC_SIZE".into()))
 }

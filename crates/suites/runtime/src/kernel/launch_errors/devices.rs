@@ -23,10 +23,11 @@ const RICHER: Fit =
     |own, other| Ok(has_images([own, other])? && extra_format(own, other)?.is_some());
 
 features! {
-    FINER_PEER "a second device that aligns sub-buffers more finely"
+    FINER_PEER OnlyFor "a platform whose other device aligns sub-buffers more finely"
         |d, _| has_peer(d, IS_LESS_ALIGNED);
-    WIDER_PEER "a second device with wider images" |d, _| has_peer(d, WIDER);
-    RICHER_PEER "a second device with other image formats" |d, _| has_peer(d, RICHER);
+    WIDER_PEER OnlyFor "a platform whose other device takes wider images" |d, _| has_peer(d, WIDER);
+    RICHER_PEER OnlyFor "a platform whose other device has more image formats"
+        |d, _| has_peer(d, RICHER);
 }
 
 fn has_images([own, other]: [&Device; 2]) -> cl::Result<bool> {

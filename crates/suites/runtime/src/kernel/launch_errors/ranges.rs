@@ -14,8 +14,8 @@ use crate::kernel::required::{self, GROUPS_4X3X2};
 use crate::kernel::sizes::largest_size;
 
 features! {
-    BEFORE_2_1 "a version older than OpenCL 2.1" |_, version| Ok(version < Version(2, 1));
-    NARROW_SIZES "a size_t that is narrower than the host's"
+    BEFORE_2_1 OnlyFor "a device older than OpenCL 2.1" |_, version| Ok(version < Version(2, 1));
+    NARROW_SIZES OnlyFor "a device whose size_t is narrower than the host's"
         |device, _| Ok(largest_size(device)? < usize::MAX);
 }
 
