@@ -6,7 +6,7 @@ use anyhow::Result;
 use harness::Catalog;
 
 pub fn catalog(kernel_tests: &[PathBuf]) -> Result<Catalog> {
-    let own = kernel_tests.first().map(|path| file::cases(path)).transpose()?.unwrap_or_default();
+    let own = file::cases(kernel_tests)?;
     let areas = [
         language::cases(),
         numeric::cases(),

@@ -77,6 +77,8 @@ pub struct Case {
     pub programs: Vec<Source>,
     /// Programs in SPIR-V, which are never joined.
     pub modules: Vec<Module>,
+    /// A hash of the user's files that it was read from, or 0. It enters the catalog's fingerprint.
+    pub files_hash: u64,
     pub(crate) needs_source: bool,
     pub(crate) joins_at_full_depth: bool,
     quick: Effort,
@@ -105,6 +107,7 @@ impl Case {
             provokes: Vec::new(),
             programs: Vec::new(),
             modules: Vec::new(),
+            files_hash: 0,
             needs_source: false,
             joins_at_full_depth: true,
             quick: Effort::SMALL,

@@ -45,7 +45,9 @@ impl Catalog {
             join_sets[set].push(index);
             join_set_of.push(set);
         }
-        let hash = |seed: u64, case: &Case| xxh3_64_with_seed(case.name.as_bytes(), seed);
+        let hash = |seed: u64, case: &Case| {
+            xxh3_64_with_seed(case.name.as_bytes(), seed ^ case.files_hash)
+        };
         Catalog { fingerprint: cases.iter().fold(0, hash), cases, join_sets, join_set_of }
     }
 

@@ -24,12 +24,21 @@ impl Test<'_> {
 
     /// A program of each of the case's modules, not yet built.
     pub fn module_programs(&self) -> Result<Vec<Program>> {
-        self.modules()?.iter().map(|il| self.session.programs.of_il(self.context, il)).collect()
+        self.modules()?.iter().map(|il| self.program_of_il(il)).collect()
+    }
+
+    /// Of one of the [`modules`](Self::modules).
+    pub fn program_of_il(&self, il: &[u8]) -> Result<Program> {
+        self.session.programs.of_il(self.context, il)
     }
 
     /// Builds one of [`module_programs`](Self::module_programs). A failure shows the log.
     pub fn build_module(&self, program: Program) -> Result<Program> {
-        self.session.programs.built(program, "")
+        self.build_module_with(program, "")
+    }
+
+    pub fn build_module_with(&self, program: Program, options: &str) -> Result<Program> {
+        self.session.programs.built(program, options)
     }
 
     /// The case's first module, built.

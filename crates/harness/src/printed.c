@@ -39,8 +39,9 @@ static inline void end_capture(void) {
 /* `later` lists the forms of each piece and then NULL, and ends with another NULL. In a form,
  * \001 stands for any number of printing characters. */
 static int matches(const char *text, const char *form, const char **later) {
-    if (*form == 1) return matches(text, form + 1, later) || (*text >= ' ' && *text <= '~' && matches(text + 1, form, later));
-    if (*form) return *text == *form && matches(text + 1, form + 1, later);
+    for (; *form && *form != 1; form++)
+        if (*text++ != *form) return 0;
+    if (*form) return matches(text, form + 1, later) || (*text >= ' ' && *text <= '~' && matches(text + 1, form, later));
     if (!*later) return text == printed + printed_size;
     const char **end = later;
     while (*end) end++;

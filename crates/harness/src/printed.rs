@@ -34,17 +34,27 @@ impl Printed {
 }
 
 fn matches(text: &[u8], form: &[u8], later: &[Forms]) -> bool {
-    match (form, text) {
-        ([], _) => later.split_first().map_or(text.is_empty(), |(forms, later)| {
+    let literal = form.iter().take_while(|byte| char::from(**byte) != ANY_TEXT).count();
+    let Some(text) = text.strip_prefix(&form[..literal]) else { return false };
+    match &form[literal..] {
+        [] => later.split_first().map_or(text.is_empty(), |(forms, later)| {
             forms.iter().any(|form| matches(text, form.as_bytes(), later))
         }),
-        ([first, rest @ ..], _) if char::from(*first) == ANY_TEXT => {
+        [_, rest @ ..] => {
             let most = text.iter().take_while(|byte| (b' '..=b'~').contains(byte)).count();
             (0..=most).any(|taken| matches(&text[taken..], rest, later))
         }
-        ([first, rest @ ..], [found, text @ ..]) => first == found && matches(text, rest, later),
-        (_, []) => false,
     }
+}
+
+/// Where two texts first differ, if a message would cut them short before that.
+fn late_difference(expected: &[u8], found: &[u8]) -> Option<String> {
+    let same = expected.iter().zip(found).take_while(|(one, other)| one == other).count();
+    let line = expected[..same].iter().filter(|byte| **byte == b'\n').count() + 1;
+    let [expected, found] = [expected, found].map(|text| Printed(text[same..].into()).shown());
+    (same >= MOST_SHOWN).then(|| {
+        format!("\nfrom byte {same} on, in line {line}: expected {expected}, found {found}")
+    })
 }
 
 fn checked(result: c_int) -> io::Result<c_int> {
@@ -129,6 +139,7 @@ impl Test<'_> {
         }
         let usual: String = pieces.iter().map(|forms| forms[0].replace(ANY_TEXT, "...")).collect();
         let others = if pieces.iter().any(|forms| forms.len() > 1) { " or the like" } else { "" };
+        let late = late_difference(usual.as_bytes(), &printed.0).unwrap_or_default();
         let expectation = format!("{what}: expected {}{others}", Printed(usual.into()).shown());
         trace::conclude(|| {
             let end = || ["NULL".to_string()];
@@ -136,7 +147,7 @@ impl Test<'_> {
             let list = trace::c_array("const char *", list.chain(end()));
             format!("expect_printed({}, {list});", quoted(&expectation))
         });
-        Err(Stop::fail(format!("{expectation}, found {}", printed.shown())))
+        Err(Stop::fail(format!("{expectation}, found {}{late}", printed.shown())))
     }
 
     /// The text must have the characters of `expected`, in any order.
@@ -155,12 +166,17 @@ impl Test<'_> {
         let counts = (0..=u8::MAX).zip(tally(expected.as_bytes())).zip(tally(&printed.0));
         for ((byte, wanted), found) in counts {
             if wanted != found {
-                let expectation =
-                    format!("{what}: expected '{}' {wanted} times", byte.escape_ascii());
+                let expectation = format!(
+                    "{what}: expected the character '{}' {wanted} times",
+                    byte.escape_ascii()
+                );
                 trace::conclude(|| {
                     format!("expect_count({}, {byte}, {wanted});", quoted(&expectation))
                 });
-                return Err(Stop::fail(format!("{expectation}, found it {found} times")));
+                return Err(Stop::fail(format!(
+                    "{expectation}, found it {found} times in {}",
+                    printed.shown()
+                )));
             }
         }
         Ok(())
@@ -178,6 +194,18 @@ mod tests {
         let fits = |text: &str| Printed(text.into()).matches(&pieces);
         assert!(["inf\n", "infinity\n", "nan()\n", "nan(ind)\n"].into_iter().all(fits));
         assert!(!["", "inf", "infi\n", "inf\n\n", "inf\n\0", "nan(\n)\n"].into_iter().any(fits));
+    }
+
+    #[test]
+    fn a_long_text_is_compared_whole_and_its_difference_shown() {
+        let start = "line\n".repeat(100_000);
+        let (expected, found) = (format!("{start}a"), Printed(format!("{start}b").into()));
+        assert!(found.matches(&[vec![format!("{start}b")]]));
+        assert_eq!(
+            late_difference(expected.as_bytes(), &found.0).unwrap(),
+            "\nfrom byte 500000 on, in line 100001: expected \"a\", found \"b\""
+        );
+        assert!(!found.matches(&[vec![expected]]));
     }
 
     #[test]

@@ -133,6 +133,112 @@ fn binaries() {
 }
 
 #[test]
+fn printed_text() {
+    let header = r##"kernel_name: say
+        [test]
+        name: right
+        expect_printed: "#0:" "7  |\n"
+        [test]
+        name: wrong
+        expect_printed: "#0:8  |\n"
+        [test]
+        name: silent
+        expect_printed: ""
+        [test]
+        name: mixed
+        global_size: 2
+        printed_in_any_order: true
+        expect_printed: "#1:7  |\n"
+        expect_printed: "#0:7  |\n"
+        [test]
+        name: lost
+        printed_in_any_order: true
+        expect_printed: "#1:7  |\n#0:7  |\n""##;
+    let source = r##"kernel void say() { printf("#%d:%-3d|\n", (int)get_global_id(0), 7); }"##;
+    let sandbox = sandbox_with(&[("a.cl", &with_header(header, source))]);
+    sandbox.run("", "--kernel-tests tests --jobs 1").expect(1, &[]);
+    expect_results(
+        &sandbox,
+        &[
+            ("a.right", "pass", ""),
+            (
+                "a.wrong",
+                "fail",
+                r##"a.cl:9: the printed text: expected "#0:8  |\n", found "#0:7  |\n""##,
+            ),
+            ("a.silent", "fail", r#"expected "", found"#),
+            ("a.mixed", "pass", ""),
+            ("a.lost", "fail", r"expected the character '\n' 2 times, found it 1 times"),
+        ],
+    );
+    sandbox.discard_run();
+    sandbox.run("printf_ignores_left_flag", "--kernel-tests tests file.a.right").expect(1, &[]);
+    expect_reproducer(&sandbox, "printf_ignores_left_flag", "file.a.right");
+}
+
+#[test]
+fn spirv_modules() {
+    let test = |module: &str, key: &str, value: u32| {
+        format!(
+            "[config]\nprogram_spirv_file: {module}.spv\n{key}\n\
+             [test]\nkernel_name: seven\narg_out: 0 buffer int[1] {value}"
+        )
+    };
+    let refusal = "[config]\nprogram_spirv_file: a.spv\nexpect_build_fail: true";
+    let sandbox = sandbox_with(&[
+        ("right.program_test", &test("a", "", 7)),
+        ("wrong.program_test", &test("a", "", 8)),
+        ("narrow.program_test", &test("narrow", "", 7)),
+        ("later.program_test", &test("later", "", 7)),
+        ("device.program_test", &test("a", "device_regex: ^$", 7)),
+        ("accepted.program_test", refusal),
+    ]);
+    sandbox.write("a.spvasm", include_str!("seven.spvasm"));
+    sandbox.shell("", "spirv-as --target-env spv1.0 a.spvasm -o tests/a.spv").expect(0, &[]);
+    let narrow = "sed s/Physical64/Physical32/ a.spvasm | \
+                  spirv-as --target-env spv1.0 -o tests/narrow.spv -";
+    sandbox.shell("", narrow).expect(0, &[]);
+    let mut module = fs::read(sandbox.path("tests/a.spv")).unwrap();
+    module[4..8].copy_from_slice(&0x0001_6300_u32.to_ne_bytes());
+    fs::write(sandbox.path("tests/later.spv"), &module).unwrap();
+
+    sandbox.run("", "--kernel-tests tests --jobs 1").expect(1, &[]);
+    expect_results(
+        &sandbox,
+        &[
+            ("right.seven", "pass", ""),
+            ("wrong.seven", "fail", "expected 8 (0x8), found 7 (0x7)"),
+            ("narrow.seven", "skip", "the device lacks 32-bit addresses"),
+            ("later.seven", "skip", "the device lacks SPIR-V 1.99"),
+            ("device.seven", "skip", "device_regex"),
+            ("accepted.build", "fail", "the call succeeded"),
+        ],
+    );
+    let script = "$CLPROOF repro out file.wrong.seven --out . && cc repro.c -lOpenCL && ./a.out";
+    sandbox.shell("", script).expect(1, &["FAULT"]);
+    sandbox.discard_run();
+    sandbox.run("", "--kernel-tests tests/a.spv").expect(0, &[]);
+    expect_results(&sandbox, &[("a.build", "pass", "")]);
+    sandbox.discard_run();
+
+    fs::write(sandbox.path("tests/later.spv"), &module[..module.len() - 4]).unwrap();
+    let causes = ["later.program_test:2: ", "later.spv: it is cut short"];
+    sandbox.run("", "--kernel-tests tests").expect(2, &causes);
+}
+
+#[test]
+fn several_paths() {
+    let sandbox = sandbox_with(&[("a.cl", STORE)]);
+    sandbox.write("a.cl", STORE);
+    sandbox.write("b.cl", STORE);
+    let clash = "both give the name file.a";
+    sandbox.run("", "--kernel-tests tests --kernel-tests a.cl").expect(2, &[clash]);
+    let paths = "--kernel-tests tests --kernel-tests b.cl --kernel-tests tests/a.cl --jobs 1";
+    sandbox.run("", paths).expect(0, &[]);
+    expect_results(&sandbox, &[("a.build", "pass", ""), ("b.build", "pass", "")]);
+}
+
+#[test]
 fn a_malformed_file_stops_the_run_before_it_starts() {
     let sandbox = sandbox_with(&[("a.cl", STORE), ("b.cl", &with_header("sise: 1", STORE))]);
     sandbox.run("", "--kernel-tests tests").expect(2, &["tests/b.cl:3: \"sise\"", "no such key"]);

@@ -9,19 +9,23 @@ mod judge;
 mod mistakes;
 mod names;
 mod numbers;
+mod printing;
 mod run;
 mod script;
+mod spirv;
 mod syntax;
 mod target;
 #[cfg(test)]
 mod tests;
 mod tolerance;
 
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use anyhow::ensure;
 use harness::rules::prelude::*;
-use harness::{Case, Effort, Requirement, Source, Test};
+use harness::{Case, Effort, Module, Requirement, Source, Test};
 
 use folder::{Code, TestFile};
 
@@ -37,11 +41,37 @@ const AS_THE_FILE_SAYS: Rule = Rule {
 const BUILD_SECONDS: f64 = 0.3;
 const LAUNCH_SECONDS: f64 = 0.005;
 
-/// The cases of a file, or of every file under a folder. The error lists each malformed file.
-pub fn cases(path: &Path) -> anyhow::Result<Vec<Case>> {
-    let files = folder::read(path)?;
-    let stems = names::unique(files.iter().map(|file| (file.stem(), file.place.as_str())));
-    Ok(files.into_iter().zip(stems).flat_map(|(file, stem)| cases_of(file, &stem)).collect())
+/// The cases of each path, which is a file or a folder. The error lists each malformed file.
+///
+/// Each path's files are named as if it were the only one, so adding a path renames no case.
+pub fn cases(paths: &[PathBuf]) -> anyhow::Result<Vec<Case>> {
+    let (mut cases, mut errors) = (Vec::new(), Vec::new());
+    let mut earlier_files: HashSet<PathBuf> = HashSet::new();
+    let mut owners: HashMap<String, PathBuf> = HashMap::new();
+    for path in paths {
+        let files = folder::read(path).unwrap_or_else(|error| {
+            errors.push(format!("{error:#}"));
+            Vec::new()
+        });
+        let stems = names::unique(files.iter().map(|file| (file.stem(), file.place.as_str())));
+        let real_paths: Vec<PathBuf> = files.iter().map(|file| file.real_path.clone()).collect();
+        for (file, stem) in files.into_iter().zip(stems) {
+            if earlier_files.contains(&file.real_path) {
+                continue;
+            }
+            match owners.insert(stem.clone(), file.real_path.clone()) {
+                Some(owner) => errors.push(format!(
+                    "{} and {} both give the name file.{stem}; rename one of them",
+                    owner.display(),
+                    file.real_path.display()
+                )),
+                None => cases.extend(cases_of(file, &stem)),
+            }
+        }
+        earlier_files.extend(real_paths);
+    }
+    ensure!(errors.is_empty(), "{}", errors.join("\n"));
+    Ok(cases)
 }
 
 fn cases_of(file: TestFile, stem: &str) -> Vec<Case> {
@@ -54,7 +84,7 @@ fn cases_of(file: TestFile, stem: &str) -> Vec<Case> {
                 target.options(device, version)
             }))
         }
-        Code::Binary(_) => None,
+        Code::Binary(_) | Code::Spirv(_) => None,
     };
     let declare = |case: Case, bytes: usize| {
         let effort = Effort {
@@ -64,7 +94,13 @@ fn cases_of(file: TestFile, stem: &str) -> Vec<Case> {
             ..Effort::SMALL
         };
         let case = case.family(&family).efforts(effort, effort);
-        let case = case.requires(script.target.requirements.iter().copied());
+        let mut case = case.requires(script.target.requirements.iter().copied());
+        case.files_hash = file.hash;
+        if let Code::Spirv(spirv) = &file.code {
+            let own = spirv.clone();
+            case =
+                case.requires(spirv.requirements).module(Module::new(move |_| own.words.clone()));
+        }
         match &source {
             Some(_) if script.expect_build_fail => case.requires([Requirement::Compiler]),
             Some(source) => case.program(source.clone()),

@@ -25,8 +25,10 @@ pub fn mistake(
     let (global, local) = (&test.range.global, &test.range.local);
     let is_uneven = global.iter().zip(local).any(|(global, local)| global % local != 0);
     let may_be_uneven = || {
-        let options = file.script.target.options(t.device, t.version).ok()?;
-        let is_new = options.contains("-cl-std=CL2") || options.contains("-cl-std=CL3");
+        let is_new = matches!(file.code, Code::Spirv(_)) || {
+            let options = file.script.target.options(t.device, t.version).ok()?;
+            options.contains("-cl-std=CL2") || options.contains("-cl-std=CL3")
+        };
         Some(is_new && t.has(Requirement::NonUniformWorkGroups).ok()?)
     };
     match error.code()? {

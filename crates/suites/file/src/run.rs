@@ -2,6 +2,8 @@
 
 use std::ffi::CString;
 
+use fixtures::constants::{BUILD_STATUS, expect_constant};
+use fixtures::events::expect_complete;
 use harness::cl::sys::*;
 use harness::cl::{self, Info, Kernel, Program, named, trace};
 use harness::oracle::Allowed;
@@ -18,7 +20,16 @@ fn c_string(text: &str) -> CString {
 }
 
 fn options(t: &Test<'_>, file: &TestFile) -> Result<CString> {
-    Ok(c_string(&file.script.target.options(t.device, t.version)?))
+    let target = &file.script.target;
+    Ok(c_string(&match file.code {
+        Code::Spirv(_) => target.spirv_options(t.device)?,
+        Code::Source(_) | Code::Binary(_) => target.options(t.device, t.version)?,
+    }))
+}
+
+fn load_spirv(t: &Test<'_>, file: &TestFile) -> Result<Program> {
+    let options = file.script.target.spirv_options(t.device)?;
+    t.build_module_with(t.module_programs()?.remove(0), &options)
 }
 
 fn load_binary(t: &Test<'_>, file: &TestFile, binary: &[u8]) -> Result<Program> {
@@ -36,12 +47,14 @@ pub fn build(t: &Test<'_>, file: &TestFile) -> Result {
     let program = match &file.code {
         Code::Source(_) => t.program_in(t.context)?,
         Code::Binary(binary) => load_binary(t, file, binary)?,
+        Code::Spirv(_) => load_spirv(t, file)?,
     };
     if let Some(name) = &file.script.defaults.kernel {
         program.kernel(&c_string(name))?;
     }
     let status = (&program, t.device).info::<cl_build_status>(named!(CL_PROGRAM_BUILD_STATUS))?;
-    t.expect("the status of the build", &status, Allowed::exactly(CL_BUILD_SUCCESS))
+    let success = Allowed::exactly(CL_BUILD_SUCCESS);
+    expect_constant(t, "the status of the build", BUILD_STATUS, &status, success)
 }
 
 fn fail_to_build(t: &Test<'_>, file: &TestFile) -> Result {
@@ -63,6 +76,17 @@ fn fail_to_build(t: &Test<'_>, file: &TestFile) -> Result {
                 loaded => loaded?,
             }
         }
+        // So may a bad module.
+        Code::Spirv(_) => {
+            let module = t.modules()?.remove(0);
+            match trace::expecting(&[CL_SUCCESS, CL_INVALID_VALUE], || t.program_of_il(&module)) {
+                Err(Stop::Refused { error, .. }) if error.code() == Some(CL_INVALID_VALUE) => {
+                    t.checked(1);
+                    return Ok(());
+                }
+                loaded => loaded?,
+            }
+        }
     };
     let what = format!("building {}, which has expect_build_fail", file.place);
     t.expect_error(what, &codes, || program.build(t.device, &options))
@@ -72,6 +96,7 @@ pub fn launch(t: &Test<'_>, file: &TestFile, test: &Launch) -> Result {
     let kernel = match &file.code {
         Code::Source(_) => t.kernel(&test.kernel)?,
         Code::Binary(binary) => load_binary(t, file, binary)?.kernel(&c_string(&test.kernel))?,
+        Code::Spirv(_) => load_spirv(t, file)?.kernel(&c_string(&test.kernel))?,
     };
     check_group_size(t, &kernel, &test.range)?;
     launch_kernel(t, file, test, &kernel).map_err(|stop| {
@@ -91,10 +116,18 @@ fn launch_kernel(t: &Test<'_>, file: &TestFile, test: &Launch, kernel: &Kernel) 
         let bound = Bound::new(t, kernel, index, argument.input.as_ref(), expectation.as_ref())?;
         arguments.push((index, bound, expectation));
     }
-    let event = t.launch(kernel, &test.range, &[])?;
-    t.queue.finish()?;
-    let status = event.info::<cl_int>(named!(CL_EVENT_COMMAND_EXECUTION_STATUS))?;
-    t.expect("the status of the launch", &status, Allowed::exactly(CL_COMPLETE))?;
+    let run = || {
+        let event = t.launch(kernel, &test.range, &[])?;
+        t.queue.finish()?;
+        expect_complete(t, "the launch", &event)
+    };
+    match &test.printed {
+        Some(text) => {
+            let found = text.capture(t, run)?;
+            t.go_on(text.check(t, &file.place, &found, test.printed_in_any_order))?;
+        }
+        None => run()?,
+    }
     for (_, bound, expectation) in &arguments {
         match expectation {
             Some(expectation) if test.expect_fail => expectation.refute(t, &bound.read(t)?)?,
@@ -116,7 +149,7 @@ fn check_group_size(t: &Test<'_>, kernel: &Kernel, range: &cl::NdRange) -> Resul
         let (most, most_each) = (t.stated_work_group_size(kernel)?, t.work_item_sizes()?);
         if items > most || range.local.iter().zip(most_each).any(|(size, most)| *size > most) {
             return Err(Stop::Skip(format!(
-                "the device lacks groups of {:?} work-items for this kernel",
+                "the device lacks work-groups of {:?} work-items for this kernel",
                 range.local
             )));
         }

@@ -8,6 +8,7 @@ use harness::cl::NdRange;
 use crate::argument::{self, Argument, Input, MOST_MIB, Output};
 use crate::folder::Code;
 use crate::numbers::{self, Parsed};
+use crate::printing::Text;
 use crate::syntax::{self, Entry, Malformed, quoted};
 use crate::target::Target;
 
@@ -17,8 +18,8 @@ const MOST_GROUPS: u64 = 1 << 32;
 #[derive(Debug)]
 pub enum Origin {
     Inline(Code),
-    SourceFile(String),
-    BinaryFile(String),
+    /// Its name, and how to read its bytes.
+    File(String, fn(&[u8]) -> anyhow::Result<Code>),
 }
 
 #[derive(Debug, Default)]
@@ -49,6 +50,8 @@ pub struct Launch {
     pub expect_fail: bool,
     pub range: NdRange,
     pub arguments: BTreeMap<u32, Argument>,
+    pub printed: Option<Text>,
+    pub printed_in_any_order: bool,
 }
 
 type Pair = (usize, String, String);
@@ -115,12 +118,13 @@ impl Script {
     fn configure(&mut self, pairs: &[Pair]) -> Result<(), Malformed> {
         let mut target = Target::default();
         apply(pairs, |line, key, value| {
-            let file = || value.trim_matches('"').to_owned();
+            let file = |read| Origin::File(value.trim_matches('"').to_owned(), read);
             match key {
                 "name" => {}
                 "expect_build_fail" => self.expect_build_fail = numbers::truth(value)?,
-                "program_source_file" => self.set_origin(line, Origin::SourceFile(file()))?,
-                "program_binary_file" => self.set_origin(line, Origin::BinaryFile(file()))?,
+                "program_source_file" => self.set_origin(line, file(Code::source))?,
+                "program_binary_file" => self.set_origin(line, file(Code::binary))?,
+                "program_spirv_file" => self.set_origin(line, file(Code::spirv))?,
                 _ if target.set(key, value)? || self.defaults.set(key, value)? => {}
                 _ => return Err("[config] has no such key".into()),
             }
@@ -202,21 +206,35 @@ impl Settings {
 impl Launch {
     fn parse(line: usize, pairs: &[Pair], mut settings: Settings) -> Result<Launch, Malformed> {
         let (mut name, mut arguments) = (None, BTreeMap::new());
+        let (mut printed, mut printed_in_any_order) = (None, false);
         apply(pairs, |line, key, value| {
             match key {
                 "name" => name = Some(value.to_owned()),
                 "arg_in" | "arg_out" => add_argument(&mut arguments, line, key, value)?,
+                "expect_printed" => printed.get_or_insert(Text::new(line)).append(value)?,
+                "printed_in_any_order" => printed_in_any_order = numbers::truth(value)?,
                 _ if settings.set(key, value)? => {}
                 _ => return Err("[test] has no such key".into()),
             }
             Ok(())
         })?;
+        if printed_in_any_order && printed.is_none() {
+            return Err(Malformed::at(line, "printed_in_any_order needs an expect_printed"));
+        }
         let range = settings.range().map_err(|cause| Malformed::at(line, cause))?;
         let kernel =
             settings.kernel.ok_or_else(|| Malformed::at(line, "this test has no kernel_name"))?;
         let name = name.unwrap_or_else(|| kernel.chars().take(256).collect());
-        let launch =
-            Launch { line, name, kernel, expect_fail: settings.expect_fail, range, arguments };
+        let launch = Launch {
+            line,
+            name,
+            kernel,
+            expect_fail: settings.expect_fail,
+            range,
+            arguments,
+            printed,
+            printed_in_any_order,
+        };
         if launch.bytes() > MOST_MIB << 20 {
             return Err(Malformed::at(
                 line,

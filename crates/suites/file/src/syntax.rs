@@ -47,14 +47,15 @@ pub fn clean(bytes: &[u8]) -> Result<String, Malformed> {
     Ok(text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect())
 }
 
-/// Whether a line of a comment starts a section or gives an argument, whatever decorates it.
+/// Whether a line of a comment is a section, an argument or a text, whatever decorates it.
 fn is_part_of_test(line: &str) -> bool {
     let bare = line.trim_start_matches(|c: char| c.is_whitespace() || "/*!#".contains(c));
     let bare = bare.to_ascii_lowercase();
     bare.starts_with("[config]")
         || is_known_section(&bare)
-        || pair(&bare).is_some_and(|(key, value)| {
-            ["arg_in", "arg_out"].contains(&key) && value.starts_with(|c: char| c.is_ascii_digit())
+        || pair(&bare).is_some_and(|(key, value)| match key {
+            "arg_in" | "arg_out" => value.starts_with(|c: char| c.is_ascii_digit()),
+            _ => key == "expect_printed",
         })
 }
 
@@ -82,8 +83,17 @@ pub enum Entry<'a> {
     Program(&'a str, String),
 }
 
+/// As in piglit, quotes do not hide a `#`, except those of a text to be printed.
 fn uncommented(line: &str) -> &str {
-    line.split_once('#').map_or(line, |(before, _)| before).trim_end()
+    let has_text =
+        ["expect_printed", "\""].iter().any(|start| line.trim_start().starts_with(start));
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let starts_comment = |c: char| {
+        is_quoted ^= has_text && c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        c == '#' && !is_quoted
+    };
+    line[..line.find(starts_comment).unwrap_or(line.len())].trim_end()
 }
 
 fn section(line: &str) -> Option<&str> {

@@ -78,6 +78,12 @@ impl Target {
         Ok(format!("{} -cl-std=CL{language}", self.options).trim_start().into())
     }
 
+    /// The same for SPIR-V, to which no version of OpenCL C applies.
+    pub fn spirv_options(&self, device: &Device) -> Result<String> {
+        trace::unless_at_fault(|| self.check_names(device))?;
+        Ok(self.options.clone())
+    }
+
     /// The newest up to 2.0. Most of 2.0 is optional in 3.0, so a file must ask for that.
     fn language(&self, listed: &[Version]) -> Option<Version> {
         let needs_features =

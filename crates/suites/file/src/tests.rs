@@ -27,7 +27,7 @@ fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
 
 fn names(files: &[(&str, &str)]) -> Result<Vec<String>, String> {
     let folder = folder_of(files);
-    let cases = crate::cases(folder.path()).map_err(|error| error.to_string())?;
+    let cases = crate::cases(&[folder.path().into()]).map_err(|error| error.to_string())?;
     Ok(harness::Catalog::new(cases).cases().iter().map(|case| case.name.clone()).collect())
 }
 
@@ -44,7 +44,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
         fs::write(folder.path().join(name), bytes).unwrap();
         let files = folder::read(folder.path()).unwrap();
         // Blank lines move the others.
-        let moved = regex::Regex::new(r"line: \d+|\\n").unwrap();
+        let moved = regex::Regex::new(r#"(line|hash): \d+|real_path: "[^"]*"|\\n"#).unwrap();
         moved.replace_all(&format!("{files:?}"), "").into_owned()
     };
     for (name, text) in [("a.program_test", EVERY_FORM), ("a.cl", IMAGE)] {
@@ -95,6 +95,12 @@ fn a_bad_key_or_argument_has_its_line_and_cause() {
         ("arg_in: 1 int 1", 3, "no argument 0"),
         ("kernel_name: NULL", 3, "no kernel_name"),
         ("expect_test_fail: true", 3, "needs an arg_out"),
+        ("expect_printed: 1 2", 4, "in double quotes"),
+        ("expect_printed: \"a", 4, "in double quotes"),
+        (r#"expect_printed: "\x41""#, 4, "with the escapes"),
+        (r#"expect_printed: "\u0001""#, 4, "can hold neither"),
+        (&format!("expect_printed: \"{}\"", "a".repeat(70_000)), 4, "limit of 64 KiB"),
+        ("printed_in_any_order: true", 3, "needs an expect_printed"),
         ("arg_in: 0 int5 1", 4, "not a scalar or vector"),
         ("arg_in: 4096 int 1", 4, "limit of 4095"),
         ("arg_in: 0 buffer int3[2] 1 2 \\\n 3", 4, "needs 6 values, but has 3"),
@@ -136,6 +142,8 @@ fn a_bad_file_has_its_line_and_cause() {
         ("a.cl", "/*! [config]\nkernel_name: k */", 1, "closes with !*/"),
         ("a.cl", "// arg_out: 0 buffer int[1] 1", 1, "the one comment"),
         ("a.cl", "/*!\n[config]\n[test]\nkernel_name: add\n!*/ add_int", 3, "no kernel \"add\""),
+        ("a.cl", "// expect_printed: \"a\"", 1, "the one comment"),
+        ("a.program_test", "[config]\nprogram_spirv_file: gone.spv", 2, "gone.spv"),
         ("a.cl", "/*\n# [config]\n*/", 2, "the one comment"),
         ("a.cl", "\n/*!\n[config]\ndevice_regex: (\n!*/", 4, "unclosed group"),
         ("a.cl", "/*!\n[config]\nexpect_build_fail: 1\n[test]\n!*/", 4, "no test can run"),
@@ -178,6 +186,104 @@ fn files_of_one_stem_keep_their_names_beside_others() {
     let two = names(&[("x/a.cl", ONE_TEST), ("y/a.cl", ONE_TEST)]).unwrap();
     let three = names(&[("y/a.cl", ONE_TEST), ("x/a.cl", ONE_TEST), ("a.cl", ONE_TEST)]).unwrap();
     assert_eq!(two, three[1..]);
+}
+
+#[test]
+fn several_paths_give_each_file_once_and_no_name_twice() {
+    let folder = folder_of(&[("x/a.cl", ONE_TEST), ("x/b.cl", ONE_TEST), ("y/a.cl", ONE_TEST)]);
+    let cases = |paths: &[&str]| {
+        let paths: Vec<_> = paths.iter().map(|path| folder.path().join(path)).collect();
+        let cases = crate::cases(&paths).map_err(|error| error.to_string())?;
+        Ok::<Vec<_>, String>(cases.into_iter().map(|case| case.name).collect())
+    };
+    assert!(cases(&[]).unwrap().is_empty());
+    assert_eq!(cases(&["x/b.cl", "y"]).unwrap(), ["file.b.t", "file.a.t"]);
+    assert_eq!(cases(&["x", "y/../x/a.cl", "x"]).unwrap(), ["file.a.t", "file.b.t"]);
+    let error = cases(&["x", "y", "gone"]).unwrap_err().replace('\\', "/");
+    for part in ["x/a.cl and ", "y/a.cl both give the name file.a;", "gone"] {
+        assert!(error.contains(part), "{error}");
+    }
+}
+
+#[test]
+fn printed_text_is_joined_and_keeps_its_spaces_and_hash_signs() {
+    let text = |lines: &str| {
+        let script = Script::parse(&format!("[config]\n[test]\nkernel_name: k\n{lines}"), 1);
+        format!("{:?}", script.unwrap().tests[0].printed)
+    };
+    let whole = text(r##"expect_printed: " \"#1\\#2 \n""##);
+    assert!(whole.contains(r##"" \"#1\\#2 \n""##), "{whole}");
+    let lines =
+        [r##"expect_printed: " \"#1\\" \ # "one"##, r##""#2" # two"##, r#"expect_printed: " \n""#];
+    assert_eq!(text(&lines.join("\n")), whole);
+}
+
+/// The outline of a module of SPIR-V 1.2 with 64-bit addresses, whose kernel is `k`.
+#[rustfmt::skip]
+const OUTLINE: [u32; 18] = [
+    0x0723_0203, 0x0001_0200, 0, 9, 0,
+    3 << 16 | 14, 2, 2,
+    4 << 16 | 15, 6, 1, b'k' as u32,
+    5 << 16 | 54, 2, 1, 0, 3,
+    1 << 16 | 56,
+];
+
+fn bytes_of(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+fn changed(at: usize, word: u32) -> Vec<u8> {
+    let mut words = OUTLINE;
+    words[at] = word;
+    bytes_of(&words)
+}
+
+fn spirv_catalog(module: &[u8], test: &str) -> Result<harness::Catalog, String> {
+    let text = format!("[config]\nprogram_spirv_file: m.spv\nkernel_name: k\n[test]\n{test}");
+    let folder = folder_of(&[("a.program_test", &text)]);
+    fs::write(folder.path().join("m.spv"), module).unwrap();
+    let cases = crate::cases(&[folder.path().into()]).map_err(|error| error.to_string())?;
+    Ok(harness::Catalog::new(cases))
+}
+
+#[test]
+fn a_module_in_either_byte_order_says_what_it_requires() {
+    for order in [u32::to_le_bytes, u32::to_be_bytes] {
+        let catalog = spirv_catalog(&OUTLINE.map(order).concat(), "").unwrap();
+        let case = &catalog.cases()[0];
+        let needs: Vec<String> = case.requires.iter().map(ToString::to_string).collect();
+        assert_eq!(needs, ["OpenCL 1.2", "SPIR-V 1.2", "64-bit addresses", "a compiler"]);
+        assert_eq!(case.modules[0].bytes(64), OUTLINE.map(u32::to_ne_bytes).concat());
+    }
+}
+
+#[test]
+fn a_malformed_module_is_named_with_its_cause() {
+    let whole = bytes_of(&OUTLINE);
+    let cuts = (0..whole.len()).filter(|len| *len != 32).map(|len| (whole[..len].to_vec(), ""));
+    for (module, cause) in cuts.chain([
+        (b"OpCapability Kernel".to_vec(), "spirv-as"),
+        (changed(1, 7), "0x7 where the version"),
+        (changed(5, 14), "at word 5 claims 0 words"),
+        (changed(6, 0), "not for OpenCL"),
+    ]) {
+        let error = spirv_catalog(&module, "").err().unwrap();
+        assert!(
+            ["a.program_test:2: ", "m.spv: ", cause].iter().all(|part| error.contains(part)),
+            "{error}"
+        );
+    }
+    let error = spirv_catalog(&whole, "kernel_name: other").err().unwrap();
+    assert!(error.contains("a.program_test:4: the program has no kernel \"other\""), "{error}");
+}
+
+#[test]
+fn the_fingerprint_covers_a_file_and_the_program_that_it_names() {
+    let fingerprint = |module: &[u8], test| spirv_catalog(module, test).unwrap().fingerprint();
+    let first = fingerprint(&bytes_of(&OUTLINE), "");
+    assert_eq!(first, fingerprint(&bytes_of(&OUTLINE), ""));
+    assert_ne!(first, fingerprint(&changed(3, 10), ""));
+    assert_ne!(first, fingerprint(&bytes_of(&OUTLINE), "global_size: 2"));
 }
 
 /// Words of the format, and words that parsers trip on.
