@@ -37,7 +37,7 @@ fn expect_results(sandbox: &Sandbox, expected: &[(&str, &str, &str)]) {
 fn the_examples_pass_with_one_program_a_file() {
     let sandbox = Sandbox::new();
     let mut run = sandbox.clproof("", "run --out out --jobs 1 --no-join --dump-programs dump");
-    finish(run.args(["--kernel-tests", EXAMPLES])).expect(0, &["file.mad-sat-long.mad-sat-long"]);
+    finish(run.args(["--kernel-tests", EXAMPLES])).expect(0, &["23 pass"]);
     assert_eq!(sandbox.results().values().filter(|result| result["status"] == "pass").count(), 23);
     assert_eq!(fs::read_dir(sandbox.path("dump")).unwrap().count(), 19);
     let source = fs::read_to_string(format!("{EXAMPLES}/mad-sat-long.cl")).unwrap();
