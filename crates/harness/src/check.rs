@@ -80,7 +80,10 @@ fn listing(
     lines: impl Iterator<Item = String>,
 ) -> String {
     let lines: Vec<String> = lines.take(MOST_SHOWN).collect();
-    format!("{what}: {wrong} of {all} values are wrong\n{}", lines.join("\n"))
+    match all {
+        1 => format!("{what} is wrong\n{}", lines.concat()),
+        _ => format!("{what}: {wrong} of {all} values are wrong\n{}", lines.join("\n")),
+    }
 }
 
 impl Test<'_> {

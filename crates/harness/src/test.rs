@@ -322,8 +322,10 @@ impl Account {
             if let (Some(variant), Some(message), false) =
                 (&first.variant, &mut first.message, status == Status::Skip)
             {
-                let others = alike.count();
-                let more = if others > 0 { format!(" (and {others} more)") } else { String::new() };
+                let more = match alike.count() {
+                    0 => String::new(),
+                    others => format!(" (the first of {} findings)", others + 1),
+                };
                 *message = format!("in variant {variant}{more}: {message}");
             }
             Some(first)
@@ -413,7 +415,7 @@ mod tests {
     fn the_first_failure_is_named_and_a_refused_call_taints() {
         let stops = [Stop::Warn("w".into()), Stop::fail("f"), cl::Error::Null("clX").into()];
         let outcome = settled(1, 0, &stops, None);
-        assert_eq!(outcome.message.as_deref(), Some("in variant v1 (and 1 more): f"));
+        assert_eq!(outcome.message.as_deref(), Some("in variant v1 (the first of 2 findings): f"));
         assert!(outcome.status == Status::Fail && outcome.tainted);
     }
 

@@ -85,12 +85,14 @@ impl<T: Scalar> Allowed<T> {
 
 impl<T: Scalar> fmt::Display for Allowed<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let interval = |&(least, greatest): &(T, T)| match least.bits() == greatest.bits() {
-            true => least.show(),
-            false => format!("{} to {}", least.show(), greatest.show()),
+        let interval = |&(least, greatest): &(T, T)| match least.bits() {
+            bits if bits == greatest.bits() => least.show(),
+            _ if greatest.bits() == T::GREATEST.bits() => format!("at least {}", least.show()),
+            _ => format!("{} to {}", least.show(), greatest.show()),
         };
-        let choices: Vec<String> =
+        let mut choices: Vec<String> =
             self.intervals.iter().map(interval).chain(self.nan.then(|| "NaN".into())).collect();
+        choices.dedup();
         f.write_str(&choices.join(" or "))
     }
 }

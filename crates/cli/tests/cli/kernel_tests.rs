@@ -61,7 +61,7 @@ fn wrong_unwritten_and_stray_values_fail() {
         &sandbox,
         &[
             ("a.right", "pass", ""),
-            ("a.wrong", "fail", "a.cl:10: argument 0: 1 of 1 values are wrong"),
+            ("a.wrong", "fail", "a.cl:10: argument 0 is wrong"),
             ("a.unwritten", "fail", "value 1: expected"),
             ("a.stray", "fail", "guard bytes after"),
             ("a.overrun", "fail", "guard bytes after argument 0"),

@@ -40,18 +40,22 @@ struct Place {
     symbol: &'static str,
 }
 
-fn tell() {
+/// `context` is where the system has saved the state of the thread, on the stack of the handlers.
+fn tell(context: usize) {
     static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
     if HAS_BEGUN.swap(true, Ordering::SeqCst) {
         // Another thread is telling, and must not be cut short.
         return std::thread::sleep(std::time::Duration::from_millis(300));
     }
     cl::activity::culprit().and_then(|call| send(Word::Call(call.into())));
-    let own = os::place_of(tell as fn() as usize).map(|place| place.base);
+    let own = os::place_of(tell as fn(usize) as usize).map(|place| place.base);
     let mut left = MOST_FRAMES;
+    // A driver's own handler may have passed the signal on to ours.
+    let of_handlers = (&raw const left) as usize..=context;
     let each = |frame: &backtrace::Frame| {
         let address = frame.ip() as usize;
         let word = match os::place_of(address) {
+            _ if of_handlers.contains(&(frame.sp() as usize)) => None,
             Some(place) if Some(place.base) == own => None,
             Some(Place { path, base, symbol }) => Some(Word::Frame {
                 library: Cow::Borrowed(path.rsplit(['/', '\\']).next().unwrap_or(path)),
@@ -104,7 +108,7 @@ mod os {
         EARLIER.get_or_init(|| SIGNALS.map(replace));
     }
 
-    extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
+    extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
         FATAL.store(signal, Ordering::SeqCst);
         // SAFETY: the calls are among those that a handler may make, and the actions are valid.
         unsafe {
@@ -113,7 +117,7 @@ mod os {
             }
             libc::signal(SIGALRM, give_up as extern "C" fn(c_int) as usize);
             libc::alarm(MOST_SECONDS);
-            super::tell();
+            super::tell(context as usize);
             libc::alarm(0);
             // A bad access comes again by itself, and so reaches the earlier handler as it was.
             if !matches!(signal, SIGSEGV | SIGBUS) {
@@ -174,7 +178,7 @@ mod os {
 
     pub fn install() {
         extern "system" fn on_exception(_: *const c_void) -> i32 {
-            super::tell();
+            super::tell(0);
             EXCEPTION_CONTINUE_SEARCH
         }
         SetUnhandledExceptionFilter(on_exception);
