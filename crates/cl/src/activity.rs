@@ -70,6 +70,18 @@ struct State {
     tally: Tally,
     has_pending_launch: bool,
     withheld: Vec<String>,
+    note: Option<&'static mut [u8]>,
+}
+
+impl State {
+    fn move_to(&mut self, progress: Progress) {
+        self.progress = progress;
+        let function = progress.call.filter(|call| call.starts_with("cl"));
+        let is_kernel = progress.awaits_launch || (function.is_none() && self.has_pending_launch);
+        let name = if is_kernel { LAUNCH } else { function.unwrap_or_default() };
+        let note = self.note.iter_mut().flat_map(|note| note.iter_mut());
+        note.zip(name.bytes().chain([0])).for_each(|(place, byte)| *place = byte);
+    }
 }
 
 const NO_TIME: Times = Times { total: Duration::ZERO, longest: Duration::ZERO };
@@ -86,6 +98,7 @@ static STATE: Mutex<State> = Mutex::new(State {
     tally: NO_CALLS,
     has_pending_launch: false,
     withheld: Vec::new(),
+    note: None,
 });
 
 static CALLS_OF_OTHER_THREADS: AtomicU64 = AtomicU64::new(0);
@@ -121,12 +134,14 @@ pub fn progress() -> Progress {
     Progress { steps: own.steps.wrapping_add(others << 32), ..own }
 }
 
-/// The function to blame if the calling thread crashes now. A kernel runs on a thread of the
-/// driver's, or inside a call that waits for it.
-pub fn culprit() -> Option<&'static str> {
-    let state = state();
-    let is_kernel = state.progress.awaits_launch || (state.has_pending_launch && !IS_WATCHED.get());
-    if is_kernel { Some(LAUNCH) } else { state.progress.call.filter(|call| call.starts_with("cl")) }
+/// Keeps the name of the function that a crash would be put down to in `note`, followed by a NUL.
+pub fn keep_note_in(note: &'static mut [u8]) {
+    state().note = Some(note);
+}
+
+/// Whether a crash of the calling thread would be that of a kernel, whatever call is under way.
+pub fn may_be_kernel() -> bool {
+    !IS_WATCHED.get() && state().has_pending_launch
 }
 
 /// Runs `wait` as one step, so that the calls with which it polls do not look like progress.
@@ -167,7 +182,7 @@ fn step<T>(name: &'static str, act: impl FnOnce() -> T) -> T {
     // A driver may run a callback inside a call, and the callback may make calls.
     let outer = before.progress;
     let awaits_launch = before.has_pending_launch && may_wait(name);
-    before.progress = Progress { steps: outer.steps + 1, call: Some(name), awaits_launch };
+    before.move_to(Progress { steps: outer.steps + 1, call: Some(name), awaits_launch });
     drop(before);
 
     let started = Instant::now();
@@ -175,7 +190,8 @@ fn step<T>(name: &'static str, act: impl FnOnce() -> T) -> T {
     let took = started.elapsed();
 
     let mut after = state();
-    after.progress = Progress { steps: after.progress.steps + 1, ..outer };
+    let steps = after.progress.steps + 1;
+    after.move_to(Progress { steps, ..outer });
     let times = match () {
         () if is_build(name) => &mut after.tally.builds,
         () if is_of_kind(name, ENQUEUE) || may_wait(name) => &mut after.tally.commands,

@@ -244,7 +244,8 @@ impl Test<'_> {
         let message = format!("{what}: expected {}, but {found}", names.join(" or "));
         let symptom = if code.is_some() { Symptom::WrongCode } else { Symptom::Accepted };
         let call = trace::expected_of().map(String::from);
-        Err(FailedCheck { call, code, ..FailedCheck::new(symptom, message) }.into())
+        let expected = Some(names.join(" or "));
+        Err(FailedCheck { call, code, expected, ..FailedCheck::new(symptom, message) }.into())
     }
 
     /// Fails if the driver wrote just outside a host block. Guards are not counted as checks.

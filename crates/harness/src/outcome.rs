@@ -38,6 +38,8 @@ pub struct FailedCheck {
     /// Without one, the case's.
     pub call: Option<String>,
     pub code: Option<cl_int>,
+    /// See [`Failure::expected`].
+    pub expected: Option<String>,
     /// See [`Failure::inputs`]. Without any, the variant under way.
     pub inputs: Vec<String>,
     /// See [`Failure::wrong`].
@@ -55,6 +57,7 @@ impl FailedCheck {
             rule: None,
             call: None,
             code: None,
+            expected: None,
             inputs: Vec::new(),
             wrong: None,
             complaint: None,

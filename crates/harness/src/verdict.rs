@@ -150,6 +150,7 @@ impl FailedCheck {
             call: self.call.clone(),
             code: self.code.map(|code| cl::Code(code).to_string()),
             inputs: self.inputs.iter().cloned().collect(),
+            expected: self.expected.clone(),
             wrong: self.wrong,
             complaint: self.complaint.clone(),
             ..Failure::new(rule, is_binding, self.symptom)

@@ -63,6 +63,9 @@ pub struct Failure {
     /// The error that the call gave.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
+    /// The errors that an invalid call should have given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
     /// Each class of inputs that shows it, as `aspect=value` words, such as `width=4 operands=constant`.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub inputs: BTreeSet<String>,
@@ -89,6 +92,7 @@ impl Failure {
             call: None,
             symptom,
             code: None,
+            expected: None,
             inputs: BTreeSet::new(),
             wrong: None,
             complaint: None,
@@ -123,14 +127,15 @@ pub fn merged(failures: impl IntoIterator<Item = Failure>) -> Vec<Failure> {
 }
 
 /// The first line of a driver's `text` that complains, from its complaint on, since the name of a
-/// temporary file may come before that.
+/// temporary file may come before that. A line that ends in a colon takes the next with it.
 pub fn complaint(text: &str) -> Option<String> {
     static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
         let words = r"error|assert(ion)?|panicked|fatal|unreachable|unimplemented|undefined symbol";
         let of_malloc = r"(free|malloc|realloc|munmap_chunk)\(\):|double free|corrupted ";
-        Regex::new(&format!(r"(?i)\b(({words})\b|{of_malloc}).*")).expect("it is valid")
+        Regex::new(&format!(r"(?i)\b(({words})\b|{of_malloc})(.*:\s*\n)?.*")).expect("it is valid")
     });
-    COMPLAINT.find(text).map(|found| format!("{:.300}", found.as_str().trim_end()))
+    let words: Vec<&str> = COMPLAINT.find(text)?.as_str().split_whitespace().collect();
+    Some(format!("{:.300}", words.join(" ")))
 }
 
 #[cfg(test)]
@@ -170,6 +175,7 @@ mod tests {
         let log = "started\n/t/x_Ab.cl:3:9: error: no 'half4'\r\nerror: more";
         assert_eq!(complaint(log).unwrap(), "error: no 'half4'");
         assert_eq!(complaint("free(): invalid size\n").unwrap(), "free(): invalid size");
+        assert_eq!(complaint("Errors:\nError in x:\n  no y\nz").unwrap(), "Error in x: no y");
         assert_eq!(complaint("2 warnings"), None);
     }
 }

@@ -11,15 +11,15 @@ const MOST_FRAMES: usize = 6;
 /// Each is sent by itself, since the worker may not live to send the next.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Word {
-    /// The OpenCL function to blame.
-    Call(Cow<'static, str>),
-    /// Innermost first. `symbol` is empty unless the library exports one.
-    Frame { library: Cow<'static, str>, offset: usize, symbol: Cow<'static, str> },
+    /// It is a thread of the driver's, and a kernel may still be running.
+    InKernel,
+    /// Innermost first. `start` is the offset of its function, whose `symbol` may be empty.
+    Frame { library: Cow<'static, str>, offset: usize, start: usize, symbol: Cow<'static, str> },
 }
 
 #[derive(Default)]
 pub struct LastWords {
-    pub call: Option<String>,
+    pub is_in_kernel: bool,
     frames: Vec<String>,
 }
 
@@ -30,18 +30,30 @@ fn is_of_system(library: &str) -> bool {
     starts.iter().chain(&of_windows).any(|start| library.to_lowercase().starts_with(start))
 }
 
+/// The same for the functions through which a driver in Rust panics.
+fn is_of_panic(function: &str) -> bool {
+    let starts =
+        ["std::sys", "std::panick", "std::process", "core::panick", "panic_", "rust_", "__rust"];
+    starts.iter().any(|start| function.starts_with(start))
+}
+
 impl LastWords {
     pub fn hear(&mut self, word: Word) {
         match word {
-            Word::Call(call) => self.call = self.call.take().or(Some(call.into())),
-            Word::Frame { library, offset, symbol } => {
+            Word::InKernel => self.is_in_kernel = true,
+            Word::Frame { library, offset, start, symbol } => {
                 let options = DemangleOptions::new().no_params().no_return_type();
                 let demangled =
                     Symbol::new(&*symbol).ok().and_then(|it| it.demangle(&options).ok());
-                let symbol = demangled.as_deref().unwrap_or(&symbol);
-                if self.frames.len() < MOST_FRAMES && !is_of_system(&library) {
-                    self.frames
-                        .push(format!("{library}+{offset:#x} {symbol:.100}").trim_end().into());
+                let function = match demangled {
+                    None if symbol.is_empty() => format!("function_{start:#x}"),
+                    _ => demangled.unwrap_or(symbol.into()),
+                };
+                if self.frames.len() < MOST_FRAMES
+                    && !is_of_system(&library)
+                    && !is_of_panic(&function)
+                {
+                    self.frames.push(format!("{library}+{offset:#x} in {function:.100}"));
                 }
             }
         }

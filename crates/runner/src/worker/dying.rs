@@ -47,7 +47,9 @@ fn tell(context: usize) {
         // Another thread is telling, and must not be cut short.
         return std::thread::sleep(std::time::Duration::from_millis(300));
     }
-    cl::activity::culprit().and_then(|call| send(Word::Call(call.into())));
+    if cl::activity::may_be_kernel() {
+        send(Word::InKernel);
+    }
     let own = os::place_of(tell as fn(usize) as usize).map(|place| place.base);
     let mut left = MOST_FRAMES;
     // A driver's own handler may have passed the signal on to ours.
@@ -60,6 +62,7 @@ fn tell(context: usize) {
             Some(Place { path, base, symbol }) => Some(Word::Frame {
                 library: Cow::Borrowed(path.rsplit(['/', '\\']).next().unwrap_or(path)),
                 offset: address - base,
+                start: (frame.symbol_address() as usize).saturating_sub(base),
                 symbol: Cow::Borrowed(symbol.get(..600).unwrap_or(symbol)),
             }),
             None => None,

@@ -6,12 +6,15 @@
 mod clock;
 mod crash;
 mod dying;
+mod note;
 mod output;
 mod process;
 mod running;
 mod seat;
 mod serve;
 mod system;
+
+use std::path::PathBuf;
 
 use harness::{Notice, Outcome};
 use serde::{Deserialize, Serialize};
@@ -29,7 +32,8 @@ pub const WORKER_COMMAND: &str = "worker";
 
 #[derive(Debug, Serialize, Deserialize)]
 enum Request {
-    Open(Box<Setup>),
+    /// With the path of its [`note::Note`].
+    Open(Box<Setup>, PathBuf),
     Perform(Task, Conditions),
     /// Ends a wait for something that the driver should do by itself, such as call back.
     GiveUp,

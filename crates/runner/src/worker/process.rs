@@ -10,6 +10,7 @@ use std::{env, fmt, thread};
 
 use anyhow::{Context, Result};
 
+use super::note::Note;
 use super::output::Output;
 use super::{Reply, Request, WORKER_COMMAND, system};
 
@@ -49,6 +50,7 @@ pub struct Process {
     requests: ChildStdin,
     replies: Receiver<Reply>,
     pub output: Output,
+    pub note: Note,
     /// Set one poll before it is reported, so that the last replies are heard first.
     status: Option<ExitStatus>,
     killed: bool,
@@ -56,6 +58,7 @@ pub struct Process {
 
 impl Process {
     pub fn start(kernel_tests: &[PathBuf]) -> Result<Process> {
+        let note = Note::new().context("cannot make a temporary file for a worker")?;
         let mut command = Command::new(env::current_exe()?);
         command
             .arg(WORKER_COMMAND)
@@ -75,7 +78,7 @@ impl Process {
                 .filter_map(|line| serde_json::from_slice(&line).ok())
                 .try_for_each(|reply| sender.send(reply).ok())
         });
-        Ok(Process { child, requests, replies, output, status: None, killed: false })
+        Ok(Process { child, requests, replies, output, note, status: None, killed: false })
     }
 
     /// A worker that is already dead is found out by [`listen`](Self::listen).

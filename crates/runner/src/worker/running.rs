@@ -243,10 +243,11 @@ impl<'a> Running<'a> {
     }
 
     /// The result of a task whose worker is gone.
-    fn cut_short(&self, status: Status, what: &str, output: &str) -> Attempt {
+    fn cut_short(&mut self, status: Status, what: &str, output: &str) -> Attempt {
         let (symptom, call) = match status {
             Status::Timeout => (Symptom::Hang, self.awaited_function().map(String::from)),
-            _ => (Symptom::Crash, self.last_words.call.clone()),
+            _ if self.last_words.is_in_kernel => (Symptom::Crash, Some(activity::LAUNCH.into())),
+            _ => (Symptom::Crash, self.process.note.call()),
         };
         let invalid = self.invalid_call.as_ref().map(|(failure, _)| &**failure);
         let mut when = match (&call, invalid) {

@@ -137,7 +137,7 @@ impl<'a> Seat<'a> {
         }
         self.spent = None;
         let mut process = Process::start(&self.setup.kernel_tests)?;
-        process.send(&Request::Open(Box::new(self.setup.clone())))?;
+        process.send(&Request::Open(Box::new(self.setup.clone()), process.note.path().into()))?;
         let mut clock = Clock::start();
         let found = loop {
             match process.listen(self.stop)? {

@@ -12,7 +12,7 @@ use cl::activity;
 use harness::{Catalog, patience};
 
 use super::output::END_MARK;
-use super::{Pulse, Reply, Request, dying, system};
+use super::{Pulse, Reply, Request, dying, note, system};
 
 const PULSE_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -49,7 +49,10 @@ pub fn serve(catalog: &Catalog) -> Result<()> {
     let channel = Arc::new(Mutex::new(Channel { file, is_busy: false }));
     let requests = listen();
     send_pulses(channel.clone());
-    let Request::Open(setup) = requests.recv()? else { bail!("a worker must be opened first") };
+    let Request::Open(setup, note) = requests.recv()? else {
+        bail!("a worker must be opened first")
+    };
+    note::keep(&note)?;
     let (session, opened) = match setup.open(catalog) {
         Ok(both) => both,
         Err(error) => return lock(&channel).answer(&Reply::Opened(Err(format!("{error:#}")))),

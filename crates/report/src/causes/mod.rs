@@ -1,9 +1,13 @@
 //! Which failures are taken for one bug, and which bugs are the worst.
 
+mod title;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rules::{Failure, Harm};
+
+pub use title::title;
 
 use crate::{Attempt, CaseResult};
 
@@ -35,12 +39,4 @@ pub fn ranked<'a>(results: impl IntoIterator<Item = &'a CaseResult>) -> Vec<Caus
 /// The failure that does the most harm; of equals, the first. Of a warning, any.
 pub fn chief(attempt: &Attempt) -> Option<&Failure> {
     attempt.failures.iter().min_by_key(|failure| (!failure.binding, failure.harm))
-}
-
-/// Of a failure or a warning.
-pub fn title(case: &str, attempt: &Attempt) -> String {
-    match chief(attempt) {
-        Some(failure) => format!("{:?}: {}", failure.symptom, failure.text),
-        None => format!("{}: {}", case.split('.').next().unwrap_or_default(), attempt.status),
-    }
 }
