@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn the_endings_are_those_that_a_reproducer_has() {
-        let prelude = include_str!("../../crates/cl/src/trace/prelude.c");
+        let prelude = include_str!("../../crates/repro/src/prelude.c");
         for (words, status) in [
             ("FAULT: the driver crashed", "crash"),
             ("FAULT: the driver ended the process", "crash"),

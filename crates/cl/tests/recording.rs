@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use cl::trace::{self, Fact, Heading};
+use cl::trace::{self, Fact};
 
 fn program(folder: &Path) -> Result<String, String> {
-    let heading = Heading { description: "", platform: "", device: "", timeout_seconds: 1 };
-    trace::program(folder, &heading).map_err(|error| error.to_string())
+    Ok(trace::read(folder).map_err(|error| error.to_string())?.statements.concat())
 }
 
 fn recording() -> tempfile::TempDir {

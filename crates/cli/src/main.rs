@@ -14,6 +14,7 @@ mod manuals;
 mod output;
 mod progress;
 mod reports;
+mod repro;
 mod run;
 
 use std::ffi::OsString;
@@ -22,11 +23,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use report::Run;
 use report::text::printable;
-use runner::devices::Choice;
 
-use args::ReproArgs;
 use catalog::catalog;
 use command::{Cli, Command};
 use output::{CANNOT_RUN, show};
@@ -78,7 +76,7 @@ fn perform(command: Command) -> Result<ExitCode> {
         Command::KhronosTree(args) => show(khronos::lay_out(&catalog(&[])?, &args)?),
         Command::Manuals { dir } => manuals::write(&dir).map(|()| ExitCode::SUCCESS),
         Command::Hunt(args) => hunt::hunt(args),
-        Command::Repro(args) => show(repro(args)?),
+        Command::Repro(args) => show(repro::repro(args)?),
         Command::Worker { kernel_tests } => {
             let catalog = match &kernel_tests[..] {
                 [path] if hunt::is_mailbox(path) => hunt::catalog(path.clone()),
@@ -97,23 +95,4 @@ fn unset_empty_options() {
             unsafe { std::env::remove_var(name) };
         }
     }
-}
-
-fn repro(args: ReproArgs) -> Result<String> {
-    let run = Run::read(&args.dir)?;
-    let device = args.device.as_deref().map(|text| Choice::new(Some(text))).transpose()?;
-    let source = runner::reproducer(
-        &catalog(&run.manifest.settings.kernel_tests)?,
-        &run,
-        &args.case,
-        device,
-        args.library.opencl_library,
-    )?;
-    let path = args.out.join("repro.c");
-    fs_err::create_dir_all(&args.out)?;
-    fs_err::write(&path, source)?;
-    Ok(printable(&format!(
-        "Wrote {}; its first lines say how to build and run it.",
-        path.display()
-    )))
 }

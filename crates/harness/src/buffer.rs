@@ -1,6 +1,7 @@
 //! Device buffers that start out poisoned, between guards.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use bytemuck::Pod;
 use cl::sys::*;
@@ -29,6 +30,27 @@ pub struct Buffer<T> {
 impl<T> Buffer<T> {
     pub fn bytes(&self) -> usize {
         self.len * size_of::<T>()
+    }
+
+    /// Lets a reproducer leave out work-items of the next launch, which has one dimension.
+    ///
+    /// It promises that work-item `i` uses only the `len` values from `i * len` on, that its
+    /// results depend neither on `i` nor on other work-items, and that the kernel only reads the
+    /// buffers for which this is not said.
+    pub fn note_per_item(&self, len: usize) {
+        let (variable, bytes) = (self.memory.as_ref().variable, len * size_of::<T>());
+        trace::statement(|| format!("NOTE_PER_ITEM({variable}, {bytes});"));
+    }
+
+    /// Lets a reproducer leave `code` out of the kernel of the next launch.
+    ///
+    /// It promises that the code writes only these `values` of this buffer, and that no other code
+    /// needs it.
+    pub fn note_writer(&self, values: Range<usize>, code: &str) {
+        let variable = self.memory.as_ref().variable;
+        let [start, end] = [values.start, values.end].map(|index| index * size_of::<T>());
+        let code = || trace::c_string(code.as_bytes());
+        trace::statement(|| format!("NOTE_WRITER({variable}, {start}, {end}, {});", code()));
     }
 }
 

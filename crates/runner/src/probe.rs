@@ -1,8 +1,8 @@
 //! One worker that runs one case again and again, for a caller that changes what the case does.
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use harness::{Assignment, Catalog, Compile, Depth};
@@ -11,10 +11,8 @@ use report::{Attempt, Device, Status};
 use crate::devices::Choice;
 use crate::executor::{Conditions, Setup, Task};
 use crate::pace::{Pace, UNKNOWN_DEVICE_LIMIT};
-use crate::repro::{program, subject};
+use crate::reproducer::{Recorded, Reproducer};
 use crate::worker::{Ending, Limit, Seat, Stopped};
-
-const THE_CASE: Task = Task::Run(Assignment { case: 0, part: 0, joined: false });
 
 /// For building and running one kernel on a quick device.
 const QUICK_LIMIT: Duration = Duration::from_secs(30);
@@ -22,16 +20,18 @@ const QUICK_LIMIT: Duration = Duration::from_secs(30);
 pub struct Probe<'a> {
     pub device: Device,
     catalog: &'a Catalog,
+    case: usize,
     setup: Setup,
     limit: Duration,
     seat: Seat<'a>,
+    stop: &'a AtomicBool,
 }
 
 impl<'a> Probe<'a> {
-    /// Starts a worker, which must make the same catalog from `path`. Only its first case runs.
+    /// Starts a worker, which must make the same catalog from `path`. Only `case` runs.
     /// Without `timeout`, the limit follows from the speed of the device.
     pub fn start(
-        (catalog, path): (&'a Catalog, PathBuf),
+        (catalog, path, case): (&'a Catalog, PathBuf, usize),
         (library, choice): (Option<PathBuf>, Choice),
         timeout: Option<Duration>,
         stop: &'a AtomicBool,
@@ -53,18 +53,24 @@ impl<'a> Probe<'a> {
         let mut seat = Seat::new(catalog, setup.clone(), timeout, stop);
         let device = seat.device()?;
         let limit = timeout.map_or_else(|| measured_limit(&mut seat), Ok)?;
-        Ok(Probe { device, catalog, setup, limit, seat })
+        Ok(Probe { device, catalog, case, setup, limit, seat, stop })
+    }
+
+    fn task(&self) -> Task {
+        Task::Run(Assignment { case: self.case, part: 0, joined: false })
     }
 
     /// `None` once told to stop.
     pub fn attempt(&mut self) -> Result<Option<Attempt>> {
         let limit = Limit::of_task(self.limit);
         let attempt =
-            self.seat.perform(THE_CASE, Conditions::default(), limit).and_then(|ended| match ended
-                .ending
-            {
-                Ending::Disturbed | Ending::NoWorker => self.seat.attempt(THE_CASE, self.limit),
-                Ending::ByItself | Ending::Late(_) => Ok(ended.attempt),
+            self.seat.perform(self.task(), Conditions::default(), limit).and_then(|ended| {
+                match ended.ending {
+                    Ending::Disturbed | Ending::NoWorker => {
+                        self.seat.attempt(self.task(), self.limit)
+                    }
+                    Ending::ByItself | Ending::Late(_) => Ok(ended.attempt),
+                }
             });
         attempt.map(Some).or_else(|error| error.downcast().map(|Stopped| None))
     }
@@ -74,19 +80,20 @@ impl<'a> Probe<'a> {
         self.seat.renew();
     }
 
-    /// Runs the case in a new worker, even after being told to stop. If it fails there, this is how,
-    /// and a C program that shows it.
-    pub fn reproducer(&self) -> Result<Option<(Attempt, String)>> {
+    /// Runs the case in a new worker, even after being told to stop. If it fails there, this is a
+    /// C program that shows it, which is not reduced once told to stop.
+    pub fn reproducer(&self) -> Result<Option<Reproducer>> {
         let (folder, never) = (tempfile::tempdir()?, AtomicBool::new(false));
         let setup = Setup { record: Some(folder.path().into()), ..self.setup.clone() };
-        let attempt = Seat::new(self.catalog, setup, Some(self.limit), &never)
-            .attempt(THE_CASE, self.limit)?;
-        if !attempt.status.is_failure() {
+        let failure = Seat::new(self.catalog, setup, Some(self.limit), &never)
+            .attempt(self.task(), self.limit)?;
+        if !failure.status.is_failure() {
             return Ok(None);
         }
-        let (subject, timeout) = (subject(&self.catalog.cases()[0]), self.limit.as_secs());
-        let source = program(folder.path(), &subject, &self.device, &attempt, timeout)?;
-        Ok(Some((attempt, source)))
+        let (case, device) = (Some(&self.catalog.cases()[self.case]), self.device.clone());
+        let recorded = Recorded { folder, case, device, failure, limit: self.limit };
+        let started = (!self.stop.load(Ordering::Relaxed)).then(Instant::now);
+        recorded.reproducer(self.setup.library.as_deref(), started).map(Some)
     }
 }
 

@@ -8,7 +8,7 @@
 #![cfg_attr(windows, allow(clippy::missing_const_for_thread_local))]
 
 mod premise;
-mod program;
+mod recording;
 mod spelling;
 
 use std::cell::{Cell, RefCell};
@@ -18,17 +18,19 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use premise::{Fact, fact, premise, resting_on};
-pub use program::{Heading, ProgramError, await_crash, ends_at_a_check, leave, program};
-pub use spelling::{c_array, c_string};
+pub use recording::{ReadError, Recording, read};
+pub use spelling::{c_array, c_bytes, c_string};
 
 use crate::Code;
 use crate::sys::{CL_SUCCESS, cl_int};
 
-const DECLARATIONS: &str = "declarations.c";
-const STATEMENTS: &str = "statements.c";
+const DECLARATIONS: &str = "declarations";
+const STATEMENTS: &str = "statements";
 const REFUSAL: &str = "refusal.txt";
 /// Is there once the recording has been ended on purpose, which a crash or a hang does not do.
 const END_MARK: &str = "ended";
+/// Follows each declaration and statement.
+const SEPARATOR: char = '\0';
 
 /// More data than this makes a file that a C compiler takes minutes over.
 const MOST_DATA_BYTES: usize = 32 << 20;
@@ -59,10 +61,10 @@ pub fn is_recording() -> bool {
 }
 
 fn append(file: &mut File, text: &str) {
-    file.write_all(text.as_bytes()).expect("the recording can be written");
+    file.write_all(format!("{text}{SEPARATOR}").as_bytes()).expect("the recording can be written");
 }
 
-/// Starts recording this thread into `folder`, for [`program`] to read.
+/// Starts recording this thread into `folder`, for [`read`] to read.
 pub fn start(folder: &Path) -> io::Result<()> {
     RECORDER.set(Some(Recorder {
         folder: folder.to_owned(),
@@ -109,7 +111,7 @@ impl fmt::Display for Variable {
 /// Records a C statement.
 pub fn statement(spell: impl FnOnce() -> String) {
     if is_recording() {
-        let text = format!("    {}\n", spell());
+        let text = spell();
         with_recorder(|recorder| append(&mut recorder.statements, &text));
     }
 }
@@ -210,14 +212,11 @@ pub fn data(bytes: &[u8]) -> String {
         refuse(&format!("it needs more than {} MiB of data", MOST_DATA_BYTES >> 20));
     }
     if bytes.len() <= 16 {
-        return spelling::c_bytes(bytes);
+        return c_bytes(bytes);
     }
     let variable = Variable::new("data");
     with_recorder(|recorder| {
-        let text = format!(
-            "static _Alignas(128) const char {variable}[] =\n{};\n",
-            spelling::c_bytes(bytes)
-        );
+        let text = format!("const char {variable}[] =\n{};", c_bytes(bytes));
         append(&mut recorder.declarations, &text);
     });
     variable.to_string()
@@ -275,8 +274,8 @@ mod tests {
             call("throws", None, String::new);
             returned(CL_SUCCESS, call("release", None, String::new));
         });
-        assert!(!ends_at_a_check(folder.path()));
+        assert!(!read(folder.path()).unwrap().ends_at_a_check);
         expecting(&[-30], || returned(CL_SUCCESS, call("accepts", None, String::new)));
-        assert!(ends_at_a_check(folder.path()));
+        assert!(read(folder.path()).unwrap().ends_at_a_check);
     }
 }

@@ -15,8 +15,9 @@ pub fn c_string(text: &[u8]) -> String {
         match byte {
             b'\n' if index + 1 < text.len() => literal.push_str("\\n\"\n\""),
             b'\n' => literal.push_str("\\n"),
-            // A question mark could begin a trigraph.
-            b'"' | b'\\' | b'?' => literal.extend(['\\', char::from(byte)]),
+            b'"' | b'\\' => literal.extend(['\\', char::from(byte)]),
+            // Two question marks could begin a trigraph.
+            b'?' if literal.ends_with('?') => literal.push_str("\\?"),
             b' '..=b'~' => literal.push(char::from(byte)),
             // Octal escapes end after three digits; hexadecimal ones would swallow what follows.
             _ => literal.push_str(&format!("\\{byte:03o}")),
@@ -26,7 +27,7 @@ pub fn c_string(text: &[u8]) -> String {
 }
 
 /// A string literal for binary data, which compiles far faster than a list of numbers.
-pub(super) fn c_bytes(bytes: &[u8]) -> String {
+pub fn c_bytes(bytes: &[u8]) -> String {
     let mut literal = String::from("\"");
     for (index, byte) in bytes.iter().enumerate() {
         let line_break = if index > 0 && index % 32 == 0 { "\"\n\"" } else { "" };
@@ -41,7 +42,7 @@ mod tests {
 
     #[test]
     fn hostile_text_stays_inside_its_literal() {
-        assert_eq!(c_string(b"a\"\\??/\r\x011\xff"), r#""a\"\\\?\?/\015\0011\377""#);
+        assert_eq!(c_string(b"a\"\\??/\r\x011\xff"), r#""a\"\\?\?/\015\0011\377""#);
         assert_eq!(c_string(b"one\ntwo\n"), "\"one\\n\"\n\"two\\n\"");
     }
 

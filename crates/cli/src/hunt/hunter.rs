@@ -90,6 +90,6 @@ impl Hunter<'_> {
     fn reproducer(&self, find: &Find, launch: &Launch) -> Result<Option<String>> {
         generated::post(self.mailbox, launch, find.build)?;
         let again = self.probe.reproducer()?;
-        Ok(again.filter(|(again, _)| symptom(again) == Some(find.symptom)).map(|(_, text)| text))
+        Ok(again.filter(|it| symptom(&it.failure) == Some(find.symptom)).map(|it| it.source))
     }
 }

@@ -109,7 +109,7 @@ pub fn hunt(args: HuntArgs) -> Result<ExitCode> {
     let driver = (args.library.opencl_library.clone(), Choice::new(args.device.as_deref())?);
     let limit = args.timeout.map(|seconds| Duration::from_secs(seconds.get()));
     let start = |job: usize| {
-        Probe::start((&desks[job].0, desks[job].1.clone()), driver.clone(), limit, &STOP)
+        Probe::start((&desks[job].0, desks[job].1.clone(), 0), driver.clone(), limit, &STOP)
     };
     let mut first_probe = Some(start(0)?);
 

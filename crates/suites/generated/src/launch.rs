@@ -1,7 +1,5 @@
 //! A kernel's source, arguments and right answer: all that a device or a file needs.
 
-use std::fmt::Display;
-
 use harness::cl::{self, NdRange};
 use harness::{Argument, Buffer, Result, Stop, Test, Value};
 use serde::{Deserialize, Serialize};
@@ -44,16 +42,6 @@ pub struct Launch {
     parameters: Vec<Parameter>,
 }
 
-fn spaced(values: impl IntoIterator<Item = impl Display>) -> String {
-    values.into_iter().map(|value| value.to_string()).collect::<Vec<String>>().join(" ")
-}
-
-/// The values of a buffer, as a kernel-test file has them.
-fn listed(words: &[u32]) -> String {
-    let lines: Vec<String> = words.chunks(8).map(spaced).collect();
-    format!("buffer uint[{}] {}", words.len(), lines.join(" \\\n    "))
-}
-
 impl Launch {
     pub(crate) fn of(kernel: &Kernel) -> std::result::Result<Launch, Undefined> {
         let (buffers, (source, names)) = (evaluate::buffers(kernel)?, print::source(kernel));
@@ -76,23 +64,25 @@ impl Launch {
 
     /// In the format of `--kernel-tests`. `title` must be one line.
     pub fn kernel_test(&self, title: &str, build: Build) -> String {
-        let padded = |sizes: &[usize]| spaced(sizes.iter().chain(&[0, 0]).take(3));
-        let arguments = self.parameters.iter().enumerate().map(|(n, parameter)| match parameter {
-            Parameter::Word(word) => format!("arg_in: {n} uint {word}\n"),
-            Parameter::Buffer { before, after, .. } => {
-                format!("arg_in: {n} {}\narg_out: {n} {}\n", listed(before), listed(after))
-            }
-        });
-        format!(
-            "/*!\n[config]\nname: {title}\nbuild_options: {}\n\n[test]\nkernel_name: {KERNEL_NAME}\n\
-             dimensions: {}\nglobal_size: {}\nlocal_size: {}\n{}!*/\n\n{}",
-            build.options(),
-            self.local.len(),
-            padded(&self.global),
-            padded(&self.local),
-            arguments.collect::<String>(),
-            self.source,
-        )
+        let bytes =
+            |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+        let argument = |parameter: &Parameter| match parameter {
+            Parameter::Word(word) => repro::Argument::Value(bytes(&[*word])),
+            Parameter::Buffer { before, after, .. } => repro::Argument::Buffer {
+                width: 4,
+                before: bytes(before),
+                after: Some(bytes(after)),
+            },
+        };
+        let launch = repro::Launch {
+            kernel: KERNEL_NAME.into(),
+            global: self.global.clone(),
+            local: self.local.clone(),
+            offset: Vec::new(),
+            arguments: self.parameters.iter().map(argument).collect(),
+        };
+        let config = vec![("name", title.into()), ("build_options", build.options().into())];
+        repro::KernelTest { config, launch: Some(launch), source: self.source.clone() }.to_string()
     }
 
     /// Runs the built kernel, and compares every buffer.

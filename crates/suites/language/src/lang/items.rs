@@ -115,6 +115,8 @@ impl Row {
             t.variant(name, || {
                 let (kernel, output) = (t.kernel(name)?, t.output::<U>(expected.len())?);
                 let count = Value(results as u32);
+                input.note_per_item(3);
+                output.note_per_item(results);
                 t.launch(
                     &kernel,
                     &NdRange::of(&[items]),

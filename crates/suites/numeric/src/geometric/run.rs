@@ -64,6 +64,9 @@ impl Judge<'_> {
             };
             let (p, q) = (operand(0)?, operand(1)?);
             let output = t.output::<T>(pairs.len() * overload.result_width())?;
+            for buffer in [&output, &p, &q] {
+                buffer.note_per_item(buffer.len / pairs.len());
+            }
             t.launch(&kernel, &NdRange::of(&[pairs.len()]), &[&output, &p, &q])?;
             self.check(&pairs, t.read(&output)?.view(), worst)?;
         }

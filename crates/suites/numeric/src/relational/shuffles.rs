@@ -226,6 +226,9 @@ fn run<T: Scalar>(t: &Test<'_>, way: Way, ty: Type, round: usize) -> Result {
     rng.fill(&mut masks);
 
     let (input, mask_input, output) = (t.input(&values)?, t.input(&masks)?, t.output::<T>(len)?);
+    input.note_per_item(input.len / ITEMS);
+    mask_input.note_per_item(mask_input.len / ITEMS);
+    output.note_per_item(output.len / ITEMS);
     t.launch(
         &t.kernel_of(round, "move")?,
         &NdRange::of(&[ITEMS]),

@@ -1,6 +1,6 @@
 //! The kernel whose operands are constants, so that the compiler's own arithmetic is judged.
 
-use harness::cl::NdRange;
+use harness::cl::{NdRange, trace};
 use harness::oracle::Type;
 use harness::oracle::model::{Operands, Profile};
 use harness::{Argument, Buffer, Result, Test};
@@ -91,38 +91,40 @@ fn literal(ty: Type, bits: u64) -> String {
     format!("as_{}(({}){bits:#x})", ty.name(), ty.unsigned().name())
 }
 
+/// The kernel's code for one call, whose results start at `place`.
+fn line(operation: &Operation, call: &Call, place: usize) -> String {
+    let n = suffix(call.lanes.len());
+    let mut statements: Vec<String> = Vec::new();
+    for (k, ty) in operation.operands.iter().map(|ty| operation.declared(*ty)).enumerate() {
+        let value =
+            |lane: &[Option<u64>; 3]| lane[k].map_or(format!("in{k}[i]"), |bits| literal(ty, bits));
+        let (name, ty) = (OPERAND_NAMES[k], ty.name());
+        statements.push(match call.lanes.len() == 1 || operation.is_scalar[k] {
+            true => format!("{ty} {name} = {};", value(&call.lanes[0])),
+            false => {
+                let lanes: Vec<String> = call.lanes.iter().map(value).collect();
+                format!("{ty}{n} {name} = ({ty}{n})({});", lanes.join(", "))
+            }
+        });
+    }
+    let results = || operation.results.iter().zip(RESULT_NAMES).enumerate();
+    statements.extend(
+        results().map(|(_, (ty, name))| format!("{}{n} {name};", operation.declared(*ty).name())),
+    );
+    statements.push(operation.code.replace('@', &n));
+    statements.extend(results().map(|(k, (_, name))| match (call.loads(), call.lanes.len()) {
+        (true, _) => format!("out{k}[{place} + i] = {name};"),
+        (false, 1) => format!("out{k}[{place}] = {name};"),
+        (false, _) => format!("vstore{n}({name}, 0, out{k} + {place});"),
+    }));
+    format!("    {{ {} }}\n", statements.join(" "))
+}
+
 pub fn kernel(operation: &Operation) -> String {
     let (mut text, mut place) = (heading(operation, NAME, "global", ""), 0);
     let (mut once, mut by_all) = (String::new(), String::new());
     for call in calls(operation) {
-        let n = suffix(call.lanes.len());
-        let mut statements: Vec<String> = Vec::new();
-        for (k, ty) in operation.operands.iter().map(|ty| operation.declared(*ty)).enumerate() {
-            let value = |lane: &[Option<u64>; 3]| {
-                lane[k].map_or(format!("in{k}[i]"), |bits| literal(ty, bits))
-            };
-            let (name, ty) = (OPERAND_NAMES[k], ty.name());
-            statements.push(match call.lanes.len() == 1 || operation.is_scalar[k] {
-                true => format!("{ty} {name} = {};", value(&call.lanes[0])),
-                false => {
-                    let lanes: Vec<String> = call.lanes.iter().map(value).collect();
-                    format!("{ty}{n} {name} = ({ty}{n})({});", lanes.join(", "))
-                }
-            });
-        }
-        let results = || operation.results.iter().zip(RESULT_NAMES).enumerate();
-        statements.extend(
-            results()
-                .map(|(_, (ty, name))| format!("{}{n} {name};", operation.declared(*ty).name())),
-        );
-        statements.push(operation.code.replace('@', &n));
-        statements.extend(results().map(|(k, (_, name))| match (call.loads(), call.lanes.len()) {
-            (true, _) => format!("out{k}[{place} + i] = {name};"),
-            (false, 1) => format!("out{k}[{place}] = {name};"),
-            (false, _) => format!("vstore{n}({name}, 0, out{k} + {place});"),
-        }));
-        *(if call.loads() { &mut by_all } else { &mut once }) +=
-            &format!("    {{ {} }}\n", statements.join(" "));
+        *(if call.loads() { &mut by_all } else { &mut once }) += &line(operation, &call, place);
         place += call.results();
     }
     if !by_all.is_empty() {
@@ -134,6 +136,17 @@ pub fn kernel(operation: &Operation) -> String {
 /// The bytes of the low part of each value.
 fn narrowed(ty: Type, values: &[u64]) -> Vec<u8> {
     values.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.bytes())).collect()
+}
+
+fn note_writers(operation: &Operation, calls: &[Call], outputs: &[Buffer<u8>]) {
+    let mut place = 0;
+    for call in calls {
+        let (code, end) = (line(operation, call, place), place + call.results());
+        for (output, ty) in outputs.iter().zip(&operation.results) {
+            output.note_writer(place * ty.bytes()..end * ty.bytes(), &code);
+        }
+        place = end;
+    }
 }
 
 pub fn run(t: &Test<'_>, inputs: &Inputs<'_>, findings: &mut Findings<'_>) -> Result {
@@ -162,6 +175,9 @@ pub fn run(t: &Test<'_>, inputs: &Inputs<'_>, findings: &mut Findings<'_>) -> Re
     }
     for ty in &operation.results {
         buffers.push(t.output(operands.len() * ty.bytes())?);
+    }
+    if trace::is_recording() {
+        note_writers(operation, &calls, &buffers[operation.operands.len()..]);
     }
     let arguments: Vec<&dyn Argument> =
         buffers.iter().map(|buffer| buffer as &dyn Argument).collect();

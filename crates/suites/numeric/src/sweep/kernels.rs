@@ -48,6 +48,11 @@ impl Form {
         Form { stores: true, ..self }
     }
 
+    /// Whether work-item `i` touches no more than the `width` values from `i * width` on.
+    pub(super) fn keeps_to_its_lanes(&self) -> bool {
+        self.loads.is_none() && !self.stores
+    }
+
     pub(super) fn name(&self) -> String {
         format!("w{}{}", self.width, self.label)
     }

@@ -193,6 +193,12 @@ impl Rig {
                 local: vec![self.group_size],
                 ..NdRange::of(&[self.block_len / form.width])
             };
+            if self.forms.len() == 1 && form.keeps_to_its_lanes() {
+                for (buffers, len) in [(&slot.inputs, self.block_len), (&slot.outputs, self.stride)]
+                {
+                    buffers.iter().for_each(|it| it.note_per_item(it.len / len * form.width));
+                }
+            }
             t.launch_on(&slot.queue, kernel, &range, &arguments)?;
         }
         Ok(())

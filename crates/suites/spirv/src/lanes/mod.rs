@@ -160,7 +160,9 @@ impl Lanes {
             buffers.push(t.input(&Shape::Scalar(*ty).stored(&column))?);
         }
         let arguments: Vec<&dyn Argument> = buffers.iter().map(|b| b as &dyn Argument).collect();
-        let items = inputs.len() / width.next_power_of_two() as usize;
+        let lanes = width.next_power_of_two() as usize;
+        let items = inputs.len() / lanes;
+        buffers.iter().for_each(|buffer| buffer.note_per_item(buffer.len / inputs.len() * lanes));
         t.launch(kernel, &NdRange::of(&[items]), &arguments)?;
         t.read(&buffers[0])
     }

@@ -6,31 +6,24 @@
 #include <CL/cl_ext.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef _WIN32
 #include <windows.h>
+#else
+#include <pthread.h>
+#include <time.h>
 #endif
-
-/* ---- Support code. The calls that show the fault are in main, at the end. ---- */
-
-/* A replay stops at the fault, so the last objects are never used. */
 #pragma GCC diagnostic ignored "-Wunused-variable"
-/* Deprecated calls are tested too, and the fields that a literal leaves out are zero on purpose. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 enum { FAULT_GONE = 0, FAULT_SHOWN = 1, CANNOT_RUN = 2 };
-
 static cl_platform_id platform;
 static cl_device_id device;
 static cl_int status = CL_INT_MAX;
-/* Where the verdict goes, if not to standard output. */
-static FILE *verdicts;
-/* How long to wait for something that must come in the end. */
-static unsigned patience_ms;
+static FILE *verdicts; /* If not standard output. */
 
 /* Commands may still be running, so the driver is not asked to shut down. */
 static _Noreturn void finish(int code, const char *message) {
@@ -43,13 +36,40 @@ static _Noreturn void finish(int code, const char *message) {
     _Exit(code);
 }
 
+/* Compares the ASCII alone, since a name that is not UTF-8 was not recorded byte for byte. */
+static int compare_ascii(const char *a, const char *b) {
+    for (;; a++, b++) {
+        while (*a & 0x80) a++;
+        while (*b & 0x80) b++;
+        if (*a != *b || !*a) return *a - *b;
+    }
+}
+
+/* Takes the device that failed, or one whose name holds `part`. "ok" from any other would read as "fixed". */
+static void find_device(const char *part, const char *failed_platform, const char *failed_device) {
+    cl_platform_id platforms[33] = {0};
+    clGetPlatformIDs(32, platforms, NULL);
+    for (int p = 0; (platform = platforms[p]); p++) {
+        cl_device_id devices[65] = {0};
+        char maker[1024] = "", name[1024] = "";
+        clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof maker, maker, NULL);
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 64, devices, NULL);
+        for (int d = 0; (device = devices[d]); d++) {
+            if (clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL)) continue;
+            if (part ? !strstr(name, part) : compare_ascii(maker, failed_platform) || compare_ascii(name, failed_device)) continue;
+            for (char *c = name; *c; c++) *c = *c >= ' ' && *c <= '~' ? *c : '?';
+            printf("device: %s\n", name);
+            return;
+        }
+    }
+    finish(CANNOT_RUN, "the device is not here; to use another, give part of its name");
+}
+
 #ifdef _WIN32
 #define THREAD(name) DWORD WINAPI name(void *argument)
 static void spawn(THREAD((*run)), void *argument) { CreateThread(NULL, 0, run, argument, 0, NULL); }
 static void pause_ms(unsigned ms) { Sleep(ms); }
 #else
-#include <pthread.h>
-#include <time.h>
 #define THREAD(name) void *name(void *argument)
 static void spawn(THREAD((*run)), void *argument) {
     pthread_t thread;
@@ -58,18 +78,23 @@ static void spawn(THREAD((*run)), void *argument) {
 static void pause_ms(unsigned ms) { nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000L}, NULL); }
 #endif
 
-static inline void must_return(const char *call, cl_int code, const cl_int *allowed, size_t count) {
+static inline void must_return(const char *call, cl_int code, const cl_int *allowed) {
     status = CL_INT_MAX;
-    for (size_t i = 0; i < count; i++)
-        if (code == allowed[i]) return;
-    printf("%s gave %d, expected %d%s\n", call, code, allowed[0], count > 1 ? " or another" : "");
+    for (const cl_int *next = allowed; *next != CL_INT_MAX; next++)
+        if (code == *next) return;
+    printf("%s gave %d, expected %d%s\n", call, code, allowed[0], allowed[1] != CL_INT_MAX ? " or another" : "");
     finish(FAULT_SHOWN, "FAULT: wrong error code");
 }
-#define MUST_RETURN(call, ...) \
-    must_return(#call, call, (cl_int[]){__VA_ARGS__}, sizeof((cl_int[]){__VA_ARGS__}) / sizeof(cl_int))
-#define MUST_HAVE_GIVEN(function, ...) \
-    must_return(#function, status, (cl_int[]){__VA_ARGS__}, sizeof((cl_int[]){__VA_ARGS__}) / sizeof(cl_int))
-#define MUST_SUCCEED(call) must_return(#call, call, (cl_int[]){CL_SUCCESS}, 1)
+#define MUST_RETURN(call, ...) must_return(#call, call, (cl_int[]){__VA_ARGS__, CL_INT_MAX})
+#define MUST_HAVE_GIVEN(function, ...) must_return(#function, status, (cl_int[]){__VA_ARGS__, CL_INT_MAX})
+#define MUST_SUCCEED(call) must_return(#call, call, (cl_int[]){CL_SUCCESS, CL_INT_MAX})
+
+static inline void *must_make(const char *call, void *made) {
+    must_return(call, status, (cl_int[]){CL_SUCCESS, CL_INT_MAX});
+    if (!made) finish(FAULT_SHOWN, "FAULT: a call that succeeded gave NULL");
+    return made;
+}
+#define MUST_MAKE(call) must_make(#call, call)
 
 static inline void expect(const char *what, int holds) {
     if (holds) return;
@@ -85,13 +110,6 @@ static inline void rest_on(const char *what, int is_unchanged) {
 }
 
 static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
-
-static inline void *must_make(const char *call, void *made) {
-    must_return(call, status, (cl_int[]){CL_SUCCESS}, 1);
-    expect(call, made != NULL);
-    return made;
-}
-#define MUST_MAKE(call) must_make(#call, call)
 
 static inline void expect_bytes(const char *what, const void *found, const void *expected, size_t size) {
     const unsigned char *f = found, *e = expected;
@@ -125,6 +143,14 @@ static void crashed(int number) {
     finish(FAULT_SHOWN, "FAULT: the driver crashed");
 }
 
+/* Leave its call out to get a core dump. */
+static void catch_crashes(void) {
+    signal(SIGABRT, crashed), signal(SIGFPE, crashed), signal(SIGILL, crashed), signal(SIGSEGV, crashed);
+#ifndef _WIN32
+    signal(SIGBUS, crashed), signal(SIGTRAP, crashed);
+#endif
+}
+
 static int is_leaving;
 
 static void exited(void) {
@@ -141,8 +167,9 @@ static inline void leave(void) {
 
 static atomic_int all_calls_returned;
 
+/* Leave this thread out to sit in a debugger for as long as you like. */
 static THREAD(watch) {
-    for (uintptr_t left = (uintptr_t)argument; left > 0; left--) pause_ms(1000);
+    for (uintptr_t seconds = (uintptr_t)argument; seconds > 0; seconds--) pause_ms(1000);
     if (!all_calls_returned) finish(FAULT_SHOWN, "FAULT: the driver hung");
     return 0;
 }
@@ -151,51 +178,4 @@ static THREAD(watch) {
 static inline void await_crash(unsigned seconds) {
     all_calls_returned = 1;
     pause_ms(1000 * seconds);
-}
-
-/* Compares the ASCII alone, since a name that is not UTF-8 was not recorded byte for byte. */
-static int same_name(const char *a, const char *b) {
-    for (;; a++, b++) {
-        while (*a & 0x80) a++;
-        while (*b & 0x80) b++;
-        if (*a != *b || !*a) return *a == *b;
-    }
-}
-
-/* Takes the device whose name holds the first argument, or else the one that failed. Never another
- * by itself, since "ok" from that would read as "fixed". */
-static void start(int argc, char **argv, const char *failed_platform, const char *failed_device, unsigned seconds) {
-    cl_platform_id platforms[32];
-    cl_device_id devices[64];
-    cl_uint platform_count = 0, device_count = 0;
-    char platform_name[1024], device_name[1024];
-    int found = 0;
-    patience_ms = seconds < 1u << 22 ? 500 * seconds : 1u << 31;
-    clGetPlatformIDs(32, platforms, &platform_count);
-    for (cl_uint p = 0; p < platform_count && p < 32 && !found; p++) {
-        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 64, devices, &device_count)) continue;
-        if (clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, 1024, platform_name, NULL)) continue;
-        for (cl_uint d = 0; d < device_count && d < 64 && !found; d++) {
-            if (clGetDeviceInfo(devices[d], CL_DEVICE_NAME, 1024, device_name, NULL)) continue;
-            found = argc > 1 ? strstr(device_name, argv[1]) != NULL
-                             : same_name(platform_name, failed_platform) && same_name(device_name, failed_device);
-            if (found) platform = platforms[p], device = devices[d];
-        }
-    }
-    if (!device) finish(CANNOT_RUN, "the device is not here; to use another, give part of its name");
-    clGetDeviceInfo(device, CL_DEVICE_NAME, 1024, device_name, NULL);
-    /* So that the name cannot steer a terminal. */
-    for (char *c = device_name; *c; c++)
-        if (*c < ' ' || *c > '~') *c = '?';
-    printf("device: %s\n", device_name);
-
-    /* Define NO_HANDLERS to get a core dump, or to sit in a debugger for as long as you like. */
-#ifndef NO_HANDLERS
-    signal(SIGABRT, crashed), signal(SIGFPE, crashed), signal(SIGILL, crashed), signal(SIGSEGV, crashed);
-#ifndef _WIN32
-    signal(SIGBUS, crashed), signal(SIGTRAP, crashed);
-#endif
-    atexit(exited);
-    spawn(watch, (void *)(uintptr_t)seconds);
-#endif
 }

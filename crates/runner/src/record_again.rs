@@ -1,18 +1,18 @@
-//! Reproducers: the failure is run again, in a new worker, with recording on.
+//! Runs a failure again, in a new worker, with recording on.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
-use cl::trace::{self, Heading};
-use harness::{Assignment, Case, Catalog, Compile, Depth};
-use report::{Attempt, ComesBack, Device, EXIT, Run, Status};
+use harness::{Assignment, Catalog, Compile, Depth};
+use report::{ComesBack, EXIT, Run};
 
 use crate::devices::Choice;
 use crate::executor::{Setup, Task};
 use crate::filter::{nearest, skipped};
 use crate::pace::QUICK_DEVICE_LIMIT;
+use crate::reproducer::{Recorded, Reproducer};
 use crate::worker::{Exit, Seat};
 
 /// The C program that shows why `name` failed in `run`. `device` and `library` replace the run's.
@@ -22,8 +22,8 @@ pub fn reproducer(
     name: &str,
     device: Option<Choice>,
     library: Option<PathBuf>,
-) -> Result<String> {
-    let results = run.known_results();
+) -> Result<Reproducer> {
+    let (started, results) = (Instant::now(), run.known_results());
     let Some(result) = results.iter().find(|result| result.case == name) else {
         let failed = results.iter().filter(|result| result.attempt.status.is_failure());
         let failed: Vec<&str> = failed.map(|result| result.case.as_str()).collect();
@@ -44,6 +44,7 @@ pub fn reproducer(
     let settings = &run.manifest.settings;
     let form = settings.compile.as_deref().unwrap_or("source");
     let compile = Compile::new(form, settings.compiler.clone()).map_err(Error::msg)?;
+    let library = library.or(settings.opencl_library.clone());
     let depth: Depth = settings
         .depth
         .parse()
@@ -63,7 +64,7 @@ pub fn reproducer(
                 time_kernels: false,
                 never_built: skipped(catalog, &settings.expectations),
             },
-            library: library.clone().or(settings.opencl_library.clone()),
+            library: library.clone(),
             kernel_tests: settings.kernel_tests.clone(),
             choice: device.clone().unwrap_or(Choice::Like(run.manifest.device.clone())),
             record: Some(record),
@@ -98,9 +99,9 @@ pub fn reproducer(
     if name == EXIT {
         let folder = tempfile::tempdir()?;
         let (seat, device) = recorder(settings.variant.clone(), folder.path())?;
-        if let Some(Exit::Failure(again, _)) = seat.close(limit)? {
-            trace::leave(folder.path())?;
-            return program(folder.path(), "the exit of a process", &device, &again, seconds);
+        if let Some(Exit::Failure(failure, _)) = seat.close(limit)? {
+            let recorded = Recorded { folder, case: None, device, failure: *failure, limit };
+            return recorded.reproducer(library.as_deref(), Some(started));
         }
     } else {
         // From the smallest program to the very one that failed.
@@ -121,62 +122,14 @@ pub fn reproducer(
                 || (again.status.is_failure()
                     && result.attempt.comes_back == Some(ComesBack::LosesDevice))
             {
-                return program(
-                    folder.path(),
-                    &subject(&catalog.cases()[case]),
-                    &device,
-                    &again,
-                    seconds,
-                );
+                let case = Some(&catalog.cases()[case]);
+                let recorded = Recorded { folder, case, device, failure: again, limit };
+                return recorded.reproducer(library.as_deref(), Some(started));
             }
         }
     }
     bail!(
         "{name} does not {status} when it is run again alone: the driver or its environment has changed, \
          the fault comes and goes, or it needs the cases that ran before it"
-    )
-}
-
-/// The C program for the `recording` of a `failure`.
-pub(crate) fn program(
-    recording: &Path,
-    subject: &str,
-    device: &Device,
-    failure: &Attempt,
-    timeout_seconds: u64,
-) -> Result<String> {
-    let mut description = describe(subject, device, failure);
-    match (failure.status, trace::ends_at_a_check(recording)) {
-        (Status::Crash, false) => trace::await_crash(recording, failure.seconds.ceil() as u64 + 1)?,
-        (Status::Crash | Status::Timeout, true) => {
-            description +=
-                "\n\nThe driver gave a wrong answer before that, and this program ends there.";
-        }
-        _ => {}
-    }
-    let (platform, device) = (&device.platform, &device.name);
-    let heading = Heading { description: &description, platform, device, timeout_seconds };
-    Ok(trace::program(recording, &heading)?)
-}
-
-/// What a reproducer says that it is for.
-pub(crate) fn subject(case: &Case) -> String {
-    let needs: Vec<String> = case.requires.iter().map(ToString::to_string).collect();
-    format!("{} ({}),\nwhich needs {}", case.name, case.spec(), needs.join(", "))
-}
-
-fn describe(subject: &str, device: &Device, failure: &Attempt) -> String {
-    let build = if cfg!(windows) {
-        "-lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid"
-    } else {
-        "-lOpenCL"
-    };
-    format!(
-        "Written by clproof for {subject},\non {device}.\n\n{}: {}\n\n\
-         Build:  cc repro.c -o repro {build}\n\
-         Run:    ./repro [PART OF A DEVICE NAME]\n\
-         It exits with 1 while the fault is there, 0 once it is gone, and 2 if it finds no device.",
-        failure.status,
-        failure.message.as_deref().unwrap_or_default(),
     )
 }

@@ -1,0 +1,135 @@
+//! Makes plain buffers of those that cases put between guards, and fills each only once.
+
+use std::collections::HashSet;
+
+use super::queues::simple_queues;
+use super::references::watches_objects;
+use crate::program::Program;
+use crate::statement::{Statement, stem};
+
+pub fn simplify(program: &mut Program) {
+    if !watches_objects(program) {
+        write_from_constants(program);
+        drop_guards(program);
+        drop_overwritten(program);
+        shorten_patterns(program);
+    }
+}
+
+/// The size of a buffer that is made with no host memory.
+pub fn plain_size(made: &Statement) -> Option<usize> {
+    made.number(2)
+        .filter(|_| made.is("clCreateBuffer") && made.succeeds() && made.argument(3) == "NULL")
+}
+
+/// The places of the offset and the size in a valid command that reaches a range of one buffer.
+pub fn range_places(statement: &Statement) -> Option<(usize, usize)> {
+    match &*statement.function {
+        _ if !statement.succeeds() => None,
+        "clEnqueueReadBuffer" | "clEnqueueWriteBuffer" => Some((3, 4)),
+        "clEnqueueFillBuffer" | "clEnqueueMapBuffer" => Some((4, 5)),
+        _ => None,
+    }
+}
+
+fn writes_all(statement: &Statement, size: usize) -> bool {
+    (statement.is("clEnqueueWriteBuffer") || statement.is("clEnqueueFillBuffer"))
+        && range_places(statement).is_some_and(|(offset, length)| {
+            statement.number(offset) == Some(0) && statement.number(length) == Some(size)
+        })
+}
+
+fn names_event(statement: &Statement) -> bool {
+    statement.variables().iter().any(|variable| stem(variable) == "event")
+}
+
+/// A block that only carries constant bytes to one write is not needed.
+fn write_from_constants(program: &mut Program) {
+    let mut unused: Vec<usize> = Vec::new();
+    for (host, uses) in program.mentions() {
+        let [made, filled, written] = uses[..] else { continue };
+        let [block, copy, write] = [made, filled, written].map(|index| &program.statements[index]);
+        if block.is("host_block")
+            && (copy.is("memcpy") && copy.place(0) == Some((&host, 0)))
+            && (write.is("clEnqueueWriteBuffer") && write.place(5) == Some((&host, 0)))
+            && (write.succeeds() && write.number(4).is_some() && write.number(4) <= copy.number(2))
+            && program.bytes(copy.argument(1)).is_some()
+        {
+            program.statements[written].arguments[5] = copy.argument(1).into();
+            unused.extend([made, filled]);
+        }
+    }
+    program.remove(unused);
+}
+
+/// A sub-buffer whose parent is only filled becomes a buffer itself.
+fn drop_guards(program: &mut Program) {
+    let (mentions, mut unused) = (program.mentions(), Vec::new());
+    for uses in mentions.values() {
+        let [made, filled, divided] = uses[..] else { continue };
+        let [parent, fill, sub] = [made, filled, divided].map(|index| &program.statements[index]);
+        let is_plain_use = |index: &usize| {
+            let it = &program.statements[*index];
+            range_places(it).is_some()
+                || it.succeeds() && (it.is("clSetKernelArg") || it.is("clEnqueueUnmapMemObject"))
+        };
+        let region = crate::syntax::array_items(sub.argument(3)).unwrap_or_default();
+        if let (Some(name), [_, size], Some(pattern)) =
+            (sub.declared(), &region[..], program.bytes(fill.argument(2)))
+            && (sub.is("clCreateSubBuffer") && sub.succeeds() && sub.argument(1) == "0")
+            && plain_size(parent).is_some_and(|size| writes_all(fill, size))
+            && (fill.is("clEnqueueFillBuffer") && !names_event(fill))
+            && pattern.iter().all(|byte| *byte == pattern[0])
+            && mentions[name][1..].iter().all(is_plain_use)
+            && ![parent, fill, sub].iter().any(|it| program.is_pinned(it))
+        {
+            let (mut buffer, mut fill) = (parent.clone(), fill.clone());
+            (buffer.declares, buffer.arguments[2]) = (sub.declares.clone(), size.to_string());
+            let arguments = [
+                name.into(),
+                cl::trace::c_bytes(&pattern[..1]),
+                "1".into(),
+                "0".into(),
+                size.to_string(),
+            ];
+            fill.arguments.splice(1..6, arguments);
+            (program.statements[made], program.statements[filled]) = (buffer, fill);
+            unused.push(divided);
+        }
+    }
+    program.remove(unused);
+}
+
+/// Leaves out a write to a buffer that is written again before anything can read it.
+fn drop_overwritten(program: &mut Program) {
+    let (queues, mut unused): (HashSet<String>, Vec<usize>) = (simple_queues(program), Vec::new());
+    let statements = &program.statements;
+    for uses in program.mentions().values() {
+        let Some(size) = plain_size(&statements[uses[0]]) else { continue };
+        let is_whole = |index: usize| {
+            writes_all(&statements[index], size) && queues.contains(statements[index].argument(0))
+        };
+        // Until another statement names it, no kernel or sub-buffer can reach the buffer.
+        let writes: Vec<usize> = uses[1..].iter().copied().take_while(|it| is_whole(*it)).collect();
+        let earlier = writes.iter().rev().skip(1).filter(|index| {
+            let write = &statements[**index];
+            write.is("clEnqueueFillBuffer") && !names_event(write) && !program.is_pinned(write)
+        });
+        unused.extend(earlier);
+    }
+    program.remove(unused);
+}
+
+fn shorten_patterns(program: &mut Program) {
+    for index in 0..program.statements.len() {
+        let fill = &program.statements[index];
+        if (fill.is("clEnqueueFillBuffer") && fill.succeeds() && !program.is_pinned(fill))
+            && let Some(pattern) = program.bytes(fill.argument(2))
+            && let Some(first) =
+                pattern.first().filter(|first| pattern.iter().all(|it| it == *first))
+        {
+            let arguments = [cl::trace::c_bytes(&[*first]), "1".into()];
+            program.statements[index].arguments.splice(2..4, arguments);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Says the same in fewer words. The compiler finds out where one of these goes too far.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::program::Program;
+use crate::statement::{Outcome, Statement, stem, variables_in};
+use crate::syntax::{array_items, code_of, renamed, words};
+
+/// The kinds of variable that nothing else in `main` is named after.
+const SHORTENED: [&str; 12] = [
+    "context", "queue", "memory", "program", "kernel", "sampler", "event", "host", "mapped",
+    "shared", "data", "source",
+];
+
+/// Leaves out the definitions of constants that are unused, repeated, or in the core of OpenCL.
+pub fn drop_definitions(program: &mut Program) {
+    let defined =
+        |it: &Statement| Some(words(it.argument(0).strip_prefix("#ifndef ")?).next()?.to_owned());
+    let others = program.statements.iter().filter(|statement| defined(statement).is_none());
+    let code = code_of(&others.map(Statement::text).collect::<String>());
+    let mut wanted: HashSet<&str> = words(&code).filter(|word| word.ends_with("_KHR")).collect();
+    program
+        .statements
+        .retain(|statement| defined(statement).is_none_or(|name| wanted.remove(&*name)));
+}
+
+/// Leaves out the casts that let a case pass a handle of the wrong kind, and offsets of zero.
+pub fn drop_casts(program: &mut Program) {
+    let is_handle = |text: &str| {
+        text == "device" || variables_in(text) == [text] && SHORTENED[..7].contains(&stem(text))
+    };
+    for statement in program.statements.iter_mut().filter(|it| !it.function.is_empty()) {
+        for index in 0..statement.arguments.len() {
+            let (bare, place) = (statement.argument(index), statement.place(index));
+            let items = array_items(bare).unwrap_or_default();
+            let items = Vec::from_iter(items.iter().map(|it| it.trim_start_matches("(void *)")));
+            let cast = if bare.len() < statement.arguments[index].len() { "(void *)" } else { "" };
+            statement.arguments[index] = match place {
+                _ if bare == "NULL" || is_handle(bare) => bare.into(),
+                Some((variable, 0)) => format!("{cast}{variable}"),
+                _ if !items.is_empty() && bare.starts_with("(void *[])") => {
+                    match items.iter().all(|item| stem(item) == "event") {
+                        true => format!("(cl_event[]){{{}}}", items.join(", ")),
+                        false => format!("{cast}(void *[]){{{}}}", items.join(", ")),
+                    }
+                }
+                _ => format!("{cast}{bare}"),
+            };
+        }
+    }
+}
+
+/// Numbers each kind of variable from one, and declares none that is not used.
+pub fn shorten_names(program: &mut Program) {
+    let mentions = program.mentions();
+    for statement in &mut program.statements {
+        if matches!(statement.outcome, Outcome::Makes | Outcome::Gives(_)) {
+            statement
+                .declares
+                .take_if(|(_, name)| mentions.get(name).is_some_and(|it| it.len() == 1));
+        }
+    }
+    let (mut names, mut counts) = (HashMap::new(), HashMap::new());
+    for name in program.statements.iter().flat_map(Statement::variables) {
+        if let Some(kind) = SHORTENED.iter().find(|kind| **kind == stem(&name)) {
+            names.entry(name).or_insert_with(|| {
+                format!("{kind}{}", counts.entry(kind).and_modify(|count| *count += 1).or_insert(1))
+            });
+        }
+    }
+    let new = |name: &str| names.get(name).cloned();
+    for statement in &mut program.statements {
+        let declared = statement.declares.iter_mut().map(|(_, name)| name);
+        for text in statement.arguments.iter_mut().chain(declared) {
+            *text = renamed(text, new);
+        }
+    }
+    let constants = std::mem::take(&mut program.constants).into_iter();
+    program.constants = constants.filter_map(|(name, bytes)| Some((new(&name)?, bytes))).collect();
+}
