@@ -198,7 +198,7 @@ impl Lab {
             built.shows(&faulty, "fail").map(|_| built)
         };
         let shown = (1..MOST_REPLAYS).fold(show(), |shown, _| shown.or_else(|_| show()));
-        let outcome = shown.and_then(|built| built.passes(&sound));
+        let outcome = shown.and_then(|built| built.passes(&clproof, &sound));
         let (holds, word, why) = match outcome.map_err(|error| format!(": {error:#}")) {
             Ok(()) => (true, "reproduced", String::new()),
             Err(why) if why.contains(INEXPRESSIBLE) && !why.contains(OUR_OMISSION) => {

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
 use crate::drivers::Environment;
+use crate::results;
 use crate::shell::{command, output};
 
 /// What a reproducer says of a crash or hang that follows a wrong answer.
@@ -15,6 +17,9 @@ const BUILD: &str = "cc -std=c11 -Wall -Wextra -Werror repro.c -o repro -lOpenCL
 
 pub struct Reproducer {
     folder: PathBuf,
+    source: String,
+    /// How long clproof took to make it.
+    pub time: Duration,
 }
 
 impl Reproducer {
@@ -27,32 +32,53 @@ impl Reproducer {
     ) -> Result<Reproducer> {
         let mut write = Command::new(clproof);
         write.envs(driver.clone()).arg("repro").arg(run).args([case, "--out"]).arg(&folder);
-        let ended = write.output()?;
+        let started = Instant::now();
+        let (ended, time) = (write.output()?, started.elapsed());
         ensure!(ended.status.success(), "{}", String::from_utf8_lossy(&ended.stderr).trim());
         output(command(BUILD).current_dir(&folder))?;
-        Ok(Reproducer { folder })
+        Ok(Reproducer { source: fs_err::read_to_string(folder.join("repro.c"))?, folder, time })
+    }
+
+    pub fn lines(&self) -> usize {
+        self.source.lines().count()
+    }
+
+    pub fn is_reduced(&self) -> bool {
+        !self.source.contains("the whole replay")
+    }
+
+    pub fn kernel_test(&self) -> Option<PathBuf> {
+        Some(self.folder.join("repro.cl")).filter(|path| path.exists())
     }
 
     /// Its last words, if it ends as a case of this `status` did.
     pub fn shows(&self, driver: &Environment, status: &str) -> Result<String> {
-        let (ended, said) = self.run(driver)?;
+        let (ended, said) = self.run(driver, None)?;
         ensure!(ended.code() == Some(1), "{said} ({ended})");
         // A reproducer with a bug of its own also exits with 1, but as a rule in another way.
-        let ends_early = fs_err::read_to_string(self.folder.join("repro.c"))?.contains(ENDS_EARLY);
+        let ends_early = self.source.contains(ENDS_EARLY);
         let expected = if ends_early { "fail" } else { status };
         ensure!(status_shown(&said) == expected, "it ends in another way: {said}");
         Ok(said)
     }
 
-    pub fn passes(&self, driver: &Environment) -> Result<()> {
-        let (ended, said) = self.run(driver)?;
+    /// On the first device of `driver`. So must the kernel test, if there is one.
+    pub fn passes(&self, clproof: &Path, driver: &Environment) -> Result<()> {
+        let (ended, said) = self.run(driver, Some(""))?;
         ensure!(ended.success(), "without the fault: {said} ({ended})");
+        if let Some(path) = self.kernel_test() {
+            let mut runner = Command::new(clproof);
+            runner.envs(driver.clone()).current_dir(&self.folder);
+            let results = results::of_run(clproof, runner, "--kernel-tests repro.cl")?;
+            let passes = results.values().all(|result| result["status"] == "pass");
+            ensure!(passes, "without the fault, {} does not pass", path.display());
+        }
         Ok(())
     }
 
-    fn run(&self, driver: &Environment) -> Result<(ExitStatus, String)> {
+    fn run(&self, driver: &Environment, device: Option<&str>) -> Result<(ExitStatus, String)> {
         let mut program = Command::new(self.folder.join("repro"));
-        let ended = program.envs(driver.clone()).current_dir(&self.folder).output()?;
+        let ended = program.args(device).envs(driver.clone()).current_dir(&self.folder).output()?;
         let printed = String::from_utf8_lossy(&ended.stdout);
         let lines = Vec::from_iter(printed.lines().filter(|line| !line.starts_with("device: ")));
         Ok((ended.status, lines[lines.len().saturating_sub(2)..].join(" | ")))

@@ -2,14 +2,14 @@
 /* A user event that another thread completes: on request, or when an enqueue blocks for too long. */
 typedef struct {
     cl_event event;
-    unsigned patience_ms;
+    unsigned longest_ms;
     cl_int ending;
     atomic_int asked, opened, ended;
 } hold_t;
 
 static THREAD(keep_hold) {
     hold_t *hold = argument;
-    for (unsigned waited = 0; !hold->asked && waited < hold->patience_ms; waited++) pause_ms(1);
+    for (unsigned waited = 0; !hold->asked && waited < hold->longest_ms; waited++) pause_ms(1);
     hold->opened = 1;
     if (clSetUserEventStatus(hold->event, hold->ending)) finish(FAULT_SHOWN, "FAULT: cannot complete a user event");
     hold->ended = 1;

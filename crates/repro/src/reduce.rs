@@ -155,8 +155,7 @@ impl Search<'_> {
         while let Some((mut passes, ending)) = self.shown.pop() {
             let program = passes::apply(&self.whole, &passes, &self.fault);
             if self.limits.hang.is_some() || self.shows_again(&program)? {
-                // A kernel test compares whole buffers, so it needs all that was expected.
-                passes.retain(|pass| *pass != Pass::OneCheck && *pass != Pass::ShortNames);
+                passes.retain(|pass| pass.suits_kernel_tests());
                 let launch = passes::apply(&self.whole, &passes, &self.fault);
                 let last_words = format!("{}\nFAULT: {}", ending.complaint, ending.verdict);
                 let last_words = last_words.trim_start().into();

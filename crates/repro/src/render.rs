@@ -10,11 +10,13 @@ use crate::statement::{Statement, stem};
 use crate::syntax::{code_of, words};
 
 const PRELUDE: &str = include_str!("prelude.c");
-const LONGEST_COMMENT_LINE: usize = 116;
+const LONGEST_FILLED_LINE: usize = 115;
+/// A longer list of numbers is slow to compile, and a string is not.
+const MOST_WORD_BYTES: usize = 1 << 18;
 
 /// Lines of the prelude, by a part of their text, and parts of the words that need them.
 const OPTIONAL_LINES: [(&str, &[&str]); 10] = [
-    ("_POSIX_C_SOURCE", &["nanosleep", "pthread_", "fileno", "mkdir", "SIGBUS"]),
+    ("_POSIX_C_SOURCE", &["nanosleep", "pthread_", "fileno", "mkdir"]),
     ("_1_2_APIS", &["clCreateCommandQueue", "clCreateSampler", "clEnqueueTask"]),
     ("_BETA_", &["KHR", "_khr"]),
     ("<CL/cl_ext.h>", &["KHR", "_khr", "EXT", "_ext", "INTEL", "_intel"]),
@@ -115,6 +117,14 @@ impl Program {
             };
             text += &if stem(&name) == "source" {
                 declaration(&format!("const char *{name}"), &c_string(bytes))
+            } else if self.support != Support::Whole
+                && bytes.len().is_multiple_of(4)
+                && bytes.len() <= MOST_WORD_BYTES
+            {
+                declaration(
+                    &format!("_Alignas(128) const uint32_t {name}[{}]", bytes.len() / 4),
+                    &word_list(bytes),
+                )
             } else {
                 // C fills the rest with zeros.
                 let end = bytes.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1);
@@ -124,6 +134,29 @@ impl Program {
         }
         if text.is_empty() { text } else { text + "\n" }
     }
+}
+
+/// An initialiser that leaves the last zeros to C.
+fn word_list(bytes: &[u8]) -> String {
+    let words: Vec<u32> =
+        bytes.as_chunks().0.iter().map(|word| u32::from_ne_bytes(*word)).collect();
+    let end = words.iter().rposition(|word| *word != 0).map_or(1, |last| last + 1);
+    let spell = |word: &u32| if *word < 1000 { format!("{word},") } else { format!("{word:#x},") };
+    format!("{{{}}}", filled(words[..end].iter().map(spell)).join("\n ").trim_end_matches(','))
+}
+
+/// Lines that each hold as many of `words` as fit.
+fn filled(words: impl Iterator<Item = impl AsRef<str>>) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in words {
+        match lines.last_mut() {
+            Some(last) if last.len() + word.as_ref().len() < LONGEST_FILLED_LINE => {
+                last.extend([" ", word.as_ref()])
+            }
+            _ => lines.push(word.as_ref().into()),
+        }
+    }
+    lines
 }
 
 fn declaration(variable: &str, literal: &str) -> String {
@@ -163,17 +196,11 @@ fn comment(text: &str) -> String {
     let mut lines: Vec<String> = Vec::new();
     for line in text.lines() {
         let tame = String::from_iter(line.replace(char::is_control, " ").chars().map(ascii));
-        lines.push(String::new());
-        for word in tame.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?").split(' ') {
-            match lines.last_mut() {
-                Some(last) if last.is_empty() || last.len() + word.len() < LONGEST_COMMENT_LINE => {
-                    last.extend([" ", word]);
-                }
-                _ => lines.push(format!(" {word}")),
-            }
-        }
+        let tame = tame.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?");
+        lines.extend(filled(tame.split(' ')));
     }
-    let lines: String = lines.iter().map(|line| format!(" *{}\n", line.trim_end())).collect();
+    let lines: String =
+        lines.iter().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
     format!("/*\n{lines} */\n")
 }
 

@@ -14,9 +14,8 @@ const SEARCH_TIME: Duration = Duration::from_secs(45);
 /// However long the recording took.
 const LEAST_SEARCH_TIME: Duration = Duration::from_secs(15);
 
-/// The opening comment has this much of the case's message. `report.md` has all of it.
-const MESSAGE_LINES: usize = 2;
-const MESSAGE_LINE_CHARS: usize = 300;
+/// The opening comment has the start of the case's message. `report.md` has all of it.
+const MESSAGE_CHARS: usize = 220;
 
 pub struct Reproducer {
     /// The C program.
@@ -116,7 +115,9 @@ impl Recorded<'_> {
             };
             format!("{}{needs}", case.name)
         });
-        let mut lines = vec![format!("{}{subject}, on {}.", Reproducer::SIGNATURE, self.device)];
+        let Device { name, platform, driver, .. } = &self.device;
+        let mut lines =
+            vec![format!("{}{subject}, on {name} ({platform} {driver}).", Reproducer::SIGNATURE)];
         let broken = self.failure.failures.iter().find(|failure| failure.binding);
         lines.extend(broken.map(|rule| format!("The rule: {} {}", rule.text, rule.link)));
         let message = format!(
@@ -124,11 +125,13 @@ impl Recorded<'_> {
             self.failure.status,
             self.failure.message.as_deref().unwrap_or_default()
         );
-        lines.extend(message.lines().take(MESSAGE_LINES).map(|line| {
-            line.char_indices()
-                .nth(MESSAGE_LINE_CHARS)
-                .map_or(line.into(), |(end, _)| format!("{}...", &line[..end]))
-        }));
+        // A line that ends in a colon only introduces the next.
+        let message = message.replace(":\n", ": ");
+        let first = message.lines().next().unwrap_or_default();
+        lines.push(match first.char_indices().nth(MESSAGE_CHARS) {
+            Some((end, _)) => format!("{}...", &first[..end]),
+            None => first.into(),
+        });
         if ends_early {
             lines.push(
                 "The driver gave a wrong answer before that, and this program ends there.".into(),

@@ -159,8 +159,9 @@ impl KernelTest {
             let is_whole = |place: usize| offset == 0 && check.number(place) == Some(size);
             if check.is("expect_bytes") && is_whole(3) {
                 *after = Some(program.bytes(check.argument(2))?.to_vec());
-            } else if check.is("expect_bits") && is_whole(2) && is_poisoned(before) {
-                launch.arguments[index] = one_value(check)?;
+            } else if check.is("expect_bits") && is_whole(2) {
+                launch.arguments[index] =
+                    Argument::One { before: Some(before.clone()), after: one_value(check)? };
             } else {
                 let (_, offset) = checked_place(program, value).filter(|(it, _)| *it == buffer)?;
                 let per_item = program.notes_of(call).find_map(|note| match note {
@@ -168,7 +169,7 @@ impl KernelTest {
                     _ => None,
                 });
                 let item = if launch.global == [1] { 0 } else { offset / per_item? };
-                launch.arguments.push(one_value(value)?);
+                launch.arguments.push(Argument::One { before: None, after: one_value(value)? });
                 self.add_copying_kernel(&mut launch, (index, offset, value.number(2)?), item)?;
             }
         }
@@ -210,13 +211,8 @@ impl KernelTest {
     }
 }
 
-/// Whether a kernel can have no use for these contents.
-fn is_poisoned(bytes: &[u8]) -> bool {
-    bytes.iter().all(|byte| *byte == cl::POISON)
-}
-
 /// An output that accepts at least all that a call of `expect_bits` does.
-fn one_value(check: &Statement) -> Option<Argument> {
+fn one_value(check: &Statement) -> Option<String> {
     let size = check.number(2).filter(|_| check.is("expect_bits"))?;
     let ends: Option<Vec<u64>> = array_items(check.argument(4))?.into_iter().map(number).collect();
     let (mut ends, sign) = (ends?, 1u64 << (8 * size - 1));
@@ -228,7 +224,7 @@ fn one_value(check: &Statement) -> Option<Argument> {
         _ => None,
     };
     let (least, greatest) = (*ends.first()?, *ends.last()?);
-    Some(Argument::Result(match float {
+    Some(match float {
         Some((name, infinity))
             if ends == [infinity + 1, sign - 1, sign + infinity + 1, sign + (sign - 1)] =>
         {
@@ -241,5 +237,5 @@ fn one_value(check: &Statement) -> Option<Argument> {
                 if distance > 0 { format!(" tolerance {distance}") } else { String::new() };
             format!("buffer {}[1] {:#x}{tolerance}", type_name(size), least + distance)
         }
-    }))
+    })
 }

@@ -33,8 +33,8 @@ pub enum Argument {
     Local(usize),
     /// Its values are written as unsigned integers of `width` bytes.
     Buffer { width: usize, before: Vec<u8>, after: Option<Vec<u8>> },
-    /// A buffer for one value, as the format spells it: `buffer float[1] nan`, say.
-    Result(String),
+    /// A buffer for one value. `after` is as the format spells it: `buffer float[1] nan`, say.
+    One { before: Option<Vec<u8>>, after: String },
 }
 
 fn type_name(width: usize) -> &'static str {
@@ -103,7 +103,12 @@ impl Display for Launch {
                         writeln!(f, "arg_out: {index} {}", buffer(after, *width))?;
                     }
                 }
-                Argument::Result(text) => writeln!(f, "arg_out: {index} {text}")?,
+                Argument::One { before, after } => {
+                    if let Some(before) = before {
+                        writeln!(f, "arg_in: {index} {}", buffer(before, before.len()))?;
+                    }
+                    writeln!(f, "arg_out: {index} {after}")?;
+                }
             }
         }
         Ok(())

@@ -2,10 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::queues::simple_queues;
+use cl::trace::c_bytes;
+
+use super::queues::{is_blocking, simple_queues};
 use super::references::watches_objects;
 use crate::program::Program;
 use crate::statement::{Statement, stem};
+use crate::syntax::array_items;
+
+/// A fill of up to this many bytes is as short when it is written out.
+const LONGEST_SPELLED_FILL: usize = 16;
 
 pub fn simplify(program: &mut Program) {
     if !watches_objects(program) {
@@ -39,6 +45,13 @@ fn writes_all(statement: &Statement, size: usize) -> bool {
         })
 }
 
+/// Whether it is valid for any buffer of that size, however that was made.
+fn is_plain_use(statement: &Statement) -> bool {
+    range_places(statement).is_some()
+        || statement.succeeds()
+            && (statement.is("clSetKernelArg") || statement.is("clEnqueueUnmapMemObject"))
+}
+
 fn names_event(statement: &Statement) -> bool {
     statement.variables().iter().any(|variable| stem(variable) == "event")
 }
@@ -68,30 +81,20 @@ fn drop_guards(program: &mut Program) {
     for uses in mentions.values() {
         let [made, filled, divided] = uses[..] else { continue };
         let [parent, fill, sub] = [made, filled, divided].map(|index| &program.statements[index]);
-        let is_plain_use = |index: &usize| {
-            let it = &program.statements[*index];
-            range_places(it).is_some()
-                || it.succeeds() && (it.is("clSetKernelArg") || it.is("clEnqueueUnmapMemObject"))
-        };
-        let region = crate::syntax::array_items(sub.argument(3)).unwrap_or_default();
+        let region = array_items(sub.argument(3)).unwrap_or_default();
         if let (Some(name), [_, size], Some(pattern)) =
             (sub.declared(), &region[..], program.bytes(fill.argument(2)))
             && (sub.is("clCreateSubBuffer") && sub.succeeds() && sub.argument(1) == "0")
             && plain_size(parent).is_some_and(|size| writes_all(fill, size))
             && (fill.is("clEnqueueFillBuffer") && !names_event(fill))
             && pattern.iter().all(|byte| *byte == pattern[0])
-            && mentions[name][1..].iter().all(is_plain_use)
+            && mentions[name][1..].iter().all(|index| is_plain_use(&program.statements[*index]))
             && ![parent, fill, sub].iter().any(|it| program.is_pinned(it))
         {
             let (mut buffer, mut fill) = (parent.clone(), fill.clone());
             (buffer.declares, buffer.arguments[2]) = (sub.declares.clone(), size.to_string());
-            let arguments = [
-                name.into(),
-                cl::trace::c_bytes(&pattern[..1]),
-                "1".into(),
-                "0".into(),
-                size.to_string(),
-            ];
+            let arguments =
+                [name.into(), c_bytes(&pattern[..1]), "1".into(), "0".into(), size.to_string()];
             fill.arguments.splice(1..6, arguments);
             (program.statements[made], program.statements[filled]) = (buffer, fill);
             unused.push(divided);
@@ -128,8 +131,42 @@ fn shorten_patterns(program: &mut Program) {
             && let Some(first) =
                 pattern.first().filter(|first| pattern.iter().all(|it| it == *first))
         {
-            let arguments = [cl::trace::c_bytes(&[*first]), "1".into()];
+            let arguments = [c_bytes(&[*first]), "1".into()];
             program.statements[index].arguments.splice(2..4, arguments);
         }
     }
+}
+
+/// Gives a buffer its first contents as it is made.
+pub fn copy_at_creation(program: &mut Program) {
+    let (queues, mut unused) = (simple_queues(program), Vec::new());
+    for uses in program.mentions().values() {
+        let [made, written, ..] = uses[..] else { continue };
+        let (buffer, write) = (&program.statements[made], program.statements[written].clone());
+        let Some(size) = plain_size(buffer).filter(|size| writes_all(&write, *size)) else {
+            continue;
+        };
+        let contents = match write.is("clEnqueueWriteBuffer") {
+            true => program.bytes(write.argument(5)).map(|_| write.argument(5).to_owned()),
+            false => (program.bytes(write.argument(2)).filter(|_| size <= LONGEST_SPELLED_FILL))
+                .map(|pattern| c_bytes(&pattern.repeat(size / pattern.len()))),
+        };
+        if let Some(contents) = contents
+            && matches!(buffer.argument(1), "CL_MEM_READ_WRITE" | "0x0" | "0")
+            && uses[1..].iter().all(|index| is_plain_use(&program.statements[*index]))
+            && queues.contains(write.argument(0))
+            && !(names_event(&write) || program.is_pinned(&write))
+        {
+            let arguments = &mut program.statements[made].arguments;
+            (arguments[1], arguments[3]) =
+                ("CL_MEM_COPY_HOST_PTR".into(), format!("(void *){contents}"));
+            match is_blocking(&write) {
+                true => {
+                    program.statements[written] = write.replaced_by("clFinish", write.argument(0))
+                }
+                false => unused.push(written),
+            }
+        }
+    }
+    program.remove(unused);
 }

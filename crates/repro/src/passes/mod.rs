@@ -36,6 +36,8 @@ pub enum Pass {
     OneCheck,
     OneWriter,
     UsedParameters,
+    FewerCommands,
+    HostArrays,
     /// At most this many work-items.
     Items(usize),
     /// Of a program whose build is the fault, the kernel with this number.
@@ -44,7 +46,7 @@ pub enum Pass {
 
 impl Pass {
     /// Those that seldom lose a fault come first.
-    pub const ALL: [Pass; 19] = [
+    pub const ALL: [Pass; 21] = [
         Pass::UsedHelpers,
         Pass::UsedHeaders,
         Pass::OneHandler,
@@ -58,6 +60,8 @@ impl Pass {
         Pass::NoIdleWaits,
         Pass::PlainBuffers,
         Pass::OneCheck,
+        Pass::FewerCommands,
+        Pass::HostArrays,
         Pass::OneWriter,
         Pass::UsedParameters,
         Pass::Items(64),
@@ -65,6 +69,12 @@ impl Pass {
         Pass::Items(4),
         Pass::Items(1),
     ];
+
+    /// Whether a kernel test can still be read from the program. It needs all that was expected.
+    pub fn suits_kernel_tests(self) -> bool {
+        use Pass::{FewerCommands, HostArrays, NoCasts, OneCheck, ShortNames};
+        !matches!(self, OneCheck | FewerCommands | HostArrays | NoCasts | ShortNames)
+    }
 }
 
 /// `whole` after those of the passes that are `chosen`. `fault` is how it ends.
@@ -102,6 +112,12 @@ pub fn apply(whole: &Program, chosen: &[Pass], fault: &Ending) -> Program {
     if let Some(number) = only_kernel {
         run(Pass::OnlyKernel(number), &|program| kernels::prune(program, Some(number)));
     }
+    run(Pass::FewerCommands, &|program| {
+        buffers::copy_at_creation(program);
+        queues::drop_idle_waits(program);
+        queues::block_instead_of_finishing(program);
+    });
+    run(Pass::HostArrays, &spelling::use_arrays);
     run(Pass::NoSpareDefinitions, &spelling::drop_definitions);
     run(Pass::NoCasts, &spelling::drop_casts);
     run(Pass::ShortNames, &spelling::shorten_names);

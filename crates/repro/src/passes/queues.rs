@@ -152,6 +152,23 @@ pub fn drop_idle_waits(program: &mut Program) {
     program.remove(idle_waits);
 }
 
+/// Makes a read or a map blocking if its queue is finished right after it.
+pub fn block_instead_of_finishing(program: &mut Program) {
+    let (queues, mut unused) = (simple_queues(program), Vec::new());
+    for index in 1..program.statements.len() {
+        let (fetch, wait) = (&program.statements[index - 1], &program.statements[index]);
+        if (fetch.is("clEnqueueReadBuffer") || fetch.is("clEnqueueMapBuffer"))
+            && (wait.is("clFinish") && wait.argument(0) == fetch.argument(0))
+            && queues.contains(wait.argument(0))
+            && [fetch, wait].iter().all(|it| it.succeeds() && !program.is_pinned(it))
+        {
+            program.statements[index - 1].arguments[2] = "CL_TRUE".into();
+            unused.push(index);
+        }
+    }
+    program.remove(unused);
+}
+
 /// A blocking write is not counted, since before OpenCL 2.0 it may return early.
 fn empties(statement: &Statement, queue: &str) -> bool {
     let reads =

@@ -94,6 +94,10 @@ struct Facts<'a> {
     /// Pointers or handles are stored in memory, so they go wherever that memory is copied.
     has_pointers_in_memory: bool,
     prints: bool,
+    /// The kernels for which something is done but setting arguments.
+    used_kernels: HashSet<String>,
+    /// The blocks of arguments of native kernels, whose calls list the handles in them.
+    native_arguments: HashSet<String>,
 }
 
 /// Contexts, queues and devices are named everywhere, and constants never change.
@@ -107,8 +111,16 @@ fn is_handle(variable: &str) -> bool {
 
 impl<'a> Facts<'a> {
     fn of(program: &'a Program) -> Self {
+        let uses = program.statements.iter().filter(|it| {
+            !(it.is("clCreateKernel")
+                || it.function.starts_with("clSetKernel")
+                || it.counts_reference())
+        });
+        let native = program.statements.iter().filter(|it| it.is("clEnqueueNativeKernel"));
         Facts {
             program,
+            used_kernels: uses.flat_map(Statement::variables).collect(),
+            native_arguments: native.flat_map(|it| variables_in(it.argument(2))).collect(),
             simple_queues: simple_queues(program),
             queues_of_events: queues_of_events(program),
             watches_objects: watches_objects(program),
@@ -164,11 +176,17 @@ impl<'a> Facts<'a> {
         Some(match &*statement.function {
             "" if statement.declares.is_some() && statement.arguments == ["NULL"] => none,
             "" if statement.arguments[0].starts_with("((void **)") => {
-                Effect { if_matters: named.to_vec(), joins: named.to_vec(), ..none }
+                let mut joins = named.to_vec();
+                joins.retain(|it| !is_handle(it) || !self.native_arguments.contains(&named[0]));
+                Effect { if_matters: joins.clone(), joins, ..none }
             }
             "memcpy" => copy(Some(1), Some(0)),
             "clCreateBuffer" => makes(Some(3)),
             "clCreateImage" => makes(Some(4)),
+            "clCreateProgramWithBinary" => Effect { if_matters: at(Some(5)), ..makes(None) },
+            "clBuildProgram" if named.len() == 1 => {
+                Effect { if_group_exists: named.to_vec(), ..none }
+            }
             "host_block"
             | "clSVMAlloc"
             | "clCreateSubBuffer"
@@ -188,6 +206,9 @@ impl<'a> Facts<'a> {
                 },
                 ..none
             },
+            "clSetKernelArg" if !self.used_kernels.contains(statement.argument(0)) => {
+                Effect { reads: hosts_but(&[]), ..none }
+            }
             "clSetKernelArg" => {
                 Effect { if_exists: first(), joins: named.to_vec(), reads: hosts_but(&[]), ..none }
             }
@@ -207,18 +228,23 @@ impl<'a> Facts<'a> {
                 joins: if self.has_pointers_in_memory { named.to_vec() } else { Vec::new() },
                 ..none
             },
+            _ if statement.is_invalid()
+                && (statement.is_launch() || statement.is("clEnqueueNativeKernel")) =>
+            {
+                Effect { reads: hosts_but(&[]), ..none }
+            }
             _ if statement.is_launch() || statement.is("clEnqueueNativeKernel") => Effect {
                 always: self.prints,
                 if_matters: but_events(),
                 joins: but_events(),
-                reads: if statement.is_invalid() { hosts_but(&[]) } else { but_events() },
+                reads: but_events(),
                 ..none
             },
             _ => match command(statement)? {
                 command if command.changes_state => {
-                    let mut reads = hosts_but(&[]);
-                    reads.retain(|variable| stem(variable) == "host");
-                    Effect { if_group_exists: but_events(), joins: but_events(), reads, ..none }
+                    let (reads, joins) =
+                        but_events().into_iter().partition(|it| stem(it) == "host");
+                    Effect { if_group_exists: but_events(), joins, reads, ..none }
                 }
                 command => copy(command.src, command.dst),
             },
@@ -227,9 +253,17 @@ impl<'a> Facts<'a> {
 
     /// Whether the kernels of a program may share variables, which OpenCL C 1 does not have.
     fn may_have_variables(&self, program: &str) -> bool {
-        let is_build = |it: &&Statement| it.is("clBuildProgram") && it.argument(0) == program;
-        let mut builds = self.program.statements.iter().filter(is_build).peekable();
-        builds.peek().is_none() || builds.any(|build| !build.argument(3).contains("-cl-std=CL1."))
+        let statements = || self.program.statements.iter();
+        let is_newer = |it: &Statement| {
+            let options = it.argument(3);
+            it.is("clBuildProgram")
+                && it.argument(0) == program
+                && options.contains("-cl-std=")
+                && !options.contains("-cl-std=CL1.")
+        };
+        let is_from_source =
+            |it: &Statement| it.declared() == Some(program) && it.is("clCreateProgramWithSource");
+        !statements().any(is_from_source) || statements().any(is_newer)
     }
 }
 

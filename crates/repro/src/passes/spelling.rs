@@ -12,6 +12,9 @@ const SHORTENED: [&str; 12] = [
     "shared", "data", "source",
 ];
 
+const MOST_ARRAYS: usize = 6;
+const LARGEST_ARRAY: usize = 1 << 24;
+
 /// Leaves out the definitions of constants that are unused, repeated, or in the core of OpenCL.
 pub fn drop_definitions(program: &mut Program) {
     let defined =
@@ -37,6 +40,9 @@ pub fn drop_casts(program: &mut Program) {
             let cast = if bare.len() < statement.arguments[index].len() { "(void *)" } else { "" };
             statement.arguments[index] = match place {
                 _ if bare == "NULL" || is_handle(bare) => bare.into(),
+                _ if matches!(items[..], [only] if is_handle(only) || stem(only) == "source") => {
+                    format!("&{}", items[0])
+                }
                 Some((variable, 0)) => format!("{cast}{variable}"),
                 _ if !items.is_empty() && bare.starts_with("(void *[])") => {
                     match items.iter().all(|item| stem(item) == "event") {
@@ -47,6 +53,39 @@ pub fn drop_casts(program: &mut Program) {
                 _ => format!("{cast}{bare}"),
             };
         }
+    }
+}
+
+/// Where there are only a few blocks of host memory, and nothing looks outside them, plain arrays
+/// are shorter than the helper that makes blocks.
+pub fn use_arrays(program: &mut Program) {
+    let mentions = program.mentions();
+    let stays_inside = |statement: &Statement, size: usize| {
+        let length = match &*statement.function {
+            "expect_bits" => statement.number(2),
+            "expect_bytes" if program.bytes(statement.argument(2)).is_some() => statement.number(3),
+            _ => return statement.is_opencl() || statement.is("memcpy"),
+        };
+        statement.place(1).zip(length).is_some_and(|((_, start), length)| start + length <= size)
+    };
+    let array = |made: &Statement| {
+        let (name, size) =
+            (made.declared()?, made.number(0).filter(|it| (1..=LARGEST_ARRAY).contains(it))?);
+        mentions[name][1..]
+            .iter()
+            .all(|index| stays_inside(&program.statements[*index], size))
+            .then_some(())?;
+        let text = format!(
+            "static _Alignas(128) unsigned char {name}[{size}];\n    memset({name}, 0xA5, {size});"
+        );
+        Some(Statement::parse(made.id, &text))
+    };
+    let blocks = program.statements.iter().enumerate().filter(|(_, it)| it.is("host_block"));
+    let arrays: Option<Vec<(usize, Statement)>> =
+        blocks.map(|(index, it)| Some((index, array(it)?))).collect();
+    for (index, array) in arrays.filter(|arrays| arrays.len() <= MOST_ARRAYS).into_iter().flatten()
+    {
+        program.statements[index] = array;
     }
 }
 
