@@ -153,10 +153,7 @@ impl Program {
     }
 
     pub(crate) fn has_text(&self, part: &str) -> bool {
-        self.statements.iter().any(|statement| {
-            statement.function.contains(part)
-                || statement.arguments.iter().any(|it| it.contains(part))
-        })
+        self.statements.iter().any(|statement| statement.text().contains(part))
     }
 
     /// The bytes of an argument that is a literal or a constant.

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
+use cl::Version;
 use harness::{Case, Requirement};
 use report::{Attempt, Device, Status};
 use repro::{End, Heading, KernelTest, Limits, Program};
@@ -107,7 +108,12 @@ impl Recorded<'_> {
 
     fn description(&self, ends_early: bool) -> String {
         let subject = self.case.map_or("the exit of a process".into(), |case| {
-            let needs = Vec::from_iter(case.requires.iter().map(ToString::to_string));
+            let is_usual = |need: &&Requirement| {
+                [Requirement::Compiler, Requirement::Version(Version(1, 2))].contains(need)
+            };
+            let needs = Vec::from_iter(
+                case.requires.iter().filter(|it| !is_usual(it)).map(ToString::to_string),
+            );
             let needs = if needs.is_empty() {
                 String::new()
             } else {

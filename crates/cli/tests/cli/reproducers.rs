@@ -10,7 +10,16 @@ pub fn expect_reproducer(sandbox: &Sandbox, fault: &str, case: &str) -> String {
         .expect(0, &[]);
     sandbox.shell(fault, "repro/repro").expect(1, &["FAULT"]);
     sandbox.shell("", "repro/repro").expect(0, &["ok"]);
+    if sandbox.path("repro/repro.cl").exists() {
+        let run =
+            "rm -rf tested; $CLPROOF run --kernel-tests repro/repro.cl --timeout 8 --out tested";
+        sandbox.shell("", run).expect(0, &["1 pass"]);
+    }
     sandbox.read("repro/repro.c")
+}
+
+fn calls(source: &str, function: &str) -> usize {
+    source.matches(&format!("{function}(")).count()
 }
 
 fn reproduces(fault: &str, case: &str, options: &str) -> String {
@@ -22,8 +31,7 @@ fn reproduces(fault: &str, case: &str, options: &str) -> String {
 #[test]
 fn a_wrong_collective_with_only_its_own_kernel_and_shape() {
     let source = reproduces("reduce_min_compares_signed", MIN, "");
-    assert!(source.contains("    expect_bytes("), "all of an exact result is checked");
-    assert!(!source.contains("reduce_add") && source.len() < 30_000);
+    assert!(!source.contains("reduce_add") && source.lines().count() < 150, "{source}");
 }
 
 #[test]
@@ -44,11 +52,49 @@ fn a_command_held_on_a_user_event() {
 fn a_wrong_error_code() {
     let source = reproduces("map_wrong_error", "buffer.map_error.out_of_bounds", "");
     assert!(source.contains("MUST_HAVE_GIVEN(clEnqueueMapBuffer, CL_INVALID_VALUE)"));
+    assert_eq!(calls(&source, "clEnqueueMapBuffer"), 1, "the valid call is gone: {source}");
+    assert!(source.lines().count() <= 100 && !source.contains("expect_bytes"), "{source}");
 }
 
 #[test]
-fn an_inaccurate_result_and_a_spoiled_guard() {
-    reproduces("exp_last_lane", "math.exp.f32", "");
+fn one_input_of_a_sweep_with_its_report_and_kernel_test() {
+    let (sandbox, fault, case) = (Sandbox::new(), "exp_last_lane", "math.exp.f32");
+    sandbox.run(fault, case).expect(1, &[]);
+    let source = expect_reproducer(&sandbox, fault, case);
+    assert_eq!(source.matches("kernel void").count(), 1, "{source}");
+    assert!(source.contains("NULL, (size_t[]){1}, ") && source.lines().count() < 125, "{source}");
+
+    let result = &sandbox.results()[case];
+    let (report, broken) = (sandbox.read("repro/report.md"), &result["failures"][0]);
+    let link = broken["link"].as_str().unwrap();
+    assert!(source.contains(link), "{source}");
+    for part in [link, broken["text"].as_str().unwrap(), "Driver: ", ": expected ", "found bits"] {
+        assert!(report.contains(part), "no {part:?} in:\n{report}");
+    }
+    let run = "$CLPROOF run --kernel-tests repro/repro.cl --out faulty";
+    sandbox.shell(fault, run).expect(1, &["1 fail"]);
+}
+
+#[test]
+fn without_a_compiler_it_is_the_whole_replay_and_says_so() {
+    let (sandbox, fault, case) =
+        (Sandbox::new(), "map_wrong_error", "buffer.map_error.out_of_bounds");
+    sandbox.run(fault, case).expect(1, &[]);
+    sandbox.write("repro.cl", "name: Written by clproof for another.case");
+    finish(sandbox.clproof(fault, &format!("repro out {case} --out .")).env("CC", "no-such-cc"))
+        .expect(0, &["whole replay", "no-such-cc cannot be started"]);
+    let source = sandbox.read("repro.c");
+    assert!(source.contains("whole replay") && calls(&source, "clEnqueueMapBuffer") == 2);
+    assert!(
+        sandbox.read("report.md").contains("whole replay") && !sandbox.path("repro.cl").exists()
+    );
+    sandbox.shell("", "cc -std=c11 -Wall -Wextra -Werror repro.c -o repro -lOpenCL").expect(0, &[]);
+    sandbox.shell(fault, "./repro").expect(1, &["FAULT"]);
+    sandbox.shell("", "./repro").expect(0, &["ok"]);
+}
+
+#[test]
+fn a_spoiled_guard() {
     reproduces("vstore3_overruns", "math.exp.f32", "");
 }
 

@@ -16,9 +16,9 @@ const LONGEST_SPELLED_FILL: usize = 16;
 pub fn simplify(program: &mut Program) {
     if !watches_objects(program) {
         write_from_constants(program);
+        shorten_patterns(program);
         drop_guards(program);
         drop_overwritten(program);
-        shorten_patterns(program);
     }
 }
 
@@ -75,28 +75,39 @@ fn write_from_constants(program: &mut Program) {
     program.remove(unused);
 }
 
-/// A sub-buffer whose parent is only filled becomes a buffer itself.
+/// A sub-buffer whose parent is at most filled becomes a buffer itself.
 fn drop_guards(program: &mut Program) {
+    if program.has_text("MISALIGNED_SUB_BUFFER") {
+        return;
+    }
     let (mentions, mut unused) = (program.mentions(), Vec::new());
     for uses in mentions.values() {
-        let [made, filled, divided] = uses[..] else { continue };
-        let [parent, fill, sub] = [made, filled, divided].map(|index| &program.statements[index]);
+        let [made, ref fills @ .., divided] = uses[..] else { continue };
+        let [parent, sub] = [made, divided].map(|index| program.statements[index].clone());
         let region = array_items(sub.argument(3)).unwrap_or_default();
-        if let (Some(name), [_, size], Some(pattern)) =
-            (sub.declared(), &region[..], program.bytes(fill.argument(2)))
-            && (sub.is("clCreateSubBuffer") && sub.succeeds() && sub.argument(1) == "0")
-            && plain_size(parent).is_some_and(|size| writes_all(fill, size))
-            && (fill.is("clEnqueueFillBuffer") && !names_event(fill))
-            && pattern.iter().all(|byte| *byte == pattern[0])
+        let (Some(whole), Some(name), &[_, size]) =
+            (plain_size(&parent), sub.declared(), &region[..])
+        else {
+            continue;
+        };
+        let is_even_fill = |index: &usize| {
+            let fill = &program.statements[*index];
+            fill.is("clEnqueueFillBuffer")
+                && writes_all(fill, whole)
+                && fill.number(3) == Some(1)
+                && !names_event(fill)
+        };
+        if (sub.is("clCreateSubBuffer") && sub.succeeds() && sub.argument(1) == "0")
+            && fills.iter().all(is_even_fill)
             && mentions[name][1..].iter().all(|index| is_plain_use(&program.statements[*index]))
-            && ![parent, fill, sub].iter().any(|it| program.is_pinned(it))
+            && !uses.iter().any(|index| program.is_pinned(&program.statements[*index]))
         {
-            let (mut buffer, mut fill) = (parent.clone(), fill.clone());
-            (buffer.declares, buffer.arguments[2]) = (sub.declares.clone(), size.to_string());
-            let arguments =
-                [name.into(), c_bytes(&pattern[..1]), "1".into(), "0".into(), size.to_string()];
-            fill.arguments.splice(1..6, arguments);
-            (program.statements[made], program.statements[filled]) = (buffer, fill);
+            let buffer = &mut program.statements[made];
+            (buffer.declares, buffer.arguments[2]) = (sub.declares.clone(), size.into());
+            for fill in fills {
+                let arguments = &mut program.statements[*fill].arguments;
+                (arguments[1], arguments[5]) = (name.into(), size.into());
+            }
             unused.push(divided);
         }
     }

@@ -32,21 +32,22 @@ fn launch_and_checks(program: &Program) -> Option<(&Statement, &[Statement])> {
         .then_some((launch, checks))
 }
 
+/// Leaves out the code that writes other values than the checked one.
 pub fn keep_one_writer(program: &mut Program) {
     let Some((launch, [check])) = launch_and_checks(program) else { return };
     let Some((checked, offset)) = checked_place(program, check) else { return };
-    let (mut writes_it, mut others) = (false, Vec::new());
-    for note in program.notes_of(launch) {
-        match note {
-            Note::Writer { buffer, bytes, .. } if buffer == checked && bytes.contains(&offset) => {
-                writes_it = true;
-            }
-            Note::Writer { buffer, code, .. } if buffer == checked => others.push(code.clone()),
-            _ => {}
+    let writers = program.notes_of(launch).filter_map(|note| match note {
+        Note::Writer { buffer, bytes, code } if buffer == checked || bytes.is_empty() => {
+            Some((bytes, code))
         }
-    }
+        _ => None,
+    });
+    let (own, mut others): (Vec<_>, Vec<_>) =
+        writers.partition(|(bytes, _)| bytes.contains(&offset));
+    others.retain(|(bytes, _)| bytes.is_empty() || !own.is_empty());
+    let others: Vec<String> = others.into_iter().map(|(_, code)| code.clone()).collect();
     for (_, source) in program.constants.iter_mut().filter(|(name, _)| name.starts_with("source")) {
-        if let Some(text) = str::from_utf8(source).ok().filter(|_| writes_it) {
+        if let Ok(text) = str::from_utf8(source) {
             let text = others.iter().fold(text.to_owned(), |text, code| text.replace(code, ""));
             *source = text.into_bytes().into();
         }

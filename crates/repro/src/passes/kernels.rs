@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::outline::{self, Part};
 use crate::program::Program;
 use crate::statement::{Statement, variables_in};
-use crate::syntax::{code_of, is_word, listed, words};
+use crate::syntax::{code_of, is_word, is_word_part, listed, words};
 
 /// A source that is only built, and asked for kernels by name.
 struct Source {
@@ -32,7 +32,7 @@ impl Source {
             .get(&variable)
             .filter(|_| is_one_text && mentions[&variable].len() == 1);
         let text = str::from_utf8(text?).ok()?;
-        if ["__LINE__", "__COUNTER__", "#include", "\0"].iter().any(|sign| text.contains(sign)) {
+        if !is_plain(text) {
             return None;
         }
         let parts = outline::parts(&without_own(text))?;
@@ -51,7 +51,9 @@ impl Source {
                     source.options += &statement.argument(3).replace("-D", " ");
                     source.is_at_fault = statement.id == program.fault;
                 }
-                "clCreateKernel" => source.kernels.push(index),
+                "clCreateKernel" if statement.argument(1).starts_with('"') => {
+                    source.kernels.push(index)
+                }
                 _ if statement.counts_reference() => {}
                 _ => return None,
             }
@@ -77,6 +79,13 @@ impl Source {
     fn store(&self, parts: &[Part], program: &mut Program) {
         program.constants.insert(self.variable.clone(), outline::joined(parts).into_bytes().into());
     }
+}
+
+/// Whether every use of a name can be seen in `text`, and its lines may move.
+fn is_plain(text: &str) -> bool {
+    let mut splices = text.lines().filter_map(|line| line.strip_suffix('\\'));
+    let signs = ["__LINE__", "__COUNTER__", "#include", "# include", "??", "%:", "<%", "\r", "\0"];
+    !signs.iter().any(|sign| text.contains(sign)) && !splices.any(|it| it.ends_with(is_word_part))
 }
 
 /// Writes out each `OWN(name)`, which hides the names of functions.
@@ -135,6 +144,9 @@ pub fn prune(program: &mut Program, only: Option<usize>) {
                 roots = roots.get(only).copied().into_iter().collect();
             }
         }
+        if roots.is_empty() {
+            continue;
+        }
         roots.extend(words(&source.options));
         let mut parts = source.parts.clone();
         while parts.last().is_some_and(|last| !last.has_code() || last.directive() == Some("undef"))
@@ -151,10 +163,10 @@ pub fn drop_unused_parameters(program: &mut Program) {
         let [made] = source.kernels[..] else { continue };
         let uses =
             program.statements[made].declared().map_or(&[][..], |kernel| &mentions[kernel][1..]);
-        let is_plain = |it: &Statement| {
+        let is_usual = |it: &Statement| {
             it.succeeds() && (it.is_launch() || it.is("clSetKernelArg") && !program.is_pinned(it))
         };
-        if !uses.iter().all(|index| is_plain(&program.statements[*index])) {
+        if !uses.iter().all(|index| is_usual(&program.statements[*index])) {
             continue;
         }
         let settings =
@@ -199,4 +211,23 @@ fn used_parameters(source: &Source, name: &str, count: usize) -> Option<(Vec<Par
     let list = Vec::from_iter(kept.iter().map(|index| parameters[*index])).join(", ");
     kernel.text.replace_range(place, if kept.is_empty() { "void" } else { &list });
     (kept.len() < count).then_some((parts, kept))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn own_names_are_written_out_unless_a_macro_passes_them() {
+        let own = |text: &str| format!("#define OWN(name) name##_a\n{text}\n#undef OWN\n");
+        assert_eq!(without_own(&own("OWN(f)(OWN(g)); // OWN(h)")), "f_a(g_a); // OWN(h)\n");
+        let passed = own("#define CALL(f) \\\n    OWN(f)()");
+        assert_eq!(without_own(&passed), passed);
+    }
+
+    #[test]
+    fn a_source_that_can_hide_a_name_is_not_plain() {
+        assert!(is_plain("#define A \\\n    1\n"));
+        assert!(!["hel\\\nper();", "%:define A", "a = __LINE__;"].into_iter().any(is_plain));
+    }
 }

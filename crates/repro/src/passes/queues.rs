@@ -182,6 +182,8 @@ fn empties(statement: &Statement, queue: &str) -> bool {
 fn is_emptied_next(later: &[Statement], queue: &str) -> bool {
     let cannot_tell = |it: &Statement| {
         let is_own_command = command(it).is_some() && it.succeeds() && it.argument(0) == queue;
+        // An event tells when its command was enqueued.
+        let is_own_command = is_own_command && own_event(it).is_none();
         let prepares =
             matches!(&*it.function, "clSetKernelArg" | "clCreateBuffer" | "clCreateKernel");
         let names_host =

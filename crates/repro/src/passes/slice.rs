@@ -274,7 +274,8 @@ fn unknown_effect(statement: &Statement, named: Vec<String>) -> Effect {
     let mut reads = named.clone();
     reads.retain(|it| !statement.is_invalid() || !is_handle(it));
     // It may make a queue that kernels use unasked, or register a callback.
-    let acts_on_owners = named.is_empty() || statement.function.starts_with("clSet");
+    let acts_on_owners = named.is_empty()
+        || ["clSet", "clCreateCommandQueue"].iter().any(|it| statement.function.starts_with(it));
     Effect {
         always: !statement.is_opencl() || named.is_empty() && owners.is_empty(),
         if_exists: owners.into_iter().filter(|it| acts_on_owners || stem(it) == "queue").collect(),

@@ -103,8 +103,18 @@ pub fn shorten_names(program: &mut Program) {
     for name in program.statements.iter().flat_map(Statement::variables) {
         if let Some(kind) = SHORTENED.iter().find(|kind| **kind == stem(&name)) {
             names.entry(name).or_insert_with(|| {
-                format!("{kind}{}", counts.entry(kind).and_modify(|count| *count += 1).or_insert(1))
+                format!(
+                    "{kind}{}",
+                    counts.entry(*kind).and_modify(|count| *count += 1).or_insert(1)
+                )
             });
+        }
+    }
+    // One of a kind needs no number. Constants, and variables that are unused, are known by theirs.
+    for (old, new) in &mut names {
+        if counts[stem(old)] == 1 && mentions[old].len() > 1 && !program.constants.contains_key(old)
+        {
+            *new = stem(old).into();
         }
     }
     let new = |name: &str| names.get(name).cloned();

@@ -75,13 +75,18 @@ pub(super) fn heading(operation: &Operation, name: &str, space: &str, more: &str
     format!("kernel void OWN({name})({parameters}{more}) {{\n    size_t i = get_global_id(0);\n")
 }
 
+/// The statement that moves an output on to the place of a form's results.
+pub(super) fn advance(result: usize) -> String {
+    format!("out{result} += first;")
+}
+
 /// All forms write to the same arrays, each from its own `first` element on.
 fn kernel(operation: &Operation, form: &Form) -> String {
     let (width, n) = (form.width, suffix(form.width));
     let operands = operation.operands.iter().map(|ty| operation.declared(*ty).name()).enumerate();
     let results = || operation.results.iter().map(|ty| operation.declared(*ty).name()).enumerate();
 
-    let mut lines: Vec<String> = results().map(|(k, _)| format!("out{k} += first;")).collect();
+    let mut lines: Vec<String> = results().map(|(k, _)| advance(k)).collect();
     // Width 3 is packed, so that every width has its values in the same places.
     lines.extend(operands.filter(|_| form.loads.is_none()).map(|(k, ty)| {
         let name = OPERAND_NAMES[k];

@@ -11,6 +11,7 @@ use harness::{Argument, Buffer, Result, Test, Value, set_arguments};
 use rayon::prelude::*;
 
 use super::inputs::{Inputs, LANES, Stretch};
+use super::kernels::advance;
 use super::memory::stream;
 use super::{Form, Operation};
 
@@ -197,6 +198,10 @@ impl Rig {
                 for (buffers, len) in [(&slot.inputs, self.block_len), (&slot.outputs, self.stride)]
                 {
                     buffers.iter().for_each(|it| it.note_per_item(it.len / len * form.width));
+                }
+                // `first` is zero, so these do nothing.
+                for (result, output) in slot.outputs.iter().enumerate() {
+                    output.note_writer(0..0, &format!("    {}\n", advance(result)));
                 }
             }
             t.launch_on(&slot.queue, kernel, &range, &arguments)?;
