@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use crate::program::Program;
 use crate::render::Heading;
 use crate::statement::Statement;
+use crate::syntax::number;
 
 const STEP: &str = "clproof step ";
 const STRICT: [&str; 3] = ["-Wall", "-Wextra", "-Werror"];
@@ -37,6 +38,11 @@ impl Ending {
     pub fn found(&self) -> &str {
         let starts = [" gave ", " found ", " is 0x"].map(|mark| self.complaint.rfind(mark));
         starts.into_iter().flatten().max().map_or("", |start| &self.complaint[start..])
+    }
+
+    /// The wrong value, if `expect_bits` complained.
+    pub fn wrong_bits(&self) -> Option<u64> {
+        number(self.complaint.rsplit_once("; found bits ")?.1)
     }
 
     /// The index of the first wrong byte, if `expect_bytes` complained.

@@ -159,7 +159,11 @@ impl Search<'_> {
                 let launch = passes::apply(&self.whole, &passes, &self.fault);
                 let last_words = format!("{}\nFAULT: {}", ending.complaint, ending.verdict);
                 let last_words = last_words.trim_start().into();
-                return Ok(Reduced { program, last_words, kernel_test: KernelTest::of(&launch) });
+                return Ok(Reduced {
+                    program,
+                    last_words,
+                    kernel_test: KernelTest::of(&launch, ending.wrong_bits()),
+                });
             }
         }
         match self.time_left().is_zero() {

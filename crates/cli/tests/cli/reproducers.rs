@@ -31,7 +31,7 @@ fn reproduces(fault: &str, case: &str, options: &str) -> String {
 #[test]
 fn a_wrong_collective_with_only_its_own_kernel_and_shape() {
     let source = reproduces("reduce_min_compares_signed", MIN, "");
-    assert!(!source.contains("reduce_add") && source.lines().count() < 150, "{source}");
+    assert!(source.matches("kernel void").count() == 1 && source.lines().count() < 150, "{source}");
 }
 
 #[test]

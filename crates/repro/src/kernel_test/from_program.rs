@@ -82,8 +82,8 @@ fn buffer_of(setting: &Statement) -> Option<&str> {
 }
 
 impl KernelTest {
-    /// `None` if the format cannot hold all that the program does.
-    pub(crate) fn of(program: &Program) -> Option<KernelTest> {
+    /// `None` if the format cannot hold all that the program does. `found` is the wrong value.
+    pub(crate) fn of(program: &Program, found: Option<u64>) -> Option<KernelTest> {
         let mut statements = program.statements.iter().filter(|statement| !is_routine(statement));
         let (mut setup, mut launch) = (Setup::default(), None);
         for statement in statements.by_ref() {
@@ -106,7 +106,7 @@ impl KernelTest {
             .extend((!options.contains("-cl-std")).then(|| ("clc_version_max", "12".into())));
         match launch {
             _ if !is_plain || !fetches.iter().all(is_fetch) => return None,
-            Some(launch) => test.launch_as(program, &setup, launch, &checks)?,
+            Some(launch) => test.launch_as(program, &setup, launch, &checks, found)?,
             None if setup.arguments.is_empty() => {
                 test.config.extend(setup.kernel.map(|it| ("kernel_name", it)))
             }
@@ -121,6 +121,7 @@ impl KernelTest {
         setup: &Setup<'_>,
         call: &Statement,
         checks: &[&Statement],
+        found: Option<u64>,
     ) -> Option<()> {
         let sizes = |place: usize| -> Option<Vec<usize>> {
             let items = array_items(call.argument(place))?;
@@ -161,7 +162,7 @@ impl KernelTest {
                 *after = Some(program.bytes(check.argument(2))?.to_vec());
             } else if check.is("expect_bits") && is_whole(2) {
                 launch.arguments[index] =
-                    Argument::One { before: Some(before.clone()), after: one_value(check)? };
+                    Argument::One { before: Some(before.clone()), after: one_value(check, found)? };
             } else {
                 let (_, offset) = checked_place(program, value).filter(|(it, _)| *it == buffer)?;
                 let per_item = program.notes_of(call).find_map(|note| match note {
@@ -169,7 +170,9 @@ impl KernelTest {
                     _ => None,
                 });
                 let item = if launch.global == [1] { 0 } else { offset / per_item? };
-                launch.arguments.push(Argument::One { before: None, after: one_value(value)? });
+                launch
+                    .arguments
+                    .push(Argument::One { before: None, after: one_value(value, found)? });
                 self.add_copying_kernel(&mut launch, (index, offset, value.number(2)?), item)?;
             }
         }
@@ -212,7 +215,7 @@ impl KernelTest {
 }
 
 /// An output that accepts at least all that a call of `expect_bits` does.
-fn one_value(check: &Statement) -> Option<String> {
+fn one_value(check: &Statement, found: Option<u64>) -> Option<String> {
     let size = check.number(2).filter(|_| check.is("expect_bits"))?;
     let ends: Option<Vec<u64>> = array_items(check.argument(4))?.into_iter().map(number).collect();
     let (mut ends, sign) = (ends?, 1u64 << (8 * size - 1));
@@ -232,10 +235,32 @@ fn one_value(check: &Statement) -> Option<String> {
         }
         Some((name, _)) if ends == [0, 0, sign, sign] => format!("buffer {name}[1] 0"),
         _ => {
+            // An even number of values has no middle, so one more is accepted, on the far side.
             let distance = (greatest - least).div_ceil(2);
+            let middle =
+                if found > Some(greatest) { greatest - distance } else { least + distance };
             let tolerance =
                 if distance > 0 { format!(" tolerance {distance}") } else { String::new() };
-            format!("buffer {}[1] {:#x}{tolerance}", type_name(size), least + distance)
+            format!("buffer {}[1] {:#x}{tolerance}", type_name(size), middle)
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_output_accepts_all_that_is_allowed_but_not_what_was_found() {
+        for (ends, found, output) in [
+            ("0x4, 0x7", 8, "uint[1] 0x5 tolerance 2"),
+            ("0x4, 0x7", 3, "uint[1] 0x6 tolerance 2"),
+            ("0x0, 0x0, 0x80000000, 0x80000000", 1, "float[1] 0"),
+            ("0xff800001, 0xffffffff, 0x7f800001, 0x7fffffff", 0, "float[1] nan"),
+        ] {
+            let check = format!("expect_bits(\"\", host1, 4, 1, (uint64_t[]){{{ends}}});");
+            let written = one_value(&Statement::parse(0, &check), Some(found));
+            assert_eq!(written, Some(format!("buffer {output}")));
+        }
+    }
 }

@@ -19,6 +19,7 @@ pub fn simplify(program: &mut Program) {
         shorten_patterns(program);
         drop_guards(program);
         drop_overwritten(program);
+        drop_repeated_fills(program);
     }
 }
 
@@ -130,6 +131,26 @@ fn drop_overwritten(program: &mut Program) {
             write.is("clEnqueueFillBuffer") && !names_event(write) && !program.is_pinned(write)
         });
         unused.extend(earlier);
+    }
+    program.remove(unused);
+}
+
+/// Leaves out a fill of a new buffer that holds nothing but that byte already.
+fn drop_repeated_fills(program: &mut Program) {
+    let (queues, statements, mut unused) =
+        (simple_queues(program), &program.statements, Vec::new());
+    for uses in program.mentions().values() {
+        let [made, first, ref later @ ..] = uses[..] else { continue };
+        let is_alike = |index: &usize| {
+            let fill = &statements[*index];
+            (fill.is("clEnqueueFillBuffer") && fill.succeeds() && fill.number(3) == Some(1))
+                && fill.arguments[..3] == statements[first].arguments[..3]
+                && queues.contains(fill.argument(0))
+                && !(names_event(fill) || program.is_pinned(fill))
+        };
+        if plain_size(&statements[made]).is_some_and(|size| writes_all(&statements[first], size)) {
+            unused.extend(later.iter().copied().take_while(is_alike));
+        }
     }
     program.remove(unused);
 }

@@ -187,7 +187,10 @@ fn kernel_test(notes: &str) -> Option<String> {
         MUST_SUCCEED(clSetKernelArg(kernel1, 1, 4, "abcd"));
         MUST_SUCCEED(clSetKernelArg(kernel1, 2, 8, (cl_mem[]){memory1}));"#;
     let launch = "MUST_SUCCEED(clEnqueueNDRangeKernel(queue1, kernel1, 1, NULL, (size_t[]){4}, NULL, 0, NULL, NULL));";
-    Some(KernelTest::of(&reduced(&[KERNEL, arguments, notes, launch, READ, CHECK]))?.to_string())
+    Some(
+        KernelTest::of(&reduced(&[KERNEL, arguments, notes, launch, READ, CHECK]), None)?
+            .to_string(),
+    )
 }
 
 #[test]
