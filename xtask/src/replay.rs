@@ -47,8 +47,8 @@ impl Reproducer {
         !self.source.contains("the whole replay")
     }
 
-    pub fn kernel_test(&self) -> Option<PathBuf> {
-        Some(self.folder.join("repro.cl")).filter(|path| path.exists())
+    pub fn kernel_test(&self) -> Option<&'static str> {
+        ["repro.cl", "repro.program_test"].into_iter().find(|name| self.folder.join(name).exists())
     }
 
     /// Its last words, if it ends as a case of this `status` did.
@@ -66,12 +66,12 @@ impl Reproducer {
     pub fn passes(&self, clproof: &Path, driver: &Environment) -> Result<()> {
         let (ended, said) = self.run(driver, Some(""))?;
         ensure!(ended.success(), "without the fault: {said} ({ended})");
-        if let Some(path) = self.kernel_test() {
+        if let Some(name) = self.kernel_test() {
             let mut runner = Command::new(clproof);
             runner.envs(driver.clone()).current_dir(&self.folder);
-            let results = results::of_run(clproof, runner, "--kernel-tests repro.cl")?;
+            let results = results::of_run(clproof, runner, &format!("--kernel-tests {name}"))?;
             let passes = results.values().all(|result| result["status"] == "pass");
-            ensure!(passes, "without the fault, {} does not pass", path.display());
+            ensure!(passes, "without the fault, {name} does not pass");
         }
         Ok(())
     }

@@ -39,7 +39,7 @@ pub struct ReproArgs {
     /// The folder of the run
     pub dir: PathBuf,
     pub case: String,
-    /// The folder to write repro.c, report.md and repro.cl to
+    /// The folder to write repro.c, report.md and a kernel test to
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
     /// Use this device instead of the run's

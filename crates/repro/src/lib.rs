@@ -14,7 +14,7 @@ mod render;
 mod statement;
 mod syntax;
 
-pub use kernel_test::{Argument, KernelTest, Launch};
+pub use kernel_test::{Argument, Code, KernelTest, Launch};
 pub use program::{End, Program};
 pub use reduce::{Limits, Reduced, reduce};
 pub use render::Heading;

@@ -23,6 +23,7 @@ pub use ledger::Event;
 pub use plan::Shard;
 pub use probe::Probe;
 pub use record_again::reproducer;
+pub use repro::KernelTest;
 pub use reproducer::Reproducer;
 pub use run::{Options, order, run};
 pub use worker::{WORKER_COMMAND, serve};

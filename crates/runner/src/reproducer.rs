@@ -27,8 +27,8 @@ pub struct Reproducer {
     pub expectation: String,
     /// The last lines that it printed, if it was run.
     pub last_words: Option<String>,
-    /// The same fault as a file for `--kernel-tests`. It has not been run.
-    pub kernel_test: Option<String>,
+    /// The same fault for `--kernel-tests`. It has not been run.
+    pub kernel_test: Option<KernelTest>,
     /// How the case failed while it was recorded.
     pub failure: Attempt,
     pub device: Device,
@@ -152,7 +152,7 @@ impl Recorded<'_> {
     }
 
     /// With what the case requires, so that a device without it skips.
-    fn kernel_test(&self, mut test: KernelTest) -> Option<String> {
+    fn kernel_test(&self, mut test: KernelTest) -> Option<KernelTest> {
         let case = self.case?;
         let (mut extensions, mut features) = (Vec::new(), Vec::new());
         for requirement in &case.requires {
@@ -169,6 +169,6 @@ impl Recorded<'_> {
         {
             test.config.extend((!names.is_empty()).then(|| (key, names.join(" "))));
         }
-        Some(test.to_string())
+        Some(test)
     }
 }

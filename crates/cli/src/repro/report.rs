@@ -3,7 +3,7 @@
 use report::text::{one_line, printable};
 use runner::Reproducer;
 
-use super::{KERNEL_TEST, PROGRAM};
+use super::PROGRAM;
 
 /// A block of code that no text can close, so that a driver's words are never read as Markdown.
 fn fenced(text: &str) -> String {
@@ -48,10 +48,11 @@ pub fn markdown(case: &str, made: &Reproducer) -> String {
     if let Some(cause) = &made.whole_because {
         blocks.extend([format!("`{PROGRAM}` is the whole replay of the case:"), fenced(cause)]);
     }
-    if made.kernel_test.is_some() {
+    if let Some(test) = &made.kernel_test {
+        let name = test.files()[0].0;
         blocks.extend([
-            format!("`{KERNEL_TEST}` shows the same fault in the format of piglit's `cl-program-tester`:"),
-            fenced(&format!("clproof run --kernel-tests {KERNEL_TEST}")),
+            format!("`{name}` shows the same fault as a kernel test:"),
+            fenced(&format!("clproof run --kernel-tests {name}")),
         ]);
     }
     blocks.join("\n\n") + "\n"

@@ -10,10 +10,11 @@ pub fn expect_reproducer(sandbox: &Sandbox, fault: &str, case: &str) -> String {
         .expect(0, &[]);
     sandbox.shell(fault, "repro/repro").expect(1, &["FAULT"]);
     sandbox.shell("", "repro/repro").expect(0, &["ok"]);
-    if sandbox.path("repro/repro.cl").exists() {
-        let run =
-            "rm -rf tested; $CLPROOF run --kernel-tests repro/repro.cl --timeout 8 --out tested";
-        sandbox.shell("", run).expect(0, &["1 pass"]);
+    for test in ["repro/repro.cl", "repro/repro.program_test"] {
+        if sandbox.path(test).exists() {
+            let run = format!("rm -rf tested; $CLPROOF run --kernel-tests {test} --out tested");
+            sandbox.shell("", &run).expect(0, &["1 pass"]);
+        }
     }
     sandbox.read("repro/repro.c")
 }

@@ -1,13 +1,13 @@
-//! Finds the kernel test in a program that builds one source and launches it at most once.
+//! Finds the kernel test in a program that builds one source or module and launches it at most once.
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Argument, KernelTest, Launch, type_name};
+use super::{Argument, Code, KernelTest, Launch, type_name};
 use crate::outline;
 use crate::passes::checked_place;
 use crate::program::{Note, Program};
 use crate::statement::{Statement, variables_in};
-use crate::syntax::{array_items, code_of, listed, number, words};
+use crate::syntax::{array_items, code_of, listed, literal_bytes, number, words};
 
 /// Nobody would read a longer list of values.
 const LARGEST_BUFFER: usize = 64 << 10;
@@ -15,7 +15,7 @@ const LARGEST_BUFFER: usize = 64 << 10;
 /// What the statements before the launch have set up.
 #[derive(Default)]
 struct Setup<'a> {
-    source: Option<String>,
+    code: Option<Code>,
     options: Option<String>,
     kernel: Option<String>,
     buffers: HashMap<&'a str, Vec<u8>>,
@@ -30,7 +30,15 @@ fn text(program: &Program, argument: &str) -> Option<String> {
 /// Whether it changes nothing that a kernel test could show.
 fn is_routine(statement: &Statement) -> bool {
     let calls = ["clCreateCommandQueue", "clFinish", "clFlush", "clWaitForEvents"];
-    let helpers = ["host_block", "catch_crashes", "atexit", "pause_ms", "await_crash"];
+    let helpers = [
+        "host_block",
+        "catch_crashes",
+        "atexit",
+        "pause_ms",
+        "await_crash",
+        "start_capture",
+        "end_capture",
+    ];
     statement.succeeds() && (statement.counts_reference() || calls.contains(&&*statement.function))
         || statement.is("clCreateContext")
             && statement.argument(0) == "NULL"
@@ -40,11 +48,13 @@ fn is_routine(statement: &Statement) -> bool {
         || statement.function.is_empty() && statement.arguments == ["NULL"]
 }
 
+/// `None` if there is no value, or there was one already.
+fn once<T>(place: &mut Option<T>, value: Option<T>) -> Option<()> {
+    place.replace(value?).is_none().then_some(())
+}
+
 impl<'a> Setup<'a> {
     fn take(&mut self, program: &Program, statement: &'a Statement) -> Option<()> {
-        let once = |place: &mut Option<String>, value: Option<String>| {
-            place.replace(value?).is_none().then_some(())
-        };
         let mut store = |offset: usize, size: usize, bytes: &[u8]| {
             let (start, size) = (statement.number(offset)?, statement.number(size)?);
             let range =
@@ -56,7 +66,11 @@ impl<'a> Setup<'a> {
             _ if !statement.succeeds() => None,
             "clCreateProgramWithSource" if statement.argument(3) == "NULL" => {
                 let [source] = <[String; 1]>::try_from(variables_in(statement.argument(2))).ok()?;
-                once(&mut self.source, text(program, &source))
+                once(&mut self.code, text(program, &source).map(Code::Source))
+            }
+            "clCreateProgramWithIL" => {
+                let module = program.bytes(statement.argument(1))?;
+                once(&mut self.code, Some(Code::Spirv(module.to_vec())))
             }
             "clBuildProgram" => once(&mut self.options, text(program, statement.argument(3))),
             "clCreateKernel" => once(&mut self.kernel, text(program, statement.argument(1))),
@@ -94,16 +108,17 @@ impl KernelTest {
             setup.take(program, statement)?;
         }
         let (checks, fetches): (Vec<&Statement>, Vec<&Statement>) =
-            statements.partition(|it| it.is("expect_bits") || it.is("expect_bytes"));
+            statements.partition(|it| it.function.starts_with("expect_"));
         let is_fetch = |it: &&Statement| {
             it.succeeds() && (it.is("clEnqueueReadBuffer") || it.is("clEnqueueMapBuffer"))
         };
-        let (source, options) = (setup.source.clone()?, setup.options.clone()?);
-        let is_plain = !options.contains(['#', '\\', '\n', '*']) && !source.contains("/*!");
-        let mut test = KernelTest { config: Vec::new(), launch: None, source };
-        test.config.extend((!options.is_empty()).then(|| ("build_options", options.clone())));
-        test.config
-            .extend((!options.contains("-cl-std")).then(|| ("clc_version_max", "12".into())));
+        let (code, options) = (setup.code.clone()?, setup.options.clone()?);
+        let has_sections = matches!(&code, Code::Source(source) if source.contains("/*!"));
+        let is_plain = !options.contains(['#', '\\', '\n', '*']) && !has_sections;
+        let is_default = matches!(code, Code::Source(_)) && !options.contains("-cl-std");
+        let mut test = KernelTest { config: Vec::new(), launch: None, code };
+        test.config.extend((!options.is_empty()).then_some(("build_options", options)));
+        test.config.extend(is_default.then(|| ("clc_version_max", "12".into())));
         match launch {
             _ if !is_plain || !fetches.iter().all(is_fetch) => return None,
             Some(launch) => test.launch_as(program, &setup, launch, &checks, found)?,
@@ -129,7 +144,7 @@ impl KernelTest {
         };
         let (kernel, offset, global, local) =
             (setup.kernel.clone()?, sizes(3)?, sizes(4)?, sizes(5)?);
-        let mut launch = Launch { kernel, global, local, offset, arguments: Vec::new() };
+        let mut launch = Launch { kernel, global, local, offset, ..Launch::default() };
         let value_size = checks.iter().find(|it| it.is("expect_bits")).and_then(|it| it.number(2));
         let mut names: Vec<Option<&str>> = Vec::new();
         for index in 0..setup.arguments.len() {
@@ -150,7 +165,9 @@ impl KernelTest {
             });
             names.push(name);
         }
-        if let Some(check) = checks.last() {
+        if let Some(check) = checks.last().filter(|check| check.is("expect_printed")) {
+            launch.printed = Some(only_text(check)?);
+        } else if let Some(check) = checks.last() {
             let (buffer, offset) = checked_place(program, check)?;
             let index = names.iter().position(|name| *name == Some(buffer))?;
             let Argument::Buffer { before, after, .. } = &mut launch.arguments[index] else {
@@ -188,7 +205,8 @@ impl KernelTest {
         (index, offset, size): (usize, usize, usize),
         item: usize,
     ) -> Option<()> {
-        let parts = outline::parts(&self.source)?;
+        let Code::Source(source) = &mut self.code else { return None };
+        let parts = outline::parts(source)?;
         let kernel = parts.iter().find(|part| part.name.as_ref() == Some(&launch.kernel))?;
         let parameters = &kernel.text[kernel.parameters()?];
         let names: Option<Vec<&str>> =
@@ -197,11 +215,11 @@ impl KernelTest {
         // A kernel that is called may have no local variables, and loses its attributes.
         let forbidden = ["local", "__local", "__attribute__", "one_value", "copied"];
         if !launch.offset.is_empty()
-            || words(&code_of(&self.source)).any(|word| forbidden.contains(&word))
+            || words(&code_of(source)).any(|word| forbidden.contains(&word))
         {
             return None;
         }
-        self.source += &format!(
+        *source += &format!(
             "\nkernel void one_value({parameters}, global uchar *copied) {{\n    {}({});\n    \
              if (get_global_id(0) == {item})\n        \
              for (int k = 0; k < {size}; k++) copied[k] = ((global const uchar *){})[{offset} + k];\n}}\n",
@@ -212,6 +230,17 @@ impl KernelTest {
         launch.kernel = "one_value".into();
         Some(())
     }
+}
+
+/// The text that a call of `expect_printed` accepts, if it accepts no other.
+fn only_text(check: &Statement) -> Option<String> {
+    let (items, mut text) = (array_items(check.argument(1))?, Vec::new());
+    for piece in items.split(|item| *item == "NULL").filter(|forms| !forms.is_empty()) {
+        let [form] = piece else { return None };
+        text.extend(literal_bytes(form)?);
+    }
+    let is_plain = text.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    String::from_utf8(text).ok().filter(|text| is_plain && !text.contains("*/"))
 }
 
 /// An output that accepts at least all that a call of `expect_bits` does.
@@ -249,6 +278,18 @@ fn one_value(check: &Statement, found: Option<u64>) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn printed_text_is_expected_only_if_it_has_one_form() {
+        let text = |list: &str| {
+            only_text(&Statement::parse(
+                0,
+                &format!("expect_printed(\"\", (const char *[]){{{list}, NULL, NULL}});"),
+            ))
+        };
+        assert_eq!(text(r#""a, ", NULL, "b\n""#).unwrap(), "a, b\n");
+        assert_eq!([r#""nan", "NaN""#, r#""0x\001""#].map(text), [None, None]);
+    }
 
     #[test]
     fn an_output_accepts_all_that_is_allowed_but_not_what_was_found() {

@@ -6,13 +6,34 @@ use std::fmt::{self, Display};
 
 const VALUES_PER_LINE: usize = 8;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// It is displayed as the file that holds its sections.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KernelTest {
     /// Keys and values of `[config]`. Each is one line, without `#`.
     pub config: Vec<(&'static str, String)>,
-    /// Without one, the source is only built.
+    /// Without one, the program is only built.
     pub launch: Option<Launch>,
-    pub source: String,
+    pub code: Code,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Code {
+    Source(String),
+    Spirv(Vec<u8>),
+}
+
+impl KernelTest {
+    /// The names that [`files`](Self::files) may give.
+    pub const FILES: [&str; 3] = ["repro.cl", "repro.program_test", "repro.spv"];
+
+    /// Their names and contents. The first is for `--kernel-tests`.
+    pub fn files(&self) -> Vec<(&'static str, Vec<u8>)> {
+        let ([with_source, sections, spirv], text) = (Self::FILES, self.to_string().into_bytes());
+        match &self.code {
+            Code::Source(_) => vec![(with_source, text)],
+            Code::Spirv(module) => vec![(sections, text), (spirv, module.clone())],
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,6 +44,8 @@ pub struct Launch {
     pub local: Vec<usize>,
     pub offset: Vec<usize>,
     pub arguments: Vec<Argument>,
+    /// All that it prints, which is printable ASCII and line ends.
+    pub printed: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,10 +81,13 @@ fn buffer(bytes: &[u8], width: usize) -> String {
 
 impl Display for KernelTest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "/*!\n[config]")?;
-        self.config.iter().try_for_each(|(key, value)| writeln!(f, "{key}: {value}"))?;
-        self.launch.iter().try_for_each(|launch| write!(f, "\n{launch}"))?;
-        write!(f, "!*/\n\n{}", self.source)
+        let config = self.config.iter().map(|(key, value)| format!("{key}: {value}\n"));
+        let config = format!("[config]\n{}", config.collect::<String>());
+        let test = self.launch.as_ref().map_or(String::new(), |launch| format!("\n{launch}"));
+        match &self.code {
+            Code::Source(source) => write!(f, "/*!\n{config}{test}!*/\n\n{source}"),
+            Code::Spirv(_) => write!(f, "{config}program_spirv_file: {}\n{test}", Self::FILES[2]),
+        }
     }
 }
 
@@ -111,6 +137,6 @@ impl Display for Launch {
                 }
             }
         }
-        Ok(())
+        self.printed.iter().try_for_each(|text| writeln!(f, "expect_printed: {text:?}"))
     }
 }

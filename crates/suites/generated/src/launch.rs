@@ -78,11 +78,12 @@ impl Launch {
             kernel: KERNEL_NAME.into(),
             global: self.global.clone(),
             local: self.local.clone(),
-            offset: Vec::new(),
             arguments: self.parameters.iter().map(argument).collect(),
+            ..Default::default()
         };
+        let code = repro::Code::Source(self.source.clone());
         let config = vec![("name", title.into()), ("build_options", build.options().into())];
-        repro::KernelTest { config, launch: Some(launch), source: self.source.clone() }.to_string()
+        repro::KernelTest { config, launch: Some(launch), code }.to_string()
     }
 
     /// Runs the built kernel, and compares every buffer.
