@@ -38,7 +38,8 @@ pub fn keep(path: &Path) -> io::Result<()> {
     let file = File::options().read(true).write(true).open(path)?;
     // SAFETY: the runner does not touch the file until this process has ended.
     let memory = unsafe { MmapMut::map_mut(&file) }?;
-    cl::activity::keep_note_in(Box::leak(Box::new(memory)));
+    let memory: &'static mut MmapMut = Box::leak(Box::new(memory));
+    cl::activity::keep_note_in(memory);
     // Both sides have it open, and a runner that is killed must not leave it behind.
     let _ = std::fs::remove_file(path);
     Ok(())

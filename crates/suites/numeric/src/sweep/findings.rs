@@ -42,6 +42,10 @@ pub struct Findings<'a> {
     remark: Option<(Rule, String)>,
 }
 
+fn loaded(fetched: &Fetched<'_>) -> Vec<String> {
+    fetched.widths.iter().map(|width| format!("width={width} operands=loaded")).collect()
+}
+
 impl<'a> Findings<'a> {
     pub fn new(operation: &'a Operation, judge: Judge<'a>) -> Self {
         Findings {
@@ -78,8 +82,7 @@ impl<'a> Findings<'a> {
     /// Takes in the tally of a block, and describes its first wrong results.
     pub fn enter(&mut self, t: &Test<'_>, block: &Stretch, fetched: &[Fetched<'_>], tally: Tally) {
         for (class, count) in &tally.wrong_classes {
-            let form = format!("width={} operands=loaded", fetched[class.form].form.width);
-            self.classify(&form, class.is_special, class.flaw, *count);
+            self.classify(&loaded(&fetched[class.form]), class.is_special, class.flaw, *count);
         }
         self.enter_with(t, tally, |sighting| {
             let (Fetched { form, views, .. }, place) = (&fetched[sighting.form], sighting.place);
@@ -107,7 +110,7 @@ impl<'a> Findings<'a> {
             None => Tally { unusual: 0, first_unusual: None, ..tally },
         };
         for (class, count) in &tally.wrong_classes {
-            self.classify("operands=constant", class.is_special, class.flaw, *count);
+            self.classify(&["operands=constant".into()], class.is_special, class.flaw, *count);
         }
         let variant = Variant { form: Some(constants::NAME.into()), inputs: None };
         self.enter_with(t, tally, |sighting| (describe(sighting.place), variant.clone(), &views));
@@ -118,10 +121,10 @@ impl<'a> Findings<'a> {
         inputs(sighting.operands).then_some(*rule)
     }
 
-    fn classify(&mut self, form: &str, is_special: bool, flaw: Flaw, count: u64) {
+    fn classify(&mut self, forms: &[String], is_special: bool, flaw: Flaw, count: u64) {
         let values = if is_special { "special" } else { "ordinary" };
         let kind = self.kinds.entry((is_special, flaw)).or_default();
-        kind.classes.insert(format!("{form} values={values}"));
+        kind.classes.extend(forms.iter().map(|form| format!("{form} values={values}")));
         kind.count += count;
     }
 
@@ -148,8 +151,11 @@ impl<'a> Findings<'a> {
             let error =
                 answer.measures[result].filter(|measure| measure.bound < 1e6).map(|measure| {
                     let ulps = t.parallel(|| measure.ruler.error(sighting.results[result]));
-                    let error =
-                        if ulps < 1e6 { format!("{ulps:.3}") } else { format!("{ulps:.1e}") };
+                    let error = match ulps {
+                        ..1e6 => format!("{ulps:.3}"),
+                        ..1e30 => format!("{ulps:.1e}"),
+                        _ => "over 1e30".into(),
+                    };
                     format!(", an error of {error} ulp where {} are allowed", measure.bound as f32)
                 });
             self.shown.push(line + &error.unwrap_or_default());
@@ -174,7 +180,7 @@ impl<'a> Findings<'a> {
 
     /// Even where any value is allowed, one must be written. A few may be the poison by chance.
     pub fn check_written(&mut self, t: &Test<'_>, block: &Stretch, fetched: &Fetched<'_>) {
-        let (Fetched { form, views, times }, len) = (fetched, block.len());
+        let (Fetched { form, views, times, .. }, len) = (fetched, block.len());
         with_scalar!(self.judge.results[0].unsigned(), T => {
             let (poison, found) = (u64::from_ne_bytes([POISON; 8]), views[0].cast::<T>());
             let (values, is_poison) = (&found.values()[..len], |value: &T| *value == T::with_bits(poison));
@@ -185,8 +191,7 @@ impl<'a> Findings<'a> {
                 return;
             }
             self.tally.wrong += unwritten as u64 * times;
-            let class = format!("width={} operands=loaded", form.width);
-            self.classify(&class, false, Flaw::Poison, unwritten as u64 * times);
+            self.classify(&loaded(fetched), false, Flaw::Poison, unwritten as u64 * times);
             if self.shown.is_empty() {
                 let place = values.iter().position(is_poison).expect("they were counted");
                 let (below, above) = (T::with_bits(poison - 1), T::with_bits(poison + 1));

@@ -15,6 +15,8 @@ pub struct Fetched<'a> {
     pub form: &'a Form,
     /// How many forms gave these very bits.
     pub times: u64,
+    /// Their widths.
+    pub widths: Vec<usize>,
     /// The bytes of each result.
     pub views: Vec<View<'a, u8>>,
 }

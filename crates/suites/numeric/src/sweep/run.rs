@@ -302,7 +302,9 @@ fn fetched<'a>(
             let stride = host.values().len() / held;
             host.view().slice(index * stride..(index + 1) * stride)
         };
-        Fetched { form, times: (forms / distinct) as u64, views: hosts.iter().map(view).collect() }
+        let alike = if distinct < forms { &rig.forms[..] } else { std::slice::from_ref(form) };
+        let widths = alike.iter().map(|form| form.width).collect();
+        Fetched { form, times: alike.len() as u64, widths, views: hosts.iter().map(view).collect() }
     };
     rig.forms.iter().enumerate().take(distinct).map(of_form).collect()
 }
