@@ -50,8 +50,13 @@ pub fn run(mut args: RunArgs) -> Result<ExitCode> {
         (args.out.is_some(), args.resume, args.verbose, args.bisect);
     let (parent, mut progress) = (Path::new(DEFAULT_PARENT), Progress::new(is_verbose));
     let run = start(catalog, args, cases, device, parent, &mut |event| progress.show(event));
-    drop(progress);
     let run = run?;
+    // These have had no end to be printed at.
+    let mut open = run.open_cases().into_iter().filter_map(|(.., so_far)| so_far);
+    open.try_for_each(|so_far| {
+        if so_far.verdict.is_bad() { progress.result(&run, &so_far) } else { Ok(()) }
+    })?;
+    drop(progress);
     if is_verbose {
         say(&format!("\n{}", report::text::details(&run, &program()).trim_end()))?;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::causes::{self, Cause};
 use crate::text::{one_line, printable, quoted};
-use crate::{CaseResult, Run, Status, Verdict, rerun};
+use crate::{CaseResult, Planned, Run, Status, Verdict, rerun};
 
 const MOST_CAUSES: usize = 15;
 const MOST_NAMED: usize = 5;
@@ -17,6 +17,7 @@ pub fn of(run: &Run, program: &str) -> String {
     if run.skipped_everything() {
         ending.extend(skip_reasons(&results));
     }
+    ending.extend(open_cases(run).into_iter().take(MOST_NAMED));
     ending.extend([totals(run), conclusion(run, &results)]);
     let blocks = [
         areas(&results),
@@ -126,7 +127,7 @@ fn untested(run: &Run) -> Vec<String> {
 }
 
 fn next_steps(run: &Run, results: &[CaseResult], program: &str) -> Vec<String> {
-    let folder = run.folder.display().to_string();
+    let folder = one_line(&run.folder.display().to_string());
     let (folder, any) =
         (quoted(&folder), |is_one: fn(&CaseResult) -> bool| results.iter().any(is_one));
     let has_failure = any(|it| it.attempt.status.is_failure());
@@ -152,6 +153,17 @@ fn next_steps(run: &Run, results: &[CaseResult], program: &str) -> Vec<String> {
     apt.map(|(_, what, command)| format!("{:<34}{program} {command}", format!("{what}:"))).collect()
 }
 
+/// How far each case has come that has begun and has no result.
+pub(crate) fn open_cases(run: &Run) -> Vec<String> {
+    let begun = run.open_cases().into_iter().filter(|(_, done, _)| *done > 0);
+    let line = |(planned, done, _): (&Planned, usize, _)| {
+        let rest =
+            if planned.only_parts.is_some() { "; the case is split between shards" } else { "" };
+        format!("{}: {done} of {} parts are here{rest}", planned.case, planned.parts)
+    };
+    begun.map(line).collect()
+}
+
 pub(crate) fn skip_reasons(results: &[CaseResult]) -> Vec<String> {
     let mut skips: BTreeMap<&str, usize> = BTreeMap::new();
     for result in results.iter().filter(|result| result.attempt.status == Status::Skip) {
@@ -168,7 +180,7 @@ fn totals(run: &Run) -> String {
         "{} of {} cases: {counts}{checks} checks. Results: {}",
         run.ended(),
         run.manifest.plan.len(),
-        run.folder.display()
+        one_line(&run.folder.display().to_string())
     )
 }
 

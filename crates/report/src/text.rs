@@ -141,12 +141,7 @@ pub fn details(run: &Run, program: &str) -> String {
         Verdict::Flake | Verdict::Improvement | Verdict::Unexpected => true,
     };
     let accounts = results.iter().filter(needs_attention).map(|it| account(run, it, program));
-    let mut lines = summary::skip_reasons(&results);
-    for (planned, done, _) in run.open_cases().iter().filter(|(_, done, _)| *done > 0) {
-        let rest =
-            if planned.only_parts.is_some() { "; the case is split between shards" } else { "" };
-        lines.push(format!("{}: {done} of {} parts are here{rest}", planned.case, planned.parts));
-    }
+    let lines = [summary::skip_reasons(&results), summary::open_cases(run)].concat();
     let rest = (!lines.is_empty()).then(|| printable(&lines.join("\n")));
     accounts.chain(rest).map(|block| block + "\n\n").collect()
 }

@@ -50,6 +50,10 @@ impl Run {
     /// `is_steady` is false if the case is known to fail differently from run to run.
     pub(crate) fn ways_to_list(&self, result: &CaseResult, is_steady: bool) -> Vec<Way> {
         let (settings, attempt) = (&self.manifest.settings, &result.attempt);
+        if attempt.comes_back == Some(ComesBack::LosesDevice) {
+            // Any call may be the first to notice.
+            return Vec::new();
+        }
         let comes_back = attempt.comes_back != Some(ComesBack::NotAgain);
         Way::to_list(attempt, &settings.depth, is_steady && comes_back && !settings.is_narrowed())
     }

@@ -6,7 +6,7 @@ use crate::sandbox::*;
 #[test]
 fn only_the_call_with_a_handle_of_the_wrong_kind_is_forgiven() {
     Sandbox::new()
-        .run("", "program.compile_error.wrong_kind_of_device")
+        .run("", "program.compile_error.wrong_kind_of_device --verbose")
         .expect(0, &["1 warn", "need not notice", "died"]);
     let case = "queue.error.flush.wrong_kind";
     Sandbox::new().run("crash_at_context", case).expect(1, &["1 crash"]);
@@ -88,7 +88,7 @@ fn a_crash_or_hang_at_exit_can_be_listed() {
         let ended =
             sandbox.run(fault, &format!("{args} --baseline baseline")).expect(0, &["1 failing as"]);
         assert!(!ended.text.contains("names no case"));
-        assert_eq!(sandbox.read("out/failures.csv"), sandbox.read("baseline"));
+        assert_eq!(sandbox.entries("out/failures.csv"), sandbox.read("baseline"));
     }
 }
 

@@ -53,7 +53,12 @@ fn no_case_name_has_gone() {
 #[test]
 fn a_run_in_format_1_opens_whole() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1");
-    let report = json(&["report", folder, "--format", "json"]).remove(0);
+    let mut report = json(&["report", folder, "--format", "json"]).remove(0);
+    // Its failures gain a cause, and nothing else changes.
+    for result in report["results"].as_array_mut().unwrap() {
+        let cause = result.as_object_mut().unwrap().remove("cause");
+        assert_eq!(cause.is_some(), result["status"] == "fail" || result["status"] == "crash");
+    }
     let stored = include_str!("../format-1/results.jsonl")
         .lines()
         .map(|line| serde_json::from_str(line).unwrap());

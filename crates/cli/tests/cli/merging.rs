@@ -52,7 +52,7 @@ fn shards_that_are_not_one_whole_run_are_refused() {
 
     sandbox.write("s2/results.jsonl", &results);
     merge(&sandbox, "s1 s2").expect(1, &["3 of 3 cases: 2 pass, 1 fail"]);
-    assert_eq!(sandbox.read("merged/failures.csv"), format!("{MIN},Fail\n"));
+    assert_eq!(sandbox.entries("merged/failures.csv"), format!("{MIN},Fail\n"));
     merge(&sandbox, "s1 s2").expect(2, &["already holds a run"]);
 }
 
@@ -87,5 +87,5 @@ fn the_exits_of_all_shards_are_one_result() {
     let sandbox = Sandbox::new();
     shards(&sandbox, "crash_at_end", "buffer.map", 2);
     merge(&sandbox, "s1 s2").expect(1, &["4 of 4 cases: 4 pass, 1 crash"]);
-    assert_eq!(sandbox.read("merged/failures.csv"), "worker.exit,Crash\n");
+    assert_eq!(sandbox.entries("merged/failures.csv"), "worker.exit,Crash\n");
 }

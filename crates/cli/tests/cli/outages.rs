@@ -12,7 +12,7 @@ fn a_lost_device_stops_the_run_and_its_cases_stay_unfinished() {
         1,
         &["The device was lost", "CL_OUT_OF_RESOURCES", "1 of 7 cases", "STOPPED BY THE DRIVER"],
     );
-    assert_eq!(sandbox.read("out/failures.csv"), "");
+    assert_eq!(sandbox.entries("out/failures.csv"), "");
     for format in ["junit", "html", "json"] {
         finish(&mut sandbox.clproof("", &format!("report out --format {format}")))
             .expect(0, &["The device was lost"]);
@@ -23,7 +23,7 @@ fn a_lost_device_stops_the_run_and_its_cases_stay_unfinished() {
     let resume = ended.text.lines().find_map(|line| line.strip_prefix("resume: ")).unwrap();
     sandbox.shell(fault, resume).expect(1, &["2 of 7 cases: 1 pass, 1 crash"]);
     sandbox.shell("", resume).expect(1, &["7 of 7 cases: 6 pass, 1 crash"]);
-    assert_eq!(sandbox.read("out/failures.csv"), format!("{MIN},Crash\n"));
+    assert_eq!(sandbox.entries("out/failures.csv"), format!("{MIN},Crash\n"));
     assert!(!sandbox.path("out/stoppages.jsonl").exists());
 }
 

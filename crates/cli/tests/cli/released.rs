@@ -33,7 +33,7 @@ fn a_released_run_and_baseline_open_resume_and_judge_as_they_did() {
     );
     assert!(sandbox.read("out/results.jsonl").starts_with(&before));
     assert_eq!(
-        sandbox.read("out/failures.csv"),
+        sandbox.entries("out/failures.csv"),
         "buffer.map.read_write,Fail\nbuffer.map.write,Fail\nbuffer.map_error.zero_size,Fail\n"
     );
     sandbox.discard_run();

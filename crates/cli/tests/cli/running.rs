@@ -74,7 +74,7 @@ fn options_and_the_khronos_variables_come_from_the_environment() {
 #[test]
 fn a_warning_never_changes_the_exit_status() {
     Sandbox::new()
-        .run("large_groups_run_out:5000", ADD)
+        .run("large_groups_run_out:5000", &format!("{ADD} --verbose"))
         .expect(0, &["1 warn", "CL_OUT_OF_RESOURCES"]);
 }
 
@@ -131,13 +131,13 @@ fn a_failure_is_recorded_as_data() {
     assert_eq!(fields(&ordinary), ["math.accuracy", "wrong_result", "exp", "wrong_value"]);
     assert_eq!(ordinary["inputs"][0], "width=3 operands=loaded values=ordinary");
     let special = failure("exp_minus_infinity_is_minus_zero", "math.exp.f32");
-    assert_eq!(fields(&special), ["math.special_values", "detail", "exp", "wrong_value"]);
+    assert_eq!(fields(&special), ["math.special_values", "detail", "exp", "sign_of_zero"]);
     let nan = failure("saturation_loses_nan", "convert.int_sat.f32");
     assert_eq!(fields(&nan)[..2], ["convert.saturated_nan", "detail"]);
 
     let case = "buffer.map_error.out_of_bounds";
     let expected = [case, "invalid_call", "clEnqueueMapBuffer", "wrong_code"];
     assert_eq!(fields(&failure("map_wrong_error", case)), expected);
-    let expected = ["general.valid_call", "valid_program_fails", "", "crash"];
+    let expected = ["general.valid_call", "valid_program_fails", "clEnqueueNDRangeKernel", "crash"];
     assert_eq!(fields(&failure("crash:reduce_min_uint", MIN)), expected);
 }

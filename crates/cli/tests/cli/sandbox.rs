@@ -76,6 +76,11 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
+    /// The lines of a baseline that deqp-runner heeds.
+    pub fn entries(&self, name: &str) -> String {
+        self.read(name).split_inclusive('\n').filter(|line| !line.starts_with('#')).collect()
+    }
+
     pub fn write(&self, name: &str, text: &str) {
         fs::write(self.path(name), text).unwrap();
     }

@@ -16,7 +16,7 @@ fn a_crash_costs_one_case_and_keeps_its_last_words() {
         (&ADD.into(), &"global5-local1".into())
     );
     assert!(crashed["output"].as_str().unwrap().contains("helper"));
-    assert_eq!(sandbox.read("out/failures.csv"), format!("{MIN},Crash\n"));
+    assert_eq!(sandbox.entries("out/failures.csv"), format!("{MIN},Crash\n"));
     sandbox.expect_no_process();
 }
 
@@ -198,7 +198,7 @@ fn a_crash_names_the_call_whether_it_was_valid_and_the_frames() {
 
 #[test]
 fn a_crash_keeps_the_failures_before_it_and_is_put_down_to_an_accepted_call() {
-    let (sandbox, case) = (Sandbox::new(), "buffer.read_error.end_overflows");
+    let (sandbox, case) = (Sandbox::new(), "context.create_error.zero_count");
     sandbox.run("crash_at_queue_end", case).expect(1, &["had accepted an invalid call"]);
     let result = &sandbox.results()[case];
     let symptoms = [0, 1].map(|place| result["failures"][place]["symptom"].clone());

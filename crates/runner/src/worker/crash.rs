@@ -13,6 +13,8 @@ const MOST_FRAMES: usize = 6;
 pub enum Word {
     /// It is a thread of the driver's, and a kernel may still be running.
     InKernel,
+    /// The frames so far were those of handlers. A driver's own may have passed the signal on.
+    SignalFrame,
     /// Innermost first. `start` is the offset of its function, whose `symbol` may be empty.
     Frame { library: Cow<'static, str>, offset: usize, start: usize, symbol: Cow<'static, str> },
 }
@@ -25,7 +27,7 @@ pub struct LastWords {
 
 /// The libraries that deliver a signal or end a process, and are not where a bug lies.
 fn is_of_system(library: &str) -> bool {
-    let starts = ["libc.so", "libc-", "ld-", "libpthread", "libgcc_s", "libstdc++", "linux-vdso"];
+    let starts = ["libc.so", "libc-", "ld-", "libpthread", "libgcc_s", "libstdc++"];
     let of_windows = ["ntdll", "kernel32", "kernelbase", "ucrtbase", "msvcrt"];
     starts.iter().chain(&of_windows).any(|start| library.to_lowercase().starts_with(start))
 }
@@ -41,6 +43,7 @@ impl LastWords {
     pub fn hear(&mut self, word: Word) {
         match word {
             Word::InKernel => self.is_in_kernel = true,
+            Word::SignalFrame => self.frames.clear(),
             Word::Frame { library, offset, start, symbol } => {
                 let options = DemangleOptions::new().no_params().no_return_type();
                 let demangled =

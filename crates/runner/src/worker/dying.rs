@@ -40,8 +40,7 @@ struct Place {
     symbol: &'static str,
 }
 
-/// `context` is where the system has saved the state of the thread, on the stack of the handlers.
-fn tell(context: usize) {
+fn tell() {
     static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
     if HAS_BEGUN.swap(true, Ordering::SeqCst) {
         // Another thread is telling, and must not be cut short.
@@ -50,14 +49,12 @@ fn tell(context: usize) {
     if cl::activity::may_be_kernel() {
         send(Word::InKernel);
     }
-    let own = os::place_of(tell as fn(usize) as usize).map(|place| place.base);
+    let own = os::place_of(tell as fn() as usize).map(|place| place.base);
     let mut left = MOST_FRAMES;
-    // A driver's own handler may have passed the signal on to ours.
-    let of_handlers = (&raw const left) as usize..=context;
     let each = |frame: &backtrace::Frame| {
         let address = frame.ip() as usize;
         let word = match os::place_of(address) {
-            _ if of_handlers.contains(&(frame.sp() as usize)) => None,
+            Some(place) if os::is_signal_frame(address, &place) => Some(Word::SignalFrame),
             Some(place) if Some(place.base) == own => None,
             Some(Place { path, base, symbol }) => Some(Word::Frame {
                 library: Cow::Borrowed(path.rsplit(['/', '\\']).next().unwrap_or(path)),
@@ -111,7 +108,7 @@ mod os {
         EARLIER.get_or_init(|| SIGNALS.map(replace));
     }
 
-    extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
+    extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
         FATAL.store(signal, Ordering::SeqCst);
         // SAFETY: the calls are among those that a handler may make, and the actions are valid.
         unsafe {
@@ -120,7 +117,7 @@ mod os {
             }
             libc::signal(SIGALRM, give_up as extern "C" fn(c_int) as usize);
             libc::alarm(MOST_SECONDS);
-            super::tell(context as usize);
+            super::tell();
             libc::alarm(0);
             // A bad access comes again by itself, and so reaches the earlier handler as it was.
             if !matches!(signal, SIGSEGV | SIGBUS) {
@@ -141,6 +138,20 @@ mod os {
             libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, null_mut());
             libc::raise(signal);
         }
+    }
+
+    /// Whether a handler returns to `address`: in the C library on x86, and in the vDSO elsewhere.
+    pub fn is_signal_frame(address: usize, place: &Place) -> bool {
+        #[cfg(target_os = "linux")]
+        // SAFETY: it only asks. The action is that of `give_up`, so the C library has filled it in.
+        unsafe {
+            let mut action: sigaction = zeroed();
+            sigaction(SIGALRM, null_mut(), &mut action);
+            if action.sa_restorer.is_some_and(|restorer| restorer as usize == address) {
+                return true;
+            }
+        }
+        place.path.starts_with("linux-vdso") || place.symbol == "_sigtramp"
     }
 
     pub fn place_of(address: usize) -> Option<Place> {
@@ -181,10 +192,14 @@ mod os {
 
     pub fn install() {
         extern "system" fn on_exception(_: *const c_void) -> i32 {
-            super::tell(0);
+            super::tell();
             EXCEPTION_CONTINUE_SEARCH
         }
         SetUnhandledExceptionFilter(on_exception);
+    }
+
+    pub fn is_signal_frame(_: usize, _: &Place) -> bool {
+        false
     }
 
     /// The path lasts until the next call.
