@@ -1,7 +1,7 @@
 
-/* The answer is followed by zeros. */
+/* The answer is followed by zeros. It is empty on a device that does not know the query. */
 static inline char *device_answer(cl_device_info query, size_t *size) {
-    MUST_SUCCEED(clGetDeviceInfo(device, query, 0, NULL, size));
+    if (clGetDeviceInfo(device, query, 0, NULL, size)) *size = 0;
     char *answer = calloc(*size + sizeof(cl_bitfield), 1);
     if (*size) MUST_SUCCEED(clGetDeviceInfo(device, query, *size, answer, NULL));
     return answer;

@@ -134,8 +134,11 @@ impl Search<'_> {
         let culprit = |step: Option<usize>| passes::culprit(&self.whole, step?);
         let is_at_pinned = ending.step >= Some(self.whole.fault);
         if self.limits.hang.is_some() {
-            // A wait that runs out of patience is a failed check.
-            let has_waited = ending.verdict == self.fault.verdict || !ending.is_crash_or_hang();
+            // A wait of the program's own runs out of patience, and fails a check.
+            let is_own_wait =
+                self.whole.statement(self.whole.fault).is_some_and(|it| !it.is_opencl());
+            let has_waited =
+                ending.verdict == self.fault.verdict || is_own_wait && !ending.is_crash_or_hang();
             return Ok(has_waited && (is_at_pinned || culprit(ending.step) == self.whole.culprit));
         }
         let is_same_step = ending.step == self.fault.step

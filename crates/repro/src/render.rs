@@ -201,7 +201,7 @@ fn comment(text: &str) -> String {
     }
     let lines: String =
         lines.iter().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
-    format!("/*\n{lines} */\n")
+    format!("/{} */\n", lines.strip_prefix(' ').unwrap_or("*\n"))
 }
 
 #[cfg(test)]

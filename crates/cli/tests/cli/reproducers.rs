@@ -77,6 +77,24 @@ fn one_input_of_a_sweep_with_its_report_and_kernel_test() {
 }
 
 #[test]
+fn kernel_tests_of_printed_text_and_of_a_module() {
+    for (fault, case, file, part) in [
+        ("printf_does_not_narrow", "printf.signed.char", "repro.cl", "expect_printed: "),
+        ("spirv_swaps_operands", "spirv.flow.conditional.plain", "repro.program_test", "repro.spv"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.run(fault, case).expect(1, &[]);
+        expect_reproducer(&sandbox, fault, case);
+        assert!(sandbox.read(&format!("repro/{file}")).contains(part));
+    }
+}
+
+#[test]
+fn a_check_that_rests_on_the_sub_groups_of_one_driver() {
+    assert!(reproduces("elect_takes_lane_zero", "subgroup.elect", "").contains("    rest_on("));
+}
+
+#[test]
 fn without_a_compiler_it_is_the_whole_replay_and_says_so() {
     let (sandbox, fault, case) =
         (Sandbox::new(), "map_wrong_error", "buffer.map_error.out_of_bounds");

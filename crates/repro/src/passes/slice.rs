@@ -180,6 +180,9 @@ impl<'a> Facts<'a> {
                 joins.retain(|it| !is_handle(it) || !self.native_arguments.contains(&named[0]));
                 Effect { if_matters: joins.clone(), joins, ..none }
             }
+            "" if statement.declared().map(stem) == Some("mapped") => {
+                Effect { joins: named.to_vec(), ..none }
+            }
             "memcpy" => copy(Some(1), Some(0)),
             "clCreateBuffer" => makes(Some(3)),
             "clCreateImage" => makes(Some(4)),

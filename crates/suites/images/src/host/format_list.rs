@@ -268,6 +268,7 @@ fn raw(t: &Test<'_>) -> Result {
 /// A short list is filled no further, and still gets the count of all.
 fn count(t: &Test<'_>, kind: Kind) -> Result {
     let all = t.context.image_formats(READ_ONLY, kind.constant())?;
+    List::ask(t, READ_ONLY, kind, ROOM)?.count.view().rest_on("the number of formats");
     [1, all.len().max(2) - 1, all.len() + 1].into_iter().try_for_each(|room| {
         t.variant(format!("room{room}"), || {
             let list = List::ask(t, READ_ONLY, kind, room)?;

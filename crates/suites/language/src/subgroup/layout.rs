@@ -128,6 +128,7 @@ impl<'a> Layout<'a> {
                 |at| format!("{} in work-item {}", REPORTED[at % 3], at / 3),
             )
         })?;
+        found.view().rest_on("the places of work-items in their sub-groups");
         let max = if has_max { reported[2] as usize } else { largest };
         Ok(Layout { t, kernel, range, places, found, groups, sub_groups, max })
     }

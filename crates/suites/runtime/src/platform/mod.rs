@@ -92,7 +92,12 @@ fn extensions(t: &Test<'_>) -> Result {
         common = &common & &trace::paused(|| extensions_of(&device))?;
     }
     let what = "CL_PLATFORM_EXTENSIONS, which must hold what every device has";
-    t.go_on(common.iter().try_for_each(|name| t.expect_word(what, listed.view(), name)))?;
+    t.go_on(common.iter().try_for_each(|name| {
+        if !text_of(listed.values()).split(' ').any(|word| word == name) {
+            trace::resting_on(|| t.device.has_extension(name))?;
+        }
+        t.expect_word(what, listed.view(), name)
+    }))?;
 
     let own: Host<u8> = t.device.info_list(named!(CL_DEVICE_EXTENSIONS))?;
     let is_of_language = |name: &&str| {

@@ -46,12 +46,14 @@ impl Call for Create {
     /// A list can be invalid and also ask for what the device lacks.
     fn other_codes(&self) -> Vec<cl_int> {
         let list = self.properties.as_deref().unwrap_or_default();
-        let flags = value_of(list, FLAGS).map_or(0, |flags| flags.value);
-        let asks_for_device_queue = value_of(list, SIZE).is_some()
-            || flags & (CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT) != 0;
-        let is_unsupported = asks_for_device_queue && !self.has_device_queues;
+        let is_unsupported = asks_for_device_queue(list) && !self.has_device_queues;
         is_unsupported.then_some(CL_INVALID_QUEUE_PROPERTIES).into_iter().collect()
     }
+}
+
+fn asks_for_device_queue(list: &List) -> bool {
+    let flags = value_of(list, FLAGS).map_or(0, |flags| flags.value);
+    value_of(list, SIZE).is_some() || flags & (CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT) != 0
 }
 
 #[rustfmt::skip]
@@ -144,7 +146,13 @@ fn case(entry_point: EntryPoint, row: Row) -> Case {
 
 #[track_caller]
 fn invalid(list: &'static List) -> Row {
-    let change = change(move |_, call: &mut Create| call.properties = Some(list.into()));
+    let change = change(move |t, call: &mut Create| {
+        if asks_for_device_queue(list) {
+            // Without device queues, another code is right as well.
+            t.rests_on(DEVICE_QUEUES)?;
+        }
+        set(&mut call.properties, Some(list.into()))
+    });
     Row { codes: &[CL_INVALID_VALUE], change, ..row() }
 }
 
