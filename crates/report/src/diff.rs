@@ -180,10 +180,11 @@ fn new_ways(
         return None;
     }
     let is_flaky = |run: &Run| run.manifest.settings.expectations.is_unsteady(now.case);
-    let listed = before.ways_to_list(earlier, !is_flaky(before) && !is_flaky(after));
+    let is_steady = !is_flaky(before) && !is_flaky(after);
+    let listed = before.ways_to_list(earlier, is_steady);
     let extent = if is_whole(now) { Extent::AllParts } else { Extent::SomeParts };
     let found = after.manifest.settings.ways(later, extent);
-    let news: Vec<String> = found.iter().filter_map(|way| way.news(&listed)).collect();
+    let news: Vec<String> = found.iter().filter_map(|way| way.news(&listed, is_steady)).collect();
     (!listed.is_empty() && !news.is_empty()).then(|| {
         (Change::FailsDifferently, format!("{status}, but fails differently: {}", news.join("; ")))
     })

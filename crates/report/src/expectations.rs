@@ -36,7 +36,11 @@ impl Expectations {
             Some(Listed::ExpectedFail) => !way.symptom.is_fatal() && has_like(way),
             _ => !listed.is_empty(),
         };
-        found.iter().filter(is_compared).filter_map(|way| way.news(listed)).collect()
+        found
+            .iter()
+            .filter(is_compared)
+            .filter_map(|way| way.news(listed, !self.is_unsteady(case)))
+            .collect()
     }
 
     pub fn judge(&self, case: &str, status: Status) -> Verdict {

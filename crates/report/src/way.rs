@@ -122,6 +122,16 @@ impl Way {
         self.share = None;
     }
 
+    /// What a race, or spoiled memory, leaves in an output differs from run to run.
+    fn blurred(&self) -> Way {
+        let mut way = self.clone();
+        way.loosen();
+        if matches!(way.symptom, Symptom::NotWritten | Symptom::SignOfZero) {
+            way.symptom = Symptom::WrongValue;
+        }
+        way
+    }
+
     /// For a part of a case, whose share says nothing of the whole.
     pub fn without_share(self) -> Way {
         Way { wrong: 0, ..self }
@@ -187,7 +197,11 @@ impl Way {
     }
 
     /// What is new in `self`, unless one of the `listed` ways covers it.
-    pub fn news(&self, listed: &[Way]) -> Option<String> {
+    pub fn news(&self, listed: &[Way], is_steady: bool) -> Option<String> {
+        if !is_steady {
+            let listed: Vec<Way> = listed.iter().map(Way::blurred).collect();
+            return self.blurred().news(&listed, true);
+        }
         let mut alike: Vec<&Way> = listed.iter().filter(|way| way.is_of_kind(self)).collect();
         if alike.iter().any(|way| way.depth == self.depth) {
             alike.retain(|way| way.depth == self.depth);

@@ -39,7 +39,7 @@ static ROUTINES: Rewrites = LazyLock::new(|| {
         (r"^(pow|pown|powr|rootn)$", "pow or a function built on it"),
         (r"^read_imageu?i$", "read_imagei or read_imageui"),
         // The rule tells these apart well enough.
-        (r"^(cl[A-Z]|sub_group_|work_group_|atomic_).*", ""),
+        (r"^(cl[A-Z]|sub_group_|work_group_|atomic_|async_).*", ""),
     ])
 });
 
@@ -124,6 +124,11 @@ fn of_refusal(case: &str, area: &str, failure: &Failure) -> String {
         }
         (_, Some("CL_BUILD_PROGRAM_FAILURE")) => {
             format!("{family}: a valid program does not build")
+        }
+        (_, Some(code))
+            if ["clEnqueueCopyImageToBuffer", "clEnqueueCopyBufferToImage"].contains(&call) =>
+        {
+            format!("A valid copy between a buffer and an image is refused with {code}")
         }
         (_, Some(code)) => format!("{call} refuses a valid call with {code}"),
         (_, None) => format!("{call} is missing, or gives nothing"),

@@ -152,10 +152,12 @@ fn a_new_way_that_a_retry_does_not_show_is_a_flake() {
 
 #[test]
 fn a_bare_line_excuses_every_way_and_a_flake_only_those_listed() {
-    let new = || failing(Fail, vec![failure(Symptom::NotWritten, 1, &[])]);
+    let new = || failing(Fail, vec![failure(Symptom::Refused, 0, &[])]);
+    let unwritten = || failing(Fail, vec![failure(Symptom::NotWritten, 1, &[])]);
     assert_eq!(judged("a.b,Fail", new()).verdict, Verdict::ExpectedFailure);
     let either = LISTED.replace("Fail", "ExpectedFail");
     assert_eq!(judged(&either, crash("clFinish")).verdict, Verdict::ExpectedFailure);
+    assert_eq!(judged(&either, unwritten()).verdict, Verdict::ExpectedFailure);
     assert_eq!(judged(&either, new()).verdict, Verdict::Unexpected);
 
     let mut run = run_of(Vec::new());
@@ -164,6 +166,7 @@ fn a_bare_line_excuses_every_way_and_a_flake_only_those_listed() {
     let ways = "#: a.b wrong_value general.guards";
     assert_eq!(verdict("", new()), Verdict::KnownFlake);
     assert_eq!(verdict(ways, wrong(CHECKS, &[LOADED])), Verdict::KnownFlake);
+    assert_eq!(verdict(ways, unwritten()), Verdict::KnownFlake);
     assert_eq!(verdict(ways, new()), Verdict::Unexpected);
 }
 
