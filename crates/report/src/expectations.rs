@@ -28,13 +28,11 @@ impl Expectations {
     /// What is new in the ways that were `found`, of a case whose status is excused.
     pub(crate) fn news(&self, case: &str, found: &[Way]) -> Vec<String> {
         let listed = self.baseline.ways(case);
-        // A status that is excused without a way is excused in every way.
-        let has_like = |way: &Way| {
-            listed.iter().any(|other| other.symptom.is_fatal() == way.symptom.is_fatal())
-        };
-        let is_compared = |way: &&Way| match self.baseline.get(case) {
-            Some(Listed::ExpectedFail) => !way.symptom.is_fatal() && has_like(way),
-            _ => !listed.is_empty(),
+        let is_compared = |way: &&Way| match way.symptom.is_fatal() {
+            true => !listed.is_empty() && self.baseline.get(case) != Some(Listed::ExpectedFail),
+            // What brings a driver down in one run may spoil anything in the next.
+            false if self.is_unsteady(case) => listed.iter().any(|way| !way.symptom.is_fatal()),
+            false => !listed.is_empty(),
         };
         found
             .iter()

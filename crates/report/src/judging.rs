@@ -16,11 +16,17 @@ impl Settings {
         self.variant.is_some() || !self.only.is_empty()
     }
 
+    /// Whether a case may pass here although the faults that are listed in `ways` are still there.
+    pub(crate) fn can_miss(&self, ways: &[Way]) -> bool {
+        self.is_narrowed() || (!ways.is_empty() && ways.iter().all(|way| way.can_be_missed(self)))
+    }
+
     /// By the status alone.
     pub fn judge(&self, case: &str, status: Status) -> Verdict {
         match self.expectations.judge(case, status) {
-            // What the baseline lists may be in another variant.
-            Verdict::Improvement if self.is_narrowed() => Verdict::Good,
+            Verdict::Improvement if self.can_miss(self.expectations.baseline.ways(case)) => {
+                Verdict::Good
+            }
             verdict => verdict,
         }
     }
@@ -32,7 +38,7 @@ impl Settings {
     }
 
     pub(crate) fn ways(&self, attempt: &Attempt, extent: Extent) -> Vec<Way> {
-        let ways = Way::all(attempt, &self.depth);
+        let ways = Way::all(attempt, self);
         match extent == Extent::AllParts && !self.is_narrowed() {
             true => ways,
             false => ways.into_iter().map(Way::without_share).collect(),

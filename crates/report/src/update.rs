@@ -55,7 +55,7 @@ impl Run {
             return Vec::new();
         }
         let comes_back = attempt.comes_back != Some(ComesBack::NotAgain);
-        Way::to_list(attempt, &settings.depth, is_steady && comes_back && !settings.is_narrowed())
+        Way::to_list(attempt, settings, is_steady && comes_back && !settings.is_narrowed())
     }
 
     /// `None` leaves the case as it is.
@@ -64,9 +64,7 @@ impl Run {
             (&self.manifest.settings, &result.case, result.attempt.status);
         let (listed, old) = (baseline.get(case), baseline.ways(case));
         let is_flaky = settings.expectations.flakes.matching(case).is_some();
-        // What is listed may lie in the variants, or at the depth, that this run left out.
-        let is_deeper = !old.is_empty() && !old.iter().any(|way| way.is_of_depth("quick"));
-        let saw_all = !settings.is_narrowed() && (settings.depth != "quick" || !is_deeper);
+        let saw_all = !settings.can_miss(old);
         let verdict = listed.unwrap_or(Listed::Other).judge(status);
         if status == Status::Error
             || result.attempt.is_left_out()
@@ -88,15 +86,15 @@ impl Run {
         };
         let is_steady = !is_flaky && listed != Some(Listed::ExpectedFail);
         let (found, seen) =
-            (self.ways_to_list(result, is_steady), Way::all(&result.attempt, &settings.depth));
+            (self.ways_to_list(result, is_steady), Way::all(&result.attempt, settings));
         let mut ways: Vec<Way> = Vec::new();
         for way in old {
             // A run of the first release recorded no ways, and so shows none to be gone.
             let is_gone =
                 is_steady && saw_all && way.is_of_depth(&settings.depth) && !found.is_empty();
             match seen.iter().find(|now| now.shares_line_with(way)) {
-                Some(now) => ways.push(way.after(now, is_steady && saw_all)),
-                None if is_gone => {}
+                Some(now) => ways.push(way.after(now, is_steady && !settings.is_narrowed())),
+                None if is_gone && !way.can_be_missed(settings) => {}
                 None => ways.push(way.clone()),
             }
         }

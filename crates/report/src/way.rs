@@ -14,12 +14,12 @@ use rules::{Failure, Symptom};
 use serde::de::value::{Error as WordError, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
-use crate::Attempt;
+use crate::{Attempt, Settings};
 
 /// A share of wrong results is far larger from this factor on.
 const FAR: f64 = 16.0;
 
-/// Below this share, chance decides in which widths and variants the wrong results fall.
+/// Below this share, chance decides in which calls, widths and variants the wrong results fall.
 const SCATTERED: f64 = 1e-3;
 
 /// So few wrong results may be many times as many with the next seed, unless they are a large share.
@@ -27,6 +27,7 @@ const FEW: u64 = 200;
 const LARGE_SHARE: f64 = 0.05;
 
 const USUAL_DEPTH: &str = "quick";
+const USUAL_SEED: u64 = 1;
 
 /// The aspects that are the same at every depth, and whatever a crash has hidden.
 const LASTING: [&str; 4] = ["call", "code", "during", "operands"];
@@ -44,6 +45,8 @@ pub struct Way {
     /// Known only of what a run has found.
     wrong: u64,
     depth: String,
+    /// That of the run which found the share.
+    seed: u64,
 }
 
 /// Nothing in it can end a word, or a cell of a spreadsheet.
@@ -86,7 +89,7 @@ fn classes_of(failure: &Failure) -> Vec<(&str, String)> {
 
 impl Way {
     /// Those of an attempt, warnings apart.
-    pub fn all(attempt: &Attempt, depth: &str) -> Vec<Way> {
+    pub fn all(attempt: &Attempt, settings: &Settings) -> Vec<Way> {
         let mut ways: BTreeMap<(Symptom, &str), Way> = BTreeMap::new();
         for failure in attempt.failures.iter().filter(|failure| failure.binding) {
             let way = ways.entry((failure.symptom, &failure.rule)).or_insert_with(|| Way {
@@ -95,7 +98,8 @@ impl Way {
                 classes: BTreeMap::new(),
                 share: None,
                 wrong: 0,
-                depth: word(depth),
+                depth: word(&settings.depth),
+                seed: settings.seed,
             });
             for (aspect, value) in classes_of(failure) {
                 way.classes.entry(word(aspect)).or_default().insert(value);
@@ -109,8 +113,8 @@ impl Way {
 
     /// The same, as a baseline is to list them. A case that is not `steady`, or that a crash cuts
     /// short, fails for other inputs in each run.
-    pub fn to_list(attempt: &Attempt, depth: &str, is_steady: bool) -> Vec<Way> {
-        let mut ways = Way::all(attempt, depth);
+    pub fn to_list(attempt: &Attempt, settings: &Settings, is_steady: bool) -> Vec<Way> {
+        let mut ways = Way::all(attempt, settings);
         if !is_steady || ways.iter().any(|way| way.symptom.is_fatal()) {
             ways.iter_mut().for_each(Way::loosen);
         }
@@ -146,6 +150,16 @@ impl Way {
         self.is_of_kind(other) && self.depth == other.depth
     }
 
+    fn is_scattered(&self) -> bool {
+        self.share.is_some_and(|share| share < SCATTERED)
+    }
+
+    /// Whether a run with these settings may well not meet the fault.
+    pub fn can_be_missed(&self, settings: &Settings) -> bool {
+        (self.is_scattered() && self.seed != settings.seed)
+            || (self.depth != USUAL_DEPTH && settings.depth == USUAL_DEPTH)
+    }
+
     pub fn is_of_depth(&self, depth: &str) -> bool {
         self.depth == depth
     }
@@ -172,12 +186,11 @@ impl Way {
         let lists = |aspect: &str, value: &str| {
             listed.classes.get(aspect).is_some_and(|values| values.contains(value))
         };
-        let is_scattered = self.share.is_some_and(|share| share < SCATTERED);
         let is_compared = |aspect: &str| match aspect {
             // The ordinary constants are a small sample, which may or may not meet a known fault.
             "operands" => !(lists("operands", "loaded") && lists("values", "ordinary")),
+            "call" | "width" | "variant" if self.is_scattered() => false,
             _ if LASTING.contains(&aspect) => true,
-            "width" | "variant" if is_scattered => false,
             _ => self.depth == listed.depth,
         };
         let mut news: Vec<String> = Vec::new();
@@ -239,6 +252,9 @@ impl fmt::Display for Way {
             write!(f, " {aspect}={}", joined(values))?;
         }
         self.share.iter().try_for_each(|share| write!(f, " share={share:.0e}"))?;
+        if self.share.is_some() && self.seed != USUAL_SEED {
+            write!(f, " seed={}", self.seed)?;
+        }
         if self.depth == USUAL_DEPTH { Ok(()) } else { write!(f, " depth={}", self.depth) }
     }
 }
@@ -258,10 +274,14 @@ impl FromStr for Way {
             share: None,
             wrong: 0,
             depth: USUAL_DEPTH.into(),
+            seed: USUAL_SEED,
         };
         for word in words {
             match word.split_once('=').with_context(|| format!("{FORM}; found {word:?}"))? {
                 ("depth", depth) => way.depth = depth.into(),
+                ("seed", seed) => {
+                    way.seed = seed.parse().with_context(|| format!("found {word:?}"))?
+                }
                 ("share", share) => {
                     way.share = share.parse().ok().filter(|share| *share > 0.0 && *share <= 1.0);
                     ensure!(

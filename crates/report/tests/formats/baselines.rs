@@ -141,6 +141,20 @@ fn neither_more_variants_at_full_depth_nor_the_share_of_one_part_is_new() {
 }
 
 #[test]
+fn a_pass_shows_a_rare_fault_to_be_gone_only_with_the_seed_that_found_it() {
+    let mut found = run_with(&[("a.b", wrong(4, &[LOADED]))]);
+    found.manifest.settings.seed = 7;
+    let rare = found.failures_csv();
+    for (listed, seed, is_gone) in [(&*rare, 7, true), (&*rare, 1, false), (LISTED, 7, true)] {
+        let mut run = run_with(&[("a.b", attempt(Pass, ""))]);
+        run.manifest.settings.seed = seed;
+        let verdict = judged_in(&mut run, listed, &[attempt(Pass, "")], Extent::AllParts).verdict;
+        assert_eq!(verdict == Verdict::Improvement, is_gone);
+        assert_eq!(updated(listed, &run).is_empty(), is_gone);
+    }
+}
+
+#[test]
 fn a_new_way_that_a_retry_does_not_show_is_a_flake() {
     let (old, new) = (wrong(1000, &["variant=rgba"]), wrong(2000, &["variant=bgra"]));
     let verdict = |retry: &Attempt| {
@@ -166,6 +180,8 @@ fn a_bare_line_excuses_every_way_and_a_flake_only_those_listed() {
     let ways = "#: a.b wrong_value general.guards";
     assert_eq!(verdict("", new()), Verdict::KnownFlake);
     assert_eq!(verdict(ways, wrong(CHECKS, &[LOADED])), Verdict::KnownFlake);
+    assert_eq!(verdict("#: a.b crash general.guards", new()), Verdict::KnownFlake);
+    assert_eq!(verdict(ways, crash("clFinish")), Verdict::Unexpected);
     assert_eq!(verdict(ways, unwritten()), Verdict::KnownFlake);
     assert_eq!(verdict(ways, new()), Verdict::Unexpected);
 }
