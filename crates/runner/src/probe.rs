@@ -92,8 +92,9 @@ impl<'a> Probe<'a> {
         }
         let (case, device) = (Some(&self.catalog.cases()[self.case]), self.device.clone());
         let recorded = Recorded { folder, case, device, failure, limit: self.limit };
-        let started = (!self.stop.load(Ordering::Relaxed)).then(Instant::now);
-        recorded.reproducer(self.setup.library.as_deref(), started).map(Some)
+        let is_stopped = self.stop.load(Ordering::Relaxed);
+        let search = if is_stopped { Err("clproof was told to stop") } else { Ok(Instant::now()) };
+        recorded.reproducer(self.setup.library.as_deref(), search).map(Some)
     }
 }
 

@@ -78,6 +78,8 @@ pub fn reproducer(
     let joins = |case: usize| catalog.shares_build(case, depth, settings.join);
     let needs_earlier =
         name == EXIT || result.attempt.comes_back == Some(ComesBack::AfterEarlierCases);
+    // Such a fault comes of all that went before, and its recording is slow to search.
+    let search = if needs_earlier { Err("the fault needs the earlier cases") } else { Ok(started) };
     // A worker that is recording, and has run the cases that the failure needs.
     let recorder = |variant: Option<String>, folder: &Path| {
         let mut seat = Seat::new(catalog, setup(variant, folder.into())?, Some(limit), &stop);
@@ -101,7 +103,7 @@ pub fn reproducer(
         let (seat, device) = recorder(settings.variant.clone(), folder.path())?;
         if let Some(Exit::Failure(failure, _)) = seat.close(limit)? {
             let recorded = Recorded { folder, case: None, device, failure: *failure, limit };
-            return recorded.reproducer(library.as_deref(), Some(started));
+            return recorded.reproducer(library.as_deref(), search);
         }
     } else {
         // From the smallest program to the very one that failed.
@@ -124,7 +126,7 @@ pub fn reproducer(
             {
                 let case = Some(&catalog.cases()[case]);
                 let recorded = Recorded { folder, case, device, failure: again, limit };
-                return recorded.reproducer(library.as_deref(), Some(started));
+                return recorded.reproducer(library.as_deref(), search);
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result};
 use cl::Version;
 use harness::{Case, Requirement};
 use report::{Attempt, Device, Status};
@@ -58,11 +58,11 @@ impl Reproducer {
 }
 
 impl Recorded<'_> {
-    /// The search for a smaller program has its time from `started`. Without that, there is none.
+    /// `search` is the start of the time to reduce the program in, or the reason not to.
     pub fn reproducer(
         self,
         library: Option<&Path>,
-        started: Option<Instant>,
+        search: Result<Instant, &'static str>,
     ) -> Result<Reproducer> {
         let recording = cl::trace::read(self.folder.path())?;
         let (status, seconds) = (self.failure.status, self.failure.seconds);
@@ -83,7 +83,7 @@ impl Recorded<'_> {
         let description = self.description(ends_early);
         let (platform, device) = (&self.device.platform, &self.device.name);
         let heading = Heading { description: &description, platform, device };
-        let reduced = started.ok_or(anyhow!("clproof was told to stop")).and_then(|started| {
+        let reduced = search.map_err(Error::msg).and_then(|started| {
             let deadline = (started + SEARCH_TIME).max(Instant::now() + LEAST_SEARCH_TIME);
             let hang = hangs.then(|| self.limit + LEAST_SEARCH_TIME);
             repro::reduce(&whole, &heading, library, Limits { deadline, hang })

@@ -80,7 +80,7 @@ fn one_input_of_a_sweep_with_its_report_and_kernel_test() {
 fn kernel_tests_of_printed_text_and_of_a_module() {
     for (fault, case, file, part) in [
         ("printf_does_not_narrow", "printf.signed.char", "repro.cl", "expect_printed: "),
-        ("spirv_swaps_operands", "spirv.flow.conditional.plain", "repro.program_test", "repro.spv"),
+        ("spirv_loses_signs", "spirv.integer.s_div.i32", "repro.program_test", "repro.spv"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.run(fault, case).expect(1, &[]);
