@@ -61,6 +61,10 @@ pub fn reduce(
         }
         None => first_ending(&workshop, limits.deadline)?,
     };
+    ensure!(
+        limits.hang.is_some() || is_as_recorded(whole, &fault),
+        "it ended in another way than the case when it was tried"
+    );
     let whole = passes::pinned(whole, &fault);
     let mut search = Search { workshop, limits, whole, fault, is_steady: None, shown: Vec::new() };
     search.add(&Pass::ALL)?;
@@ -81,6 +85,15 @@ fn first_ending(workshop: &Workshop<'_>, deadline: Instant) -> Result<Ending> {
         }
     }
     bail!("it did not show the fault when it was tried, so it may need several runs")
+}
+
+/// A recording ends in at most two checks, or else where the driver died.
+fn is_as_recorded(whole: &Program, ending: &Ending) -> bool {
+    let mut last = whole.statements.iter().rev().take(2);
+    match last.clone().any(|it| it.is("await_crash") || it.is("leave")) {
+        true => ending.is_crash_or_hang(),
+        false => !ending.is_crash_or_hang() && last.any(|it| Some(it.id) == ending.step),
+    }
 }
 
 impl Search<'_> {
@@ -190,5 +203,33 @@ impl Search<'_> {
             }
         }
         Ok(true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cl::trace::Recording;
+
+    use super::*;
+    use crate::End;
+
+    #[test]
+    fn another_fault_than_the_recorded_one_is_not_reduced() {
+        let statements = ["a();", "b();", "c();"].map(String::from).into();
+        let recording = Recording { statements, ..Recording::default() };
+        let ends_so = |end: End, from_last: usize, verdict: &str| {
+            let whole = Program::new(&recording, end, 1);
+            let step = Some(whole.fault - from_last);
+            is_as_recorded(
+                &whole,
+                &Ending { step, verdict: verdict.into(), complaint: String::new() },
+            )
+        };
+        assert!(
+            ends_so(End::Nothing, 1, "wrong value") && !ends_so(End::Nothing, 2, "wrong value")
+        );
+        assert!(!ends_so(End::Nothing, 0, "the driver crashed"));
+        assert!(ends_so(End::AwaitCrash { seconds: 1 }, 2, "the driver crashed"));
+        assert!(!ends_so(End::AwaitCrash { seconds: 1 }, 0, "wrong value"));
     }
 }

@@ -101,7 +101,7 @@ struct Facts<'a> {
 }
 
 /// Contexts, queues and devices are named everywhere, and constants never change.
-fn has_state(variable: &String) -> bool {
+fn has_state(variable: &str) -> bool {
     !matches!(stem(variable), "context" | "queue" | "device" | "data" | "source")
 }
 
@@ -131,7 +131,8 @@ impl<'a> Facts<'a> {
 
     fn effect(&self, index: usize) -> Effect {
         let statement = &self.program.statements[index];
-        let named: Vec<String> = statement.variables().into_iter().filter(has_state).collect();
+        let named: Vec<String> =
+            statement.variables().into_iter().filter(|it| has_state(it)).collect();
         let mut effect = match self.known_effect(index, &named) {
             Some(effect) => effect,
             None => unknown_effect(statement, named),
@@ -158,7 +159,7 @@ impl<'a> Facts<'a> {
         };
         let at = |place: Option<usize>| -> Vec<String> {
             let variables = place.into_iter().flat_map(|it| variables_in(statement.argument(it)));
-            variables.filter(has_state).collect()
+            variables.filter(|it| has_state(it)).collect()
         };
         let copy = |src: Option<usize>, dst: Option<usize>| Effect {
             if_matters: at(dst),
