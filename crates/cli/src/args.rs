@@ -92,7 +92,7 @@ pub struct RunArgs {
     /// Run each case N times, each time with the next seed
     #[arg(long, env = "CLPROOF_REPEAT", value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
     pub repeat: Option<u32>,
-    /// Run only what failed in an earlier run, whose depth, seed and kernel tests become the defaults
+    /// Run only what failed in an earlier run, whose device and settings become the defaults
     #[arg(long, env = "CLPROOF_FAILED_IN", value_name = "DIR")]
     pub failed_in: Option<PathBuf>,
     /// Print a line for every case, every message, and the reasons for skips
@@ -107,9 +107,9 @@ pub struct RunArgs {
     /// Run only share K of N, counting from 1
     #[arg(long, env = "CLPROOF_SHARD", value_name = "K/N")]
     pub shard: Option<Shard>,
-    /// The form in which programs reach the driver
-    #[arg(long, env = "CLPROOF_COMPILE", default_value = "source", value_parser = ["source", "binary", "spirv"])]
-    pub compile: String,
+    /// The form in which programs reach the driver [default: source]
+    #[arg(long, env = "CLPROOF_COMPILE", value_parser = ["source", "binary", "spirv"])]
+    pub compile: Option<String>,
     /// Makes SPIR-V or binaries; called as the Khronos suite calls cl_offline_compiler
     #[arg(long, env = "CLPROOF_COMPILER", value_name = "PROGRAM")]
     pub compiler: Option<PathBuf>,

@@ -33,7 +33,7 @@ static STOP: AtomicBool = AtomicBool::new(false);
 pub fn run(mut args: RunArgs) -> Result<ExitCode> {
     args.filters = args.files.filters(args.filters);
     let earlier = args.failed_in.as_deref().map(Run::read).transpose()?;
-    earlier.iter().try_for_each(|earlier| take_inputs(&mut args, earlier))?;
+    earlier.iter().try_for_each(|earlier| take_settings(&mut args, earlier))?;
     let catalog = &catalog(&args.files.kernel_tests)?;
     let mut cases = runner::select(catalog, &args.filters)?;
     if let Some(earlier) = &earlier {
@@ -45,7 +45,10 @@ pub fn run(mut args: RunArgs) -> Result<ExitCode> {
             return Ok(ExitCode::from(if args.bisect { CANNOT_TEST } else { 0 }));
         }
     }
-    let device = Choice::new(args.device.as_deref())?;
+    let device = match (&args.device, earlier) {
+        (None, Some(earlier)) => Choice::Like(earlier.manifest.device),
+        (given, _) => Choice::new(given.as_deref())?,
+    };
     let (has_out, has_resume, is_verbose, is_bisecting) =
         (args.out.is_some(), args.resume, args.verbose, args.bisect);
     let (parent, mut progress) = (Path::new(DEFAULT_PARENT), Progress::new(is_verbose));
@@ -88,14 +91,21 @@ pub fn run(mut args: RunArgs) -> Result<ExitCode> {
     Ok(ExitCode::from(status))
 }
 
-/// Makes what chose the inputs of an `earlier` run the default, so that its failures come back.
-fn take_inputs(args: &mut RunArgs, earlier: &Run) -> Result<()> {
+/// Makes the settings of an `earlier` run the defaults, so that its failures come back.
+fn take_settings(args: &mut RunArgs, earlier: &Run) -> Result<()> {
     let settings = &earlier.manifest.settings;
     let depth: Depth =
         settings.depth.parse().map_err(Error::msg).context("the run's depth is unknown")?;
     args.depth = args.depth.or(Some(depth));
     args.seed = args.seed.or(Some(settings.seed));
     args.repeat = args.repeat.or(settings.repeat);
+    args.build_options = args.build_options.take().or(settings.build_options.clone());
+    args.library.opencl_library =
+        args.library.opencl_library.take().or(settings.opencl_library.clone());
+    args.no_join |= !settings.join;
+    if args.compile.is_none() && args.compiler.is_none() {
+        (args.compile, args.compiler) = (settings.compile.clone(), settings.compiler.clone());
+    }
     if args.files.kernel_tests.is_empty() {
         args.files.kernel_tests.clone_from(&settings.kernel_tests);
     }
@@ -157,7 +167,8 @@ pub fn start(
         "--resume needs --out, the folder of the run to continue"
     );
     let (expectations, depth, seed) = (expectations(&args)?, args.depth(), args.seed());
-    let compile = Compile::new(&args.compile, args.compiler).map_err(Error::msg)?;
+    let compile = Compile::new(args.compile.as_deref().unwrap_or("source"), args.compiler)
+        .map_err(Error::msg)?;
     let cores = cores(args.jobs);
     // In process, Ctrl-C must be able to end a hung driver, and belongs to the debugger.
     if !args.in_process && !HAS_HANDLER.swap(true, Ordering::Relaxed) {

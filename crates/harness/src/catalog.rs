@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rules::Rule;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Case, Depth, Source};
@@ -9,8 +10,12 @@ use crate::{Case, Depth, Source};
 /// Larger programs save little more, and make a failed build slower to split.
 const MOST_JOINED: usize = 24;
 
-/// Extensions whose cases ask for a core feature instead.
-const TESTED_AS_CORE: [&str; 1] = ["cl_khr_byte_addressable_store"];
+/// Extensions that have become core, so that their cases need not ask for them.
+const TESTED_AS_CORE: [&str; 3] = [
+    "cl_khr_byte_addressable_store",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+];
 
 /// Cases in their stable order, addressed by index.
 pub struct Catalog {
@@ -63,7 +68,10 @@ impl Catalog {
     /// Those of `extensions` that no case needs, and none of whose rules stand in their text.
     pub fn untested(&self, mut extensions: Vec<String>) -> Vec<String> {
         let needs = self.cases.iter().flat_map(|case| &case.requires).map(ToString::to_string);
-        let texts: HashSet<String> = needs.chain(self.cases.iter().map(Case::spec)).collect();
+        let rules = self.cases.iter().flat_map(|case| &case.rules);
+        let rules: HashMap<&str, &Rule> = rules.map(|rule| (rule.id, rule)).collect();
+        let links = rules.values().map(|rule| rule.section.link());
+        let texts: HashSet<String> = needs.chain(links).collect();
         let words =
             texts.iter().flat_map(|text| text.split(|c: char| c != '_' && !c.is_alphanumeric()));
         let tested: HashSet<&str> = words.chain(TESTED_AS_CORE).collect();

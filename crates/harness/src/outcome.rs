@@ -120,7 +120,8 @@ pub enum Notice {
     ValidAgain,
     /// That call was accepted against a binding rule, and is to blame for a later crash or hang.
     Accepted(Box<Failure>),
-    Failed(Box<Failure>),
+    /// With its message.
+    Failed(Box<Failure>, String),
 }
 
 /// The least accurate result of a numeric case.

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use cl::{Version, trace};
 use rules::general::{self, VALID_CALL, WRONG_KIND};
-use rules::{Binds, Failure, Rule, Symptom};
+use rules::{Binds, Failure, Harm, Rule, Symptom};
 
 use crate::{FailedCheck, Notice, Result, Stop, Test};
 
@@ -90,11 +90,12 @@ impl Test<'_> {
         }
         let rule = check.rule.unwrap_or(self.rule.get());
         let is_binding = self.is_bound_by(&rule).unwrap_or(true);
-        self.record(check.failure(&rule, is_binding));
+        self.record(check.failure(&rule, is_binding), &check.message);
         for other in &check.others {
             let rule = other.rule.unwrap_or(self.rule.get());
             self.record(
                 other.failure(&rule, is_binding && self.is_bound_by(&rule).unwrap_or(true)),
+                &other.message,
             );
         }
         match is_binding {
@@ -104,13 +105,13 @@ impl Test<'_> {
     }
 
     /// Also tells the runner, so that a later crash does not hide the failure.
-    fn record(&self, mut failure: Failure) {
+    fn record(&self, mut failure: Failure, message: &str) {
         let mut account = self.account.borrow_mut();
         failure.call = failure.call.or(self.session.case(self.assignment.case).call.clone());
         if failure.inputs.is_empty() {
             failure.inputs.extend(account.variant.iter().map(|name| format!("variant={name}")));
         }
-        (self.notify)(Notice::Failed(Box::new(failure.clone())));
+        (self.notify)(Notice::Failed(Box::new(failure.clone()), message.into()));
         account.failures.push(failure);
     }
 }
@@ -146,14 +147,18 @@ impl FailedCheck {
     }
 
     pub(crate) fn failure(&self, rule: &Rule, is_binding: bool) -> Failure {
+        let failure = Failure::new(rule, is_binding, self.symptom);
+        let is_special = |class: &String| class.ends_with("values=special");
+        let is_detail = !self.inputs.is_empty() && self.inputs.iter().all(is_special);
         Failure {
+            harm: if is_detail { Harm::Detail } else { failure.harm },
             call: self.call.clone(),
             code: self.code.map(|code| cl::Code(code).to_string()),
             inputs: self.inputs.iter().cloned().collect(),
             expected: self.expected.clone(),
             wrong: self.wrong,
             complaint: self.complaint.clone(),
-            ..Failure::new(rule, is_binding, self.symptom)
+            ..failure
         }
     }
 }

@@ -21,7 +21,7 @@ fn tally(model: &dyn Model, types: [&[Type]; 2], operands: Operands, results: [u
     let bytes = [0, 1]
         .map(|k| &bytemuck::bytes_of(&results[k])[..types[1].get(k).map_or(0, |ty| ty.bytes())]);
     let judge = Judge { model, operands: types[0], results: types[1], simd: simd::best() };
-    judge.batch(&mut scratch, 0, &[Results { form: 0, times: 1, bytes }], &mut tally);
+    judge.batch(&mut scratch, 0, &[Results { form: 0, times: 1, forms: 1, bytes }], &mut tally);
     tally
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::way::Way;
+use crate::way::{Way, symptom_named};
 use crate::{Status, Verdict, lines};
 
 const FORM: &str = "expected NAME,STATUS, as in math.exp.f32,Fail";
@@ -120,11 +120,16 @@ impl<'a> Line<'a> {
 
     /// `text` follows the `#`.
     fn of_comment(text: &'a str) -> Result<Line<'a>> {
-        let way = text.strip_prefix(':').and_then(|rest| rest.trim_start().split_once(' '));
+        let rest = text.strip_prefix(':').map(str::trim_start);
         // Any other comment may start with a colon too.
-        let has_rule = |way: &str| way.split_whitespace().nth(1).is_some_and(is_name);
-        if let Some((case, way)) = way.filter(|(case, way)| is_name(case) && has_rule(way)) {
-            return Ok(Line::Way(case, way.split(SEPARATORS).next().unwrap_or(way).parse()?));
+        let is_way = |way: &str| {
+            let mut words = way.split([' ', '\t', ',', ';']).filter(|word| !word.is_empty());
+            words.next().is_some_and(|word| symptom_named(word).is_ok())
+                || words.next().is_some_and(is_name)
+        };
+        let way = rest.and_then(|rest| rest.split_once([' ', '\t', ',', ';']));
+        if let Some((case, way)) = way.filter(|(case, way)| is_name(case) && is_way(way)) {
+            return Ok(Line::Way(case, way.parse()?));
         }
         let is_entry = text
             .split_once(',')

@@ -145,6 +145,10 @@ pub(crate) fn replace(path: &Path, contents: &str) -> Result<()> {
     let mut draft = path.as_os_str().to_owned();
     draft.push(".draft");
     let mut file = File::create(&draft)?;
+    if let Ok(old) = std::fs::metadata(path) {
+        // Some file systems have no permissions to keep.
+        let _ = file.set_permissions(old.permissions());
+    }
     file.write_all(contents.as_bytes())?;
     file.sync_data()?;
     drop(file);

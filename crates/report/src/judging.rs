@@ -23,10 +23,15 @@ impl Settings {
 
     /// By the status alone.
     pub fn judge(&self, case: &str, status: Status) -> Verdict {
+        let ways = self.expectations.baseline.ways(case);
         match self.expectations.judge(case, status) {
-            Verdict::Improvement if self.can_miss(self.expectations.baseline.ways(case)) => {
-                Verdict::Good
+            // Only what is listed is gone, so a milder failure is judged by its ways.
+            Verdict::Improvement
+                if self.can_miss(ways) && !status.is_good() && !ways.is_empty() =>
+            {
+                Verdict::ExpectedFailure
             }
+            Verdict::Improvement if self.can_miss(ways) => Verdict::Good,
             verdict => verdict,
         }
     }
@@ -46,7 +51,11 @@ impl Settings {
     }
 
     fn news(&self, case: &str, attempt: &Attempt, extent: Extent) -> Vec<String> {
-        match self.expectations.judge(case, attempt.status) {
+        match self.judge(case, attempt.status) {
+            // A part that fails where a crash is listed may be all that a shard has.
+            Verdict::Improvement if extent == Extent::SomeParts && !attempt.status.is_good() => {
+                self.expectations.news(case, &self.ways(attempt, extent))
+            }
             Verdict::ExpectedFailure | Verdict::KnownFlake => {
                 self.expectations.news(case, &self.ways(attempt, extent))
             }

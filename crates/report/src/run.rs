@@ -151,6 +151,7 @@ impl Manifest {
                 continue;
             }
             found.push(match () {
+                _ if name == "ways" => "the baseline had other #: lines".into(),
                 _ if was.is_object() || now[name].is_object() => {
                     format!("{name} had other entries")
                 }

@@ -55,7 +55,14 @@ impl Run {
             return Vec::new();
         }
         let comes_back = attempt.comes_back != Some(ComesBack::NotAgain);
-        Way::to_list(attempt, settings, is_steady && comes_back && !settings.is_narrowed())
+        let ways =
+            Way::to_list(attempt, settings, is_steady && comes_back && !settings.is_narrowed());
+        let round = settings.repeat.and_then(|times| {
+            let planned = self.manifest.plan.iter().find(|planned| planned.case == result.case)?;
+            result.part.checked_div(planned.parts / times)
+        });
+        let seed = settings.seed.wrapping_add(round.unwrap_or(0).into());
+        ways.into_iter().map(|way| way.with_seed(seed)).collect()
     }
 
     /// `None` leaves the case as it is.
@@ -92,7 +99,9 @@ impl Run {
             // A run of the first release recorded no ways, and so shows none to be gone.
             let is_gone =
                 is_steady && saw_all && way.is_of_depth(&settings.depth) && !found.is_empty();
+            let exact = found.iter().find(|now| now.shares_line_with(way) && !now.is_loose());
             match seen.iter().find(|now| now.shares_line_with(way)) {
+                Some(_) if way.is_loose() && exact.is_some() => ways.extend(exact.cloned()),
                 Some(now) => ways.push(way.after(now, is_steady && !settings.is_narrowed())),
                 None if is_gone && !way.can_be_missed(settings) => {}
                 None => ways.push(way.clone()),
@@ -147,6 +156,10 @@ pub fn update(path: &Path, run: &Run) -> Result<Changes> {
     let (mut out, old) = (Vec::<String>::new(), Line::all(&text, path)?);
     let mut unplaced: BTreeMap<&str, &Wanted> =
         wanted.iter().map(|(case, now)| (*case, now)).collect();
+    let is_title = |text: &str| {
+        old.iter().any(|(other, line)| matches!(line, Line::Comment(_)) && *other == text)
+    };
+    let mut is_after_removal = false;
     for (text, line) in &old {
         match *line {
             Line::Entry { case, status, listed, .. } if wanted.contains_key(case) => {
@@ -163,8 +176,15 @@ pub fn update(path: &Path, run: &Run) -> Result<Changes> {
                 out.extend(unplaced.remove(case).into_iter().flat_map(|now| way_lines(case, now)));
             }
             Line::Way(case, _) if wanted.contains_key(case) => {}
+            Line::Comment(_)
+                if is_after_removal && out.last().is_some_and(|last| is_title(last)) =>
+            {
+                // Otherwise it would join the comment whose entries are gone.
+                out.extend([String::new(), text.to_string()]);
+            }
             _ => out.push(text.to_string()),
         }
+        is_after_removal = matches!(line, Line::Entry { .. } | Line::Way(..));
     }
 
     let mut blocks: BTreeMap<&str, Vec<&str>> = BTreeMap::new();

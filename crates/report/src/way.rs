@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Error, Result, ensure};
 use regex::Regex;
-use rules::{Failure, Symptom};
+use rules::{Failure, Harm, Symptom};
 use serde::de::value::{Error as WordError, StrDeserializer};
 use serde::{Deserialize, Serialize};
 
@@ -26,11 +26,20 @@ const SCATTERED: f64 = 1e-3;
 const FEW: u64 = 200;
 const LARGE_SHARE: f64 = 0.05;
 
+/// Up to this share of a fault's wrong values may have another symptom, or with another seed, so many.
+const BY_CHANCE: f64 = 0.01;
+const A_HANDFUL: u64 = 12;
+
 const USUAL_DEPTH: &str = "quick";
 const USUAL_SEED: u64 = 1;
 
 /// The aspects that are the same at every depth, and whatever a crash has hidden.
 const LASTING: [&str; 4] = ["call", "code", "during", "operands"];
+
+/// The aspect that marks a way as loosely written, to be replaced once a run has seen more.
+const LOOSE: &str = "inputs";
+
+const OTHER_ASPECTS: [&str; 4] = ["values", "variant", "width", LOOSE];
 
 /// All the failures of a case that have one symptom and one rule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,9 +79,13 @@ fn variant_words(name: &str) -> impl Iterator<Item = String> {
 fn classes_of(failure: &Failure) -> Vec<(&str, String)> {
     if failure.symptom.is_fatal() {
         // Where spoiled memory brings a driver down differs from run to run.
-        let builds = ["clBuildProgram", "clCompileProgram", "clLinkProgram"];
-        let stage = |call: &str| if builds.contains(&call) { "build" } else { "run" };
-        return failure.call.iter().map(|call| ("during", stage(call).into())).collect();
+        let class = |call: &String| match call.as_str() {
+            _ if failure.harm == Harm::InvalidCall => ("call", word(call)),
+            "clBuildProgram" | "clCompileProgram" | "clLinkProgram" => ("during", "build".into()),
+            _ if call.starts_with("clCreateContext") => ("during", "setup".into()),
+            _ => ("during", "run".into()),
+        };
+        return failure.call.iter().map(class).collect();
     }
     let named = [("call", &failure.call), ("code", &failure.code)].into_iter();
     let mut classes: Vec<(&str, String)> =
@@ -124,6 +137,9 @@ impl Way {
     fn loosen(&mut self) {
         self.classes.retain(|aspect, _| LASTING.contains(&aspect.as_str()));
         self.share = None;
+        if !self.symptom.is_fatal() {
+            self.classes.insert(LOOSE.into(), ["any".into()].into());
+        }
     }
 
     /// What a race, or spoiled memory, leaves in an output differs from run to run.
@@ -145,9 +161,26 @@ impl Way {
         (self.symptom, &self.rule) == (other.symptom, &other.rule)
     }
 
+    /// A few of many wrong values are the poison, or the other zero, by chance.
+    fn may_belong_to(&self, listed: &Way) -> bool {
+        let is_few = self.share.zip(listed.share).is_some_and(|(own, all)| own < BY_CHANCE * all);
+        let is_other_sample = self.seed != listed.seed && (1..=A_HANDFUL).contains(&self.wrong);
+        self.is_of_kind(listed)
+            || ((is_few || is_other_sample) && self.blurred().is_of_kind(listed))
+    }
+
     /// Whether a baseline lists both on one line.
     pub fn shares_line_with(&self, other: &Way) -> bool {
         self.is_of_kind(other) && self.depth == other.depth
+    }
+
+    pub fn is_loose(&self) -> bool {
+        self.classes.contains_key(LOOSE)
+    }
+
+    /// For a way that a repeat found.
+    pub fn with_seed(self, seed: u64) -> Way {
+        Way { seed, ..self }
     }
 
     fn is_scattered(&self) -> bool {
@@ -156,7 +189,8 @@ impl Way {
 
     /// Whether a run with these settings may well not meet the fault.
     pub fn can_be_missed(&self, settings: &Settings) -> bool {
-        (self.is_scattered() && self.seed != settings.seed)
+        (self.is_scattered()
+            && self.seed.wrapping_sub(settings.seed) >= settings.repeat.unwrap_or(1).into())
             || (self.depth != USUAL_DEPTH && settings.depth == USUAL_DEPTH)
     }
 
@@ -215,13 +249,13 @@ impl Way {
             let listed: Vec<Way> = listed.iter().map(Way::blurred).collect();
             return self.blurred().news(&listed, true);
         }
-        let mut alike: Vec<&Way> = listed.iter().filter(|way| way.is_of_kind(self)).collect();
+        let mut alike: Vec<&Way> = listed.iter().filter(|way| self.may_belong_to(way)).collect();
         if alike.iter().any(|way| way.depth == self.depth) {
             alike.retain(|way| way.depth == self.depth);
         }
         let kind = format!("{} under the rule {}", self.symptom_word(), self.rule);
         match alike.iter().map(|way| self.beyond(way)).min_by_key(Vec::len) {
-            None if self.wrong > 0 => Some(format!("{kind} is new, in {} results", self.wrong)),
+            None if self.wrong > 1 => Some(format!("{kind} is new, in {} results", self.wrong)),
             None => Some(format!("{kind} is new")),
             Some(news) if news.is_empty() => None,
             Some(news) => Some(format!("{kind} now comes {}", news.join(", and "))),
@@ -231,6 +265,10 @@ impl Way {
     fn symptom_word(&self) -> String {
         serde_json::json!(self.symptom).as_str().unwrap_or_default().into()
     }
+}
+
+pub fn symptom_named(word: &str) -> Result<Symptom, WordError> {
+    Symptom::deserialize(StrDeserializer::new(word))
 }
 
 fn joined(values: &BTreeSet<String>) -> String {
@@ -264,11 +302,14 @@ impl FromStr for Way {
 
     fn from_str(text: &str) -> Result<Way> {
         const FORM: &str = "expected #: NAME SYMPTOM RULE, and then ASPECT=VALUE words";
+        ensure!(
+            !text.contains([',', ';']),
+            "{FORM}; part its values with |, and its words with spaces"
+        );
         let mut words = text.split_whitespace();
         let (symptom, rule) = words.next().zip(words.next()).context(FORM)?;
         let mut way = Way {
-            symptom: Symptom::deserialize(StrDeserializer::<WordError>::new(symptom))
-                .context("the word after the name is no symptom")?,
+            symptom: symptom_named(symptom).context("the word after the name is no symptom")?,
             rule: rule.into(),
             classes: BTreeMap::new(),
             share: None,
@@ -290,6 +331,8 @@ impl FromStr for Way {
                     );
                 }
                 (aspect, values) => {
+                    let is_known = LASTING.contains(&aspect) || OTHER_ASPECTS.contains(&aspect);
+                    ensure!(is_known, "a way has no aspect {aspect:?}");
                     let known = way.classes.entry(aspect.into()).or_default();
                     known.extend(values.split('|').map(String::from));
                 }

@@ -100,9 +100,9 @@ fn run_args(request: &Request) -> Result<RunArgs> {
     args.max_fails = request.narrowing.max_fails.or(args.max_fails);
     args.only.extend(request.narrowing.only.clone());
     if let Some(compile) = request.compile {
-        args.compile = compile.into();
+        args.compile = Some(compile.into());
     }
-    let usual = (args.compile == "spirv").then(|| "cl_offline_compiler".into());
+    let usual = (args.compile.as_deref() == Some("spirv")).then(|| "cl_offline_compiler".into());
     args.compiler = request.compiler.clone().map(PathBuf::from).or(args.compiler).or(usual);
     args.compiler.take_if(|_| request.compile == Some("source"));
     Ok(args)

@@ -60,6 +60,7 @@ fn build_options_reach_the_compiler_the_record_and_the_commands() {
     let ended = sandbox.run("", &format!("{THREE} --build-options {spoiled}")).expect(1, &[]);
     assert_eq!(sandbox.statuses_of_three(), ["pass", "fail", "pass"]);
     assert!(sandbox.read("out/run.json").contains(spoiled));
+    finish(&mut sandbox.clproof("", "run --failed-in out")).expect(1, &["1 fail"]);
     sandbox.shell("", ended.rerun_command()).expect(1, &["1 fail"]);
     finish(&mut sandbox.clproof("", &format!("repro out {MIN} --out bug"))).expect(0, &[]);
     assert!(sandbox.read("bug/repro.c").contains(spoiled));

@@ -85,3 +85,10 @@ fn a_known_failure_excuses_only_itself() {
     clproof(known, deqp).expect(1, &["\n  Fail ("]);
     clproof(new, deqp).expect(1, &["\n  Crash (fail, but fails differently"]);
 }
+
+#[test]
+fn a_way_lists_every_width_that_gives_the_same_wrong_results() {
+    let sandbox = Sandbox::new();
+    sandbox.run("exp_overflows_early", "math.exp.f32").expect(1, &[]);
+    assert!(sandbox.read("out/failures.csv").contains(" width=1|16|2|3|4|8 "));
+}

@@ -199,7 +199,9 @@ fn a_crash_names_the_call_whether_it_was_valid_and_the_frames() {
 #[test]
 fn a_crash_keeps_the_failures_before_it_and_is_put_down_to_an_accepted_call() {
     let (sandbox, case) = (Sandbox::new(), "context.create_error.zero_count");
-    sandbox.run("crash_at_queue_end", case).expect(1, &["had accepted an invalid call"]);
+    sandbox
+        .run("crash_at_queue_end", case)
+        .expect(1, &["had accepted an invalid call", "Before that: "]);
     let result = &sandbox.results()[case];
     let symptoms = [0, 1].map(|place| result["failures"][place]["symptom"].clone());
     assert_eq!(symptoms, ["crash", "accepted"]);

@@ -22,6 +22,8 @@ pub struct Results<'a> {
     pub form: usize,
     /// How many forms gave these very bits.
     pub times: u64,
+    /// A bit for each form that it stands for.
+    pub forms: u64,
     pub bytes: [&'a [u8]; 2],
 }
 
@@ -197,7 +199,7 @@ impl Judge<'_> {
             if let Some((result, allowed)) = objection {
                 let is_special = self.operands.iter().zip(operands).any(|(ty, x)| ty.is_special(x));
                 let flaw = Flaw::of(self.results[result], results[result], &allowed);
-                let class = Class { form: form.form, is_special, flaw };
+                let class = Class { forms: form.forms, is_special, flaw };
                 *tally.wrong_classes.entry(class).or_default() += form.times;
                 tally.add_wrong(sighting, form.times);
             } else if answer

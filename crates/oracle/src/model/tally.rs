@@ -23,7 +23,8 @@ pub struct Sighting {
 /// What wrong results of one kind share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Class {
-    pub form: usize,
+    /// A bit for each form that gave them.
+    pub forms: u64,
     /// An operand is a zero, an infinity or a NaN.
     pub is_special: bool,
     pub flaw: Flaw,

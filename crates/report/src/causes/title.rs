@@ -54,7 +54,11 @@ static BUILD_LOG: Rewrites = LazyLock::new(|| {
 
 /// Takes out what differs between two runs into one assertion.
 static ASSERTION: Rewrites = LazyLock::new(|| {
-    compiled(&[(r"[^\s'`(]*[/\\]", ""), (r"\b0x[0-9a-fA-F]+|(^|[^:\w])[0-9]+\b", "$1…")])
+    compiled(&[
+        (r"[^\s'`(]*[/\\]", ""),
+        (r"\b_Z\w+", "…"),
+        (r"\b0x[0-9a-fA-F]+|(^|[^:\w])[0-9]+\b", "$1…"),
+    ])
 });
 
 /// For a run of the first release, which has only messages.

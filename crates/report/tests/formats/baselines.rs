@@ -86,6 +86,7 @@ fn another_rule_symptom_class_or_far_larger_share_is_new() {
             wrong(500_000, &[LOADED]),
             "50% of the results, up from 1 in 100000",
         ),
+        (crash("clFinish"), crash("clCreateContext"), "during=setup, not only run"),
         (crash("clFinish"), crash("clBuildProgram"), "during=build, not only run"),
     ] {
         let news = news(before, now);
@@ -100,6 +101,7 @@ fn what_another_seed_changes_is_not_new() {
         (wrong(1, &[LOADED]), wrong(40, &["width=8 operands=loaded values=ordinary"])),
         (wrong(9000, &[LOADED]), wrong(30_000, &[LOADED, ordinary_constant])),
         (wrong(0, &["variant=global5x2-local7"]), wrong(0, &["variant=global64-local2x2-13"])),
+        (wrong(9000, &[LOADED]), failing(Fail, vec![failure(Symptom::SignOfZero, 6, &[LOADED])])),
         (crash("clFinish"), crash("clReleaseMemObject")),
     ] {
         assert_eq!(news(before, now), "");
@@ -191,6 +193,7 @@ fn ways_survive_sorting_and_spreadsheets() {
     let way = LISTED.lines().nth(1).unwrap();
     for saved in [
         format!("{way}\na.b,Fail"),
+        format!("{}\na.b,Fail", way.replace(' ', "\t")),
         format!("\u{feff}{way},,\r\na.b,Fail,\r\n"),
         format!("\"a.b\";\"Fail\"\r\"{way}\";\"\""),
         format!("a.b\tFail\n  {way}\t\n#: a remark. on. nothing\n"),
@@ -201,6 +204,9 @@ fn ways_survive_sorting_and_spreadsheets() {
     for (line, cause) in [
         ("#: a.b wrong x.y", ":2: the word after the name is no symptom"),
         ("#: a.b crash x.y rgba", ":2: expected #: NAME SYMPTOM RULE"),
+        ("#: a.b crash", ":2: expected #: NAME SYMPTOM RULE"),
+        ("#: a.b crash x.y widht=2", ":2: a way has no aspect \"widht\""),
+        ("#: a.b crash x.y call=f, width=2", "part its values with |"),
         ("#: a.b crash x.y share=2", ":2: a share is"),
     ] {
         let error = format!("{:#}", read(format!("a.b,Fail\n{line}")).unwrap_err());
@@ -280,7 +286,7 @@ s.skipped,Timeout
 r.elsewhere,Fail
 
 # Flaky
-#: t.flaky wrong_value general.guards operands=loaded
+#: t.flaky wrong_value general.guards inputs=any operands=loaded
 
 # Its\\ntitle
 v.new,Fail
@@ -309,4 +315,35 @@ fn an_update_refuses_a_file_that_it_would_spoil() {
         assert!(format!("{error:#}").contains(cause), "{error:#}");
         assert_eq!(std::fs::read(&file).unwrap(), bytes);
     }
+}
+
+#[test]
+fn a_wrong_result_is_not_excused_by_a_crash_that_the_run_may_have_missed() {
+    let listed = "a.b,Crash\n#: a.b crash x.y depth=full\n";
+    assert_eq!(judged(listed, attempt(Pass, "")).verdict, Verdict::Good);
+    assert_eq!(judged(listed, wrong(1, &[])).verdict, Verdict::Unexpected);
+}
+
+#[test]
+fn a_way_that_a_narrowed_run_wrote_is_made_exact_by_a_whole_one() {
+    let whole = run_with(&[("a.b", wrong(1000, &["variant=rgba"]))]);
+    let mut narrowed = whole.clone();
+    narrowed.manifest.settings.variant = Some("rgba".into());
+    let loose = updated("a.b,Fail\n", &narrowed);
+    assert!(loose.ends_with("general.guards inputs=any\n"), "{loose}");
+    assert_eq!(updated(&loose, &whole), LISTED);
+}
+
+#[test]
+fn a_way_has_the_seed_of_the_repeat_that_found_it() {
+    let mut run = run_with(&[("a.b", wrong(4, &[LOADED]))]);
+    (run.manifest.settings.repeat, run.manifest.plan[0].parts) = (Some(3), 6);
+    run.results[0].part = 5;
+    assert!(run.failures_csv().ends_with(" seed=3\n"));
+}
+
+#[test]
+fn a_comment_that_loses_its_entries_does_not_join_the_next() {
+    let run = run_with(&[("a.b", attempt(Pass, ""))]);
+    assert_eq!(updated("# A\na.b,Fail\n# B\n# b\nc.d,Fail\n", &run), "# A\n\n# B\n# b\nc.d,Fail\n");
 }

@@ -80,6 +80,8 @@ pub struct Running<'a> {
     accepted: Option<Failure>,
     /// Those so far, in case the task never ends.
     failures: Vec<Failure>,
+    /// The message of the first that is binding.
+    first_message: Option<String>,
     last_words: LastWords,
     end: Option<End>,
 }
@@ -97,6 +99,7 @@ impl<'a> Running<'a> {
             invalid_call: None,
             accepted: None,
             failures: Vec::new(),
+            first_message: None,
             last_words: LastWords::default(),
             end: None,
         }
@@ -131,7 +134,11 @@ impl<'a> Running<'a> {
             Notice::InvalidCall(failure, why) => self.invalid_call = Some((failure, why)),
             Notice::ValidAgain => self.invalid_call = None,
             Notice::Accepted(failure) => self.accepted = Some(*failure),
-            Notice::Failed(failure) => self.failures.push(*failure),
+            Notice::Failed(failure, message) => {
+                self.first_message =
+                    self.first_message.take().or(failure.binding.then_some(message));
+                self.failures.push(*failure);
+            }
         }
     }
 
@@ -277,15 +284,13 @@ impl<'a> Running<'a> {
         let place = self.variant.as_ref().map(|name| format!("in variant {name}: "));
         let why = self.excuse().map(|why| format!("{why}: "));
         let (place, why) = (place.unwrap_or_default(), why.unwrap_or_default());
-        let message = format!("{place}{why}{what}{when}{}", self.last_words.frame_lines());
+        let mut message = format!("{place}{why}{what}{when}{}", self.last_words.frame_lines());
+        message.extend(self.first_message.iter().map(|first| format!("\nBefore that: {first}")));
         // An excused crash does not excuse what came before it.
-        let earlier = self.failures.iter().find(|failure| failure.binding);
-        let (status, message) = match (self.is_excused(), earlier) {
-            (false, _) => (status, message),
-            (true, None) => (Status::Warn, message),
-            (true, Some(earlier)) => {
-                (Status::Fail, format!("the rule {} was broken, and then {message}", earlier.rule))
-            }
+        let status = match (self.is_excused(), &self.first_message) {
+            (false, _) => status,
+            (true, None) => Status::Warn,
+            (true, Some(_)) => Status::Fail,
         };
         Attempt {
             failures: rules::merged([failure].into_iter().chain(self.failures.iter().cloned())),

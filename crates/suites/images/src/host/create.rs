@@ -247,7 +247,7 @@ fn used(t: &Test<'_>, shape: Shape, layout: HostLayout) -> Result {
     let in_place = |check: &dyn Fn() -> Result| t.go_on(t.under(&map_rule(shape.kind), check));
     map(region, CL_MAP_READ | CL_MAP_WRITE)?.with(t, |mapping| {
         let what = format!("the map of {region}");
-        expect_part(t, &what, mapping.load().view(), &texels, region.origin)?;
+        t.go_on(expect_part(t, &what, mapping.load().view(), &texels, region.origin))?;
         let (offset, pointer) = (layout.offset(shape.format, region.origin), &mapping.pointer);
         let complaint = format!(
             "{what} must start at host_ptr + {offset}, {:p}, but is at {:p}",

@@ -82,7 +82,9 @@ impl<'a> Findings<'a> {
     /// Takes in the tally of a block, and describes its first wrong results.
     pub fn enter(&mut self, t: &Test<'_>, block: &Stretch, fetched: &[Fetched<'_>], tally: Tally) {
         for (class, count) in &tally.wrong_classes {
-            self.classify(&loaded(&fetched[class.form]), class.is_special, class.flaw, *count);
+            let alike = fetched.iter().enumerate().filter(|(form, _)| class.forms >> form & 1 == 1);
+            let forms: Vec<String> = alike.flat_map(|(_, fetched)| loaded(fetched)).collect();
+            self.classify(&forms, class.is_special, class.flaw, *count);
         }
         self.enter_with(t, tally, |sighting| {
             let (Fetched { form, views, .. }, place) = (&fetched[sighting.form], sighting.place);

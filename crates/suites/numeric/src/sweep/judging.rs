@@ -30,7 +30,12 @@ pub enum Operands<'a> {
 }
 
 pub fn results<'v>(form: usize, times: u64, views: &[View<'v, u8>]) -> Results<'v> {
-    Results { form, times, bytes: [0, 1].map(|k| views.get(k).map_or(&[][..], View::values)) }
+    Results {
+        form,
+        times,
+        forms: 1 << form,
+        bytes: [0, 1].map(|k| views.get(k).map_or(&[][..], View::values)),
+    }
 }
 
 /// `known` are the worst errors so far. It must be called on the case's threads.
@@ -83,7 +88,10 @@ fn find_distinct<'v>(
             .iter_mut()
             .find(|earlier| earlier.bytes[..types.len()] == bytes[..types.len()])
         {
-            Some(earlier) => earlier.times += form.times,
+            Some(earlier) => {
+                earlier.times += form.times;
+                earlier.forms |= form.forms;
+            }
             None => distinct.push(Results { bytes, ..*form }),
         }
     }

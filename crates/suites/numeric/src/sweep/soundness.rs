@@ -85,7 +85,12 @@ fn check(name: &str, operation: &Operation, profile: &Profile) {
 
             let mut tally = Tally::default();
             (0..3).for_each(|k| scratch.operands[k].fill(operands[k]));
-            judge.batch(&mut scratch, 0, &[Results { form: 0, times: 1, bytes }], &mut tally);
+            judge.batch(
+                &mut scratch,
+                0,
+                &[Results { form: 0, times: 1, forms: 1, bytes }],
+                &mut tally,
+            );
             let (wrong, allowed): (Vec<[u64; 2]>, _) =
                 results.iter().partition(|results| answer.objection(types, **results).is_some());
             let unusual = allowed
@@ -111,7 +116,8 @@ fn check_glance(name: &str, operation: &Operation) -> bool {
             worst: vec![Worst { share: 1.0, ..Worst::default() }; 128],
             ..Tally::default()
         };
-        let form = Results { form: 0, times: 1, bytes: [bytemuck::cast_slice(results), &[]] };
+        let form =
+            Results { form: 0, times: 1, forms: 1, bytes: [bytemuck::cast_slice(results), &[]] };
         judge.accepts_at_a_glance(first, &[form], &mut tally)
     };
     let mut was_accepted = false;
