@@ -19,6 +19,9 @@ use crate::{Attempt, Settings};
 /// A share of wrong results is far larger from this factor on.
 const FAR: f64 = 16.0;
 
+/// And from this one on, where most of many results are wrong.
+const FAR_IF_MOST: f64 = 4.0;
+
 /// Below this share, chance decides in which calls, widths and variants the wrong results fall.
 const SCATTERED: f64 = 1e-3;
 
@@ -236,7 +239,8 @@ impl Way {
         }
         if let Some((now, was)) = self.share.zip(listed.share) {
             let is_telling = self.wrong >= FEW || (self.wrong > 1 && now >= LARGE_SHARE);
-            if now > FAR * was && is_telling && self.depth == listed.depth {
+            let far = if now > 0.5 && self.wrong >= FEW { FAR_IF_MOST } else { FAR };
+            if now > far * was && is_telling && self.depth == listed.depth {
                 news.push(format!("in {} of the results, up from {}", one_in(now), one_in(was)));
             }
         }

@@ -86,6 +86,7 @@ fn another_rule_symptom_class_or_far_larger_share_is_new() {
             wrong(500_000, &[LOADED]),
             "50% of the results, up from 1 in 100000",
         ),
+        (wrong(80_000, &[LOADED]), wrong(900_000, &[LOADED]), "90% of the results, up from 8%"),
         (crash("clFinish"), crash("clCreateContext"), "during=setup, not only run"),
         (crash("clFinish"), crash("clBuildProgram"), "during=build, not only run"),
     ] {
