@@ -43,10 +43,12 @@ impl Settings {
     }
 
     pub(crate) fn ways(&self, attempt: &Attempt, extent: Extent) -> Vec<Way> {
-        let ways = Way::all(attempt, self);
+        // Repeats have had inputs that the first seed does not give.
+        let last_seed = self.seed.wrapping_add(self.repeat.map_or(0, |times| u64::from(times) - 1));
+        let ways = Way::all(attempt, self).into_iter().map(|way| way.with_seed(last_seed));
         match extent == Extent::AllParts && !self.is_narrowed() {
-            true => ways,
-            false => ways.into_iter().map(Way::without_share).collect(),
+            true => ways.collect(),
+            false => ways.map(Way::without_share).collect(),
         }
     }
 

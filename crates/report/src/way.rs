@@ -29,7 +29,7 @@ const SCATTERED: f64 = 1e-3;
 const FEW: u64 = 200;
 const LARGE_SHARE: f64 = 0.05;
 
-/// Up to this share of a fault's wrong values may have another symptom, or with another seed, so many.
+/// With other inputs, this share of a fault's wrong values, or so many, may have another symptom.
 const BY_CHANCE: f64 = 0.01;
 const A_HANDFUL: u64 = 12;
 
@@ -167,9 +167,9 @@ impl Way {
     /// A few of many wrong values are the poison, or the other zero, by chance.
     fn may_belong_to(&self, listed: &Way) -> bool {
         let is_few = self.share.zip(listed.share).is_some_and(|(own, all)| own < BY_CHANCE * all);
-        let is_other_sample = self.seed != listed.seed && (1..=A_HANDFUL).contains(&self.wrong);
-        self.is_of_kind(listed)
-            || ((is_few || is_other_sample) && self.blurred().is_of_kind(listed))
+        let is_few = is_few || (1..=A_HANDFUL).contains(&self.wrong);
+        let is_other_sample = self.seed != listed.seed || self.depth != listed.depth;
+        self.is_of_kind(listed) || (is_few && is_other_sample && self.blurred().is_of_kind(listed))
     }
 
     /// Whether a baseline lists both on one line.

@@ -102,7 +102,6 @@ fn what_another_seed_changes_is_not_new() {
         (wrong(1, &[LOADED]), wrong(40, &["width=8 operands=loaded values=ordinary"])),
         (wrong(9000, &[LOADED]), wrong(30_000, &[LOADED, ordinary_constant])),
         (wrong(0, &["variant=global5x2-local7"]), wrong(0, &["variant=global64-local2x2-13"])),
-        (wrong(9000, &[LOADED]), failing(Fail, vec![failure(Symptom::SignOfZero, 6, &[LOADED])])),
         (crash("clFinish"), crash("clReleaseMemObject")),
     ] {
         assert_eq!(news(before, now), "");
@@ -139,7 +138,7 @@ fn neither_more_variants_at_full_depth_nor_the_share_of_one_part_is_new() {
     assert_eq!(verdict("quick", &dense, Extent::SomeParts), Verdict::ExpectedFailure);
     let wider = [wrong(CHECKS, &["variant=bgra"])];
     assert_eq!(verdict("full", &wider, Extent::AllParts), Verdict::ExpectedFailure);
-    let other = [failing(Fail, vec![failure(Symptom::NotWritten, 1, &[])])];
+    let other = [failing(Fail, vec![failure(Symptom::NotWritten, 500, &[])])];
     assert_eq!(verdict("full", &other, Extent::SomeParts), Verdict::Unexpected);
 }
 
@@ -347,4 +346,16 @@ fn a_way_has_the_seed_of_the_repeat_that_found_it() {
 fn a_comment_that_loses_its_entries_does_not_join_the_next() {
     let run = run_with(&[("a.b", attempt(Pass, ""))]);
     assert_eq!(updated("# A\na.b,Fail\n# B\n# b\nc.d,Fail\n", &run), "# A\n\n# B\n# b\nc.d,Fail\n");
+}
+
+#[test]
+fn a_few_values_with_another_symptom_are_new_only_for_the_same_inputs() {
+    let verdict = |seed, repeat| {
+        let mut run = run_of(Vec::new());
+        (run.manifest.settings.seed, run.manifest.settings.repeat) = (seed, repeat);
+        let zeros = [failing(Fail, vec![failure(Symptom::SignOfZero, 6, &[])])];
+        judged_in(&mut run, LISTED, &zeros, Extent::AllParts).verdict
+    };
+    assert_eq!(verdict(1, None), Verdict::Unexpected);
+    assert_eq!([verdict(2, None), verdict(1, Some(2))], [Verdict::ExpectedFailure; 2]);
 }
