@@ -10,7 +10,7 @@ use cl::{Device, Info, Version, named};
 use rules::Symptom;
 use rules::general::VALID_CALL;
 
-use crate::programs::c_string;
+use crate::programs::all_options;
 use crate::recipe::{Recipe, excerpt};
 use crate::requirement::language_features;
 use crate::{FailedCheck, Result, Stop};
@@ -39,8 +39,7 @@ pub(crate) fn compile(
     fs_err::write(&source, &recipe.text).map_err(halt)?;
     fs_err::write(&facts, describe(device, version, form)?).map_err(halt)?;
     let option = |name: &str, path: &Path| OsString::from_iter([name.as_ref(), path.as_os_str()]);
-    let options = cl::with_added_options(&c_string(&recipe.options)?);
-    let options = options.to_string_lossy();
+    let options = all_options(&recipe.options)?;
     let options = shlex::split(&options)
         .ok_or_else(|| Stop::Error(format!("a quote is left open in {options}")))?;
     let ended = Command::new(compiler)
@@ -60,7 +59,7 @@ pub(crate) fn compile(
         "{} made no program ({}) with options \"{}\":\n{}",
         compiler.display(),
         ended.status,
-        recipe.options,
+        all_options(&recipe.options)?,
         excerpt(&String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()))
     );
     let complaint = message.split_once('\n').and_then(|(_, log)| rules::complaint(log));

@@ -29,6 +29,11 @@ pub(crate) fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|error| Stop::Error(format!("a program holds a NUL: {error}")))
 }
 
+/// As the driver gets them, with those of `--build-options`.
+pub(crate) fn all_options(own: &str) -> Result<String> {
+    Ok(cl::with_added_options(&c_string(own)?).to_string_lossy().into())
+}
+
 impl Programs {
     pub fn new(device: Device, version: Version, settings: &Settings) -> Self {
         Programs {
@@ -58,7 +63,7 @@ impl Programs {
 
     pub fn build(&self, context: &Context, recipe: &Recipe) -> Result<Program> {
         if let Some(folder) = &self.dump_to {
-            let dump = format!("// Options: {}\n{}", recipe.options, recipe.text);
+            let dump = format!("// Options: {}\n{}", all_options(&recipe.options)?, recipe.text);
             fs_err::write(folder.join(format!("{}.cl", recipe.label)), dump)
                 .map_err(|error| Stop::Halt(error.to_string()))?;
         }
@@ -125,6 +130,7 @@ impl Programs {
         if let Err(error) = program.build(&self.device, &c_string(options)?) {
             let log = trace::paused(|| program.build_log(&self.device))
                 .unwrap_or_else(|error| error.to_string());
+            let options = all_options(options)?;
             return Err(Stop::Refused {
                 error,
                 detail: format!(" with options \"{options}\":\n{}", excerpt(&log)),

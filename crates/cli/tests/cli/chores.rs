@@ -98,3 +98,9 @@ fn only_what_is_unexpected_is_printed_unless_verbose() {
         .run(FAULT, &format!("{cases} --verbose"))
         .expect(1, &["buffer.map.read", "1 skipped: Direct3D", "rerun: "]);
 }
+
+#[test]
+fn added_build_options_are_expected_in_a_query_and_named_in_a_message() {
+    Sandbox::new().run("", "program.query.build_options --build-options -DX=1").expect(0, &[]);
+    Sandbox::new().run("", &format!("{ADD} --build-options -bogus")).expect(1, &[" -bogus\":"]);
+}

@@ -130,7 +130,7 @@ pub const BUILD: &[Query] = &[
     query!(CL_PROGRAM_BUILD_STATUS: UINT =>
         Is("CL_BUILD_SUCCESS after a build", CL_BUILD_SUCCESS as u64)),
     query!(CL_PROGRAM_BUILD_OPTIONS: TEXT => Holds("is the options that were given",
-        |a| a.says(&OPTIONS.to_string_lossy()))),
+        |a| a.says(&harness::cl::with_added_options(OPTIONS).to_string_lossy()))),
     query!(CL_PROGRAM_BUILD_LOG: TEXT => Any),
     query!(CL_PROGRAM_BINARY_TYPE: UINT =>
         Is("that of an executable after a build", CL_PROGRAM_BINARY_TYPE_EXECUTABLE as u64)),
