@@ -3,7 +3,7 @@
 //! The parameter is text that a kernel's name, or a program's source, must hold for it to happen.
 
 use std::ffi::{CStr, c_void};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{self, Command};
 use std::sync::atomic::AtomicIsize;
@@ -259,6 +259,7 @@ pub const FAULTS: &[Fault] = &[
     }),
     Fault::mishap("leak_report", |table, _| at_end_of_context(table, report_leak)),
     Fault::mishap("crash_at_start", |_, _| crash()),
+    Fault::mishap("reads_stdin_at_start", |_, _| _ = io::copy(&mut io::stdin(), &mut io::sink())),
     Fault::mishap("collectives_query_fails", |table, _| {
         intercept!(
             table.clGetDeviceInfo,

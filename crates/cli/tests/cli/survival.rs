@@ -28,6 +28,11 @@ fn a_driver_that_exits_with_success_has_crashed() {
 }
 
 #[test]
+fn a_driver_that_reads_standard_input_finds_it_empty() {
+    Sandbox::new().run("reads_stdin_at_start", THREE).expect(0, &["3 pass"]);
+}
+
+#[test]
 fn a_hang_costs_one_case() {
     let sandbox = Sandbox::new();
     sandbox

@@ -1,7 +1,7 @@
 //! The worker's side.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
@@ -47,7 +47,7 @@ pub fn serve(catalog: &Catalog) -> Result<()> {
     let file = system::take_stdout()?;
     dying::report_to(file.try_clone()?);
     let channel = Arc::new(Mutex::new(Channel { file, is_busy: false }));
-    let requests = listen();
+    let requests = listen(system::take_stdin()?);
     send_pulses(channel.clone());
     let Request::Open(setup, note) = requests.recv()? else {
         bail!("a worker must be opened first")
@@ -69,11 +69,11 @@ pub fn serve(catalog: &Catalog) -> Result<()> {
 }
 
 /// Reads requests on a thread, so that a worker dies with its runner even inside a hung driver.
-fn listen() -> Receiver<Request> {
+fn listen(input: File) -> Receiver<Request> {
     let (sender, requests) = mpsc::channel();
     thread::spawn(move || {
-        for request in io::stdin().lines().map_while(|line| serde_json::from_str(&line.ok()?).ok())
-        {
+        let lines = BufReader::new(input).lines();
+        for request in lines.map_while(|line| serde_json::from_str(&line.ok()?).ok()) {
             match request {
                 Request::GiveUp => patience::give_up(),
                 other => _ = sender.send(other),

@@ -7,10 +7,25 @@ pub use os::*;
 
 /// Takes standard output for our own use. What anything else writes there goes to standard error.
 pub fn take_stdout() -> io::Result<File> {
-    let private = duplicate_stdout()?;
+    let private = duplicate(io::stdout())?;
     // SAFETY: both descriptors are open. On Windows this also replaces the standard handle.
     if unsafe { libc::dup2(2, 1) } < 0 {
         return Err(io::Error::last_os_error());
+    }
+    Ok(private)
+}
+
+/// Takes standard input for our own use, and leaves an empty one. A driver that reads it would steal
+/// requests, and on Windows one that so much as looks at it would wait behind our own read.
+pub fn take_stdin() -> io::Result<File> {
+    let private = duplicate(io::stdin())?;
+    // SAFETY: the name is a C string, and the new descriptor is ours to close.
+    unsafe {
+        let empty = libc::open(NULL_DEVICE.as_ptr(), libc::O_RDONLY);
+        if empty < 0 || libc::dup2(empty, 0) < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        libc::close(empty);
     }
     Ok(private)
 }
@@ -23,14 +38,17 @@ pub fn flush_c_streams() {
 
 #[cfg(unix)]
 mod os {
+    use std::ffi::CStr;
     use std::fs::File;
     use std::io;
     use std::os::fd::AsFd;
     use std::os::unix::process::{CommandExt, ExitStatusExt};
     use std::process::{Child, Command, ExitStatus};
 
-    pub(super) fn duplicate_stdout() -> io::Result<File> {
-        Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
+    pub(super) const NULL_DEVICE: &CStr = c"/dev/null";
+
+    pub(super) fn duplicate(stream: impl AsFd) -> io::Result<File> {
+        Ok(stream.as_fd().try_clone_to_owned()?.into())
     }
 
     /// Gives the worker a process group, which Ctrl-C does not reach and one signal can kill.
@@ -64,6 +82,7 @@ mod os {
 
 #[cfg(windows)]
 mod os {
+    use std::ffi::CStr;
     use std::fs::File;
     use std::io;
     use std::os::windows::io::AsHandle;
@@ -82,8 +101,10 @@ mod os {
         safe fn TerminateProcess(process: isize, code: u32) -> i32;
     }
 
-    pub(super) fn duplicate_stdout() -> io::Result<File> {
-        Ok(io::stdout().as_handle().try_clone_to_owned()?.into())
+    pub(super) const NULL_DEVICE: &CStr = c"NUL";
+
+    pub(super) fn duplicate(stream: impl AsHandle) -> io::Result<File> {
+        Ok(stream.as_handle().try_clone_to_owned()?.into())
     }
 
     /// Keeps Ctrl-C from the worker.
