@@ -122,6 +122,13 @@ on(Pocl7, VOTES)]),
         vote("work_group_all", "return work_group_all(x) ? -1 : 0;");
         vote("work_group_any", "return work_group_any(x) ? 1 << 20 : 0;");
     }).tried(&[on(Intel, VOTES)]),
+    Fault::oddity("signed_sums_saturate", |_, _| {
+        wrap(
+            "work_group_reduce_add",
+            &["int"],
+            &[("int x", "return convert_int_sat(work_group_reduce_add((long)x));")],
+        );
+    }).tried(&[on(Intel, "workgroups.work_group_reduce_add.int")]),
     // Either zero is the greater of the two.
     Fault::oddity("max_prefers_minus_zero", |_, _| {
         combine(

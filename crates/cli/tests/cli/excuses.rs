@@ -21,6 +21,13 @@ fn a_colour_out_of_range_excuses_no_crash() {
 }
 
 #[test]
+fn a_signed_sum_that_does_not_wrap_only_warns() {
+    Sandbox::new()
+        .run("signed_sums_saturate", "workgroups.work_group_reduce_add.int --verbose")
+        .expect(0, &["1 warn", "-wrapping"]);
+}
+
+#[test]
 fn running_out_far_below_a_maximum_is_a_failure() {
     Sandbox::new()
         .run("large_buffers_refused", "limits.buffer.largest limits.constant.buffer_size")

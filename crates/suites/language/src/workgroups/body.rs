@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use harness::cl::{Host, Kernel, NdRange};
-use harness::oracle::Scalar;
+use harness::oracle::collective::Operator;
+use harness::oracle::{Kind, Scalar};
 use harness::{Buffer, Requirement, Result, Test};
 
+use super::SIGNED_SUMS_WRAP;
 use crate::common::collective::{Collective, Trial};
 use crate::common::operands::Operands;
 use crate::common::shapes::{Group, Limits, groups};
@@ -23,17 +25,30 @@ pub fn run<T: Scalar>(t: &Test<'_>, name: &str, collective: Collective) -> Resul
         sides: t.work_item_sizes()?,
         non_uniform: t.has(Requirement::NonUniformWorkGroups)?,
     };
-    for range in limits.ranges() {
+    let ranges = limits.ranges();
+    let shape =
+        |range| Shape { t, name, collective, kernel: &kernel, groups: groups(range), range };
+    for range in &ranges {
         // The specification does not say what too few or too many coordinates mean.
         if matches!(collective, Collective::Broadcast { dimensions } if dimensions != range.local.len())
         {
             continue;
         }
-        let shape =
-            Shape { t, name, collective, kernel: &kernel, groups: groups(&range), range: &range };
-        t.variant(&range, || t.at_limit(limits.demand(&range), || shape.run::<T>()))?;
+        t.variant(range, || t.at_limit(limits.demand(range), || shape(range).run::<T>()))?;
+    }
+    // Last, since a warning leaves no reproducer for a failure that follows it.
+    for range in
+        ranges.iter().filter(|range| is_signed_sum::<T>(collective) && range.local.len() == 1)
+    {
+        t.variant(format_args!("{range}-wrapping"), || {
+            t.at_limit(limits.demand(range), || shape(range).run_wrapping::<T>())
+        })?;
     }
     Ok(())
+}
+
+pub fn is_signed_sum<T: Scalar>(collective: Collective) -> bool {
+    matches!((collective, T::KIND), (Collective::Combine(_, Operator::Add), Kind::Signed))
 }
 
 /// The kernel's arguments, made once for each shape.
@@ -59,12 +74,7 @@ impl Shape<'_> {
             self.groups.iter().map(|group| (group.size, 0)).collect();
         let needed =
             |size: &[usize; 3]| self.collective.trials(size.iter().product(), self.t.depth);
-        let (t, items) = (self.t, self.range.global.iter().product::<usize>());
-        let buffers = Buffers {
-            operands: t.output(2 * items)?,
-            ids: t.output(2 * self.groups.len())?,
-            results: t.output(CALLS.len() * items)?,
-        };
+        let buffers = self.buffers()?;
         while tried.iter().any(|(size, tried)| *tried < needed(size)) {
             let mut trials_of = |group: &Group| {
                 let generator = &mut Operands { rng, support, count: group.items.len() };
@@ -80,7 +90,30 @@ impl Shape<'_> {
                 &self.groups.iter().map(&mut trials_of).collect::<Vec<Trials<T>>>(),
             )?;
         }
-        t.check_guards(&buffers.results)
+        self.t.check_guards(&buffers.results)
+    }
+
+    /// One launch with operands from the whole range of a signed type.
+    fn run_wrapping<T: Scalar>(&self) -> Result {
+        let (rng, support) = (&mut self.t.rng(0), self.t.float_support::<T>()?);
+        let trials_of = |group: &Group| {
+            let mut generator = Operands { rng, support, count: group.items.len() };
+            [true, true, false]
+                .map(|is_loaded| is_loaded.then(|| Trial { operands: generator.any(), source: 0 }))
+        };
+        let trials: Vec<Trials<T>> = self.groups.iter().map(trials_of).collect();
+        let buffers = self.buffers()?;
+        self.t.under(&SIGNED_SUMS_WRAP, || self.launch(&buffers, &trials))?;
+        self.t.check_guards(&buffers.results)
+    }
+
+    fn buffers<T: Scalar>(&self) -> Result<Buffers<T>> {
+        let (t, items) = (self.t, self.range.global.iter().product::<usize>());
+        Ok(Buffers {
+            operands: t.output(2 * items)?,
+            ids: t.output(2 * self.groups.len())?,
+            results: t.output(CALLS.len() * items)?,
+        })
     }
 
     fn launch<T: Scalar>(&self, buffers: &Buffers<T>, trials: &[Trials<T>]) -> Result {

@@ -82,6 +82,16 @@ const SCAN_EXCLUSIVE: Rule = Rule {
     khronos: Khronos::Also,
 };
 
+const SIGNED_SUMS_WRAP: Rule = Rule {
+    id: "workgroups.signed_sums_wrap",
+    text: "A reduction or a scan whose signed sum overflows wraps round, though the specification \
+           leaves such an overflow undefined.",
+    section: opencl_c("work-group-functions"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
 #[derive(Clone, Copy)]
 struct Row {
     name: &'static str,
@@ -183,6 +193,7 @@ fn case<T: Scalar>(Row { name, collective, line }: Row) -> Case {
         T::NAME,
         operands_in_words(collective)
     ))
+    .also(body::is_signed_sum::<T>(collective).then_some(SIGNED_SUMS_WRAP))
     .call(builtin)
     .declared_at(line)
     .family(format!("workgroups.{family}"))
