@@ -8,6 +8,8 @@ use cl::sys::{cl_command_type, cl_image_info, cl_int};
 #[derive(Debug, PartialEq)]
 pub struct Api {
     pub extension: &'static str,
+    /// NVIDIA's form of it, which has the same numbers.
+    pub nv_extension: Option<&'static str>,
     /// The preferred devices, and all of them.
     pub device_sets: [u32; 2],
     /// Asks an image for its sub-resource or plane.
@@ -24,6 +26,7 @@ pub const ALL: [&Api; 3] = [D3D10, D3D11, DX9];
 
 pub const D3D10: &Api = &Api {
     extension: "cl_khr_d3d10_sharing",
+    nv_extension: Some("cl_nv_d3d10_sharing"),
     device_sets: [CL_PREFERRED_DEVICES_FOR_D3D10_KHR, CL_ALL_DEVICES_FOR_D3D10_KHR],
     index_query: CL_IMAGE_D3D10_SUBRESOURCE_KHR,
     acquire_command: CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR,
@@ -36,6 +39,7 @@ pub const D3D10: &Api = &Api {
 
 pub const D3D11: &Api = &Api {
     extension: "cl_khr_d3d11_sharing",
+    nv_extension: Some("cl_nv_d3d11_sharing"),
     device_sets: [CL_PREFERRED_DEVICES_FOR_D3D11_KHR, CL_ALL_DEVICES_FOR_D3D11_KHR],
     index_query: CL_IMAGE_D3D11_SUBRESOURCE_KHR,
     acquire_command: CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR,
@@ -48,6 +52,7 @@ pub const D3D11: &Api = &Api {
 
 pub const DX9: &Api = &Api {
     extension: "cl_khr_dx9_media_sharing",
+    nv_extension: None,
     device_sets: [
         CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
         CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,

@@ -1,4 +1,4 @@
-//! Advertises the three extensions, and hands out their entry points.
+//! Advertises the extensions, and hands out their entry points.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
@@ -11,7 +11,7 @@ use crate::dx9::{self, Dx9};
 use crate::dxgi::{self, D3d10, D3d11};
 use crate::ffi::{Reply, Result};
 use crate::handover::{acquire, release};
-use crate::{api, devices, queue};
+use crate::{api, devices, offered, queue};
 
 pub fn patch(table: &mut Table) {
     table.clGetPlatformInfo = Some(platform_info);
@@ -80,7 +80,7 @@ fn add_names(driver_names: &[u8]) -> Vec<u8> {
         .split(|&byte| byte == b' ')
         .filter(|name| !name.is_empty())
         .collect();
-    for name in api::ALL.map(|api| api.extension.as_bytes()) {
+    for name in offered::NAMES.iter().map(|name| name.as_bytes()) {
         if !names.contains(&name) {
             names.push(name);
         }
@@ -91,7 +91,7 @@ fn add_names(driver_names: &[u8]) -> Vec<u8> {
 }
 
 fn add_versions(mut list: Vec<cl_name_version>) -> Vec<cl_name_version> {
-    for wanted in api::ALL.map(|api| api.extension.as_bytes()) {
+    for wanted in offered::NAMES.iter().map(|name| name.as_bytes()) {
         if list.iter().all(|entry| before_nul(&entry.name) != wanted) {
             let mut name = [0; CL_NAME_VERSION_MAX_NAME_SIZE];
             name[..wanted.len()].copy_from_slice(wanted);
@@ -132,6 +132,14 @@ fn entry_point(name: &[u8]) -> Option<*mut c_void> {
     }
 }
 
+/// NVIDIA's functions are Khronos's under another name.
+fn nv_entry_point(name: &[u8]) -> Option<*mut c_void> {
+    let stem = str::from_utf8(name).ok()?.strip_suffix("NV")?;
+    let api = if stem.contains("D3D10") { api::D3D10 } else { api::D3D11 };
+    entry_point(format!("{stem}KHR").as_bytes())
+        .filter(|_| stem.contains("D3D1") && offered::has_nv(api))
+}
+
 /// The bridge's function of that name, or else the driver's.
 unsafe fn resolve(name: *const c_char, from_driver: impl FnOnce() -> *mut c_void) -> *mut c_void {
     if name.is_null() {
@@ -139,7 +147,7 @@ unsafe fn resolve(name: *const c_char, from_driver: impl FnOnce() -> *mut c_void
     }
     // SAFETY: the application's string.
     let name = unsafe { CStr::from_ptr(name) }.to_bytes();
-    entry_point(name).unwrap_or_else(|| match from_driver() {
+    entry_point(name).or_else(|| nv_entry_point(name)).unwrap_or_else(|| match from_driver() {
         // The bridge must see every queue being made.
         found if !found.is_null() && name == b"clCreateCommandQueueWithPropertiesKHR" => {
             queue::create_with_properties as *mut c_void

@@ -21,6 +21,7 @@ mod ffi;
 mod handover;
 mod layout;
 mod memory;
+mod offered;
 mod properties;
 mod queue;
 mod registry;

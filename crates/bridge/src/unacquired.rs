@@ -1,4 +1,5 @@
-//! Refuses commands that use a media surface while it is not acquired. Only DX9 requires this.
+//! Refuses commands that use an object while it is not acquired. DX9 and NVIDIA's extensions
+//! require this.
 
 use std::collections::BTreeMap;
 use std::ffi::{c_char, c_void};
@@ -11,33 +12,33 @@ use parking_lot::Mutex;
 
 use crate::api::DX9;
 use crate::driver::call;
-use crate::ffi;
 use crate::memory::{SHARED, Shared};
 use crate::registry::{Registry, count_references};
+use crate::{ffi, offered};
 
 /// The shared objects among a kernel's arguments, by index. A kernel does not keep them alive.
 type Arguments = BTreeMap<cl_uint, Weak<Shared>>;
 
 pub static KERNELS: Registry<Mutex<Arguments>> = Registry::new();
 
-fn is_off_limits(shared: Arc<Shared>) -> bool {
-    shared.origin.api == DX9 && !shared.acquired.load(SeqCst)
+fn refusal(shared: Arc<Shared>) -> Option<cl_int> {
+    let api = shared.origin.api;
+    ((api == DX9 || offered::has_nv(api)) && !shared.acquired.load(SeqCst))
+        .then_some(api.not_acquired)
 }
 
-fn any_off_limits(objects: &[cl_mem]) -> bool {
-    objects.iter().filter_map(|&object| SHARED.get(object)).any(is_off_limits)
+fn of_objects(objects: &[cl_mem]) -> Option<cl_int> {
+    objects.iter().filter_map(|&object| SHARED.get(object)).find_map(refusal)
 }
 
-fn any_argument_off_limits(kernel: cl_kernel) -> bool {
-    KERNELS
-        .get(kernel)
-        .is_some_and(|it| it.lock().values().filter_map(Weak::upgrade).any(is_off_limits))
+fn of_arguments(kernel: cl_kernel) -> Option<cl_int> {
+    KERNELS.get(kernel)?.lock().values().filter_map(Weak::upgrade).find_map(refusal)
 }
 
-/// Patches enqueue functions to fail on a condition. The queue and the three event parameters,
+/// Patches enqueue functions to fail with a refusal, if there is one. The queue and the three event parameters,
 /// which they all have, are left out of each list.
 macro_rules! refuse {
-    ($table:ident; $($name:ident($($parameter:ident: $type:ty),*) if $condition:expr;)*) => {$({
+    ($table:ident; $($name:ident($($parameter:ident: $type:ty),*) => $refusal:expr;)*) => {$({
         unsafe extern "C" fn guarded(
             queue: cl_command_queue,
             $($parameter: $type,)*
@@ -47,8 +48,8 @@ macro_rules! refuse {
         ) -> cl_int {
             // SAFETY: the application's own call.
             unsafe {
-                if $condition {
-                    return DX9.not_acquired;
+                if let Some(code) = $refusal {
+                    return code;
                 }
                 call!($name(queue, $($parameter,)* event_count, events, event_ret))
             }
@@ -62,39 +63,83 @@ type Sizes = *const usize;
 
 pub fn patch(table: &mut Table) {
     refuse! { table;
+        clEnqueueReadBuffer(
+            buffer: cl_mem, blocking: cl_bool, offset: usize, size: usize, data: *mut c_void
+        ) => of_objects(&[buffer]);
+        clEnqueueWriteBuffer(
+            buffer: cl_mem, blocking: cl_bool, offset: usize, size: usize, data: *const c_void
+        ) => of_objects(&[buffer]);
+        clEnqueueFillBuffer(
+            buffer: cl_mem, pattern: *const c_void, pattern_size: usize, offset: usize, size: usize
+        ) => of_objects(&[buffer]);
+        clEnqueueCopyBuffer(source: cl_mem, target: cl_mem, from: usize, to: usize, size: usize)
+            => of_objects(&[source, target]);
         clEnqueueReadImage(
             image: cl_mem, blocking: cl_bool, origin: Sizes, region: Sizes,
             row_pitch: usize, slice_pitch: usize, data: *mut c_void
-        ) if any_off_limits(&[image]);
+        ) => of_objects(&[image]);
         clEnqueueWriteImage(
             image: cl_mem, blocking: cl_bool, origin: Sizes, region: Sizes,
             row_pitch: usize, slice_pitch: usize, data: *const c_void
-        ) if any_off_limits(&[image]);
+        ) => of_objects(&[image]);
         clEnqueueFillImage(image: cl_mem, colour: *const c_void, origin: Sizes, region: Sizes)
-            if any_off_limits(&[image]);
+            => of_objects(&[image]);
         clEnqueueCopyImage(source: cl_mem, target: cl_mem, from: Sizes, to: Sizes, region: Sizes)
-            if any_off_limits(&[source, target]);
+            => of_objects(&[source, target]);
         clEnqueueCopyImageToBuffer(
             image: cl_mem, buffer: cl_mem, from: Sizes, region: Sizes, to: usize
-        ) if any_off_limits(&[image]);
+        ) => of_objects(&[image, buffer]);
         clEnqueueCopyBufferToImage(
             buffer: cl_mem, image: cl_mem, from: usize, to: Sizes, region: Sizes
-        ) if any_off_limits(&[image]);
-        clEnqueueUnmapMemObject(object: cl_mem, mapped: *mut c_void) if any_off_limits(&[object]);
+        ) => of_objects(&[buffer, image]);
+        clEnqueueUnmapMemObject(object: cl_mem, mapped: *mut c_void) => of_objects(&[object]);
         clEnqueueMigrateMemObjects(
             count: cl_uint, objects: *const cl_mem, flags: cl_mem_migration_flags
-        ) if ffi::list(count, objects).is_some_and(any_off_limits);
+        ) => ffi::list(count, objects).and_then(of_objects);
         clEnqueueNDRangeKernel(
             kernel: cl_kernel, dimensions: cl_uint, offset: Sizes, global: Sizes, local: Sizes
-        ) if any_argument_off_limits(kernel);
-        clEnqueueTask(kernel: cl_kernel) if any_argument_off_limits(kernel);
+        ) => of_arguments(kernel);
+        clEnqueueTask(kernel: cl_kernel) => of_arguments(kernel);
     }
+    table.clEnqueueMapBuffer = Some(map_buffer);
     table.clEnqueueMapImage = Some(map_image);
     table.clCreateKernel = Some(create_kernel);
     table.clCreateKernelsInProgram = Some(create_kernels);
     table.clCloneKernel = Some(clone_kernel);
     table.clSetKernelArg = Some(set_argument);
     count_references!(table, KERNELS, clRetainKernel, clReleaseKernel);
+}
+
+unsafe extern "C" fn map_buffer(
+    queue: cl_command_queue,
+    buffer: cl_mem,
+    blocking: cl_bool,
+    flags: cl_map_flags,
+    offset: usize,
+    size: usize,
+    event_count: cl_uint,
+    events: *const cl_event,
+    event_ret: *mut cl_event,
+    errcode_ret: *mut cl_int,
+) -> *mut c_void {
+    // SAFETY: the application's own call.
+    unsafe {
+        if let Some(code) = of_objects(&[buffer]) {
+            return ffi::give(errcode_ret, Err(code));
+        }
+        call!(clEnqueueMapBuffer(
+            queue,
+            buffer,
+            blocking,
+            flags,
+            offset,
+            size,
+            event_count,
+            events,
+            event_ret,
+            errcode_ret
+        ))
+    }
 }
 
 unsafe extern "C" fn map_image(
@@ -113,8 +158,8 @@ unsafe extern "C" fn map_image(
 ) -> *mut c_void {
     // SAFETY: the application's own call.
     unsafe {
-        if any_off_limits(&[image]) {
-            return ffi::give(errcode_ret, Err(DX9.not_acquired));
+        if let Some(code) = of_objects(&[image]) {
+            return ffi::give(errcode_ret, Err(code));
         }
         call!(clEnqueueMapImage(
             queue,
