@@ -18,8 +18,17 @@ pub const TARGET: &str = "x86_64-pc-windows-gnu";
 const WINE_PACKAGES: [&str; 6] =
     ["wine", "wine64", "xvfb", "libgl1", "libglx-mesa0", "libgl1-mesa-dri"];
 
+/// Each as it is built and as it is installed. None is built under a name of the system's, since a
+/// program's own folder is searched first, and a build on Windows would then load ours.
+const STAND_INS: [(&str, &str); 4] = [
+    ("clproof_wine_bcryptprimitives.dll", "bcryptprimitives.dll"),
+    ("clproof_wine_direct3d.dll", "dxgi.dll"),
+    ("clproof_wine_direct3d.dll", "d3d9.dll"),
+    ("clproof_wine_direct3d.dll", "dxva2.dll"),
+];
+
 /// No Mono or Gecko prompt, no debugger to hold a crashed worker, and our DLLs before Wine's.
-const OVERRIDES: &str = "mscoree=;mshtml=;winedbg.exe=d;opencl=n,b;dxva2=n,b";
+const OVERRIDES: &str = "mscoree=;mshtml=;winedbg.exe=d;opencl=n,b;dxgi,d3d9,dxva2=n,b";
 
 pub fn toolchain() -> Result<Toolchain> {
     apt(&["gcc-mingw-w64-x86-64-posix"])?;
@@ -98,10 +107,10 @@ impl Wine {
         ];
         for (front, files) in fronts {
             fs_err::create_dir(self.folder(front))?;
-            let common =
-                ["clproof.exe", "bcryptprimitives.dll", "dxva2.dll"].map(|name| (name, name));
-            for (name, installed) in common.iter().chain(files) {
-                fs_err::hard_link(built.join(name), self.folder(front).join(installed))?;
+            fs_err::hard_link(built.join("clproof.exe"), self.folder(front).join("clproof.exe"))?;
+            // Copies, since Wine takes two links to a DLL for one module.
+            for (name, installed) in STAND_INS.iter().chain(files) {
+                fs_err::copy(built.join(name), self.folder(front).join(installed))?;
             }
         }
         Ok(())
@@ -152,4 +161,14 @@ pub fn run(args: &[OsString]) -> Result<ExitCode> {
         clproof.envs(Driver::Intel.install()?);
     }
     hand_over(clproof.args(args).env("CLPROOF_INVOKED_AS", "cargo xtask wine --"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_stand_in_is_built_under_a_name_of_the_system() {
+        assert!(STAND_INS.iter().all(|(built, _)| built.starts_with("clproof_")));
+    }
 }

@@ -1,6 +1,5 @@
-//! A stand-in for tests, never shipped. Wine has no DXVA-HD; this `dxva2.dll` makes a device whose
-//! video surfaces are plain surfaces of its Direct3D 9Ex device, and which processes no video.
-#![cfg(windows)]
+//! Wine has no DXVA-HD. This device's video surfaces are plain surfaces of its Direct3D 9Ex device,
+//! and it processes no video.
 
 use std::ffi::c_void;
 
