@@ -1,10 +1,15 @@
 //! Whether a trial holds, from the results with and without its fault.
 
+use std::collections::BTreeMap;
+
 use crate::results::Results;
 use crate::trials::Trial;
 
 /// Whether the trial holds, a word for that, and the cases that decide it.
 type Judgement<'a> = (bool, &'static str, Vec<&'a str>);
+
+/// The cases that [`changes`](faults::trial::Trial::changes) selects, with their families.
+pub type Named = BTreeMap<String, String>;
 
 /// The cases for which `test` holds of the status without the fault, the status with it, and the
 /// message with it.
@@ -37,17 +42,36 @@ pub fn judge_bug<'a>(trial: &Trial, control: &Results, faulty: &'a Results) -> J
     }
 }
 
-/// An oddity may add a feature, so the cases that skipped without it are judged too.
-pub fn judge_oddity<'a>(control: &Results, faulty: &'a Results) -> Judgement<'a> {
+/// A bug that names its cases must fail or crash each of them that passed, and no other.
+pub fn judge_named_bug<'a>(named: &Named, control: &Results, faulty: &'a Results) -> Judgement<'a> {
+    let is_bad = |status: &str| ["fail", "crash", "timeout", "error"].contains(&status);
+    let mut strays =
+        such_that(control, faulty, |before, after, _| !is_bad(before) && is_bad(after));
+    strays.retain(|case| !named.contains_key(*case) || faulty[*case]["status"] == "error");
+    let mut passed = such_that(control, faulty, |before, _, _| before == "pass");
+    passed.retain(|case| named.contains_key(*case));
+    let is_caught = |case: &&str| faulty[*case]["status"].as_str().is_some_and(is_bad);
+    let (caught, missed): (Vec<&str>, Vec<&str>) = passed.into_iter().partition(is_caught);
+    match (strays.is_empty(), missed.is_empty() && !caught.is_empty()) {
+        (false, _) => (false, "TOO MANY", strays),
+        (true, false) => (false, "MISSED", missed),
+        (true, true) => (true, "caught", caught),
+    }
+}
+
+/// An oddity may add a feature, so the cases that skipped without it are judged too. It may take
+/// one from the cases that it names, which then skip.
+pub fn judge_oddity<'a>(named: &Named, control: &Results, faulty: &'a Results) -> Judgement<'a> {
     let is_judged = |before: &str, after: &str| match before {
         "pass" => true,
         "skip" => after != "skip",
         _ => false,
     };
     let judged = such_that(control, faulty, |before, after, _| is_judged(before, after));
-    let alarms = such_that(control, faulty, |before, after, _| {
+    let mut alarms = such_that(control, faulty, |before, after, _| {
         is_judged(before, after) && !["pass", "warn"].contains(&after)
     });
+    alarms.retain(|case| !named.contains_key(*case) || faulty[*case]["status"] != "skip");
     match (alarms.is_empty(), judged.is_empty()) {
         (false, _) => (false, "FALSE ALARM", alarms),
         (true, true) => (false, "UNTRIED", judged),
@@ -72,7 +96,31 @@ mod tests {
             ("skip", "skip", "UNTRIED"),
             ("fail", "fail", "UNTRIED"),
         ] {
-            assert_eq!(judge_oddity(&results(before), &results(after)).1, word, "{before} {after}");
+            let judged = judge_oddity(&Named::new(), &results(before), &results(after)).1;
+            assert_eq!(judged, word, "{before} {after}");
+        }
+    }
+
+    #[test]
+    fn a_fault_that_names_its_cases_may_change_no_other() {
+        let results = |named, other| {
+            Results::from(
+                [("a.named", named), ("a.other", other)]
+                    .map(|(case, status)| (case.into(), json!({ "status": status }))),
+            )
+        };
+        let (named, control) =
+            (Named::from([("a.named".into(), "a".into())]), results("pass", "pass"));
+        for (statuses, of_bug, of_oddity) in [
+            (["crash", "pass"], "caught", "FALSE ALARM"),
+            (["fail", "fail"], "TOO MANY", "FALSE ALARM"),
+            (["error", "pass"], "TOO MANY", "FALSE ALARM"),
+            (["skip", "pass"], "MISSED", "tolerated"),
+            (["pass", "skip"], "MISSED", "FALSE ALARM"),
+        ] {
+            let faulty = results(statuses[0], statuses[1]);
+            assert_eq!(judge_named_bug(&named, &control, &faulty).1, of_bug, "{statuses:?}");
+            assert_eq!(judge_oddity(&named, &control, &faulty).1, of_oddity, "{statuses:?}");
         }
     }
 }

@@ -9,7 +9,7 @@ use faults::Kind;
 use tempfile::TempDir;
 
 use crate::drivers::Environment;
-use crate::judging::{judge_bug, judge_oddity};
+use crate::judging::{Named, judge_bug, judge_named_bug, judge_oddity};
 use crate::replay::Reproducer;
 use crate::results::{self, Results};
 use crate::shell::{LeftOut, apt, emptied, target};
@@ -47,7 +47,7 @@ struct Lab {
     hosts: BTreeMap<Host, Option<Environment>>,
     wine: Option<Wine>,
     /// The results without a fault.
-    controls: BTreeMap<(Host, &'static str, &'static str), Results>,
+    controls: BTreeMap<(Host, &'static str, String), Results>,
     /// Holds the latest run.
     scratch: TempDir,
     left_out: LeftOut,
@@ -83,16 +83,22 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
             continue;
         };
         let is_bug = trial.each_fault().any(|fault| fault.kind == Kind::Bug);
-        let (holds, word, cases) = if is_bug {
-            judge_bug(trial, control, &faulty)
-        } else {
-            judge_oddity(control, &faulty)
+        let changes: Named = match Vec::from_iter(trial.changes.split_whitespace()) {
+            filters if filters.is_empty() => Named::new(),
+            filters => results::families(&clproof, &filters)?,
+        };
+        let (holds, word, cases) = match (is_bug, changes.is_empty()) {
+            (true, true) => judge_bug(trial, control, &faulty),
+            (true, false) => judge_named_bug(&changes, control, &faulty),
+            (false, _) => judge_oddity(&changes, control, &faulty),
         };
         println!("{word:<11} {}: {}", trial.faults, named(&cases));
         *(if holds { &mut good } else { &mut bad }) += 1;
         if holds && is_bug {
             let reproduces = scope == Scope::Reproducers && matches!(trial.host, Host::Linux(_));
-            for (index, case) in cases.into_iter().enumerate() {
+            // A crash would fail any case at all, so it proves none.
+            let failed = cases.into_iter().filter(|case| faulty[*case]["status"] == "fail");
+            for (index, case) in failed.enumerate() {
                 unproved.remove(&family_of[case]);
                 if reproduces && (reproduced.insert(&family_of[case]) || index == 0) {
                     *(if lab.reproduces(trial, case)? { &mut good } else { &mut bad }) += 1;
@@ -132,18 +138,25 @@ fn choose(clproof: &Path, filters: &[&str]) -> Result<(Vec<Trial>, BTreeMap<Stri
         return Ok((trials, BTreeMap::new()));
     }
     let chosen = results::families(clproof, filters)?;
+    if filters.is_empty() {
+        return Ok((trials::all().collect(), chosen));
+    }
+    // Listing takes a while, so trials of other groups are ruled out first, and the rest share lists.
+    let may_be_chosen = |filter: &&str| {
+        let start = filter.split(['*', '?', '[', '{']).next().unwrap_or_default();
+        chosen.keys().any(|case| case.starts_with(start))
+    };
     let (mut trials, mut is_aimed) = (Vec::new(), BTreeMap::new());
-    for trial in trials::all() {
-        // Many trials share their filters, and listing takes a while.
-        if !filters.is_empty() && !is_aimed.contains_key(trial.args) {
+    for trial in trials::all().filter(|trial| trial.filters().iter().any(may_be_chosen)) {
+        if !is_aimed.contains_key(trial.args) {
             let cases = results::families(clproof, &trial.filters())?;
             is_aimed.insert(trial.args, cases.keys().any(|case| chosen.contains_key(case)));
         }
-        if filters.is_empty() || is_aimed[trial.args] {
+        if is_aimed[trial.args] {
             trials.push(trial);
         }
     }
-    ensure!(filters.is_empty() || !trials.is_empty(), "no fault is aimed at these cases");
+    ensure!(!trials.is_empty(), "no fault is aimed at these cases");
     Ok((trials, chosen))
 }
 
@@ -159,11 +172,16 @@ impl Lab {
     /// The results without the fault and with it, unless the trial's host cannot be had.
     fn try_out(&mut self, trial: &Trial) -> Result<Option<(&Results, Results)>> {
         let Some(driver) = self.driver(trial.host)? else { return Ok(None) };
-        let key = (trial.host, trial.args, trial.control);
+        let key = (trial.host, trial.args, trial.control.to_owned());
         if !self.controls.contains_key(&key) {
-            self.controls.insert(key, self.run(trial, &driver, trial.control)?);
+            self.controls.insert(key.clone(), self.run(trial, &driver, trial.control)?);
         }
-        Ok(Some((&self.controls[&key], self.run(trial, &driver, &trial.faults)?)))
+        let faulty = self.run(trial, &driver, &trial.faults)?;
+        // The run under an oddity is the control of the bugs that are tried against it.
+        if trial.each_fault().all(|fault| fault.kind == Kind::Oddity) {
+            self.controls.insert((trial.host, trial.args, trial.faults.clone()), faulty.clone());
+        }
+        Ok(Some((&self.controls[&key], faulty)))
     }
 
     fn driver(&mut self, host: Host) -> Result<Option<Environment>> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::drivers::{Driver, Environment};
 use crate::shell::{LeftOut, command, run, say};
@@ -12,15 +12,33 @@ use crate::windows::{Front, Wine, for_sharing};
 
 const GROUPS: [&str; 3] = ["d3d11", "d3d10", "dx9"];
 
-/// The one limit of Wine that a case may skip for.
-const WINE_LIMIT: &str = "no shared handle";
+/// All that the bridge may skip for: it shares with every adapter, and has no vendor's extension.
+const LACKED: [&str; 3] = ["is not listed for", "lacks cl_nv_d3d1", "lacks cl_intel_sharing"];
 
-/// A fault for each extension, with a case that it fails.
-const REPRODUCED: [(&str, &str); 3] = [
-    ("release_drops_odd_row", "d3d11.texture2d.r8_unorm"),
-    ("image_leaks_resource", "d3d10.references.texture2d"),
-    ("yv12_planes_swapped", "dx9.surface.d3d9ex.yv12"),
+/// A fault for each extension and each kind of Direct3D call, with a case that it fails.
+const REPRODUCED: [Reproduced; 6] = [
+    Reproduced { beside: "", fault: "release_drops_odd_row", case: "d3d11.texture2d.r8_unorm" },
+    Reproduced { beside: "", fault: "image_leaks_resource", case: "d3d10.references.texture2d" },
+    Reproduced { beside: "", fault: "yv12_planes_swapped", case: "dx9.surface.d3d9ex_handle.yv12" },
+    Reproduced {
+        beside: "",
+        fault: "acquire_misses_fast_clear",
+        case: "d3d10.render.drawn.r8_unorm",
+    },
+    Reproduced {
+        beside: "",
+        fault: "zero_copy_loses_the_end:900",
+        case: "d3d11.shared_resource.nt_handle_keyed_mutex.buffer",
+    },
+    Reproduced { beside: "nvidia", fault: "release_drops_buffer_tail", case: "d3d11.buffer.index" },
 ];
+
+struct Reproduced {
+    /// The oddity that the program passes under.
+    beside: &'static str,
+    fault: &'static str,
+    case: &'static str,
+}
 
 pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
     say("testing the bridge under Wine");
@@ -38,7 +56,9 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
     let mut clproof = wine.clproof(Front::Bridge);
     let printed = run_against(clproof.args(["run", "--verbose"]).args(GROUPS), &driver, None)?;
     let mut skips = printed.lines().filter(|line| line.starts_with("skip "));
-    ensure!(skips.all(|line| line.contains(WINE_LIMIT)), "a case skipped for no limit of Wine");
+    if let Some(line) = skips.find(|line| !LACKED.iter().any(|reason| line.contains(reason))) {
+        bail!("the bridge lacks nothing that explains this: {line}");
+    }
 
     say("testing clproof.exe against broken drivers");
     let scratch = tempfile::tempdir()?;
@@ -64,10 +84,26 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
         0,
         &["3 warn"],
     )?;
+    lab.expect(
+        Front::Faults,
+        "device_lacks_d3d11",
+        "run d3d11.extension --verbose",
+        0,
+        &["1 warn, 2 skip", "which one of its devices lacks"],
+    )?;
+    lab.expect(
+        Front::Faults,
+        "nvidia",
+        "run d3d1*.buffer.index --verbose",
+        0,
+        &["2 pass", "through cl_nv_d3d11_sharing", "through cl_khr_d3d10_sharing"],
+    )?;
+    lab.adapters_are_chosen_and_each_is_tried()?;
+    lab.troubles_of_direct3d_are_not_the_drivers()?;
     let mut without_desktop = wine.clproof(Front::Bridge);
     wine.wait_until_idle();
     lab.expect_of(
-        without_desktop.args(["run", "dx9.devices"]).env_remove("DISPLAY"),
+        without_desktop.args(["run", "dx9.devices.*.sets"]).env_remove("DISPLAY"),
         "",
         1,
         &["3 error"],
@@ -79,7 +115,7 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
     // Side by side, since each mostly waits for a time limit.
     let (resumed, reproduced) = rayon::join(
         || lab.workers_are_replaced_and_a_run_resumes(),
-        || REPRODUCED.iter().try_for_each(|(fault, case)| lab.reproduces(fault, case)),
+        || REPRODUCED.iter().try_for_each(|it| lab.reproduces(it)),
     );
     resumed.and(reproduced)
 }
@@ -125,6 +161,38 @@ impl Lab<'_> {
         Ok(())
     }
 
+    fn adapters_are_chosen_and_each_is_tried(&self) -> Result<()> {
+        let expect = |faults: &str, options: &str, code: i32, parts: &[&str]| {
+            let args = format!("run d3d11.buffer.index --verbose {options}");
+            self.expect(Front::Faults, faults, args.trim(), code, parts)
+        };
+        let on_first = "acquire_fails_on_first_adapter";
+        expect(on_first, "--adapter 1", 0, &["1 pass"])?;
+        expect(on_first, "--adapter second", 1, &["CL_OUT_OF_RESOURCES", "--adapter second"])?;
+        expect(on_first, "--adapter 7", 2, &["matches none", "0: Second Adapter; 1: "])?;
+        let on_both = format!("{on_first},release_drops_buffer_tail");
+        expect(&on_both, "", 1, &["CL_OUT_OF_RESOURCES", "d3d11.data.released"])
+    }
+
+    fn troubles_of_direct3d_are_not_the_drivers(&self) -> Result<()> {
+        for (switch, cases, parts) in [
+            ("lose_device", "dx9.surface.d3d9*.nv12", ["3 error", "lost the device"]),
+            ("lose_device", "d3d1*.buffer.index", ["2 error", "lost the device"]),
+            ("spoil_uploads", "d3d1*.texture2d.r8_unorm", ["2 error", "Direct3D alone changes"]),
+        ] {
+            let mut clproof = self.wine.clproof(Front::Bridge);
+            self.expect_of(
+                clproof.args(["run", cases]).env("CLPROOF_DIRECT3D", switch),
+                "",
+                1,
+                &parts,
+            )?;
+        }
+        // Without this, the profile that has a thread of its own would prove nothing.
+        let run = "run d3d1*.context.from_devices.user_sync_absent --verbose";
+        self.expect(Front::Faults, "thread_outlives_release", run, 1, &["2 crash", "two threads"])
+    }
+
     fn workers_are_replaced_and_a_run_resumes(&self) -> Result<()> {
         let run = "run workgroups.work_group_reduce_*.uint --timeout 15";
         self.expect(Front::Faults, "crash:reduce_min", run, 1, &["2 pass, 1 crash", "last words"])?;
@@ -147,7 +215,9 @@ impl Lab<'_> {
         )
     }
 
-    fn reproduces(&self, fault: &str, case: &str) -> Result<()> {
+    fn reproduces(&self, &Reproduced { beside, fault, case }: &Reproduced) -> Result<()> {
+        let faults = format!("{beside},{fault}");
+        let fault = faults.trim_start_matches(',');
         // A reference that is never dropped is waited for until the time limit.
         let args = format!("run {case} --timeout 30 --out {case}");
         self.expect(Front::Faults, fault, &args, 1, &[])?;
@@ -163,7 +233,7 @@ impl Lab<'_> {
         run(compiler.current_dir(folder).arg("-L").arg(&dlls).arg("-o").arg(&program))?;
         // Wine ends a program's other threads with SIGQUIT, for which a driver's LLVM has put in a
         // handler of its own. That can kill the Unix process, so `cmd` fetches the Windows status.
-        for (fault, code, verdict) in [(fault, 1, "FAULT: "), ("", 0, "ok: ")] {
+        for (fault, code, verdict) in [(fault, 1, "FAULT: "), (beside, 0, "ok: ")] {
             self.expect_of(
                 self.wine.configure(&mut command("wine cmd /c repro.exe")).env("WINEPATH", &dlls),
                 fault,

@@ -77,6 +77,9 @@ pub struct RunArgs {
     /// An index from `clproof devices`, or part of a name [default: the first device]
     #[arg(long, env = "CLPROOF_DEVICE")]
     pub device: Option<String>,
+    /// The Direct3D adapter to share with: an index, or part of a name [default: each in turn]
+    #[arg(long, env = "CLPROOF_ADAPTER")]
+    pub adapter: Option<String>,
     /// `full` adds the exhaustive sweeps to `quick` [default: quick]
     #[arg(long, env = "CLPROOF_DEPTH", value_name = "quick|full")]
     pub depth: Option<Depth>,

@@ -9,7 +9,7 @@ use harness::Requirement;
 use report::text::{one_line, printable};
 use runner::devices::{DEVICE_TYPES, Found, list};
 
-const FEATURES: [Requirement; 10] = [
+const FEATURES: [Requirement; 12] = [
     Requirement::Compiler,
     Requirement::Images,
     Requirement::Int64,
@@ -19,6 +19,8 @@ const FEATURES: [Requirement; 10] = [
     Requirement::NonUniformWorkGroups,
     Requirement::Extension("cl_khr_d3d11_sharing"),
     Requirement::Extension("cl_khr_d3d10_sharing"),
+    Requirement::Extension("cl_nv_d3d11_sharing"),
+    Requirement::Extension("cl_nv_d3d10_sharing"),
     Requirement::Extension("cl_khr_dx9_media_sharing"),
 ];
 

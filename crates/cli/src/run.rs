@@ -100,6 +100,7 @@ fn take_settings(args: &mut RunArgs, earlier: &Run) -> Result<()> {
     args.seed = args.seed.or(Some(settings.seed));
     args.repeat = args.repeat.or(settings.repeat);
     args.build_options = args.build_options.take().or(settings.build_options.clone());
+    args.adapter = args.adapter.take().or(settings.adapter.clone());
     args.library.opencl_library =
         args.library.opencl_library.take().or(settings.opencl_library.clone());
     args.no_join |= !settings.join;
@@ -192,6 +193,7 @@ pub fn start(
             cores,
             compile,
             build_options: args.build_options.filter(|text| !text.trim().is_empty()),
+            adapter: args.adapter.filter(|text| !text.trim().is_empty()),
             narrow: args.only,
             dump_programs: args.dump_programs,
             time_kernels: args.time_kernels,

@@ -26,6 +26,7 @@ macro_rules! sharing_functions {
 }
 
 /// The extension functions go through the table too, so that a fault can change them like any other.
+/// NVIDIA's names lead to the same entries.
 fn routes() -> Table {
     let mut table = cl::open_table(BRIDGE.as_ref()).expect("the bridge is beside the program");
     let look_up = table.clGetExtensionFunctionAddressForPlatform.expect("the bridge exports it");
@@ -51,6 +52,7 @@ fn routes() -> Table {
     let addresses = sharing_functions!(addresses);
     intercept!(table.clGetExtensionFunctionAddressForPlatform, |next, platform, name| {
         let (real, name) = (next(platform, name), CStr::from_ptr(name).to_string_lossy());
+        let name = name.strip_suffix("NV").map_or(name.to_string(), |stem| format!("{stem}KHR"));
         let ours = addresses.iter().find(|(known, _)| *known == name && !real.is_null());
         ours.map_or(real, |(_, address)| *address as *mut c_void)
     });

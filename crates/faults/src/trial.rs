@@ -25,14 +25,16 @@ pub struct Trial {
     pub must_say: &'static str,
     /// The oddity of the run to compare with, where the cases would skip on the plain driver.
     pub control: &'static str,
+    /// Filters. A bug must fail or crash exactly these cases, and an oddity may make them skip.
+    pub changes: &'static str,
     /// Whether CI has time for it.
     pub is_short: bool,
 }
 
 pub(crate) const fn on(driver: Driver, args: &'static str) -> Trial {
-    let (parameter, others, must_say, control) = ("", "", "", "");
+    let (parameter, others, must_say, control, changes) = ("", "", "", "", "");
     let (is_under_wine, is_short) = (false, false);
-    Trial { driver, is_under_wine, args, parameter, others, must_say, control, is_short }
+    Trial { driver, is_under_wine, args, parameter, others, must_say, control, changes, is_short }
 }
 
 pub(crate) const fn wine(args: &'static str) -> Trial {
@@ -54,6 +56,10 @@ impl Trial {
 
     pub(crate) const fn against(self, control: &'static str) -> Trial {
         Trial { control, ..self }
+    }
+
+    pub(crate) const fn changing(self, changes: &'static str) -> Trial {
+        Trial { changes, ..self }
     }
 
     pub(crate) const fn short(self) -> Trial {

@@ -159,6 +159,8 @@ pub struct Outcome {
     pub variant: Option<String>,
     pub failures: Vec<Failure>,
     pub worst: Option<WorstError>,
+    /// See [`Test::uses_extension`](crate::Test::uses_extension).
+    pub extension: Option<String>,
     /// The device's own time in kernels, when the session measures it.
     pub kernel_seconds: Option<f64>,
     /// The errors that were expected and came, as `function:code`.
@@ -179,6 +181,7 @@ impl Outcome {
             variant: None,
             failures: Vec::new(),
             worst: None,
+            extension: None,
             kernel_seconds: None,
             errors_returned: BTreeSet::new(),
             pictures: Vec::new(),

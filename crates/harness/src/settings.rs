@@ -19,6 +19,8 @@ pub struct Settings {
     pub compile: Compile,
     /// Follows the options of each build.
     pub build_options: Option<String>,
+    /// The one graphics adapter to share with: its index, or part of its name.
+    pub adapter: Option<String>,
     /// Aspects, each with a value to keep to. See [`Test::takes_in`](crate::Test::takes_in).
     pub narrow: Vec<(String, String)>,
     pub dump_programs: Option<PathBuf>,

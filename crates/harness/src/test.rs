@@ -42,6 +42,7 @@ pub struct Test<'a> {
 pub(crate) struct Account {
     pub checks: u64,
     pub kernel_seconds: f64,
+    extension: Option<&'static str>,
     pub expected_errors: BTreeSet<(&'static str, cl_int)>,
     pub returned_errors: BTreeSet<String>,
     /// The driver ran out of resources or took a bad call, and may be damaged.
@@ -147,6 +148,33 @@ impl<'a> Test<'a> {
     /// What `--variant` says, for a body whose variants are too many to go through.
     pub fn wanted_variant(&self) -> Option<&str> {
         self.session.settings.variant.as_deref()
+    }
+
+    /// What `--adapter` says.
+    pub fn wanted_adapter(&self) -> Option<&str> {
+        self.session.settings.adapter.as_deref()
+    }
+
+    /// Says which extension the case goes through, where several offer what it tests.
+    pub fn uses_extension(&self, name: &'static str) {
+        self.account.borrow_mut().extension = Some(name);
+    }
+
+    /// Reports what ended the work on one of several independent things, such as adapters, and
+    /// goes on to the next. After a refused call the worker is replaced all the same.
+    pub fn go_on_after(&self, stop: Stop) -> Result {
+        let is_final = match &stop {
+            Stop::Refused { error, .. } => error.code().is_none(),
+            other => matches!(other, Stop::Halt(_)),
+        };
+        if is_final || !self.can_go_on() {
+            return Err(stop);
+        }
+        if !self.stopped(stop) {
+            self.taint();
+        }
+        self.account.borrow_mut().variant = None;
+        Ok(())
     }
 
     /// Whether the run takes in this `value` of an `aspect`, such as a width or a channel order.
@@ -263,7 +291,14 @@ impl<'a> Test<'a> {
     fn unprovoked(&self) -> Option<(&'static str, cl_int)> {
         let account = self.account.borrow();
         let claimed = self.session.case(self.assignment.case).provokes.iter();
-        claimed.copied().find(|pair| self.ran_whole() && !account.expected_errors.contains(pair))
+        // NVIDIA's form of a function stands in for Khronos's.
+        let is_expected = |(function, code): &(&str, cl_int)| {
+            let of_nvidia = function.strip_suffix("KHR").map(|stem| format!("{stem}NV"));
+            account.expected_errors.iter().any(|(called, expected)| {
+                expected == code && (called == function || Some(*called) == of_nvidia.as_deref())
+            })
+        };
+        claimed.copied().find(|pair| self.ran_whole() && !is_expected(pair))
     }
 
     pub(crate) fn run(self) -> Outcome {
@@ -363,6 +398,7 @@ impl Account {
             checks: self.checks,
             failures: rules::merged(self.failures.iter().cloned()),
             worst: self.worst.clone(),
+            extension: self.extension.map(String::from),
             errors_returned: self.returned_errors.clone(),
             pictures: self.pictures.clone(),
             tainted: self.is_tainted || outcomes.iter().any(|outcome| outcome.tainted),

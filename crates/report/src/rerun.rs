@@ -37,6 +37,7 @@ pub fn options(run: &Run, case: &str, attempt: Option<&Attempt>) -> String {
     let is_one_worker = attempt.is_some_and(|attempt| needs_earlier_cases(case, attempt));
     let options = [
         ("--device", Some(run.manifest.device.index.to_string())),
+        ("--adapter", settings.adapter.clone()),
         ("--depth", Some(settings.depth.clone())),
         ("--seed", Some(settings.seed.to_string())),
         ("--repeat", settings.repeat.map(|times| times.to_string())),

@@ -154,6 +154,9 @@ pub struct Attempt {
     pub worst_error: Option<WorstError>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kernel_seconds: Option<f64>,
+    /// The one that the case went through, where several offer what it tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extension: Option<String>,
     /// The errors that were expected and came, as `function:code`.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub errors_returned: BTreeSet<String>,
@@ -185,6 +188,7 @@ impl Attempt {
             failures: Vec::new(),
             worst_error: None,
             kernel_seconds: None,
+            extension: None,
             errors_returned: BTreeSet::new(),
             pictures: Vec::new(),
             output: String::new(),

@@ -50,6 +50,8 @@ pub struct Settings {
     pub repeat: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub build_options: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adapter: Option<String>,
     /// One path is written by itself, and several as a list.
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "one_or_many")]
     pub kernel_tests: Vec<PathBuf>,

@@ -75,6 +75,9 @@ pub fn line(result: &CaseResult) -> String {
         (Status::Skip, Some(reason)) => reason.clone(),
         _ => format!("{} checks, {:.2} s", attempt.checks, attempt.seconds),
     };
+    if let Some(extension) = attempt.extension.as_ref().filter(|_| attempt.status != Status::Skip) {
+        details += &format!(", through {extension}");
+    }
     if let (Status::Pass, Some(note)) = (attempt.status, &attempt.message) {
         details += &format!(", {note}");
     }

@@ -10,7 +10,7 @@ mod section;
 
 pub use failure::{Failure, Symptom, complaint, merged};
 pub use rule::{Binds, Harm, Khronos, Rule};
-pub use section::{Section, api, opencl_c, spirv_env};
+pub use section::{Section, api, opencl_c, spirv_env, vendor};
 
 /// All that the declaration of a rule needs.
 pub mod prelude {

@@ -187,6 +187,7 @@ pub fn attempt_of(outcome: Outcome, started: Instant) -> Result<Attempt> {
                 .map(|(range, input, ulps, bound)| RangeError(range, input, ulps, bound))
                 .collect(),
         }),
+        extension: outcome.extension,
         kernel_seconds: outcome.kernel_seconds,
         errors_returned: outcome.errors_returned,
         pictures: outcome

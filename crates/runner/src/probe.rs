@@ -44,6 +44,7 @@ impl<'a> Probe<'a> {
             cores: 1,
             compile: Compile::Source,
             build_options: None,
+            adapter: None,
             narrow: Vec::new(),
             dump_programs: None,
             time_kernels: false,

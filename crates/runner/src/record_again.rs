@@ -59,6 +59,7 @@ pub fn reproducer(
                 cores: 1,
                 compile: compile.clone(),
                 build_options: settings.build_options.clone(),
+                adapter: settings.adapter.clone(),
                 narrow: settings.only.clone(),
                 dump_programs: None,
                 time_kernels: false,

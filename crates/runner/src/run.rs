@@ -164,6 +164,7 @@ fn recorded_settings(options: &Options) -> Settings {
         retries: options.retries,
         repeat: Some(options.repeat).filter(|times| *times > 1),
         build_options: options.session.build_options.clone(),
+        adapter: options.session.adapter.clone(),
         variant: options.session.variant.clone(),
         join: options.join,
         kernel_tests: options.kernel_tests.clone(),

@@ -92,7 +92,7 @@ pub fn change_answers(
     });
 }
 
-fn without_word(text: Vec<u8>, word: &str) -> Vec<u8> {
+pub fn without_word(text: Vec<u8>, word: &str) -> Vec<u8> {
     String::from_utf8_lossy(&text).replace(word, "").into_bytes()
 }
 

@@ -2,31 +2,34 @@
 
 use std::slice;
 
+use cl::Table;
 use cl::sys::cl_d3d10::*;
 use cl::sys::cl_d3d11::*;
 use cl::sys::cl_dx9_media_sharing::*;
 use cl::sys::*;
 
-use super::lifetime::direct3d_device;
-use super::{intercept_acquires, intercept_each, intercept_releases, intercept_textures};
+use super::context::{direct3d_device, invalid_device};
+use super::vendor_bugs::lets_commands_use_unacquired;
+use super::{intercept_acquires, intercept_each, intercept_releases, intercept_textures, refuse};
 use crate::Fault;
 use crate::intercept::intercept;
 use crate::launch::on_launch;
+use crate::runtime::device::{change_answers, without_word};
 use crate::trial::wine;
 
-const ALREADY_ACQUIRED: [cl_int; 3] = [
+pub const ALREADY_ACQUIRED: [cl_int; 3] = [
     CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR,
     CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR,
     CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR,
 ];
-const NOT_ACQUIRED: [cl_int; 3] = [
+pub const NOT_ACQUIRED: [cl_int; 3] = [
     CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR,
     CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR,
     CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR,
 ];
-const INVALID_DEVICE: [cl_int; 3] =
+pub const INVALID_DEVICE: [cl_int; 3] =
     [CL_INVALID_D3D11_DEVICE_KHR, CL_INVALID_D3D10_DEVICE_KHR, CL_INVALID_DX9_MEDIA_ADAPTER_KHR];
-const INVALID_RESOURCE: [cl_int; 3] = [
+pub const INVALID_RESOURCE: [cl_int; 3] = [
     CL_INVALID_D3D11_RESOURCE_KHR,
     CL_INVALID_D3D10_RESOURCE_KHR,
     CL_INVALID_DX9_MEDIA_SURFACE_KHR,
@@ -36,12 +39,35 @@ const RELEASE_COMMANDS: [cl_command_type; 3] = [
     CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR,
     CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR,
 ];
-const PREFER_SHARED: [cl_context_info; 2] =
+pub const PREFER_SHARED: [cl_context_info; 2] =
     [CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR, CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR];
 const ACCESS_FLAGS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
 
-fn replaced(status: cl_int, codes: &[cl_int], by: cl_int) -> cl_int {
+pub fn replaced(status: cl_int, codes: &[cl_int], by: cl_int) -> cl_int {
     if codes.contains(&status) { by } else { status }
+}
+
+pub fn buffer_size_rounded_to_pages(table: &mut Table, _: &str) {
+    intercept!(table.clGetMemObjectInfo, |next, object, query, size, value, size_ret| {
+        let status = next(object, query, size, value, size_ret);
+        let is_shared =
+            |query: cl_mem_info| next(object, query, 0, std::ptr::null_mut(), &mut 0) == CL_SUCCESS;
+        if status == CL_SUCCESS
+            && query == CL_MEM_SIZE
+            && (is_shared(CL_MEM_D3D11_RESOURCE_KHR) || is_shared(CL_MEM_D3D10_RESOURCE_KHR))
+            && let Some(bytes) = value.cast::<usize>().as_mut()
+        {
+            *bytes = bytes.next_multiple_of(4096);
+        }
+        status
+    });
+}
+
+/// Only the platform lists the extension for Direct3D 11.
+fn device_lacks_d3d11(table: &mut Table, _: &str) {
+    change_answers(table, &[CL_DEVICE_EXTENSIONS], |text| {
+        without_word(text, "cl_khr_d3d11_sharing")
+    });
 }
 
 const SHARED_CALLS: &str = "d3d1*.*_error d3d1*.extension d3d1*.devices dx9.extension \
@@ -75,6 +101,8 @@ pub const FAULTS: &[Fault] = &[
             replaced(status, &NOT_ACQUIRED, CL_INVALID_KERNEL_ARGS)
         });
     }).tried(&[wine( SHARED_CALLS)]),
+    Fault::bug("unacquired_use_succeeds", lets_commands_use_unacquired).tried(&[wine("d3d1*.unacquired d3d1*.buffer.vertex")
+        .beside("nvidia").against("nvidia").changing("d3d1*.unacquired")]),
     Fault::bug("creation_ignores_bad_flags", |table, _| {
         intercept_textures!(table, |next, context, flags, texture, index, status| next(
             context,
@@ -114,23 +142,18 @@ pub const FAULTS: &[Fault] = &[
             )
         });
     }).tried(&[wine( SHARED_CALLS)]),
-    Fault::bug("buffer_size_rounded_to_pages", |table, _| {
-        intercept!(table.clGetMemObjectInfo, |next, object, query, size, value, size_ret| {
-            let status = next(object, query, size, value, size_ret);
-            let is_shared = |query: cl_mem_info| {
-                next(object, query, 0, std::ptr::null_mut(), &mut 0) == CL_SUCCESS
-            };
-            if status == CL_SUCCESS
-                && query == CL_MEM_SIZE
-                && (is_shared(CL_MEM_D3D11_RESOURCE_KHR) || is_shared(CL_MEM_D3D10_RESOURCE_KHR))
-                && let Some(bytes) = value.cast::<usize>().as_mut()
-            {
-                *bytes = bytes.next_multiple_of(4096);
-            }
-            status
+    Fault::bug("release_event_cannot_be_released", |table, _| {
+        let info = table.clGetEventInfo.expect("core");
+        intercept!(table.clReleaseEvent, |next, event| {
+            let mut command: cl_command_type = 0;
+            info(event, CL_EVENT_COMMAND_TYPE, size_of_val(&command), (&raw mut command).cast(), std::ptr::null_mut());
+            let status = next(event);
+            if RELEASE_COMMANDS.contains(&command) { CL_INVALID_EVENT } else { status }
         });
     })
-    .tried(&[wine("d3d1*.query d3d1*.buffer.vertex")]),
+    .tried(&[wine("d*.event d3d11.buffer.vertex").changing("d*.event.*release")]),
+    Fault::bug("buffer_size_rounded_to_pages", buffer_size_rounded_to_pages)
+        .tried(&[wine("d3d1*.query d3d1*.buffer.vertex").changing("d3d1*.query.mem_size")]),
     Fault::bug("release_event_is_an_acquire", |table, _| {
         intercept!(table.clGetEventInfo, |next, event, query, size, value, size_ret| {
             let status = next(event, query, size, value, size_ret);
@@ -210,6 +233,7 @@ pub const FAULTS: &[Fault] = &[
             status
         });
     }).tried(&[wine( SHARED_CALLS)]),
+    Fault::mishap("device_lacks_d3d11", device_lacks_d3d11),
     Fault::mishap("null_entry_points", |table, _| {
         table.clEnqueueReleaseD3D11ObjectsKHR = None;
         table.clEnqueueReleaseD3D10ObjectsKHR = None;
@@ -237,15 +261,12 @@ pub const FAULTS: &[Fault] = &[
                                            notify,
                                            data,
                                            status| {
-            let Some((kind, _)) = direct3d_device(properties) else {
-                return next(properties, count, devices, notify, data, status);
-            };
-            if let Some(status) = status.as_mut() {
-                *status = INVALID_DEVICE[kind.min(2)];
+            match direct3d_device(properties) {
+                Some((property, _)) => refuse(status, invalid_device(property)),
+                None => next(properties, count, devices, notify, data, status),
             }
-            std::ptr::null_mut()
         });
-    }).tried(&[wine( "d*.extension d*.devices")]),
+    }).tried(&[wine("d*.extension d*.devices").changing("d*.devices.*listed")]),
     Fault::oddity("prefers_the_other_resources", |table, _| {
         intercept!(table.clGetContextInfo, |next, context, query, size, value, size_ret| {
             let status = next(context, query, size, value, size_ret);

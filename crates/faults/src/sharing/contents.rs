@@ -12,6 +12,8 @@ use crate::intercept::intercept;
 
 /// All of a buffer or an image, tightly packed.
 pub struct Contents {
+    /// The address of its handle.
+    pub object: usize,
     pub bytes: Vec<u8>,
     /// In elements; a buffer is one row of bytes.
     pub size: [usize; 3],
@@ -99,6 +101,7 @@ unsafe fn rewrite(driver: &Table, queue: cl_command_queue, object: cl_mem, chang
         }};
     }
     let mut contents = Contents {
+        object: object as usize,
         bytes: Vec::new(),
         size: [query!(clGetMemObjectInfo, CL_MEM_SIZE, 0usize), 1, 1],
         element: 1,

@@ -110,7 +110,11 @@ pub const FAULTS: &[Fault] = &[
             }
         });
     })
-    .tried(&[wine(SHARED_DATA)]),
+    .tried(&[
+        wine(SHARED_DATA),
+        wine("d3d1*.render.sampled.r8g8b8a8_unorm").saying("as a Direct3D shader read it"),
+        wine("d3d11.texture*d.r8_unorm d3d11.buffer.index").beside("nvidia").against("nvidia"),
+    ]),
     // A round trip hides it.
     Fault::bug("bgra_shared_as_rgba", |table, _| {
         on_handover(table, swap_red_and_blue, swap_red_and_blue)

@@ -5,49 +5,19 @@ use std::ffi::c_void;
 use std::sync::Mutex;
 
 use cl::Table;
-use cl::sys::cl_d3d10::CL_CONTEXT_D3D10_DEVICE_KHR;
-use cl::sys::cl_d3d11::CL_CONTEXT_D3D11_DEVICE_KHR;
-use cl::sys::cl_dx9_media_sharing::{
-    CL_CONTEXT_ADAPTER_D3D9_KHR, CL_CONTEXT_ADAPTER_D3D9EX_KHR, CL_CONTEXT_ADAPTER_DXVA_KHR,
-};
-use cl::sys::cl_uint;
 
+use super::context::direct3d_device;
 use super::{intercept_each, intercept_textures};
 use crate::Fault;
 use crate::intercept::intercept;
 use crate::trial::wine;
 
-const DEVICE_PROPERTIES: [cl_uint; 5] = [
-    CL_CONTEXT_D3D11_DEVICE_KHR,
-    CL_CONTEXT_D3D10_DEVICE_KHR,
-    CL_CONTEXT_ADAPTER_D3D9_KHR,
-    CL_CONTEXT_ADAPTER_D3D9EX_KHR,
-    CL_CONTEXT_ADAPTER_DXVA_KHR,
-];
-
-/// The first Direct3D device in a list of context properties, with its place in [`DEVICE_PROPERTIES`].
-///
-/// # Safety
-/// `pair` must be null, or such a list.
-pub unsafe fn direct3d_device(mut pair: *const isize) -> Option<(usize, *mut c_void)> {
-    // SAFETY: passed on to the caller.
-    unsafe {
-        while !pair.is_null() && *pair != 0 {
-            if let Some(kind) = DEVICE_PROPERTIES.iter().position(|key| *key as isize == *pair) {
-                return Some((kind, *pair.add(1) as *mut c_void));
-            }
-            pair = pair.add(2);
-        }
-    }
-    None
-}
-
-const ADD_REF: usize = 1;
-const RELEASE: usize = 2;
+pub const ADD_REF: usize = 1;
+pub const RELEASE: usize = 2;
 
 /// # Safety
 /// `object` must be null or a COM object, with a reference to spare for a release.
-unsafe fn count(object: *mut c_void, method: usize) {
+pub unsafe fn count(object: *mut c_void, method: usize) {
     type Methods = [unsafe extern "system" fn(*mut c_void) -> u32; 3];
     if !object.is_null() {
         // SAFETY: passed on to the caller.

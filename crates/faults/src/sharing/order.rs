@@ -7,7 +7,8 @@ use std::sync::Mutex;
 use cl::Table;
 use cl::sys::*;
 
-use super::{intercept_acquires, intercept_each, intercept_releases};
+use super::direct3d::overtaking;
+use super::{intercept_acquires, intercept_each, intercept_releases, switch_on};
 use crate::Fault;
 use crate::intercept::intercept;
 use crate::trial::wine;
@@ -84,6 +85,15 @@ pub const FAULTS: &[Fault] = &[
         );
     })
     .tried(&[wine(SHARED_ORDER)]),
+    // With user sync that is the user's business, so those cases must pass.
+    Fault::bug("acquire_overtakes_direct3d", |table, _| {
+        switch_on("delay");
+        intercept_acquires!(table, |next, queue, count, objects, waits, list, event| {
+            overtaking(|| next(queue, count, objects, waits, list, event))
+        });
+    })
+    .tried(&[wine("d3d1*.sync.acquire_after_direct3d dx9.sync.d3d9ex*.acquire_after_direct3d")
+        .changing("d*.sync.*acquire_after_direct3d.driver_sync")]),
     Fault::bug("release_waits_for_first_event_only", |table, _| {
         intercept_releases!(table, |next, queue, count, objects, waits, list, event| {
             next(queue, count, objects, waits.min(1), list, event)

@@ -1,4 +1,4 @@
-//! The Direct3D adapters that a case runs on, and the contexts that are made from their devices.
+//! A Direct3D adapter, and the contexts that are made from its device.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -12,7 +12,7 @@ use fixtures::errors::{Call, ValidCall};
 use harness::cl::arg::{Arg, Named, Pointer, Properties};
 use harness::cl::sys::*;
 use harness::cl::{Context, Host, Platform, named, trace};
-use harness::{Listing, Result, Rng, Stop, Test};
+use harness::{Listing, Result, Rng, Test};
 
 use crate::api::{Api, Interface};
 use crate::direct3d::Device;
@@ -28,7 +28,7 @@ pub type Kept<K, V> = ManuallyDrop<RefCell<HashMap<K, V>>>;
 
 thread_local! {
     static FUNCTIONS: Kept<&'static str, Functions> = Kept::default();
-    static DEVICES: Kept<(Interface, u32), Result<Option<Rc<Device>>>> = Kept::default();
+    static DEVICES: Kept<(Interface, u32), Result<Rc<Device>>> = Kept::default();
 }
 
 pub fn once<K: Hash + Eq, V: Clone>(
@@ -57,18 +57,14 @@ pub struct AdapterId {
 }
 
 impl AdapterId {
-    /// `None` if there is no such adapter. Skips if the adapter lacks this kind of device.
-    fn find<'a>(self, t: &'a Test<'a>) -> Result<Option<Adapter<'a>>> {
+    /// Skips if the adapter lacks this kind of device.
+    pub fn open<'a>(self, t: &'a Test<'a>) -> Result<Adapter<'a>> {
         let AdapterId { api, index } = self;
         let (platform, functions) = (t.device.platform()?, functions(t, api)?);
         let open = || Ok(Device::open(api.interface, index));
-        let opened = once(&DEVICES, (api.interface, index), open)??;
+        let direct3d = once(&DEVICES, (api.interface, index), open)??;
         let seeds = Rc::new(RefCell::new(t.rng(0)));
-        Ok(opened.map(|direct3d| Adapter { t, api, platform, functions, index, direct3d, seeds }))
-    }
-
-    pub fn open<'a>(self, t: &'a Test<'a>) -> Result<Adapter<'a>> {
-        Ok(self.find(t)?.expect("an identifier comes from an adapter that has been found"))
+        Ok(Adapter { t, api, platform, functions, index, direct3d, seeds })
     }
 
     /// A valid call on this adapter, named as by [`Adapter::variant`].
@@ -78,6 +74,7 @@ impl AdapterId {
         variant: &str,
         prepare: impl Fn(&Adapter<'_>) -> Result<C> + Send + Sync + 'static,
     ) -> ValidCall<C> {
+        let function = self.api.extension.own(function);
         ValidCall::new(function, move |t| prepare(&self.open(t)?)).variant(self.variant(variant))
     }
 
@@ -96,41 +93,6 @@ pub struct Adapter<'a> {
     pub index: u32,
     pub direct3d: Rc<Device>,
     seeds: Rc<RefCell<Rng>>,
-}
-
-/// Runs `body` on every adapter that has this kind of device. Skips if it skipped on all.
-pub fn every_adapter(
-    t: &Test<'_>,
-    api: Api,
-    mut body: impl FnMut(&Adapter<'_>) -> Result,
-) -> Result {
-    let (mut has_run, mut first_skip) = (false, None);
-    for index in 0.. {
-        let id = AdapterId { api, index };
-        let Some(found) = id.find(t).transpose() else { break };
-        match found.and_then(|adapter| body(&adapter)) {
-            Ok(()) => has_run = true,
-            Err(skip @ Stop::Skip(_)) => first_skip = first_skip.or(Some(skip)),
-            Err(other) => return Err(other),
-        }
-    }
-    let none = || Stop::Skip(format!("this system has no {} adapter", api.interface.name()));
-    if has_run { Ok(()) } else { Err(first_skip.unwrap_or_else(none)) }
-}
-
-/// Like [`every_adapter`], for those that the driver lists the device under test for.
-pub fn sharing_adapters(
-    t: &Test<'_>,
-    api: Api,
-    mut body: impl FnMut(&Adapter<'_>) -> Result,
-) -> Result {
-    every_adapter(t, api, |adapter| match adapter.shares_with(api, &adapter.direct3d)? {
-        true => body(adapter),
-        false => {
-            let kind = api.interface.name();
-            Err(Stop::Skip(format!("the driver lists this device for no {kind} adapter")))
-        }
-    })
 }
 
 impl Adapter<'_> {
@@ -153,8 +115,7 @@ impl Adapter<'_> {
 
     /// Another device on this adapter, which no other case has used. Skips if there is none.
     pub fn fresh_device(&self, interface: Interface) -> Result<Rc<Device>> {
-        let lack = || Stop::Skip(format!("the adapter has no {} device", interface.name()));
-        Device::open(interface, self.index)?.ok_or_else(lack)
+        Device::open(interface, self.index)
     }
 
     /// A valid query for all devices that can share with ours.
@@ -171,7 +132,12 @@ impl Adapter<'_> {
         }
     }
 
-    /// Whether the driver lists the device under test for `direct3d`, which is of `api`.
+    /// Whether the driver lists the device under test for this adapter's device.
+    pub fn is_listed(&self) -> Result<bool> {
+        self.shares_with(self.api, &self.direct3d)
+    }
+
+    /// The same for `direct3d`, which is of `api`.
     pub fn shares_with(&self, api: Api, direct3d: &Device) -> Result<bool> {
         let (functions, set) = (functions(self.t, api)?, api.extension.all_devices);
         let (kind, object) = (Some(api.device_kind), Some(direct3d.pointer()));

@@ -6,6 +6,8 @@ use harness::cl::sys::cl_d3d10::*;
 use harness::cl::sys::cl_d3d11::*;
 use harness::cl::sys::cl_dx9_media_sharing::*;
 use harness::cl::sys::{cl_int, cl_uint};
+use harness::rules::{Section, vendor};
+use harness::{Feature, Requirement, Result, Test};
 
 use crate::description::Kind;
 use crate::functions::Direction;
@@ -13,6 +15,8 @@ use crate::functions::Direction;
 /// What an extension calls the things that all three have.
 pub struct Extension {
     pub name: &'static str,
+    /// It is NVIDIA's earlier form of a Khronos extension.
+    pub is_nv: bool,
     pub group: &'static str,
     pub khronos_executable: &'static str,
     pub get_devices: &'static str,
@@ -42,6 +46,7 @@ pub struct Dxgi {
 
 pub const D3D11_SHARING: Extension = Extension {
     name: "cl_khr_d3d11_sharing",
+    is_nv: false,
     group: "d3d11",
     khronos_executable: "test_d3d11",
     get_devices: "clGetDeviceIDsFromD3D11KHR",
@@ -70,6 +75,7 @@ pub const D3D11_SHARING: Extension = Extension {
 
 pub const D3D10_SHARING: Extension = Extension {
     name: "cl_khr_d3d10_sharing",
+    is_nv: false,
     group: "d3d10",
     khronos_executable: "test_d3d10",
     get_devices: "clGetDeviceIDsFromD3D10KHR",
@@ -96,8 +102,38 @@ pub const D3D10_SHARING: Extension = Extension {
     }),
 };
 
+// NVIDIA's constants have the values of Khronos's, whose names are the ones that headers declare.
+const NV_D3D11_SHARING: Extension = Extension {
+    name: "cl_nv_d3d11_sharing",
+    is_nv: true,
+    get_devices: "clGetDeviceIDsFromD3D11NV",
+    create: &[
+        "clCreateFromD3D11BufferNV",
+        "clCreateFromD3D11Texture2DNV",
+        "clCreateFromD3D11Texture3DNV",
+    ],
+    acquire: "clEnqueueAcquireD3D11ObjectsNV",
+    release: "clEnqueueReleaseD3D11ObjectsNV",
+    ..D3D11_SHARING
+};
+
+const NV_D3D10_SHARING: Extension = Extension {
+    name: "cl_nv_d3d10_sharing",
+    is_nv: true,
+    get_devices: "clGetDeviceIDsFromD3D10NV",
+    create: &[
+        "clCreateFromD3D10BufferNV",
+        "clCreateFromD3D10Texture2DNV",
+        "clCreateFromD3D10Texture3DNV",
+    ],
+    acquire: "clEnqueueAcquireD3D10ObjectsNV",
+    release: "clEnqueueReleaseD3D10ObjectsNV",
+    ..D3D10_SHARING
+};
+
 pub const DX9_SHARING: Extension = Extension {
     name: "cl_khr_dx9_media_sharing",
+    is_nv: false,
     group: "dx9",
     khronos_executable: "test_media_surface_sharing",
     get_devices: "clGetDeviceIDsFromDX9MediaAdapterKHR",
@@ -118,6 +154,19 @@ pub const DX9_SHARING: Extension = Extension {
 };
 
 impl Extension {
+    pub fn functions(&self) -> impl Iterator<Item = &'static str> {
+        [self.get_devices, self.acquire, self.release]
+            .into_iter()
+            .chain(self.create.iter().copied())
+    }
+
+    /// Its own form of a Khronos extension's function. Any other function keeps its name.
+    pub fn own(&self, function: &'static str) -> &'static str {
+        let stem = function.strip_suffix("KHR");
+        let is_it = |own: &&str| stem.is_some() && own.strip_suffix("NV") == stem;
+        self.functions().find(is_it).unwrap_or(function)
+    }
+
     pub fn create_function(&self, kind: Kind) -> &'static str {
         match kind {
             Kind::Buffer | Kind::Surface => self.create[0],
@@ -135,6 +184,8 @@ impl Extension {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Interface {
     D3d11,
+    /// Direct3D 11, at feature level 10_0.
+    D3d11Level10,
     D3d10,
     D3d9,
     D3d9Ex,
@@ -145,6 +196,7 @@ impl Interface {
     pub fn name(self) -> &'static str {
         match self {
             Interface::D3d11 => "d3d11",
+            Interface::D3d11Level10 => "d3d11_level_10",
             Interface::D3d10 => "d3d10",
             Interface::D3d9 => "d3d9",
             Interface::D3d9Ex => "d3d9ex",
@@ -157,6 +209,10 @@ impl Interface {
 #[derive(Clone, Copy)]
 pub struct Api {
     pub extension: &'static Extension,
+    /// NVIDIA's form of it, and the section there that is about acquiring.
+    pub nv: Option<(&'static Extension, Section)>,
+    /// That the device has one of them.
+    pub requirement: Requirement,
     pub interface: Interface,
     pub context_property: Named<cl_uint>,
     /// What calls name this kind of device: a device source, or a media adapter type.
@@ -167,14 +223,38 @@ pub struct Api {
 
 pub const D3D11: Api = Api {
     extension: &D3D11_SHARING,
+    nv: Some((
+        &NV_D3D11_SHARING,
+        vendor(NV_D3D11_SHARING.name, "nv/cl_nv_d3d11_sharing.txt", "9.13.6"),
+    )),
+    requirement: Requirement::Feature(&Feature {
+        name: "cl_khr_d3d11_sharing (or cl_nv_d3d11_sharing)",
+        is_there: |device, _| {
+            Ok(device.has_extension(D3D11_SHARING.name)?
+                || device.has_extension(NV_D3D11_SHARING.name)?)
+        },
+    }),
     interface: Interface::D3d11,
     context_property: named!(CL_CONTEXT_D3D11_DEVICE_KHR),
     device_kind: named!(CL_D3D11_DEVICE_KHR),
     uses_handles: false,
 };
 
+pub const D3D11_LEVEL_10: Api = Api { interface: Interface::D3d11Level10, ..D3D11 };
+
 pub const D3D10: Api = Api {
     extension: &D3D10_SHARING,
+    nv: Some((
+        &NV_D3D10_SHARING,
+        vendor(NV_D3D10_SHARING.name, "nv/cl_nv_d3d10_sharing.txt", "9.13.6"),
+    )),
+    requirement: Requirement::Feature(&Feature {
+        name: "cl_khr_d3d10_sharing (or cl_nv_d3d10_sharing)",
+        is_there: |device, _| {
+            Ok(device.has_extension(D3D10_SHARING.name)?
+                || device.has_extension(NV_D3D10_SHARING.name)?)
+        },
+    }),
     interface: Interface::D3d10,
     context_property: named!(CL_CONTEXT_D3D10_DEVICE_KHR),
     device_kind: named!(CL_D3D10_DEVICE_KHR),
@@ -183,6 +263,8 @@ pub const D3D10: Api = Api {
 
 const D3D9: Api = Api {
     extension: &DX9_SHARING,
+    nv: None,
+    requirement: Requirement::Extension(DX9_SHARING.name),
     interface: Interface::D3d9,
     context_property: named!(CL_CONTEXT_ADAPTER_D3D9_KHR),
     device_kind: named!(CL_ADAPTER_D3D9_KHR),
@@ -216,5 +298,17 @@ pub const APIS: [Api; 7] = [
 impl Api {
     pub fn is_dx9(self) -> bool {
         self.extension.dxgi.is_none()
+    }
+
+    /// The same through NVIDIA's extension, if there is one.
+    pub fn of_nv(self) -> Option<Api> {
+        let (extension, _) = self.nv?;
+        Some(Api { extension, requirement: Requirement::Extension(extension.name), ..self })
+    }
+
+    /// Through the extension that the device has. Of two, that is Khronos's.
+    pub fn on_device(self, t: &Test<'_>) -> Result<Api> {
+        let has_it = t.has(Requirement::Extension(self.extension.name))?;
+        Ok(self.of_nv().filter(|_| !has_it).unwrap_or(self))
     }
 }

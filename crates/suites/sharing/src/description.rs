@@ -55,6 +55,14 @@ pub mod bind {
     pub const RENDER_TARGET: u32 = 0x20;
 }
 
+/// Flags that let other devices open a resource, with the numbers of Direct3D 11.
+pub mod misc {
+    /// On a surface, this stands for a shared handle.
+    pub const SHARED: u32 = 0x2;
+    pub const KEYED_MUTEX: u32 = 0x100;
+    pub const NT_HANDLE: u32 = 0x800;
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Description {
     pub kind: Kind,
@@ -66,8 +74,9 @@ pub struct Description {
     pub usage: Usage,
     pub bind: u32,
     pub samples: u32,
-    /// `MISC_SHARED` on a texture; a shared handle on a surface.
-    pub shareable: bool,
+    pub misc: u32,
+    /// It is not used as it was created, but as it is opened again through its handle.
+    pub is_opened: bool,
 }
 
 /// A whole buffer, a sub-resource or a plane.
@@ -93,12 +102,18 @@ impl Description {
             usage: Usage::Default,
             bind: bind::SHADER_RESOURCE | bind::RENDER_TARGET,
             samples: 1,
-            shareable: false,
+            misc: 0,
+            is_opened: false,
         }
     }
 
     pub fn buffer(bytes: usize, bind: u32, usage: Usage) -> Description {
         Description { bind, usage, ..Description::new(Kind::Buffer, BYTES, [bytes, 1, 1]) }
+    }
+
+    /// The same, for this device alone.
+    pub fn private(self) -> Description {
+        Description { misc: 0, is_opened: false, ..self }
     }
 
     /// The real number of mip levels.

@@ -10,7 +10,7 @@ use harness::cl::{ImageFormat, named};
 pub struct Format {
     /// As Direct3D's headers spell it.
     pub c_name: &'static str,
-    #[cfg(windows)]
+    /// Zero where there is no Direct3D.
     pub code: u32,
     /// One, but for YUV formats. Planes after the first have half the width and half the height.
     pub planes: &'static [ImageFormat],
@@ -32,6 +32,8 @@ macro_rules! format_of {
             c_name: stringify!($name),
             #[cfg(windows)]
             code: codes::$name.0 as _,
+            #[cfg(not(windows))]
+            code: 0,
             planes: &[$(ImageFormat { order: named!($order), data_type: named!($data_type) }),+],
             source: Location::caller(),
         }
@@ -75,8 +77,11 @@ pub const DXGI_FORMATS: [Format; 37] = [
     format_of!(DXGI_FORMAT_R8_UINT: CL_R CL_UNSIGNED_INT8),
     format_of!(DXGI_FORMAT_R8_SNORM: CL_R CL_SNORM_INT8),
     format_of!(DXGI_FORMAT_R8_SINT: CL_R CL_SIGNED_INT8),
-    format_of!(DXGI_FORMAT_B8G8R8A8_UNORM: CL_BGRA CL_UNORM_INT8),
+    NOT_OF_NV,
 ];
+
+/// The one that the table of NVIDIA's extensions lacks.
+pub const NOT_OF_NV: Format = format_of!(DXGI_FORMAT_B8G8R8A8_UNORM: CL_BGRA CL_UNORM_INT8);
 
 pub const NV12: Format = format_of!(D3DFMT_NV12: CL_R CL_UNORM_INT8, CL_RG CL_UNORM_INT8);
 pub const YV12: Format =
@@ -104,8 +109,15 @@ pub const DX9_FORMATS: [Format; 18] = [
 ];
 
 // In no table. Their OpenCL formats stand only for the size of a pixel.
-pub const UNLISTED_DXGI: Format = format_of!(DXGI_FORMAT_R11G11B10_FLOAT: CL_RGBA CL_UNORM_INT8);
-pub const UNLISTED_DX9: Format = format_of!(D3DFMT_R5G6B5: CL_RG CL_UNORM_INT8);
+pub const UNLISTED_DXGI: [Format; 3] = [
+    format_of!(DXGI_FORMAT_R11G11B10_FLOAT: CL_RGBA CL_UNORM_INT8),
+    format_of!(DXGI_FORMAT_R10G10B10A2_UNORM: CL_RGBA CL_UNORM_INT8),
+    format_of!(DXGI_FORMAT_R8G8B8A8_UNORM_SRGB: CL_RGBA CL_UNORM_INT8),
+];
+pub const UNLISTED_DX9: [Format; 2] = [
+    format_of!(D3DFMT_R5G6B5: CL_RG CL_UNORM_INT8),
+    format_of!(D3DFMT_A2R10G10B10: CL_RGBA CL_UNORM_INT8),
+];
 
 /// What a buffer is taken to hold.
 pub const BYTES: Format = format_of!(DXGI_FORMAT_UNKNOWN: CL_R CL_UNSIGNED_INT8);

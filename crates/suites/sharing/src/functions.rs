@@ -10,7 +10,7 @@ use harness::cl::arg::{Arg, Named, Pointer, Pointers, Spelled};
 use harness::cl::sys::cl_d3d11::*;
 use harness::cl::sys::cl_dx9_media_sharing::*;
 use harness::cl::sys::{cl_mem_flags, cl_uint};
-use harness::cl::{Function, Mem, Platform, Result, call_found, create_found};
+use harness::cl::{Function, Mem, Platform, Result, call_found, create_found, trace};
 
 use crate::api::Extension;
 use crate::description::Kind;
@@ -87,6 +87,9 @@ impl Functions {
     /// Fails if any is missing.
     pub fn find(platform: &Platform, extension: &Extension) -> Result<Functions> {
         declare_headers();
+        if extension.is_nv {
+            trace::declaration(include_str!("nv.c"));
+        }
         // SAFETY: each field has the signature of the function that is named for it.
         unsafe {
             let own = match extension.dxgi {

@@ -11,11 +11,12 @@ use harness::cl::sys::*;
 use harness::cl::{Context, ImageFormat, Kernel, Program, Queue, named, trace};
 use harness::{Requirement, Result, Stop, Test};
 
-use crate::adapter::{Adapter, Kept, once, sharing_adapters};
+use crate::adapter::{Adapter, Kept, once};
 use crate::api::{Api, Interface};
-use crate::description::{Description, Kind};
+use crate::choice::sharing_adapters;
+use crate::description::{Description, Kind, misc};
 use crate::direct3d::Resource;
-use crate::format::NV12;
+use crate::format::{NOT_OF_NV, NV12};
 use crate::functions::Wrapping;
 
 pub type Access = Named<cl_mem_flags>;
@@ -141,6 +142,10 @@ impl<'a> Interop<'a> {
 
     /// `wanted`, or else read-write, or else read-only. Skips if the device lacks that.
     pub fn access_for(&self, description: &Description, wanted: Option<Access>) -> Result<Access> {
+        if self.api.extension.is_nv && description.format == NOT_OF_NV {
+            let (extension, format) = (self.api.extension.name, description.format.c_name);
+            return Err(Stop::Skip(format!("{extension} lacks {format}")));
+        }
         let choices = wanted.map_or(vec![READ_WRITE, READ_ONLY], |wanted| vec![wanted]);
         for access in choices {
             if self.supports(description, access)? {
@@ -159,8 +164,8 @@ impl<'a> Interop<'a> {
 
     /// A resource with undefined contents, which has a shared handle if this way of sharing does.
     pub fn create(&self, description: Description) -> Result<Resource> {
-        let shareable = description.shareable || self.api.uses_handles;
-        self.direct3d.create(Description { shareable, ..description })
+        let misc = if self.api.uses_handles { misc::SHARED } else { description.misc };
+        self.direct3d.create(Description { misc, ..description })
     }
 
     /// The arguments that wrap one part.

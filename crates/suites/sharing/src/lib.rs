@@ -1,7 +1,7 @@
 //! Cases for sharing with Direct3D 11, Direct3D 10 and DX9 media adapters. `docs/sharing.md` says
 //! what they test.
 //!
-//! The three extensions share every body. Only the calls in [`direct3d`] need Windows.
+//! The three extensions, and NVIDIA's forms of the first two, share every body. Only the calls in [`direct3d`] need Windows.
 
 // Elsewhere nothing makes a Direct3D object.
 #![cfg_attr(not(windows), allow(dead_code))]
@@ -9,6 +9,7 @@
 mod adapter;
 mod api;
 mod cases;
+mod choice;
 mod description;
 mod direct3d;
 mod displace;

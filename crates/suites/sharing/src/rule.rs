@@ -10,7 +10,7 @@ pub struct RuleOfEach(pub [Rule; 3]);
 impl RuleOfEach {
     pub fn of(&self, api: Api) -> Rule {
         match api.interface {
-            Interface::D3d11 => self.0[0],
+            Interface::D3d11 | Interface::D3d11Level10 => self.0[0],
             Interface::D3d10 => self.0[1],
             Interface::D3d9 | Interface::D3d9Ex | Interface::Dxva => self.0[2],
         }

@@ -5,7 +5,7 @@ use std::panic::Location;
 
 use crate::api::{Api, Interface};
 use crate::description::bind::*;
-use crate::description::{Description, Kind, Usage};
+use crate::description::{Description, Kind, Usage, misc};
 use crate::format::{Format, NV12, YV12};
 
 #[derive(Clone)]
@@ -31,7 +31,7 @@ pub struct Texture {
     slices: usize,
     /// Each a mip level and a slice.
     wrapped: &'static [(usize, usize)],
-    shareable: bool,
+    misc: u32,
     /// The format that it has in the case of its own name.
     pub format: &'static str,
     pub source: &'static Location<'static>,
@@ -43,16 +43,7 @@ const RGBA8: &str = "r8g8b8a8_unorm";
 #[track_caller]
 const fn texture() -> Texture {
     let (mips, slices, wrapped, source) = (1, 1, &[(0, 0)], Location::caller());
-    Texture {
-        name: "",
-        size: [1; 3],
-        mips,
-        slices,
-        wrapped,
-        shareable: false,
-        format: RGBA8,
-        source,
-    }
+    Texture { name: "", size: [1; 3], mips, slices, wrapped, misc: 0, format: RGBA8, source }
 }
 
 #[rustfmt::skip]
@@ -63,7 +54,7 @@ pub const TEXTURES: [Texture; 16] = [
         mips: 2, wrapped: &[(0, 0), (1, 0)], ..texture() },
     Texture { name: "37x5", size: [37, 5, 1], format: "r16_unorm",
         mips: 0, slices: 2, wrapped: &[(5, 0), (3, 1), (4, 1), (5, 1)], ..texture() },
-    Texture { name: "65x17_misc_shared", size: [65, 17, 1], shareable: true, ..texture() },
+    Texture { name: "65x17_misc_shared", size: [65, 17, 1], misc: misc::SHARED, ..texture() },
     Texture { name: "127x125", size: [127, 125, 1], format: "r16g16b16a16_float",
         mips: 4, wrapped: &[(3, 0), (2, 0), (1, 0), (0, 0)], ..texture() },
     Texture { name: "128x128", size: [128, 128, 1], format: "r32_uint",
@@ -97,10 +88,16 @@ impl Texture {
         if self.size[2] > 1 { Kind::Texture3d } else { Kind::Texture2d }
     }
 
+    /// Whether a wrapped mip level has a side that would be 0, did Direct3D not keep it at 1.
+    pub fn has_clamped_side(&self) -> bool {
+        let sides = &self.size[..if self.kind() == Kind::Texture3d { 3 } else { 2 }];
+        self.wrapped.iter().any(|(mip, _)| sides.iter().any(|side| side >> mip == 0))
+    }
+
     pub fn of(&self, format: Format) -> Shape {
-        let Texture { size, mips, slices, shareable, .. } = *self;
+        let Texture { size, mips, slices, misc, .. } = *self;
         let description =
-            Description { mips, slices, shareable, ..Description::new(self.kind(), format, size) };
+            Description { mips, slices, misc, ..Description::new(self.kind(), format, size) };
         let index = |(mip, slice): &(usize, usize)| slice * description.levels() + mip;
         Shape { description, wrapped: self.wrapped.iter().map(index).collect() }
     }
@@ -207,10 +204,9 @@ pub fn samples(api: Api) -> [(&'static str, Shape); 3] {
 
 /// The samples, and a texture with `MISC_SHARED`, which a driver is likeliest to share without a copy.
 pub fn samples_with_shared(api: Api) -> Vec<(&'static str, Shape)> {
-    let shareable = TEXTURES.iter().filter(|texture| texture.shareable && !api.is_dx9());
-    let shareable =
-        shareable.map(|texture| ("misc_shared", texture.of(Format::named(texture.format))));
-    samples(api).into_iter().chain(shareable).collect()
+    let shared = TEXTURES.iter().filter(|texture| texture.misc != 0 && !api.is_dx9());
+    let shared = shared.map(|texture| ("misc_shared", texture.of(Format::named(texture.format))));
+    samples(api).into_iter().chain(shared).collect()
 }
 
 #[cfg(test)]

@@ -99,13 +99,18 @@ impl<'a> Shared<'a> {
     pub fn refill(&mut self, bits: Bits) -> Result {
         let contents = self.interop.noise(self.description().bytes(), bits);
         self.resource.write(&contents)?;
-        self.model = contents.values().to_vec();
+        self.now_holds(&contents);
         Ok(())
+    }
+
+    /// For when the case has had Direct3D give it these `contents`.
+    pub fn now_holds(&mut self, contents: &Host<u8>) {
+        self.model = contents.values().to_vec();
     }
 
     /// Has Direct3D copy from a resource that holds `contents`.
     pub fn refill_from(&mut self, source: &Resource, contents: &Host<u8>) -> Result {
-        self.model = contents.values().to_vec();
+        self.now_holds(contents);
         self.resource.copy_from(source)
     }
 

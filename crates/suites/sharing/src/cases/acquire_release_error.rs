@@ -11,8 +11,9 @@ use harness::rules::prelude::*;
 use harness::{Case, Result, Test, cl};
 
 use super::{case, error_case, misc};
-use crate::adapter::{Adapter, AdapterId, sharing_adapters};
+use crate::adapter::{Adapter, AdapterId};
 use crate::api::Api;
+use crate::choice::sharing_adapters;
 use crate::functions::Direction::{self, Acquire, Release};
 use crate::interop::Interop;
 use crate::rule::{RuleOfEach, rule_of_each};

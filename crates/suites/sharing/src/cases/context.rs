@@ -9,13 +9,14 @@ use harness::cl::arg::{Arg, Pointer, Properties};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Info, named, trace};
 use harness::rules::prelude::*;
-use harness::{Case, Requirement, Result, Stop, Test};
+use harness::{Case, Result, Stop, Test};
 
 use super::exchange::{self, exchange};
 use super::frame::Way;
 use super::{case, claim, create_error, effort, error_case};
-use crate::adapter::{Adapter, AdapterId, list_devices, sharing_adapters, with_device};
+use crate::adapter::{Adapter, AdapterId, list_devices, with_device};
 use crate::api::{Api, D3D10, D3D11, Interface};
+use crate::choice::sharing_adapters;
 use crate::interop::{Interop, UserSync};
 use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::samples;
@@ -144,7 +145,9 @@ fn check_queries(interop: &Interop<'_>, properties: &Properties) -> Result {
     let found = Answer::ask(t, context, named!(CL_CONTEXT_PROPERTIES))?;
     found.has_len::<cl_context_properties>(properties.values().len())?;
     t.go_on(t.expect_properties(found.name, found.view(), properties))?;
-    let Some(dxgi) = &interop.api.extension.dxgi else { return Ok(()) };
+    // NVIDIA's extensions have no such query.
+    let extension = interop.api.extension;
+    let Some(dxgi) = extension.dxgi.as_ref().filter(|_| !extension.is_nv) else { return Ok(()) };
     let prefers_shared = Answer::ask(t, context, dxgi.prefer_shared_query)?;
     prefers_shared.has_len::<cl_bool>(1)?;
     prefers_shared.among(&[CL_FALSE, CL_TRUE])
@@ -193,7 +196,7 @@ pub fn error_cases(api: Api) -> Vec<Case> {
             change: change(second_api),
             ..row()
         });
-        let other = Requirement::Extension(other_version(api).extension.name);
+        let other = other_version(api).requirement;
         let second_api = second_api.requires([other]).efforts(effort(0.5, 64), effort(0.5, 64));
         cases.extend([null_device(api), second_api]);
     }
@@ -242,7 +245,7 @@ fn other_version(api: Api) -> Api {
 
 fn second_api(t: &Test<'_>, call: &mut Call) -> Result {
     let adapter = call.adapter.open(t)?;
-    let other = other_version(adapter.api);
+    let other = other_version(adapter.api).on_device(t)?;
     let second = adapter.fresh_device(other.interface)?;
     if !adapter.shares_with(other, &second)? {
         let name = other.extension.name;

@@ -8,8 +8,9 @@ use harness::cl::arg::{Pointer, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{self, Mem, named, trace};
 use harness::rules::Khronos;
-use harness::{Case, Requirement, Result, Test};
+use harness::{Case, Requirement, Result, Stop, Test};
 
+use super::extra_formats::is_offered;
 use super::{error_case, misc};
 use crate::adapter::{Adapter, AdapterId};
 use crate::api::Api;
@@ -219,10 +220,13 @@ fn index(v: &Variants<'_, Call>, sample: Description) -> Result {
         .try_for_each(|index| v.refuses(index, |call| call.wrapping.index = index))
 }
 
-/// One format that no table lists, and each listed one that the device lacks for every access.
+/// One format that no table lists, and each listed one that the device lacks for every access; but
+/// none that the driver says it shares.
 fn format(v: &Variants<'_, Call>, api: Api, sample: Description) -> Result {
-    let mut refused: Vec<Format> = vec![if api.is_dx9() { UNLISTED_DX9 } else { UNLISTED_DXGI }];
-    if !api.is_dx9() && v.t.has(Requirement::Images)? {
+    let mut refused: Vec<Format> =
+        vec![if api.is_dx9() { UNLISTED_DX9[0] } else { UNLISTED_DXGI[0] }];
+    // NVIDIA's extensions do not say what comes of a format that the device lacks.
+    if !api.is_dx9() && !api.on_device(v.t)?.extension.is_nv && v.t.has(Requirement::Images)? {
         let mut supported = Vec::new();
         for access in [READ_WRITE, READ_ONLY, WRITE_ONLY] {
             let ask = || v.t.context.image_formats(access, sample.kind.object_type());
@@ -232,6 +236,13 @@ fn format(v: &Variants<'_, Call>, api: Api, sample: Description) -> Result {
         refused.extend(DXGI_FORMATS.into_iter().filter(is_lacking));
     }
     refused.into_iter().try_for_each(|format| {
-        v.refuses(format.name(), |call| call.replace(v.t, Description { format, ..call.single() }))
+        v.refuses(format.name(), |call| {
+            let description = Description { format, ..call.single() };
+            let interop = Interop::common(&call.adapter.open(v.t)?)?;
+            if is_offered(&interop, &description, call.wrapping.flags)? {
+                return Err(Stop::Skip(format!("the driver offers to share {}", format.c_name)));
+            }
+            call.replace(v.t, description)
+        })
     })
 }

@@ -6,11 +6,12 @@ use harness::cl::sys::*;
 use harness::cl::{call, named, trace};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Case, Listing, Result};
+use harness::{Case, Listing, Result, Stop};
 
 use super::{case, claim, error_case};
-use crate::adapter::{Adapter, MOST_DEVICES, every_adapter, list_devices};
+use crate::adapter::{Adapter, MOST_DEVICES, list_devices};
 use crate::api::Api;
+use crate::choice::{every_adapter, is_listed_elsewhere, listed_adapters, share_something};
 use crate::functions::DeviceQuery;
 use crate::interop::{Interop, READ_WRITE, UserSync};
 use crate::rule::{RuleOfEach, rule_of_each};
@@ -22,6 +23,15 @@ const SETS: RuleOfEach = rule_of_each!(|extension| Rule {
     section: api(extension.get_devices),
     binds: Binds::Always,
     harm: Harm::Detail,
+    khronos: Khronos::Also,
+});
+
+const LISTED: RuleOfEach = rule_of_each!(|extension| Rule {
+    id: "devices.listed",
+    text: "A device that is listed for a Direct3D device can share with it.",
+    section: api(extension.get_devices),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
     khronos: Khronos::Also,
 });
 
@@ -70,16 +80,25 @@ pub fn cases(api: Api) -> Vec<Case> {
     let listing =
         case(api, ("devices", "sets"), SETS.of(api), move |t| every_adapter(t, api, sets))
             .about("Asks for each set of devices in every way, for every adapter.")
-            .also([UNLISTED.of(api)])
             .call(function);
     let listing = claim(listing, api, if api.is_dx9() { "get_device_ids" } else { "enumeration" });
+    let listed = case(api, ("devices", "listed"), LISTED.of(api), move |t| {
+        listed_adapters(t, api, can_share)
+    })
+    .about("Makes a context and wraps a resource, on each adapter that the device is listed for.");
+    let listed = claim(listed, api, if api.is_dx9() { "context_create" } else { "create_context" });
+    let unlisted = case(api, ("devices", "unlisted"), UNLISTED.of(api), move |t| {
+        every_adapter(t, api, cannot_share)
+    })
+    .about("Tries to share with each adapter that the device is not listed for.")
+    .call("clCreateContext");
     let errors = rows(api).into_iter().map(|row| {
         let name = row.name;
         error_case(api, "devices_error", &[function], row, move |adapter| {
             vec![adapter.valid_call(function, name, valid_query)]
         })
     });
-    [listing].into_iter().chain(errors).collect()
+    [listing, listed, unlisted].into_iter().chain(errors).collect()
 }
 
 fn valid_query(adapter: &Adapter<'_>) -> Result<Call> {
@@ -117,10 +136,7 @@ fn sets(adapter: &Adapter<'_>) -> Result {
             let what = "the devices of a Direct3D device, and those of its adapter";
             t.go_on(t.expect_subset(what, &of_device, &of_adapter))?;
         }
-        match of_device.lacks(t.device) {
-            true => t.under(&UNLISTED.of(adapter.api), || cannot_share(adapter)),
-            false => Ok(()),
-        }
+        Ok(())
     })
 }
 
@@ -155,25 +171,49 @@ fn listed(adapter: &Adapter<'_>, query: &DeviceQuery, set: Named<cl_uint>) -> Re
     Ok(whole)
 }
 
+fn can_share(adapter: &Adapter<'_>) -> Result {
+    adapter.variant("listed", || {
+        adapter.t.must_accept(&LISTED.of(adapter.api), || share_something(adapter))?;
+        adapter.t.checked(1);
+        Ok(())
+    })
+}
+
 /// A device that is not among all that can share must be refused.
 fn cannot_share(adapter: &Adapter<'_>) -> Result {
     let (t, extension) = (adapter.t, adapter.api.extension);
+    let all = list_devices(&adapter.functions, &adapter.device_query())?;
+    if !all.lacks(t.device) {
+        return Err(Stop::Skip(
+            "the case is only for an adapter that the device is not listed for".into(),
+        ));
+    }
     let properties = adapter.properties(adapter.direct3d.pointer());
     let what = "sharing with a Direct3D device that the OpenCL device is not listed for";
-    if !adapter.api.is_dx9() {
-        return t
-            .expect_error(what, &[extension.invalid_device], || adapter.new_context(&properties));
+    if !adapter.api.is_dx9() || is_listed_elsewhere(adapter)? {
+        return adapter.variant("context", || {
+            t.expect_error(what, &[extension.invalid_device], || adapter.new_context(&properties))
+        });
     }
     // A driver need not know every type of media adapter, and may say so at either step.
-    let refusals = [extension.invalid_device, CL_INVALID_PROPERTY];
-    let allowed = [&refusals[..], &[CL_SUCCESS]].concat();
-    let interop = match trace::expecting(&allowed, || adapter.new_context(&properties)) {
-        Err(error) if error.code().is_some_and(|code| refusals.contains(&code)) => return Ok(()),
-        made => Interop::new(adapter, made?, UserSync::Absent)?,
-    };
-    let surface = interop.create(samples(adapter.api)[0].1.description)?;
-    let wrapping = interop.wrapping(&surface, 0, READ_WRITE);
-    t.expect_error(what, &[CL_INVALID_OPERATION, extension.invalid_resource], || {
-        interop.functions.wrap(&wrapping)
+    adapter.variant("unknown_type", || {
+        let refusals = [extension.invalid_device, CL_INVALID_PROPERTY, CL_INVALID_VALUE];
+        let allowed = [&refusals[..], &[CL_SUCCESS]].concat();
+        t.checked(1);
+        let interop = match trace::expecting(&allowed, || adapter.new_context(&properties)) {
+            Err(error) if error.code().is_some_and(|code| refusals.contains(&code)) => {
+                return Ok(());
+            }
+            made => Interop::new(adapter, made?, UserSync::Absent)?,
+        };
+        let surface = interop.create(samples(adapter.api)[0].1.description)?;
+        let wrapping = interop.wrapping(&surface, 0, READ_WRITE);
+        let codes = [
+            CL_INVALID_OPERATION,
+            extension.invalid_resource,
+            extension.invalid_device,
+            CL_INVALID_VALUE,
+        ];
+        t.expect_error(what, &codes, || interop.functions.wrap(&wrapping))
     })
 }

@@ -14,7 +14,7 @@ use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::{self, BUFFERS, Buffers, SMALL_TEXTURES, Shape, TEXTURES, Texture};
 use crate::shared::{COMMAND_TYPE, SHAPE, Shared};
 
-const ACQUIRED: RuleOfEach = rule_of_each!(|extension| Rule {
+pub const ACQUIRED: RuleOfEach = rule_of_each!(|extension| Rule {
     id: "data.acquired",
     text: "Commands on an acquired object see every byte that Direct3D wrote before, and what they write themselves.",
     section: api(extension.acquire),
@@ -32,11 +32,13 @@ const ACCESS: RuleOfEach = rule_of_each!(|extension| Rule {
     khronos: if extension.dxgi.is_some() { Khronos::Not } else { Khronos::Also },
 });
 
-/// Direct3D 10 and 11 promise no larger resource.
+/// Full depth leaves out larger resources, but for these formats: Khronos's tests have them in the
+/// one shape that passes the limit.
 const MOST_BYTES: usize = 128 << 20;
+const ALSO_LARGER: [&str; 2] = ["r16g16b16a16_uint", "r32g32_sint"];
 
 /// Enough for the case of a shape, since the case of each format tries every way.
-const FEW_WAYS: &[Way] = &[Way::Kernel, Way::Transfer];
+pub const FEW_WAYS: &[Way] = &[Way::Kernel, Way::Transfer];
 
 pub fn cases(api: Api) -> Vec<Case> {
     let mut cases = Vec::new();
@@ -73,7 +75,7 @@ pub fn exchange(
     queries::check(interop, &shared)
 }
 
-fn variant(interop: &Interop<'_>, shape: &Shape, ways: &[Way]) -> Result {
+pub fn variant(interop: &Interop<'_>, shape: &Shape, ways: &[Way]) -> Result {
     interop.variant(shape, || exchange(interop, shape, None, ways))
 }
 
@@ -87,8 +89,9 @@ fn with_each_access(interop: &Interop<'_>, shape: &Shape) -> Result {
     Ok(())
 }
 
+/// A case whose `body` calls [`exchange`].
 #[track_caller]
-fn exchange_case(
+pub fn exchange_case(
     api: Api,
     name: (&str, &str),
     kind: Kind,
@@ -96,8 +99,7 @@ fn exchange_case(
     body: impl Fn(&Interop<'_>) -> Result + Send + Sync + 'static,
 ) -> Case {
     let case = case(api, name, rule.of(api), move |t: &Test<'_>| each_interop(t, api, &body));
-    let case = case.also(rules(api));
-    let case = if kind == Kind::Texture3d { case } else { case.program(displace::source()) };
+    let case = case.also(rules(api)).program(displace::source());
     let case = if api.is_dx9() { case } else { claim(case, api, kind.name()) };
     case.family("sharing.exchange")
 }
@@ -120,17 +122,28 @@ fn buffer_cases(api: Api) -> [Case; 7] {
     })
 }
 
+/// The shapes that a format meets at full depth. One with a clamped side meets every format in its
+/// own case instead, since that is a bug of its own.
+fn crossed(kind: Kind, format: Format) -> impl Iterator<Item = Shape> {
+    let alike = TEXTURES.iter().filter(move |it| it.kind() == kind && !it.has_clamped_side());
+    let may_be_larger = ALSO_LARGER.contains(&&*format.name());
+    let shapes = alike.map(move |texture| texture.of(format));
+    shapes.filter(move |shape| may_be_larger || shape.description.bytes() <= MOST_BYTES)
+}
+
 fn format_case(api: Api, small: Texture, format: Format) -> Case {
     let kind = small.kind();
     let body = move |interop: &Interop<'_>| {
         variant(interop, &small.of(format), &Way::ALL)?;
         with_each_access(interop, &small.of(format))?;
-        let crossed = |texture: &&Texture| texture.kind() == kind && interop.t.depth == Depth::Full;
-        let shapes = TEXTURES.iter().filter(crossed).map(|texture| texture.of(format));
-        let mut fitting = shapes.filter(|shape| shape.description.bytes() <= MOST_BYTES);
-        fitting.try_for_each(|shape| variant(interop, &shape, FEW_WAYS))
+        let mut shapes = crossed(kind, format).filter(|_| interop.t.depth == Depth::Full);
+        shapes.try_for_each(|shape| variant(interop, &shape, FEW_WAYS))
     };
-    let full_seconds = if kind == Kind::Texture2d { 10.0 } else { 1.0 };
+    let full = match (kind, ALSO_LARGER.contains(&&*format.name())) {
+        (Kind::Texture2d, true) => effort(20.0, 2048),
+        (Kind::Texture2d, false) => effort(10.0, 1024),
+        _ => effort(5.0, 1024),
+    };
     exchange_case(api, (kind.name(), &format.name()), kind, ACQUIRED, body)
         .about(format!(
             "Passes data both ways through mip levels of a {} of {}.",
@@ -138,7 +151,7 @@ fn format_case(api: Api, small: Texture, format: Format) -> Case {
             format.c_name
         ))
         .declared_at(format.source)
-        .efforts(effort(0.05, 64), effort(full_seconds, 1024))
+        .efforts(effort(0.05, 64), full)
 }
 
 fn shape_case(api: Api, texture: Texture) -> Case {
@@ -146,12 +159,18 @@ fn shape_case(api: Api, texture: Texture) -> Case {
     let about =
         format!("Passes data both ways through sub-resources {:?} of {chosen}.", chosen.wrapped);
     let mib = chosen.description.bytes() as u64 >> 20;
-    let body =
-        move |interop: &Interop<'_>| match interop.supports(&chosen.description, READ_ONLY)? {
+    let body = move |interop: &Interop<'_>| {
+        if texture.has_clamped_side() && interop.t.depth == Depth::Full {
+            return DXGI_FORMATS
+                .iter()
+                .try_for_each(|it| variant(interop, &texture.of(*it), FEW_WAYS));
+        }
+        match interop.supports(&chosen.description, READ_ONLY)? {
             true => variant(interop, &chosen, FEW_WAYS),
             // Every device with images has this one.
             false => variant(interop, &texture.of(Format::named("r8g8b8a8_unorm")), FEW_WAYS),
-        };
+        }
+    };
     let (kind, cost) = (texture.kind(), effort(0.05 + 0.2 * mib as f64, 64 + 32 * mib));
     exchange_case(api, (kind.name(), &format!("shape.{}", texture.name)), kind, ACQUIRED, body)
         .about(about)
@@ -205,4 +224,24 @@ fn access_cases(api: Api) -> Vec<Case> {
         }
     }
     cases
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn full_depth_leaves_out_only_the_wider_formats_of_the_array_of_256_slices() {
+        let meets = |texture: &Texture, format: Format| {
+            crossed(texture.kind(), format)
+                .any(|shape| shape.to_string() == texture.of(format).to_string())
+        };
+        for texture in TEXTURES.iter().filter(|it| !["256x256", "37x5"].contains(&it.name)) {
+            assert!(DXGI_FORMATS.iter().all(|format| meets(texture, *format)), "{}", texture.name);
+        }
+        let array = TEXTURES.iter().find(|it| it.name == "256x256").unwrap();
+        for of_khronos in ["r16g16b16a16_uint", "r32g32_sint", "r8g8_sint", "r8_unorm"] {
+            assert!(meets(array, Format::named(of_khronos)), "{of_khronos}");
+        }
+    }
 }

@@ -4,11 +4,12 @@ use harness::cl::arg::Null;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, named, trace};
 use harness::rules::prelude::*;
-use harness::{Case, Result, Stop, Test};
+use harness::{Case, Requirement, Result, Stop, Test};
 
 use super::{claim, requirements};
-use crate::adapter::{functions, sharing_adapters};
+use crate::adapter::functions;
 use crate::api::{APIS, Api, Extension, Interface};
+use crate::choice::listed_adapters;
 use crate::rule::{RuleOfEach, rule_of_each};
 
 /// More room than is asked for, so that a reproducer also fits the string of a mended driver.
@@ -63,31 +64,42 @@ pub fn cases(api: Api) -> Vec<Case> {
     let name = |leaf: &str| format!("{}.extension.{leaf}", api.extension.group);
     let cases = [
         Case::new(name("entry_points"), ENTRY_POINTS.of(api), move |t| entry_points(t, api))
-            .about("Looks up every function of the extension."),
+            .about("Looks up every function of the extension.")
+            .requires(requirements(api)),
         Case::new(name("platform_string"), LISTED.of(api), move |t| platform_string(t, api))
             .about("Compares the platform's list of extensions with those of its devices.")
-            .also([NOT_LISTED.of(api)]),
+            .also([NOT_LISTED.of(api)])
+            .requires([Requirement::Windows]),
         Case::new(name("has_adapter"), ENUMERATION.of(api), move |t| has_adapter(t, api))
-            .about("Looks for an adapter that the device shares with, and warns if there is none."),
+            .about("Looks for an adapter that the device shares with, and warns if there is none.")
+            .requires(requirements(api)),
     ];
     let test = if api.is_dx9() { "get_device_ids" } else { "enumeration" };
-    let complete = |case: Case| case.family("sharing.extension").requires(requirements(api));
-    cases.map(|case| claim(complete(case), api, test)).into()
+    cases.map(|case| claim(case.family("sharing.extension"), api, test)).into()
+}
+
+/// Khronos's extension, and NVIDIA's form of it.
+fn each_form(api: Api) -> impl Iterator<Item = Api> {
+    [api].into_iter().chain(api.of_nv())
 }
 
 fn entry_points(t: &Test<'_>, api: Api) -> Result {
-    functions(t, api)?;
-    // Beside those that create objects: enumeration, acquire and release.
-    t.checked(api.extension.create.len() as u64 + 3);
+    t.uses_extension(api.on_device(t)?.extension.name);
+    for api in each_form(api) {
+        if t.has(Requirement::Extension(api.extension.name))? {
+            functions(t, api)?;
+            t.checked(api.extension.functions().count() as u64);
+        }
+    }
     Ok(())
 }
 
 /// Without this, a driver that shares with nothing would only skip. A compute-only card may.
 fn has_adapter(t: &Test<'_>, api: Api) -> Result {
-    let name = api.extension.name;
+    let name = api.on_device(t)?.extension.name;
     t.checked(1);
-    for kind in APIS.into_iter().filter(|kind| kind.extension.name == name) {
-        match sharing_adapters(t, kind, |_| Ok(())) {
+    for kind in APIS.into_iter().filter(|kind| kind.extension.name == api.extension.name) {
+        match listed_adapters(t, kind, |_| Ok(())) {
             Err(Stop::Skip(_)) => {}
             found => return found,
         }
@@ -97,7 +109,23 @@ fn has_adapter(t: &Test<'_>, api: Api) -> Result {
     )))
 }
 
+/// It is for a device that lacks the extension too, if its platform lists it.
 fn platform_string(t: &Test<'_>, api: Api) -> Result {
+    let listed =
+        trace::unless_at_fault(|| t.device.platform()?.text(named!(CL_PLATFORM_EXTENSIONS)))?;
+    let mut has_run = false;
+    for form in each_form(api) {
+        let name = form.extension.name;
+        let is_listed = listed.split(' ').any(|listed| listed == name);
+        if is_listed || t.has(Requirement::Extension(name))? {
+            t.go_on(agrees_with_devices(t, form, is_listed))?;
+            has_run = true;
+        }
+    }
+    if has_run { Ok(()) } else { Err(Stop::Skip(format!("the device lacks {}", api.requirement))) }
+}
+
+fn agrees_with_devices(t: &Test<'_>, api: Api, is_listed: bool) -> Result {
     let (platform, name) = (t.device.platform()?, api.extension.name);
     let all_have_it = trace::paused(|| -> Result<bool> {
         let devices = platform.devices(CL_DEVICE_TYPE_ALL)?;
@@ -106,7 +134,7 @@ fn platform_string(t: &Test<'_>, api: Api) -> Result {
     let query = named!(CL_PLATFORM_EXTENSIONS);
     if !all_have_it {
         t.checked(1);
-        if platform.text(query)?.split(' ').any(|listed| listed == name) {
+        if is_listed {
             let message = format!("the platform lists {name}, which one of its devices lacks");
             t.broke(&NOT_LISTED.of(api), message);
         }

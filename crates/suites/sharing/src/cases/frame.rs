@@ -6,7 +6,7 @@ use harness::cl::{Host, Rows, named};
 use harness::rules::prelude::*;
 
 use crate::description::Kind;
-use crate::displace::{NOTHING, displace, displaced};
+use crate::displace::{self, NOTHING, displace, displaced};
 use crate::interop::{Interop, READ_ONLY, READ_WRITE, WRITE_ONLY};
 use crate::memory::Object;
 use crate::noise::Bits;
@@ -40,7 +40,7 @@ impl Way {
     pub const ALL: [Way; 6] =
         [Way::Transfer, Way::Copy, Way::BufferCopy, Way::Map, Way::Kernel, Way::Corners];
 
-    fn words(self) -> &'static str {
+    pub fn words(self) -> &'static str {
         match self {
             Way::Transfer => "read and write commands",
             Way::Copy => "copies",
@@ -51,17 +51,12 @@ impl Way {
         }
     }
 
-    fn applies(self, interop: &Interop<'_>, shared: &Shared<'_>) -> Result<bool> {
+    pub fn applies(self, interop: &Interop<'_>, shared: &Shared<'_>) -> Result<bool> {
         let description = shared.description();
         Ok(match self {
             Way::Copy => interop.supports(&description, shared.access)?,
             Way::BufferCopy => description.kind != Kind::Buffer,
-            // Writing 3D images is optional, and the embedded profile may round conversions down.
-            Way::Kernel if description.kind != Kind::Buffer => {
-                description.kind != Kind::Texture3d
-                    && interop.supports(&description, READ_WRITE)?
-                    && !interop.t.is_embedded()?
-            }
+            Way::Kernel => displace::is_possible(interop, &description)?,
             _ => true,
         })
     }
@@ -75,15 +70,26 @@ pub fn frame(interop: &Interop<'_>, shared: &mut Shared<'_>, number: usize, way:
         Way::Kernel => Bits::kept_by_kernels(shared.description().format.planes[0].data_type),
         _ => Bits::ANY,
     };
-    let (count, when) = (shared.objects.len(), format!("in frame {number}, of {}", way.words()));
-    let (t, released) = (interop.t, RELEASED.of(interop.api));
+    let when = format!("in frame {number}, of {}", way.words());
     shared.begin_frame(number);
     shared.refill(bits)?;
+    while_acquired(interop, shared, way, bits, &when)?;
+    interop.t.under(&RELEASED.of(interop.api), || shared.check_direct3d(when))
+}
+
+/// OpenCL's part of a frame, from the acquire to the release. What it writes is made of `bits`.
+pub fn while_acquired(
+    interop: &Interop<'_>,
+    shared: &mut Shared<'_>,
+    way: Way,
+    bits: Bits,
+    when: &str,
+) -> Result {
+    let count = shared.objects.len();
     if way == Way::Corners {
         shared.acquire(count - 1..count)?;
         move_corners(interop, shared, count - 1)?;
-        shared.release(count - 1..count)?;
-        return t.under(&released, || shared.check_direct3d(when));
+        return shared.release(count - 1..count);
     }
 
     shared.acquire(0..count / 2)?;
@@ -110,8 +116,7 @@ pub fn frame(interop: &Interop<'_>, shared: &mut Shared<'_>, number: usize, way:
         shared.all().try_for_each(|index| move_corners(interop, shared, index))?;
     }
     shared.release(count / 4..count)?;
-    shared.release(0..count / 4)?;
-    t.under(&released, || shared.check_direct3d(when))
+    shared.release(0..count / 4)
 }
 
 /// What `contents` become on their way.

@@ -4,12 +4,17 @@ mod acquire_release_error;
 mod context;
 mod create_error;
 mod devices;
+mod events;
 mod exchange;
 mod extension;
+mod extra_formats;
+mod feature_level;
 mod frame;
 mod ordering;
 mod queries;
 mod references;
+mod render;
+mod shared_resource;
 mod stream;
 mod unacquired;
 
@@ -17,21 +22,32 @@ use fixtures::errors::{Call, Row, ValidCall, error_case_finding};
 use harness::rules::Rule;
 use harness::{Case, Effort, Requirement, Result, Test};
 
-use crate::adapter::{AdapterId, sharing_adapters};
+use crate::adapter::AdapterId;
 use crate::api::{APIS, Api, Interface};
+use crate::choice::sharing_adapters;
 
 type Family = fn(Api) -> Vec<Case>;
 
 /// Families whose outcome a shared handle can change.
-const ABOUT_DATA: [Family; 5] =
-    [context::cases, exchange::cases, stream::cases, ordering::cases, references::cases];
+const ABOUT_DATA: [Family; 8] = [
+    context::cases,
+    exchange::cases,
+    shared_resource::cases,
+    render::cases,
+    feature_level::cases,
+    stream::cases,
+    ordering::cases,
+    references::cases,
+];
 
-const ABOUT_CALLS: [Family; 7] = [
+const ABOUT_CALLS: [Family; 9] = [
     extension::cases,
     devices::cases,
     context::error_cases,
     create_error::cases,
+    extra_formats::cases,
     queries::cases,
+    events::cases,
     acquire_release_error::cases,
     unacquired::cases,
 ];
@@ -74,13 +90,8 @@ fn error_case<C: Call>(
     row: Row<C>,
     valid: impl Fn(AdapterId) -> Vec<ValidCall<C>> + Send + Sync + 'static,
 ) -> Case {
-    let find = move |t: &Test<'_>| {
-        let mut calls = Vec::new();
-        sharing_adapters(t, api, |adapter| {
-            calls.extend(valid(adapter.id()));
-            Ok(())
-        })?;
-        Ok(calls)
+    let find = move |t: &Test<'_>, try_row: &dyn Fn(&ValidCall<C>) -> Result| {
+        sharing_adapters(t, api, |adapter| valid(adapter.id()).iter().try_for_each(try_row))
     };
     error_case_finding(&prefix(api, topic), functions, find, row)
         .requires(requirements(api))
@@ -89,7 +100,7 @@ fn error_case<C: Call>(
 
 fn requirements(api: Api) -> impl Iterator<Item = Requirement> {
     let images = api.is_dx9().then_some(Requirement::Images);
-    [Requirement::Windows, Requirement::Extension(api.extension.name)].into_iter().chain(images)
+    [Requirement::Windows, api.requirement].into_iter().chain(images)
 }
 
 /// Claims the test of this name in the extension's Khronos executable.
@@ -100,7 +111,7 @@ fn claim(case: Case, api: Api, test: &str) -> Case {
 /// The claims of a row that the Khronos test `misc` covers. DX9 has no such test.
 fn misc(api: Api) -> &'static [&'static str] {
     match api.interface {
-        Interface::D3d11 => &["test_d3d11:misc"],
+        Interface::D3d11 | Interface::D3d11Level10 => &["test_d3d11:misc"],
         Interface::D3d10 => &["test_d3d10:misc"],
         Interface::D3d9 | Interface::D3d9Ex | Interface::Dxva => &[],
     }
@@ -121,9 +132,11 @@ mod tests {
     #[test]
     fn every_case_needs_windows_before_its_extension() {
         for case in Catalog::new(cases()).cases() {
-            let (windows, extension) = (case.requires[1], case.requires[2]);
-            assert_eq!(windows, Requirement::Windows, "{}", case.name);
-            assert!(extension.to_string().contains(case.name.split('.').next().unwrap()));
+            assert_eq!(case.requires[1], Requirement::Windows, "{}", case.name);
+            if !case.name.ends_with("platform_string") {
+                let group = case.name.split('.').next().unwrap();
+                assert!(case.requires[2].to_string().contains(group), "{}", case.name);
+            }
         }
     }
 

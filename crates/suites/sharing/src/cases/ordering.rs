@@ -9,8 +9,9 @@ use harness::rules::prelude::*;
 use harness::{Case, Depth, Hold, Result};
 
 use super::{case, claim, effort};
-use crate::adapter::{Adapter, sharing_adapters};
+use crate::adapter::Adapter;
 use crate::api::Api;
+use crate::choice::sharing_adapters;
 use crate::description::{Description, Kind};
 use crate::functions::Direction::{self, Acquire, Release};
 use crate::interop::{Interop, UserSync};

@@ -98,7 +98,12 @@ fn check_origin(interop: &Interop<'_>, shared: &Shared<'_>, object: &Object) -> 
         ask::<cl_uint>(t, memory, query, 1)?.is(api.device_kind.value)?;
     }
     if part.kind != Kind::Buffer {
-        ask::<cl_uint>(t, &ImageInfo(memory), api.extension.index_query, 1)?.is(part.index)?;
+        let index = Answer::ask(t, &ImageInfo(memory), api.extension.index_query)?;
+        // The tables of NVIDIA's extensions give the index the type of a pointer.
+        if !(api.extension.is_nv && index.size.values() == [size_of::<usize>()]) {
+            index.has_len::<cl_uint>(1)?;
+        }
+        index.is(part.index)?;
     }
     Ok(())
 }
@@ -159,13 +164,12 @@ fn refusals(interop: &Interop<'_>, shape: &Shape) -> Result {
     let (extension, shared) = (interop.api.extension, Shared::new(interop, shape, None)?);
     let Object { memory, part } = &shared.objects[0];
     let ordinary = interop.ordinary(*part, shared.access)?.memory;
-    let bytes = resource_pointers(interop.api) * size_of::<usize>();
-    refused(interop, (memory, &ordinary), extension.resource_query, bytes)?;
+    refused(interop, (memory, &ordinary), extension.resource_query)?;
     if part.kind == Kind::Buffer {
         return Ok(());
     }
     let images = (&ImageInfo(memory), &ImageInfo(&ordinary));
-    refused(interop, images, extension.index_query, size_of::<cl_uint>())
+    refused(interop, images, extension.index_query)
 }
 
 /// The two errors have different codes and share a released name, so they are no `Row`.
@@ -173,15 +177,15 @@ fn refused<I: Info>(
     interop: &Interop<'_>,
     (shared, ordinary): (&I, &I),
     query: Named<cl_uint>,
-    bytes: usize,
 ) -> Result {
-    for (name, object, room, code) in [
-        ("ordinary_object", ordinary, bytes, interop.api.extension.invalid_resource),
-        ("little_room", shared, bytes - 1, CL_INVALID_VALUE),
+    for (name, object, code) in [
+        ("ordinary_object", ordinary, interop.api.extension.invalid_resource),
+        ("little_room", shared, CL_INVALID_VALUE),
     ] {
         interop.variant(format!("{}-{name}", query.name), || {
-            ask::<u8>(interop.t, shared, query, bytes)?;
-            let mut value: Host<u8> = Host::new(bytes);
+            let size = Answer::ask(interop.t, shared, query)?.view::<u8>().values().len();
+            let room = if code == CL_INVALID_VALUE { size.saturating_sub(1) } else { size };
+            let mut value: Host<u8> = Host::new(size);
             interop.t.expect_error(format_args!("{} in {room} bytes", query.name), &[code], || {
                 // SAFETY: the block holds `room` bytes at least.
                 unsafe { object.raw_info(query, room, value.pointer(), Null) }

@@ -9,8 +9,9 @@ use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
 use super::{case, effort};
-use crate::adapter::{Adapter, sharing_adapters};
+use crate::adapter::Adapter;
 use crate::api::Api;
+use crate::choice::sharing_adapters;
 use crate::direct3d::References;
 use crate::functions::Direction;
 use crate::interop::{Interop, each_interop};

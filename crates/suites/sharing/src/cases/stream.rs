@@ -1,7 +1,7 @@
 //! A stream of video frames passes through a kernel, from one shared surface to another.
 
 use harness::rules::prelude::*;
-use harness::{Case, Result, Stop};
+use harness::{Case, Result};
 
 use super::frame::RELEASED;
 use super::{case, claim, effort, exchange, queries};
@@ -55,9 +55,6 @@ pub fn cases(api: Api) -> Vec<Case> {
 }
 
 fn stream(interop: &Interop<'_>, shape: &Shape, frames: usize) -> Result {
-    if interop.t.is_embedded()? {
-        return Err(Stop::Skip("the embedded profile may round conversions down".into()));
-    }
     let access = Some(READ_WRITE);
     let (mut src, mut dst) =
         (Shared::new(interop, shape, access)?, Shared::new(interop, shape, access)?);

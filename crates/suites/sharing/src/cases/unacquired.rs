@@ -1,135 +1,154 @@
-//! A command on a media surface that is not acquired must be refused. For Direct3D 10 and 11 that
-//! is undefined, so they have no such cases.
+//! A command on an object that is not acquired must be refused. Khronos's extensions for Direct3D 10
+//! and 11 leave that undefined, so there the cases are only for NVIDIA's.
 
 use std::panic::Location;
+use std::slice;
 
-use fixtures::arguments::{handle, kept};
+use fixtures::arguments::handle;
 use fixtures::command::{Command, Kind, Mapped, Operand};
 use fixtures::errors::{self, Row, row, variants};
-use harness::cl::sys::cl_dx9_media_sharing::CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR;
 use harness::cl::{self, Host};
-use harness::rules::api;
-use harness::{Case, Result, Test, Value, set_arguments};
+use harness::rules;
+use harness::{Case, Result, Test};
 
 use super::error_case;
 use crate::adapter::Adapter;
 use crate::api::Api;
-use crate::displace;
+use crate::description;
+use crate::displace::{self, Launch, NOTHING};
 use crate::format::NV12;
 use crate::functions::Direction::{Acquire, Release};
 use crate::interop::{Interop, READ_WRITE};
 use crate::memory::Object;
-use crate::shapes::padded_surface;
+use crate::shapes::{Shape, padded_surface, samples};
 use crate::shared::{SHAPE, Shared};
 use crate::wrapped::Wrapped;
 
-/// Which operand of the command the plane is.
+/// Which operand of the command the shared object is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Src,
     Dst,
 }
 
-/// The command is on the luma plane, which is acquired.
+/// The command is on the first object of a resource, which is acquired.
 struct Call {
     command: Command,
-    /// The same on the chroma plane, which never is. Setting an argument of a kernel might count as
-    /// use, so there is no such launch.
-    on_chroma: Option<Command>,
+    /// The same on the second, which never is. A buffer has no second. Setting an argument of a
+    /// kernel might count as use, so there is no such launch.
+    on_second: Option<Command>,
     mapped: Option<Mapped>,
-    planes: Wrapped,
+    wrapped: Wrapped,
 }
 
 pub fn cases(api: Api) -> Vec<Case> {
+    let api = api.of_nv().unwrap_or(api);
+    let [(_, buffer), (_, texture), _] = &samples(api);
+    let image = &if api.is_dx9() { padded_surface(NV12) } else { texture.clone() };
+    let mut cases = vec![
+        case(api, "read", image, Kind::ReadImage, Role::Src),
+        case(api, "write", image, Kind::WriteImage, Role::Dst),
+        case(api, "copy_from", image, Kind::CopyImage, Role::Src),
+        case(api, "copy_to", image, Kind::CopyImage, Role::Dst),
+        case(api, "copy_to_buffer", image, Kind::CopyImageToBuffer, Role::Src),
+        case(api, "copy_from_buffer", image, Kind::CopyBufferToImage, Role::Dst),
+        case(api, "fill", image, Kind::FillImage, Role::Dst),
+        case(api, "map", image, Kind::MapImage, Role::Src),
+        case(api, "kernel_read", image, Kind::NdRangeKernel, Role::Src),
+        case(api, "kernel_write", image, Kind::NdRangeKernel, Role::Dst),
+    ];
     if !api.is_dx9() {
-        return Vec::new();
+        cases.extend([
+            case(api, "buffer_read", buffer, Kind::ReadBuffer, Role::Src),
+            case(api, "buffer_write", buffer, Kind::WriteBuffer, Role::Dst),
+            case(api, "buffer_copy_from", buffer, Kind::CopyBuffer, Role::Src),
+            case(api, "buffer_copy_to", buffer, Kind::CopyBuffer, Role::Dst),
+            case(api, "buffer_fill", buffer, Kind::FillBuffer, Role::Dst),
+            case(api, "buffer_map", buffer, Kind::MapBuffer, Role::Src),
+            case(api, "buffer_kernel_read", buffer, Kind::NdRangeKernel, Role::Src),
+            case(api, "buffer_kernel_write", buffer, Kind::NdRangeKernel, Role::Dst),
+        ]);
     }
-    vec![
-        case(api, "read", Kind::ReadImage, Role::Src),
-        case(api, "write", Kind::WriteImage, Role::Dst),
-        case(api, "copy_from", Kind::CopyImage, Role::Src),
-        case(api, "copy_to", Kind::CopyImage, Role::Dst),
-        case(api, "copy_to_buffer", Kind::CopyImageToBuffer, Role::Src),
-        case(api, "copy_from_buffer", Kind::CopyBufferToImage, Role::Dst),
-        case(api, "fill", Kind::FillImage, Role::Dst),
-        case(api, "map", Kind::MapImage, Role::Src),
-        case(api, "kernel_read", Kind::NdRangeKernel, Role::Src),
-        case(api, "kernel_write", Kind::NdRangeKernel, Role::Dst),
-    ]
+    cases
 }
 
 #[track_caller]
-fn case(dx9: Api, name: &'static str, kind: Kind, role: Role) -> Case {
+fn case(api: Api, name: &'static str, shape: &Shape, kind: Kind, role: Role) -> Case {
+    let (has_second, shape) = (shape.wrapped.len() > 1 && !kind.is_launch(), shape.clone());
     let row = Row::<Call> {
         name,
         when: match role {
-            Role::Src => "it would read a plane that is not acquired",
-            Role::Dst => "it would write a plane that is not acquired",
+            Role::Src => "it would read an object that is not acquired",
+            Role::Dst => "it would write an object that is not acquired",
         },
-        codes: &[CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR],
-        section: Some(api(dx9.extension.acquire)),
+        codes: slice::from_ref(&api.extension.not_acquired),
+        section: Some(api.nv.map_or(rules::api(api.extension.acquire), |(_, section)| section)),
         change: variants(move |v| {
-            if !kind.is_launch() {
+            if has_second {
                 v.refuses("never_acquired", |call: &mut Call| {
-                    call.command = call.on_chroma.take().expect("it is no launch");
+                    call.command = call.on_second.take().expect("it has a second");
                 })?;
             }
             v.refuses("released", |call| -> Result {
-                Ok(call.planes.submit_plainly(Release, 0..1)?)
+                Ok(call.wrapped.submit_plainly(Release, 0..1)?)
             })
         }),
         source: Location::caller(),
         ..row()
     };
-    let case = error_case(dx9, "unacquired", &[kind.function()], row, move |adapter| {
-        vec![adapter.valid_call(kind.function(), name, move |it| Call::new(it, kind, role))]
+    let case = error_case(api, "unacquired", &[kind.function()], row, move |adapter| {
+        let shape = shape.clone();
+        vec![adapter.valid_call(kind.function(), name, move |it| Call::new(it, &shape, kind, role))]
     });
-    let case = case.also([SHAPE.of(dx9)]);
+    let case = case.also([SHAPE.of(api)]);
     if kind.is_launch() { case.program(displace::source()) } else { case }
 }
 
 impl Call {
-    fn new(adapter: &Adapter<'_>, kind: Kind, role: Role) -> Result<Call> {
+    fn new(adapter: &Adapter<'_>, shape: &Shape, kind: Kind, role: Role) -> Result<Call> {
         let interop = &Interop::common(adapter)?;
-        let mut planes = Shared::new(interop, &padded_surface(NV12), Some(READ_WRITE))?.wrapped;
-        planes.submit_plainly(Acquire, 0..1)?;
-        let on = |plane: usize| command(interop, kind, role, &planes.objects[plane]);
-        let (command, on_chroma) = (on(0)?, (!kind.is_launch()).then(|| on(1)).transpose()?);
-        Ok(Call { command, on_chroma, mapped: None, planes })
+        let mut wrapped = Shared::new(interop, shape, Some(READ_WRITE))?.wrapped;
+        wrapped.submit_plainly(Acquire, 0..1)?;
+        let on = |object: &Object| command(interop, kind, role, object);
+        let command = on(&wrapped.objects[0])?;
+        let on_second = wrapped.objects.get(1).filter(|_| !kind.is_launch()).map(on).transpose()?;
+        Ok(Call { command, on_second, mapped: None, wrapped })
     }
 }
 
-/// Between `plane` and ordinary memory of its size, which lives until the case ends.
-fn command(interop: &Interop<'_>, kind: Kind, role: Role, plane: &Object) -> Result<Command> {
-    let (t, rows) = (interop.t, plane.part.rows);
-    let image = interop.ordinary(plane.part, READ_WRITE)?.memory;
-    let buffer = interop.ordinary_buffer(plane.part)?;
-    let pixels: Host<u8> = Host::new(rows.bytes());
+/// Between `shared` and ordinary memory of its size, which lives until the case ends.
+fn command(interop: &Interop<'_>, kind: Kind, role: Role, shared: &Object) -> Result<Command> {
+    let (t, rows) = (interop.t, shared.part.rows);
+    let alike = interop.ordinary(shared.part, READ_WRITE)?;
+    let buffer = interop.ordinary_buffer(shared.part)?;
+    let host: Host<u8> = Host::new(rows.bytes());
     let other = match kind {
-        Kind::ReadImage | Kind::WriteImage => pixels.address(0),
+        Kind::ReadImage | Kind::WriteImage | Kind::ReadBuffer | Kind::WriteBuffer => {
+            host.address(0)
+        }
         Kind::CopyImageToBuffer | Kind::CopyBufferToImage => handle(&buffer),
-        _ => handle(&image),
+        _ => handle(&alike.memory),
     };
-    let (own, other) = (Operand::new(handle(&plane.memory)), Operand::new(other));
+    let (own, other) = (Operand::new(handle(&shared.memory)), Operand::new(other));
     let (src, dst) = if role == Role::Src { (own, other) } else { (other, own) };
     let mut command = Command::new(kind, &interop.site, src, dst, rows.size);
     command.blocking = true;
-    command.set_pattern(&[0; size_of::<[f32; 4]>()]);
+    let is_buffer = shared.part.kind == description::Kind::Buffer;
+    command.set_pattern(if is_buffer { &[0] } else { &[0; size_of::<[f32; 4]>()] });
     if kind.is_launch() {
-        let kernel = interop.kernel(c"displace_floats")?;
-        let (src, dst) =
-            if role == Role::Src { (&plane.memory, &image) } else { (&image, &plane.memory) };
-        set_arguments(&kernel, &[src, dst, &Value([0f32; 4]), &buffer])?;
-        (command.kernel, command.work_dim) = (kept(t, kernel), 2);
-        command.range = displace::range(rows);
+        let (src, dst) = if role == Role::Src { (shared, &alike) } else { (&alike, shared) };
+        let launch = Launch::new(interop, (src, 0), dst, NOTHING)?;
+        (command.kernel, command.range) = (handle(&launch.kernel), launch.range.clone());
+        command.work_dim = launch.range.global.len() as u32;
+        t.keep_alive(launch);
     }
-    t.keep_alive((image, buffer, pixels));
+    t.keep_alive((alike, buffer, host));
     Ok(command)
 }
 
 impl errors::Call for Call {
     fn make(&mut self) -> cl::Result<()> {
-        // SAFETY: the host memory holds the plane, and lives until the case ends.
+        // SAFETY: the host memory holds the object, and lives until the case ends.
         self.mapped = unsafe { self.command.enqueue() }?.mapped;
         Ok(())
     }

@@ -6,6 +6,12 @@ static inline direct3d_t d3d10_open(UINT index) {
     return (direct3d_t){made, adapter, made};
 }
 
+static inline void d3d10_open_again(direct3d_t *d, resource_t *r) {
+    const IID *kinds[] = {&IID_ID3D10Buffer, &IID_ID3D10Texture2D, &IID_ID3D10Texture3D};
+    HANDLE handle = shared_handle(r);
+    NEED(METHOD(ID3D10Device, d->object, OpenSharedResource, handle, kinds[r->kind], &r->object));
+}
+
 static inline D3D11_MAPPED_SUBRESOURCE d3d10_map(direct3d_t *d, resource_t *r, UINT part, int how) {
     D3D10_MAPPED_TEXTURE2D flat = {0};
     D3D10_MAPPED_TEXTURE3D deep = {0};
@@ -36,5 +42,7 @@ static inline void d3d10_finish(direct3d_t *d) {
 
 #define OURS(name) d3d10_##name
 #define D3D(name) D3D10_##name
+#define NO_CLASSES
+#define NO_INSTANCES
 #define DEVICE ID3D10Device
 #define COMMANDS ID3D10Device

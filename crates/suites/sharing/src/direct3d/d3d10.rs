@@ -4,16 +4,19 @@ use std::ffi::c_void;
 use std::ptr;
 
 use harness::cl::Pitched;
-use windows::Win32::Foundation::HMODULE;
+use windows::Win32::Foundation::{HANDLE, HMODULE};
+use windows::Win32::Graphics::Direct3D::D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST;
 use windows::Win32::Graphics::Direct3D10::*;
 use windows::Win32::Graphics::Direct3D11::D3D11_MAP;
 use windows::Win32::Graphics::Dxgi::Common::{DXGI_FORMAT, DXGI_SAMPLE_DESC};
 use windows::Win32::Graphics::Dxgi::IDXGIAdapter;
-use windows::core::{Interface, Result};
+use windows::core::{Interface as _, Result};
 
-use super::Com;
 use super::dxgi::{Version, describe, format_of};
 use super::failure::made;
+use super::shaders::Shaders;
+use super::{Area, Com};
+use crate::api::Interface;
 use crate::description::{Description, Kind, Part};
 
 pub struct Device(ID3D10Device);
@@ -24,15 +27,20 @@ fn resource(object: &Com) -> &ID3D10Resource {
 }
 
 impl Version for Device {
-    const NAME: &str = "Direct3D 10";
+    const KEYED_MUTEX: u32 = D3D10_RESOURCE_MISC_SHARED_KEYEDMUTEX.0 as u32;
 
-    fn open(adapter: &IDXGIAdapter) -> Result<Self> {
+    fn open(_: Interface, adapter: &IDXGIAdapter) -> Result<Self> {
         let (driver, software) = (D3D10_DRIVER_TYPE_HARDWARE, HMODULE::default());
         // SAFETY: the only pointer is the one that `made` lends.
         made(|out| unsafe {
             D3D10CreateDevice(adapter, driver, software, 0, D3D10_SDK_VERSION, Some(out))
         })
         .map(Device)
+    }
+
+    fn removed_reason(&self) -> Result<()> {
+        // SAFETY: nothing is passed.
+        unsafe { self.0.GetDeviceRemovedReason() }
     }
 
     fn raw(&self) -> *mut c_void {
@@ -100,6 +108,18 @@ impl Version for Device {
         }
     }
 
+    fn open_shared(&self, handle: HANDLE, description: &Description) -> Result<Com> {
+        // SAFETY: Direct3D judges the handle, and gives the interface that is named.
+        let opened: ID3D10Resource = made(|out| unsafe {
+            self.0.OpenSharedResource(handle, &ID3D10Resource::IID, Some(out.cast()))
+        })?;
+        match description.kind {
+            Kind::Buffer => opened.cast::<ID3D10Buffer>().map(Com::new),
+            Kind::Texture2d | Kind::Surface => opened.cast::<ID3D10Texture2D>().map(Com::new),
+            Kind::Texture3d => opened.cast::<ID3D10Texture3D>().map(Com::new),
+        }
+    }
+
     unsafe fn update(&self, to: &Com, part: &Part, from: Pitched) {
         let (start, row, slice) = (from.start.cast(), from.row as u32, from.slice as u32);
         // SAFETY: passed on to the caller.
@@ -149,6 +169,47 @@ impl Version for Device {
                 _ => object.seen_as::<ID3D10Texture2D>().Unmap(part.index),
             }
         }
+    }
+
+    fn clear(&self, target: &Com, colour: [f32; 4]) -> Result<()> {
+        // SAFETY: only objects of this device are passed.
+        unsafe {
+            let view =
+                made(|out| self.0.CreateRenderTargetView(resource(target), None, Some(out)))?;
+            self.0.ClearRenderTargetView(&view, &colour);
+        }
+        Ok(())
+    }
+
+    fn draw(&self, shaders: &Shaders, texture: &Com, target: &Com, area: Area) -> Result<()> {
+        let [x, y, width, height] = area;
+        let viewport = D3D10_VIEWPORT {
+            TopLeftX: x as i32,
+            TopLeftY: y as i32,
+            Width: width,
+            Height: height,
+            MinDepth: 0.0,
+            MaxDepth: 1.0,
+        };
+        let device = &self.0;
+        // SAFETY: only objects of this device are passed.
+        unsafe {
+            let target =
+                made(|out| device.CreateRenderTargetView(resource(target), None, Some(out)))?;
+            let texture =
+                made(|out| device.CreateShaderResourceView(resource(texture), None, Some(out)))?;
+            let vertex = made(|out| device.CreateVertexShader(&shaders.vertex, Some(out)))?;
+            let pixel = made(|out| device.CreatePixelShader(&shaders.pixel, Some(out)))?;
+            device.OMSetRenderTargets(Some(&[Some(target.clone())]), None);
+            device.PSSetShaderResources(0, Some(&[Some(texture.clone())]));
+            device.VSSetShader(&vertex);
+            device.PSSetShader(&pixel);
+            device.RSSetViewports(Some(&[viewport]));
+            device.IASetPrimitiveTopology(D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
+            device.Draw(3, 0);
+            device.ClearState();
+        }
+        Ok(())
     }
 
     fn mark(&self) -> Result<impl Fn() -> Result<bool>> {

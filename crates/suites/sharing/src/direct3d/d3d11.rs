@@ -3,17 +3,21 @@
 use std::ffi::c_void;
 
 use harness::cl::Pitched;
-use windows::Win32::Foundation::HMODULE;
-use windows::Win32::Graphics::Direct3D::D3D_DRIVER_TYPE_UNKNOWN;
+use windows::Win32::Foundation::{HANDLE, HMODULE};
+use windows::Win32::Graphics::Direct3D::{
+    D3D_DRIVER_TYPE_UNKNOWN, D3D_FEATURE_LEVEL_10_0, D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST,
+};
 use windows::Win32::Graphics::Direct3D11::*;
 use windows::Win32::Graphics::Dxgi::Common::{DXGI_FORMAT, DXGI_SAMPLE_DESC};
 use windows::Win32::Graphics::Dxgi::IDXGIAdapter;
-use windows::core::{Interface, Result};
+use windows::core::{Interface as _, Result};
 
-use super::Com;
 use super::dxgi::{Version, describe, format_of};
 use super::failure::made;
-use crate::description::{Description, Kind, Part};
+use super::shaders::Shaders;
+use super::{Area, Com};
+use crate::api::Interface;
+use crate::description::{Description, Kind, Part, misc};
 
 pub struct Device {
     device: ID3D11Device,
@@ -26,9 +30,11 @@ fn resource(object: &Com) -> &ID3D11Resource {
 }
 
 impl Version for Device {
-    const NAME: &str = "Direct3D 11";
+    const KEYED_MUTEX: u32 = D3D11_RESOURCE_MISC_SHARED_KEYEDMUTEX.0 as u32;
 
-    fn open(adapter: &IDXGIAdapter) -> Result<Self> {
+    fn open(interface: Interface, adapter: &IDXGIAdapter) -> Result<Self> {
+        let levels =
+            (interface == Interface::D3d11Level10).then_some(&[D3D_FEATURE_LEVEL_10_0][..]);
         let (driver, software, flags) =
             (D3D_DRIVER_TYPE_UNKNOWN, HMODULE::default(), D3D11_CREATE_DEVICE_FLAG(0));
         // SAFETY: the only pointer is the one that `made` lends.
@@ -40,7 +46,7 @@ impl Version for Device {
                     driver,
                     software,
                     flags,
-                    None,
+                    levels,
                     sdk,
                     Some(out),
                     None,
@@ -49,6 +55,11 @@ impl Version for Device {
             })?;
             Ok(Device { context: device.GetImmediateContext()?, device })
         }
+    }
+
+    fn removed_reason(&self) -> Result<()> {
+        // SAFETY: nothing is passed.
+        unsafe { self.device.GetDeviceRemovedReason() }
     }
 
     fn raw(&self) -> *mut c_void {
@@ -116,6 +127,21 @@ impl Version for Device {
         }
     }
 
+    fn open_shared(&self, handle: HANDLE, description: &Description) -> Result<Com> {
+        // SAFETY: Direct3D judges the handle.
+        let opened: ID3D11Resource = unsafe {
+            match description.misc & misc::NT_HANDLE {
+                0 => made(|out| self.device.OpenSharedResource(handle, out)),
+                _ => self.device.cast::<ID3D11Device1>()?.OpenSharedResource1(handle),
+            }
+        }?;
+        match description.kind {
+            Kind::Buffer => opened.cast::<ID3D11Buffer>().map(Com::new),
+            Kind::Texture2d | Kind::Surface => opened.cast::<ID3D11Texture2D>().map(Com::new),
+            Kind::Texture3d => opened.cast::<ID3D11Texture3D>().map(Com::new),
+        }
+    }
+
     unsafe fn update(&self, to: &Com, part: &Part, from: Pitched) {
         let (start, row, slice) = (from.start.cast(), from.row as u32, from.slice as u32);
         // SAFETY: passed on to the caller.
@@ -144,6 +170,47 @@ impl Version for Device {
     fn unmap(&self, object: &Com, part: &Part) {
         // SAFETY: only a resource of this device is passed.
         unsafe { self.context.Unmap(resource(object), part.index) }
+    }
+
+    fn clear(&self, target: &Com, colour: [f32; 4]) -> Result<()> {
+        // SAFETY: only objects of this device are passed.
+        unsafe {
+            let view =
+                made(|out| self.device.CreateRenderTargetView(resource(target), None, Some(out)))?;
+            self.context.ClearRenderTargetView(&view, &colour);
+        }
+        Ok(())
+    }
+
+    fn draw(&self, shaders: &Shaders, texture: &Com, target: &Com, area: Area) -> Result<()> {
+        let [x, y, width, height] = area.map(|value| value as f32);
+        let viewport = D3D11_VIEWPORT {
+            TopLeftX: x,
+            TopLeftY: y,
+            Width: width,
+            Height: height,
+            MinDepth: 0.0,
+            MaxDepth: 1.0,
+        };
+        let Device { device, context } = self;
+        // SAFETY: only objects of this device are passed.
+        unsafe {
+            let target =
+                made(|out| device.CreateRenderTargetView(resource(target), None, Some(out)))?;
+            let texture =
+                made(|out| device.CreateShaderResourceView(resource(texture), None, Some(out)))?;
+            let vertex = made(|out| device.CreateVertexShader(&shaders.vertex, None, Some(out)))?;
+            let pixel = made(|out| device.CreatePixelShader(&shaders.pixel, None, Some(out)))?;
+            context.OMSetRenderTargets(Some(&[Some(target.clone())]), None);
+            context.PSSetShaderResources(0, Some(&[Some(texture.clone())]));
+            context.VSSetShader(&vertex, None);
+            context.PSSetShader(&pixel, None);
+            context.RSSetViewports(Some(&[viewport]));
+            context.IASetPrimitiveTopology(D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
+            context.Draw(3, 0);
+            context.ClearState();
+        }
+        Ok(())
     }
 
     fn mark(&self) -> Result<impl Fn() -> Result<bool>> {

@@ -35,7 +35,7 @@ static inline direct3d_t dxva_open(UINT adapter) {
 
 static inline void dx9_create(direct3d_t *d, resource_t *r) {
     D3DPOOL pool = r->usage == USAGE_STAGING ? D3DPOOL_SYSTEMMEM : D3DPOOL_DEFAULT;
-    HANDLE *handle = r->shareable ? &r->handle : NULL;
+    HANDLE *handle = r->misc ? &r->handle : NULL;
     if (d->object != d->commands && pool == D3DPOOL_DEFAULT)
         NEED(METHOD(IDXVAHD_Device, d->object, CreateVideoSurface, r->size[0], r->size[1], r->format, pool, 0,
                     DXVAHD_SURFACE_TYPE_VIDEO_INPUT, 1, (void *)&r->object, handle));

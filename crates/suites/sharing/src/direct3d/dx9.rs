@@ -3,17 +3,16 @@
 use std::ffi::c_void;
 use std::{ptr, thread};
 
-use harness::cl::Pitched;
+use harness::cl::{Pitched, text_of};
 use harness::patience::wait_until;
 use harness::{Result, Stop};
-use libloading::Library;
-use windows::Win32::Foundation::HANDLE;
+use windows::Win32::Foundation::{HANDLE, HWND};
 use windows::Win32::Graphics::Direct3D9::*;
 use windows::Win32::Media::MediaFoundation::*;
 use windows::Win32::UI::WindowsAndMessaging::GetDesktopWindow;
 use windows::core::{HRESULT, Interface as _};
 
-use super::failure::{Outcome, made};
+use super::failure::{Outcome, look_up, made, unless_lost};
 use super::{Backend, Com, Native};
 use crate::api::Interface;
 use crate::description::{Description, Part, Usage};
@@ -36,7 +35,23 @@ struct Device {
     device: IDirect3DDevice9,
 }
 
-pub fn open(interface: Interface, adapter: u32) -> Result<Option<Box<dyn Backend>>> {
+pub fn adapter_names() -> Result<Vec<String>> {
+    // SAFETY: only numbers are passed, and a structure that outlives its call.
+    unsafe {
+        let system = Direct3DCreate9(D3D_SDK_VERSION).filter(|it| it.GetAdapterCount() > 0);
+        let system = system.ok_or_else(cannot_start)?;
+        let name = |index: u32| {
+            let mut identifier = D3DADAPTER_IDENTIFIER9::default();
+            system
+                .GetAdapterIdentifier(index, 0, &mut identifier)
+                .or_error("GetAdapterIdentifier")?;
+            Ok(text_of(bytemuck::cast_slice(&identifier.Description)))
+        };
+        (0..system.GetAdapterCount()).map(name).collect()
+    }
+}
+
+pub fn open(interface: Interface, adapter: u32) -> Result<Box<dyn Backend>> {
     let mut presentation = D3DPRESENT_PARAMETERS {
         BackBufferWidth: 1,
         BackBufferHeight: 1,
@@ -48,22 +63,12 @@ pub fn open(interface: Interface, adapter: u32) -> Result<Option<Box<dyn Backend
     // SAFETY: the structure outlives the calls. Nothing is presented, so the desktop will do.
     let device: IDirect3DDevice9 = unsafe {
         let window = GetDesktopWindow();
-        let has_adapter = |system: &IDirect3D9| match system.GetAdapterCount() {
-            0 => Err(cannot_start()),
-            count => Ok(adapter < count),
-        };
         if interface == Interface::D3d9 {
             let system = Direct3DCreate9(D3D_SDK_VERSION).ok_or_else(cannot_start)?;
-            if !has_adapter(&system)? {
-                return Ok(None);
-            }
             made(|out| system.CreateDevice(adapter, hal, window, BEHAVIOUR, presentation, out))
                 .or_lacks("Direct3D 9")?
         } else {
             let system = Direct3DCreate9Ex(D3D_SDK_VERSION).map_err(|_| cannot_start())?;
-            if !has_adapter(&system)? {
-                return Ok(None);
-            }
             let mode = ptr::null_mut();
             made(|out| {
                 system.CreateDeviceEx(adapter, hal, window, BEHAVIOUR, presentation, mode, out)
@@ -73,7 +78,7 @@ pub fn open(interface: Interface, adapter: u32) -> Result<Option<Box<dyn Backend
         }
     };
     let video = (interface == Interface::Dxva).then(|| open_video(&device)).transpose()?;
-    Ok(Some(Box::new(Device { video, device })))
+    Ok(Box::new(Device { video, device }))
 }
 
 /// Every Windows has Direct3D 9, so this is no feature that the device lacks.
@@ -83,15 +88,10 @@ fn cannot_start() -> Stop {
     )
 }
 
-/// The function is looked up, because a program that imports it cannot start without it.
 fn open_video(device: &IDirect3DDevice9) -> Result<IDXVAHD_Device> {
-    // SAFETY: this is the function's signature, and its library is never unloaded.
-    let create = unsafe {
-        Library::new("dxva2.dll").and_then(|library| {
-            Ok(*Box::leak(Box::new(library)).get::<CreateVideoDevice>("DXVAHD_CreateDevice")?)
-        })
-    };
-    let create = create.map_err(|_| Stop::Skip("this system lacks DXVAHD_CreateDevice".into()))?;
+    // SAFETY: this is the function's signature.
+    let create: CreateVideoDevice = unsafe { look_up("dxva2.dll", "DXVAHD_CreateDevice") }
+        .ok_or_else(|| Stop::Skip("this system lacks DXVAHD_CreateDevice".into()))?;
     let rate = DXVAHD_RATIONAL { Numerator: 60, Denominator: 1 };
     let content = DXVAHD_CONTENT_DESC {
         InputFrameFormat: DXVAHD_FRAME_FORMAT_PROGRESSIVE,
@@ -152,8 +152,8 @@ impl Backend for Device {
         let format = D3DFORMAT(description.format.code);
         let is_staging = description.usage == Usage::Staging;
         let pool = if is_staging { D3DPOOL_SYSTEMMEM } else { D3DPOOL_DEFAULT };
-        let mut handle = HANDLE::default();
-        let wanted = if description.shareable { &raw mut handle } else { ptr::null_mut() };
+        let (mut handle, has_handle) = (HANDLE::default(), description.misc != 0);
+        let wanted = if has_handle { &raw mut handle } else { ptr::null_mut() };
         // SAFETY: there is room for one surface and one handle.
         let surface = made(|out| unsafe {
             match self.video.as_ref().filter(|_| !is_staging) {
@@ -176,12 +176,12 @@ impl Backend for Device {
                     .CreateOffscreenPlainSurface(width, height, format, pool, out, wanted),
             }
         });
-        let with = if description.shareable { " with a shared handle" } else { "" };
+        let with = if has_handle { " with a shared handle" } else { "" };
         let object = Com::new(surface.or_lacks(&format!("{description}{with}"))?);
-        if description.shareable && handle.0.is_null() {
+        if has_handle && handle.0.is_null() {
             return Err(Stop::Skip("this Direct3D gives no shared handle".into()));
         }
-        Ok(Native { object, handle: handle.0, description: *description })
+        Ok(Native { object, handle: handle.0, description: *description, _creator: None })
     }
 
     fn write(&self, to: &Native, contents: &[u8]) -> Result {
@@ -221,5 +221,15 @@ impl Backend for Device {
             }
         }
         Ok(())
+    }
+
+    fn expect_not_lost(&self) -> Result {
+        // SAFETY: no window is passed.
+        unless_lost(unsafe {
+            match self.device.cast::<IDirect3DDevice9Ex>() {
+                Ok(device) => device.CheckDeviceState(HWND::default()),
+                Err(_) => self.device.TestCooperativeLevel(),
+            }
+        })
     }
 }

@@ -1,31 +1,42 @@
 //! What Direct3D 10 and 11 do alike.
 
+use std::cell::OnceCell;
 use std::ffi::c_void;
 use std::{ptr, thread};
 
 use harness::cl::Pitched;
 use harness::{Result, Stop};
+use windows::Win32::Foundation::{CloseHandle, HANDLE};
 use windows::Win32::Graphics::Direct3D11::*;
 use windows::Win32::Graphics::Dxgi::Common::DXGI_FORMAT;
 use windows::Win32::Graphics::Dxgi::*;
-use windows::core::{self as com, Interface};
+use windows::core::{self as com, IUnknown, Interface as _};
 
-use super::failure::Outcome;
-use super::{Backend, Com, Native};
-use crate::description::{Description, Kind, Part, Usage};
+use super::failure::{Outcome, unless_lost};
+use super::shaders::{self, Shaders};
+use super::{Area, Backend, Com, Native};
+use crate::api::Interface;
+use crate::description::{Description, Kind, Part, Usage, misc};
+
+/// Direct3D 10 and 11 promise no larger resource.
+const PROMISED_BYTES: usize = 128 << 20;
 
 /// The calls of one version. Structures and flags are those of 11, which repeat those of 10.
 /// Every resource passed in was made by [`create`](Self::create) of the same device.
 pub trait Version: Sized + 'static {
-    const NAME: &str;
+    /// Its number for [`misc::KEYED_MUTEX`].
+    const KEYED_MUTEX: u32;
 
-    fn open(adapter: &IDXGIAdapter) -> com::Result<Self>;
+    fn open(interface: Interface, adapter: &IDXGIAdapter) -> com::Result<Self>;
+    fn removed_reason(&self) -> com::Result<()>;
     fn raw(&self) -> *mut c_void;
     fn format_support(&self, format: DXGI_FORMAT) -> com::Result<u32>;
     fn quality_levels(&self, format: DXGI_FORMAT, samples: u32) -> com::Result<u32>;
     /// # Safety
     /// `first` must hold the contents of a resource that has one part.
     unsafe fn create(&self, description: &Description, first: Option<Pitched>) -> com::Result<Com>;
+    /// Gives the interface that [`create`](Self::create) gives for `description`.
+    fn open_shared(&self, handle: HANDLE, description: &Description) -> com::Result<Com>;
     /// # Safety
     /// `from` must hold the rows of `part`.
     unsafe fn update(&self, to: &Com, part: &Part, from: Pitched);
@@ -34,6 +45,9 @@ pub trait Version: Sized + 'static {
     fn copy_part(&self, from: (&Com, u32), to: (&Com, u32));
     fn map(&self, resource: &Com, part: &Part, how: D3D11_MAP) -> com::Result<Pitched>;
     fn unmap(&self, resource: &Com, part: &Part);
+    fn clear(&self, target: &Com, colour: [f32; 4]) -> com::Result<()>;
+    /// Leaves nothing bound.
+    fn draw(&self, shaders: &Shaders, texture: &Com, target: &Com, area: Area) -> com::Result<()>;
     /// Ends an event query, and returns what tells whether the device has reached it.
     fn mark(&self) -> com::Result<impl Fn() -> com::Result<bool>>;
 }
@@ -48,7 +62,7 @@ macro_rules! describe {
             Usage: $usage(description.usage as i32),
             BindFlags: description.bind,
             CPUAccessFlags: super::dxgi::cpu_access(description.usage),
-            MiscFlags: super::dxgi::misc_flags(description),
+            MiscFlags: super::dxgi::misc_flags::<Self>(description),
             ..Default::default()
         }
     }};
@@ -63,8 +77,9 @@ pub fn cpu_access(usage: Usage) -> u32 {
     }
 }
 
-pub fn misc_flags(description: &Description) -> u32 {
-    if description.shareable { D3D11_RESOURCE_MISC_SHARED.0 as u32 } else { 0 }
+pub fn misc_flags<V: Version>(description: &Description) -> u32 {
+    let has_mutex = description.misc & misc::KEYED_MUTEX != 0;
+    description.misc & !misc::KEYED_MUTEX | if has_mutex { V::KEYED_MUTEX } else { 0 }
 }
 
 pub fn format_of(description: &Description) -> DXGI_FORMAT {
@@ -74,18 +89,45 @@ pub fn format_of(description: &Description) -> DXGI_FORMAT {
 struct Device<V> {
     calls: V,
     adapter: IDXGIAdapter,
+    shaders: OnceCell<Result<Shaders>>,
 }
 
-pub fn open<V: Version>(index: u32) -> Result<Option<Box<dyn Backend>>> {
-    // SAFETY: only numbers are passed.
-    let adapter = unsafe {
-        CreateDXGIFactory1::<IDXGIFactory1>().or_error("CreateDXGIFactory1")?.EnumAdapters(index)
+fn adapters() -> Result<Vec<IDXGIAdapter>> {
+    // SAFETY: nothing is passed.
+    let factory: IDXGIFactory1 = unsafe { CreateDXGIFactory1() }.or_error("CreateDXGIFactory1")?;
+    // SAFETY: only a number is passed.
+    let each = (0..).map(|index| unsafe { factory.EnumAdapters(index) });
+    each.take_while(|it| !it.as_ref().is_err_and(|error| error.code() == DXGI_ERROR_NOT_FOUND))
+        .map(|adapter| adapter.or_error("EnumAdapters"))
+        .collect()
+}
+
+pub fn adapter_names() -> Result<Vec<String>> {
+    let name = |adapter: IDXGIAdapter| {
+        // SAFETY: nothing is passed.
+        let name = unsafe { adapter.GetDesc() }.or_error("GetDesc")?.Description;
+        Ok(String::from_utf16_lossy(name.split(|unit| *unit == 0).next().unwrap_or_default()))
     };
-    if adapter.as_ref().is_err_and(|error| error.code() == DXGI_ERROR_NOT_FOUND) {
-        return Ok(None);
-    }
-    let adapter = adapter.or_error("EnumAdapters")?;
-    Ok(Some(Box::new(Device { calls: V::open(&adapter).or_lacks(V::NAME)?, adapter })))
+    adapters()?.into_iter().map(name).collect()
+}
+
+pub fn open<V: Version>(interface: Interface, index: u32) -> Result<Box<dyn Backend>> {
+    let gone = || Stop::Error(format!("Direct3D no longer lists adapter {index}"));
+    let adapter = adapters()?.into_iter().nth(index as usize).ok_or_else(gone)?;
+    let calls = V::open(interface, &adapter).or_lacks(&format!("{} devices", interface.name()))?;
+    Ok(Box::new(Device { calls, adapter, shaders: OnceCell::new() }))
+}
+
+fn query<T: com::Interface>(object: &Com) -> com::Result<T> {
+    // SAFETY: every interface derives from this one.
+    unsafe { object.seen_as::<IUnknown>() }.cast()
+}
+
+/// On a device that does not hold the mutex, commands on the resource do nothing. This one keeps it.
+fn take_mutex(resource: &Com) -> Result {
+    let mutex: IDXGIKeyedMutex = query(resource).or_error("asking for IDXGIKeyedMutex")?;
+    // SAFETY: only numbers are passed. A new mutex is free, so this does not wait.
+    unsafe { mutex.AcquireSync(0, u32::MAX) }.or_error("AcquireSync")
 }
 
 fn packed(part: &Part, contents: &[u8]) -> Pitched {
@@ -106,10 +148,26 @@ impl<V: Version> Device<V> {
             && (samples == 1 || self.calls.quality_levels(format, samples).is_ok_and(|n| n > 0))
     }
 
+    /// As a program does that is handed the resource by another.
+    fn open_again(&self, resource: &Com, description: &Description) -> com::Result<Com> {
+        // SAFETY: the handle is the resource's, and only an NT handle has to be closed.
+        unsafe {
+            if description.misc & misc::NT_HANDLE == 0 {
+                let handle = query::<IDXGIResource>(resource)?.GetSharedHandle()?;
+                return self.calls.open_shared(handle, description);
+            }
+            let access = (DXGI_SHARED_RESOURCE_READ | DXGI_SHARED_RESOURCE_WRITE).0;
+            let handle =
+                query::<IDXGIResource1>(resource)?.CreateSharedHandle(None, access, None)?;
+            let opened = self.calls.open_shared(handle, description);
+            CloseHandle(handle).and(opened)
+        }
+    }
+
     /// Appends every part to `contents`, through a staging resource.
     fn stage(&self, from: &Native, contents: &mut Vec<u8>) -> Result {
         let description =
-            Description { usage: Usage::Staging, bind: 0, shareable: false, ..from.description };
+            Description { usage: Usage::Staging, bind: 0, ..from.description.private() };
         let staging = self.create(&description)?;
         self.copy(from, &staging)?;
         description.parts().iter().try_for_each(|part| {
@@ -153,11 +211,25 @@ impl<V: Version> Backend for Device<V> {
         });
         // SAFETY: the zeros cover the only part.
         let object = unsafe { self.calls.create(description, first) };
-        let object = match description.shareable {
-            true => object.or_lacks(&format!("{description} with MISC_SHARED")),
-            false => object.or_error(&format!("creating {description}")),
+        // Direct3D documents sharing only for 2D textures without mip levels, so it may refuse others.
+        let mut object = match description.misc {
+            0 if description.bytes() <= PROMISED_BYTES => {
+                object.or_error(&format!("creating {description}"))
+            }
+            0 => object.or_lacks_room(&description.to_string()),
+            misc => object.or_lacks(&format!("{description} with the flags {misc:#x}")),
         }?;
-        Ok(Native { object, handle: ptr::null_mut(), description: *description })
+        let mut _creator = None;
+        if description.is_opened {
+            let opened = self
+                .open_again(&object, description)
+                .or_lacks(&format!("opening {description}"))?;
+            _creator = Some(std::mem::replace(&mut object, opened));
+        }
+        if description.misc & misc::KEYED_MUTEX != 0 {
+            take_mutex(&object)?;
+        }
+        Ok(Native { object, handle: ptr::null_mut(), description: *description, _creator })
     }
 
     fn write(&self, to: &Native, contents: &[u8]) -> Result {
@@ -184,7 +256,7 @@ impl<V: Version> Backend for Device<V> {
             self.stage(from, &mut contents)?;
             return Ok(contents);
         }
-        let single = self.create(&Description { slices: 1, ..from.description })?;
+        let single = self.create(&Description { slices: 1, ..from.description.private() })?;
         let levels = from.description.levels() as u32;
         for slice in 0..slices as u32 {
             for level in 0..levels {
@@ -207,5 +279,18 @@ impl<V: Version> Backend for Device<V> {
             thread::yield_now();
         }
         Ok(())
+    }
+
+    fn expect_not_lost(&self) -> Result {
+        unless_lost(self.calls.removed_reason())
+    }
+
+    fn clear(&self, target: &Native, colour: [f32; 4]) -> Result {
+        self.calls.clear(&target.object, colour).or_error("CreateRenderTargetView")
+    }
+
+    fn draw(&self, texture: &Native, target: &Native, area: Area) -> Result {
+        let shaders = self.shaders.get_or_init(shaders::compile).as_ref().map_err(Stop::clone)?;
+        self.calls.draw(shaders, &texture.object, &target.object, area).or_error("preparing a draw")
     }
 }

@@ -12,7 +12,10 @@ mod dx9;
 mod dxgi;
 #[cfg(windows)]
 mod failure;
+#[cfg(windows)]
+mod shaders;
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::rc::Rc;
 
@@ -37,27 +40,58 @@ trait Backend {
     fn read(&self, from: &Native) -> Result<Vec<u8>>;
     fn copy(&self, from: &Native, to: &Native) -> Result;
     fn finish(&self) -> Result;
+    fn expect_not_lost(&self) -> Result;
+
+    fn clear(&self, _target: &Native, _colour: [f32; 4]) -> Result {
+        unreachable!("no case of DX9 clears")
+    }
+
+    fn draw(&self, _texture: &Native, _target: &Native, _area: Area) -> Result {
+        unreachable!("no case of DX9 draws")
+    }
 }
+
+/// Left, top, width and height, in pixels.
+pub type Area = [u32; 4];
+
+const SHADERS: &str = include_str!("draw.hlsl");
 
 struct Native {
     object: Com,
     handle: *mut c_void,
     description: Description,
+    /// What `object` was opened from, which keeps the handle valid.
+    _creator: Option<Com>,
 }
 
-/// `None` if there is no such adapter.
+/// In the order of their indices, which need not be the same for DX9 as for the others.
 #[cfg(windows)]
-fn open(interface: Interface, adapter: u32) -> Result<Option<Box<dyn Backend>>> {
+pub fn adapter_names(interface: Interface) -> Result<Vec<String>> {
     match interface {
-        Interface::D3d11 => dxgi::open::<d3d11::Device>(adapter),
-        Interface::D3d10 => dxgi::open::<d3d10::Device>(adapter),
+        Interface::D3d11 | Interface::D3d11Level10 | Interface::D3d10 => dxgi::adapter_names(),
+        Interface::D3d9 | Interface::D3d9Ex | Interface::Dxva => dx9::adapter_names(),
+    }
+}
+
+#[cfg(not(windows))]
+pub fn adapter_names(_: Interface) -> Result<Vec<String>> {
+    Ok(Vec::new())
+}
+
+#[cfg(windows)]
+fn open(interface: Interface, adapter: u32) -> Result<Box<dyn Backend>> {
+    match interface {
+        Interface::D3d11 | Interface::D3d11Level10 => {
+            dxgi::open::<d3d11::Device>(interface, adapter)
+        }
+        Interface::D3d10 => dxgi::open::<d3d10::Device>(interface, adapter),
         Interface::D3d9 | Interface::D3d9Ex | Interface::Dxva => dx9::open(interface, adapter),
     }
 }
 
 #[cfg(not(windows))]
-fn open(_: Interface, _: u32) -> Result<Option<Box<dyn Backend>>> {
-    Ok(None)
+fn open(_: Interface, _: u32) -> Result<Box<dyn Backend>> {
+    unreachable!("there is no adapter")
 }
 
 /// Records the headers that name the extensions' functions and constants.
@@ -71,14 +105,18 @@ pub struct Device {
     /// What the names of its C helpers start with.
     helpers: &'static str,
     variable: Variable,
+    /// It has been given work since it was last known to have finished.
+    is_busy: Cell<bool>,
 }
 
 impl Device {
-    /// `None` if there is no such adapter. Skips if the adapter lacks this kind of device.
-    pub fn open(interface: Interface, adapter: u32) -> Result<Option<Rc<Device>>> {
-        let Some(backend) = open(interface, adapter)? else { return Ok(None) };
+    /// Skips if the adapter lacks this kind of device.
+    pub fn open(interface: Interface, adapter: u32) -> Result<Rc<Device>> {
+        let backend = open(interface, adapter)?;
         let (helpers, text) = match interface {
-            Interface::D3d11 => ("d3d11", concat!(include_str!("d3d11.c"), include_str!("dxgi.c"))),
+            Interface::D3d11 | Interface::D3d11Level10 => {
+                ("d3d11", concat!(include_str!("d3d11.c"), include_str!("dxgi.c")))
+            }
             Interface::D3d10 => ("d3d10", concat!(include_str!("d3d10.c"), include_str!("dxgi.c"))),
             _ => ("dx9", include_str!("dx9.c")),
         };
@@ -88,7 +126,7 @@ impl Device {
         trace::statement(|| {
             format!("direct3d_t {variable} = {}_open({adapter});", interface.name())
         });
-        Ok(Some(Rc::new(Device { backend, helpers, variable })))
+        Ok(Rc::new(Device { backend, helpers, variable, is_busy: Cell::new(false) }))
     }
 
     pub fn pointer(&self) -> Pointer {
@@ -118,13 +156,25 @@ impl Device {
         Ok(Resource { native, device: self.clone(), variable })
     }
 
-    /// Waits until the device has done all that it was asked to.
+    /// Waits until the device has done all that it was asked to. An idle one is not touched: after
+    /// an acquire, a thread of the driver's may be using its immediate context.
     pub fn finish(&self) -> Result {
-        self.record("finish", &[]);
-        self.backend.finish()
+        if self.is_busy.get() {
+            self.record("finish", &[]);
+            self.backend.finish()?;
+            self.is_busy.set(false);
+        }
+        Ok(())
     }
 
+    /// An error if Direct3D has lost the device, as it does when a screen locks or a GPU is reset.
+    pub fn expect_not_lost(&self) -> Result {
+        self.backend.expect_not_lost()
+    }
+
+    /// Notes one piece of work, which the C helper `step` does too.
     fn record(&self, step: &str, arguments: &[String]) {
+        self.is_busy.set(true);
         trace::statement(|| {
             let all = [&[format!("&{}", self.variable)], arguments].concat();
             format!("{}_{step}({});", self.helpers, all.join(", "))
@@ -133,11 +183,11 @@ impl Device {
 }
 
 fn spell(description: &Description) -> String {
-    let Description { kind, format, size, mips, slices, usage, bind, samples, shareable } =
+    let Description { kind, format, size, mips, slices, usage, bind, samples, misc, is_opened } =
         *description;
     format!(
         "{}, {}, .pixel_bytes = {}, .size = {{{}, {}, {}}}, .mips = {mips}, .levels = {},\n        \
-         .slices = {slices}, .usage = USAGE_{}, .bind = {bind:#x}, .samples = {samples}, .shareable = {}",
+         .slices = {slices}, .usage = USAGE_{}, .bind = {bind:#x}, .samples = {samples}, .misc = {misc:#x}, .is_opened = {}",
         kind.name().to_uppercase(),
         format.c_name,
         description.parts()[0].rows.pixel_bytes,
@@ -146,7 +196,7 @@ fn spell(description: &Description) -> String {
         size[2],
         description.levels(),
         format!("{usage:?}").to_uppercase(),
-        u8::from(shareable),
+        u8::from(is_opened),
     )
 }
 
@@ -165,7 +215,7 @@ impl Resource {
         Spelled(self.native.object.raw(), format!("{}.object", self.variable))
     }
 
-    /// Null, but for a shareable surface.
+    /// Null, but for a surface that is made with one.
     pub fn handle(&self) -> Pointer {
         Spelled(self.native.handle, format!("{}.handle", self.variable))
     }
@@ -195,6 +245,21 @@ impl Resource {
     pub fn copy_from(&self, from: &Resource) -> Result {
         self.device.record("copy", &[from.address(), self.address()]);
         self.device.backend.copy(&from.native, &self.native)
+    }
+
+    /// Clears the first mip level of a texture.
+    pub fn clear(&self, colour: [f32; 4]) -> Result {
+        let spelled = colour.map(|value| format!("{value:?}f")).join(", ");
+        self.device.record("clear", &[self.address(), format!("(float[]){{{spelled}}}")]);
+        self.device.backend.clear(&self.native, colour)
+    }
+
+    /// Draws over `area`, with a shader that gives each pixel the texel of `texture` at its place.
+    pub fn draw(&self, texture: &Resource, area: Area) -> Result {
+        let spelled = format!("(UINT[]){{{}}}", area.map(|value| value.to_string()).join(", "));
+        let shaders = trace::c_string(SHADERS.as_bytes());
+        self.device.record("draw", &[texture.address(), self.address(), spelled, shaders]);
+        self.device.backend.draw(&texture.native, &self.native, area)
     }
 
     fn address(&self) -> String {
