@@ -170,6 +170,7 @@ impl Lab<'_> {
         expect(on_first, "--adapter 1", 0, &["1 pass"])?;
         expect(on_first, "--adapter second", 1, &["CL_OUT_OF_RESOURCES", "--adapter second"])?;
         expect(on_first, "--adapter 7", 2, &["matches none", "0: Second Adapter; 1: "])?;
+        expect("amd", "--adapter basic", 2, &["not listed for d3d11 on adapter 2 (Microsoft"])?;
         let on_both = format!("{on_first},release_drops_buffer_tail");
         expect(&on_both, "", 1, &["CL_OUT_OF_RESOURCES", "d3d11.data.released"])
     }
@@ -188,6 +189,16 @@ impl Lab<'_> {
                 &parts,
             )?;
         }
+        // Trouble with an adapter that the driver does not share with hides no verdict on its own.
+        let mut clproof = self.wine.clproof(Front::Faults);
+        clproof.args(["run", "d3d11.buffer.index", "d3d11.devices.sets"]);
+        clproof.env("CLPROOF_DIRECT3D", "lose_second_adapter");
+        self.expect_of(
+            &mut clproof,
+            "nvidia",
+            1,
+            &["1 pass, 1 error", "(Second Adapter): Direct3D has lost"],
+        )?;
         // Without this, the profile that has a thread of its own would prove nothing.
         let run = "run d3d1*.context.from_devices.user_sync_absent --verbose";
         self.expect(Front::Faults, "thread_outlives_release", run, 1, &["2 crash", "two threads"])
@@ -223,8 +234,12 @@ impl Lab<'_> {
         self.expect(Front::Faults, fault, &args, 1, &[])?;
         self.expect(Front::Faults, fault, &format!("repro {case} {case} --out {case}"), 0, &[])?;
 
-        // MinGW must see the OpenCL headers and no other of this machine's, and links to a DLL itself.
         let (folder, dlls) = (self.folder.join(case), self.wine.folder(Front::Faults));
+        let devices =
+            fs_err::read_to_string(folder.join("repro.c"))?.matches("direct3d_t direct3d").count();
+        ensure!(devices == 1, "the reproducer of {case} opens {devices} devices, and needs one");
+
+        // MinGW must see the OpenCL headers and no other of this machine's, and links to a DLL itself.
         std::os::unix::fs::symlink("/usr/include/CL", folder.join("CL"))?;
         let program = dlls.join("repro.exe");
         let mut compiler = command(

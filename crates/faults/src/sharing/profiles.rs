@@ -88,7 +88,7 @@ fn intel(table: &mut Table, _: &str) {
         }
         status
     });
-    // Even with user sync, a release first finishes its queue.
+    // Where it copies, a release first finishes its queue even with user sync.
     let finish = table.clFinish.expect("core");
     intercept_releases!(table, |next, queue, count, objects, waits, list, event| {
         finish(queue);
@@ -204,7 +204,7 @@ fn nvidia(table: &mut Table, _: &str) {
 pub const EVERY_CASE: &str = "d3d11 d3d10 dx9";
 
 pub const FAULTS: &[Fault] = &[
-    Fault::oddity("intel", intel).tried(&[wine(EVERY_CASE).changing("d*.create_error.*format")]),
+    Fault::oddity("intel", intel).tried(&[wine(EVERY_CASE)]),
     Fault::oddity("amd", amd).tried(&[wine(EVERY_CASE).changing("dx9.*.d3d9 dx9.*.dxva*")]),
     Fault::oddity("nvidia", nvidia)
         .tried(&[wine(EVERY_CASE).changing("dx9 d3d11.*.b8g8r8a8_unorm")]),

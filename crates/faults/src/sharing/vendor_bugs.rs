@@ -1,4 +1,4 @@
-//! The faults that the source of Intel's and of AMD's driver shows, each on top of its profile.
+//! Some of the faults that the source of Intel's and of AMD's driver shows, each on top of its profile.
 //! NVIDIA's source is not public.
 
 use std::collections::BTreeMap;
@@ -33,8 +33,8 @@ use crate::trial::wine;
 
 /// Every case that some bug here is to fail, and their neighbours.
 const CALLS: &str = "d3d11.*_error d3d11.devices d3d11.query d3d11.references d3d11.extra_formats \
-    d3d11.texture2d.shape.37x5 d3d11.buffer.vertex dx9.*_error.d3d9ex dx9.devices.d3d9ex \
-    dx9.unacquired.d3d9ex dx9.surface.d3d9ex.nv12";
+    d3d11.texture2d.shape.37x5 d3d11.buffer.vertex dx9.*_error.d3d9ex dx9.devices.d3d9ex* \
+    dx9.unacquired.d3d9ex dx9.surface.d3d9ex*.nv12";
 
 /// Each bug comes with the only cases that it may fail. Alone it is tried against [`CALLS`], and
 /// together with the others, as `VENDOR_bugs`, against every case.
@@ -61,7 +61,7 @@ pub const INTEL: &[Fault] = bugs! { "intel";
     "takes_bad_flags" fails "d*.create_error.*flags": takes_bad_flags;
     "lets_commands_use_unacquired" fails "dx9.unacquired": lets_commands_use_unacquired;
     "takes_any_dxgi_device" fails "d3d1*.devices.unlisted": |_, _| TAKES_ANY_DXGI_DEVICE.store(true, SeqCst);
-    "lists_any_media_adapter" fails "dx9.devices.*.listed": lists_any_media_adapter;
+    "lists_any_media_adapter" fails "dx9.devices.*_handle.listed": lists_any_media_adapter;
     "crashes_on_null_resource" fails "d3d1*.create_error.null_resource": crashes_on_null_resource;
     "crashes_on_plain_context" fails "d3d1*.create_error.plain_context d3d1*.context_error.null_device": crashes_on_plain_context;
     "crashes_on_ordinary_object" fails "d3d1*.query_error": crashes_on_ordinary_object;
@@ -154,7 +154,7 @@ pub fn lets_commands_use_unacquired(table: &mut Table, _: &str) {
     }
 }
 
-/// Only a surface shows that the adapter is foreign.
+/// Only a shared handle shows that the adapter is foreign: the CPU copies any other surface.
 fn lists_any_media_adapter(table: &mut Table, _: &str) {
     TAKES_ANY_MEDIA_ADAPTER.store(true, SeqCst);
     intercept!(
@@ -163,7 +163,7 @@ fn lists_any_media_adapter(table: &mut Table, _: &str) {
             match surface
                 .cast::<cl_dx9_surface_info_khr>()
                 .as_ref()
-                .is_some_and(|info| is_foreign(info.resource))
+                .is_some_and(|info| !info.shared_handle.is_null() && is_foreign(info.resource))
             {
                 true => refuse(status, CL_INVALID_DX9_MEDIA_SURFACE_KHR),
                 false => next(context, flags, adapter, surface, plane, status),

@@ -59,10 +59,26 @@ pub struct AdapterId {
 impl AdapterId {
     /// Skips if the adapter lacks this kind of device.
     pub fn open<'a>(self, t: &'a Test<'a>) -> Result<Adapter<'a>> {
+        let (interface, index) = (self.api.interface, self.index);
+        self.with(t, once(&DEVICES, (interface, index), || Ok(Device::open(interface, index)))??)
+    }
+
+    /// Asks something of the adapter, and leaves no trace of it in a reproducer.
+    pub fn unrecorded<T>(
+        self,
+        t: &Test<'_>,
+        ask: impl FnOnce(&Adapter<'_>) -> Result<T>,
+    ) -> Result<T> {
+        if !trace::is_recording() {
+            return ask(&self.open(t)?);
+        }
+        // A device that is kept would be used later without having been declared.
+        trace::paused(|| ask(&self.with(t, Device::open(self.api.interface, self.index)?)?))
+    }
+
+    fn with<'a>(self, t: &'a Test<'a>, direct3d: Rc<Device>) -> Result<Adapter<'a>> {
         let AdapterId { api, index } = self;
         let (platform, functions) = (t.device.platform()?, functions(t, api)?);
-        let open = || Ok(Device::open(api.interface, index));
-        let direct3d = once(&DEVICES, (api.interface, index), open)??;
         let seeds = Rc::new(RefCell::new(t.rng(0)));
         Ok(Adapter { t, api, platform, functions, index, direct3d, seeds })
     }
@@ -78,7 +94,7 @@ impl AdapterId {
         ValidCall::new(function, move |t| prepare(&self.open(t)?)).variant(self.variant(variant))
     }
 
-    fn variant(self, name: impl Display) -> String {
+    pub fn variant(self, name: impl Display) -> String {
         format!("adapter{}-{name}", self.index)
     }
 }

@@ -75,7 +75,7 @@ pub struct Description {
     pub bind: u32,
     pub samples: u32,
     pub misc: u32,
-    /// It is not used as it was created, but as it is opened again through its handle.
+    /// Another device creates it, and this one opens it through its handle.
     pub is_opened: bool,
 }
 
@@ -114,6 +114,13 @@ impl Description {
     /// The same, for this device alone.
     pub fn private(self) -> Description {
         Description { misc: 0, is_opened: false, ..self }
+    }
+
+    /// Whether every Direct3D 10 and 11 device can make it with its [`misc`] flags.
+    pub fn has_promised_flags(&self) -> bool {
+        let is_plain = self.kind == Kind::Texture2d && self.parts().len() == 1;
+        self.misc == 0
+            || self.misc == misc::SHARED && is_plain && self.format.name() == "r8g8b8a8_unorm"
     }
 
     /// The real number of mip levels.

@@ -25,6 +25,16 @@ pub fn listed(is_dxgi: bool) -> Vec<Option<Disguise>> {
     second.into_iter().chain([None]).chain(software).collect()
 }
 
+/// # Safety
+/// `device` must be a device of Direct3D 10 or 11.
+pub unsafe fn is_on_second(device: Object) -> bool {
+    // SAFETY: passed on to the caller.
+    let vendor = || unsafe {
+        Some(query::<IDXGIDevice>(device)?.GetAdapter().ok()?.GetDesc().ok()?.VendorId)
+    };
+    vendor() == Some(SECOND.vendor)
+}
+
 pub fn wrap_factory(factory: &IDXGIFactory) {
     hook!(factory.vtable().EnumAdapters, |next,
                                           this: Object,

@@ -13,6 +13,7 @@ use windows::Win32::Graphics::Dxgi::Common::*;
 use windows::Win32::Graphics::Dxgi::DXGI_ERROR_DEVICE_REMOVED;
 use windows_core::{HRESULT, Interface};
 
+use crate::adapters::is_on_second;
 use crate::delay::{catch_up, postpone};
 use crate::hook::{Object, hook, query};
 use crate::shared::expect_mutex_held;
@@ -100,7 +101,8 @@ unsafe fn submit(context: Object, resources: &[Object], command: impl FnOnce() +
 macro_rules! wrap {
     ($device:expr, $context:expr) => {
         hook!($device.GetDeviceRemovedReason, |next, this: Object| -> HRESULT {
-            if is_lost() { DXGI_ERROR_DEVICE_REMOVED } else { next(this) }
+            let is_lost = is_lost() || Switch::LoseSecondAdapter.is_on() && is_on_second(this);
+            if is_lost { DXGI_ERROR_DEVICE_REMOVED } else { next(this) }
         });
         hook!($device.CheckFormatSupport, |next,
                                            this: Object,

@@ -1,5 +1,5 @@
-//! Shared handles. One opens as the very object that it was made for, so nothing is truly shared
-//! between devices or processes.
+//! Shared handles. Each names the object that it was made for, but shares no memory with another
+//! device or process.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};

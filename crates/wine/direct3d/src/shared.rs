@@ -80,13 +80,14 @@ macro_rules! creating {
 macro_rules! opening {
     ($slot:expr, $is_nt:literal) => {
         hook!($slot, |_next,
-                      _this: Object,
+                      this: Object,
                       handle: HANDLE,
                       id: *const GUID,
                       found: *mut Object|
          -> HRESULT {
             let fits = |it: &IUnknown| (describe(it.as_raw()).misc & NT_HANDLE != 0) == $is_nt;
-            resolve(handle).filter(fits).map_or(E_INVALIDARG, |resource| resource.query(id, found))
+            let opened = resolve(handle).filter(fits).and_then(|resource| like(&resource, this));
+            opened.map_or(E_INVALIDARG, |resource| resource.query(id, found))
         })
     };
 }
@@ -98,6 +99,27 @@ pub fn wrap_device(d3d11: &ID3D11Device1, d3d10: &ID3D10Device) {
     opening!(old.OpenSharedResource, false);
     opening!(new.OpenSharedResource, false);
     opening!(d3d11.vtable().OpenSharedResource1, true);
+}
+
+/// A new resource of `device`, which has the description of `resource` but not its contents.
+///
+/// # Safety
+/// `device` must be a device of Direct3D 10 or 11.
+unsafe fn like(resource: &IUnknown, device: Object) -> Option<IUnknown> {
+    macro_rules! of {
+        ($interface:ty, $structure:ty, $create:ident) => {
+            // SAFETY: passed on to the caller. The structure outlives the calls.
+            resource.cast::<$interface>().ok().and_then(|resource| unsafe {
+                let (mut description, mut made) = (<$structure>::default(), None);
+                resource.GetDesc(&mut description);
+                query::<ID3D11Device>(device)?.$create(&description, None, Some(&mut made)).ok()?;
+                made?.cast().ok()
+            })
+        };
+    }
+    of!(ID3D11Buffer, D3D11_BUFFER_DESC, CreateBuffer)
+        .or_else(|| of!(ID3D11Texture2D, D3D11_TEXTURE2D_DESC, CreateTexture2D))
+        .or_else(|| of!(ID3D11Texture3D, D3D11_TEXTURE3D_DESC, CreateTexture3D))
 }
 
 /// Whether the new resource is a shared one.
@@ -136,7 +158,8 @@ unsafe fn answer(resource: Object, id: &GUID, found: *mut Object) -> Option<HRES
 
 impl Shared {
     fn hand_out(&self, is_nt: bool, make: impl FnOnce(Object) -> Result<Handle>) -> Result<HANDLE> {
-        if (self.misc & NT_HANDLE != 0) != is_nt {
+        // Windows makes only one NT handle for a resource.
+        if (self.misc & NT_HANDLE != 0) != is_nt || is_nt && !self.handles.lock().is_empty() {
             return Err(E_INVALIDARG.into());
         }
         let handle = make(self.resource as Object)?;

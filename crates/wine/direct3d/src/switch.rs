@@ -17,18 +17,21 @@ pub enum Switch {
     WatchThreads,
     /// Every device is lost at the first upload.
     LoseDevice,
+    /// The Direct3D 10 and 11 devices of the second adapter are lost from the start.
+    LoseSecondAdapter,
     /// Direct3D 10 and 11 change one bit of every upload.
     SpoilUploads,
     /// The adapter lacks the DXGI formats of 16-bit signed normalised channels.
     FewFormats,
 }
 
-const NAMES: [(&str, Switch); 7] = [
+const NAMES: [(&str, Switch); 8] = [
     ("second_adapter", Switch::SecondAdapter),
     ("software_adapter", Switch::SoftwareAdapter),
     ("delay", Switch::Delay),
     ("watch_threads", Switch::WatchThreads),
     ("lose_device", Switch::LoseDevice),
+    ("lose_second_adapter", Switch::LoseSecondAdapter),
     ("spoil_uploads", Switch::SpoilUploads),
     ("few_formats", Switch::FewFormats),
 ];

@@ -220,11 +220,11 @@ fn index(v: &Variants<'_, Call>, sample: Description) -> Result {
         .try_for_each(|index| v.refuses(index, |call| call.wrapping.index = index))
 }
 
-/// One format that no table lists, and each listed one that the device lacks for every access; but
+/// Formats that no table lists, and each listed one that the device lacks for every access; but
 /// none that the driver says it shares.
 fn format(v: &Variants<'_, Call>, api: Api, sample: Description) -> Result {
     let mut refused: Vec<Format> =
-        vec![if api.is_dx9() { UNLISTED_DX9[0] } else { UNLISTED_DXGI[0] }];
+        if api.is_dx9() { UNLISTED_DX9.into() } else { UNLISTED_DXGI.into() };
     // NVIDIA's extensions do not say what comes of a format that the device lacks.
     if !api.is_dx9() && !api.on_device(v.t)?.extension.is_nv && v.t.has(Requirement::Images)? {
         let mut supported = Vec::new();

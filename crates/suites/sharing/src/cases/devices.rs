@@ -11,7 +11,9 @@ use harness::{Case, Listing, Result, Stop};
 use super::{case, claim, error_case};
 use crate::adapter::{Adapter, MOST_DEVICES, list_devices};
 use crate::api::Api;
-use crate::choice::{every_adapter, is_listed_elsewhere, listed_adapters, share_something};
+use crate::choice::{
+    every_adapter, is_listed_elsewhere, listed_adapters, naming, share_something, title,
+};
 use crate::functions::DeviceQuery;
 use crate::interop::{Interop, READ_WRITE, UserSync};
 use crate::rule::{RuleOfEach, rule_of_each};
@@ -82,11 +84,6 @@ pub fn cases(api: Api) -> Vec<Case> {
             .about("Asks for each set of devices in every way, for every adapter.")
             .call(function);
     let listing = claim(listing, api, if api.is_dx9() { "get_device_ids" } else { "enumeration" });
-    let listed = case(api, ("devices", "listed"), LISTED.of(api), move |t| {
-        listed_adapters(t, api, can_share)
-    })
-    .about("Makes a context and wraps a resource, on each adapter that the device is listed for.");
-    let listed = claim(listed, api, if api.is_dx9() { "context_create" } else { "create_context" });
     let unlisted = case(api, ("devices", "unlisted"), UNLISTED.of(api), move |t| {
         every_adapter(t, api, cannot_share)
     })
@@ -98,7 +95,15 @@ pub fn cases(api: Api) -> Vec<Case> {
             vec![adapter.valid_call(function, name, valid_query)]
         })
     });
-    [listing, listed, unlisted].into_iter().chain(errors).collect()
+    [listing, unlisted].into_iter().chain(errors).collect()
+}
+
+pub fn listed_cases(api: Api) -> Vec<Case> {
+    let case = case(api, ("devices", "listed"), LISTED.of(api), move |t| {
+        listed_adapters(t, api, can_share)
+    })
+    .about("Makes a context and wraps a resource, on each adapter that the device is listed for.");
+    vec![claim(case, api, if api.is_dx9() { "context_create" } else { "create_context" })]
 }
 
 fn valid_query(adapter: &Adapter<'_>) -> Result<Call> {
@@ -173,7 +178,8 @@ fn listed(adapter: &Adapter<'_>, query: &DeviceQuery, set: Named<cl_uint>) -> Re
 
 fn can_share(adapter: &Adapter<'_>) -> Result {
     adapter.variant("listed", || {
-        adapter.t.must_accept(&LISTED.of(adapter.api), || share_something(adapter))?;
+        let share = || share_something(adapter).map_err(|stop| naming(adapter.id(), stop));
+        adapter.t.must_accept(&LISTED.of(adapter.api), share)?;
         adapter.t.checked(1);
         Ok(())
     })
@@ -189,7 +195,7 @@ fn cannot_share(adapter: &Adapter<'_>) -> Result {
         ));
     }
     let properties = adapter.properties(adapter.direct3d.pointer());
-    let what = "sharing with a Direct3D device that the OpenCL device is not listed for";
+    let what = &format!("sharing with {}, which the device is not listed for", title(adapter.id()));
     if !adapter.api.is_dx9() || is_listed_elsewhere(adapter)? {
         return adapter.variant("context", || {
             t.expect_error(what, &[extension.invalid_device], || adapter.new_context(&properties))

@@ -104,8 +104,9 @@ fn has_adapter(t: &Test<'_>, api: Api) -> Result {
             found => return found,
         }
     }
+    let place = t.wanted_adapter().map_or("here".into(), |it| format!("of --adapter {it}"));
     Err(Stop::Warn(format!(
-        "the device has {name} but shares with no adapter here, so sharing is untested"
+        "the device has {name} but shares with no adapter {place}, so sharing is untested"
     )))
 }
 

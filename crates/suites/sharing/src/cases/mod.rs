@@ -29,7 +29,8 @@ use crate::choice::sharing_adapters;
 type Family = fn(Api) -> Vec<Case>;
 
 /// Families whose outcome a shared handle can change.
-const ABOUT_DATA: [Family; 8] = [
+const ABOUT_DATA: [Family; 9] = [
+    devices::listed_cases,
     context::cases,
     exchange::cases,
     shared_resource::cases,

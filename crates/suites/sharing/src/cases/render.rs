@@ -41,8 +41,9 @@ const SAMPLED: RuleOfEach = rule_of_each!(|extension| Rule {
 const FORMATS: [&str; 5] =
     ["r8g8b8a8_unorm", "b8g8r8a8_unorm", "r16g16b16a16_float", "r32_float", "r8_unorm"];
 
-/// Hardware has short cuts for clearing to zeros and to ones.
-const COLOURS: [[f32; 4]; 3] = [[0.25, 0.5, 0.75, 0.125], [0.0; 4], [1.0; 4]];
+/// Hardware has short cuts for clearing to zeros and to ones. No value lies so near the middle of two
+/// steps that Direct3D could round it either way.
+const COLOURS: [[f32; 4]; 3] = [[0.25, 0.875, 0.75, 0.125], [0.0; 4], [1.0; 4]];
 
 const WAYS: [Way; 4] = [Way::Kernel, Way::Transfer, Way::Map, Way::Corners];
 
@@ -119,7 +120,7 @@ fn bits_of(shared: &Shared<'_>) -> Bits {
 /// commands, and says what both hold.
 fn rendered(interop: &Interop<'_>, shared: &mut Shared<'_>, area: Option<Area>) -> Result {
     let (description, bits) = (shared.description().private(), bits_of(shared));
-    let (twin, texture) = (interop.create(description)?, interop.create(description)?);
+    let (twin, texture) = (interop.create(shared.description())?, interop.create(description)?);
     let frames = COLOURS.into_iter().flat_map(|colour| WAYS.map(|way| (colour, way)));
     for (number, (colour, way)) in frames.enumerate() {
         if !way.applies(interop, shared)? {
@@ -177,5 +178,17 @@ fn expect_drawn(description: &Description, found: &Host<u8>, texels: &[u8], area
     match spans.all(|span| found.values()[span.clone()] == texels[span]) {
         true => Ok(()),
         false => Err(Stop::Error(format!("Direct3D alone draws {description} wrongly"))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_one_step_lies_within_the_tolerance_of_direct3d() {
+        for steps in COLOURS.as_flattened().iter().map(|value| value * 255.0) {
+            assert!((steps - steps.round()).abs() < 1.0 - 0.6, "{steps}");
+        }
     }
 }

@@ -83,7 +83,7 @@ pub fn cases(api: Api) -> Vec<Case> {
                 each_interop(t, api, |interop| each_shape(interop, kind, misc))
             })
             .about(format!(
-                "Passes data both ways through a {} with {name}, as it is created and as it is opened through its handle.",
+                "Passes data both ways through a {} with {name}, as it is created and as it is opened from another device.",
                 kind.name()
             ))
             .declared_at(source)
@@ -96,10 +96,11 @@ pub fn cases(api: Api) -> Vec<Case> {
 }
 
 fn each_shape(interop: &Interop<'_>, kind: Kind, misc: u32) -> Result {
-    for Shape { description, wrapped } in shapes(kind) {
-        for (name, is_opened) in [("created", false), ("opened", true)] {
+    // A refusal ends the case, and is likelier of an opened resource.
+    for (name, is_opened) in [("created", false), ("opened", true)] {
+        for Shape { description, wrapped } in shapes(kind) {
             let description = Description { misc, is_opened, ..description };
-            let shape = Shape { description, wrapped: wrapped.clone() };
+            let shape = Shape { description, wrapped };
             interop.variant(format_args!("{shape}-{name}"), || {
                 exchange(interop, &shape, None, &Way::ALL)
             })?;

@@ -1,10 +1,10 @@
 
-static inline direct3d_t d3d10_open(UINT index) {
-    IDXGIAdapter *adapter = dxgi_adapter(index);
+static inline direct3d_t d3d10_open_on(IDXGIAdapter *adapter) {
     ID3D10Device *made;
     NEED(D3D10CreateDevice(adapter, D3D10_DRIVER_TYPE_HARDWARE, NULL, 0, D3D10_SDK_VERSION, &made));
     return (direct3d_t){made, adapter, made};
 }
+#define d3d10_open(index) d3d10_open_on(dxgi_adapter(index))
 
 static inline void d3d10_open_again(direct3d_t *d, resource_t *r) {
     const IID *kinds[] = {&IID_ID3D10Buffer, &IID_ID3D10Texture2D, &IID_ID3D10Texture3D};

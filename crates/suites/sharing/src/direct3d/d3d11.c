@@ -1,14 +1,14 @@
 
 /* Without a `level`, the best that the adapter has. */
-static inline direct3d_t d3d11_open_at(UINT index, const D3D_FEATURE_LEVEL *level) {
-    IDXGIAdapter *adapter = dxgi_adapter(index);
+static inline direct3d_t d3d11_open_at(IDXGIAdapter *adapter, const D3D_FEATURE_LEVEL *level) {
     ID3D11Device *made;
     ID3D11DeviceContext *context;
     NEED(D3D11CreateDevice(adapter, D3D_DRIVER_TYPE_UNKNOWN, NULL, 0, level, level != NULL, D3D11_SDK_VERSION, &made, NULL, &context));
     return (direct3d_t){made, adapter, context};
 }
-#define d3d11_open(index) d3d11_open_at(index, NULL)
-#define d3d11_level_10_open(index) d3d11_open_at(index, &(D3D_FEATURE_LEVEL){D3D_FEATURE_LEVEL_10_0})
+#define d3d11_open_on(adapter) d3d11_open_at(adapter, NULL)
+#define d3d11_open(index) d3d11_open_on(dxgi_adapter(index))
+#define d3d11_level_10_open(index) d3d11_open_at(dxgi_adapter(index), &(D3D_FEATURE_LEVEL){D3D_FEATURE_LEVEL_10_0})
 
 static inline void d3d11_open_again(direct3d_t *d, resource_t *r) {
     const IID *kinds[] = {&IID_ID3D11Buffer, &IID_ID3D11Texture2D, &IID_ID3D11Texture3D};

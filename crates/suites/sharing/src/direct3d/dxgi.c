@@ -10,9 +10,10 @@ static inline void OURS(create)(direct3d_t *d, resource_t *r) {
     D3D(BUFFER_DESC) buffer = {width, usage, r->bind, access, misc};
     D3D(TEXTURE2D_DESC) texture2d = {width, height, r->mips, r->slices, r->format, {r->samples, 0}, usage, r->bind, access, misc};
     D3D(TEXTURE3D_DESC) texture3d = {width, height, depth, r->mips, r->format, usage, r->bind, access, misc};
-    if (r->kind == BUFFER) NEED(METHOD(DEVICE, d->object, CreateBuffer, &buffer, first, (void *)&r->object));
-    if (r->kind == TEXTURE2D) NEED(METHOD(DEVICE, d->object, CreateTexture2D, &texture2d, first, (void *)&r->object));
-    if (r->kind == TEXTURE3D) NEED(METHOD(DEVICE, d->object, CreateTexture3D, &texture3d, first, (void *)&r->object));
+    void *creator = r->is_opened ? OURS(open_on)(d->adapter).object : d->object;
+    if (r->kind == BUFFER) NEED(METHOD(DEVICE, creator, CreateBuffer, &buffer, first, (void *)&r->object));
+    if (r->kind == TEXTURE2D) NEED(METHOD(DEVICE, creator, CreateTexture2D, &texture2d, first, (void *)&r->object));
+    if (r->kind == TEXTURE3D) NEED(METHOD(DEVICE, creator, CreateTexture3D, &texture3d, first, (void *)&r->object));
     if (r->is_opened) OURS(open_again)(d, r);
     if (mutex) {
         IDXGIKeyedMutex *keyed = query(r->object, &IID_IDXGIKeyedMutex);

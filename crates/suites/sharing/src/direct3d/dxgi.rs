@@ -88,7 +88,10 @@ pub fn format_of(description: &Description) -> DXGI_FORMAT {
 
 struct Device<V> {
     calls: V,
+    interface: Interface,
     adapter: IDXGIAdapter,
+    /// Creates the resources that `calls` opens.
+    other: OnceCell<com::Result<V>>,
     shaders: OnceCell<Result<Shaders>>,
 }
 
@@ -115,7 +118,13 @@ pub fn open<V: Version>(interface: Interface, index: u32) -> Result<Box<dyn Back
     let gone = || Stop::Error(format!("Direct3D no longer lists adapter {index}"));
     let adapter = adapters()?.into_iter().nth(index as usize).ok_or_else(gone)?;
     let calls = V::open(interface, &adapter).or_lacks(&format!("{} devices", interface.name()))?;
-    Ok(Box::new(Device { calls, adapter, shaders: OnceCell::new() }))
+    Ok(Box::new(Device {
+        calls,
+        interface,
+        adapter,
+        other: OnceCell::new(),
+        shaders: OnceCell::new(),
+    }))
 }
 
 fn query<T: com::Interface>(object: &Com) -> com::Result<T> {
@@ -146,6 +155,11 @@ impl<V: Version> Device<V> {
         let (format, samples) = (format_of(description), description.samples);
         self.calls.format_support(format).is_ok_and(|support| support & needed == needed)
             && (samples == 1 || self.calls.quality_levels(format, samples).is_ok_and(|n| n > 0))
+    }
+
+    fn other(&self) -> Result<&V> {
+        let other = self.other.get_or_init(|| V::open(self.interface, &self.adapter));
+        other.as_ref().map_err(Clone::clone).or_error("creating a second device")
     }
 
     /// As a program does that is handed the resource by another.
@@ -209,21 +223,25 @@ impl<V: Version> Backend for Device<V> {
             let [only] = description.parts()[..] else { panic!("{description} has several parts") };
             packed(&only, zeros)
         });
+        let creator = if description.is_opened { self.other()? } else { &self.calls };
         // SAFETY: the zeros cover the only part.
-        let object = unsafe { self.calls.create(description, first) };
-        // Direct3D documents sharing only for 2D textures without mip levels, so it may refuse others.
-        let mut object = match description.misc {
-            0 if description.bytes() <= PROMISED_BYTES => {
-                object.or_error(&format!("creating {description}"))
-            }
-            0 => object.or_lacks_room(&description.to_string()),
-            misc => object.or_lacks(&format!("{description} with the flags {misc:#x}")),
-        }?;
-        let mut _creator = None;
+        let object = unsafe { creator.create(description, first) };
+        let what = match description.misc {
+            0 => format!("creating {description}"),
+            misc => format!("creating {description} with the flags {misc:#x}"),
+        };
+        let judge = |object: com::Result<Com>, what: &str| match (
+            description.has_promised_flags(),
+            description.bytes() <= PROMISED_BYTES,
+        ) {
+            (true, true) => object.or_error(what),
+            (true, false) => object.or_lacks_room(&description.to_string()),
+            (false, _) => object.or_lacks(what),
+        };
+        let (mut object, mut _creator) = (judge(object, &what)?, None);
         if description.is_opened {
-            let opened = self
-                .open_again(&object, description)
-                .or_lacks(&format!("opening {description}"))?;
+            let opened = self.open_again(&object, description);
+            let opened = judge(opened, &format!("opening {description}"))?;
             _creator = Some(std::mem::replace(&mut object, opened));
         }
         if description.misc & misc::KEYED_MUTEX != 0 {
