@@ -71,7 +71,11 @@ impl Launch {
     /// Also checks the sizes that the kernel saw, which it notes at the first pixel.
     fn run(&self, interop: &Interop<'_>, part: &Part, slice: usize) -> Result {
         interop.t.launch_on(interop.queue(), &self.kernel, &self.range, &[])?;
-        let Some(sizes) = self.sizes.as_ref().filter(|_| slice == 0) else { return Ok(()) };
+        let Some(sizes) = &self.sizes else { return Ok(()) };
+        // Whether a pending kernel keeps its sampler alive is not for these cases to test.
+        if slice > 0 {
+            return Ok(interop.queue().finish()?);
+        }
         let [width, height, depth] = part.rows.size.map(|length| length as cl_int);
         interop.t.expect_equal(
             format_args!("the width, height and depth that a kernel saw of its source, and the width and height of its destination, for {part}"),
