@@ -89,7 +89,7 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
         "device_lacks_d3d11",
         "run d3d11.extension --verbose",
         0,
-        &["1 warn, 2 skip", "which one of its devices lacks"],
+        &["2 skip, 1 warn", "which one of its devices lacks"],
     )?;
     lab.expect(
         Front::Faults,
