@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
 
 use crate::drivers::{Driver, Environment};
 use crate::shell::{LeftOut, command, run, say};
@@ -115,7 +116,7 @@ pub fn test(wine: &Wine, left_out: &mut LeftOut) -> Result<()> {
     // Side by side, since each mostly waits for a time limit.
     let (resumed, reproduced) = rayon::join(
         || lab.workers_are_replaced_and_a_run_resumes(),
-        || REPRODUCED.iter().try_for_each(|it| lab.reproduces(it)),
+        || REPRODUCED.par_iter().try_for_each(|it| lab.reproduces(it)),
     );
     resumed.and(reproduced)
 }
@@ -230,7 +231,7 @@ impl Lab<'_> {
         let faults = format!("{beside},{fault}");
         let fault = faults.trim_start_matches(',');
         // A reference that is never dropped is waited for until the time limit.
-        let args = format!("run {case} --timeout 30 --out {case}");
+        let args = format!("run {case} --timeout 15 --out {case}");
         self.expect(Front::Faults, fault, &args, 1, &[])?;
         self.expect(Front::Faults, fault, &format!("repro {case} {case} --out {case}"), 0, &[])?;
 
@@ -239,18 +240,20 @@ impl Lab<'_> {
             fs_err::read_to_string(folder.join("repro.c"))?.matches("direct3d_t direct3d").count();
         ensure!(devices == 1, "the reproducer of {case} opens {devices} devices, and needs one");
 
-        // MinGW must see the OpenCL headers and no other of this machine's, and links to a DLL itself.
+        // MinGW must see the OpenCL headers and no other of this machine's. It links to that one DLL
+        // by its path: the stand-ins beside it would be asked for by the name they were built under.
         std::os::unix::fs::symlink("/usr/include/CL", folder.join("CL"))?;
-        let program = dlls.join("repro.exe");
+        let program = format!("{case}.exe");
         let mut compiler = command(
-            "x86_64-w64-mingw32-gcc-posix -Wall -Werror -I. repro.c -lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid",
+            "x86_64-w64-mingw32-gcc-posix -Wall -Werror -I. repro.c -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid",
         );
-        run(compiler.current_dir(folder).arg("-L").arg(&dlls).arg("-o").arg(&program))?;
+        compiler.current_dir(folder).arg(dlls.join("OpenCL.dll"));
+        run(compiler.arg("-o").arg(dlls.join(&program)))?;
         // Wine ends a program's other threads with SIGQUIT, for which a driver's LLVM has put in a
         // handler of its own. That can kill the Unix process, so `cmd` fetches the Windows status.
         for (fault, code, verdict) in [(fault, 1, "FAULT: "), (beside, 0, "ok: ")] {
             self.expect_of(
-                self.wine.configure(&mut command("wine cmd /c repro.exe")).env("WINEPATH", &dlls),
+                self.wine.configure(command("wine cmd /c").arg(&program)).env("WINEPATH", &dlls),
                 fault,
                 code,
                 &[verdict],
