@@ -27,6 +27,7 @@ const OTHER_GROUPS: &str = "workgroups platform d3d11 d3d10 dx9";
 /// Something of each group of the host API, of images and of the language.
 const SAMPLE: &str = "--no-join device.query.name context.references queue.flush buffer.map \
     buffer.map_error.zero_size event.wait_list.copy_buffer program.source kernel.task \
+    queue.pairs.copy_buffer_rect queue.second_call.write_buffer endurance.destroyed.kernel \
     svm.neighbouring_bytes limits.least image.fill.2d.unorm_int8 image.copy.2d_to_3d.float \
     image.sample_nearest.2d.float image.store.2d.unorm_int8 sampler.create lang.flow.branches \
     vector.vload.global.int workitem.out_of_range.loaded printf.signed spirv.flow generated.*.seed1 \

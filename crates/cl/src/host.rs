@@ -162,13 +162,15 @@ impl<T: Pod> Host<T> {
         }
     }
 
+    /// The caller records what it writes.
+    pub(crate) fn unrecorded_values(&mut self) -> &mut [T] {
+        // SAFETY: these are the values that `values` shows, and `&mut` makes them ours alone.
+        unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.len) }
+    }
+
     /// Lets `change` write the values of several blocks in place, and then records them all.
     pub fn rewrite(blocks: &mut [Host<T>], change: impl FnOnce(Vec<&mut [T]>)) {
-        // SAFETY: these are the values that `values` shows, and `&mut` makes them ours alone.
-        let values = |block: &mut Host<T>| unsafe {
-            slice::from_raw_parts_mut(block.start.as_ptr(), block.len)
-        };
-        change(blocks.iter_mut().map(values).collect());
+        change(blocks.iter_mut().map(Host::unrecorded_values).collect());
         for block in blocks {
             let bytes: &[u8] = bytemuck::cast_slice(block.values());
             trace::statement(|| {

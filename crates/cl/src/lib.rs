@@ -18,6 +18,7 @@ mod handle;
 mod host;
 mod image;
 mod info;
+mod noise;
 pub mod plausible;
 mod program;
 mod queue;

@@ -19,6 +19,9 @@ const MOST_SHOWN: usize = 4;
 /// Up to this size, a reproducer checks all of an exact result, and not just one wrong value.
 const MOST_REPLAYED_BYTES: usize = 64 << 10;
 
+/// Of a result that is larger than this, it checks only a part, from the first wrong value on.
+const MOST_RECORDED_BYTES: usize = 1 << 20;
+
 fn c_text(text: impl Display) -> String {
     trace::c_string(text.to_string().as_bytes())
 }
@@ -270,8 +273,15 @@ fn same_bits<T: Scalar>(what: impl Display, found: View<'_, T>, expected: &[T]) 
     if bytemuck::cast_slice::<T, u8>(values) == bytes {
         return Ok(());
     }
-    trace::conclude(|| spell_bytes(&what, found, bytes));
     let wrong = (0..values.len()).filter(|&index| values[index].bits() != expected[index].bits());
+    trace::conclude(|| match wrong.clone().next() {
+        Some(first) if bytes.len() > MOST_RECORDED_BYTES => {
+            let part = first..values.len().min(first + MOST_REPLAYED_BYTES / size_of::<T>());
+            let (what, bytes) = (format!("{what}, from [{first}] on"), &expected[part.clone()]);
+            spell_bytes(what, found.slice(part), bytemuck::cast_slice(bytes))
+        }
+        _ => spell_bytes(&what, found, bytes),
+    });
     // A driver that finishes a command late may still be writing.
     let count = wrong.clone().count();
     if count == 0 {

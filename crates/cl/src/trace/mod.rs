@@ -43,6 +43,8 @@ struct Recorder {
     variables: u32,
     data_bytes: usize,
     expected: Option<Vec<cl_int>>,
+    /// The statements of the first round of [`repeated`].
+    round: Option<Vec<String>>,
 }
 
 thread_local! {
@@ -74,6 +76,7 @@ pub fn start(folder: &Path) -> io::Result<()> {
         variables: 0,
         data_bytes: 0,
         expected: None,
+        round: None,
     }));
     Ok(())
 }
@@ -112,8 +115,35 @@ impl fmt::Display for Variable {
 pub fn statement(spell: impl FnOnce() -> String) {
     if is_recording() {
         let text = spell();
-        with_recorder(|recorder| append(&mut recorder.statements, &text));
+        with_recorder(|recorder| {
+            append(&mut recorder.statements, &text);
+            recorder.round.iter_mut().for_each(|round| round.push(text.clone()));
+        });
     }
+}
+
+/// Does `round` so many times, at least once, and records all but the first as one loop. Each time
+/// it must make the same calls, and leave nothing that it has made.
+pub fn repeated<E>(rounds: usize, mut round: impl FnMut() -> Result<(), E>) -> Result<(), E> {
+    let outer = with_recorder(|recorder| recorder.round.replace(Vec::new())).flatten();
+    let first = round();
+    let body = with_recorder(|recorder| recorder.round.take()).flatten().unwrap_or_default();
+    with_recorder(|recorder| recorder.round = outer.map(|outer| [outer, body.clone()].concat()));
+    first?;
+    let spell = || {
+        let lines: String = body.iter().map(|line| format!("        {line}\n")).collect();
+        format!("for (long again = 1; again < {rounds}; again++) {{\n{lines}    }}")
+    };
+    as_statement(spell, || (1..rounds).try_for_each(|_| round()))
+}
+
+/// Records one statement that does the same as `act`, in place of the calls that `act` makes.
+pub fn as_statement<T>(spell: impl FnOnce() -> String, act: impl FnOnce() -> T) -> T {
+    statement(spell);
+    let recorder = RECORDER.take();
+    let result = act();
+    RECORDER.set(recorder);
+    result
 }
 
 /// Records C for file scope, such as the helpers of later statements. Repeats are dropped.
@@ -263,6 +293,33 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         start(folder.path()).unwrap();
         assert_eq!(["clA", "clB", "clA"].map(is_undeclared), [true, true, false]);
+    }
+
+    #[test]
+    fn repeated_rounds_are_recorded_as_one_loop() {
+        let (folder, mut rounds) = (tempfile::tempdir().unwrap(), 0);
+        start(folder.path()).unwrap();
+        let ended = repeated(1000, || {
+            statement(|| "step();".into());
+            rounds += 1;
+            if rounds < 700 { Ok(()) } else { Err("refused") }
+        });
+        assert_eq!((ended, rounds, is_recording()), (Err("refused"), 700, true));
+        let text = fs::read_to_string(folder.path().join(STATEMENTS)).unwrap();
+        assert!(text.matches("step();").count() == 2 && text.contains("again < 1000"), "{text}");
+    }
+
+    #[test]
+    fn loops_nest() {
+        let folder = tempfile::tempdir().unwrap();
+        start(folder.path()).unwrap();
+        let step = || {
+            statement(|| "step();".into());
+            Ok::<(), ()>(())
+        };
+        repeated(3, || repeated(5, step)).unwrap();
+        let text = fs::read_to_string(folder.path().join(STATEMENTS)).unwrap();
+        assert_eq!([text.matches("step();").count(), text.matches("again < 5").count()], [4, 2]);
     }
 
     /// A driver that throws never returns, and our objects are released on its way out.

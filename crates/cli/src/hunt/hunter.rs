@@ -1,23 +1,57 @@
-//! Tries kernels on one worker, and shrinks those that go wrong.
+//! Tries programs on one worker, and shrinks those that go wrong.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Error, Result, bail};
-use generated::{Build, Kernel, Launch};
+use anyhow::{Result, bail};
+use generated::Build;
+use harness::rules::Symptom;
 use report::{Attempt, Status};
 use runner::Probe;
 
 use super::HuntArgs;
+use super::program::Program;
 use super::record::{Find, Record};
 
-/// A shrunk kernel must go wrong in the same way as the first.
+/// How often a find is run again, to learn whether it always goes wrong, and always in one way.
+const RERUNS: usize = 4;
+
+/// Host memory that was lent to a buffer is never freed, so a worker takes only so many seeds.
+const SEEDS_PER_WORKER: usize = 200;
+
 fn symptom(attempt: &Attempt) -> Option<&'static str> {
+    let is_refused = attempt.failures.iter().any(|failure| failure.symptom == Symptom::Refused);
     match attempt.status {
-        Status::Fail if attempt.checks > 0 => Some("wrong"),
-        Status::Fail => Some("refused"),
+        Status::Fail if is_refused || attempt.checks == 0 => Some("refused"),
+        Status::Fail => Some("wrong"),
         Status::Crash => Some("crash"),
         Status::Timeout => Some("hang"),
         Status::Skip | Status::Pass | Status::Warn | Status::Error => None,
+    }
+}
+
+/// How a find goes wrong. A smaller program must do the same.
+struct Habit {
+    symptoms: BTreeSet<&'static str>,
+    /// How many runs a program gets to show one of them.
+    tries: usize,
+}
+
+impl Habit {
+    /// `None` if it never went wrong again.
+    fn of(first: &'static str, reruns: &[Option<&'static str>]) -> Option<Habit> {
+        let again: Vec<&str> = reruns.iter().flatten().copied().collect();
+        let tries = if again.len() == reruns.len() { 1 } else { RERUNS };
+        (!again.is_empty())
+            .then(|| Habit { symptoms: again.into_iter().chain([first]).collect(), tries })
+    }
+
+    fn is_steady(&self) -> bool {
+        self.symptoms.len() == 1 && self.tries == 1
+    }
+
+    fn shows_in(&self, attempt: &Attempt) -> bool {
+        symptom(attempt).is_some_and(|symptom| self.symptoms.contains(symptom))
     }
 }
 
@@ -26,12 +60,13 @@ pub struct Hunter<'a> {
     pub mailbox: &'a Path,
     pub record: &'a Record,
     pub args: &'a HuntArgs,
+    pub seeds_tried: usize,
 }
 
 impl Hunter<'_> {
     /// `None` after Ctrl-C.
-    fn attempt(&mut self, launch: &Launch, build: Build) -> Result<Option<Attempt>> {
-        generated::post(self.mailbox, launch, build)?;
+    fn attempt(&mut self, program: &Program) -> Result<Option<Attempt>> {
+        program.post(self.mailbox)?;
         match self.probe.attempt()? {
             Some(Attempt { status: Status::Error, message, .. }) => {
                 bail!("clproof went wrong: {}", message.unwrap_or_default())
@@ -41,55 +76,132 @@ impl Hunter<'_> {
     }
 
     pub fn try_seed(&mut self, seed: u64) -> Result<()> {
-        let (kernel, launch) = generated::generate(seed).map_err(Error::msg)?;
+        self.seeds_tried += 1;
+        if self.args.api && self.seeds_tried.is_multiple_of(SEEDS_PER_WORKER) {
+            self.probe.renew();
+        }
         let wanted = self.args.build.as_deref();
-        for build in Build::BOTH.into_iter().filter(|b| wanted.is_none_or(|name| name == b.name()))
-        {
-            let Some(attempt) = self.attempt(&launch, build)? else { break };
-            self.record.note(seed, build, &attempt)?;
+        let builds =
+            Build::BOTH.into_iter().filter(|it| wanted.is_none_or(|name| name == it.name()));
+        let programs = if self.args.api {
+            vec![Program::calls(seed)]
+        } else {
+            Program::kernels(seed, builds)?
+        };
+        for program in programs {
+            let Some(attempt) = self.attempt(&program)? else { break };
+            self.record.note(seed, program.build(), &attempt)?;
             if let Some(symptom) = symptom(&attempt) {
-                let find = self.record.open(seed, build, symptom, &launch)?;
                 // The other build most often shows the same fault.
-                return self.pursue(find, kernel, launch);
+                return match self.apart_from_known(program, symptom)? {
+                    Some((program, symptom)) => {
+                        self.pursue(self.record.open(seed, symptom, &program)?, program)
+                    }
+                    None => self.record.count_duplicate(),
+                };
             }
         }
         Ok(())
     }
 
-    fn pursue(&mut self, find: Find, kernel: Kernel, launch: Launch) -> Result<()> {
-        let mut best = (kernel.clone(), launch.clone());
-        // A kernel that went wrong may have damaged the driver.
+    /// What is left without the steps of known finds, and its symptom, if that still goes wrong.
+    fn apart_from_known(
+        &mut self,
+        program: Program,
+        first: &'static str,
+    ) -> Result<Option<(Program, &'static str)>> {
+        let mut rest: Option<Program> = None;
+        for known in self.record.known() {
+            rest = rest.as_ref().unwrap_or(&program).without(&known.ingredients).or(rest);
+        }
+        let Some(rest) = rest else { return Ok(Some((program, first))) };
+        if rest.is_empty() {
+            return Ok(None);
+        }
         self.probe.renew();
-        let recurs = |again: Attempt| symptom(&again) == Some(find.symptom);
-        let mut is_shrunk = false;
-        if !self.args.no_shrink && self.attempt(&launch, find.build)?.is_some_and(recurs) {
-            // The error `None` is Ctrl-C.
-            let ended: Result<Kernel, Option<Error>> =
-                generated::shrink(kernel, &mut |kernel, launch| {
-                    let goes_wrong = recurs(self.attempt(&launch, find.build)?.ok_or(None)?);
-                    if goes_wrong {
-                        find.keep(&launch)?;
-                        best = (kernel.clone(), launch);
-                    }
-                    Ok(goes_wrong)
-                });
-            is_shrunk = ended.map(|_| true).or_else(|error| error.map_or(Ok(false), Err))?;
-            self.probe.renew();
-        }
-
-        let mut reproducer = self.reproducer(&find, &best.1)?;
-        if reproducer.is_none() && best.1 != launch {
-            // The fault comes and goes, and has led the shrinking astray.
-            find.keep(&launch)?;
-            (reproducer, best.1, is_shrunk) = (self.reproducer(&find, &launch)?, launch, false);
-        }
-        let ingredients = is_shrunk.then(|| generated::ingredients(&best.0));
-        self.record.close(find, best.1.source.lines().count(), ingredients, reproducer)
+        Ok(self.attempt(&rest)?.as_ref().and_then(symptom).map(|symptom| (rest, symptom)))
     }
 
-    fn reproducer(&self, find: &Find, launch: &Launch) -> Result<Option<String>> {
-        generated::post(self.mailbox, launch, find.build)?;
-        let again = self.probe.reproducer()?;
-        Ok(again.filter(|it| symptom(&it.failure) == Some(find.symptom)).map(|it| it.source))
+    /// A program that went wrong may have damaged the driver, so each run has a new one.
+    fn habit(&mut self, find: &Find, program: &Program) -> Result<Option<Habit>> {
+        let mut reruns = Vec::new();
+        // One more hang is proof enough, at its price.
+        while reruns.len() < RERUNS && reruns != [Some("hang")] {
+            self.probe.renew();
+            let Some(attempt) = self.attempt(program)? else { return Ok(None) };
+            reruns.push(symptom(&attempt));
+        }
+        Ok(Habit::of(find.symptom, &reruns))
+    }
+
+    /// `None` after Ctrl-C.
+    fn goes_wrong(&mut self, program: &Program, habit: &Habit) -> Result<Option<bool>> {
+        for _ in 0..habit.tries {
+            let Some(attempt) = self.attempt(program)? else { return Ok(None) };
+            if symptom(&attempt).is_some() && !habit.is_steady() {
+                self.probe.renew();
+            }
+            if habit.shows_in(&attempt) {
+                return Ok(Some(true));
+            }
+        }
+        Ok(Some(false))
+    }
+
+    fn pursue(&mut self, find: Find, whole: Program) -> Result<()> {
+        let habit = if self.args.no_shrink { None } else { self.habit(&find, &whole)? };
+        let (mut best, mut is_shrunk) = (whole.clone(), false);
+        if let Some(habit) = &habit {
+            let record = self.record;
+            let is_known = |it: &Program| record.twin(&habit.symptoms, &it.ingredients());
+            let ended = whole.clone().shrink(&mut |candidate| {
+                let goes_wrong = self.goes_wrong(&candidate, habit)?.ok_or(None)?;
+                if goes_wrong {
+                    find.keep(&candidate)?;
+                    best = candidate;
+                }
+                if goes_wrong && is_known(&best).is_some() { Err(None) } else { Ok(goes_wrong) }
+            });
+            is_shrunk = ended.map(|()| true).or_else(|error| error.map_or(Ok(false), Err))?;
+            if let Some(twin) = is_known(&best) {
+                self.probe.renew();
+                return self.record.discard(find, &twin);
+            }
+        }
+        self.probe.renew();
+
+        let habit = habit.unwrap_or(Habit { symptoms: [find.symptom].into(), tries: 1 });
+        let mut reproducer = self.reproducer(&best, &habit)?;
+        if reproducer.is_none() && best.file("") != whole.file("") {
+            // The fault comes and goes, and has led the shrinking astray.
+            find.keep(&whole)?;
+            (reproducer, best, is_shrunk) = (self.reproducer(&whole, &habit)?, whole, false);
+        }
+        self.record.close(find, &best, is_shrunk.then_some(&habit.symptoms), reproducer)
+    }
+
+    fn reproducer(&self, program: &Program, habit: &Habit) -> Result<Option<String>> {
+        program.post(self.mailbox)?;
+        for _ in 0..if habit.is_steady() { 1 } else { 2 * RERUNS } {
+            if let Some(made) = self.probe.reproducer()?.filter(|it| habit.shows_in(&it.failure)) {
+                return Ok(Some(made.source));
+            }
+        }
+        Ok(None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_find_that_changes_or_comes_and_goes_is_still_pursued() {
+        let (wrong, crash) = (Some("wrong"), Some("crash"));
+        assert!(Habit::of("wrong", &[wrong; 4]).unwrap().is_steady());
+        let changing = Habit::of("wrong", &[crash; 4]).unwrap();
+        assert_eq!((changing.symptoms, changing.tries), (["crash", "wrong"].into(), 1));
+        assert_eq!(Habit::of("wrong", &[None, wrong, None, None]).unwrap().tries, RERUNS);
+        assert!(Habit::of("wrong", &[None; 4]).is_none());
     }
 }

@@ -1,6 +1,8 @@
 //! `clproof hunt`. `docs/hunting.md` describes it.
 
 mod hunter;
+mod known;
+mod program;
 mod record;
 
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -22,22 +24,30 @@ use crate::args::LibraryArgs;
 use crate::output::say;
 use crate::run::{SOMETHING_FAILED, cores, new_folder};
 use hunter::Hunter;
+use known::Known;
 use record::Record;
 
 const DEFAULT_PARENT: &str = "clproof-hunts";
 
-/// The extension of the file in which a hunter leaves each kernel for its worker.
-const MAILBOX: &str = "clproof-hunt";
+/// The extensions of the file in which a hunter leaves each kernel, or each program, for its worker.
+const KERNEL_MAILBOX: &str = "clproof-hunt";
+const API_MAILBOX: &str = "clproof-hunt-api";
 
 static STOP: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 pub struct HuntArgs {
+    /// Try programs of host calls, in place of kernels
+    #[arg(long, env = "CLPROOF_API", value_parser = FalseyValueParser::new())]
+    api: bool,
+    /// The folder of an earlier hunt, whose finds are then duplicates; may be repeated
+    #[arg(long, env = "CLPROOF_KNOWN", value_name = "DIR")]
+    known: Vec<PathBuf>,
     /// Start no new kernel after this long [default: go on until Ctrl-C]
     #[arg(long, env = "CLPROOF_TIME", value_name = "SECONDS")]
     time: Option<NonZeroU64>,
-    /// Start no more than this many kernels
-    #[arg(long, env = "CLPROOF_KERNELS", value_name = "N")]
+    /// Start no more than this many kernels, or programs
+    #[arg(long, visible_alias = "programs", env = "CLPROOF_KERNELS", value_name = "N")]
     kernels: Option<NonZeroU64>,
     /// Start no new kernel after this many distinct finds
     #[arg(long, env = "CLPROOF_MAX_FAILS", value_name = "N")]
@@ -68,12 +78,18 @@ pub struct HuntArgs {
 }
 
 pub fn is_mailbox(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == MAILBOX)
+    path.extension()
+        .is_some_and(|extension| extension == KERNEL_MAILBOX || extension == API_MAILBOX)
 }
 
 /// What a hunter and its worker both know.
 pub fn catalog(mailbox: PathBuf) -> Catalog {
-    Catalog::new(vec![generated::posted_case(mailbox)])
+    let is_api = mailbox.extension().is_some_and(|extension| extension == API_MAILBOX);
+    Catalog::new(vec![if is_api {
+        runtime::posted_case(mailbox)
+    } else {
+        generated::posted_case(mailbox)
+    }])
 }
 
 /// Hands out each seed once, until a limit is met.
@@ -100,10 +116,17 @@ pub fn hunt(args: HuntArgs) -> Result<ExitCode> {
         let is_empty = fs_err::read_dir(out)?.next().is_none();
         ensure!(is_empty, "{} is not empty; give --out a new folder", out.display());
     }
+    ensure!(!(args.api && args.build.is_some()), "--build is for kernels, and not for --api");
+    let known: Vec<Vec<Known>> =
+        args.known.iter().map(|it| Known::all_in(it)).collect::<Result<_>>()?;
+    let (known, (noun, extension)) = (
+        known.concat(),
+        if args.api { ("program", API_MAILBOX) } else { ("kernel", KERNEL_MAILBOX) },
+    );
     ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
     let jobs = cores(args.jobs);
     let scratch = tempfile::tempdir()?;
-    let mailboxes = (0..jobs).map(|job| scratch.path().join(format!("{job}.{MAILBOX}")));
+    let mailboxes = (0..jobs).map(|job| scratch.path().join(format!("{job}.{extension}")));
     let desks: Vec<(Catalog, PathBuf)> =
         mailboxes.map(|path| (catalog(path.clone()), path)).collect();
     let driver = (args.library.opencl_library.clone(), Choice::new(args.device.as_deref())?);
@@ -114,7 +137,10 @@ pub fn hunt(args: HuntArgs) -> Result<ExitCode> {
     let mut first_probe = Some(start(0)?);
 
     let out = args.out.clone().map_or_else(|| new_folder(Path::new(DEFAULT_PARENT)), Ok)?;
-    let record = Record::new(out)?;
+    if !args.known.is_empty() {
+        say(&format!("Shrunk finds that are known already: {}.", known.len()))?;
+    }
+    let record = Record::new(out, noun, known)?;
     // Hunts that start in different seconds then share no kernel.
     let first = args.seed.unwrap_or(SystemTime::UNIX_EPOCH.elapsed()?.as_secs() * 1_000_000);
     if let Some(Probe { device, .. }) = &first_probe {
@@ -123,7 +149,8 @@ pub fn hunt(args: HuntArgs) -> Result<ExitCode> {
     let seeds = Seeds { args: &args, first, taken: AtomicU64::new(0), started: Instant::now() };
     let work = |job: usize, probe: Option<Probe<'_>>| {
         let probe = probe.map_or_else(|| start(job), Ok)?;
-        let mut hunter = Hunter { probe, mailbox: &desks[job].1, record: &record, args: &args };
+        let mut hunter =
+            Hunter { probe, mailbox: &desks[job].1, record: &record, args: &args, seeds_tried: 0 };
         std::iter::from_fn(|| seeds.next(record.finds())).try_for_each(|seed| hunter.try_seed(seed))
     };
     let ended: Vec<Result<()>> = thread::scope(|scope| {
@@ -138,6 +165,6 @@ pub fn hunt(args: HuntArgs) -> Result<ExitCode> {
     });
     say(&record.summary(seeds.started.elapsed()))?;
     ended.into_iter().collect::<Result<()>>()?;
-    record.ensure_some_kernel_ran()?;
+    record.ensure_something_ran()?;
     Ok(ExitCode::from(if record.finds() > 0 { SOMETHING_FAILED } else { 0 }))
 }

@@ -134,3 +134,10 @@ fn a_vast_limit_or_an_unreadable_name_fails_no_other_case() {
         .run("answer_size:102b=400000000000", &format!("device.query.name {case}"))
         .expect(1, &["1 pass, 1 fail", "the size of CL_DEVICE_NAME"]);
 }
+
+#[test]
+fn steady_growth_warns_and_a_pool_that_fills_up_does_not() {
+    let case = "endurance.rounds.queue --verbose";
+    Sandbox::new().run("queues_leave_threads", case).expect(0, &["1 warn", "1.0 threads more"]);
+    Sandbox::new().run("queues_leave_threads:100", case).expect(0, &["1 pass"]);
+}

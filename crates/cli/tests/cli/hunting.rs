@@ -16,6 +16,11 @@ fn expect_find(sandbox: &Sandbox, fault: &str, name: &str) {
     sandbox.run(fault, "--kernel-tests found").expect(1, &[&format!("file.{name}.generated")]);
     sandbox.discard_run();
     sandbox.run("", "--kernel-tests found").expect(0, &["1 pass"]);
+    expect_reproducer_of(sandbox, fault, name);
+}
+
+#[track_caller]
+fn expect_reproducer_of(sandbox: &Sandbox, fault: &str, name: &str) {
     let build = format!("cc -std=c11 -Wall -Werror found/{name}/repro.c -o repro -lOpenCL");
     sandbox.shell("", &build).expect(0, &[]);
     sandbox.shell(fault, "./repro").expect(1, &[]);
@@ -74,5 +79,27 @@ fn a_sound_driver_gives_no_find_and_no_hunt_is_overwritten() {
 fn a_hunt_without_its_device_makes_no_folder() {
     let sandbox = Sandbox::new();
     hunt(&sandbox, "", "--device nonesuch").expect(2, &["nonesuch"]);
+    assert!(!sandbox.path("found").exists());
+}
+
+#[test]
+fn a_program_of_host_calls_is_shrunk_and_then_known() {
+    let (sandbox, fault) = (Sandbox::new(), "sub_buffer_slices_are_packed");
+
+    hunt(&sandbox, fault, "--api --seed 1 --programs 1").expect(1, &["read_buffer_rect"]);
+    let name = "wrong-1";
+    assert!(sandbox.read(&format!("found/{name}/{name}.txt")).matches("\nstep ").count() == 1);
+    expect_reproducer_of(&sandbox, fault, name);
+    let again = "hunt --api --seed 1 --programs 1 --known found --out later";
+    finish(&mut sandbox.clproof(fault, again)).expect(0, &["Finds: 0. Duplicates: 1."]);
+}
+
+#[test]
+fn known_finds_that_cannot_be_read_are_refused() {
+    let sandbox = Sandbox::new();
+    hunt(&sandbox, "", "--known nowhere").expect(2, &["nowhere"]);
+    std::fs::create_dir_all(sandbox.path("old/wrong-1")).unwrap();
+    sandbox.write("old/wrong-1/find.json", "{");
+    hunt(&sandbox, "", "--known old").expect(2, &["find.json is not a find"]);
     assert!(!sandbox.path("found").exists());
 }

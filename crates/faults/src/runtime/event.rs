@@ -1,6 +1,6 @@
 //! Faults in queues and events.
 
-mod commands;
+pub mod commands;
 mod lazy;
 
 use std::cell::Cell;
@@ -21,7 +21,7 @@ type Query = unsafe extern "C" fn(*mut c_void, cl_uint, usize, *mut c_void, *mut
 type Callback = unsafe extern "C" fn(cl_event, cl_int, *mut c_void);
 
 /// The answer to a query for a handle, or null.
-fn handle_of(ask: Query, object: *mut c_void, query: cl_uint) -> *mut c_void {
+pub fn handle_of(ask: Query, object: *mut c_void, query: cl_uint) -> *mut c_void {
     let mut handle: *mut c_void = ptr::null_mut();
     // SAFETY: there is room for a handle.
     unsafe { ask(object, query, size_of_val(&handle), (&raw mut handle).cast(), ptr::null_mut()) };

@@ -5,8 +5,17 @@ pub mod device;
 mod event;
 mod kernel;
 mod program;
+mod scale;
+mod state;
 
 use crate::Fault;
 
-pub const FAULTS: [&[Fault]; 5] =
-    [buffer::FAULTS, device::FAULTS, event::FAULTS, kernel::FAULTS, program::FAULTS];
+pub const FAULTS: [&[Fault]; 7] = [
+    buffer::FAULTS,
+    device::FAULTS,
+    event::FAULTS,
+    kernel::FAULTS,
+    program::FAULTS,
+    scale::FAULTS,
+    state::FAULTS,
+];

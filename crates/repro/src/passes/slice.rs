@@ -185,6 +185,7 @@ impl<'a> Facts<'a> {
                 Effect { joins: named.to_vec(), ..none }
             }
             "memcpy" => copy(Some(1), Some(0)),
+            "memset" | "noise" => copy(None, Some(0)),
             "clCreateBuffer" => makes(Some(3)),
             "clCreateImage" => makes(Some(4)),
             "clCreateProgramWithBinary" => Effect { if_matters: at(Some(5)), ..makes(None) },

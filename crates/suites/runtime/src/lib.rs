@@ -3,6 +3,7 @@
 mod buffer;
 mod context;
 mod device;
+mod endurance;
 mod event;
 mod kernel;
 mod limits;
@@ -14,6 +15,7 @@ mod svm;
 
 use harness::Case;
 use harness::oracle::Type;
+pub use queue::sequences::{post, posted_case};
 
 pub fn cases() -> Vec<Case> {
     [
@@ -28,6 +30,7 @@ pub fn cases() -> Vec<Case> {
         kernel::cases(),
         svm::cases(),
         limits::cases(),
+        endurance::cases(),
     ]
     .into_iter()
     .flatten()

@@ -1,8 +1,8 @@
-//! Seeded contents. A reproducer computes them again, so a resource of any size fits in one.
+//! Seeded contents for resources.
 
+use harness::cl::Host;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{Host, trace};
 
 /// Which bits of each 32-bit word vary, and which are always on.
 #[derive(Clone, Copy, Debug)]
@@ -27,22 +27,9 @@ impl Bits {
     }
 }
 
-pub fn noise(bytes: usize, seed: u64, bits: Bits) -> Host<u8> {
-    let Bits { keep, set } = bits;
-    // The same steps as in `noise.c`.
-    let word = |step: u64| {
-        let mixed = seed.wrapping_add(step.wrapping_mul(0x9E37_79B9_7F4A_7C15));
-        let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        (mixed >> 32) as u32 & keep | set
-    };
-    let words: Vec<u32> = (1..bytes.div_ceil(4) as u64 + 1).map(word).collect();
+pub fn noise(bytes: usize, seed: u64, Bits { keep, set }: Bits) -> Host<u8> {
     let mut host = Host::new(bytes);
-    trace::declaration(include_str!("noise.c"));
-    trace::statement(|| {
-        format!("noise({}, {bytes}, {seed:#x}, {keep:#x}, {set:#x});", host.view().place())
-    });
-    trace::paused(|| host.write(0, &bytemuck::cast_slice(&words)[..bytes]));
+    host.write_masked_noise(seed, keep, set);
     host
 }
 

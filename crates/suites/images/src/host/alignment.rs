@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use fixtures::arguments::{handle, memory_flags};
+use fixtures::features::FROM_BUFFER_2D;
 use harness::cl::arg::{Arg, Named, Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{self, DescriptorArg, FormatArg, Function, Info, call_found, named};
@@ -10,7 +11,7 @@ use harness::{Result, Test};
 
 use super::sweep::Shape;
 use crate::descriptor::{Descriptor, format_arg, or_null};
-use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D, REQUIREMENTS_INFO};
+use crate::features::{ANY_FROM_BUFFER, REQUIREMENTS_INFO};
 use crate::layout::{HostLayout, has_slices, unit};
 
 pub const BASE: Named<cl_uint> = named!(CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT);

@@ -1,6 +1,6 @@
 //! The lists of formats: the minimum, and their agreement with the optional features.
 
-use fixtures::features::V3_0;
+use fixtures::features::{FROM_BUFFER_2D, V3_0};
 use fixtures::query::{expect_allowed, expect_of_answers};
 use harness::cl::sys::*;
 use harness::cl::{Host, Version, View, call, named, trace};
@@ -12,7 +12,6 @@ use pixels::{DataType, Format, Order};
 
 use super::sweep::Flags;
 use crate::family::Family;
-use crate::features::FROM_BUFFER_2D;
 use crate::formats::READ_ONLY;
 use crate::kind::Kind;
 

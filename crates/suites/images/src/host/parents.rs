@@ -1,7 +1,7 @@
 //! Images that share their texels with a buffer or with another image.
 
 use fixtures::devices::alignment_of;
-use fixtures::features::V2_0;
+use fixtures::features::{FROM_BUFFER_2D, V2_0};
 use fixtures::query::expect_handle;
 use harness::cl::arg::Spelled;
 use harness::cl::sys::*;
@@ -17,7 +17,7 @@ use super::info::{DESCRIBED, PITCHES, expect_dimensions, expect_pitches};
 use super::sweep::{DEEPER, LIGHT, Shape, each_size, regions};
 use crate::descriptor::Descriptor;
 use crate::family::Family;
-use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D};
+use crate::features::ANY_FROM_BUFFER;
 use crate::formats::{READ_ONLY, VIEWS, all_listed, narrowed};
 use crate::image::Image;
 use crate::judge::expect_texels;

@@ -1,5 +1,6 @@
 //! `cl_ext_image_requirements_info`, and what `cl_ext_image_from_buffer` must refuse.
 
+use fixtures::features::FROM_BUFFER_2D;
 use fixtures::query::{expect_allowed, expect_untouched, expect_value};
 use harness::cl::arg::{Named, Null, Pointer};
 use harness::cl::sys::*;
@@ -14,7 +15,7 @@ use super::create::common_shape;
 use super::parents::host_buffer;
 use super::sweep::{ACCESSES, Shape};
 use crate::descriptor::Descriptor;
-use crate::features::{ANY_FROM_BUFFER, FROM_BUFFER_2D, REQUIREMENTS_INFO};
+use crate::features::{ANY_FROM_BUFFER, REQUIREMENTS_INFO};
 use crate::formats::{all_listed, narrowed, require_kind};
 use crate::kind::Kind;
 use crate::layout::{has_slices, unit};

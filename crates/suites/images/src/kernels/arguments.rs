@@ -1,5 +1,7 @@
-//! Images and samplers as arguments: in a kernel's copy, and where they do not belong.
+//! Images and samplers as arguments: in a kernel's copy, changed after a launch, and where they do not belong.
 
+use fixtures::Site;
+use fixtures::events::backlog;
 use fixtures::features::V2_1;
 use fixtures::kernels::clone_kernel;
 use harness::cl::sys::*;
@@ -27,6 +29,15 @@ const CLONED: Rule = Rule {
     binds: Binds::Always,
     harm: Harm::WrongResult,
     khronos: Khronos::Also,
+};
+
+const KEEPS_SAMPLER: Rule = Rule {
+    id: "sampler.launch_keeps_it",
+    text: "A launch uses the sampler that was set when it was enqueued, even if that is replaced \
+        or released before it runs.",
+    section: api("clReleaseSampler"),
+    khronos: Khronos::Not,
+    ..CLONED
 };
 
 const REFUSED: Rule = Rule {
@@ -105,7 +116,45 @@ pub fn cases() -> Vec<Case> {
     let finish = |case: Case| {
         case.family("image.argument_error").call("clSetKernelArg").requires([Requirement::Images])
     };
-    refusals.chain(multisampled).map(finish).chain([cloned]).collect()
+    let samplers = [("replaced", false), ("released", true)].map(|(name, releases)| {
+        Case::new(format!("sampler.launch.{name}"), KEEPS_SAMPLER, move |t| {
+            two_samplers(t, releases)
+        })
+        .about(format!("Launches a kernel twice, and the first sampler is {name} in between."))
+        .family("sampler.launch")
+        .requires([Requirement::Images])
+        .program(Source::new(include_str!("arguments.cl")).language(Language::Newest).apart())
+    });
+    refusals.chain(multisampled).map(finish).chain([cloned]).chain(samplers).collect()
+}
+
+/// Samplers come in batches, so that one of the second may well get the memory of one of the first.
+fn two_samplers(t: &Test<'_>, releases: bool) -> Result {
+    const BATCH: usize = 16;
+    let image = |access: Access, stream: u64| {
+        Image::seeded(t, access.flags(), Kind::Image2d, COMMON, [3, 2, 1], stream)
+    };
+    let from = image(Access::ReadOnly, 0)?;
+    let mut targets = [image(Access::WriteOnly, 1)?, image(Access::WriteOnly, 2)?];
+    let (kernel, out) = (t.kernel("every_kind")?, t.output::<u32>(4)?);
+    let (number, fraction, pair) = (Value(7u32), Value(0.5f32), Value([11u32, 13]));
+    backlog(&Site::of(t)?)?;
+    let mut kept = Vec::new();
+    for (to, addressing) in targets.iter().zip([Addressing::ClampToEdge, Addressing::Clamp]) {
+        let new = |_| new_sampler(t, Sampler { addressing, ..Sampler::ABSENT });
+        let batch = (0..BATCH).map(new).collect::<Result<Vec<_>>>()?;
+        let sampler = &batch[BATCH - 4];
+        set_arguments(
+            &kernel,
+            &[&from.memory, sampler, &to.memory, &number, &fraction, &pair, &Local(64), &out],
+        )?;
+        t.queue.launch(&kernel, &NdRange::of(&[1]), &[])?;
+        kept.extend((!releases).then_some(batch));
+    }
+    targets[0].model.fill(Region::whole([1; 3]), from.model.stored([2, 0, 0]));
+    targets[1].model.fill(Region::whole([1; 3]), [0; 4]);
+    targets[0].expect_model(t, "the image that got a texel with CL_ADDRESS_CLAMP_TO_EDGE")?;
+    targets[1].expect_model(t, "the image that got the border colour with CL_ADDRESS_CLAMP")
 }
 
 /// The copy keeps every argument, whatever the original is given afterwards.

@@ -3,7 +3,7 @@
 
 use std::panic::Location;
 
-use fixtures::features::V2_0;
+use fixtures::features::{FROM_BUFFER_2D, V2_0};
 use harness::rules::prelude::*;
 use harness::{Case, Effort, Requirement, Test};
 use pixels::sampler::Filter::{self, Linear, Nearest};
@@ -15,7 +15,7 @@ use super::read::{self, FETCH, LINEAR, NEAREST, reads};
 use super::setting::Setting::{self, *};
 use super::setting::{Access, Plan};
 use super::write::{self, STORE, writes};
-use crate::features::{FROM_BUFFER_2D, MIPMAPS};
+use crate::features::MIPMAPS;
 use crate::kind::Kind::{self, *};
 
 const LITERAL: Rule = Rule {

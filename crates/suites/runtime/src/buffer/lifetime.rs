@@ -2,12 +2,13 @@
 
 use fixtures::Site;
 use fixtures::command::{Command, Kind};
-use fixtures::memory::{Memory, Storage};
+use fixtures::events::{backlog, status};
+use fixtures::memory::{Memory, Storage, watch};
 use fixtures::query::expect_value;
 use harness::cl::sys::*;
-use harness::cl::{Host, Mem, NdRange, call, named};
+use harness::cl::{Host, Mem, NdRange, named};
 use harness::rules::prelude::*;
-use harness::{Callbacks, Case, Hold, Result, Source, Test, Value, set_arguments};
+use harness::{Callbacks, Case, Result, Source, Test, Value, set_arguments};
 
 use super::kernels::{MIX, mix_model};
 use super::kinds::{BufferKind, COPY_HOST_PTR, PLAIN, WHOLE, command_name};
@@ -88,14 +89,6 @@ pub fn cases() -> Vec<Case> {
     let kinds = [Kind::ReadBuffer, Kind::WriteBuffer, Kind::CopyBuffer, Kind::FillBuffer];
     cases.extend(kinds.map(|kind| held_case(command_name(kind), kind)));
     cases
-}
-
-fn watch(memory: &Mem, log: &Callbacks, tag: i32) -> Result {
-    let listener = log.listener(tag, Some(memory.as_ref()));
-    // SAFETY: the listener is never freed.
-    Ok(unsafe {
-        call!(clSetMemObjectDestructorCallback(memory, Callbacks::on_object(), listener))
-    }?)
 }
 
 fn expect_alive(t: &Test<'_>, log: &Callbacks, why: &str) -> Result {
@@ -186,32 +179,35 @@ fn held(t: &Test<'_>, kind: Kind) -> Result {
         let kernel = kind.is_launch().then(|| t.kernel("mix")).transpose()?;
         watch(released.object(), &log, 1)?;
 
-        let hold = Hold::new(t.context)?;
-        if let Some(kernel) = &kernel {
+        backlog(site)?;
+        let event = if let Some(kernel) = &kernel {
             set_arguments(kernel, &[kept.object(), released.object(), &Value(0u32)])?;
-            site.queue().launch(kernel, &NdRange::of(&[BYTES]), &[hold.event()])?;
             mix_model(kept.bytes_mut(), released.bytes(), 0);
+            site.queue().launch(kernel, &NdRange::of(&[BYTES]), &[])?
         } else {
             let other = if kind.is_copy() { &mut kept } else { &mut host };
-            let mut command = Command::between(kind, other, &released).after(&[hold.event()]);
+            let mut command = Command::between(kind, other, &released);
             if kind.is_copy() || kind.is_read() {
                 std::mem::swap(&mut command.src, &mut command.dst);
                 command.apply(released.bytes(), other.bytes_mut());
             }
             command.set_pattern(&other.bytes()[..1]);
             // SAFETY: the host memory is as long as the buffer, and is freed only once checked.
-            unsafe { command.enqueue() }?;
-        }
-        site.queue().flush()?;
+            unsafe { command.enqueue() }?.event
+        };
         drop(released);
+        // The calls are counted first. A command that runs may be done with its memory already.
+        let (calls, status) = (log.count(), status(&event)?);
+        t.expect_that(
+            "the destructor of a buffer was called before a command that needs it had started",
+            calls.values() == [0] || status.values()[0] <= CL_RUNNING,
+            || {
+                let (calls, status) = (calls.view().place(), status.view().place());
+                format!("*(cl_int *)({calls}) == 0 || *(cl_int *)({status}) <= CL_RUNNING")
+            },
+        )?;
         // This would take over memory that was freed too soon.
         let successor = COPY_HOST_PTR.random(t, &Site::of(t)?, 2, BYTES)?;
-        hold.pause();
-        let calls = log.count();
-        if hold.is_closed() {
-            t.expect_equal("the destructor calls of a buffer that a command needs", &calls, &[0])?;
-        }
-        hold.release()?;
         site.queue().finish()?;
 
         // This read blocks, so what follows does not depend on `clFinish`, which has its own case.

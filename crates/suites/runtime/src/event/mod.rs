@@ -1,8 +1,10 @@
 //! Events: what they tell, what they order, and how long they live.
 
+mod blocking;
 mod callbacks;
 mod commands;
 mod errors;
+mod failed_lists;
 mod lifetime;
 mod marker_errors;
 mod order;
@@ -18,11 +20,13 @@ use harness::Case;
 pub fn cases() -> Vec<Case> {
     [
         wait_list::cases(),
+        blocking::cases(),
         status::cases(),
         order::cases(),
         user::cases(),
         callbacks::cases(),
         terminated::cases(),
+        failed_lists::cases(),
         lifetime::cases(),
         profiling::cases(),
         transfers::cases(),

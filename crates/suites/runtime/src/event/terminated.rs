@@ -20,7 +20,7 @@ const USER_STATUS: Rule = Rule {
     khronos: Khronos::Not,
 };
 
-const TERMINATED: Rule = Rule {
+pub const TERMINATED: Rule = Rule {
     id: "event.terminated.command",
     text: "A command that waits for a user event which is set to an error is terminated: it does \
            not run, and its status is negative.",
@@ -70,7 +70,7 @@ const STAYS_USABLE: Rule = Rule {
     khronos: Khronos::Only,
 };
 
-const ERROR: cl_int = -1234;
+pub const ERROR: cl_int = -1234;
 const BYTES: usize = 64;
 const WAIT_FAILED: cl_int = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 

@@ -5,7 +5,7 @@ use fixtures::events::{expect_complete, expect_status, status};
 use fixtures::loosest_queue;
 use fixtures::memory::{Storage, random_bytes};
 use harness::cl::sys::*;
-use harness::cl::{Event, Queue, named};
+use harness::cl::{self, Event, Queue, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Effort, Hold, Result, Stop, Test};
@@ -22,9 +22,12 @@ pub const WAITS_FOR_LIST: Rule = Rule {
     khronos: Khronos::Also,
 };
 
-const EFFORT: Effort = Effort { seconds: 0.13, ..Effort::SMALL };
+const EFFORT: Effort = Effort { seconds: 0.16, ..Effort::SMALL };
 
-/// Which event of a list of three is incomplete.
+/// Past what 8 bits can count.
+const LONG_LIST: usize = 300;
+
+/// Which event of a list is incomplete. The list has three, unless that index needs a long one.
 #[derive(Clone, Copy)]
 enum Blocker {
     UserEventAt(usize),
@@ -34,10 +37,11 @@ enum Blocker {
     SameQueue,
 }
 
-const BLOCKERS: [(&str, Blocker); 5] = [
+const BLOCKERS: [(&str, Blocker); 6] = [
     ("held0", Blocker::UserEventAt(0)),
     ("held1", Blocker::UserEventAt(1)),
     ("held2", Blocker::UserEventAt(2)),
+    ("long_list", Blocker::UserEventAt(LONG_LIST - 2)),
     ("other_queue", Blocker::OtherQueue),
     ("same_queue", Blocker::SameQueue),
 ];
@@ -50,7 +54,7 @@ pub fn cases() -> Vec<Case> {
     let case = |row: &'static Row| {
         row.case("event.wait_list", WAITS_FOR_LIST, body)
             .about(format!(
-                "Holds {} on one of three events, and meanwhile rewrites its memory.",
+                "Holds {} on one event of a list, and meanwhile rewrites its memory.",
                 row.kind.function()
             ))
             .efforts(EFFORT, EFFORT)
@@ -67,7 +71,9 @@ fn waits(t: &Test<'_>, row: &'static Row, blocker: Blocker) -> Result {
     };
     let (other_queue, writing_queue) = (t.new_queue()?, t.new_queue()?);
     let scratch = t.context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
-    let completed = [queue.marker(&[])?, other_queue.marker(&[])?];
+    let count = if matches!(blocker, Blocker::UserEventAt(3..)) { LONG_LIST - 1 } else { 2 };
+    let markers = [&queue, &other_queue].into_iter().cycle().take(count).map(|it| it.marker(&[]));
+    let completed: Vec<Event> = markers.collect::<cl::Result<_>>()?;
     queue.finish()?;
     other_queue.finish()?;
 

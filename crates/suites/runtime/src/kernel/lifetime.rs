@@ -1,10 +1,12 @@
 //! Kernels, programs and arguments that are released while something still needs them.
 
+use fixtures::Site;
+use fixtures::events::backlog;
 use fixtures::kernels::{added, random_words};
 use harness::cl::sys::*;
 use harness::cl::{Mem, NdRange, named};
 use harness::rules::prelude::*;
-use harness::{Case, Hold, Result, Source, Test, Value, set_arguments};
+use harness::{Case, Result, Source, Test, Value, set_arguments};
 
 use super::LEN;
 
@@ -37,7 +39,7 @@ pub fn cases() -> Vec<Case> {
             .about("Releases a program, and then launches its kernel.")
             .khronos("test_api:release_kernel_order"),
         Case::new("kernel.release.while_held", LIVES_WHILE_NEEDED, body(When::Held))
-            .about("Releases a program, kernel and buffers while a user event holds the launches.")
+            .about("Releases a program, kernel and buffers while the launches wait behind fills.")
             .khronos("test_api:release_during_execute"),
         Case::new("kernel.release.after_flush", LIVES_WHILE_NEEDED, body(When::Flushed))
             .about("Releases a program, kernel and buffers just after flushing the launches.")
@@ -56,8 +58,9 @@ fn release(t: &Test<'_>, when: When) -> Result {
     let (input, between) = (new_buffer()?, new_buffer()?);
     t.queue.write(&input, 0, &values)?;
 
-    let hold = (when == When::Held).then(|| Hold::new(t.context)).transpose()?;
-    t.queue.marker(hold.as_ref().map(Hold::event).as_slice())?;
+    if when == When::Held {
+        backlog(&Site::of(t)?)?;
+    }
     for (src, dst) in [(&input, &between), (&between, &out.memory)] {
         set_arguments(&kernel, &[src, dst, &Value(3u32)])?;
         t.queue.launch(&kernel, &NdRange::of(&[LEN]), &[])?;
@@ -74,6 +77,5 @@ fn release(t: &Test<'_>, when: When) -> Result {
         other_queue.fill(successor, &0u32, 0, LEN * size_of::<u32>(), &[])?;
     }
     other_queue.finish()?;
-    hold.map(Hold::release).transpose()?;
     t.expect_equal("the results of two launches", &t.read(&out)?, &added(&values, 6))
 }

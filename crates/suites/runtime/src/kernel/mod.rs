@@ -14,6 +14,7 @@ mod native;
 mod optional_types;
 mod query_errors;
 mod required;
+mod second_call;
 mod set_errors;
 mod sizes;
 mod sub_groups;
@@ -50,6 +51,7 @@ pub fn cases() -> Vec<Case> {
         sizes::cases(),
         arg_info::cases(),
         attributes::cases(),
+        second_call::cases(),
     ]
     .into_iter()
     .flatten()

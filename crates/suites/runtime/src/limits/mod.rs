@@ -1,21 +1,36 @@
-//! The least limits, and the maxima that a device advertises.
+//! The least limits, the maxima that a device advertises, and the thresholds between them.
 
 mod allocation;
 mod arguments;
+mod far;
+mod launches;
 mod minimum;
+mod objects;
+mod sizes;
 
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, Code, Event, Info, named};
 use harness::rules::Rule;
 use harness::rules::general::{LIMITS_WORK, MEMORY_IS_THERE};
-use harness::{Case, Depth, Result, Stop, Test};
+use harness::{Case, Demand, Depth, Result, Stop, Test};
 
 /// The most memory that a case takes on the device at quick depth.
 const QUICK_BYTES: u64 = 32 << 20;
 
 pub fn cases() -> Vec<Case> {
-    [minimum::cases(), allocation::cases(), arguments::cases()].into_iter().flatten().collect()
+    [
+        minimum::cases(),
+        allocation::cases(),
+        arguments::cases(),
+        sizes::cases(),
+        far::cases(),
+        launches::cases(),
+        objects::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn limit(t: &Test<'_>, query: Named<cl_device_info>) -> Result<u64> {
@@ -28,16 +43,25 @@ fn affordable(t: &Test<'_>, wanted: u64, copies: u64) -> usize {
     if t.depth == Depth::Quick {
         return wanted.min(QUICK_BYTES / copies) as usize;
     }
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let group = system.cgroup_limits().map_or(u64::MAX, |limits| limits.free_memory);
-    let free = system.available_memory().min(group).min(isize::MAX as u64);
-    let most = free / 2 / copies;
+    let most = free_on_host() / 2 / copies;
     if most < wanted {
         let (most, wanted) = (most >> 20, wanted >> 20);
         t.warn(format!("the host has free memory to try only {most} of {wanted} MiB"));
     }
     wanted.min(most) as usize
+}
+
+fn free_on_host() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let group = system.cgroup_limits().map_or(u64::MAX, |limits| limits.free_memory);
+    system.available_memory().min(group).min(isize::MAX as u64)
+}
+
+/// Runs work that takes so many bytes of the device's memory, which may be too near to all of it.
+fn taking_memory(t: &Test<'_>, bytes: u64, work: impl FnOnce() -> Result) -> Result {
+    let query = named!(CL_DEVICE_GLOBAL_MEM_SIZE);
+    t.at_limit(Demand::of_memory(query.name, bytes, limit(t, query)?), work)
 }
 
 /// Where running out is only a warning, makes it one under `rule`, which says what Khronos demands.

@@ -28,16 +28,16 @@ impl Folder {
         let path = folder.path().display().to_string().replace('\\', "/");
         trace::declaration(include_str!("folder.c"));
         trace::statement(|| format!("make_folder({});", quoted(&path)));
-        for (name, text) in files {
-            let file = format!("{path}/{name}");
-            let (parent, _) = file.rsplit_once('/').expect("a slash was just added");
-            trace::statement(|| format!("make_folder({});", quoted(parent)));
-            trace::statement(|| format!("write_file({}, {});", quoted(&file), quoted(text)));
-            fs_err::create_dir_all(parent)
-                .and_then(|()| fs_err::write(&file, text))
-                .map_err(halt)?;
-        }
-        Ok(Folder { path, _folder: folder })
+        let folder = Folder { path, _folder: folder };
+        files.iter().try_for_each(|(name, text)| folder.write(name, text)).map(|()| folder)
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> Result {
+        let file = format!("{}/{name}", self.path);
+        let (parent, _) = file.rsplit_once('/').expect("a slash was just added");
+        trace::statement(|| format!("make_folder({});", quoted(parent)));
+        trace::statement(|| format!("write_file({}, {});", quoted(&file), quoted(text)));
+        fs_err::create_dir_all(parent).and_then(|()| fs_err::write(&file, text)).map_err(halt)
     }
 
     /// The options that have these folders inside this one searched.

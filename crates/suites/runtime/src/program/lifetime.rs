@@ -1,12 +1,12 @@
 //! References to programs, and what outlives what.
 
-use fixtures::events::expect_status;
+use fixtures::events::{backlog, expect_status};
 use fixtures::query::Answer;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Host, Info, NdRange, Program, Version, call, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Callbacks, Case, Hold, Result, Test};
+use harness::{Callbacks, Case, Result, Test};
 
 use super::answers::{BUILD_STATUS, KERNEL_NAMES};
 use super::arguments::c_text;
@@ -73,7 +73,7 @@ pub fn cases() -> Vec<Case> {
         case("lifetime.kernel_holds_program", OUTLIVES_RELEASE, kernel_holds_program)
             .about("Releases a program, builds another, and runs a kernel of each."),
         case("lifetime.command_holds_program", OUTLIVES_RELEASE, command_holds_program)
-            .about("Releases a kernel and its program while their launch waits for a user event."),
+            .about("Releases a kernel and its program while their launch waits behind fills."),
         case("lifetime.program_holds_context", HOLDS_CONTEXT, program_holds_context)
             .about("Releases a context, and then builds a program of it.")
             .also([BUILD_STATUS, KERNEL_NAMES]),
@@ -135,12 +135,12 @@ fn kernel_holds_program(tc: &Toolchain<'_>) -> Result {
 
 fn command_holds_program(tc: &Toolchain<'_>) -> Result {
     let (program, output) = (tc.built(&probe(50), "")?, tc.t.output::<u32>(ITEMS)?);
-    let (kernel, hold) = (program.kernel(c"probe")?, Hold::new(tc.context())?);
+    let kernel = program.kernel(c"probe")?;
     kernel.set_memory(0, &output.memory)?;
-    tc.queue().launch(&kernel, &NdRange::of(&[ITEMS]), &[hold.event()])?;
+    backlog(tc)?;
+    tc.queue().launch(&kernel, &NdRange::of(&[ITEMS]), &[])?;
     kernel.release()?;
     program.release()?;
-    hold.release()?;
     tc.t.expect_equal("the results of a released kernel", &tc.t.read(&output)?, &counted_from(50))
 }
 

@@ -22,6 +22,7 @@ mod link;
 mod options;
 mod preprocessor;
 mod rebuild;
+mod second_call;
 mod source;
 mod spirv;
 mod state;
@@ -46,6 +47,7 @@ pub fn cases() -> Vec<Case> {
         link::cases(),
         large::cases(),
         rebuild::cases(),
+        second_call::cases(),
         callback::cases(),
         binary::cases(),
         il::cases(),

@@ -1,12 +1,15 @@
 //! Command queues.
 
+mod covering;
 mod create;
 mod create_errors;
 mod default_device;
 mod entry_points;
 mod errors;
 mod flush;
-mod sequences;
+mod pairs;
+mod second_call;
+pub mod sequences;
 mod set_property;
 mod threads;
 
@@ -22,6 +25,8 @@ pub fn cases() -> Vec<Case> {
         errors::cases(),
         threads::cases(),
         sequences::cases(),
+        pairs::cases(),
+        second_call::cases(),
     ]
     .into_iter()
     .flatten()

@@ -1,12 +1,12 @@
 //! Calls from many threads at once. All are safe but those that change one kernel's arguments.
 
-use std::sync::{Barrier, Mutex};
-use std::thread;
+use std::sync::Mutex;
 
 use fixtures::events::{expect_complete, expect_one_call, listen};
 use fixtures::features::OUT_OF_ORDER;
 use fixtures::loosest_queue;
 use fixtures::ordered_kernels::{self, LEN, OrderedKernels, after_kernels, first_values};
+use fixtures::threads::together;
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Event, Host, Info, Kernel, NdRange, Queue, named, trace};
 use harness::oracle::Allowed;
@@ -100,25 +100,6 @@ fn case(name: &str, rule: Rule, body: fn(&Test<'_>) -> Result) -> Case {
 
 fn rounds(t: &Test<'_>) -> u32 {
     if t.depth == Depth::Quick { 50 } else { 1000 }
-}
-
-/// Starts a thread for each input at the same moment.
-fn together<I: Send, T: Send>(
-    inputs: impl IntoIterator<Item = I>,
-    work: impl Fn(I) -> cl::Result<T> + Sync,
-) -> cl::Result<Vec<T>> {
-    let inputs: Vec<I> = inputs.into_iter().collect();
-    let start = Barrier::new(inputs.len());
-    let run = |input: I| {
-        start.wait();
-        work(input)
-    };
-    thread::scope(|scope| {
-        let spawn = |input: I| scope.spawn(|| run(input));
-        let threads: Vec<thread::ScopedJoinHandle<'_, cl::Result<T>>> =
-            inputs.into_iter().map(spawn).collect();
-        threads.into_iter().map(|thread| thread.join().expect("no thread panics")).collect()
-    })
 }
 
 /// Each thread makes its own buffer, runs a chain of kernels on it, and reads it.

@@ -1,0 +1,205 @@
+//! Faults that show only in a second call, or where two features meet.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::c_void;
+use std::sync::{Mutex, MutexGuard};
+use std::{ptr, slice};
+
+use cl::Table;
+use cl::sys::*;
+
+use super::event::commands::{Command, before_commands};
+use super::event::handle_of;
+use crate::Fault;
+use crate::intercept::intercept;
+use crate::trial::{Intel, on};
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no holder panics")
+}
+
+/// For a sub-buffer, it works the default slice pitch out from the region and not from the row pitch.
+fn sub_buffer_slices_are_packed(table: &mut Table, _: &str) {
+    let ask = table.clGetMemObjectInfo.expect("core");
+    intercept!(
+        table.clEnqueueReadBufferRect,
+        |next,
+         queue,
+         buffer,
+         blocks,
+         from,
+         to,
+         region,
+         row,
+         slice,
+         host_row,
+         host_slice,
+         host,
+         n,
+         list,
+         event| {
+            let is_sub_buffer = !handle_of(ask, buffer, CL_MEM_ASSOCIATED_MEMOBJECT).is_null();
+            let row = if is_sub_buffer && slice == 0 { 0 } else { row };
+            next(
+                queue, buffer, blocks, from, to, region, row, slice, host_row, host_slice, host, n,
+                list, event,
+            )
+        }
+    );
+}
+
+/// It takes the bytes at an address that it has just uploaded to be on the device already.
+fn repeated_write_is_skipped(table: &mut Table, _: &str) {
+    static LAST: Mutex<[usize; 4]> = Mutex::new([0; 4]);
+    let marker = table.clEnqueueMarkerWithWaitList.expect("core");
+    intercept!(table.clEnqueueWriteBuffer, |next,
+                                            queue,
+                                            buffer,
+                                            blocks,
+                                            offset,
+                                            size,
+                                            host,
+                                            n,
+                                            list,
+                                            event| {
+        let call = [buffer as usize, offset, size, host as usize];
+        match std::mem::replace(&mut *locked(&LAST), call) == call && blocks == CL_FALSE {
+            true => marker(queue, n, list, event),
+            false => next(queue, buffer, blocks, offset, size, host, n, list, event),
+        }
+    });
+}
+
+/// It leaves an argument as it is if its first 64 bytes are the same.
+fn argument_compared_in_part(table: &mut Table, _: &str) {
+    static SET: Mutex<BTreeMap<(usize, cl_uint), Vec<u8>>> = Mutex::new(BTreeMap::new());
+    intercept!(table.clSetKernelArg, |next, kernel, index, size, value| {
+        if size <= 64 || value.is_null() {
+            return next(kernel, index, size, value);
+        }
+        let start: Vec<u8> = slice::from_raw_parts(value.cast(), 64).into();
+        match locked(&SET).insert((kernel as usize, index), start.clone()) == Some(start) {
+            true => CL_SUCCESS,
+            false => next(kernel, index, size, value),
+        }
+    });
+    intercept!(table.clReleaseKernel, |next, kernel| {
+        locked(&SET).retain(|(owner, _), _| *owner != kernel as usize);
+        next(kernel)
+    });
+}
+
+/// It leaves an argument as it is if that has had a sampler before.
+fn first_sampler_sticks(table: &mut Table, _: &str) {
+    static SAMPLERS: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+    static SET: Mutex<BTreeSet<(usize, cl_uint)>> = Mutex::new(BTreeSet::new());
+    intercept!(table.clCreateSampler, |next, context, normalized, addressing, filter, status| {
+        let sampler = next(context, normalized, addressing, filter, status);
+        locked(&SAMPLERS).insert(sampler as usize);
+        sampler
+    });
+    intercept!(table.clSetKernelArg, |next, kernel, index, size, value| {
+        let is_handle = size == size_of::<cl_sampler>() && !value.is_null();
+        let is_sampler =
+            is_handle && locked(&SAMPLERS).contains(&value.cast::<usize>().read_unaligned());
+        match is_sampler && !locked(&SET).insert((kernel as usize, index)) {
+            true => CL_SUCCESS,
+            false => next(kernel, index, size, value),
+        }
+    });
+}
+
+/// Its cache knows options by their length and the sum of their bytes.
+fn options_have_a_weak_hash(table: &mut Table, _: &str) {
+    static SEEN: Mutex<BTreeMap<(usize, usize), std::ffi::CString>> = Mutex::new(BTreeMap::new());
+    intercept!(table.clBuildProgram, |next, program, count, devices, options, notify, data| {
+        let text = if options.is_null() { c"" } else { std::ffi::CStr::from_ptr(options) };
+        let key = (text.count_bytes(), text.to_bytes().iter().map(|it| usize::from(*it)).sum());
+        let cached = locked(&SEEN).entry(key).or_insert(text.into()).clone();
+        next(program, count, devices, cached.as_ptr(), notify, data)
+    });
+}
+
+/// It counts on having copied the bytes, which it does only for a write that waits for nothing.
+fn waiting_write_returns_early(table: &mut Table, _: &str) {
+    intercept!(table.clEnqueueWriteBuffer, |next,
+                                            queue,
+                                            buffer,
+                                            blocks,
+                                            offset,
+                                            size,
+                                            host,
+                                            n,
+                                            list,
+                                            event| {
+        let blocks = if n > 0 { CL_FALSE } else { blocks };
+        next(queue, buffer, blocks, offset, size, host, n, list, event)
+    });
+}
+
+/// It drops from a wait list every event that has ended, however it did.
+fn failed_events_count_as_complete(table: &mut Table, _: &str) {
+    let ask = table.clGetEventInfo.expect("core");
+    before_commands(table, move |command: &mut Command| {
+        command.waits.retain(|event| {
+            let mut status: cl_int = CL_QUEUED;
+            let (query, answer) = (CL_EVENT_COMMAND_EXECUTION_STATUS, (&raw mut status).cast());
+            // SAFETY: there is room for a status.
+            unsafe { ask(*event, query, size_of_val(&status), answer, ptr::null_mut()) };
+            status > CL_COMPLETE
+        });
+    });
+}
+
+/// To release anything but an event is undefined while a command waits for a user event.
+fn release_while_held_is_fatal(table: &mut Table, _: &str) {
+    /// Each user event that is not set yet.
+    static UNSET: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+    /// Those of them that a valid command may be waiting for.
+    static AWAITED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+    intercept!(table.clCreateUserEvent, |next, context, status| {
+        let event: *mut c_void = next(context, status);
+        locked(&UNSET).insert(event as usize);
+        event
+    });
+    intercept!(table.clSetUserEventStatus, |next, event, status| {
+        [&UNSET, &AWAITED].into_iter().for_each(|set| _ = locked(set).remove(&(event as usize)));
+        next(event, status)
+    });
+    before_commands(table, |command: &mut Command| {
+        let unset = locked(&UNSET);
+        locked(&AWAITED)
+            .extend(command.waits.iter().map(|it| *it as usize).filter(|it| unset.contains(it)));
+    });
+    macro_rules! releases {
+        ($($function:ident)*) => {$(
+            intercept!(table.$function, |next, object| {
+                assert!(locked(&AWAITED).is_empty(), "{} while a command is held", stringify!($function));
+                next(object)
+            });
+        )*};
+    }
+    releases!(clReleaseMemObject clReleaseKernel clReleaseProgram clReleaseSampler clReleaseCommandQueue clReleaseContext);
+}
+
+pub const FAULTS: &[Fault] = &[
+    Fault::bug("sub_buffer_slices_are_packed", sub_buffer_slices_are_packed)
+        .tried(&[on(Intel, "queue.pairs.read_buffer_rect"), on(Intel, "queue.sequence.any_memory")]),
+    Fault::bug("repeated_write_is_skipped", repeated_write_is_skipped)
+        .tried(&[on(Intel, "queue.second_call.write_buffer").saying("src_anew")]),
+    Fault::bug("argument_compared_in_part", argument_compared_in_part)
+        .tried(&[on(Intel, "kernel.second_call").changing("kernel.second_call.last_byte")]),
+    Fault::bug("first_sampler_sticks", first_sampler_sticks)
+        .tried(&[on(Intel, "sampler.launch.replaced")]),
+    Fault::bug("options_have_a_weak_hash", options_have_a_weak_hash)
+        .tried(&[on(Intel, "program.second_call.option program.second_call.folder_order")]),
+    Fault::bug("waiting_write_returns_early", waiting_write_returns_early)
+        .tried(&[on(Intel, "event.blocking.write_buffer")]),
+    Fault::bug("failed_events_count_as_complete", failed_events_count_as_complete)
+        .tried(&[on(Intel, "event.failed_list.already_failed")]),
+    Fault::oddity("release_while_held_is_fatal", release_while_held_is_fatal).tried(&[on(
+        Intel,
+        "buffer.lifetime kernel.release kernel.argument program.lifetime queue.sequence event.order \
+         event.lifetime event.user event.wait_list",
+    )]),
+];
