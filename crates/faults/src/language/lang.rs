@@ -59,6 +59,7 @@ fn least_embedded_memories(table: &mut Table, _: &str) {
     });
 }
 
+const GUARDED: &str = "lang.barrier.guarded";
 const LAYOUTS: &str = "vector.alignment.half vector.packed.half vector.vec_step.double";
 const FACTS: &str = "lang.constants.float lang.constants.double lang.attribute.packed --no-join";
 const ITEMS: &str = "lang.flow.loops lang.idiom.divide.uint --no-join";
@@ -84,13 +85,24 @@ pub const FAULTS: &[Fault] = &[
             "barrier",
             "(flags) do { if ((flags) & CLK_LOCAL_MEM_FENCE) barrier(flags); } while (0)",
         )
-    }).tried(&[on(Intel, "lang.barrier.global --no-join")]),
+    }).tried(&[on(Intel, "lang.barrier.global lang.barrier.order.*.global --no-join")]),
+    // A group of one needs no loop over its items, and with that loop goes the rest of the kernel.
+    Fault::bug("lone_item_stops_at_barrier", |_, _| {
+        redefine("barrier", "(flags) do { if (get_local_size(0) == 1) return; barrier(flags); } while (0)")
+    }).tried(&[on(Intel, GUARDED).changing(GUARDED)]),
     Fault::bug("async_copy_drops_odd_tail", |_, _| {
         redefine(
             "async_work_group_copy",
             "(to, from, n, event) async_work_group_copy(to, from, (n) > get_local_size(0) ? (n) & ~1 : (n), event)",
         )
     }).tried(&[on(Intel, COPIES)]),
+    // Each row of the group gets an equal share, and nobody the rest.
+    Fault::bug("async_copy_shared_among_rows", |_, _| {
+        redefine(
+            "async_work_group_copy",
+            "(to, from, n, event) async_work_group_copy(to, from, (n) - (n) % get_local_size(1), event)",
+        )
+    }).tried(&[on(Intel, "lang.async.shapes.copy lang.async.copy.int --no-join").changing("lang.async.shapes.copy")]),
     Fault::bug("strided_copy_takes_even_strides_as_odd", |_, _| {
         redefine(
             "async_work_group_strided_copy",
@@ -118,7 +130,7 @@ pub const FAULTS: &[Fault] = &[
     }).tried(&[on(Intel, GENERIC)]),
     Fault::oddity("offers_extended_copies", offer_extended_copies).tried(&[on(
         Intel,
-        "lang.async.copy_2d lang.async.copy_3d lang.async.fence.*.int --no-join",
+        "lang.async.copy_2d lang.async.copy_3d lang.async.fence.*.int lang.async.shapes --no-join",
     )]),
     Fault::oddity("least_embedded_memories", least_embedded_memories).tried(&[on(Intel, LITTLE_ROOM)]),
 ];

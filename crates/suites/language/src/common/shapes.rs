@@ -1,7 +1,7 @@
 //! The launches that every collective meets, and which work-items make up each group.
 
-use harness::Demand;
-use harness::cl::NdRange;
+use harness::cl::{Kernel, NdRange};
+use harness::{Demand, Requirement, Result, Test};
 
 pub struct Limits {
     /// The most work-items in a group of this kernel.
@@ -50,6 +50,14 @@ const SHAPES: &[&[(usize, usize, usize)]] = &[
 ];
 
 impl Limits {
+    pub fn of(t: &Test<'_>, kernel: &Kernel) -> Result<Limits> {
+        Ok(Limits {
+            group: t.work_group_size(kernel)?,
+            sides: t.work_item_sizes()?,
+            non_uniform: t.has(Requirement::NonUniformWorkGroups)?,
+        })
+    }
+
     pub fn demand(&self, range: &NdRange) -> Demand {
         Demand::of_group(range.local.iter().product(), self.group)
     }

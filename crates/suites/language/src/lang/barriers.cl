@@ -188,3 +188,87 @@ uint OWN(pass_often)(local uint *shared, uint me, uint n, uint held, uint times)
     if (me % 2 == 0) return;
     for (uint i = 0; i < never; i++) SYNC;
     out[me] >>= 1;
+
+// == barrier.guarded.one_loop
+    uint p = in[0] % 3, q = in[1] % 3;
+    out[me] = in[me];
+    for (uint turn = 0; turn < 3; turn++) {
+        out[me] *= 3;
+        GUARDS
+        out[me] += 7;
+    }
+    if (p) SYNC;
+
+// == barrier.guarded.two_loops
+    uint p = in[0] % 3, q = in[1] % 3;
+    volatile global uint *tally = out + me;
+    *tally = in[me];
+    for (uint outer = 0; outer < 2; outer++)
+        for (uint inner = 0; inner < 2; inner++) {
+            *tally *= 3;
+            GUARDS
+            *tally += 7;
+        }
+    if (p) SYNC;
+
+// == barrier.guarded.three_loops
+    uint p = in[0] % 3, q = in[1] % 3;
+    out[me] = in[me];
+    for (uint outer = 0; outer < 2; outer++)
+        for (uint middle = 0; middle <= in[2] % 2; middle++) {
+            // Signed, so that a step that is made twice gives a wrong tally and no endless loop.
+            int left = in[3] % 3;
+            do {
+                out[me] *= 3;
+                GUARDS
+                out[me] += 7;
+            } while (left-- > 0);
+        }
+
+// == barrier.order.load_store
+    // A narrowed load, a neighbour's and a uniform one: each tempts a compiler to load again.
+    WORDS[me] = in[me];
+    BARRIER(FLAG);
+    uchar own = WORDS[me];
+    uint next = WORDS[(me + 1) % n], first = WORDS[0];
+    BARRIER(FLAG);
+    WORDS[me] = in[n + me];
+    out[me] = own, out[n + me] = next, out[2 * n + me] = first;
+
+// == barrier.order.store_load
+    WORDS[me] = in[me];
+    BARRIER(FLAG);
+    WORDS[(me + 1) % n] ^= in[n + me];
+    BARRIER(FLAG);
+    out[me] = WORDS[me];
+
+// == barrier.order.load_load
+    SPACE const uint *next = WORDS + (me + 1) % n;
+    WORDS[me] = in[me];
+    BARRIER(FLAG);
+    uint before = *next;
+    BARRIER(FLAG);
+    WORDS[me] = in[n + me];
+    BARRIER(FLAG);
+    uint after = *next;
+    out[me] = before, out[n + me] = after;
+
+// == barrier.order.store_store
+    uint first = in[me], second = in[n + me];
+    WORDS[me] = first;
+    BARRIER(FLAG);
+    out[me] = WORDS[(me + 1) % n];
+    BARRIER(FLAG);
+    WORDS[me] = second;
+    BARRIER(FLAG);
+    out[n + me] = WORDS[(me + 1) % n];
+
+// == barrier.order.in_loop
+    uint total = 0;
+    for (uint turn = 0; turn <= in[0] % 4; turn++) {
+        if (me == n - 1) *WORDS = in[turn];
+        BARRIER(FLAG);
+        total += *WORDS;
+        BARRIER(FLAG);
+    }
+    out[me] = total;

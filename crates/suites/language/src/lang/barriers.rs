@@ -45,6 +45,16 @@ const UNREACHED_BARRIER: Rule = Rule {
     khronos: Khronos::Not,
 };
 
+const NOT_MOVED: Rule = Rule {
+    id: "lang.access_stays_beside_barrier",
+    text: "A load or store takes effect on its own side of a barrier that fences its memory: it is \
+           not moved across, merged with one beyond, or made again there.",
+    section: opencl_c("synchronization-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
 const FILE: &str = include_str!("barriers.cl");
 
 const GLOBAL_SUM: Row =
@@ -182,6 +192,68 @@ const UNREACHED: &[Row] = &[
     ),
 ];
 
+/// Each is tried with all of [`GUARDS`].
+const NESTS: &[Row] = &[
+    Row::new(FILE, "barrier.guarded.one_loop", "Tallies in a loop round `GUARDS`.", |g| {
+        tally(g, 3)
+    }),
+    Row::new(FILE, "barrier.guarded.two_loops", "Tallies in two loops round `GUARDS`.", |g| {
+        tally(g, 4)
+    }),
+    Row::new(
+        FILE,
+        "barrier.guarded.three_loops",
+        "Tallies in three loops, whose lengths differ by group, round `GUARDS`.",
+        |g| tally(g, 2 * (1 + g.words[2] % 2) * (1 + g.words[3] % 3)),
+    ),
+];
+
+/// `p` and `q` are 0, 1 or 2, and the same in a whole group.
+const GUARDS: [(&str, &str); 4] = [
+    ("single", "if (p) SYNC;"),
+    ("in_a_row", "if (p < q) SYNC; if (p) SYNC;"),
+    ("either_arm", "if (p < q) SYNC; else if (q) SYNC;"),
+    ("nested", "if (p) { SYNC; if (q) SYNC; }"),
+];
+
+/// Each is tried with all of [`MEMORIES`].
+const ACCESSES: &[Row] = &[
+    Row::new(
+        FILE,
+        "barrier.order.load_store",
+        "Loads words from SPACE memory, and overwrites them after a barrier.",
+        |g| [g.each(|me| g.words[me] & 0xff), next(g, 0), vec![g.words[0]; g.n]].concat(),
+    ),
+    Row::new(
+        FILE,
+        "barrier.order.store_load",
+        "Stores to SPACE memory, and loads what a neighbour has made of it between two barriers.",
+        |g| g.each(|me| g.words[me] ^ g.words[g.n + (me + g.n - 1) % g.n]),
+    ),
+    Row::new(
+        FILE,
+        "barrier.order.load_load",
+        "Loads a word from SPACE memory before and after barriers between which it changes.",
+        |g| [next(g, 0), next(g, 1)].concat(),
+    ),
+    Row::new(
+        FILE,
+        "barrier.order.store_store",
+        "Stores twice to a word of SPACE memory, which only a neighbour reads in between.",
+        |g| [next(g, 0), next(g, 1)].concat(),
+    ),
+    Row::new(
+        FILE,
+        "barrier.order.in_loop",
+        "Loads one word of SPACE memory in each turn of a loop, where one item stores it.",
+        |g| vec![sum(g.words[..=g.words[0] as usize % 4].iter().copied()); g.n],
+    ),
+];
+
+/// The address space, the argument that points into it, and its flag.
+const MEMORIES: [(&str, &str, &str); 2] =
+    [("global", "scratch", "CLK_GLOBAL_MEM_FENCE"), ("local", "shared", "CLK_LOCAL_MEM_FENCE")];
+
 pub fn cases() -> Vec<Case> {
     let tables = [
         (LOCAL_SPACES, LOCAL_MEMORY),
@@ -189,7 +261,30 @@ pub fn cases() -> Vec<Case> {
         (IN_CONTROL_FLOW, BARRIER_ANYWHERE),
         (UNREACHED, UNREACHED_BARRIER),
     ];
-    tables.into_iter().flat_map(|(rows, rule)| rows.iter().map(move |row| row.case(rule))).collect()
+    let plain =
+        tables.into_iter().flat_map(|(rows, rule)| rows.iter().map(move |row| row.case(rule)));
+    let guarded = NESTS.iter().flat_map(|row| {
+        GUARDS.map(|(name, guards)| {
+            row.case_with(BARRIER_ANYWHERE, &format!(".{name}"), &[("GUARDS", guards)])
+        })
+    });
+    let accesses = ACCESSES.iter().flat_map(|row| {
+        MEMORIES.map(|(space, words, flag)| {
+            let macros = [("SPACE", space), ("WORDS", words), ("FLAG", flag)];
+            row.case_with(NOT_MOVED, &format!(".{space}"), &macros)
+        })
+    });
+    plain.chain(guarded).chain(accesses).collect()
+}
+
+/// A store that is lost or made twice changes it.
+fn tally(g: &Group<'_>, turns: u32) -> Vec<u32> {
+    g.each(|me| (0..turns).fold(g.words[me], |word, _| word.wrapping_mul(3).wrapping_add(7)))
+}
+
+/// Each item's neighbour's word, in one of the four rows.
+fn next(g: &Group<'_>, row: usize) -> Vec<u32> {
+    g.each(|me| g.words[row * g.n + (me + 1) % g.n])
 }
 
 fn total(g: &Group<'_>) -> Vec<u32> {

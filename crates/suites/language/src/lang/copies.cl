@@ -18,7 +18,7 @@
     wait_group_events(1, &all_copies);
 
 // == prefetch
-#define FETCH(bytes) for (uint i = get_local_id(0); i < bytes; i += get_local_size(0)) in_local[at + i] = in_global[at + i]
+#define FETCH(bytes) for (uint i = item; i < bytes; i += items) in_local[at + i] = in_global[at + i]
     // The count has the exact type, as a driver may add an overload for `int`.
     uint at = 0;
     prefetch((global const TYPE$ *)(in_global + at), (size_t)p.s0); FETCH(p.s0 * sizeof(TYPE$)); at += REGION(TYPE$, p.s0);

@@ -3,9 +3,10 @@
 use harness::cl::NdRange;
 use harness::oracle::{Allowed, Type};
 use harness::rules::prelude::*;
-use harness::{Case, Depth, Effort, Local, Requirement, Result, Source, Test, Value};
+use harness::{Case, Depth, Effort, Language, Local, Requirement, Result, Source, Test, Value};
 
 use super::{movable, needs, with_type};
+use crate::common::shapes::{Limits, REST, groups};
 use crate::common::text::{WIDTHS, framed, room, section, typed};
 use crate::common::{Line, claiming, here};
 use crate::limits::local_memory;
@@ -71,6 +72,19 @@ const FENCE: Rule = Rule {
     harm: Harm::WrongResult,
     khronos: Khronos::Also,
 };
+
+/// For each dimension: the side of a group, the whole groups, and the items of a partial last one.
+const SHAPES: &[&[(usize, usize, usize)]] = &[
+    &[(1, 2, 0)],
+    &[(REST, 1, 0), (1, 2, 0)],
+    &[(7, 1, 3)],
+    &[(1, 2, 0), (5, 1, 0)],
+    &[(5, 1, 0), (3, 2, 0)],
+    &[(5, 1, 3), (3, 1, 2)],
+    &[(2, 1, 0), (3, 1, 0), (5, 2, 0)],
+    &[(3, 1, 0), (2, 1, 1), (4, 1, 3)],
+    &[(REST, 1, 0), (4, 1, 0), (2, 1, 0)],
+];
 
 const GROUPS: usize = 2;
 /// Of the widest type, which each region starts at a multiple of.
@@ -164,7 +178,93 @@ pub fn cases() -> Vec<Case> {
         cases.push(case.requires([Requirement::Extension("cl_khr_extended_async_copies")]));
     }
     cases.extend(FENCES.into_iter().flat_map(|fence| Type::all().map(move |ty| fence.case(ty))));
+    cases.extend(IN_EVERY_SHAPE.iter().map(ShapeRow::case));
     cases
+}
+
+/// A section of `copies.cl`, with a few of its plans.
+struct ShapeRow {
+    name: &'static str,
+    section: &'static str,
+    call: &'static str,
+    rule: Rule,
+    extension: Option<&'static str>,
+    plans: fn() -> Vec<Plan>,
+    line: Line,
+}
+
+const IN_EVERY_SHAPE: [ShapeRow; 5] = [
+    ShapeRow {
+        name: "copy",
+        section: "copy",
+        call: "async_work_group_copy",
+        rule: COPY,
+        extension: None,
+        plans: || of_each_width(Type::Uchar, &[1], &[Import, Export]),
+        line: here(),
+    },
+    ShapeRow {
+        name: "strided_copy",
+        section: "strided_copy",
+        call: "async_work_group_strided_copy",
+        rule: STRIDED,
+        extension: None,
+        plans: || of_each_width(Type::Uchar, &[3], &[Import, Export]),
+        line: here(),
+    },
+    ShapeRow {
+        name: "copy_2d",
+        section: "copy_2d",
+        call: "async_work_group_copy_2D2D",
+        rule: BOXES,
+        extension: Some("cl_khr_extended_async_copies"),
+        plans: || boxes(1).into_iter().step_by(23).collect(),
+        line: here(),
+    },
+    ShapeRow {
+        name: "copy_3d",
+        section: "copy_3d",
+        call: "async_work_group_copy_3D3D",
+        rule: BOXES,
+        extension: Some("cl_khr_extended_async_copies"),
+        plans: || boxes(3).into_iter().step_by(199).collect(),
+        line: here(),
+    },
+    ShapeRow {
+        name: "fence",
+        section: "export after import",
+        call: "async_work_group_copy_fence",
+        rule: FENCE,
+        extension: Some("cl_khr_async_work_group_copy_fence"),
+        plans: || fenced(Type::Uchar, Import, true, false),
+        line: here(),
+    },
+];
+
+impl ShapeRow {
+    fn case(&self) -> Case {
+        let (ty, plans) = (Type::Uchar, self.plans);
+        // Only a program of OpenCL C 2.0 or later may have partial groups.
+        let source = source(self.section, ty)
+            .define("FLAGS", "CLK_LOCAL_MEM_FENCE")
+            .language(Language::Newest);
+        let effort = Effort { seconds: 0.5, ..Effort::SMALL };
+        let name = format!("lang.async.shapes.{}", self.name);
+        Case::new(name, self.rule, move |t| run(t, ty, &plans(), shapes, false))
+            .about(format!(
+                "Calls {} in groups of one to three dimensions, from one work-item to the largest, \
+                 and in partial ones.",
+                self.call
+            ))
+            .call(self.call)
+            .declared_at(self.line)
+            .family("lang.async_shapes")
+            .requires(
+                local_memory(32).into_iter().chain(self.extension.map(Requirement::Extension)),
+            )
+            .program(source)
+            .efforts(effort, effort)
+    }
 }
 
 impl Fence {
@@ -207,12 +307,13 @@ fn case(
 ) -> Case {
     let effort = Effort { seconds: 0.2, ..Effort::SMALL };
     let has_fourth = rule == COPY || rule == STRIDED;
-    let case =
-        Case::new(format!("lang.async.{name}"), rule, move |t| run(t, ty, &plans(), has_fourth))
-            .family("lang.async")
-            .requires(local_memory(32).into_iter().chain(needs(ty)))
-            .program(source)
-            .efforts(effort, effort);
+    let case = Case::new(format!("lang.async.{name}"), rule, move |t| {
+        run(t, ty, &plans(), lines, has_fourth)
+    })
+    .family("lang.async")
+    .requires(local_memory(32).into_iter().chain(needs(ty)))
+    .program(source)
+    .efforts(effort, effort);
     claiming(case, "test_basic", tests)
 }
 
@@ -332,15 +433,33 @@ impl Plan {
     }
 }
 
-/// Judges the fourth components of vectors of three only if it `has_fourth`, and after all else.
-fn run(t: &Test<'_>, ty: Type, plans: &[Plan], has_fourth: bool) -> Result {
-    let kernel = t.kernel("copy")?;
-    let most = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]);
-    let wanted: &[usize] = if t.depth == Depth::Quick { &[37] } else { &[1, 37, 64, 1024] };
-    let mut sizes: Vec<usize> = wanted.iter().map(|size| most.min(*size)).collect();
+/// The launches of a case, each with the end of its variants' names.
+type Launches = fn(&Limits, Depth) -> Vec<(String, NdRange)>;
+
+fn lines(limits: &Limits, depth: Depth) -> Vec<(String, NdRange)> {
+    let wanted: &[usize] = if depth == Depth::Quick { &[37] } else { &[1, 37, 64, 1024] };
+    let mut sizes: Vec<usize> =
+        wanted.iter().map(|size| limits.group.min(limits.sides[0]).min(*size)).collect();
     sizes.dedup();
-    for (size, plan) in sizes.iter().flat_map(|size| plans.iter().map(move |plan| (*size, plan))) {
-        t.variant(format_args!("{}-local{size}", plan.name), || {
+    let line = |size: usize| NdRange { local: vec![size], ..NdRange::of(&[GROUPS * size]) };
+    sizes.into_iter().map(|size| (format!("local{size}"), line(size))).collect()
+}
+
+fn shapes(limits: &Limits, _: Depth) -> Vec<(String, NdRange)> {
+    let ranges = SHAPES.iter().filter_map(|shape| limits.fit(shape));
+    ranges.map(|range| (range.to_string(), range)).collect()
+}
+
+/// Judges the fourth components of vectors of three only if it `has_fourth`, and after all else.
+fn run(t: &Test<'_>, ty: Type, plans: &[Plan], launches: Launches, has_fourth: bool) -> Result {
+    let kernel = t.kernel("copy")?;
+    let limits = Limits::of(t, &kernel)?;
+    let launches = launches(&limits, t.depth);
+    for ((shape, range), plan) in
+        launches.iter().flat_map(|it| plans.iter().map(move |plan| (it, plan)))
+    {
+        t.variant(format_args!("{}-{shape}", plan.name), || {
+            let groups = groups(range).len();
             let extent = |start: fn(&Move) -> usize| {
                 let end = plan.moves.iter().map(|each| start(each) + each.bytes).max();
                 (end.unwrap_or(0) + 1).next_multiple_of(ALIGNMENT)
@@ -349,7 +468,7 @@ fn run(t: &Test<'_>, ty: Type, plans: &[Plan], has_fourth: bool) -> Result {
                 (extent(|each| each.global), extent(|each| each.local));
             let [mut global, mut local] =
                 [(0, global_bytes), (1, local_bytes)].map(|(stream, bytes)| {
-                    let mut values: Vec<u8> = vec![0; GROUPS * bytes];
+                    let mut values: Vec<u8> = vec![0; groups * bytes];
                     t.rng(stream).fill(&mut values);
                     if ty.is_float() {
                         // Each byte is fit to be the top one, whatever the byte order.
@@ -362,20 +481,16 @@ fn run(t: &Test<'_>, ty: Type, plans: &[Plan], has_fourth: bool) -> Result {
             let (global_buffer, mirror) = (t.input(&global)?, t.input(&local)?);
             let p: [u32; 16] =
                 std::array::from_fn(|lane| plan.p.get(lane).map_or(0, |value| *value as u32));
-            let range = NdRange { local: vec![size], ..NdRange::of(&[GROUPS * size]) };
             let (global_size, local_size) = (Value(global_bytes as u32), Value(local_bytes as u32));
-            t.launch(
-                &kernel,
-                &range,
-                &[
-                    &global_buffer,
-                    &mirror,
-                    &Local(local_bytes),
-                    &global_size,
-                    &local_size,
-                    &Value(p),
-                ],
-            )?;
+            let (room, p) = (Local(local_bytes), Value(p));
+            t.at_limit(limits.demand(range), || {
+                t.launch(
+                    &kernel,
+                    range,
+                    &[&global_buffer, &mirror, &room, &global_size, &local_size, &p],
+                )?;
+                Ok(t.queue.finish()?)
+            })?;
             for (global, local) in
                 global.chunks_mut(global_bytes).zip(local.chunks_mut(local_bytes))
             {

@@ -90,9 +90,12 @@ BODY
 FILE_SCOPE
 kernel void OWN(copy)(global uchar *in_global, global uchar *mirror, local TYPE16 *aligned, uint global_bytes, uint local_bytes, uint16 p) {
     local uchar *in_local = (local uchar *)aligned;
-    in_global += get_group_id(0) * global_bytes, mirror += get_group_id(0) * local_bytes;
-    for (uint i = get_local_id(0); i < local_bytes; i += get_local_size(0)) in_local[i] = mirror[i];
+    const uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+    const uint item = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+    const uint items = get_local_size(0) * get_local_size(1) * get_local_size(2);
+    in_global += group * global_bytes, mirror += group * local_bytes;
+    for (uint i = item; i < local_bytes; i += items) in_local[i] = mirror[i];
     barrier(CLK_LOCAL_MEM_FENCE);
 BODY
-    for (uint i = get_local_id(0); i < local_bytes; i += get_local_size(0)) mirror[i] = in_local[i];
+    for (uint i = item; i < local_bytes; i += items) mirror[i] = in_local[i];
 }

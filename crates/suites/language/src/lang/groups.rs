@@ -95,6 +95,11 @@ impl Row {
     }
 
     pub fn case(self, rule: Rule) -> Case {
+        self.case_with(rule, "", &[])
+    }
+
+    /// One of several cases of the row, whose name ends in `suffix`.
+    pub fn case_with(self, rule: Rule, suffix: &str, macros: &[(&'static str, &str)]) -> Case {
         let frame = section(include_str!("frames.cl"), "groups");
         let (items, me) = match self.shapes {
             Shapes::Planes => (
@@ -111,10 +116,14 @@ impl Row {
             .define("MOST", MOST)
             .define("BARRIER(flags)", self.barrier)
             .define("SYNC", "BARRIER(CLK_LOCAL_MEM_FENCE)");
+        let source = macros.iter().fold(source, |source, (name, text)| source.define(name, text));
+        let about = macros
+            .iter()
+            .fold(self.about.into(), |about: String, (name, text)| about.replace(name, text));
         let has_arrays = section(self.file, self.section).contains("MOST");
         let effort = Effort { seconds: 0.2, ..Effort::SMALL };
-        let case = Case::new(format!("lang.{}", self.name), rule, move |t| self.run(t))
-            .about(self.about.replace("BARRIER", self.barrier))
+        let case = Case::new(format!("lang.{}{suffix}", self.name), rule, move |t| self.run(t))
+            .about(about.replace("BARRIER", self.barrier))
             .declared_at(self.line)
             .family("lang.group")
             .requires(is_newer.then_some(V2_0))
@@ -127,11 +136,11 @@ impl Row {
     /// Some drivers compile a kernel again for each shape, so the quick depth has few.
     fn wanted_shapes(&self, depth: Depth) -> &'static [(usize, usize)] {
         match (self.shapes, depth) {
-            (Shapes::Planes, Depth::Quick) => &[(5, 3), (8, 8)],
+            (Shapes::Planes, Depth::Quick) => &[(1, 1), (5, 3), (8, 8)],
             (Shapes::Planes, Depth::Full) => {
                 &[(1, 1), (1, 7), (7, 1), (5, 3), (8, 8), (3, 33), (32, 32)]
             }
-            (Shapes::Lines, Depth::Quick) => &[(13, 1), (64, 1)],
+            (Shapes::Lines, Depth::Quick) => &[(1, 1), (13, 1), (64, 1)],
             (Shapes::UpToLargest, Depth::Quick) => &[(1, 1), (13, 1), (32, 1), (MOST, 1)],
             (_, Depth::Full) => &[
                 (1, 1),

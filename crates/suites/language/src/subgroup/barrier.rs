@@ -5,7 +5,7 @@ use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Argument, Case, Local, Result, Test, Value};
 
-use super::layout::{self, Layout, Reports, items, limits};
+use super::layout::{self, Layout, Reports, items};
 use super::{claim_core, source};
 use crate::common::shapes::Limits;
 use crate::common::{Line, here};
@@ -106,7 +106,7 @@ pub fn cases() -> Vec<Case> {
 
 fn run(t: &Test<'_>, form: &Form, memories: u32) -> Result {
     let kernel = t.kernel("exchange")?;
-    let limits = limits(t, &kernel)?;
+    let limits = Limits::of(t, &kernel)?;
     let capped = Limits { group: limits.group.min(MOST_ITEMS), ..limits };
     capped.ranges().iter().try_for_each(|range| {
         layout::variant(t, range, (&limits, range), || exchange(t, &kernel, range, form, memories))

@@ -6,7 +6,7 @@ use harness::{Argument, Buffer, Depth, Result, Rng, Test, Value};
 
 use super::call::{Call, Party};
 use super::flow::{Flow, MASKS};
-use super::layout::{self, Layout, Reports, items, limits};
+use super::layout::{self, Layout, Reports, items};
 use crate::common::operands::Operands;
 use crate::common::shapes::{Limits, REST};
 
@@ -81,7 +81,7 @@ fn launches(limits: &Limits, is_thorough: bool, depth: Depth) -> Vec<(NdRange, u
 /// `is_thorough` asks for more trials, and for the largest group at quick depth too.
 pub fn run<T: Scalar>(t: &Test<'_>, flow: Flow, calls: &[Call], is_thorough: bool) -> Result {
     let kernel = t.kernel("calls")?;
-    let limits = limits(t, &kernel)?;
+    let limits = Limits::of(t, &kernel)?;
     for (shape, (range, trials)) in launches(&limits, is_thorough, t.depth).into_iter().enumerate()
     {
         // Made by the first variant that runs, so that a reproducer holds no other shape.

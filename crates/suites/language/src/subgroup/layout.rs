@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use harness::cl::{Host, Kernel, NdRange};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Argument, Buffer, Requirement, Result, Test};
+use harness::{Argument, Buffer, Result, Test};
 
 use crate::common::shapes::{Group, Limits, groups};
 
@@ -59,14 +59,6 @@ pub struct Layout<'a> {
     pub sub_groups: Vec<SubGroup>,
     /// What `get_max_sub_group_size` returns; if it is not reported, the largest sub-group.
     pub max: usize,
-}
-
-pub fn limits(t: &Test<'_>, kernel: &Kernel) -> Result<Limits> {
-    Ok(Limits {
-        group: t.work_group_size(kernel)?,
-        sides: t.work_item_sizes()?,
-        non_uniform: t.has(Requirement::NonUniformWorkGroups)?,
-    })
 }
 
 pub fn items(range: &NdRange) -> usize {

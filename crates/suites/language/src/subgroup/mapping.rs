@@ -10,9 +10,9 @@ use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Source, Stop, Test};
 
-use super::layout::{self, Layout, REPORTED, Reports, SubGroup, items, limits};
+use super::layout::{self, Layout, REPORTED, Reports, SubGroup, items};
 use super::{EXTENSION, claim_core, source};
-use crate::common::shapes::Group;
+use crate::common::shapes::{Group, Limits};
 
 const COUNTS_AGREE: Rule = Rule {
     id: "subgroup.counts",
@@ -219,7 +219,7 @@ fn each_launch(
     check: impl Fn(&Test<'_>, &Launch<'_>) -> Result,
 ) -> Result {
     let kernel = t.kernel("counts")?;
-    let limits = limits(t, &kernel)?;
+    let limits = Limits::of(t, &kernel)?;
     let mut ranges = limits.ranges();
     for sides in [SMALL_PARTIAL, RAGGED_ROWS] {
         ranges.extend((1..=3).filter_map(|dimensions| limits.fit(&sides[..dimensions])));

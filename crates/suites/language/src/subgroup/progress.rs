@@ -7,8 +7,9 @@ use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Feature, Requirement, Result, Test, Value};
 
-use super::layout::{Layout, Reports, limits};
+use super::layout::{Layout, Reports};
 use super::{EXTENSION, claim_core, source};
+use crate::common::shapes::Limits;
 
 const INDEPENDENT_PROGRESS: Rule = Rule {
     id: "subgroup.independent_progress",
@@ -71,7 +72,7 @@ fn run(t: &Test<'_>, sides: &[usize], groups: usize) -> Result {
         })?;
     }
     let kernel = t.kernel("relay")?;
-    let limits = limits(t, &kernel)?;
+    let limits = Limits::of(t, &kernel)?;
     let mut local: Vec<usize> = Vec::new();
     for (side, most) in sides.iter().zip(limits.sides) {
         local.push(most.min(*side).min(limits.group / local.iter().product::<usize>()));

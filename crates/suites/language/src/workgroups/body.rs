@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use harness::cl::{Host, Kernel, NdRange};
 use harness::oracle::collective::Operator;
 use harness::oracle::{Kind, Scalar};
-use harness::{Buffer, Requirement, Result, Test};
+use harness::{Buffer, Result, Test};
 
 use super::SIGNED_SUMS_WRAP;
 use crate::common::collective::{Collective, Trial};
@@ -20,11 +20,7 @@ type Trials<T> = [Option<Trial<T>>; 3];
 
 pub fn run<T: Scalar>(t: &Test<'_>, name: &str, collective: Collective) -> Result {
     let kernel = t.kernel("collective")?;
-    let limits = Limits {
-        group: t.work_group_size(&kernel)?,
-        sides: t.work_item_sizes()?,
-        non_uniform: t.has(Requirement::NonUniformWorkGroups)?,
-    };
+    let limits = Limits::of(t, &kernel)?;
     let ranges = limits.ranges();
     let shape =
         |range| Shape { t, name, collective, kernel: &kernel, groups: groups(range), range };
