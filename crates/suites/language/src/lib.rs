@@ -4,13 +4,14 @@ mod atomic;
 mod common;
 mod enqueue;
 mod lang;
-mod limits;
 mod pipe;
 mod printf;
 mod subgroup;
 mod vector;
 mod workgroups;
 mod workitem;
+
+use fixtures::limits;
 
 pub fn cases() -> Vec<harness::Case> {
     [
