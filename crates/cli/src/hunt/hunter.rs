@@ -42,10 +42,20 @@ impl Hunter<'_> {
 
     pub fn try_seed(&mut self, seed: u64) -> Result<()> {
         let (kernel, launch) = generated::generate(seed).map_err(Error::msg)?;
+        self.try_kernel(seed, kernel, launch)
+    }
+
+    fn try_kernel(&mut self, seed: u64, kernel: Kernel, launch: Launch) -> Result<()> {
         let wanted = self.args.build.as_deref();
         for build in Build::BOTH.into_iter().filter(|b| wanted.is_none_or(|name| name == b.name()))
         {
             let Some(attempt) = self.attempt(&launch, build)? else { break };
+            if attempt.status == Status::Skip
+                && let Some((kernel, launch)) =
+                    generated::halve(seed, &kernel).map_err(Error::msg)?
+            {
+                return self.try_kernel(seed, kernel, launch);
+            }
             self.record.note(seed, build, &attempt)?;
             if let Some(symptom) = symptom(&attempt) {
                 let find = self.record.open(seed, build, symptom, &launch)?;

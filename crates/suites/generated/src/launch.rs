@@ -1,12 +1,13 @@
 //! A kernel's source, arguments and right answer: all that a device or a file needs.
 
 use harness::cl::{self, NdRange};
-use harness::{Argument, Buffer, Result, Stop, Test, Value};
+use harness::{Argument, Buffer, Demand, Language, Result, Stop, Test, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::evaluate;
+use crate::need::{self, Need};
 use crate::operation::Undefined;
-use crate::print::{self, KERNEL_NAME};
+use crate::print::{self, KERNEL_NAME, Printed};
 use crate::tree::{Kernel, Storage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +25,7 @@ impl Build {
 
     /// Generated code earns many warnings, which some drivers print.
     pub(crate) fn options(self) -> &'static str {
-        ["-cl-std=CL1.2 -w", "-cl-std=CL1.2 -w -cl-opt-disable"][self as usize]
+        ["-w", "-w -cl-opt-disable"][self as usize]
     }
 }
 
@@ -37,14 +38,22 @@ enum Parameter {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
     pub source: String,
+    pub(crate) needs: Vec<Need>,
     global: Vec<usize>,
     local: Vec<usize>,
     parameters: Vec<Parameter>,
 }
 
+/// Whether a built kernel may have a work-group with these sides.
+pub fn allows(t: &Test<'_>, kernel: &cl::Kernel, group: &[usize]) -> Result<bool> {
+    let is_too_wide = group.iter().zip(t.work_item_sizes()?).any(|(side, most)| *side > most);
+    Ok(!is_too_wide && group.iter().product::<usize>() <= t.work_group_size(kernel)?)
+}
+
 impl Launch {
     pub(crate) fn of(kernel: &Kernel) -> std::result::Result<Launch, Undefined> {
-        let (buffers, (source, names)) = (evaluate::buffers(kernel)?, print::source(kernel));
+        let buffers = evaluate::buffers(kernel)?;
+        let Printed { source, parameters, needs } = print::print(kernel);
         let parameter = |name: usize| match &kernel.variables[name].storage {
             Storage::Global(words) => Parameter::Buffer {
                 name: kernel.variables[name].name.clone(),
@@ -56,9 +65,10 @@ impl Launch {
         };
         Ok(Launch {
             source,
+            needs,
             global: kernel.group.iter().zip(&kernel.groups).map(|(size, n)| size * n).collect(),
             local: kernel.group.clone(),
-            parameters: names.into_iter().map(parameter).collect(),
+            parameters: parameters.into_iter().map(parameter).collect(),
         })
     }
 
@@ -82,15 +92,25 @@ impl Launch {
             ..Default::default()
         };
         let code = repro::Code::Source(self.source.clone());
-        let config = vec![("name", title.into()), ("build_options", build.options().into())];
+        // A file that requires a feature gets the language that has it.
+        let language =
+            if need::language(&self.needs) == Language::C12 { "-cl-std=CL1.2 " } else { "" };
+        let names = |name: fn(Need) -> Option<&'static str>| {
+            Vec::from_iter(self.needs.iter().copied().filter_map(name)).join(" ")
+        };
+        let mut config = vec![
+            ("name", title.into()),
+            ("build_options", format!("{language}{}", build.options())),
+            ("require_device_extensions", names(Need::extension)),
+            ("require_device_features", names(Need::feature)),
+        ];
+        config.retain(|(_, value)| !value.is_empty());
         repro::KernelTest { config, launch: Some(launch), code }.to_string()
     }
 
     /// Runs the built kernel, and compares every buffer.
     pub(crate) fn check(&self, t: &Test<'_>, kernel: &cl::Kernel) -> Result {
-        let (most, most_each) = (t.work_group_size(kernel)?, t.work_item_sizes()?);
-        let is_too_wide = self.local.iter().zip(most_each).any(|(size, most)| *size > most);
-        if is_too_wide || self.local.iter().product::<usize>() > most {
+        if !allows(t, kernel, &self.local)? {
             let lack = format!(
                 "the device lacks work-groups of {:?} work-items for this kernel",
                 self.local
@@ -108,8 +128,12 @@ impl Launch {
                 }
             }
         }
-        t.launch(kernel, &NdRange { local: self.local.clone(), ..NdRange::of(&self.global) }, &[])?;
-        t.queue.finish()?;
+        let range = NdRange { local: self.local.clone(), ..NdRange::of(&self.global) };
+        let demand = Demand::of_group(self.local.iter().product(), t.work_group_size(kernel)?);
+        t.at_limit(demand, || {
+            t.launch(kernel, &range, &[])?;
+            Ok(t.queue.finish()?)
+        })?;
         // That the launch ended. Any failure from here on is a wrong result.
         t.checked(1);
         buffers.iter().try_for_each(|(name, buffer, after)| {

@@ -1,8 +1,11 @@
 //! Generated kernels, their right answers, and shrinking them. `docs/hunting.md` describes them.
 
 mod evaluate;
+mod fixed;
 mod generate;
 mod launch;
+mod math;
+mod need;
 mod operation;
 mod print;
 mod shrink;
@@ -16,53 +19,13 @@ use std::path::{Path, PathBuf};
 
 use harness::cl::{Program, trace};
 use harness::rules::prelude::*;
-use harness::{Case, Effort, Language, Requirement, Result, Source, Stop, Test};
+use harness::{Case, Requirement, Result, Stop, Test};
 
-use generate::THEMES;
+pub use fixed::cases;
 pub use launch::{Build, Launch};
 use print::KERNEL_NAME;
 pub use shrink::{ingredients, shrink};
 pub use tree::Kernel;
-
-const ARITHMETIC: Rule = Rule {
-    id: "generated.arithmetic",
-    text: "Operators, conversions and built-ins on scalars and vectors give their defined values \
-           however they are combined, with or without optimisation.",
-    section: opencl_c("operators"),
-    binds: Binds::Always,
-    harm: Harm::WrongResult,
-    khronos: Khronos::Not,
-};
-
-const CONTROL: Rule = Rule {
-    id: "generated.control",
-    text: "Branches, loops, switches and calls run as in C however they are nested, with or \
-           without optimisation.",
-    section: opencl_c("the-opencl-c-programming-language"),
-    binds: Binds::Always,
-    harm: Harm::WrongResult,
-    khronos: Khronos::Not,
-};
-
-const MEMORY: Rule = Rule {
-    id: "generated.memory",
-    text: "A load through any mix of pointers, arrays and structs gives the value last stored \
-           there, with or without optimisation.",
-    section: opencl_c("address-space-qualifiers"),
-    binds: Binds::Always,
-    harm: Harm::WrongResult,
-    khronos: Khronos::Not,
-};
-
-const BARRIERS: Rule = Rule {
-    id: "generated.barriers",
-    text: "Barriers and atomics order what the work-items of a work-group do in any uniform \
-           control flow, with or without optimisation.",
-    section: opencl_c("synchronization-functions"),
-    binds: Binds::Always,
-    harm: Harm::WrongResult,
-    khronos: Khronos::Not,
-};
 
 const ANY_KERNEL: Rule = Rule {
     id: "generated.any_kernel",
@@ -74,47 +37,23 @@ const ANY_KERNEL: Rule = Rule {
     khronos: Khronos::Not,
 };
 
-/// The group's kernels are those of the seeds below this, whatever `--seed` says, so that a
-/// baseline can name them.
-const FIXED_SEEDS: u64 = 40;
-
 /// The kernel of a seed. An error is a mistake of the generator's.
 pub fn generate(seed: u64) -> std::result::Result<(Kernel, Launch), String> {
-    let kernel = generate::kernel(seed);
-    let launch =
-        Launch::of(&kernel).map_err(|why| format!("the kernel of seed {seed} has {why}"))?;
+    with_launch(seed, generate::kernel(seed))
+}
+
+/// A seed's kernel in a group of half the size, for a device that does not allow its own.
+pub fn halve(seed: u64, kernel: &Kernel) -> std::result::Result<Option<(Kernel, Launch)>, String> {
+    kernel.halved().map(|halved| with_launch(seed, halved)).transpose()
+}
+
+fn with_launch(seed: u64, kernel: Kernel) -> std::result::Result<(Kernel, Launch), String> {
+    let launch = Launch::of(&kernel).map_err(|why| mistake(seed, why))?;
     Ok((kernel, launch))
 }
 
-pub fn cases() -> Vec<Case> {
-    let themes = (0..).zip(THEMES);
-    let seeds = themes.flat_map(|(first, theme)| {
-        (first..FIXED_SEEDS).step_by(THEMES.len()).map(move |seed| (theme, seed))
-    });
-    seeds.flat_map(|(theme, seed)| Build::BOTH.map(|build| fixed(theme, seed, build))).collect()
-}
-
-fn rule(seed: u64) -> Rule {
-    const RULES: [Rule; THEMES.len()] = [ARITHMETIC, CONTROL, MEMORY, BARRIERS];
-    RULES[seed as usize % THEMES.len()]
-}
-
-fn fixed(theme: &str, seed: u64, build: Build) -> Case {
-    let body = move |t: &Test<'_>| {
-        generate(seed).map_err(Stop::Error)?.1.check(t, &t.kernel(KERNEL_NAME)?)
-    };
-    let source = Source::generated(move || print::source(&generate::kernel(seed)).0);
-    let source = source.define(KERNEL_NAME, format!("OWN({KERNEL_NAME})"));
-    let effort = Effort { seconds: 0.3, ..Effort::SMALL };
-    Case::new(format!("generated.{theme}.seed{seed}.{}", build.name()), rule(seed), body)
-        .about(format!(
-            "Runs the {theme} kernel of seed {seed}, {}, against its evaluation on the host.",
-            build.name()
-        ))
-        .family("generated")
-        .requires([Requirement::Int64])
-        .program(source.language(Language::Default).option(build.options()).apart())
-        .efforts(effort, effort)
+fn mistake(seed: u64, why: operation::Undefined) -> String {
+    format!("the kernel of seed {seed} has {why}")
 }
 
 /// Leaves a launch in a file for [`posted_case`].
@@ -126,15 +65,22 @@ pub fn post(path: &Path, launch: &Launch, build: Build) -> std::io::Result<()> {
 pub fn posted_case(path: PathBuf) -> Case {
     Case::new("generated.hunt", ANY_KERNEL, move |t| run_posted(t, &path))
         .about("Runs the kernel that a hunt has posted.")
-        .requires([Requirement::Compiler, Requirement::Int64])
+        .requires([Requirement::Compiler])
 }
 
 fn run_posted(t: &Test<'_>, path: &Path) -> Result {
     let read = || std::io::Result::Ok(serde_json::from_slice(&fs_err::read(path)?)?);
     let (launch, build): (Launch, Build) = read().map_err(|error| Stop::Halt(error.to_string()))?;
+    for requirement in launch.needs.iter().map(|need| need.requirement()) {
+        if !trace::paused(|| t.has(requirement))? {
+            return Err(Stop::Skip(format!("the device lacks {requirement}")));
+        }
+    }
+    let options =
+        format!("{} {}", need::language(&launch.needs).option(t.version), build.options());
     let c_string = |text: &str| CString::new(text).expect("we generate no NUL");
     let program = Program::from_source(t.context, &c_string(&launch.source))?;
-    program.build(t.device, &c_string(build.options())).map_err(|error| {
+    program.build(t.device, &c_string(&options)).map_err(|error| {
         let log = trace::paused(|| program.build_log(t.device)).unwrap_or_default();
         Stop::Refused { error, detail: format!(":\n{log}") }
     })?;

@@ -1,9 +1,12 @@
 //! Operators and built-ins: what each is called, and what it gives.
 
+use crate::math::Math;
 use crate::types::{Class, FLOAT_ONE, Lanes, Type};
 
 /// Why a kernel has no single right answer.
 pub type Undefined = &'static str;
+
+pub const INEXACT: Undefined = "an inexact float";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rounding {
@@ -65,6 +68,10 @@ pub enum Op {
     Popcount,
     Upsample,
     Fma,
+    Math(Math),
+    IsLess,
+    IsGreaterEqual,
+    IsNotEqual,
 }
 
 pub enum Spelling {
@@ -125,6 +132,10 @@ impl Op {
             Op::Popcount => Builtin("popcount"),
             Op::Upsample => Builtin("upsample"),
             Op::Fma => Builtin("fma"),
+            Op::Math(function) => Builtin(function.name()),
+            Op::IsLess => Builtin("isless"),
+            Op::IsGreaterEqual => Builtin("isgreaterequal"),
+            Op::IsNotEqual => Builtin("isnotequal"),
         }
     }
 
@@ -161,10 +172,16 @@ impl Op {
             Op::Add => fit(ty, x + y)?,
             Op::Sub => fit(ty, x - y)?,
             Op::Negate => fit(ty, -x)?,
-            Op::Mul if ty.is_float() => float_product(x, y)?,
-            Op::Fma => fit(ty, float_product(x, y)? + z)?,
+            Op::Mul if ty.is_float() => float_product(ty, x, y)?,
+            Op::Fma => fit(ty, float_product(ty, x, y)? + z)?,
+            Op::Math(function) => fit(ty, function.of(ty, x, y)?)?,
             Op::Mul => fit(ty, x.wrapping_mul(y))?,
             Op::Div | Op::Rem if y == 0 => return Err("division by zero"),
+            // Only the quotient of doubles is correctly rounded.
+            Op::Div if ty.is_float() && (ty.bits < 64 || x * FLOAT_ONE % y != 0) => {
+                return Err(INEXACT);
+            }
+            Op::Div if ty.is_float() => fit(ty, x * FLOAT_ONE / y)?,
             Op::Div => fit(ty, x / y)?,
             Op::Rem => fit(ty, x / y).map(|_| x % y)?,
             Op::And => x & y,
@@ -173,17 +190,22 @@ impl Op {
             Op::Invert => ty.wrap(!x),
             Op::Shl => ty.wrap(x << shift()),
             Op::Shr => x >> shift(),
-            Op::Less => truth(x < y),
+            Op::IsGreaterEqual => truth(x >= y),
+            Op::Less | Op::IsLess => truth(x < y),
             Op::AtMost => truth(x <= y),
             Op::Greater => truth(x > y),
             Op::Equal => truth(x == y),
-            Op::Unequal => truth(x != y),
+            Op::Unequal | Op::IsNotEqual => truth(x != y),
             Op::Both => truth(x != 0 && y != 0),
             Op::Either => truth(x != 0 || y != 0),
             Op::Not => truth(x == 0),
             Op::Choose => [z, y][usize::from(is_set(x))],
             Op::Select => [x, y][usize::from(is_set(z))],
             Op::Bitselect => (x & !z) | (y & z),
+            Op::Convert if ty.is_float() && from.is_float() => fit(ty, x)?,
+            Op::Convert if from.is_float() => Some(x / FLOAT_ONE)
+                .filter(|whole| ty.wrap(*whole) == *whole)
+                .ok_or("a conversion out of range")?,
             Op::Convert if ty.is_float() => fit(ty, x * FLOAT_ONE)?,
             Op::Convert => ty.wrap(x),
             Op::Saturate(mode) if from.is_float() => ty.saturate(mode.round(x)),
@@ -220,21 +242,21 @@ impl Op {
 }
 
 /// Only unsigned arithmetic may wrap, and no float may need rounding.
-fn fit(ty: Type, lane: i128) -> Result<i128, Undefined> {
+pub fn fit(ty: Type, lane: i128) -> Result<i128, Undefined> {
     match ty.class {
         Class::Unsigned => Ok(ty.wrap(lane)),
         Class::Signed if ty.wrap(lane) == lane => Ok(lane),
         Class::Signed => Err("signed overflow"),
-        Class::Float if lane.abs() < 1 << 40 && lane as f32 as i128 == lane => Ok(lane),
-        Class::Float => Err("an inexact float"),
+        Class::Float if ty.holds_exactly(lane) => Ok(lane),
+        Class::Float => Err(INEXACT),
     }
 }
 
-fn float_product(x: i128, y: i128) -> Result<i128, Undefined> {
+fn float_product(ty: Type, x: i128, y: i128) -> Result<i128, Undefined> {
     if x * y % FLOAT_ONE != 0 {
-        return Err("an inexact float");
+        return Err(INEXACT);
     }
-    fit(crate::types::FLOAT, x * y / FLOAT_ONE)
+    fit(ty, x * y / FLOAT_ONE)
 }
 
 impl Rounding {

@@ -1,10 +1,14 @@
 //! A kernel as a tree. Expressions have no side effects, so no order of evaluation matters.
 
+use harness::oracle::collective::Form;
+
 use crate::operation::Op;
 use crate::types::{Lanes, Type, UINT};
 
 /// An index into [`Kernel::variables`].
 pub type Name = usize;
+/// Each is used once in a kernel.
+pub type Label = usize;
 pub type Block = Vec<Statement>;
 
 #[derive(Clone, Debug)]
@@ -14,6 +18,8 @@ pub struct Kernel {
     pub(crate) groups: Vec<usize>,
     /// Those of the kernel's one struct.
     pub(crate) members: Vec<Member>,
+    /// Those of its one union. Each fills it, and the first is an array of `uint`.
+    pub(crate) union_members: Vec<Member>,
     pub(crate) variables: Vec<Variable>,
     /// Each calls only those before it. The last is the kernel's own.
     pub(crate) functions: Vec<Function>,
@@ -30,13 +36,14 @@ pub struct Member {
 pub enum Layout {
     Plain(Member),
     Struct,
+    Union,
 }
 
 /// Every function can name a variable that is not private: it is passed along where it is needed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Storage {
     Private,
-    /// To private memory.
+    /// To private memory, or generic if the kernel takes an address in another space.
     Pointer,
     Local,
     /// With what the buffer holds at first.
@@ -77,6 +84,8 @@ pub enum Id {
     Local(usize),
     Global(usize),
     Group(usize),
+    /// The size of a group in one dimension.
+    Side(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -115,6 +124,15 @@ pub struct Arm {
     pub body: Block,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Collective {
+    /// By `Add`, `Min` or `Max`.
+    Combine(Form, Op),
+    Broadcast,
+    All,
+    Any,
+}
+
 #[derive(Clone, Debug)]
 pub enum Statement {
     Declare(Name, Whole),
@@ -123,10 +141,19 @@ pub enum Statement {
     Atomic { op: Op, place: Place, value: Expr, old: Option<Name> },
     Call { function: usize, arguments: Vec<Whole>, result: Option<Name> },
     Barrier(Fences),
+    // A broadcast's second operand is the number of an item in its group.
+    WorkGroup { function: Collective, operands: Vec<Expr>, result: Name },
+    // Each sub-group combines its values, and one of its items passes that on to an atomic. So the
+    // outcome is the same however the device divides the group.
+    SubGroup { function: Collective, place: Place, value: Expr },
     If(Expr, Block, Block),
     Switch(Expr, Vec<Arm>),
     For { counter: Name, start: Expr, condition: Expr, next: Expr, body: Block },
     While { condition: Expr, body: Block, tests_first: bool },
+    // A block with a label before or after it. Only its own statements go there, so control flow
+    // stays reducible.
+    Labelled { label: Label, is_at_start: bool, body: Block },
+    Goto(Label),
     Break,
     Continue,
     Return(Option<Expr>),
@@ -143,10 +170,28 @@ impl Kernel {
 
     /// What a place names before its index.
     pub(crate) fn member_at(&self, place: &Place) -> Member {
+        let member = || place.member.expect("only a member has a value");
         match self.variables[place.variable].layout {
             Layout::Plain(member) => member,
-            Layout::Struct => self.members[place.member.expect("only a member has a value")],
+            Layout::Struct => self.members[member()],
+            Layout::Union => self.union_members[member()],
         }
+    }
+}
+
+impl Collective {
+    /// What joins the results of sub-groups.
+    pub fn atomic(&self) -> Op {
+        match self {
+            Collective::Combine(_, op) => op.clone(),
+            Collective::Broadcast => Op::Add,
+            Collective::All => Op::Min,
+            Collective::Any => Op::Max,
+        }
+    }
+
+    pub fn is_vote(&self) -> bool {
+        matches!(self, Collective::All | Collective::Any)
     }
 }
 
@@ -202,7 +247,7 @@ impl Expr {
         Expr::apply(op, self.ty.truth(), [self, other])
     }
 
-    /// An integer as one of another type, wrapped. A scalar may become a vector.
+    /// As a value of another type; an integer wraps. A scalar may become a vector.
     pub fn convert(self, ty: Type) -> Expr {
         match () {
             () if self.ty == ty => self,

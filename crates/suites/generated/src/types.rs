@@ -24,6 +24,8 @@ pub struct Type {
 pub const INT: Type = Type { class: Class::Signed, bits: 32, width: 1 };
 pub const UINT: Type = INT.unsigned();
 pub const FLOAT: Type = Type { class: Class::Float, ..INT };
+pub const HALF: Type = Type { bits: 16, ..FLOAT };
+pub const DOUBLE: Type = Type { bits: 64, ..FLOAT };
 
 impl Type {
     pub const fn unsigned(self) -> Type {
@@ -48,7 +50,22 @@ impl Type {
 
     /// Whether C's operators turn it into an `int`.
     pub fn is_promoted(self) -> bool {
-        self.width == 1 && self.bits < 32
+        self.width == 1 && self.bits < 32 && !self.is_float()
+    }
+
+    /// Not of a vector of three.
+    pub fn bytes(self) -> usize {
+        self.width * self.bits as usize / 8
+    }
+
+    /// Whether a floating-point type has this value. None but zero is subnormal.
+    pub fn holds_exactly(self, lane: i128) -> bool {
+        let (digits, end) = match self.bits {
+            16 => (11, FLOAT_ONE << 16),
+            32 => (24, 1 << 40),
+            _ => (53, 1 << 62),
+        };
+        lane == 0 || lane.abs() < end && lane.abs() >> lane.trailing_zeros() < 1 << digits
     }
 
     /// The type of a comparison of two such values.
@@ -75,11 +92,12 @@ impl Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let integer = ["char", "short", "int", "long"][self.bits.ilog2() as usize - 3];
+        let size = self.bits.ilog2() as usize - 3;
+        let integer = ["char", "short", "int", "long"][size];
         match self.class {
             Class::Signed => write!(f, "{integer}")?,
             Class::Unsigned => write!(f, "u{integer}")?,
-            Class::Float => write!(f, "float")?,
+            Class::Float => write!(f, "{}", ["half", "float", "double"][size - 1])?,
         }
         if self.width > 1 { write!(f, "{}", self.width) } else { Ok(()) }
     }

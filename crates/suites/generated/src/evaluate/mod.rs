@@ -3,13 +3,15 @@
 //! The items of a group take each statement together. That is one legal order, and if it shows no
 //! race then every order gives the same.
 
+mod collective;
 mod memory;
+mod union;
 mod values;
 
 use std::mem::take;
 
 use crate::operation::Undefined;
-use crate::tree::{Arm, Block, Expr, Fences, Kernel, Name, Statement, Storage, Whole};
+use crate::tree::{Arm, Block, Expr, Fences, Kernel, Label, Name, Statement, Storage, Whole};
 use crate::types::Lanes;
 use memory::{Access, Address, Cell, Unordered};
 use values::cells_in;
@@ -30,6 +32,7 @@ struct Machine<'a> {
     targets: Vec<Vec<Address>>,
     broke: Items,
     continued: Items,
+    jumped: Vec<(Label, usize)>,
     returned: Vec<(usize, Option<Lanes>)>,
     watched: *const Expr,
     seen: Option<Lanes>,
@@ -64,6 +67,7 @@ impl<'a> Machine<'a> {
             targets: vec![vec![(0, 0); size]; count],
             broke: Vec::new(),
             continued: Vec::new(),
+            jumped: Vec::new(),
             returned: Vec::new(),
             watched: std::ptr::null(),
             seen: None,
@@ -148,13 +152,13 @@ impl<'a> Machine<'a> {
             }
             Statement::Assign { place, lane, value } => {
                 for &item in &items {
-                    let (address, mut new) = (self.address(place, item)?, self.value(value, item)?);
+                    let mut new = self.value(value, item)?;
                     if let Some(lane) = lane {
                         let scalar = new[0];
-                        new = self.read(address, item, &Access::Write)?;
+                        new = self.load(place, item, &Access::Write)?;
                         new[*lane] = scalar;
                     }
-                    self.cell(address, item, &Access::Write)?.value = Some(new);
+                    self.store(place, new, item)?;
                 }
             }
             Statement::Atomic { op, place, value, old } => {
@@ -178,6 +182,15 @@ impl<'a> Machine<'a> {
             }
             Statement::Barrier(_) if items.len() < self.size => return Err("a divergent barrier"),
             Statement::Barrier(fences) => self.fence(*fences),
+            Statement::WorkGroup { .. } | Statement::SubGroup { .. } if items.len() < self.size => {
+                return Err("a divergent collective");
+            }
+            Statement::WorkGroup { function, operands, result } => {
+                self.work_group(function, operands, *result)?;
+            }
+            Statement::SubGroup { function, place, value } => {
+                self.sub_group(function, place, value)?;
+            }
             Statement::If(condition, then, otherwise) => {
                 let (yes, no) = self.split(condition, items)?;
                 items = [self.block(then, yes)?, self.block(otherwise, no)?].concat();
@@ -189,6 +202,12 @@ impl<'a> Machine<'a> {
             }
             Statement::While { condition, body, tests_first } => {
                 items = self.repeat(condition, body, *tests_first, None, items)?;
+            }
+            Statement::Labelled { label, is_at_start, body } => {
+                items = self.labelled(*label, *is_at_start, body, items)?;
+            }
+            Statement::Goto(label) => {
+                self.jumped.extend(items.drain(..).map(|item| (*label, item)))
             }
             Statement::Break => self.broke.append(&mut items),
             Statement::Continue => self.continued.append(&mut items),
@@ -230,6 +249,24 @@ impl<'a> Machine<'a> {
             falling = self.block(&arm.body, falling)?;
         }
         Ok([falling, entering.concat(), std::mem::replace(&mut self.broke, outer)].concat())
+    }
+
+    fn labelled(
+        &mut self,
+        label: Label,
+        is_at_start: bool,
+        body: &Block,
+        mut items: Items,
+    ) -> Result<Items, Undefined> {
+        let mut at_end = Vec::new();
+        for _ in 0..MOST_TURNS {
+            at_end.extend(self.block(body, items)?);
+            items = self.jumped.extract_if(.., |(to, _)| *to == label).map(|jump| jump.1).collect();
+            if !is_at_start || items.is_empty() {
+                return Ok([at_end, items].concat());
+            }
+        }
+        Err("an endless loop")
     }
 
     fn repeat(

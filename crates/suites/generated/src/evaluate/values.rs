@@ -2,9 +2,10 @@
 
 use super::Machine;
 use super::memory::{Access, Address, Cell};
+use super::union::{from_bytes, to_bytes};
 use crate::operation::{Op, Undefined};
 use crate::tree::{Expr, Id, Layout, Member, Name, Node, Place, Storage, Whole};
-use crate::types::Lanes;
+use crate::types::{Lanes, UINT};
 
 pub fn cells_in(members: &[Member]) -> usize {
     members.iter().map(|member| member.len.unwrap_or(1)).sum()
@@ -21,6 +22,7 @@ impl<'a> Machine<'a> {
         match &self.kernel.variables[variable].layout {
             Layout::Plain(member) => std::slice::from_ref(member),
             Layout::Struct => &self.kernel.members,
+            Layout::Union => &self.kernel.union_members[..1],
         }
     }
 
@@ -32,8 +34,9 @@ impl<'a> Machine<'a> {
             Id::Gid => self.group * self.size + item,
             Id::Local(dimension) => coordinate(item, group, dimension),
             Id::Group(dimension) => coordinate(self.group, groups, dimension),
+            Id::Side(dimension) => *group.get(dimension).unwrap_or(&1),
             Id::Global(dimension) => {
-                self.id(Id::Group(dimension), item) * group.get(dimension).unwrap_or(&1)
+                self.id(Id::Group(dimension), item) * self.id(Id::Side(dimension), item)
                     + self.id(Id::Local(dimension), item)
             }
         }
@@ -43,10 +46,7 @@ impl<'a> Machine<'a> {
         let value = match &expr.node {
             Node::Constant(lanes) => lanes.clone(),
             Node::Id(id) => vec![self.id(*id, item) as i128],
-            Node::Read(place) => {
-                let address = self.address(place, item)?;
-                self.read(address, item, &Access::Read)?
-            }
+            Node::Read(place) => self.load(place, item, &Access::Read)?,
             Node::Apply(Op::Choose, operands) if expr.ty.width == 1 => {
                 let holds = self.holds(&operands[0], item)?;
                 self.value(&operands[if holds { 1 } else { 2 }], item)?
@@ -74,6 +74,16 @@ impl<'a> Machine<'a> {
         Ok(self.value(condition, item)?[0] != 0)
     }
 
+    fn index(&mut self, place: &Place, item: usize) -> Result<usize, Undefined> {
+        let Some(index) = &place.index else { return Ok(0) };
+        let index = self.value(index, item)?[0] as usize;
+        if Some(index) >= self.kernel.member_at(place).len {
+            return Err("an index out of bounds");
+        }
+        Ok(index)
+    }
+
+    /// Not of a member of a union.
     pub(super) fn address(&mut self, place: &Place, item: usize) -> Result<Address, Undefined> {
         let (variable, start) = match self.kernel.variables[place.variable].storage {
             Storage::Pointer => self.targets[place.variable][item],
@@ -81,12 +91,51 @@ impl<'a> Machine<'a> {
             _ => (place.variable, 0),
         };
         let before = place.member.map_or(0, |member| cells_in(&self.kernel.members[..member]));
-        let Some(index) = &place.index else { return Ok((variable, start + before)) };
-        let index = self.value(index, item)?[0] as usize;
-        if Some(index) >= self.kernel.member_at(place).len {
-            return Err("an index out of bounds");
+        Ok((variable, start + before + self.index(place, item)?))
+    }
+
+    pub(super) fn load(
+        &mut self,
+        place: &Place,
+        item: usize,
+        access: &Access,
+    ) -> Result<Lanes, Undefined> {
+        if self.kernel.variables[place.variable].layout != Layout::Union {
+            let address = self.address(place, item)?;
+            return self.read(address, item, access);
         }
-        Ok((variable, start + before + index))
+        let ty = self.kernel.member_at(place).ty;
+        let start = self.index(place, item)? * ty.bytes();
+        from_bytes(ty, &self.union_bytes(place.variable, item)?[start..][..ty.bytes()])
+    }
+
+    pub(super) fn store(
+        &mut self,
+        place: &Place,
+        new: Lanes,
+        item: usize,
+    ) -> Result<(), Undefined> {
+        if self.kernel.variables[place.variable].layout != Layout::Union {
+            let address = self.address(place, item)?;
+            self.cell(address, item, &Access::Write)?.value = Some(new);
+            return Ok(());
+        }
+        let (ty, mut bytes) =
+            (self.kernel.member_at(place).ty, self.union_bytes(place.variable, item)?);
+        let start = self.index(place, item)? * ty.bytes();
+        bytes[start..][..ty.bytes()].copy_from_slice(&to_bytes(ty, &new)?);
+        let words = from_bytes(UINT, &bytes)?;
+        for (cell, word) in self.cells[place.variable][item * words.len()..].iter_mut().zip(words) {
+            cell.value = Some(vec![word]);
+        }
+        Ok(())
+    }
+
+    /// A union's cells are the words of its first member.
+    fn union_bytes(&mut self, name: Name, item: usize) -> Result<Vec<u8>, Undefined> {
+        let len = cells_in(self.members_of(name));
+        let words = (0..len).map(|word| self.read((name, item * len + word), item, &Access::Read));
+        to_bytes(UINT, &words.collect::<Result<Vec<Lanes>, Undefined>>()?.concat())
     }
 
     pub(super) fn cell(

@@ -1,13 +1,14 @@
 //! Branches, loops, jumps and calls.
 
-use super::{Exit, Generator, Scope, Spread, Visible};
+use super::policy::Step;
+use super::{Exit, Generator, Jump, Scope, Spread, Visible};
 use crate::operation::Op;
 use crate::tree::*;
 use crate::types::{INT, UINT};
 
 impl Generator {
     /// Runs `make` in a scope of its own, which the items enter by a condition with this spread.
-    fn within<T>(&mut self, spread: Spread, make: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn within<T>(&mut self, spread: Spread, make: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.clone();
         self.scope.is_together &= spread == Spread::Uniform;
         self.scope.depth += 1;
@@ -17,7 +18,7 @@ impl Generator {
     }
 
     /// A few statements, after which the modes are as they were.
-    fn statements(&mut self, most: usize) -> Block {
+    pub(super) fn statements(&mut self, most: usize) -> Block {
         let (first, modes) = (self.scope.visible.len(), self.scope.modes.clone());
         let mut block = self.step();
         for _ in 0..self.below(most) {
@@ -112,7 +113,7 @@ impl Generator {
     }
 
     pub(super) fn guarded_jump(&mut self) -> Option<Block> {
-        let Scope { breaks, continues, returns, is_together, .. } = self.scope.clone();
+        let Scope { breaks, continues, returns, .. } = self.scope.clone();
         let jumps = [(Statement::Break, breaks), (Statement::Continue, continues)];
         let mut jumps: Vec<(Statement, Exit)> =
             jumps.into_iter().filter_map(|(jump, exit)| Some((jump, exit?))).collect();
@@ -120,25 +121,35 @@ impl Generator {
         if self.one_in(3) {
             jumps.extend(returns.map(|exit| (Statement::Return(None), exit)));
         }
-        jumps.retain(|(_, exit)| is_together || !exit.is_together);
-        let (jump, exit) = self.pick_any(&jumps)?;
+        let jump = |(statement, exit)| Jump { statement, exit, bound: None };
+        self.jump_among(jumps.into_iter().map(jump).collect())
+    }
+
+    pub(super) fn jump_among(&mut self, mut jumps: Vec<Jump>) -> Option<Block> {
+        jumps.retain(|jump| self.scope.is_together || !jump.exit.is_together);
+        let Jump { statement: jump, exit, bound } = self.pick_any(&jumps)?;
         let spread = if exit.is_together { Spread::Uniform } else { Spread::Varying };
         let mut condition = self.condition(spread, 1);
         if let Statement::Return(_) = jump {
             condition = condition.with(Op::Both, self.condition(spread, 0));
         }
+        if let Some(bound) = bound {
+            condition = condition.with(Op::Both, bound);
+        }
         let body = self.within(spread, |g| {
             let mut body = if g.one_in(2) { g.statements(1) } else { Vec::new() };
             body.extend(g.restore(&exit.modes));
             body.push(match jump {
-                Statement::Return(_) => {
-                    Statement::Return(g.scope.result.map(|ty| g.value(ty, Spread::Varying)))
-                }
+                Statement::Return(_) => g.return_something(),
                 _ => jump,
             });
             body
         });
         Some(vec![Statement::If(condition, body, Vec::new())])
+    }
+
+    pub(super) fn return_something(&mut self) -> Statement {
+        Statement::Return(self.scope.result.map(|ty| self.value(ty, Spread::Varying)))
     }
 
     pub(super) fn call(&mut self) -> Block {
@@ -170,6 +181,7 @@ impl Generator {
             Some(match (storage, layout) {
                 (Storage::Pointer, _) => Whole::Address(self.target_like(layout, Name::MAX)?),
                 (_, Layout::Struct) => Whole::Struct(self.target_like(layout, Name::MAX)?.variable),
+                (_, Layout::Union) => unreachable!("no parameter is a union"),
                 (_, Layout::Plain(one)) => Whole::Values(vec![self.value(one.ty, Spread::Varying)]),
             })
         };
@@ -203,6 +215,9 @@ impl Generator {
             g.scope = Scope { depth: depth + 1, ..entry.clone() };
             g.scope.returns = Some(g.exit());
             parameters.iter().for_each(|name| g.show(*name, Spread::Varying));
+            if g.policy.has(Step::Leave) && g.one_in(2) {
+                g.part_ways();
+            }
             let mut body = g.statements(4);
             g.part_ways();
             body.extend(g.step());

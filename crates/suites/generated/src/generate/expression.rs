@@ -1,7 +1,7 @@
 //! Integer expressions and conditions.
 
 use super::policy::{self, Family};
-use super::{Generator, INPUT, INPUT_LEN, SMALL, Spread, ZERO};
+use super::{Generator, INPUT, INPUT_LEN, SMALL, Spread, ZERO, float};
 use crate::operation::{Op, Rounding};
 use crate::tree::{Expr, Id, Node, Place};
 use crate::types::{Class, FLOAT, INT, Type, UINT};
@@ -87,7 +87,7 @@ impl Generator {
     /// Small numbers, the ends of the type, runs of ones, and neighbours of earlier constants.
     fn lane(&mut self, ty: Type) -> i128 {
         if ty.is_float() {
-            return self.float_lane();
+            return self.float_lane(ty);
         }
         let (near, bit) = (i128::from(self.rng.i32(-1..=1)), 1 << self.rng.u32(..ty.bits));
         let lane = match self.below(8) {
@@ -159,7 +159,8 @@ impl Generator {
         let lanes_as = ty.with_width(value.ty.width);
         match (value.ty.is_float(), ty.is_float()) {
             (true, false) => Expr::apply(Op::Saturate(self.pick(&ROUNDINGS)), lanes_as, [value]),
-            (false, true) => super::float::from_integer(value),
+            (false, true) => float::from_integer(value, ty),
+            (true, true) if ty.bits < value.ty.bits => float::clamped(value, ty),
             _ => value,
         }
         .convert(ty)
@@ -249,11 +250,16 @@ impl Generator {
     fn conversion(&mut self, want: Want) -> Expr {
         let ty = want.ty;
         let class = self.pick(&[Class::Signed, Class::Unsigned]);
-        let integer = Type { class, bits: self.pick(&[8, 16, 32, 64]), ..ty };
+        let integer = Type { class, bits: self.some_bits(), ..ty };
+        if self.policy.is_later()
+            && let Some(float) = self.some_float().filter(|_| self.one_in(2))
+        {
+            return self.of_floats(want, float);
+        }
         let saturate = Op::Saturate(self.pick(&ROUNDINGS));
         let has_floats = self.policy.types.iter().any(|ty| ty.is_float());
         match self.below(4) {
-            0 | 1 if has_floats => {
+            0 | 1 if has_floats && !self.policy.is_later() => {
                 Expr::apply(saturate, ty, [self.wide_float(want.of(FLOAT.with_width(ty.width)))])
             }
             2 => Expr::apply(saturate, ty, [self.expression(want.of(integer))]),

@@ -2,10 +2,8 @@
 
 use harness::Rng;
 
-use crate::types::{Class, FLOAT, Type, UINT};
-
-/// A seed's theme is its remainder by their number.
-pub const THEMES: [&str; 4] = ["arithmetic", "control", "memory", "barriers"];
+use super::theme::Theme;
+use crate::types::{Class, DOUBLE, FLOAT, HALF, Type, UINT};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
@@ -23,9 +21,19 @@ pub enum Step {
     Switch,
     Loop,
     Jump,
+    Accumulate,
+    Live,
+    Guard,
+    Leave,
+    Label,
+    Goto,
+    Union,
+    Redirect,
+    WorkGroup,
+    SubGroup,
 }
 
-/// With a weight for each theme.
+/// With a weight for each of the first four themes.
 const STEPS: [(Step, [u32; 4]); 14] = [
     (Step::Declare, [8, 3, 3, 3]),
     (Step::Aggregate, [1, 1, 4, 1]),
@@ -71,7 +79,9 @@ const FAMILIES: [(Family, [u32; 4]); 10] = [
 ];
 
 /// The size of a group, and the number of groups.
-pub const SHAPES: [(&[usize], &[usize]); 12] = [
+type Shape = (&'static [usize], &'static [usize]);
+
+const SHAPES: [Shape; 12] = [
     (&[1], &[3]),
     (&[2], &[2]),
     (&[4], &[1]),
@@ -86,7 +96,20 @@ pub const SHAPES: [(&[usize], &[usize]); 12] = [
     (&[2, 3, 2], &[1, 1, 2]),
 ];
 
+pub const LARGEST_ORDINARY_GROUP: usize = 64;
+
+/// Each is halved until the device allows it.
+const LARGE_SHAPES: [Shape; 3] =
+    [(&[8192], &[1]), (&[128, 64], &[1, 1]), (&[32, 16, 16], &[1, 1, 1])];
+
 pub struct Policy {
+    /// The first that a later theme adds.
+    pub own_step: Option<Step>,
+    pub shapes: &'static [Shape],
+    /// Of the integers that a conversion may start from.
+    pub bits: [u32; 4],
+    /// How many statements may be left when the items part ways for good.
+    pub alone: [i32; 3],
     /// Each as often as its weight.
     pub steps: Vec<Step>,
     pub families: Vec<Family>,
@@ -111,7 +134,24 @@ fn weighted<T: Copy>(rng: &mut Rng, table: &[(T, [u32; 4])], theme: usize) -> Ve
 }
 
 impl Policy {
-    pub fn new(rng: &mut Rng, theme: usize) -> Policy {
+    pub fn new(rng: &mut Rng, theme: Theme) -> Policy {
+        let mut policy = Policy::of_base(rng, theme.base() as usize);
+        if theme != theme.base() {
+            policy.widen(rng, theme);
+        }
+        policy
+    }
+
+    /// The first four themes leave out the later forms of expression, since their kernels are fixed.
+    pub fn is_later(&self) -> bool {
+        self.own_step.is_some()
+    }
+
+    pub fn has(&self, step: Step) -> bool {
+        self.steps.contains(&step)
+    }
+
+    fn of_base(rng: &mut Rng, theme: usize) -> Policy {
         let mut types = vec![UINT];
         for _ in 0..[4, 2, 3, 2][theme] {
             let class = pick(rng, &[Class::Signed, Class::Unsigned]);
@@ -121,12 +161,48 @@ impl Policy {
             types.push(if rng.u32(..6) == 0 { FLOAT } else { integer }.with_width(width));
         }
         Policy {
+            own_step: None,
+            shapes: &SHAPES,
+            bits: [8, 16, 32, 64],
+            alone: [0, 0, 4],
             steps: weighted(rng, &STEPS, theme),
             families: weighted(rng, &FAMILIES, theme),
             types,
             expression_depth: [3, 2, 2, rng.u32(1..=2)][theme],
             shared_arrays: [0, rng.u32(..2), 3, rng.u32(1..=2)][theme],
             statements: rng.i32(10..=[20, 36, 36, 36][theme]),
+        }
+    }
+
+    fn widen(&mut self, rng: &mut Rng, theme: Theme) {
+        self.own_step = Some(theme.steps()[0].0);
+        // Now and then a second theme joins in, but none that needs OpenCL C 2.0.
+        let guest = pick(rng, &[Theme::Live, Theme::Guards, Theme::Goto, Theme::Unions]);
+        let guests = (rng.u32(..2) == 0).then(|| guest.steps());
+        for (step, weight) in theme.steps().iter().chain(guests.unwrap_or_default()) {
+            self.steps.extend((0..*weight).map(|_| *step));
+        }
+        // An embedded device may lack 64-bit integers.
+        if rng.u32(..3) == 0 {
+            self.bits[3] = 32;
+            self.types.iter_mut().for_each(|ty| ty.bits = ty.bits.min(32));
+        }
+        let float = theme.float().unwrap_or_else(|| pick(rng, &[FLOAT, FLOAT, DOUBLE, HALF]));
+        if theme.float().is_some() {
+            let widths = [1, 1, pick(rng, &[1, 2, 3, 4]), pick(rng, &[1, 4, 8, 16])];
+            self.types.truncate(3);
+            self.types.extend(widths.map(|width| float.with_width(width)));
+            self.types.push(pick(rng, &[float, FLOAT]));
+        } else if rng.u32(..2) == 0 && theme != Theme::Largest {
+            self.types.push(float.with_width(pick(rng, &[1, 1, 2, 3, 4])));
+        }
+        match theme {
+            Theme::Live => self.shared_arrays += 1,
+            Theme::Guards => self.alone = [4, self.statements / 2, self.statements],
+            Theme::Largest => {
+                (self.shapes, self.statements, self.expression_depth) = (&LARGE_SHAPES, 10, 1);
+            }
+            _ => {}
         }
     }
 }

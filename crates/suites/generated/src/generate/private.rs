@@ -61,25 +61,40 @@ impl Generator {
     pub(super) fn writable(&self, suits: impl Fn(Name, Layout) -> bool) -> Vec<Name> {
         let free =
             self.scope.visible.iter().filter(|v| v.spread == Spread::Varying && !v.is_counter);
-        free.map(|v| v.name).filter(|name| suits(*name, self.layout(*name))).collect()
+        // A pointer into a union would break the aliasing rules.
+        let names = free.map(|v| v.name).filter(|name| self.layout(*name) != Layout::Union);
+        names.filter(|name| suits(*name, self.layout(*name))).collect()
     }
 
-    /// The members of a struct, or else the variable itself.
+    /// The members of a struct, the integers of a union, or else the variable itself.
     fn parts(&self, variable: Name) -> Vec<Place> {
         let part = |member: usize| Place { variable, member: Some(member), index: None };
         match self.layout(variable) {
             Layout::Plain(_) => vec![Place::whole(variable)],
             Layout::Struct => (0..self.kernel.members.len()).map(part).collect(),
+            Layout::Union => {
+                let all = (0..self.kernel.union_members.len()).map(part);
+                all.filter(|part| !self.kernel.member_at(part).ty.is_float()).collect()
+            }
         }
     }
 
     /// One value in these variables, of type `ty` if that is given.
-    fn place_among(&mut self, names: &[Name], ty: Option<Type>) -> Option<(Place, Type)> {
+    pub(super) fn place_among(
+        &mut self,
+        names: &[Name],
+        ty: Option<Type>,
+    ) -> Option<(Place, Type)> {
         let mut parts: Vec<Place> = names.iter().flat_map(|name| self.parts(*name)).collect();
         parts.retain(|part| ty.is_none_or(|ty| self.kernel.member_at(part).ty == ty));
         let part = self.pick_any(&parts)?;
+        Some(self.element_of(part))
+    }
+
+    /// The part itself, if it is no array.
+    pub(super) fn element_of(&mut self, part: Place) -> (Place, Type) {
         let Member { ty, len } = self.kernel.member_at(&part);
-        let Some(len) = len else { return Some((part, ty)) };
+        let Some(len) = len else { return (part, ty) };
         // An index reads no array, which keeps it short.
         let outer = self.scope.clone();
         let is_single =
@@ -87,7 +102,7 @@ impl Generator {
         self.scope.visible = outer.visible.iter().copied().filter(is_single).collect();
         let index = self.index(len, Spread::Varying);
         self.scope = outer;
-        Some((part.at(index), ty))
+        (part.at(index), ty)
     }
 
     /// Of the wanted type where there is one, but not always.
@@ -102,6 +117,9 @@ impl Generator {
 
     /// What a new pointer may point to.
     pub(super) fn target(&mut self) -> Option<(Layout, Place)> {
+        if let Some(place) = self.own_element(None) {
+            return Some((Layout::single(self.kernel.member_at(&place).ty), place));
+        }
         let names = self.writable(|_, _| true);
         let name = self.pick_any(&names)?;
         if self.layout(name) == Layout::Struct && self.one_in(2) {
@@ -113,13 +131,13 @@ impl Generator {
     /// A place with this layout in a variable that was declared before `before`, and so outlives it.
     pub(super) fn target_like(&mut self, layout: Layout, before: Name) -> Option<Place> {
         match layout {
-            Layout::Struct => {
+            Layout::Struct | Layout::Union => {
                 let names = self.writable(|name, other| name < before && other == layout);
                 self.pick_any(&names).map(Place::whole)
             }
             Layout::Plain(Member { ty, .. }) => {
                 let names = self.writable(|name, _| name < before);
-                self.place_among(&names, Some(ty)).map(|(place, _)| place)
+                self.own_element(Some(ty)).or_else(|| Some(self.place_among(&names, Some(ty))?.0))
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Local and global arrays with one element for each item, atomics, and barriers.
 
 use super::expression::Want;
-use super::{Generator, Spread, TOTALS, TOTALS_LEN};
+use super::{Generator, LARGEST_ORDINARY_GROUP, Spread, TOTALS, TOTALS_LEN};
 use crate::operation::Op;
 use crate::tree::*;
 use crate::types::{INT, Type, UINT};
@@ -26,12 +26,14 @@ impl Generator {
         let size = self.kernel.group_size();
         let mut block = Vec::new();
         for _ in 0..self.policy.shared_arrays {
-            let name = if self.one_in(4) {
+            // Local memory has room for one array of 16 bits in a large group.
+            let is_large = size > LARGEST_ORDINARY_GROUP;
+            let name = if self.one_in(4) || is_large && !block.is_empty() {
                 let words = self.words(size * self.kernel.group_count());
                 self.buffer("g#", words)
             } else {
                 let (any, word) = (self.some_type(), self.pick(&[INT, UINT]));
-                let ty = self.pick(&[any, word]);
+                let ty = if is_large { Type { bits: 16, ..word } } else { self.pick(&[any, word]) };
                 let layout = Layout::Plain(Member { ty, len: Some(size) });
                 let name = self.variable("l#", layout, Storage::Local);
                 block.push(

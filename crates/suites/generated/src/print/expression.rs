@@ -1,9 +1,10 @@
 //! Expressions in OpenCL C. Each has exactly its type in the tree, whatever C would promote.
 
 use super::Printer;
+use crate::need::Need;
 use crate::operation::{Op, Spelling};
 use crate::tree::{Expr, Id, Node, Place, Storage};
-use crate::types::{Class, FLOAT_ONE, INT, Type};
+use crate::types::{Class, FLOAT_ONE, Type};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Binding {
@@ -27,7 +28,10 @@ fn cast(ty: Type, text: Text) -> Text {
 
 pub fn literal(ty: Type, lane: i128) -> String {
     let suffix = match (ty.class, ty.bits) {
-        (Class::Float, _) => return format!("{:?}f", lane as f64 / FLOAT_ONE as f64),
+        (Class::Float, bits) => {
+            let suffix = ["h", "f", ""][bits as usize / 32];
+            return format!("{:?}{suffix}", lane as f64 / FLOAT_ONE as f64);
+        }
         (Class::Signed, 32) if lane == ty.least() => return "INT_MIN".into(),
         (Class::Signed, 64) if lane == ty.least() => return "LONG_MIN".into(),
         (Class::Signed, 64) => "L",
@@ -71,6 +75,7 @@ impl Printer<'_> {
 
     fn text(&mut self, expr: &Expr) -> Text {
         let ty = expr.ty;
+        self.needs.extend(Need::of_type(ty));
         match &expr.node {
             Node::Constant(lanes) if ty.width > 1 => {
                 let shown = if lanes.iter().all(|lane| *lane == lanes[0]) { 1 } else { ty.width };
@@ -86,15 +91,16 @@ impl Printer<'_> {
 
     fn id(&mut self, id: Id) -> Text {
         let (function, dimension) = match id {
-            Id::Local(dimension) => ("local", dimension),
-            Id::Global(dimension) => ("global", dimension),
-            Id::Group(dimension) => ("group", dimension),
+            Id::Local(dimension) => ("local_id", dimension),
+            Id::Global(dimension) => ("global_id", dimension),
+            Id::Group(dimension) => ("group_id", dimension),
+            Id::Side(dimension) => ("local_size", dimension),
             Id::Size | Id::Lid | Id::Gid => {
                 self.ids.insert(id);
                 return (format!("{id:?}").to_lowercase(), Binding::Postfix);
             }
         };
-        (format!("(uint)get_{function}_id({dimension})"), Binding::Prefix)
+        (format!("(uint)get_{function}({dimension})"), Binding::Prefix)
     }
 
     fn operand(&mut self, expr: &Expr) -> String {
@@ -141,12 +147,12 @@ impl Printer<'_> {
 }
 
 fn narrowed(ty: Type, text: Text) -> Text {
-    if ty.bits < INT.bits && ty.width == 1 { cast(ty, text) } else { text }
+    if ty.is_promoted() { cast(ty, text) } else { text }
 }
 
 /// C leaves it to the implementation how a value wraps to a signed type, so that goes by bits.
 fn conversion(from: Type, to: Type, text: Text) -> Text {
-    if !to.is_signed() || to.bits > from.bits {
+    if !to.is_signed() || from.is_float() || to.bits > from.bits {
         return cast(to, text);
     }
     let bits = if to.bits == from.bits { text } else { cast(to.unsigned(), text) };

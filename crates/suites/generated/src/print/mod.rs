@@ -1,12 +1,15 @@
-//! A kernel in OpenCL C 1.2. What the kernel never reaches by name is left out.
+//! A kernel in OpenCL C. What the kernel never reaches by name is left out.
 
+mod collective;
 mod expression;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 
+use crate::need::{LEAST_LOCAL_BYTES, Need};
 use crate::operation::{Op, Spelling};
 use crate::tree::*;
+pub use collective::collective_name;
 use expression::literal;
 
 pub const KERNEL_NAME: &str = "generated";
@@ -16,35 +19,54 @@ struct Printer<'a> {
     /// The finished functions, each with the shared variables that it must be passed.
     functions: BTreeMap<usize, (String, BTreeSet<Name>)>,
     has_struct: bool,
+    has_union: bool,
+    needs: BTreeSet<Need>,
     /// These three are of the function under way.
     lines: Vec<String>,
     shared: BTreeSet<Name>,
     ids: BTreeSet<Id>,
 }
 
-/// The source, and the variables that are the kernel's parameters.
-pub fn source(kernel: &Kernel) -> (String, Vec<Name>) {
+pub struct Printed {
+    pub source: String,
+    pub parameters: Vec<Name>,
+    pub needs: Vec<Need>,
+}
+
+pub fn print(kernel: &Kernel) -> Printed {
     let mut printer = Printer {
         kernel,
         functions: BTreeMap::new(),
         has_struct: false,
+        has_union: false,
+        needs: BTreeSet::new(),
         lines: Vec::new(),
         shared: BTreeSet::new(),
         ids: BTreeSet::new(),
     };
-    let mut parameters: Vec<Name> = printer.function(kernel.functions.len() - 1);
-    parameters.retain(|name| kernel.variables[*name].storage != Storage::Local);
-    let mut parts: Vec<String> = printer.functions.into_values().map(|(text, _)| text).collect();
-    if printer.has_struct {
-        let member = |(n, member): (usize, &Member)| declarator(*member, &format!("m{n}")) + "; ";
-        let members: String = kernel.members.iter().enumerate().map(member).collect();
-        parts.insert(0, format!("typedef struct {{ {members}}} Record;\n"));
+    let shared = printer.function(kernel.functions.len() - 1).into_iter();
+    let (arrays, parameters): (Vec<Name>, Vec<Name>) =
+        shared.partition(|name| kernel.variables[*name].storage == Storage::Local);
+    let bytes = |name: &Name| {
+        let Member { ty, len } = kernel.member_at(&Place::whole(*name));
+        ty.bytes().next_power_of_two() * len.unwrap_or(1)
+    };
+    if arrays.iter().map(bytes).sum::<usize>() > LEAST_LOCAL_BYTES {
+        printer.needs.insert(Need::LocalMemory);
     }
-    (parts.join("\n"), parameters)
-}
-
-fn declarator(Member { ty, len }: Member, name: &str) -> String {
-    len.map_or(format!("{ty} {name}"), |len| format!("{ty} {name}[{len}]"))
+    let mut parts: Vec<String> = Vec::new();
+    if printer.has_struct {
+        parts.push(format!("typedef struct {{ {}}} Record;\n", printer.members(&kernel.members)));
+    }
+    if printer.has_union {
+        let members = printer.members(&kernel.union_members);
+        parts.push(format!("typedef union {{ {members}}} Overlay;\n"));
+        printer.needs.insert(Need::LittleEndian);
+    }
+    parts.extend(printer.functions.into_values().map(|(text, _)| text));
+    let pragmas: String = printer.needs.iter().map(|need| need.pragma()).collect();
+    let needs = printer.needs.into_iter().collect();
+    Printed { source: pragmas + &parts.join("\n"), parameters, needs }
 }
 
 /// The number of a point, from the functions that give its coordinates and their ranges.
@@ -56,6 +78,16 @@ fn linear(id: &str, size: &str, dimensions: usize) -> String {
 }
 
 impl Printer<'_> {
+    fn declarator(&mut self, Member { ty, len }: Member, name: &str) -> String {
+        self.needs.extend(Need::of_type(ty));
+        len.map_or(format!("{ty} {name}"), |len| format!("{ty} {name}[{len}]"))
+    }
+
+    fn members(&mut self, members: &[Member]) -> String {
+        let member = |(n, each): (usize, &Member)| self.declarator(*each, &format!("m{n}")) + "; ";
+        members.iter().enumerate().map(member).collect()
+    }
+
     fn name(&mut self, name: Name) -> String {
         let variable = &self.kernel.variables[name];
         if !matches!(variable.storage, Storage::Private | Storage::Pointer) {
@@ -73,9 +105,13 @@ impl Printer<'_> {
                 self.has_struct = true;
                 format!("Record {star}{name}")
             }
+            (Layout::Union, _) => {
+                self.has_union = true;
+                format!("Overlay {name}")
+            }
             (Layout::Plain(member), Storage::Local) => format!("local {} *{name}", member.ty),
             (Layout::Plain(member), Storage::Global(_)) => format!("global {} *{name}", member.ty),
-            (Layout::Plain(member), _) => declarator(*member, &format!("{star}{name}")),
+            (Layout::Plain(member), _) => self.declarator(*member, &format!("{star}{name}")),
         }
     }
 
@@ -103,7 +139,7 @@ impl Printer<'_> {
                 Variable { name, layout: Layout::Plain(array), storage: Storage::Local }
                     if is_kernel =>
                 {
-                    opening.push(format!("local {};", declarator(*array, name)));
+                    opening.push(format!("local {};", self.declarator(*array, name)));
                 }
                 _ => parameters.push(self.declaration(name)),
             }
@@ -153,12 +189,17 @@ impl Printer<'_> {
     fn whole(&mut self, name: Name, whole: &Whole) -> String {
         match (whole, self.kernel.variables[name].layout) {
             (Whole::Address(place), _) => {
+                let storage = &self.kernel.variables[place.variable].storage;
+                if matches!(storage, Storage::Local | Storage::Global(_)) {
+                    self.needs.insert(Need::Generic);
+                }
                 let place = self.place(place, None);
                 place.strip_prefix('*').map_or(format!("&{place}"), String::from)
             }
             (Whole::Struct(other), _) => self.place(&Place::whole(*other), None),
             (Whole::Values(values), Layout::Plain(Member { len: None, .. })) => self.list(values),
             (Whole::Values(values), Layout::Plain(_)) => format!("{{{}}}", self.list(values)),
+            (Whole::Values(values), Layout::Union) => format!("{{{{{}}}}}", self.list(values)),
             (Whole::Values(values), Layout::Struct) => {
                 let members = values.iter().zip(&self.kernel.members).map(|(value, member)| {
                     let value = self.expression(value);
@@ -183,6 +224,18 @@ impl Printer<'_> {
         format!("{target} = {}", self.expression(value))
     }
 
+    /// Whether `place` is in a union, and `value` reads another member of that.
+    fn reads_other_member(&self, place: &Place, value: &Expr) -> bool {
+        let mut reads = false;
+        if self.kernel.variables[place.variable].layout == Layout::Union {
+            value.clone().visit(&mut |expr| {
+                reads |= matches!(&expr.node, Node::Read(read)
+                    if read.variable == place.variable && read.member != place.member);
+            });
+        }
+        reads
+    }
+
     fn receiver(&mut self, name: Option<Name>) -> String {
         name.map(|name| self.name(name) + " = ").unwrap_or_default()
     }
@@ -197,6 +250,12 @@ impl Printer<'_> {
             }
             Statement::Set(name, whole) => {
                 format!("{} = {}", self.place(&Place::whole(*name), None), self.whole(*name, whole))
+            }
+            // What is stored may not be read from an object that partly overlaps it (C99 6.5.16.1).
+            Statement::Assign { place, lane, value } if self.reads_other_member(place, value) => {
+                let (target, text) = (self.place(place, *lane), self.expression(value));
+                let store = format!("{{ {} value = {text}; {target} = value; }}", value.ty);
+                return self.line(depth, &store);
             }
             Statement::Assign { place, lane, value } => self.assignment(place, *lane, value),
             Statement::Atomic { op, place, value, old } => {
@@ -214,6 +273,10 @@ impl Printer<'_> {
                 (true, false) => "barrier(CLK_LOCAL_MEM_FENCE)".into(),
                 (false, _) => "barrier(CLK_GLOBAL_MEM_FENCE)".into(),
             },
+            Statement::WorkGroup { function, operands, result } => {
+                format!("{} = {}", self.name(*result), self.work_group(function, operands))
+            }
+            Statement::Goto(label) => format!("goto label{label}"),
             Statement::Break => "break".into(),
             Statement::Continue => "continue".into(),
             Statement::Return(None) => "return".into(),
@@ -259,6 +322,17 @@ impl Printer<'_> {
                     true => self.braced(depth, &test, body, ""),
                     false => self.braced(depth, "do", body, &format!(" {test};")),
                 }
+            }
+            Statement::Labelled { label, is_at_start: true, body } => {
+                self.braced(depth, &format!("label{label}:"), body, "");
+            }
+            Statement::Labelled { label, is_at_start: false, body } => {
+                self.line(depth, "{");
+                self.block(body, depth + 1);
+                self.line(depth, &format!("}} label{label}:;"));
+            }
+            Statement::SubGroup { function, place, value } => {
+                self.sub_group(function, place, value, depth);
             }
             _ => unreachable!("the others fit on one line"),
         }

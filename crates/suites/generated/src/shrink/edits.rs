@@ -32,17 +32,30 @@ pub fn tidy(kernel: &mut Kernel) {
     }
 }
 
-/// Whether a `break` or `continue` has lost its loop.
-pub fn has_stray_jump(block: &mut Block, may_break: bool, may_continue: bool) -> bool {
+/// Where a jump may go.
+#[derive(Clone, Default)]
+pub struct Targets {
+    may_break: bool,
+    may_continue: bool,
+    labels: Vec<Label>,
+}
+
+/// Whether a `break` or `continue` has lost its loop, or a `goto` its label.
+pub fn has_stray_jump(block: &mut Block, outer: &Targets) -> bool {
     block.iter_mut().any(|statement| {
-        let (may_break, may_continue) = match statement {
-            Statement::Break => return !may_break,
-            Statement::Continue => return !may_continue,
-            Statement::For { .. } | Statement::While { .. } => (true, true),
-            Statement::Switch(..) => (true, may_continue),
-            _ => (may_break, may_continue),
-        };
-        statement.blocks().into_iter().any(|inner| has_stray_jump(inner, may_break, may_continue))
+        let mut targets = outer.clone();
+        match statement {
+            Statement::Break => return !outer.may_break,
+            Statement::Continue => return !outer.may_continue,
+            Statement::Goto(label) => return !outer.labels.contains(label),
+            Statement::For { .. } | Statement::While { .. } => {
+                (targets.may_break, targets.may_continue) = (true, true);
+            }
+            Statement::Switch(..) => targets.may_break = true,
+            Statement::Labelled { label, .. } => targets.labels.push(*label),
+            _ => {}
+        }
+        statement.blocks().into_iter().any(|inner| has_stray_jump(inner, &targets))
     })
 }
 
@@ -104,7 +117,7 @@ fn trim_signatures(kernel: &mut Kernel) {
 /// Fewer groups, or smaller ones.
 pub fn reshape(kernel: &Kernel, site: usize) -> Candidates {
     let (size, count) = (kernel.group_size(), kernel.group_count());
-    let shapes = [1, 2, 3, 4, 8, 16, size].map(|size| (vec![size], vec![1]));
+    let shapes = [1, 2, 3, 4, 8, 16, 64, size.div_ceil(2), size].map(|size| (vec![size], vec![1]));
     let others = [(kernel.group.clone(), vec![1; kernel.group.len()]), (vec![size], vec![count])];
     let shapes = shapes.into_iter().filter(|(group, _)| group[0] <= size).chain(others);
     let reshaped = shapes.map(|(group, groups)| Kernel { group, groups, ..kernel.clone() });
@@ -155,7 +168,13 @@ fn parts(statement: Statement, kernel: &Kernel, calls: &[usize]) -> Vec<Block> {
         Statement::For { counter, start, body, .. } => {
             vec![[vec![Statement::Declare(counter, Whole::Values(vec![start]))], body].concat()]
         }
-        Statement::While { body, .. } => vec![body],
+        Statement::While { body, .. } | Statement::Labelled { body, .. } => vec![body],
+        Statement::WorkGroup { mut operands, result, .. } => {
+            vec![vec![Place::whole(result).assign(operands.remove(0))]]
+        }
+        Statement::SubGroup { function, place, value } => {
+            vec![vec![Statement::Atomic { op: function.atomic(), place, value, old: None }]]
+        }
         Statement::Declare(name, Whole::Values(values)) if values.len() > 1 => {
             vec![vec![Statement::Declare(name, Whole::Values(values[..1].to_vec()))]]
         }

@@ -8,10 +8,12 @@ mod walk;
 
 use std::collections::{BTreeSet, HashSet};
 
+use crate::generate::LARGEST_ORDINARY_GROUP;
+use crate::need::Need;
 use crate::operation::{Op, Spelling};
-use crate::tree::{Kernel, Node, Statement, Storage};
+use crate::tree::{Kernel, Layout, Node, Statement, Storage, Variable};
 use crate::{Launch, print};
-use edits::Candidates;
+use edits::{Candidates, Targets};
 
 struct Shrinker<'a, E> {
     best: Kernel,
@@ -29,6 +31,10 @@ pub fn shrink<E>(
     goes_wrong: &mut dyn FnMut(&Kernel, Launch) -> Result<bool, E>,
 ) -> Result<Kernel, E> {
     let mut shrinker = Shrinker { best: kernel, tried: HashSet::new(), goes_wrong };
+    // A large group is slow to evaluate.
+    if shrinker.best.group_size() > LARGEST_ORDINARY_GROUP {
+        shrinker.pass(&edits::reshape)?;
+    }
     let mut runs: &[usize] = &[16, 8, 4, 2, 1];
     loop {
         let mut has_shrunk = false;
@@ -52,7 +58,7 @@ impl<E> Shrinker<'_, E> {
     fn pass(&mut self, edit: &dyn Fn(&Kernel, usize) -> Candidates) -> Result<bool, E> {
         let (mut site, mut has_shrunk) = (0, false);
         'sites: while let Some(candidates) = edit(&self.best, site) {
-            let best = size(&self.best, &print::source(&self.best).0);
+            let best = size(&self.best, &print::print(&self.best).source);
             for candidate in candidates {
                 if self.accept(candidate, best)? {
                     has_shrunk = true;
@@ -66,12 +72,12 @@ impl<E> Shrinker<'_, E> {
 
     fn accept(&mut self, mut candidate: Kernel, best: (usize, usize)) -> Result<bool, E> {
         edits::tidy(&mut candidate);
-        let (source, _) = print::source(&candidate);
+        let source = print::print(&candidate).source;
         let is_worth_trying = size(&candidate, &source) < best
             && !candidate
                 .functions
                 .iter_mut()
-                .any(|f| edits::has_stray_jump(&mut f.body, false, false))
+                .any(|f| edits::has_stray_jump(&mut f.body, &Targets::default()))
             && self.tried.insert((source, candidate.group.clone(), candidate.groups.clone()));
         let Some(Ok(launch)) = is_worth_trying.then(|| Launch::of(&candidate)) else {
             return Ok(false);
@@ -95,6 +101,15 @@ pub fn ingredients(kernel: &Kernel) -> BTreeSet<String> {
         control.insert(String::from(match statement {
             Statement::Atomic { op, .. } => return builtins.extend([print::atomic_name(op)]),
             Statement::Declare(..) | Statement::Set(..) | Statement::Assign { .. } => return,
+            Statement::WorkGroup { function, .. } => {
+                return builtins
+                    .extend([format!("work_group_{}", print::collective_name(function))]);
+            }
+            Statement::SubGroup { function, .. } => {
+                return builtins
+                    .extend([format!("sub_group_{}", print::collective_name(function))]);
+            }
+            Statement::Labelled { .. } | Statement::Goto(_) => "goto",
             Statement::Call { .. } => "call",
             Statement::Barrier(_) => "barrier",
             Statement::If(..) => "if",
@@ -106,6 +121,11 @@ pub fn ingredients(kernel: &Kernel) -> BTreeSet<String> {
     if control.contains("barrier") {
         return control;
     }
+    for need in print::print(&kernel).needs {
+        if matches!(need, Need::Half | Need::Double | Need::Generic) {
+            data.insert(format!("{need:?}").to_lowercase());
+        }
+    }
     let variables = kernel.variables.clone();
     kernel.visit_expressions(&mut |expr| match &expr.node {
         Node::Apply(op, _) => match op.spelling(expr.ty) {
@@ -116,9 +136,10 @@ pub fn ingredients(kernel: &Kernel) -> BTreeSet<String> {
             Spelling::Special => {}
         },
         Node::Read(place) => {
-            let storage = &variables[place.variable].storage;
+            let Variable { storage, layout, .. } = &variables[place.variable];
             let kinds = [
-                (place.member.is_some(), "struct"),
+                (*layout == Layout::Struct, "struct"),
+                (*layout == Layout::Union, "union"),
                 (*storage == Storage::Pointer, "pointer"),
                 (*storage == Storage::Local, "local"),
             ];

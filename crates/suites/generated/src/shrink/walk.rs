@@ -41,7 +41,9 @@ impl Statement {
         match self {
             Statement::If(_, then, otherwise) => vec![then, otherwise],
             Statement::Switch(_, arms) => arms.iter_mut().map(|arm| &mut arm.body).collect(),
-            Statement::For { body, .. } | Statement::While { body, .. } => vec![body],
+            Statement::For { body, .. }
+            | Statement::While { body, .. }
+            | Statement::Labelled { body, .. } => vec![body],
             _ => Vec::new(),
         }
     }
@@ -50,7 +52,9 @@ impl Statement {
     fn expressions(&mut self) -> Vec<&mut Expr> {
         match self {
             Statement::Declare(_, whole) | Statement::Set(_, whole) => whole.expressions(),
-            Statement::Assign { place, value, .. } | Statement::Atomic { place, value, .. } => {
+            Statement::Assign { place, value, .. }
+            | Statement::Atomic { place, value, .. }
+            | Statement::SubGroup { place, value, .. } => {
                 std::iter::once(value).chain(place.expressions()).collect()
             }
             Statement::Call { arguments, .. } => {
@@ -61,7 +65,12 @@ impl Statement {
             | Statement::While { condition, .. } => vec![condition],
             Statement::For { start, condition, next, .. } => vec![start, condition, next],
             Statement::Return(value) => value.iter_mut().collect(),
-            Statement::Barrier(_) | Statement::Break | Statement::Continue => Vec::new(),
+            Statement::WorkGroup { operands, .. } => operands.iter_mut().collect(),
+            Statement::Barrier(_)
+            | Statement::Labelled { .. }
+            | Statement::Goto(_)
+            | Statement::Break
+            | Statement::Continue => Vec::new(),
         }
     }
 
@@ -69,9 +78,9 @@ impl Statement {
     pub fn written(&self) -> Option<Name> {
         match self {
             Statement::Set(name, _) => Some(*name),
-            Statement::Assign { place, .. } | Statement::Atomic { place, .. } => {
-                Some(place.variable)
-            }
+            Statement::Assign { place, .. }
+            | Statement::Atomic { place, .. }
+            | Statement::SubGroup { place, .. } => Some(place.variable),
             _ => None,
         }
     }
@@ -83,6 +92,7 @@ impl Statement {
                 Vec::from_iter(whole.variable())
             }
             Statement::Atomic { old, .. } => Vec::from_iter(*old),
+            Statement::WorkGroup { result, .. } => vec![*result],
             Statement::Call { arguments, result, .. } => {
                 arguments.iter().filter_map(Whole::variable).chain(*result).collect()
             }
