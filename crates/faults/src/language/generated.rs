@@ -15,8 +15,8 @@ pub const FAULTS: &[Fault] = &[
         prepend("atomic_xor(", "#undef atomic_xor\n#define atomic_xor atomic_or")
     })
     .tried(&[on(Intel, CASES)]),
-    Fault::bug("fmod_rounds_its_quotient", |_, _| redefine("fmod", " remainder"))
-        .tried(&[on(Intel, "generated.half generated.float generated.double")]),
+    Fault::bug("logb_is_exponent_of_frexp", |_, _| redefine("logb", "(x) (logb(x) + 1)"))
+        .tried(&[on(Intel, "generated.half"), on(Intel, "generated.float"), on(Intel, "generated.double")]),
     Fault::bug("union_members_lie_apart", |_, _| misread("typedef union", "typedef struct"))
         .tried(&[on(Intel, "generated.unions")]),
     Fault::bug("goto_falls_through", |_, _| redefine("goto", " if (0) goto"))
