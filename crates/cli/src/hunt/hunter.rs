@@ -75,6 +75,18 @@ impl Hunter<'_> {
         }
     }
 
+    /// The same, in ever smaller groups for as long as the device skips it.
+    fn attempt_to_fit(&mut self, seed: u64, program: &mut Program) -> Result<Option<Attempt>> {
+        loop {
+            let attempt = self.attempt(program)?;
+            let is_skipped = attempt.as_ref().is_some_and(|it| it.status == Status::Skip);
+            match if is_skipped { program.halved(seed)? } else { None } {
+                Some(halved) => *program = halved,
+                None => return Ok(attempt),
+            }
+        }
+    }
+
     pub fn try_seed(&mut self, seed: u64) -> Result<()> {
         self.seeds_tried += 1;
         if self.args.api && self.seeds_tried.is_multiple_of(SEEDS_PER_WORKER) {
@@ -88,8 +100,8 @@ impl Hunter<'_> {
         } else {
             Program::kernels(seed, builds)?
         };
-        for program in programs {
-            let Some(attempt) = self.attempt(&program)? else { break };
+        for mut program in programs {
+            let Some(attempt) = self.attempt_to_fit(seed, &mut program)? else { break };
             self.record.note(seed, program.build(), &attempt)?;
             if let Some(symptom) = symptom(&attempt) {
                 // The other build most often shows the same fault.

@@ -35,6 +35,13 @@ impl Program {
         Program::Kernel { kernel: kernel.into(), launch: launch.into(), build }
     }
 
+    /// The seed's kernel in a group of half the size, if it is a kernel that has one.
+    pub fn halved(&self, seed: u64) -> Result<Option<Program>> {
+        let Program::Kernel { kernel, build, .. } = self else { return Ok(None) };
+        let halved = generated::halve(seed, kernel).map_err(Error::msg)?;
+        Ok(halved.map(|(kernel, launch)| Program::kernel(kernel, launch, *build)))
+    }
+
     pub fn calls(seed: u64) -> Program {
         Program::Calls { seed, kept: (0..STEPS).collect() }
     }
