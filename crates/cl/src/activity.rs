@@ -69,6 +69,8 @@ struct State {
     progress: Progress,
     tally: Tally,
     has_pending_launch: bool,
+    /// See [`discount_call`].
+    is_discounted: bool,
     withheld: Vec<String>,
     note: Option<&'static mut [u8]>,
 }
@@ -97,6 +99,7 @@ static STATE: Mutex<State> = Mutex::new(State {
     progress: Progress { steps: 0, call: None, awaits_launch: false },
     tally: NO_CALLS,
     has_pending_launch: false,
+    is_discounted: false,
     withheld: Vec::new(),
     note: None,
 });
@@ -142,6 +145,13 @@ pub fn keep_note_in(note: &'static mut [u8]) {
 /// Whether a crash of the calling thread would be that of a kernel, whatever call is under way.
 pub fn may_be_kernel() -> bool {
     !IS_WATCHED.get() && state().has_pending_launch
+}
+
+/// Leaves the call under way out of the times, since it is clproof that has kept it waiting. Such
+/// waits grow with the device's slowness, so they must not be taken for a measure of it.
+pub fn discount_call() {
+    let mut state = state();
+    state.is_discounted = state.progress.call.is_some();
 }
 
 /// Runs `wait` as one step, so that the calls with which it polls do not look like progress.
@@ -192,6 +202,9 @@ fn step<T>(name: &'static str, act: impl FnOnce() -> T) -> T {
     let mut after = state();
     let steps = after.progress.steps + 1;
     after.move_to(Progress { steps, ..outer });
+    if std::mem::take(&mut after.is_discounted) {
+        return result;
+    }
     let times = match () {
         () if is_build(name) => &mut after.tally.builds,
         () if is_of_kind(name, ENQUEUE) || may_wait(name) => &mut after.tally.commands,
@@ -228,7 +241,11 @@ mod tests {
         for copied in [copy(), std::thread::spawn(copy).join().unwrap()] {
             assert_eq!(copied, Err(Error::Withheld("clEnqueueCopyImage")));
         }
+        let before = state().tally.commands.total;
+        let held = || (std::thread::spawn(discount_call).join().unwrap(), true);
+        watch("clEnqueueReadBuffer", held).unwrap();
         let tally = end();
+        assert_eq!(tally.commands.total, before);
         assert_eq!((tally.succeeded.len(), tally.withheld), (4, Some("clEnqueueCopyImage")));
     }
 }

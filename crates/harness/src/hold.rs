@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use cl::sys::{CL_COMPLETE, cl_int};
 use cl::trace::{self, Variable};
-use cl::{Context, Event};
+use cl::{Context, Event, activity};
 
 use crate::Result;
 use crate::patience::stretched;
@@ -54,7 +54,9 @@ impl Hold {
         let (request, requested) = mpsc::channel();
         let (same_event, same_flag) = (event.retain()?, opened.clone());
         let thread = thread::spawn(move || {
-            let _ = requested.recv_timeout(patience);
+            if requested.recv_timeout(patience) == Err(RecvTimeoutError::Timeout) {
+                activity::discount_call();
+            }
             same_flag.store(true, Ordering::SeqCst);
             same_event.set_status(ending)
         });
