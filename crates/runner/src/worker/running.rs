@@ -286,17 +286,30 @@ impl<'a> Running<'a> {
         let (place, why) = (place.unwrap_or_default(), why.unwrap_or_default());
         let mut message = format!("{place}{why}{what}{when}{}", self.last_words.frame_lines());
         message.extend(self.first_message.iter().map(|first| format!("\nBefore that: {first}")));
-        // An excused crash does not excuse what came before it.
-        let status = match (self.is_excused(), &self.first_message) {
-            (false, _) => status,
-            (true, None) => Status::Warn,
-            (true, Some(_)) => Status::Fail,
-        };
+        let status = if self.is_excused() { excused(&self.failures) } else { status };
         Attempt {
             failures: rules::merged([failure].into_iter().chain(self.failures.iter().cloned())),
             seconds: self.started.elapsed().as_secs_f64(),
             variant: self.variant.clone().filter(|_| status != Status::Fail),
             ..Attempt::new(status, Some(message))
         }
+    }
+}
+
+/// The status of a task that an excused crash or hang has ended. That excuses no `earlier` failure.
+fn excused(earlier: &[Failure]) -> Status {
+    if earlier.iter().any(|failure| failure.binding) { Status::Fail } else { Status::Warn }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excused_crash_excuses_no_wrong_answer_before_it() {
+        let wrong = |binding| Failure::new(&VALID_CALL, binding, Symptom::Refused);
+        assert_eq!(excused(&[]), Status::Warn);
+        assert_eq!(excused(&[wrong(false)]), Status::Warn);
+        assert_eq!(excused(&[wrong(false), wrong(true)]), Status::Fail);
     }
 }
