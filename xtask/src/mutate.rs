@@ -18,7 +18,8 @@ use crate::trials::{self, Host, Trial};
 use crate::windows::{Front, Wine};
 
 /// Families that no fault can turn from `pass` to `fail`, and why.
-const UNPROVABLE: [(&str, &str); 2] = [
+const UNPROVABLE: [(&str, &str); 3] = [
+    ("endurance.exit", "it can only warn"),
     ("program.built_in_kernels", "no driver at hand passes it"),
     ("program.unload_error", "it can only warn"),
 ];

@@ -79,6 +79,8 @@ pub struct Case {
     pub modules: Vec<Module>,
     /// A hash of the user's files that it was read from, or 0. It enters the catalog's fingerprint.
     pub files_hash: u64,
+    /// Each part has a worker of its own, which then exits. If that goes wrong, the part warns.
+    pub leaves_work_pending: bool,
     pub(crate) needs_source: bool,
     pub(crate) joins_at_full_depth: bool,
     quick: Effort,
@@ -108,6 +110,7 @@ impl Case {
             programs: Vec::new(),
             modules: Vec::new(),
             files_hash: 0,
+            leaves_work_pending: false,
             needs_source: false,
             joins_at_full_depth: true,
             quick: Effort::SMALL,
@@ -179,6 +182,11 @@ impl Case {
     /// Its programs ignore `--compile`, since what it checks holds only of those made from source.
     pub fn needing_source(mut self) -> Case {
         self.needs_source = true;
+        self
+    }
+
+    pub fn leaving_work_pending(mut self) -> Case {
+        self.leaves_work_pending = true;
         self
     }
 

@@ -73,6 +73,14 @@ fn a_crash_at_exit_is_not_lost_with_a_worker_that_is_replaced() {
 }
 
 #[test]
+fn a_crash_at_an_exit_with_work_pending_is_a_warning_of_its_case() {
+    let args = format!("{MIN} endurance.exit.kept --jobs 1 --verbose");
+    Sandbox::new()
+        .run("crash_at_exit:wave", &args)
+        .expect(0, &["1 pass, 1 warn", "with work pending, the driver crashed"]);
+}
+
+#[test]
 fn an_interrupted_hang_at_exit_is_no_success_and_is_found_on_resuming() {
     let (sandbox, fault) = (Sandbox::new(), "hang_at_exit:reduce_min_uint");
     let mut runner = sandbox.start(fault, &format!("{MIN} --no-join"));

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use harness::Assignment;
-use report::{Attempt, ComesBack, EXIT};
+use report::{Attempt, ComesBack, EXIT, Status};
 
 use super::recurrence::tails;
 use super::{Supervised, Supervisor};
-use crate::executor::Task;
+use crate::executor::{Manner, Task};
 use crate::worker::{Exit, Seat, names};
 
 impl<'a> Supervisor<'a> {
@@ -73,6 +73,23 @@ impl<'a> Supervisor<'a> {
 }
 
 impl<'a> Supervised<'a, '_> {
+    /// Runs a task in a worker of its own, which then exits. The specification is silent on an exit
+    /// with work pending, so what goes wrong there is a warning.
+    pub(super) fn attempt_and_exit(&self, task: Task, manner: Manner) -> Result<Attempt> {
+        let (supervisor, mut seat) = (self.supervisor, self.seat.another());
+        let mut attempt = Supervised::new(supervisor, &mut seat).attempt_in_seat(task, manner)?;
+        let message = match seat.close(supervisor.brief_exit_limit())? {
+            Some(_) if attempt.status != Status::Pass => return Ok(attempt),
+            None => return Ok(attempt),
+            Some(Exit::Report(text)) => Some(text),
+            Some(Exit::Failure(exit, _)) => {
+                attempt.output.push_str(&exit.output);
+                exit.message
+            }
+        };
+        Ok(Attempt { status: Status::Warn, message, ..attempt })
+    }
+
     /// Closes a worker that its last case may have damaged. What goes wrong then counts only if it
     /// also does after the earlier cases alone.
     pub(super) fn retire(&self, spent: Seat<'a>) -> Result<()> {

@@ -96,7 +96,10 @@ impl<'a> Supervisor<'a> {
         let mut state = self.state();
         for (case, attempt) in passed {
             let joined = self.catalog.shares_build(case, self.depth, self.settings.join);
-            state.witnesses.offer(Task::Run(Assignment { case, part: 0, joined }), attempt);
+            let task = Task::Run(Assignment { case, part: 0, joined });
+            if !self.leaves_work_pending(task) {
+                state.witnesses.offer(task, attempt);
+            }
         }
         state.suspects = suspects;
     }
@@ -129,6 +132,10 @@ impl<'a> Supervisor<'a> {
 
     fn name(&self, case: usize) -> &'a str {
         &self.catalog.cases()[case].name
+    }
+
+    fn leaves_work_pending(&self, task: Task) -> bool {
+        matches!(task, Task::Run(it) if self.catalog.cases()[it.case].leaves_work_pending)
     }
 
     /// What one part of a case declares, in seconds.
@@ -177,7 +184,7 @@ impl<'a> Supervisor<'a> {
             Task::Gauge => {}
             _ => state.pace.learn(usage, self.cost(task)),
         }
-        if has_passed && !matches!(task, Task::Prepare(_)) {
+        if has_passed && !matches!(task, Task::Prepare(_)) && !self.leaves_work_pending(task) {
             state.witnesses.offer(task, &ended.attempt);
         }
     }

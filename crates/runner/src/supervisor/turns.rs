@@ -21,16 +21,9 @@ pub struct Supervised<'a, 's> {
 
 impl Executor for Supervised<'_, '_> {
     fn attempt(&mut self, task: Task, manner: Manner) -> Result<Attempt> {
-        let case = task.case().expect("it is a case's");
-        let is_suspect = self.supervisor.state().suspects.contains(&case);
-        let (review, least) = match manner {
-            Manner::Longer(least) => (self.go_on(task, least)?, least),
-            _ if is_suspect => (Review::Again(Setback::LostEarlier), Duration::ZERO),
-            Manner::Usual | Manner::Brief => (self.beside_others(task, manner)?, Duration::ZERO),
-        };
-        match review {
-            Review::Counts(attempt) => Ok(*attempt),
-            Review::Again(setback) => self.alone(task, setback, least),
+        match self.supervisor.leaves_work_pending(task) {
+            true => self.attempt_and_exit(task, manner),
+            false => self.attempt_in_seat(task, manner),
         }
     }
 
@@ -43,6 +36,20 @@ impl Executor for Supervised<'_, '_> {
 impl<'a, 's> Supervised<'a, 's> {
     pub fn new(supervisor: &'s Supervisor<'a>, seat: &'s mut Seat<'a>) -> Self {
         Supervised { supervisor, seat, set_aside: None }
+    }
+
+    pub(super) fn attempt_in_seat(&mut self, task: Task, manner: Manner) -> Result<Attempt> {
+        let case = task.case().expect("it is a case's");
+        let is_suspect = self.supervisor.state().suspects.contains(&case);
+        let (review, least) = match manner {
+            Manner::Longer(least) => (self.go_on(task, least)?, least),
+            _ if is_suspect => (Review::Again(Setback::LostEarlier), Duration::ZERO),
+            Manner::Usual | Manner::Brief => (self.beside_others(task, manner)?, Duration::ZERO),
+        };
+        match review {
+            Review::Counts(attempt) => Ok(*attempt),
+            Review::Again(setback) => self.alone(task, setback, least),
+        }
     }
 
     pub(super) fn perform(&mut self, task: Task, limit: Limit) -> Result<Ended> {

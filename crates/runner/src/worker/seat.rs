@@ -257,8 +257,10 @@ impl<'a> Seat<'a> {
             None => (Status::Timeout, format!("hung for {} s", limit.as_secs())),
         };
         let frames = last_words.frame_lines();
+        let last = self.history.last().map(|it| &self.catalog.cases()[it.case]);
+        let work = if last.is_some_and(|it| it.leaves_work_pending) { "work" } else { "no work" };
         let message =
-            format!("with no work pending, the driver {verb} as the process exited{frames}");
+            format!("with {work} pending, the driver {verb} as the process exited{frames}");
         let symptom = if how.is_some() { Symptom::Crash } else { Symptom::Hang };
         let attempt = Attempt {
             failures: vec![last_words.failure(Failure::new(&VALID_CALL, true, symptom), &output)],

@@ -1,12 +1,17 @@
-//! What goes wrong only in a long run: counters that wrap, and objects that are never freed.
+//! What goes wrong only in a long run, or at its end: counters that wrap, objects that are never
+//! freed, and threads that outlive `main`.
 
 mod commands;
 mod destroyed;
+mod exit;
 mod growth;
 mod rounds;
 
 use harness::Case;
 
 pub fn cases() -> Vec<Case> {
-    [commands::cases(), destroyed::cases(), rounds::cases()].into_iter().flatten().collect()
+    [commands::cases(), destroyed::cases(), exit::cases(), rounds::cases()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
