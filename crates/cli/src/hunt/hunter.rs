@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use generated::Build;
 use harness::rules::Symptom;
 use report::{Attempt, Status};
-use runner::Probe;
+use runner::{Probe, Reproducer};
 
 use super::HuntArgs;
 use super::program::Program;
@@ -116,22 +116,30 @@ impl Hunter<'_> {
         Ok(())
     }
 
-    /// What is left without the steps of known finds, and its symptom, if that still goes wrong.
+    /// What is left without the steps of known finds, and its symptom. `None` if only those steps go
+    /// wrong, and do so by themselves.
     fn apart_from_known(
         &mut self,
         program: Program,
-        first: &'static str,
+        symptom: &'static str,
     ) -> Result<Option<(Program, &'static str)>> {
-        let mut rest: Option<Program> = None;
-        for known in self.record.known() {
-            rest = rest.as_ref().unwrap_or(&program).without(&known.ingredients).or(rest);
+        let alike = self.record.known().into_iter().filter(|it| it.symptoms.contains(symptom));
+        let known: Vec<BTreeSet<String>> = alike.map(|it| it.ingredients).collect();
+        let Some((taken, rest)) = program.split(&known) else {
+            return Ok(Some((program, symptom)));
+        };
+        match self.symptom_afresh(&rest)? {
+            Some(next) => self.apart_from_known(rest, next),
+            None => Ok(self.symptom_afresh(&taken)?.is_none().then_some((program, symptom))),
         }
-        let Some(rest) = rest else { return Ok(Some((program, first))) };
-        if rest.is_empty() {
+    }
+
+    fn symptom_afresh(&mut self, program: &Program) -> Result<Option<&'static str>> {
+        if program.is_empty() {
             return Ok(None);
         }
         self.probe.renew();
-        Ok(self.attempt(&rest)?.as_ref().and_then(symptom).map(|symptom| (rest, symptom)))
+        Ok(self.attempt(program)?.as_ref().and_then(symptom))
     }
 
     /// A program that went wrong may have damaged the driver, so each run has a new one.
@@ -192,11 +200,11 @@ impl Hunter<'_> {
         self.record.close(find, &best, is_shrunk.then_some(&habit.symptoms), reproducer)
     }
 
-    fn reproducer(&self, program: &Program, habit: &Habit) -> Result<Option<String>> {
+    fn reproducer(&self, program: &Program, habit: &Habit) -> Result<Option<Reproducer>> {
         program.post(self.mailbox)?;
         for _ in 0..if habit.is_steady() { 1 } else { 2 * RERUNS } {
             if let Some(made) = self.probe.reproducer()?.filter(|it| habit.shows_in(&it.failure)) {
-                return Ok(Some(made.source));
+                return Ok(Some(made));
             }
         }
         Ok(None)

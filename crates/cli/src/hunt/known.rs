@@ -1,9 +1,9 @@
 //! Shrunk finds, as far as they can be told apart.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 /// In the folder of each shrunk find.
@@ -18,18 +18,21 @@ pub struct Known {
 }
 
 impl Known {
-    /// The shrunk finds in the folder of an earlier hunt.
+    /// The shrunk finds in the folder of an earlier hunt, or the one whose folder this is.
     pub fn all_in(folder: &Path) -> Result<Vec<Known>> {
-        let mut all = Vec::new();
+        let mut files = vec![folder.join(FILE)];
         for entry in fs_err::read_dir(folder)? {
-            let file = entry?.path().join(FILE);
-            if file.is_file() {
-                let text = report::lines::read(&file)?;
-                let known = serde_json::from_str(&text);
-                all.push(known.with_context(|| format!("{} is not a find", file.display()))?);
-            }
+            files.push(entry?.path().join(FILE));
         }
-        Ok(all)
+        files.retain(|file| file.is_file());
+        let has_log =
+            ["kernels.jsonl", "programs.jsonl"].iter().any(|it| folder.join(it).is_file());
+        ensure!(has_log || !files.is_empty(), "{} holds no hunt and no find", folder.display());
+        let read = |file: &PathBuf| {
+            let known = serde_json::from_str(&report::lines::read(file)?);
+            known.with_context(|| format!("{} is not a find", file.display()))
+        };
+        files.iter().map(read).collect()
     }
 
     pub fn save_in(&self, folder: &Path) -> Result<()> {

@@ -88,14 +88,18 @@ impl Program {
         }
     }
 
-    /// Without the steps that could show a known find of these `ingredients`. A kernel has no steps.
-    pub fn without(&self, ingredients: &BTreeSet<String>) -> Option<Program> {
+    /// The steps that could show a find of these `known` ingredients, and the rest. `None` if it has
+    /// no such steps, as a kernel never has.
+    pub fn split(&self, known: &[BTreeSet<String>]) -> Option<(Program, Program)> {
         let Program::Calls { seed, kept } = self else { return None };
-        let whole = Sequence::of_seed(*seed);
-        let is_other = |step: &usize| !whole.part(&[*step]).ingredients().is_subset(ingredients);
-        let rest: Vec<usize> = kept.iter().copied().filter(is_other).collect();
-        let applies = ingredients.is_subset(&self.ingredients()) && rest.len() < kept.len();
-        applies.then_some(Program::Calls { seed: *seed, kept: rest })
+        let (whole, all) = (Sequence::of_seed(*seed), self.ingredients());
+        let could_show = |step: &usize| {
+            let own = whole.part(&[*step]).ingredients();
+            known.iter().any(|find| own.is_subset(find) && find.is_subset(&all))
+        };
+        let (taken, rest): (Vec<usize>, Vec<usize>) = kept.iter().copied().partition(could_show);
+        let calls = |kept: Vec<usize>| Program::Calls { seed: *seed, kept };
+        (!taken.is_empty()).then(|| (calls(taken), calls(rest)))
     }
 
     pub fn is_empty(&self) -> bool {

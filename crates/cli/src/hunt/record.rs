@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use generated::Build;
 use report::text::printable;
 use report::{Attempt, Status};
+use runner::Reproducer;
 use serde_json::json;
 
 use super::known::Known;
@@ -143,7 +144,7 @@ impl Record {
         find: Find,
         program: &Program,
         symptoms: Option<&BTreeSet<&str>>,
-        reproducer: Option<String>,
+        reproducer: Option<Reproducer>,
     ) -> Result<()> {
         let (name, size, ingredients) = (find.name(), program.size(), program.ingredients());
         // Another hunter may have been quicker.
@@ -156,7 +157,9 @@ impl Record {
                 "{name}: kept without repro.c, since it does not recur by itself"
             ));
         };
-        fs_err::write(find.folder.join("repro.c"), reproducer)?;
+        fs_err::write(find.folder.join("repro.c"), reproducer.source)?;
+        let message = reproducer.failure.message.unwrap_or_default();
+        fs_err::write(find.folder.join("failure.txt"), message + "\n")?;
         let Some(symptoms) = symptoms else {
             return say(&format!("{name}: kept at {size}, not fully shrunk"));
         };

@@ -149,3 +149,9 @@ fn steady_growth_warns_and_a_pool_that_fills_up_does_not() {
     Sandbox::new().run("queues_leave_threads", case).expect(0, &["1 warn", "1.0 threads more"]);
     Sandbox::new().run("queues_leave_threads:100", case).expect(0, &["1 pass"]);
 }
+
+#[test]
+fn a_leak_of_small_objects_or_of_unwritten_buffers_warns() {
+    let cases = "endurance.rounds.sampler endurance.rounds.more_than_global --verbose";
+    Sandbox::new().run("objects_leak", cases).expect(0, &["2 warn", "malloc", "address space"]);
+}

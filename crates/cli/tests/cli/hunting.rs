@@ -92,6 +92,12 @@ fn a_program_of_host_calls_is_shrunk_and_then_known() {
     expect_reproducer_of(&sandbox, fault, name);
     let again = "hunt --api --seed 1 --programs 1 --known found --out later";
     finish(&mut sandbox.clproof(fault, again)).expect(0, &["Finds: 0. Duplicates: 1."]);
+    assert!(sandbox.read(&format!("found/{name}/failure.txt")).contains("values are wrong"));
+
+    let file = format!("found/{name}/find.json");
+    sandbox.write(&file, &sandbox.read(&file).replace("\"wrong\"", "\"crash\""));
+    let other = "hunt --api --seed 1 --programs 1 --known found/wrong-1 --out other";
+    finish(&mut sandbox.clproof(fault, other)).expect(1, &["known already: 1", "Finds: 1."]);
 }
 
 #[test]
@@ -99,6 +105,7 @@ fn known_finds_that_cannot_be_read_are_refused() {
     let sandbox = Sandbox::new();
     hunt(&sandbox, "", "--known nowhere").expect(2, &["nowhere"]);
     std::fs::create_dir_all(sandbox.path("old/wrong-1")).unwrap();
+    hunt(&sandbox, "", "--known old").expect(2, &["holds no hunt and no find"]);
     sandbox.write("old/wrong-1/find.json", "{");
     hunt(&sandbox, "", "--known old").expect(2, &["find.json is not a find"]);
     assert!(!sandbox.path("found").exists());

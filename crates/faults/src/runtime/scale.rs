@@ -156,6 +156,21 @@ fn queues_leave_threads(table: &mut Table, most: &'static str) {
     });
 }
 
+/// The last release of a sampler or of a memory object frees nothing.
+fn objects_leak(table: &mut Table, _: &str) {
+    intercept!(table.clReleaseSampler, |next, sampler| CL_SUCCESS);
+    intercept!(table.clReleaseMemObject, |next, memory| CL_SUCCESS);
+}
+
+/// A native kernel keeps a reference to its queue.
+fn native_kernel_keeps_queue(table: &mut Table, _: &str) {
+    let retain = table.clRetainCommandQueue.expect("core");
+    intercept!(table.clEnqueueNativeKernel, |next, queue, a, b, c, d, e, f, n, list, event| {
+        retain(queue);
+        next(queue, a, b, c, d, e, f, n, list, event)
+    });
+}
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("large_copy_loses_rest", large_copy_loses_rest).tried(&[on(
         Intel,
@@ -196,6 +211,12 @@ pub const FAULTS: &[Fault] = &[
     )]),
     Fault::bug("sampler_slots_are_never_freed", sampler_slots_are_never_freed)
         .tried(&[on(Intel, "endurance.rounds.sampler")]),
+    Fault::bug("native_kernel_keeps_queue", native_kernel_keeps_queue).tried(&[on(
+        Intel,
+        "endurance.destroyed.queue",
+    )
+    .saying("native_kernel")]),
+    Fault::mishap("objects_leak", objects_leak),
     // The parameter is how many do.
     Fault::mishap("queues_leave_threads", queues_leave_threads),
 ];

@@ -1,5 +1,6 @@
 //! Faults that show only in a second call, or where two features meet.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard};
@@ -12,7 +13,7 @@ use super::event::commands::{Command, before_commands};
 use super::event::handle_of;
 use crate::Fault;
 use crate::intercept::intercept;
-use crate::trial::{Intel, on};
+use crate::trial::{Intel, Pocl7, on};
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("no holder panics")
@@ -182,6 +183,81 @@ fn release_while_held_is_fatal(table: &mut Table, _: &str) {
     releases!(clReleaseMemObject clReleaseKernel clReleaseProgram clReleaseSampler clReleaseCommandQueue clReleaseContext);
 }
 
+/// It takes the bytes of a small write as that is enqueued, as it may.
+fn small_writes_are_copied_at_once(table: &mut Table, _: &str) {
+    intercept!(table.clEnqueueWriteBuffer, |next,
+                                            queue,
+                                            buffer,
+                                            blocks,
+                                            offset,
+                                            size,
+                                            host,
+                                            n,
+                                            list,
+                                            event| {
+        let host = match size <= 4096 && !host.is_null() {
+            true => slice::from_raw_parts(host.cast::<u8>(), size).to_vec().leak().as_ptr().cast(),
+            false => host,
+        };
+        next(queue, buffer, blocks, offset, size, host, n, list, event)
+    });
+}
+
+/// It drops the low bits of the host's pointer, as an engine that copies words does.
+fn rect_pointer_is_rounded(table: &mut Table, _: &str) {
+    intercept!(
+        table.clEnqueueWriteBufferRect,
+        |next, a, b, c, d, e, f, g, h, i, j, host, n, list, event| {
+            next(a, b, c, d, e, f, g, h, i, j, host.map_addr(|it| it & !3), n, list, event)
+        }
+    );
+}
+
+/// It works out an event's times only after its callbacks have returned.
+fn times_come_after_callbacks(table: &mut Table, _: &str) {
+    type Callback = unsafe extern "C" fn(cl_event, cl_int, *mut c_void);
+    thread_local!(static IS_INSIDE: Cell<bool> = const { Cell::new(false) });
+    unsafe extern "C" fn wrapper(event: cl_event, status: cl_int, data: *mut c_void) {
+        IS_INSIDE.set(true);
+        // SAFETY: the hook below made this of the application's own callback.
+        unsafe {
+            let (callback, data) = *data.cast::<(Callback, *mut c_void)>();
+            callback(event, status, data)
+        }
+        IS_INSIDE.set(false);
+    }
+    intercept!(table.clSetEventCallback, |next, event, status, callback, data| match callback {
+        Some(it) => next(event, status, Some(wrapper), Box::into_raw(Box::new((it, data))).cast()),
+        None => next(event, status, callback, data),
+    });
+    intercept!(table.clGetEventProfilingInfo, |next, event, name, size, value, size_ret| {
+        match IS_INSIDE.get() {
+            true => CL_PROFILING_INFO_NOT_AVAILABLE,
+            false => next(event, name, size, value, size_ret),
+        }
+    });
+}
+
+/// A blocking write returns once it has copied the host's bytes.
+fn blocking_write_only_copies(table: &mut Table, _: &str) {
+    intercept!(table.clEnqueueWriteBuffer, |next,
+                                            queue,
+                                            buffer,
+                                            blocks,
+                                            offset,
+                                            size,
+                                            host,
+                                            n,
+                                            list,
+                                            event| {
+        if event.is_null() || host.is_null() || size > 4096 {
+            return next(queue, buffer, blocks, offset, size, host, n, list, event);
+        }
+        let copy = slice::from_raw_parts(host.cast::<u8>(), size).to_vec().leak();
+        next(queue, buffer, CL_FALSE, offset, size, copy.as_ptr().cast(), n, list, event)
+    });
+}
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("sub_buffer_slices_are_packed", sub_buffer_slices_are_packed)
         .tried(&[on(Intel, "queue.pairs.read_buffer_rect"), on(Intel, "queue.sequence.any_memory")]),
@@ -197,6 +273,14 @@ pub const FAULTS: &[Fault] = &[
         .tried(&[on(Intel, "event.blocking.write_buffer")]),
     Fault::bug("failed_events_count_as_complete", failed_events_count_as_complete)
         .tried(&[on(Intel, "event.failed_list.already_failed")]),
+    Fault::bug("rect_pointer_is_rounded", rect_pointer_is_rounded)
+        .tried(&[on(Intel, "queue.pairs.write_buffer_rect")]),
+    Fault::bug("times_come_after_callbacks", times_come_after_callbacks)
+        .tried(&[on(Intel, "event.in_callback").changing("event.in_callback.profiling_info")]),
+    Fault::bug("blocking_write_only_copies", blocking_write_only_copies)
+        .tried(&[on(Pocl7, "event.blocking_status.write_buffer")]),
+    Fault::oddity("small_writes_are_copied_at_once", small_writes_are_copied_at_once)
+        .tried(&[on(Intel, "queue.sequence queue.second_call.write_buffer event.wait_list event.order")]),
     Fault::oddity("release_while_held_is_fatal", release_while_held_is_fatal).tried(&[on(
         Intel,
         "buffer.lifetime kernel.release kernel.argument program.lifetime queue.sequence event.order \

@@ -65,8 +65,12 @@ pub fn allocate(
     format: Format,
     size: [usize; 3],
 ) -> Result<(Mem, Option<Mem>)> {
+    // Some buffers go on after their image, which must not take its width from them.
+    let spare = if size[0] % 2 == 1 && size[0] < 4096 { 64 } else { 0 };
     let buffer = match kind {
-        Kind::Buffer1d => Some(t.context.buffer(named!(CL_MEM_READ_WRITE), format.bytes(size[0]))?),
+        Kind::Buffer1d => {
+            Some(t.context.buffer(named!(CL_MEM_READ_WRITE), format.bytes(size[0]) + spare)?)
+        }
         _ => None,
     };
     let descriptor = Descriptor { parent: buffer.as_ref(), ..Descriptor::new(kind, size) };

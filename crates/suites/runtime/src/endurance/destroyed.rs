@@ -10,6 +10,8 @@ use harness::cl::call;
 use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Effort, Result, Rng, Test};
 
+use crate::event::commands::{COMMANDS, Row};
+
 const MEMORY_GOES: Rule = Rule {
     id: "endurance.destroyed.memory",
     text: "A memory object is deleted once it is released and the commands that used it have \
@@ -43,6 +45,16 @@ pub fn cases() -> Vec<Case> {
             .with_kernels()
             .efforts(effort, effort),
     );
+    let has_no_operation =
+        |row: &&Row| OPERATIONS.iter().all(|it| it.kind() != row.kind) && !row.kind.is_launch();
+    cases.extend(COMMANDS.iter().filter(has_no_operation).map(|row| {
+        row.case("endurance.destroyed.queue", CONTEXT_GOES, queue)
+            .about(format!(
+                "Does {} in a context of its own, and awaits the end of that.",
+                row.name
+            ))
+            .requires([V3_0])
+    }));
     cases
 }
 
@@ -80,15 +92,31 @@ fn contexts(t: &Test<'_>) -> Result {
             continue;
         }
         t.variant(operation.name, || {
-            let (log, site) = (Callbacks::default(), Site::apart(t)?);
-            let (function, listener) =
-                (Callbacks::on_object(), log.listener(1, Some(site.context().as_ref())));
-            // SAFETY: the listener is never freed.
-            unsafe { call!(clSetContextDestructorCallback(site.context(), function, listener)) }?;
-            Run::new(t, &site, &sequence_of(t, operation, None))?.complete_unchecked()?;
-            drop(site);
-            t.expect_calls("destructor calls of the context", &log, &[(1, 0)])
+            let sequence = sequence_of(t, operation, None);
+            goes_after(t, |site| Run::new(t, site, &sequence)?.complete_unchecked())
         })?;
     }
     Ok(())
+}
+
+/// A queue has no destructor callback, but it holds its context.
+fn queue(t: &Test<'_>, row: &'static Row) -> Result {
+    goes_after(t, |site| {
+        let mut prepared = row.prepare_in(t, site)?;
+        prepared.enqueue()?.wait()?;
+        site.queue().finish()?;
+        prepared.expect_done(t)
+    })
+}
+
+/// Does `work` in a new context, and awaits the end of that.
+fn goes_after(t: &Test<'_>, work: impl FnOnce(&Site) -> Result) -> Result {
+    let (log, site) = (Callbacks::default(), Site::apart(t)?);
+    let (function, listener) =
+        (Callbacks::on_object(), log.listener(1, Some(site.context().as_ref())));
+    // SAFETY: the listener is never freed.
+    unsafe { call!(clSetContextDestructorCallback(site.context(), function, listener)) }?;
+    work(&site)?;
+    drop(site);
+    t.expect_calls("destructor calls of the context", &log, &[(1, 0)])
 }

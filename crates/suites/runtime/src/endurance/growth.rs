@@ -11,7 +11,19 @@ pub struct Gauge {
     least: fn(u64) -> u64,
 }
 
-pub const GAUGES: [Gauge; 3] = [
+pub const GAUGES: [Gauge; 5] = [
+    // It is exact, so it shows the smallest objects too.
+    Gauge {
+        unit: "bytes of malloc",
+        read: |_| in_use(),
+        least: |rounds| (32 * rounds).max(128 << 10),
+    },
+    // It shows large buffers that are hardly written. Threads and pools take theirs in large steps.
+    Gauge {
+        unit: "bytes of address space",
+        read: |process| Some(process.virtual_memory()),
+        least: |rounds| (rounds << 20).max(256 << 20),
+    },
     Gauge {
         unit: "bytes of memory",
         read: |process| Some(process.memory()),
@@ -28,6 +40,18 @@ pub const GAUGES: [Gauge; 3] = [
         least: |rounds| rounds.div_ceil(2),
     },
 ];
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn in_use() -> Option<u64> {
+    // SAFETY: it only reads the allocator's counts. `mallinfo2` would need glibc 2.33.
+    let counts = unsafe { libc::mallinfo() };
+    Some(counts.uordblks.wrapping_add(counts.hblkhd).cast_unsigned().into())
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn in_use() -> Option<u64> {
+    None
+}
 
 /// A value of each gauge.
 pub type Reading = [Option<u64>; GAUGES.len()];
@@ -57,7 +81,7 @@ mod tests {
 
     #[test]
     fn only_steady_growth_has_a_slope() {
-        let threads = &GAUGES[1];
+        let threads = &GAUGES[3];
         assert_eq!(threads.slope(&[5, 15, 25, 36], 10), Some(1.0));
         assert_eq!(threads.slope(&[5, 15, 25, 25], 10), None);
         assert_eq!(threads.slope(&[5, 500, 500, 1000], 10), None);
@@ -66,6 +90,6 @@ mod tests {
 
     #[test]
     fn the_memory_of_this_process_can_be_read() {
-        assert!(read()[0] > Some(1 << 20));
+        assert!(read()[2] > Some(1 << 20));
     }
 }

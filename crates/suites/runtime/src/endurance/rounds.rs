@@ -69,7 +69,7 @@ const ROWS: &[Row] = &[
     row("event", 1000, None, user_event),
     row("queue", 40, None, |b| b.fill(&b.t.new_queue()?, &b.buffer)),
     row("context", 4, None, context),
-    row("kernel", 400, COMPILER, |b| b.launch(&fixtures::kernels::kernel(b.t, "mark")?)),
+    row("kernel", 1000, COMPILER, |b| b.launch(&fixtures::kernels::kernel(b.t, "mark")?)),
     row("program", 2, COMPILER, program),
 ];
 

@@ -1,8 +1,14 @@
 //! A blocking call returns only when it is done with the host's memory, however long it must wait.
 
+use fixtures::Site;
+use fixtures::command::Kind;
+use fixtures::events::{backlog, expect_complete};
+use fixtures::features::OUT_OF_ORDER;
 use fixtures::sequence::{Class, OPERATIONS, Operation, QueueKind, Sequence};
 use harness::rules::prelude::*;
 use harness::{Case, Effort, Result, Rng, Test};
+
+use super::commands::{COMMANDS, Row, WORK_IS_DONE, expect_work_done};
 
 const MEANS_DONE: Rule = Rule {
     id: "event.blocking.means_done",
@@ -13,6 +19,17 @@ const MEANS_DONE: Rule = Rule {
     harm: Harm::WrongResult,
     khronos: Khronos::Not,
 };
+
+/// In earlier texts, a blocking write only has to copy the host's bytes.
+const MEANS_COMPLETE: Rule = Rule {
+    id: "event.blocking.means_complete",
+    text: "A blocking write returns only when its command is complete.",
+    section: api("clEnqueueWriteBuffer"),
+    binds: Binds::Since(2, 2),
+    ..MEANS_DONE
+};
+
+const WRITES: [Kind; 3] = [Kind::WriteBuffer, Kind::WriteBufferRect, Kind::WriteImage];
 
 /// What the blocking command waits for.
 struct Wait {
@@ -39,11 +56,32 @@ pub fn cases() -> Vec<Case> {
         let about = format!("Holds a blocking {}, and uses its memory at once.", operation.name);
         operation.case("event.blocking", MEANS_DONE, blocks).about(about).efforts(effort, effort)
     };
-    OPERATIONS.iter().filter(|it| it.uses(Class::Host) || it.kind().is_map()).map(case).collect()
+    let status_case = |row: &'static Row| {
+        row.case("event.blocking_status", MEANS_COMPLETE, is_complete)
+            .about(format!("Asks for the status of a blocking {} behind other work.", row.name))
+            .also([WORK_IS_DONE])
+            .efforts(effort, effort)
+    };
+    let operations = OPERATIONS.iter().filter(|it| it.uses(Class::Host) || it.kind().is_map());
+    let writes = COMMANDS.iter().filter(|row| WRITES.contains(&row.kind));
+    operations.map(case).chain(writes.map(status_case)).collect()
+}
+
+/// It is not held, since a driver may take another way while a user event is unset.
+fn is_complete(t: &Test<'_>, row: &'static Row) -> Result {
+    let mut prepared = row.prepare(t)?;
+    prepared.command.blocking = true;
+    backlog(&Site::of(t)?)?;
+    let verdict = expect_complete(t, "a blocking write as it returns", &prepared.enqueue()?);
+    t.queue.finish()?;
+    expect_work_done(t, prepared).and(verdict)
 }
 
 fn blocks(t: &Test<'_>, operation: &'static Operation) -> Result {
     for (wait, bytes) in WAITS.iter().flat_map(|wait| SIZES.map(|bytes| (wait, bytes))) {
+        if wait.queues.contains(&QueueKind::OutOfOrder) && !t.has(OUT_OF_ORDER)? {
+            continue;
+        }
         t.variant(format!("{}-{bytes}", wait.name), || {
             let (rng, mut sequence) =
                 (&mut Rng::with_seed(1), Sequence::new(wait.queues, t.rng(0).u64(..)));

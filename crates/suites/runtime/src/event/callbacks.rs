@@ -87,8 +87,7 @@ fn release_uncalled(t: &Test<'_>, hold: Hold, logs: &[Callbacks], status: Named<
 fn every_command(t: &Test<'_>, status: Named<cl_int>) -> Result {
     let mut commands: Vec<(&Row, Prepared)> = Vec::new();
     for row in COMMANDS {
-        let met = row.requirements().into_iter().map(|requirement| t.has(requirement));
-        if !met.collect::<Result<Vec<bool>>>()?.contains(&false) {
+        if row.is_supported(t)? {
             commands.push((row, row.prepare(t)?));
         }
     }

@@ -105,6 +105,10 @@ impl Row {
         all
     }
 
+    pub fn is_supported(&self, t: &Test<'_>) -> Result<bool> {
+        self.requirements().into_iter().try_fold(true, |all, next| Ok(all && t.has(next)?))
+    }
+
     /// The case `family.name`.
     pub fn case(
         &'static self,
@@ -121,11 +125,15 @@ impl Row {
     }
 
     pub fn prepare(&self, t: &Test<'_>) -> Result<Prepared> {
-        let site = Site::of(t)?;
+        self.prepare_in(t, &Site::of(t)?)
+    }
+
+    /// A launch must be in the test's context, and stays until the case ends.
+    pub fn prepare_in(&self, t: &Test<'_>, site: &Site) -> Result<Prepared> {
         let is_image = |storage: Storage| matches!(storage, Storage::Image(_));
         let memory = |storage: Storage, stream: u64| {
             let len = if is_image(storage) { BYTES } else { BYTES + GUARD_BYTES };
-            Memory::random(t, &site, storage, stream, len)
+            Memory::random(t, site, storage, stream, len)
         };
         let (src, dst) = (memory(self.src, 0)?, memory(self.dst, 1)?);
         let mut command = Command::between(self.kind, &src, &dst);

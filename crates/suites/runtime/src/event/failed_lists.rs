@@ -22,7 +22,7 @@ const BYTES: usize = 64;
 const ROUNDS: usize = 20;
 
 /// How long a command that must not run is watched, on a quick device.
-const WATCH: Duration = Duration::from_millis(300);
+const WATCH: Duration = Duration::from_secs(2);
 
 /// How and when one user event of the list ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,30 +123,33 @@ fn terminate(t: &Test<'_>, site: &Site, buffer: &cl::Mem, row: &Row) -> Result {
         false => after.into_iter().try_for_each(end),
     };
 
-    let has_ended = read.as_ref().is_none_or(watch);
+    let last_status = read.as_ref().and_then(watch);
     t.expect_equal(
         "the host memory of a read that waits for a failed event",
         &*host,
         &[POISON; BYTES],
     )?;
-    match has_ended {
-        true => Ok(()),
-        false => {
+    match last_status {
+        None | Some(..0) => Ok(()),
+        // `event.terminated.command_status` fails this.
+        Some(CL_COMPLETE) => Err(Stop::Warn(
+            "a command that waits for a failed event did not run, but is CL_COMPLETE".into(),
+        )),
+        Some(_) => {
             Err(Stop::Warn("a command that waits for a failed event neither ran nor ended".into()))
         }
     }
 }
 
-/// Says whether the command ended, or can no longer be asked about, within a short time.
-fn watch(read: &Event) -> bool {
+/// Gives the command a short time to end. `None` if its status can no longer be asked for.
+fn watch(read: &Event) -> Option<cl_int> {
     trace::declaration(include_str!("watch.c"));
     let spell = || format!("watch_event({}, {});", read.as_ref().variable, WATCH.as_millis());
-    let (started, is_waiting) =
-        (Instant::now(), || status(read).is_ok_and(|it| it.values()[0] > CL_COMPLETE));
+    let (started, now) = (Instant::now(), || status(read).ok().map(|it| it.values()[0]));
     trace::as_statement(spell, || {
-        while is_waiting() && started.elapsed() < stretched(WATCH) {
+        while now() > Some(CL_COMPLETE) && started.elapsed() < stretched(WATCH) {
             thread::sleep(Duration::from_millis(1));
         }
-        !is_waiting()
+        now()
     })
 }

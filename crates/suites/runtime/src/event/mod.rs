@@ -2,9 +2,10 @@
 
 mod blocking;
 mod callbacks;
-mod commands;
+pub(crate) mod commands;
 mod errors;
 mod failed_lists;
+mod in_callback;
 mod lifetime;
 mod marker_errors;
 mod order;
@@ -25,6 +26,7 @@ pub fn cases() -> Vec<Case> {
         order::cases(),
         user::cases(),
         callbacks::cases(),
+        in_callback::cases(),
         terminated::cases(),
         failed_lists::cases(),
         lifetime::cases(),

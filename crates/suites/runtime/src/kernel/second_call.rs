@@ -100,8 +100,8 @@ pub fn cases() -> Vec<Case> {
         };
         Case::new(format!("kernel.second_call.{}", row.name), AFRESH, body)
             .about(format!(
-                "Launches a kernel, changes only its {}, and changes that back.",
-                row.name
+                "Launches a kernel three times, the second time with one change: {}.",
+                row.name.replace('_', " ")
             ))
             .declared_at(row.source)
             .call("clEnqueueNDRangeKernel")

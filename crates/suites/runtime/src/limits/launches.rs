@@ -4,8 +4,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use fixtures::events::status;
-use harness::cl::sys::CL_COMPLETE;
-use harness::cl::{Kernel, NdRange, trace};
+use harness::cl::sys::*;
+use harness::cl::{Info, Kernel, NdRange, named, trace};
 use harness::rules::prelude::*;
 use harness::{Case, Demand, Depth, Effort, Requirement, Result, Source, Stop, Test, Value};
 
@@ -44,8 +44,11 @@ const RANGES: [(&str, [u64; 2]); 4] = [
 
 const PRIVATE_WORDS: [u32; 3] = [61, 251, 1021];
 
+fn source(words: u32) -> Source {
+    Source::new(include_str!("launches.cl")).define("WORDS", words)
+}
+
 pub fn cases() -> Vec<Case> {
-    let source = |words: u32| Source::new(include_str!("launches.cl")).define("WORDS", words);
     let groups = (0..3).map(|dimension| {
         let name = format!("limits.range.groups.dimension{dimension}");
         Case::new(name, ANY_RANGE, move |t| many_groups(t, dimension))
@@ -67,7 +70,7 @@ pub fn cases() -> Vec<Case> {
         Case::new(format!("limits.private.words{words}"), LARGEST_GROUP, move |t| keep(t, words))
             .about(format!("Keeps {words} private words across a barrier, in the largest group."))
             .family("limits.private")
-            .program(source(words).apart())
+            .requires([Requirement::Compiler])
     });
     groups.chain(items).chain(private).map(|case| case.call("clEnqueueNDRangeKernel")).collect()
 }
@@ -100,9 +103,9 @@ fn many_items(t: &Test<'_>, global: [u64; 2]) -> Result {
     let local = [1 << widest.ilog2(), 1][..global.len()].to_vec();
     let items: u64 = global.iter().map(|size| *size as u64).product();
     let time = trace::unless_at_fault(|| time_for(t, &kernel, local[0], items))?;
-    if time.as_secs() > if t.depth == Depth::Quick { 300 } else { 3600 } {
-        let minutes = time.as_secs() / 60;
-        return Err(Stop::Warn(format!("not tried, since it would take about {minutes} minutes")));
+    if time > longest_launch(t)? {
+        let seconds = time.as_secs_f64();
+        return Err(Stop::Warn(format!("not tried, since it would take about {seconds:.0} s")));
     }
     let edges = (items >> 31) as usize;
     let expected: Vec<u32> = (0..24).map(|slot| u32::from(slot < 8 + 8 * edges)).collect();
@@ -123,6 +126,16 @@ fn many_items(t: &Test<'_>, global: [u64; 2]) -> Result {
     })
 }
 
+/// A GPU that drives a display is reset if one launch takes about two seconds.
+fn longest_launch(t: &Test<'_>) -> Result<Duration> {
+    let kind: cl_device_type = t.device.get(named!(CL_DEVICE_TYPE))?;
+    Ok(Duration::from_secs_f64(match t.depth {
+        Depth::Quick if kind & CL_DEVICE_TYPE_GPU != 0 => 1.5,
+        Depth::Quick => 300.0,
+        Depth::Full => 3600.0,
+    }))
+}
+
 /// How long `items` work-items will take, going by smaller launches.
 fn time_for(t: &Test<'_>, kernel: &Kernel, width: usize, items: u64) -> Result<Duration> {
     let (runs, mut tried) = (t.input(&[0_u32; 24])?, 1 << 12);
@@ -134,21 +147,22 @@ fn time_for(t: &Test<'_>, kernel: &Kernel, width: usize, items: u64) -> Result<D
         };
         // The first may wait for the compiler.
         let time = once()?.min(once()?);
-        if tried == 1 << 24 || time > Duration::from_secs(1) {
+        if tried == 1 << 26 || time > Duration::from_millis(400) {
             return Ok(time.mul_f64(items as f64 / tried as f64));
         }
-        tried <<= 4;
+        tried <<= 2;
     }
 }
 
 fn keep(t: &Test<'_>, words: u32) -> Result {
     const SHIFT: u32 = 7;
-    let kernel = t.kernel("keep")?;
-    let width = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]);
-    let (out, local) = (t.output::<u32>(2 * width)?, vec![width]);
-    let value = |id: u32| ((id + SHIFT) % words * 65_536).wrapping_add(id);
-    let expected: Vec<u32> = (0..2 * width as u32).map(value).collect();
-    t.at_limit(Demand::of_group(width, width), || {
+    // No text says how much private memory a work-item must be able to have.
+    t.at_limit(Demand::of_largest_launch("the most private memory"), || {
+        let kernel = t.program_of(t.context, &source(words))?.kernel(c"keep")?;
+        let width = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]);
+        let (out, local) = (t.output::<u32>(2 * width)?, vec![width]);
+        let value = |id: u32| ((id + SHIFT) % words * 65_536).wrapping_add(id);
+        let expected: Vec<u32> = (0..2 * width as u32).map(value).collect();
         let range = NdRange { local, ..NdRange::of(&[2 * width]) };
         completed(t.launch(&kernel, &range, &[&out, &Value(SHIFT)])?)?;
         let what = format!("a private word of each work-item, in groups of {width}");

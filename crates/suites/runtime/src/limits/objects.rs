@@ -32,11 +32,10 @@ pub fn cases() -> Vec<Case> {
     let case = |(name, operation, form, queues): (&str, &str, &str, usize)| {
         let (operation, form) = (Operation::named(operation), Form::named(form));
         let body = move |t: &Test<'_>| relay(t, operation, form, queues);
+        let in_queues = if queues == 1 { "one queue".into() } else { format!("{queues} queues") };
         operation
             .suit(Case::new(format!("limits.objects.{name}"), ANY_NUMBER, body))
-            .about(format!(
-                "Hands data on through {MEMORIES} memories; the queues number {queues}."
-            ))
+            .about(format!("Hands data on through {MEMORIES} memories, in {in_queues}."))
             .family("limits.objects")
             .efforts(effort, effort)
     };
