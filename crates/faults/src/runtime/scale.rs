@@ -211,11 +211,8 @@ pub const FAULTS: &[Fault] = &[
     )]),
     Fault::bug("sampler_slots_are_never_freed", sampler_slots_are_never_freed)
         .tried(&[on(Intel, "endurance.rounds.sampler")]),
-    Fault::bug("native_kernel_keeps_queue", native_kernel_keeps_queue).tried(&[on(
-        Intel,
-        "endurance.destroyed.queue",
-    )
-    .saying("native_kernel")]),
+    Fault::bug("native_kernel_keeps_queue", native_kernel_keeps_queue)
+        .tried(&[on(Intel, "endurance.destroyed.queue.native_kernel")]),
     Fault::mishap("objects_leak", objects_leak),
     // The parameter is how many do.
     Fault::mishap("queues_leave_threads", queues_leave_threads),
