@@ -1,6 +1,7 @@
 //! Host memory that a driver writes to, kept so that a recording can name every byte of it.
 
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::slice;
@@ -77,6 +78,26 @@ impl<T: Pod> Host<T> {
             format!("unsigned char *{variable} = host_block({});", spell_size(bytes))
         });
         Host { start, len, variable, owner: Owner::Heap { _lines: lines } }
+    }
+
+    /// A block that ends where the process may neither read nor write. It has no guards, is aligned
+    /// only as its length is, and is never freed.
+    pub fn fenced(len: usize) -> Self {
+        const FENCE: usize = 1 << 16;
+        let bytes = len * size_of::<T>();
+        let room = (bytes / FENCE + 1) * FENCE;
+        let pages = region::alloc(room + FENCE, region::Protection::READ_WRITE);
+        let first: *mut u8 = ManuallyDrop::new(pages.expect("there is memory")).as_mut_ptr();
+        // SAFETY: both places lie in those pages, which nothing else uses.
+        let start = unsafe {
+            region::protect(first.add(room), FENCE, region::Protection::NONE)
+                .expect("they are ours");
+            NonNull::new_unchecked(first.add(room - bytes)).cast()
+        };
+        let variable = Variable::new("host");
+        trace::declaration(include_str!("fenced.c"));
+        trace::statement(|| format!("unsigned char *{variable} = fenced_block({bytes});"));
+        Host { start, len, variable, owner: Owner::Nobody }
     }
 
     /// A block that starts out as a copy of `values`.

@@ -171,6 +171,34 @@ fn native_kernel_keeps_queue(table: &mut Table, _: &str) {
     });
 }
 
+/// It stages a write in whole lines of 64 bytes.
+fn write_reads_whole_lines(table: &mut Table, _: &str) {
+    intercept!(table.clEnqueueWriteBuffer, |next,
+                                            queue,
+                                            buffer,
+                                            blocks,
+                                            offset,
+                                            size,
+                                            host,
+                                            n,
+                                            list,
+                                            event| {
+        if !host.is_null() && (1..4096).contains(&size) {
+            host.cast::<u8>().add(size.next_multiple_of(64) - 1).read_volatile();
+        }
+        next(queue, buffer, blocks, offset, size, host, n, list, event)
+    });
+}
+
+/// A sampler keeps a reference to its context.
+fn sampler_keeps_context(table: &mut Table, _: &str) {
+    let retain = table.clRetainContext.expect("core");
+    intercept!(table.clCreateSampler, |next, context, normalized, addressing, filter, status| {
+        retain(context);
+        next(context, normalized, addressing, filter, status)
+    });
+}
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("large_copy_loses_rest", large_copy_loses_rest).tried(&[on(
         Intel,
@@ -213,6 +241,10 @@ pub const FAULTS: &[Fault] = &[
         .tried(&[on(Intel, "endurance.rounds.sampler")]),
     Fault::bug("native_kernel_keeps_queue", native_kernel_keeps_queue)
         .tried(&[on(Intel, "endurance.destroyed.queue.native_kernel")]),
+    Fault::bug("write_reads_whole_lines", write_reads_whole_lines)
+        .tried(&[on(Intel, "limits.host_end.write_buffer")]),
+    Fault::bug("sampler_keeps_context", sampler_keeps_context)
+        .tried(&[on(Intel, "endurance.destroyed.object.sampler")]),
     Fault::mishap("objects_leak", objects_leak),
     // The parameter is how many do.
     Fault::mishap("queues_leave_threads", queues_leave_threads),

@@ -3,6 +3,7 @@
 use fixtures::Site;
 use fixtures::arguments::MAP_FLAGS;
 use fixtures::command::{Command, Kind, Operand};
+use fixtures::events::backlog;
 use fixtures::memory::{Memory, random_bytes};
 use fixtures::query::expect_value;
 use harness::cl::arg::{Named, Pointer};
@@ -92,6 +93,9 @@ pub fn cases() -> Vec<Case> {
             .about("Maps overlapping regions for reading, and unmaps them one by one."),
         on_each_kind("adjacent_writes", SEVERAL, adjacent_writes)
             .about("Writes through four mapped regions that touch."),
+        on_each_kind("pending", SEVERAL, pending)
+            .about("Unmaps one region twice and maps it again, all behind other work.")
+            .also([ADDRESS]),
         on_each_kind("count", COUNT, count)
             .about("Asks for CL_MEM_MAP_COUNT as three regions are mapped and unmapped."),
         on_each_kind("as_host_memory", MAPPED_AS_PTR, as_host_memory)
@@ -200,6 +204,17 @@ fn adjacent_writes(t: &Test<'_>, buffer: &mut Memory) -> Result {
     }
     mappings.into_iter().try_for_each(Host::unmap)?;
     buffer.expect(t, "the buffer after unmapping regions that touch")
+}
+
+/// A driver keeps its books as a command is enqueued or as it runs, and may mix the two.
+fn pending(t: &Test<'_>, buffer: &mut Memory) -> Result {
+    let (offset, size) = (13, 101);
+    let mappings = map_each(buffer, named!(CL_MAP_READ), &[(offset, size); 2])?;
+    backlog(&buffer.site)?;
+    mappings.into_iter().try_for_each(Host::unmap)?;
+    t.queue.fill(buffer.object(), &0x5a_u8, offset, size, &[])?;
+    buffer.bytes_mut()[offset..offset + size].fill(0x5a);
+    map_region(t, buffer, named!(CL_MAP_READ | CL_MAP_WRITE), (offset, size), false)
 }
 
 fn count(t: &Test<'_>, buffer: &mut Memory) -> Result {

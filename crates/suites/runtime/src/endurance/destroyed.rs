@@ -1,14 +1,16 @@
 //! After any command, every object that it used can still be destroyed.
 
 use fixtures::Site;
+use fixtures::events::{ended_event, listen};
 use fixtures::features::V3_0;
-use fixtures::memory::{Storage, watch};
+use fixtures::memory::{Memory, Storage, watch};
 use fixtures::sequence::{
-    Class, Form, OPERATIONS, Operation, QueueKind, Run, Sequence, WithKernels,
+    Class, FORMS, Form, OPERATIONS, Operation, QueueKind, Run, Sequence, Shape, WithKernels,
 };
-use harness::cl::call;
+use harness::cl::sys::*;
+use harness::cl::{Kernel, Program, call, create, named};
 use harness::rules::prelude::*;
-use harness::{Callbacks, Case, Effort, Result, Rng, Test};
+use harness::{Callbacks, Case, Effort, Requirement, Result, Rng, Test};
 
 use crate::event::commands::{COMMANDS, Row};
 
@@ -29,6 +31,44 @@ const CONTEXT_GOES: Rule = Rule {
     section: api("clReleaseContext"),
     ..MEMORY_GOES
 };
+
+const TEXT: &str = "kernel void mark(global uint *out) { *out = 7; }";
+
+type Make = fn(&Test<'_>, &Site) -> Result;
+
+const COMPILER: &[Requirement] = &[Requirement::Compiler];
+
+#[rustfmt::skip]
+const OBJECTS: &[(&str, &[Requirement], Make)] = &[
+    ("sampler", &[Requirement::Images], |_, site| {
+        Ok(site.context().sampler(false, named!(CL_ADDRESS_NONE), named!(CL_FILTER_NEAREST))?.release()?)
+    }),
+    ("profiling_queue", &[], |_, site| {
+        let queue = site.context().queue(&site.device, named!(CL_QUEUE_PROFILING_ENABLE))?;
+        Ok(queue.marker(&[&ended_event(site.context(), CL_COMPLETE)?])?.wait()?)
+    }),
+    ("event_with_callback", &[], |_, site| {
+        let event = site.queue().marker(&[])?;
+        let log = listen(&event, named!(CL_COMPLETE))?;
+        event.wait()?;
+        log.wait_for(1)
+    }),
+    ("kernel", COMPILER, |t, site| Ok(t.program_for_all(site.context(), TEXT)?.kernel(c"mark")?.release()?)),
+    ("kernel_clone", COMPILER, |t, site| {
+        let kernel = t.program_for_all(site.context(), TEXT)?.kernel(c"mark")?;
+        // SAFETY: only a handle is passed.
+        let clone: Kernel = unsafe { create!(clCloneKernel(&kernel)) }?;
+        Ok(clone.release()?)
+    }),
+    ("binary", COMPILER, |t, site| {
+        let program = t.program_for_all(site.context(), TEXT)?;
+        Ok(program.reloaded(site.context(), &site.device)?.build(&site.device, c"")?)
+    }),
+    ("failed_build", COMPILER, |t, site| {
+        let program = Program::from_source(site.context(), c"#error on purpose")?;
+        t.expect_error("a build that must fail", &[CL_BUILD_PROGRAM_FAILURE], || program.build(&site.device, c""))
+    }),
+];
 
 pub fn cases() -> Vec<Case> {
     let case = |operation: &'static Operation| {
@@ -55,7 +95,32 @@ pub fn cases() -> Vec<Case> {
             ))
             .requires([V3_0])
     }));
+    cases.extend(OBJECTS.iter().map(|&(name, requires, make)| {
+        let body = move |t: &Test<'_>| goes_after(t, |site| make(t, site));
+        Case::new(format!("endurance.destroyed.object.{name}"), CONTEXT_GOES, body)
+            .about(format!("Makes and releases this in a context of its own: {name}."))
+            .family("endurance.destroyed.object")
+            .requires(requires.iter().copied().chain([V3_0]))
+    }));
+    cases.push(
+        Case::new("endurance.destroyed.object.memory", CONTEXT_GOES, each_form)
+            .about("Makes and releases each form of memory in a context of its own.")
+            .family("endurance.destroyed.object")
+            .requires([V3_0]),
+    );
     cases
+}
+
+fn each_form(t: &Test<'_>) -> Result {
+    // The shared memory under a buffer is never freed here, and would keep the context.
+    let goes = |shape: &Shape| ![Storage::Host, Storage::BufferOfSvm].contains(&shape.storage);
+    for shape in FORMS.iter().map(|form| form.shape(3004)).filter(goes) {
+        if shape.is_supported(t)? {
+            let make = |site: &Site| Memory::noisy(site, shape.storage, 1, shape.bytes);
+            t.variant(shape.form, || goes_after(t, |site| make(site)?.expect(t, "new memory")))?;
+        }
+    }
+    Ok(())
 }
 
 /// Does the operation twice, the second time behind the first in another queue.

@@ -4,12 +4,14 @@ use fixtures::command::Kind;
 use fixtures::events::{expect_complete, expect_status, expect_to_complete, status};
 use fixtures::query::{expect_allowed, expect_handle, expect_value};
 use harness::cl::sys::*;
-use harness::cl::{Event, Version, named};
+use harness::cl::{Event, Info, Version, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Case, Result, Test};
+use harness::{Case, Hold, Result, Test};
 
-use super::commands::{COMMANDS, Row, WORK_IS_DONE, expect_work_done, legacy_marker};
+use super::commands::{
+    COMMANDS, Row, WORK_IS_DONE, copying_kernel, enqueue, expect_work_done, legacy_marker,
+};
 
 const COMPLETES: Rule = Rule {
     id: "event.command.completes",
@@ -80,7 +82,34 @@ pub fn cases() -> Vec<Case> {
     .call("clEnqueueMarker")
     .family("event.command")
     .khronos("test_events:event_enqueue_marker");
-    COMMANDS.iter().map(case).chain([legacy]).collect()
+    let held = Case::new("event.command.while_held", OWNERS, while_held)
+        .about("Queries the event of each command while that is held, and again once it is done.")
+        .also([COMMAND_TYPE, WORK_IS_DONE])
+        .program(copying_kernel())
+        .family("event.command");
+    COMMANDS.iter().map(case).chain([legacy, held]).collect()
+}
+
+/// Which type is right is for the command's own case to judge.
+fn while_held(t: &Test<'_>) -> Result {
+    for row in COMMANDS {
+        if !row.is_supported(t)? {
+            continue;
+        }
+        t.variant(row.name, || {
+            let (mut prepared, hold) = (row.prepare(t)?, Hold::new(t.context)?);
+            let event = enqueue(&mut prepared, &t.queue, &[hold.event()])?;
+            let (owners, query) = (expect_owners(t, &event), named!(CL_EVENT_COMMAND_TYPE));
+            let early = event.info::<cl_command_type>(query);
+            hold.release()?;
+            event.wait()?;
+            let (early, late): (_, cl_command_type) = (early?, event.get(query)?);
+            let what = "CL_EVENT_COMMAND_TYPE of a held command, beside its later answer";
+            t.go_on(t.under(&COMMAND_TYPE, || t.expect_equal(what, &early, &[late])))?;
+            expect_work_done(t, prepared).and(owners)
+        })?;
+    }
+    Ok(())
 }
 
 fn completes(t: &Test<'_>, row: &'static Row) -> Result {
@@ -105,13 +134,17 @@ fn completes(t: &Test<'_>, row: &'static Row) -> Result {
     Ok(())
 }
 
-fn expect_queries(t: &Test<'_>, event: &Event, kind: Kind) -> Result {
-    t.go_on(t.under(&OWNERS, || {
+fn expect_owners(t: &Test<'_>, event: &Event) -> Result {
+    t.under(&OWNERS, || {
         expect_handle(t, event, named!(CL_EVENT_COMMAND_QUEUE), &t.queue)?;
         expect_handle(t, event, named!(CL_EVENT_CONTEXT), t.context)?;
         let some = Allowed::between(1, cl_uint::MAX);
         expect_allowed(t, event, named!(CL_EVENT_REFERENCE_COUNT), some)
-    }))?;
+    })
+}
+
+fn expect_queries(t: &Test<'_>, event: &Event, kind: Kind) -> Result {
+    t.go_on(expect_owners(t, event))?;
     // Before 3.0 this command may have any type.
     if kind == Kind::SvmMigrate && t.version < Version(3, 0) {
         return Ok(());

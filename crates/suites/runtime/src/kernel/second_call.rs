@@ -206,7 +206,7 @@ impl<'a> Launch<'a> {
     }
 
     fn set_scratch(&mut self, state: u32) -> Result {
-        self.values[5] = if state == 0 { 4 } else { 200 };
+        self.values[5] = if state == 0 { 100 } else { 200 };
         self.kernel.set_local(6, 4 * self.values[5] as usize)?;
         Ok(self.kernel.set_value(7, &self.values[5])?)
     }

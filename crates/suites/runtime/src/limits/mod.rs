@@ -3,6 +3,7 @@
 mod allocation;
 mod arguments;
 mod far;
+mod host_end;
 mod launches;
 mod minimum;
 mod objects;
@@ -25,6 +26,7 @@ pub fn cases() -> Vec<Case> {
         arguments::cases(),
         sizes::cases(),
         far::cases(),
+        host_end::cases(),
         launches::cases(),
         objects::cases(),
     ]

@@ -48,6 +48,13 @@ const LONG_NAMES: Rule = Rule {
     khronos: Khronos::Only,
 };
 
+const NO_KERNELS: Rule = Rule {
+    id: "program.kernels.none",
+    text: "A program without kernels builds, though no text says whether it has an executable.",
+    khronos: Khronos::Not,
+    ..LONG_NAMES
+};
+
 /// Neither is a kernel, though the second may look like one.
 const NOT_KERNELS: &str =
     "uint scaled(uint x) { return 100 * x; }\nvoid plain(global uint *out) { *out = 0; }\n";
@@ -78,6 +85,9 @@ pub fn cases() -> Vec<Case> {
         ),
         with_long_names("long_names", Steps::Build),
         with_long_names("long_names_linked", Steps::CompileAndLink).requires([LINKER]),
+        family_case("kernels", "none", NO_KERNELS, without_kernels)
+            .about("Builds a source of other functions alone, and one of a comment alone.")
+            .also([ALL_KERNELS]),
         case("kernel_count_without_list", COUNT_WITHOUT_LIST, count_without_list)
             .about("Counts the kernels of a program with a num_kernels of 5, and no list.")
             .also([ALL_KERNELS]),
@@ -154,6 +164,20 @@ fn make_all(tc: &Toolchain<'_>, program: &Program, names: &[&str]) -> Result {
     // The count is optional.
     let kernels = adopt_all(&create_kernels(program, names.len(), Null)?, names.len());
     kernels.iter().try_for_each(|kernel| expect_origin(tc, kernel, program))
+}
+
+fn without_kernels(tc: &Toolchain<'_>) -> Result {
+    [("functions", NOT_KERNELS), ("comment", "// Nothing\n")].into_iter().try_for_each(
+        |(name, text)| {
+            tc.t.variant(name, || {
+                let count = || Ok(count_kernels(&tc.built(text, "")?, 0)?);
+                let found = tc.t.under(&NO_KERNELS, count)?;
+                tc.t.under(&ALL_KERNELS, || {
+                    tc.t.expect_equal("the number of kernels", &found, &[0])
+                })
+            })
+        },
+    )
 }
 
 fn count_without_list(tc: &Toolchain<'_>) -> Result {
