@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::c_void;
+use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 use std::{ptr, slice};
 
@@ -258,6 +259,42 @@ fn blocking_write_only_copies(table: &mut Table, _: &str) {
     });
 }
 
+/// It copies from a mapped buffer as from a buffer, and so knows no pitch.
+fn pinned_rows_are_packed(table: &mut Table, _: &str) {
+    static MAPPED: Mutex<Range<usize>> = Mutex::new(0..0);
+    intercept!(table.clEnqueueMapBuffer, |next, a, b, c, d, e, size, n, list, event, status| {
+        let start = next(a, b, c, d, e, size, n, list, event, status);
+        *locked(&MAPPED) = start as usize..start as usize + size;
+        start
+    });
+    intercept!(table.clEnqueueWriteImage, |next,
+                                           a,
+                                           b,
+                                           c,
+                                           d,
+                                           e,
+                                           row,
+                                           slice,
+                                           host,
+                                           n,
+                                           list,
+                                           event| {
+        let row = if locked(&MAPPED).contains(&(host as usize)) { 0 } else { row };
+        next(a, b, c, d, e, row, slice, host, n, list, event)
+    });
+}
+
+/// It frees the memory under a buffer as that is released, which spoils the first byte.
+fn buffer_frees_host_ptr(table: &mut Table, _: &str) {
+    let ask = table.clGetMemObjectInfo.expect("core");
+    intercept!(table.clReleaseMemObject, |next, memory| {
+        if let Some(first) = handle_of(ask, memory, CL_MEM_HOST_PTR).cast::<u8>().as_mut() {
+            *first = !*first;
+        }
+        next(memory)
+    });
+}
+
 pub const FAULTS: &[Fault] = &[
     Fault::bug("sub_buffer_slices_are_packed", sub_buffer_slices_are_packed)
         .tried(&[on(Intel, "queue.pairs.read_buffer_rect"), on(Intel, "queue.sequence.any_memory")]),
@@ -279,6 +316,10 @@ pub const FAULTS: &[Fault] = &[
         .tried(&[on(Intel, "event.in_callback").changing("event.in_callback.profiling_info")]),
     Fault::bug("blocking_write_only_copies", blocking_write_only_copies)
         .tried(&[on(Pocl7, "event.blocking_status.write_buffer")]),
+    Fault::bug("pinned_rows_are_packed", pinned_rows_are_packed)
+        .tried(&[on(Intel, "queue.pinned.write_image")]),
+    Fault::bug("buffer_frees_host_ptr", buffer_frees_host_ptr)
+        .tried(&[on(Intel, "svm.outlives_buffer")]),
     Fault::oddity("small_writes_are_copied_at_once", small_writes_are_copied_at_once)
         .tried(&[on(Intel, "queue.sequence queue.second_call.write_buffer event.wait_list event.order")]),
     Fault::oddity("release_while_held_is_fatal", release_while_held_is_fatal).tried(&[on(

@@ -86,6 +86,7 @@ const ROWS: &[Row] = &[
     row("local_shape", |launch, _| launch.resize(|it| it.local.reverse())),
     row("offset", |launch, n| launch.resize(|it| it.offset = vec![3, 5 + n as usize])),
     row("offset_or_none", |launch, n| launch.resize(|it| it.offset = vec![3; 2 * n as usize])),
+    row("offset_of_zeros", |launch, n| launch.resize(|it| it.offset = vec![3 * n as usize, 0])),
     row("dimensions", |launch, n| launch.resize(|it| {
         (it.global, it.local) = (vec![8, 4, 1], vec![2, 1, 1]);
         [&mut it.global, &mut it.local].into_iter().for_each(|sizes| sizes.truncate(2 + n as usize));

@@ -144,6 +144,8 @@ pub fn cases() -> Vec<Case> {
             Evaluation { options: "-DA=6 -DB ", expression: "10 * A + B", value: 61 })
             .khronos(MACRO).khronos(MACRO_EXISTENCE)
             .khronos("test_compiler:multiple_build_program").khronos(COMPILE_DEFINES),
+        evaluated("define_with_dashes", DEFINE_WITHOUT_SPACE, &[Steps::Build],
+            Evaluation { options: "-DA=(90-g-w-cl-I) -Dg=1 -Dw=2 -Dcl=4 -DI=8", expression: "A", value: 75 }),
         case("uniform_work_group_size", UNIFORM_GROUPS, uniform_groups)
             .about("Under -cl-uniform-work-group-size, launches 4 and 5 work-items in groups of 2.")
             .also([STANDARD_OPTION]).requires([V2_0])

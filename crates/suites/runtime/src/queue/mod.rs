@@ -8,6 +8,7 @@ mod entry_points;
 mod errors;
 mod flush;
 mod pairs;
+mod pinned;
 mod second_call;
 pub mod sequences;
 mod set_property;
@@ -26,6 +27,7 @@ pub fn cases() -> Vec<Case> {
         threads::cases(),
         sequences::cases(),
         pairs::cases(),
+        pinned::cases(),
         second_call::cases(),
     ]
     .into_iter()

@@ -1,9 +1,11 @@
 //! `clSVMAlloc`, and buffers that are made over its memory.
 
+use fixtures::Site;
 use fixtures::arguments::{buffer_as_wrong_kind, handle};
 use fixtures::errors::{Arguments, Row, ValidCall, error_case, row, variants};
 use fixtures::features::{NO_SVM, SVM};
 use fixtures::kernels::{CommonProgram, added, kernel, random_words};
+use fixtures::memory::{Memory, Storage, watch};
 use fixtures::query::{Answer, expect_handle, expect_value};
 use harness::cl::arg::{Named, Pointer, Spelled};
 use harness::cl::sys::*;
@@ -12,7 +14,7 @@ use harness::oracle::Allowed;
 use harness::rules::Symptom;
 use harness::rules::general::WRONG_KIND;
 use harness::rules::prelude::*;
-use harness::{Case, Requirement, Result, Test, Value};
+use harness::{Callbacks, Case, Requirement, Result, Test, Value};
 
 use super::memory::{Grain, Shared};
 use super::source;
@@ -96,7 +98,10 @@ pub fn cases() -> Vec<Case> {
         .about("Changes shared memory by its pointer and through a buffer over it, in turn.")
         .requires([SVM])
         .common_program(source());
-    let mut cases = vec![storage];
+    let outlives = Case::new("svm.outlives_buffer", SAME_STORAGE, outlives_buffer)
+        .about("Reads shared memory once a buffer over it has been deleted.")
+        .requires([SVM]);
+    let mut cases = vec![storage, outlives];
     cases.extend(cases_of("coarse", Grain::Coarse, COARSE));
     cases.extend(cases_of("fine", Grain::Fine, FINE));
     cases.extend(cases_of("atomic", Grain::Atomic, ATOMIC));
@@ -208,6 +213,19 @@ fn buffer(t: &Test<'_>, flags: Flags) -> Result {
         mapped.unmap()?;
     }
     Ok(t.queue.finish()?)
+}
+
+fn outlives_buffer(t: &Test<'_>) -> Result {
+    let (site, log) = (Site::of(t)?, Callbacks::default());
+    let mut memory = Memory::random(t, &site, Storage::COARSE_SVM, 0, BYTES)?;
+    let buffer = buffer_over(t.context, memory.pointer(), BYTES)?;
+    watch(&buffer, &log, 1)?;
+    // A driver may keep finished commands, and their objects, for as long as their queue.
+    t.new_queue()?.fill(&buffer, &7_u8, 13, 101, &[])?.wait()?;
+    memory.bytes_mut()[13..][..101].fill(7);
+    buffer.release()?;
+    log.wait_for(1)?;
+    memory.expect(t, "shared memory after the end of a buffer over it")
 }
 
 /// Its argument is the size of the buffer.
