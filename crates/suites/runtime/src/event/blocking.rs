@@ -69,12 +69,15 @@ pub fn cases() -> Vec<Case> {
 
 /// It is not held, since a driver may take another way while a user event is unset.
 fn is_complete(t: &Test<'_>, row: &'static Row) -> Result {
-    let mut prepared = row.prepare(t)?;
-    prepared.command.blocking = true;
-    backlog(&Site::of(t)?)?;
-    let verdict = expect_complete(t, "a blocking write as it returns", &prepared.enqueue()?);
-    t.queue.finish()?;
-    expect_work_done(t, prepared).and(verdict)
+    // On a busy host, the other work may be over before the write is enqueued.
+    (0..4).try_for_each(|_| {
+        let mut prepared = row.prepare(t)?;
+        prepared.command.blocking = true;
+        backlog(&Site::of(t)?)?;
+        let verdict = expect_complete(t, "a blocking write as it returns", &prepared.enqueue()?);
+        t.queue.finish()?;
+        expect_work_done(t, prepared).and(verdict)
+    })
 }
 
 fn blocks(t: &Test<'_>, operation: &'static Operation) -> Result {
