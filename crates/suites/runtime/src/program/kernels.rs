@@ -170,7 +170,7 @@ fn without_kernels(tc: &Toolchain<'_>) -> Result {
     [("functions", NOT_KERNELS), ("comment", "// Nothing\n")].into_iter().try_for_each(
         |(name, text)| {
             tc.t.variant(name, || {
-                let count = || Ok(count_kernels(&tc.built(text, "")?, 0)?);
+                let count = || count_kernels(&tc.built(text, "")?, 0);
                 let found = tc.t.under(&NO_KERNELS, count)?;
                 tc.t.under(&ALL_KERNELS, || {
                     tc.t.expect_equal("the number of kernels", &found, &[0])
