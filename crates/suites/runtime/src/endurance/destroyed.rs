@@ -1,6 +1,7 @@
 //! After any command, every object that it used can still be destroyed.
 
 use fixtures::Site;
+use fixtures::command::table::{COMMANDS, Row};
 use fixtures::events::{ended_event, listen};
 use fixtures::features::V3_0;
 use fixtures::memory::{Memory, Storage, watch};
@@ -11,8 +12,6 @@ use harness::cl::sys::*;
 use harness::cl::{Kernel, Program, call, create, named};
 use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Effort, Requirement, Result, Rng, Test};
-
-use crate::event::commands::{COMMANDS, Row};
 
 const MEMORY_GOES: Rule = Rule {
     id: "endurance.destroyed.memory",

@@ -2,13 +2,12 @@
 
 use fixtures::Site;
 use fixtures::command::Kind;
+use fixtures::command::table::{COMMANDS, Row, WORK_IS_DONE, expect_work_done};
 use fixtures::events::{backlog, expect_complete};
 use fixtures::features::OUT_OF_ORDER;
 use fixtures::sequence::{Class, OPERATIONS, Operation, QueueKind, Sequence};
 use harness::rules::prelude::*;
 use harness::{Case, Effort, Result, Rng, Test};
-
-use super::commands::{COMMANDS, Row, WORK_IS_DONE, expect_work_done};
 
 const MEANS_DONE: Rule = Rule {
     id: "event.blocking.means_done",

@@ -1,6 +1,9 @@
 //! Event callbacks: each is called once, about its own event, and not before its time.
 
 use fixtures::command::Prepared;
+use fixtures::command::table::{
+    COMMANDS, Row, WORK_IS_DONE, copying_kernel, enqueue, expect_work_done,
+};
 use fixtures::events::{expect_one_call, listen, wait_for_all};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
@@ -8,8 +11,6 @@ use harness::cl::{self, Event, Host, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Hold, Result, Test};
-
-use super::commands::{COMMANDS, Row, WORK_IS_DONE, copying_kernel, enqueue, expect_work_done};
 
 pub const CALLED_ONCE: Rule = Rule {
     id: "event.callback.called_once",

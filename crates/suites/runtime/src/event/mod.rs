@@ -2,7 +2,6 @@
 
 mod blocking;
 mod callbacks;
-pub(crate) mod commands;
 mod errors;
 mod failed_lists;
 mod in_callback;

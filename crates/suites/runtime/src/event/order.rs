@@ -1,5 +1,6 @@
 //! Each way to make one command follow another: in one queue, in two, and on two devices.
 
+use fixtures::command::table::legacy_marker;
 use fixtures::devices::{Devices, context_of};
 use fixtures::events::{barrier, ended_event, expect_complete, release_unstarted, wait_for_all};
 use fixtures::features::{OUT_OF_ORDER, TWO_DEVICES};
@@ -11,7 +12,6 @@ use harness::cl::{self, Context, Event, Kernel, Queue, call, named};
 use harness::rules::prelude::*;
 use harness::{Case, Hold, Requirement, Result, Test};
 
-use super::commands::legacy_marker;
 use super::wait_list::WAITS_FOR_LIST;
 
 const MARKER: Rule = Rule {

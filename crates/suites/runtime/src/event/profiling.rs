@@ -4,6 +4,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use fixtures::command::Kind;
+use fixtures::command::table::{COMMANDS, IMAGE_2D, Row, WORK_IS_DONE, enqueue, expect_work_done};
 use fixtures::features::{DEVICE_QUEUES, TIMERS, V2_0, V3_0};
 use fixtures::ordered_kernels::{self, OrderedKernels};
 use harness::cl::arg::Named;
@@ -12,8 +13,6 @@ use harness::cl::{self, Event, Host, Info, Profiling, Queue, call, named, trace}
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Hold, Result, Test, expect_gap};
-
-use super::commands::{COMMANDS, IMAGE_2D, Row, WORK_IS_DONE, enqueue, expect_work_done};
 
 pub const TIMES: Rule = Rule {
     id: "event.profiling.times",

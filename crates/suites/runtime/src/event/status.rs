@@ -1,6 +1,9 @@
 //! What the event of each command says of it, and the ways to see it complete.
 
 use fixtures::command::Kind;
+use fixtures::command::table::{
+    COMMANDS, Row, WORK_IS_DONE, copying_kernel, enqueue, expect_work_done, legacy_marker,
+};
 use fixtures::events::{expect_complete, expect_status, expect_to_complete, status};
 use fixtures::query::{expect_allowed, expect_handle, expect_value};
 use harness::cl::sys::*;
@@ -8,10 +11,6 @@ use harness::cl::{Event, Info, Version, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Hold, Result, Test};
-
-use super::commands::{
-    COMMANDS, Row, WORK_IS_DONE, copying_kernel, enqueue, expect_work_done, legacy_marker,
-};
 
 const COMPLETES: Rule = Rule {
     id: "event.command.completes",

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use fixtures::command::table::{BYTES, SIZE_2D, SIZE_3D, WORK_IS_DONE};
 use fixtures::memory::{Storage, image_of, random_bytes};
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
@@ -9,7 +10,6 @@ use harness::cl::{Event, Host, NdRange, enqueue, named};
 use harness::oracle::Type;
 use harness::{Buffer, Case, Language, Requirement, Result, Source, Test, set_arguments};
 
-use super::commands::{BYTES, SIZE_2D, SIZE_3D, WORK_IS_DONE};
 use super::profiling::{TIMES, expect_times, profiling_queue};
 use crate::element_types;
 

@@ -1,5 +1,6 @@
 //! Every command waits for every event of its list, and then works on memory as it is by then.
 
+use fixtures::command::table::{COMMANDS, Row, enqueue};
 use fixtures::command::{Kind, Prepared};
 use fixtures::events::{expect_complete, expect_status, status};
 use fixtures::loosest_queue;
@@ -9,8 +10,6 @@ use harness::cl::{self, Event, Queue, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Effort, Hold, Result, Stop, Test};
-
-use super::commands::{COMMANDS, Row, enqueue};
 
 pub const WAITS_FOR_LIST: Rule = Rule {
     id: "event.wait_list.waits",
