@@ -1,5 +1,6 @@
 //! What a baseline, skips and flakes make of a status, by deqp-runner's rules.
 
+use rules::Symptom;
 use serde::{Deserialize, Serialize};
 
 use crate::way::Way;
@@ -17,6 +18,12 @@ impl Expectations {
     /// Whether a stand-in is to pass a warning that the Khronos suite would fail.
     pub fn excuses_warning(&self, case: &str) -> bool {
         self.baseline.get(case) == Some(Listed::Warn) || self.flakes.matching(case).is_some()
+    }
+
+    /// Whether the baseline lists a call of this case that never returns, or a wait that never ends.
+    pub fn expects_hang(&self, case: &str) -> bool {
+        self.baseline.get(case) == Some(Listed::Timeout)
+            || self.baseline.ways(case).iter().any(|way| way.symptom == Symptom::Hang)
     }
 
     /// Whether a case is known to fail differently from run to run.
@@ -62,6 +69,15 @@ mod tests {
     use super::*;
     use crate::baseline::tests::baseline;
     use crate::patterns::tests::patterns;
+
+    #[test]
+    fn a_hang_is_expected_by_its_status_or_by_its_way() {
+        let text = "a.status,Timeout\na.way,Fail\n#: a.way hang some.rule\na.other,Fail\n";
+        let expectations = Expectations { baseline: baseline(text).unwrap(), ..Default::default() };
+        let found =
+            ["a.status", "a.way", "a.other", "a.new"].map(|it| expectations.expects_hang(it));
+        assert_eq!(found, [true, true, false, false]);
+    }
 
     #[test]
     fn every_pair_of_listed_and_found_follows_the_rules() {

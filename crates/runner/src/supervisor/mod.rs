@@ -171,6 +171,13 @@ impl<'a> Supervisor<'a> {
         task.case().is_some_and(|case| self.settings.judge(self.name(case), status).is_bad())
     }
 
+    /// Such a task gets only the short limit. A joined build is other cases' result too.
+    fn is_known_to_hang(&self, task: Task) -> bool {
+        let is_shared = matches!(task, Task::Prepare(Assignment { joined: true, .. }));
+        let expects = |case: usize| self.settings.expectations.expects_hang(self.name(case));
+        !is_shared && task.case().is_some_and(expects)
+    }
+
     fn learn(&self, task: Task, ended: &Ended) {
         let (mut state, usage) = (self.state(), &ended.usage);
         if ended.ending != Ending::ByItself {

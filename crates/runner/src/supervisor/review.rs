@@ -87,7 +87,8 @@ impl<'a> Supervised<'a, '_> {
         // The gauge may just have shown that the device is slower than was known.
         let now = supervisor.limits(task).generous;
         let was_hasty = now.call / 2 > limit.call || now.build / 2 > limit.build;
-        if matches!(ended.ending, Ending::Late(_)) && was_hasty {
+        let is_as_listed = supervisor.is_known_to_hang(task) && !is_news;
+        if matches!(ended.ending, Ending::Late(_)) && was_hasty && !is_as_listed {
             return Ok(Review::Again(Setback::TooLittleTime));
         }
         hung.inspect(|function| supervisor.state().hangs.withhold_if_hopeless(function));

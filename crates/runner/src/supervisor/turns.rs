@@ -89,7 +89,8 @@ impl<'a, 's> Supervised<'a, 's> {
             Ok(running) => running,
             Err(ended) => return self.review(task, *ended, short),
         };
-        if running.ends_within(short)? || running.is_excused() || supervisor.timeout.is_some() {
+        let is_short_enough = supervisor.timeout.is_some() || supervisor.is_known_to_hang(task);
+        if running.ends_within(short)? || running.is_excused() || is_short_enough {
             return self.end(task, running, short);
         }
         supervisor.postpone_if_hanging(task, running.awaited_function())?;
