@@ -241,8 +241,11 @@ pub const FAULTS: &[Fault] = &[
         .tried(&[on(Intel, "endurance.rounds.sampler")]),
     Fault::bug("native_kernel_keeps_queue", native_kernel_keeps_queue)
         .tried(&[on(Intel, "endurance.destroyed.queue.native_kernel")]),
-    Fault::bug("write_reads_whole_lines", write_reads_whole_lines)
-        .tried(&[on(Intel, "limits.host_end.write_buffer")]),
+    Fault::bug("write_reads_whole_lines", write_reads_whole_lines).tried(&[on(
+        Intel,
+        "limits.host_end.write_buffer",
+    )
+    .changing("limits.host_end.write_buffer")]),
     Fault::bug("sampler_keeps_context", sampler_keeps_context)
         .tried(&[on(Intel, "endurance.destroyed.object.sampler")]),
     Fault::mishap("objects_leak", objects_leak),

@@ -1,3 +1,5 @@
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
 /* A callback that makes some calls, and logs their code in the place of a status. */
 typedef struct inside {
     cl_command_queue queue;
