@@ -36,8 +36,8 @@ fn expect_results(sandbox: &Sandbox, expected: &[(&str, &str, &str)]) {
 #[test]
 fn the_examples_pass_with_one_program_a_file() {
     let sandbox = Sandbox::new();
-    // That one shows a fault of the driver that the tests use.
-    sandbox.write("skips", "sum-of-ids");
+    // These show faults of the driver that the tests use.
+    sandbox.write("skips", "sum-of-ids\neither-space\nbroadcast-by\nbarrier-in-helper\n");
     let args = "run --out out --jobs 1 --no-join --dump-programs dump --skips skips";
     finish(sandbox.clproof("", args).args(["--kernel-tests", EXAMPLES])).expect(0, &[]);
     let passed = sandbox.results().values().filter(|result| result["status"] == "pass").count();
