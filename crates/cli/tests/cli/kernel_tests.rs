@@ -37,7 +37,10 @@ fn expect_results(sandbox: &Sandbox, expected: &[(&str, &str, &str)]) {
 fn the_examples_pass_with_one_program_a_file() {
     let sandbox = Sandbox::new();
     // These show faults of the driver that the tests use.
-    sandbox.write("skips", "sum-of-ids\neither-space\nbroadcast-by\nbarrier-in-helper\n");
+    sandbox.write(
+        "skips",
+        "sum-of-ids\neither-space\nbroadcast-by\nbarrier-in-helper\nnegated-before\n",
+    );
     let args = "run --out out --jobs 1 --no-join --dump-programs dump --skips skips";
     finish(sandbox.clproof("", args).args(["--kernel-tests", EXAMPLES])).expect(0, &[]);
     let passed = sandbox.results().values().filter(|result| result["status"] == "pass").count();
