@@ -35,6 +35,8 @@ struct Habit {
     symptoms: BTreeSet<&'static str>,
     /// How many runs a program gets to show one of them.
     tries: usize,
+    /// How many times running it must then show one. Each time after the first has a new worker.
+    times: usize,
 }
 
 impl Habit {
@@ -42,8 +44,11 @@ impl Habit {
     fn of(first: &'static str, reruns: &[Option<&'static str>]) -> Option<Habit> {
         let again: Vec<&str> = reruns.iter().flatten().copied().collect();
         let tries = if again.len() == reruns.len() { 1 } else { RERUNS };
-        (!again.is_empty())
-            .then(|| Habit { symptoms: again.into_iter().chain([first]).collect(), tries })
+        (!again.is_empty()).then(|| Habit {
+            symptoms: again.into_iter().chain([first]).collect(),
+            tries,
+            times: 1,
+        })
     }
 
     fn is_steady(&self) -> bool {
@@ -168,14 +173,28 @@ impl Hunter<'_> {
         Ok(Some(false))
     }
 
+    fn keeps_habit(&mut self, program: &Program, habit: &Habit) -> Result<Option<bool>> {
+        for _ in 0..habit.times {
+            let goes_wrong = self.goes_wrong(program, habit)?;
+            if goes_wrong != Some(true) {
+                return Ok(goes_wrong);
+            }
+        }
+        Ok(Some(true))
+    }
+
     fn pursue(&mut self, find: Find, whole: Program) -> Result<()> {
         let habit = if self.args.no_shrink { None } else { self.habit(&find, &whole)? };
+        self.shrink(find, whole, habit)
+    }
+
+    fn shrink(&mut self, find: Find, whole: Program, habit: Option<Habit>) -> Result<()> {
         let (mut best, mut is_shrunk) = (whole.clone(), false);
         if let Some(habit) = &habit {
             let record = self.record;
             let is_known = |it: &Program| record.twin(&habit.symptoms, &it.ingredients());
             let ended = whole.clone().shrink(&mut |candidate| {
-                let goes_wrong = self.goes_wrong(&candidate, habit)?.ok_or(None)?;
+                let goes_wrong = self.keeps_habit(&candidate, habit)?.ok_or(None)?;
                 if goes_wrong {
                     find.keep(&candidate)?;
                     best = candidate;
@@ -190,11 +209,14 @@ impl Hunter<'_> {
         }
         self.probe.renew();
 
-        let habit = habit.unwrap_or(Habit { symptoms: [find.symptom].into(), tries: 1 });
+        let habit = habit.unwrap_or(Habit { symptoms: [find.symptom].into(), tries: 1, times: 1 });
         let mut reproducer = self.reproducer(&best, &habit)?;
         if reproducer.is_none() && best.file("") != whole.file("") {
-            // The fault comes and goes, and has led the shrinking astray.
+            // A smaller program went wrong by chance, or in a worker that another had damaged.
             find.keep(&whole)?;
+            if is_shrunk && habit.times == 1 {
+                return self.shrink(find, whole, Some(Habit { times: 3, ..habit }));
+            }
             (reproducer, best, is_shrunk) = (self.reproducer(&whole, &habit)?, whole, false);
         }
         self.record.close(find, &best, is_shrunk.then_some(&habit.symptoms), reproducer)
