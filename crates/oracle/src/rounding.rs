@@ -1,6 +1,7 @@
 //! Rounds a double to a floating-point type, in integer arithmetic that is free of branches.
 
 use crate::Type;
+use crate::number::{Double, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rounding {
@@ -14,26 +15,38 @@ impl Type {
     /// The bits of `value` in this type. Any NaN gives a quiet one.
     #[inline(always)]
     pub fn round(self, value: f64, rounding: Rounding) -> u64 {
+        self.round_by_bits(value, rounding)
+    }
+
+    #[inline(always)]
+    pub(crate) fn round_by_bits<F, W>(self, value: F, rounding: Rounding) -> W
+    where
+        F: Double<Word = W>,
+        W: Word<Truth = F::Truth>,
+    {
+        let bits = value.to_bits();
         if self == Type::Double {
-            return value.to_bits();
+            return bits;
         }
-        let (is_negative, magnitude) = (value.is_sign_negative(), value.abs().to_bits());
-        let exponent = (magnitude >> 52) as i64;
-        let significand = magnitude & ((1 << 52) - 1) | u64::from(exponent != 0) << 52;
+        let (is_negative, magnitude) = (bits.has(1 << 63), value.abs().to_bits());
+        let (exponent, precision) = (magnitude >> 52, u64::from(self.precision()));
+        let significand = magnitude & ((1u64 << 52) - 1) | W::select(exponent.eq(0), 0, 1u64 << 52);
         // How many binades the value lies above the least normal one.
-        let binades = exponent - 1024 + self.greatest_exponent();
-        let dropped = (53 - i64::from(self.precision()) - binades.min(0)).min(62) as u64;
-        let is_nearest = rounding == Rounding::NearestEven;
-        let is_outward =
-            (rounding == Rounding::Up) & !is_negative | (rounding == Rounding::Down) & is_negative;
-        let all_dropped = (1u64 << dropped) - 1;
+        let binades = exponent.wrapping_sub(1024 - self.greatest_exponent() as u64);
+        let dropped =
+            W::from(53 - precision).wrapping_sub(binades.signed_at_most(0)).signed_at_most(62);
+        let is = |other: Rounding| W::Truth::from(rounding == other);
+        let is_nearest = is(Rounding::NearestEven);
+        let is_outward = is(Rounding::Up) & !is_negative | is(Rounding::Down) & is_negative;
+        let all_dropped = (W::from(1) << dropped) - 1;
         let to_even = (all_dropped >> 1) + ((significand >> dropped) & 1);
-        let bias = if is_nearest { to_even } else { all_dropped * u64::from(is_outward) };
+        let bias = W::select(is_nearest, to_even, W::select(is_outward, all_dropped, 0));
         let rounded =
-            ((binades.max(0) as u64) << (self.precision() - 1)) + ((significand + bias) >> dropped);
-        let most = self.infinity() - u64::from(!(is_nearest | is_outward | value.is_infinite()));
-        let magnitude = if value.is_nan() { self.quiet_nan() } else { rounded.min(most) };
-        magnitude | (self.sign_bit() * u64::from(is_negative))
+            (binades.signed_at_least(0) << (precision - 1)) + ((significand + bias) >> dropped);
+        let may_overflow = is_nearest | is_outward | value.is_infinite();
+        let most = W::select(may_overflow, self.infinity(), self.infinity() - 1);
+        let magnitude = W::select(value.is_nan(), self.quiet_nan(), rounded.at_most(most));
+        magnitude | W::select(is_negative, self.sign_bit(), 0)
     }
 
     #[inline(always)]

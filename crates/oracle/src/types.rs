@@ -2,6 +2,7 @@
 //!
 //! A value of any type is then its bits, at the low end of a `u64` whose other bits are zero.
 
+use crate::number::{Double, Word};
 use crate::{Kind, Scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -240,22 +241,31 @@ impl Type {
     #[inline(always)]
     pub fn value(self, bits: u64) -> f64 {
         match self {
-            Type::Half => {
-                let magnitude = self.magnitude(bits);
-                let shifted = f64::from_bits((magnitude << 42) + ((1023 - 15) << 52));
-                let value = if magnitude >= self.infinity() {
-                    f64::from_bits(shifted.to_bits() | Type::Double.infinity())
-                } else if magnitude < self.least_normal() {
-                    2.0 * shifted - 1.0 / 16384.0
-                } else {
-                    shifted
-                };
-                f64::from_bits(value.to_bits() | (bits & self.sign_bit()) << 48)
-            }
+            Type::Half => self.value_by_bits(bits),
             Type::Float => f32::from_bits(bits as u32).into(),
             Type::Double => f64::from_bits(bits),
             _ => (bits as i32).into(),
         }
+    }
+
+    /// The same without a conversion, which the host lacks for `half` and a device may flush.
+    #[inline(always)]
+    pub(crate) fn value_by_bits<W: Word>(self, bits: W) -> W::Double {
+        const INT_BIAS: u64 = 1 << 31;
+        if self == Type::Double {
+            return W::Double::from_bits(bits);
+        } else if !self.is_float() {
+            return W::Double::from_integer((bits ^ INT_BIAS) & 0xFFFF_FFFF) - INT_BIAS as f64;
+        }
+        let (magnitude, bias) = (bits & (self.sign_bit() - 1), self.greatest_exponent() as u64);
+        let normal = (magnitude << u64::from(53 - self.precision())) + ((1023 - bias) << 52);
+        // With a hidden bit, which is then taken away.
+        let subnormal =
+            W::Double::from_bits(normal + (1u64 << 52)) - f64::from_bits((1024 - bias) << 52);
+        let finite = W::select(magnitude.lt(self.least_normal()), subnormal.to_bits(), normal);
+        let value =
+            W::select(magnitude.lt(self.infinity()), finite, normal | f64::INFINITY.to_bits());
+        W::Double::from_bits(value | (bits & self.sign_bit()) << u64::from(64 - self.bits()))
     }
 }
 
@@ -270,6 +280,18 @@ mod tests {
             assert_eq!(found.is_nan(), expected.is_nan());
             assert!(found.is_nan() || found.to_bits() == expected.to_f64().to_bits());
             assert_eq!(Type::Half.is_subnormal(bits.into()), (1..0x400).contains(&(bits & 0x7fff)));
+        }
+    }
+
+    #[test]
+    fn values_and_roundings_by_bits_are_the_hosts_own() {
+        for bits in (0..=u32::MAX).step_by(4099).chain([1, 1 << 31, u32::MAX]).map(u64::from) {
+            let value = Type::Float.value(bits);
+            let by_bits = Type::Float.value_by_bits(bits);
+            assert!(by_bits.to_bits() == value.to_bits() || by_bits.is_nan() && value.is_nan());
+            assert_eq!(Type::Int.value_by_bits(bits), Type::Int.value(bits));
+            let rounded = Type::Float.round(1.5 * value, crate::Rounding::NearestEven);
+            assert!(value.is_nan() || rounded == Type::Float.nearest(1.5 * value));
         }
     }
 

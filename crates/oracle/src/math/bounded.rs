@@ -1,9 +1,10 @@
 //! The model of a function whose results may be some ulps from the true value (OpenCL C 7.4).
 
 use super::edges::{Edge, Flavour, edge};
-use super::{is_signalling, near};
+use super::{Filter, is_signalling, near};
 use crate::Type;
 use crate::model::{Answer, Column, Guess, Measure, Model, Operands, Results, Span};
+use crate::number::Double;
 use crate::reference::{Function, Real, narrow, wide};
 use crate::simd::Simd;
 
@@ -24,19 +25,20 @@ impl Bound {
     }
 
     #[inline(always)]
-    pub(super) fn leaves_out(&self, operand: f64) -> bool {
-        (operand.abs() < self.domain[0]) | (operand.abs() > self.domain[1]) & operand.is_finite()
+    pub(super) fn leaves_out<F: Double>(&self, operand: F) -> F::Truth {
+        operand.abs().lt(self.domain[0]) | operand.abs().gt(self.domain[1]) & operand.is_finite()
     }
 
     #[inline(always)]
-    pub(super) fn ulps_at(&self, x: f64) -> f64 {
-        self.ulps + if self.grows { (2.0 * x.abs()).floor() } else { 0.0 }
+    pub(super) fn ulps_at<F: Double>(&self, x: F) -> F {
+        if self.grows { (x.abs() * 2.0).floor() + self.ulps } else { F::from(self.ulps) }
     }
 
+    /// Zero where the ulps hold.
     #[inline(always)]
-    pub(super) fn absolute_at(&self, x: f64) -> Option<f64> {
-        let (error, [least, greatest]) = self.absolute?;
-        ((least <= x) & (x <= greatest)).then_some(error)
+    pub(super) fn absolute_at<F: Double>(&self, x: F) -> F {
+        let (error, [least, greatest]) = self.absolute.unwrap_or_default();
+        F::select(x.ge(least) & x.le(greatest), error, 0.0)
     }
 }
 
@@ -79,6 +81,16 @@ impl Bounded {
         [self.ty].into_iter().chain(self.second_operand()).collect()
     }
 
+    /// For each result.
+    pub(super) fn functions(&self) -> impl Iterator<Item = Function> {
+        [self.function].into_iter().chain(self.second)
+    }
+
+    /// Beyond these, a result gets at least a warning.
+    pub(super) fn tightest_ulps(&self) -> f64 {
+        self.customary_ulps.unwrap_or(self.bound.ulps)
+    }
+
     pub(super) fn second_operand(&self) -> Option<Type> {
         let is_integer = self.function == Function::Rootn || self.flavour == Flavour::Pown;
         Function::BINARY.contains(&self.function).then_some(if is_integer {
@@ -104,8 +116,8 @@ impl Bounded {
             return (vec![Span::value(ty, ty.nearest(real.high))], None);
         }
         let ruler = real.ruler(ty);
-        let absolute = self.bound.absolute_at(x).map(|error| ruler.ulps_in(error));
-        let bound = absolute.unwrap_or(self.bound.ulps_at(x));
+        let absolute = self.bound.absolute_at(x);
+        let bound = if absolute > 0.0 { ruler.ulps_in(absolute) } else { self.bound.ulps_at(x) };
         let flushed =
             (self.flushes && ruler.may_be_flushed(bound)).then_some(Span::either_zero(ty));
         let greatest = ty.nearest(ty.value(ty.infinity() - 1).copysign(real.high));
@@ -164,6 +176,10 @@ impl Model for Bounded {
 
     fn glance(&self, simd: Simd, first: u32, results: &[Results<'_>]) -> Option<f64> {
         near::glance(self, simd, first, results)
+    }
+
+    fn filter(&self) -> Option<Filter> {
+        Filter::of(*self)
     }
 
     fn is_costly(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod bounded;
 mod edges;
+mod filter;
 mod near;
 pub mod operations;
 mod remainders;
@@ -9,6 +10,7 @@ mod rounded;
 
 pub use bounded::{Bound, Bounded};
 pub use edges::Flavour;
+pub use filter::Filter;
 pub use rounded::Rounded;
 
 use crate::model::{BATCH, Column};

@@ -2,8 +2,10 @@
 
 use super::{Bound, Bounded, Flavour, decode};
 use crate::model::{Aligned, BATCH, Column, Guess, Near, Pattern, Results};
+use crate::number::{Double, Number, Word};
 use crate::reference::{Function, narrow, wide};
 use crate::simd::{Simd, vectorised};
+use crate::whole::two_to;
 use crate::{Type, with_constant_float};
 
 pub(super) fn guess(model: &Bounded, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {
@@ -19,8 +21,8 @@ pub(super) fn guess(model: &Bounded, simd: Simd, operands: &[Column; 3], guesses
         },
     );
     let (x, y) = (&x.0, &y.as_ref().unwrap_or(&x).0);
-    let ulps = model.customary_ulps.unwrap_or(model.bound.ulps);
-    for (function, guess) in [model.function].into_iter().chain(model.second).zip(guesses) {
+    let ulps = model.tightest_ulps();
+    for (function, guess) in model.functions().zip(guesses) {
         (guess.has_near, guess.near.is_limit) = (true, false);
         if model.ty == Type::Double {
             let (mut scale, Near { high, low, .. }) = ([0; BATCH], &mut guess.near);
@@ -52,13 +54,32 @@ pub(super) fn guess(model: &Bounded, simd: Simd, operands: &[Column; 3], guesses
 }
 
 #[inline(always)]
-fn power_of_two(exponent: i64) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
+fn power_of_two<W: Word>(exponent: W) -> W::Double {
+    W::Double::from_bits(exponent.wrapping_add(1023) << 52)
+}
+
+/// One place of each column of a [`Guess`].
+pub(super) struct Lane<F: Double> {
+    pub high: F,
+    pub low: F,
+    pub scale: F,
+    pub weight: F,
+    pub pattern: Pattern<F::Word>,
+}
+
+/// The weight and the pattern of a lane.
+type Weighed<F> = (F, Pattern<<F as Double>::Word>);
+
+/// Zero, or else infinity, with the sign of `value`.
+#[inline(always)]
+fn signed<F: Double>(ty: Type, magnitude: u64, value: F) -> Pattern<F::Word> {
+    let sign = (value.to_bits() >> u64::from(64 - ty.bits())) & ty.sign_bit();
+    Pattern { bits: sign | magnitude, care: F::Word::from(ty.mask()) }
 }
 
 /// Turns values of a narrow reference into weights and patterns.
 #[derive(Clone, Copy)]
-struct Scales {
+pub(super) struct Scales {
     ty: Type,
     least_normal: f64,
     last_binade: f64,
@@ -71,42 +92,39 @@ const SHRINK: f64 = 1.0 - 2.0 * narrow::FILTER_ERROR;
 
 impl Scales {
     #[inline(always)]
-    fn new(ty: Type, ulps: f64, flushes: bool) -> Scales {
-        let least_normal = power_of_two(1 - ty.greatest_exponent());
+    pub fn new(ty: Type, ulps: f64, flushes: bool) -> Scales {
+        let least_normal = two_to(1.0 - ty.greatest_exponent() as f64);
         Scales {
             ty,
             least_normal,
-            last_binade: power_of_two(ty.greatest_exponent()),
-            per_binade: power_of_two(i64::from(ty.precision()) - 1) / ulps,
+            last_binade: two_to(ty.greatest_exponent() as f64),
+            per_binade: two_to(f64::from(ty.precision() - 1)) / ulps,
             flushed_below: if flushes { least_normal * SHRINK } else { 0.0 },
         }
     }
 
     /// An infinite or NaN value spoils the share by itself, and a declined one is too far off.
     #[inline(always)]
-    fn weight(self, value: f64) -> f64 {
-        let least = value.abs() * SHRINK;
-        let clamped = if least > self.least_normal { least } else { self.least_normal };
-        let clamped = if clamped < self.last_binade { clamped } else { self.last_binade };
-        let per_value =
-            f64::from_bits(2 * 1f64.to_bits() - (clamped.to_bits() & f64::INFINITY.to_bits()));
-        if value == 0.0 { f64::NAN } else { per_value * self.per_binade }
+    pub fn weight<F: Double>(self, value: F) -> F {
+        let clamped = (value.abs() * SHRINK).at_least(self.least_normal).at_most(self.last_binade);
+        let binade = clamped.to_bits() & f64::INFINITY.to_bits();
+        let per_value = F::from_bits(F::Word::from(2 * 1f64.to_bits()) - binade);
+        F::select(value.eq(0.0), f64::NAN, per_value * self.per_binade)
     }
 
     #[inline(always)]
-    fn pattern(self, value: f64) -> Pattern {
+    pub fn pattern<F: Double>(self, value: F) -> Pattern<F::Word> {
         let ty = self.ty;
-        let sign = (value.to_bits() >> (64 - ty.bits())) & ty.sign_bit();
         let overflows =
-            (value.abs() * SHRINK >= 2.0 * self.last_binade) & (value != narrow::DECLINED);
-        let pattern = Pattern::select(
-            value.abs() < self.flushed_below,
-            Pattern::either_zero(ty),
-            Pattern::DOUBT,
+            (value.abs() * SHRINK).ge(2.0 * self.last_binade) & !value.eq(narrow::DECLINED);
+        let pattern = Pattern::<F::Word>::select(
+            value.abs().lt(self.flushed_below),
+            Pattern::of(Pattern::either_zero(ty)),
+            Pattern::of(Pattern::DOUBT),
         );
-        let pattern = Pattern::select(value == 0.0, Pattern::bits(ty, sign), pattern);
-        let pattern = Pattern::select(overflows, Pattern::bits(ty, sign | ty.infinity()), pattern);
-        Pattern::select(value.is_nan(), Pattern::nan(ty), pattern)
+        let pattern = Pattern::select(value.eq(0.0), signed(ty, 0, value), pattern);
+        let pattern = Pattern::select(overflows, signed(ty, ty.infinity(), value), pattern);
+        Pattern::select(value.is_nan(), Pattern::of(Pattern::nan(ty)), pattern)
     }
 }
 
@@ -204,59 +222,62 @@ fn glance_at_ends(model: &Bounded, simd: Simd, first: u32, results: &[u32]) -> O
     (differing == 0 && shares.iter().all(|share| *share < 0.49)).then(|| shares[0].max(shares[1]))
 }
 
-/// Scales each value so that its ulp is near one, where nothing overflows or underflows.
 #[inline(always)]
 fn weigh_doubles(ulps: f64, scales: &Column<i64>, Guess { patterns, near, .. }: &mut Guess) {
-    const TYPE: Type = Type::Double;
-    let per_bound = 1.0 / ulps;
     for (i, &scale) in scales.iter().enumerate() {
-        let (high, low) = (near.high[i], near.low[i]);
-        let lift = if high.abs() < power_of_two(-900) { 200 } else { 0 };
-        let (high, low, scale) =
-            (high * power_of_two(lift), low * power_of_two(lift), scale - lift);
-        // One less, so that a power of two gets the smaller ulp.
-        let own_exponent = (high.abs().to_bits().wrapping_sub(1) >> 52) as i64 - 1023;
-        let exponent = own_exponent + scale;
-        let ulp_exponent = exponent.clamp(-1022, 1023) - 52;
-        let result_shift = (-ulp_exponent).min(1000);
-        // A value far below the least ulp need only stay far below.
-        let shift = (scale + (-1200 - exponent).max(0) + result_shift).clamp(-2000, 2000);
-        let (first, second) = (power_of_two(shift >> 1), power_of_two(shift - (shift >> 1)));
-        (near.high[i], near.low[i]) = (high * first * second, low * first * second);
-        near.scale[i] = power_of_two(result_shift);
+        let lane = weighed_double(ulps, (near.high[i], near.low[i], scale as u64));
+        (near.high[i], near.low[i]) = (lane.high, lane.low);
+        (near.scale[i], near.weight[i]) = (lane.scale, lane.weight);
+        patterns.set(i, lane.pattern);
+    }
+}
 
-        let (sign, is_declined) =
-            (high.to_bits() & TYPE.sign_bit(), low.is_nan() & high.is_finite());
-        let overflows = (exponent > 1023) | high.is_infinite();
-        let weight = power_of_two(-ulp_exponent - result_shift) * per_bound;
-        near.weight[i] = if overflows | (high == 0.0) { f64::NAN } else { weight };
-        let pattern =
-            Pattern::select(overflows, Pattern::bits(TYPE, sign | TYPE.infinity()), Pattern::DOUBT);
-        let pattern = Pattern::select(high == 0.0, Pattern::bits(TYPE, sign), pattern);
-        let pattern = Pattern::select(high.is_nan(), Pattern::nan(TYPE), pattern);
-        patterns.set(i, Pattern::select(is_declined, Pattern::DOUBT, pattern));
+/// Scales a value so that its ulp is near one, where nothing overflows or underflows.
+#[inline(always)]
+pub(super) fn weighed_double<F: Double>(ulps: f64, (high, low, scale): (F, F, F::Word)) -> Lane<F> {
+    const TYPE: Type = Type::Double;
+    let lift = F::Word::select(high.abs().lt(two_to(-900.0)), 200, 0);
+    let (high, low) = (high * power_of_two(lift), low * power_of_two(lift));
+    let scale = scale.wrapping_sub(lift);
+    // One less, so that a power of two gets the smaller ulp.
+    let own_exponent = (high.abs().to_bits().wrapping_sub(1) >> 52).wrapping_sub(1023);
+    let exponent = own_exponent.wrapping_add(scale);
+    let ulp_exponent = exponent.signed_at_least(-1022).signed_at_most(1023).wrapping_sub(52);
+    let result_shift = ulp_exponent.wrapping_neg().signed_at_most(1000);
+    // A value far below the least ulp need only stay far below.
+    let raise = exponent.wrapping_add(1200).wrapping_neg().signed_at_least(0);
+    let shift = scale.wrapping_add(raise).wrapping_add(result_shift);
+    let shift = shift.signed_at_least(-2000).signed_at_most(2000);
+    let half = shift.signed_shr(1);
+    let (first, second) = (power_of_two(half), power_of_two(shift.wrapping_sub(half)));
+
+    let overflows = F::Word::from(1023).signed_lt(exponent) | high.is_infinite();
+    let weight =
+        power_of_two(ulp_exponent.wrapping_add(result_shift).wrapping_neg()) * (1.0 / ulps);
+    let doubt = Pattern::<F::Word>::of(Pattern::DOUBT);
+    let pattern = Pattern::select(overflows, signed(TYPE, TYPE.infinity(), high), doubt);
+    let pattern = Pattern::select(high.eq(0.0), signed(TYPE, 0, high), pattern);
+    let pattern = Pattern::select(high.is_nan(), Pattern::of(Pattern::nan(TYPE)), pattern);
+    Lane {
+        high: high * first * second,
+        low: low * first * second,
+        scale: power_of_two(result_shift),
+        weight: F::select(overflows | high.eq(0.0), f64::NAN, weight),
+        pattern: Pattern::select(low.is_nan() & high.is_finite(), doubt, pattern),
     }
 }
 
 /// For the bounds of relaxed math and of `half_sin`, which depend on the operands.
 #[inline(always)]
 fn weigh_by_operand(model: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &mut Guess) {
-    let (bound, Guess { patterns, near, .. }) = (model.bound, guess);
-    let outside = if model.customary_limit.is_some() { Pattern::DOUBT } else { Pattern::UNDEFINED };
-    if bound.grows {
-        (0..BATCH).for_each(|i| near.weight[i] *= bound.ulps / bound.ulps_at(x[i]));
-    }
-    if let Some((error, _)) = bound.absolute {
-        for (weight, x) in near.weight.iter_mut().zip(x) {
-            *weight = if bound.absolute_at(*x).is_some() { 1.0 / error } else { *weight };
-        }
-    }
+    let (model, Guess { patterns, near, .. }) = (*model, guess);
     let mut is_all_outside = true;
     for i in 0..BATCH {
-        let is_outside = bound.leaves_out(x[i]) | bound.leaves_out(y[i]);
-        near.weight[i] = if is_outside { f64::NAN } else { near.weight[i] };
-        patterns.set(i, Pattern::select(is_outside, outside, patterns.get(i)));
-        is_all_outside &= is_outside;
+        let (weight, pattern) =
+            weighed_by_operand(&model, x[i], y[i], (near.weight[i], patterns.get(i)));
+        near.weight[i] = weight;
+        patterns.set(i, pattern);
+        is_all_outside &= is_outside(&model, x[i], y[i]);
     }
     if let Some(limit) = model.customary_limit.filter(|_| is_all_outside) {
         near.high.fill(0.0);
@@ -265,20 +286,61 @@ fn weigh_by_operand(model: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &m
     }
 }
 
+#[inline(always)]
+pub(super) fn is_outside<F: Double>(model: &Bounded, x: F, y: F) -> F::Truth {
+    model.bound.leaves_out(x) | model.bound.leaves_out(y)
+}
+
+#[inline(always)]
+pub(super) fn weighed_by_operand<F: Double>(
+    model: &Bounded,
+    x: F,
+    y: F,
+    (weight, pattern): Weighed<F>,
+) -> Weighed<F> {
+    let (bound, is_outside) = (&model.bound, is_outside(model, x, y));
+    let weight =
+        if bound.grows { weight * (F::from(bound.ulps) / bound.ulps_at(x)) } else { weight };
+    let per_absolute = bound.absolute.map_or(0.0, |(error, _)| 1.0 / error);
+    let weight = F::select(bound.absolute_at(x).gt(0.0), per_absolute, weight);
+    let outside = if model.customary_limit.is_some() { Pattern::DOUBT } else { Pattern::UNDEFINED };
+    (
+        F::select(is_outside, f64::NAN, weight),
+        Pattern::select(is_outside, Pattern::of(outside), pattern),
+    )
+}
+
 /// The references know nothing of edge cases, so those go to the exact path.
 #[inline(always)]
 fn leave_edges(model: &Bounded, x: &Column<f64>, y: &Column<f64>, guess: &mut Guess) {
-    let (is_power, is_powr) = (model.function == Function::Pow, model.flavour == Flavour::Powr);
-    let is_special = |value: f64| (value == 0.0) | value.is_infinite();
-    let is_edge = |i: usize| is_special(x[i]) | is_special(y[i]) | (is_power & (x[i] == 1.0));
-    if !(0..BATCH).fold(is_powr, |any, i| any | is_edge(i)) {
+    let (model, Guess { patterns, near, .. }) = (*model, guess);
+    let is_powr = model.flavour == Flavour::Powr;
+    if !(0..BATCH).fold(is_powr, |any, i| any | is_edge(&model, x[i], y[i])) {
         return;
     }
-    let (nan, Guess { patterns, near, .. }) = (Pattern::nan(model.ty), guess);
-    for (i, x) in x.iter().enumerate() {
-        let is_invalid = is_powr & (*x < 0.0);
-        near.weight[i] = if is_edge(i) | is_invalid { f64::NAN } else { near.weight[i] };
-        let pattern = Pattern::select(is_invalid, nan, patterns.get(i));
-        patterns.set(i, Pattern::select(is_edge(i), Pattern::DOUBT, pattern));
+    for i in 0..BATCH {
+        let (weight, pattern) = without_edge(&model, x[i], y[i], (near.weight[i], patterns.get(i)));
+        near.weight[i] = weight;
+        patterns.set(i, pattern);
     }
+}
+
+#[inline(always)]
+fn is_edge<F: Double>(model: &Bounded, x: F, y: F) -> F::Truth {
+    let is_power_of_one = F::Truth::from(model.function == Function::Pow) & x.eq(1.0);
+    x.eq(0.0) | x.is_infinite() | y.eq(0.0) | y.is_infinite() | is_power_of_one
+}
+
+#[inline(always)]
+pub(super) fn without_edge<F: Double>(
+    model: &Bounded,
+    x: F,
+    y: F,
+    (weight, pattern): Weighed<F>,
+) -> Weighed<F> {
+    let is_edge = is_edge(model, x, y);
+    let is_invalid = F::Truth::from(model.flavour == Flavour::Powr) & x.lt(0.0);
+    let pattern = Pattern::select(is_invalid, Pattern::of(Pattern::nan(model.ty)), pattern);
+    let pattern = Pattern::select(is_edge, Pattern::of(Pattern::DOUBT), pattern);
+    (F::select(is_edge | is_invalid, f64::NAN, weight), pattern)
 }

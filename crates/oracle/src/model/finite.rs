@@ -2,6 +2,8 @@
 
 use super::{Answer, BATCH, Column, Guess, Model, Operands, Pattern, Span};
 use crate::Type;
+use crate::math::Filter;
+use crate::number::Word;
 use crate::simd::{Simd, vectorised};
 
 struct Finite {
@@ -25,6 +27,12 @@ pub fn finite_only(
         return model;
     }
     Box::new(Finite { model, operands, results })
+}
+
+/// All ones if `bits` are those of a finite value, or else zero.
+#[inline(always)]
+pub(crate) fn finite_mask<W: Word>(infinity: u64, bits: W) -> W {
+    W::select((bits & infinity).eq(infinity), 0, u64::MAX)
 }
 
 impl Model for Finite {
@@ -53,16 +61,13 @@ impl Model for Finite {
             #[inline(always)]
             || {
                 let mut kept: Column = [u64::MAX; BATCH];
-                let keep = |bits: u64, infinity: u64| {
-                    0u64.wrapping_sub((bits & infinity != infinity).into())
-                };
                 for &(index, ty) in &self.operands {
                     let infinity = ty.infinity();
-                    (0..BATCH).for_each(|i| kept[i] &= keep(operands[index][i], infinity));
+                    (0..BATCH).for_each(|i| kept[i] &= finite_mask(infinity, operands[index][i]));
                 }
                 for &(index, ty) in &self.results {
                     let (patterns, infinity) = (&guesses[index].patterns, ty.infinity());
-                    (0..BATCH).for_each(|i| kept[i] &= keep(patterns.get(i).bits, infinity));
+                    (0..BATCH).for_each(|i| kept[i] &= finite_mask(infinity, patterns.get(i).bits));
                 }
                 for guess in guesses {
                     for (i, kept) in kept.iter().enumerate() {
@@ -72,6 +77,12 @@ impl Model for Finite {
                 }
             },
         );
+    }
+
+    fn filter(&self) -> Option<Filter> {
+        let mut filter = self.model.filter()?;
+        filter.is_finite_only = true;
+        Some(filter)
     }
 
     fn is_costly(&self) -> bool {

@@ -2,12 +2,13 @@
 
 use super::{BATCH, Column};
 use crate::Type;
+use crate::number::{Double, Word};
 
 /// Accepts a result whose bits under `care` are `bits`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pattern {
-    pub bits: u64,
-    pub care: u64,
+pub struct Pattern<W = u64> {
+    pub bits: W,
+    pub care: W,
 }
 
 impl Pattern {
@@ -38,19 +39,26 @@ impl Pattern {
     pub fn either_zero(ty: Type) -> Pattern {
         Pattern { bits: 0, care: ty.sign_bit() - 1 }
     }
+}
+
+impl<W: Word> Pattern<W> {
+    #[inline(always)]
+    pub fn of(constant: Pattern) -> Pattern<W> {
+        Pattern { bits: W::from(constant.bits), care: W::from(constant.care) }
+    }
 
     /// An `if` that vectorises.
     #[inline(always)]
-    pub fn select(condition: bool, then: Pattern, otherwise: Pattern) -> Pattern {
+    pub fn select(condition: W::Truth, then: Pattern<W>, otherwise: Pattern<W>) -> Pattern<W> {
         Pattern {
-            bits: if condition { then.bits } else { otherwise.bits },
-            care: if condition { then.care } else { otherwise.care },
+            bits: W::select(condition, then.bits, otherwise.bits),
+            care: W::select(condition, then.care, otherwise.care),
         }
     }
 
     #[inline(always)]
-    pub fn accepts(self, result: u64) -> bool {
-        result & self.care == self.bits
+    pub fn accepts(self, result: W) -> W::Truth {
+        (result & self.care).eq(self.bits)
     }
 }
 
@@ -96,6 +104,15 @@ pub struct Near {
 impl Near {
     /// Twice what the filters' errors come to, with bounds of half an ulp of a float, or two of a double.
     pub const MARGIN: f64 = 1.0 / 512.0;
+}
+
+/// The bits of a result's error as a share of the bound, from one place of each column of [`Near`].
+/// As integers they also put NaN last.
+#[inline(always)]
+pub(crate) fn share_of_bound<F: Double>(ty: Type, result: F::Word, near: [F; 4]) -> F::Word {
+    let (value, [high, low, scale, weight]) = (result.value_as(ty), near);
+    let offset = if ty == Type::Double { value * scale - high - low } else { value - high };
+    (offset * weight).abs().to_bits()
 }
 
 /// For one result. A model always fills `patterns`, and sets the flags of the rest that it fills.

@@ -1,7 +1,10 @@
 //! Takes results through a model's filter, and what that doubts through its exact path.
 
 use super::tally::RANGES;
-use super::{BATCH, Class, Column, Flaw, Guess, Model, Near, Patterns, Sighting, Tally, Worst};
+use super::{
+    Aligned, BATCH, Class, Column, Flaw, Guess, Model, Near, Patterns, Sample, Sighting, Tally,
+    Worst, share_of_bound,
+};
 use crate::simd::{Simd, vectorised};
 use crate::{Type, with_constant_float};
 
@@ -44,10 +47,11 @@ impl Scratch {
     }
 }
 
-const ACCEPTED: u64 = (1.0 - Near::MARGIN).to_bits();
+/// The bits of the greatest share of the bound that a filter accepts.
+pub const ACCEPTED: u64 = (1.0 - Near::MARGIN).to_bits();
 /// An error below this share of the bound is not kept as a worst one.
-const NEGLIGIBLE: u64 = (1.0f64 / 65536.0).to_bits();
-const DOUBTED: u64 = f64::INFINITY.to_bits();
+pub const NEGLIGIBLE: u64 = (1.0f64 / 65536.0).to_bits();
+pub(crate) const DOUBTED: u64 = f64::INFINITY.to_bits();
 
 impl Judge<'_> {
     /// Like [`batch`](Self::batch) for the consecutive 32-bit operands from `first` on.
@@ -87,6 +91,24 @@ impl Judge<'_> {
             tally.checks += forms.iter().map(checks).sum::<u64>();
         }
         is_plain
+    }
+
+    /// Judges operands and results that come from any places, and that `times` forms gave.
+    pub fn samples(&self, samples: &[Sample], times: u64, tally: &mut Tally) {
+        let mut scratch = Scratch::new();
+        let mut arrays = Aligned([[0u8; 8 * BATCH]; 2]);
+        for batch in samples.chunks(BATCH) {
+            for (i, (operands, results)) in batch.iter().enumerate() {
+                scratch.operands.iter_mut().zip(operands).for_each(|(column, x)| column[i] = *x);
+                for ((array, ty), result) in arrays.0.iter_mut().zip(self.results).zip(results) {
+                    let size = ty.bytes();
+                    array[i * size..][..size].copy_from_slice(&result.to_le_bytes()[..size]);
+                }
+            }
+            let size = |k: usize| self.results.get(k).map_or(0, |ty| ty.bytes());
+            let bytes = [0, 1].map(|k| &arrays.0[k][..batch.len() * size(k)]);
+            self.batch(&mut scratch, 0, &[Results { form: 0, times, forms: 1, bytes }], tally);
+        }
     }
 
     /// Judges what each of `forms` gave for the operands in `scratch`, which are at `place` onward.
@@ -290,11 +312,8 @@ fn raise_shares(ty: Type, guess: &Guess, results: &Column, shares: &mut Column) 
     };
     if guess.has_near {
         with_constant_float!(ty, TYPE => for i in 0..BATCH {
-            let offset = match TYPE {
-                Type::Double => TYPE.value(results[i]) * near.scale[i] - near.high[i] - near.low[i],
-                _ => TYPE.value(results[i]) - near.high[i],
-            };
-            let share = (offset * near.weight[i]).abs().to_bits();
+            let near = [near.high[i], near.low[i], near.scale[i], near.weight[i]];
+            let share = share_of_bound(TYPE, results[i], near);
             raise(&mut shares[i], patterns.get(i).accepts(results[i]), share);
         })
     } else if guess.has_others {

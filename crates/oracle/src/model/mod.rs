@@ -12,12 +12,16 @@ mod tally;
 
 pub use answer::{Answer, Measure, Span};
 pub use exact::{exact, stricter};
+pub(crate) use finite::finite_mask;
 pub use finite::finite_only;
+pub(crate) use guess::share_of_bound;
 pub use guess::{Guess, Near, Pattern, Patterns};
-pub use judge::{Judge, Results, Scratch};
-pub use tally::{Class, Flaw, Sighting, Tally, Worst};
+pub(crate) use judge::DOUBTED;
+pub use judge::{ACCEPTED, Judge, NEGLIGIBLE, Results, Scratch};
+pub use tally::{Class, Flaw, RANGES, Sighting, Tally, Worst};
 
 use crate::Type;
+use crate::math::Filter;
 use crate::simd::Simd;
 
 /// Inputs are made and judged this many at a time: a multiple of every vector width, and few enough
@@ -33,6 +37,9 @@ pub struct Aligned<T>(pub T);
 /// The bits of each operand; zero for one that the operation lacks.
 pub type Operands = [u64; 3];
 
+/// The operands of one input, and the bits of its results.
+pub type Sample = (Operands, [u64; 2]);
+
 pub trait Model: Send + Sync {
     /// Everything that the specification allows.
     fn answer(&self, operands: Operands) -> Answer;
@@ -44,6 +51,11 @@ pub trait Model: Send + Sync {
     /// A quicker filter for the consecutive 32-bit operands from `first` on, if the model has one: the
     /// greatest error of `results` as a share of the bound, were they taken through a guess.
     fn glance(&self, _simd: Simd, _first: u32, _results: &[Results<'_>]) -> Option<f64> {
+        None
+    }
+
+    /// The filter in a form that a device can run, if the model has one.
+    fn filter(&self) -> Option<Filter> {
         None
     }
 

@@ -9,7 +9,7 @@ use crate::Type;
 const MOST_KEPT: usize = 4;
 
 /// Inputs fall into this many ranges, by the top bits of the first operand.
-pub(super) const RANGES: usize = 128;
+pub const RANGES: usize = 128;
 
 /// One input, and what one form of the operation gave for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,6 +83,11 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Whether there is nothing to tell of any result.
+    pub fn is_clean(&self) -> bool {
+        self.wrong == 0 && self.unusual == 0 && !self.gave_up
+    }
+
     pub(super) fn add_wrong(&mut self, sighting: Sighting, times: u64) {
         self.wrong += times;
         self.keep(sighting);

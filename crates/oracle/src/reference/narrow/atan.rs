@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2};
 
 use super::lanes::polynomial;
+use crate::number::Double;
 
 /// atan(t) / t, for t² from 0 to 0.172, to 2^-40.
 const SERIES: [f64; 8] = [
@@ -18,36 +19,37 @@ const SERIES: [f64; 8] = [
 
 /// The angle of a point in the first quadrant, from the nearest of 0, π/4 and π/2.
 #[inline(always)]
-fn first_quadrant(y: f64, x: f64) -> f64 {
-    let (is_flat, is_steep) = (y < (SQRT_2 - 1.0) * x, y > (SQRT_2 + 1.0) * x);
-    let (base, over, under) = if is_flat { (0.0, y, x) } else { (FRAC_PI_4, y - x, y + x) };
-    let (base, over, under) = if is_steep { (FRAC_PI_2, -x, y) } else { (base, over, under) };
+fn first_quadrant<F: Double>(y: F, x: F) -> F {
+    let (is_flat, is_steep) = (y.lt(x * (SQRT_2 - 1.0)), y.gt(x * (SQRT_2 + 1.0)));
+    let base = F::select(is_steep, FRAC_PI_2, F::select(is_flat, 0.0, FRAC_PI_4));
+    let over = F::select(is_steep, -x, F::select(is_flat, y, y - x));
+    let under = F::select(is_steep, y, F::select(is_flat, x, y + x));
     let t = over / under;
     t.mul_add(polynomial(t * t, &SERIES), base)
 }
 
 #[inline(always)]
-pub fn atan2(y: f64, x: f64) -> f64 {
+pub fn atan2<F: Double>(y: F, x: F) -> F {
     let angle = first_quadrant(y.abs(), x.abs());
-    (if x < 0.0 { PI - angle } else { angle }).copysign(y)
+    F::select(x.lt(0.0), F::from(PI) - angle, angle).copysign(y)
 }
 
 #[inline(always)]
-pub fn atan(x: f64) -> f64 {
-    atan2(x, 1.0)
+pub fn atan<F: Double>(x: F) -> F {
+    atan2(x, F::from(1.0))
 }
 
 #[inline(always)]
-fn other_leg(x: f64) -> f64 {
+fn other_leg<F: Double>(x: F) -> F {
     x.mul_add(-x, 1.0).sqrt()
 }
 
 #[inline(always)]
-pub fn asin(x: f64) -> f64 {
+pub fn asin<F: Double>(x: F) -> F {
     atan2(x, other_leg(x))
 }
 
 #[inline(always)]
-pub fn acos(x: f64) -> f64 {
+pub fn acos<F: Double>(x: F) -> F {
     atan2(other_leg(x), x)
 }

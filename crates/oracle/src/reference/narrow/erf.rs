@@ -1,7 +1,8 @@
 //! The error function and its complement.
 
 use super::exp::exp;
-use super::lanes::{at_most, polynomial};
+use super::lanes::polynomial;
+use crate::number::Double;
 
 /// erf(x) / x, for x² from 0 to 1/4, to 2^-43.
 const NEAR_ZERO: [f64; 7] = [
@@ -33,26 +34,25 @@ const TAIL: [f64; 14] = [
 ];
 
 #[inline(always)]
-fn tail(x: f64) -> f64 {
+fn tail<F: Double>(x: F) -> F {
     // erfc(12) is under 2^-200.
-    let size = at_most(x.abs(), 12.0);
-    let t = 3.0 / (size + 3.0);
+    let size = x.abs().at_most(12.0);
+    let t = F::from(3.0) / (size + 3.0);
     t * polynomial(t, &TAIL) * exp(-size * size)
 }
 
 #[inline(always)]
-pub fn erfc(x: f64) -> f64 {
+pub fn erfc<F: Double>(x: F) -> F {
     let tail = tail(x);
-    if x < 0.0 { 2.0 - tail } else { tail }
+    F::select(x.lt(0.0), F::from(2.0) - tail, tail)
 }
 
 #[inline(always)]
-pub fn erf_under_half(x: f64) -> f64 {
+pub fn erf_under_half<F: Double>(x: F) -> F {
     x * polynomial(x * x, &NEAR_ZERO)
 }
 
 #[inline(always)]
-pub fn erf(x: f64) -> f64 {
-    let (near, far) = (erf_under_half(x), (1.0 - tail(x)).copysign(x));
-    if x.abs() < 0.5 { near } else { far }
+pub fn erf<F: Double>(x: F) -> F {
+    F::select(x.abs().lt(0.5), erf_under_half(x), (F::from(1.0) - tail(x)).copysign(x))
 }

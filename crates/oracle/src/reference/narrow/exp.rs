@@ -3,6 +3,7 @@
 use std::f64::consts::{LN_2, LOG2_10, LOG2_E};
 
 use super::lanes::{ROUNDER, polynomial};
+use crate::number::Double;
 
 /// (2^r - 1) / r on ±1/2, to 2^-43.
 const SERIES: [f64; 9] = [
@@ -19,49 +20,49 @@ const SERIES: [f64; 9] = [
 
 /// 2^x as `scale * (1 + excess)`, saturated at 2^±300.
 #[inline(always)]
-fn scale_and_excess(x: f64) -> (f64, f64) {
+fn scale_and_excess<F: Double>(x: F) -> (F, F) {
     let x = x.clamp(-300.0, 300.0);
     let rounded = x + (ROUNDER + 1023.0);
     let reduced = x - (rounded - (ROUNDER + 1023.0));
-    (f64::from_bits(rounded.to_bits() << 52), reduced * polynomial(reduced, &SERIES))
+    (F::from_bits(rounded.to_bits() << 52), reduced * polynomial(reduced, &SERIES))
 }
 
 #[inline(always)]
-pub fn exp2(x: f64) -> f64 {
+pub fn exp2<F: Double>(x: F) -> F {
     let (scale, excess) = scale_and_excess(x);
     scale.mul_add(excess, scale)
 }
 
 #[inline(always)]
-pub fn exp(x: f64) -> f64 {
+pub fn exp<F: Double>(x: F) -> F {
     exp2(x * LOG2_E)
 }
 
 #[inline(always)]
-pub fn exp10(x: f64) -> f64 {
+pub fn exp10<F: Double>(x: F) -> F {
     exp2(x * LOG2_10)
 }
 
 #[inline(always)]
-pub fn expm1(x: f64) -> f64 {
+pub fn expm1<F: Double>(x: F) -> F {
     let (scale, excess) = scale_and_excess(x * LOG2_E);
     scale.mul_add(excess, scale - 1.0)
 }
 
 #[inline(always)]
-pub fn sinh(x: f64) -> f64 {
+pub fn sinh<F: Double>(x: F) -> F {
     let excess = expm1(x.abs());
-    (0.5 * (excess + excess / (excess + 1.0))).copysign(x)
+    ((excess + excess / (excess + 1.0)) * 0.5).copysign(x)
 }
 
 #[inline(always)]
-pub fn cosh(x: f64) -> f64 {
+pub fn cosh<F: Double>(x: F) -> F {
     let power = exp(x);
-    power.mul_add(0.5, 0.5 / power)
+    power.mul_add(0.5, F::from(0.5) / power)
 }
 
 #[inline(always)]
-pub fn tanh(x: f64) -> f64 {
-    let excess = expm1(2.0 * x);
+pub fn tanh<F: Double>(x: F) -> F {
+    let excess = expm1(x * 2.0);
     excess / (excess + 2.0)
 }

@@ -3,9 +3,10 @@
 use std::f64::consts::{LOG2_E, PI};
 
 use super::exp::exp2;
-use super::lanes::{at_most, polynomial};
+use super::lanes::polynomial;
 use super::log::log2_of_positive;
 use super::sin::sinpi;
+use crate::number::Double;
 
 /// x! exp(x) / (x + 1)^(x + 1/2), in t = 1 / (x + 1), for x from 0 to 55, to 2^-38.5.
 const STIRLING: [f64; 12] = [
@@ -31,14 +32,13 @@ pub fn near_zero(x: f64) -> f64 {
 }
 
 #[inline(always)]
-pub fn tgamma(x: f64) -> f64 {
+pub fn tgamma<F: Double>(x: F) -> F {
     // 55! is past 2^240.
-    let size = at_most(x.abs(), 55.0);
-    let exponent = (size + 0.5).mul_add(log2_of_positive(size + 1.0), -LOG2_E * size);
-    let factorial = exp2(exponent) * polynomial(1.0 / (size + 1.0), &STIRLING);
+    let size = x.abs().at_most(55.0);
+    let exponent = (size + 0.5).mul_add(log2_of_positive(size + 1.0), size * -LOG2_E);
+    let factorial = exp2(exponent) * polynomial(F::from(1.0) / (size + 1.0), &STIRLING);
     // Euler's reflection.
-    let sine = sinpi(x);
-    let numerator = if sine == 0.0 { f64::NAN } else { PI };
-    let (over, under) = if x < 0.0 { (numerator, sine * factorial) } else { (factorial, size) };
-    over / under
+    let (sine, is_reflected) = (sinpi(x), x.lt(0.0));
+    let numerator = F::select(sine.eq(0.0), f64::NAN, PI);
+    F::select(is_reflected, numerator, factorial) / F::select(is_reflected, sine * factorial, size)
 }

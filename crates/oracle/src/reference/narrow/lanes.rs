@@ -3,41 +3,24 @@
 //! The kernels' coefficients, lowest first, interpolate the stated function at Chebyshev nodes
 //! (mpmath's `chebyfit`). The errors given with them are relative.
 
+use crate::number::Double;
 pub use crate::whole::ROUNDER;
 
 /// Horner's rule on the even and the odd terms apart, which halves the chain.
 #[inline(always)]
-pub fn polynomial<const N: usize>(x: f64, coefficients: &[f64; N]) -> f64 {
+pub fn polynomial<F: Double, const N: usize>(x: F, coefficients: &[f64; N]) -> F {
     let square = x * x;
-    let mut sums = [0.0; 2];
-    sums[(N - 1) % 2] = coefficients[N - 1];
-    sums[N % 2] = coefficients[N - 2];
+    let mut sums = [F::from(coefficients[N - 1]); 2];
+    sums[N % 2] = F::from(coefficients[N - 2]);
     for power in (0..N - 2).rev() {
         sums[power % 2] = sums[power % 2].mul_add(square, coefficients[power]);
     }
     sums[1].mul_add(x, sums[0])
 }
 
-/// Unlike `f64::min`, this keeps a NaN.
 #[inline(always)]
-pub fn at_most(x: f64, limit: f64) -> f64 {
-    if x > limit { limit } else { x }
-}
-
-/// A number under 2^51 as a double. AVX2 has no instruction for that.
-#[inline(always)]
-pub fn to_double(integer: u64) -> f64 {
-    f64::from_bits(ROUNDER.to_bits() | integer) - ROUNDER
-}
-
-#[inline(always)]
-pub fn is_integer(x: f64) -> bool {
-    x.trunc() == x
-}
-
-#[inline(always)]
-pub fn is_odd(integer: f64) -> bool {
-    !is_integer(0.5 * integer)
+pub fn is_odd<F: Double>(integer: F) -> F::Truth {
+    !(integer * 0.5).is_integer()
 }
 
 /// What the bits that some numbers share tell of them all.

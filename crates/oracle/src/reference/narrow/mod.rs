@@ -12,6 +12,7 @@ mod root;
 mod sin;
 mod value;
 
+pub(crate) use self::filter::at;
 use super::{Function, Real};
 use crate::simd::Simd;
 

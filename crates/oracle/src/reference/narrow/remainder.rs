@@ -3,7 +3,7 @@
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::Function;
-use super::lanes::is_integer;
+use crate::number::Double;
 
 /// The bits of a double's significand that a float lacks.
 const EXTRA_BITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
@@ -24,9 +24,9 @@ pub fn is_power_of_two(x: f64) -> bool {
 /// Whether x^y is short, for a short and positive `x`.
 pub fn is_short_power(x: f64, y: f64) -> bool {
     if is_power_of_two(x) {
-        return is_integer(y * ((x.to_bits() >> 52) as f64 - 1023.0));
+        return (y * ((x.to_bits() >> 52) as f64 - 1023.0)).is_integer();
     }
-    if !is_integer(y) {
+    if !y.is_integer() {
         let root = x.sqrt();
         return is_short(root) && root * root == x && is_short_power(root, 2.0 * y);
     }
@@ -55,12 +55,12 @@ pub fn side(function: Function, x: f64, y: f64, high: f64) -> Option<Ordering> {
         Hypot => sign(((x * x).max(y * y) - high * high) + (x * x).min(y * y)),
 
         // The rational results.
-        Exp2 | Tgamma if is_integer(x) => Equal,
-        Exp10 if is_integer(x) && x > 0.0 => Equal,
+        Exp2 | Tgamma if x.is_integer() => Equal,
+        Exp10 if x.is_integer() && x > 0.0 => Equal,
         Log2 if is_power_of_two(x) => Equal,
-        Log10 if is_integer(high) && high > 0.0 && pxfm::f_exp10(high) == x => Equal,
-        Sinpi | Cospi if is_integer(2.0 * x) => Equal,
-        Tanpi if is_integer(4.0 * x) => Equal,
+        Log10 if high.is_integer() && high > 0.0 && pxfm::f_exp10(high) == x => Equal,
+        Sinpi | Cospi if (2.0 * x).is_integer() => Equal,
+        Tanpi if (4.0 * x).is_integer() => Equal,
         Acospi | Asinpi | Atanpi if x.abs() == 1.0 => Equal,
         Atan2pi if x.abs() == y.abs() => Equal,
         Pow if is_short_power(x.abs(), y) => Equal,

@@ -1,16 +1,17 @@
 //! Roots and powers.
 
 use super::exp::exp2;
-use super::lanes::{ROUNDER, is_integer, is_odd, to_double};
+use super::lanes::{ROUNDER, is_odd};
 use super::log::log2_of_positive;
+use crate::number::Double;
 
 #[inline(always)]
-pub fn cbrt(x: f64) -> f64 {
+pub fn cbrt<F: Double>(x: F) -> F {
     // A number's bits are nearly its logarithm, so this guesses size^(-1/3) to 3.5%.
     const BIAS: f64 = 4.0 / 3.0 * (1023.0 - 0.0496) * (1 << 20) as f64;
     let size = x.abs();
-    let upper_bits = to_double(size.to_bits() >> 32).mul_add(-1.0 / 3.0, ROUNDER + BIAS);
-    let guess = f64::from_bits(upper_bits.to_bits() << 32);
+    let upper_bits = F::from_integer(size.to_bits() >> 32).mul_add(-1.0 / 3.0, ROUNDER + BIAS);
+    let guess = F::from_bits(upper_bits.to_bits() << 32);
 
     // The binomial series of (1 - miss)^(-1/3), and then of (1 - miss)^(-2/3).
     let miss = (guess * guess).mul_add(-size * guess, 1.0);
@@ -22,16 +23,14 @@ pub fn cbrt(x: f64) -> f64 {
 }
 
 #[inline(always)]
-pub fn pow(x: f64, y: f64) -> f64 {
+pub fn pow<F: Double>(x: F, y: F) -> F {
     let size = exp2(y * log2_of_positive(x.abs()));
-    let signed = if is_odd(y) { -size } else { size };
-    let of_negative = if is_integer(y) { signed } else { f64::NAN };
-    if x < 0.0 { of_negative } else { size }
+    let signed = F::select(is_odd(y), -size, size);
+    F::select(x.lt(0.0), F::select(y.is_integer(), signed, f64::NAN), size)
 }
 
 #[inline(always)]
-pub fn rootn(x: f64, y: f64) -> f64 {
+pub fn rootn<F: Double>(x: F, y: F) -> F {
     let size = exp2(log2_of_positive(x.abs()) / y);
-    let of_negative = if is_odd(y) { -size } else { f64::NAN };
-    if x < 0.0 { of_negative } else { size }
+    F::select(x.lt(0.0), F::select(is_odd(y), -size, f64::NAN), size)
 }

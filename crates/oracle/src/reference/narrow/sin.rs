@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use super::lanes::{ROUNDER, polynomial};
+use crate::number::{Double, Word};
 
 /// sin(πr) / r, for r² from 0 to 1/4, to 2^-43.
 const SERIES: [f64; 7] = [
@@ -31,18 +32,17 @@ const fn bits_of_inverse_pi(first: usize) -> f64 {
 }
 
 /// The half turns in a unit of angle, as the sum of two doubles.
-#[derive(Clone, Copy)]
-pub struct Unit(f64, f64);
+pub type Unit<F> = [F; 2];
 
-const HALF_TURN: Unit = Unit(1.0, 0.0);
+const HALF_TURN: Unit<f64> = [1.0, 0.0];
 
 /// For each exponent of a float, 1/π without the leading bits, which give it only whole turns.
 /// The product is then under 2^25, and right to 2^-80. No float comes within 2^-32 of a zero.
-static RADIANS: [Unit; 128] = {
+static RADIANS: [Unit<f64>; 128] = {
     let (mut units, mut exponent) = ([HALF_TURN; 128], 0);
     while exponent < units.len() {
         let first = if exponent > 24 { exponent - 23 } else { 1 };
-        units[exponent] = Unit(bits_of_inverse_pi(first), bits_of_inverse_pi(first + 53));
+        units[exponent] = [bits_of_inverse_pi(first), bits_of_inverse_pi(first + 53)];
         exponent += 1;
     }
     units
@@ -53,70 +53,73 @@ pub const UNREDUCED: i32 = 24;
 
 /// The radian, for angles with the exponent of `x`.
 #[inline(always)]
-pub fn radian(x: f64) -> Unit {
-    RADIANS[(x.to_bits() << 1 >> 53).saturating_sub(1023) as usize % RADIANS.len()]
+pub fn radian<F: Double>(x: F) -> Unit<F> {
+    F::row(&RADIANS, (x.to_bits() << 1 >> 53).wrapping_sub(1023).signed_at_least(0))
 }
 
-impl Unit {
-    /// What is left of the angle `x` after so many half turns.
-    #[inline(always)]
-    fn remainder(self, x: f64, half_turns: f64) -> f64 {
-        x.mul_add(self.1, x.mul_add(self.0, -half_turns))
-    }
+/// What is left of the angle `x` after so many half turns.
+#[inline(always)]
+fn remainder<F: Double>(x: F, unit: Unit<F>, half_turns: F) -> F {
+    x.mul_add(unit[1], x.mul_add(unit[0], -half_turns))
 }
 
 /// sin(π(k + r)), where `rounded` is k + `ROUNDER`.
 #[inline(always)]
-fn sine(rounded: f64, r: f64) -> f64 {
+fn sine<F: Double>(rounded: F, r: F) -> F {
     let value = r * polynomial(r * r, &SERIES);
-    f64::from_bits(value.to_bits() ^ (rounded.to_bits() << 63))
+    F::from_bits(value.to_bits() ^ (rounded.to_bits() << 63))
 }
 
 #[inline(always)]
-pub fn sin(x: f64, unit: Unit) -> f64 {
-    let rounded = x.mul_add(unit.0, ROUNDER);
-    sine(rounded, unit.remainder(x, rounded - ROUNDER))
+pub fn sin<F: Double>(x: F, unit: Unit<F>) -> F {
+    let rounded = x.mul_add(unit[0], ROUNDER);
+    sine(rounded, remainder(x, unit, rounded - ROUNDER))
 }
 
 #[inline(always)]
-pub fn cos(x: f64, unit: Unit) -> f64 {
-    let rounded = x.mul_add(unit.0, 0.5) + ROUNDER;
-    sine(rounded, unit.remainder(x, (rounded - ROUNDER) - 0.5))
+pub fn cos<F: Double>(x: F, unit: Unit<F>) -> F {
+    let rounded = x.mul_add(unit[0], 0.5) + ROUNDER;
+    sine(rounded, remainder(x, unit, (rounded - ROUNDER) - 0.5))
 }
 
 #[inline(always)]
-pub fn tan(x: f64, unit: Unit) -> f64 {
+pub fn tan<F: Double>(x: F, unit: Unit<F>) -> F {
     // To the nearest quarter turn.
-    let rounded = x.mul_add(unit.0, 0.5 * ROUNDER);
-    let angle = PI * unit.remainder(x, rounded - 0.5 * ROUNDER);
+    let rounded = x.mul_add(unit[0], 0.5 * ROUNDER);
+    let angle = remainder(x, unit, rounded - 0.5 * ROUNDER) * PI;
     // The seventh convergent of Lambert's continued fraction, which is right to 2^-42 on ±π/4.
     let square = angle * angle;
     let over = angle * polynomial(square, &[135135.0, -17325.0, 378.0, -1.0]);
     let under = polynomial(square, &[135135.0, -62370.0, 3150.0, -28.0]);
-    let (over, under) = if rounded.to_bits() & 1 == 0 { (over, under) } else { (-under, over) };
-    over / under
+    let is_odd = rounded.to_bits().has(1);
+    F::select(is_odd, -under, over) / F::select(is_odd, over, under)
 }
 
 /// Every float from 2^24 on is even, so one stands for all.
 #[inline(always)]
-fn few_turns(x: f64) -> f64 {
+fn few_turns<F: Double>(x: F) -> F {
     x.clamp(-16_777_216.0, 16_777_216.0)
 }
 
 #[inline(always)]
-pub fn sinpi(x: f64) -> f64 {
-    let value = sin(few_turns(x), HALF_TURN);
-    if value == 0.0 { 0f64.copysign(x) } else { value }
+fn half_turn<F: Double>() -> Unit<F> {
+    [F::from(HALF_TURN[0]), F::from(HALF_TURN[1])]
 }
 
 #[inline(always)]
-pub fn cospi(x: f64) -> f64 {
+pub fn sinpi<F: Double>(x: F) -> F {
+    let value = sin(few_turns(x), half_turn());
+    F::select(value.eq(0.0), F::from(0.0).copysign(x), value)
+}
+
+#[inline(always)]
+pub fn cospi<F: Double>(x: F) -> F {
     // The sum makes every zero positive.
-    cos(few_turns(x), HALF_TURN) + 0.0
+    cos(few_turns(x), half_turn()) + 0.0
 }
 
 /// The signs of the zeros give the quotient's zeros and poles those of 7.5.1.
 #[inline(always)]
-pub fn tanpi(x: f64) -> f64 {
+pub fn tanpi<F: Double>(x: F) -> F {
     sinpi(x) / cospi(x)
 }

@@ -1,8 +1,9 @@
 //! The exact path: a correctly rounded double, and what that leaves unsaid.
 
-use super::lanes::{is_integer, is_odd};
+use super::lanes::is_odd;
 use super::remainder::{self, is_short, is_short_power, shortened};
 use super::{Function, Real};
+use crate::number::Double;
 
 /// 180/π and π/180, each as the sum of two doubles.
 const DEGREES: (f64, f64) = (57.29577951308232, -1.9878495670576283e-15);
@@ -95,7 +96,7 @@ fn rounded(function: Function, x: f64, y: f64) -> f64 {
 }
 
 fn rootn(x: f64, n: f64) -> f64 {
-    if n == 0.0 || !is_integer(n) || x < 0.0 && !is_odd(n) {
+    if n == 0.0 || !n.is_integer() || x < 0.0 && !is_odd(n) {
         return f64::NAN;
     }
     let (size, inverse) = (x.abs(), 1.0 / n);

@@ -3,6 +3,7 @@
 mod filter;
 mod precise;
 
+pub(crate) use self::filter::at;
 use super::{Function, Real};
 use crate::simd::Simd;
 

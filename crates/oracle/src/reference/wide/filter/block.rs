@@ -5,51 +5,53 @@
 
 use super::float::lift;
 use super::pair::Pair;
+use crate::number::Double;
 use crate::simd::Simd;
 
 pub const LANES: usize = 64;
 
-pub type Operands = [f64; LANES];
+pub type Operands<F> = [F; LANES];
 
 /// The numbers `(high + low) * 2^scale`.
-pub struct Block {
-    pub high: [f64; LANES],
-    pub low: [f64; LANES],
-    pub scale: [f64; LANES],
+pub struct Block<F> {
+    pub high: [F; LANES],
+    pub low: [F; LANES],
+    pub scale: [F; LANES],
 }
 
-impl Block {
+impl<F: Double> Block<F> {
     #[inline(always)]
-    pub fn from_fn(value: impl Fn(usize) -> (Pair, f64)) -> Block {
-        let mut block = Block { high: [0.0; LANES], low: [0.0; LANES], scale: [0.0; LANES] };
-        for lane in 0..LANES {
-            (Pair { high: block.high[lane], low: block.low[lane] }, block.scale[lane]) =
-                value(lane);
-        }
-        block
+    pub fn from_fn<S: Into<F>>(simd: Simd, value: impl Fn(usize) -> (Pair<F>, S)) -> Block<F> {
+        F::vectorised(
+            simd,
+            #[inline(always)]
+            || {
+                let zeros = [F::from(0.0); LANES];
+                let mut block = Block { high: zeros, low: zeros, scale: zeros };
+                for lane in 0..LANES {
+                    let (Pair { high, low }, scale) = value(lane);
+                    (block.high[lane], block.low[lane], block.scale[lane]) =
+                        (high, low, scale.into());
+                }
+                block
+            },
+        )
     }
 
     /// The value without its scale.
     #[inline(always)]
-    pub fn pair(&self, lane: usize) -> Pair {
+    pub fn pair(&self, lane: usize) -> Pair<F> {
         Pair::new(self.high[lane], self.low[lane])
     }
 }
 
-pub use crate::simd::vectorised;
-
-/// The block of a pair and a scale for each lane.
+/// The block of a pair and a scale for each lane, in a function that is generic over `F`.
 macro_rules! pass {
     ($simd:expr, |$lane:ident| $value:expr) => {
-        $crate::reference::wide::filter::block::vectorised(
+        $crate::reference::wide::filter::block::Block::<F>::from_fn(
             $simd,
             #[inline(always)]
-            || {
-                $crate::reference::wide::filter::block::Block::from_fn(
-                    #[inline(always)]
-                    |$lane| $value,
-                )
-            },
+            |$lane| $value,
         )
     };
 }
@@ -57,9 +59,9 @@ macro_rules! pass {
 pub(super) use pass;
 
 /// Each operand, by [`lift`].
-pub fn lifted(simd: Simd, x: &Operands, floor: f64) -> Block {
+pub fn lifted<F: Double>(simd: Simd, x: &Operands<F>, floor: f64) -> Block<F> {
     pass!(simd, |i| {
         let (factor, scale) = lift(x[i], floor);
-        (factor.into(), scale)
+        (Pair::from(factor), scale)
     })
 }

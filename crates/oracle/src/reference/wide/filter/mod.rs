@@ -13,12 +13,13 @@ mod pair;
 mod power;
 mod sine;
 
-use self::block::{Block, LANES, Operands, vectorised};
-use self::float::{at_least, at_most, to_integer, two_to};
+use self::block::{Block, LANES, Operands};
+use self::float::{to_integer, two_to};
 use self::pair::{FRAC_1_PI, LN_2, LN_10, LOG2_E, LOG10_E, ONE, PI, Pair};
 use super::Reals;
+use crate::number::Double;
 use crate::reference::Function;
-use crate::simd::Simd;
+use crate::simd::{Simd, vectorised};
 
 /// An operand under 2^this has a negligible square, and one above still keeps 2^-69 beside a term of
 /// one. So an odd function lifts a smaller operand to here, and scales the result back.
@@ -49,7 +50,7 @@ pub fn fill(simd: Simd, function: Function, x: &[f64], y: &[f64], values: Reals<
     }
 }
 
-fn padded(operands: &[f64]) -> Operands {
+fn padded(operands: &[f64]) -> Operands<f64> {
     let mut padded = [1.0; LANES];
     padded[..operands.len()].copy_from_slice(operands);
     padded
@@ -57,24 +58,41 @@ fn padded(operands: &[f64]) -> Operands {
 
 #[inline(always)]
 fn store(
-    block: &Block,
-    x: &Operands,
-    y: &Operands,
+    block: &Block<f64>,
+    x: &Operands<f64>,
+    y: &Operands<f64>,
     high: &mut [f64],
     low: &mut [f64],
     scale: &mut [i64],
 ) {
     for i in 0..LANES.min(high.len()).min(low.len()).min(scale.len()) {
-        let pair = block.pair(i);
-        // A zero keeps its sign, and an infinity gets no NaN beside it.
-        let value = Pair::ordered_sum(pair.high, pair.low).unless(pair.low == 0.0, pair.high);
-        let is_nan = x[i].is_nan() | y[i].is_nan() | value.high.is_nan();
-        Pair { high: high[i], low: low[i] } = value.unless(is_nan, f64::NAN);
-        scale[i] = to_integer(at_most(at_least(block.scale[i], -SCALE_LIMIT), SCALE_LIMIT));
+        let (value, power) = finished(block, i, x[i], y[i]);
+        (high[i], low[i], scale[i]) = (value.high, value.low, power as i64);
     }
 }
 
-fn evaluate(simd: Simd, function: Function, x: &Operands, y: &Operands) -> Block {
+/// One value of [`approximate`](super::approximate): its high and low parts, and its scale.
+pub fn at<F: Double>(function: Function, x: F, y: F) -> (F, F, F::Word) {
+    let block = evaluate(Simd::Scalar, function, &[x; LANES], &[y; LANES]);
+    let (value, scale) = finished(&block, 0, x, y);
+    (value.high, value.low, scale)
+}
+
+#[inline(always)]
+fn finished<F: Double>(block: &Block<F>, lane: usize, x: F, y: F) -> (Pair<F>, F::Word) {
+    let pair = block.pair(lane);
+    // A zero keeps its sign, and an infinity gets no NaN beside it.
+    let value = Pair::ordered_sum(pair.high, pair.low).unless(pair.low.eq(0.0), pair.high);
+    let scale = block.scale[lane].at_least(-SCALE_LIMIT).at_most(SCALE_LIMIT);
+    (value.nan_if(x.is_nan() | y.is_nan() | value.high.is_nan()), to_integer(scale))
+}
+
+fn evaluate<F: Double>(
+    simd: Simd,
+    function: Function,
+    x: &Operands<F>,
+    y: &Operands<F>,
+) -> Block<F> {
     use Function::*;
     match function {
         Acos => atan::acos(simd, x, ONE),
@@ -83,10 +101,10 @@ fn evaluate(simd: Simd, function: Function, x: &Operands, y: &Operands) -> Block
         Asin => atan::asin(simd, x, ONE),
         Asinh => log::asinh(simd, x),
         Asinpi => atan::asin(simd, x, FRAC_1_PI),
-        Atan => atan::atan2(simd, x, &[1.0; LANES], ONE),
+        Atan => atan::atan2(simd, x, &[F::from(1.0); LANES], ONE),
         Atanh => log::atanh(simd, x),
-        Atanpi => atan::atan2(simd, x, &[1.0; LANES], FRAC_1_PI),
-        Cbrt => power::rootn(simd, x, &[3.0; LANES]),
+        Atanpi => atan::atan2(simd, x, &[F::from(1.0); LANES], FRAC_1_PI),
+        Cbrt => power::rootn(simd, x, &[F::from(3.0); LANES]),
         Cos => sine::cos(simd, x, sine::radians),
         Cosh => exp::cosh(simd, x),
         Cospi => sine::cos(simd, x, sine::half_turns),
@@ -102,7 +120,7 @@ fn evaluate(simd: Simd, function: Function, x: &Operands, y: &Operands) -> Block
         Log10 => log::log(simd, x, LOG10_E),
         Log1p => log::log1p(simd, x),
         Radians => power::multiply(simd, x, PI / 180.0),
-        Reciprocal => power::divide(simd, &[1.0; LANES], x),
+        Reciprocal => power::divide(simd, &[F::from(1.0); LANES], x),
         Rsqrt => power::rsqrt(simd, x),
         Sin => sine::sin(simd, x, sine::radians),
         Sinh => exp::sinh(simd, x),

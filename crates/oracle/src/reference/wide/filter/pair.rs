@@ -3,13 +3,13 @@
 use std::f64::consts;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::super::precise::big::Big;
+use crate::number::Double;
 
 /// The number `high + low`, in which `low` is at most a few ulps of `high`.
 #[derive(Clone, Copy)]
-pub struct Pair {
-    pub high: f64,
-    pub low: f64,
+pub struct Pair<F = f64> {
+    pub high: F,
+    pub low: F,
 }
 
 // Each low part is the double nearest to the constant less its high part.
@@ -22,15 +22,28 @@ pub const LOG10_E: Pair = Pair::new(consts::LOG10_E, 1.098319650216765e-17);
 pub const THIRD: Pair = Pair::new(1.0 / 3.0, 1.850371707708594e-17);
 pub const ONE: Pair = Pair::new(1.0, 0.0);
 
-impl Pair {
+impl<F: Double> Pair<F> {
     #[inline(always)]
-    pub const fn new(high: f64, low: f64) -> Pair {
+    pub const fn new(high: F, low: F) -> Pair<F> {
         Pair { high, low }
+    }
+
+    /// A constant.
+    #[inline(always)]
+    pub fn of(constant: Pair) -> Pair<F> {
+        Pair::new(F::from(constant.high), F::from(constant.low))
+    }
+
+    /// See [`Double::row`].
+    #[inline(always)]
+    pub fn in_row<const ROWS: usize>(table: &[[f64; 2]; ROWS], index: F::Word) -> Pair<F> {
+        let [high, low] = F::row(table, index);
+        Pair::new(high, low)
     }
 
     /// Exact.
     #[inline(always)]
-    pub fn sum(a: f64, b: f64) -> Pair {
+    pub fn sum(a: F, b: F) -> Pair<F> {
         let high = a + b;
         let from_b = high - a;
         Pair::new(high, (a - (high - from_b)) + (b - from_b))
@@ -38,126 +51,125 @@ impl Pair {
 
     /// Exact, if `large` is zero or the larger in magnitude.
     #[inline(always)]
-    pub fn ordered_sum(large: f64, small: f64) -> Pair {
+    pub fn ordered_sum(large: F, small: F) -> Pair<F> {
         let high = large + small;
         Pair::new(high, small - (high - large))
     }
 
     /// Exact.
     #[inline(always)]
-    pub fn product(a: f64, b: f64) -> Pair {
+    pub fn product(a: F, b: F) -> Pair<F> {
         let high = a * b;
         Pair::new(high, a.mul_add(b, -high))
     }
 
     /// Adds a term that is small enough to be rounded to a double.
     #[inline(always)]
-    pub fn plus_tail(self, tail: f64) -> Pair {
+    pub fn plus_tail(self, tail: F) -> Pair<F> {
         Pair::ordered_sum(self.high, self.low + tail)
     }
 
     /// `self + a * b`, where `self` is zero or at least twice the product in magnitude.
     #[inline(always)]
-    pub fn plus_product(self, a: Pair, b: f64) -> Pair {
+    pub fn plus_product(self, a: Pair<F>, b: F) -> Pair<F> {
         let high = a.high.mul_add(b, self.high);
         Pair::new(high, a.high.mul_add(b, self.high - high) + a.low.mul_add(b, self.low))
     }
 
     /// The product with a power of two, of either sign.
     #[inline(always)]
-    pub fn times_exactly(self, factor: f64) -> Pair {
+    pub fn times_exactly(self, factor: impl Into<F>) -> Pair<F> {
+        let factor: F = factor.into();
         Pair::new(self.high * factor, self.low * factor)
     }
 
     /// The product with the sign of `sign`.
     #[inline(always)]
-    pub fn signed(self, sign: f64) -> Pair {
-        self.times_exactly(1.0f64.copysign(sign))
+    pub fn signed(self, sign: F) -> Pair<F> {
+        self.times_exactly(F::from(1.0).copysign(sign))
     }
 
     /// `other` if the condition holds.
     #[inline(always)]
-    pub fn unless(self, condition: bool, other: impl Into<Pair>) -> Pair {
-        let other = other.into();
+    pub fn unless(self, condition: F::Truth, other: impl Into<Pair<F>>) -> Pair<F> {
+        let other: Pair<F> = other.into();
         Pair::new(
-            if condition { other.high } else { self.high },
-            if condition { other.low } else { self.low },
+            F::select(condition, other.high, self.high),
+            F::select(condition, other.low, self.low),
         )
     }
 
     #[inline(always)]
-    pub fn sqrt(self) -> Pair {
+    pub fn nan_if(self, condition: F::Truth) -> Pair<F> {
+        self.unless(condition, F::from(f64::NAN))
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self) -> Pair<F> {
         let high = self.high.sqrt();
         let low = (high.mul_add(-high, self.high) + self.low) / (high + high);
-        Pair::new(high, low).unless(high == 0.0, 0.0)
+        Pair::new(high, low).unless(high.eq(0.0), F::from(0.0))
     }
 }
 
-impl From<f64> for Pair {
+impl<F: Double> From<F> for Pair<F> {
     #[inline(always)]
-    fn from(high: f64) -> Pair {
+    fn from(high: F) -> Pair<F> {
         // Adding a negative zero changes nothing, so the compiler drops the addition.
-        Pair::new(high, -0.0)
+        Pair::new(high, F::from(-0.0))
     }
 }
 
-impl From<Big> for Pair {
-    fn from(value: Big) -> Pair {
-        let (high, low) = value.to_parts();
-        Pair::new(high, low)
-    }
-}
-
-impl Neg for Pair {
-    type Output = Pair;
+impl<F: Double> Neg for Pair<F> {
+    type Output = Pair<F>;
     #[inline(always)]
-    fn neg(self) -> Pair {
+    fn neg(self) -> Pair<F> {
         Pair::new(-self.high, -self.low)
     }
 }
 
 /// The error is about 2^-105 of the larger term.
-impl<T: Into<Pair>> Add<T> for Pair {
-    type Output = Pair;
+impl<F: Double, T: Into<Pair<F>>> Add<T> for Pair<F> {
+    type Output = Pair<F>;
     #[inline(always)]
-    fn add(self, other: T) -> Pair {
-        let other = other.into();
+    fn add(self, other: T) -> Pair<F> {
+        let other: Pair<F> = other.into();
         Pair::sum(self.high, other.high).plus_tail(self.low + other.low)
     }
 }
 
-impl Sub for Pair {
-    type Output = Pair;
+impl<F: Double> Sub for Pair<F> {
+    type Output = Pair<F>;
     #[inline(always)]
-    fn sub(self, other: Pair) -> Pair {
+    fn sub(self, other: Pair<F>) -> Pair<F> {
         self + -other
     }
 }
 
-impl Mul for Pair {
-    type Output = Pair;
+impl<F: Double> Mul for Pair<F> {
+    type Output = Pair<F>;
     #[inline(always)]
-    fn mul(self, other: Pair) -> Pair {
+    fn mul(self, other: Pair<F>) -> Pair<F> {
         let Pair { high, low } = self * other.high;
         Pair::new(high, self.high.mul_add(other.low, low))
     }
 }
 
-impl Mul<f64> for Pair {
-    type Output = Pair;
+impl<F: Double> Mul<F> for Pair<F> {
+    type Output = Pair<F>;
     #[inline(always)]
-    fn mul(self, other: f64) -> Pair {
+    fn mul(self, other: F) -> Pair<F> {
         let Pair { high, low } = Pair::product(self.high, other);
         Pair::new(high, self.low.mul_add(other, low))
     }
 }
 
-impl<T: Into<Pair>> Div<T> for Pair {
-    type Output = Pair;
+impl<F: Double, T: Into<Pair<F>>> Div<T> for Pair<F> {
+    type Output = Pair<F>;
     #[inline(always)]
-    fn div(self, other: T) -> Pair {
-        let other = other.into();
-        let inverse = 1.0 / other.high;
+    fn div(self, other: T) -> Pair<F> {
+        let other: Pair<F> = other.into();
+        let inverse = F::from(1.0) / other.high;
         let high = self.high * inverse;
         let remainder = high.mul_add(-other.high, self.high) + high.mul_add(-other.low, self.low);
         Pair::new(high, remainder * inverse)

@@ -10,31 +10,35 @@ use super::super::precise::circular;
 use super::block::{Block, Operands, lifted, pass};
 use super::float::{FRACTION_BITS, nearest, polynomial};
 use super::pair::{PI, Pair};
+use crate::number::{Double, Word};
 use crate::simd::Simd;
 
 /// [`radians`] or [`half_turns`].
-type Reduce = fn(Simd, &Operands) -> Block;
+type Reduce<F> = fn(Simd, &Operands<F>) -> Block<F>;
 
 /// The steps in a turn.
 const STEPS: usize = 512;
 const HALF_TURN: f64 = (STEPS / 2) as f64;
+const QUARTER_TURN: u64 = STEPS as u64 / 4;
 const STEP: Pair = Pair::new(PI.high / HALF_TURN, PI.low / HALF_TURN);
 
 /// Under 2^this, even π times an angle has a negligible square.
 const LINEAR: f64 = -40.0;
 
-/// How many exponents share a row of `STEPS_PER_UNIT`.
-const GROUP: u64 = 8;
+/// 2^this many exponents share a row of `STEPS_PER_UNIT`.
+const GROUP_BITS: u64 = 3;
 const ROWS: usize = 128;
 
-static SINES: LazyLock<[Pair; STEPS]> = LazyLock::new(|| {
-    std::array::from_fn(|step| circular::sinpi(Big::from(step as f64 / HALF_TURN)).into())
+static SINES: LazyLock<[[f64; 2]; STEPS]> = LazyLock::new(|| {
+    std::array::from_fn(|step| {
+        circular::sinpi(Big::from(step as f64 / HALF_TURN)).to_parts().into()
+    })
 });
 
-/// The steps in 2^(GROUP * row) radians, less whole turns, as a sum of four doubles.
+/// The steps in 2^(8 * row) radians, less whole turns, as a sum of four doubles.
 static STEPS_PER_UNIT: LazyLock<[[f64; 4]; ROWS]> = LazyLock::new(|| {
     std::array::from_fn(|row| {
-        let mut rest = Big::from(1.0).scaled(GROUP as i32 * row as i32).half_turns() * HALF_TURN;
+        let mut rest = Big::from(1.0).scaled((row as i32) << GROUP_BITS).half_turns() * HALF_TURN;
         std::array::from_fn(|_| {
             let (part, _) = rest.to_parts();
             rest = &rest - part;
@@ -45,16 +49,15 @@ static STEPS_PER_UNIT: LazyLock<[[f64; 4]; ROWS]> = LazyLock::new(|| {
 
 /// `x` as a count of a row's units. Past the first row, the count is an integer under 2^60.
 #[inline(always)]
-fn units_and_row(table: &[[f64; 4]; ROWS], x: f64) -> (f64, &[f64; 4]) {
-    let last_place = (x.abs().to_bits() >> FRACTION_BITS) as i64 - 1075;
-    let row = last_place.max(0) as u64 / GROUP;
-    let units = f64::from_bits(x.to_bits() - ((row * GROUP) << FRACTION_BITS));
-    (units, &table[row as usize % ROWS])
+fn units_and_row<F: Double>(table: &[[f64; 4]; ROWS], x: F) -> (F, [F; 4]) {
+    let last_place = (x.abs().to_bits() >> FRACTION_BITS).wrapping_sub(1075);
+    let row = last_place.signed_at_least(0) >> GROUP_BITS;
+    (F::from_bits(x.to_bits() - (row << (GROUP_BITS + FRACTION_BITS))), F::row(table, row))
 }
 
 /// The error of the remainder is under 2^-140 of a step, and no double is within 2^-55 of a step
 /// from a multiple of π/2.
-pub fn radians(simd: Simd, x: &Operands) -> Block {
+pub fn radians<F: Double>(simd: Simd, x: &Operands<F>) -> Block<F> {
     let table = &*STEPS_PER_UNIT;
     let fine = pass!(simd, |i| {
         let (units, row) = units_and_row(table, x[i]);
@@ -74,24 +77,25 @@ pub fn radians(simd: Simd, x: &Operands) -> Block {
         let small = Pair::sum(coarse.low[i], fine.high[i]);
         let fraction =
             Pair::sum(large.high, small.high).plus_tail(large.low + (small.low + fine.low[i]));
-        (STEP * fraction, steps)
+        (Pair::<F>::of(STEP) * fraction, steps)
     })
 }
 
-pub fn half_turns(simd: Simd, x: &Operands) -> Block {
+pub fn half_turns<F: Double>(simd: Simd, x: &Operands<F>) -> Block<F> {
     pass!(simd, |i| {
-        let half_turns = (0.5 * x[i]).round_ties_even().mul_add(-2.0, x[i]);
+        let half_turns = (x[i] * 0.5).round_ties_even().mul_add(-2.0, x[i]);
         let (steps, _) = nearest(half_turns, HALF_TURN);
-        (STEP * half_turns.mul_add(HALF_TURN, -steps), steps)
+        (Pair::<F>::of(STEP) * half_turns.mul_add(HALF_TURN, -steps), steps)
     })
 }
 
 /// The sine of each reduced angle, after `quarters` more quarter turns. Its zeros are positive.
-fn sine(simd: Simd, angles: &Block, quarters: usize) -> Block {
+fn sine<F: Double>(simd: Simd, angles: &Block<F>, quarters: u64) -> Block<F> {
     let table = &*SINES;
     pass!(simd, |i| {
-        let step = nearest(angles.scale[i], 1.0).1 % STEPS + quarters * (STEPS / 4);
-        let (sine, cosine) = (table[step % STEPS], table[(step + STEPS / 4) % STEPS]);
+        let step = nearest(angles.scale[i], 1.0).1.wrapping_add(quarters * QUARTER_TURN);
+        let sine = Pair::<F>::in_row(table, step);
+        let cosine = Pair::<F>::in_row(table, step.wrapping_add(QUARTER_TURN));
         let Pair { high: r, low } = angles.pair(i);
         let square = r * r;
         let cos_tail = square * polynomial(square, [-1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0]);
@@ -102,26 +106,27 @@ fn sine(simd: Simd, angles: &Block, quarters: usize) -> Block {
     })
 }
 
-pub fn sin(simd: Simd, x: &Operands, reduce: Reduce) -> Block {
+pub fn sin<F: Double>(simd: Simd, x: &Operands<F>, reduce: Reduce<F>) -> Block<F> {
     let x = lifted(simd, x, LINEAR);
     let sine = sine(simd, &reduce(simd, &x.high), 0);
     pass!(simd, |i| (
-        sine.pair(i).unless(sine.high[i] == 0.0, 0.0f64.copysign(x.high[i])),
+        sine.pair(i).unless(sine.high[i].eq(0.0), F::from(0.0).copysign(x.high[i])),
         x.scale[i]
     ))
 }
 
-pub fn cos(simd: Simd, x: &Operands, reduce: Reduce) -> Block {
+pub fn cos<F: Double>(simd: Simd, x: &Operands<F>, reduce: Reduce<F>) -> Block<F> {
     sine(simd, &reduce(simd, &lifted(simd, x, LINEAR).high), 1)
 }
 
-pub fn tan(simd: Simd, x: &Operands, reduce: Reduce) -> Block {
+pub fn tan<F: Double>(simd: Simd, x: &Operands<F>, reduce: Reduce<F>) -> Block<F> {
     let x = lifted(simd, x, LINEAR);
     let angles = &reduce(simd, &x.high);
     let (sine, cosine) = (sine(simd, angles, 0), sine(simd, angles, 1));
     pass!(simd, |i| {
         let (sine, cosine) = (sine.pair(i), cosine.pair(i));
-        let value = (sine / cosine).unless(cosine.high == 0.0, sine.high * f64::INFINITY);
-        (value.unless(sine.high == 0.0, 0.0f64.copysign(x.high[i]) * cosine.high), x.scale[i])
+        let value = (sine / cosine).unless(cosine.high.eq(0.0), sine.high * f64::INFINITY);
+        let zero = F::from(0.0).copysign(x.high[i]) * cosine.high;
+        (value.unless(sine.high.eq(0.0), zero), x.scale[i])
     })
 }
