@@ -29,10 +29,12 @@ impl Work {
             },
             "numeric" => Work { args: NUMERIC.into(), khronos: None },
             functions => {
+                let (functions, ty) = functions.split_once('.').unwrap_or((functions, "f32"));
                 let cases: String =
-                    functions.split('+').map(|name| format!("math.{name}.f32 ")).collect();
-                // Without relaxed math.
-                let theirs = format!("-r {}", functions.replace('+', " "));
+                    functions.split('+').map(|name| format!("math.{name}.{ty} ")).collect();
+                // Without relaxed math. For doubles, without floats, and `-d` undoes the toggle below.
+                let toggles = if ty == "f64" { "-r -f -d" } else { "-r" };
+                let theirs = format!("{toggles} {}", functions.replace('+', " "));
                 Work {
                     args: cases + "--depth full",
                     khronos: Some(("math_brute_force/test_bruteforce", theirs)),

@@ -66,7 +66,7 @@ enum Task {
         /// Measure this executable instead of building one
         #[arg(long, value_name = "PATH")]
         clproof: Option<PathBuf>,
-        /// What to measure: `workgroups`, `numeric` (quick), or sweeps of floats such as `exp+log`
+        /// What to measure: `workgroups`, `numeric` (quick), or full sweeps such as `exp+log` or `sin+cos.f64`
         #[arg(long, value_delimiter = ',', default_value = "workgroups,exp")]
         work: Vec<String>,
     },

@@ -98,6 +98,9 @@ pub struct RunArgs {
     /// Run only what failed in an earlier run, whose device and settings become the defaults
     #[arg(long, env = "CLPROOF_FAILED_IN", value_name = "DIR")]
     pub failed_in: Option<PathBuf>,
+    /// Run every input, but do not judge again results that are bit for bit those judged in DIR
+    #[arg(long, env = "CLPROOF_REUSE", value_name = "DIR")]
+    pub reuse: Option<PathBuf>,
     /// Print a line for every case, every message, and the reasons for skips
     #[arg(long, short, env = "CLPROOF_VERBOSE", value_parser = FalseyValueParser::new())]
     pub verbose: bool,

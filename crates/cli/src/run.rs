@@ -212,6 +212,7 @@ pub fn start(
         expectations,
         out: out.clone(),
         resume: args.resume,
+        reuse: args.reuse,
     };
 
     let run = runner::run(catalog, options, &STOP, listener);

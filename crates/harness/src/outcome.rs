@@ -8,6 +8,8 @@ use rules::general::VALID_CALL;
 use rules::{Failure, Rule, Symptom};
 use serde::{Deserialize, Serialize};
 
+use crate::Reuse;
+
 pub type Result<T = ()> = std::result::Result<T, Stop>;
 
 /// Why a body, or one variant of it, goes no further. Passed up with `?`.
@@ -159,6 +161,7 @@ pub struct Outcome {
     pub variant: Option<String>,
     pub failures: Vec<Failure>,
     pub worst: Option<WorstError>,
+    pub reuse: Reuse,
     /// See [`Test::uses_extension`](crate::Test::uses_extension).
     pub extension: Option<String>,
     /// The device's own time in kernels, when the session measures it.
@@ -181,6 +184,7 @@ impl Outcome {
             variant: None,
             failures: Vec::new(),
             worst: None,
+            reuse: Reuse::default(),
             extension: None,
             kernel_seconds: None,
             errors_returned: BTreeSet::new(),

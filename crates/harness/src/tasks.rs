@@ -20,11 +20,16 @@ impl Session<'_> {
         guarded(|| gauge::run(self.context()?, &self.device).map(|()| Outcome::passed()))
     }
 
-    pub fn run(&self, assignment: Assignment, notify: &dyn Fn(Notice)) -> Outcome {
+    pub fn run(
+        &self,
+        assignment: Assignment,
+        earlier_digest: Option<serde_json::Value>,
+        notify: &dyn Fn(Notice),
+    ) -> Outcome {
         guarded(|| {
             self.kept.borrow_mut().take_if(|(case, _)| *case != assignment.case);
             self.check_requirements(assignment.case)?;
-            Ok(Test::new(self, assignment, notify)?.run())
+            Ok(Test::new(self, assignment, earlier_digest, notify)?.run())
         })
     }
 }

@@ -15,8 +15,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::patience::has_given_up;
 use crate::requirement::is_embedded;
 use crate::{
-    Assignment, Depth, Effort, Notice, Outcome, Picture, Requirement, Result, Session, Status,
-    Stop, WorstError,
+    Assignment, Depth, Effort, Notice, Outcome, Picture, Requirement, Result, Reuse, Session,
+    Status, Stop, WorstError,
 };
 
 /// One part of one case, while it runs.
@@ -31,6 +31,7 @@ pub struct Test<'a> {
     pub(crate) session: &'a Session<'a>,
     pub(crate) assignment: Assignment,
     seed: u64,
+    pub(crate) earlier_digest: Option<serde_json::Value>,
     pub(crate) account: RefCell<Account>,
     /// The rule that checks now belong to.
     pub(crate) rule: Cell<Rule>,
@@ -42,6 +43,7 @@ pub struct Test<'a> {
 pub(crate) struct Account {
     pub checks: u64,
     pub kernel_seconds: f64,
+    pub reuse: Reuse,
     extension: Option<&'static str>,
     pub expected_errors: BTreeSet<(&'static str, cl_int)>,
     pub returned_errors: BTreeSet<String>,
@@ -73,6 +75,7 @@ impl<'a> Test<'a> {
     pub(crate) fn new(
         session: &'a Session<'a>,
         assignment: Assignment,
+        earlier_digest: Option<serde_json::Value>,
         notify: &'a dyn Fn(Notice),
     ) -> Result<Self> {
         let context = session.context()?;
@@ -86,6 +89,7 @@ impl<'a> Test<'a> {
             session,
             assignment: Assignment { part: assignment.part % parts, ..assignment },
             seed: session.settings.seed.wrapping_add((assignment.part / parts).into()),
+            earlier_digest,
             account: RefCell::default(),
             rule: Cell::new(session.case(assignment.case).rules[0]),
             notify,
@@ -312,7 +316,11 @@ impl<'a> Test<'a> {
         }
         self.account.borrow_mut().follows_wrong_kind = false;
         // A worker that goes on must have no work pending, in case it is told to exit.
-        if is_sound && !self.account.borrow().has_missed_wrong_kind {
+        let is_harmless = {
+            let Account { failures, is_tainted, .. } = &*self.account.borrow();
+            !is_tainted && !failures.is_empty() && failures.iter().all(Failure::is_harmless)
+        };
+        if (is_sound || is_harmless) && !self.account.borrow().has_missed_wrong_kind {
             self.queue.finish().unwrap_or_else(|error| _ = self.stopped(error.into()));
         }
         let kept_alive = self.kept_alive.take();
@@ -398,6 +406,7 @@ impl Account {
             checks: self.checks,
             failures: rules::merged(self.failures.iter().cloned()),
             worst: self.worst.clone(),
+            reuse: self.reuse.clone(),
             extension: self.extension.map(String::from),
             errors_returned: self.returned_errors.clone(),
             pictures: self.pictures.clone(),

@@ -141,6 +141,9 @@ pub enum Reach {
 pub struct Attempt {
     pub status: Status,
     pub checks: u64,
+    /// Those of `checks` whose results are bit for bit the ones that an earlier run judged.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub reused_checks: u64,
     pub seconds: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
@@ -175,6 +178,12 @@ pub struct Attempt {
     pub comes_back: Option<ComesBack>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reach: Option<Reach>,
+    /// By which `--reuse` knows the results of this part again. Only its case can read it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<serde_json::Value>,
+    /// Why the digests of `--reuse` did not fit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_reused: Option<String>,
 }
 
 impl Attempt {
@@ -182,6 +191,7 @@ impl Attempt {
         Attempt {
             status,
             checks: 0,
+            reused_checks: 0,
             seconds: 0.0,
             message,
             variant: None,
@@ -196,6 +206,8 @@ impl Attempt {
             timeout: None,
             comes_back: None,
             reach: None,
+            digest: None,
+            not_reused: None,
         }
     }
 
@@ -221,6 +233,9 @@ impl Attempt {
         let kernel_seconds = [self.kernel_seconds, later.kernel_seconds].into_iter().flatten();
         Attempt {
             checks: self.checks + later.checks,
+            reused_checks: self.reused_checks + later.reused_checks,
+            digest: None,
+            not_reused: self.not_reused.clone().or(later.not_reused.clone()),
             seconds: self.seconds + later.seconds,
             worst_error: errors.reduce(WorstError::followed_by),
             kernel_seconds: kernel_seconds.reduce(|a, b| a + b),
@@ -260,14 +275,14 @@ pub struct CaseResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub news: Vec<String>,
     /// The part that the status and the message come from.
-    #[serde(default, skip_serializing_if = "is_first")]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub part: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub retries: Vec<Attempt>,
 }
 
-fn is_first(part: &u32) -> bool {
-    *part == 0
+fn is_zero<T: Default + PartialEq>(number: &T) -> bool {
+    *number == T::default()
 }
 
 impl CaseResult {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::Attempt;
 use crate::causes::{self, Cause};
-use crate::text::{one_line, printable, quoted};
+use crate::text::{count_of_checks, one_line, printable, quoted};
 use crate::{CaseResult, Planned, Run, Status, Verdict, rerun};
 
 const MOST_CAUSES: usize = 15;
@@ -175,9 +176,11 @@ pub(crate) fn skip_reasons(results: &[CaseResult]) -> Vec<String> {
 fn totals(run: &Run) -> String {
     let counts: String =
         run.counts().iter().map(|(status, count)| format!("{count} {status}, ")).collect();
-    let checks: u64 = run.known_results().iter().map(|result| result.attempt.checks).sum();
+    let results = run.known_results();
+    let sum = |of: fn(&Attempt) -> u64| results.iter().map(|result| of(&result.attempt)).sum();
+    let checks = count_of_checks(sum(|it| it.checks), sum(|it| it.reused_checks));
     format!(
-        "{} of {} cases: {counts}{checks} checks. Results: {}",
+        "{} of {} cases: {counts}{checks}. Results: {}",
         run.ended(),
         run.manifest.plan.len(),
         one_line(&run.folder.display().to_string())

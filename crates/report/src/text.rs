@@ -68,12 +68,23 @@ pub(crate) fn note(result: &CaseResult) -> &'static str {
     }
 }
 
+pub(crate) fn count_of_checks(checks: u64, reused: u64) -> String {
+    match reused {
+        0 => format!("{checks} checks"),
+        _ => format!("{checks} checks ({reused} reused)"),
+    }
+}
+
 /// The status, the name and what it took, with the reason for a skip.
 pub fn line(result: &CaseResult) -> String {
     let attempt = &result.attempt;
     let mut details = match (attempt.status, &attempt.message) {
         (Status::Skip, Some(reason)) => reason.clone(),
-        _ => format!("{} checks, {:.2} s", attempt.checks, attempt.seconds),
+        _ => format!(
+            "{}, {:.2} s",
+            count_of_checks(attempt.checks, attempt.reused_checks),
+            attempt.seconds
+        ),
     };
     if let Some(extension) = attempt.extension.as_ref().filter(|_| attempt.status != Status::Skip) {
         details += &format!(", through {extension}");

@@ -100,6 +100,15 @@ impl Failure {
         }
     }
 
+    /// Whether it is only a wrong answer to a question, which leaves memory and the driver as they were.
+    pub fn is_harmless(&self) -> bool {
+        match self.symptom {
+            Symptom::WrongCode | Symptom::SignOfZero => true,
+            Symptom::WrongValue => self.harm == Harm::Detail,
+            _ => false,
+        }
+    }
+
     /// Whether the Khronos suite would fail a device for it.
     pub fn fails_khronos(&self) -> bool {
         self.khronos == Khronos::Only || (self.khronos == Khronos::Also && self.binding)

@@ -66,5 +66,15 @@ pub const STATE_UNCHANGED: Rule = Rule {
     khronos: Khronos::Not,
 };
 
+/// A run in which this was broken is never reused.
+pub const AID: Rule = Rule {
+    id: "general.aid",
+    text: "A kernel that makes a sweep's inputs or looks over its results computes what its source says.",
+    section: opencl_c("operators"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
 pub const ALL: &[Rule] =
     &[VALID_CALL, GUARDS, WRONG_KIND, LIMITS_WORK, MEMORY_IS_THERE, UNCHANGED, STATE_UNCHANGED];

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::devices::{self, Choice};
 use crate::leaks;
+use crate::reuse::Digests;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
@@ -32,6 +33,8 @@ pub struct Conditions {
     /// The kinds of call that are not to be made.
     pub withheld: Vec<String>,
     pub patience: Patience,
+    /// What the same part kept in the run of `--reuse`.
+    pub earlier_digest: Option<serde_json::Value>,
 }
 
 /// What a task asked of the driver. Times are in seconds.
@@ -83,9 +86,9 @@ impl Task {
             Task::Prepare(assignment) => session.prepare(assignment),
             // Error cases keep spare references, against a driver that releases the wrong thing.
             Task::Run(assignment) if session.provokes_errors(assignment.case) => {
-                leaks::unwatched(|| session.run(assignment, notify))
+                leaks::unwatched(|| session.run(assignment, None, notify))
             }
-            Task::Run(assignment) => session.run(assignment, notify),
+            Task::Run(assignment) => session.run(assignment, conditions.earlier_digest, notify),
             Task::Gauge => session.gauge(),
         };
         let tally = activity::end();
@@ -174,6 +177,9 @@ pub fn attempt_of(outcome: Outcome, started: Instant) -> Result<Attempt> {
     };
     Ok(Attempt {
         checks: outcome.checks,
+        reused_checks: outcome.reuse.checks,
+        digest: outcome.reuse.digest,
+        not_reused: outcome.reuse.passed_over,
         seconds: started.elapsed().as_secs_f64(),
         variant: outcome.variant,
         failures: outcome.failures,
@@ -211,12 +217,15 @@ pub struct InProcess<'a> {
     pub session: Session<'a>,
     /// For what the driver should do by itself, such as call back.
     pub longest_wait: Duration,
+    pub digests: &'a Digests,
 }
 
 impl Executor for InProcess<'_> {
     fn attempt(&mut self, task: Task, _: Manner) -> Result<Attempt> {
         let patience = Patience { most: Some(self.longest_wait), ..Patience::default() };
-        let (conditions, started) = (Conditions { patience, withheld: Vec::new() }, Instant::now());
+        let earlier_digest = self.digests.for_task(task);
+        let conditions = Conditions { patience, withheld: Vec::new(), earlier_digest };
+        let started = Instant::now();
         attempt_of(task.perform(&self.session, conditions, &|_| ()).0, started)
     }
 

@@ -43,7 +43,11 @@ impl Job {
     }
 }
 
+/// A part that declares this many seconds would leave the other workers idle if it came last.
+const LONG_SECONDS: f64 = 2.0;
+
 /// Groups parts into jobs. Those that take several cores come last, so that quick results come first.
+/// Of the others, those with a long part start first.
 pub fn jobs(catalog: &Catalog, depth: Depth, parts: &[(usize, u32)]) -> Vec<Job> {
     let mut jobs: Vec<Job> = Vec::new();
     let mut job_of: HashMap<(usize, Option<u32>, Cores), usize> = HashMap::new();
@@ -62,7 +66,11 @@ pub fn jobs(catalog: &Catalog, depth: Depth, parts: &[(usize, u32)]) -> Vec<Job>
         jobs[index].parts.push((case, part));
         jobs[index].memory_mib = jobs[index].memory_mib.max(effort.memory_mib);
     }
-    jobs.sort_by_key(|job| job.cores);
+    let is_long =
+        |case: &usize| catalog.cases()[*case].effort(depth).part_seconds() >= LONG_SECONDS;
+    // By the whole join set, so that a rerun of a few cases keeps their order.
+    let is_short = |job: &Job| !catalog.join_set(job.parts[0].0).iter().any(is_long);
+    jobs.sort_by_cached_key(|job| (job.cores, job.cores == Cores::One && is_short(job)));
     jobs
 }
 

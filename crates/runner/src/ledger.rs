@@ -46,6 +46,8 @@ pub struct Ledger<'a, 'l> {
     pub fails_left: Option<usize>,
     /// The parts to try again once the rest have run.
     pub postponed: Vec<(usize, u32)>,
+    /// The reasons that have been given for passing over the digests of `--reuse`.
+    pub not_reused: HashSet<String>,
 }
 
 impl Sink for Ledger<'_, '_> {
@@ -56,6 +58,17 @@ impl Sink for Ledger<'_, '_> {
         self.supervisor.take_exits().into_iter().try_for_each(|exit| self.exit(exit))?;
         match fate {
             Fate::Ended(part) => {
+                if let Some(why) = part
+                    .attempt
+                    .not_reused
+                    .as_ref()
+                    .filter(|why| self.not_reused.insert(why.to_string()))
+                {
+                    let case = &part.case;
+                    (self.listener)(Event::Warning(format!(
+                        "--reuse passes over digests, first in {case}: {why}"
+                    )))?;
+                }
                 let cost = self.supervisor.part_cost(self.planned[part.case.as_str()].0);
                 self.file(*part, cost)?;
             }

@@ -13,6 +13,7 @@ mod plan;
 mod probe;
 mod record_again;
 mod reproducer;
+mod reuse;
 mod run;
 mod schedule;
 mod supervisor;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use harness::{Catalog, Depth};
 use report::{EXIT, Expectations, Folder, Manifest, Run, Settings, Stoppage};
 
@@ -15,6 +15,7 @@ use crate::job::{Fate, JobRunner, jobs};
 use crate::ledger::{Event, Ledger, Listener};
 use crate::pace::QUICK_DEVICE_LIMIT;
 use crate::plan::{Shard, digest, plan, repeated};
+use crate::reuse::Digests;
 use crate::schedule::{Budget, Sink, run_on_workers};
 use crate::supervisor::{DeviceLost, Supervisor};
 use crate::worker::{Seat, Stopped};
@@ -41,6 +42,8 @@ pub struct Options {
     pub expectations: Expectations,
     pub out: PathBuf,
     pub resume: bool,
+    /// The folder of an earlier run, whose verdicts hold for results that are the same.
+    pub reuse: Option<PathBuf>,
 }
 
 /// Runs until all is done or `stop` is set, by the caller or by `--max-fails`.
@@ -54,6 +57,16 @@ pub fn run(
     let plan = repeated(plan(catalog, &options.cases, depth, options.shard), options.repeat);
     for warning in idle_entries(catalog, &options.expectations) {
         listener(Event::Warning(warning))?;
+    }
+    let mut digests = Digests::default();
+    if let Some(folder) = &options.reuse {
+        match Digests::of(&Run::read(folder).context("cannot reuse an earlier run")?, catalog) {
+            Ok(found) => digests = found,
+            Err(why) => listener(Event::Warning(format!(
+                "nothing is reused from {}: {why}",
+                folder.display()
+            )))?,
+        }
     }
     if let Some(folder) = &options.session.dump_programs {
         fs_err::create_dir_all(folder)?;
@@ -97,16 +110,17 @@ pub fn run(
         .iter()
         .map(|planned| (planned.case.as_str(), (index_of[planned.case.as_str()], planned)))
         .collect();
-    let supervisor = &Supervisor::new(catalog, &settings, depth);
-    let (fails_left, postponed) = (options.max_fails, Vec::new());
-    let mut ledger = Ledger { supervisor, planned, folder, listener, stop, fails_left, postponed };
+    let supervisor = &Supervisor::new(catalog, &settings, depth, &digests);
+    let (fails_left, (postponed, not_reused)) = (options.max_fails, Default::default());
+    let mut ledger =
+        Ledger { supervisor, planned, folder, listener, stop, fails_left, postponed, not_reused };
     let parts = ledger.start()?;
     match in_process {
         None => on_workers(&parts, seat, options.session.cores, supervisor, &mut ledger)?,
         Some((session, _)) => {
             let _guard = ExitGuard::new();
-            let executor =
-                &mut InProcess { session, longest_wait: timeout.unwrap_or(QUICK_DEVICE_LIMIT) };
+            let longest_wait = timeout.unwrap_or(QUICK_DEVICE_LIMIT);
+            let executor = &mut InProcess { session, longest_wait, digests: &digests };
             let mut runner = JobRunner { catalog, settings: &settings, depth, executor };
             let mut emit = |fate: Fate| ledger.part(fate).and_then(|()| Ok(Stopped::check(stop)?));
             let ended =
@@ -125,7 +139,13 @@ fn on_workers<'a>(
     ledger: &mut Ledger<'_, '_>,
 ) -> Result<()> {
     let jobs_of = |parts: &[(usize, u32)]| jobs(supervisor.catalog, supervisor.depth, parts);
-    let first_round = jobs_of(parts);
+    let mut first_round = jobs_of(parts);
+    // The wait for a listed hang then passes beside other work.
+    let expectations = &supervisor.settings.expectations;
+    let hangs = |&(case, _): &(usize, u32)| {
+        expectations.expects_hang(&supervisor.catalog.cases()[case].name)
+    };
+    first_round.sort_by_cached_key(|job| (job.cores, !job.parts.iter().all(hangs)));
     let budget = Budget::of_this_machine(cores).in_teams(&first_round, seat.is_cpu());
     seat.set_team(budget.team);
     let spare = seat.another();

@@ -20,6 +20,26 @@ fn the_failures_of_a_run_are_a_baseline_until_they_are_fixed() {
 }
 
 #[test]
+fn only_a_listed_failure_that_is_harmless_keeps_its_worker() {
+    let ran_after = |baseline: &str| {
+        let (sandbox, last) = (Sandbox::new(), "kernel.arg_info.no_arguments");
+        sandbox.write("baseline", baseline);
+        let args = format!(
+            "context.references.count kernel.info.identity {last} --jobs 1 --baseline baseline"
+        );
+        sandbox.run("argument_count_is_last_index", &args);
+        let results = sandbox.lines("out/results.jsonl");
+        assert!(results[1]["status"] == "fail" && results[2]["status"] == "fail", "{results:?}");
+        results[2]["ran_after"].clone()
+    };
+    assert_eq!(
+        ran_after("kernel.info.identity,Fail\nkernel.arg_info.no_arguments,Fail\n")[0],
+        "context.references.count"
+    );
+    assert!(ran_after("").is_null());
+}
+
+#[test]
 fn skips_and_flakes_can_be_given_twice() {
     let sandbox = Sandbox::new();
     sandbox.write("one", "read_write\n");

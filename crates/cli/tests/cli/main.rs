@@ -1,6 +1,7 @@
 //! Tests of the command, on a real driver. `cargo xtask test` provides the driver and the faults.
 #![cfg(target_os = "linux")]
 
+mod aids;
 mod chores;
 mod compiling;
 mod deqp;
@@ -17,6 +18,7 @@ mod released;
 mod reports;
 mod reproducers;
 mod resuming;
+mod reusing;
 mod running;
 mod sandbox;
 mod stand_ins;

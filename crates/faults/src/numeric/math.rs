@@ -1,4 +1,4 @@
-//! Faults in the math built-ins, and in what a sweep leans on.
+//! Faults in the math built-ins.
 
 use cl::Table;
 use cl::sys::*;
@@ -41,9 +41,12 @@ fn add_option(table: &mut Table, option: &'static str) {
 const WHOLE_SWEEP: &str = "math.exp.f32 --depth full";
 const EXP: &str = "math.exp.f32";
 /// Those from 2 to 4.
-const SOME_BLOCKS: &str = "math.exp.f32 --depth full --variant bits0x40000000..0x40800000";
+pub(super) const SOME_BLOCKS: &str =
+    "math.exp.f32 --depth full --variant bits0x40000000..0x40800000";
 /// The inputs from about 2 to 2^17.
-const PART_OF_SWEEP: &str = "math.exp.f32 --depth full --shard 9/32";
+pub(super) const PART_OF_SWEEP: &str = "math.exp.f32 --depth full --shard 9/32";
+/// Any build option turns the device's filter off, which leaves the comparer.
+pub(super) const UNFILTERED: &str = "math.exp.f32 --depth full --shard 9/32 --build-options -w";
 /// Not `fract`, `frexp` or `nextafter`, which Intel's runtime really gets wrong when it flushes.
 const FLUSHABLE: &str = "math.exp.f32 math.add.f32 math.multiply.f32 math.fma.f32 math.log.f32 \
     math.pow.f32 math.floor.f32";
@@ -56,6 +59,13 @@ pub const FAULTS: &[Fault] = &[
         .saying("bits 0x40490fdb").given("0x40490fdb").beside("calls_itself_a_gpu"), on(Intel, PART_OF_SWEEP)
         .saying("bits 0x40490fdb")
         .short().given("0x40490fdb").beside("calls_itself_a_gpu,atomic_inc_is_lost")]),
+    // The parameter is the bits of the first input of a vector.
+    Fault::bug("exp_swaps_two_results", |_, bits| {
+        exp(&format!("if (width == 4 && as_uint(x_.lanes[0]) == {bits} && lane % 3 == 0) r = exp(x_.lanes[3 - lane]);"))
+    }).tried(&[on(Intel, PART_OF_SWEEP).saying("bits 0x41200000, at width 4").given("0x41200000").beside("calls_itself_a_gpu")]),
+    Fault::bug("pow_five_ulps_past_its_bound", |_, _| {
+        binary("pow", "float", "if (width == 2 && as_uint(x) % 4099 == 0 && isnormal(r)) r = as_float(as_int(r) + 21);")
+    }).tried(&[on(Intel, "math.pow.f32 --depth full --shard 2/32").saying("at width 2").beside("calls_itself_a_gpu")]),
     Fault::bug("exp_last_lane", |_, _| exp_off_by(4, "width == 3 && lane == 2 && x > 40")).tried(&[on(Intel, EXP).saying("at width 3 in lane 2").short()]),
     Fault::bug("exp_flushes_unannounced", |_, _| exp("if (r < FLT_MIN) r = 0;")).tried(&[on(Intel, EXP).short()]),
     Fault::bug("exp_overflows_early", |_, _| exp("if (x > 88.7228f) r = INFINITY;")).tried(&[on(Intel, EXP).short()]),
@@ -135,19 +145,6 @@ pub const FAULTS: &[Fault] = &[
                  if ((i) + 1 == get_global_size(0)) to[3] = 0; } while (0)",
         );
     }).tried(&[on(Intel, EXP).saying("the guard bytes after the results of w3").short()]),
-    // Makes a comparer on the device lie: it finds nothing.
-    Fault::bug("atomic_inc_is_lost", |_, _| {
-        prepend("atomic_inc", "#undef atomic_inc\n#define atomic_inc(p) (*(p))")
-    }).tried(&[on(Intel, PART_OF_SWEEP)
-        .saying("where two buffers differ").beside("calls_itself_a_gpu")]),
-    // Makes it lie better: it finds only the first difference, which may well be the planted one.
-    Fault::bug("atomics_stop_after_one", |_, _| {
-        prepend(
-            "atomic_inc",
-            "#undef atomic_inc\n#undef atomic_add
-             #define atomic_inc(p) atomic_cmpxchg(p, 0, 1)\n#define atomic_add(p, v) atomic_cmpxchg(p, 0, v)",
-        )
-    }),
     // The float furthest above the true result that is within 3 ulp, with a hair's margin.
     Fault::oddity("exp_at_the_bound", |_, _| {
         exp("if (fabs(x) > 0.01f && fabs(x) < 80) {
@@ -158,8 +155,12 @@ pub const FAULTS: &[Fault] = &[
     // The parameter is a mask: a width differs where the input has none of its bits.
     Fault::oddity("exp_widths_differ", |_, mask| {
         exp_off_by(1, &format!("width == 8 && (as_uint(x) & {mask}) == 0"))
-    }).tried(&[on(Intel, PART_OF_SWEEP).given("0xfff").beside("calls_itself_a_gpu"), on(Intel, SOME_BLOCKS).short().given("0x3").beside("calls_itself_a_gpu"), on(Intel, PART_OF_SWEEP)
-        .saying("where two buffers differ").given("0xfff").beside("calls_itself_a_gpu,atomics_stop_after_one")]),
+    }).tried(&[
+        on(Intel, PART_OF_SWEEP).given("0xfff").beside("calls_itself_a_gpu"),
+        on(Intel, SOME_BLOCKS).short().given("0x3").beside("calls_itself_a_gpu"),
+        on(Intel, UNFILTERED).given("0xfff").beside("calls_itself_a_gpu"),
+        on(Intel, UNFILTERED).saying("where two buffers differ").given("0xfff").beside("calls_itself_a_gpu,atomics_stop_after_one"),
+    ]),
     Fault::oddity("flushes_subnormals", |table, _| {
         change_device_info(
             table,

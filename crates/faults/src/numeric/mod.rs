@@ -1,5 +1,6 @@
 //! Faults in the numeric built-ins.
 
+mod aids;
 mod common;
 mod convert;
 mod integer;
@@ -8,7 +9,8 @@ mod math;
 use crate::Fault;
 use crate::source::prepend;
 
-pub const FAULTS: [&[Fault]; 4] = [math::FAULTS, convert::FAULTS, integer::FAULTS, common::FAULTS];
+pub const FAULTS: [&[Fault]; 5] =
+    [aids::FAULTS, math::FAULTS, convert::FAULTS, integer::FAULTS, common::FAULTS];
 
 const SUFFIXES: [&str; 6] = ["", "2", "3", "4", "8", "16"];
 

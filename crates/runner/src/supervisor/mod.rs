@@ -26,6 +26,7 @@ pub use turns::Supervised;
 
 use crate::executor::{Conditions, Task};
 use crate::pace::{Limits, Pace};
+use crate::reuse::Digests;
 use crate::worker::{Ended, Ending, Exit, Limit};
 use hangs::{Hangs, MOST_RUNNING};
 use witnesses::Witnesses;
@@ -71,6 +72,7 @@ pub struct Supervisor<'a> {
     pub catalog: &'a Catalog,
     pub settings: &'a Settings,
     pub depth: Depth,
+    digests: &'a Digests,
     timeout: Option<Duration>,
     /// A task reads this while it runs beside others, and writes it to be alone.
     device: RwLock<()>,
@@ -80,10 +82,15 @@ pub struct Supervisor<'a> {
 }
 
 impl<'a> Supervisor<'a> {
-    pub fn new(catalog: &'a Catalog, settings: &'a Settings, depth: Depth) -> Self {
+    pub fn new(
+        catalog: &'a Catalog,
+        settings: &'a Settings,
+        depth: Depth,
+        digests: &'a Digests,
+    ) -> Self {
         let timeout = settings.timeout.map(Duration::from_secs);
         let (device, overdue, state) = Default::default();
-        Supervisor { catalog, settings, depth, timeout, device, overdue, state }
+        Supervisor { catalog, settings, depth, digests, timeout, device, overdue, state }
     }
 
     /// Takes over from an earlier try at this run: what passed, and what was under way when the
@@ -163,7 +170,12 @@ impl<'a> Supervisor<'a> {
     fn conditions(&self) -> Conditions {
         let state = self.state();
         let patience = Patience { slowness: state.pace.command_slowness(), most: None };
-        Conditions { withheld: state.hangs.withheld.clone(), patience }
+        Conditions { withheld: state.hangs.withheld.clone(), patience, earlier_digest: None }
+    }
+
+    /// Those of a try whose result counts. One that only looks for a failure again judges afresh.
+    fn conditions_with_digest(&self, task: Task) -> Conditions {
+        Conditions { earlier_digest: self.digests.for_task(task), ..self.conditions() }
     }
 
     /// Whether `status` would be news: neither in the baseline nor a known flake.

@@ -34,6 +34,14 @@ impl<'a> Supervised<'a, '_> {
             return Err(self.supervisor.withheld(function).into());
         }
         let mut spent = self.seat.take_spent();
+        // A new worker needs a new context, and some drivers make only a few of those a second.
+        if ended.is_harmless
+            && ended.ending == Ending::ByItself
+            && !self.is_news(task, &ended.attempt)
+        {
+            spent.into_iter().for_each(|spent| self.seat.take_back(spent));
+            return Ok(Review::Counts(Box::new(ended.attempt)));
+        }
         let review = match &ended.ending {
             _ if ended.is_sound || ended.attempt.status <= Status::Pass => {
                 Review::Counts(Box::new(ended.attempt))
@@ -50,6 +58,14 @@ impl<'a> Supervised<'a, '_> {
         Ok(review)
     }
 
+    /// Whether the expectations lack its status, or one of its ways.
+    fn is_news(&self, task: Task, attempt: &Attempt) -> bool {
+        let supervisor = self.supervisor;
+        let is_new_way =
+            |case: usize| supervisor.settings.is_unexpected(supervisor.name(case), attempt);
+        supervisor.is_news(task, attempt.status) || task.case().is_some_and(is_new_way)
+    }
+
     fn lost(&self, attempt: Attempt) -> Review {
         self.supervisor.state().losses += 1;
         Review::Again(Setback::Lost(Box::new(attempt)))
@@ -64,9 +80,7 @@ impl<'a> Supervised<'a, '_> {
         spent: Option<&mut Seat<'a>>,
     ) -> Result<Review> {
         let (supervisor, status) = (self.supervisor, ended.attempt.status);
-        let is_new_way =
-            |case: usize| supervisor.settings.is_unexpected(supervisor.name(case), &ended.attempt);
-        let is_news = supervisor.is_news(task, status) || task.case().is_some_and(is_new_way);
+        let is_news = self.is_news(task, &ended.attempt);
         let hung = match (&ended.ending, task.case()) {
             (Ending::Late(Some(function)), Some(case)) if is_news => {
                 supervisor.state().hangs.add(function, case, true);

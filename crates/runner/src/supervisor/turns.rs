@@ -53,7 +53,7 @@ impl<'a, 's> Supervised<'a, 's> {
     }
 
     pub(super) fn perform(&mut self, task: Task, limit: Limit) -> Result<Ended> {
-        let ended = self.seat.perform(task, self.supervisor.conditions(), limit)?;
+        let ended = self.seat.perform(task, self.supervisor.conditions_with_digest(task), limit)?;
         self.supervisor.learn(task, &ended);
         Ok(ended)
     }
@@ -85,7 +85,7 @@ impl<'a, 's> Supervised<'a, 's> {
         let shared = supervisor.device.read();
         self.catch_up();
         let Limits { short, .. } = supervisor.limits(task);
-        let mut running = match self.seat.begin(task, supervisor.conditions())? {
+        let mut running = match self.seat.begin(task, supervisor.conditions_with_digest(task))? {
             Ok(running) => running,
             Err(ended) => return self.review(task, *ended, short),
         };

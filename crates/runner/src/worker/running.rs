@@ -38,6 +38,8 @@ pub struct Ended {
     pub is_sound: bool,
     /// It failed a check, and the driver neither refused a valid call nor took an invalid one.
     pub is_wrong_answer: bool,
+    /// That answer was a detail or an error code, and so has left no damage.
+    pub is_harmless: bool,
     /// It failed because a valid call gave an error code.
     pub was_refused: bool,
     /// If it went wrong: what the worker had run before.
@@ -53,6 +55,7 @@ impl Ended {
             usage,
             is_sound: false,
             is_wrong_answer: false,
+            is_harmless: false,
             was_refused: false,
             earlier,
         }
@@ -208,8 +211,10 @@ impl<'a> Running<'a> {
                     usage.withheld.is_some() || (attempt.status.is_good() && !is_tainted);
                 let is_sound = is_unharmed && !is_late;
                 let is_wrong_answer = attempt.status == Status::Fail && !is_tainted && !is_late;
+                let is_harmless =
+                    is_wrong_answer && attempt.failures.iter().all(Failure::is_harmless);
                 let ended = Ended::new(attempt, Ending::ByItself);
-                Ended { usage, is_sound, is_wrong_answer, was_refused, ..ended }
+                Ended { usage, is_sound, is_wrong_answer, is_harmless, was_refused, ..ended }
             }
             Some(End::Died(how)) => {
                 let attempt =

@@ -125,6 +125,11 @@ impl<'a> Seat<'a> {
         Some(Seat { idle, history, ..self.another() })
     }
 
+    /// Undoes [`take_spent`](Self::take_spent), for a worker that has turned out to be unharmed.
+    pub fn take_back(&mut self, spent: Seat<'a>) {
+        (self.idle, self.history) = (spent.idle, spent.history);
+    }
+
     pub fn history(&self) -> &[Assignment] {
         &self.history
     }

@@ -2,8 +2,19 @@
 
 use harness::oracle::Type;
 use harness::oracle::convert::{greatest, least};
+use harness::oracle::number::Word;
 
-use crate::sweep::{Operation, mix};
+use crate::sweep::{Operation, mix, shared_aim};
+
+/// Adds an aim that gets two random words.
+macro_rules! aimed {
+    ($operation:expr, |$x:ident, $dice:ident| $operand:expr) => {
+        shared_aim!($operation, |[$x, y, z]| {
+            let $dice = mix($x);
+            [$operand, y, z]
+        })
+    };
+}
 
 /// Adds landmarks and aims, unless the source is so small that every run has all its values.
 pub fn with_hard_inputs(operation: Operation, source: Type, destination: Type) -> Operation {
@@ -14,14 +25,9 @@ pub fn with_hard_inputs(operation: Operation, source: Type, destination: Type) -
         return operation;
     }
     let bits = u64::from(source.bits());
-    let operation = aimed(
-        operation,
-        #[inline(always)]
-        move |x, dice| {
-            let distance = x >> (63 - roll(dice, 0, bits / 2));
-            edges[dice as usize % EDGES].wrapping_add(negated_if(dice >> 63, distance))
-        },
-    );
+    let operation = aimed!(operation, |x, dice| {
+        (dice & (EDGES as u64 - 1)).look_up(&edges).wrapping_add(of_any_length(x, dice, bits / 2))
+    });
     match source.is_float() {
         true => with_hard_floats(operation, source, destination),
         false => with_hard_integers(operation, source, destination),
@@ -64,33 +70,22 @@ fn edges(source: Type, destination: Type) -> [u64; EDGES] {
 
 fn with_hard_integers(operation: Operation, source: Type, destination: Type) -> Operation {
     let (bits, precision) = (u64::from(source.bits()), u64::from(destination.precision()));
-    let operation = aimed(
-        operation,
-        #[inline(always)]
-        move |x, dice| negated_if(dice >> 63, x >> (63 - roll(dice, 0, bits))),
-    );
+    let operation = aimed!(operation, |x, dice| of_any_length(x, dice, bits));
     if !destination.is_float() {
         // It would be in range but for one bit.
-        return aimed(
-            operation,
-            #[inline(always)]
-            move |x, dice| {
-                negated_if(dice >> 63, x >> (63 - roll(dice, 0, precision)))
-                    ^ (1 << roll(dice, 1, bits))
-            },
-        );
+        return aimed!(operation, |x, dice| of_any_length(x, dice, precision)
+            ^ one_bit(dice, bits));
     }
     let longest = bits.min(destination.greatest_exponent() as u64 + 1);
-    let inexact_lengths = longest.saturating_sub(precision).max(1);
-    aimed(
-        operation,
-        #[inline(always)]
-        move |x, dice| {
-            let length = longest - roll(dice, 0, inexact_lengths);
-            let magnitude = (x | 1 << 63) >> (64 - length);
-            negated_if(dice >> 63, near_tie(magnitude, length.saturating_sub(precision), dice))
-        },
-    )
+    aimed!(operation, |x, dice| inexact_integer(x, dice, longest, precision))
+}
+
+/// Of up to `longest` bits, and near a tie between two values of `precision` bits.
+#[inline(always)]
+fn inexact_integer<W: Word>(x: W, dice: W, longest: u64, precision: u64) -> W {
+    let length = W::from(longest) - roll(dice, 0, longest.saturating_sub(precision).max(1));
+    let magnitude = (x | 1u64 << 63) >> (W::from(64) - length);
+    negated_if(dice >> 63, near_tie(magnitude, length.at_least(precision) - precision, dice))
 }
 
 fn with_hard_floats(operation: Operation, source: Type, destination: Type) -> Operation {
@@ -108,45 +103,71 @@ fn with_hard_floats(operation: Operation, source: Type, destination: Type) -> Op
     // An unsigned destination has few negative inputs that are defined; the other aims bring those.
     let is_signed = destination.is_float() || destination.is_signed_integer();
     let kept = if is_signed { source.sign_bit() } else { 0 } | (source.least_normal() - 1);
-    let in_range = move |is_tied: bool| {
-        #[inline(always)]
-        move |x: u64, dice: u64| {
-            let exponent = first + roll(dice, 0, exponents) as i64;
-            let bits = (x & kept) | ((exponent + bias) as u64) << fraction;
-            let dropped = (fraction + (finest - exponent).max(1 - precision)).max(0).min(fraction);
-            if is_tied { near_tie(bits, dropped as u64, dice) } else { bits }
-        }
-    };
-    aimed(aimed(operation, in_range(false)), in_range(true))
+    let floats = Floats { kept, first, exponents, fraction, bias, finest, precision };
+    let operation = aimed!(operation, |x, dice| floats.in_range(x, dice).0);
+    aimed!(operation, |x, dice| {
+        let (bits, dropped) = floats.in_range(x, dice);
+        near_tie(bits, dropped, dice)
+    })
 }
 
-/// `aim` gets two random words.
-fn aimed(operation: Operation, aim: impl Fn(u64, u64) -> u64 + Send + Sync + 'static) -> Operation {
-    operation.aim(
-        #[inline(always)]
-        move |[x, _, _]| [aim(x, mix(x)), 0, 0],
-    )
+/// The floats of a source that are within the range of a destination.
+#[derive(Clone, Copy)]
+struct Floats {
+    /// The bits that stay random.
+    kept: u64,
+    /// The least exponent, and how many there are.
+    first: i64,
+    exponents: u64,
+    /// Of the source.
+    fraction: i64,
+    bias: i64,
+    /// Of the destination.
+    finest: i64,
+    precision: i64,
+}
+
+impl Floats {
+    /// One of them, and how many of its bits a conversion drops.
+    #[inline(always)]
+    fn in_range<W: Word>(self, x: W, dice: W) -> (W, W) {
+        let Floats { kept, first, exponents, fraction, bias, finest, precision } = self;
+        let above_first = roll(dice, 0, exponents);
+        let bits = (x & kept) | (above_first + (first + bias) as u64) << fraction as u64;
+        let step = W::from((finest - first) as u64)
+            .wrapping_sub(above_first)
+            .signed_at_least(1 - precision);
+        (bits, step.wrapping_add(fraction as u64).signed_at_least(0).signed_at_most(fraction))
+    }
 }
 
 /// One of three independent numbers below `sides`. It leaves the top and bottom bytes of `dice` unused.
 #[inline(always)]
-fn roll(dice: u64, die: u32, sides: u64) -> u64 {
+fn roll<W: Word>(dice: W, die: u64, sides: impl Into<W>) -> W {
+    let sides: W = sides.into();
     (((dice >> (8 + 16 * die)) & 0xFFFF) * (sides & 0xFFFF)) >> 16
 }
 
+/// Of either sign, and up to `longest` bits.
 #[inline(always)]
-fn negated_if(bit: u64, value: u64) -> u64 {
-    if bit & 1 == 1 { value.wrapping_neg() } else { value }
+fn of_any_length<W: Word>(x: W, dice: W, longest: u64) -> W {
+    negated_if(dice >> 63, x >> (W::from(63) - roll(dice, 0, longest)))
+}
+
+#[inline(always)]
+fn one_bit<W: Word>(dice: W, below: impl Into<W>) -> W {
+    W::from(1) << roll(dice, 1, below)
+}
+
+#[inline(always)]
+fn negated_if<W: Word>(bit: W, value: W) -> W {
+    W::select(bit.has(1), value.wrapping_neg(), value)
 }
 
 /// Makes the `dropped` low bits a half or nothing, and then mostly moves off by one of those bits.
 #[inline(always)]
-fn near_tie(bits: u64, dropped: u64, dice: u64) -> u64 {
-    let half = if dice & 3 == 0 { 0 } else { (1 << dropped) >> 1 };
-    let nudge = match (dice >> 2) & 3 {
-        0 => 0,
-        1 => 1,
-        _ => 1 << roll(dice, 1, dropped),
-    };
+fn near_tie<W: Word>(bits: W, dropped: W, dice: W) -> W {
+    let half = W::select(dice.has(3), (W::from(1) << dropped) >> 1, 0);
+    let nudge = W::select(dice.has(8), one_bit(dice, dropped), (dice >> 2) & 1);
     ((bits >> dropped << dropped) | half).wrapping_add(negated_if(dice >> 4, nudge))
 }

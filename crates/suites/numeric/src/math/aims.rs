@@ -3,58 +3,100 @@
 use std::f64::consts::{FRAC_PI_2, LN_2, LOG10_2, PI};
 
 use harness::oracle::Type::{self, Float, Half, Int};
+use harness::oracle::number::{Double, Number, Word};
 use harness::oracle::reference::Function::{self, *};
 
 use crate::sweep::specials::around;
-use crate::sweep::{Operation, mix};
+use crate::sweep::{Operation, mix, shared_aim};
 
 /// Adds an aim that is compiled for each floating-point type, as `TYPE`.
 macro_rules! aim {
-    ($operation:ident, $ty:ident, |$($word:pat_param),+| $operands:expr) => {
-        $operation = harness::oracle::with_constant_float!($ty, TYPE => $operation.aim(
-            #[inline(always)]
-            move |[$($word,)+ ..]| $operands,
-        ))
+    ($operation:ident, $ty:ident, |$x:ident| $operand:expr) => {
+        aim!($operation, $ty, |$x, y| [$operand, y])
     };
+    ($operation:ident, $ty:ident, |$x:ident, $y:ident| $operands:expr) => {
+        aim!($operation, $ty, |$x, $y, z| {
+            let [x, y] = $operands;
+            [x, y, z]
+        })
+    };
+    ($operation:ident, $ty:ident, |$x:ident, $y:ident, $z:ident| $operands:expr) => {
+        $operation = harness::oracle::with_constant_float!($ty, TYPE => {
+            shared_aim!($operation, |[$x, $y, $z]| $operands)
+        })
+    };
+}
+
+/// Hosts and devices differ in the NaNs that their arithmetic gives, so all become one.
+#[inline(always)]
+fn nearest<F: Double>(ty: Type, value: F) -> F::Word {
+    F::Word::select(value.is_nan(), ty.quiet_nan(), value.nearest_in(ty))
+}
+
+/// Of the low bits.
+#[inline(always)]
+fn value<W: Word>(ty: Type, word: W) -> W::Double {
+    (word & ty.mask()).value_as(ty)
+}
+
+/// By one bit of `word`.
+#[inline(always)]
+fn either<F: Double>(word: F::Word, bit: u64, if_clear: F, if_set: F) -> F {
+    F::select(word.has(bit), if_set, if_clear)
 }
 
 /// Uniform between -1 and 1.
 #[inline(always)]
-fn unit(word: u64) -> f64 {
-    f64::from_bits(2f64.to_bits() | word >> 12) - 3.0
+fn unit<W: Word>(word: W) -> W::Double {
+    W::Double::from_bits(word >> 12 | 2f64.to_bits()) - 3.0
 }
 
 /// Any sign and significand, with an exponent from `least` up to `end`.
 #[inline(always)]
-fn sized(word: u64, least: i64, end: i64) -> f64 {
-    let exponent = least + ((((word >> 52) & 0x7FF) * (end - least) as u64) >> 11) as i64;
-    f64::from_bits(word & !f64::INFINITY.to_bits() | ((exponent + 1023) as u64) << 52)
+fn sized<W: Word>(word: W, least: i64, end: i64) -> W::Double {
+    let exponent = ((((word >> 52) & 0x7FF) * (end - least) as u64) >> 11) + (least + 1023) as u64;
+    W::Double::from_bits(word & !f64::INFINITY.to_bits() | exponent << 52)
 }
 
 #[inline(always)]
-fn moderate(ty: Type, word: u64) -> f64 {
+fn moderate<W: Word>(ty: Type, word: W) -> W::Double {
     let reach = if ty == Half { 5 } else { 12 };
-    ty.value(ty.nearest(sized(word, -reach, reach)))
+    sized(word, -reach, reach).nearest_in(ty).value_as(ty)
 }
 
 /// Some steps from `centre`: as likely one or two as a thousand or two.
 #[inline(always)]
-fn near(ty: Type, centre: f64, word: u64) -> u64 {
+fn near<W: Word>(ty: Type, centre: impl Into<W::Double>, word: W) -> W {
     let kept = ((word & 0xFF) * u64::from(ty.precision())) >> 8;
-    ty.nearest(centre).wrapping_add((word >> (63 - kept)).wrapping_sub(1 << kept))
+    let steps = (word >> (W::from(63) - kept)).wrapping_sub(W::from(1) << kept);
+    nearest::<W::Double>(ty, centre.into()).wrapping_add(steps)
 }
 
 /// With only the top few bits of its significand, so that results are often exact or ties.
 #[inline(always)]
-fn short(ty: Type, value: f64, word: u64) -> u64 {
-    ty.nearest(value) & (u64::MAX << (((word & 0xFF) * u64::from(ty.precision())) >> 8))
+fn short<W: Word>(ty: Type, value: W::Double, word: W) -> W {
+    nearest(ty, value) & (W::from(u64::MAX) << (((word & 0xFF) * u64::from(ty.precision())) >> 8))
 }
 
 /// The greatest finite value, the least normal one, or the least of all.
 #[inline(always)]
-fn edge(ty: Type, word: u64) -> f64 {
-    let small = if word & 0x100 == 0 { ty.least_normal() } else { 1 };
-    ty.value(if word & 0x200 == 0 { ty.infinity() - 1 } else { small })
+fn edge<W: Word>(ty: Type, word: W) -> W::Double {
+    let small = W::select(word.has(0x100), 1, ty.least_normal());
+    W::select(word.has(0x200), small, ty.infinity() - 1).value_as(ty)
+}
+
+/// Roughly the logarithm of a magnitude, to base two.
+#[inline(always)]
+fn doublings<W: Word>(ty: Type, magnitude: W) -> W::Double {
+    let bits = magnitude.at_most(ty.infinity()).value_as(ty).to_bits();
+    W::Double::from_integer(bits >> 32) * (1.0 / 1048576.0) - 1023.0
+}
+
+/// An `int` up to `reach` in magnitude. Never zero, an edge case that is slow to judge.
+#[inline(always)]
+fn signed<W: Word>(word: W, reach: u64) -> W {
+    let magnitude = (((word >> 32) * reach) >> 32) + 1;
+    W::select(word.has(1), magnitude.wrapping_neg(), magnitude)
 }
 
 /// Where a function overflows, underflows or is known to have gone wrong.
@@ -112,43 +154,43 @@ fn unary(operation: Operation, ty: Type, function: Option<Function>) -> Operatio
         .iter()
         .filter(|landmark| landmark.abs() < 2000.0)
         .fold(4.0, |reach, x| x.abs().max(reach));
-    let centres: [f64; 8] =
-        std::array::from_fn(|n| *landmarks.get(n).unwrap_or(&[1.0, -1.0][n % 2]));
+    let centres: [u64; 8] =
+        std::array::from_fn(|n| landmarks.get(n).unwrap_or(&[1.0, -1.0][n % 2]).to_bits());
     let step = if matches!(function, Some(Sin | Cos | Tan)) { FRAC_PI_2 } else { 0.5 };
-    aim!(operation, ty, |x| [TYPE.nearest(sized(x, -i64::from(TYPE.precision()), 8)), 0, 0]);
-    aim!(operation, ty, |x| [TYPE.nearest(sized(x, -3, 1)), 0, 0]);
-    aim!(operation, ty, |x| [TYPE.nearest(unit(x) * 1.1 * reach), 0, 0]);
-    aim!(operation, ty, |x| [near(TYPE, centres[(x >> 8) as usize % 8], x), 0, 0]);
+    aim!(operation, ty, |x| sized(x, -i64::from(TYPE.precision()), 8).nearest_in(TYPE));
+    aim!(operation, ty, |x| sized(x, -3, 1).nearest_in(TYPE));
+    aim!(operation, ty, |x| (unit(x) * 1.1 * reach).nearest_in(TYPE));
+    aim!(operation, ty, |x| near(
+        TYPE,
+        value(Type::Double, (x >> 8u64 & 7u64).look_up(&centres)),
+        x
+    ));
     aim!(operation, ty, |x| {
-        let multiple = sized(mix(x), 0, if x & 0x100 == 0 { 8 } else { TYPE.precision().into() });
-        [near(TYPE, multiple.round_ties_even() * step, x), 0, 0]
+        let (few, many) = (sized(mix(x), 0, 8), sized(mix(x), 0, TYPE.precision().into()));
+        near(TYPE, either(x, 0x100, few, many).round_ties_even() * step, x)
     });
     operation
 }
 
 fn binary(mut operation: Operation, ty: Type, function: Option<Function>) -> Operation {
     aim!(operation, ty, |x, y| [
-        TYPE.nearest(moderate(TYPE, x)),
-        TYPE.nearest(moderate(TYPE, y)),
-        0
+        moderate(TYPE, x).nearest_in(TYPE),
+        moderate(TYPE, y).nearest_in(TYPE)
     ]);
     if function == Some(Pow) {
         // Results all over the type's range, from a base near one or not, and integer powers.
         let range = (ty.greatest_exponent() + i64::from(ty.precision())) as f64 * 1.05;
         aim!(operation, ty, |x, y| {
             let base = near(TYPE, 1.0, x);
-            [base, TYPE.nearest(unit(y) * range * LN_2 / (TYPE.value(base) - 1.0)), 0]
+            [base, nearest(TYPE, unit(y) * range * LN_2 / (value(TYPE, base) - 1.0))]
         });
         aim!(operation, ty, |x, y| {
-            let base = TYPE.magnitude(x & TYPE.mask());
-            let exponent =
-                f64::from((TYPE.value(base).to_bits() >> 32) as i32) / 1048576.0 - 1023.0;
-            [base, TYPE.nearest(unit(y) * range / exponent), 0]
+            let base = x & (TYPE.sign_bit() - 1);
+            [base, nearest(TYPE, unit(y) * range / doublings(TYPE, base))]
         });
         aim!(operation, ty, |x, y| [
-            TYPE.nearest(sized(x, -2, 2)),
-            TYPE.nearest(sized(y, 0, 10).trunc()),
-            0
+            sized(x, -2, 2).nearest_in(TYPE),
+            sized(y, 0, 10).trunc().nearest_in(TYPE)
         ]);
         return operation;
     }
@@ -157,28 +199,20 @@ fn binary(mut operation: Operation, ty: Type, function: Option<Function>) -> Ope
             operation.landmarks(0, [ty.nearest(-48864.0)]).landmarks(1, [ty.nearest(43648.0)]);
     }
     // Cancellation, and operands of like size anywhere in the range.
-    aim!(operation, ty, |x, y| [
-        x,
-        near(TYPE, TYPE.value(x & TYPE.mask()), y) ^ (y >> 8 & TYPE.sign_bit()),
-        0
-    ]);
+    aim!(operation, ty, |x, y| [x, near(TYPE, value(TYPE, x), y) ^ (y >> 8 & TYPE.sign_bit())]);
     aim!(operation, ty, |x, y| {
         let ratio = sized(y, -2 - i64::from(TYPE.precision()), 3);
-        [x, short(TYPE, TYPE.value(x & TYPE.mask()) * ratio, mix(y)), 0]
+        [x, short(TYPE, value(TYPE, x) * ratio, mix(y))]
     });
     // Products and quotients at the edges of the range.
     aim!(operation, ty, |x, y| {
         let (other, edge) = (moderate(TYPE, y), edge(TYPE, x));
-        [
-            near(TYPE, if x & 0x400 == 0 { edge / other } else { edge * other }, x),
-            TYPE.nearest(other),
-            0,
-        ]
+        [near(TYPE, either(x, 0x400, edge / other, edge * other), x), other.nearest_in(TYPE)]
     });
     // Quotients next to integers and to ties.
     aim!(operation, ty, |x, y| {
         let divisor = short(TYPE, moderate(TYPE, y), x >> 8);
-        [near(TYPE, TYPE.value(divisor) * sized(mix(x), 0, 10).trunc() / 2.0, x), divisor, 0]
+        [near(TYPE, value(TYPE, divisor) * sized(mix(x), 0, 10).trunc() * 0.5, x), divisor]
     });
     operation
 }
@@ -192,18 +226,12 @@ fn with_integer(operation: Operation, ty: Type) -> Operation {
         // An exponent so large that adding the operand's own to it overflows.
         operation = operation.landmarks(0, [0x49B3_4A77]).landmarks(1, [2_147_483_207]);
     }
-    // Never zero, an edge case that is slow to judge.
-    let signed = |word: u64, reach: u64| {
-        let magnitude = 1 + (((word >> 32) * reach) >> 32);
-        if word & 1 == 0 { magnitude } else { magnitude.wrapping_neg() }
-    };
-    aim!(operation, ty, |x, y| [x, signed(y, span as u64 + 4), 0]);
-    aim!(operation, ty, |x, y| [x, signed(y, 9), 0]);
-    aim!(operation, ty, |x, y| [TYPE.nearest(moderate(TYPE, x)), signed(y, 40), 0]);
+    aim!(operation, ty, |x, y| [x, signed(y, span as u64 + 4)]);
+    aim!(operation, ty, |x, y| [x, signed(y, 9)]);
+    aim!(operation, ty, |x, y| [moderate(TYPE, x).nearest_in(TYPE), signed(y, 40)]);
     aim!(operation, ty, |x, y| [
         near(TYPE, 1.0, x) ^ (x >> 8 & TYPE.sign_bit()),
-        ((y as i32) >> (((y >> 32) * 22) >> 32)) as u64,
-        0
+        (y << 32u64).signed_shr((((y >> 32u64) * 22) >> 32u64) + 32)
     ]);
     operation
 }
@@ -217,22 +245,22 @@ fn ternary(mut operation: Operation, ty: Type) -> Operation {
             operation = operation.landmarks(operand, bits);
         }
     }
-    aim!(operation, ty, |x, y, z| [x, y, z].map(|word| TYPE.nearest(moderate(TYPE, word))));
+    aim!(operation, ty, |x, y, z| [x, y, z].map(|word| moderate(TYPE, word).nearest_in(TYPE)));
     // Cancellation.
     aim!(operation, ty, |x, y, z| {
-        let (x, y) = (TYPE.value(x & TYPE.mask()), moderate(TYPE, y));
-        [TYPE.nearest(x), TYPE.nearest(y), near(TYPE, -x * y, z)]
+        let (x, y) = (value(TYPE, x), moderate(TYPE, y));
+        [nearest(TYPE, x), y.nearest_in(TYPE), near(TYPE, -x * y, z)]
     });
     // A product that is a tie by itself, or that makes one, beside an addend of another size.
     aim!(operation, ty, |x, y, z| {
         let (x, y) = (short(TYPE, moderate(TYPE, x), z), short(TYPE, moderate(TYPE, y), z >> 8));
         let reach = 2 * i64::from(TYPE.precision());
-        [x, y, TYPE.nearest(TYPE.value(x) * TYPE.value(y) * sized(mix(z), -reach - 8, reach))]
+        [x, y, nearest(TYPE, value(TYPE, x) * value(TYPE, y) * sized(mix(z), -reach - 8, reach))]
     });
     // A product at an edge of the range.
     aim!(operation, ty, |x, y, z| {
         let (other, edge) = (moderate(TYPE, y), edge(TYPE, x));
-        [near(TYPE, edge / other, x), TYPE.nearest(other), TYPE.nearest(edge * sized(z, -4, 1))]
+        [near(TYPE, edge / other, x), other.nearest_in(TYPE), nearest(TYPE, edge * sized(z, -4, 1))]
     });
     operation
 }

@@ -2,12 +2,13 @@
 
 use harness::Case;
 use harness::oracle::Type;
+use harness::oracle::number::Word;
 use harness::oracle::relational::Relation::{self, *};
 use harness::rules::prelude::*;
 
 use super::truth;
 use crate::operator_rules as rules;
-use crate::sweep::{Operation, mix};
+use crate::sweep::{Operation, mix, shared_aim};
 use crate::table::{Row, row};
 
 const TEST: Rule = Rule {
@@ -89,26 +90,19 @@ pub fn cases() -> Vec<Case> {
 
 /// Operands that are equal, opposite or a bit apart, and values at the ends of the exponent's range.
 fn aimed(operation: Operation, ty: Type) -> Operation {
-    let (sign, infinity, normal, last) =
-        (ty.sign_bit(), ty.infinity(), ty.least_normal(), u64::from(ty.bits() - 1));
-    operation
-        .aim(
-            #[inline(always)]
-            move |[x, y, z]| [x, x ^ (((y >> 63) << (y & last)) ^ (y & (y << 1) & sign)), z],
-        )
-        .aim(
-            #[inline(always)]
-            move |[x, y, z]| {
-                let (x, y) =
-                    (extreme(x, sign, infinity, normal), extreme(y, sign, infinity, normal));
-                [x, y, z]
-            },
-        )
+    let (sign, last) = (ty.sign_bit(), u64::from(ty.bits() - 1));
+    let ends = [sign, ty.infinity(), ty.least_normal()];
+    let operation = shared_aim!(operation, |[x, y, z]| [
+        x,
+        x ^ (((y >> 63) << (y & last)) ^ (y & (y << 1) & sign)),
+        z
+    ]);
+    shared_aim!(operation, |[x, y, z]| [extreme(x, ends), extreme(y, ends), z])
 }
 
 /// The exponent is within one of an end, and the fraction is of any length.
 #[inline(always)]
-fn extreme(bits: u64, sign: u64, infinity: u64, normal: u64) -> u64 {
+fn extreme<W: Word>(bits: W, [sign, infinity, normal]: [u64; 3]) -> W {
     let choice = mix(bits);
     let exponent = ((choice >> 63).wrapping_neg() & infinity) ^ (bits & normal);
     bits & sign | exponent | (bits & (normal - 1)) >> (choice & 63)

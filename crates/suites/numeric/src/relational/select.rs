@@ -6,7 +6,7 @@ use harness::oracle::relational::{bitselect, select};
 use harness::rules::prelude::*;
 
 use super::vector_forms;
-use crate::sweep::{Form, Operation, mix, specials};
+use crate::sweep::{Form, Operation, mix, shared_aim, specials};
 
 const SELECT: Rule = Rule {
     id: "relational.select",
@@ -59,8 +59,5 @@ fn with_few_specials(operation: Operation, ty: Type) -> Operation {
 /// Aims at a choice between two values of `ty`: the condition is zero, or has a single bit.
 pub fn conditions(operation: Operation, ty: Type) -> Operation {
     let last = u64::from(ty.bits() - 1);
-    with_few_specials(operation, ty).aim(
-        #[inline(always)]
-        move |[x, y, z]| [x, y, (z >> 63) << (mix(z) & last)],
-    )
+    shared_aim!(with_few_specials(operation, ty), |[x, y, z]| [x, y, (z >> 63) << (mix(z) & last)])
 }

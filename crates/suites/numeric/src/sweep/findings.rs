@@ -32,7 +32,7 @@ struct Kind {
 
 pub struct Findings<'a> {
     operation: &'a Operation,
-    judge: Judge<'a>,
+    pub judge: Judge<'a>,
     tally: Tally,
     shown: Vec<String>,
     first_variant: Option<Variant>,
@@ -57,6 +57,10 @@ impl<'a> Findings<'a> {
             kinds: BTreeMap::new(),
             remark: None,
         }
+    }
+
+    pub fn tally(&self) -> &Tally {
+        &self.tally
     }
 
     /// Whether it would take too long to count the wrong results to the end.
@@ -189,6 +193,7 @@ impl<'a> Findings<'a> {
             let count = |piece: &[T]| piece.iter().filter(|value| is_poison(value)).count();
             let unwritten: usize = t.parallel(|| values.par_chunks(1 << 16).map(count).sum());
             t.checked(*times);
+            self.tally.checks += times;
             if unwritten <= 8 + len / 8192 {
                 return;
             }

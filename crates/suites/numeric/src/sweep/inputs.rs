@@ -3,12 +3,14 @@
 //! First comes the sample: the special values crossed, then random and hard inputs. After it may
 //! come every bit pattern in turn.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use harness::Depth;
-use harness::oracle::model::{BATCH, Column};
+use harness::oracle::model::{Aligned, BATCH, Column, Operands};
+use harness::oracle::number::Word;
 use harness::oracle::simd::{Simd, vectorised};
+use rayon::prelude::*;
 
 use super::Operation;
 
@@ -26,7 +28,7 @@ const SMALL_SAMPLE: u64 = 1 << 12;
 
 /// Random bits from any others (the finaliser of SplitMix64).
 #[inline(always)]
-pub const fn mix(bits: u64) -> u64 {
+pub fn mix<W: Word>(bits: W) -> W {
     let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     bits ^ (bits >> 31)
@@ -34,14 +36,35 @@ pub const fn mix(bits: u64) -> u64 {
 
 /// A batch's random words are these two columns, stirred by the batch's own keys. Each word is
 /// uniform, and independent of other batches and operands, at a tenth of the cost of [`mix`].
-static NOISE: [Column; 2] = {
-    let (mut noise, mut n) = ([[0; BATCH]; 2], 0);
-    while n < 2 * BATCH {
-        noise[n / BATCH][n % BATCH] = mix(GOLDEN.wrapping_mul(n as u64 + 1));
-        n += 1;
-    }
-    noise
-};
+static NOISE: LazyLock<Aligned<[Column; 2]>> = LazyLock::new(|| {
+    let word = |n: usize| mix(GOLDEN.wrapping_mul(n as u64 + 1));
+    Aligned([0, BATCH].map(|start| std::array::from_fn(|i| word(start + i))))
+});
+
+/// The keys of an operand in the batch that starts at `first`.
+#[inline(always)]
+fn keys<W: Word>(seed: W, first: W, operand: usize) -> [W; 2] {
+    let key = mix(seed.wrapping_add((first + operand as u64).wrapping_mul(GOLDEN)));
+    [key, mix(key)]
+}
+
+#[inline(always)]
+fn stirred<W: Word>(noise: [W; 2], keys: [W; 2]) -> W {
+    (noise[0] ^ keys[0]).wrapping_add(noise[1].wrapping_add(keys[1]).rotated_left(keys[0] & 63))
+}
+
+/// What becomes of a batch's random bits. It is the same for all of them, as a driver's fast path
+/// often needs every lane to be ordinary.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Random,
+    /// A quarter of the operands become special values.
+    Sprinkled,
+    /// By the aim with this number.
+    Aimed(usize),
+}
+
+const SPRINKLED_PERIOD: u64 = 32;
 
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 
@@ -90,6 +113,11 @@ impl Plan {
 
     pub fn len(&self) -> u64 {
         self.sample + self.every
+    }
+
+    /// Whether some of the crossed special values are in `stretch`.
+    pub fn has_crossed(&self, stretch: &Stretch) -> bool {
+        stretch.is_sample && stretch.indices.start < self.crossed
     }
 
     /// The inputs with these indices in the whole plan.
@@ -156,18 +184,96 @@ impl<'a> Inputs<'a> {
         }
     }
 
+    /// The operands at one place.
+    pub fn at(&self, stretch: &Stretch, place: usize) -> Operands {
+        let Aligned(columns) = &mut Aligned([[0; BATCH]; 3]);
+        self.fill(stretch, place - place % BATCH, columns);
+        columns.each_ref().map(|column| column[place % BATCH])
+    }
+
+    /// The first word in which `arrays` are not these inputs: its operand, its index and its right value.
+    pub fn first_difference(
+        &self,
+        stretch: &Stretch,
+        arrays: &[&[u8]],
+    ) -> Option<(usize, usize, u32)> {
+        let types = &self.operation.operands;
+        let compare = |(columns, own): &mut (Aligned<[Column; 3]>, Aligned<[u32; 2 * BATCH]>),
+                       batch: usize| {
+            self.fill(stretch, batch * BATCH, &mut columns.0);
+            (0..types.len()).find_map(|k| {
+                let words = BATCH * types[k].bytes() / 4;
+                let own = &mut own.0[..words];
+                vectorised(
+                    self.simd,
+                    #[inline(always)]
+                    || narrow(&columns.0[k], bytemuck::cast_slice_mut(own)),
+                );
+                let found = &bytemuck::cast_slice::<u8, u32>(arrays[k])[batch * words..][..words];
+                let wrong = (own != found).then(|| (0..words).find(|i| own[*i] != found[*i]))??;
+                Some((k, batch * words + wrong, own[wrong]))
+            })
+        };
+        let batches =
+            (0..arrays[0].len() / types[0].bytes() / BATCH).into_par_iter().with_min_len(64);
+        let room = || (Aligned([[0; BATCH]; 3]), Aligned([0; 2 * BATCH]));
+        batches.map_init(room, compare).find_map_first(|difference| difference)
+    }
+
+    /// Whether the inputs of `stretch` are consecutive 32-bit patterns.
+    pub fn counts_in(&self, stretch: &Stretch) -> bool {
+        !stretch.is_sample && matches!(self.operation.operands[..], [only] if only.bits() == 32)
+    }
+
+    pub fn kind_of(&self, batch: u64) -> Kind {
+        match self.operation.aims.len() as u64 {
+            aims @ 1.. if batch % 2 == 1 => Kind::Aimed((batch / 2 % aims) as usize),
+            _ if batch.is_multiple_of(SPRINKLED_PERIOD) => Kind::Sprinkled,
+            _ => Kind::Random,
+        }
+    }
+
+    /// After this many batches the kinds repeat.
+    pub fn period(&self) -> u64 {
+        SPRINKLED_PERIOD * self.operation.aims.len().max(1) as u64
+    }
+
+    /// The operands with this index among all inputs in turn. Only their low bits count.
+    #[inline(always)]
+    pub fn in_turn<W: Word>(&self, index: W) -> [W; 3] {
+        [0, 1, 2].map(|k| index >> self.bits_before(k))
+    }
+
+    fn bits_before(&self, operand: usize) -> u64 {
+        self.operation.operands.iter().take(operand).map(|ty| u64::from(ty.bits())).sum()
+    }
+
+    /// The random bits in one lane of the batch that starts at `first`.
+    pub fn random_at<W: Word>(&self, seed: W, first: W, lane: W) -> [W; 3] {
+        let noise = NOISE.0.each_ref().map(|column| lane.look_up(column));
+        [0, 1, 2].map(|k| stirred(noise, keys(seed, first, k)))
+    }
+
+    #[inline(always)]
+    pub fn sprinkled<W: Word>(&self, mut operands: [W; 3]) -> [W; 3] {
+        for (specials, bits) in self.specials.iter().zip(&mut operands) {
+            let choice = mix(*bits);
+            let special = (((choice >> 32) * specials.len() as u64) >> 32).look_up(specials);
+            *bits = W::select(choice.has(3), *bits, special);
+        }
+        operands
+    }
+
     fn fill_in_turn(&self, first: u64, columns: &mut [Column; 3]) {
         vectorised(
             self.simd,
             #[inline(always)]
             || {
-                let mut shift = 0;
-                for (ty, column) in self.operation.operands.iter().zip(columns) {
-                    let mask = ty.mask();
+                for (k, (ty, column)) in self.operation.operands.iter().zip(columns).enumerate() {
+                    let (shift, mask) = (self.bits_before(k), ty.mask());
                     for (i, bits) in column.iter_mut().enumerate() {
                         *bits = ((first + i as u64) >> shift) & mask;
                     }
-                    shift += ty.bits();
                 }
             },
         );
@@ -185,28 +291,26 @@ impl<'a> Inputs<'a> {
     }
 
     fn fill_random(&self, first: u64, columns: &mut [Column; 3]) {
-        let Operation { operands, aims, is_scalar, .. } = self.operation;
+        let (Operation { operands, aims, is_scalar, .. }, noise) = (self.operation, &NOISE.0);
         vectorised(
             self.simd,
             #[inline(always)]
             || {
                 for (k, column) in columns.iter_mut().enumerate().take(operands.len()) {
-                    let key = mix(self.seed.wrapping_add((first + k as u64).wrapping_mul(GOLDEN)));
-                    let (other_key, turn) = (mix(key), key as u32 % 64);
+                    let keys = keys(self.seed, first, k);
                     for (i, bits) in column.iter_mut().enumerate() {
-                        let turned = NOISE[1][i].wrapping_add(other_key).rotate_left(turn);
-                        *bits = (NOISE[0][i] ^ key).wrapping_add(turned);
+                        *bits = stirred([noise[0][i], noise[1][i]], keys);
                     }
                 }
             },
         );
-        // A batch is of one kind, as a driver's fast path often needs every lane to be ordinary.
-        match (first / BATCH as u64) as usize {
-            batch if batch % 2 == 1 && !aims.is_empty() => {
-                aims[batch / 2 % aims.len()](self.simd, columns)
+        match self.kind_of(first / BATCH as u64) {
+            Kind::Aimed(aim) => (aims[aim].on_host)(self.simd, columns),
+            Kind::Sprinkled => {
+                let [x, y, z] = columns;
+                (0..BATCH).for_each(|i| [x[i], y[i], z[i]] = self.sprinkled([x[i], y[i], z[i]]));
             }
-            batch if batch % 32 == 0 => self.sprinkle_specials(columns),
-            _ => {}
+            Kind::Random => {}
         }
         vectorised(
             self.simd,
@@ -225,15 +329,22 @@ impl<'a> Inputs<'a> {
             },
         );
     }
+}
 
-    fn sprinkle_specials(&self, columns: &mut [Column; 3]) {
-        for (specials, column) in self.specials.iter().zip(columns) {
-            for bits in column {
-                let choice = mix(*bits);
-                let special = specials[(((choice >> 32) * specials.len() as u64) >> 32) as usize];
-                *bits = select_unpredictable(choice.is_multiple_of(4), special, *bits);
-            }
+/// Writes a column as its values lie in memory.
+#[inline(always)]
+pub fn narrow(column: &Column, bytes: &mut [u8]) {
+    #[inline(always)]
+    fn to<const SIZE: usize>(column: &Column, bytes: &mut [u8]) {
+        for (narrow, bits) in bytes.chunks_exact_mut(SIZE).zip(column) {
+            narrow.copy_from_slice(&bits.to_le_bytes()[..SIZE]);
         }
+    }
+    match bytes.len() / BATCH {
+        1 => to::<1>(column, bytes),
+        2 => to::<2>(column, bytes),
+        4 => to::<4>(column, bytes),
+        _ => to::<8>(column, bytes),
     }
 }
 
@@ -242,7 +353,7 @@ mod tests {
     use std::collections::HashSet;
 
     use harness::oracle::Type::{self, Char, Float};
-    use harness::oracle::model::{Operands, Pattern, exact};
+    use harness::oracle::model::{Pattern, exact};
 
     use super::super::specials;
     use super::*;

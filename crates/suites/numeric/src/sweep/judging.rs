@@ -8,6 +8,7 @@ use harness::oracle::model::{BATCH, Judge, Results, Scratch, Tally, Worst};
 use rayon::prelude::*;
 
 use super::Form;
+use super::inputs::{Inputs, Stretch};
 use super::memory::prefetch;
 
 /// What one form gave for a block.
@@ -23,8 +24,8 @@ pub struct Fetched<'a> {
 
 /// The host's own copy of a block's operands.
 pub enum Operands<'a> {
-    /// Consecutive 32-bit patterns, from this one on.
-    InTurn(u32),
+    /// The device has made its own, so they are made again, a batch at a time.
+    Derived(&'a Inputs<'a>, &'a Stretch),
     /// The bytes of each operand.
     Stored(Vec<&'a [u8]>),
 }
@@ -52,13 +53,14 @@ pub fn tally(
         let places = batch * BATCH..len.min((batch + 1) * BATCH);
         find_distinct(judge.results, forms, &places, &mut distinct);
         match operands {
-            Operands::InTurn(first) => judge.in_turn(
-                &mut scratch,
-                first + places.start as u32,
-                places.start,
-                &distinct,
-                &mut tally,
-            ),
+            Operands::Derived(inputs, block) if inputs.counts_in(block) => {
+                let first = (block.indices.start + places.start as u64) as u32;
+                judge.in_turn(&mut scratch, first, places.start, &distinct, &mut tally);
+            }
+            Operands::Derived(inputs, block) => {
+                inputs.fill(block, places.start, &mut scratch.operands);
+                judge.batch(&mut scratch, places.start, &distinct, &mut tally);
+            }
             Operands::Stored(arrays) => {
                 for (k, (ty, array)) in judge.operands.iter().zip(arrays).enumerate() {
                     scratch.load(judge.simd, k, *ty, piece(array, *ty, &places));

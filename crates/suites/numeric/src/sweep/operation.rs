@@ -5,16 +5,38 @@ use std::sync::Arc;
 use harness::oracle::Type;
 use harness::oracle::model::{BATCH, Column, Model, Operands, Profile, finite_only};
 use harness::oracle::simd::{Simd, vectorised};
+use harness::rules::general::AID;
 use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Language, Requirement, Source};
 
 use super::inputs::Plan;
 use super::kernels::{self, Form, WIDTHS};
-use super::{run, specials};
+use super::symbol::Symbol;
+use super::{aids, run, specials};
 
 type ModelMaker = Box<dyn Fn(&Profile) -> Box<dyn Model> + Send + Sync>;
 type Inputs = Arc<dyn Fn(Operands) -> bool + Send + Sync>;
-type Aim = Box<dyn Fn(Simd, &mut [Column; 3]) + Send + Sync>;
+type BatchAim = Box<dyn Fn(Simd, &mut [Column; 3]) + Send + Sync>;
+type SymbolAim = Box<dyn Fn([Symbol<u64>; 3]) -> [Symbol<u64>; 3] + Send + Sync>;
+
+pub(super) struct Aim {
+    pub on_host: BatchAim,
+    pub on_device: Option<SymbolAim>,
+}
+
+/// [`Operation::aim`] for a sweep of 2^26 random inputs or more, which the device makes itself. The
+/// closure is compiled for `u64` and for symbols, so it may use only what every `Word` has.
+macro_rules! shared_aim {
+    ($operation:expr, |$words:pat_param| $operands:expr) => {
+        $operation
+            .aim(
+                #[inline(always)]
+                move |$words| $operands,
+            )
+            .last_aim_on_device(move |$words| $operands)
+    };
+}
+pub(crate) use shared_aim;
 
 pub const KHRONOS_DEMANDS: Rule = Rule {
     id: "numeric.khronos_demands",
@@ -133,7 +155,7 @@ impl Operation {
     /// `aim` gets 64 random bits for each operand ([`mix`](super::mix) makes more), and the low bits
     /// of what it returns are used. It should be `#[inline(always)]` and free of branches.
     pub fn aim(mut self, aim: impl Fn(Operands) -> Operands + Send + Sync + 'static) -> Operation {
-        self.aims.push(Box::new(move |simd: Simd, [x, y, z]: &mut [Column; 3]| {
+        let on_host = Box::new(move |simd: Simd, [x, y, z]: &mut [Column; 3]| {
             vectorised(
                 simd,
                 #[inline(always)]
@@ -143,7 +165,17 @@ impl Operation {
                     }
                 },
             )
-        }));
+        });
+        self.aims.push(Aim { on_host, on_device: None });
+        self
+    }
+
+    /// For [`shared_aim`].
+    pub(crate) fn last_aim_on_device(
+        mut self,
+        aim: impl Fn([Symbol<u64>; 3]) -> [Symbol<u64>; 3] + Send + Sync + 'static,
+    ) -> Operation {
+        self.aims.last_mut().expect("an aim was just added").on_device = Some(Box::new(aim));
         self
     }
 
@@ -237,7 +269,7 @@ impl Operation {
         let source = if has_halves { source.extension("cl_khr_fp16") } else { source };
         let source = (operation.source)(source);
         let exception = operation.exception.as_ref().map(|exception| exception.0);
-        let other_rules = [operation.special_values, exception, Some(KHRONOS_DEMANDS)];
+        let other_rules = [operation.special_values, exception, Some(KHRONOS_DEMANDS), Some(AID)];
         let (about, call) = (operation.about(), name.split('.').nth(1).map(String::from));
         Case::new(name, rule, move |t| run::run(t, &operation))
             .also(other_rules.into_iter().flatten())
@@ -245,7 +277,7 @@ impl Operation {
             .call(call.unwrap_or_default())
             .requires(requirements)
             .program(source)
-            .program(Source::generated(|| include_str!("aids.cl").into()))
+            .program(aids::source())
             .efforts(quick, full)
     }
 

@@ -5,18 +5,15 @@ use std::cell::RefCell;
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Kernel, NdRange, POISON, Pending, Queue, named};
 use harness::oracle::Type;
-use harness::oracle::model::{Aligned, BATCH, Column};
+use harness::oracle::model::{Aligned, BATCH};
 use harness::oracle::simd::vectorised;
-use harness::{Argument, Buffer, Result, Test, Value, set_arguments};
+use harness::{Argument, Buffer, Result, Test, Value};
 use rayon::prelude::*;
 
-use super::inputs::{Inputs, LANES, Stretch};
+use super::inputs::{Inputs, LANES, Stretch, narrow};
 use super::kernels::advance;
 use super::memory::stream;
 use super::{Form, Operation};
-
-/// The number of the program `aids.cl`.
-pub const AIDS: usize = 1;
 
 /// Even a short block has groups that a CPU device can vectorise across.
 const LEAST_GROUP: usize = 64;
@@ -167,21 +164,22 @@ impl Rig {
 
     /// Starts bringing inputs to the device, and poisons the outputs.
     pub fn upload(&self, slot: &Slot, hosts: Vec<Host<u8>>) -> Result<Vec<Pending<Host<u8>>>> {
-        poison(slot, &slot.outputs)?;
+        // The poison is finite in every type, since NaN is often the right result.
+        for output in &slot.outputs {
+            slot.queue.fill(&output.memory, &[POISON; 128], 0, output.bytes(), &[])?;
+        }
         let write = |(host, input): (Host<u8>, &Buffer<u8>)| {
             Ok(slot.queue.write_later(&input.memory, 0, host, &[])?)
         };
         hosts.into_iter().zip(&slot.inputs).map(write).collect()
     }
 
-    /// Like [`upload`](Self::upload) for consecutive 32-bit patterns, which the device makes itself.
-    pub fn prepare(&self, slot: &Slot, preparer: &Kernel, first: u32) -> Result {
-        let (input, output) = (&slot.inputs[0], &slot.outputs[0]);
-        let words = |buffer: &Buffer<u8>| Value((buffer.bytes() / 4) as u32);
-        set_arguments(preparer, &[input, &words(input), &Value(first), output, &words(output)])?;
-        let items = (input.bytes().max(output.bytes()) / 4).next_multiple_of(1 << 12);
-        slot.queue.launch(preparer, &NdRange::of(&[items]), &[])?;
-        poison(slot, &slot.outputs[1..])
+    /// Something for each output of each slot.
+    pub fn for_each_output<T>(
+        &self,
+        make: impl Fn(&Buffer<u8>) -> Result<T>,
+    ) -> Result<Vec<Vec<T>>> {
+        self.slots.iter().map(|slot| slot.outputs.iter().map(&make).collect()).collect()
     }
 
     pub fn launch_forms(&self, t: &Test<'_>, slot: &Slot) -> Result {
@@ -256,29 +254,5 @@ impl Rig {
                 .try_for_each(|buffer| t.check_guards(buffer))?;
         }
         Ok(())
-    }
-}
-
-/// The poison is finite in every type, since NaN is often the right result.
-fn poison(slot: &Slot, outputs: &[Buffer<u8>]) -> Result {
-    for output in outputs {
-        slot.queue.fill(&output.memory, &[POISON; 128], 0, output.bytes(), &[])?;
-    }
-    Ok(())
-}
-
-#[inline(always)]
-fn narrow(column: &Column, bytes: &mut [u8]) {
-    #[inline(always)]
-    fn to<const SIZE: usize>(column: &Column, bytes: &mut [u8]) {
-        for (narrow, bits) in bytes.chunks_exact_mut(SIZE).zip(column) {
-            narrow.copy_from_slice(&bits.to_le_bytes()[..SIZE]);
-        }
-    }
-    match bytes.len() / BATCH {
-        1 => to::<1>(column, bytes),
-        2 => to::<2>(column, bytes),
-        4 => to::<4>(column, bytes),
-        _ => to::<8>(column, bytes),
     }
 }

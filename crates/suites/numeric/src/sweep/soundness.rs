@@ -200,3 +200,16 @@ fn no_filter_accepts_what_its_exact_path_would_not() {
         }
     });
 }
+
+#[test]
+fn the_device_can_make_the_inputs_of_every_long_sweep() {
+    crate::cases();
+    let is_made = |(_, operation): &&(String, Arc<Operation>)| {
+        let inputs = Inputs::new(operation, Depth::Full, 1);
+        // It panics at an aim that only the host has.
+        super::aids::long_stretch(&inputs)
+            .map(|is_sample| super::aids::maker_program(&inputs, is_sample))
+            .is_some()
+    };
+    assert!(MADE.take().par_iter().filter(is_made).count() > 300);
+}

@@ -1,4 +1,4 @@
-// Integers only, and built apart from the operation under test. The host audits both kernels.
+// Integers only, and built apart from the operation under test. The host audits each kernel.
 
 // Fills the input with consecutive bit patterns, and the output with poison.
 kernel void prepare(global uint *in, uint in_words, uint first, global uint *out, uint out_words) {
@@ -17,4 +17,18 @@ kernel void compare(global uint *sums, global const uint *out, uint stride, uint
         atomic_add(sums + 3 * form + 1, place);
         atomic_add(sums + 3 * form + 2, other);
     }
+}
+
+// Four words for each piece of the results, of which each work-item takes one column.
+kernel void digest(global uint *sums, global const uint *out, uint words) {
+    const uint factors[4] = {FACTORS};
+    uint piece = get_global_id(0) / COLUMNS, column = get_global_id(0) % COLUMNS, state[4];
+    uint place = piece * (4 * COLUMNS * STEPS) + column;
+    for (int k = 0; k < 4; k++) state[k] = factors[k] + column;
+    for (int step = 0; step < STEPS; step++) {
+        for (int k = 0; k < 4; k++, place += COLUMNS) state[k] ^= place < words ? out[place] : 0;
+        for (int k = 0; k < 8; k++)
+            state[k % 4] = (state[k % 4] ^ state[k % 4] >> 15) * factors[k % 4] + state[(k + 3) % 4];
+    }
+    for (int k = 0; k < 4; k++) atomic_xor(sums + 4 * piece + k, state[k]);
 }
