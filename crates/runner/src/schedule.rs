@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc;
+use std::time::{Duration, Instant};
 use std::{ptr, thread};
 
 use anyhow::Result;
@@ -85,6 +86,14 @@ fn in_need_of_help<'j>(running: &[&'j Job]) -> Option<&'j Job> {
     threaded.max_by_key(parts_each).filter(|job| parts_each(job) >= LEAST_PARTS)
 }
 
+/// How many workers a run may have, `elapsed` into it, if the first took `start` to open the driver.
+/// Some drivers start one process at a time, so a short run is over sooner with few.
+fn most_workers(elapsed: Duration, start: Duration) -> usize {
+    const AT_FIRST: u32 = 4;
+    let doublings = elapsed.div_duration_f64(start * AT_FIRST).min(16.0) as u32;
+    (AT_FIRST << doublings) as usize
+}
+
 enum Message<'a, 'j> {
     Part(Fate),
     JobEnded(Box<Seat<'a>>, &'j Job, Result<()>),
@@ -106,6 +115,7 @@ pub fn run_on_workers<'a>(
     sink: &mut dyn Sink,
 ) -> Result<()> {
     let (spare, stop) = (first.another(), first.stop);
+    let (began, start) = (Instant::now(), first.start_time);
     let mut waiting: VecDeque<&Job> = jobs.iter().collect();
     let (mut idle, mut running, mut free) = (vec![first], Vec::new(), budget);
     let mut first_error = None;
@@ -118,7 +128,8 @@ pub fn run_on_workers<'a>(
     let (sender, messages) = mpsc::channel();
     thread::scope(|scope| {
         loop {
-            while !stop.load(Ordering::Relaxed) {
+            let most = most_workers(began.elapsed(), start);
+            while !stop.load(Ordering::Relaxed) && running.len() < most {
                 let fitting = |job| Some((job, free.without(budget.share(job))?));
                 let next = waiting.front().copied().and_then(fitting);
                 let help = || in_need_of_help(&running).and_then(fitting);
@@ -151,7 +162,9 @@ pub fn run_on_workers<'a>(
             if running.is_empty() {
                 break;
             }
-            let result = match messages.recv().expect("this thread holds a sender") {
+            // The wait ends now and then, since more workers may be due.
+            let Ok(message) = messages.recv_timeout(Duration::from_millis(200)) else { continue };
+            let result = match message {
                 Message::Part(_) if first_error.is_some() => Ok(()),
                 Message::Part(fate) => sink.part(fate),
                 Message::JobEnded(seat, job, ended) => {
@@ -197,6 +210,15 @@ mod tests {
             let budget = Budget { cores, team: None, memory_mib }.in_teams(&jobs, is_cpu);
             assert_eq!(budget.team, team, "{cores} {memory_mib} {sweeps} {is_cpu}");
         }
+    }
+
+    #[test]
+    fn workers_double_as_a_run_outlasts_their_starts() {
+        let most = |elapsed, start| {
+            most_workers(Duration::from_millis(elapsed), Duration::from_millis(start))
+        };
+        assert_eq!([0, 1100, 1300, 2500].map(|elapsed| most(elapsed, 300)), [4, 4, 8, 16]);
+        assert!(most(0, 0) > 1000 && most(u64::MAX, 300) > 1000);
     }
 
     #[test]

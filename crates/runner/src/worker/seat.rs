@@ -35,6 +35,8 @@ pub struct Seat<'a> {
     /// `--timeout`, which can lengthen the limit for starting a driver, but not shorten it.
     timeout: Duration,
     start_limit: Duration,
+    /// How long the first worker took to open the driver.
+    pub start_time: Duration,
     pub stop: &'a AtomicBool,
     opened: Option<Opened>,
     idle: Option<Process>,
@@ -61,6 +63,7 @@ impl<'a> Seat<'a> {
             setup,
             timeout: timeout.unwrap_or_default(),
             start_limit,
+            start_time: Duration::ZERO,
             stop,
             opened: None,
             idle: None,
@@ -169,6 +172,7 @@ impl<'a> Seat<'a> {
             "the kernel tests, or clproof itself, changed while they were being run"
         );
         if self.opened.is_none() {
+            self.start_time = clock.elapsed;
             self.start_limit = (10 * clock.elapsed).max(QUICK_DEVICE_LIMIT).max(self.timeout);
         }
         let (first, device) = (&self.opened.get_or_insert(opened.clone()).device, opened.device);

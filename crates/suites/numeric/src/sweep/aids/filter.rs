@@ -11,6 +11,7 @@ use harness::oracle::model::{
 };
 use harness::oracle::number::{Double as _, Number, Word};
 use harness::{Argument, Buffer, Result, Source, Stop, Test, Value, set_arguments};
+use rayon::prelude::*;
 
 use super::planter::{Plant, Planter};
 use super::{aid_that, conclude_with, missed};
@@ -186,14 +187,16 @@ impl Filter {
 
 fn tally_of(judge: Judge<'_>, entries: &mut [Entry]) -> Tally {
     // The device lists them in any order, and of equal errors the first is kept.
-    entries.sort_unstable_by_key(|entry| (entry[1], entry[0], entry[FIRST_RESULT]));
-    let mut tally = Tally::default();
-    for alike in entries.chunk_by(|a, b| a[1] == b[1]) {
+    entries.par_sort_unstable_by_key(|entry| (entry[1], entry[0], entry[FIRST_RESULT]));
+    let of_batch = |entries: &[Entry]| {
         let samples: Vec<Sample> =
-            alike.iter().map(|&[_, _, x, y, r, s]| ([x, y, 0], [r, s])).collect();
-        judge.samples(&samples, alike[0][1], &mut tally);
-    }
-    tally
+            entries.iter().map(|&[_, _, x, y, r, s]| ([x, y, 0], [r, s])).collect();
+        let mut tally = Tally::default();
+        judge.samples(&samples, entries[0][1], &mut tally);
+        tally
+    };
+    let batches = entries.par_chunk_by(|a, b| a[1] == b[1]).flat_map(|it| it.par_chunks(2 * BATCH));
+    batches.map(of_batch).reduce(Tally::default, Tally::merge)
 }
 
 /// A value that a result must not have. `kind` chooses one just below or above the bound, or far off.
