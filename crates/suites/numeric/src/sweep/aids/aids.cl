@@ -1,10 +1,10 @@
 // Integers only, and built apart from the operation under test. The host audits each kernel.
 
 // Fills the input with consecutive bit patterns, and the output with poison.
-kernel void prepare(global uint *in, uint in_words, uint first, global uint *out, uint out_words) {
+kernel void prepare(global uint4 *in, uint in_len, uint first, global uint4 *out, uint out_len) {
     uint place = get_global_id(0);
-    if (place < in_words) in[place] = first + place;
-    if (place < out_words) out[place] = 0xA5A5A5A5;
+    if (place < in_len) in[place] = first + 4 * place + (uint4)(0, 1, 2, 3);
+    if (place < out_len) out[place] = 0xA5A5A5A5;
 }
 
 // For each form, sums up the words that differ from the first form's: how many, where, and what.

@@ -47,12 +47,13 @@ impl Preparer {
             return Ok(false);
         }
         for (result, output) in slot.outputs.iter().enumerate() {
-            let in_words = if is_counted && result == 0 { slot.inputs[0].bytes() / 4 } else { 0 };
-            let out_words = output.bytes() / 4;
+            let in_vectors =
+                if is_counted && result == 0 { slot.inputs[0].bytes() / 16 } else { 0 };
+            let out_vectors = output.bytes() / 16;
             let [in_len, first, out_len] =
-                [in_words, first as usize, out_words].map(|n| Value(n as u32));
+                [in_vectors, first as usize, out_vectors].map(|n| Value(n as u32));
             set_arguments(&self.prepare, &[&slot.inputs[0], &in_len, &first, output, &out_len])?;
-            let items = in_words.max(out_words).next_multiple_of(1 << 12);
+            let items = in_vectors.max(out_vectors).next_multiple_of(1 << 12);
             slot.queue.launch(&self.prepare, &NdRange::of(&[items]), &[])?;
         }
         if let Some(Maker { kernel, tables, .. }) = maker {
