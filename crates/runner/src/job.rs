@@ -47,7 +47,7 @@ impl Job {
 const LONG_SECONDS: f64 = 2.0;
 
 /// Groups parts into jobs. Those that take several cores come last, so that quick results come first.
-/// Of the others, those with a long part start first.
+/// Among their like, those with a long part start first.
 pub fn jobs(catalog: &Catalog, depth: Depth, parts: &[(usize, u32)]) -> Vec<Job> {
     let mut jobs: Vec<Job> = Vec::new();
     let mut job_of: HashMap<(usize, Option<u32>, Cores), usize> = HashMap::new();
@@ -70,7 +70,7 @@ pub fn jobs(catalog: &Catalog, depth: Depth, parts: &[(usize, u32)]) -> Vec<Job>
         |case: &usize| catalog.cases()[*case].effort(depth).part_seconds() >= LONG_SECONDS;
     // By the whole join set, so that a rerun of a few cases keeps their order.
     let is_short = |job: &Job| !catalog.join_set(job.parts[0].0).iter().any(is_long);
-    jobs.sort_by_cached_key(|job| (job.cores, job.cores == Cores::One && is_short(job)));
+    jobs.sort_by_cached_key(|job| (job.cores, is_short(job)));
     jobs
 }
 

@@ -7,12 +7,11 @@ const GPU: &str = "calls_itself_a_gpu";
 /// One of each way of making inputs and of filtering, on enough batches for every aim.
 #[test]
 fn a_device_with_aids_finds_what_the_host_finds_alone() {
-    let cases =
-        "math.pow.f32 math.asin.f64 math.fma.f32 integer.divide.int half.vstore_half_rtp.f64";
+    let cases = "math.pow.f32 math.asin.f64 math.fma.f32 integer.divide.int integer.shift_left_by_scalar.int half.vstore_half_rtp.f64";
     let run = |faults: &str| {
         let sandbox = Sandbox::new();
         let args = format!("{cases} --depth full --variant sample0x180000..0x18c000 --no-join");
-        sandbox.run(faults, &args).expect(0, &["5 pass"]);
+        sandbox.run(faults, &args).expect(0, &["6 pass"]);
         sandbox.results().into_values().map(|result| result["checks"].clone()).collect::<Vec<_>>()
     };
     assert_eq!(run(GPU), run(""));

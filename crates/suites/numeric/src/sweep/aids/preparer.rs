@@ -5,7 +5,7 @@ use harness::oracle::model::BATCH;
 use harness::{Argument, Buffer, Result, Source, Stop, Test, Value, set_arguments};
 
 use super::{LEAST_WORTH_A_BUILD, PROGRAM, audit};
-use crate::sweep::inputs::{Inputs, Kind, Stretch};
+use crate::sweep::inputs::{Inputs, Kind, LANES, Stretch};
 use crate::sweep::rig::{Rig, Slot};
 use crate::sweep::symbol::Functions;
 
@@ -108,7 +108,6 @@ pub fn program(inputs: &Inputs<'_>, is_for_sample: bool) -> (Source, Vec<u64>) {
         cases += &format!("case {}: {name}(v, tables); break; ", number(kind))
     };
     if is_for_sample {
-        assert!(!operation.is_scalar.contains(&true), "no long sweep has a scalar operand");
         functions.add("start", |[first, lane, seed]| inputs.random_at(seed, first, lane));
         functions.add("sprinkle", |words| inputs.sprinkled(words));
         call(Kind::Sprinkled, "sprinkle");
@@ -122,10 +121,14 @@ pub fn program(inputs: &Inputs<'_>, is_for_sample: bool) -> (Source, Vec<u64>) {
     }
     let types = || operation.operands.iter().map(|ty| ty.unsigned().name()).enumerate();
     let parameters: Vec<String> = types().map(|(k, ty)| format!("global {ty} *in{k}")).collect();
-    let stores: String = types().map(|(k, _)| format!("in{k}[place] = v[{k}]; ")).collect();
+    let made = |k: usize| if operation.is_scalar[k] { "leading" } else { "own" };
+    let stores: String =
+        types().map(|(k, _)| format!("in{k}[place] = {}[{k}]; ", made(k))).collect();
     let text = [include_str!("integer_doubles.cl"), &functions.text, include_str!("maker.cl")];
     let source = Source::new(text.concat())
         .define("BATCH", BATCH)
+        .define("LANES", LANES)
+        .define("HAS_SCALARS", u8::from(operation.is_scalar.contains(&true)))
         .define("PERIOD", period)
         .define("INPUTS", parameters.join(", "))
         .define("CASES", cases + "default: break;")
