@@ -6,8 +6,8 @@ use std::ffi::{CStr, c_void};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{self, Command};
-use std::sync::atomic::AtomicIsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicIsize};
 use std::sync::{Once, OnceLock};
 use std::time::Duration;
 use std::{ptr, thread};
@@ -200,6 +200,29 @@ pub const FAULTS: &[Fault] = &[
                 hang();
             }
         });
+    }),
+    // Work that goes well damages the process, so that what follows it goes wrong.
+    Fault::mishap("later_queues_read_wrongly", |table, _| {
+        static HAS_RELEASED: AtomicBool = AtomicBool::new(false);
+        static IS_DAMAGED: AtomicBool = AtomicBool::new(false);
+        intercept!(table.clReleaseCommandQueue, |next, queue| {
+            HAS_RELEASED.store(true, Relaxed);
+            next(queue)
+        });
+        intercept!(table.clCreateCommandQueue, |next, context, device, properties, status| {
+            IS_DAMAGED.store(HAS_RELEASED.load(Relaxed), Relaxed);
+            next(context, device, properties, status)
+        });
+        intercept!(
+            table.clEnqueueReadBuffer,
+            |next, queue, buffer, blocks, offset, size, to, count, after, event| {
+                let status = next(queue, buffer, blocks, offset, size, to, count, after, event);
+                if status == CL_SUCCESS && blocks == CL_TRUE && IS_DAMAGED.load(Relaxed) {
+                    *to.cast::<u8>() ^= 1;
+                }
+                status
+            }
+        );
     }),
     Fault::mishap("build_error", |_, parts| on_source(parts, break_build)),
     Fault::mishap("unruly_text", unruly_text),

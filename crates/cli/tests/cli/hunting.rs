@@ -110,3 +110,10 @@ fn known_finds_that_cannot_be_read_are_refused() {
     hunt(&sandbox, "", "--known old").expect(2, &["find.json is not a find"]);
     assert!(!sandbox.path("found").exists());
 }
+
+#[test]
+fn a_damaged_worker_does_not_lead_the_shrinking_astray() {
+    let faults = "sub_buffer_slices_are_packed,later_queues_read_wrongly";
+    hunt(&Sandbox::new(), faults, "--api --seed 1 --programs 1 --timeout 30")
+        .expect(1, &["shrunk to 1 step", "read_buffer_rect"]);
+}

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use harness::Assignment;
+use harness::rules::Symptom;
 use report::{Attempt, Status};
 
 use super::Supervised;
@@ -93,8 +94,12 @@ impl<'a> Supervised<'a, '_> {
             Some(spent) => self.is_down_in(spent)?,
             None => false,
         };
-        // A lost device refuses calls or hangs. A listed wrong answer is no sign of one.
-        let is_known = ended.is_wrong_answer && !is_news;
+        // A lost device refuses calls or hangs. A listed wrong answer is no sign of one, and nor
+        // is an invalid call that succeeds.
+        let failures = &ended.attempt.failures;
+        let has_accepted =
+            !failures.is_empty() && failures.iter().all(|it| it.symptom == Symptom::Accepted);
+        let is_known = (ended.is_wrong_answer || has_accepted) && !is_news;
         if !is_known && self.sickness()?.is_some() {
             return Ok(self.lost(ended.attempt));
         }
