@@ -26,7 +26,7 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("long_constant_is_misread", |_, _| {
         misread("0x3feff00000000000UL", "0x3ffff00000000000UL")
     })
-    .tried(&[on_gpu(PART_OF_SWEEP, "filters results")]),
+    .tried(&[on_gpu(PART_OF_SWEEP, "filters results").short()]),
     // The digest of any results is zero.
     Fault::bug("atomic_xor_is_lost", |_, _| redefine("atomic_xor", "(p, v) (*(p))"))
         .tried(&[on_gpu(SOME_BLOCKS, "digests results").short()]),

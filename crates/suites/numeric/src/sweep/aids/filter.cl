@@ -40,7 +40,8 @@ kernel void filter(global const ulong *restrict tables, global uint *counts, glo
             uint entry = atomic_inc(counts + LISTED);
             if (entry >= room) continue;
             global ulong *own = list + 6 * entry;
-            own[0] = place, own[1] = form == 0 ? alike : 1, own[2] = x, own[3] = y, own[4] = r, own[5] = s;
+            own[0] = place | (ulong)(v[0] <= ACCEPTED) << 32;
+            own[1] = form == 0 ? alike : 1, own[2] = x, own[3] = y, own[4] = r, own[5] = s;
         }
     }
     if (undefined > 0) atomic_add(counts + UNDEFINED, undefined);

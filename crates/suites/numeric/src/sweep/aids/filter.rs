@@ -27,7 +27,8 @@ const SPOILED: usize = 2;
 const WORST: usize = 3;
 const KNOWN: usize = WORST + RANGES;
 
-/// A place, how many forms gave these results there, two operands and two results.
+/// A place, how many forms gave these results there, two operands and two results. The place has
+/// bit 32 set if the results were accepted, so that a planted one counts only if it was not.
 type Entry = [u64; 6];
 const FIRST_RESULT: usize = 4;
 
