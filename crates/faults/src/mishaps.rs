@@ -23,6 +23,18 @@ use crate::source::rewrite;
 
 /// Runs `mishap` before each launch of a kernel whose name holds `part`.
 pub fn before_launch(table: &mut Table, part: &'static str, mishap: fn()) {
+    on_named_launch(table, part, move || {
+        mishap();
+        None
+    });
+}
+
+/// The same, where `mishap` may refuse the launch with an error.
+fn on_named_launch(
+    table: &mut Table,
+    part: &'static str,
+    mishap: impl Fn() -> Option<cl_int> + Send + Sync + 'static,
+) {
     let info = table.clGetKernelInfo.expect("core");
     on_launch!(table, |launch| {
         let mut name = [0u8; 1024];
@@ -33,10 +45,8 @@ pub fn before_launch(table: &mut Table, part: &'static str, mishap: fn()) {
             name.as_mut_ptr().cast(),
             ptr::null_mut(),
         );
-        if CStr::from_ptr(name.as_ptr().cast()).to_string_lossy().contains(part) {
-            mishap();
-        }
-        launch.send()
+        let is_named = CStr::from_ptr(name.as_ptr().cast()).to_string_lossy().contains(part);
+        is_named.then(&mishap).flatten().unwrap_or_else(|| launch.send())
     });
 }
 
@@ -172,6 +182,9 @@ pub const FAULTS: &[Fault] = &[
     Fault::mishap("crash_later", |table, part| before_launch(table, part, crash_later)),
     Fault::mishap("exit", |table, part| before_launch(table, part, || process::exit(0))),
     Fault::mishap("hang", |table, part| before_launch(table, part, hang)),
+    Fault::mishap("launches_run_out", |table, part| {
+        on_named_launch(table, part, || Some(CL_OUT_OF_RESOURCES))
+    }),
     Fault::mishap("crash_with_helper", |table, part| {
         before_launch(table, part, || (start_helper(), crash()).1)
     }),

@@ -97,7 +97,18 @@ impl Test<'_> {
 
     /// Builds a source that a case cannot declare, since its text depends on the device.
     pub fn program_of(&self, context: &Context, source: &Source) -> Result<Program> {
-        let label = self.session.case(self.assignment.case).name.clone();
+        self.labelled_program("", context, source)
+    }
+
+    /// The same for one of several, which `--dump-programs` tells apart by their labels.
+    pub fn labelled_program(
+        &self,
+        label: &str,
+        context: &Context,
+        source: &Source,
+    ) -> Result<Program> {
+        let name = &self.session.case(self.assignment.case).name;
+        let label = format!("{name}.{label}").trim_end_matches('.').to_owned();
         let (text, options) = (source.render(""), source.options(self.device, self.version)?);
         self.session.programs.build(context, &Recipe { label, text, options, needs_source: false })
     }

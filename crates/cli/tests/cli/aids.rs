@@ -41,3 +41,23 @@ fn the_filter_is_off_where_its_arithmetic_is_wrong() {
         .run(&format!("{liar},fma_of_doubles_rounds_twice"), args)
         .expect(1, &["two buffers differ"]);
 }
+
+#[test]
+fn an_aid_that_is_refused_or_lies_hides_no_wrong_result() {
+    let args = "math.exp.f32 --depth full --variant bits0x40490e00..0x40491200";
+    for mishap in
+        ["build_error:SECOND_POISON", "launches_run_out:filter", "launches_run_out:prepare"]
+    {
+        let sandbox = Sandbox::new();
+        sandbox
+            .run(&format!("{GPU},{mishap}"), &format!("{args} -v"))
+            .expect(0, &["1 warn", "the host did the work"]);
+    }
+    let faults = format!("{GPU},launches_run_out:digest,exp_one_input:0x40490fdb");
+    Sandbox::new().run(&faults, args).expect(1, &["bits 0x40490fdb, at width 4"]);
+
+    let faults = format!("{GPU},atomic_xor_is_lost,rint_folds_ties_away");
+    let sandbox = Sandbox::new();
+    sandbox.run(&faults, "math.rint.f32 --depth full --shard 1/32").expect(1, &["with constant x"]);
+    assert!(sandbox.read("out/parts.jsonl").contains("the kernel that digests results"));
+}

@@ -7,11 +7,9 @@ use std::collections::VecDeque;
 
 use harness::cl::{Host, POISON, Pending};
 use harness::oracle::model::Tally;
-use harness::{Buffer, Result, Stop, Test};
+use harness::{Buffer, Result, Test};
 
-use super::aids::{
-    Aids, Claim, Comparison, Filter, Filtered, Filtering, Preparer, aid_that, missed,
-};
+use super::aids::{Aids, Claim, Comparison, FILTERS, Filter, Filtered, Filtering, Miss, Preparer};
 use super::findings::Findings;
 use super::inputs::{Inputs, Stretch};
 use super::judging::{Fetched, Operands};
@@ -33,7 +31,7 @@ pub struct Sweep<'a, 'f> {
     pub findings: &'a mut Findings<'f>,
     pub reuse: Option<Reuse>,
     /// Set when an aid was caught out. The rest is then uploaded and read whole.
-    pub miss: Option<Stop>,
+    pub miss: &'a mut Option<Miss>,
 }
 
 /// A block that the device is working on.
@@ -87,38 +85,57 @@ impl<'a> Sweep<'a, '_> {
     }
 
     fn aids(&self) -> Option<&'a Aids> {
-        self.miss.is_none().then_some(self.aids)
+        (self.miss.is_none() && !self.aids.is_refused()).then_some(self.aids)
+    }
+
+    /// `None` if there is no such aid, or the driver refuses it.
+    fn with_aid<A, T>(
+        &self,
+        aid: Option<&A>,
+        enqueue: impl FnOnce(&A) -> Result<T>,
+    ) -> Result<Option<T>> {
+        aid.map_or(Ok(None), |aid| self.aids.unless_refused(self.t, enqueue(aid)))
+    }
+
+    fn enqueue_filter(&self, slot: usize, block: &Stretch) -> Result<Option<Filtering>> {
+        let of_sweep = (self.inputs, self.findings.judge);
+        self.with_aid(self.filter()?, |it| it.enqueue(self.t, of_sweep, self.rig, slot, block))
+    }
+
+    fn enqueue_comparer(&self, slot: usize, block: &Stretch) -> Result<Vec<Comparison>> {
+        let comparer = self.aids().and_then(|aids| aids.comparer.as_ref());
+        Ok(self
+            .with_aid(comparer, |it| it.enqueue(self.t, self.rig, slot, block))?
+            .unwrap_or_default())
     }
 
     fn filter(&self) -> Result<Option<&'a Filter>> {
         self.aids().map_or(Ok(None), |aids| aids.filter(self.t, self.rig, self.findings.judge))
     }
 
-    fn note(&mut self, miss: Option<Stop>) {
-        self.miss = self.miss.take().or(miss);
+    fn note(&mut self, miss: Option<Miss>) {
+        *self.miss = self.miss.take().or(miss);
     }
 
     fn launch(&self, number: usize, slot: usize) -> Result<Flight> {
         let Sweep { t, inputs, rig, .. } = *self;
         let (block, buffers) = (&self.blocks[number], &rig.slots[slot]);
         let preparer = self.aids().and_then(|aids| aids.preparer.as_ref());
-        let uploads = match preparer.map_or(Ok(false), |it| it.enqueue(inputs, buffers, block))? {
-            true => Vec::new(),
-            false => rig.upload(buffers, rig.generate(t, inputs, block)?)?,
+        let uploads = match self.with_aid(preparer, |it| it.enqueue(inputs, buffers, block))? {
+            Some(true) => Vec::new(),
+            _ => rig.upload(buffers, rig.generate(t, inputs, block)?)?,
         };
         rig.launch_forms(t, buffers)?;
-        if let Some(digester) = self.aids().and_then(|aids| aids.digester.as_ref()) {
-            digester.enqueue(t, rig, slot, block)?;
-        }
+        let digester = self.aids().and_then(|aids| aids.digester.as_ref());
+        self.with_aid(digester, |it| it.enqueue(t, rig, slot, block))?;
         let (comparisons, wholes) = (Vec::new(), Vec::new());
         let mut flight = Flight { number, slot, uploads, filtering: None, comparisons, wholes };
         if rig.is_cpu || !self.reuse.as_ref().is_some_and(Reuse::is_hopeful) {
-            if let Some(filter) = self.filter()? {
-                flight.filtering =
-                    Some(filter.enqueue(t, (inputs, self.findings.judge), rig, slot, block)?);
-            } else if let Some(comparer) = self.aids().and_then(|aids| aids.comparer.as_ref()) {
-                flight.comparisons = comparer.enqueue(t, rig, slot, block)?;
-            } else {
+            flight.filtering = self.enqueue_filter(slot, block)?;
+            if flight.filtering.is_none() {
+                flight.comparisons = self.enqueue_comparer(slot, block)?;
+            }
+            if flight.filtering.is_none() && flight.comparisons.is_empty() {
                 flight.wholes = self.fetch_wholes(slot)?;
             }
         }
@@ -172,52 +189,62 @@ impl<'a> Sweep<'a, '_> {
                 return Ok(false);
             }
         }
-        let digester = self.aids().and_then(|aids| aids.digester.as_ref());
-        let digest =
-            digester.map(|it| it.conclude(t, self.rig, landed.slot, block, &landed.wholes));
-        let digest = digest
-            .transpose()?
-            .and_then(|digest| digest.map_err(|miss| self.note(Some(miss))).ok());
+        let digest = self.digest(block, landed)?;
         if self.reuse.as_mut().is_some_and(|reuse| reuse.puts_off(number, digest)) {
             return Ok(true);
         }
-
-        let (accepted, filter_miss) = match self.filtered(block, landed)? {
-            Filtered::Clean(tally) => (Some(tally), None),
-            Filtered::Unsure => (None, None),
-            Filtered::Missed(miss) => (None, Some(miss)),
-        };
-        let was_accepted = accepted.is_some();
-        if let Some(tally) = accepted.filter(|_| !is_audited) {
-            self.findings.enter(t, block, &[], tally);
-            t.covered(block.len() as u64);
-            return Ok(true);
+        match self.filtered(block, landed)? {
+            Filtered::Clean(tally) if !is_audited => self.findings.enter(t, block, &[], tally),
+            filtered => {
+                if !self.judge_on_host(block, landed, filtered)? {
+                    return Ok(false);
+                }
+            }
         }
-        self.fetch_distinct(block, landed, filter_miss.is_some())?;
-        let fetched = fetched(self.rig, landed);
+        t.covered(block.len() as u64);
+        Ok(true)
+    }
+
+    fn digest(&mut self, block: &Stretch, landed: &Landed) -> Result<Option<u128>> {
+        let Some(digester) = self.aids().and_then(|aids| aids.digester.as_ref()) else {
+            return Ok(None);
+        };
+        let digest = digester.conclude(self.t, self.rig, landed.slot, block, &landed.wholes)?;
+        Ok(digest.map_err(|miss| self.note(Some(miss))).ok())
+    }
+
+    /// It too says whether the inputs were right.
+    fn judge_on_host(
+        &mut self,
+        block: &Stretch,
+        landed: &mut Landed,
+        filtered: Filtered,
+    ) -> Result<bool> {
+        match filtered {
+            Filtered::Missed(_) => self.need_wholes(landed)?,
+            Filtered::Clean(_) | Filtered::Unsure => self.fetch_distinct(block, landed)?,
+        }
+        let (t, fetched) = (self.t, fetched(self.rig, landed));
         let tally = self.judge(block, landed, &fetched);
+        let miss = match filtered {
+            Filtered::Missed(miss) => Some(miss),
+            Filtered::Clean(_) if !tally.is_clean() => {
+                Some(Miss::new(FILTERS, block, "passed results that the host does not"))
+            }
+            Filtered::Clean(_) | Filtered::Unsure => None,
+        };
         // Before blaming the operation or the filter, make sure that they were given the right inputs.
-        if (tally.wrong > 0 || filter_miss.is_some())
-            && !is_audited
-            && !self.has_right_inputs(block, landed)?
-        {
+        if (tally.wrong > 0 || miss.is_some()) && !self.has_right_inputs(block, landed)? {
             return Ok(false);
         }
-        self.note(filter_miss);
-        let is_clean = tally.is_clean();
+        self.note(miss);
         self.findings.enter(t, block, &fetched, tally);
-        if was_accepted && !is_clean {
-            let message =
-                format!("{}, passed results that the host does not", aid_that("filters results"));
-            self.note(Some(missed(t, block, Stop::fail(message))));
-        }
         for form in &fetched {
             if self.inputs.operation.has_no_bound {
                 self.findings.check_written(t, block, form);
             }
             check_gaps(t, self.rig, block, form)?;
         }
-        t.covered(block.len() as u64);
         Ok(true)
     }
 
@@ -227,7 +254,7 @@ impl<'a> Sweep<'a, '_> {
         chosen == number % AUDIT_PERIOD
             || block.indices.start == 0
             || self.audits_all
-            || self.miss.is_some()
+            || self.aids().is_none()
     }
 
     fn has_right_inputs(&mut self, block: &Stretch, landed: &Landed) -> Result<bool> {
@@ -241,32 +268,31 @@ impl<'a> Sweep<'a, '_> {
         Ok(are_right)
     }
 
+    /// A block that was expected to be as before has not been through the filter yet.
     fn filtered(&self, block: &Stretch, landed: &mut Landed) -> Result<Filtered> {
-        let (Sweep { t, inputs, rig, .. }, judge, slot) = (self, self.findings.judge, landed.slot);
-        let Some(filter) = self.filter()? else { return Ok(Filtered::Unsure) };
-        let late = || filter.enqueue(t, (inputs, judge), rig, slot, block);
-        filter.conclude(
-            t,
-            judge,
-            rig,
-            (slot, block),
-            landed.filtering.take().map_or_else(late, Ok)?,
-        )
+        if landed.filtering.is_none() {
+            landed.filtering = self.enqueue_filter(landed.slot, block)?;
+        }
+        let Some((filter, filtering)) = self.filter()?.zip(landed.filtering.take()) else {
+            return Ok(Filtered::Unsure);
+        };
+        filter.conclude(self.t, self.findings.judge, self.rig, (landed.slot, block), filtering)
     }
 
     /// Fetches the first form's results if the comparer finds the others equal, or else all.
-    fn fetch_distinct(&mut self, block: &Stretch, landed: &mut Landed, needs_all: bool) -> Result {
-        let (t, comparer) = (self.t, self.aids().and_then(|aids| aids.comparer.as_ref()));
-        let comparer = comparer.filter(|_| !needs_all);
-        if let Some(comparer) = comparer.filter(|_| landed.claims.is_empty()) {
-            landed.claims = claims_of(comparer.enqueue(t, self.rig, landed.slot, block)?)?;
+    fn fetch_distinct(&mut self, block: &Stretch, landed: &mut Landed) -> Result {
+        let t = self.t;
+        if landed.claims.is_empty() {
+            landed.claims = claims_of(self.enqueue_comparer(landed.slot, block)?)?;
         }
-        if comparer.is_none() || !landed.claims.iter().all(Claim::finds_forms_equal) {
+        let are_equal =
+            !landed.claims.is_empty() && landed.claims.iter().all(Claim::finds_forms_equal);
+        if !are_equal || self.aids().is_none() {
             self.need_wholes(landed)?;
         }
         if self.miss.is_none() {
             let mut claims = landed.claims.iter().zip(&landed.wholes);
-            self.miss = claims.find_map(|(claim, whole)| claim.audit(t, block, whole.view()));
+            *self.miss = claims.find_map(|(claim, whole)| claim.audit(t, block, whole.view()));
         }
         Ok(())
     }

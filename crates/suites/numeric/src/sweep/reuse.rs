@@ -94,7 +94,7 @@ impl Reuse {
     }
 
     /// After the last block: the earlier tally if all is as before, or else the blocks to run again.
-    pub fn settle(&mut self, judge: Judge<'_>) -> std::result::Result<Tally, Vec<usize>> {
+    pub fn conclude(&mut self, judge: Judge<'_>) -> std::result::Result<Tally, Vec<usize>> {
         let (earlier, unjudged) = (self.earlier.take(), std::mem::take(&mut self.unjudged));
         let is_same =
             |it: &Record| self.results(it.checks, &it.worst).as_ref() == Some(&it.results);

@@ -3,7 +3,7 @@
 use harness::oracle::model::{BATCH, Judge, stricter};
 use harness::{Result, Stop, Test};
 
-use super::aids::Aids;
+use super::aids::{Aids, Miss};
 use super::blocks::Sweep;
 use super::findings::Findings;
 use super::inputs::{Inputs, Stretch};
@@ -32,7 +32,8 @@ pub fn run(t: &Test<'_>, operation: &Operation) -> Result {
     let (operands, results) = (&operation.operands[..], &operation.results[..]);
     let mut findings =
         Findings::new(operation, Judge { model: &*model, operands, results, simd: inputs.simd });
-    let swept = sweep(t, &inputs, &variant, &mut findings);
+    let mut miss = None;
+    let swept = sweep(t, &inputs, &variant, &mut findings, &mut miss);
     if swept.is_ok()
         && t.inputs().start == 0
         && variant.has_form(constants::NAME)
@@ -41,11 +42,11 @@ pub fn run(t: &Test<'_>, operation: &Operation) -> Result {
     {
         constants::run(t, &inputs, &mut findings)?;
     }
-    match swept {
-        Err(stop @ Stop::Refused { .. }) => Err(stop),
-        Err(stop) => t.go_on(findings.conclude(t)).and(Err(stop)),
-        Ok(()) => findings.conclude(t),
+    if !matches!(swept, Err(Stop::Refused { .. })) {
+        t.go_on(findings.conclude(t))?;
     }
+    t.go_on(miss.map_or(Ok(()), |miss| Err(miss.failure(t))))?;
+    swept
 }
 
 fn sweep(
@@ -53,6 +54,7 @@ fn sweep(
     inputs: &Inputs<'_>,
     variant: &Variant,
     findings: &mut Findings<'_>,
+    miss: &mut Option<Miss>,
 ) -> Result {
     let narrowed = |stretches: [Stretch; 2]| -> Vec<Stretch> {
         stretches.into_iter().filter_map(|stretch| variant.narrow(stretch)).collect()
@@ -84,12 +86,12 @@ fn sweep(
         audits_all,
         findings,
         reuse,
-        miss: None,
+        miss,
     };
 
     sweep.run(0..blocks.len())?;
     let judge = sweep.findings.judge;
-    match sweep.reuse.as_mut().map(|reuse| t.parallel(|| reuse.settle(judge))) {
+    match sweep.reuse.as_mut().map(|reuse| t.parallel(|| reuse.conclude(judge))) {
         Some(Ok(tally)) => {
             t.reused(tally.checks);
             t.covered(blocks.iter().map(|block| block.len() as u64).sum());
@@ -99,7 +101,7 @@ fn sweep(
         None => {}
     }
 
-    let Sweep { reuse, miss, .. } = sweep;
+    let Sweep { reuse, .. } = sweep;
     // Spoiled guards would fail every later part too, so those buffers are not kept.
     rig.check_guards(t)?;
     if let Some(reuse) = reuse.filter(|_| miss.is_none() && findings.tally().is_clean()) {
@@ -109,5 +111,5 @@ fn sweep(
         rig,
         aids: if miss.is_some() { Aids::default() } else { aids },
     });
-    miss.map_or(Ok(()), Err)
+    Ok(())
 }

@@ -7,6 +7,14 @@ kernel void prepare(global uint4 *in, uint in_len, uint first, global uint4 *out
     if (place < out_len) out[place] = 0xA5A5A5A5;
 }
 
+// Spoils one value, or puts it back. A copy command would do, but a bug in that would then fail every sweep.
+kernel void plant(global uchar *out, uint start, uint size, global uchar *saved, uint2 bits, uint puts_back) {
+    for (uint k = 0; k < size; k++) {
+        if (!puts_back) saved[k] = out[start + k];
+        out[start + k] = puts_back ? saved[k] : (k < 4 ? bits.x : bits.y) >> 8 * (k % 4);
+    }
+}
+
 // For each form, sums up the words that differ from the first form's: how many, where, and what.
 kernel void compare(global uint *sums, global const uint *out, uint stride, uint forms) {
     uint place = get_global_id(0), first = out[place];

@@ -1,11 +1,11 @@
 //! Compares the forms on the device, so that only the first form's results need cross a slow bus.
 
 use harness::cl::{Host, Kernel, NdRange, Pending, View};
-use harness::{Buffer, Result, Stop, Test, Value, set_arguments};
+use harness::{Buffer, Result, Test, Value, set_arguments};
 use rayon::prelude::*;
 
 use super::planter::{ODD_WORD, Plant, Planter};
-use super::{PROGRAM, audit, conclude_with};
+use super::{Miss, PROGRAM, audit, conclude_with};
 use crate::sweep::inputs::Stretch;
 use crate::sweep::rig::Rig;
 
@@ -85,7 +85,7 @@ impl Claim {
     }
 
     /// Against the results of all forms.
-    pub fn audit(&self, t: &Test<'_>, block: &Stretch, whole: View<'_, u8>) -> Option<Stop> {
+    pub fn audit(&self, t: &Test<'_>, block: &Stretch, whole: View<'_, u8>) -> Option<Miss> {
         let (claimed, planted_at) = (self.sums.view().cast::<u32>(), self.planted_at);
         let (forms, words) = (claimed.values().len() / 3, whole.cast::<u32>().values());
         let truth = t.parallel(|| true_sums(words, forms, planted_at));

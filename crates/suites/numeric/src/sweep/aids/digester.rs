@@ -1,14 +1,14 @@
 //! Digests all the results and guard bytes of a block, by which a later run can know them again.
 
-use harness::cl::{Host, Kernel, NdRange};
-use harness::oracle::digest::{COLUMNS, PIECE_WORDS, of_piece};
+use harness::cl::{Host, Kernel, NdRange, trace};
+use harness::oracle::digest::{COLUMNS, FACTORS, PIECE_WORDS, STEPS, of_piece};
 use harness::oracle::simd;
 use harness::{Buffer, Result, Test, Value, set_arguments};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::planter::{ODD_WORD, Plant, Planter};
-use super::{PROGRAM, audit};
+use super::{Miss, PROGRAM, audit, conclude_with};
 use crate::sweep::inputs::Stretch;
 use crate::sweep::rig::Rig;
 
@@ -69,7 +69,7 @@ impl Digester {
     }
 
     /// The host digests the piece with the planted word itself, and all of `wholes`, which are the
-    /// results if they have been fetched. The inner error is the aid's failure.
+    /// results if they have been fetched.
     pub fn conclude(
         &self,
         t: &Test<'_>,
@@ -77,7 +77,7 @@ impl Digester {
         slot: usize,
         block: &Stretch,
         wholes: &[Host<u8>],
-    ) -> Result<Result<u128>> {
+    ) -> Result<std::result::Result<u128, Miss>> {
         let mut all: Vec<[u32; 4]> = Vec::new();
         for (result, output) in rig.slots[slot].outputs.iter().enumerate() {
             let own = wholes.get(result).map(|whole| of_pieces(t, whole));
@@ -97,10 +97,28 @@ impl Digester {
             let mut spoiled = words.values().to_vec();
             spoiled[planted_at - start] = ODD_WORD;
             digests[piece] = of_piece(simd::best(), &spoiled);
-            if let Some(miss) =
-                audit(t, "digests results", block, claimed.view(), digests.as_flattened())
-            {
-                return Ok(Err(miss));
+            let claims: &[[u32; 4]] = bytemuck::cast_slice(claimed.values());
+            if let Some(wrong) = (0..claims.len()).find(|piece| claims[*piece] != digests[*piece]) {
+                let (words, planted_at) = match wholes.get(result).filter(|_| wrong != piece) {
+                    Some(whole) => (
+                        whole.view().cast::<u32>().slice(wrong * PIECE_WORDS..output.bytes() / 4),
+                        PIECE_WORDS,
+                    ),
+                    None => (words.view(), planted_at - start),
+                };
+                let claim = claimed.view().slice(4 * wrong..4 * wrong + 4);
+                conclude_with(include_str!("digests.c"), "the digest of some results", || {
+                    let factors = trace::c_array(
+                        "uint32_t",
+                        FACTORS.iter().map(|factor| format!("{factor:#x}")),
+                    );
+                    let (claim, place, len) = (claim.place(), words.place(), words.values().len());
+                    format!(
+                        "is_true_digest({claim}, {place}, {len}, {planted_at}, {ODD_WORD:#x}, {COLUMNS}, {STEPS}, {factors})"
+                    )
+                });
+                return Ok(Err(audit(t, "digests results", block, claim, &digests[wrong])
+                    .expect("they differ")));
             }
             digests[piece] = of_piece(simd::best(), words.values());
             all.extend(digests);

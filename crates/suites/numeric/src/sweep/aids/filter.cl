@@ -15,7 +15,7 @@ kernel void filter(global const ulong *restrict tables, global uint *counts, glo
     for (uint place = get_global_id(0); place < stride; place += get_global_size(0)) {
         if (place >= block_len)
             for (uint at = place; at < forms * stride; at += stride)
-                if (R(at) != POISON || S(at) != SECOND_POISON) atomic_or(counts + SPOILED, 1);
+                if (R(at) != POISON || S(at) != SECOND_POISON) atomic_inc(counts + SPOILED);
         if (place >= len) continue;
 
         ulong x = X(place), y = Y(place), first_r = R(place), first_s = S(place), alike = 0;

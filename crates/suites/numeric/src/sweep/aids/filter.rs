@@ -10,15 +10,17 @@ use harness::oracle::model::{
     ACCEPTED, BATCH, Judge, NEGLIGIBLE, Operands, RANGES, Sample, Span, Tally,
 };
 use harness::oracle::number::{Double as _, Number, Word};
-use harness::{Argument, Buffer, Result, Source, Stop, Test, Value, set_arguments};
+use harness::{Argument, Buffer, Result, Source, Test, Value, set_arguments};
 use rayon::prelude::*;
 
 use super::planter::{Plant, Planter};
-use super::{aid_that, conclude_with, missed};
+use super::{Miss, audit, conclude_with};
 use crate::sweep::inputs::{Inputs, Stretch};
 use crate::sweep::rig::Rig;
 use crate::sweep::symbol::{Functions, Symbol};
 use crate::sweep::{mix, specials};
+
+pub const FILTERS: &str = "filters results";
 
 /// Places in the kernel's `counts`.
 const LISTED: usize = 0;
@@ -40,7 +42,8 @@ const INPUTS_PER_ITEM: usize = 16;
 pub struct Filter {
     kernel: Kernel,
     tables: Buffer<u64>,
-    planter: Planter,
+    /// For a result, and for the gap after the results of a form.
+    planters: [Planter; 2],
     /// For each slot.
     counts: Vec<Buffer<u32>>,
     lists: Vec<Buffer<Entry>>,
@@ -56,7 +59,7 @@ pub enum Filtered {
     /// Nothing is wrong with the block.
     Clean(Tally),
     Unsure,
-    Missed(Stop),
+    Missed(Miss),
 }
 
 impl Filter {
@@ -64,7 +67,8 @@ impl Filter {
     pub fn new(t: &Test<'_>, rig: &Rig, judge: Judge<'_>) -> Result<Option<Filter>> {
         let Some(filter) = judge.model.filter() else { return Ok(None) };
         let (source, tables) = t.parallel(|| program(filter, judge.operands, judge.results));
-        let (program, tables) = (t.program_of(t.context, &source)?, t.input(&tables)?);
+        let (program, tables) =
+            (t.labelled_program("filter", t.context, &source)?, t.input(&tables)?);
         if !has_sound_arithmetic(t, &program.kernel(c"check")?, &tables)? {
             return Ok(None);
         }
@@ -72,7 +76,7 @@ impl Filter {
         let filter = Filter {
             kernel: program.kernel(c"filter")?,
             tables,
-            planter: Planter::new(t, rig)?,
+            planters: [Planter::new(t, rig)?, Planter::new(t, rig)?],
             counts: rig.slots.iter().map(|_| t.output(KNOWN + RANGES)).collect::<Result<_>>()?,
             lists: rig.slots.iter().map(|_| t.output(room)).collect::<Result<_>>()?,
         };
@@ -97,8 +101,8 @@ impl Filter {
     ) -> Result<Filtering> {
         let (buffers, counts, list) = (&rig.slots[slot], &self.counts[slot], &self.lists[slot]);
         let queue = &buffers.queue;
-        queue.fill(&counts.memory, &0u32, 0, 4 * WORST, &[])?;
         queue.copy((&counts.memory, 4 * WORST), (&counts.memory, 4 * KNOWN), 4 * RANGES, &[])?;
+        queue.fill(&counts.memory, &0u32, 0, 4 * WORST, &[])?;
         let look = || {
             let sizes = [list.len, block.len(), rig.block_len, rig.stride, rig.forms.len()];
             let sizes = sizes.map(|size| Value(size as u32));
@@ -123,10 +127,13 @@ impl Filter {
             ))
         };
         let planted = t.parallel(|| std::iter::repeat_with(tried).take(16).flatten().next());
-        match planted {
-            Some((plant, _)) => self.planter.during(rig, slot, plant, look)?,
-            None => look()?,
-        }
+        let index = rng.usize(..forms) * stride + rng.usize(rig.block_len..stride);
+        let result = rng.usize(..judge.results.len());
+        let in_gap = Plant { result, ty: judge.results[result], index, bits: 0 };
+        self.planters[1].during(rig, slot, in_gap, || match planted {
+            Some((plant, _)) => self.planters[0].during(rig, slot, plant, look),
+            None => look(),
+        })?;
         Ok(Filtering { planted })
     }
 
@@ -142,8 +149,13 @@ impl Filter {
         let counts: Host<u32> = buffers.queue.read(&self.counts[slot].memory, 0, WORST)?;
         let [listed, undefined, spoiled] =
             [LISTED, UNDEFINED, SPOILED].map(|at| counts.values()[at] as usize);
-        if listed > list.len || undefined > block.len() || spoiled > 0 {
+        if listed > list.len || undefined > block.len() || spoiled > 1 {
             return Ok(Filtered::Unsure);
+        }
+        if let Some(miss) =
+            audit(t, FILTERS, block, counts.view().slice(SPOILED..SPOILED + 1), &[1])
+        {
+            return Ok(Filtered::Missed(miss));
         }
         let read: Host<Entry> = buffers.queue.read(&list.memory, 0, listed.max(1))?;
         let mut entries = read.values()[..listed].to_vec();
@@ -160,11 +172,11 @@ impl Filter {
                         list.len, plant.bits
                     )
                 });
-                let message = format!(
-                    "{}, passed a wrong result that was planted",
-                    aid_that("filters results")
-                );
-                return Ok(Filtered::Missed(missed(t, block, Stop::fail(message))));
+                return Ok(Filtered::Missed(Miss::new(
+                    FILTERS,
+                    block,
+                    "passed a wrong result that was planted",
+                )));
             };
             if entry[1] != 1 || entry[2..4] != operands[..2] {
                 return Ok(Filtered::Unsure);

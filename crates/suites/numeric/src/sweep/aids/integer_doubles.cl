@@ -57,7 +57,7 @@ static real times(real a, real b) {
     int x_exponent, y_exponent;
     x = unpacked(x, &x_exponent);
     y = unpacked(y, &y_exponent);
-    // By halves, since mul_hi is under test.
+    // By halves, since drivers have had bugs in mul_hi of ulong.
     ulong x_low = (uint)x, y_low = (uint)y;
     ulong middle = (x >> 32) * y_low + x_low * (y >> 32) + (x_low * y_low >> 32);
     ulong high = (x >> 32) * (y >> 32) + (middle >> 32);

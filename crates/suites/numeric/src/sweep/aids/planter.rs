@@ -1,8 +1,10 @@
 //! Spoils one result on the device for as long as an aid looks at it.
 
-use harness::oracle::{Scalar, Type, with_scalar};
-use harness::{Buffer, Result, Test};
+use harness::cl::{Kernel, NdRange};
+use harness::oracle::Type;
+use harness::{Buffer, Result, Test, Value, set_arguments};
 
+use super::PROGRAM;
 use crate::sweep::rig::Rig;
 
 /// A word that is hardly ever a result.
@@ -25,13 +27,15 @@ impl Plant {
 }
 
 pub struct Planter {
+    kernel: Kernel,
     /// For each slot, room for the true value.
     saved: Vec<Buffer<u64>>,
 }
 
 impl Planter {
     pub fn new(t: &Test<'_>, rig: &Rig) -> Result<Planter> {
-        Ok(Planter { saved: rig.slots.iter().map(|_| t.output(1)).collect::<Result<_>>()? })
+        let saved = rig.slots.iter().map(|_| t.output(1)).collect::<Result<_>>()?;
+        Ok(Planter { kernel: t.kernel_of(PROGRAM, "plant")?, saved })
     }
 
     /// `look` enqueues the aid.
@@ -42,13 +46,19 @@ impl Planter {
         plant: Plant,
         look: impl FnOnce() -> Result,
     ) -> Result {
-        let (queue, size) = (&rig.slots[slot].queue, plant.ty.bytes());
-        let spoiled = (&rig.slots[slot].outputs[plant.result].memory, plant.index * size);
-        let saved = (&self.saved[slot].memory, 0);
-        queue.copy(spoiled, saved, size, &[])?;
-        with_scalar!(plant.ty, T => queue.fill(spoiled.0, &T::with_bits(plant.bits), spoiled.1, size, &[]))?;
-        look()?;
-        queue.copy(saved, spoiled, size, &[])?;
-        Ok(())
+        let (buffers, size) = (&rig.slots[slot], plant.ty.bytes());
+        let [start, size] = [plant.index * size, size].map(|bytes| Value(bytes as u32));
+        let bits = Value([plant.bits as u32, (plant.bits >> 32) as u32]);
+        let enqueue = |puts_back: bool| -> Result {
+            let (output, puts_back) = (&buffers.outputs[plant.result], Value(u32::from(puts_back)));
+            set_arguments(
+                &self.kernel,
+                &[output, &start, &size, &self.saved[slot], &bits, &puts_back],
+            )?;
+            Ok(buffers.queue.launch(&self.kernel, &NdRange::of(&[1]), &[]).map(drop)?)
+        };
+        enqueue(false)?;
+        let looked = look();
+        enqueue(true).and(looked)
     }
 }

@@ -2,9 +2,9 @@
 
 use harness::cl::{Kernel, NdRange};
 use harness::oracle::model::BATCH;
-use harness::{Argument, Buffer, Result, Source, Stop, Test, Value, set_arguments};
+use harness::{Argument, Buffer, Result, Source, Test, Value, set_arguments};
 
-use super::{LEAST_WORTH_A_BUILD, PROGRAM, audit};
+use super::{LEAST_WORTH_A_BUILD, Miss, PROGRAM, audit};
 use crate::sweep::inputs::{Inputs, Kind, LANES, Stretch};
 use crate::sweep::rig::{Rig, Slot};
 use crate::sweep::symbol::Functions;
@@ -27,7 +27,7 @@ impl Preparer {
     pub fn new(t: &Test<'_>, inputs: &Inputs<'_>, may_build: bool) -> Result<Option<Preparer>> {
         let make = |is_for_sample: bool| -> Result<Maker> {
             let (source, tables) = program(inputs, is_for_sample);
-            let kernel = t.program_of(t.context, &source)?.kernel(c"make")?;
+            let kernel = t.labelled_program("maker", t.context, &source)?.kernel(c"make")?;
             Ok(Maker { kernel, tables: t.input(&tables)?, is_for_sample })
         };
         let maker = long_stretch(inputs).filter(|_| may_build).map(make).transpose()?;
@@ -74,7 +74,7 @@ impl Preparer {
         rig: &Rig,
         slot: &Slot,
         block: &Stretch,
-    ) -> Result<Option<Stop>> {
+    ) -> Result<Option<Miss>> {
         let fetch = |input: &Buffer<u8>| Ok(rig.fetch(t, slot, input, input.bytes())?.wait()?);
         let hosts = slot.inputs.iter().map(fetch).collect::<Result<Vec<_>>>()?;
         let arrays: Vec<&[u8]> = hosts.iter().map(|host| host.values()).collect();
