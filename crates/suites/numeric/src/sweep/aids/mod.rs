@@ -1,8 +1,8 @@
 //! Kernels of our own that take work off the host in a long sweep.
 //!
 //! They run on the driver under test, so none is trusted. Each that looks at results must find an
-//! error that is planted in every block, and some blocks are also checked whole on the host. An aid that is caught out
-//! fails the case, and from there on the host does everything itself.
+//! error that is planted in every block, and some blocks are also checked whole on the host. An aid
+//! that is caught out fails the case, and from there on the host does everything itself.
 
 mod comparer;
 mod digester;
