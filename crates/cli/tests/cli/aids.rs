@@ -58,6 +58,6 @@ fn an_aid_that_is_refused_or_lies_hides_no_wrong_result() {
 
     let faults = format!("{GPU},atomic_xor_is_lost,rint_folds_ties_away");
     let sandbox = Sandbox::new();
-    sandbox.run(&faults, "math.rint.f32 --depth full --shard 1/32").expect(1, &["with constant x"]);
-    assert!(sandbox.read("out/parts.jsonl").contains("the kernel that digests results"));
+    sandbox.run(&faults, "math.rint.relaxed_f32 --depth full").expect(1, &["with constant x"]);
+    assert!(sandbox.read("out/results.jsonl").contains("the kernel that digests results"));
 }
