@@ -6,8 +6,8 @@ use std::ffi::{CStr, c_void};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{self, Command};
+use std::sync::atomic::AtomicIsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicIsize};
 use std::sync::{Once, OnceLock};
 use std::time::Duration;
 use std::{ptr, thread};
@@ -214,23 +214,20 @@ pub const FAULTS: &[Fault] = &[
             }
         });
     }),
-    // Work that goes well damages the process, so that what follows it goes wrong.
-    Fault::mishap("later_queues_read_wrongly", |table, _| {
-        static HAS_RELEASED: AtomicBool = AtomicBool::new(false);
-        static IS_DAMAGED: AtomicBool = AtomicBool::new(false);
-        intercept!(table.clReleaseCommandQueue, |next, queue| {
-            HAS_RELEASED.store(true, Relaxed);
-            next(queue)
-        });
-        intercept!(table.clCreateCommandQueue, |next, context, device, properties, status| {
-            IS_DAMAGED.store(HAS_RELEASED.load(Relaxed), Relaxed);
-            next(context, device, properties, status)
-        });
+    // The parameter is the number of the one process whose reads are wrong.
+    Fault::mishap("reads_wrong_once", |table, number| {
+        let mut count = std::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(shared_file())
+            .expect("it can be made");
+        count.write_all(b".").expect("it can be written");
+        let is_chosen = count.metadata().is_ok_and(|count| count.len().to_string() == number);
         intercept!(
             table.clEnqueueReadBuffer,
             |next, queue, buffer, blocks, offset, size, to, count, after, event| {
                 let status = next(queue, buffer, blocks, offset, size, to, count, after, event);
-                if status == CL_SUCCESS && blocks == CL_TRUE && IS_DAMAGED.load(Relaxed) {
+                if is_chosen && status == CL_SUCCESS && blocks == CL_TRUE {
                     *to.cast::<u8>() ^= 1;
                 }
                 status

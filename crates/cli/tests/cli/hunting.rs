@@ -112,8 +112,9 @@ fn known_finds_that_cannot_be_read_are_refused() {
 }
 
 #[test]
-fn a_damaged_worker_does_not_lead_the_shrinking_astray() {
-    let faults = "sub_buffer_slices_are_packed,later_queues_read_wrongly";
+fn a_wrong_result_by_chance_does_not_lead_the_shrinking_astray() {
+    // That worker is the first to get a smaller program which lacks the step at fault.
+    let faults = "sub_buffer_slices_are_packed,reads_wrong_once:8";
     hunt(&Sandbox::new(), faults, "--api --seed 1 --programs 1 --timeout 30")
         .expect(1, &["shrunk to 1 step", "read_buffer_rect"]);
 }
