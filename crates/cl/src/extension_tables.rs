@@ -4,6 +4,8 @@
 
 #![allow(non_snake_case)]
 
+use std::ffi::c_void;
+
 use crate::signature::WithProperties;
 use crate::sys::*;
 use crate::{Device, Platform, Result, trace};
@@ -15,7 +17,7 @@ macro_rules! table {
         $table:ident { $($function:ident: $signature:ty),* $(; $($field:ident: $type:ty),*)? }
     ) => {
         $(#[$doc])*
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Debug)]
         pub struct $table {
             $(pub $function: $signature,)*
             $($(pub $field: $type,)*)?
@@ -36,14 +38,16 @@ macro_rules! table {
 }
 
 table! {
-    /// Of `cl_khr_semaphore`.
+    /// Of `cl_khr_semaphore`, and of the extensions for external semaphores.
     SemaphoreFunctions {
         clCreateSemaphoreWithPropertiesKHR: clCreateSemaphoreWithPropertiesKHR_fn,
         clRetainSemaphoreKHR: clRetainSemaphoreKHR_fn,
         clReleaseSemaphoreKHR: clReleaseSemaphoreKHR_fn,
         clGetSemaphoreInfoKHR: clGetSemaphoreInfoKHR_fn,
         clEnqueueSignalSemaphoresKHR: clEnqueueSignalSemaphoresKHR_fn,
-        clEnqueueWaitSemaphoresKHR: clEnqueueWaitSemaphoresKHR_fn
+        clEnqueueWaitSemaphoresKHR: clEnqueueWaitSemaphoresKHR_fn,
+        clGetSemaphoreHandleForTypeKHR: clGetSemaphoreHandleForTypeKHR_fn,
+        clReImportSemaphoreSyncFdKHR: clReImportSemaphoreSyncFdKHR_fn
     }
 }
 
@@ -57,7 +61,51 @@ impl SemaphoreFunctions {
 }
 
 table! {
-    /// Of `cl_khr_command_buffer`.
+    /// Of `cl_intel_unified_shared_memory`.
+    UsmFunctions {
+        clHostMemAllocINTEL: clHostMemAllocINTEL_fn,
+        clDeviceMemAllocINTEL: clDeviceMemAllocINTEL_fn,
+        clSharedMemAllocINTEL: clSharedMemAllocINTEL_fn,
+        clMemFreeINTEL: clMemFreeINTEL_fn,
+        clMemBlockingFreeINTEL: clMemBlockingFreeINTEL_fn,
+        clGetMemAllocInfoINTEL: clGetMemAllocInfoINTEL_fn,
+        clSetKernelArgMemPointerINTEL: clSetKernelArgMemPointerINTEL_fn,
+        clEnqueueMemFillINTEL: clEnqueueMemFillINTEL_fn,
+        clEnqueueMemcpyINTEL: clEnqueueMemcpyINTEL_fn,
+        clEnqueueMigrateMemINTEL: clEnqueueMigrateMemINTEL_fn,
+        clEnqueueMemAdviseINTEL: clEnqueueMemAdviseINTEL_fn
+    }
+}
+
+impl UsmFunctions {
+    pub const EXTENSION: &str = "cl_intel_unified_shared_memory";
+
+    pub fn of(device: &Device) -> Result<Self> {
+        // SAFETY: every revision has these signatures.
+        unsafe { Self::find(&device.platform()?) }
+    }
+}
+
+table! {
+    /// Of `cl_ext_buffer_device_address`.
+    DeviceAddressFunctions { clSetKernelArgDevicePointerEXT: clSetKernelArgDevicePointerEXT_fn }
+}
+
+impl DeviceAddressFunctions {
+    pub const EXTENSION: &str = "cl_ext_buffer_device_address";
+
+    /// `None` before revision 1.0.2, when the function had another signature.
+    pub fn of(device: &Device) -> Result<Option<Self>> {
+        let reported = trace::unless_at_fault(|| device.extension_revision(Self::EXTENSION))?;
+        // SAFETY: no later revision has changed it.
+        (reported >= Some([1, 0, 2]))
+            .then(|| unsafe { Self::find(&device.platform()?) })
+            .transpose()
+    }
+}
+
+table! {
+    /// Of `cl_khr_command_buffer`, and of the two extensions that build on it.
     CommandBufferFunctions {
         clCreateCommandBufferKHR: clCreateCommandBufferKHR_fn,
         clRetainCommandBufferKHR: clRetainCommandBufferKHR_fn,
@@ -65,36 +113,93 @@ table! {
         clGetCommandBufferInfoKHR: clGetCommandBufferInfoKHR_fn,
         clFinalizeCommandBufferKHR: clFinalizeCommandBufferKHR_fn,
         clEnqueueCommandBufferKHR: clEnqueueCommandBufferKHR_fn,
-        clCommandNDRangeKernelKHR: clCommandNDRangeKernelKHR_fn;
-        recording: RecordingFunctions,
+        clCommandNDRangeKernelKHR: clCommandNDRangeKernelKHR_fn,
+        clRemapCommandBufferKHR: clRemapCommandBufferKHR_fn,
+        clGetMutableCommandInfoKHR: clGetMutableCommandInfoKHR_fn;
+        recording: Option<RecordingFunctions>,
         revision: [u32; 3]
     }
 }
 
-impl CommandBufferFunctions {
-    pub const EXTENSION: &str = "cl_khr_command_buffer";
+/// An extension whose signatures have changed from one revision to another.
+#[derive(Clone, Copy)]
+pub struct Provisional {
+    pub name: &'static str,
+    /// The last revision in the specification that the cases are written from.
+    pub latest: [u32; 3],
+}
 
-    /// The latest revision that is known. A later one is taken to have its signatures.
-    pub const LATEST: [u32; 3] = [0, 9, 8];
+impl Provisional {
+    pub fn revision(self, device: &Device) -> Result<Option<[u32; 3]>> {
+        trace::unless_at_fault(|| device.extension_revision(self.name))
+    }
+
+    /// The specification has no 1.0.0, but drivers that report it have the latest signatures.
+    pub fn has_known_signatures(self, revision: [u32; 3]) -> bool {
+        ([0, 9, 0]..=self.latest).contains(&revision) || revision == [1, 0, 0]
+    }
+}
+
+impl CommandBufferFunctions {
+    pub const EXTENSION: Provisional =
+        Provisional { name: "cl_khr_command_buffer", latest: [0, 9, 8] };
 
     /// `None` if the device reports no revision of the extension.
     pub fn of(device: &Device) -> Result<Option<Self>> {
-        let reported = trace::unless_at_fault(|| device.extension_revision(Self::EXTENSION))?;
-        let Some(revision) = reported else { return Ok(None) };
+        let Some(revision) = Self::EXTENSION.revision(device)? else { return Ok(None) };
         let platform = device.platform()?;
         // SAFETY: 0.9.5 is the only revision that has changed a signature.
         unsafe {
-            let recording = match revision >= [0, 9, 5] {
-                true => RecordingFunctions::Current(Current::find(&platform)?),
-                false => RecordingFunctions::Early(Early::find(&platform)?),
+            let recording = match revision {
+                _ if !Self::EXTENSION.has_known_signatures(revision) => None,
+                [0, 9, ..5] => Some(RecordingFunctions::Early(Early::find(&platform)?)),
+                _ => Some(RecordingFunctions::Current(Current::find(&platform)?)),
             };
             Self::find(&platform, recording, revision).map(Some)
         }
     }
 }
 
-/// The functions whose signature depends on the revision. [`record!`](crate::record) calls them.
+table! {
+    /// From revision 0.9.2 on.
+    WithArrays { clUpdateMutableCommandsKHR: clUpdateMutableCommandsKHR_fn }
+}
+
+table! {
+    /// Before revision 0.9.2.
+    WithLinkedList {
+        clUpdateMutableCommandsKHR: Option<unsafe extern "C" fn(*mut c_void, *const c_void) -> cl_int>
+    }
+}
+
+/// `clUpdateMutableCommandsKHR`, whose signature depends on the revision of its own extension.
 #[derive(Clone, Copy)]
+pub enum UpdateFunction {
+    Arrays(WithArrays),
+    LinkedList(WithLinkedList),
+}
+
+impl UpdateFunction {
+    pub const EXTENSION: Provisional =
+        Provisional { name: "cl_khr_command_buffer_mutable_dispatch", latest: [0, 9, 5] };
+
+    /// `None` unless the device reports a revision whose signature is known.
+    pub fn of(device: &Device) -> Result<Option<Self>> {
+        let revision = Self::EXTENSION.revision(device)?;
+        Ok(match revision.filter(|it| Self::EXTENSION.has_known_signatures(*it)) {
+            None => None,
+            Some([0, 9, ..2]) => {
+                // SAFETY: 0.9.2 is the only revision that has changed it.
+                Some(Self::LinkedList(unsafe { WithLinkedList::find(&device.platform()?) }?))
+            }
+            // SAFETY: as above.
+            Some(_) => Some(Self::Arrays(unsafe { WithArrays::find(&device.platform()?) }?)),
+        })
+    }
+}
+
+/// The functions whose signature depends on the revision. [`record!`](crate::record) calls them.
+#[derive(Clone, Copy, Debug)]
 pub enum RecordingFunctions {
     Current(Current),
     Early(Early),
@@ -132,7 +237,7 @@ recording_tables! {
 #[macro_export]
 macro_rules! record {
     ($table:expr => $name:ident($buffer:expr, $queue:expr, $properties:expr, $($arg:expr),* $(,)?)) => {
-        match &$table.recording {
+        match $table.recording.as_ref().expect("the case requires a known revision") {
             $crate::RecordingFunctions::Current(table) => {
                 $crate::call!(table => $name($buffer, $queue, $properties, $($arg),*))
             }
@@ -141,4 +246,16 @@ macro_rules! record {
             }
         }
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_revisions_in_the_specification_and_1_0_0_have_known_signatures() {
+        let is_known = |it| CommandBufferFunctions::EXTENSION.has_known_signatures(it);
+        assert!([[0, 9, 0], [0, 9, 8], [1, 0, 0]].into_iter().all(is_known));
+        assert!(![[0, 1, 0], [0, 9, 9], [1, 0, 1], [2, 0, 0]].into_iter().any(is_known));
+    }
 }

@@ -11,7 +11,8 @@ use bytemuck::Pod;
 use crate::arg::{Arg, Named, Null, Spelled};
 use crate::sys::{cl_svm_mem_flags, cl_uint};
 use crate::trace::{self, Variable};
-use crate::{Context, Created, Error, Made, Mem, Queue, Result, call, svm};
+use crate::usm::Allocation;
+use crate::{Context, Created, Error, Made, Mem, Queue, Result, UsmFunctions, call, svm};
 
 /// The byte that fills memory which nothing should have written yet.
 pub const POISON: u8 = 0xA5;
@@ -27,11 +28,12 @@ enum Owner {
     Heap { _lines: Vec<Line> },
     Mapping { queue: Queue, memory: Mem },
     Shared { queue: Queue, context: Context },
+    Unified { queue: Queue, context: Context, functions: Box<UsmFunctions> },
     Nobody,
 }
 
 /// Values in host memory: a poisoned block between two guards, a mapped region, or shared
-/// virtual memory.
+/// virtual or unified shared memory.
 ///
 /// There is no lasting mutable view, because every write must reach the recording.
 pub struct Host<T> {
@@ -141,9 +143,27 @@ impl<T: Pod> Host<T> {
         Ok(Host { start, len, variable, owner })
     }
 
+    /// Owns `allocation`. Dropping it finishes `queue`, and then frees it.
+    ///
+    /// # Safety
+    /// It must hold `len` values of `context`. Those of a device allocation may never be touched,
+    /// and others only as for [`shared`](Self::shared).
+    pub unsafe fn unified(
+        (context, queue): (&Context, &Queue),
+        functions: &UsmFunctions,
+        allocation: Allocation,
+        len: usize,
+    ) -> Result<Self> {
+        let Made { raw, variable } = allocation.0;
+        let start = NonNull::new(raw.cast()).expect("`create!` refuses null");
+        let (queue, context, functions) = (queue.retain()?, context.retain()?, (*functions).into());
+        Ok(Host { start, len, variable, owner: Owner::Unified { queue, context, functions } })
+    }
+
     /// Keeps shared memory from being freed on drop, since a command will free it.
     pub fn disown(mut self) {
-        assert!(matches!(self.owner, Owner::Shared { .. }), "only shared memory can be disowned");
+        let is_shared = matches!(self.owner, Owner::Shared { .. } | Owner::Unified { .. });
+        assert!(is_shared, "only shared memory can be disowned");
         self.owner = Owner::Nobody;
     }
 
@@ -266,6 +286,11 @@ impl<T> Host<T> {
                 queue.finish()?;
                 // SAFETY: the memory is this context's, and neither a command nor `self` uses it again.
                 unsafe { svm::free(&context, pointer()) }
+            }
+            Owner::Unified { queue, context, functions } => {
+                queue.finish()?;
+                // SAFETY: as above.
+                unsafe { call!(functions => clMemFreeINTEL(&context, pointer())) }
             }
             Owner::Heap { .. } | Owner::Nobody => Ok(()),
         }

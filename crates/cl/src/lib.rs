@@ -27,6 +27,7 @@ mod signature;
 pub mod svm;
 mod table;
 pub mod trace;
+pub mod usm;
 
 pub use call::{Created, Made};
 #[doc(hidden)]
@@ -36,7 +37,10 @@ pub use device::{Device, Platform, Version};
 pub use error::{Code, Error, Result};
 pub use event::Pending;
 pub use extension::Function;
-pub use extension_tables::{CommandBufferFunctions, RecordingFunctions, SemaphoreFunctions};
+pub use extension_tables::{
+    CommandBufferFunctions, DeviceAddressFunctions, Provisional, RecordingFunctions,
+    SemaphoreFunctions, UpdateFunction, UsmFunctions,
+};
 pub use handle::{
     CommandBuffer, Context, Event, Kernel, Mem, Program, Queue, Sampler, Semaphore, Unowned,
 };

@@ -1,6 +1,11 @@
 //! Faults in the functions of extensions.
 
 mod command_buffer;
+mod found;
+mod mutable_dispatch;
 mod semaphore;
+mod semaphore_emulation;
+mod usm;
 
-pub const FAULTS: [&[crate::Fault]; 2] = [command_buffer::FAULTS, semaphore::FAULTS];
+pub const FAULTS: [&[crate::Fault]; 4] =
+    [command_buffer::FAULTS, mutable_dispatch::FAULTS, semaphore::FAULTS, usm::FAULTS];

@@ -124,7 +124,9 @@ impl<'a> Facts<'a> {
             simple_queues: simple_queues(program),
             queues_of_events: queues_of_events(program),
             watches_objects: watches_objects(program),
-            has_pointers_in_memory: program.has_text("void **") || has_second_names(program),
+            has_pointers_in_memory: program.has_text("void **")
+                || program.has_text("CL_MEM_DEVICE_ADDRESS_EXT")
+                || has_second_names(program),
             prints: program.has_text("start_capture"),
         }
     }

@@ -205,3 +205,12 @@ fn work_items_are_left_out_only_on_the_word_of_the_case() {
     );
     assert_eq!(kernel_test(""), None, "nothing says which work-item writes the value");
 }
+
+#[test]
+fn a_launch_stays_that_reaches_a_buffer_by_its_device_address() {
+    let launch = "
+        MUST_SUCCEED(clGetMemObjectInfo(memory1, CL_MEM_DEVICE_ADDRESS_EXT, 8, (void *)host2, NULL));
+        MUST_SUCCEED(clSetKernelArgDevicePointerEXT(kernel1, 2, ((cl_ulong *)(host2 + 0))[0] + 0));
+        MUST_SUCCEED(clEnqueueNDRangeKernel(queue1, kernel1, 1, NULL, (size_t[]){4}, NULL, 0, NULL, NULL));";
+    assert!(reduced(&[KERNEL, launch, READ, CHECK]).has_text("clEnqueueNDRangeKernel"));
+}

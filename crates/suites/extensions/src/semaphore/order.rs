@@ -1,92 +1,79 @@
-//! Data passes from one queue to another with only a semaphore between them.
-//!
-//! The copy before the signal is held on a user event, so a wait that ends early lets the copy
-//! after it read old bytes.
+//! A wait holds data back until its signal.
 
-use std::time::Duration;
-
-use fixtures::command::{Command, Kind, Submission};
-use fixtures::events::expect_status;
-use fixtures::memory::{Memory, Storage, random_bytes};
-use fixtures::{Site, events};
-use harness::cl::sys::*;
-use harness::oracle::Allowed;
+use fixtures::Site;
+use fixtures::semaphore::binary;
+use fixtures::sequence::QueueKind::{InOrder, OutOfOrder};
+use fixtures::sequence::{Class, Form, OPERATIONS, Sequence, WithKernels};
+use harness::cl::Semaphore;
 use harness::rules::prelude::*;
-use harness::{Case, Hold, Result, Test};
+use harness::{Case, Depth, Effort, Result, Test};
 
-use super::calls::Operation::{Signal, Wait};
-use super::calls::binary;
+use super::claims;
+use crate::passage::{PLAIN, Passage};
 
 const ORDER: Rule = Rule {
     id: "semaphore.order",
-    text: "A wait ends only after its own signal, also when the semaphore has been signaled and waited on before, and a signal only after the commands that it follows.",
+    text: "A wait ends only after its own signal, also when the semaphore has been signaled and \
+           waited on before, and a signal only after the commands that it follows.",
     section: api("_waiting_on_and_signaling_semaphores"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
     khronos: Khronos::Also,
 };
 
-const BYTES: usize = 4099;
-
-/// A semaphore that stays signaled after a wait shows only in a later round.
-const ROUNDS: u64 = 3;
-
-/// Either enqueue may block for all of it.
-const HELD: Duration = Duration::from_millis(300);
-
-/// How the signal comes to follow the held copy.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Link {
-    InOrderQueue,
-    WaitList,
+#[track_caller]
+fn row(name: &str, words: &str, tests: &str, passage: Passage) -> Case {
+    let body = move |t: &Test<'_>| {
+        let site = Site::of(t)?;
+        let made = (0..passage.semaphores).map(|_| Ok(binary(&site, [])?));
+        let all: Vec<Semaphore> = made.collect::<Result<_>>()?;
+        passage.check(t, [&site, &site], &all, &mut |it| Ok(all[it].retain()?))
+    };
+    let case = Case::new(format!("semaphore.order.{name}"), ORDER, body)
+        .about(format!("Signals behind a held copy, waits and copies again, thrice: {words}."))
+        .family("semaphore.order")
+        .requires(passage.requirement());
+    claims(case, tests)
 }
 
+#[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
-    let cases = [
-        Case::new("semaphore.order.in_order_queue", ORDER, |t| order(t, Link::InOrderQueue))
-            .about("Signals behind a held copy in its queue, and waits on a second queue, thrice."),
-        Case::new("semaphore.order.wait_list", ORDER, |t| order(t, Link::WaitList))
-            .about("Signals after the event of a held copy, and waits on a third queue, thrice."),
-    ];
-    cases.map(|case| case.family("semaphore.order")).into()
+    let loose = Passage { is_out_of_order: true, ..PLAIN };
+    let three = Passage { semaphores: 3, ..PLAIN };
+    let seconds = |seconds: f64| Effort { seconds, ..Effort::SMALL };
+    vec![
+        row("in_order_queue", "in two in-order queues", "cross_queues_io reuse", PLAIN),
+        row("one_queue", "in one in-order queue", "simple_1 reuse", Passage { has_one_queue: true, ..PLAIN }),
+        row("wait_list", "in two out-of-order queues, with wait lists", "cross_queues_ooo ooo_ops_cross_queue",
+            Passage { has_wait_lists: true, ..loose }),
+        row("barriers", "in two out-of-order queues, with barriers", "ooo_ops_cross_queue", loose),
+        row("one_out_of_order_queue", "in one out-of-order queue, with wait lists",
+            "simple_1 reuse ooo_ops_single_queue", Passage { has_one_queue: true, has_wait_lists: true, ..loose }),
+        row("one_queue_with_barriers", "in one out-of-order queue, with barriers", "ooo_ops_single_queue",
+            Passage { has_one_queue: true, ..loose }),
+        row("signal_list", "three semaphores are signaled in one call", "multi_signal",
+            Passage { signals_together: true, ..three }),
+        row("wait_on_list", "three semaphores are waited on in one call", "multi_wait",
+            Passage { waits_together: true, ..three }),
+        Case::new("semaphore.sequence", ORDER, chains)
+            .about("Runs seeded chains of commands in four queues, with semaphores between them.")
+            .with_byte_kernel()
+            .efforts(seconds(0.5), seconds(15.0)),
+    ]
 }
 
-fn order(t: &Test<'_>, link: Link) -> Result {
-    let (semaphore, writer) = (binary(t)?, Site::of(t)?);
-    let signaler = if link == Link::WaitList { writer.on(t.device)? } else { writer.clone() };
-    let reader = writer.on(t.device)?;
-    let mut src = Memory::random(t, &writer, Storage::BUFFER, 0, BYTES)?;
-    let middle = Memory::random(t, &writer, Storage::BUFFER, 1, BYTES)?;
-    let mut dst = Memory::random(t, &reader, Storage::BUFFER, 2, BYTES)?;
-    for round in 1..=ROUNDS {
-        src.rewrite(writer.queue(), &random_bytes(t, 2 + round, BYTES))?;
-        let hold = Hold::at_most(t.context, HELD)?;
-        let write = Command::between(Kind::CopyBuffer, &src, &middle).after(&[hold.event()]);
-        // SAFETY: a copy between buffers uses no host memory.
-        let written = unsafe { write.enqueue() }?.event;
-        writer.queue().flush()?;
-        let mut signal = Submission::new(&signaler);
-        if link == Link::WaitList {
-            signal.wait_for(&[&written]);
-        }
-        Signal.enqueue(&signal, &semaphore)?;
-        let waited = Wait.enqueue(&Submission::new(&reader), &semaphore)?;
-        // SAFETY: as above.
-        unsafe { Command::between(Kind::CopyBuffer, &middle, &dst).enqueue() }?;
-        reader.queue().flush()?;
-
-        hold.pause();
-        let early = events::status(&waited)?;
-        let was_held = hold.is_closed();
-        hold.release()?;
-        [&writer, &signaler, &reader].iter().try_for_each(|site| site.queue().finish())?;
-        if was_held {
-            // A wait may count as running while it waits.
-            let what = format!("the status of wait {round}, while its signal is held back");
-            t.go_on(expect_status(t, what, &early, Allowed::between(CL_RUNNING, CL_QUEUED)))?;
-        }
-        dst.bytes_mut().copy_from_slice(src.bytes());
-        t.go_on(dst.expect(t, &format!("what a copy read after wait {round}")))?;
-    }
-    Ok(())
+fn chains(t: &Test<'_>) -> Result {
+    (0..if t.depth == Depth::Quick { 4 } else { 100 }).try_for_each(|chain| {
+        t.variant(format_args!("chain{chain}"), || {
+            let rng = &mut t.rng(0);
+            let mut sequence = Sequence::new(&[InOrder, OutOfOrder, InOrder, InOrder], rng.u64(..));
+            for _ in 0..4 {
+                sequence.add_memory(Form::plain(Class::Buffer).shape(4099));
+            }
+            let on_device = OPERATIONS.iter().filter(|it| it.classes() == [Some(Class::Buffer); 2]);
+            sequence.add_seeded_steps(rng, &Vec::from_iter(on_device), 0);
+            sequence.link_by_semaphores(rng);
+            sequence.check(t)
+        })
+    })
 }

@@ -4,7 +4,9 @@ use fixtures::Site;
 use fixtures::arguments::{handle, kept};
 use fixtures::command::Kind::*;
 use fixtures::command::{self, Command, Mapped, Operand, Submission};
-use fixtures::errors::{Call, Change, Changed, Enqueue, ValidCall, Variants, variants};
+use fixtures::errors::{
+    Call, Change, Changed, Enqueue, ValidCall, Variants, inherited_cases, variants,
+};
 use fixtures::memory::{Memory, Storage, host_may_read};
 use harness::cl::sys::*;
 use harness::cl::{self, Host, Mem, Rows, named};
@@ -85,11 +87,14 @@ impl Function {
         self.on(&[Kind::Image2d], move |v, _| v.refuses("", |call| change(v.t, call)))
     }
 
-    /// The cases `image.FUNCTION_error.ROW`.
+    /// The cases `image.FUNCTION_error.ROW`, and those of its recording.
     pub fn cases(self, family: &str, rows: impl IntoIterator<Item = Row>) -> Vec<Case> {
         let valid = self.valid(Kind::Image2d, self.sides[0]);
-        let cases = valid.cases(&format!("image.{}_error", self.name), rows).into_iter();
-        cases.map(|case| case.family(family).requires([Requirement::Images])).collect()
+        let rows = Vec::from_iter(rows);
+        let recorded = inherited_cases(self.command, &valid, &rows);
+        let own = valid.cases(&format!("image.{}_error", self.name), rows).into_iter();
+        let all = own.map(|case| case.family(family)).chain(recorded);
+        all.map(|case| case.requires([Requirement::Images])).collect()
     }
 }
 

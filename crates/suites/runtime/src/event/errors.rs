@@ -12,6 +12,7 @@ use fixtures::errors::{Arguments, Call, Change, Row, ValidCall};
 use fixtures::errors::{change, handle_rows, row, set, variants};
 use fixtures::events::{ended_event, expect_status, status};
 use fixtures::one_handle::{OneHandle, Pass};
+use fixtures::profiling::{MOMENTS, Moment};
 use harness::cl::arg::{Pointer, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{self, Event, Info, Profiling, Queue, call, create, named};
@@ -20,7 +21,7 @@ use harness::rules::general::STATE_UNCHANGED;
 use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Hold, Result, Stop, Test};
 
-use super::profiling::{MOMENTS, Moment, profiling_queue};
+use super::profiling::profiling_queue;
 
 const SET_ONCE: Rule = Rule {
     id: "event.error.set_once",

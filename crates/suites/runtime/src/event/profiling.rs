@@ -7,9 +7,9 @@ use fixtures::command::Kind;
 use fixtures::command::table::{COMMANDS, IMAGE_2D, Row, WORK_IS_DONE, enqueue, expect_work_done};
 use fixtures::features::{DEVICE_QUEUES, TIMERS, V2_0, V3_0};
 use fixtures::ordered_kernels::{self, OrderedKernels};
-use harness::cl::arg::Named;
+use fixtures::profiling::{END, MOMENTS, QUEUED, START, expect_times, time};
 use harness::cl::sys::*;
-use harness::cl::{self, Event, Host, Info, Profiling, Queue, call, named, trace};
+use harness::cl::{self, Event, Host, Info, Queue, call, named, trace};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Hold, Result, Test, expect_gap};
@@ -61,12 +61,6 @@ const DEVICE_TIMER: Rule = Rule {
     harm: Harm::Detail,
     khronos: Khronos::Also,
 };
-
-pub type Moment = Named<cl_profiling_info>;
-const QUEUED: Moment = named!(CL_PROFILING_COMMAND_QUEUED);
-const START: Moment = named!(CL_PROFILING_COMMAND_START);
-const END: Moment = named!(CL_PROFILING_COMMAND_END);
-pub const MOMENTS: [Moment; 4] = [QUEUED, named!(CL_PROFILING_COMMAND_SUBMIT), START, END];
 
 type ClockBody = fn(&Test<'_>, &Queue, &mut OrderedKernels) -> Result;
 
@@ -124,25 +118,8 @@ pub fn profiling_queue(t: &Test<'_>) -> cl::Result<Queue> {
     t.context.queue(t.device, named!(CL_QUEUE_PROFILING_ENABLE))
 }
 
-fn time(event: &Event, moment: Moment) -> cl::Result<Host<cl_ulong>> {
-    Profiling(event).info(moment)
-}
-
 fn at_least(nanoseconds: i64) -> Allowed<i64> {
     Allowed::between(nanoseconds, i64::MAX)
-}
-
-/// The four times of a complete command, which was enqueued after `began`.
-pub fn expect_times(t: &Test<'_>, what: &str, event: &Event, began: Instant) -> Result {
-    // Far beyond what the host saw: only a time from another clock, or none, lies outside.
-    let longest = (began.elapsed() + Duration::from_secs(20)).as_nanos() as i64;
-    for pair in MOMENTS.windows(2) {
-        let what = format!("{} to {} of {what}", pair[0].name, pair[1].name);
-        let times = [&time(event, pair[0])?, &time(event, pair[1])?];
-        expect_gap(t, what, times, Allowed::between(0, longest))?;
-    }
-    let what = format!("{} of {what}", END.name);
-    t.expect(what, &time(event, END)?, Allowed::between(1, cl_ulong::MAX))
 }
 
 fn profiled(t: &Test<'_>, row: &'static Row) -> Result {

@@ -4,13 +4,14 @@ use std::time::Instant;
 
 use fixtures::command::table::{BYTES, SIZE_2D, SIZE_3D, WORK_IS_DONE};
 use fixtures::memory::{Storage, image_of, random_bytes};
+use fixtures::profiling::expect_times;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{Event, Host, NdRange, enqueue, named};
 use harness::oracle::Type;
 use harness::{Buffer, Case, Language, Requirement, Result, Source, Test, set_arguments};
 
-use super::profiling::{TIMES, expect_times, profiling_queue};
+use super::profiling::{TIMES, profiling_queue};
 use crate::element_types;
 
 const FAMILY: &str = "event.profiled_transfer";

@@ -14,7 +14,7 @@ use harness::cl::sys::*;
 use harness::cl::{self, Code, Event, Info, named};
 use harness::rules::Rule;
 use harness::rules::general::{LIMITS_WORK, MEMORY_IS_THERE};
-use harness::{Case, Demand, Depth, Result, Stop, Test};
+use harness::{Case, Depth, Result, Stop, Test};
 
 /// The most memory that a case takes on the device at quick depth.
 const QUICK_BYTES: u64 = 32 << 20;
@@ -58,12 +58,6 @@ fn free_on_host() -> u64 {
     system.refresh_memory();
     let group = system.cgroup_limits().map_or(u64::MAX, |limits| limits.free_memory);
     system.available_memory().min(group).min(isize::MAX as u64)
-}
-
-/// Runs work that takes so many bytes of the device's memory, which may be too near to all of it.
-fn taking_memory(t: &Test<'_>, bytes: u64, work: impl FnOnce() -> Result) -> Result {
-    let query = named!(CL_DEVICE_GLOBAL_MEM_SIZE);
-    t.at_limit(Demand::of_memory(query.name, bytes, limit(t, query)?), work)
 }
 
 /// Where running out is only a warning, makes it one under `rule`, which says what Khronos demands.

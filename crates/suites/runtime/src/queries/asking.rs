@@ -30,7 +30,7 @@ pub fn case(kind: &'static Kind, query: &'static Query) -> Case {
             query.shape
         )
         .leak(),
-        section: api(query_name),
+        section: Kind::section(query_name),
         binds: Binds::Always,
         harm: Harm::Detail,
         khronos: query.khronos_of_size,
@@ -54,7 +54,7 @@ pub fn no_buffer_case(kind: &'static Kind) -> Case {
         id: name.clone().leak(),
         text: format!("{function} needs neither output, and ignores the size of a NULL buffer.")
             .leak(),
-        section: api(function),
+        section: Kind::section(function),
         binds: Binds::Always,
         harm: Harm::ValidProgramFails,
         khronos: Khronos::Not,

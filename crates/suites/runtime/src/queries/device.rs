@@ -1,12 +1,17 @@
 //! The queries of platforms and devices. A pair of limits is for the full and the embedded profile.
 
+use fixtures::command_buffer::{COMMAND_BUFFERS, MUTABLE};
 use fixtures::features::*;
+use fixtures::semaphore::SEMAPHORES;
+use fixtures::usm::USM;
 use harness::Requirement::{Compiler, Images};
 use harness::cl::sys::*;
 use harness::cl::{Info, named};
-use harness::rules::Khronos::{Also, Not};
+use harness::rules::Binds;
+use harness::rules::Khronos::{Also, Not, Only};
 
 use super::device_values::*;
+use super::extensions::QUEUE_PROPERTIES_QUERY;
 use super::names::*;
 use super::table::*;
 use super::value::BOOLEAN;
@@ -274,4 +279,24 @@ pub const DEVICE: &[Query] = &[
     query!(CL_DEVICE_TERMINATE_CAPABILITY_KHR: ULONG => Any).of("cl_khr_terminate_context"),
     query!(CL_DEVICE_SPIR_VERSIONS: TEXT => Any).of("cl_khr_spir"),
     query!(CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: UINT => Any).of("cl_ext_cxx_for_opencl"),
+    query!(CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: ULONG => Any).needs(COMMAND_BUFFERS),
+    query!(CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: ULONG => Any).needs(COMMAND_BUFFERS),
+    query!(CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: ULONG =>
+        Holds("has CL_QUEUE_PROFILING_ENABLE", |a| a.has_bits(named!(CL_QUEUE_PROFILING_ENABLE))))
+        .needs(QUEUE_PROPERTIES_QUERY),
+    query!(CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: ULONG =>
+        Holds("has a field that can be updated", |a| a.at_least(1))).needs(MUTABLE).binds(Binds::Never)
+        .claims(&["test_cl_khr_mutable_dispatch:mutable_command_info_device_query"]).khronos(Only),
+    query!(CL_DEVICE_SEMAPHORE_TYPES_KHR: UINTS => Holds("lists CL_SEMAPHORE_TYPE_BINARY_KHR",
+        |a| a.must("list CL_SEMAPHORE_TYPE_BINARY_KHR", a.view::<u32>().values().contains(&CL_SEMAPHORE_TYPE_BINARY_KHR))))
+        .needs(SEMAPHORES).khronos_ignores_size(),
+    query!(CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: UINTS => Any).of("cl_khr_external_semaphore"),
+    query!(CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: UINTS => Any).of("cl_khr_external_semaphore"),
+    query!(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: ULONG => Any).needs(USM).khronos_ignores_size(),
+    query!(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: ULONG =>
+        Holds("allows access", |a| a.has_bits(named!(CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL))))
+        .needs(USM).khronos_ignores_size(),
+    query!(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: ULONG => Any).needs(USM).khronos_ignores_size(),
+    query!(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: ULONG => Any).needs(USM).khronos_ignores_size(),
+    query!(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: ULONG => Any).needs(USM).khronos_ignores_size(),
 ];

@@ -126,7 +126,8 @@ fn of_kind(kind: &Kind, case: Case) -> Case {
 
 fn case(kind: &'static Kind, make: Make, row: Row) -> Case {
     let valid = ValidCall::new(kind.function.name, move |t| Ok(GetInfo::new(kind, make(t)?)));
-    let row = Row { name: format!("{}{}", kind.label, row.name).leak(), ..row };
+    let section = Some(Kind::section(kind.function.name));
+    let row = Row { name: format!("{}{}", kind.label, row.name).leak(), section, ..row };
     of_kind(kind, error_case(&format!("{}.query_error", kind.group), vec![valid], row))
 }
 
@@ -170,7 +171,7 @@ fn short_buffer_case(kind: &'static Kind) -> Case {
     let rule = Rule {
         id: name.clone().leak(),
         text: text.leak(),
-        section: api(function),
+        section: Kind::section(function),
         binds: Binds::Always,
         harm: Harm::InvalidCall,
         khronos: khronos_of_errors(kind),

@@ -1,15 +1,28 @@
 //! The kinds of object, each with the function that answers its queries.
 
+use fixtures::command_buffer::{COMMAND_BUFFERS, MUTABLE};
 use fixtures::features::PIPES;
+use fixtures::semaphore::SEMAPHORES;
+use fixtures::usm::USM;
 use harness::Requirement::{Compiler, Images};
 use harness::cl::call;
 use harness::cl::sys::*;
 use harness::rules::Khronos;
 
 use super::table::{Function, Kind};
-use super::{device, objects, runtime};
+use super::{device, extensions, objects, runtime};
 
 macro_rules! function {
+    ($table:ident => $name:ident $(, $device:ident)?) => {
+        Function {
+            name: stringify!($name),
+            // SAFETY: a request's pointers are null or have room.
+            call: |r| unsafe {
+                let table = r.found.$table.expect("the object has its functions");
+                call!(table => $name(r.object, $(r.$device.cast(),)? r.name, r.size, r.value, r.size_ret))
+            },
+        }
+    };
     ($name:ident $(, $device:ident)?) => {
         Function {
             name: stringify!($name),
@@ -159,5 +172,52 @@ pub const KINDS: &[Kind] = &[
         function: function!(clGetEventProfilingInfo),
         queries: runtime::PROFILING,
         ..EVENT
+    },
+    Kind {
+        group: "command_buffer",
+        prefix: "CL_COMMAND_BUFFER_",
+        function: function!(command_buffer => clGetCommandBufferInfoKHR),
+        invalid: &[CL_INVALID_COMMAND_BUFFER_KHR],
+        requires: &[COMMAND_BUFFERS],
+        make: extensions::command_buffer,
+        queries: extensions::COMMAND_BUFFER,
+        error_claims: extensions::OF_COMMAND_BUFFER_ERRORS,
+        ..BUFFER
+    },
+    Kind {
+        group: "command_buffer",
+        label: "mutable_",
+        prefix: "CL_",
+        function: function!(command_buffer => clGetMutableCommandInfoKHR),
+        invalid: &[CL_INVALID_MUTABLE_COMMAND_KHR],
+        requires: &[COMMAND_BUFFERS, MUTABLE, Compiler],
+        make: extensions::mutable_command,
+        queries: extensions::MUTABLE_COMMAND,
+        ..BUFFER
+    },
+    Kind {
+        group: "semaphore",
+        prefix: "CL_SEMAPHORE_",
+        function: function!(semaphore => clGetSemaphoreInfoKHR),
+        invalid: &[CL_INVALID_SEMAPHORE_KHR],
+        requires: &[SEMAPHORES],
+        make: extensions::semaphore,
+        queries: extensions::SEMAPHORE,
+        error_claims: &[
+            "test_cl_khr_semaphore:semaphores_negative_get_info_invalid_semaphore",
+            "test_cl_khr_semaphore:semaphores_negative_get_info_invalid_value",
+        ],
+        ..BUFFER
+    },
+    Kind {
+        group: "usm",
+        prefix: "CL_MEM_ALLOC_",
+        function: function!(usm => clGetMemAllocInfoINTEL, device),
+        invalid: &[CL_INVALID_CONTEXT],
+        requires: &[USM],
+        make: extensions::allocation,
+        queries: extensions::ALLOCATION,
+        khronos: Khronos::Not,
+        ..BUFFER
     },
 ];

@@ -4,6 +4,7 @@ mod asking;
 mod device;
 mod device_values;
 mod errors;
+mod extensions;
 mod inherited;
 mod kinds;
 mod names;

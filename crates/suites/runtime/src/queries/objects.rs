@@ -13,7 +13,7 @@ use harness::cl::{
 };
 use harness::{Result, Test};
 
-use super::table::{Query, Request, constant};
+use super::table::{Found, Query, Request, constant};
 
 pub const BUFFER_BYTES: usize = 1001;
 pub const IMAGE_SIZE: [usize; 3] = [13, 7, 1];
@@ -32,17 +32,19 @@ pub struct Object {
     pub parent: Pointer,
     /// Where a program's binary is asked into.
     pub binary: Option<Host<u8>>,
+    pub found: Found,
     kept: Vec<Box<dyn Any>>,
 }
 
 impl Object {
-    fn new(t: &Test<'_>, object: impl AsRef<Made> + 'static) -> Object {
+    pub fn new(t: &Test<'_>, object: impl AsRef<Made> + 'static) -> Object {
         Object {
             handle: handle(&object),
             device: handle(t.device),
             context: handle(t.context),
             parent: Pointer::null(),
             binary: None,
+            found: Found::default(),
             kept: vec![Box::new(object)],
         }
     }
@@ -50,6 +52,12 @@ impl Object {
     fn child_of(mut self, parent: impl AsRef<Made> + 'static) -> Object {
         self.parent = handle(&parent);
         self.kept.push(Box::new(parent));
+        self
+    }
+
+    /// It is released after the object, and after what was kept before.
+    pub fn keeping(mut self, other: impl Any) -> Object {
+        self.kept.push(Box::new(other));
         self
     }
 
@@ -64,6 +72,7 @@ impl Object {
         Request {
             object,
             device,
+            found: self.found,
             name,
             size: constant(0),
             value: Pointer::null(),

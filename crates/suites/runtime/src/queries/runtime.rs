@@ -17,10 +17,10 @@ use super::value::EMPTY;
 use super::value::Value::{self, *};
 
 /// A driver may add references of its own.
-const COUNTED: Value = Holds("is at least 1 for an object that is held", |a| a.at_least(1));
-const THE_DEVICE: Value =
+pub const COUNTED: Value = Holds("is at least 1 for an object that is held", |a| a.at_least(1));
+pub const THE_DEVICE: Value =
     Matches("is the device that was given", |a, object| a.points_to(object.device.clone()));
-const THE_CONTEXT: Value =
+pub const THE_CONTEXT: Value =
     Matches("is the context of the object", |a, object| a.points_to(object.context.clone()));
 
 #[rustfmt::skip]

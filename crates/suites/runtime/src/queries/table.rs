@@ -5,6 +5,8 @@ use std::panic::Location;
 
 use harness::cl::arg::{Named, Pointer, Spelled};
 use harness::cl::sys::*;
+use harness::cl::{CommandBufferFunctions, SemaphoreFunctions, UsmFunctions};
+use harness::rules::Section;
 use harness::rules::prelude::*;
 use harness::{Requirement, Result, Test, cl};
 
@@ -127,7 +129,11 @@ impl Query {
 /// A row: the name, the type of the answer, and what its value must be.
 macro_rules! query {
     ($name:ident: $shape:expr => $value:expr) => {
-        Query::new(harness::cl::named!($name), $shape, $value)
+        Query::new(
+            harness::cl::arg::Named { value: $name as cl_uint, name: stringify!($name) },
+            $shape,
+            $value,
+        )
     };
 }
 pub(super) use query;
@@ -136,12 +142,21 @@ pub(super) use query;
 #[derive(Clone)]
 pub struct Request {
     pub object: Pointer,
-    /// For the one function that also takes a device.
+    /// For the one function that also takes a device; or the address of an allocation.
     pub device: Pointer,
+    /// The functions of an extension's object, which the loader lacks.
+    pub found: Found,
     pub name: Named<cl_uint>,
     pub size: Spelled<usize>,
     pub value: Pointer,
     pub size_ret: Spelled<*mut usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Found {
+    pub command_buffer: Option<CommandBufferFunctions>,
+    pub semaphore: Option<SemaphoreFunctions>,
+    pub usm: Option<UsmFunctions>,
 }
 
 pub fn constant(size: usize) -> Spelled<usize> {
@@ -178,5 +193,10 @@ impl Kind {
         let name = query.name.name;
         let word = name.strip_prefix(self.prefix).unwrap_or(name).trim_start_matches("CL_");
         word.trim_end_matches("_KHR").trim_end_matches("_EXT").to_lowercase()
+    }
+
+    /// The name of a function or of a query is an anchor, but not in a vendor's text.
+    pub fn section(name: &'static str) -> Section {
+        if name.ends_with("INTEL") { fixtures::usm::SECTION } else { api(name) }
     }
 }

@@ -7,7 +7,7 @@ use harness::rules::prelude::*;
 use harness::{Requirement, Result};
 
 use super::objects::Object;
-use super::table::Query;
+use super::table::{Kind, Query};
 
 /// The least value in the full profile, and in the embedded profile.
 pub type Least = [u64; 2];
@@ -92,7 +92,7 @@ impl ValueRules {
         let rule = |suffix: &str, text: String, binds: Binds, khronos: Khronos| Rule {
             id: format!("{case}{suffix}").leak(),
             text: format!("{} {text}.", query.name.name).leak(),
-            section: api(query.name.name),
+            section: Kind::section(query.name.name),
             binds,
             harm: Harm::Detail,
             khronos,

@@ -1,6 +1,5 @@
 //! Command queues.
 
-mod covering;
 mod create;
 mod create_errors;
 mod default_device;

@@ -4,7 +4,8 @@ use fixtures::Site;
 use fixtures::arguments::List;
 use fixtures::command::{Command, Kind, Prepared};
 use fixtures::errors::{
-    Change, ValidCall, Variants, change, enqueue_rows, failed_event_row, row, variants,
+    Change, ValidCall, Variants, change, enqueue_rows, failed_event_row, inherited_cases, row,
+    variants,
 };
 use fixtures::features::{NO_SVM, SVM};
 use fixtures::memory::Storage;
@@ -84,14 +85,21 @@ pub fn cases() -> Vec<Case> {
               change: with(|c| c.list = List::of([c.dst.memory.offset(BYTES - 1)])),
               ..invalid_value() },
     ];
-    [
+    let recorded = [(Kind::SvmMemcpy, &memcpy), (Kind::SvmMemFill, &fill)]
+        .map(|(kind, rows)| inherited_cases(kind, &valid(kind), rows));
+    let enqueued = [
         cases_of("memcpy", Kind::SvmMemcpy, memcpy),
         cases_of("fill", Kind::SvmMemFill, fill),
         cases_of("map", Kind::SvmMap, map),
         cases_of("unmap", Kind::SvmUnmap, vec![null_pointer]),
         cases_of("migrate", Kind::SvmMigrate, [list.clone(), migrate].concat()),
         cases_of("free", Kind::SvmFree, list),
-    ].into_iter().flatten().map(|case| case.family("svm.command_error")).collect()
+    ].into_iter().flatten().map(|case| case.family("svm.command_error"));
+    enqueued.chain(recorded.into_iter().flatten()).collect()
+}
+
+fn valid(kind: Kind) -> ValidCall<Prepared> {
+    ValidCall::new(kind.function(), move |t| prepare(t, &Site::of(t)?, Storage::COARSE_SVM, kind))
 }
 
 /// Adds to `rows` those that the commands have in common.
@@ -99,8 +107,7 @@ fn cases_of(word: &str, kind: Kind, mut rows: Vec<Row>) -> Vec<Case> {
     let (prefix, function) = (format!("svm.command_error.{word}"), kind.function());
     // No error is defined for a free that waits for another context's event.
     rows.extend(enqueue_rows(if kind == Kind::SvmFree { &[("foreign_event", "")] } else { &[] }));
-    let valid = move |t: &Test<'_>| prepare(t, &Site::of(t)?, Storage::COARSE_SVM, kind);
-    let mut cases = ValidCall::new(function, valid).cases(&prefix, rows);
+    let mut cases = valid(kind).cases(&prefix, rows);
     if kind.can_block() {
         let blocking = ValidCall::new(function, move |t| {
             let mut prepared = prepare(t, &Site::apart(t)?, Storage::COARSE_SVM, kind)?;

@@ -1,10 +1,14 @@
 //! The valid commands on buffers that rows change, and what a refused one must leave as it was.
 
+use std::slice;
+
 use fixtures::Site;
 use fixtures::arguments::List;
 use fixtures::command::Kind::{self, *};
 use fixtures::command::{Command, Layout, Prepared, Submission};
-use fixtures::errors::{self, Call, Change, Enqueue, ValidCall, error_case, variants};
+use fixtures::errors::{
+    self, Call, Change, Enqueue, ValidCall, error_case, inherited_cases, variants,
+};
 use fixtures::memory::{Memory, Storage};
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
@@ -51,13 +55,14 @@ impl Setting {
         ValidCall::new(kind.function(), move |t| CommandCall::new(t, kind, self))
     }
 
-    /// The case `buffer.COMMAND_error.ROW` for each command of each row.
+    /// The case `buffer.COMMAND_error.ROW` for each command of each row, and for its recording.
     pub fn cases<'a>(self, rows: impl IntoIterator<Item = (&'a [Kind], Row)>) -> Vec<Case> {
         let mut cases = Vec::new();
         for (kinds, row) in rows {
             for &kind in kinds {
                 let prefix = format!("buffer.{}_error", command_name(kind));
                 cases.push(error_case(&prefix, vec![self.valid(kind)], row.clone()).family(FAMILY));
+                cases.extend(inherited_cases(kind, &self.valid(kind), slice::from_ref(&row)));
             }
         }
         cases

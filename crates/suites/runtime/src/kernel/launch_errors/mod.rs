@@ -5,9 +5,10 @@ mod ranges;
 
 use fixtures::Site;
 use fixtures::arguments::{handle, kept, kept_block};
-use fixtures::command::{Command, Kind, Operand, Submission};
+use fixtures::command::{Command, Kind, Submission};
 use fixtures::errors::{
-    Call, Enqueue, ValidCall, Variants, change, enqueue_rows, kernel_rows, row, set, variants,
+    Call, Enqueue, ValidCall, Variants, change, enqueue_rows, inherited_cases, kernel_rows, row,
+    set, variants,
 };
 use fixtures::features::ONLY_BUFFER_SVM;
 use fixtures::kernels::{CommonProgram, ReadyKernel, SvmPointer, kernel};
@@ -40,8 +41,7 @@ type Row = fixtures::errors::Row<Launch>;
 impl Launch {
     fn new(t: &Test<'_>, function: Function) -> Result<Launch> {
         let kind = if function == Function::Task { Kind::Task } else { Kind::NdRangeKernel };
-        let (ready, none) = (ReadyKernel::new(t)?, || Operand::new(Pointer::null()));
-        let mut command = Command::new(kind, &Site::of(t)?, none(), none(), [1; 3]);
+        let (ready, mut command) = (ReadyKernel::new(t)?, Command::bare(kind, &Site::of(t)?));
         command.kernel = handle(&ready.kernel);
         let is_query = function == Function::SuggestedSize;
         let suggester = is_query.then(|| Suggester::new(t)).transpose()?;
@@ -104,9 +104,12 @@ fn cases_of(function: Function, rows: impl IntoIterator<Item = Row>) -> impl Ite
         Function::SuggestedSize => ("suggested_size", suggested::FUNCTION, Some(SUGGESTIONS)),
     };
     let valid = ValidCall::new(name, move |t| Launch::new(t, function));
-    valid.cases(&format!("kernel.launch_error.{word}"), rows).into_iter().map(move |case| {
-        case.family("kernel.launch_error").requires(requirement).common_program(common())
-    })
+    let rows = Vec::from_iter(rows);
+    let inherited = if function == Function::NdRange { &rows[..] } else { &[] };
+    let recorded = inherited_cases(Kind::NdRangeKernel, &valid, inherited);
+    let own = valid.cases(&format!("kernel.launch_error.{word}"), rows).into_iter();
+    let own = own.map(move |case| case.family("kernel.launch_error").requires(requirement));
+    own.chain(recorded).map(|case| case.common_program(common()))
 }
 
 #[rustfmt::skip]

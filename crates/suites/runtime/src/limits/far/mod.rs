@@ -10,6 +10,7 @@ use fixtures::arguments::handle;
 use fixtures::command::Kind::{self, *};
 use fixtures::command::{Command, Layout, Operand};
 use fixtures::kernels::{CommonProgram, SvmPointer, kernel};
+use fixtures::limits::taking_memory;
 use fixtures::memory::{Memory, PIXEL_BYTES, Storage};
 use harness::cl::arg::Pointers;
 use harness::cl::sys::*;
@@ -17,7 +18,7 @@ use harness::cl::{Kernel, NdRange, call, named};
 use harness::rules::prelude::*;
 use harness::{Argument, Case, Effort, Requirement, Result, Source, Stop, Test, Value};
 
-use super::{free_on_host, limit, taking_memory};
+use super::{free_on_host, limit};
 use sparse::{REACH, Sparse};
 
 const ANY_OFFSET: Rule = Rule {

@@ -1,0 +1,121 @@
+//! What a mutable command says about itself, before and after an update.
+
+use fixtures::Site;
+use fixtures::command::Command;
+use fixtures::command_buffer::{Slot, fit_site, updatable_fields};
+use fixtures::properties::PropertyList;
+use fixtures::query::{Answer, expect_handle, expect_value};
+use harness::cl::sys::*;
+use harness::cl::{NdRange, named};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Test};
+
+use super::claims;
+use super::dispatch::{Change, Dispatches, State, case, mutable, updatable};
+
+const IDENTITY: Rule = Rule {
+    id: "command_buffer.mutable_info.identity",
+    text: "A mutable command gives the queue, command-buffer, type, kernel and properties that it \
+           was recorded with.",
+    section: api("mutable-command-info-table"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
+const RANGE: Rule = Rule {
+    id: "command_buffer.mutable_info.range",
+    text: "A mutable command gives, for each of its dimensions, the offset and sizes of its \
+           recording or of its latest update, and zero for those that were never given.",
+    ..IDENTITY
+};
+
+#[rustfmt::skip]
+pub fn cases() -> Vec<Case> {
+    let cases = [
+        claims(case("mutable_info", "identity", IDENTITY, &[], identity)
+            .about("Asks each of two launches what it is, and what it belongs to."),
+            "mutable_command_info_queue mutable_command_info_buffer mutable_command_info_type \
+             mutable_command_kernel"),
+        claims(case("mutable_info", "properties", IDENTITY, &[], properties)
+            .about("Asks for the properties of launches with and without any."),
+            "mutable_command_properties_array"),
+        claims(case("mutable_info", "range", RANGE, &[], range)
+            .about("Asks for the range of a launch, before and after an update."),
+            "mutable_command_dimensions mutable_command_info_global_work_offset \
+             mutable_command_info_global_work_size mutable_command_info_local_work_size \
+             mutable_dispatch_global_offset mutable_dispatch_global_size mutable_dispatch_local_size"),
+        claims(case("mutable_info", "range_not_given", RANGE, &[], range_not_given)
+            .about("Asks for the offset and the local size of a launch that was given neither."),
+            "mutable_command_info_global_work_offset"),
+    ];
+    cases.map(|case| case.call("clGetMutableCommandInfoKHR")).into()
+}
+
+fn identity(t: &Test<'_>) -> Result {
+    let all = Dispatches::new(t, &[State::first(1); 2], updatable_fields(t.device)?)?;
+    let recording = &all.recording;
+    for (command, kernel) in all.commands.iter().zip(&all.kernels) {
+        let query = named!(CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR);
+        t.go_on(expect_handle(t, command, query, recording.site.queue()))?;
+        let query = named!(CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR);
+        t.go_on(expect_handle(t, command, query, &recording.command_buffer))?;
+        let query = named!(CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR);
+        t.go_on(expect_value(t, command, query, CL_COMMAND_NDRANGE_KERNEL))?;
+        t.go_on(expect_handle(t, command, named!(CL_MUTABLE_DISPATCH_KERNEL_KHR), kernel))?;
+    }
+    Ok(())
+}
+
+fn properties(t: &Test<'_>) -> Result {
+    let fields = updatable_fields(t.device)?;
+    let lowest = fields & fields.wrapping_neg();
+    [("null", None), ("all_fields", Some(fields)), ("one_field", Some(lowest))]
+        .into_iter()
+        .try_for_each(|(name, fields)| {
+            t.variant(name, || {
+                let mut all = Dispatches::empty(t, &fit_site(&Site::of(t)?, 0)?, &mutable())?;
+                let list = fields.map_or_else(PropertyList::default, updatable);
+                all.record(t, State::first(1), list.clone())?;
+                let query =
+                    fixtures::arguments::declared(named!(CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR));
+                Answer::ask(t, &all.commands[0], query)?.is_properties(&list)
+            })
+        })
+}
+
+fn expect_range(t: &Test<'_>, command: &impl harness::cl::Info, range: &NdRange) -> Result {
+    let dimensions = range.global.len() as cl_uint;
+    t.go_on(expect_value(t, command, named!(CL_MUTABLE_DISPATCH_DIMENSIONS_KHR), dimensions))?;
+    for (query, sizes) in [
+        (named!(CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR), &range.offset),
+        (named!(CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR), &range.global),
+        (named!(CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR), &range.local),
+    ] {
+        t.go_on(Answer::ask(t, command, query)?.is_list(sizes))?;
+    }
+    Ok(())
+}
+
+fn range(t: &Test<'_>) -> Result {
+    let fields = updatable_fields(t.device)?;
+    let mut changes =
+        vec![Change::Offset([5, 2, 0]), Change::Global([8, 6, 4]), Change::Local([1, 2, 2])];
+    changes.retain(|change| change.field() & fields != 0);
+    (1..=3).try_for_each(|dimensions| {
+        t.variant(format_args!("{dimensions}d"), || {
+            let mut all = Dispatches::new(t, &[State::first(dimensions)], fields)?;
+            expect_range(t, &all.commands[0], &all.states[0].range())?;
+            all.update(&[(0, &changes)])?;
+            expect_range(t, &all.commands[0], &all.states[0].range())
+        })
+    })
+}
+
+fn range_not_given(t: &Test<'_>) -> Result {
+    let all = Dispatches::empty(t, &fit_site(&Site::of(t)?, 0)?, &mutable())?;
+    let (kernel, range) = (all.kernel(t, &State::first(2))?, NdRange::of(&[6, 4]));
+    let launch = Command::launch(&all.recording.site, &kernel, range.clone());
+    let (_, command) = Slot::after(&all.recording, &[]).record_mutable(&launch)?;
+    expect_range(t, &command, &NdRange { local: vec![0; 2], offset: vec![0; 2], ..range })
+}
