@@ -1,8 +1,10 @@
 //! Faults in the compiler, and in what kernels call.
 
 mod atomic;
+mod clock;
 mod enqueue;
 mod generated;
+mod intel_subgroup;
 mod lang;
 mod pipe;
 mod printf;
@@ -12,7 +14,7 @@ mod vector;
 
 use crate::Fault;
 
-pub const FAULTS: [&[Fault]; 9] = [
+pub const FAULTS: [&[Fault]; 11] = [
     generated::FAULTS,
     lang::FAULTS,
     printf::FAULTS,
@@ -20,6 +22,8 @@ pub const FAULTS: [&[Fault]; 9] = [
     vector::FAULTS,
     atomic::FAULTS,
     subgroup::FAULTS,
+    intel_subgroup::FAULTS,
+    clock::FAULTS,
     pipe::FAULTS,
     enqueue::FAULTS,
 ];

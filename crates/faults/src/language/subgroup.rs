@@ -8,7 +8,7 @@ use crate::source::{redefine, replace_form};
 use crate::trial::{Intel, Pocl7, on};
 
 /// Makes a built-in a macro of `parameters`, in which it is still what it was, and is called `$`.
-fn replace(builtin: &'static str, parameters: &str, expression: &str) {
+pub fn replace(builtin: &'static str, parameters: &str, expression: &str) {
     let expression = expression
         .replace('$', builtin)
         .replace("LANE", "get_sub_group_local_id()")

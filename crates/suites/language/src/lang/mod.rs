@@ -1,6 +1,7 @@
 //! The core of the language: types, address spaces, control flow, barriers and asynchronous copies.
 
 mod barriers;
+mod clock;
 mod copies;
 mod everyday;
 mod facts;
@@ -29,6 +30,7 @@ pub fn cases() -> Vec<Case> {
         barriers::cases(),
         everyday::cases(),
         copies::cases(),
+        clock::cases(),
     ]
     .into_iter()
     .flatten()

@@ -34,13 +34,17 @@ fn reports(calls: &[Call]) -> Reports {
 /// The kernel, in which a uniform argument selects the call.
 pub fn text(type_name: &str, flow: Flow, calls: &[Call]) -> String {
     let case = |(index, call): (usize, &Call)| {
-        let (whole, load, store) = match call.width {
-            1 => (type_name.into(), "operands[item]".into(), "results[item] = r".into()),
-            n => (
-                format!("{type_name}{n}"),
-                format!("vload{n}(item, operands)"),
-                format!("vstore{n}(r, item, results)"),
-            ),
+        let (whole, store) = match call.width {
+            1 => (type_name.into(), "results[item] = r".into()),
+            n => (format!("{type_name}{n}"), format!("vstore{n}(r, item, results)")),
+        };
+        let load = |at: &str| match call.width {
+            1 => format!("operands[{at}]"),
+            n => format!("vload{n}({at}, operands)"),
+        };
+        let load = match call.has_two_sources() {
+            true => format!("{}, y = {}", load("2 * item"), load("2 * item + 1")),
+            false => load("item"),
         };
         let block =
             flow.around(&format!("{{ {whole} r = {}; {store}; }}", call.expression(&whole)));
@@ -131,7 +135,7 @@ impl<'a, T: Scalar> Stage<'a, T> {
         flow: Flow,
         calls: &[Call],
     ) -> Result<Self> {
-        let widest = calls.iter().map(|call| call.width).max().unwrap_or(1);
+        let widest = calls.iter().map(Call::operand_len).max().unwrap_or(1);
         let controls = t.input(&vec![[0, flow.idle_argument()]; items(range)])?;
         let values = || t.output(widest * items(range));
         let (operands, results) = (values()?, values()?);
@@ -166,11 +170,11 @@ impl<'a, T: Scalar> Stage<'a, T> {
     }
 
     fn plan(&self, call: &Call, first: usize, rng: &mut Rng) -> Result<Plan<T>> {
-        let (items, width) = (self.controls.len, call.width);
+        let (items, width, len) = (self.controls.len, call.width, call.operand_len());
         let support = self.t.float_support::<T>()?;
         let mut plan = Plan {
             controls: vec![[0, self.flow.idle_argument()]; items],
-            operands: vec![call.inactive_operand(); items * width],
+            operands: vec![call.inactive_operand(); items * len],
             results: vec![None; items * width],
         };
         for (n, sub_group) in (first..).zip(&self.layout.sub_groups) {
@@ -184,10 +188,10 @@ impl<'a, T: Scalar> Stage<'a, T> {
                 for (index, lane) in lanes.iter().enumerate() {
                     let item = sub_group.items[*lane];
                     plan.controls[item] = [arm, trial.arguments.get(index).copied().unwrap_or(0)];
-                    for part in 0..width {
-                        plan.operands[item * width + part] = trial.operands[index * width + part];
-                        plan.results[item * width + part] = trial.results[index * width + part];
-                    }
+                    plan.operands[item * len..][..len]
+                        .copy_from_slice(&trial.operands[index * len..][..len]);
+                    plan.results[item * width..][..width]
+                        .copy_from_slice(&trial.results[index * width..][..width]);
                 }
             }
         }
@@ -196,15 +200,19 @@ impl<'a, T: Scalar> Stage<'a, T> {
 
     fn describe(&self, call: &Call, plan: &Plan<T>, index: usize) -> String {
         const MOST_LISTED: usize = 16;
-        let (item, width) = (index / call.width, call.width);
+        let (item, width, len) = (index / call.width, call.width, call.operand_len());
         let [arm, argument] = plan.controls[item];
         let members = self.layout.find(item).0.items.iter().enumerate();
         let party: Vec<(usize, &usize)> =
             members.filter(|(_, other)| plan.controls[**other][0] == arm).collect();
-        let own: Vec<String> =
-            plan.operands[item * width..][..width].iter().map(|value| value.show()).collect();
-        let list = |(lane, item): &(usize, &usize)| match width {
-            1 => format!("{lane}: x = {:?}", plan.operands[**item]),
+        let show = |operand: &[T]| {
+            let values: Vec<String> = operand.iter().map(|value| value.show()).collect();
+            if width > 1 { format!("[{}]", values.join(", ")) } else { values.concat() }
+        };
+        let own: Vec<String> = plan.operands[item * len..][..len].chunks(width).map(show).collect();
+        let list = |(lane, item): &(usize, &usize)| match &plan.operands[**item * len..][..len] {
+            [x] => format!("{lane}: x = {x:?}"),
+            [x, y] if width == 1 => format!("{lane}: x = {x:?}, y = {y:?}"),
             _ => lane.to_string(),
         };
         let listed: Vec<String> = party.iter().take(MOST_LISTED).map(list).collect();
@@ -212,7 +220,7 @@ impl<'a, T: Scalar> Stage<'a, T> {
         format!(
             "{expression}{} with x = {}{}, at {}, where {} work-items are active ({}{})",
             if width > 1 { format!(", component {},", index % width) } else { String::new() },
-            if width > 1 { format!("[{}]", own.join(", ")) } else { own.concat() },
+            own.join(", y = "),
             match expression.contains("argument") {
                 true => format!(" and argument = {}", argument as i32),
                 false => String::new(),

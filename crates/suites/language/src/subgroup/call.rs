@@ -41,7 +41,7 @@ pub struct Party<'a> {
     pub max: usize,
 }
 
-/// A party's call. Operands and results have [`Call::width`] values for each work-item.
+/// A party's call. Each work-item has [`Call::operand_len`] operands and [`Call::width`] results.
 pub struct Trial<T> {
     pub operands: Vec<T>,
     /// The second argument of each work-item; empty if there is none.
@@ -60,6 +60,16 @@ impl Call {
     pub fn new(builtin: impl Into<String>, effect: Effect) -> Call {
         let width = if matches!(effect, Effect::Ballot(_)) { 4 } else { 1 };
         Call { builtin: builtin.into(), effect, width, cluster: None, constant: None }
+    }
+
+    /// Whether it has the operand `y` too: the `next` or `previous` of one of Intel's shuffles.
+    pub fn has_two_sources(&self) -> bool {
+        matches!(self.effect, Effect::Move(Move::UpFromTwo | Move::DownFromTwo))
+    }
+
+    /// The values of `x`, and then any of `y`.
+    pub fn operand_len(&self) -> usize {
+        if self.has_two_sources() { 2 * self.width } else { self.width }
     }
 
     /// Itself, and again with each of these literals.
@@ -90,6 +100,8 @@ impl Call {
             Effect::Elect | Effect::Ballot(Ballot::Mask(_)) => vec![],
             Effect::Move(Move::First) => vec!["x".into()],
             Effect::Move(Move::Rotate) => vec!["x".into(), literal_or("as_int(argument)")],
+            Effect::Move(Move::UpFromTwo) => vec!["y".into(), "x".into(), literal_or("argument")],
+            Effect::Move(Move::DownFromTwo) => vec!["x".into(), "y".into(), literal_or("argument")],
             Effect::Move(_) => vec!["x".into(), literal_or("argument")],
             Effect::Ballot(Ballot::Cast(_)) => vec![literal_or("as_int(x.s0)")],
             Effect::Ballot(Ballot::Extract) => vec![operand, "argument".into()],
@@ -110,6 +122,7 @@ impl Call {
     /// Whether its result, or whether it is defined, depends on `get_max_sub_group_size`.
     pub fn depends_on_max(&self) -> bool {
         self.cluster.is_some()
+            || self.has_two_sources()
             || matches!(self.effect, Effect::Ballot(_) | Effect::Move(Move::Rotate))
     }
 

@@ -15,21 +15,24 @@ use super::call::{Call, Effect};
 use super::flow::Flow::{self, BySubGroup, Masked, Split, Uniform};
 use super::moves::Move;
 use super::rules::*;
-use super::{body, claim_core, source};
+use super::{body, case_with, claim_core, intel, intel_source, source};
 use crate::common::collective::Truth;
 use crate::common::{Line, here};
+use crate::limits::SUB_GROUP_FUNCTIONS;
 
 /// What offers a function.
 #[derive(Clone, Copy)]
-enum Origin {
+pub enum Origin {
     Core,
     /// The extension, and the Khronos test of it.
     Extension(&'static str, &'static str),
     /// OpenCL C 3.1, with no extension.
     C31,
+    /// `cl_intel_subgroups`, or the extension that adds the type to it.
+    Intel,
 }
 
-use Origin::{C31, Core, Extension};
+use Origin::{C31, Core, Extension, Intel};
 
 const TYPES: Origin = Extension("cl_khr_subgroup_extended_types", "extended_types");
 const VOTE: Origin = Extension("cl_khr_subgroup_non_uniform_vote", "non_uniform_vote");
@@ -42,7 +45,7 @@ const RELATIVE: Origin = Extension("cl_khr_subgroup_shuffle_relative", "shuffle_
 const ROTATE: Origin = Extension("cl_khr_subgroup_rotate", "rotate");
 
 /// The first three are core, and the last three are for integers.
-const OPERATORS: [(&str, Operator); 7] = [
+pub const OPERATORS: [(&str, Operator); 7] = [
     ("add", Plain(Add)),
     ("min", Plain(Min)),
     ("max", Plain(Max)),
@@ -52,7 +55,7 @@ const OPERATORS: [(&str, Operator); 7] = [
     ("xor", Xor),
 ];
 
-const FORMS: [(&str, Form); 3] =
+pub const FORMS: [(&str, Form); 3] =
     [("reduce", Reduce), ("scan_inclusive", InclusiveScan), ("scan_exclusive", ExclusiveScan)];
 
 const TRUTHS: [(&str, Truth); 2] = [("int", Truth::One), ("nonzero", Truth::NonZero)];
@@ -124,7 +127,7 @@ fn combining(
         .collect()
 }
 
-fn and_minus_one(call: Call) -> Vec<Call> {
+pub fn and_minus_one(call: Call) -> Vec<Call> {
     call.and_constants(&[-1])
 }
 
@@ -142,7 +145,7 @@ fn clustered_rotations() -> Vec<Call> {
 
 /// What some cases have in common. Those with one name share a join set.
 #[derive(Clone, Copy)]
-struct Family {
+pub struct Family {
     name: &'static str,
     rule: Rule,
     origin: Origin,
@@ -151,13 +154,13 @@ struct Family {
 }
 
 #[track_caller]
-const fn family(name: &'static str, rule: Rule, origin: Origin, flow: Flow) -> Family {
+pub const fn family(name: &'static str, rule: Rule, origin: Origin, flow: Flow) -> Family {
     Family { name, rule, origin, flow, line: here() }
 }
 
 impl Family {
     /// `calls` waits until it is needed, since every process lists every case. `what` describes it.
-    fn case(
+    pub fn case(
         self,
         name: String,
         what: &str,
@@ -166,12 +169,16 @@ impl Family {
     ) -> Case {
         let Family { name: family, rule, origin, flow, line } = self;
         let written = calls.clone();
-        let source = source(move || body::text(of.name(), flow, &written()));
+        let text = move || body::text(of.name(), flow, &written());
+        let (sub_groups, source) = match origin {
+            Intel => (intel::SUB_GROUPS, intel_source(text)),
+            _ => (SUB_GROUP_FUNCTIONS, source(text)),
+        };
         let source = with_scalar!(of, T => source.define_type::<T>("T"));
         let run =
             with_scalar!(of, T => body::run::<T> as fn(&harness::Test<'_>, _, &[Call], _) -> _);
         let is_thorough = of == Type::Int || family == "ballot";
-        let case = super::case(&name, rule, move |t| run(t, flow, &calls(), is_thorough))
+        let case = case_with(sub_groups, &name, rule, move |t| run(t, flow, &calls(), is_thorough))
             .about(format!("Calls {what}, {}.", flow.in_words()))
             .declared_at(line)
             .family(format!("subgroup.{family}"))
@@ -187,6 +194,7 @@ impl Family {
                 .requires([Requirement::Extension(extension)])
                 .khronos(format!("test_subgroups:subgroup_functions_{test}"))
                 .program(source),
+            Intel => case.requires(intel::extension_for(of)).program(source),
             C31 => case
                 .requires([V3_1])
                 .program(source.language(Language::Default).option("-cl-std=CL3.1")),

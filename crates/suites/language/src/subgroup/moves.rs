@@ -15,10 +15,14 @@ pub enum Move {
     Up,
     Down,
     Rotate,
+    /// Intel's two, which go on into a second operand beyond the greatest sub-group size.
+    UpFromTwo,
+    DownFromTwo,
 }
 
 impl Move {
     /// Whose value `lane` gets, if the specification says. A rotation goes round `cycle` lanes.
+    /// A move with two sources numbers the lanes of its second operand from `cycle` on.
     fn source(self, lane: usize, argument: u32, first: usize, cycle: usize) -> Option<usize> {
         match self {
             Move::Broadcast | Move::Shuffle => Some(argument as usize),
@@ -26,6 +30,11 @@ impl Move {
             Move::Xor => Some(lane ^ argument as usize),
             Move::Up => lane.checked_sub(argument as usize),
             Move::Down => lane.checked_add(argument as usize),
+            Move::DownFromTwo => lane.checked_add(argument as usize).filter(|it| *it < 2 * cycle),
+            Move::UpFromTwo => {
+                let index = (lane + cycle).checked_sub(argument as usize)?;
+                Some((index + cycle) % (2 * cycle))
+            }
             // The remainder of a negative sum is not defined.
             Move::Rotate => {
                 let sum = (lane % cycle).checked_add_signed(argument as i32 as isize)?;
@@ -40,13 +49,22 @@ impl Move {
             (Move::Broadcast | Move::First, _) => lanes[n % lanes.len()],
             (Move::Rotate, 0) => rng.usize(max..=max.max(1 << 30)),
             (Move::Rotate, 1) => rng.usize(..max).wrapping_neg(),
-            (Move::Rotate, _) => rng.usize(..=max),
+            (Move::Rotate, _) | (Move::UpFromTwo | Move::DownFromTwo, 0) => rng.usize(..=max),
             (_, 0) => rng.usize(..party.size),
             _ => {
                 let mut to_active_lane = |(index, lane): (usize, &usize)| match self {
                     Move::Xor => lane ^ lanes[rng.usize(..lanes.len())],
                     Move::Up => lane - lanes[rng.usize(..=index)],
                     Move::Down => lanes[rng.usize(index..lanes.len())] - lane,
+                    Move::UpFromTwo | Move::DownFromTwo => {
+                        let sender = lanes[rng.usize(..lanes.len())];
+                        let to_second = if self == Move::UpFromTwo {
+                            max + lane - sender
+                        } else {
+                            max + sender - lane
+                        };
+                        if rng.bool() { to_second } else { to_second % max }
+                    }
                     _ => lanes[rng.usize(..lanes.len())],
                 };
                 return lanes.iter().enumerate().map(|it| to_active_lane(it) as u32).collect();
@@ -75,8 +93,8 @@ pub fn trial<T: Scalar>(
     party: &Party<'_>,
     of: &mut Operands<'_>,
 ) -> Trial<T> {
-    let (lanes, width) = (party.lanes, call.width);
-    of.count = lanes.len() * width;
+    let (lanes, width, len) = (party.lanes, call.width, call.operand_len());
+    of.count = lanes.len() * len;
     let operands: Vec<T> = values(of);
     let arguments = match call.constant {
         Some(value) => vec![value as u32; lanes.len()],
@@ -85,8 +103,12 @@ pub fn trial<T: Scalar>(
     let mut results = Vec::new();
     for (lane, argument) in lanes.iter().zip(&arguments) {
         let source = kind.source(*lane, *argument, lanes[0], call.cluster.unwrap_or(party.max));
-        let sender = source.and_then(|source| lanes.binary_search(&source).ok());
-        results.extend((0..width).map(|part| Some(operands[sender? * width + part])));
+        let start = source.and_then(|source| {
+            let operand = if call.has_two_sources() { source / party.max } else { 0 };
+            let sender = lanes.binary_search(&(source - operand * party.max)).ok()?;
+            Some(sender * len + operand * width)
+        });
+        results.extend((0..width).map(|part| Some(operands[start? + part])));
     }
     Trial { operands, arguments, results }
 }
@@ -102,5 +124,14 @@ mod tests {
         };
         assert_eq!(sources(6), [6, 7, 4, 5].map(Some));
         assert_eq!(sources(-1), [None, Some(4), Some(5), Some(6)]);
+    }
+
+    #[test]
+    fn a_shuffle_of_two_sources_goes_on_into_the_second() {
+        let sources = |kind: Move, delta: u32| [0, 1, 2, 3].map(|it| kind.source(it, delta, 0, 4));
+        assert_eq!(sources(Move::DownFromTwo, 1), [1, 2, 3, 4].map(Some));
+        assert_eq!(sources(Move::DownFromTwo, 6), [Some(6), Some(7), None, None]);
+        assert_eq!(sources(Move::UpFromTwo, 1), [7, 0, 1, 2].map(Some));
+        assert_eq!(sources(Move::UpFromTwo, 6), [None, None, Some(4), Some(5)]);
     }
 }
