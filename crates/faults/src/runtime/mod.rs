@@ -1,7 +1,9 @@
 //! Faults in the host API, a module for each kind of object.
 
 mod buffer;
+mod cxx;
 pub mod device;
+mod device_address;
 mod event;
 mod kernel;
 mod program;
@@ -10,9 +12,11 @@ mod state;
 
 use crate::Fault;
 
-pub const FAULTS: [&[Fault]; 7] = [
+pub const FAULTS: [&[Fault]; 9] = [
     buffer::FAULTS,
+    cxx::FAULTS,
     device::FAULTS,
+    device_address::FAULTS,
     event::FAULTS,
     kernel::FAULTS,
     program::FAULTS,

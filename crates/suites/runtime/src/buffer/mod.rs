@@ -1,5 +1,6 @@
 //! Buffer objects, and what images and pipes share with them as memory objects.
 
+mod device_address;
 mod device_sets;
 mod errors;
 mod host_access;
@@ -30,6 +31,7 @@ pub fn cases() -> Vec<Case> {
         lifetime::cases(),
         errors::cases(),
         pipe::cases(),
+        device_address::cases(),
     ]
     .into_iter()
     .flatten()

@@ -7,6 +7,7 @@ mod arguments;
 mod binary;
 mod built_in;
 mod callback;
+mod cxx;
 mod devices;
 mod errors;
 mod extension_macros;
@@ -41,6 +42,7 @@ pub fn cases() -> Vec<Case> {
         options::cases(),
         preprocessor::cases(),
         language::cases(),
+        cxx::cases(),
         feature_macros::cases(),
         extension_macros::cases(),
         header::cases(),
