@@ -63,12 +63,14 @@ fn specification(catalog: &Catalog) -> Vec<String> {
 
 fn khronos(catalog: &Catalog, names_missing: bool) -> Vec<String> {
     let claims = Claims::of(catalog);
+    let reasons: HashMap<&str, &str> = lists::khronos_reasons().map(Into::into).collect();
     let mut areas: BTreeMap<&str, (usize, Vec<String>)> = BTreeMap::new();
     for [area, executable, test] in lists::khronos_tests() {
         let (all, missing) = areas.entry(area).or_default();
         *all += 1;
         if claims.on(executable, test).is_empty() {
-            missing.push(format!("    {executable} {test}"));
+            let reason = reasons.get(executable).unwrap_or(&"no case yet");
+            missing.push(format!("    {executable} {test}: {reason}"));
         }
     }
     let all: usize = areas.values().map(|(all, _)| all).sum();

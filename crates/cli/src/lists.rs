@@ -1,13 +1,18 @@
 //! The tables of `lists/`, which are built in.
 
-fn rows(table: &'static str) -> impl Iterator<Item = [&'static str; 3]> {
+fn rows<const N: usize>(table: &'static str) -> impl Iterator<Item = [&'static str; N]> {
     let cells = |line: &'static str| line.split('\t').collect::<Vec<&str>>().try_into();
-    table.lines().skip(1).map(move |line| cells(line).expect("a row has three cells"))
+    table.lines().skip(1).map(move |line| cells(line).expect("a row has a cell for each column"))
 }
 
 /// Area, executable, test.
 pub fn khronos_tests() -> impl Iterator<Item = [&'static str; 3]> {
     rows(include_str!("../../../lists/khronos-tests.tsv"))
+}
+
+/// Executable, why no case claims its tests.
+pub fn khronos_reasons() -> impl Iterator<Item = [&'static str; 2]> {
+    rows(include_str!("../../../lists/khronos-reasons.tsv"))
 }
 
 /// The CSV lists that hold it, name, command.

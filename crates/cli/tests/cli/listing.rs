@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use crate::sandbox::*;
 
-/// The areas of `khronos-tests.tsv` that are covered whole.
-const COVERED_AREAS: [&str; 6] =
-    ["workgroups", "sharing", "numeric", "runtime", "images", "language"];
+/// The areas of `khronos-tests.tsv` that are covered, but for what `khronos-reasons.tsv` names.
+const COVERED_AREAS: [&str; 7] =
+    ["workgroups", "sharing", "numeric", "runtime", "images", "language", "extensions"];
 
 fn json(args: &[&str]) -> Vec<Value> {
     let text = finish(Command::new(CLPROOF).args(args)).expect(0, &[]).text;
@@ -30,7 +30,9 @@ fn claims_are_of_real_khronos_tests_and_cover_their_areas() {
         let [area, path, test] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
         let claimed =
             claims.remove(format!("{}:{test}", path.rsplit('/').next().unwrap()).as_str());
-        assert!(claimed || !COVERED_AREAS.contains(&area), "{row} is not claimed");
+        let has_reason =
+            include_str!("../../../../lists/khronos-reasons.tsv").contains(&format!("\n{path}\t"));
+        assert_eq!(claimed, COVERED_AREAS.contains(&area) && !has_reason, "the claim on {row}");
     }
     assert!(claims.is_empty(), "{claims:?} are not Khronos tests");
 }
@@ -38,7 +40,10 @@ fn claims_are_of_real_khronos_tests_and_cover_their_areas() {
 #[test]
 fn every_error_has_a_case_or_a_reason() {
     let ended = finish(Command::new(CLPROOF).args(["coverage", "--missing"]));
-    ended.expect(0, &["of 460 pairs", " 0 have no case and no reason"]);
+    ended.expect(
+        0,
+        &["of 628 pairs", "test_spir basic: No compiler", " 0 have no case and no reason"],
+    );
 }
 
 #[test]

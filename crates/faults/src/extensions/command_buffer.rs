@@ -249,11 +249,11 @@ pub const FAULTS: &[Fault] = &[
                 next(buffer, automatic, 1, &first, handle_count, handles, handles_ret, status)
             });
     }).tried(&[on(Pocl7, "command_buffer.remap")]),
-    Fault::bug("remap_has_no_error_code", wrong_code!(
+    Fault::bug("remap_calls_no_queues_invalid", wrong_code!(
         clRemapCommandBufferKHR: clRemapCommandBufferKHR_fn,
         (buffer, automatic, count, queues, handle_count, handles, handles_ret; status),
-        CL_INVALID_COMMAND_BUFFER_KHR => CL_INVALID_VALUE
-    )).tried(&[on(Pocl7, "command_buffer.remap_error.null_command_buffer")]),
+        CL_INVALID_VALUE => CL_INVALID_COMMAND_QUEUE
+    )).tried(&[on(Pocl7, "command_buffer.remap_error.no_queues")]),
     // As revision 0.9.0 allowed.
     Fault::bug("second_finalize_succeeds", wrong_code!(
         clFinalizeCommandBufferKHR: clFinalizeCommandBufferKHR_fn, (buffer), CL_INVALID_OPERATION => CL_SUCCESS

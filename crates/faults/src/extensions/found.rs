@@ -37,7 +37,7 @@ macro_rules! intercept_found {
         });
     }};
 }
-pub(super) use intercept_found;
+pub(crate) use intercept_found;
 
 /// A fault by which a function with these parameters gives one error in place of another.
 macro_rules! wrong_code {

@@ -1,7 +1,7 @@
 //! Faults in the functions of extensions.
 
 mod command_buffer;
-mod found;
+pub mod found;
 mod mutable_dispatch;
 mod semaphore;
 mod semaphore_emulation;

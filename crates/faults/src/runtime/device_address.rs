@@ -1,53 +1,39 @@
 //! Faults in `cl_ext_buffer_device_address`.
 
-use std::ffi::{CStr, c_void};
-use std::mem;
-use std::sync::OnceLock;
-
-use cl::Table;
 use cl::sys::*;
 
 use crate::Fault;
+use crate::extensions::found::intercept_found;
 use crate::intercept::intercept;
 use crate::trial::{Pocl7, on};
 
-type Set = unsafe extern "C" fn(cl_kernel, cl_uint, cl_ulong) -> cl_int;
-/// Gets the address, and a call of the driver's function with any other.
-type Hook = fn(cl_ulong, &dyn Fn(cl_ulong) -> cl_int) -> cl_int;
-
-/// Puts `hook` in front of `clSetKernelArgDevicePointerEXT`.
-fn on_set_argument(table: &mut Table, hook: Hook) {
-    static HOOKED: OnceLock<(Set, Hook)> = OnceLock::new();
-    unsafe extern "C" fn enter(kernel: cl_kernel, index: cl_uint, address: cl_ulong) -> cl_int {
-        let (next, hook) = HOOKED.get().expect("it is set before this function is handed out");
-        // SAFETY: the kernel is the caller's.
-        hook(address, &|address| unsafe { next(kernel, index, address) })
-    }
-    intercept!(table.clGetExtensionFunctionAddressForPlatform, |next, platform, name| {
-        let found = next(platform, name);
-        if found.is_null() || CStr::from_ptr(name) != c"clSetKernelArgDevicePointerEXT" {
-            return found;
-        }
-        HOOKED.get_or_init(|| (mem::transmute::<*mut c_void, Set>(found), hook));
-        enter as *mut c_void
-    });
+/// Puts `$hook` in front of `clSetKernelArgDevicePointerEXT`. It gets the address, and a call of
+/// the driver's function with any other.
+macro_rules! on_set_argument {
+    ($table:ident, $hook:expr) => {
+        intercept_found!($table, clSetKernelArgDevicePointerEXT: clSetKernelArgDevicePointerEXT_fn,
+            |next, kernel, index, address| {
+                let hook: fn(cl_ulong, &dyn Fn(cl_ulong) -> cl_int) -> cl_int = $hook;
+                hook(address, &|address| next(kernel, index, address))
+            })
+    };
 }
 
 pub const FAULTS: &[Fault] = &[
     Fault::bug("device_pointer_is_aligned_down", |table, _| {
-        on_set_argument(table, |address, set| set(address & !7))
+        on_set_argument!(table, |address, set| set(address & !7))
     })
     .tried(&[on(Pocl7, "buffer.device_address.argument")]),
     // As revision 1.0.0 allowed.
     Fault::bug("null_device_pointer_is_refused", |table, _| {
-        on_set_argument(table, |address, set| match address {
+        on_set_argument!(table, |address, set| match address {
             0 => CL_INVALID_ARG_VALUE,
             _ => set(address),
         })
     })
     .tried(&[on(Pocl7, "buffer.device_address.wild_pointer")]),
     Fault::bug("device_pointer_errors_blame_the_value", |table, _| {
-        on_set_argument(table, |address, set| match set(address) {
+        on_set_argument!(table, |address, set| match set(address) {
             CL_INVALID_ARG_INDEX => CL_INVALID_ARG_VALUE,
             status => status,
         })

@@ -173,7 +173,7 @@ fn properties(t: &Test<'_>) -> Result {
     for (flag, has_it) in [
         (CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR, t.has(SIMULTANEOUS_USE)?),
         (CL_COMMAND_BUFFER_MUTABLE_KHR, t.has(MUTABLE)?),
-        (CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR, t.has(MULTI_DEVICE)?),
+        (CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR, t.has(MULTI_DEVICE)? && has_native_sync(t)?),
     ] {
         supported |= if has_it { flag } else { 0 };
     }
@@ -181,6 +181,11 @@ fn properties(t: &Test<'_>) -> Result {
         let list = || with_flags(flags);
         t.variant(format_args!("flags{flags}"), || ask(&list())?.is_properties(&list()))
     })
+}
+
+fn has_native_sync(t: &Test<'_>) -> Result<bool> {
+    let query = declared(named!(CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR));
+    Ok(t.device.get::<cl_uint>(query)? > 0)
 }
 
 fn references(t: &Test<'_>) -> Result {

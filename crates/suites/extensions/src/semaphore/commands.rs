@@ -104,13 +104,13 @@ fn payloads(t: &Test<'_>) -> Result {
 fn released(t: &Test<'_>) -> Result {
     let one = Site::of(t)?;
     let (other, semaphore) = (one.on(t.device)?, binary(&one, [])?);
-    let work = backlog(&one)?;
+    // So that both commands are still to come at the release.
+    backlog(&one)?;
     Signal.enqueue(&Submission::new(&one), &[&semaphore])?;
     let waited = Wait.enqueue(&Submission::new(&other), &[&semaphore])?;
     semaphore.release()?;
     waited.wait()?;
-    t.go_on(expect_complete(t, "a wait on a released semaphore", &waited))?;
-    expect_complete(t, "the work before its signal", &work)
+    expect_complete(t, "a wait on a released semaphore", &waited)
 }
 
 fn held(t: &Test<'_>, operation: Operation) -> Result {

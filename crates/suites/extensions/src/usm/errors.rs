@@ -12,19 +12,28 @@ use fixtures::errors::{
 use fixtures::features::TWO_DEVICES;
 use fixtures::kernels::kernel;
 use fixtures::properties::{PropertyList, constant, number};
-use fixtures::usm::{SECTION, UsmType, allocate, requirement};
+use fixtures::usm::{SECTION, UsmType, allocate, capabilities, requirement};
 use harness::cl::arg::{Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{self, Host, Info, UsmFunctions, call, named};
-use harness::{Case, Result, Test};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Stop, Test};
 
 use super::commands::{COPY, FILL, MIGRATE};
 use super::kernels::with_kernels;
+
+const UNSUPPORTED: Rule = Rule {
+    id: "usm.unsupported_type",
+    text: "An allocation of a type that the device lacks is refused with CL_INVALID_OPERATION.",
+    harm: Harm::InvalidCall,
+    ..super::RULE
+};
 
 const VALUE: &[cl_int] = &[CL_INVALID_VALUE];
 
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = UsmType::ALL.into_iter().flat_map(allocations).collect();
+    cases.extend(UsmType::ALL.map(unsupported));
     cases.extend([frees(false), frees(true), arguments(), commands()].into_iter().flatten());
     cases
 }
@@ -89,7 +98,7 @@ fn allocations(of: UsmType) -> Vec<Case> {
         Row { name: "large_size", when: "size is above CL_DEVICE_MAX_MEM_ALLOC_SIZE", codes: &[CL_INVALID_BUFFER_SIZE],
             change: change(|t, call: &mut Allocate| {
                 let most: u64 = t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?;
-                let lack = || harness::Stop::Skip("the host lacks a size_t that is wide enough".into());
+                let lack = || Stop::Skip("the host lacks a size_t that is wide enough".into());
                 set(&mut call.size, usize::try_from(most + 1).map_err(|_| lack())?)
             }), ..row() },
         Row { name: "invalid_property", when: "a property has an unknown name or flag, or is given twice",
@@ -113,6 +122,23 @@ fn allocations(of: UsmType) -> Vec<Case> {
         codes: &[CL_INVALID_DEVICE], requires: &[TWO_DEVICES], change: change(foreign_device), ..row() }));
     let cases = cases_of(["allocate", &format!("{}_allocate", of.name())], &valid, rows);
     cases.into_iter().map(|case| case.requires([requirement(of)])).collect()
+}
+
+/// No row, since no such call is valid on this device.
+fn unsupported(of: UsmType) -> Case {
+    let body = move |t: &Test<'_>| {
+        if t.device.has_bits(capabilities(of), CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL)? {
+            return Err(Stop::Skip(format!("the device has {} allocations", of.name())));
+        }
+        let site = Site::of(t)?;
+        // SAFETY: its bytes are never touched.
+        let make = || unsafe { allocate::<u8>(&site, of, 100) };
+        t.expect_error(of.function(), &[CL_INVALID_OPERATION], make)
+    };
+    Case::new(format!("usm.{}_allocate_error.unsupported", of.name()), UNSUPPORTED, body)
+        .about("Asks for a type of allocation that the device lacks.")
+        .family("usm.allocate_error")
+        .provokes(of.function(), CL_INVALID_OPERATION)
 }
 
 /// The context is one of the other device alone, since a sub-device may count as its parent.
