@@ -211,7 +211,7 @@ pub const FAULTS: &[Fault] = &[
         on_enqueue!(table, |next, count, queues, buffer, waits, list, event| {
             next(count, queues, buffer, waits.min(1), list, event)
         });
-    }).tried(&[on(Intel, "command_buffer.event.wait_list command_buffer.lifetime.empty")]),
+    }).tried(&[on(Intel, "command_buffer.event.wait_list command_buffer.lifetime.empty_waits")]),
     // As if the order of a queue made up for them.
     Fault::bug("command_buffer_waits_for_user_events_only", |table, _| {
         DRIVER.get_or_init(|| *table);

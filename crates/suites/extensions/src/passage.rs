@@ -10,10 +10,12 @@ use fixtures::events::{barrier, expect_complete, expect_status};
 use fixtures::features::OUT_OF_ORDER;
 use fixtures::memory::{Memory, Storage, random_bytes};
 use fixtures::semaphore::Operation::{Signal, Wait};
+use fixtures::semaphore::binary;
 use fixtures::{Site, events};
 use harness::cl::sys::*;
 use harness::cl::{Event, Semaphore};
 use harness::oracle::Allowed;
+use harness::patience::stretched;
 use harness::{Hold, Requirement, Result, Test};
 
 const BYTES: usize = 4099;
@@ -73,7 +75,7 @@ impl Passage {
             let tested = round % self.semaphores;
             let others = Vec::from_iter((0..self.semaphores).filter(|it| *it != tested));
             data.renew(t, round)?;
-            let hold = Hold::at_most(from.context(), HELD)?;
+            let hold = Hold::at_most(from.context(), stretched(HELD))?;
             let written = enqueue(data.before(), &writer, &[hold.event()])?;
             let signal = Submission::after(&writer, &self.follow(&writer, &written)?);
             if self.signals_together {
@@ -106,6 +108,11 @@ impl Passage {
             }
             t.go_on(expect_complete(t, format_args!("wait {round} in the end"), &waited))?;
             t.go_on(data.expect(t, round))?;
+        }
+        // Damage that this has left should show here, and not in the next case.
+        let (fresh, submission) = (binary(from, [])?, Submission::new(from));
+        for operation in [Signal, Wait] {
+            operation.enqueue(&submission, &[&fresh])?.wait()?;
         }
         Ok(())
     }

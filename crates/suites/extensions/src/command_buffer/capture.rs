@@ -1,6 +1,6 @@
 //! A recorded command keeps what it was given, whatever the application changes afterwards.
 
-use fixtures::command_buffer::{KNOWN_SIGNATURES, Recording};
+use fixtures::command_buffer::{BASE, KNOWN_SIGNATURES, Recording};
 use harness::cl::arg::Null;
 use harness::cl::{Host, call, record};
 use harness::rules::prelude::*;
@@ -14,7 +14,7 @@ const ARGUMENTS: Rule = Rule {
     text: "A recorded launch has the arguments that its kernel had when it was recorded, and \
            clSetKernelArg changes only later launches.",
     section: api("clCommandNDRangeKernelKHR"),
-    binds: Binds::Always,
+    binds: Binds::SinceRevision(BASE.name, [0, 9, 1]),
     harm: Harm::WrongResult,
     khronos: Khronos::Also,
 };
@@ -23,6 +23,7 @@ const PATTERN: Rule = Rule {
     id: "command_buffer.captures_pattern",
     text: "The memory of a fill's pattern can be used again once the fill is recorded.",
     section: api("clCommandFillBufferKHR"),
+    binds: Binds::Always,
     khronos: Khronos::Not,
     ..ARGUMENTS
 };

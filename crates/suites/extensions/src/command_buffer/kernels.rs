@@ -180,7 +180,14 @@ fn ranges(t: &Test<'_>, gives_local: bool) -> Result {
             let recording = Recording::new(&Site::of(t)?)?;
             let record =
                 || Ok(recording.record(&Command::launch(&recording.site, &kernel, range), &[])?);
-            if gives_local { record() } else { t.must_accept(&NULL_LOCAL_SIZE, record) }?;
+            match (gives_local, t.is_bound_by(&NULL_LOCAL_SIZE)?) {
+                (true, _) => record(),
+                (false, true) => t.must_accept(&NULL_LOCAL_SIZE, record),
+                // Earlier versions call it invalid, so that is what a crash comes in.
+                (false, false) => {
+                    t.must_accept(&NULL_LOCAL_SIZE, || t.invalid_call(record, Result::is_err))
+                }
+            }?;
             recording.run()?;
             let own = |item: usize| {
                 let place =

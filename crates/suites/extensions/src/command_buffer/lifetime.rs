@@ -32,9 +32,16 @@ const KEEPS_OBJECTS: Rule = Rule {
 
 const EMPTY: Rule = Rule {
     id: "command_buffer.empty",
-    text: "A command-buffer without commands can be finalized and enqueued, and its event \
-           completes after those of its wait list.",
+    text: "A command-buffer without commands can be finalized and enqueued.",
     section: api("clFinalizeCommandBufferKHR"),
+    ..OUTLIVES_RELEASE
+};
+
+const EMPTY_WAITS: Rule = Rule {
+    id: "command_buffer.empty_waits",
+    text: "The event of a command-buffer without commands completes after those of its wait list.",
+    section: api("clEnqueueCommandBufferKHR"),
+    khronos: Khronos::Not,
     ..OUTLIVES_RELEASE
 };
 
@@ -49,10 +56,12 @@ pub fn cases() -> Vec<Case> {
             .about("Releases the source of a recorded copy, and watches for its deletion.")
             .requires([KNOWN_SIGNATURES]),
         claims(
-            case("lifetime", "empty", EMPTY, empty)
-                .about("Enqueues an empty command-buffer twice."),
+            case("lifetime", "empty", EMPTY, |t| Ok(Recording::new(&Site::of(t)?)?.run()?))
+                .about("Enqueues an empty command-buffer."),
             "finalize_empty",
         ),
+        case("lifetime", "empty_waits", EMPTY_WAITS, empty_waits)
+            .about("Enqueues an empty command-buffer behind a user event."),
     ]
 }
 
@@ -89,7 +98,7 @@ fn keeps_buffers(t: &Test<'_>) -> Result {
     dst.expect(t, "the copy of a released buffer")
 }
 
-fn empty(t: &Test<'_>) -> Result {
+fn empty_waits(t: &Test<'_>) -> Result {
     let recording = Recording::new(&Site::of(t)?)?;
     recording.run()?;
     expect_to_wait(t, recording.site.queue(), |after| recording.enqueue(after)).map(drop)

@@ -57,7 +57,7 @@ fn platform_can(device: &Device, capability: cl_bitfield) -> cl::Result<bool> {
 }
 
 features! {
-    MULTIPLE_QUEUES "command-buffers on several of its queues"
+    pub MULTIPLE_QUEUES "command-buffers on several of its queues"
         |d, _| is_capable(d, CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR);
     CAN_REMAP "remapping of command-buffers" |d, _| platform_can(d, REMAPS);
     CAN_REMAP_ALONE "automatic remapping of command-buffers" |d, _| platform_can(d, AUTOMATIC);
@@ -282,7 +282,7 @@ fn refusals() -> Vec<Case> {
                 v.refuses("no_list", |call| call.queues.items.clear())
             }), ..row() },
         Row { name: "more_queues", when: "automatic is CL_FALSE, and there are more queues than at creation",
-            codes: &[CL_INVALID_VALUE, CL_INCOMPATIBLE_COMMAND_QUEUE_KHR],
+            codes: &[CL_INVALID_VALUE], requires: &[MULTIPLE_QUEUES],
             change: change(|t, call: &mut Remap| {
                 call.queues.items.push(kept_queue(t, fit_site(&call.site, 0)?));
                 set(&mut call.queues.count, 2)

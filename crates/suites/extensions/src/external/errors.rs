@@ -3,7 +3,7 @@
 use fixtures::Site;
 use fixtures::arguments::{handle, kept};
 use fixtures::command::Submission;
-use fixtures::devices::Devices;
+use fixtures::devices::context_and_stranger;
 use fixtures::errors::{self, Arguments, Row, ValidCall, change, row, set};
 use fixtures::features;
 use fixtures::features::TWO_DEVICES;
@@ -49,14 +49,14 @@ pub fn cases() -> Vec<Case> {
 
 #[rustfmt::skip]
 fn creations() -> Vec<Case> {
-    type Creation = Arguments<PropertyList>;
+    type Creation = Arguments<(Pointer, PropertyList)>;
     let valid = |more: fn(&Test<'_>) -> Result<Vec<Item>>| ValidCall::new("clCreateSemaphoreWithPropertiesKHR", move |t| {
-        let (functions, context) = (SemaphoreFunctions::of(t.device)?, handle(t.context));
-        Creation::new(binary_type().and(more(t)?), move |it| create(&functions, context.clone(), it))
+        let (functions, list) = (SemaphoreFunctions::of(t.device)?, binary_type().and(more(t)?));
+        Creation::new((handle(t.context), list), move |it| create(&functions, it.0.clone(), &it.1))
     });
     let and = |more: fn(&Test<'_>) -> Result<Vec<Item>>| change(move |t, call: &mut Creation| {
-        let longer = call.and(more(t)?);
-        set(&mut **call, longer)
+        let longer = call.1.and(more(t)?);
+        set(&mut call.1, longer)
     });
     let of_import = [
         Row { name: "import_and_export", when: "a semaphore is both imported and made exportable",
@@ -69,18 +69,17 @@ fn creations() -> Vec<Case> {
         Row { name: "foreign_device", when: "a handle is imported for a device that is not of the context",
             codes: &[CL_INVALID_DEVICE], requires: &[IMPORTS, TWO_DEVICES], khronos: Khronos::Also,
             claims: &["test_cl_khr_semaphore:semaphores_negative_create_import_invalid_device"],
-            change: and(|t| {
-                let devices = Devices::any(t)?;
-                let list = device_list([handle(&devices[1])]);
-                t.keep_alive(devices);
-                Ok(list)
+            change: change(|t, call: &mut Creation| {
+                let (context, device) = context_and_stranger(t)?;
+                let list = call.1.and(device_list([device]));
+                set(&mut **call, (context, list))
             }), ..row() },
     ];
     // A type that the device does not export is an invalid value of the property, too.
     let two_types = Row { name: "two_export_types", when: "two types of handle are listed for export",
         codes: &[CL_INVALID_VALUE, CL_INVALID_PROPERTY], requires: &[EXPORTS], khronos: Khronos::Also,
         claims: &["test_cl_khr_semaphore:semaphores_negative_create_invalid_value"],
-        change: change(|_, call: &mut Creation| **call = binary_type().and(export_list(&[OPAQUE_FD, SYNC_FD]))),
+        change: change(|_, call: &mut Creation| call.1 = binary_type().and(export_list(&[OPAQUE_FD, SYNC_FD]))),
         ..row() };
     let mut cases = valid(|t| Ok(any_import(t)?.into())).cases("external.create_error", of_import);
     cases.extend(valid(|t| Ok(export_list(&[any_export(t)?]))).cases("external.create_error", [two_types]));
@@ -120,7 +119,8 @@ fn exports() -> Vec<Case> {
         Row { name: "short_size", when: "handle_size is less than that of the handle", codes: &[CL_INVALID_VALUE],
             change: change(|_, call: &mut Export| call.size -= 1), ..row() },
     ];
-    valid.cases("external.export_error", rows.map(|row| Row { requires: &[EXPORTS], ..row }))
+    // `external.order` makes the valid export. Where that hangs, it would hide all of these.
+    valid.cases("external.export_error", rows.map(|row| Row { requires: &[EXPORTS], has_valid_call: false, ..row }))
 }
 
 #[rustfmt::skip]

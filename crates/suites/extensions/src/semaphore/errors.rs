@@ -3,7 +3,7 @@
 use fixtures::Site;
 use fixtures::arguments::{List, buffer_as_wrong_kind, handle, kept};
 use fixtures::command::Submission;
-use fixtures::devices::Devices;
+use fixtures::devices::{Devices, context_and_stranger};
 use fixtures::errors::{self, Arguments, Row, ValidCall, change, context_rows, enqueue_rows};
 use fixtures::errors::{error_case, failed_event_row, row, set, variants};
 use fixtures::features::TWO_DEVICES;
@@ -95,7 +95,8 @@ fn creation_cases() -> Vec<Case> {
         ("create_invalid_device", Row { name: "foreign_device", when: "the listed device is not of the context",
             codes: &[CL_INVALID_DEVICE], requires: &[DEVICE_LIST, TWO_DEVICES],
             change: change(|t, call: &mut Creation| {
-                set(&mut call.1, binary_type().and(device_list([handle(&two_devices(t)?[1].device)])))
+                let (context, device) = context_and_stranger(t)?;
+                set(&mut **call, (context, binary_type().and(device_list([device]))))
             }), ..row() }),
     ];
     rows.map(|(test, row)| case("create_error", &valid, row, test)).into()

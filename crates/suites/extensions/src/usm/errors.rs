@@ -4,7 +4,7 @@ use fixtures::Site;
 use fixtures::arguments::{UNKNOWN_FLAG, handle, kept, kept_block};
 use fixtures::command::table::Row as CommandRow;
 use fixtures::command::{Command, Prepared};
-use fixtures::devices::Devices;
+use fixtures::devices::context_and_stranger;
 use fixtures::errors::{
     self, Arguments, Change, Row, ValidCall, Variants, change, context_rows, enqueue_rows,
     failed_event_row, kernel_rows, row, set, variants,
@@ -141,11 +141,8 @@ fn unsupported(of: UsmType) -> Case {
         .provokes(of.function(), CL_INVALID_OPERATION)
 }
 
-/// The context is one of the other device alone, since a sub-device may count as its parent.
 fn foreign_device(t: &Test<'_>, call: &mut Allocate) -> Result {
-    let devices = Devices::any(t)?;
-    (call.context, call.device) = (kept(t, cl::Context::plain(&devices[0])?), handle(&devices[1]));
-    t.keep_alive(devices);
+    (call.context, call.device) = context_and_stranger(t)?;
     Ok(())
 }
 

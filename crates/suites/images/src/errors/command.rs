@@ -64,6 +64,9 @@ impl Function {
         let suffix = if side == self.sides[0] { "" } else { "-dst" };
         ValidCall::new(self.command.function(), move |t| ImageCall::new(t, self, kind, side))
             .variant(format!("{}{suffix}", kind.name()))
+            // Drivers record these by another path, whose faults would hide all errors here.
+            // `command_buffer.pairs` and `command_buffer.size` find those faults.
+            .recorded_first(kind != Kind::Buffer1d)
     }
 
     /// Changes for each of these types of image, on each side.

@@ -15,6 +15,7 @@ use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
 use super::negative;
+use crate::command_buffer::multi_device::MULTIPLE_QUEUES;
 
 type Creation = Arguments<(List, PropertyList)>;
 type Row = fixtures::errors::Row<Creation>;
@@ -75,9 +76,8 @@ pub fn cases() -> Vec<Case> {
         Row { name: "two_queues_of_a_device", when: "two queues are of a device that takes only one",
             codes: &[CL_INCOMPATIBLE_COMMAND_QUEUE_KHR], requires: &[MULTI_DEVICE, ONE_QUEUE_EACH],
             change: second_queue(Site::of), ..row() },
-        // Both queues are of one device, which may be refused as well.
         Row { name: "two_contexts", when: "two queues are of different contexts",
-            codes: &[CL_INVALID_CONTEXT, CL_INCOMPATIBLE_COMMAND_QUEUE_KHR], requires: &[MULTI_DEVICE],
+            codes: &[CL_INVALID_CONTEXT], requires: &[MULTI_DEVICE, MULTIPLE_QUEUES],
             change: second_queue(Site::apart), ..row() },
         Row { name: "unfit_queue", when: "a queue lacks a required property, or has an unsupported one",
             codes: &[CL_INCOMPATIBLE_COMMAND_QUEUE_KHR], requires: &[JUDGED_AT_CREATION, UNFIT_QUEUES],

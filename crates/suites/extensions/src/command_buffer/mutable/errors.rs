@@ -155,6 +155,8 @@ fn not_finalized(t: &Test<'_>, call: &mut Call) -> Result {
 fn not_mutable(t: &Test<'_>, call: &mut Call) -> Result {
     call.all = Dispatches::empty(t, &call.all.recording.site, &with_flags(0))?;
     call.all.recording.finalize()?;
+    // A linked list with no config is an error too.
+    call.other_codes.extend((!t.has(ARRAYS)?).then_some(CL_INVALID_VALUE));
     set(&mut call.update, call.all.arguments(Vec::new()))
 }
 
@@ -175,7 +177,8 @@ fn fixed_fields(v: &Variants<'_, Call>) -> Result {
 }
 
 fn list_counts(v: &Variants<'_, Call>) -> Result {
-    let lists: [(&str, fn(&mut DispatchConfig) -> &mut Settings); 3] = [
+    type List = fn(&mut DispatchConfig) -> &mut Settings;
+    let lists: [(&str, List); 3] = [
         ("arg_list", |config| &mut config.args),
         ("arg_svm_list", |config| &mut config.svm_args),
         ("exec_info_list", |config| &mut config.exec_infos),

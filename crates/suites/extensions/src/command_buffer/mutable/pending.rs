@@ -12,7 +12,8 @@ use crate::command_buffer::submission::Link;
 
 const ONLY_LATER: Rule = Rule {
     id: "command_buffer.update.only_later_enqueues",
-    text: "An update does not change an enqueue that came before it, even one that has yet to start.",
+    text: "A command-buffer can be updated while an enqueue of it has yet to start (before mutable \
+           dispatch 0.9.4, only with simultaneous use), and the update does not change that enqueue.",
     section: api("clUpdateMutableCommandsKHR"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
@@ -62,7 +63,7 @@ fn twice(t: &Test<'_>, link: Link, is_simultaneous: bool) -> Result {
     let hold = Hold::new(t.context)?;
     let earlier = all.recording.enqueue(&[hold.event()])?;
     all.ran(all.states[0]);
-    all.update(&[(0, &[change])])?;
+    t.must_accept(&ONLY_LATER, || all.update(&[(0, &[change])]))?;
     let is_shared = !matches!(change, Change::Out(_)) && link == Link::EventOfOtherQueue;
     let after =
         if is_simultaneous && !is_shared { Vec::new() } else { link.follow(&one, &earlier)? };

@@ -26,7 +26,15 @@ const IDENTITY: Rule = Rule {
 const RANGE: Rule = Rule {
     id: "command_buffer.mutable_info.range",
     text: "A mutable command gives, for each of its dimensions, the offset and sizes of its \
-           recording or of its latest update, and zero for those that were never given.",
+           recording or of its latest update.",
+    ..IDENTITY
+};
+
+const NOT_GIVEN: Rule = Rule {
+    id: "command_buffer.mutable_info.not_given",
+    text: "A mutable command gives no properties, and zeros for its offset and local size, if it \
+           was given none.",
+    khronos: Khronos::Not,
     ..IDENTITY
 };
 
@@ -38,16 +46,17 @@ pub fn cases() -> Vec<Case> {
             "mutable_command_info_queue mutable_command_info_buffer mutable_command_info_type \
              mutable_command_kernel"),
         claims(case("mutable_info", "properties", IDENTITY, &[], properties)
-            .about("Asks for the properties of launches with and without any."),
+            .about("Asks for the properties of launches with all updatable fields, and with one."),
             "mutable_command_properties_array"),
         claims(case("mutable_info", "range", RANGE, &[], range)
             .about("Asks for the range of a launch, before and after an update."),
             "mutable_command_dimensions mutable_command_info_global_work_offset \
              mutable_command_info_global_work_size mutable_command_info_local_work_size \
              mutable_dispatch_global_offset mutable_dispatch_global_size mutable_dispatch_local_size"),
-        claims(case("mutable_info", "range_not_given", RANGE, &[], range_not_given)
+        case("mutable_info", "no_properties", NOT_GIVEN, &[], |t| expect_properties(t, PropertyList::default()))
+            .about("Asks for the properties of a launch that was given none."),
+        case("mutable_info", "range_not_given", NOT_GIVEN, &[], range_not_given)
             .about("Asks for the offset and the local size of a launch that was given neither."),
-            "mutable_command_info_global_work_offset"),
     ];
     cases.map(|case| case.call("clGetMutableCommandInfoKHR")).into()
 }
@@ -70,18 +79,16 @@ fn identity(t: &Test<'_>) -> Result {
 fn properties(t: &Test<'_>) -> Result {
     let fields = updatable_fields(t.device)?;
     let lowest = fields & fields.wrapping_neg();
-    [("null", None), ("all_fields", Some(fields)), ("one_field", Some(lowest))]
+    [("all_fields", fields), ("one_field", lowest)]
         .into_iter()
-        .try_for_each(|(name, fields)| {
-            t.variant(name, || {
-                let mut all = Dispatches::empty(t, &fit_site(&Site::of(t)?, 0)?, &mutable())?;
-                let list = fields.map_or_else(PropertyList::default, updatable);
-                all.record(t, State::first(1), list.clone())?;
-                let query =
-                    fixtures::arguments::declared(named!(CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR));
-                Answer::ask(t, &all.commands[0], query)?.is_properties(&list)
-            })
-        })
+        .try_for_each(|(name, fields)| t.variant(name, || expect_properties(t, updatable(fields))))
+}
+
+fn expect_properties(t: &Test<'_>, list: PropertyList) -> Result {
+    let mut all = Dispatches::empty(t, &fit_site(&Site::of(t)?, 0)?, &mutable())?;
+    all.record(t, State::first(1), list.clone())?;
+    let query = fixtures::arguments::declared(named!(CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR));
+    Answer::ask(t, &all.commands[0], query)?.is_properties(&list)
 }
 
 fn expect_range(t: &Test<'_>, command: &impl harness::cl::Info, range: &NdRange) -> Result {
