@@ -3,7 +3,7 @@
 use fixtures::Site;
 use fixtures::command::{Command, Kind};
 use fixtures::command_buffer::{KNOWN_SIGNATURES, Recording};
-use fixtures::events::{backlog, barrier, expect_to_wait};
+use fixtures::events::{backlog, barrier, expect_complete, expect_to_wait};
 use fixtures::memory::{Memory, Storage, watch};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
@@ -56,8 +56,7 @@ pub fn cases() -> Vec<Case> {
             .about("Releases the source of a recorded copy, and watches for its deletion.")
             .requires([KNOWN_SIGNATURES]),
         claims(
-            case("lifetime", "empty", EMPTY, |t| Ok(Recording::new(&Site::of(t)?)?.run()?))
-                .about("Enqueues an empty command-buffer."),
+            case("lifetime", "empty", EMPTY, empty).about("Enqueues an empty command-buffer."),
             "finalize_empty",
         ),
         case("lifetime", "empty_waits", EMPTY_WAITS, empty_waits)
@@ -96,6 +95,14 @@ fn keeps_buffers(t: &Test<'_>) -> Result {
     }
     recording.run()?;
     dst.expect(t, "the copy of a released buffer")
+}
+
+fn empty(t: &Test<'_>) -> Result {
+    let recording = Recording::new(&Site::of(t)?)?;
+    recording.finalize()?;
+    let event = recording.enqueue(&[])?;
+    event.wait()?;
+    expect_complete(t, "an empty command-buffer", &event)
 }
 
 fn empty_waits(t: &Test<'_>) -> Result {
