@@ -133,6 +133,7 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
 /// The trials to make, and the cases that the filters select, with their families.
 fn choose(clproof: &Path, filters: &[&str]) -> Result<(Vec<Trial>, BTreeMap<String, String>)> {
     if let Some((wanted, _)) = filters.first().and_then(|filter| faults::find(filter)) {
+        ensure!(filters.len() == 1, "{} is a fault, and must be the only filter", wanted.name);
         let has_it = |trial: &Trial| trial.each_fault().any(|fault| fault.name == wanted.name);
         let trials: Vec<Trial> = trials::all().filter(has_it).collect();
         ensure!(!trials.is_empty(), "{} is for the runner's own tests", wanted.name);
