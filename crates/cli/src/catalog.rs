@@ -16,6 +16,8 @@ pub fn catalog(kernel_tests: &[PathBuf]) -> Result<Catalog> {
         spirv::cases(),
         generated::cases(),
         extensions::cases(),
+        gl::cases(),
+        vulkan::cases(),
         own,
     ];
     Ok(Catalog::new(areas.into_iter().flatten().collect()))

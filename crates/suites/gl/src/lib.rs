@@ -1,0 +1,5 @@
+//! Cases for sharing with OpenGL and OpenGL ES.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! Cases for sharing with Vulkan.
+
+pub fn cases() -> Vec<harness::Case> {
+    Vec::new()
+}
