@@ -153,9 +153,14 @@ impl Queue {
     ///
     /// # Safety
     /// As for [`read_image`](Self::read_image).
-    pub unsafe fn read_mapped_image(&self, from: &Mem, rows: Rows) -> Result<Host<u8>> {
+    pub unsafe fn read_mapped_image(
+        &self,
+        from: &Mem,
+        kind: Named<cl_mem_object_type>,
+        rows: Rows,
+    ) -> Result<Host<u8>> {
         let mut host = None;
-        self.with_mapped(from, named!(CL_MAP_READ), rows, |mapped, spelled| {
+        self.with_mapped((from, kind), named!(CL_MAP_READ), rows, |mapped, spelled| {
             // SAFETY: these rows are mapped for reading.
             host = Some(unsafe { rows.load(mapped, spelled) });
         })?;
@@ -166,8 +171,14 @@ impl Queue {
     ///
     /// # Safety
     /// As for [`read_image`](Self::read_image).
-    pub unsafe fn write_mapped_image(&self, to: &Mem, rows: Rows, pixels: &Host<u8>) -> Result<()> {
-        self.with_mapped(to, named!(CL_MAP_READ | CL_MAP_WRITE), rows, |mapped, spelled| {
+    pub unsafe fn write_mapped_image(
+        &self,
+        to: &Mem,
+        kind: Named<cl_mem_object_type>,
+        rows: Rows,
+        pixels: &Host<u8>,
+    ) -> Result<()> {
+        self.with_mapped((to, kind), named!(CL_MAP_READ | CL_MAP_WRITE), rows, |mapped, spelled| {
             // SAFETY: these rows are mapped for writing.
             unsafe { rows.store(pixels, mapped, spelled) };
         })
@@ -176,7 +187,7 @@ impl Queue {
     /// `act` gets the mapped rows, and the same as three arguments of `copy_rows`.
     fn with_mapped(
         &self,
-        image: &Mem,
+        (image, kind): (&Mem, Named<cl_mem_object_type>),
         flags: Named<cl_map_flags>,
         rows: Rows,
         act: impl FnOnce(Pitched, &str),
@@ -198,6 +209,8 @@ impl Queue {
                 Null
             ))
         }?;
+        // The rows of a 1D array are its layers.
+        let row = if kind.value == CL_MEM_OBJECT_IMAGE1D_ARRAY { &slice } else { &row };
         let (row_place, slice_place) = (row.view().place(), slice.view().place());
         act(
             Pitched { start: raw.cast(), row: row.values()[0], slice: slice.values()[0] },

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use std::thread::LocalKey;
 
 use fixtures::errors::{Call, ValidCall};
+use fixtures::exchange::{Bits, noise};
 use harness::cl::arg::{Arg, Named, Pointer, Properties};
 use harness::cl::sys::*;
 use harness::cl::{Context, Host, Platform, named, trace};
@@ -17,7 +18,6 @@ use harness::{Listing, Result, Rng, Test};
 use crate::api::{Api, Interface};
 use crate::direct3d::Device;
 use crate::functions::{DeviceQuery, Functions};
-use crate::noise::{Bits, noise};
 
 /// Room for the devices of any platform.
 pub const MOST_DEVICES: usize = 256;

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::ops::Range;
 
+use fixtures::exchange::Layout;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{ImageFormat, Rows, named};
 
-use crate::format::{BYTES, Format, channel_bytes, lanes};
+use crate::format::{BYTES, Format};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -138,10 +139,8 @@ impl Description {
                 Kind::Surface => (planes[index], index.min(1)),
                 _ => (planes[0], index % levels),
             };
-            let rows = Rows {
-                pixel_bytes: lanes(format.order).len() * channel_bytes(format.data_type),
-                size: self.size.map(|length| (length >> halvings).max(1)),
-            };
+            let size = self.size.map(|length| (length >> halvings).max(1));
+            let rows = Layout::image(self.kind.object_type(), format, size).rows;
             let (kind, is_padded) = (self.kind, self.format.is_padded());
             let part = Part { kind, index: index as u32, format, is_padded, rows, offset };
             offset += rows.bytes();
@@ -186,16 +185,8 @@ impl Part {
         !self.is_padded || offset % 4 != 3
     }
 
-    /// Where the byte at `offset` in this part lies, in words.
-    pub fn locate(&self, offset: usize) -> String {
-        let Rows { pixel_bytes, size: [width, height, _] } = self.rows;
-        let (pixel, byte) = (offset / pixel_bytes, offset % pixel_bytes);
-        let (x, y, z) = (pixel % width, pixel / width % height, pixel / width / height);
-        match self.kind {
-            Kind::Buffer => format!("byte {offset}"),
-            Kind::Texture3d => format!("byte {byte} of pixel ({x}, {y}, {z})"),
-            Kind::Texture2d | Kind::Surface => format!("byte {byte} of pixel ({x}, {y})"),
-        }
+    pub fn layout(&self) -> Layout {
+        Layout { kind: self.kind.object_type(), format: self.format, rows: self.rows }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::panic::Location;
 
-use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{ImageFormat, named};
 
@@ -144,28 +143,10 @@ impl Format {
     }
 }
 
-/// For each channel in memory, its place in a kernel's vector.
-pub fn lanes(order: Named<cl_channel_order>) -> &'static [usize] {
-    match order.value {
-        CL_R => &[0],
-        CL_A => &[3],
-        CL_RG => &[0, 1],
-        CL_RGBA => &[0, 1, 2, 3],
-        CL_BGRA => &[2, 1, 0, 3],
-        _ => unreachable!("no listed format has the order {}", order.name),
-    }
-}
-
-pub fn channel_bytes(data_type: Named<cl_channel_type>) -> usize {
-    match data_type.value {
-        CL_UNORM_INT8 | CL_SNORM_INT8 | CL_UNSIGNED_INT8 | CL_SIGNED_INT8 => 1,
-        CL_FLOAT | CL_UNSIGNED_INT32 | CL_SIGNED_INT32 => 4,
-        _ => 2,
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use fixtures::exchange::{channel_bytes, lanes};
+
     use super::*;
 
     #[test]

@@ -1,15 +1,14 @@
 //! A context that was made from a Direct3D device, with a queue.
 
-use std::cell::OnceCell;
-use std::ffi::CStr;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use fixtures::Site;
-use harness::cl::arg::{Named, Pointer, Properties};
+use fixtures::exchange::{Access, Exchange, LazyProgram, READ_ONLY, READ_WRITE, WRITE_ONLY};
+use harness::cl::arg::{Pointer, Properties};
 use harness::cl::sys::*;
-use harness::cl::{Context, ImageFormat, Kernel, Program, Queue, named, trace};
-use harness::{Requirement, Result, Stop, Test};
+use harness::cl::{Context, Queue, named};
+use harness::{Result, Stop, Test};
 
 use crate::adapter::{Adapter, Kept, once};
 use crate::api::{Api, Interface};
@@ -18,12 +17,6 @@ use crate::description::{Description, Kind, misc};
 use crate::direct3d::Resource;
 use crate::format::{NOT_OF_NV, NV12};
 use crate::functions::Wrapping;
-
-pub type Access = Named<cl_mem_flags>;
-
-pub const READ_WRITE: Access = named!(CL_MEM_READ_WRITE);
-pub const READ_ONLY: Access = named!(CL_MEM_READ_ONLY);
-pub const WRITE_ONLY: Access = named!(CL_MEM_WRITE_ONLY);
 
 pub const ACCESSES: [(&str, Access); 4] = [
     ("default", named!(0)),
@@ -51,17 +44,13 @@ impl UserSync {
     }
 }
 
-/// The one program that all sharing cases declare, built when it is first needed.
-type LazyProgram = Rc<OnceCell<Program>>;
-
 thread_local! {
     static CONTEXTS: Kept<(Interface, u32), (Rc<Context>, LazyProgram)> = Kept::default();
 }
 
 pub struct Interop<'a> {
-    pub site: Site,
+    pub exchange: Exchange<'a>,
     pub sync: UserSync,
-    program: LazyProgram,
     adapter: Adapter<'a>,
 }
 
@@ -85,7 +74,9 @@ impl<'a> Interop<'a> {
             let context = adapter.new_context(&adapter.properties(adapter.direct3d.pointer()))?;
             Ok((Rc::new(context), LazyProgram::default()))
         })?;
-        Ok(Interop { program, ..Interop::new(adapter, context, UserSync::Absent)? })
+        let mut interop = Interop::new(adapter, context, UserSync::Absent)?;
+        interop.exchange.program = program;
+        Ok(interop)
     }
 
     /// In a `context` that was made with `sync`.
@@ -94,8 +85,8 @@ impl<'a> Interop<'a> {
         context: impl Into<Rc<Context>>,
         sync: UserSync,
     ) -> Result<Self> {
-        let site = Site::new(context, adapter.t.device)?;
-        Ok(Interop { site, sync, program: LazyProgram::default(), adapter: adapter.clone() })
+        let exchange = Exchange::new(adapter.t, Site::new(context, adapter.t.device)?);
+        Ok(Interop { exchange, sync, adapter: adapter.clone() })
     }
 
     pub fn with_sync(adapter: &Adapter<'a>, sync: UserSync) -> Result<Self> {
@@ -105,39 +96,26 @@ impl<'a> Interop<'a> {
 
     /// The same context with another queue.
     pub fn with_new_queue(&self) -> Result<Self> {
-        let (site, program) = (self.site.on(self.t.device)?, self.program.clone());
-        Ok(Interop { site, sync: self.sync, program, adapter: self.adapter.clone() })
+        let exchange = self.exchange.with_new_queue()?;
+        Ok(Interop { exchange, sync: self.sync, adapter: self.adapter.clone() })
     }
 
     pub fn context(&self) -> &Context {
-        self.site.context()
+        self.exchange.site.context()
     }
 
     pub fn queue(&self) -> &Queue {
-        self.site.queue()
-    }
-
-    pub fn kernel(&self, name: &CStr) -> Result<Kernel> {
-        if self.program.get().is_none() {
-            let built = self.t.program_in(self.context())?;
-            self.program.get_or_init(|| built);
-        }
-        Ok(self.program.get().expect("it has just been built").kernel(name)?)
+        self.exchange.site.queue()
     }
 
     /// Whether OpenCL has ordinary objects like these.
     pub fn supports(&self, description: &Description, access: Access) -> Result<bool> {
-        if description.kind == Kind::Buffer {
-            return Ok(true);
+        for part in description.parts().iter().take(description.format.planes.len()) {
+            if !self.exchange.supports(part.layout(), access)? {
+                return Ok(false);
+            }
         }
-        if !self.t.has(Requirement::Images)? {
-            return Ok(false);
-        }
-        let access = if access.value == 0 { READ_WRITE } else { access };
-        let ask = || self.context().image_formats(access, description.kind.object_type());
-        let supported = trace::unless_at_fault(ask)?;
-        let is_supported = |plane: &ImageFormat| supported.contains(&plane.values());
-        Ok(description.format.planes.iter().all(is_supported))
+        Ok(true)
     }
 
     /// `wanted`, or else read-write, or else read-only. Skips if the device lacks that.

@@ -5,6 +5,7 @@ use std::ops::{Deref, Range};
 
 use fixtures::command::Submission;
 use fixtures::constants::{self, expect_constant, expect_constants};
+use fixtures::exchange::{self, Access, Bits, Modelled};
 use harness::cl::arg::Out;
 use harness::cl::sys::*;
 use harness::cl::{Event, Host, ImageInfo, Info, Mem, named, trace};
@@ -15,9 +16,8 @@ use harness::{Result, Stop};
 use crate::description::{Description, Kind, Part};
 use crate::direct3d::Resource;
 use crate::functions::Direction::{self, Acquire, Release};
-use crate::interop::{Access, Interop, UserSync};
+use crate::interop::{Interop, UserSync};
 use crate::memory::Object;
-use crate::noise::Bits;
 use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::Shape;
 use crate::wrapped::Wrapped;
@@ -68,7 +68,7 @@ impl<'a> Shared<'a> {
             resource: interop.create(shape.description)?,
             is_acquired: vec![false; shape.wrapped.len()],
             functions: interop.functions,
-            site: interop.site.clone(),
+            site: interop.exchange.site.clone(),
         };
         let mut shared = Shared { interop, wrapped, model: Vec::new(), frame: None };
         shared.refill(Bits::ANY)?;
@@ -77,7 +77,7 @@ impl<'a> Shared<'a> {
             let wrapping = interop.wrapping(&shared.resource, part.index, shared.access);
             let memory = interop.functions.wrap(&wrapping)?;
             interop.t.under(&SHAPE.of(interop.api), || check_shape(interop, &memory, &part))?;
-            shared.wrapped.objects.push(Object { memory, part });
+            shared.wrapped.objects.push(Object::new(memory, part));
         }
         Ok(shared)
     }
@@ -120,14 +120,6 @@ impl<'a> Shared<'a> {
         self.frame = Some(number);
     }
 
-    pub fn acquire(&mut self, objects: Range<usize>) -> Result {
-        self.synchronise(Acquire, objects)
-    }
-
-    pub fn release(&mut self, objects: Range<usize>) -> Result {
-        self.synchronise(Release, objects)
-    }
-
     /// Acquires or releases, and does what the context leaves to its user.
     fn synchronise(&mut self, direction: Direction, objects: Range<usize>) -> Result {
         let has_user_sync = self.interop.sync == UserSync::True;
@@ -155,19 +147,10 @@ impl<'a> Shared<'a> {
         if interop.sync == UserSync::True && direction == Acquire {
             interop.direct3d.finish()?;
         }
-        let (mut submission, event) = (Submission::new(&interop.site), Out::default());
+        let (mut submission, event) = (Submission::new(&interop.exchange.site), Out::default());
         submission.wait_for(after);
         self.wrapped.submit(direction, objects, &submission, &event)?;
         Ok(event.take(interop.api.extension.enqueue_function(direction))?)
-    }
-
-    /// Reads every object through OpenCL, and compares it with the model.
-    pub fn check_opencl(&self, when: impl Display) -> Result {
-        for (index, object) in self.objects.iter().enumerate() {
-            let (what, found) = (format!("read through OpenCL {when}"), self.interop.read(object)?);
-            self.compare(what, &object.part, &found, self.expected(index))?;
-        }
-        Ok(())
     }
 
     /// Reads every part through Direct3D, wrapped or not, and compares it with the model.
@@ -209,6 +192,43 @@ impl<'a> Shared<'a> {
             Ok(false) => Stop::Error(format!("Direct3D alone changes the data of {description}")),
             Ok(true) | Err(_) => failure,
         }
+    }
+}
+
+impl Modelled for Shared<'_> {
+    fn count(&self) -> usize {
+        self.objects.len()
+    }
+
+    fn access(&self) -> Access {
+        self.access
+    }
+
+    fn object_and_model(&mut self, index: usize) -> (&exchange::Object, &mut [u8]) {
+        let object = &self.wrapped.objects[index];
+        (object, &mut self.model[object.part.range()])
+    }
+
+    fn noise(&self, bytes: usize, bits: Bits) -> Host<u8> {
+        self.interop.noise(bytes, bits)
+    }
+
+    fn acquire(&mut self, objects: Range<usize>) -> Result {
+        self.synchronise(Acquire, objects)
+    }
+
+    fn release(&mut self, objects: Range<usize>) -> Result {
+        self.synchronise(Release, objects)
+    }
+
+    fn compare_object(
+        &self,
+        index: usize,
+        what: &str,
+        found: &Host<u8>,
+        expected: &[u8],
+    ) -> Result {
+        self.compare(what, &self.objects[index].part, found, expected)
     }
 }
 

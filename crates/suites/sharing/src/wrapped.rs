@@ -6,12 +6,12 @@ use std::ops::Range;
 use fixtures::Site;
 use fixtures::arguments::{List, handle};
 use fixtures::command::Submission;
+use fixtures::exchange::Access;
 use harness::cl;
 use harness::cl::arg::{Arg, Null};
 
 use crate::direct3d::Resource;
 use crate::functions::{Direction, Functions};
-use crate::interop::Access;
 use crate::memory::Object;
 
 pub struct Wrapped {

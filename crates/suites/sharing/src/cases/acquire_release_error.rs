@@ -111,7 +111,8 @@ impl Call {
         for earlier in &earlier[..if direction == Acquire { 2 } else { 3 }] {
             wrapped.submit_plainly(*earlier, wrapped.all())?;
         }
-        let (submission, mem_objects) = (Submission::new(&interop.site), wrapped.list(0..1));
+        let (submission, mem_objects) =
+            (Submission::new(&interop.exchange.site), wrapped.list(0..1));
         Ok(Call { direction, submission, mem_objects, wrapped, adapter: adapter.id() })
     }
 
@@ -172,7 +173,8 @@ fn ordinary_object(v: &Variants<'_, Call>) -> Result {
     [("alone", 0), ("after_shared", 1)].into_iter().try_for_each(|(name, shared)| {
         v.refuses(name, |call| {
             let (part, access) = (call.wrapped.objects[0].part, call.wrapped.access);
-            let ordinary = kept(v.t, call.interop(v.t)?.ordinary(part, access)?.memory);
+            let ordinary =
+                kept(v.t, call.interop(v.t)?.exchange.ordinary(part.layout(), access)?.memory);
             let items = call.wrapped.list(0..shared).items.into_iter().chain([ordinary]);
             set(&mut call.mem_objects, List::of(items))
         })

@@ -4,6 +4,7 @@ use std::slice;
 
 use fixtures::arguments::kept;
 use fixtures::errors::{Arguments, Row, change, row, set, variants};
+use fixtures::exchange::Way;
 use fixtures::query::Answer;
 use harness::cl::arg::{Arg, Pointer, Properties};
 use harness::cl::sys::*;
@@ -12,7 +13,6 @@ use harness::rules::prelude::*;
 use harness::{Case, Result, Stop, Test};
 
 use super::exchange::{self, exchange};
-use super::frame::Way;
 use super::{case, claim, create_error, effort, error_case};
 use crate::adapter::{Adapter, AdapterId, list_devices, with_device};
 use crate::api::{Api, D3D10, D3D11, Interface};

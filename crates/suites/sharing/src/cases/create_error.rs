@@ -4,6 +4,7 @@ use std::slice;
 
 use fixtures::arguments::handle;
 use fixtures::errors::{self, Variants, change, row, set, variants};
+use fixtures::exchange::{Access, READ_ONLY, READ_WRITE, WRITE_ONLY};
 use harness::cl::arg::{Pointer, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{self, Mem, named, trace};
@@ -18,7 +19,7 @@ use crate::description::{Description, Kind, Usage, bind};
 use crate::direct3d::Resource;
 use crate::format::{DXGI_FORMATS, Format, NV12, UNLISTED_DX9, UNLISTED_DXGI};
 use crate::functions::{Functions, Wrapping};
-use crate::interop::{Access, Interop, READ_ONLY, READ_WRITE, WRITE_ONLY};
+use crate::interop::Interop;
 use crate::shapes::{Shape, samples};
 
 /// The invalid call gets a new resource, because a driver may let go of the first one late.

@@ -1,6 +1,7 @@
 //! Which OpenCL devices belong to a Direct3D device or adapter.
 
 use fixtures::errors::{self, Arguments, change, row};
+use fixtures::exchange::READ_WRITE;
 use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{call, named, trace};
@@ -15,7 +16,7 @@ use crate::choice::{
     every_adapter, is_listed_elsewhere, listed_adapters, naming, share_something, title,
 };
 use crate::functions::DeviceQuery;
-use crate::interop::{Interop, READ_WRITE, UserSync};
+use crate::interop::{Interop, UserSync};
 use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::samples;
 

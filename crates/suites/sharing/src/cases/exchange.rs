@@ -1,15 +1,15 @@
 //! Data crosses between Direct3D and OpenCL: every format, shape and access flag.
 
+use fixtures::exchange::{Access, READ_ONLY, Way, program_for_2d_and_3d};
 use harness::rules::prelude::*;
 use harness::{Case, Depth, Result, Test};
 
-use super::frame::{RELEASED, Way, frame};
+use super::frame::{RELEASED, frame};
 use super::{case, claim, effort, queries};
 use crate::api::Api;
 use crate::description::{Description, Kind};
-use crate::displace;
 use crate::format::{DX9_FORMATS, DXGI_FORMATS, Format};
-use crate::interop::{ACCESSES, Access, Interop, READ_ONLY, each_interop};
+use crate::interop::{ACCESSES, Interop, each_interop};
 use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::{self, BUFFERS, Buffers, SMALL_TEXTURES, Shape, TEXTURES, Texture};
 use crate::shared::{COMMAND_TYPE, SHAPE, Shared};
@@ -99,7 +99,7 @@ pub fn exchange_case(
     body: impl Fn(&Interop<'_>) -> Result + Send + Sync + 'static,
 ) -> Case {
     let case = case(api, name, rule.of(api), move |t: &Test<'_>| each_interop(t, api, &body));
-    let case = case.also(rules(api)).program(displace::source());
+    let case = case.also(rules(api)).program(program_for_2d_and_3d());
     let case = if api.is_dx9() { case } else { claim(case, api, kind.name()) };
     case.family("sharing.exchange")
 }

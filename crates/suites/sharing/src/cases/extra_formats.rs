@@ -1,5 +1,6 @@
 //! `cl_intel_sharing_format_query` lets a driver share more formats than the tables list.
 
+use fixtures::exchange::{Access, READ_ONLY};
 use fixtures::query::expect_value;
 use harness::cl::sys::cl_d3d10::clGetSupportedD3D10TextureFormatsINTEL_fn;
 use harness::cl::sys::cl_d3d11::clGetSupportedD3D11TextureFormatsINTEL_fn;
@@ -13,7 +14,7 @@ use super::case;
 use crate::api::{Api, Interface};
 use crate::description::{Description, Kind};
 use crate::format::{UNLISTED_DX9, UNLISTED_DXGI};
-use crate::interop::{Access, Interop, READ_ONLY, each_interop};
+use crate::interop::{Interop, each_interop};
 use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::samples;
 

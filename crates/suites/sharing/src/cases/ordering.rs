@@ -4,6 +4,7 @@ use std::panic::Location;
 use std::time::Duration;
 
 use fixtures::events::{expect_complete, release_unstarted};
+use fixtures::exchange::{Bits, Modelled, check_opencl};
 use harness::cl::Event;
 use harness::rules::prelude::*;
 use harness::{Case, Depth, Hold, Result};
@@ -16,7 +17,6 @@ use crate::description::{Description, Kind};
 use crate::functions::Direction::{self, Acquire, Release};
 use crate::interop::{Interop, UserSync};
 use crate::memory::Object;
-use crate::noise::Bits;
 use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::samples_with_shared;
 use crate::shared::{SHAPE, Shared};
@@ -180,7 +180,7 @@ fn acquire_after_direct3d(interop: &Interop<'_>, shared: &mut Shared<'_>) -> Res
         pending.extend(busy.into_iter().chain([source]));
     }
     shared.acquire(shared.all())?;
-    shared.check_opencl("just after Direct3D was asked to write it")?;
+    check_opencl(&interop.exchange, shared, "just after Direct3D was asked to write it")?;
     shared.release(shared.all())
 }
 
@@ -203,7 +203,7 @@ fn release_after_write(
     let (other, sources) = (interop.with_new_queue()?, ordinary_objects(interop, shared)?);
     for (index, source) in sources.iter().enumerate() {
         let contents = interop.noise(source.part.rows.bytes(), Bits::ANY);
-        interop.write(source, &contents)?;
+        interop.exchange.write(source, &contents)?;
         shared.expected_mut(index).copy_from_slice(contents.values());
     }
     shared.acquire(shared.all())?;
@@ -211,7 +211,7 @@ fn release_after_write(
 
     let (writer, hold) =
         (if is_elsewhere { &other } else { interop }, Hold::at_most(interop.context(), HELD)?);
-    let copy = |(src, dst): (&Object, &Object)| writer.copy(src, dst, &[hold.event()]);
+    let copy = |(src, dst): (&Object, &Object)| writer.exchange.copy(src, dst, &[hold.event()]);
     let copies: Vec<Event> =
         sources.iter().zip(&shared.objects).map(copy).collect::<Result<_>>()?;
     if is_elsewhere {
@@ -232,7 +232,7 @@ fn release_after_read(interop: &Interop<'_>, shared: &mut Shared<'_>) -> Result 
     shared.acquire(shared.all())?;
     let hold = Hold::at_most(interop.context(), HELD)?;
     for (src, dst) in shared.objects.iter().zip(&targets) {
-        interop.copy(src, dst, &[hold.event()])?;
+        interop.exchange.copy(src, dst, &[hold.event()])?;
     }
     release(interop, shared, &[])?;
     shared.refill(Bits::ANY)?;
@@ -240,7 +240,7 @@ fn release_after_read(interop: &Interop<'_>, shared: &mut Shared<'_>) -> Result 
     hold.release()?;
     for (target, expected) in targets.iter().zip(&before) {
         let what = "as a held command read it before the release";
-        shared.compare(what, &target.part, &interop.read(target)?, expected)?;
+        shared.compare(what, &target.part, &interop.exchange.read(target)?, expected)?;
     }
     interop.queue().finish()?;
     shared.check_direct3d("after Direct3D wrote it, just after a release")
@@ -251,10 +251,11 @@ fn acquired_for_every_queue(interop: &Interop<'_>, shared: &mut Shared<'_>) -> R
     shared.enqueue(interop, Acquire, shared.all(), &[])?.wait()?;
     for index in shared.all() {
         let object = &shared.objects[index];
-        let (found, what) = (other.read(object)?, "read on another queue than acquired it");
+        let (found, what) =
+            (other.exchange.read(object)?, "read on another queue than acquired it");
         shared.compare(what, &object.part, &found, shared.expected(index))?;
         let contents = interop.noise(object.part.rows.bytes(), Bits::ANY);
-        other.write(object, &contents)?;
+        other.exchange.write(object, &contents)?;
         shared.expected_mut(index).copy_from_slice(contents.values());
     }
     release(&other, shared, &[])?;
@@ -284,7 +285,7 @@ fn waits(interop: &Interop<'_>, shared: &mut Shared<'_>, direction: Direction) -
         event.wait()?;
         expect_complete(interop.t, format_args!("{name} after the wait"), &event)?;
         if direction == Acquire {
-            shared.check_opencl("after an acquire that had to wait")?;
+            check_opencl(&interop.exchange, shared, "after an acquire that had to wait")?;
             shared.release(shared.all())?;
         }
         shared.check_direct3d("after a command that had to wait")?;

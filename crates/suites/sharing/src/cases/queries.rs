@@ -1,5 +1,6 @@
 //! What a shared object says about itself, and what an ordinary one must refuse to say.
 
+use fixtures::exchange::READ_WRITE;
 use fixtures::query::{Answer, expect_value};
 use harness::cl::arg::{Named, Null};
 use harness::cl::sys::cl_dx9_media_sharing::CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR;
@@ -11,7 +12,7 @@ use harness::{Case, Result, Stop, Test};
 use super::case;
 use crate::api::Api;
 use crate::description::Kind;
-use crate::interop::{Interop, READ_WRITE, each_interop};
+use crate::interop::{Interop, each_interop};
 use crate::memory::Object;
 use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::{BUFFERS, Shape, samples};
@@ -88,7 +89,7 @@ fn resource_pointers(api: Api) -> usize {
 }
 
 fn check_origin(interop: &Interop<'_>, shared: &Shared<'_>, object: &Object) -> Result {
-    let (t, api, Object { memory, part }) = (interop.t, interop.api, object);
+    let (t, api, memory, part) = (interop.t, interop.api, &object.memory, &object.part);
     let found = ask::<usize>(t, memory, api.extension.resource_query, resource_pointers(api))?;
     t.expect_pointer(found.name, found.view().slice(0..1), shared.resource.pointer())?;
     if api.is_dx9() {
@@ -108,7 +109,8 @@ fn check_origin(interop: &Interop<'_>, shared: &Shared<'_>, object: &Object) -> 
     Ok(())
 }
 
-fn check_core(interop: &Interop<'_>, Object { memory, part }: &Object) -> Result {
+fn check_core(interop: &Interop<'_>, object: &Object) -> Result {
+    let (memory, part) = (&object.memory, &object.part);
     let (t, image) = (interop.t, &ImageInfo(memory));
     ask::<cl_uint>(t, memory, named!(CL_MEM_TYPE), 1)?.is(part.kind.object_type().value)?;
     Answer::ask(t, memory, named!(CL_MEM_CONTEXT))?.points_to(interop.context())?;
@@ -162,8 +164,8 @@ fn mem_size(interop: &Interop<'_>) -> Result {
 
 fn refusals(interop: &Interop<'_>, shape: &Shape) -> Result {
     let (extension, shared) = (interop.api.extension, Shared::new(interop, shape, None)?);
-    let Object { memory, part } = &shared.objects[0];
-    let ordinary = interop.ordinary(*part, shared.access)?.memory;
+    let (memory, part) = (&shared.objects[0].memory, &shared.objects[0].part);
+    let ordinary = interop.exchange.ordinary(part.layout(), shared.access)?.memory;
     refused(interop, (memory, &ordinary), extension.resource_query)?;
     if part.kind == Kind::Buffer {
         return Ok(());

@@ -78,7 +78,7 @@ fn resource(interop: &Interop<'_>, shape: &Shape) -> Result {
                 let memory =
                     interop.functions.wrap(&interop.wrapping(&resource, index as u32, access))?;
                 // A queue may hold what its commands used, so this one does not outlive them.
-                let submission = Submission::new(&interop.site.on(interop.t.device)?);
+                let submission = Submission::new(&interop.exchange.site.on(interop.t.device)?);
                 let objects = List::of([handle(&memory)]);
                 for direction in Direction::BOTH.into_iter().filter(|_| is_used) {
                     let event = Out::<Event>::default();

@@ -3,19 +3,18 @@
 
 use std::panic::Location;
 
+use fixtures::exchange::{Bits, Way, program_for_2d_and_3d, while_acquired};
 use harness::cl::Host;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Stop};
 
-use super::frame::{RELEASED, Way, while_acquired};
+use super::frame::{RELEASED, applies};
 use super::{case, effort};
 use crate::api::Api;
 use crate::description::{Description, Kind, misc};
 use crate::direct3d::{Area, Resource};
-use crate::displace;
 use crate::format::Format;
 use crate::interop::{Interop, each_interop};
-use crate::noise::Bits;
 use crate::rule::{RuleOfEach, rule_of_each};
 use crate::shapes::whole;
 use crate::shared::{COMMAND_TYPE, SHAPE, Shared};
@@ -91,7 +90,7 @@ pub fn cases(api: Api) -> Vec<Case> {
             .about(format!("{}, in {}.", row.about, format.c_name))
             .declared_at(row.source)
             .also([RELEASED.of(api), SHAPE.of(api), COMMAND_TYPE.of(api)])
-            .program(displace::source())
+            .program(program_for_2d_and_3d())
             .efforts(effort(0.3, 64), effort(0.3, 64))
         })
     };
@@ -113,7 +112,7 @@ fn each_texture(interop: &Interop<'_>, row: Row, format: Format) -> Result {
 
 /// Values that both a kernel and a shader pass on unchanged.
 fn bits_of(shared: &Shared<'_>) -> Bits {
-    Bits::kept_by_kernels(shared.objects[0].part.format.data_type)
+    Bits::kept_by_kernels(shared.objects[0].part.format)
 }
 
 /// Reading the shared texture through Direct3D might undo its compression. So a twin gets the same
@@ -123,7 +122,7 @@ fn rendered(interop: &Interop<'_>, shared: &mut Shared<'_>, area: Option<Area>) 
     let (twin, texture) = (interop.create(shared.description())?, interop.create(description)?);
     let frames = COLOURS.into_iter().flat_map(|colour| WAYS.map(|way| (colour, way)));
     for (number, (colour, way)) in frames.enumerate() {
-        if !way.applies(interop, shared)? {
+        if !applies(way, interop, shared)? {
             continue;
         }
         let texels = interop.noise(description.bytes(), bits);
@@ -141,7 +140,7 @@ fn rendered(interop: &Interop<'_>, shared: &mut Shared<'_>, area: Option<Area>) 
         let drawn = if area.is_some() { " and a draw" } else { "" };
         let when = format!("after a clear to {colour:?}{drawn}, in a frame of {}", way.words());
         shared.begin_frame(number);
-        while_acquired(interop, shared, way, bits, &when)?;
+        while_acquired(&interop.exchange, shared, way, bits, &when)?;
         interop.t.under(&RELEASED.of(interop.api), || shared.check_direct3d(when))?;
     }
     Ok(())
@@ -152,7 +151,7 @@ fn sampled(interop: &Interop<'_>, shared: &mut Shared<'_>) -> Result {
     let (description, bits) = (shared.description().private(), bits_of(shared));
     let target = interop.create(description)?;
     for (number, way) in WAYS.into_iter().enumerate() {
-        if !way.applies(interop, shared)? {
+        if !applies(way, interop, shared)? {
             continue;
         }
         shared.refill(bits)?;
@@ -161,7 +160,7 @@ fn sampled(interop: &Interop<'_>, shared: &mut Shared<'_>) -> Result {
 
         let when = format!("in a frame of {}", way.words());
         shared.begin_frame(number);
-        while_acquired(interop, shared, way, bits, &when)?;
+        while_acquired(&interop.exchange, shared, way, bits, &when)?;
         target.draw(&shared.resource, ALL)?;
         let what = format_args!("as a Direct3D shader read it {when}");
         shared.compare(what, &shared.objects[0].part, &target.read()?, shared.expected(0))?;

@@ -3,16 +3,15 @@
 
 use std::panic::Location;
 
+use fixtures::exchange::{Way, program_for_2d_and_3d};
 use harness::rules::prelude::*;
 use harness::{Case, Result};
 
 use super::exchange::{self, exchange};
-use super::frame::Way;
 use super::{case, effort};
 use crate::api::{Api, Interface};
 use crate::description::misc::{KEYED_MUTEX, NT_HANDLE, SHARED};
 use crate::description::{Description, Kind, Usage, bind};
-use crate::displace;
 use crate::format::Format;
 use crate::interop::{Interop, each_interop};
 use crate::rule::{RuleOfEach, rule_of_each};
@@ -88,7 +87,7 @@ pub fn cases(api: Api) -> Vec<Case> {
             ))
             .declared_at(source)
             .also(exchange::rules(api))
-            .program(displace::source())
+            .program(program_for_2d_and_3d())
             .efforts(effort(0.3, 64), effort(0.3, 64))
         })
     };

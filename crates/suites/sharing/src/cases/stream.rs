@@ -1,15 +1,16 @@
 //! A stream of video frames passes through a kernel, from one shared surface to another.
 
+use fixtures::exchange::{
+    Addend, Bits, Modelled, READ_WRITE, check_opencl, displaced, program_for_2d_and_3d,
+};
 use harness::rules::prelude::*;
 use harness::{Case, Result};
 
 use super::frame::RELEASED;
 use super::{case, claim, effort, exchange, queries};
 use crate::api::Api;
-use crate::displace::{self, Addend, displace, displaced};
 use crate::format::{Format, NV12, YV12};
-use crate::interop::{Interop, READ_WRITE, each_interop};
-use crate::noise::Bits;
+use crate::interop::{Interop, each_interop};
 use crate::shapes::{self, Shape};
 use crate::shared::Shared;
 
@@ -48,7 +49,7 @@ pub fn cases(api: Api) -> Vec<Case> {
                 format.c_name
             ))
             .also(exchange::rules(api))
-            .program(displace::source())
+            .program(program_for_2d_and_3d())
             .efforts(effort(0.3, 64), effort(0.3, 64))
     };
     [NV12, YV12].into_iter().filter(|_| api.is_dx9()).map(of).collect()
@@ -66,11 +67,15 @@ fn stream(interop: &Interop<'_>, shape: &Shape, frames: usize) -> Result {
         dst.acquire(dst.all())?;
         for plane in src.all() {
             let object = &src.objects[plane];
-            displace(interop, object, &dst.objects[plane], ADDEND)?;
-            let expected = displaced(&object.part, src.expected(plane), ADDEND);
+            interop.exchange.displace(object, &dst.objects[plane], ADDEND)?;
+            let expected = displaced(object.layout, src.expected(plane), ADDEND);
             dst.expected_mut(plane).copy_from_slice(&expected);
         }
-        dst.check_opencl(format_args!("after a kernel wrote frame {number}"))?;
+        check_opencl(
+            &interop.exchange,
+            &mut dst,
+            format_args!("after a kernel wrote frame {number}"),
+        )?;
         src.release(src.all())?;
         dst.release(dst.all())?;
         interop.t.under(&RELEASED.of(interop.api), || {

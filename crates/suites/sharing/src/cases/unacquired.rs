@@ -7,6 +7,7 @@ use std::slice;
 use fixtures::arguments::handle;
 use fixtures::command::{Command, Kind, Mapped, Operand};
 use fixtures::errors::{self, Row, row, variants};
+use fixtures::exchange::{Launch, NOTHING, READ_WRITE, program_for_2d_and_3d};
 use harness::cl::{self, Host};
 use harness::rules;
 use harness::{Case, Result, Test};
@@ -15,10 +16,9 @@ use super::error_case;
 use crate::adapter::Adapter;
 use crate::api::Api;
 use crate::description;
-use crate::displace::{self, Launch, NOTHING};
 use crate::format::NV12;
 use crate::functions::Direction::{Acquire, Release};
-use crate::interop::{Interop, READ_WRITE};
+use crate::interop::Interop;
 use crate::memory::Object;
 use crate::shapes::{Shape, padded_surface, samples};
 use crate::shared::{SHAPE, Shared};
@@ -101,7 +101,7 @@ fn case(api: Api, name: &'static str, shape: &Shape, kind: Kind, role: Role) -> 
         vec![adapter.valid_call(kind.function(), name, move |it| Call::new(it, &shape, kind, role))]
     });
     let case = case.also([SHAPE.of(api)]);
-    if kind.is_launch() { case.program(displace::source()) } else { case }
+    if kind.is_launch() { case.program(program_for_2d_and_3d()) } else { case }
 }
 
 impl Call {
@@ -120,7 +120,7 @@ impl Call {
 fn command(interop: &Interop<'_>, kind: Kind, role: Role, shared: &Object) -> Result<Command> {
     let (t, rows) = (interop.t, shared.part.rows);
     let alike = interop.ordinary(shared.part, READ_WRITE)?;
-    let buffer = interop.ordinary_buffer(shared.part)?;
+    let buffer = interop.exchange.ordinary_buffer(shared.layout)?;
     let host: Host<u8> = Host::new(rows.bytes());
     let other = match kind {
         Kind::ReadImage | Kind::WriteImage | Kind::ReadBuffer | Kind::WriteBuffer => {
@@ -131,13 +131,13 @@ fn command(interop: &Interop<'_>, kind: Kind, role: Role, shared: &Object) -> Re
     };
     let (own, other) = (Operand::new(handle(&shared.memory)), Operand::new(other));
     let (src, dst) = if role == Role::Src { (own, other) } else { (other, own) };
-    let mut command = Command::new(kind, &interop.site, src, dst, rows.size);
+    let mut command = Command::new(kind, &interop.exchange.site, src, dst, rows.size);
     command.blocking = true;
     let is_buffer = shared.part.kind == description::Kind::Buffer;
     command.set_pattern(if is_buffer { &[0] } else { &[0; size_of::<[f32; 4]>()] });
     if kind.is_launch() {
         let (src, dst) = if role == Role::Src { (shared, &alike) } else { (&alike, shared) };
-        let launch = Launch::new(interop, (src, 0), dst, NOTHING)?;
+        let launch = Launch::new(&interop.exchange, (src, 0), dst, NOTHING)?;
         (command.kernel, command.range) = (handle(&launch.kernel), launch.range.clone());
         command.work_dim = launch.range.global.len() as u32;
         t.keep_alive(launch);
