@@ -7,6 +7,7 @@
 use std::ffi::c_void;
 
 use crate::signature::WithProperties;
+use crate::sys::cl_egl::*;
 use crate::sys::*;
 use crate::{Device, Platform, Result, trace};
 
@@ -80,6 +81,34 @@ table! {
 impl UsmFunctions {
     pub const EXTENSION: &str = "cl_intel_unified_shared_memory";
 
+    pub fn of(device: &Device) -> Result<Self> {
+        // SAFETY: every revision has these signatures.
+        unsafe { Self::find(&device.platform()?) }
+    }
+}
+
+table! {
+    /// Of `cl_khr_gl_sharing`, `cl_khr_gl_event`, `cl_khr_egl_image` and `cl_khr_egl_event`.
+    GlFunctions {
+        clGetGLContextInfoKHR: clGetGLContextInfoKHR_fn,
+        clCreateFromGLBuffer: clCreateFromGLBuffer_fn,
+        clCreateFromGLTexture: clCreateFromGLTexture_fn,
+        clCreateFromGLTexture2D: clCreateFromGLTexture2D_fn,
+        clCreateFromGLTexture3D: clCreateFromGLTexture3D_fn,
+        clCreateFromGLRenderbuffer: clCreateFromGLRenderbuffer_fn,
+        clGetGLObjectInfo: clGetGLObjectInfo_fn,
+        clGetGLTextureInfo: clGetGLTextureInfo_fn,
+        clEnqueueAcquireGLObjects: clEnqueueAcquireGLObjects_fn,
+        clEnqueueReleaseGLObjects: clEnqueueReleaseGLObjects_fn,
+        clCreateEventFromGLsyncKHR: clCreateEventFromGLsyncKHR_fn,
+        clCreateFromEGLImageKHR: clCreateFromEGLImageKHR_fn,
+        clEnqueueAcquireEGLObjectsKHR: clEnqueueAcquireEGLObjectsKHR_fn,
+        clEnqueueReleaseEGLObjectsKHR: clEnqueueReleaseEGLObjectsKHR_fn,
+        clCreateEventFromEGLSyncKHR: clCreateEventFromEGLSyncKHR_fn
+    }
+}
+
+impl GlFunctions {
     pub fn of(device: &Device) -> Result<Self> {
         // SAFETY: every revision has these signatures.
         unsafe { Self::find(&device.platform()?) }

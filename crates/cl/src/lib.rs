@@ -38,7 +38,7 @@ pub use error::{Code, Error, Result};
 pub use event::Pending;
 pub use extension::Function;
 pub use extension_tables::{
-    CommandBufferFunctions, DeviceAddressFunctions, Provisional, RecordingFunctions,
+    CommandBufferFunctions, DeviceAddressFunctions, GlFunctions, Provisional, RecordingFunctions,
     SemaphoreFunctions, UpdateFunction, UsmFunctions,
 };
 pub use handle::{
@@ -51,4 +51,5 @@ pub use opencl_sys as sys;
 pub use program::{Strings, add_build_options, with_added_options};
 pub use queue::NdRange;
 pub use rows::{Pitched, Rows};
+pub use signature::CType;
 pub use table::{LoadError, SYSTEM_LOADER, Table, load, open_table, table};

@@ -17,7 +17,8 @@ macro_rules! c_types {
     )*};
 }
 
-c_types!(i32: "cl_int", u32: "cl_uint", u64: "cl_ulong", usize: "size_t");
+c_types!((): "void", u8: "cl_uchar", i32: "cl_int", u32: "cl_uint", u64: "cl_ulong");
+c_types!(isize: "intptr_t", usize: "size_t");
 
 impl<T> CType for *const T {
     const NAME: &str = "const void *";

@@ -1,15 +1,12 @@
 //! A Direct3D adapter, and the contexts that are made from its device.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::fmt::Display;
-use std::hash::Hash;
-use std::mem::ManuallyDrop;
 use std::rc::Rc;
-use std::thread::LocalKey;
 
 use fixtures::errors::{Call, ValidCall};
 use fixtures::exchange::{Bits, noise};
+use fixtures::once::{Kept, once};
 use harness::cl::arg::{Arg, Named, Pointer, Properties};
 use harness::cl::sys::*;
 use harness::cl::{Context, Host, Platform, named, trace};
@@ -22,26 +19,9 @@ use crate::functions::{DeviceQuery, Functions};
 /// Room for the devices of any platform.
 pub const MOST_DEVICES: usize = 256;
 
-/// What a worker makes once, because making it costs more than a case. It is never dropped: at the
-/// end of a thread Windows holds a lock that drivers need.
-pub type Kept<K, V> = ManuallyDrop<RefCell<HashMap<K, V>>>;
-
 thread_local! {
     static FUNCTIONS: Kept<&'static str, Functions> = Kept::default();
     static DEVICES: Kept<(Interface, u32), Result<Rc<Device>>> = Kept::default();
-}
-
-pub fn once<K: Hash + Eq, V: Clone>(
-    kept: &'static LocalKey<Kept<K, V>>,
-    key: K,
-    make: impl FnOnce() -> Result<V>,
-) -> Result<V> {
-    if let Some(value) = kept.with(|kept| kept.borrow().get(&key).cloned()) {
-        return Ok(value);
-    }
-    let value = make()?;
-    kept.with(|kept| kept.borrow_mut().insert(key, value.clone()));
-    Ok(value)
 }
 
 pub fn functions(t: &Test<'_>, api: Api) -> Result<Functions> {

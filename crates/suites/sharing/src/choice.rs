@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use fixtures::once::{Kept, once};
 use harness::{Result, Stop, Test};
 
-use crate::adapter::{Adapter, AdapterId, Kept, functions, once};
+use crate::adapter::{Adapter, AdapterId, functions};
 use crate::api::{Api, Interface};
 use crate::direct3d;
 use crate::interop::{Interop, UserSync};

@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use fixtures::Site;
 use fixtures::exchange::{Access, Exchange, LazyProgram, READ_ONLY, READ_WRITE, WRITE_ONLY};
+use fixtures::once::{Kept, once};
 use harness::cl::arg::{Pointer, Properties};
 use harness::cl::sys::*;
 use harness::cl::{Context, Queue, named};
 use harness::{Result, Stop, Test};
 
-use crate::adapter::{Adapter, Kept, once};
+use crate::adapter::Adapter;
 use crate::api::{Api, Interface};
 use crate::choice::sharing_adapters;
 use crate::description::{Description, Kind, misc};
