@@ -1,10 +1,9 @@
 //! Direct3D objects that the application passes as bare pointers.
 
+use bridge_core::ffi::Handle;
 use parking_lot::Mutex;
 use windows::Win32::Foundation::E_POINTER;
 use windows::core::{IUnknown, Interface, Result};
-
-use crate::ffi::Handle;
 
 /// Held during each copy. An application may call OpenCL from many threads at once, and the bridge
 /// must not turn that into concurrent calls on one Direct3D device.

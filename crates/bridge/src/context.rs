@@ -2,6 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 
+use bridge_core::ffi::{self, Handle, Reply, Result};
+use bridge_core::registry::Registry;
+use bridge_core::{ask, call, count_references, devices};
 use cl::Table;
 use cl::sys::cl_d3d10::CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR;
 use cl::sys::cl_d3d11::CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR;
@@ -13,11 +16,8 @@ use windows::Win32::Media::MediaFoundation::IDXVAHD_Device;
 use windows::core::IUnknown;
 
 use crate::api::Api;
-use crate::driver::{ask, call};
-use crate::ffi::{self, Handle, Reply, Result};
+use crate::com;
 use crate::properties::{self, DeviceKind};
-use crate::registry::{Registry, count_references};
-use crate::{com, devices};
 
 /// Every context, sharing or not.
 pub static CONTEXTS: Registry<Context> = Registry::new();

@@ -1,34 +1,10 @@
-//! Which OpenCL devices can share. A copy reaches any of them, whatever the adapter.
+//! Lists the OpenCL devices that can share. A copy reaches any of them, whatever the adapter.
 
-use std::ptr::null_mut;
-
+use bridge_core::devices::{can_share, is_platform, of_platform};
+use bridge_core::ffi::{self, Result, require};
 use cl::sys::*;
 
 use crate::api::Api;
-use crate::driver::{ask, call};
-use crate::ffi::{self, Result, require};
-
-/// Sharing needs images: NV12 is mandatory, and textures are most of Direct3D.
-pub unsafe fn can_share(device: cl_device_id) -> bool {
-    // SAFETY: the driver judges the handle.
-    let images = unsafe { ask!(clGetDeviceInfo(device, CL_DEVICE_IMAGE_SUPPORT)) };
-    images.is_ok_and(|answer: Vec<cl_bool>| answer == [CL_TRUE])
-}
-
-pub fn is_platform(platform: cl_platform_id) -> bool {
-    // SAFETY: `ask_list` gives the room that it names.
-    ffi::ask_list(null_mut(), |room, list, count| unsafe {
-        call!(clGetPlatformIDs(room, list, count))
-    })
-    .is_ok_and(|platforms| platforms.contains(&platform))
-}
-
-pub unsafe fn of_platform(platform: cl_platform_id) -> Result<Vec<cl_device_id>> {
-    // SAFETY: the driver judges the handle, and `ask_list` gives the room that it names.
-    ffi::ask_list(null_mut(), |room, list, count| unsafe {
-        call!(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, list, count))
-    })
-}
 
 /// The body of the three `clGetDeviceIDsFrom…` functions. `source` is the verdict on the Direct3D
 /// object that the application asks about.

@@ -3,19 +3,19 @@
 use std::ffi::OsString;
 use std::os::windows::ffi::OsStringExt;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
+use bridge_core::ffi;
 use cl::Table;
 use cl::sys::{CL_PLATFORM_NOT_FOUND_KHR, cl_int, cl_platform_id, cl_uint};
 use windows::Win32::Foundation::MAX_PATH;
 use windows::Win32::System::SystemInformation::GetSystemDirectoryW;
 
-use crate::{ffi, queue};
+use crate::queue;
 
 const VARIABLE: &str = "CLPROOF_BRIDGE_DRIVER";
 
-/// The driver's functions. None is missing: those that it lacks refuse.
-pub static DRIVER: LazyLock<Table> = LazyLock::new(|| {
+/// The driver's functions.
+pub fn open() -> Table {
     let mut table = load().unwrap_or_else(|problem| {
         eprintln!(
             "clproof bridge: {problem:#}; set {VARIABLE} to the full path of an OpenCL library"
@@ -23,26 +23,8 @@ pub static DRIVER: LazyLock<Table> = LazyLock::new(|| {
         Table { clGetPlatformIDs: Some(no_platforms), ..forward::empty() }
     });
     table.clCreateCommandQueueWithProperties.get_or_insert(queue::create_the_old_way);
-    forward::complete(table)
-});
-
-/// Calls a function of the driver.
-macro_rules! call {
-    ($name:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::DRIVER.$name.expect("the table is complete")($($argument),*)
-    };
+    table
 }
-pub(crate) use call;
-
-/// Asks the driver a query, whose answer is an array of plain values.
-macro_rules! ask {
-    ($name:ident($object:expr, $query:expr)) => {
-        $crate::ffi::ask_all(|$crate::ffi::Reply(room, value, size)| {
-            $crate::driver::call!($name($object, $query, room, value, size))
-        })
-    };
-}
-pub(crate) use ask;
 
 fn load() -> anyhow::Result<Table> {
     let library = std::env::var_os(VARIABLE).filter(|name| !name.is_empty());

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
+use bridge_core::ask;
+use bridge_core::event::Event;
+use bridge_core::ffi::{self, Result, require};
 use cl::sys::*;
 use parking_lot::Mutex;
 
 use crate::api::{Api, Extension};
 use crate::context::{CONTEXTS, Context};
-use crate::driver::ask;
-use crate::event::Event;
-use crate::ffi::{self, Result, require};
 use crate::memory::{SHARED, Shared};
 use crate::queue::QUEUES;
 use crate::transfer::Command;

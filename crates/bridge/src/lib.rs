@@ -15,23 +15,22 @@ mod devices;
 mod driver;
 mod dx9;
 mod dxgi;
-mod event;
 mod extensions;
-mod ffi;
 mod handover;
 mod layout;
 mod memory;
 mod offered;
 mod properties;
 mod queue;
-mod registry;
 mod transfer;
 mod unacquired;
+
+use bridge_core::{event, ffi};
 
 forward::export!(routes);
 
 fn routes() -> cl::Table {
-    let mut table = *driver::DRIVER;
+    let mut table = bridge_core::driver::set(driver::open());
     context::patch(&mut table);
     event::patch(&mut table);
     extensions::patch(&mut table);

@@ -5,6 +5,10 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use bridge_core::ffi::{self, Reply, Result, require};
+use bridge_core::memory::check_format;
+use bridge_core::registry::Registry;
+use bridge_core::{ask, call, count_references};
 use cl::Table;
 use cl::sys::cl_d3d10::CL_MEM_D3D10_RESOURCE_KHR;
 use cl::sys::cl_d3d11::CL_MEM_D3D11_RESOURCE_KHR;
@@ -13,10 +17,7 @@ use cl::sys::*;
 
 use crate::api::{self, Api};
 use crate::context::Context;
-use crate::driver::{ask, call};
-use crate::ffi::{self, Reply, Result, require};
 use crate::layout::{Format, Layout, Transfer};
-use crate::registry::{Registry, count_references};
 
 pub static SHARED: Registry<Shared> = Registry::new();
 
@@ -64,11 +65,6 @@ pub fn patch(table: &mut Table) {
     count_references!(table, SHARED, clRetainMemObject, clReleaseMemObject);
 }
 
-pub fn check_flags(flags: cl_mem_flags) -> Result<()> {
-    let valid = matches!(flags, 0 | CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
-    require(valid, CL_INVALID_VALUE)
-}
-
 /// Makes the driver's object for a resource, in a context of [`crate::context::CONTEXTS`].
 pub fn share(
     context: Arc<Context>,
@@ -97,24 +93,8 @@ fn create_image(
 ) -> Result<cl_mem> {
     let format =
         cl_image_format { image_channel_order: wanted.0, image_channel_data_type: wanted.1 };
-    let access = if flags == 0 { CL_MEM_READ_WRITE } else { flags };
-    // SAFETY: the context is alive, and `ask_list` gives the room that it names.
-    let supported = ffi::ask_list(format, |room, list, count| unsafe {
-        call!(clGetSupportedImageFormats(
-            context.handle,
-            access,
-            layout.object_type,
-            room,
-            list,
-            count
-        ))
-    })?;
-    require(
-        supported
-            .iter()
-            .any(|each| (each.image_channel_order, each.image_channel_data_type) == wanted),
-        CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-    )?;
+    // SAFETY: the context is alive.
+    unsafe { check_format(context.handle, flags, layout.object_type, format) }?;
     let [image_width, image_height, depth] = layout.size;
     let description = cl_image_desc {
         image_type: layout.object_type,

@@ -1,12 +1,12 @@
 //! Splits a context's properties into the bridge's and the driver's.
 
+use bridge_core::ffi::{Result, require};
 use cl::sys::cl_d3d10::CL_CONTEXT_D3D10_DEVICE_KHR;
 use cl::sys::cl_d3d11::CL_CONTEXT_D3D11_DEVICE_KHR;
 use cl::sys::cl_dx9_media_sharing::*;
 use cl::sys::*;
 
 use crate::api::{self, Api};
-use crate::ffi::{Result, require};
 
 /// The kinds of Direct3D device that a context can be made from.
 #[derive(Clone, Copy, Debug, PartialEq)]

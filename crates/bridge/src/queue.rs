@@ -3,13 +3,13 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
+use bridge_core::ffi::{self, Reply, Result, require};
+use bridge_core::registry::Registry;
+use bridge_core::{call, count_references};
 use cl::Table;
 use cl::sys::*;
 
 use crate::context::{CONTEXTS, Context};
-use crate::driver::call;
-use crate::ffi::{self, Reply, Result, require};
-use crate::registry::{Registry, count_references};
 
 pub static QUEUES: Registry<Queue> = Registry::new();
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc;
 
+use bridge_core::call;
+use bridge_core::event::Event;
+use bridge_core::ffi::{self, Result};
 use cl::sys::*;
 
 use crate::context::Context;
-use crate::driver::call;
-use crate::event::Event;
-use crate::ffi::{self, Result};
 use crate::layout::{Layout, Transfer};
 use crate::memory::{Backing, Shared};
 
@@ -39,12 +39,9 @@ impl Command<'_> {
             snapshots.iter().map(|it| self.upload(it)).collect::<Result<_>>()?;
         let mut events = self.wait_list.to_vec();
         events.extend(copies.iter().map(Event::raw));
-        let (count, events) = ffi::counted(&events);
         // A barrier, since even in an out-of-order queue all later work must see the data.
         // SAFETY: the queue and the events are valid.
-        Event::of(|done| unsafe {
-            call!(clEnqueueBarrierWithWaitList(self.queue, count, events, done))
-        })
+        unsafe { Event::barrier(self.queue, &events) }
     }
 
     pub fn release(&self) -> Result<Event> {
@@ -82,11 +79,8 @@ impl Command<'_> {
     }
 
     fn marker(&self, wait_list: &[cl_event]) -> Result<Event> {
-        let (count, events) = ffi::counted(wait_list);
         // SAFETY: the queue and the events are valid.
-        Event::of(|done| unsafe {
-            call!(clEnqueueMarkerWithWaitList(self.queue, count, events, done))
-        })
+        unsafe { Event::marker(self.queue, wait_list) }
     }
 
     fn flush(&self) {

@@ -6,15 +6,15 @@ use std::ffi::{c_char, c_void};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
 
+use bridge_core::registry::Registry;
+use bridge_core::{call, count_references, ffi};
 use cl::Table;
 use cl::sys::*;
 use parking_lot::Mutex;
 
 use crate::api::DX9;
-use crate::driver::call;
 use crate::memory::{SHARED, Shared};
-use crate::registry::{Registry, count_references};
-use crate::{ffi, offered};
+use crate::offered;
 
 /// The shared objects among a kernel's arguments, by index. A kernel does not keep them alive.
 type Arguments = BTreeMap<cl_uint, Weak<Shared>>;

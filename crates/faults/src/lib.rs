@@ -12,10 +12,8 @@ mod collectives;
 mod dll;
 mod extensions;
 mod images;
-mod intercept;
 mod language;
 mod launch;
-mod layer;
 mod mishaps;
 mod numeric;
 mod outages;
@@ -25,8 +23,11 @@ mod source;
 pub mod trial;
 
 use cl::Table;
+use forward::intercept;
 
 use trial::Trial;
+
+forward::layer!(install_requested);
 
 /// The variable that names the faults.
 pub const VARIABLE: &str = "CLPROOF_FAULT";

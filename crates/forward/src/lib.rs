@@ -1,5 +1,11 @@
-//! Lets a Windows DLL stand where `OpenCL.dll` does: it exports every function, and each jumps
-//! through a [`Table`] that the DLL has patched as it likes.
+//! Puts a library in front of a driver, with a [`Table`] that the library has patched as it likes.
+//!
+//! With [`layer!`], an ICD loader takes the library in. With [`export!`], a Windows DLL stands where
+//! `OpenCL.dll` does: it exports every function, and each jumps through the table.
+
+pub mod intercept;
+#[doc(hidden)]
+pub mod layer;
 
 use std::any::Any;
 use std::ffi::c_void;

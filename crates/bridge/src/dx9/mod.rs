@@ -5,6 +5,8 @@ mod surface;
 
 use std::ffi::c_void;
 
+use bridge_core::ffi::{self, Handle, Result, require};
+use bridge_core::memory::check_flags;
 use cl::sys::cl_dx9_media_sharing::{cl_dx9_media_adapter_type_khr, cl_dx9_surface_info_khr};
 use cl::sys::*;
 use windows::Win32::Foundation::HANDLE;
@@ -15,7 +17,6 @@ use windows::core::{IUnknown, Interface};
 use self::surface::{Plane, Surface};
 use crate::api::{Api, DX9, Extension};
 use crate::context::{self, CONTEXTS};
-use crate::ffi::{self, Handle, Result, require};
 use crate::memory::{self, Origin};
 use crate::properties::DeviceKind;
 use crate::{com, devices};
@@ -75,7 +76,7 @@ unsafe fn share(
 ) -> Result<cl_mem> {
     let invalid = DX9.invalid_resource;
     let context = CONTEXTS.get(context).filter(|it| it.shares(DX9)).ok_or(CL_INVALID_CONTEXT)?;
-    memory::check_flags(flags)?;
+    check_flags(flags)?;
     let kind = DeviceKind::from_adapter_type(adapter_type).ok_or(CL_INVALID_OPERATION)?;
     let adapter = context.device(kind).ok_or(invalid)?;
     let info = info.ok_or(invalid)?;

@@ -1,9 +1,9 @@
 //! The specification's tables of Direct3D 9 formats, and where each plane lies in a locked surface.
 
+use bridge_core::ffi::{Result, require};
 use cl::sys::*;
 use windows::Win32::Graphics::Direct3D9::*;
 
-use crate::ffi::{Result, require};
 use crate::layout::{Format, Layout, Mapping};
 
 pub const NV12: D3DFORMAT = D3DFORMAT(u32::from_le_bytes(*b"NV12"));

@@ -1,5 +1,6 @@
 //! What is particular to Direct3D 10.
 
+use bridge_core::ffi::Handle;
 use cl::sys::cl_d3d10::{CL_D3D10_DEVICE_KHR, CL_D3D10_DXGI_ADAPTER_KHR};
 use cl::sys::*;
 use windows::Win32::Graphics::Direct3D10::{
@@ -17,7 +18,6 @@ use windows::core::{Interface, Result};
 use super::version::{Description, Part, Version, common_methods};
 use crate::api::{self, Api, Extension};
 use crate::com;
-use crate::ffi::Handle;
 use crate::layout::{Layout, Mapping};
 use crate::properties::DeviceKind;
 

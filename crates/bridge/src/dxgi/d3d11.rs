@@ -1,5 +1,6 @@
 //! What is particular to Direct3D 11.
 
+use bridge_core::ffi::Handle;
 use cl::sys::cl_d3d11::{CL_D3D11_DEVICE_KHR, CL_D3D11_DXGI_ADAPTER_KHR};
 use cl::sys::*;
 use windows::Win32::Graphics::Direct3D11::{
@@ -18,7 +19,6 @@ use windows::core::Result;
 use super::version::{Description, Part, Version, common_methods};
 use crate::api::{self, Api, Extension};
 use crate::com;
-use crate::ffi::Handle;
 use crate::layout::{Layout, Mapping};
 use crate::properties::DeviceKind;
 

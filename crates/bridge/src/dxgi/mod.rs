@@ -7,6 +7,8 @@ mod version;
 
 use std::ffi::c_void;
 
+use bridge_core::ffi::{self, Handle, Result, require};
+use bridge_core::memory::check_flags;
 use cl::sys::*;
 use parking_lot::Mutex;
 use windows::Win32::Graphics::Direct3D10::ID3D10Multithread;
@@ -18,7 +20,6 @@ pub use self::d3d10::D3d10;
 pub use self::d3d11::D3d11;
 use self::version::{Description, Version};
 use crate::context::{self, CONTEXTS};
-use crate::ffi::{self, Handle, Result, require};
 use crate::layout::{Layout, Transfer};
 use crate::memory::{self, Origin, Resource, SHARED};
 use crate::{com, devices};
@@ -76,7 +77,7 @@ unsafe fn share<V: Version>(
 ) -> Result<cl_mem> {
     let invalid = V::API.invalid_resource;
     let context = CONTEXTS.get(context).ok_or(CL_INVALID_CONTEXT)?;
-    memory::check_flags(flags)?;
+    check_flags(flags)?;
     // SAFETY: the application's pointer to a Direct3D object.
     let (resource, description) = unsafe { V::describe(object_type, pointer) }.ok_or(invalid)?;
     let owner = V::device(&resource).map_err(|_| invalid)?;

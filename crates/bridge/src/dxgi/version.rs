@@ -1,11 +1,11 @@
 //! What the shared body needs of Direct3D 10 or 11.
 
+use bridge_core::ffi::Handle;
 use cl::sys::{cl_mem_object_type, cl_uint};
 use windows::Win32::Graphics::Dxgi::Common::DXGI_FORMAT;
 use windows::core::{Interface, Result};
 
 use crate::api::Extension;
-use crate::ffi::Handle;
 use crate::layout::{Layout, Mapping};
 use crate::properties::DeviceKind;
 

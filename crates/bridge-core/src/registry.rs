@@ -1,4 +1,4 @@
-//! What the bridge knows about the driver's objects, and for how long.
+//! What a bridge knows about the driver's objects, and for how long.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -21,6 +21,7 @@ struct Entry<T> {
 }
 
 impl<T> Registry<T> {
+    #[allow(clippy::new_without_default)]
     pub const fn new() -> Self {
         Self(Mutex::new(BTreeMap::new()))
     }
@@ -57,31 +58,31 @@ impl<T> Registry<T> {
         if entry.value.strong_count() <= 1 {
             entries.remove(&handle.addr());
         }
-        // Dropping a value calls Direct3D, which must not happen under the lock.
+        // Dropping a value calls the graphics API, which must not happen under the lock.
         drop(entries);
         drop(reference);
     }
 }
 
 /// Patches a pair of retain and release functions, so that a registry follows them.
+#[macro_export]
 macro_rules! count_references {
     ($table:ident, $registry:ident, $retain:ident, $release:ident) => {{
         unsafe extern "C" fn retain(handle: $crate::ffi::Handle) -> cl::sys::cl_int {
             $registry.retain(handle);
             // SAFETY: the application's own call.
-            unsafe { $crate::driver::call!($retain(handle)) }
+            unsafe { $crate::call!($retain(handle)) }
         }
         unsafe extern "C" fn release(handle: $crate::ffi::Handle) -> cl::sys::cl_int {
             // First, since the driver may give the address to a new object at once.
             $registry.release(handle);
             // SAFETY: the application's own call.
-            unsafe { $crate::driver::call!($release(handle)) }
+            unsafe { $crate::call!($release(handle)) }
         }
         $table.$retain = Some(retain);
         $table.$release = Some(release);
     }};
 }
-pub(crate) use count_references;
 
 #[cfg(test)]
 mod tests {

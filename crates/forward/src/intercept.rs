@@ -2,6 +2,7 @@
 
 /// `intercept!(table.clFlush, |next, queue| next(queue))`. The body is an `unsafe` block: it may
 /// rely on what the specification demands of the caller. Each use may run only once in a process.
+#[macro_export]
 macro_rules! intercept {
     ($table:ident.$function:ident, |$next:ident, $($arg:ident),*| $body:expr) => {{
         // Each argument's name also serves as the name of its type.
@@ -28,4 +29,4 @@ macro_rules! intercept {
         install(&mut $table.$function, move |$next, $($arg),*| unsafe { $body });
     }};
 }
-pub(crate) use intercept;
+pub use intercept;

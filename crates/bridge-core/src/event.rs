@@ -1,4 +1,4 @@
-//! The events of acquire and release, which are the driver's markers under another command type.
+//! The events that a bridge hands out, which are the driver's own under another command type.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -6,15 +6,20 @@ use std::ptr::null_mut;
 use cl::Table;
 use cl::sys::*;
 
-use crate::driver::call;
 use crate::ffi::{self, Reply, Result};
-use crate::registry::{Registry, count_references};
+use crate::registry::Registry;
+use crate::{call, count_references};
 
 static COMMAND_TYPES: Registry<cl_command_type> = Registry::new();
 
 pub fn patch(table: &mut Table) {
     table.clGetEventInfo = Some(info);
     count_references!(table, COMMAND_TYPES, clRetainEvent, clReleaseEvent);
+}
+
+/// The command type of an event that the bridge has handed out.
+pub fn command_type(event: cl_event) -> Option<cl_command_type> {
+    COMMAND_TYPES.get(event).as_deref().copied()
 }
 
 /// A reference to an event, which the bridge owns.
@@ -33,6 +38,18 @@ impl Event {
     pub unsafe fn user(context: cl_context) -> Result<Self> {
         // SAFETY: the caller's context.
         ffi::make(|code| unsafe { call!(clCreateUserEvent(context, code)) }).map(Self)
+    }
+
+    pub unsafe fn marker(queue: cl_command_queue, wait_list: &[cl_event]) -> Result<Self> {
+        let (count, events) = ffi::counted(wait_list);
+        // SAFETY: the caller's queue and events.
+        Self::of(|done| unsafe { call!(clEnqueueMarkerWithWaitList(queue, count, events, done)) })
+    }
+
+    pub unsafe fn barrier(queue: cl_command_queue, wait_list: &[cl_event]) -> Result<Self> {
+        let (count, events) = ffi::counted(wait_list);
+        // SAFETY: the caller's queue and events.
+        Self::of(|done| unsafe { call!(clEnqueueBarrierWithWaitList(queue, count, events, done)) })
     }
 
     pub fn raw(&self) -> cl_event {
@@ -74,6 +91,14 @@ impl Event {
     }
 }
 
+impl Clone for Event {
+    fn clone(&self) -> Self {
+        // SAFETY: the event is ours.
+        unsafe { call!(clRetainEvent(self.0)) };
+        Self(self.0)
+    }
+}
+
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the reference is ours.
@@ -90,10 +115,8 @@ unsafe extern "C" fn info(
 ) -> cl_int {
     // SAFETY: the application's own call, answered here or by the driver.
     unsafe {
-        match (query, COMMAND_TYPES.get(event)) {
-            (CL_EVENT_COMMAND_TYPE, Some(command)) => {
-                Reply(room, value, size_ret).send(&[*command])
-            }
+        match (query, command_type(event)) {
+            (CL_EVENT_COMMAND_TYPE, Some(command)) => Reply(room, value, size_ret).send(&[command]),
             _ => call!(clGetEventInfo(event, query, room, value, size_ret)),
         }
     }

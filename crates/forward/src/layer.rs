@@ -8,10 +8,38 @@ use cl::sys::{CL_INVALID_VALUE, CL_SUCCESS, cl_int, cl_uint};
 
 const ENTRIES: usize = size_of::<Table>() / size_of::<usize>();
 
+/// Makes the invoking `cdylib` a layer. `$patch` is a `fn(&mut Table)`, which gets the functions
+/// below the layer to change.
+#[macro_export]
+macro_rules! layer {
+    ($patch:path) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn clGetLayerInfo(
+            query: u32,
+            size: usize,
+            value: *mut ::std::ffi::c_void,
+            size_ret: *mut usize,
+        ) -> i32 {
+            // SAFETY: the loader's own call.
+            unsafe { $crate::layer::info(query, size, value, size_ret) }
+        }
+
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn clInitLayer(
+            entries: u32,
+            below: *const $crate::Table,
+            entries_ret: *mut u32,
+            table_ret: *mut *const $crate::Table,
+        ) -> i32 {
+            // SAFETY: the loader's own call.
+            unsafe { $crate::layer::init($patch, entries, below, entries_ret, table_ret) }
+        }
+    };
+}
+
 /// # Safety
 /// As for any query.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn clGetLayerInfo(
+pub unsafe fn info(
     query: cl_uint,
     size: usize,
     value: *mut c_void,
@@ -34,8 +62,8 @@ unsafe extern "C" fn clGetLayerInfo(
 
 /// # Safety
 /// `below` must have `entries` entries, and the other two must be writable.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn clInitLayer(
+pub unsafe fn init(
+    patch: fn(&mut Table),
     entries: cl_uint,
     below: *const Table,
     entries_ret: *mut cl_uint,
@@ -46,7 +74,7 @@ unsafe extern "C" fn clInitLayer(
     unsafe {
         let table: &mut Table = Box::leak(Box::new(std::mem::zeroed()));
         below.cast::<usize>().copy_to((&raw mut *table).cast(), shared);
-        crate::install_requested(table);
+        patch(table);
         (*entries_ret, *table_ret) = (shared as cl_uint, table);
     }
     CL_SUCCESS

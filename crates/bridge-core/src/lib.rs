@@ -1,0 +1,13 @@
+//! What the Direct3D bridge and the GL bridge have in common.
+//!
+//! Every `unsafe` function here has the contract of the OpenCL function that it serves: pointers
+//! are null or valid for what the specification says.
+#![allow(clippy::missing_safety_doc)]
+
+pub mod advertise;
+pub mod devices;
+pub mod driver;
+pub mod event;
+pub mod ffi;
+pub mod memory;
+pub mod registry;

@@ -1,0 +1,35 @@
+//! An OpenCL layer that adds sharing with OpenGL, OpenGL ES and EGL to the driver below it.
+//!
+//! A shared object is an ordinary buffer or image of the driver. Acquiring copies the GL object
+//! into it, and releasing copies it back. The copies are made by a GL context of the bridge's own,
+//! in the application's share group, so the application's GL state is never touched.
+//!
+//! Every `unsafe` function here has the contract of the OpenCL function that it serves: pointers
+//! are null or valid for what the specification says.
+#![cfg(unix)]
+
+mod acquire;
+mod context;
+mod create;
+mod extensions;
+mod fence;
+mod formats;
+mod gl;
+mod memory;
+mod properties;
+mod refusals;
+mod transfer;
+
+use bridge_core::{driver, event};
+use cl::Table;
+
+forward::layer!(patch);
+
+fn patch(table: &mut Table) {
+    *table = driver::set(*table);
+    context::patch(table);
+    event::patch(table);
+    extensions::patch(table);
+    memory::patch(table);
+    refusals::patch(table);
+}
