@@ -1,6 +1,7 @@
 //! Makes a driver name an extension that a fault gives it.
 
 use std::slice;
+use std::sync::Mutex;
 
 use cl::Table;
 use cl::sys::*;
@@ -8,12 +9,18 @@ use cl::sys::*;
 use crate::intercept::intercept;
 
 pub fn advertise(table: &mut Table, extension: &str) {
-    let name = format!("{extension} ").into_bytes();
+    static NAMES: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+    let names = || NAMES.lock().expect("no holder panics");
+    let is_hooked = !names().is_empty();
+    names().extend(format!("{extension} ").bytes());
+    if is_hooked {
+        return;
+    }
     intercept!(table.clGetDeviceInfo, |next, device, query, size, value, size_ret| {
         if query != CL_DEVICE_EXTENSIONS {
             return next(device, query, size, value, size_ret);
         }
-        let mut rest = value;
+        let (name, mut rest) = (names().clone(), value);
         if !value.is_null() && size >= name.len() {
             slice::from_raw_parts_mut(value.cast(), name.len()).copy_from_slice(&name);
             rest = value.add(name.len());

@@ -76,7 +76,7 @@ pub fn all() -> impl Iterator<Item = &'static Fault> {
         .chain(runtime::FAULTS)
         .chain(language::FAULTS)
         .chain(sharing::FAULTS)
-        .chain(extensions::FAULTS)
+        .chain(extensions::FAULTS.iter().copied())
         .flatten()
 }
 

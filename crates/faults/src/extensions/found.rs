@@ -1,11 +1,14 @@
 //! Hooks for the functions that a platform hands out by name, and for the revisions that it reports.
 
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::slice;
+use std::sync::Mutex;
 
 use cl::Table;
 use cl::sys::*;
 
+use super::emulation::locked;
 use crate::intercept::intercept;
 
 /// `intercept!` for such a function. `$signature` is its type.
@@ -98,20 +101,25 @@ pub unsafe fn listed<'a, T>(items: *const T, count: cl_uint) -> &'a [T] {
 /// Lists each of these extensions at this revision, whether or not the device lists it already.
 pub fn report_revision(table: &mut Table, names: &'static [&str], [major, minor, patch]: [u32; 3]) {
     const ENTRY: usize = size_of::<cl_name_version>();
+    static REPORTED: Mutex<BTreeMap<&str, cl_version>> = Mutex::new(BTreeMap::new());
+    let is_hooked = !locked(&REPORTED).is_empty();
+    locked(&REPORTED).extend(names.iter().map(|name| (*name, make_version(major, minor, patch))));
+    if is_hooked {
+        return;
+    }
     intercept!(table.clGetDeviceInfo, |next, device, query, size, value, size_ret| {
         if query != CL_DEVICE_EXTENSIONS_WITH_VERSION {
             return next(device, query, size, value, size_ret);
         }
         let (mut own, mut len) = (vec![0_u8; 1024 * ENTRY], 0);
         next(device, query, own.len(), own.as_mut_ptr().cast(), &mut len);
+        let reported = locked(&REPORTED);
         let is_other =
-            |entry: &&[u8]| !names.contains(&&*cl::text_of(&entry[size_of::<cl_version>()..]));
+            |entry: &&[u8]| !reported.contains_key(&*cl::text_of(&entry[size_of::<cl_version>()..]));
         let mut all: Vec<u8> =
             own[..len].chunks(ENTRY).filter(is_other).flatten().copied().collect();
-        for name in names {
-            all.extend(
-                make_version(major, minor, patch).to_ne_bytes().into_iter().chain(name.bytes()),
-            );
+        for (name, revision) in reported.iter() {
+            all.extend(revision.to_ne_bytes().into_iter().chain(name.bytes()));
             all.resize(all.len().next_multiple_of(ENTRY), 0);
         }
         answer(&all, size, value, size_ret)

@@ -3,15 +3,16 @@
 //! A signal is a marker, and a wait is a marker on that one. So the signal must be enqueued first.
 //! Nothing is ever freed, and a file descriptor is only a number.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ffi::{CStr, c_void};
 use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use cl::Table;
 use cl::sys::*;
 
+use super::emulation::*;
 use super::found::{answer, listed, report_revision};
 use crate::advertise::advertise;
 use crate::intercept::intercept;
@@ -29,6 +30,7 @@ pub enum Quirk {
     OnlyFirstIsAwaited,
     WaitDropsItsList,
     SignalDropsItsList,
+    SignalOvertakes,
     ImportIsSignaled,
     ReimportKeepsPayload,
     ImportIsExportable,
@@ -52,7 +54,7 @@ const DEVICES: u64 = CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR as u64;
 const EXPORTS: u64 = CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum State {
+pub enum State {
     #[default]
     Unsignaled,
     Signaled,
@@ -60,7 +62,7 @@ enum State {
     SignaledBy(usize),
 }
 
-type Payload = Arc<Mutex<State>>;
+pub type Payload = Arc<Mutex<State>>;
 
 #[derive(Default)]
 struct Semaphore {
@@ -77,9 +79,6 @@ static EMULATION: OnceLock<(Table, Option<Quirk>)> = OnceLock::new();
 static SEMAPHORES: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 /// By file descriptor.
 static EXPORTED: Mutex<Vec<Payload>> = Mutex::new(Vec::new());
-static COMMAND_TYPES: Mutex<BTreeMap<usize, cl_command_type>> = Mutex::new(BTreeMap::new());
-
-type Outcome<T = ()> = Result<T, cl_int>;
 
 fn driver() -> &'static Table {
     &EMULATION.get().expect("it is set before any function is handed out").0
@@ -89,43 +88,28 @@ fn has(quirk: Quirk) -> bool {
     EMULATION.get().is_some_and(|emulation| emulation.1 == Some(quirk))
 }
 
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().expect("no holder panics")
-}
-
-fn need(holds: bool, error: cl_int) -> Outcome {
-    if holds { Ok(()) } else { Err(error) }
-}
-
-fn code(outcome: Outcome) -> cl_int {
-    outcome.err().unwrap_or(CL_SUCCESS)
-}
-
-type Ask =
-    Option<unsafe extern "C" fn(*mut c_void, cl_uint, usize, *mut c_void, *mut usize) -> cl_int>;
-
-fn ask<T: Default>(function: Ask, object: *mut c_void, query: cl_uint) -> Outcome<T> {
-    let mut value = T::default();
-    // SAFETY: the value has this size, and the object is the application's.
-    let status = unsafe {
-        function.expect("core")(
-            object,
-            query,
-            size_of::<T>(),
-            (&raw mut value).cast(),
-            ptr::null_mut(),
-        )
-    };
-    need(status == CL_SUCCESS, status).map(|()| value)
-}
-
 fn find(handle: cl_semaphore_khr) -> Outcome<&'static Semaphore> {
     need(locked(&SEMAPHORES).contains(&handle.addr()), CL_INVALID_SEMAPHORE_KHR)?;
     // SAFETY: `create` leaked it.
     Ok(unsafe { &*handle.cast() })
 }
 
-fn imported(fd: cl_int) -> Option<Payload> {
+pub fn signal(payload: &Payload, signaled: State) {
+    let mut state = locked(payload);
+    if *state == State::Unsignaled || !has(WaitLeavesItSignaled) {
+        *state = signaled;
+    }
+}
+
+/// A new file descriptor for the payload, or for a copy, which counts as a wait.
+pub fn exported(payload: &Payload, is_copy: bool) -> cl_int {
+    let copy = || Arc::new(std::mem::take(&mut *locked(payload)).into());
+    let mut all = locked(&EXPORTED);
+    all.push(if is_copy { copy() } else { payload.clone() });
+    all.len() as cl_int - 1
+}
+
+pub fn imported(fd: cl_int) -> Option<Payload> {
     match fd == -1 || has(ImportIsSignaled) {
         true => Some(Arc::new(Mutex::new(State::Signaled))),
         false => locked(&EXPORTED).get(usize::try_from(fd).ok()?).cloned(),
@@ -173,15 +157,11 @@ fn semaphore_of(context: cl_context, mut next: impl FnMut() -> u64) -> Outcome<S
 
 unsafe extern "C" fn create(
     context: cl_context,
-    mut properties: *const u64,
+    properties: *const u64,
     status: *mut cl_int,
 ) -> cl_semaphore_khr {
-    let next = || {
-        // SAFETY: the list is null, or is read no further than its closing zero.
-        let word = unsafe { properties.as_ref() }.copied();
-        properties = word.map_or(properties, |_| properties.wrapping_add(1));
-        word.unwrap_or(0)
-    };
+    // SAFETY: the list is null, or is read no further than its closing zero.
+    let next = unsafe { words_of(properties) };
     let made = semaphore_of(context, next).map(|it| Box::into_raw(it.into()).cast::<c_void>());
     locked(&SEMAPHORES).extend(made.map(|it| it.addr()));
     // SAFETY: it is null or writable.
@@ -258,14 +238,7 @@ fn signal_or_wait(
     let all: Vec<&Semaphore> = handles.iter().map(|it| find(*it)).collect::<Outcome<_>>()?;
     need(all.iter().all(|it| it.context == context), CL_INVALID_CONTEXT)?;
     need(all.iter().all(|it| it.device == device), CL_INVALID_COMMAND_QUEUE)?;
-    for event in events {
-        let status =
-            ask::<cl_int>(driver().clGetEventInfo, *event, CL_EVENT_COMMAND_EXECUTION_STATUS);
-        need(
-            status.map_err(|_| CL_INVALID_EVENT_WAIT_LIST)? >= 0,
-            CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-        )?;
-    }
+    need_sound_events(driver(), events)?;
     let payloads = Vec::from_iter(all.iter().map(|it| locked(&it.payload).clone()));
     let drops_list = has(if is_signal { SignalDropsItsList } else { WaitDropsItsList });
     let mut after = if drops_list { Vec::new() } else { events.to_vec() };
@@ -278,30 +251,22 @@ fn signal_or_wait(
             after.push(brought_into(context, signal as cl_event)?);
         }
     }
-    let (list, mut made) =
-        (if after.is_empty() { ptr::null() } else { after.as_ptr() }, ptr::null_mut());
-    // SAFETY: the list is as long as its count. The event gets a reference that is never released.
-    unsafe {
-        let status = driver().clEnqueueMarkerWithWaitList.expect("core")(
-            queue,
-            after.len() as cl_uint,
-            list,
-            &mut made,
-        );
-        need(status == CL_SUCCESS, status)?;
-        driver().clRetainEvent.expect("core")(made);
-        if is_signal && has(SignalBlocks) {
-            driver().clWaitForEvents.expect("core")(1, &made);
-        }
-    }
-    for mut state in payloads.iter().map(|it| locked(it)) {
-        if *state == State::Unsignaled || !has(WaitLeavesItSignaled) {
-            *state = if is_signal { State::SignaledBy(made.addr()) } else { State::Unsignaled };
-        }
-    }
     let kind =
         if is_signal { CL_COMMAND_SEMAPHORE_SIGNAL_KHR } else { CL_COMMAND_SEMAPHORE_WAIT_KHR };
-    locked(&COMMAND_TYPES).insert(made.addr(), kind);
+    let made = marker_as(driver(), kind, queue, &after)?;
+    if is_signal && has(SignalBlocks) {
+        // SAFETY: the event is alive.
+        unsafe { driver().clWaitForEvents.expect("core")(1, &made) };
+    }
+    let signaled =
+        if has(SignalOvertakes) { State::Signaled } else { State::SignaledBy(made.addr()) };
+    for payload in &payloads {
+        if is_signal {
+            signal(payload, signaled);
+        } else if !has(WaitLeavesItSignaled) {
+            *locked(payload) = State::Unsignaled;
+        }
+    }
     Ok(made)
 }
 
@@ -341,13 +306,7 @@ unsafe extern "C" fn export(
         let it = find(handle)?;
         need(it.device == device.addr(), CL_INVALID_DEVICE)?;
         need(it.export == Some(handle_type.into()) || has(ExportTakesAnyType), CL_INVALID_VALUE)?;
-        let (mut payload, mut all) = (locked(&it.payload).clone(), locked(&EXPORTED));
-        if it.export == Some(SYNC_FD) && size >= size_of::<cl_int>() {
-            let state = std::mem::take(&mut *locked(&payload));
-            payload = Arc::new(state.into());
-        }
-        all.push(payload);
-        Ok(all.len() as cl_int - 1)
+        Ok(exported(&locked(&it.payload), it.export == Some(SYNC_FD) && size >= size_of::<cl_int>()))
     };
     // SAFETY: each output is null, or has room.
     new_fd().map_or_else(
@@ -385,13 +344,7 @@ pub fn emulate(table: &mut Table, quirk: Option<Quirk>) {
             size_ret,
         )
     });
-    intercept!(table.clGetEventInfo, |next, event, query, size, value, size_ret| {
-        let own = locked(&COMMAND_TYPES).get(&event.addr()).copied();
-        match own.filter(|_| query == CL_EVENT_COMMAND_TYPE) {
-            Some(kind) => answer(&kind.to_ne_bytes(), size, value, size_ret),
-            None => next(event, query, size, value, size_ret),
-        }
-    });
+    report_command_types(table);
     intercept!(table.clGetExtensionFunctionAddressForPlatform, |next, platform, name| {
         match if name.is_null() { b"" } else { CStr::from_ptr(name).to_bytes() } {
             b"clCreateSemaphoreWithPropertiesKHR" => create as *mut c_void,
