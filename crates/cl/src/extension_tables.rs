@@ -62,6 +62,23 @@ impl SemaphoreFunctions {
 }
 
 table! {
+    /// Of `cl_khr_external_memory`.
+    ExternalMemoryFunctions {
+        clEnqueueAcquireExternalMemObjectsKHR: clEnqueueAcquireExternalMemObjectsKHR_fn,
+        clEnqueueReleaseExternalMemObjectsKHR: clEnqueueReleaseExternalMemObjectsKHR_fn
+    }
+}
+
+impl ExternalMemoryFunctions {
+    pub const EXTENSION: &str = "cl_khr_external_memory";
+
+    pub fn of(device: &Device) -> Result<Self> {
+        // SAFETY: every revision has these signatures.
+        unsafe { Self::find(&device.platform()?) }
+    }
+}
+
+table! {
     /// Of `cl_intel_unified_shared_memory`.
     UsmFunctions {
         clHostMemAllocINTEL: clHostMemAllocINTEL_fn,

@@ -38,8 +38,8 @@ pub use error::{Code, Error, Result};
 pub use event::Pending;
 pub use extension::Function;
 pub use extension_tables::{
-    CommandBufferFunctions, DeviceAddressFunctions, GlFunctions, Provisional, RecordingFunctions,
-    SemaphoreFunctions, UpdateFunction, UsmFunctions,
+    CommandBufferFunctions, DeviceAddressFunctions, ExternalMemoryFunctions, GlFunctions,
+    Provisional, RecordingFunctions, SemaphoreFunctions, UpdateFunction, UsmFunctions,
 };
 pub use handle::{
     CommandBuffer, Context, Event, Kernel, Mem, Program, Queue, Sampler, Semaphore, Unowned,

@@ -70,6 +70,11 @@ impl Test<'_> {
         self.find_kernel(&*self.session.program(self.assignment, program)?, program, name)
     }
 
+    /// The case's first program, in [`context`](Self::context).
+    pub fn program(&self) -> Result<Program> {
+        Ok(self.session.program(self.assignment, 0)?.retain()?)
+    }
+
     /// Like [`kernel`](Self::kernel), for a case with a context of its own. Each call builds.
     pub fn kernel_in(&self, context: &Context, name: &str) -> Result<Kernel> {
         self.find_kernel(&self.program_in(context)?, 0, name)

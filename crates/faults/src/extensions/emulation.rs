@@ -8,7 +8,8 @@ use std::sync::{Mutex, MutexGuard, Once};
 use cl::Table;
 use cl::sys::*;
 
-use super::found::answer;
+use super::found::{answer, report_revision};
+use crate::advertise::advertise;
 use crate::intercept::intercept;
 
 pub type Outcome<T = ()> = Result<T, cl_int>;
@@ -61,7 +62,8 @@ pub unsafe fn words_of(mut properties: *const u64) -> impl FnMut() -> u64 {
 /// Each must be an event, and none may have ended with an error.
 pub fn need_sound_events(driver: &Table, events: &[cl_event]) -> Outcome {
     events.iter().try_for_each(|event| {
-        let status = ask::<cl_int>(driver.clGetEventInfo, *event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+        let status =
+            ask::<cl_int>(driver.clGetEventInfo, *event, CL_EVENT_COMMAND_EXECUTION_STATUS);
         let status = status.map_err(|_| CL_INVALID_EVENT_WAIT_LIST)?;
         need(status >= 0, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
     })
@@ -82,7 +84,8 @@ pub fn marker_as(
     let ((count, list), mut made) = (wait_list(after), ptr::null_mut());
     // SAFETY: the list is as long as its count.
     unsafe {
-        let status = driver.clEnqueueMarkerWithWaitList.expect("core")(queue, count, list, &mut made);
+        let status =
+            driver.clEnqueueMarkerWithWaitList.expect("core")(queue, count, list, &mut made);
         need(status == CL_SUCCESS, status)?;
         driver.clRetainEvent.expect("core")(made);
     }
@@ -100,6 +103,36 @@ pub fn report_command_types(table: &mut Table) {
                 Some(kind) => answer(&kind.to_ne_bytes(), size, value, size_ret),
                 None => next(event, query, size, value, size_ret),
             }
+        })
+    });
+}
+
+/// Has the device and the platform list these extensions, and the platform answer these queries.
+pub fn list_extensions(
+    table: &mut Table,
+    extensions: &'static [&str],
+    answers: &[(cl_platform_info, &'static [cl_uint])],
+) {
+    static NAMES: Mutex<String> = Mutex::new(String::new());
+    static ANSWERS: Mutex<BTreeMap<cl_platform_info, &[cl_uint]>> = Mutex::new(BTreeMap::new());
+    static HOOK: Once = Once::new();
+    advertise(table, &extensions.join(" "));
+    report_revision(table, extensions, [1, 0, 1]);
+    locked(&NAMES).extend(extensions.iter().map(|name| format!("{name} ")));
+    locked(&ANSWERS).extend(answers.iter().copied());
+    HOOK.call_once(|| {
+        intercept!(table.clGetPlatformInfo, |next, platform, query, size, value, size_ret| {
+            let own = locked(&ANSWERS).get(&query).copied();
+            let bytes: Vec<u8> = match own {
+                Some(list) => list.iter().flat_map(|it| it.to_ne_bytes()).collect(),
+                None if query == CL_PLATFORM_EXTENSIONS => {
+                    let (mut listed, mut len) = (vec![0_u8; 1 << 16], 0);
+                    next(platform, query, listed.len(), listed.as_mut_ptr().cast(), &mut len);
+                    [locked(&NAMES).as_bytes(), &listed[..len]].concat()
+                }
+                None => return next(platform, query, size, value, size_ret),
+            };
+            answer(&bytes, size, value, size_ret)
         })
     });
 }

@@ -114,8 +114,9 @@ pub fn report_revision(table: &mut Table, names: &'static [&str], [major, minor,
         let (mut own, mut len) = (vec![0_u8; 1024 * ENTRY], 0);
         next(device, query, own.len(), own.as_mut_ptr().cast(), &mut len);
         let reported = locked(&REPORTED);
-        let is_other =
-            |entry: &&[u8]| !reported.contains_key(&*cl::text_of(&entry[size_of::<cl_version>()..]));
+        let is_other = |entry: &&[u8]| {
+            !reported.contains_key(&*cl::text_of(&entry[size_of::<cl_version>()..]))
+        };
         let mut all: Vec<u8> =
             own[..len].chunks(ENTRY).filter(is_other).flatten().copied().collect();
         for (name, revision) in reported.iter() {

@@ -13,8 +13,7 @@ use cl::Table;
 use cl::sys::*;
 
 use super::emulation::*;
-use super::found::{answer, listed, report_revision};
-use crate::advertise::advertise;
+use super::found::{answer, listed};
 use crate::intercept::intercept;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -306,7 +305,10 @@ unsafe extern "C" fn export(
         let it = find(handle)?;
         need(it.device == device.addr(), CL_INVALID_DEVICE)?;
         need(it.export == Some(handle_type.into()) || has(ExportTakesAnyType), CL_INVALID_VALUE)?;
-        Ok(exported(&locked(&it.payload), it.export == Some(SYNC_FD) && size >= size_of::<cl_int>()))
+        Ok(exported(
+            &locked(&it.payload),
+            it.export == Some(SYNC_FD) && size >= size_of::<cl_int>(),
+        ))
     };
     // SAFETY: each output is null, or has room.
     new_fd().map_or_else(
@@ -328,8 +330,13 @@ extern "C" fn reimport(handle: cl_semaphore_khr, _properties: *mut u64, fd: cl_i
 
 pub fn emulate(table: &mut Table, quirk: Option<Quirk>) {
     EMULATION.get_or_init(|| (*table, quirk));
-    advertise(table, &EXTENSIONS.join(" "));
-    report_revision(table, EXTENSIONS, [1, 0, 1]);
+    let handles = &[CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR, CL_SEMAPHORE_HANDLE_SYNC_FD_KHR];
+    let answers: [(cl_uint, &[cl_uint]); 3] = [
+        (CL_PLATFORM_SEMAPHORE_TYPES_KHR, &[CL_SEMAPHORE_TYPE_BINARY_KHR]),
+        (CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR, handles),
+        (CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR, handles),
+    ];
+    list_extensions(table, EXTENSIONS, &answers);
     intercept!(table.clGetDeviceInfo, |next, device, query, size, value, size_ret| {
         let list: &[u64] = match query {
             CL_DEVICE_SEMAPHORE_TYPES_KHR => &[CL_SEMAPHORE_TYPE_BINARY_KHR.into()],

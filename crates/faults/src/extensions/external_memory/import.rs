@@ -18,6 +18,7 @@ use crate::extensions::found::answer;
 use crate::intercept::intercept;
 
 const OPAQUE_FD: u64 = CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR as u64;
+const DMA_BUF: u64 = CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR as u64;
 const DEVICES: u64 = CL_MEM_DEVICE_HANDLE_LIST_KHR;
 
 /// Where the bytes of an object lie in its mapping.
@@ -112,12 +113,21 @@ fn register(
     locked(&IMPORTS).insert(memory.addr(), import.into());
     // SAFETY: the object is alive.
     unsafe {
-        driver().clSetMemObjectDestructorCallback.expect("core")(memory, Some(forget), ptr::null_mut())
+        driver().clSetMemObjectDestructorCallback.expect("core")(
+            memory,
+            Some(forget),
+            ptr::null_mut(),
+        )
     };
     memory
 }
 
-fn buffer(context: cl_context, request: Request, flags: cl_mem_flags, size: usize) -> Outcome<cl_mem> {
+fn buffer(
+    context: cl_context,
+    request: Request,
+    flags: cl_mem_flags,
+    size: usize,
+) -> Outcome<cl_mem> {
     let is_same = |it: &(&usize, &Arc<Import>)| it.1.payload == request.payload;
     let earlier = locked(&IMPORTS).iter().find(is_same).map(|it| *it.0 as cl_mem);
     if let Some(earlier) = earlier.filter(|_| has(ImportsAreOneObject)) {
@@ -183,8 +193,10 @@ unsafe fn image(
     let plain = cl_image_desc { image_row_pitch: 0, image_slice_pitch: 0, ..*given };
     let create = driver().clCreateImage.expect("core");
     // SAFETY: passed on to the caller.
-    let memory = made(|status| unsafe { create(context, flags, format, &plain, ptr::null_mut(), status) })?;
-    let (shape, bytes) = shape_of(given, ask(driver().clGetImageInfo, memory, CL_IMAGE_ELEMENT_SIZE)?);
+    let memory =
+        made(|status| unsafe { create(context, flags, format, &plain, ptr::null_mut(), status) })?;
+    let (shape, bytes) =
+        shape_of(given, ask(driver().clGetImageInfo, memory, CL_IMAGE_ELEMENT_SIZE)?);
     let mapping = Mapping::of(request.fd, bytes).ok_or(CL_INVALID_PROPERTY)?;
     Ok(register(memory, mapping, shape, flags, request))
 }
@@ -201,7 +213,7 @@ unsafe fn import(
 ) -> Option<cl_mem> {
     // SAFETY: passed on to the caller.
     unsafe {
-        properties.as_ref().filter(|first| matches!(**first, OPAQUE_FD | DEVICES))?;
+        properties.as_ref().filter(|first| matches!(**first, OPAQUE_FD..=DMA_BUF | DEVICES))?;
         let request = request_of(context, words_of(properties));
         let made = check_host_memory(flags, host_ptr).and(request).and_then(create);
         status.as_mut().into_iter().for_each(|status| *status = code(made.map(drop)));
@@ -210,15 +222,21 @@ unsafe fn import(
 }
 
 pub fn install(table: &mut Table) {
-    intercept!(table.clCreateBufferWithProperties, |next, context, list, flags, size, host, status| {
-        import((context, list), (flags, host), status, |it| buffer(context, it, flags, size))
-            .unwrap_or_else(|| next(context, list, flags, size, host, status))
-    });
-    intercept!(table.clCreateImageWithProperties, |next, context, list, flags, format, given, host, status| {
-        let create = |it| image(context, it, flags, format, given.as_ref());
-        import((context, list), (flags, host), status, create)
-            .unwrap_or_else(|| next(context, list, flags, format, given, host, status))
-    });
+    intercept!(
+        table.clCreateBufferWithProperties,
+        |next, context, list, flags, size, host, status| {
+            import((context, list), (flags, host), status, |it| buffer(context, it, flags, size))
+                .unwrap_or_else(|| next(context, list, flags, size, host, status))
+        }
+    );
+    intercept!(
+        table.clCreateImageWithProperties,
+        |next, context, list, flags, format, given, host, status| {
+            let create = |it| image(context, it, flags, format, given.as_ref());
+            import((context, list), (flags, host), status, create)
+                .unwrap_or_else(|| next(context, list, flags, format, given, host, status))
+        }
+    );
     intercept!(table.clGetMemObjectInfo, |next, memory, query, size, value, size_ret| {
         let Some(import) = find(memory).filter(|_| query == CL_MEM_PROPERTIES) else {
             return next(memory, query, size, value, size_ret);

@@ -33,7 +33,8 @@ fn open() -> Option<Lavapipe> {
         let info = vk::InstanceCreateInfo::default().application_info(&application);
         let instance = entry.create_instance(&info, None).ok()?;
         let physical = instance.enumerate_physical_devices().ok()?.into_iter().find(|it| {
-            instance.get_physical_device_properties(*it).vendor_id == vk::VendorId::MESA.as_raw() as u32
+            instance.get_physical_device_properties(*it).vendor_id
+                == vk::VendorId::MESA.as_raw() as u32
         })?;
         let mut ids = vk::PhysicalDeviceIDProperties::default();
         let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut ids);

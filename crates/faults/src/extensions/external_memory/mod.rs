@@ -11,11 +11,10 @@ use std::sync::OnceLock;
 use cl::Table;
 use cl::sys::*;
 
-use super::emulation::report_command_types;
-use super::found::{answer, report_revision};
+use super::emulation::{list_extensions, report_command_types};
+use super::found::answer;
 use super::semaphore_emulation as semaphores;
 use crate::Fault;
-use crate::advertise::advertise;
 use crate::intercept::intercept;
 use crate::trial::{Intel, on};
 
@@ -119,8 +118,12 @@ fn has(quirk: Quirk) -> bool {
 fn emulate(table: &mut Table, quirk: Option<Quirk>) {
     EMULATION.get_or_init(|| (*table, quirk));
     vulkan_layer::enable();
-    advertise(table, &EXTENSIONS.join(" "));
-    report_revision(table, EXTENSIONS, [1, 0, 1]);
+    let handles = &[CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR];
+    list_extensions(
+        table,
+        EXTENSIONS,
+        &[(CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR, handles)],
+    );
     report_command_types(table);
     answer_queries(table);
     import::install(table);
@@ -149,13 +152,5 @@ fn answer_queries(table: &mut Table) {
             _ => return next(device, query, size, value, size_ret),
         };
         answer(&bytes, size, value, size_ret)
-    });
-    intercept!(table.clGetPlatformInfo, |next, platform, query, size, value, size_ret| {
-        match query {
-            CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR => {
-                answer(&OPAQUE_FD, size, value, size_ret)
-            }
-            _ => next(platform, query, size, value, size_ret),
-        }
     });
 }

@@ -105,7 +105,8 @@ unsafe extern "system" fn create_instance(
             mem::transmute(next(vk::Instance::null(), c"vkCreateInstance".as_ptr()));
         let result = create(info, allocator, made);
         if result == vk::Result::SUCCESS {
-            INSTANCE.get_or_init(|| ash::InstanceFnV1_0::load(|it| address(next(*made, it.as_ptr()))));
+            INSTANCE
+                .get_or_init(|| ash::InstanceFnV1_0::load(|it| address(next(*made, it.as_ptr()))));
         }
         result
     }
@@ -144,7 +145,8 @@ unsafe extern "system" fn list_extensions(
     // SAFETY: the list is null, or has room for `count`.
     unsafe {
         let room = *count;
-        let result = (instance().enumerate_device_extension_properties)(physical, layer, count, list);
+        let result =
+            (instance().enumerate_device_extension_properties)(physical, layer, count, list);
         if list.is_null() || *count < room {
             list.as_mut().into_iter().for_each(|_| *list.add(*count as usize) = own);
             *count += 1;
@@ -169,6 +171,17 @@ fn device() -> &'static ash::DeviceFnV1_0 {
 
 fn payload(semaphore: vk::Semaphore) -> Payload {
     locked(&PAYLOADS).entry(semaphore).or_default().clone()
+}
+
+/// Lavapipe would refuse the request for an export.
+unsafe extern "system" fn create_semaphore(
+    owner: vk::Device,
+    _: *const vk::SemaphoreCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    made: *mut vk::Semaphore,
+) -> vk::Result {
+    // SAFETY: the other arguments are the application's.
+    unsafe { (device().create_semaphore)(owner, &Default::default(), allocator, made) }
 }
 
 unsafe extern "system" fn destroy_semaphore(
@@ -278,6 +291,7 @@ unsafe fn own_function(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkCreateDevice" => create_device as _,
         b"vkEnumerateDeviceExtensionProperties" => list_extensions as _,
         b"vkGetPhysicalDeviceExternalSemaphoreProperties" => semaphore_properties as _,
+        b"vkCreateSemaphore" => create_semaphore as _,
         b"vkDestroySemaphore" => destroy_semaphore as _,
         b"vkGetSemaphoreFdKHR" => export as _,
         b"vkImportSemaphoreFdKHR" => import as _,

@@ -4,7 +4,8 @@ use fixtures::Site;
 use fixtures::arguments::{handle, kept};
 use fixtures::command::Submission;
 use fixtures::devices::context_and_stranger;
-use fixtures::errors::{self, Arguments, Row, ValidCall, change, row, set};
+use fixtures::errors::{Arguments, Row, ValidCall, change, row, set};
+use fixtures::external_semaphore::*;
 use fixtures::features;
 use fixtures::features::TWO_DEVICES;
 use fixtures::properties::{Item, PropertyList};
@@ -12,12 +13,9 @@ use fixtures::semaphore::Operation::Signal;
 use fixtures::semaphore::{binary, binary_type, create, device_list};
 use harness::cl::arg::{Pointer, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, SemaphoreFunctions, named};
+use harness::cl::{SemaphoreFunctions, named};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
-
-use super::EXTENSION;
-use super::handles::*;
 
 features! {
     IMPORTS "the import of semaphores by a file descriptor that can be had here" |d, _| {
@@ -84,12 +82,6 @@ fn creations() -> Vec<Case> {
     let mut cases = valid(|t| Ok(any_import(t)?.into())).cases("external.create_error", of_import);
     cases.extend(valid(|t| Ok(export_list(&[any_export(t)?]))).cases("external.create_error", [two_types]));
     cases
-}
-
-impl errors::Call for Export {
-    fn make(&mut self) -> cl::Result<()> {
-        Export::make(self)
-    }
 }
 
 #[rustfmt::skip]

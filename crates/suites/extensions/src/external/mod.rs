@@ -1,14 +1,12 @@
 //! `cl_khr_external_semaphore`: semaphores that are exported and imported as file descriptors.
 
 mod errors;
-mod handles;
 mod order;
 mod queries;
 
+use fixtures::external_semaphore::EXTENSION;
 use fixtures::semaphore::SEMAPHORES;
 use harness::{Case, Requirement};
-
-const EXTENSION: &str = "cl_khr_external_semaphore";
 
 pub fn cases() -> Vec<Case> {
     let with_extension = |mut case: Case| {

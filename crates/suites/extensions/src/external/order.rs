@@ -4,15 +4,15 @@ use fixtures::Site;
 use fixtures::arguments::handle;
 use fixtures::command::Submission;
 use fixtures::events::expect_complete;
+use fixtures::external_semaphore::{
+    HandleType, IMPORTS_SYNC, OPAQUE_FD, REIMPORT, SYNC_FD, reimport, signaled_fd,
+};
 use fixtures::semaphore::Operation::Wait;
 use harness::cl::Semaphore;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
 use super::claims;
-use super::handles::{
-    HandleType, IMPORTS_SYNC, OPAQUE_FD, REIMPORT, SYNC_FD, reimport, signaled_fd,
-};
 use crate::passage::{PLAIN, Passage};
 
 const ORDER: Rule = Rule {

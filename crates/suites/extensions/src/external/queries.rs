@@ -2,6 +2,7 @@
 
 use fixtures::Site;
 use fixtures::arguments::{declared, narrowed};
+use fixtures::external_semaphore::*;
 use fixtures::query::{Answer, expect_counted, expect_handle, expect_value};
 use fixtures::semaphore::{binary, binary_type};
 use harness::cl::sys::*;
@@ -10,8 +11,7 @@ use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
-use super::handles::*;
-use super::{EXTENSION, claims};
+use super::claims;
 
 const EXPORTABLE: Rule = Rule {
     id: "external.exportable",

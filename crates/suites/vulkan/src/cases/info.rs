@@ -1,0 +1,150 @@
+//! What imported objects say about themselves.
+
+use fixtures::Site;
+use fixtures::arguments::handle;
+use fixtures::exchange::{READ_ONLY, READ_WRITE};
+use fixtures::external_semaphore::signaled_fd;
+use fixtures::properties::{PropertyList, constant};
+use fixtures::query::{Answer, expect_handle, expect_value};
+use fixtures::semaphore::{self, binary};
+use harness::cl::arg::Null;
+use harness::cl::sys::*;
+use harness::cl::{ImageInfo, named};
+use harness::rules::prelude::*;
+use harness::{Case, Result, Stop, Test};
+
+use super::{BUFFER, IMAGES, Kind, SEMAPHORES, claims};
+use crate::calls::{Vulkan, VulkanSemaphore};
+use crate::import::{Import, device_list, handle_of, import, memory_handles, resource};
+use crate::link::{Api, Route};
+
+const ANSWERS: Rule = Rule {
+    id: "vulkan.object_info",
+    text: "An imported memory object gives the properties, flags, context and size that it was made with.",
+    section: api("CL_MEM_PROPERTIES"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const DISTINCT: Rule = Rule {
+    id: "vulkan.distinct_objects",
+    text: "Each import of the same memory makes a memory object of its own.",
+    section: api("external-memory-handle-types"),
+    harm: Harm::ValidProgramFails,
+    ..ANSWERS
+};
+
+const SEMAPHORE: Rule = Rule {
+    id: "vulkan.semaphore_info",
+    text: "A semaphore that is imported from Vulkan is a binary one of its context.",
+    section: api("semaphore-info-table"),
+    ..ANSWERS
+};
+
+pub fn cases() -> Vec<Case> {
+    let of_kind = |kind: Kind| {
+        let case = Case::new(format!("vulkan.info.{}", kind.name), ANSWERS, move |t| {
+            answers(t, kind)
+        })
+        .about("Imports with a list of devices in each place and with none, and asks the object.")
+        .requires(kind.requirement());
+        // Khronos's tests of consistency put the list of devices first.
+        let test = match kind.name {
+            "buffer" => "consistency_external_buffer",
+            "image1d" => "consistency_external_for_1dimage",
+            "image2d" => "consistency_external_image",
+            "image3d" => "consistency_external_for_3dimage",
+            _ => "",
+        };
+        claims(case, test)
+    };
+    let others = [
+        Case::new("vulkan.info.distinct", DISTINCT, distinct).about("Imports one buffer twice."),
+        claims(
+            Case::new("vulkan.info.semaphore", SEMAPHORE, semaphores)
+                .about("Imports two semaphores, one with a list of devices, and asks and releases them.")
+                .requires(SEMAPHORES),
+            "consistency_external_semaphore",
+        ),
+    ];
+    let all = [BUFFER].into_iter().chain(IMAGES).map(of_kind).chain(others);
+    all.map(|case| case.family("vulkan.info")).collect()
+}
+
+fn answers(t: &Test<'_>, kind: Kind) -> Result {
+    let (site, layout) = (Site::of(t)?, kind.layout());
+    let places = [("no_list", READ_WRITE), ("list_first", READ_WRITE), ("list_last", READ_ONLY)];
+    for (by, (place, access)) in
+        memory_handles(t)?.into_iter().flat_map(|by| places.map(|it| (by, it)))
+    {
+        t.variant(format!("{}-{place}", by.name), || {
+            let resource = resource(t, layout, by)?;
+            let (own, list) = (handle_of(&resource)?.to_vec(), device_list([handle(t.device)]));
+            let properties = PropertyList::of(match place {
+                "no_list" => own,
+                "list_first" => [list, own].concat(),
+                _ => [own, list].concat(),
+            });
+            let import = Import::with(properties, &site, &resource, access);
+            let memory = &import.object(&resource)?.memory;
+            t.go_on(expect_value(t, memory, named!(CL_MEM_TYPE), kind.constant.value))?;
+            t.go_on(expect_value(t, memory, named!(CL_MEM_FLAGS), access.value))?;
+            t.go_on(expect_handle(t, memory, named!(CL_MEM_CONTEXT), t.context))?;
+            t.go_on(expect_handle(t, memory, named!(CL_MEM_HOST_PTR), Null))?;
+            if kind.is_buffer() {
+                t.go_on(expect_value(t, memory, named!(CL_MEM_SIZE), layout.rows.bytes()))?;
+            } else {
+                let image = &ImageInfo(memory);
+                let format = Answer::ask(t, image, named!(CL_IMAGE_FORMAT))?;
+                t.go_on(format.is_list(&layout.format.values()))?;
+                for (query, length) in layout.image_sizes() {
+                    t.go_on(expect_value(t, image, query, length))?;
+                }
+            }
+            Answer::ask(t, memory, named!(CL_MEM_PROPERTIES))?.is_properties(&import.properties)
+        })?;
+    }
+    Ok(())
+}
+
+fn distinct(t: &Test<'_>) -> Result {
+    let site = Site::of(t)?;
+    memory_handles(t)?.into_iter().try_for_each(|by| {
+        t.variant(by.name, || {
+            let resource = resource(t, BUFFER.layout(), by)?;
+            let objects = [import(&site, &resource)?, import(&site, &resource)?];
+            let [first, second] = objects.each_ref().map(|it| handle(&it.memory));
+            let complaint = "a second import of the same memory gives the object of the first";
+            t.expect_that(complaint, first.0 != second.0, || format!("{} != {}", first.1, second.1))
+        })
+    })
+}
+
+fn semaphores(t: &Test<'_>) -> Result {
+    let (site, mut routes) = (Site::of(t)?, Route::all(t, Api::Vulkan)?);
+    routes.retain(|route| route.exporter == Api::Vulkan);
+    if routes.is_empty() {
+        return Err(Stop::Skip("the device imports no type of semaphore that Vulkan has".into()));
+    }
+    routes.into_iter().try_for_each(|Route { by, .. }| {
+        t.variant(by.opencl.name, || {
+            let mut pairs = Vec::new();
+            for list in [semaphore::device_list([handle(t.device)]), Vec::new()] {
+                let exported = VulkanSemaphore::new(Vulkan::of(t)?, by, true)?;
+                let property = match by.opencl.is_sync_fd() {
+                    true => by.opencl.importing(signaled_fd()),
+                    false => [constant(by.opencl.constant), exported.export()?],
+                };
+                pairs.push((binary(&site, property.into_iter().chain(list))?, exported));
+            }
+            for (imported, _exported) in pairs {
+                t.go_on(expect_handle(t, &imported, named!(CL_SEMAPHORE_CONTEXT_KHR), t.context))?;
+                let (query, binary) = (named!(CL_SEMAPHORE_TYPE_KHR), CL_SEMAPHORE_TYPE_BINARY_KHR);
+                t.go_on(expect_value(t, &imported, query, binary))?;
+                imported.release()?;
+            }
+            Ok(())
+        })
+    })
+}
