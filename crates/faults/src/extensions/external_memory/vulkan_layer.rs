@@ -2,8 +2,7 @@
 //!
 //! Every semaphore is a payload of the emulation of OpenCL's semaphores, in the same process. One
 //! thread takes each submission in turn: it waits for the payloads, lets lavapipe do the work, and
-//! signals. So an application must wait by fences, and have no other layer below this one that
-//! keeps state for each instance or device.
+//! signals. So an application must wait for its work with `vkGetFenceStatus`.
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
@@ -29,6 +28,8 @@ static NEXT_OF_DEVICE: OnceLock<vk::PFN_vkGetDeviceProcAddr> = OnceLock::new();
 static INSTANCE: OnceLock<ash::InstanceFnV1_0> = OnceLock::new();
 static DEVICE: OnceLock<ash::DeviceFnV1_0> = OnceLock::new();
 static PAYLOADS: Mutex<BTreeMap<vk::Semaphore, Payload>> = Mutex::new(BTreeMap::new());
+/// No other thread may use a fence while it is being submitted.
+static FENCES: Mutex<()> = Mutex::new(());
 
 /// Puts the layer's manifest beside this library, and has the Vulkan loader take it in.
 pub fn enable() {
@@ -231,8 +232,15 @@ fn perform(work: Work) {
         for event in work.signaled {
             driver().clSetUserEventStatus.expect("core")(event as cl_event, CL_COMPLETE);
         }
+        let _alone = locked(&FENCES);
         _ = (device().queue_submit)(work.queue, 0, ptr::null(), work.fence);
     }
+}
+
+unsafe extern "system" fn fence_status(owner: vk::Device, fence: vk::Fence) -> vk::Result {
+    let _alone = locked(&FENCES);
+    // SAFETY: the arguments are the application's.
+    unsafe { (device().get_fence_status)(owner, fence) }
 }
 
 /// In a context of the layer's own.
@@ -295,6 +303,7 @@ unsafe fn own_function(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkDestroySemaphore" => destroy_semaphore as _,
         b"vkGetSemaphoreFdKHR" => export as _,
         b"vkImportSemaphoreFdKHR" => import as _,
+        b"vkGetFenceStatus" => fence_status as _,
         b"vkQueueSubmit" => submit as _,
         _ => ptr::null(),
     };
