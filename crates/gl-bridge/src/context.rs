@@ -12,7 +12,7 @@ use forward::intercept;
 use parking_lot::Mutex;
 
 use crate::gl::GlThread;
-use crate::properties;
+use crate::{emulation, properties};
 
 /// Every context, sharing or not.
 pub static CONTEXTS: Registry<Context> = Registry::new();
@@ -94,13 +94,20 @@ unsafe fn create_with(
 }
 
 impl Context {
+    fn devices(&self) -> Vec<cl_device_id> {
+        // SAFETY: the context is alive.
+        unsafe { ask!(clGetContextInfo(self.handle, CL_CONTEXT_DEVICES)) }.unwrap_or_default()
+    }
+
     /// For each device, whether it has images.
     pub fn can_share(&self) -> Vec<bool> {
-        // SAFETY: the context is alive, and the devices are its own.
-        unsafe {
-            let members = ask!(clGetContextInfo(self.handle, CL_CONTEXT_DEVICES));
-            members.into_iter().flatten().map(|each| devices::can_share(each)).collect()
-        }
+        // SAFETY: the devices are the driver's.
+        self.devices().into_iter().map(|each| unsafe { devices::can_share(each) }).collect()
+    }
+
+    pub fn has_depth_images(&self) -> bool {
+        // SAFETY: the devices are the driver's.
+        self.devices().into_iter().all(|each| unsafe { emulation::has_depth_images(each) })
     }
 }
 

@@ -9,7 +9,7 @@ use cl::sys::cl_egl::*;
 use cl::sys::*;
 
 use crate::context::{self, CONTEXTS};
-use crate::gl::{Binding, GlThread, Object, egl, image_type};
+use crate::gl::{Binding, GlThread, Object, egl, image_type, is_multisample};
 use crate::memory::{self, Shared};
 
 /// `object` makes the object of a name, unless another of its arguments is wrong.
@@ -24,11 +24,14 @@ unsafe fn share(
         let (context, gl) = context::sharing(context)?;
         check_flags(flags)?;
         let object = object?(NonZeroU32::new(name).ok_or(CL_INVALID_GL_OBJECT)?);
+        if matches!(object, Object::Texture { target, .. } if is_multisample(target)) {
+            require(context.has_depth_images(), CL_INVALID_VALUE)?;
+        }
         // The bridge's context is sure to see only what the application's has flushed.
         gl.binding.call_if_current(c"glFlush");
         let layout = gl.run(move |gl| gl.describe(object))?;
         let acquired = None.into();
-        memory::create(Shared { object, layout, is_egl_image: false, gl, context, acquired }, flags)
+        memory::create(Shared { object, layout, gl, context, acquired }, flags)
     };
     // SAFETY: `errcode_ret` is the application's.
     unsafe { ffi::give(errcode_ret, create()) }
@@ -76,7 +79,8 @@ pub unsafe extern "C" fn from_texture_of<const TYPE: cl_mem_object_type>(
     name: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    let target = if image_type(target) == Ok(TYPE) { target } else { glow::NONE };
+    let target =
+        if image_type(target) == Ok(TYPE) && !is_multisample(target) { target } else { glow::NONE };
     // SAFETY: the application's own arguments.
     unsafe { from_texture(context, flags, target, level, name, errcode_ret) }
 }
@@ -110,7 +114,7 @@ pub unsafe extern "C" fn from_egl_image(
         })?;
         let layout = gl.run(move |gl| gl.describe(object))?;
         let acquired = None.into();
-        memory::create(Shared { object, layout, is_egl_image: true, gl, context, acquired }, flags)
+        memory::create(Shared { object, layout, gl, context, acquired }, flags)
     };
     let outcome = create().map_err(|code| match code {
         CL_INVALID_IMAGE_FORMAT_DESCRIPTOR => CL_IMAGE_FORMAT_NOT_SUPPORTED,

@@ -2,11 +2,11 @@
 
 use std::ffi::c_void;
 
-use bridge_core::{advertise, ask, entry_point};
+use bridge_core::{advertise, entry_point};
 use cl::Table;
 use cl::sys::*;
 
-use crate::{acquire, context, create, fence, memory};
+use crate::{acquire, context, create, emulation, fence, memory};
 
 pub fn patch(table: &mut Table) {
     *table = with_functions(*table);
@@ -17,9 +17,8 @@ unsafe fn offered(device: cl_device_id) -> Vec<&'static str> {
     let mut names =
         vec!["cl_khr_gl_sharing", "cl_khr_gl_event", "cl_khr_egl_image", "cl_khr_egl_event"];
     // SAFETY: the driver judges the device.
-    let own = unsafe { ask!(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS)) }.unwrap_or_default();
-    if advertise::names(&own).contains(&b"cl_khr_depth_images".as_slice()) {
-        names.push("cl_khr_gl_depth_images");
+    if unsafe { emulation::has_depth_images(device) } {
+        names.extend(["cl_khr_gl_depth_images", "cl_khr_gl_msaa_sharing"]);
     }
     names
 }

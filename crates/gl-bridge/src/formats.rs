@@ -2,6 +2,9 @@
 
 use cl::sys::*;
 
+pub const CL_DEPTH_STENCIL: cl_channel_order = 0x10BE;
+pub const CL_UNORM_INT24: cl_channel_type = 0x10DF;
+
 /// A row of the specification's table.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Format {
@@ -29,11 +32,16 @@ const COLOUR: [(cl_channel_type, [u32; 3]); 12] = {
     ]
 };
 
-const OTHERS: [Format; 4] = [
+pub const DEPTH_FLOAT: Format =
+    Format { internal: glow::DEPTH_COMPONENT32F, order: CL_DEPTH, data_type: CL_FLOAT };
+
+const OTHERS: [Format; 6] = [
     Format { internal: glow::SRGB8_ALPHA8, order: CL_sRGBA, data_type: CL_UNORM_INT8 },
     Format { internal: glow::BGRA, order: CL_BGRA, data_type: CL_UNORM_INT8 },
     Format { internal: glow::DEPTH_COMPONENT16, order: CL_DEPTH, data_type: CL_UNORM_INT16 },
-    Format { internal: glow::DEPTH_COMPONENT32F, order: CL_DEPTH, data_type: CL_FLOAT },
+    DEPTH_FLOAT,
+    Format { internal: glow::DEPTH24_STENCIL8, order: CL_DEPTH_STENCIL, data_type: CL_UNORM_INT24 },
+    Format { internal: glow::DEPTH32F_STENCIL8, order: CL_DEPTH_STENCIL, data_type: CL_FLOAT },
 ];
 
 fn all() -> impl Iterator<Item = Format> {
@@ -67,7 +75,11 @@ impl Format {
     }
 
     pub fn is_depth(self) -> bool {
-        self.order == CL_DEPTH
+        matches!(self.order, CL_DEPTH | CL_DEPTH_STENCIL)
+    }
+
+    pub fn has_stencil(self) -> bool {
+        self.order == CL_DEPTH_STENCIL
     }
 
     pub fn is_integer(self) -> bool {
@@ -76,8 +88,10 @@ impl Format {
 
     pub fn channels(self) -> usize {
         match self.order {
+            // Depth and stencil share one word.
+            _ if self.data_type == CL_UNORM_INT24 => 1,
             CL_R | CL_DEPTH => 1,
-            CL_RG => 2,
+            CL_RG | CL_DEPTH_STENCIL => 2,
             _ => 4,
         }
     }
@@ -108,6 +122,7 @@ impl Format {
     pub fn pixel_format(self) -> u32 {
         match (self.order, self.is_integer()) {
             (CL_DEPTH, _) => glow::DEPTH_COMPONENT,
+            (CL_DEPTH_STENCIL, _) => glow::DEPTH_STENCIL,
             (CL_BGRA, _) => glow::BGRA,
             (CL_R, false) => glow::RED,
             (CL_R, true) => glow::RED_INTEGER,
@@ -127,6 +142,8 @@ impl Format {
             CL_UNSIGNED_INT32 => glow::UNSIGNED_INT,
             CL_SIGNED_INT32 => glow::INT,
             CL_HALF_FLOAT => glow::HALF_FLOAT,
+            CL_UNORM_INT24 => glow::UNSIGNED_INT_24_8,
+            _ if self.has_stencil() => glow::FLOAT_32_UNSIGNED_INT_24_8_REV,
             _ => glow::FLOAT,
         }
     }

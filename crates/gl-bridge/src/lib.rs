@@ -11,6 +11,7 @@
 mod acquire;
 mod context;
 mod create;
+mod emulation;
 mod extensions;
 mod fence;
 mod formats;
@@ -28,6 +29,7 @@ forward::layer!(patch);
 fn patch(table: &mut Table) {
     *table = driver::set(*table);
     context::patch(table);
+    emulation::patch(table);
     event::patch(table);
     extensions::patch(table);
     memory::patch(table);

@@ -13,15 +13,14 @@ use cl::sys::*;
 use parking_lot::Mutex;
 
 use crate::context::{Context, is_context_or_queue};
+use crate::emulation;
 use crate::gl::{GlThread, Layout, Object};
 
 pub static SHARED: Registry<Shared> = Registry::new();
 
 pub struct Shared {
-    /// For an EGL image, the bridge's sibling of it.
     pub object: Object,
     pub layout: Layout,
-    pub is_egl_image: bool,
     pub gl: Arc<GlThread>,
     pub context: Arc<Context>,
     /// A hash of the data at the acquire; `None` while the object is not acquired.
@@ -68,7 +67,7 @@ pub fn patch(table: &mut Table) {
 
 /// Makes the driver's object for `shared`.
 pub fn create(shared: Shared, flags: cl_mem_flags) -> Result<cl_mem> {
-    let (context, layout) = (shared.context.handle, shared.layout);
+    let (context, layout) = (shared.context.handle, emulation::held(shared.layout));
     // SAFETY: the context is alive, and the two structures outlive the call.
     let handle = unsafe {
         let store =
@@ -116,7 +115,8 @@ fn descriptor(Layout { object_type, size, .. }: Layout, buffer: cl_mem) -> cl_im
 /// What the bridge knows of a memory object. An ordinary one gives `not_shared`.
 pub unsafe fn find(handle: cl_mem, is_egl_image: bool, not_shared: cl_int) -> Result<Arc<Shared>> {
     if let Some(shared) = SHARED.get(handle) {
-        return require(shared.is_egl_image == is_egl_image, not_shared).map(|()| shared);
+        let is_sibling = matches!(shared.object, Object::Sibling(_));
+        return require(is_sibling == is_egl_image, not_shared).map(|()| shared);
     }
     require(!handle.is_null() && !is_context_or_queue(handle), CL_INVALID_MEM_OBJECT)?;
     // SAFETY: the driver judges the handle.
@@ -138,7 +138,9 @@ pub unsafe extern "C" fn object_info(
         let shared = find(handle, false, CL_INVALID_GL_OBJECT)?;
         let (object_type, name) = match (shared.object, shared.layout.object_type) {
             (Object::Buffer(name), _) => (CL_GL_OBJECT_BUFFER, name),
-            (Object::Renderbuffer(name), _) => (CL_GL_OBJECT_RENDERBUFFER, name),
+            (Object::Renderbuffer(name) | Object::Sibling(name), _) => {
+                (CL_GL_OBJECT_RENDERBUFFER, name)
+            }
             (Object::Texture { name, .. }, image_type) => (texture_type(image_type), name),
         };
         ffi::store(type_ret, object_type);
@@ -175,6 +177,9 @@ pub unsafe extern "C" fn texture_info(
         let answer = match query {
             CL_GL_TEXTURE_TARGET => target as i32,
             CL_GL_MIPMAP_LEVEL => level,
+            CL_GL_NUM_SAMPLES if shared.context.has_depth_images() => {
+                shared.layout.samples.max(1) as i32
+            }
             _ => return Err(CL_INVALID_VALUE),
         };
         ffi::check(Reply(room, value, size_ret).send(&[answer]))

@@ -12,6 +12,7 @@ use bridge_core::{ask, call};
 use cl::sys::*;
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::emulation;
 use crate::gl::{Layout, allocate};
 use crate::memory::{Memory, Shared};
 
@@ -95,7 +96,8 @@ fn acquire(queue: &OwnQueue, memory: &Memory, shared: &Shared) -> Result<()> {
         (gl.describe(object) == Ok(layout)).then(|| gl.read(object, layout)).transpose()
     })?;
     if let Some(bytes) = bytes {
-        queue.write(memory, layout, &bytes)?;
+        let bytes = emulation::hold(layout, bytes);
+        queue.write(memory, emulation::held(layout), &bytes)?;
         *acquired = Some(xxh3_128(&bytes));
     }
     Ok(())
@@ -103,14 +105,23 @@ fn acquire(queue: &OwnQueue, memory: &Memory, shared: &Shared) -> Result<()> {
 
 fn release(queue: &OwnQueue, memory: &Memory, shared: &Shared) -> Result<()> {
     let (mut acquired, object, layout) = (shared.acquired.lock(), shared.object, shared.layout);
-    let Some(hash) = acquired.take() else { return Ok(()) };
-    let bytes = queue.read(memory, layout)?;
+    // A multisample image can only be read.
+    let Some(hash) = acquired.take().filter(|_| layout.samples == 0) else { return Ok(()) };
+    let bytes = queue.read(memory, emulation::held(layout))?;
     // Unchanged data must not undo what came through another memory object of the same GL object.
     if xxh3_128(&bytes) == hash {
         return Ok(());
     }
     shared.gl.run(move |gl| {
-        if gl.describe(object) == Ok(layout) { gl.write(object, layout, &bytes) } else { Ok(()) }
+        if gl.describe(object) != Ok(layout) {
+            return Ok(());
+        }
+        let Some(format) = layout.format.filter(|format| format.has_stencil()) else {
+            return gl.write(object, layout, &bytes);
+        };
+        let mut texels = gl.read(object, layout)?;
+        emulation::merge_depths(format, &bytes, &mut texels);
+        gl.write(object, layout, &texels)
     })
 }
 

@@ -17,20 +17,21 @@ pub fn allocate(size: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn attachment(format: Format) -> (u32, u32) {
-    if format.is_depth() {
-        (DEPTH_ATTACHMENT, DEPTH_BUFFER_BIT)
-    } else {
-        (COLOR_ATTACHMENT0, COLOR_BUFFER_BIT)
+/// Where an image of this format is attached, and the mask that blits it.
+pub fn attachment(format: Format) -> (u32, u32) {
+    match (format.is_depth(), format.has_stencil()) {
+        (true, true) => (DEPTH_STENCIL_ATTACHMENT, DEPTH_BUFFER_BIT | STENCIL_BUFFER_BIT),
+        (true, false) => (DEPTH_ATTACHMENT, DEPTH_BUFFER_BIT),
+        (false, _) => (COLOR_ATTACHMENT0, COLOR_BUFFER_BIT),
     }
 }
 
 /// A 2D texture, or one slice of another.
 #[derive(Clone, Copy)]
-struct Plane {
-    format: Format,
-    width: i32,
-    height: i32,
+pub struct Plane {
+    pub format: Format,
+    pub width: i32,
+    pub height: i32,
 }
 
 impl Plane {
@@ -46,9 +47,13 @@ impl Gl {
         let mut bytes = allocate(layout.bytes())?;
         match (layout.store, object) {
             (Some((buffer, offset)), _) => self.read_buffer_range(buffer, offset, &mut bytes),
+            (None, _) if layout.samples > 0 => self.read_samples(object, layout, &mut bytes),
             (None, Object::Texture { .. }) => self.read_texture(object, layout, &mut bytes),
             (None, _) => self.with_scratch(Plane::of(layout), |scratch| {
-                self.blit(object, scratch, Plane::of(layout))?;
+                match object {
+                    Object::Sibling(_) => self.copy_sibling(object, scratch, Plane::of(layout)),
+                    _ => self.blit(object, scratch, Plane::of(layout)),
+                }?;
                 self.read_texture(scratch, layout, &mut bytes)
             }),
         }?;
@@ -63,7 +68,10 @@ impl Gl {
             (None, Object::Texture { .. }) => self.write_texture(object, layout, bytes),
             (None, _) => self.with_scratch(Plane::of(layout), |scratch| {
                 self.write_texture(scratch, layout, bytes)?;
-                self.blit(scratch, object, Plane::of(layout))
+                match object {
+                    Object::Sibling(_) => self.draw(scratch, [0, 0], object, Plane::of(layout)),
+                    _ => self.blit(scratch, object, Plane::of(layout)),
+                }
             }),
         }?;
         // SAFETY: the context is current.
@@ -127,6 +135,17 @@ impl Gl {
                 self.get_tex_image(target, level, format, kind, PixelPackData::Slice(Some(bytes)))
             };
             Ok(())
+        })
+    }
+
+    fn read_samples(&self, texture: Object, layout: Layout, bytes: &mut [u8]) -> Result<()> {
+        let (plane, samples) = (Plane::of(layout), layout.samples as i32);
+        let slice = Layout { size: [layout.size[0], layout.size[1], 1], samples: 0, ..layout };
+        self.with_scratch(plane, |scratch| {
+            (0..).zip(bytes.chunks_mut(slice.bytes())).try_for_each(|(index, bytes)| {
+                self.draw(texture, [index / samples, index % samples], scratch, plane)?;
+                self.read_texture(scratch, slice, bytes)
+            })
         })
     }
 
@@ -202,7 +221,22 @@ impl Gl {
         })
     }
 
-    /// Unlike a copy, a blit reaches an EGLImage that is a level or a face of its source.
+    /// In Mesa, a blit would take the first face or slice of the EGLImage's source.
+    fn copy_sibling(
+        &self,
+        src: Object,
+        dst: Object,
+        Plane { width, height, .. }: Plane,
+    ) -> Result<()> {
+        self.attached(READ_FRAMEBUFFER, COLOR_ATTACHMENT0, src, 0, || {
+            self.with_bound(dst, || {
+                // SAFETY: GL checks both images.
+                unsafe { self.copy_tex_sub_image_2d(TEXTURE_2D, 0, 0, 0, 0, 0, width, height) };
+                Ok(())
+            })
+        })
+    }
+
     fn blit(&self, src: Object, dst: Object, Plane { format, width, height }: Plane) -> Result<()> {
         let (point, mask) = attachment(format);
         self.attached(READ_FRAMEBUFFER, point, src, 0, || {
@@ -256,7 +290,7 @@ impl Gl {
                     Some(NativeTexture(name)),
                     level,
                 ),
-                Object::Renderbuffer(name) => {
+                Object::Renderbuffer(name) | Object::Sibling(name) => {
                     let name = Some(NativeRenderbuffer(name));
                     self.framebuffer_renderbuffer(binding, point, RENDERBUFFER, name)
                 }

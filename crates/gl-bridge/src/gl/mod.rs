@@ -1,10 +1,13 @@
 //! The bridge's own GL contexts, each current on a thread of its own.
 
 mod copy;
+mod draw;
 pub mod egl;
 mod glx;
 mod object;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::ops::Deref;
 use std::sync::mpsc;
@@ -15,7 +18,7 @@ use cl::sys::{CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, CL_OUT_OF_HOST_MEMORY, CL_
 use glow::HasContext;
 
 pub use copy::allocate;
-pub use object::{Layout, Object, image_type};
+pub use object::{Layout, Object, image_type, is_multisample};
 
 /// Declares a structure of C functions, which `load` finds by the names of its fields.
 macro_rules! functions {
@@ -122,11 +125,12 @@ impl Binding {
 
 type GetProcAddress = unsafe extern "C" fn(*const c_char) -> *const c_void;
 
-/// The functions of the current context. It cannot leave the thread on which that is current.
+/// The functions of the context that is current on this thread.
 pub struct Gl {
     functions: glow::Context,
     further: Further,
-    _stays: std::marker::PhantomData<*const ()>,
+    /// By the text of their fragment shaders.
+    programs: RefCell<BTreeMap<String, glow::Program>>,
 }
 
 impl Deref for Gl {
@@ -145,7 +149,7 @@ impl Gl {
         unsafe {
             let (functions, further) =
                 (glow::Context::from_loader_function_cstr(find), Further::load(find)?);
-            let gl = Gl { functions, further, _stays: std::marker::PhantomData };
+            let gl = Gl { functions, further, programs: RefCell::default() };
             // These versions can query a buffer texture, and copy bits between images.
             let needed = if gl.is_es() { (3, 2) } else { (4, 3) };
             gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);

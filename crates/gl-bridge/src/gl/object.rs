@@ -10,15 +10,23 @@ use glow::*;
 use super::Gl;
 use crate::formats::Format;
 
+const TEXTURE_BORDER: u32 = 0x1005;
+
 const CUBE_FACES: std::ops::RangeInclusive<u32> =
     TEXTURE_CUBE_MAP_POSITIVE_X..=TEXTURE_CUBE_MAP_NEGATIVE_Z;
 
-/// What the application named.
+/// A GL object.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Object {
     Buffer(NonZeroU32),
-    Texture { target: u32, level: i32, name: NonZeroU32 },
+    Texture {
+        target: u32,
+        level: i32,
+        name: NonZeroU32,
+    },
     Renderbuffer(NonZeroU32),
+    /// A renderbuffer of the bridge's, which is a sibling of an `EGLImage`.
+    Sibling(NonZeroU32),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,22 +36,31 @@ pub struct Layout {
     pub format: Option<Format>,
     /// In texels, or in bytes for a buffer. Layers take the first unused dimension.
     pub size: [usize; 3],
+    /// Zero but for a multisample texture, which has a slice for each sample of each layer.
+    pub samples: usize,
     /// The buffer that holds the data of a buffer or a buffer texture, and the offset into it.
     pub store: Option<(NonZeroU32, i32)>,
 }
 
 impl Layout {
-    fn image(
+    pub fn image(
         object_type: cl_mem_object_type,
         format: Option<Format>,
         size: [i32; 3],
     ) -> Result<Self> {
         require(format.is_some(), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
-        Ok(Layout { object_type, format, size: size.map(|it| it as usize), store: None })
+        Ok(Layout {
+            object_type,
+            format,
+            size: size.map(|it| it as usize),
+            samples: 0,
+            store: None,
+        })
     }
 
     pub fn bytes(self) -> usize {
-        self.size.iter().product::<usize>() * self.format.map_or(1, Format::texel_size)
+        let texels = self.size.iter().product::<usize>() * self.samples.max(1);
+        texels * self.format.map_or(1, Format::texel_size)
     }
 }
 
@@ -53,12 +70,16 @@ pub fn image_type(target: u32) -> Result<cl_mem_object_type> {
         TEXTURE_1D => Ok(CL_MEM_OBJECT_IMAGE1D),
         TEXTURE_1D_ARRAY => Ok(CL_MEM_OBJECT_IMAGE1D_ARRAY),
         TEXTURE_BUFFER => Ok(CL_MEM_OBJECT_IMAGE1D_BUFFER),
-        TEXTURE_2D | TEXTURE_RECTANGLE => Ok(CL_MEM_OBJECT_IMAGE2D),
+        TEXTURE_2D | TEXTURE_RECTANGLE | TEXTURE_2D_MULTISAMPLE => Ok(CL_MEM_OBJECT_IMAGE2D),
         TEXTURE_CUBE_MAP if target != TEXTURE_CUBE_MAP => Ok(CL_MEM_OBJECT_IMAGE2D),
-        TEXTURE_2D_ARRAY => Ok(CL_MEM_OBJECT_IMAGE2D_ARRAY),
+        TEXTURE_2D_ARRAY | TEXTURE_2D_MULTISAMPLE_ARRAY => Ok(CL_MEM_OBJECT_IMAGE2D_ARRAY),
         TEXTURE_3D => Ok(CL_MEM_OBJECT_IMAGE3D),
         _ => Err(CL_INVALID_VALUE),
     }
+}
+
+pub fn is_multisample(target: u32) -> bool {
+    matches!(target, TEXTURE_2D_MULTISAMPLE | TEXTURE_2D_MULTISAMPLE_ARRAY)
 }
 
 pub fn binding_target(target: u32) -> u32 {
@@ -92,7 +113,7 @@ impl Gl {
                     self.bind_texture(binding_target(target), name);
                     name.is_some()
                 }
-                Object::Renderbuffer(name) => {
+                Object::Renderbuffer(name) | Object::Sibling(name) => {
                     let name = Some(NativeRenderbuffer(name));
                     let name = name.filter(|&it| on && self.is_renderbuffer(it));
                     self.bind_renderbuffer(RENDERBUFFER, name);
@@ -113,8 +134,12 @@ impl Gl {
                 require(level == 0, CL_INVALID_MIP_LEVEL)?;
                 self.describe_buffer_texture()
             }
+            Object::Texture { target, level, .. } if is_multisample(target) => {
+                require(level == 0, CL_INVALID_MIP_LEVEL)?;
+                self.describe_multisample(target)
+            }
             Object::Texture { target, level, .. } => self.describe_texture(target, level),
-            Object::Renderbuffer(_) => self.describe_renderbuffer(object),
+            Object::Renderbuffer(_) | Object::Sibling(_) => self.describe_renderbuffer(object),
         })
     }
 
@@ -127,7 +152,7 @@ impl Gl {
             self.bind_renderbuffer(RENDERBUFFER, Some(name));
             (self.further.glEGLImageTargetRenderbufferStorageOES)(RENDERBUFFER, image);
             match self.get_error() {
-                NO_ERROR => Ok(Object::Renderbuffer(name.0)),
+                NO_ERROR => Ok(Object::Sibling(name.0)),
                 INVALID_VALUE => Err(CL_INVALID_EGL_OBJECT_KHR),
                 _ => Err(CL_IMAGE_FORMAT_NOT_SUPPORTED),
             }
@@ -141,7 +166,13 @@ impl Gl {
         require(size > 0, CL_INVALID_GL_OBJECT)?;
         require(size <= i32::MAX.into(), CL_OUT_OF_RESOURCES)?;
         let size = [size as usize, 1, 1];
-        Ok(Layout { object_type: CL_MEM_OBJECT_BUFFER, format: None, size, store: Some((name, 0)) })
+        Ok(Layout {
+            object_type: CL_MEM_OBJECT_BUFFER,
+            format: None,
+            size,
+            samples: 0,
+            store: Some((name, 0)),
+        })
     }
 
     fn describe_buffer_texture(&self) -> Result<Layout> {
@@ -192,12 +223,24 @@ impl Gl {
         let (base, last) = self.levels(target)?;
         let first = if self.is_es() { 0 } else { base };
         require((first..=last).contains(&level), CL_INVALID_MIP_LEVEL)?;
+        require(self.is_complete(target, base, last), CL_INVALID_GL_OBJECT)?;
+        let has_border = !self.is_es() && self.level_parameter(target, level, TEXTURE_BORDER) != 0;
+        require(!has_border, CL_INVALID_OPERATION)?;
+        self.describe_level(target, level)
+    }
+
+    fn describe_multisample(&self, target: u32) -> Result<Layout> {
+        let layout = self.describe_level(target, 0)?;
+        let samples = self.level_parameter(target, 0, TEXTURE_SAMPLES).max(1) as usize;
+        require(samples.is_power_of_two(), CL_OUT_OF_RESOURCES)?;
+        Ok(Layout { samples, ..layout })
+    }
+
+    fn describe_level(&self, target: u32, level: i32) -> Result<Layout> {
         let Level { size, internal } = self.level(target, level);
-        require(!size.contains(&0) && self.is_complete(target, base, last), CL_INVALID_GL_OBJECT)?;
-        let ask = |query: u32| self.level_parameter(target, level, query);
-        const TEXTURE_BORDER: u32 = 0x1005;
-        require(self.is_es() || ask(TEXTURE_BORDER) == 0, CL_INVALID_OPERATION)?;
-        let is_rgba8 = internal == RGBA && ask(TEXTURE_RED_SIZE) == 8;
+        require(!size.contains(&0), CL_INVALID_GL_OBJECT)?;
+        let is_rgba8 =
+            internal == RGBA && self.level_parameter(target, level, TEXTURE_RED_SIZE) == 8;
         Layout::image(
             image_type(target)?,
             Format::of(if is_rgba8 { RGBA8 } else { internal }),
@@ -205,7 +248,7 @@ impl Gl {
         )
     }
 
-    /// What GL calls level<sub>base</sub> and q.
+    /// What GL calls the base level and q.
     fn levels(&self, target: u32) -> Result<(i32, i32)> {
         let ask = |query: u32| self.texture_parameter(target, query);
         let (mut base, mut max) = (ask(TEXTURE_BASE_LEVEL), ask(TEXTURE_MAX_LEVEL));
