@@ -5,6 +5,7 @@ mod bench;
 mod cross;
 mod dist;
 mod drivers;
+mod gl_bridge;
 mod judging;
 mod mutate;
 mod neon;
@@ -105,7 +106,7 @@ fn perform(task: Task) -> Result<ExitCode> {
             &if debug {
                 shell::debug_build()?
             } else {
-                shell::build("-p clproof -p clproof-faults")?
+                shell::build("-p clproof -p clproof-faults -p clproof-gl-bridge")?
             },
             &filters.iter().map(String::as_str).collect::<Vec<&str>>(),
             match (reproduce, short) {

@@ -9,6 +9,7 @@ use faults::Kind;
 use tempfile::TempDir;
 
 use crate::drivers::Environment;
+use crate::gl_bridge;
 use crate::judging::{Named, judge_bug, judge_named_bug, judge_oddity};
 use crate::replay::Reproducer;
 use crate::results::{self, Results};
@@ -54,12 +55,15 @@ struct Lab {
     left_out: LeftOut,
 }
 
-/// `built` holds clproof and the faults.
+/// `built` holds clproof, the faults and the GL bridge.
 pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
     apt(if scope == Scope::Reproducers { C_TOOLS } else { &["ocl-icd-libopencl1"] })?;
     let clproof = built.join("clproof");
     let family_of = results::families(&clproof, &[])?;
     let (trials, chosen) = choose(&clproof, filters)?;
+    if trials.iter().any(|trial| trial.has_gl_bridge) {
+        apt(gl_bridge::PACKAGES)?;
+    }
     // A family must be proved only where the filter takes in all of it.
     let mut unproved: BTreeSet<&String> = chosen.values().collect();
     for (_, family) in family_of.iter().filter(|(case, _)| !chosen.contains_key(*case)) {
@@ -201,8 +205,12 @@ impl Lab {
         Ok(self.hosts[&host].clone())
     }
 
-    fn under(&self, driver: &Environment, faults: &str) -> Environment {
-        let layer = ("OPENCL_LAYERS", self.built.join("libfaults.so").into());
+    fn under(&self, trial: &Trial, driver: &Environment, faults: &str) -> Environment {
+        let faults_layer = self.built.join("libfaults.so");
+        let layer = match trial.has_gl_bridge {
+            true => gl_bridge::layers(&self.built, Some(&faults_layer)),
+            false => ("OPENCL_LAYERS", faults_layer.into()),
+        };
         [&driver[..], &[layer, (faults::VARIABLE, faults.into())]].concat()
     }
 
@@ -210,7 +218,7 @@ impl Lab {
     fn reproduces(&mut self, trial: &Trial, case: &str) -> Result<bool> {
         let driver = self.driver(trial.host)?.unwrap_or_default();
         let (faulty, sound) =
-            (self.under(&driver, &trial.faults), self.under(&driver, trial.control));
+            (self.under(trial, &driver, &trial.faults), self.under(trial, &driver, trial.control));
         let (clproof, run) = (self.built.join("clproof"), self.scratch.path().join("run"));
         let folder = target().join("reproducers").join(&trial.faults).join(case);
         let show = || {
@@ -238,7 +246,7 @@ impl Lab {
             runner.envs(driver.clone()).env(faults::VARIABLE, faults);
         } else {
             runner = Command::new(&clproof);
-            runner.envs(self.under(driver, faults));
+            runner.envs(self.under(trial, driver, faults));
         }
         results::of_run_in(&clproof, runner, trial.args, &emptied(self.scratch.path().join("run"))?)
     }

@@ -82,7 +82,7 @@ pub fn build(packages: &str) -> Result<PathBuf> {
 }
 
 pub fn debug_build() -> Result<PathBuf> {
-    set_up(&mut cargo("build -p clproof -p clproof-faults -p xtask"))?;
+    set_up(&mut cargo("build -p clproof -p clproof-faults -p clproof-gl-bridge -p xtask"))?;
     Ok(target().join("debug"))
 }
 

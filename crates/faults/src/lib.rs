@@ -11,6 +11,7 @@ mod collectives;
 #[cfg(windows)]
 mod dll;
 mod extensions;
+mod gl;
 mod images;
 mod language;
 mod launch;
@@ -76,6 +77,7 @@ pub fn all() -> impl Iterator<Item = &'static Fault> {
         .chain(runtime::FAULTS)
         .chain(language::FAULTS)
         .chain(sharing::FAULTS)
+        .chain(gl::FAULTS)
         .chain(extensions::FAULTS.iter().copied())
         .flatten()
 }
@@ -98,4 +100,5 @@ fn install_requested(table: &mut Table) {
         (fault.install)(table, parameter);
     }
     source::install(table);
+    gl::hand_out_functions(table);
 }

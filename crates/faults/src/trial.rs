@@ -13,8 +13,10 @@ pub enum Driver {
 #[derive(Clone, Copy)]
 pub struct Trial {
     pub driver: Driver,
-    /// With the bridge.
+    /// With the Direct3D bridge.
     pub is_under_wine: bool,
+    /// With the GL bridge behind the faults.
+    pub has_gl_bridge: bool,
     /// Filters of `clproof run`, and then options.
     pub args: &'static str,
     /// The fault's parameter.
@@ -33,12 +35,27 @@ pub struct Trial {
 
 pub(crate) const fn on(driver: Driver, args: &'static str) -> Trial {
     let (parameter, others, must_say, control, changes) = ("", "", "", "", "");
-    let (is_under_wine, is_short) = (false, false);
-    Trial { driver, is_under_wine, args, parameter, others, must_say, control, changes, is_short }
+    let (is_under_wine, has_gl_bridge, is_short) = (false, false, false);
+    Trial {
+        driver,
+        is_under_wine,
+        has_gl_bridge,
+        args,
+        parameter,
+        others,
+        must_say,
+        control,
+        changes,
+        is_short,
+    }
 }
 
 pub(crate) const fn wine(args: &'static str) -> Trial {
     Trial { is_under_wine: true, ..on(Pocl7, args) }
+}
+
+pub(crate) const fn gl(args: &'static str) -> Trial {
+    Trial { has_gl_bridge: true, ..on(Intel, args) }
 }
 
 impl Trial {
