@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::shell::{LeftOut, apt, build, command, output, root, set_up, target};
-use crate::windows;
+use crate::{gl_bridge, windows};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -17,12 +17,14 @@ pub fn dist() -> Result<()> {
     apt(&["zip", "dpkg-dev"])?;
     let (out, stage) = (target().join("dist"), tempfile::tempdir()?);
     fs_err::create_dir_all(&out)?;
-    let clproof = build("-p clproof")?.join("clproof");
+    let built = build("-p clproof -p clproof-gl-bridge")?;
+    let clproof = built.join("clproof");
     let manuals = stage.path().join("manuals");
     set_up(Command::new(&clproof).arg("manuals").arg(&manuals))?;
 
     let name = format!("clproof-{VERSION}-{}-linux", std::env::consts::ARCH);
-    gather(&stage.path().join(&name), [clproof.clone(), manuals.join(".")])?;
+    let files = [clproof.clone(), built.join(gl_bridge::LIBRARY), manuals.join(".")];
+    gather(&stage.path().join(&name), files)?;
     let archive = out.join(format!("{name}.tar.gz"));
     let mut tar = command("tar --create --gzip --owner=0 --group=0 --file");
     set_up(tar.arg(&archive).arg(&name).current_dir(&stage))?;
