@@ -23,3 +23,4 @@ mod running;
 mod sandbox;
 mod stand_ins;
 mod survival;
+mod vulkan;

@@ -30,6 +30,7 @@ pub enum Quirk {
     WaitDropsItsList,
     SignalDropsItsList,
     SignalOvertakes,
+    SignalIsLost,
     ImportIsSignaled,
     ReimportKeepsPayload,
     ImportIsExportable,
@@ -216,13 +217,18 @@ fn brought_into(context: usize, signal: cl_event) -> Outcome<cl_event> {
     if ask::<usize>(driver().clGetEventInfo, signal, CL_EVENT_CONTEXT)? == context {
         return Ok(signal);
     }
-    // SAFETY: both objects are alive, and the event is never released.
+    let user = user_event(context);
+    // SAFETY: both events are alive.
     unsafe {
-        let user =
-            driver().clCreateUserEvent.expect("core")(context as cl_context, ptr::null_mut());
-        driver().clSetEventCallback.expect("core")(signal, CL_COMPLETE, Some(complete), user);
-        Ok(user)
-    }
+        driver().clSetEventCallback.expect("core")(signal, CL_COMPLETE, Some(complete), user)
+    };
+    Ok(user)
+}
+
+/// It is never released.
+fn user_event(context: usize) -> cl_event {
+    // SAFETY: the context is the application's.
+    unsafe { driver().clCreateUserEvent.expect("core")(context as cl_context, ptr::null_mut()) }
 }
 
 fn signal_or_wait(
@@ -257,8 +263,11 @@ fn signal_or_wait(
         // SAFETY: the event is alive.
         unsafe { driver().clWaitForEvents.expect("core")(1, &made) };
     }
-    let signaled =
-        if has(SignalOvertakes) { State::Signaled } else { State::SignaledBy(made.addr()) };
+    let signaled = match () {
+        () if has(SignalOvertakes) => State::Signaled,
+        () if has(SignalIsLost) => State::SignaledBy(user_event(context).addr()),
+        () => State::SignaledBy(made.addr()),
+    };
     for payload in &payloads {
         if is_signal {
             signal(payload, signaled);

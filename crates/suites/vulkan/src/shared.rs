@@ -6,7 +6,7 @@ use std::ops::Range;
 use fixtures::Site;
 use fixtures::events::barrier;
 use fixtures::exchange::{
-    Access, Bits, Exchange, Layout, Modelled, Object, Way, noise, while_acquired,
+    Access, Bits, Exchange, Layout, Modelled, NOTHING, Object, Way, noise, while_acquired,
 };
 use harness::cl::Host;
 use harness::rules::prelude::*;
@@ -117,6 +117,16 @@ impl<'a> Shared<'a> {
     pub fn take_turn(&mut self, imports: &Imports<'_>, way: Way, when: &str) -> Result {
         let bits = way.bits(self.layout(0));
         while_acquired(&imports.exchange, &mut Turn { shared: self, imports }, way, bits, when)
+    }
+
+    /// Runs a kernel from the first import to the last, which must have the same layout.
+    pub fn displace_first_to_last(&mut self, imports: &Imports<'_>) -> Result {
+        let (objects, last) = (&imports.objects, self.resources.len() - 1);
+        self.models[last] = Way::Kernel.after(self.layout(0), &self.models[0]);
+        let mut turn = Turn { shared: self, imports };
+        turn.acquire(0..last + 1)?;
+        imports.exchange.displace(&objects[0], &objects[last], NOTHING)?;
+        turn.release(0..last + 1)
     }
 
     pub fn start_reading(&self) -> Result {

@@ -22,6 +22,7 @@ use crate::trial::{Intel, on};
 enum Quirk {
     BuffersAreNotCopied,
     CommandsBlock,
+    UuidIsItsOwn,
     LayoutIsUnstated,
     LayoutIsItsOwn,
     AcquireCopiesOnce,
@@ -42,6 +43,7 @@ enum Quirk {
     AllocHostPtrIsTaken,
     LastHandleCounts,
     OrdinaryObjectsAreSkipped,
+    VulkanCopiesShort,
 }
 
 use Quirk::*;
@@ -78,6 +80,9 @@ pub const FAULTS: &[Fault] = &[
     quirk!(oddity "imported_layout_is_unstated", LayoutIsUnstated, "vulkan.data.image* vulkan.query"),
     quirk!(oddity "imported_layout_is_its_own", LayoutIsItsOwn,
         "vulkan.data.image* vulkan.info vulkan.image_error"),
+    Fault::oddity("unknown_to_vulkan", |table, _| emulate(table, Some(UuidIsItsOwn)))
+        .tried(&[on(Intel, "vulkan.info vulkan.query").against(SOUND).changing("vulkan.info")]),
+    Fault::mishap("vulkan_copies_short", |table, _| emulate(table, Some(VulkanCopiesShort))),
     semaphore_quirk!(oddity "signal_for_vulkan_blocks", SignalBlocks,
         "vulkan.order vulkan.semaphore.buffer.one_queue"),
     quirk!(bug "external_acquire_copies_once", AcquireCopiesOnce, "vulkan.fence.buffer.one_queue", short),
@@ -87,7 +92,7 @@ pub const FAULTS: &[Fault] = &[
     quirk!(bug "imported_pixels_have_four_bytes", PixelsHaveFourBytesAtMost, "vulkan.format.r32*_uint"),
     quirk!(bug "write_only_import_is_not_acquired", WriteOnlyIsNotAcquired, "vulkan.data.*_write_only"),
     quirk!(bug "read_only_import_is_not_released", ReadOnlyIsNotReleased, "vulkan.data.*_read_only"),
-    quirk!(bug "only_first_import_is_released", OnlyFirstIsReleased, "vulkan.fence.image2d"),
+    quirk!(bug "only_first_import_is_released", OnlyFirstIsReleased, "vulkan.fence.image2d.one_queue"),
     quirk!(bug "imports_are_one_object", ImportsAreOneObject, "vulkan.info.distinct"),
     quirk!(bug "deleted_import_is_cleared", DeletionClearsPayload, "vulkan.lifetime"),
     quirk!(bug "external_release_drops_its_list", ReleaseDropsItsList, "vulkan.command"),
@@ -99,6 +104,7 @@ pub const FAULTS: &[Fault] = &[
     quirk!(bug "last_external_handle_counts", LastHandleCounts, "vulkan.*_error.two_handles"),
     quirk!(bug "acquire_skips_ordinary_objects", OrdinaryObjectsAreSkipped, "vulkan.*_error.not_imported"),
     semaphore_quirk!(bug "signal_for_vulkan_overtakes", SignalOvertakes, "vulkan.order.signal.imported", short),
+    semaphore_quirk!(bug "signal_for_vulkan_is_lost", SignalIsLost, "vulkan.order.signal.imported --timeout 6"),
     semaphore_quirk!(bug "semaphore_of_vulkan_stays_signaled", WaitLeavesItSignaled, "vulkan.order.wait"),
     semaphore_quirk!(bug "semaphore_of_vulkan_is_signaled", ImportIsSignaled, "vulkan.order.wait.imported"),
 ];
@@ -141,6 +147,9 @@ fn answer_queries(table: &mut Table) {
     const DMA_BUF: [u8; 4] = CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR.to_ne_bytes();
     intercept!(table.clGetDeviceInfo, |next, device, query, size, value, size_ret| {
         let bytes: Vec<u8> = match query {
+            CL_DEVICE_UUID_KHR | CL_DRIVER_UUID_KHR if has(UuidIsItsOwn) => {
+                vec![0x11; CL_UUID_SIZE_KHR]
+            }
             CL_DEVICE_UUID_KHR => lavapipe::get().device_uuid.into(),
             CL_DRIVER_UUID_KHR => lavapipe::get().driver_uuid.into(),
             CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR => OPAQUE_FD.into(),

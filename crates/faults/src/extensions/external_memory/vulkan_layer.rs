@@ -15,7 +15,7 @@ use std::{env, fs, mem, ptr, thread};
 use ash::vk;
 use cl::sys::{CL_COMPLETE, CL_DEVICE_TYPE_ALL, cl_event};
 
-use super::driver;
+use super::{Quirk, driver, has};
 use crate::extensions::emulation::locked;
 use crate::extensions::found::listed;
 use crate::extensions::semaphore_emulation::{Payload, State, exported, imported, signal};
@@ -210,6 +210,18 @@ extern "system" fn import(_: vk::Device, info: &vk::ImportSemaphoreFdInfoKHR<'_>
     vk::Result::SUCCESS
 }
 
+unsafe extern "system" fn copy_short(
+    commands: vk::CommandBuffer,
+    src: vk::Buffer,
+    dst: vk::Buffer,
+    _count: u32,
+    first: &vk::BufferCopy,
+) {
+    let region = first.size(first.size.div_ceil(2));
+    // SAFETY: the region is part of the application's.
+    unsafe { (device().cmd_copy_buffer)(commands, src, dst, 1, &region) }
+}
+
 /// A submission that lavapipe has not been given yet. Its events are OpenCL's.
 #[derive(Default)]
 struct Work {
@@ -303,6 +315,7 @@ unsafe fn own_function(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkDestroySemaphore" => destroy_semaphore as _,
         b"vkGetSemaphoreFdKHR" => export as _,
         b"vkImportSemaphoreFdKHR" => import as _,
+        b"vkCmdCopyBuffer" if has(Quirk::VulkanCopiesShort) => copy_short as _,
         b"vkGetFenceStatus" => fence_status as _,
         b"vkQueueSubmit" => submit as _,
         _ => ptr::null(),

@@ -26,7 +26,6 @@ impl Vulkan {
         let vulkan =
             OPENED.with(|it| it.get_or_init(|| Ok(Box::leak(open(uuids)?.into()))).clone())?;
         trace::declaration(include_str!("vulkan.c"));
-        trace::statement(|| "vulkan_open();".into());
         Ok(vulkan)
     }
 }

@@ -124,6 +124,7 @@ static inline void *vulkan_staging(VkDeviceSize bytes, VkBuffer *buffer) {
 }
 
 static inline void vulkan_create(vulkan_resource_t *r) {
+    vulkan_open();
     VkMemoryRequirements needs;
     if (r->format) {
         VkExternalMemoryImageCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO, NULL, r->handle_type};
@@ -260,6 +261,7 @@ static inline void vulkan_finish(void) {
 }
 
 static inline VkSemaphore vulkan_create_semaphore(uint32_t exported_type) {
+    vulkan_open();
     VkExportSemaphoreCreateInfo export = {VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, NULL, exported_type};
     VkSemaphoreCreateInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, exported_type ? &export : NULL, 0};
     VkSemaphore made;

@@ -113,15 +113,18 @@ fn common_rows() -> Vec<Row<Creation>> {
                 v.refuses("listed", |call| call.with_unlisted_type(v.t).map(|()| call.add(device_list([handle(v.t.device)]))))
             }), ..row() },
         Row { name: "host_flags", when: "memory is imported with CL_MEM_ALLOC_HOST_PTR", codes: &[CL_INVALID_VALUE],
-            binds: since([1, 0, 0]),
+            binds: since([1, 0, 1]),
             change: change(|_, call: &mut Creation| call.import.flags |= CL_MEM_ALLOC_HOST_PTR), ..row() },
         Row { name: "host_memory", when: "memory is imported with host memory to use or to copy",
-            codes: &[CL_INVALID_VALUE, CL_INVALID_HOST_PTR], binds: since([1, 0, 0]), change: variants(|v| {
+            codes: &[CL_INVALID_VALUE, CL_INVALID_HOST_PTR], binds: since([1, 0, 1]), change: variants(|v| {
                 v.refuses("use", |call: &mut Creation| call.with_host_memory(v.t, CL_MEM_USE_HOST_PTR))?;
                 v.refuses("copy", |call| call.with_host_memory(v.t, CL_MEM_COPY_HOST_PTR))
             }), ..row() },
         Row { name: "host_ptr", when: "memory is imported and host_ptr is not NULL", codes: &[CL_INVALID_HOST_PTR],
             change: change(|t, call: &mut Creation| call.with_host_memory(t, 0)), ..row() },
+        Row { name: "contradictory_flags", when: "memory is imported with flags that exclude each other",
+            codes: &[CL_INVALID_VALUE],
+            change: change(|_, call: &mut Creation| call.import.flags |= CL_MEM_READ_ONLY), ..row() },
         Row { name: "null_context", when: "memory is imported and context is NULL", codes: &[CL_INVALID_CONTEXT],
             change: change(|_, call: &mut Creation| call.import.context = Pointer::null()), ..row() },
     ]
@@ -152,8 +155,9 @@ pub fn cases() -> Vec<Case> {
         Row { name: "null_format", when: "memory is imported and image_format is NULL",
             codes: &[CL_INVALID_IMAGE_FORMAT_DESCRIPTOR], khronos: Khronos::Also, claims: OF_IMAGES,
             change: change(|_, call: &mut Creation| call.import.format = None), ..row() },
+        // The last revision of OpenCL 3.0 lists no error for this.
         Row { name: "null_descriptor", when: "memory is imported and image_desc is NULL",
-            codes: &[CL_INVALID_IMAGE_DESCRIPTOR], khronos: Khronos::Also, claims: OF_IMAGES,
+            codes: &[CL_INVALID_IMAGE_DESCRIPTOR], binds: Binds::Never, khronos: Khronos::Only, claims: OF_IMAGES,
             change: change(|_, call: &mut Creation| call.import.descriptor = None), ..row() },
     ];
     let mut cases = valid(BUFFER).cases("vulkan.buffer_error", common_rows().into_iter().chain(of_buffers));

@@ -9,7 +9,7 @@ use fixtures::query::{Answer, expect_handle, expect_value};
 use fixtures::semaphore::{self, binary};
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{ImageInfo, named};
+use harness::cl::{ImageInfo, Mem, create, named};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Stop, Test};
 
@@ -105,7 +105,18 @@ fn answers(t: &Test<'_>, kind: Kind) -> Result {
             Answer::ask(t, memory, named!(CL_MEM_PROPERTIES))?.is_properties(&import.properties)
         })?;
     }
+    if kind.is_buffer() {
+        t.variant("no_properties", || without_import(t))?;
+    }
     Ok(())
+}
+
+/// The same function still makes ordinary buffers.
+fn without_import(t: &Test<'_>) -> Result {
+    // SAFETY: there is no list, and no host memory.
+    let memory: Mem =
+        unsafe { create!(clCreateBufferWithProperties(t.context, Null, READ_WRITE, 32, Null)) }?;
+    expect_value(t, &memory, named!(CL_MEM_SIZE), 32_usize)
 }
 
 fn distinct(t: &Test<'_>) -> Result {

@@ -34,7 +34,8 @@ enum Users {
 
 #[derive(Clone)]
 struct Plan {
-    /// The objects of each variant, which are shared together and have one format.
+    /// The objects of each variant, which are shared together. They have one format, and the first
+    /// and the last have one size.
     quick: Vec<Vec<Layout>>,
     /// More variants at full depth.
     full: Vec<Vec<Layout>>,
@@ -161,7 +162,7 @@ fn users() -> Vec<Case> {
             let about = |what: &str| format!("Passes data both ways through {what}, {words}, ordered by {sync}s.");
             let tests = if has_semaphores { buffer_test.into() } else { fence_twins(buffer_test) };
             cases.push(row(format!("{sync}.buffer.{name}"), about("five buffers"), &tests, Plan {
-                quick: buffers([4096, 65536, 4099, 4096, 17]), full: buffers([2 << 20; 5]), ..plan.clone()
+                quick: buffers([4096, 65536, 4099, 17, 4096]), full: buffers([2 << 20; 5]), ..plan.clone()
             }));
             let tests = if has_semaphores { image_test } else { "" };
             cases.push(row(format!("{sync}.image2d.{name}"), about("four images"), tests, Plan {
@@ -287,6 +288,9 @@ fn rounds<'a>(
                 users[index - 1].site().queue().finish()?;
             }
             user.imports.iter().try_for_each(|imports| shared.take_turn(imports, way, &when))?;
+            if way == Way::Kernel && shared.resources.len() > 1 {
+                shared.displace_first_to_last(&user.imports[0])?;
+            }
         }
 
         let last = &users[users.len() - 1];
