@@ -29,6 +29,9 @@ const UNPROVABLE: [(&str, &str); 3] = [
 const INEXPRESSIBLE: &str = "cannot be written as a C program";
 const OUR_OMISSION: &str = "not recorded as data";
 
+/// Lavapipe for the emulation of external memory, and the headers for its reproducers.
+pub const VULKAN: &[&str] = &["libvulkan1", "libvulkan-dev", "mesa-vulkan-drivers"];
+
 /// Some faults are races.
 const MOST_REPLAYS: usize = 5;
 
@@ -63,6 +66,9 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
     let (trials, chosen) = choose(&clproof, filters)?;
     if trials.iter().any(|trial| trial.has_gl_bridge) {
         apt(gl_bridge::PACKAGES)?;
+    }
+    if trials.iter().any(|trial| trial.args.contains("vulkan")) {
+        apt(VULKAN)?;
     }
     // A family must be proved only where the filter takes in all of it.
     let mut unproved: BTreeSet<&String> = chosen.values().collect();

@@ -7,7 +7,7 @@ const CASE: &str = "vulkan.data.buffer_mapped";
 /// The status and the message. A second case keeps a skip from being the whole run.
 fn outcome(fault: &str, variables: &[(&str, &str)]) -> [String; 2] {
     let sandbox = Sandbox::new();
-    let args = format!("run {CASE} vulkan.query.device --jobs 1 --out run");
+    let args = format!("run {CASE} vulkan.query.device --jobs 1 --out out");
     finish(sandbox.clproof(fault, &args).envs(variables.iter().copied()));
     ["status", "message"].map(|key| sandbox.results()[CASE][key].as_str().unwrap().into())
 }

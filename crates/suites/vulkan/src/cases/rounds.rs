@@ -10,7 +10,9 @@ use std::rc::Rc;
 
 use fixtures::Site;
 use fixtures::command::Submission;
-use fixtures::exchange::{self, Access, Exchange, Layout, READ_ONLY, READ_WRITE, WRITE_ONLY, Way};
+use fixtures::exchange::{
+    self, Access, Bits, Exchange, Layout, READ_ONLY, READ_WRITE, WRITE_ONLY, Way,
+};
 use harness::cl::trace;
 use harness::{Case, Depth, Effort, Requirement, Result, Stop, Test};
 
@@ -271,6 +273,12 @@ fn rounds<'a>(
 ) -> Result {
     let made = contexts.iter().map(|exchange| User::new(plan, &shared, exchange, routes));
     let mut users: Vec<User<'a>> = made.collect::<Result<_>>()?;
+    if plan.has_semaphores {
+        // If Vulkan's own work never ends, that must show before OpenCL waits for it.
+        shared.refill(Bits::ANY)?;
+        shared.start_reading()?;
+        shared.vulkan.finish()?;
+    }
     shared.agree_on_layout(&users[0].imports[0])?;
     for (round, &way) in plan.ways.iter().enumerate() {
         if !contexts[0].applies(way, shared.layout(0))? {
