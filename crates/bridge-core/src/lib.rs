@@ -6,8 +6,11 @@
 
 pub mod advertise;
 pub mod devices;
+#[cfg(windows)]
+pub mod dll;
 pub mod driver;
 pub mod event;
 pub mod ffi;
 pub mod memory;
+pub mod old_queue;
 pub mod registry;

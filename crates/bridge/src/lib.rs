@@ -12,7 +12,6 @@ mod api;
 mod com;
 mod context;
 mod devices;
-mod driver;
 mod dx9;
 mod dxgi;
 mod extensions;
@@ -25,12 +24,12 @@ mod queue;
 mod transfer;
 mod unacquired;
 
-use bridge_core::{event, ffi};
+use bridge_core::{dll, driver, event, ffi};
 
 forward::export!(routes);
 
 fn routes() -> cl::Table {
-    let mut table = bridge_core::driver::set(driver::open());
+    let mut table = driver::set(dll::open(exports::clGetPlatformIDs as *const ()));
     context::patch(&mut table);
     event::patch(&mut table);
     extensions::patch(&mut table);

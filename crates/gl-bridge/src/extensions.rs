@@ -14,8 +14,10 @@ pub fn patch(table: &mut Table) {
 }
 
 unsafe fn offered(device: cl_device_id) -> Vec<&'static str> {
-    let mut names =
-        vec!["cl_khr_gl_sharing", "cl_khr_gl_event", "cl_khr_egl_image", "cl_khr_egl_event"];
+    let mut names = vec!["cl_khr_gl_sharing", "cl_khr_gl_event"];
+    if !cfg!(windows) {
+        names.extend(["cl_khr_egl_image", "cl_khr_egl_event"]);
+    }
     // SAFETY: the driver judges the device.
     if unsafe { emulation::has_depth_images(device) } {
         names.extend(["cl_khr_gl_depth_images", "cl_khr_gl_msaa_sharing"]);

@@ -1,4 +1,5 @@
-//! An OpenCL layer that adds sharing with OpenGL, OpenGL ES and EGL to the driver below it.
+//! An OpenCL layer that adds sharing with OpenGL, OpenGL ES and EGL to the driver below it. On
+//! Windows it can also stand as `OpenCL.dll`.
 //!
 //! A shared object is an ordinary buffer or image of the driver. Acquiring copies the GL object
 //! into it, and releasing copies it back. The copies are made by a GL context of the bridge's own,
@@ -6,7 +7,6 @@
 //!
 //! Every `unsafe` function here has the contract of the OpenCL function that it serves: pointers
 //! are null or valid for what the specification says.
-#![cfg(unix)]
 
 mod acquire;
 mod context;
@@ -25,6 +25,16 @@ use bridge_core::{driver, event};
 use cl::Table;
 
 forward::layer!(patch);
+
+#[cfg(windows)]
+forward::export!(routes);
+
+#[cfg(windows)]
+fn routes() -> Table {
+    let mut table = bridge_core::dll::open(exports::clGetPlatformIDs as *const ());
+    patch(&mut table);
+    table
+}
 
 fn patch(table: &mut Table) {
     *table = driver::set(*table);

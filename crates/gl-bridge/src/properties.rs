@@ -33,13 +33,15 @@ pub fn split(given: &[cl_context_properties]) -> Result<Properties> {
     }
     let [context, cgl, egl, glx, wgl] = GL_NAMES
         .map(|name| pairs.iter().find(|pair| pair[0] == name).map_or(0, |pair| pair[1] as usize));
-    require(cgl == 0 && (egl == 0 || glx == 0) && wgl == 0, CL_INVALID_OPERATION)?;
-    let binding = match (context, egl, glx) {
-        (0, _, _) => None,
-        (_, 0, 0) => return Err(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR),
-        (_, display, 0) => Some(Binding::Egl { display, context }),
-        (_, _, display) => Some(Binding::Glx { display, context }),
+    let binding = match (cgl, egl, glx, wgl) {
+        (0, 0, 0, 0) if context == 0 => None,
+        (0, 0, 0, 0) => return Err(CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR),
+        (0, display, 0, 0) if !cfg!(windows) => Some(Binding::Egl { display, context }),
+        (0, 0, display, 0) if !cfg!(windows) => Some(Binding::Glx { display, context }),
+        (0, 0, 0, hdc) if cfg!(windows) => Some(Binding::Wgl { hdc, context }),
+        _ => return Err(CL_INVALID_OPERATION),
     };
+    let binding = binding.filter(|_| context != 0);
     let mut for_driver: Vec<cl_context_properties> =
         pairs.iter().filter(|[name, _]| !GL_NAMES.contains(name)).flatten().copied().collect();
     if !for_driver.is_empty() {
@@ -48,7 +50,7 @@ pub fn split(given: &[cl_context_properties]) -> Result<Properties> {
     Ok(Properties { binding, for_driver })
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

@@ -66,7 +66,10 @@ impl Command {
 
     fn copy(&self, queue: &OwnQueue) -> Result<()> {
         let copy = if self.direction == Direction::Acquire { acquire } else { release };
-        self.objects.iter().try_for_each(|(memory, shared)| copy(queue, memory, shared))
+        let outcome =
+            self.objects.iter().try_for_each(|(memory, shared)| copy(queue, memory, shared));
+        // Some drivers report a command as complete though its user event has failed.
+        outcome.inspect_err(|code| eprintln!("clproof GL bridge: a copy failed with error {code}"))
     }
 }
 

@@ -5,6 +5,7 @@ mod draw;
 pub mod egl;
 mod glx;
 mod object;
+mod wgl;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -60,7 +61,6 @@ functions! {
         glTexSubImage1D(u32, i32, i32, i32, u32, u32, *const u8);
         glCopyImageSubData(u32, u32, i32, i32, i32, i32, u32, u32, i32, i32, i32, i32, i32, i32, i32);
         glClientWaitSync(usize, u32, u64) -> u32;
-        glEGLImageTargetRenderbufferStorageOES(u32, usize);
     }
 }
 
@@ -76,6 +76,10 @@ pub enum Binding {
         display: usize,
         context: usize,
     },
+    Wgl {
+        hdc: usize,
+        context: usize,
+    },
 }
 
 impl Binding {
@@ -88,6 +92,7 @@ impl Binding {
             Self::Glx { display, context } => {
                 Self::Glx { display, context: glx::join(display, context)? }
             }
+            Self::Wgl { hdc, context } => Self::Wgl { hdc, context: wgl::join(hdc, context)? },
         })
     }
 
@@ -96,6 +101,7 @@ impl Binding {
         match self {
             Self::Egl { display, context } => egl::leave(display, context),
             Self::Glx { display, context } => glx::leave(display, context),
+            Self::Wgl { context, .. } => wgl::leave(context),
         }
     }
 
@@ -103,6 +109,7 @@ impl Binding {
         match self {
             Self::Egl { .. } => egl::address_of(name),
             Self::Glx { .. } => glx::address_of(name),
+            Self::Wgl { .. } => wgl::address_of(name),
         }
     }
 
@@ -112,6 +119,7 @@ impl Binding {
         let is_current = match self {
             Self::Egl { .. } => egl::has_current(),
             Self::Glx { .. } => glx::has_current(),
+            Self::Wgl { .. } => wgl::has_current(),
         };
         if is_current {
             // SAFETY: every version of GL has the function.
@@ -120,6 +128,12 @@ impl Binding {
             };
         }
         is_current
+    }
+}
+
+functions! {
+    struct OfEgl {
+        glEGLImageTargetRenderbufferStorageOES(u32, usize);
     }
 }
 

@@ -7,7 +7,7 @@ use cl::sys::cl_egl::CL_INVALID_EGL_OBJECT_KHR;
 use cl::sys::*;
 use glow::*;
 
-use super::Gl;
+use super::{Gl, OfEgl, egl};
 use crate::formats::Format;
 
 const TEXTURE_BORDER: u32 = 0x1005;
@@ -150,7 +150,8 @@ impl Gl {
         // SAFETY: as above.
         unsafe {
             self.bind_renderbuffer(RENDERBUFFER, Some(name));
-            (self.further.glEGLImageTargetRenderbufferStorageOES)(RENDERBUFFER, image);
+            let of_egl = OfEgl::load(egl::address_of).ok_or(CL_IMAGE_FORMAT_NOT_SUPPORTED)?;
+            (of_egl.glEGLImageTargetRenderbufferStorageOES)(RENDERBUFFER, image);
             match self.get_error() {
                 NO_ERROR => Ok(Object::Sibling(name.0)),
                 INVALID_VALUE => Err(CL_INVALID_EGL_OBJECT_KHR),
