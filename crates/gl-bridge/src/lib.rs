@@ -19,6 +19,7 @@ mod gl;
 mod memory;
 mod properties;
 mod refusals;
+mod stencil_queries;
 mod transfer;
 
 use bridge_core::{driver, event};
@@ -43,5 +44,6 @@ fn patch(table: &mut Table) {
     event::patch(table);
     extensions::patch(table);
     memory::patch(table);
+    stencil_queries::patch(table);
     refusals::patch(table);
 }
