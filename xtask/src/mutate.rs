@@ -142,7 +142,7 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
 
 /// The trials to make, and the cases that the filters select, with their families.
 fn choose(clproof: &Path, filters: &[&str]) -> Result<(Vec<Trial>, BTreeMap<String, String>)> {
-    if let Some((wanted, _)) = filters.first().and_then(|filter| faults::find(filter)) {
+    if let Some((wanted, _)) = filters.iter().find_map(|filter| faults::find(filter)) {
         ensure!(filters.len() == 1, "{} is a fault, and must be the only filter", wanted.name);
         let has_it = |trial: &Trial| trial.each_fault().any(|fault| fault.name == wanted.name);
         let trials: Vec<Trial> = trials::all().filter(has_it).collect();
@@ -255,5 +255,25 @@ impl Lab {
             runner.envs(self.under(trial, driver, faults));
         }
         results::of_run_in(&clproof, runner, trial.args, &emptied(self.scratch.path().join("run"))?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_must_be_the_only_filter() {
+        const FAULT: &str = "reduce_min_compares_signed";
+        let never_run = Path::new("no-such-clproof");
+        let (trials, _) = choose(never_run, &[FAULT]).unwrap();
+        assert!(!trials.is_empty() && trials.iter().all(|trial| trial.faults.contains(FAULT)));
+        for filters in [[FAULT, "workgroups"], ["workgroups", FAULT]] {
+            let error = choose(never_run, &filters).err().expect("the filters are refused");
+            assert_eq!(
+                error.to_string(),
+                format!("{FAULT} is a fault, and must be the only filter")
+            );
+        }
     }
 }
