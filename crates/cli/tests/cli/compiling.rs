@@ -24,7 +24,7 @@ fn spirv_comes_from_the_compiler_and_no_source_reaches_the_driver() {
 }
 
 #[test]
-fn a_compiler_that_is_absent_stops_the_run_and_one_that_refuses_fails_the_case() {
+fn a_compiler_that_is_absent_stops_the_run_and_one_that_never_works_is_an_error() {
     let sandbox = Sandbox::new();
     sandbox.run("", &format!("{MIN} --compile spirv")).expect(2, &["needs --compiler"]);
     sandbox
@@ -34,6 +34,20 @@ fn a_compiler_that_is_absent_stops_the_run_and_one_that_refuses_fails_the_case()
     sandbox
         .run("", &format!("{MIN} --compile spirv --compiler false"))
         .expect(1, &["made no program"]);
+    assert_eq!(sandbox.results()[MIN]["status"], "error");
+}
+
+#[test]
+fn a_compiler_that_refuses_fails_the_case_unless_it_lacks_its_tools() {
+    for (clang, status) in [("clang-15", "fail"), ("./no-such-clang", "error")] {
+        let sandbox = Sandbox::new();
+        let args =
+            format!("run {MIN} --build-options=-Duint=+ --compile spirv --out out --compiler");
+        let mut run = sandbox.clproof("", &args);
+        finish(run.arg(COMPILER).env("CLANG", clang).env("LLVM_SPIRV", "llvm-spirv-15"))
+            .expect(1, &[]);
+        assert_eq!(sandbox.results()[MIN]["status"], status);
+    }
 }
 
 #[test]
