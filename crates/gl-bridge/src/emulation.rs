@@ -131,6 +131,10 @@ fn patch_queries(table: &mut Table) {
         match (query, emulated(handle)) {
             (CL_MEM_TYPE, Some(layout)) => Reply(room, value, size_ret).send(&[layout.object_type]),
             (CL_MEM_SIZE, Some(layout)) => Reply(room, value, size_ret).send(&[layout.bytes()]),
+            // A driver may give that of the buffer behind a buffer texture.
+            (CL_MEM_HOST_PTR, _) if SHARED.get(handle).is_some() => {
+                Reply(room, value, size_ret).send(&[0_usize])
+            }
             _ => next(handle, query, room, value, size_ret),
         }
     });

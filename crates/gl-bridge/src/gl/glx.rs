@@ -10,6 +10,7 @@ use super::{GetProcAddress, functions, library};
 
 const SCREEN: i32 = 0x800C;
 const CONTEXT_MAJOR_VERSION: i32 = 0x2091;
+const DRAWABLE_TYPE: i32 = 0x8010;
 const FBCONFIG_ID: i32 = 0x8013;
 
 type ErrorHandler = Option<extern "C" fn(usize, usize) -> i32>;
@@ -64,7 +65,9 @@ unsafe fn create(glx: &Glx, display: usize, shared: usize) -> Option<usize> {
         }
         (glx.glXQueryContext)(display, shared, FBCONFIG_ID, &mut config_id);
         // A context that was made from a visual may have no configuration; then any will do.
-        let wanted = if config_id > 0 { [FBCONFIG_ID, config_id, 0] } else { [0; 3] };
+        // Mesa looks only among those for windows, even by ID, unless it is told otherwise.
+        let by_id = [FBCONFIG_ID, config_id, DRAWABLE_TYPE, 0, 0];
+        let wanted = if config_id > 0 { by_id } else { [0; 5] };
         let configs = (glx.glXChooseFBConfig)(display, screen, wanted.as_ptr(), &mut 0);
         let config = *configs.as_ref()?;
         (glx.XFree)(configs);

@@ -137,6 +137,12 @@ functions! {
     }
 }
 
+functions! {
+    struct OfDesktop {
+        glClampColor(u32, u32);
+    }
+}
+
 type GetProcAddress = unsafe extern "C" fn(*const c_char) -> *const c_void;
 
 /// The functions of the context that is current on this thread.
@@ -168,6 +174,13 @@ impl Gl {
             let needed = if gl.is_es() { (3, 2) } else { (4, 3) };
             gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
             gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+            if !gl.is_es() {
+                // A compatibility profile would draw negative values of signed formats as zero. A
+                // core profile does not, and only sets its error flag here.
+                const CLAMP_FRAGMENT_COLOR: u32 = 0x891B;
+                (OfDesktop::load(find)?.glClampColor)(CLAMP_FRAGMENT_COLOR, 0);
+                gl.get_error();
+            }
             ((gl.version().major, gl.version().minor) >= needed).then_some(gl)
         }
     }
