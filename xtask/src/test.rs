@@ -6,6 +6,8 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::drivers::{Driver, Environment};
+use crate::gl_bridge;
+use crate::mutate::VULKAN;
 use crate::shell::{LeftOut, apt, build, cargo, command, run, say, set_up, succeeds, target};
 use crate::windows::{self, Wine};
 
@@ -18,6 +20,9 @@ const TOOLS: &[&str] = &["chromium", "spirv-tools", "clang-15", "llvm-spirv-15"]
 /// For building and running reproducers.
 pub const C_TOOLS: &[&str] =
     &["gcc", "libc6-dev", "ocl-icd-libopencl1", "ocl-icd-opencl-dev", "opencl-c-headers"];
+
+/// For GLX.
+const X_SERVER: &[&str] = &["xvfb", "xauth"];
 
 const LINT: &str = "--workspace --all-targets -- --deny warnings";
 
@@ -42,9 +47,20 @@ const NUMERIC_SAMPLE: &str = "--no-join math.atan2.f32 math.cbrt.f64 math.fma.f1
     common.radians.f32 geometric.cross.f32 relational.isless.f32 relational.select.int_uint \
     relational.any.int relational.shuffle.int contraction.mul_add.f64 contraction.default.f64";
 
+/// Something of each family of `gl` and `gles`. With a format of each class, it reaches every target.
+const GL_SAMPLE: &str = "gl.extension gl.context.egl gl.context.glx gl.context_info gl.buffer.tiny \
+    gl.texture.*.rgba8 gl.texture.2d.bgra gl.texture.3d.rg16i gles.texture.*.r16f gl.renderbuffer.drawn \
+    gles.level.cube.all gl.depth.2d gl.msaa.2d.*8_snorm gl.msaa.2d.srgb8_alpha8 gles.msaa.2d_array.r32ui \
+    gl.access.write_only gl.query.1d_buffer gles.order.implicit_* gl.order.every_queue gl.event \
+    gl.fence.acquire gles.egl_event.wait gles.egl_image.*.rgba8 gl.lifetime gl*_error.null_context \
+    gl.context_error.two_displays gles.acquire_error.count gl.fence_error.other_command";
+
+const VULKAN_SAMPLE: &str = "vulkan.data.buffer* vulkan.data.image2d vulkan.fence vulkan.command \
+    vulkan.info vulkan.buffer_error.empty";
+
 pub fn test() -> Result<()> {
     let mut left_out = LeftOut::default();
-    apt(&[MPFR, TOOLS, C_TOOLS].concat())?;
+    apt(&[MPFR, TOOLS, C_TOOLS, gl_bridge::PACKAGES, X_SERVER, VULKAN].concat())?;
     for (tool, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if !succeeds(&mut cargo(&format!("{tool} --version"))) {
             set_up(command("rustup component add").arg(component))?;
@@ -69,10 +85,29 @@ pub fn test() -> Result<()> {
         .env("CLPROOF_TEST_LAYER", built.join("libfaults.so")))?;
 
     on_drivers(&built, &[OTHER_GROUPS, NUMERIC_SAMPLE, SAMPLE], &Driver::ALL, &mut left_out)?;
+    on_layers(&built)?;
     if let Some(wine) = left_out.unless("the tests under Wine", Wine::install())? {
         crate::test_wine::test(&wine, &mut left_out)?;
     }
     left_out.report();
+    Ok(())
+}
+
+/// No driver at hand shares with OpenGL or Vulkan, so these run on the GL bridge and on an emulation.
+fn on_layers(built: &Path) -> Result<()> {
+    say("running cases of sharing with OpenGL and Vulkan");
+    let emulation = vec![
+        ("OPENCL_LAYERS", built.join("libfaults.so").into()),
+        ("CLPROOF_FAULT", "has_semaphores,has_external_memory".into()),
+    ];
+    for (layer, args) in
+        [(vec![gl_bridge::layers(built, None)], GL_SAMPLE), (emulation, VULKAN_SAMPLE)]
+    {
+        let mut clproof = command("xvfb-run --auto-servernum");
+        clproof.arg(built.join("clproof")).arg("run").args(args.split_whitespace());
+        let printed = run_against(&mut clproof, &[Driver::Intel.install()?, layer].concat(), None)?;
+        ensure!(!printed.contains(" skip, "), "no case may skip here\n{printed}");
+    }
     Ok(())
 }
 

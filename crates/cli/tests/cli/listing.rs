@@ -9,8 +9,8 @@ use serde_json::Value;
 use crate::sandbox::*;
 
 /// The areas of `khronos-tests.tsv` that are covered, but for what `khronos-reasons.tsv` names.
-const COVERED_AREAS: [&str; 7] =
-    ["workgroups", "sharing", "numeric", "runtime", "images", "language", "extensions"];
+const COVERED_AREAS: [&str; 8] =
+    ["workgroups", "sharing", "numeric", "runtime", "images", "language", "extensions", "graphics"];
 
 fn json(args: &[&str]) -> Vec<Value> {
     let text = finish(Command::new(CLPROOF).args(args)).expect(0, &[]).text;
@@ -42,7 +42,7 @@ fn every_error_has_a_case_or_a_reason() {
     let ended = finish(Command::new(CLPROOF).args(["coverage", "--missing"]));
     ended.expect(
         0,
-        &["of 628 pairs", "test_spir basic: No compiler", " 0 have no case and no reason"],
+        &["of 697 pairs", "test_spir basic: No compiler", " 0 have no case and no reason"],
     );
 }
 

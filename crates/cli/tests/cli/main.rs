@@ -7,6 +7,7 @@ mod compiling;
 mod deqp;
 mod excuses;
 mod expectations;
+mod gl;
 mod hunting;
 mod kernel_tests;
 mod listing;

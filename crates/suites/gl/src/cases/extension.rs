@@ -1,0 +1,78 @@
+//! An extension that a device lists has its functions, and something to share with.
+
+use harness::cl::GlFunctions;
+use harness::rules::prelude::*;
+use harness::{Case, Requirement, Result, Stop, Test};
+
+use super::{EGL_EVENT, EGL_IMAGE, GL_EVENT, GL_SHARING, Scope, claims};
+use crate::native::Api;
+
+const ENTRY_POINTS: Rule = Rule {
+    id: "gl.extension.entry_points",
+    text: "The platform gives an address for every function of an extension that a device lists.",
+    section: api("clGetExtensionFunctionAddressForPlatform"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
+const HAS_CONTEXT: Rule = Rule {
+    id: "gl.extension.has_context",
+    text: "A device with the extension makes a context from an OpenGL context, or says that the two do not go together.",
+    section: api("specifying-gl-context"),
+    ..ENTRY_POINTS
+};
+
+/// Names some functions, each with whether the table has it.
+type Functions = fn(&GlFunctions) -> Vec<(&'static str, bool)>;
+
+macro_rules! functions {
+    ($($name:ident)*) => { |table| vec![$((stringify!($name), table.$name.is_some())),*] };
+}
+
+#[rustfmt::skip]
+const EXTENSIONS: [(&str, Requirement, Functions); 4] = [
+    ("gl_sharing", GL_SHARING, functions!(clGetGLContextInfoKHR clCreateFromGLBuffer clCreateFromGLTexture
+        clCreateFromGLRenderbuffer clGetGLObjectInfo clGetGLTextureInfo clEnqueueAcquireGLObjects
+        clEnqueueReleaseGLObjects)),
+    ("gl_event", GL_EVENT, functions!(clCreateEventFromGLsyncKHR)),
+    ("egl_image", EGL_IMAGE, functions!(clCreateFromEGLImageKHR clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR)),
+    ("egl_event", EGL_EVENT, functions!(clCreateEventFromEGLSyncKHR)),
+];
+
+pub fn cases(api: Api) -> Vec<Case> {
+    let name = |leaf: &str| format!("{}.extension.{leaf}", api.group());
+    let of_functions = EXTENSIONS.map(|(leaf, requirement, functions)| {
+        Case::new(name(leaf), ENTRY_POINTS, move |t| entry_points(t, functions))
+            .about(format!("Looks up every function of {requirement}."))
+            .requires([requirement])
+    });
+    let of_contexts = [("has_context", Scope::Gl(api)), ("has_egl_images", Scope::EglImage(api))].map(|(leaf, scope)| {
+        let case = Case::new(name(leaf), HAS_CONTEXT, move |t| has_context(t, scope))
+            .about(format!("Looks for a context of {} that the device shares with, and warns if there is none.", api.title()))
+            .requires([scope.requirement()]);
+        claims(case, api, if leaf == "has_context" { ["buffers"; 2] } else { [""; 2] })
+    });
+    of_functions.into_iter().chain(of_contexts).map(|case| case.family("gl.extension")).collect()
+}
+
+fn entry_points(t: &Test<'_>, functions: Functions) -> Result {
+    functions(&GlFunctions::of(t.device)?).into_iter().try_for_each(|(name, is_there)| {
+        let complaint = format!("clGetExtensionFunctionAddressForPlatform gives NULL for {name}");
+        let in_c =
+            || format!("clGetExtensionFunctionAddressForPlatform(platform, \"{name}\") != NULL");
+        t.go_on(t.expect_that(complaint, is_there, in_c))
+    })
+}
+
+/// Without this, a driver that shares with nothing would only skip.
+fn has_context(t: &Test<'_>, scope: Scope) -> Result {
+    t.checked(1);
+    match scope.each(t, |_| Ok(())) {
+        Err(Stop::Skip(reasons)) => Err(Stop::Warn(format!(
+            "the device has {}, but it is untested: {reasons}",
+            scope.requirement()
+        ))),
+        found => found,
+    }
+}
