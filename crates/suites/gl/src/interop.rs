@@ -181,13 +181,18 @@ impl Contexts {
         place: Place,
         functions: GlFunctions,
     ) -> Result<Contexts> {
-        // A reproducer gives up at a failed call of OpenGL, so it gets only places that open.
+        // A reproducer gives up at a failed call of OpenGL, so it gets only a place that has worked.
         let open = || GlContext::open(setting.api, place);
-        let tried = trace::paused(open).map_err(|failure| Stop::Skip(failure.to_string()))?;
-        if !setting.shares {
-            tried.unrecorded(|| takes_egl_images(t, &tried, functions))?;
-        }
-        let gl = if trace::is_recording() { open()? } else { tried };
+        let try_out = || -> Result<Rc<GlContext>> {
+            let gl = open().map_err(|failure| Stop::Skip(failure.to_string()))?;
+            (!setting.shares).then(|| takes_egl_images(t, &gl, functions)).transpose()?;
+            Ok(gl)
+        };
+        GlContext::release_current()?;
+        let tried = trace::paused(try_out);
+        trace::paused(GlContext::release_current)?;
+        let gl = if trace::is_recording() && tried.is_ok() { open()? } else { tried? };
+        gl.make_current()?;
         let context = match setting.shares {
             true => sharing_context(t, &gl)?,
             false => Context::plain(t.device)?,
