@@ -119,6 +119,7 @@ pub fn apply(whole: &Program, chosen: &[Pass], fault: &Ending) -> Program {
     });
     run(Pass::HostArrays, &spelling::use_arrays);
     run(Pass::NoSpareDefinitions, &spelling::drop_definitions);
+    run(Pass::NoSpareDefinitions, &spelling::drop_lookups);
     run(Pass::NoCasts, &spelling::drop_casts);
     run(Pass::ShortNames, &spelling::shorten_names);
     run(Pass::UsedHelpers, &|program| program.support = Support::UsedHelpers);

@@ -27,6 +27,20 @@ pub fn drop_definitions(program: &mut Program) {
         .retain(|statement| defined(statement).is_none_or(|name| wanted.remove(&*name)));
 }
 
+/// Leaves out the addresses of the extensions' functions that are never called.
+pub fn drop_lookups(program: &mut Program) {
+    let looked_up = |it: &Statement| {
+        let text = it.text();
+        let (_, declared) = text.split_once("(CL_API_CALL *")?;
+        let name = words(declared).next()?.to_owned();
+        text.contains(&format!("ForPlatform(platform, \"{name}\")")).then_some(name)
+    };
+    let others = program.statements.iter().filter(|statement| looked_up(statement).is_none());
+    let code = code_of(&others.map(Statement::text).collect::<String>());
+    let called: HashSet<&str> = words(&code).collect();
+    program.statements.retain(|it| looked_up(it).is_none_or(|name| called.contains(&*name)));
+}
+
 /// Leaves out the casts that let a case pass a handle of the wrong kind, and offsets of zero.
 pub fn drop_casts(program: &mut Program) {
     let is_handle = |text: &str| {

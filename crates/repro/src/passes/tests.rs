@@ -214,3 +214,12 @@ fn a_launch_stays_that_reaches_a_buffer_by_its_device_address() {
         MUST_SUCCEED(clEnqueueNDRangeKernel(queue1, kernel1, 1, NULL, (size_t[]){4}, NULL, 0, NULL, NULL));";
     assert!(reduced(&[KERNEL, launch, READ, CHECK]).has_text("clEnqueueNDRangeKernel"));
 }
+
+#[test]
+fn only_the_functions_that_are_called_are_looked_up() {
+    let steps = r#"
+    cl_int (CL_API_CALL *clUsedKHR)(void *) = clGetExtensionFunctionAddressForPlatform(platform, "clUsedKHR"); // stays
+    cl_int (CL_API_CALL *clSpareKHR)(void *) = clGetExtensionFunctionAddressForPlatform(platform, "clSpareKHR"); // goes
+    MUST_SUCCEED(clUsedKHR(memory1)); // stays"#;
+    expect_marks(&[steps, READ, CHECK]);
+}
