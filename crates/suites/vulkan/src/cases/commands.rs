@@ -25,8 +25,6 @@ const WAIT_LIST: Rule = Rule {
 const NO_OBJECTS: Rule = Rule {
     id: "vulkan.no_objects",
     text: "An acquire or a release of no objects succeeds, and completes after its wait list.",
-    // That revision clarified acquires and releases.
-    binds: Binds::SinceRevision(super::EXTENSION, [1, 0, 1]),
     harm: Harm::ValidProgramFails,
     ..WAIT_LIST
 };

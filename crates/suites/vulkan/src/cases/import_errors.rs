@@ -113,10 +113,9 @@ fn common_rows() -> Vec<Row<Creation>> {
                 v.refuses("listed", |call| call.with_unlisted_type(v.t).map(|()| call.add(device_list([handle(v.t.device)]))))
             }), ..row() },
         Row { name: "host_flags", when: "memory is imported with CL_MEM_ALLOC_HOST_PTR", codes: &[CL_INVALID_VALUE],
-            binds: since([1, 0, 1]),
             change: change(|_, call: &mut Creation| call.import.flags |= CL_MEM_ALLOC_HOST_PTR), ..row() },
         Row { name: "host_memory", when: "memory is imported with host memory to use or to copy",
-            codes: &[CL_INVALID_VALUE, CL_INVALID_HOST_PTR], binds: since([1, 0, 1]), change: variants(|v| {
+            codes: &[CL_INVALID_VALUE, CL_INVALID_HOST_PTR], change: variants(|v| {
                 v.refuses("use", |call: &mut Creation| call.with_host_memory(v.t, CL_MEM_USE_HOST_PTR))?;
                 v.refuses("copy", |call| call.with_host_memory(v.t, CL_MEM_COPY_HOST_PTR))
             }), ..row() },

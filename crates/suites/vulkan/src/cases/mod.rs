@@ -25,7 +25,7 @@ const SEMAPHORES: [Requirement; 2] =
     [Requirement::Extension(external_semaphore::EXTENSION), semaphore::SEMAPHORES];
 
 features! {
-    UUIDS "cl_khr_device_uuid, by which to find it in Vulkan"
+    UUIDS "a UUID (cl_khr_device_uuid)"
         |d, v| Ok(v >= Version(3, 1) || d.has_extension("cl_khr_device_uuid")?);
 }
 
