@@ -73,9 +73,11 @@ impl Test<'_> {
         expected: &Properties,
     ) -> Result {
         let (values, wanted) = (found.values(), expected.values());
+        let shown =
+            |list: &[isize]| Vec::from_iter(list.iter().map(|it| format!("{it:#x}"))).join(", ");
         self.verdict(
             values == wanted,
-            || format!("{what}: expected {wanted:x?}, found {values:x?}"),
+            || format!("{what}: expected [{}], found [{}]", shown(wanted), shown(values)),
             |text| {
                 let (place, bytes) = (found.place(), size_of_val(wanted));
                 format!("expect_bytes({text}, {place}, {}, {bytes});", expected.spell())

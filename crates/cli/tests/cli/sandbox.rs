@@ -18,6 +18,7 @@ pub const MAX: &str = "workgroups.work_group_reduce_max.uint";
 
 pub struct Sandbox {
     folder: tempfile::TempDir,
+    has_gl_bridge: bool,
 }
 
 pub struct Ended {
@@ -65,7 +66,11 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 
 impl Sandbox {
     pub fn new() -> Sandbox {
-        Sandbox { folder: tempfile::tempdir().unwrap() }
+        Sandbox { folder: tempfile::tempdir().unwrap(), has_gl_bridge: false }
+    }
+
+    pub fn on_gl_bridge() -> Sandbox {
+        Sandbox { has_gl_bridge: true, ..Sandbox::new() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -91,7 +96,9 @@ impl Sandbox {
             env::var_os("CLPROOF_TEST_LAYER").expect("these tests are run by `cargo xtask test`");
         let mut command = Command::new(program.into());
         command.current_dir(&self.folder).env("SANDBOX", self.folder.path());
-        command.env("OPENCL_LAYERS", layer).env("CLPROOF_FAULT", faults);
+        let bridge = PathBuf::from(&layer).with_file_name("libclproof_gl_bridge.so");
+        let layers = self.has_gl_bridge.then_some(bridge).into_iter().chain([layer.into()]);
+        command.env("OPENCL_LAYERS", env::join_paths(layers).unwrap()).env("CLPROOF_FAULT", faults);
         command.env("CLPROOF_FAULT_ONCE", self.path("once"));
         command
     }

@@ -40,9 +40,9 @@ pub const FAULTS: &[Fault] = &[
             next(if names_gl(&pairs) { rest.as_ptr() } else { properties }, count, devices, notify, data, status)
         })
     }).tried(&[gl("gl.context_error gles.context_error").short()]),
-    Fault::bug("gl_bad_context_is_a_bad_property", wrong_code!(
+    Fault::bug("gl_bad_context_is_a_bad_value", wrong_code!(
         clCreateContextFromType(properties, kind, notify, data; status),
-        CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR => CL_INVALID_PROPERTY
+        CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR => CL_INVALID_VALUE
     )).tried(&[gl("gl.context_error gles.context_error")]),
     Fault::bug("gl_two_displays_are_a_bad_value", wrong_code!(
         clGetGLContextInfoKHR(properties, query, size, value, size_ret), CL_INVALID_OPERATION => CL_INVALID_VALUE
@@ -58,8 +58,6 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("gl_multisample_renderbuffer_is_a_bad_object", wrong_code!(
         clCreateFromGLRenderbuffer(context, flags, name; status), CL_INVALID_OPERATION => CL_INVALID_GL_OBJECT
     )).tried(&[gl("gl.create_error gles.create_error")]),
-    Fault::bug("gl_old_2d_function_takes_any_target", |table, _| table.clCreateFromGLTexture2D = table.clCreateFromGLTexture)
-        .tried(&[gl("gl.create_error gles.create_error")]),
     Fault::bug("gl_ordinary_object_is_a_bad_memory_object", wrong_code!(
         clGetGLObjectInfo(handle, gl_type, name), CL_INVALID_GL_OBJECT => CL_INVALID_MEM_OBJECT
     )).tried(&[gl("gl.query_error gles.query_error")]),

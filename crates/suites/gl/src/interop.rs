@@ -181,34 +181,33 @@ impl Contexts {
         place: Place,
         functions: GlFunctions,
     ) -> Result<Contexts> {
-        // A reproducer gives up at a failed call of OpenGL, so it gets only a place that has worked.
-        let open = || GlContext::open(setting.api, place);
-        let try_out = || -> Result<Rc<GlContext>> {
-            let gl = open().map_err(|failure| Stop::Skip(failure.to_string()))?;
-            (!setting.shares).then(|| takes_egl_images(t, &gl, functions)).transpose()?;
-            Ok(gl)
+        let make = || -> Result<(Rc<GlContext>, Context)> {
+            let gl =
+                GlContext::open(setting.api, place).map_err(|it| Stop::Skip(it.to_string()))?;
+            let context = match setting.shares {
+                true => sharing_context(t, &gl)?,
+                false => Context::plain(t.device)?,
+            };
+            Ok((gl, context))
         };
+        // A reproducer gives up at a failed call, so it gets only a place that has worked.
         GlContext::release_current()?;
-        let tried = trace::paused(try_out);
+        let tried = trace::paused(|| -> Result<(Rc<GlContext>, Context)> {
+            let (gl, context) = make()?;
+            (!setting.shares).then(|| takes_egl_images(t, &gl, functions)).transpose()?;
+            Ok((gl, context))
+        });
         trace::paused(GlContext::release_current)?;
-        let gl = if trace::is_recording() && tried.is_ok() { open()? } else { tried? };
-        gl.make_current()?;
-        let context = match setting.shares {
-            true => sharing_context(t, &gl)?,
-            false => Context::plain(t.device)?,
-        };
+        let (gl, context) = if trace::is_recording() && tried.is_ok() { make() } else { tried }?;
         let (site, (program, value_programs)) = (Site::new(context, t.device)?, Default::default());
         Ok(Contexts { gl, site, functions, program, value_programs })
     }
 }
 
+/// Whether the code of a refusal is right is for `extension.has_context` to judge.
 fn sharing_context(t: &Test<'_>, gl: &GlContext) -> Result<Context> {
-    const INCOMPATIBLE: [cl_int; 2] =
-        [CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, CL_INVALID_OPERATION];
-    let properties = properties(t, gl, gl.handle.clone())?;
-    let allowed = [&[CL_SUCCESS], &INCOMPATIBLE[..]].concat();
-    match trace::expecting(&allowed, || Context::new(t.device, &properties)) {
-        Err(error) if error.code().is_some_and(|code| INCOMPATIBLE.contains(&code)) => {
+    match Context::new(t.device, &properties(t, gl, gl.handle.clone())?) {
+        Err(error) if error.code().is_some() => {
             Err(Stop::Skip(format!("with {}, {error}", GlContext::renderer()?)))
         }
         made => Ok(made?),

@@ -38,6 +38,14 @@ const LATER_FORMAT: Rule = Rule {
     ..SHAPE
 };
 
+/// The table guarantees it, but such images are optional.
+const OPTIONAL_FORMAT: Rule = Rule {
+    id: "gl.object.optional_format",
+    text: "Every format of the table can be shared, even one that the device has no ordinary images of.",
+    binds: Binds::Never,
+    ..LATER_FORMAT
+};
+
 const KERNEL_QUERIES: Rule = Rule {
     id: "gl.object.kernel_queries",
     text: "A kernel finds the same size, number of samples and format in a shared image as the host does.",
@@ -46,14 +54,14 @@ const KERNEL_QUERIES: Rule = Rule {
 };
 
 /// What the functions here check, beside the first rule of their case.
-pub const RULES: [Rule; 3] = [SHAPE, LATER_FORMAT, KERNEL_QUERIES];
+pub const RULES: [Rule; 4] = [SHAPE, LATER_FORMAT, OPTIONAL_FORMAT, KERNEL_QUERIES];
 
 /// What to share, and how.
 #[derive(Clone, Copy)]
 pub struct Sharing {
     pub description: Description,
     pub route: Route,
-    /// Otherwise the widest that the device has for such an image.
+    /// It skips if the device has no such images with these flags. Otherwise the widest that the device has for such an image.
     pub access: Option<Access>,
     /// Otherwise every level from the base on.
     pub level: Option<usize>,
@@ -101,6 +109,12 @@ impl<'a> Shared<'a> {
     pub fn of(interop: &'a Interop<'a>, resource: Resource, sharing: Sharing) -> Result<Self> {
         let Sharing { description, route, .. } = sharing;
         let widest = widest_access(interop, description)?;
+        let layout = description.layout(description.parts()[0], description.format.image);
+        if let Some(access) = sharing.access.filter(|_| route != Route::EglImage)
+            && !interop.exchange.supports(layout, access)?
+        {
+            return Err(Stop::Skip(format!("the device lacks {description} with {}", access.name)));
+        }
         let wrapped = Wrapped {
             objects: Vec::new(),
             parts: Vec::new(),
@@ -145,7 +159,10 @@ impl<'a> Shared<'a> {
     /// Makes a skip of a refusal that the specification allows.
     fn excuse(&self, error: cl::Error, part: Part, widest: Option<Access>) -> Result<Mem> {
         let (format, is_egl) = (self.description().format, self.route == Route::EglImage);
-        let lacks = match error.code().unwrap_or_default() {
+        let code = error.code().unwrap_or_default();
+        let is_of_format =
+            [CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_IMAGE_FORMAT_NOT_SUPPORTED].contains(&code);
+        let lacks = match code {
             CL_INVALID_OPERATION | CL_INVALID_MIP_LEVEL if part.level > 0 && !is_egl => {
                 "images from levels above zero".into()
             }
@@ -154,12 +171,12 @@ impl<'a> Shared<'a> {
             {
                 format!("EGL images with {}", self.access.name)
             }
-            CL_INVALID_IMAGE_FORMAT_DESCRIPTOR if widest.is_none() => format.internal.name.into(),
-            CL_IMAGE_FORMAT_NOT_SUPPORTED if widest.is_none() || is_egl => {
+            _ if is_of_format && (is_egl || UNLISTED.contains(&format)) => {
                 format.internal.name.into()
             }
-            CL_INVALID_IMAGE_FORMAT_DESCRIPTOR if format.is_since_2_0() => {
-                return self.interop.t.under(&LATER_FORMAT, || Err(error.into()));
+            _ if is_of_format && format.is_since_2_0() => {
+                let rule = if widest.is_some() { &LATER_FORMAT } else { &OPTIONAL_FORMAT };
+                return self.interop.t.must_accept(rule, || Err(error.into()));
             }
             _ => return Err(error.into()),
         };

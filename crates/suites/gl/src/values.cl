@@ -15,5 +15,6 @@ kernel void read_values(read_only IMAGE image, int4 size, global uint4 *values, 
         answers[3] = SAMPLES;
         answers[4] = HOST_ORDER;
         answers[5] = HOST_DATA_TYPE;
+        vstore2(DIMENSIONS, 3, answers);
     }
 }

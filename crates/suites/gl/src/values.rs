@@ -54,6 +54,8 @@ fn source(description: Description) -> Source {
         CL_MEM_OBJECT_IMAGE3D => ("at", HEIGHT, "get_image_depth(image)"),
         _ => ("at.x", "1", "1"),
     };
+    // Images of one dimension have no such function.
+    let dimensions = if second == HEIGHT { "get_image_dim(image).xy" } else { "size.xy" };
     let (vector, read) = match format.class() {
         Class::Float | Class::Depth => ("float4", "read_imagef"),
         Class::Signed => ("int4", "read_imagei"),
@@ -75,6 +77,7 @@ fn source(description: Description) -> Source {
         .define("SECOND_SIZE", second)
         .define("THIRD_SIZE", third)
         .define("SAMPLES", samples)
+        .define("DIMENSIONS", dimensions)
         .define("HOST_ORDER", host_value("order", alike.iter().map(|it| it.order)))
         .define("HOST_DATA_TYPE", host_value("data_type", alike.iter().map(|it| it.data_type)))
         .language(Language::Default)
@@ -124,10 +127,10 @@ pub fn read(
     let ([width, height, depth], queue) = (part.size, interop.queue());
     let lanes = 4 * width * height * depth * description.samples;
     let size = Value([width, height, depth, description.samples].map(|it| it as cl_int));
-    let (values, answers) = (poisoned::<u32>(interop, lanes)?, poisoned::<cl_int>(interop, 6)?);
+    let (values, answers) = (poisoned::<u32>(interop, lanes)?, poisoned::<cl_int>(interop, 8)?);
     let (kernel, range) = (kernel(interop, description)?, NdRange::of(&[256]));
     interop.t.launch_on(queue, &kernel, &range, &[image, &size, &values, &answers])?;
-    Ok(Found { values: queue.read(&values, 0, lanes)?, answers: queue.read(&answers, 0, 6)? })
+    Ok(Found { values: queue.read(&values, 0, lanes)?, answers: queue.read(&answers, 0, 8)? })
 }
 
 impl Found {
@@ -143,6 +146,11 @@ impl Found {
             format_args!("the three sizes and the number of samples that a kernel saw of {title}"),
             self.answers.view().slice(0..4),
             &[width, height, depth, description.samples].map(|it| it as cl_int),
+        )?;
+        t.expect_equal(
+            format_args!("the width and height that get_image_dim gave of {title}"),
+            self.answers.view().slice(6..8),
+            &[width, height].map(|it| it as cl_int),
         )?;
         let Some(format) = format.filter(|it| it.order.value != CL_sRGBA) else { return Ok(()) };
         let what = format!("the channel order and data type that a kernel saw of {title}");

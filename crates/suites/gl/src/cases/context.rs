@@ -4,11 +4,13 @@ use std::ffi::c_void;
 
 use fixtures::arguments::kept_block;
 use fixtures::errors::{Arguments, Row, change, row, set};
+use fixtures::exchange::Way;
 use fixtures::listing::expect_among;
 use fixtures::query::Answer;
 use harness::cl::arg::{Arg, Named, Null, Properties};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, GlFunctions, Host, Info, call, named, trace};
+use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Listing, Result, Stop, Test};
 
@@ -19,7 +21,6 @@ use crate::interop::{self, Interop, Setting};
 use crate::native::{Api, Binding, GlContext};
 use crate::shared::Shared;
 use crate::wrapped::Route;
-use fixtures::exchange::Way;
 
 const SHARES: Rule = Rule {
     id: "gl.context.shares",
@@ -45,6 +46,19 @@ const DEVICES: Rule = Rule {
     ..PROPERTIES
 };
 
+const CURRENT_DEVICE: Rule = Rule {
+    id: "gl.context_info.current_device",
+    text: "The current device for an OpenGL context is the device under test.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..DEVICES
+};
+
+/// Each of them begins with both queries.
+const EVERY_GLES_TEST: &str = "buffers buffers_getinfo fence_sync images_2D_getinfo images_3D_getinfo \
+    images_cube_getinfo images_read images_read_3D images_read_cube images_write images_write_cube \
+    renderbuffer_getinfo renderbuffer_read renderbuffer_write";
+
 type Body = fn(&Interop<'_>) -> Result;
 
 #[rustfmt::skip]
@@ -60,21 +74,24 @@ pub fn cases(api: Api) -> Vec<Case> {
     let mut cases = Vec::new();
     for &binding in api.bindings() {
         cases.extend(CONTEXTS.map(|(name, words, body)| {
-            Scope::Binding(api, binding)
+            let case = Scope::Binding(api, binding)
                 .case(&format!("context.{}.{name}", binding.name()), SHARES, body)
                 .about(format!(
                     "Passes data both ways in {words}, through {}.",
                     binding.name().to_uppercase()
                 ))
                 .also([RELEASED, PROPERTIES])
-                .efforts(effort(0.3, 64), effort(0.3, 64))
+                .efforts(effort(0.3, 64), effort(0.3, 64));
+            // Khronos's test takes the properties for its query from the context.
+            claims(case, api, [if name == "from_devices" { "queries" } else { "" }, ""])
         }));
     }
     let info = Scope::Gl(api)
         .case("context_info.devices", DEVICES, |it| it.variant("devices", || devices(it)))
         .about("Asks for the devices of an OpenGL context, and for its current device.")
+        .also([CURRENT_DEVICE])
         .call("clGetGLContextInfoKHR");
-    cases.push(claims(info, api, ["queries", ""]));
+    cases.push(claims(info, api, ["queries", EVERY_GLES_TEST]));
     cases.extend(error_cases(api));
     cases
 }
@@ -156,13 +173,8 @@ fn devices(interop: &Interop<'_>) -> Result {
     let info = ContextInfo(interop.functions, &properties);
     let listing = |query: Named<cl_uint>, most: usize| -> Result<Listing> {
         let (size, what) = (info.info_size(query)?, format!("the size in bytes of {}", query.name));
-        let sizes = (0..=most)
-            .map(|count| harness::oracle::Allowed::exactly(count * size_of::<cl_device_id>()));
-        t.expect(
-            what,
-            &size,
-            sizes.reduce(harness::oracle::Allowed::or).expect("zero is allowed"),
-        )?;
+        let sizes = (0..=most).map(|count| Allowed::exactly(count * size_of::<cl_device_id>()));
+        t.expect(what, &size, sizes.reduce(Allowed::or).expect("zero is allowed"))?;
         let handles: Host<usize> = info.info_list(query)?;
         t.check_host_guards(&handles)?;
         Ok(Listing { count: Host::of(&[handles.values().len() as cl_uint]), handles })
@@ -171,11 +183,11 @@ fn devices(interop: &Interop<'_>) -> Result {
     let all = listing(named!(CL_DEVICES_FOR_GL_CONTEXT_KHR), of_platform.len())?;
     t.go_on(expect_among(t, "CL_DEVICES_FOR_GL_CONTEXT_KHR", t.device, &all))?;
     let current = listing(named!(CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR), 1)?;
-    t.expect_subset(
-        "the current device, against all devices for the OpenGL context",
-        &current,
-        &all,
-    )
+    let what = "the current device, against all devices for the OpenGL context";
+    t.go_on(t.expect_subset(what, &current, &all))?;
+    t.under(&CURRENT_DEVICE, || {
+        expect_among(t, "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR", t.device, &current)
+    })
 }
 
 /// The arguments of a function that takes the properties of a context.
@@ -271,6 +283,8 @@ fn error_cases(api: Api) -> Vec<Case> {
     let creations = [valid_call("clCreateContext", "from_devices"), valid_call("clCreateContextFromType", "from_type")];
     let info = [valid_call("clGetGLContextInfoKHR", "info")];
     let scope = Scope::Gl(api);
-    let creations = of_both().into_iter().chain([of_creation]).map(|row| scope.error_case("context_error", &creations, row));
+    // These two functions have it for any value that is not valid, and for a name that they do not know.
+    let or_property = |row: Row<Call>| Row { codes: [row.codes, &[CL_INVALID_PROPERTY]].concat().leak(), ..row };
+    let creations = of_both().map(or_property).into_iter().chain([of_creation]).map(|row| scope.error_case("context_error", &creations, row));
     creations.chain(of_both().into_iter().chain(of_info).map(|row| scope.error_case("context_info_error", &info, row))).collect()
 }

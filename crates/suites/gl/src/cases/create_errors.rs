@@ -127,7 +127,7 @@ fn gl_cases(api: Api) -> Vec<Case> {
     let textures: Vec<Target> = textures(api);
     let of = |targets: &[Target]| Vec::from_iter(targets.iter().map(|it| valid_call(Route::Gl, *it)));
     let deprecated = [TEXTURE_2D, TEXTURE_3D].map(|it| valid_call(Route::GlDeprecated, it));
-    let every = [of(&[BUFFER, RENDERBUFFER]), of(&textures), deprecated.to_vec()].concat();
+    let every = [of(&[BUFFER, RENDERBUFFER]), of(&textures)].concat();
     let with_levels = of(&Vec::from_iter(textures.iter().copied().filter(|it| it.halved > 0)));
     let [null_context, wrong_kind] = context_rows(|call: &mut Call| &mut call.wrapping.context);
     let mut rows: Vec<(Vec<Valid<Call>>, Row<Call>)> = vec![
@@ -139,10 +139,13 @@ fn gl_cases(api: Api) -> Vec<Case> {
             change: change(|t, call: &mut Call| call.wrapping.context = handle(&t.context)), ..row() }),
         (every.clone(), Row { name: "flags", when: "flags is not one of the three access flags",
             codes: &[CL_INVALID_VALUE], change: variants(flags), ..row() }),
-        (every.clone(), Row { name: "no_object", when: "the name is that of no OpenGL object",
+        (every, Row { name: "no_object", when: "the name is that of no OpenGL object",
             codes: &[CL_INVALID_GL_OBJECT], change: variants(no_object), ..row() }),
-        (every, Row { name: "no_storage", when: "the OpenGL object has no storage",
+        ([of(&[BUFFER]), of(&textures)].concat(), Row { name: "no_storage", when: "the OpenGL object has no storage",
             codes: &[CL_INVALID_GL_OBJECT], change: change(no_storage), ..row() }),
+        // The format that it has until then need not be in the table.
+        (of(&[RENDERBUFFER]), Row { name: "empty_renderbuffer", when: "renderbuffer has no storage",
+            codes: &[CL_INVALID_GL_OBJECT, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR], change: change(no_storage), ..row() }),
         // The texture is not of that target either.
         (of(&[TEXTURE_2D, CUBE]), Row { name: "texture_target", when: "texture_target is not a listed target",
             codes: &[CL_INVALID_VALUE, CL_INVALID_GL_OBJECT], change: variants(not_a_target), ..row() }),

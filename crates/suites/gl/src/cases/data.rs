@@ -380,14 +380,6 @@ fn deprecated_case(api: Api) -> Case {
 }
 
 fn with_access(interop: &Interop<'_>, sharing: Sharing, access: Access) -> Result {
-    let Sharing { description, .. } = sharing;
-    let layout = description.layout(description.parts()[0], description.format.image);
-    if !interop.exchange.supports(layout, access)? {
-        return Err(harness::Stop::Skip(format!(
-            "the device lacks {description} with {}",
-            access.name
-        )));
-    }
     rounds(&mut Shared::new(interop, Sharing { access: Some(access), ..sharing })?, &Way::ALL)
 }
 

@@ -8,7 +8,7 @@ use fixtures::exchange::{
 use harness::cl::sys::*;
 use harness::cl::{self, Host, Mem, named};
 use harness::rules;
-use harness::{Case, Depth, Requirement, Result, Stop};
+use harness::{Case, Depth, Requirement, Result};
 
 use super::rounds::{RELEASED, rounds_case, variant};
 use super::{GL_DEPTH, GL_MSAA, Scope, Valid, claims, effort};
@@ -97,12 +97,6 @@ fn depth_case(api: Api, target: Target, format: Format) -> Case {
 fn write_beside_stencil(interop: &Interop<'_>, description: Description) -> Result {
     let (exchange, part) = (&interop.exchange, description.parts()[0]);
     let floats = Layout::image(description.target.kind, FLOAT_DEPTH.image, part.size);
-    if !exchange.supports(description.layout(part, description.format.image), WRITE_ONLY)? {
-        return Err(Stop::Skip(format!(
-            "the device lacks writes to {}",
-            description.format.internal.name
-        )));
-    }
     let mut shared =
         Shared::new(interop, Sharing { access: Some(WRITE_ONLY), ..description.into() })?;
     let (src, depths) = (

@@ -1,11 +1,13 @@
 //! An extension that a device lists has its functions, and something to share with.
 
-use harness::cl::GlFunctions;
+use harness::cl::sys::*;
+use harness::cl::{Context, GlFunctions, trace};
 use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Stop, Test};
 
 use super::{EGL_EVENT, EGL_IMAGE, GL_EVENT, GL_SHARING, Scope, claims};
-use crate::native::Api;
+use crate::interop::{self, Setting};
+use crate::native::{Api, GlContext};
 
 const ENTRY_POINTS: Rule = Rule {
     id: "gl.extension.entry_points",
@@ -47,6 +49,7 @@ pub fn cases(api: Api) -> Vec<Case> {
             .about(format!("Looks up every function of {requirement}."))
             .requires([requirement])
     });
+    #[rustfmt::skip]
     let of_contexts = [("has_context", Scope::Gl(api)), ("has_egl_images", Scope::EglImage(api))].map(|(leaf, scope)| {
         let case = Case::new(name(leaf), HAS_CONTEXT, move |t| has_context(t, scope))
             .about(format!("Looks for a context of {} that the device shares with, and warns if there is none.", api.title()))
@@ -68,6 +71,9 @@ fn entry_points(t: &Test<'_>, functions: Functions) -> Result {
 /// Without this, a driver that shares with nothing would only skip.
 fn has_context(t: &Test<'_>, scope: Scope) -> Result {
     t.checked(1);
+    if let Scope::Gl(api) = scope {
+        Setting::sharing(api).into_iter().try_for_each(|setting| refuses_rightly(t, setting))?;
+    }
     match scope.each(t, |_| Ok(())) {
         Err(Stop::Skip(reasons)) => Err(Stop::Warn(format!(
             "the device has {}, but it is untested: {reasons}",
@@ -75,4 +81,25 @@ fn has_context(t: &Test<'_>, scope: Scope) -> Result {
         ))),
         found => found,
     }
+}
+
+fn refuses_rightly(t: &Test<'_>, setting: Setting) -> Result {
+    // The last is for a window system that the driver does not know.
+    const INCOMPATIBLE: [cl_int; 3] =
+        [CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, CL_INVALID_OPERATION, CL_INVALID_PROPERTY];
+    setting.binding.places().into_iter().try_for_each(|place| {
+        t.variant(setting.variant(place), || {
+            GlContext::release_current()?;
+            let open = || GlContext::open(setting.api, place);
+            let opens = trace::paused(|| open().is_ok());
+            trace::paused(GlContext::release_current)?;
+            let Some(gl) = opens.then(open).transpose()? else { return Ok(()) };
+            let properties = interop::properties(t, &gl, gl.handle.clone())?;
+            let allowed = [&[CL_SUCCESS], &INCOMPATIBLE[..]].concat();
+            match trace::expecting(&allowed, || Context::new(t.device, &properties)) {
+                Err(error) if error.code().is_some_and(|it| INCOMPATIBLE.contains(&it)) => Ok(()),
+                made => t.must_accept(&HAS_CONTEXT, || Ok(made.map(drop)?)),
+            }
+        })
+    })
 }

@@ -10,7 +10,7 @@ use fixtures::submit;
 use harness::cl::arg::{Named, Null, Pointer, Spelled};
 use harness::cl::sys::cl_egl::*;
 use harness::cl::sys::*;
-use harness::cl::{self, Event, GlFunctions, Host, Mem, create, named};
+use harness::cl::{self, Event, GlFunctions, Host, Mem, create, named, trace};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Result};
@@ -120,7 +120,10 @@ impl Linking {
 
 /// A fence after the commands of the current context, and its event.
 fn linked(interop: &Interop<'_>, kind: Kind) -> Result<(Fence, Event)> {
-    let fence = Fence::new(kind.fence, &interop.gl)?;
+    link(interop, Fence::new(kind.fence, &interop.gl)?)
+}
+
+fn link(interop: &Interop<'_>, fence: Fence) -> Result<(Fence, Event)> {
     match Linking::new(interop, &fence).make() {
         // The specification asks for a context that shares, though the extension needs none.
         Err(error) if !interop.setting.shares && error.code() == Some(CL_INVALID_CONTEXT) => {
@@ -128,6 +131,23 @@ fn linked(interop: &Interop<'_>, kind: Kind) -> Result<(Fence, Event)> {
         }
         made => Ok((fence, made?)),
     }
+}
+
+/// Only a fence that is still pending can show an event that completes too early. So `attempt` is
+/// given more draws to put before its fence, until one is. If none is, the last will do.
+fn pending(mut attempt: impl FnMut(usize) -> Result<(Fence, Event)>) -> Result<(Fence, Event)> {
+    for draws in [8, 64] {
+        let (fence, event) = attempt(draws)?;
+        if !trace::paused(|| fence.is_signaled())?.0 {
+            return Ok((fence, event));
+        }
+        fence.delete()?;
+    }
+    attempt(512)
+}
+
+fn behind_work(interop: &Interop<'_>, kind: Kind) -> Result<(Fence, Event)> {
+    pending(|draws| interop.gl.keep_busy(draws).and_then(|()| linked(interop, kind)))
 }
 
 type Body = fn(&Interop<'_>, Kind) -> Result;
@@ -180,8 +200,7 @@ fn expect_signaled(interop: &Interop<'_>, fence: &Fence, when: &str) -> Result {
 
 fn wait(interop: &Interop<'_>, kind: Kind) -> Result {
     interop.variant("wait", || {
-        interop.gl.keep_busy()?;
-        let (fence, event) = linked(interop, kind)?;
+        let (fence, event) = behind_work(interop, kind)?;
         event.wait()?;
         expect_signaled(interop, &fence, "after a wait for its event")?;
         expect_complete(interop.t, "the event after the wait", &event)?;
@@ -191,8 +210,7 @@ fn wait(interop: &Interop<'_>, kind: Kind) -> Result {
 
 fn early_status(interop: &Interop<'_>, kind: Kind) -> Result {
     interop.variant("status", || {
-        interop.gl.keep_busy()?;
-        let (fence, event) = linked(interop, kind)?;
+        let (fence, event) = behind_work(interop, kind)?;
         let early = status(&event)?;
         if early.values()[0] == CL_COMPLETE {
             early.view().rest_on("the early status of the event");
@@ -213,8 +231,7 @@ fn early_status(interop: &Interop<'_>, kind: Kind) -> Result {
 /// The event holds a reference to the fence.
 fn deleted(interop: &Interop<'_>, kind: Kind) -> Result {
     interop.variant("deleted", || {
-        interop.gl.keep_busy()?;
-        let (fence, event) = linked(interop, kind)?;
+        let (fence, event) = behind_work(interop, kind)?;
         fence.delete()?;
         event.wait()?;
         expect_complete(interop.t, "the event of a deleted fence, after the wait", &event)
@@ -236,10 +253,13 @@ fn acquire(interop: &Interop<'_>, kind: Kind) -> Result {
             };
             other.variant(name, || {
                 let mut shared = Shared::new(&other, sharing)?;
-                write_behind_work(&mut shared)?;
-                let fence = Fence::new(kind.fence, &other.gl)?;
-                interop.gl.make_current()?;
-                let event = Linking::new(interop, &fence).make()?;
+                let (fence, event) = pending(|draws| {
+                    other.gl.make_current()?;
+                    write_behind_work(&mut shared, draws)?;
+                    let fence = Fence::new(kind.fence, &other.gl)?;
+                    interop.gl.make_current()?;
+                    link(interop, fence)
+                })?;
                 shared.wrapped.enqueue(Acquire, &interop.exchange.site, &[&event])?.wait()?;
                 interop.t.go_on(expect_signaled(
                     interop,

@@ -333,15 +333,15 @@ fn no_current_context(shared: &mut Shared<'_>) -> Result {
 }
 
 fn implicit_acquire(shared: &mut Shared<'_>) -> Result {
-    write_behind_work(shared)?;
+    write_behind_work(shared, 32)?;
     shared.wrapped.submit_plainly(Acquire, shared.all())?;
     shared.check_opencl("just after OpenGL was asked to write it")?;
     shared.release(shared.all())
 }
 
 /// Gives the object new contents, which will most likely not be there for a while.
-pub fn write_behind_work(shared: &mut Shared<'_>) -> Result {
-    shared.interop.gl.keep_busy()?;
+pub fn write_behind_work(shared: &mut Shared<'_>, draws: usize) -> Result {
+    shared.interop.gl.keep_busy(draws)?;
     let is_drawn = shared.description().target != BUFFER && shared.route != Route::EglImage;
     if is_drawn { shared.redraw() } else { shared.refill() }
 }

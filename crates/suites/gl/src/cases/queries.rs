@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use fixtures::arguments::{handle, kept};
+use fixtures::constants::{GL_OBJECT_TYPE, expect_constant};
 use fixtures::errors::{Arguments, Row, change, handle_rows, row, set, variants};
 use fixtures::exchange::{READ_ONLY, READ_WRITE, WRITE_ONLY};
 use fixtures::query::{Answer, expect_handle, expect_value};
@@ -41,6 +42,23 @@ const MEMORY_INFO: Rule = Rule {
     id: "gl.query.memory_object",
     text: "A shared object answers the queries of memory objects and images as an ordinary one like it does.",
     section: api("clGetMemObjectInfo"),
+    khronos: Khronos::Not,
+    ..OBJECT_INFO
+};
+
+/// The query is described only for other functions.
+const FLAGS: Rule = Rule {
+    id: "gl.query.flags",
+    text: "CL_MEM_FLAGS of a shared object gives the flags that it was made with.",
+    binds: Binds::Never,
+    ..MEMORY_INFO
+};
+
+const MULTISAMPLE_INFO: Rule = Rule {
+    id: "gl.query.multisample",
+    text: "A multisample image has the object type of a 2D texture or array, and gives its samples in CL_IMAGE_NUM_SAMPLES.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
     ..OBJECT_INFO
 };
 
@@ -75,8 +93,10 @@ fn query_case(api: Api, target: Target) -> Case {
         let has_depth =
             [TEXTURE_2D, ARRAY_2D, MULTISAMPLE].contains(&target) && interop.t.has(GL_DEPTH)?;
         let formats = COLOUR.into_iter().chain(DEPTH.into_iter().filter(|_| has_depth));
+        // With flags given, a format that the device lacks skips here. Its own case judges that.
+        let read_only = |it: Format| Sharing { access: Some(READ_ONLY), ..small(it).into() };
         let mut sharings: Vec<Sharing> =
-            formats.skip(1).filter(|_| target != BUFFER).map(|it| small(it).into()).collect();
+            formats.skip(1).filter(|_| target != BUFFER).map(read_only).collect();
         sharings.extend((target.halved > 0).then(|| Sharing::from(small(RGBA8).mipmapped())));
         sharings.into_iter().try_for_each(|it| interop.variant(it, || check(interop, it)))?;
         let accesses = [READ_ONLY, WRITE_ONLY, READ_WRITE].into_iter();
@@ -93,7 +113,7 @@ fn query_case(api: Api, target: Target) -> Case {
             "Wraps {} in each format, and makes every query of the memory object.",
             target.constant.name
         ))
-        .also([TEXTURE_INFO, MEMORY_INFO])
+        .also([TEXTURE_INFO, MEMORY_INFO, FLAGS, MULTISAMPLE_INFO])
         .requires(target.is_multisample().then_some(GL_MSAA))
         .efforts(effort(0.2, 64), effort(0.2, 64));
     let tests = match target {
@@ -129,9 +149,12 @@ fn object_info(shared: &Shared<'_>, index: usize) -> Result {
         // SAFETY: each pointer is null, or has room for one value.
         unsafe { call!(shared.functions => clGetGLObjectInfo(memory, type_ret, name_ret)) }?;
         if wants_type {
-            let expected = shared.description().target.object_type;
-            let what = format!("gl_object_type, which should be {}", expected.name);
-            t.go_on(t.expect(what, &found_type, Allowed::exactly(expected.value)))?;
+            let target = shared.description().target;
+            let rule = if target.is_multisample() { &MULTISAMPLE_INFO } else { &OBJECT_INFO };
+            let allowed = Allowed::exactly(target.object_type.value);
+            let check =
+                || expect_constant(t, "gl_object_type", GL_OBJECT_TYPE, &found_type, allowed);
+            t.go_on(t.under(rule, check))?;
         }
         if wants_name {
             let found = found_name.values()[0];
@@ -164,7 +187,9 @@ fn memory_info(shared: &Shared<'_>, index: usize) -> Result {
     let (t, description) = (shared.interop.t, shared.description());
     let (memory, layout) = (&shared.objects[index].memory, shared.objects[index].layout);
     t.go_on(expect_value(t, memory, named!(CL_MEM_TYPE), layout.kind.value))?;
-    t.go_on(expect_value(t, memory, named!(CL_MEM_FLAGS), shared.access.value))?;
+    t.go_on(
+        t.under(&FLAGS, || expect_value(t, memory, named!(CL_MEM_FLAGS), shared.access.value)),
+    )?;
     t.go_on(expect_handle(t, memory, named!(CL_MEM_CONTEXT), shared.interop.context()))?;
     t.go_on(expect_handle(t, memory, named!(CL_MEM_HOST_PTR), Null))?;
     if layout.is_buffer() {
@@ -177,8 +202,11 @@ fn memory_info(shared: &Shared<'_>, index: usize) -> Result {
     for (query, size) in layout.image_sizes().into_iter().chain(element) {
         t.go_on(expect_value(t, &image, query, size as u64))?;
     }
-    let samples = if is_multisample { description.samples as cl_uint } else { 0 };
-    t.go_on(expect_value(t, &image, named!(CL_IMAGE_NUM_SAMPLES), samples))
+    let (rule, samples) = match is_multisample {
+        true => (&MULTISAMPLE_INFO, description.samples as cl_uint),
+        false => (&MEMORY_INFO, 0),
+    };
+    t.go_on(t.under(rule, || expect_value(t, &image, named!(CL_IMAGE_NUM_SAMPLES), samples)))
 }
 
 struct Query {

@@ -56,6 +56,34 @@ impl Arg<i32> for Constant {
     }
 }
 
+/// A list of a window system's attributes, whose names a reproducer keeps.
+pub struct Attributes {
+    values: Vec<i32>,
+    names: Vec<Constant>,
+}
+
+impl Attributes {
+    pub fn new(pairs: &[(Constant, i32)], end: Constant) -> Attributes {
+        let values = pairs.iter().flat_map(|(name, value)| [name.value as i32, *value]);
+        let names = pairs.iter().map(|(name, _)| *name).chain([end]).collect();
+        Attributes { values: values.chain([end.value as i32]).collect(), names }
+    }
+}
+
+impl Arg<*const i32> for &Attributes {
+    fn raw(&self) -> *const i32 {
+        self.values.as_ptr()
+    }
+
+    fn spell(&self) -> String {
+        let item = |(index, value): (usize, &i32)| match index % 2 {
+            0 => Arg::<i32>::spell(&self.names[index / 2]),
+            _ => value.to_string(),
+        };
+        trace::c_array("cl_int", self.values.iter().enumerate().map(item))
+    }
+}
+
 /// Why a call did not work.
 #[derive(Clone, Debug)]
 pub enum Failure {
@@ -63,6 +91,7 @@ pub enum Failure {
     /// It gave zero or a null pointer.
     Refused(&'static str),
     Error(&'static str, u32),
+    Other(&'static str),
 }
 
 pub type Called<T = ()> = Result<T, Failure>;
@@ -71,6 +100,7 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Failure::Missing(name) => write!(f, "{name} cannot be loaded"),
+            Failure::Other(words) => f.write_str(words),
             Failure::Refused(function) => write!(f, "{function} failed"),
             Failure::Error(function, code) => write!(f, "{function} gave the error {code:#x}"),
         }

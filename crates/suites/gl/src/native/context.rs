@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::{CStr, c_void};
+use std::fmt;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
@@ -10,7 +11,9 @@ use harness::cl::arg::{Bytes, Named, Null, Pointer, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{named, trace};
 
-use super::call::{self, Called, EGL, EGL_FINDER, Failure, GLX, WGL, gl, written};
+use super::call::{
+    self, Attributes, Called, Constant, EGL, EGL_FINDER, Failure, GLX, WGL, gl, written,
+};
 use super::functions::*;
 use super::resource::Garbage;
 
@@ -89,6 +92,17 @@ pub enum Place {
     Wgl,
 }
 
+/// One word, which goes after the window system in a variant.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Place::EglDevice(index) => write!(f, "device{index}"),
+            Place::EglSurfaceless => f.write_str("surfaceless"),
+            Place::EglDefault | Place::Glx | Place::Wgl => f.write_str("default"),
+        }
+    }
+}
+
 /// What the contexts of one share group have in common.
 struct Display {
     api: Api,
@@ -141,8 +155,11 @@ impl GlContext {
                 Binding::Egl => {
                     bind_api(display.api)?;
                     let minor = if display.api == Api::Gl { 3 } else { 0 };
-                    let version = [EGL_MAJOR_VERSION, 3, EGL_MINOR_VERSION, minor, EGL_NONE];
-                    eglCreateContext(handle, config, share, &version[..])?
+                    let version = [
+                        (gl!(EGL_CONTEXT_MAJOR_VERSION = 0x3098), 3),
+                        (gl!(EGL_CONTEXT_MINOR_VERSION = 0x30FB), minor),
+                    ];
+                    eglCreateContext(handle, config, share, &Attributes::new(&version, EGL_NONE))?
                 }
                 Binding::Glx => {
                     glXCreateNewContext(handle, config, gl!(GLX_RGBA_TYPE = 0x8014), share, 1)?
@@ -233,7 +250,7 @@ impl GlContext {
         Ok(trace::paused(ask)?.to_string_lossy().into())
     }
 
-    pub fn limit(query: call::Constant) -> Called<usize> {
+    pub fn limit(query: Constant) -> Called<usize> {
         // SAFETY: every limit is one number.
         let ask = || written("limit", |value| unsafe { glGetIntegerv(query, value) });
         Ok(trace::paused(ask)?.0 as usize)
@@ -245,9 +262,8 @@ impl GlContext {
     }
 }
 
-pub const EGL_NONE: i32 = 0x3038;
-const EGL_MAJOR_VERSION: i32 = 0x3098;
-const EGL_MINOR_VERSION: i32 = 0x30FB;
+pub const EGL_NONE: Constant = gl!(EGL_NONE = 0x3038);
+const GLX_END: Constant = gl!(None = 0);
 
 fn no_drawable() -> Spelled<usize> {
     Spelled(0, "0".into())
@@ -263,8 +279,6 @@ fn bind_api(api: Api) -> Called {
 }
 
 unsafe fn egl_display(api: Api, place: Place) -> Called<Display> {
-    const SURFACE_TYPE: i32 = 0x3033;
-    const RENDERABLE_TYPE: i32 = 0x3040;
     const OPENGL_BIT: i32 = 0x8;
     const OPENGL_ES3_BIT: i32 = 0x40;
     call::find_functions_with(EGL, EGL_FINDER);
@@ -289,9 +303,11 @@ unsafe fn egl_display(api: Api, place: Place) -> Called<Display> {
         }?;
         eglInitialize(handle.clone(), Null, Null)?;
         let bit = if api == Api::Gl { OPENGL_BIT } else { OPENGL_ES3_BIT };
-        let wanted = [SURFACE_TYPE, 0, RENDERABLE_TYPE, bit, EGL_NONE];
+        let wanted =
+            [(gl!(EGL_SURFACE_TYPE = 0x3033), 0), (gl!(EGL_RENDERABLE_TYPE = 0x3040), bit)];
+        let wanted = Attributes::new(&wanted, EGL_NONE);
         let config = written("config", |config| {
-            written("count", |count| eglChooseConfig(handle.clone(), &wanted[..], config, 1, count))
+            written("count", |count| eglChooseConfig(handle.clone(), &wanted, config, 1, count))
         })?;
         if config.0.is_null() {
             return Err(Failure::Refused("eglChooseConfig"));
@@ -301,22 +317,21 @@ unsafe fn egl_display(api: Api, place: Place) -> Called<Display> {
 }
 
 unsafe fn glx_display() -> Called<Display> {
-    const DRAWABLE_TYPE: i32 = 0x8010;
     const PBUFFER_BIT: i32 = 0x4;
-    const PBUFFER_HEIGHT: i32 = 0x8040;
-    const PBUFFER_WIDTH: i32 = 0x8041;
     // SAFETY: each list has its end, and a list of configurations that is not null has one.
     unsafe {
         // The OpenCL driver may use the display on threads of its own.
         XInitThreads()?;
         let (handle, mut list) = (XOpenDisplay(Null)?, Pointer::null());
         written("count", |count| {
-            let wanted = [DRAWABLE_TYPE, PBUFFER_BIT, 0];
-            glXChooseFBConfig(handle.clone(), 0, &wanted[..], count).map(|found| list = found)
+            let wanted =
+                Attributes::new(&[(gl!(GLX_DRAWABLE_TYPE = 0x8010), PBUFFER_BIT)], GLX_END);
+            glXChooseFBConfig(handle.clone(), 0, &wanted, count).map(|found| list = found)
         })?;
         let config = Spelled(*list.0.cast::<*mut c_void>(), format!("*(void **){}", list.1));
-        let size = [PBUFFER_WIDTH, 1, PBUFFER_HEIGHT, 1, 0];
-        let drawable = glXCreatePbuffer(handle.clone(), config.clone(), &size[..])?;
+        let size = [(gl!(GLX_PBUFFER_WIDTH = 0x8041), 1), (gl!(GLX_PBUFFER_HEIGHT = 0x8040), 1)];
+        let drawable =
+            glXCreatePbuffer(handle.clone(), config.clone(), &Attributes::new(&size, GLX_END))?;
         Ok(Display { api: Api::Gl, binding: Binding::Glx, handle, config, drawable })
     }
 }

@@ -67,10 +67,11 @@ fn fragment_shader(source: Description, output: Output) -> String {
 
 impl GlContext {
     fn use_program(&self, source: Description, output: Output) -> Called {
-        let version = match (self.api(), source.target.is_multisample()) {
+        let version = match (self.api(), source.target) {
             (Api::Gl, _) => "330",
-            (Api::Gles, false) => "300 es",
-            (Api::Gles, true) => "320 es",
+            (Api::Gles, MULTISAMPLE) => "310 es",
+            (Api::Gles, MULTISAMPLE_ARRAY) => "320 es",
+            (Api::Gles, _) => "300 es",
         };
         let heading = format!("#version {version}\nprecision highp float;\nprecision highp int;\n");
         let fragment = heading.clone() + &fragment_shader(source, output);
@@ -92,13 +93,23 @@ impl GlContext {
         result
     }
 
-    /// Gives the current context work that takes a while, so that what follows is still pending.
-    pub fn keep_busy(self: &Rc<Self>) -> Result {
+    /// Gives the current context work that takes a while, so that what follows is still pending:
+    /// so many draws of a megapixel.
+    pub fn keep_busy(self: &Rc<Self>, draws: usize) -> Result {
         let large = Description::new(TEXTURE_2D, RGBA8, [1024, 1024, 1]);
-        let pair = [Resource::new(self, large)?, Resource::new(self, large)?];
-        let part = large.parts()[0];
-        (0..16)
-            .try_for_each(|n| pair[n % 2].draw(part, 0, (&pair[1 - n % 2], [0, 0]), Output::Same))
+        let [src, dst] = [Resource::new(self, large)?, Resource::new(self, large)?];
+        self.use_program(large, Output::Same)?;
+        // SAFETY: only numbers are passed, and the shader reads no array.
+        dst.attached(large.parts()[0], 0, || unsafe {
+            src.bind()?;
+            glViewport(0, 0, 1024, 1024)?;
+            glVertexAttribI4i(1, 0, 0, 0, 0)?;
+            // Without blending, a driver may leave out all but the last.
+            glEnable(gl!(BLEND))?;
+            glBlendFunc(gl!(SRC_ALPHA), gl!(DST_ALPHA))?;
+            glDrawArraysInstanced(gl!(TRIANGLES), 0, 3, draws as i32)?;
+            glDisable(gl!(BLEND))
+        })
     }
 }
 
@@ -159,19 +170,21 @@ impl Resource {
 
     /// What a shader finds: four lanes for each pixel, sample after sample.
     pub fn sample(&self, part: Part) -> Result<Host<u32>> {
-        // No shader can fetch a pixel of the first two, or of a level below the base.
         let Description { target, base_level, samples, .. } = self.description;
-        if [CUBE, RENDERBUFFER].contains(&target) || part.level < base_level {
-            let staged = self.staged(part)?;
-            return staged.sample(staged.description.parts()[0]);
-        }
+        // No shader can fetch a pixel of the first two, or of a level below the base.
+        let is_staged = [CUBE, RENDERBUFFER].contains(&target) || part.level < base_level;
         let ([width, height, layers], [w, h, _]) = (part.size, signed(part.size));
         let bits = Resource::new(&self.context, Description::new(TEXTURE_2D, RGBA32UI, part.size))?;
         let (whole, [format, kind]) = (bits.description.parts()[0], RGBA32UI.external);
         let host: Host<u32> = Host::new(4 * width * height * layers * samples);
         for plane in 0..samples * layers {
-            let second = if samples > 1 { plane / layers } else { part.level - base_level };
-            bits.draw(whole, 0, (self, [plane % layers, second]), Output::Bits)?;
+            let staged = is_staged.then(|| self.staged(part, plane)).transpose()?;
+            let source = match &staged {
+                Some(staged) => (staged, [0, 0]),
+                None if samples > 1 => (self, [plane % layers, plane / layers]),
+                None => (self, [plane, part.level - base_level]),
+            };
+            bits.draw(whole, 0, source, Output::Bits)?;
             let data = host.address(4 * width * height * plane);
             // SAFETY: the block holds each plane.
             bits.attached(whole, 0, || unsafe { glReadPixels(0, 0, w, h, format, kind, data) })?;
@@ -216,7 +229,7 @@ impl Resource {
             }?;
             let acted = match trace::paused(|| glCheckFramebufferStatus(bound))?.0 {
                 glow::FRAMEBUFFER_COMPLETE => Ok(act()?),
-                _ => Err(Failure::Refused("completing the framebuffer"))
+                _ => Err(Failure::Other("the framebuffer is incomplete"))
                     .or_lacks(format_args!("drawing into {}", self.description)),
             };
             glFramebufferRenderbuffer(bound, point, gl!(RENDERBUFFER), 0)?;

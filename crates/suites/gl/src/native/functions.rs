@@ -85,6 +85,8 @@ functions! { Origin::Gl =>
     glClampColor(target: u32, is_clamped: u32);
     glDepthFunc(function: u32);
     glSampleMaski(word: u32, mask: u32);
+    glBlendFunc(src: u32, dst: u32);
+    glDrawArraysInstanced(mode: u32, first: i32, count: i32, instances: i32);
     glDrawArrays(mode: u32, first: i32, count: i32);
 
     glFenceSync(condition: u32, flags: u32) -> Pointer;

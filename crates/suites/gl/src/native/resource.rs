@@ -10,7 +10,7 @@ use harness::Result;
 use harness::cl::arg::{Arg, Null, Pointer, Spelled};
 use harness::cl::{Host, Pitched, Rows, trace};
 
-use super::call::{Called, Constant, Failure, Lacking, Origin, gl, written};
+use super::call::{Attributes, Called, Constant, Failure, Lacking, Origin, gl, written};
 use super::context::EGL_NONE;
 use super::functions::*;
 use super::{Api, GlContext};
@@ -122,7 +122,7 @@ impl Resource {
                 let ask = |value| glGetTexLevelParameteriv(bound, 0, gl!(TEXTURE_SAMPLES), value);
                 // OpenGL may give more, which leaves open what OpenCL should say.
                 if trace::paused(|| written("samples", ask))?.0 != samples {
-                    return Err(Failure::Refused("asking for exactly so many samples"));
+                    return Err(Failure::Other("it gave another number of samples"));
                 }
             } else if target.is_texture() && target != TEXTURE_BUFFER {
                 self.make_complete()?;
@@ -218,10 +218,10 @@ impl Resource {
         )
     }
 
-    /// Such a texture, with a copy of a part of a renderbuffer or a cube map.
-    pub(super) fn staged(&self, part: Part) -> Result<Resource> {
+    /// Such a texture, with a copy of one layer.
+    pub(super) fn staged(&self, part: Part, layer: usize) -> Result<Resource> {
         let staging = self.staging(part)?;
-        copy((self, part), (&staging, staging.description.parts()[0]))?;
+        copy((self, part), layer, (&staging, staging.description.parts()[0]))?;
         Ok(staging)
     }
 
@@ -239,7 +239,7 @@ impl Resource {
             RENDERBUFFER => {
                 let staging = self.staging(parts[0])?;
                 staging.write_from(start)?;
-                copy((&staging, staging.description.parts()[0]), (self, parts[0]))
+                copy((&staging, staging.description.parts()[0]), 0, (self, parts[0]))
             }
             _ => {
                 self.bind()?;
@@ -276,7 +276,7 @@ impl Resource {
         let whole = |it: &Resource| it.read(it.description.parts()[0]);
         match self.description.target {
             TEXTURE_BUFFER => whole(self.store.as_ref().expect("it has storage")),
-            RENDERBUFFER => whole(&self.staged(part)?),
+            RENDERBUFFER => whole(&self.staged(part, 0)?),
             // SAFETY: the whole buffer is mapped while it is read.
             BUFFER => unsafe {
                 self.bind()?;
@@ -301,8 +301,8 @@ impl Resource {
     }
 }
 
-/// Between two parts of one size, with one layer.
-fn copy(src: (&Resource, Part), dst: (&Resource, Part)) -> Result {
+/// From one layer of a part into a part that has just one, of the same size.
+fn copy(src: (&Resource, Part), layer: usize, dst: (&Resource, Part)) -> Result {
     let [width, height, _] = signed(src.1.size);
     let side = |(resource, part): (&Resource, Part)| {
         let target = resource.description.target;
@@ -315,8 +315,21 @@ fn copy(src: (&Resource, Part), dst: (&Resource, Part)) -> Result {
     // SAFETY: only numbers are passed.
     let copied = unsafe {
         glCopyImageSubData(
-            src, src_target, src_level, 0, 0, src_z, dst, dst_target, dst_level, 0, 0, dst_z,
-            width, height, 1,
+            src,
+            src_target,
+            src_level,
+            0,
+            0,
+            src_z + layer as i32,
+            dst,
+            dst_target,
+            dst_level,
+            0,
+            0,
+            dst_z,
+            width,
+            height,
+            1,
         )
     };
     copied.or_lacks("copies between such images")
@@ -330,23 +343,23 @@ pub struct EglImage {
 impl EglImage {
     /// Of a part of a 2D texture, a cube map or a renderbuffer. It keeps the contents.
     pub fn new(resource: &Resource, part: Part) -> Result<EglImage> {
-        const IMAGE_PRESERVED: i32 = 0x30D2;
-        const TEXTURE_LEVEL: i32 = 0x30BC;
         const FIRST_FACE: u32 = 0x30B3;
-        let mut attributes = vec![IMAGE_PRESERVED, 1, TEXTURE_LEVEL, part.level as i32, EGL_NONE];
-        let target: u32 = match resource.description.target {
-            CUBE => FIRST_FACE + part.target.value - glow::TEXTURE_CUBE_MAP_POSITIVE_X,
-            RENDERBUFFER => {
-                attributes.drain(2..4);
-                gl!(EGL_GL_RENDERBUFFER_KHR = 0x30B9).value
+        let level = (gl!(EGL_GL_TEXTURE_LEVEL_KHR = 0x30BC), part.level as i32);
+        let pairs = [(gl!(EGL_IMAGE_PRESERVED_KHR = 0x30D2), 1), level];
+        let (target, pairs): (Constant, &[(Constant, i32)]) = match resource.description.target {
+            CUBE => {
+                let value = FIRST_FACE + part.target.value - glow::TEXTURE_CUBE_MAP_POSITIVE_X;
+                (Constant { value, name: format!("EGL_{}_KHR", part.target.name).leak() }, &pairs)
             }
-            _ => gl!(EGL_GL_TEXTURE_2D_KHR = 0x30B1).value,
+            RENDERBUFFER => (gl!(EGL_GL_RENDERBUFFER_KHR = 0x30B9), &pairs[..1]),
+            _ => (gl!(EGL_GL_TEXTURE_2D_KHR = 0x30B1), &pairs),
         };
+        let attributes = Attributes::new(pairs, EGL_NONE);
         let (display, context) = (resource.context.display(), resource.context.handle.clone());
         let name = Spelled(resource.name.0 as usize, resource.name.1.clone());
         // SAFETY: the handles are valid, and the list has its end.
         let made =
-            unsafe { eglCreateImageKHR(display.clone(), context, target, name, &attributes[..]) };
+            unsafe { eglCreateImageKHR(display.clone(), context, target, name, &attributes) };
         let handle = made.or_lacks(format_args!("EGL images of {}", resource.description))?;
         Ok(EglImage { display, handle })
     }
