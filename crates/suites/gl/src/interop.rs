@@ -198,7 +198,13 @@ impl Contexts {
             Ok((gl, context))
         });
         trace::paused(GlContext::release_current)?;
-        let (gl, context) = if trace::is_recording() && tried.is_ok() { make() } else { tried }?;
+        let (gl, context) = match tried? {
+            tried if trace::is_recording() => {
+                trace::paused(|| drop(tried));
+                make()?
+            }
+            tried => tried,
+        };
         let (site, (program, value_programs)) = (Site::new(context, t.device)?, Default::default());
         Ok(Contexts { gl, site, functions, program, value_programs })
     }
