@@ -117,7 +117,7 @@ pub unsafe extern "C" fn from_egl_image(
         memory::create(Shared { object, layout, gl, context, acquired }, flags)
     };
     let outcome = create().map_err(|code| match code {
-        CL_INVALID_IMAGE_FORMAT_DESCRIPTOR => CL_IMAGE_FORMAT_NOT_SUPPORTED,
+        CL_INVALID_IMAGE_FORMAT_DESCRIPTOR | CL_INVALID_GL_OBJECT => CL_IMAGE_FORMAT_NOT_SUPPORTED,
         code => code,
     });
     // SAFETY: `errcode_ret` is the application's.

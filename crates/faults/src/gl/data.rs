@@ -191,23 +191,23 @@ pub const FAULTS: &[Fault] = &[
     }).tried(&[gl("gl.access gles.access")]),
     Fault::bug("gl_rows_are_padded_to_four_bytes", |table, _| {
         from_gl(table, |it| it.target != 0 && it.row_size() % 4 != 0, skew_rows)
-    }).tried(&[gl("gl.texture gles.texture")]),
+    }).tried(&[gl("gl.texture.2d.r8* gles.texture.3d.rg8*")]),
     Fault::bug("gl_last_row_of_rectangle_is_not_released", |table, _| {
         to_gl(table, |it| it.target == GL_TEXTURE_RECTANGLE, |it, old, new| keep_last(it.row_size(), old, new))
-    }).tried(&[gl("gl.texture")]),
+    }).tried(&[gl("gl.texture.rectangle.rgba8*")]),
     Fault::bug("gl_last_slice_is_not_released", |table, _| {
         to_gl(table, |it| it.gl_type == CL_GL_OBJECT_TEXTURE3D, |it, old, new| keep_last(it.slice_size(), old, new))
-    }).tried(&[gl("gles.texture")]),
+    }).tried(&[gl("gles.texture.3d.rgba8*")]),
     Fault::bug("gl_1d_layers_are_all_the_first", |table, _| {
         from_gl(table, |it| it.gl_type == CL_GL_OBJECT_TEXTURE1D_ARRAY, |it, _, new| {
             new.copy_from_slice(&new[..it.row_size()].repeat(it.region[1]))
         })
-    }).tried(&[gl("gl.texture")]),
+    }).tried(&[gl("gl.texture.1d_array.rgba8*")]),
     Fault::bug("gl_signed_8_bit_minimum_is_clamped", |table, _| {
         from_gl(table, |it| it.format.1 == CL_SIGNED_INT8, |_, _, new| {
             new.iter_mut().filter(|byte| **byte == 0x80).for_each(|byte| *byte = 0x81)
         })
-    }).tried(&[gl("gl.texture")]),
+    }).tried(&[gl("gl.texture.*.rg8i")]),
     Fault::bug("gl_renderbuffer_swaps_red_and_blue", |table, _| {
         let choose: Choose = |it| it.gl_type == CL_GL_OBJECT_RENDERBUFFER && it.format == (CL_RGBA, CL_UNORM_INT8);
         to_gl(table, choose, |_, _, new| swap_red_and_blue(new))
@@ -217,7 +217,7 @@ pub const FAULTS: &[Fault] = &[
     }).tried(&[gl("gl.level gles.level")]),
     Fault::bug("gl_last_cube_face_is_the_one_before", |table, _| {
         misread(table, |it| (it.target == GL_TEXTURE_CUBE_MAP_NEGATIVE_Z).then_some((GL_TEXTURE_CUBE_MAP_POSITIVE_Z, it.level)))
-    }).tried(&[gl("gl.texture")]),
+    }).tried(&[gl("gl.texture.cube.rgba8*")]),
     Fault::bug("gl_small_cube_levels_have_one_face", |table, _| {
         misread(table, |it| {
             let is_face = (GL_TEXTURE_CUBE_MAP_POSITIVE_X..=GL_TEXTURE_CUBE_MAP_NEGATIVE_Z).contains(&it.target);

@@ -158,7 +158,7 @@ pub const FAULTS: &[Fault] = &[
         withdraw(table, &["cl_khr_gl_event", "cl_khr_egl_event"], &["clCreateEventFromGLsyncKHR", "clCreateEventFromEGLSyncKHR"]);
         on_acquire(table, Call::make_elsewhere);
         on_release(table, Call::make_elsewhere);
-    }).tried(&[gl("gl.extension gl.buffer gl.access gl.order gl.event gl.fence gl.lifetime").changing("gl.fence gl.order")]),
+    }).tried(&[gl("gl.extension gl.buffer gl.access gl.order gl.event gl.fence gl.lifetime").changing("gl.extension.*_event gl.fence gl.order.implicit_*")]),
     Fault::oddity("egl_images_are_read_only", |table, _| {
         intercept!(table.clCreateFromEGLImageKHR, |next, context, display, image, flags, properties, status| {
             let is_required = flags & !CL_MEM_HOST_NO_ACCESS == CL_MEM_READ_ONLY;

@@ -301,9 +301,16 @@ impl<'a> Shared<'a> {
         self.check_parts(when, true)
     }
 
+    /// No shader reaches a level below the base, and a copy of one gave zeros on a GPU's OpenGL ES.
+    fn readable_parts(&self, is_sampled: bool) -> Vec<Part> {
+        let (description, mut parts) = (self.description(), self.description().parts());
+        parts.retain(|part| !is_sampled || part.level >= description.base_level);
+        parts
+    }
+
     fn check_parts(&self, when: &str, is_sampled: bool) -> Result {
         let (description, model) = (self.description(), self.contents());
-        for part in description.parts() {
+        for part in self.readable_parts(is_sampled) {
             let is_wrapped = self.parts.iter().any(|it| it.offset == part.offset);
             let note = if is_wrapped { "" } else { ", which is not shared" };
             let reader = if is_sampled { "a shader" } else { self.interop.setting.api.title() };
@@ -340,7 +347,7 @@ impl<'a> Shared<'a> {
             self.interop.gl.make_current()?;
             let alone = Resource::new(&self.interop.gl, description)?;
             alone.write(&Host::of(&model))?;
-            description.parts().into_iter().try_fold(true, |is_kept, part| {
+            self.readable_parts(!alone.gives_bytes()).into_iter().try_fold(true, |is_kept, part| {
                 let written = &model[part.range()];
                 Ok(is_kept
                     && match alone.gives_bytes() {

@@ -283,8 +283,9 @@ fn release_after_read(shared: &mut Shared<'_>, waiter: Waiter) -> Result {
     let (interop, targets) = (shared.interop, ordinary_objects(shared)?);
     let before: Vec<Vec<u8>> =
         shared.all().map(|index| shared.object_and_model(index).1.to_vec()).collect();
-    shared.acquire(shared.all())?;
+    // A driver that shares by copying reads the object in the acquire, so that is held too.
     let hold = Hold::at_most(interop.context(), HELD)?;
+    shared.wrapped.enqueue(Acquire, &interop.exchange.site, &[hold.event()])?;
     for (src, dst) in shared.objects.iter().zip(&targets) {
         interop.exchange.copy(src, dst, &[hold.event()])?;
     }

@@ -168,23 +168,22 @@ impl Resource {
         })
     }
 
-    /// What a shader finds: four lanes for each pixel, sample after sample.
+    /// What a shader finds: four lanes for each pixel, sample after sample. The level must not be
+    /// below the base.
     pub fn sample(&self, part: Part) -> Result<Host<u32>> {
         let Description { target, base_level, samples, .. } = self.description;
-        // No shader can fetch a pixel of the first two, or of a level below the base.
-        let is_staged = [CUBE, RENDERBUFFER].contains(&target) || part.level < base_level;
+        // No shader can fetch a pixel of these.
+        if [CUBE, RENDERBUFFER].contains(&target) {
+            let staged = self.staged(part)?;
+            return staged.sample(staged.description.parts()[0]);
+        }
         let ([width, height, layers], [w, h, _]) = (part.size, signed(part.size));
         let bits = Resource::new(&self.context, Description::new(TEXTURE_2D, RGBA32UI, part.size))?;
         let (whole, [format, kind]) = (bits.description.parts()[0], RGBA32UI.external);
         let host: Host<u32> = Host::new(4 * width * height * layers * samples);
         for plane in 0..samples * layers {
-            let staged = is_staged.then(|| self.staged(part, plane)).transpose()?;
-            let source = match &staged {
-                Some(staged) => (staged, [0, 0]),
-                None if samples > 1 => (self, [plane % layers, plane / layers]),
-                None => (self, [plane, part.level - base_level]),
-            };
-            bits.draw(whole, 0, source, Output::Bits)?;
+            let second = if samples > 1 { plane / layers } else { part.level - base_level };
+            bits.draw(whole, 0, (self, [plane % layers, second]), Output::Bits)?;
             let data = host.address(4 * width * height * plane);
             // SAFETY: the block holds each plane.
             bits.attached(whole, 0, || unsafe { glReadPixels(0, 0, w, h, format, kind, data) })?;

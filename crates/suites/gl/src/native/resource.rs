@@ -218,10 +218,10 @@ impl Resource {
         )
     }
 
-    /// Such a texture, with a copy of one layer.
-    pub(super) fn staged(&self, part: Part, layer: usize) -> Result<Resource> {
+    /// Such a texture, with a copy of a part of a renderbuffer or a cube map.
+    pub(super) fn staged(&self, part: Part) -> Result<Resource> {
         let staging = self.staging(part)?;
-        copy((self, part), layer, (&staging, staging.description.parts()[0]))?;
+        copy((self, part), (&staging, staging.description.parts()[0]))?;
         Ok(staging)
     }
 
@@ -239,7 +239,7 @@ impl Resource {
             RENDERBUFFER => {
                 let staging = self.staging(parts[0])?;
                 staging.write_from(start)?;
-                copy((&staging, staging.description.parts()[0]), 0, (self, parts[0]))
+                copy((&staging, staging.description.parts()[0]), (self, parts[0]))
             }
             _ => {
                 self.bind()?;
@@ -276,7 +276,7 @@ impl Resource {
         let whole = |it: &Resource| it.read(it.description.parts()[0]);
         match self.description.target {
             TEXTURE_BUFFER => whole(self.store.as_ref().expect("it has storage")),
-            RENDERBUFFER => whole(&self.staged(part, 0)?),
+            RENDERBUFFER => whole(&self.staged(part)?),
             // SAFETY: the whole buffer is mapped while it is read.
             BUFFER => unsafe {
                 self.bind()?;
@@ -301,8 +301,8 @@ impl Resource {
     }
 }
 
-/// From one layer of a part into a part that has just one, of the same size.
-fn copy(src: (&Resource, Part), layer: usize, dst: (&Resource, Part)) -> Result {
+/// Between two parts of one size, with one layer.
+fn copy(src: (&Resource, Part), dst: (&Resource, Part)) -> Result {
     let [width, height, _] = signed(src.1.size);
     let side = |(resource, part): (&Resource, Part)| {
         let target = resource.description.target;
@@ -315,21 +315,8 @@ fn copy(src: (&Resource, Part), layer: usize, dst: (&Resource, Part)) -> Result 
     // SAFETY: only numbers are passed.
     let copied = unsafe {
         glCopyImageSubData(
-            src,
-            src_target,
-            src_level,
-            0,
-            0,
-            src_z + layer as i32,
-            dst,
-            dst_target,
-            dst_level,
-            0,
-            0,
-            dst_z,
-            width,
-            height,
-            1,
+            src, src_target, src_level, 0, 0, src_z, dst, dst_target, dst_level, 0, 0, dst_z,
+            width, height, 1,
         )
     };
     copied.or_lacks("copies between such images")
