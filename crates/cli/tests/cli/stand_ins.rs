@@ -6,7 +6,7 @@ use crate::sandbox::*;
 
 fn tree() -> Sandbox {
     let sandbox = Sandbox::new();
-    finish(&mut sandbox.clproof("", "khronos-tree tree")).expect(0, &["test_vulkan"]);
+    finish(&mut sandbox.clproof("", "khronos-tree tree")).expect(0, &["test_spir"]);
     sandbox
 }
 
@@ -24,13 +24,13 @@ fn a_tree_replaces_only_what_is_covered() {
             .read("tree/opencl_conformance_tests_quick.csv")
             .contains("Math,math_brute_force/test_bruteforce -w\n")
     );
-    sandbox.write("tree/test_gl", "theirs");
+    sandbox.write("tree/test_spir", "theirs");
     sandbox.write("tree/opencl_conformance_tests_full.csv", "theirs");
     for _ in 0..2 {
         finish(&mut sandbox.clproof("", "khronos-tree tree --flat")).expect(0, &["Kept"]);
     }
     assert_eq!(
-        ["tree/test_gl", "tree/opencl_conformance_tests_full.csv"].map(|name| sandbox.read(name)),
+        ["tree/test_spir", "tree/opencl_conformance_tests_full.csv"].map(|name| sandbox.read(name)),
         ["theirs"; 2]
     );
     sandbox
