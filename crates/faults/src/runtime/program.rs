@@ -71,6 +71,8 @@ pub const FAULTS: &[Fault] = &[
         .tried(&[on(Intel, "program.kernels.two program.lifetime.program_holds_context")]),
     Fault::bug("kernel_count_is_the_room", queries::kernel_count_is_the_room)
         .tried(&[on(Intel, "program.kernels.one program.kernel_count_without_list")]),
+    Fault::bug("long_kernel_name_is_cut", queries::long_kernel_name_is_cut)
+        .tried(&[on(Intel, "program.kernels.long_names")]),
     Fault::bug("first_specialization_wins", first_specialization_wins)
         .tried(&[on(Intel, "program.specialization.last_value_counts")]),
     Fault::bug("program_retained_twice", program_retained_twice)
@@ -108,6 +110,8 @@ pub const FAULTS: &[Fault] = &[
     Fault::oddity("programs_have_release_callbacks", emulations::programs_have_release_callbacks),
     Fault::oddity("builds_finish_later", builds_finish_later)
         .tried(&[on(Intel, "program.callback.build program.callback.failed_build")]),
+    Fault::oddity("long_kernel_name_is_refused", long_kernel_name_is_refused)
+        .tried(&[on(Intel, "program.kernels.long_names")]),
     Fault::oddity("kernels_come_reversed", queries::kernels_come_reversed)
         .tried(&[on(Intel, "program.kernels.two program.kernels.similar_names")]),
 ];
@@ -246,6 +250,14 @@ fn chosen_groups_miss_an_odd_item(table: &mut Table, _: &str) {
             ([items], true) => Launch { global: &(items & !1).max(1), ..launch }.send(),
             _ => launch.send(),
         }
+    });
+}
+
+/// No length of a name is promised, though the Khronos suite demands 2048 characters.
+fn long_kernel_name_is_refused(table: &mut Table, _: &str) {
+    intercept!(table.clCreateKernel, |next, program, name, status| {
+        let is_long = !name.is_null() && CStr::from_ptr(name).count_bytes() > 1024;
+        next(program, if is_long { c"?".as_ptr() } else { name }, status)
     });
 }
 

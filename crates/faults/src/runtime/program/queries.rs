@@ -78,6 +78,18 @@ pub fn kernel_names_have_a_space(table: &mut Table, _: &str) {
     change_kernel_names(table, |names| names.replace(';', " "));
 }
 
+/// The answer comes from a copy of 256 bytes.
+pub fn long_kernel_name_is_cut(table: &mut Table, _: &str) {
+    intercept!(table.clGetKernelInfo, |next, kernel, query, size, value, size_ret| {
+        let status = next(kernel, query, size, value, size_ret);
+        let is_name = status == CL_SUCCESS && query == CL_KERNEL_FUNCTION_NAME && !value.is_null();
+        if is_name && size > 256 {
+            *value.cast::<u8>().add(255) = 0;
+        }
+        status
+    });
+}
+
 pub fn kernel_count_is_the_room(table: &mut Table, _: &str) {
     intercept!(table.clCreateKernelsInProgram, |next, program, room, kernels, count| {
         let status = next(program, room, kernels, count);

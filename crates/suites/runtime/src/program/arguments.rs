@@ -27,23 +27,28 @@ pub fn list_of<A: Arg<*mut c_void>>(handles: impl IntoIterator<Item = A>) -> Lis
     List::of(handles.into_iter().map(Pointer::of))
 }
 
-/// Options or names. An empty one is `NULL`.
+/// Options or names, or `NULL`.
 #[derive(Default)]
-pub struct Text(CString);
+pub struct Text(Option<CString>);
 
 impl Text {
+    /// An empty one is `NULL`.
     pub fn of(text: &str) -> Text {
-        Text(c_text(text))
+        Text((!text.is_empty()).then(|| c_text(text)))
+    }
+
+    pub fn empty_string() -> Text {
+        Text(Some(CString::default()))
     }
 }
 
 impl Arg<*const c_char> for &Text {
     fn raw(&self) -> *const c_char {
-        if self.0.is_empty() { ptr::null() } else { self.0.as_ptr() }
+        self.0.as_ref().map_or(ptr::null(), |text| text.as_ptr())
     }
 
     fn spell(&self) -> String {
-        if self.0.is_empty() { "NULL".into() } else { trace::c_string(self.0.to_bytes()) }
+        self.0.as_ref().map_or("NULL".into(), |text| trace::c_string(text.to_bytes()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Binaries of objects, libraries and executables, fetched and loaded again.
 
 use fixtures::constants::{ERROR_CODE, expect_constant};
+use fixtures::features::LINKER;
 use harness::cl::arg::{Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{Device, Host, Info, POISON, Program, named};
@@ -10,7 +11,9 @@ use harness::{Case, Result, expect_guard};
 
 use super::answers::{BINARY_TYPE, BUILD_STATUS, CONTEXT_AND_DEVICES, KERNEL_NAMES};
 use super::arguments::{BinaryArguments, list_of};
-use super::state::State;
+use super::link::{CALLS_INNER, INNER, expect_both_kernels};
+use super::state::{FIRST, State};
+use super::toolchain::probe;
 use super::{Toolchain, case, family_case};
 
 pub const LOADS_AGAIN: Rule = Rule {
@@ -62,6 +65,15 @@ pub fn cases() -> Vec<Case> {
         of_kind("built", State::Built, &["test_api:binary_get", "test_api:binary_create"]),
     ];
     let others = [
+        family_case("binary", "library_with_object", LOADS_AGAIN, library_with_object)
+            .about("Links the binary of a library to an object that calls it, and runs both.")
+            .requires([LINKER])
+            .khronos("test_compiler:execute_after_serialize_reload_library"),
+        family_case("binary", "after_each_step", LOADS_AGAIN, after_each_step)
+            .about("Loads an object, a library made of that, and an executable made of that.")
+            .also([BINARY_TYPE])
+            .requires([LINKER])
+            .khronos("test_compiler:program_binary_type"),
         bad("not_a_binary", BinaryArguments::pass_prose, CL_INVALID_BINARY)
             .about("Loads prose as a binary, and reads binary_status."),
         bad("zero_length", BinaryArguments::pass_zero_length, CL_INVALID_VALUE)
@@ -160,7 +172,11 @@ pub fn fetch(
 }
 
 fn round_trip(tc: &Toolchain<'_>, state: State, is_repeated: bool) -> Result {
-    let original = state.reach(tc)?;
+    let original = match (state, is_repeated) {
+        // The state's own build is not optimised, and its binary may be of another form.
+        (State::Built, true) => tc.built(&probe(FIRST), tc.newest_language())?,
+        _ => state.reach(tc)?,
+    };
     state.expect_working(tc, "the original", &original)?;
     let finish = |what: &str, program: &Program| {
         if state.binary_type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE {
@@ -187,6 +203,26 @@ fn round_trip(tc: &Toolchain<'_>, state: State, is_repeated: bool) -> Result {
     let again = fetch(tc, &loaded, &[&tc.device])?.create()?;
     finish("the binary of the loaded binary", &again)?;
     fetch(tc, &again, &[&tc.device]).map(drop)
+}
+
+fn library_with_object(tc: &Toolchain<'_>) -> Result {
+    let library = tc.reloaded(&tc.linked([&tc.compiled(INNER, "")?], "-create-library")?)?;
+    let caller = tc.compiled(CALLS_INNER, "")?;
+    expect_both_kernels(tc, &tc.linked_with_empty_options(&[&caller, &library])?)
+}
+
+fn after_each_step(tc: &Toolchain<'_>) -> Result {
+    let reload = |made: Program, kind: cl_program_binary_type| {
+        tc.expect_binary_type(&made, kind)?;
+        let loaded = tc.reloaded(&made)?;
+        tc.expect_binary_type(&loaded, kind).map(|()| loaded)
+    };
+    let object = reload(tc.compiled(INNER, "")?, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT)?;
+    let library = reload(tc.linked([&object], "-create-library")?, CL_PROGRAM_BINARY_TYPE_LIBRARY)?;
+    let linked = tc.linked_with_empty_options(&[&tc.compiled(CALLS_INNER, "")?, &library])?;
+    let executable = reload(linked, CL_PROGRAM_BINARY_TYPE_EXECUTABLE)?;
+    tc.build(&executable, "")?;
+    expect_both_kernels(tc, &executable)
 }
 
 fn other_context(tc: &Toolchain<'_>) -> Result {

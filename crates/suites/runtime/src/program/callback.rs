@@ -4,10 +4,11 @@ use std::ffi::c_void;
 use std::sync::Mutex;
 
 use fixtures::constants::{self, ERROR_CODE, expect_constant};
+use fixtures::events::expect_complete;
 use fixtures::features::LINKER;
 use harness::cl::arg::{Null, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Device, Host, Program, trace};
+use harness::cl::{self, Device, Event, Host, Program, trace};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Callbacks, Case, Result};
@@ -45,6 +46,9 @@ const UNANSWERED: cl_build_status = 1;
 /// The device that [`on_built`] asks about; its user data is the harness's.
 static DEVICE: Mutex<Option<Device>> = Mutex::new(None);
 
+/// The user event that it completes, as an application does to wait for the work.
+static DONE: Mutex<Option<Event>> = Mutex::new(None);
+
 #[derive(Clone, Copy, PartialEq)]
 enum Work {
     Build,
@@ -56,19 +60,23 @@ use Work::*;
 
 pub fn cases() -> Vec<Case> {
     const BOTH: &str = "test_compiler:execute_after_simple_compile_and_link_with_callbacks";
+    const STATUS: &str = "test_compiler:compile_and_link_status_options_log";
     vec![
         callback("build", Build, CL_BUILD_SUCCESS).khronos("test_compiler:async_build"),
         callback("failed_build", Build, CL_BUILD_ERROR).khronos("test_compiler:async_build"),
         callback("compile", Compile, CL_BUILD_SUCCESS)
             .khronos("test_compiler:simple_compile_with_callback")
-            .khronos(BOTH),
+            .khronos(BOTH)
+            .khronos(STATUS),
         callback("failed_compile", Compile, CL_BUILD_ERROR),
         callback("link", Link, CL_BUILD_SUCCESS)
             .khronos("test_compiler:simple_link_with_callback")
-            .khronos(BOTH),
+            .khronos(BOTH)
+            .khronos(STATUS),
         callback("failed_link", Link, CL_BUILD_ERROR),
         callback("library", Library, CL_BUILD_SUCCESS)
-            .khronos("test_compiler:simple_library_with_callback"),
+            .khronos("test_compiler:simple_library_with_callback")
+            .khronos(STATUS),
     ]
 }
 
@@ -82,14 +90,16 @@ fn callback(name: &str, work: Work, status: cl_build_status) -> Case {
     };
     let ending = if status == CL_BUILD_ERROR { "fails" } else { "succeeds" };
     family_case("callback", name, CALLED_ONCE, move |tc| notified(tc, work, status))
-        .about(format!("Gives a callback to {noun} that {ending}, and asks for the status in it."))
+        .about(format!(
+            "Gives a callback to {noun} that {ending}. It asks the status and sets an event."
+        ))
         .also([SEES_STATUS, BUILD_STATUS])
         .also(matches!(work, Link | Library).then_some(LINK_GIVES_PROGRAM))
         .call(function)
         .requires((work != Build).then_some(LINKER))
 }
 
-/// Logs the status that can be seen from the callback. `callback.c` does the same.
+/// Completes [`DONE`], and logs the status that it can see. `callback.c` does the same.
 extern "C" fn on_built(program: *mut c_void, data: *mut c_void) {
     let device = DEVICE.lock().expect("no holder panics").expect("it is set before any build");
     let mut seen: cl_build_status = UNANSWERED;
@@ -101,6 +111,9 @@ extern "C" fn on_built(program: *mut c_void, data: *mut c_void) {
         let asked = trace::paused(|| {
             cl::call!(clGetProgramBuildInfo(handle, &device, query, size, room, Null))
         });
+        let done = DONE.lock().expect("no holder panics").take();
+        // A refusal shows in the event's status.
+        _ = trace::paused(|| done.map(|event| event.set_status(CL_COMPLETE)));
         let log = Callbacks::on_event().0.expect("it is a function");
         log(program, asked.map_or(UNANSWERED, |()| seen), data);
     }
@@ -109,7 +122,10 @@ extern "C" fn on_built(program: *mut c_void, data: *mut c_void) {
 fn notified(tc: &Toolchain<'_>, work: Work, status: cl_build_status) -> Result {
     *DEVICE.lock().expect("no holder panics") = Some(tc.device);
     let (log, fails) = (Callbacks::default(), status == CL_BUILD_ERROR);
+    let done = Event::user(tc.context())?;
     trace::declaration(include_str!("callback.c"));
+    trace::statement(|| format!("built_event = {};", done.as_ref().variable));
+    trace::paused(|| done.retain().map(|it| *DONE.lock().expect("no holder panics") = Some(it)))?;
     let listening = |mut call: BuildArguments, object: Option<&Program>| {
         call.pfn_notify = Spelled(Some(on_built), "on_built".into());
         call.user_data = log.listener(TAG, object.map(AsRef::as_ref));
@@ -151,6 +167,7 @@ fn notified(tc: &Toolchain<'_>, work: Work, status: cl_build_status) -> Result {
     let [tag, seen, is_of_program] = [0, 1, 2].map(|at| call.view().slice(at..at + 1));
     tc.t.expect_equal("the tag in user_data", tag, &[TAG])?;
     tc.t.expect_equal("whether the callback got the program (1 if so)", is_of_program, &[1])?;
+    expect_complete(tc.t, "the user event that the callback completes", &done)?;
     tc.check(&SEES_STATUS, || {
         let what = "CL_PROGRAM_BUILD_STATUS in the callback";
         expect_constant(tc.t, what, constants::BUILD_STATUS, seen, Allowed::exactly(status))

@@ -41,6 +41,16 @@ const VERSION_AS_YEAR: Rule = Rule {
     ..VERSION
 };
 
+const AS_IN_2_0: Rule = Rule {
+    id: "program.cxx.as_in_2_0",
+    text: "C++ for OpenCL has the generic address space and variables at program scope, even on a \
+           device that lacks them in OpenCL C.",
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+    ..BUILDS
+};
+
 const BUILD_TEST: &str = "test_cl_ext_cxx_for_opencl:cxx_for_opencl_ext";
 
 const OPTION: &str = "-cl-std=CLC++";
@@ -195,7 +205,7 @@ pub fn cases() -> Vec<Case> {
             .khronos("test_cl_ext_cxx_for_opencl:cxx_for_opencl_ver"),
         case("program_scope", BUILDS, program_scope)
             .about("Shares a variable at program scope between two kernels of C++ for OpenCL.")
-            .requires([GENERIC_SPACE, GLOBAL_VARIABLES])
+            .also([AS_IN_2_0])
             .khronos(BUILD_TEST),
         case("compile_and_link", BUILDS, compile_and_link)
             .about("Links two objects of C++ for OpenCL, which share overloads and a template.")
@@ -230,9 +240,16 @@ uint compute(uint i, global uint *cell) {
     return kept[0] + kept[i + 1];
 }
 kernel void recall(global uint *out) { out[get_global_id(0)] = 5 + kept[get_global_id(0) + 1]; }";
-    let program = tc.built(&format!("{TEXT}{KERNEL}"), OPTION)?;
-    expect_results(tc, &program, "a variable at program scope", |i| 9 + i)?;
-    tc.expect_counting("a second kernel that reads the variable", &program.kernel(c"recall")?, 5)
+    let has_both = tc.t.has(GENERIC_SPACE)? && tc.t.has(GLOBAL_VARIABLES)?;
+    tc.t.under(if has_both { &BUILDS } else { &AS_IN_2_0 }, || {
+        let program = tc.built(&format!("{TEXT}{KERNEL}"), OPTION)?;
+        expect_results(tc, &program, "a variable at program scope", |i| 9 + i)?;
+        tc.expect_counting(
+            "a second kernel that reads the variable",
+            &program.kernel(c"recall")?,
+            5,
+        )
+    })
 }
 
 fn version(tc: &Toolchain<'_>) -> Result {
@@ -241,7 +258,11 @@ fn version(tc: &Toolchain<'_>) -> Result {
     answer.view().rest_on(query.name);
     let version = answer.values()[0];
     let (major, minor, patch) = (version >> 22, (version >> 12) & 0x3ff, version & 0xfff);
-    let program = tc.built(&probe("__OPENCL_CPP_VERSION__"), OPTION)?;
+    let text = probe("__OPENCL_CPP_VERSION__");
+    let program = match t.has(LINKER)? {
+        true => tc.linked_with_empty_options(&[&tc.compiled(&text, OPTION)?])?,
+        false => tc.built(&text, OPTION)?,
+    };
     let found = stored_by(t, &program.kernel(c"probe")?, 1)?;
     let what = format!("__OPENCL_CPP_VERSION__, where {} is {major}.{minor}.{patch}", query.name);
     // C++ for OpenCL 2021 has no cl_version, so no answer could agree with it.

@@ -59,6 +59,20 @@ const NAME_IS_KNOWN: Rule = Rule {
     khronos: Khronos::Only,
 };
 
+const KHRONOS_KNOWS_NAME: Rule = Rule {
+    id: "program.extension_names.known_to_khronos",
+    text: "A device lists no cl_khr_ extension that the Khronos suite does not know yet, though \
+           the specification has it.",
+    ..NAME_IS_KNOWN
+};
+
+/// The Khronos suite fails a device that lists one of these.
+const UNKNOWN_TO_KHRONOS: [&str; 3] = [
+    "cl_khr_async_work_group_copy_fence",
+    "cl_khr_spirv_extended_debug_info",
+    "cl_khr_work_group_uniform_arithmetic",
+];
+
 /// The `cl_khr_` extensions that change the language.
 const LANGUAGE: &str = "3d_image_writes async_work_group_copy_fence byte_addressable_store \
     depth_images device_enqueue_local_arg_types extended_async_copies extended_bit_ops fp16 fp64 \
@@ -83,6 +97,10 @@ const OTHERS: &str = "command_buffer command_buffer_multi_device command_buffer_
     spirv_linkonce_odr spirv_no_integer_wrap_decoration spirv_queries suggested_local_work_size \
     terminate_context throttle_hints unified_svm";
 
+/// Drafts and withdrawn extensions, which the Khronos suite accepts.
+const OUTSIDE_THE_SPECIFICATION: &str =
+    "command_buffer_mutable_memory_commands cooperative_matrix external_memory_dx";
+
 /// Those that OpenCL 3.1 made part of the core, whose macros say nothing about the list there.
 fn is_core(name: &str, version: Version) -> bool {
     const IN_3_1: [&str; 6] = [
@@ -103,7 +121,7 @@ pub fn cases() -> Vec<Case> {
     let customary = customary.map(|name| extension(name, CUSTOMARY_IS_DEFINED));
     let names = Case::new("program.extension_names", LIST_IS_TEXT, names)
         .about("Checks each byte and each name of CL_DEVICE_EXTENSIONS.")
-        .also([NAME_IS_KNOWN]);
+        .also([NAME_IS_KNOWN, KHRONOS_KNOWS_NAME]);
     let all = required.chain(customary).chain([names]);
     all.map(|case| case.khronos("test_compiler:compiler_defines_for_extensions")).collect()
 }
@@ -151,13 +169,16 @@ fn names(t: &Test<'_>) -> Result {
     t.expect_each("CL_DEVICE_EXTENSIONS", &list, is_allowed, |index| format!("byte {index}"))?;
     for name in String::from_utf8_lossy(&list.values()[..last]).split_whitespace() {
         let is_sound = match name.splitn(3, '_').collect::<Vec<&str>>()[..] {
-            ["cl", "khr", rest] => [LANGUAGE, CUSTOMARY, OTHERS]
+            ["cl", "khr", rest] => [LANGUAGE, CUSTOMARY, OTHERS, OUTSIDE_THE_SPECIFICATION]
                 .iter()
                 .any(|known| known.split(' ').any(|one| one == rest)),
             ["cles", "khr", "int64"] => t.is_embedded()?,
             ["cl", vendor, rest] => !vendor.is_empty() && !rest.is_empty(),
             _ => false,
         };
+        if UNKNOWN_TO_KHRONOS.contains(&name) {
+            t.broke(&KHRONOS_KNOWS_NAME, format!("the Khronos suite does not know {name}"));
+        }
         if !is_sound {
             t.broke(
                 &NAME_IS_KNOWN,

@@ -32,7 +32,7 @@ const CLOCK_MACRO_AGREES: Rule = Rule {
 
 const COUPLED: Rule = Rule {
     id: "program.feature_macro.coupled",
-    text: "A compiler that has a feature defines the macros of those that it depends on, too.",
+    text: "A compiler that has a feature defines and lists those that it depends on, too.",
     ..MACRO_AGREES
 };
 
@@ -40,6 +40,7 @@ const LISTED_ARE_DEFINED: Rule = Rule {
     id: "program.feature_macro.listed",
     text: "Each name in CL_DEVICE_OPENCL_C_FEATURES is a macro that the compiler defines.",
     section: api("CL_DEVICE_OPENCL_C_FEATURES"),
+    khronos: Khronos::Not,
     ..MACRO_AGREES
 };
 
@@ -71,7 +72,7 @@ pub fn cases() -> Vec<Case> {
         feature("fp64", &["int64"],
             |t| has_bits(t, named!(CL_DEVICE_DOUBLE_FP_CONFIG), LEAST_DOUBLE)),
         feature("images", &[], |t| t.has(Requirement::Images)),
-        feature("int64", &[], |t| Ok(t.has(Requirement::Int64)? || t.has(Requirement::Fp64)?)),
+        feature("int64", &[], |t| t.has(Requirement::Int64)),
         feature("pipes", &["generic_address_space"],
             |t| nonzero(t, named!(CL_DEVICE_PIPE_SUPPORT))),
         feature("program_scope_global_variables", &[],
@@ -85,6 +86,8 @@ pub fn cases() -> Vec<Case> {
             |t| has_dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR)),
         feature("integer_dot_product_input_4x8bit_packed", &[],
             |t| has_dot_product(t, CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR)),
+        feature("ext_image_unorm_int_2_101010", &[],
+            |t| t.has(Requirement::Extension("cl_ext_image_unorm_int_2_101010"))),
         clock("kernel_clock_scope_device", CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR),
         clock("kernel_clock_scope_work_group", CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR),
         clock("kernel_clock_scope_sub_group", CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR),
@@ -140,14 +143,20 @@ fn has_bits(t: &Test<'_>, query: Named<cl_device_info>, bits: cl_bitfield) -> Re
 }
 
 fn has_writable_3d_formats(t: &Test<'_>) -> Result<bool> {
-    if !t.has(Requirement::Images)? {
-        return Ok(false);
-    }
-    let (flags, kind) = (named!(CL_MEM_WRITE_ONLY), named!(CL_MEM_OBJECT_IMAGE3D));
+    let uses = [
+        named!(CL_MEM_WRITE_ONLY),
+        named!(CL_MEM_READ_WRITE),
+        named!(CL_MEM_KERNEL_READ_AND_WRITE),
+    ];
+    uses.into_iter().try_fold(false, |has_some, flags| Ok(has_3d_formats(t, flags)? || has_some))
+}
+
+fn has_3d_formats(t: &Test<'_>, flags: Named<cl_mem_flags>) -> Result<bool> {
+    let kind = named!(CL_MEM_OBJECT_IMAGE3D);
     let has_some = !t.context.image_formats(flags, kind)?.is_empty();
     let (context, said) = (t.context.as_ref().variable, u8::from(has_some));
     trace::fact(|| trace::Fact {
-        what: "the writable formats of 3D images".into(),
+        what: format!("the formats of 3D images with {}", flags.name),
         helpers: fixtures::query::IS_LISTED,
         condition: format!("has_format({context}, {}, {}, 0) == {said}", flags.name, kind.name),
     });
@@ -164,7 +173,7 @@ fn stores(names: &[String]) -> String {
 /// A kernel that can be joined with others, for [`definitions`].
 pub fn reporter(preamble: &str, names: &[String]) -> Source {
     let text = format!(
-        "{preamble}kernel void OWN(defined_macros)(global uint *out) {{\n{}}}",
+        "kernel void OWN(defined_macros)(global uint *out) {{\n{preamble}{}}}",
         stores(names)
     );
     Source::new(text).language(Language::Newest)
@@ -199,7 +208,10 @@ fn agree(t: &Test<'_>, macros: &[String], query: impl Fn(&Test<'_>) -> Result<bo
     ))?;
     t.go_on(expect_feature_listed(t, name, is_there))?;
     (1..macros.len()).filter(|_| is_there).try_for_each(|index| {
-        t.under(&COUPLED, || expect(index, &format!("where {name} is defined"), true))
+        t.under(&COUPLED, || {
+            t.go_on(expect(index, &format!("where {name} is defined"), true))?;
+            expect_feature_listed(t, &macros[index], true)
+        })
     })
 }
 

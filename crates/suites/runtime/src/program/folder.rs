@@ -40,6 +40,11 @@ impl Folder {
         fs_err::create_dir_all(parent).and_then(|()| fs_err::write(&file, text)).map_err(halt)
     }
 
+    /// The same as [`options`](Self::options), with no space after each `-I`.
+    pub fn options_without_space(&self, names: &[&str]) -> String {
+        self.options(names).replace("-I ", "-I")
+    }
+
     /// The options that have these folders inside this one searched.
     pub fn options(&self, names: &[&str]) -> String {
         let option = |name: &&str| {

@@ -27,6 +27,14 @@ const QUOTED_FOLDER: Rule = Rule {
     khronos: Khronos::Not,
 };
 
+const FOLDER_WITHOUT_SPACE: Rule = Rule {
+    id: "program.header.folder_without_space",
+    text: "-Idir does what -I dir does, though the specification asks for the space.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..QUOTED_FOLDER
+};
+
 const EMBEDDED: Rule = Rule {
     id: "program.header.embedded",
     text: "#include finds an embedded header by its whole name, in quotes or angle brackets, and \
@@ -120,6 +128,10 @@ pub fn cases() -> Vec<Case> {
             Search { folders: &["first"], value: 44, ..NOWHERE })
             .about("Calls a function of another object that a file in a folder of -I declares.")
             .khronos("test_compiler:execute_after_included_header_link"),
+        compiled("folder_without_space", FOLDER_WITHOUT_SPACE, "#include \"value.h\"",
+            Search { folders: &["second"], value: 22, ..NOWHERE })
+            .about("Includes a file from a folder that follows -I without a space.")
+            .khronos("test_compiler:execute_after_included_header_link"),
     ]
 }
 
@@ -142,19 +154,23 @@ fn built(name: &str, rule: Rule, directives: &'static str, searches: &'static [S
 
 #[track_caller]
 fn compiled(name: &str, rule: Rule, directives: &'static str, search: Search) -> Case {
-    family_case("header", name, rule, move |tc| compile(tc, directives, search))
+    family_case("header", name, rule, move |tc| compile(tc, &rule, directives, search))
         .call("clCompileProgram")
         .requires([LINKER])
 }
 
-fn compile(tc: &Toolchain<'_>, directives: &str, search: Search) -> Result {
+fn compile(tc: &Toolchain<'_>, rule: &Rule, directives: &str, search: Search) -> Result {
     let folder = Folder::with(&FILES)?;
     let names: Vec<&str> = search.embedded.iter().map(|(name, _)| *name).collect();
     let headers: Vec<Program> =
         search.embedded.iter().map(|(_, text)| tc.source(text)).collect::<Result<_>>()?;
     let program = tc.source(&format!("{directives}\n{}", probe("VALUE")))?;
-    let call = tc.arguments(&program, &folder.options(search.folders)).headers(&names, &headers);
-    tc.logged(&program, call.compile())?;
+    let options = match *rule == FOLDER_WITHOUT_SPACE {
+        true => folder.options_without_space(search.folders),
+        false => folder.options(search.folders),
+    };
+    let call = tc.arguments(&program, &options).headers(&names, &headers);
+    tc.t.under(rule, || tc.logged(&program, call.compile()))?;
     // The object must need neither any more.
     drop((headers, folder));
     let executable = tc.linked([&program, &tc.compiled(HELPER, "")?], "")?;

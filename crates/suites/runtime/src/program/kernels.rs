@@ -48,6 +48,13 @@ const LONG_NAMES: Rule = Rule {
     khronos: Khronos::Only,
 };
 
+const LONG_NAMES_TOGETHER: Rule = Rule {
+    id: "program.kernels.long_names_together",
+    text: "Kernels with names of up to 2048 characters can be listed, and made all at once.",
+    khronos: Khronos::Not,
+    ..LONG_NAMES
+};
+
 const NO_KERNELS: Rule = Rule {
     id: "program.kernels.none",
     text: "A program without kernels builds, though no text says whether it has an executable.",
@@ -77,7 +84,8 @@ pub fn cases() -> Vec<Case> {
             .khronos("test_api:create_kernels_in_program")
             .khronos("test_basic:createkernelsinprogram"),
         with_names("two_strings", &["name2", "name"], Strings::OneForEachKernel)
-            .khronos("test_api:load_two_kernels"),
+            .khronos("test_api:load_two_kernels")
+            .khronos("test_api:create_kernels_in_program"),
         with_names(
             "similar_names",
             &["k", "K", "k_", "_k", "kk", "k0", "k00"],
@@ -98,7 +106,7 @@ pub fn cases() -> Vec<Case> {
 fn with_names(name: &str, names: &'static [&'static str], strings: Strings) -> Case {
     family_case("kernels", name, KERNEL_BY_NAME, move |tc| {
         let program = source_of(tc, names, strings)?;
-        tc.build(&program, "")?;
+        tc.build(&program, tc.newest_language())?;
         tc.expect_kernel_names(&program, names)?;
         tc.t.go_on(make_by_name(tc, &program, names, &KERNEL_BY_NAME))?;
         tc.t.under(&ALL_KERNELS, || make_all(tc, &program, names))
@@ -114,10 +122,11 @@ fn with_long_names(name: &str, steps: Steps) -> Case {
         let names = [32, 64, 128, 256, 512, 1024, 2048].map(|length| &longest[..length]);
         let source = source_of(tc, &names, Strings::OneForEachKernel)?;
         let program = tc.t.under(&LONG_NAMES, || tc.executable(&source, steps, ""))?;
-        expect_names(tc.t, &program, &names)?;
-        make_by_name(tc, &program, &names, &LONG_NAMES)?;
-        make_all(tc, &program, &names)
+        tc.t.go_on(make_by_name(tc, &program, &names, &LONG_NAMES))?;
+        tc.check(&LONG_NAMES_TOGETHER, || expect_names(tc.t, &program, &names))?;
+        tc.t.under(&LONG_NAMES_TOGETHER, || make_all(tc, &program, &names))
     })
+    .also([KERNEL_BY_NAME, LONG_NAMES_TOGETHER])
     .about(format!("{} kernels with names of 32 to 2048 characters, and runs each.", steps.verbs()))
     .khronos("test_compiler:kernel_name_size")
 }
@@ -137,7 +146,8 @@ fn source_of(tc: &Toolchain<'_>, names: &[&str], strings: Strings) -> Result<Pro
 fn make_by_name(tc: &Toolchain<'_>, program: &Program, names: &[&str], rule: &Rule) -> Result {
     for (index, name) in names.iter().enumerate().rev() {
         let kernel = tc.t.under(rule, || Ok(program.kernel(&c_text(name))?))?;
-        Answer::ask(tc.t, &kernel, named!(CL_KERNEL_FUNCTION_NAME))?.says(name)?;
+        let answer = Answer::ask(tc.t, &kernel, named!(CL_KERNEL_FUNCTION_NAME))?;
+        tc.t.under(&KERNEL_BY_NAME, || answer.says(name))?;
         tc.expect_counting("a kernel made by name", &kernel, 100 * index as u32)?;
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Versions of OpenCL C: those that a device must have, and what `-cl-std` does with each.
 
 use fixtures::features::V3_0;
-use fixtures::query::Answer;
+use fixtures::query::{Answer, expect_feature_listed};
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Host, Info, Version, named, trace};
 use harness::oracle::Allowed;
@@ -102,6 +102,7 @@ pub fn cases() -> Vec<Case> {
             .about("Reads the version in CL_DEVICE_OPENCL_C_VERSION."),
         case("language_list", LISTED, list)
             .about("Looks for each required version in CL_DEVICE_OPENCL_C_ALL_VERSIONS.")
+            .also([SELECTS])
             .requires([V3_0]),
         case("language_2_0_features", ALL_OF_2_0, features_of_2_0)
             .about("Tests the macro of each feature of OpenCL C 2.0, on a device that claims it.")
@@ -242,7 +243,14 @@ fn list(tc: &Toolchain<'_>) -> Result {
             }))?;
         }
     }
-    Ok(())
+    // Each standard version has a case of its own, and no option names 1.0.
+    let is_odd = |language: &Version| {
+        *language != Version(1, 0) && STANDARDS.iter().all(|(known, _)| known != language)
+    };
+    listed.into_iter().filter(is_odd).try_for_each(|language| {
+        let build = || tc.built(&probe(1), &option(language)).map(drop);
+        tc.t.variant(language, || tc.t.must_accept(&SELECTS, build))
+    })
 }
 
 /// Only a device with every feature of 2.0 may call itself compatible with it.
@@ -262,5 +270,6 @@ fn features_of_2_0(tc: &Toolchain<'_>) -> Result {
         features.extend(["3d_image_writes", "read_write_images"]);
     }
     let names: Vec<String> = features.iter().map(|name| format!("__opencl_c_{name}")).collect();
+    names.iter().try_for_each(|name| tc.t.go_on(expect_feature_listed(tc.t, name, true)))?;
     expect_defined(tc, "with OpenCL C 2.0 as the compatible version", &names)
 }

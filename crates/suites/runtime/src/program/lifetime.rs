@@ -20,7 +20,7 @@ const REFERENCE_COUNT: Rule = Rule {
     section: api("clRetainProgram"),
     binds: Binds::Always,
     harm: Harm::Detail,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const OUTLIVES_RELEASE: Rule = Rule {
@@ -177,7 +177,7 @@ fn repeated_setup(tc: &Toolchain<'_>) -> Result {
         let context = Context::plain(&tc.device)?;
         let queue = context.queue(&tc.device, named!(0))?;
         let program = Program::from_source(&context, &c_text(text))?;
-        tc.build(&program, "")?;
+        tc.build(&program, tc.newest_language())?;
         let (kernel, mut rng) = (program.kernel(c"next")?, tc.t.rng(round));
         let values: Vec<u32> = (0..LEN).map(|_| rng.u32(..u32::MAX)).collect();
         let input = context.buffer(named!(CL_MEM_READ_ONLY), 4 * LEN)?;

@@ -94,17 +94,29 @@ use Part::*;
 const LIBRARY: &str = "-create-library";
 const CALLER: Part = Main("extern uint triple(uint x);", "triple(14)");
 const TRIPLE: Part = Object("uint triple(uint x) { return 3 * x; }");
-const CALLS_KERNEL: Part = Object(
-    "extern kernel void inner(global uint *out);\n\
-     kernel void probe(global uint *out) { inner(out); out[get_global_id(0)] += 2; }",
-);
-const INNER: Part = Object(
-    "kernel void inner(global uint *out) { out[get_global_id(0)] = 40 + get_global_id(0); }",
-);
+pub const CALLS_INNER: &str = "extern kernel void inner(global uint *out);\n\
+    kernel void probe(global uint *out) { inner(out); out[get_global_id(0)] += 2; }\n";
+pub const INNER: &str =
+    "kernel void inner(global uint *out) { out[get_global_id(0)] = 40 + get_global_id(0); }\n";
+
+/// The Khronos tests that link with `""` for the options.
+const WITH_EMPTY_OPTIONS: [&str; 8] = [
+    "test_compiler:two_file_link",
+    "test_compiler:execute_after_two_file_link",
+    "test_compiler:simple_library_with_link",
+    "test_compiler:execute_after_simple_library_with_link",
+    "test_compiler:simple_embedded_header_link",
+    "test_compiler:execute_after_embedded_header_link",
+    "test_compiler:execute_after_included_header_link",
+    "test_compiler:get_linked_program_info_kernel_names",
+];
 
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
+    let empty_options = family_case("link", "empty_options", EXTERNAL_NAMES, empty_options)
+        .about("Links two objects with an empty string of options, and runs a kernel of each.");
     let all = [
+        WITH_EMPTY_OPTIONS.into_iter().fold(empty_options, Case::khronos),
         link_of("one_object", EXTERNAL_NAMES, &[Main("", "42")])
             .about("Links one object, and runs it.")
             .khronos("test_compiler:simple_link_only")
@@ -112,8 +124,8 @@ pub fn cases() -> Vec<Case> {
         link_of("function", EXTERNAL_NAMES, &[CALLER, TRIPLE])
             .about("Calls a function of another object.")
             .khronos("test_compiler:two_file_regular_function_access"),
-        link_of("kernel_calls_kernel", EXTERNAL_NAMES, &[INNER, CALLS_KERNEL])
-            .about("Calls a kernel of another object.")
+        two_kernels("kernel_calls_kernel", EXTERNAL_NAMES, &[Object(INNER), Object(CALLS_INNER)])
+            .about("Runs a kernel that calls one of another object, and then that one.")
             .khronos("test_compiler:two_file_link")
             .khronos("test_compiler:execute_after_two_file_link"),
         link_of("variable", EXTERNAL_NAMES, &[
@@ -148,12 +160,14 @@ pub fn cases() -> Vec<Case> {
             Object("extern constant float nowhere;"),
             Object("extern constant struct incomplete absent;"),
             Object("extern int never(int, int);"),
+            Object("extern kernel void elsewhere(global uint *out);"),
             Main("", "42"),
         ])
             .about("Links objects that each declare a name which is neither defined nor used.")
             .khronos("test_compiler:simple_extern_compile_only"),
-        link_of("library", LIBRARIES, &[CALLS_KERNEL, Library(LIBRARY, &[INNER])])
-            .about("Calls a kernel of a library.")
+        two_kernels("library", LIBRARIES,
+            &[Object(CALLS_INNER), Library(LIBRARY, &[Object(INNER)])])
+            .about("Runs a kernel that calls one of a library, and then that one.")
             .khronos("test_compiler:simple_library_with_link")
             .khronos("test_compiler:execute_after_simple_library_with_link"),
         link_of("library_alone", LIBRARIES, &[Library(LIBRARY, &[TRIPLE, CALLER])])
@@ -175,7 +189,7 @@ pub fn cases() -> Vec<Case> {
             .about("Compiles and links with no list of devices, and runs the result.")
             .khronos("test_compiler:execute_after_simple_compile_and_link_no_device_info"),
         case("failed_link", LINK_GIVES_PROGRAM, failed_link)
-            .about("Links a call of an undefined function, and reads the status and the log.")
+            .about("Links a call of an undefined kernel, and reads the status and the log.")
             .also([BUILD_STATUS, OPTIONS_OF_ANY_STEP, BUILD_LOG, FAILURE_IS_LOGGED])
             .khronos("test_compiler:link_error_returns_program"),
     ];
@@ -188,6 +202,23 @@ fn link_of(name: &str, rule: Rule, inputs: &'static [Part]) -> Case {
     family_case("link", name, rule, move |tc| {
         tc.expect_probe("the linked program", &link(tc, inputs, "")?, 42)
     })
+}
+
+/// The inputs hold [`INNER`] and [`CALLS_INNER`].
+#[track_caller]
+fn two_kernels(name: &str, rule: Rule, inputs: &'static [Part]) -> Case {
+    family_case("link", name, rule, move |tc| expect_both_kernels(tc, &link(tc, inputs, "")?))
+}
+
+/// Runs [`CALLS_INNER`], and then [`INNER`] by itself.
+pub fn expect_both_kernels(tc: &Toolchain<'_>, program: &Program) -> Result {
+    tc.t.go_on(tc.expect_probe("the calling kernel", program, 42))?;
+    tc.expect_counting("the kernel that it calls", &program.kernel(c"inner")?, 40)
+}
+
+fn empty_options(tc: &Toolchain<'_>) -> Result {
+    let (caller, inner) = (tc.compiled(CALLS_INNER, "")?, tc.compiled(INNER, "")?);
+    expect_both_kernels(tc, &tc.linked_with_empty_options(&[&caller, &inner])?)
 }
 
 #[track_caller]
@@ -253,7 +284,7 @@ pub fn begin_link(
 }
 
 fn failed_link(tc: &Toolchain<'_>) -> Result {
-    let (object, mut code): (Program, Host<cl_int>) = (unresolved(tc)?, Host::new(1));
+    let (object, mut code) = (tc.compiled(CALLS_INNER, "")?, Host::<cl_int>::new(1));
     let program = begin_link(tc, &tc.arguments(tc.context(), "").inputs([&object]), &mut code)?;
     let (what, failure) = ("the code of clLinkProgram", Allowed::exactly(CL_LINK_PROGRAM_FAILURE));
     tc.t.go_on(expect_constant(tc.t, what, ERROR_CODE, &code, failure))?;

@@ -62,7 +62,7 @@ const DEFINE: Rule = Rule {
     khronos: Khronos::Also,
 };
 
-const DEFINE_WITHOUT_SPACE: Rule = Rule {
+pub const DEFINE_WITHOUT_SPACE: Rule = Rule {
     id: "program.option.define_without_space",
     text: "-DNAME does what -D NAME does, though the specification asks for the space.",
     binds: Binds::Never,
@@ -83,6 +83,9 @@ const UNIFORM_GROUPS: Rule = Rule {
 
 const RELAXED: &str = "#ifdef __FAST_RELAXED_MATH__\n#define RELAXED __FAST_RELAXED_MATH__\n\
                        #else\n#define RELAXED 0\n#endif\n";
+
+/// Its empty list of parameters must draw no warning, or `-Werror` would fail the build.
+const EMPTY_KERNEL: &str = "kernel void nothing() {}\n";
 
 /// Exact under every option, and too late to be folded. It is 41, or 42 with the macro.
 const ARITHMETIC: &str = "(float)get_global_size(0) * 3.0f + 2.0f + RELAXED";
@@ -143,7 +146,9 @@ pub fn cases() -> Vec<Case> {
             &[Steps::Build, Steps::CompileAndLink],
             Evaluation { options: "-DA=6 -DB ", expression: "10 * A + B", value: 61 })
             .khronos(MACRO).khronos(MACRO_EXISTENCE)
-            .khronos("test_compiler:multiple_build_program").khronos(COMPILE_DEFINES),
+            .khronos("test_compiler:multiple_build_program").khronos(COMPILE_DEFINES)
+            .khronos("test_compiler:get_program_info_kernel_names")
+            .khronos("test_compiler:get_linked_program_info_kernel_names"),
         evaluated("define_with_dashes", DEFINE_WITHOUT_SPACE, &[Steps::Build],
             Evaluation { options: "-DA=(90-g-w-cl-I) -Dg=1 -Dw=2 -Dcl=4 -DI=8", expression: "A", value: 75 }),
         case("uniform_work_group_size", UNIFORM_GROUPS, uniform_groups)
@@ -175,7 +180,7 @@ fn evaluated(name: &str, rule: Rule, ways: &'static [Steps], evaluation: Evaluat
 
 fn evaluate(tc: &Toolchain<'_>, rule: &Rule, steps: Steps, evaluation: Evaluation) -> Result {
     let Evaluation { options, expression, value } = evaluation;
-    let program = tc.source(&(RELAXED.to_owned() + &probe(expression)))?;
+    let program = tc.source(&format!("{RELAXED}{}{EMPTY_KERNEL}", probe(expression)))?;
     let all_options = format!("{} {options}", tc.newest_language());
     // A rule about results says nothing of a refusal.
     let accepted = if rule.harm == Harm::ValidProgramFails { rule } else { &STANDARD_OPTION };

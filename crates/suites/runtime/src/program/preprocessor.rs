@@ -102,8 +102,8 @@ pub fn cases() -> Vec<Case> {
             .about("Reads the size and a character of __func__."),
         directives("unknown_pragma", DIRECTIVES, 62,
             "#pragma nothing that a compiler knows, in 2 parts.\n#pragma\n\
-             uint inside(uint x) {\n#pragma neither is this\n    x += 2;\n#pragma\n    \
-             return x;\n}\n#define VALUE inside(60)")
+             uint inside(uint x) {\n#pragma neither is this\n    x += 2;\n#pragma mark it\n\
+             #pragma\n    return x;\n}\n#define VALUE inside(60)")
             .about("Puts unknown and empty pragmas outside and inside a function.")
             .khronos("test_compiler:preprocessor_pragma"),
         directives("kernel_exec", PREDEFINED_NAMES, 3,
@@ -129,7 +129,8 @@ pub fn cases() -> Vec<Case> {
 #[track_caller]
 fn directives(name: &str, rule: Rule, value: u32, text: &'static str) -> Case {
     family_case("preprocessor", name, rule, move |tc| {
-        tc.expect_probe("the kernel", &tc.built(&format!("{text}\n{}", probe("VALUE")), "")?, value)
+        let program = tc.built(&format!("{text}\n{}", probe("VALUE")), tc.newest_language())?;
+        tc.expect_probe("the kernel", &program, value)
     })
 }
 
@@ -167,7 +168,8 @@ fn opencl_version(t: &Test<'_>) -> Result<Allowed<u32>> {
 fn error_directive(tc: &Toolchain<'_>) -> Result {
     let program = tc.source(&(probe(1) + "#line 8642 \"made/up.cl\"\n#error stop here\n"))?;
     let call = BuildArguments::on(&program);
-    tc.t.expect_error("a source with #error", &[CL_BUILD_PROGRAM_FAILURE], || call.build())?;
+    let codes = [CL_BUILD_PROGRAM_FAILURE];
+    tc.t.go_on(tc.t.expect_error("a source with #error", &codes, || call.build()))?;
     tc.expect_status(&program, CL_BUILD_ERROR)?;
     let log = program.build_log(&tc.device)?;
     for missing in ["made/up.cl", "8642", "stop here"].iter().filter(|part| !log.contains(**part)) {
@@ -195,7 +197,7 @@ fn unroll_hint(tc: &Toolchain<'_>, form: &str) -> Result {
     let kernel = |(index, (factor, end)): (usize, &(&str, &str))| {
         format!(
             "kernel void loop{index}(global uint *out) {{\n    \
-             uint i = 0, start = turns * get_global_id(0);\n    \
+             size_t i = 0, start = turns * get_global_id(0);\n    \
              __attribute__((opencl_unroll_hint{factor}))\n    {}\n}}\n",
             form.replace("END", end)
         )

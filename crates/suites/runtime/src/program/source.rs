@@ -35,7 +35,14 @@ struct Cut {
 }
 
 const WHOLE: Cut = Cut { about: "one string", pieces: |text| vec![text.into()] };
-const LINES: Cut = Cut { about: "a string for each line", pieces: |text| cut_after(text, "\n") };
+const LINES: Cut = Cut {
+    about: "a string for each line and an empty one",
+    pieces: |text| {
+        let mut lines = cut_after(text, "\n");
+        lines.insert(3, String::new());
+        lines
+    },
+};
 const KERNELS: Cut =
     Cut { about: "a string for each kernel", pieces: |text| cut_after(text, "}\n") };
 const CHARACTERS: Cut = Cut {
@@ -113,7 +120,9 @@ fn load(tc: &Toolchain<'_>, cut: &Cut, form: Lengths) -> Result {
     };
     let lengths: Vec<usize> = pieces.iter().enumerate().filter_map(length).collect();
     if form == BeforeJunk {
-        pieces.iter_mut().for_each(|piece| piece.push_str("} junk ("));
+        // A length of zero does not end a string.
+        let ended = pieces.iter_mut().filter(|piece| !piece.is_empty());
+        ended.for_each(|piece| piece.push_str("} junk ("));
     }
     let program = from_pieces(tc.context(), &pieces, &lengths)?;
     let is_kept = || Answer::ask(tc.t, &program, named!(CL_PROGRAM_SOURCE))?.says(&text);

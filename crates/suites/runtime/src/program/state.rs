@@ -142,19 +142,28 @@ impl State {
 }
 
 pub fn cases() -> Vec<Case> {
+    const BUILD_INFO: &str = "test_compiler:get_program_build_info";
     const TYPE: &str = "test_compiler:program_binary_type";
     const STATUS: &str = "test_compiler:compile_and_link_status_options_log";
     let states = [
-        in_state("new", New, &["test_compiler:get_program_info", STATUS]),
+        in_state("new", New, &["test_compiler:get_program_info", BUILD_INFO, STATUS]),
         in_state("compiled", Compiled, &["test_compiler:simple_compile_only", TYPE, STATUS]),
         in_state("library", Library, &["test_compiler:simple_library_only", TYPE, STATUS]),
         in_state("linked", Linked, &["test_compiler:simple_link_only", TYPE]),
-        in_state("built", Built, &["test_compiler:get_program_build_info", TYPE]),
+        in_state("built", Built, &[BUILD_INFO, TYPE]),
         in_state("failed_compile", FailedCompile, &[]),
         in_state("failed_build", FailedBuild, &[]),
     ];
     let variables = Requirement::LanguageFeature("__opencl_c_program_scope_global_variables");
     let others = [
+        family_case("record", "built_without_options", OPTIONS_OF_BUILD, |tc| {
+            let program = tc.built(&probe(FIRST), "")?;
+            tc.expect_build_info(&program, CL_BUILD_SUCCESS, (&OPTIONS_OF_BUILD, ""))
+        })
+        .about("Builds with NULL for the options, and asks for the status, options and log.")
+        .also([BUILD_STATUS, BUILD_LOG])
+        .call("clGetProgramBuildInfo")
+        .khronos(BUILD_INFO),
         without_binary("new", New),
         without_binary("failed_compile", FailedCompile).also([BROKEN_SOURCE_FAILS]),
         without_binary("failed_build", FailedBuild).also([BROKEN_SOURCE_FAILS]),

@@ -135,6 +135,12 @@ impl<'a> Toolchain<'a> {
         Ok(self.arguments(self.context(), options).inputs(inputs).link()?)
     }
 
+    /// Links with `""` for the options, where [`linked`](Self::linked) passes `NULL`.
+    pub fn linked_with_empty_options(&self, inputs: &[&Program]) -> Result<Program> {
+        let call = self.arguments(self.context(), "").inputs(inputs.iter().copied());
+        Ok(BuildArguments { options: Text::empty_string(), ..call }.link()?)
+    }
+
     pub fn executable(&self, program: &Program, steps: Steps, options: &str) -> Result<Program> {
         match steps {
             Steps::Build => self.build(program, options).and_then(|()| Ok(program.retain()?)),
