@@ -11,7 +11,8 @@ use crate::trial::{Intel, on};
 
 const OTHERS: &str = "sampler.sample_linear_literal.1d image.describe.2d.signed_int8 \
     image.argument_error.2d image.clone_kernel";
-const ODD_LAUNCHES: &str = "kernel.argument.address_spaces svm.map svm.migrate svm.exec_info \
+const ODD_LAUNCHES: &str = "kernel.argument.address_spaces kernel.argument.vector_buffers \
+    svm.map svm.migrate svm.exec_info \
     svm.lists.coarse svm.neighbouring_bytes svm.atomics.fine";
 const HELD_LAUNCHES: &str =
     "kernel.argument.captured kernel.empty.zero_size.in_order kernel.release.while_held";

@@ -2,15 +2,15 @@
 
 use fixtures::kernels::{CommonProgram, kernel};
 use fixtures::query::expect_answer;
-use harness::cl::arg::{Named, Pointer};
+use harness::cl::arg::{Named, Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{ArgInfo, Host, Info, named};
 use harness::oracle::{Allowed, Scalar};
 use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Language, Requirement, Result, Source, Test};
 
-use super::expect_text;
 use super::optional_types::{TYPE_GROUPS, TypeGroup};
+use super::{expect_size, expect_text};
 
 const AS_DECLARED: Rule = Rule {
     id: "kernel.arg_info.as_declared",
@@ -130,8 +130,7 @@ impl Kind {
     fn forms(self) -> u64 {
         match self {
             Kind::Pointer(..) => 16,
-            Kind::Pipe => 8,
-            _ => 4,
+            _ => 8,
         }
     }
 
@@ -169,7 +168,7 @@ impl Kind {
                 Parameter { qualifiers: CL_KERNEL_ARG_TYPE_PIPE.into(), ..object }
             }
             _ => Parameter::value(
-                &format!("{}{}{spelling}", word(1, "const "), word(2, "volatile ")),
+                &[word(4, "private "), word(1, "const "), word(2, "volatile "), spelling].concat(),
                 name,
             ),
         }
@@ -213,11 +212,7 @@ impl Kind {
             for (number, chunk) in
                 self.parameters(group, depth).chunks(self.per_kernel()).enumerate()
             {
-                let named = |(index, each): (usize, &Parameter)| {
-                    format!("{} argument_{index}", each.declaration)
-                };
-                let list: Vec<String> = chunk.iter().enumerate().map(named).collect();
-                text += &format!("kernel void {}_{number}({}) {{}}\n", group.name, list.join(", "));
+                text += &empty_kernel(&format!("{}_{number}", group.name), chunk);
             }
             group.guard(&text)
         };
@@ -229,13 +224,15 @@ impl Kind {
         let source = Source::generated(move || {
             opening.to_owned() + &TYPE_GROUPS.iter().map(kernels).collect::<String>()
         });
-        let is_newer = matches!(self, Kind::Pipe | Kind::Images(_, [READ_WRITE]));
-        source.option("-cl-kernel-arg-info").language(if is_newer {
-            Language::C20
-        } else {
-            Language::C12
-        })
+        source.option("-cl-kernel-arg-info").language(Language::Newest)
     }
+}
+
+fn empty_kernel(name: &str, parameters: &[Parameter]) -> String {
+    let named =
+        |(index, each): (usize, &Parameter)| format!("{} argument_{index}", each.declaration);
+    let list: Vec<String> = parameters.iter().enumerate().map(named).collect();
+    format!("kernel void {name}({}) {{}}\n", list.join(", "))
 }
 
 pub fn cases() -> Vec<Case> {
@@ -258,6 +255,13 @@ pub fn cases() -> Vec<Case> {
         case("read_write_image3d", Kind::Images(only_3d, &[READ_WRITE]))
             .requires(read_write)
             .requires(writes_3d),
+        Case::new("kernel.arg_info.many", AS_DECLARED, many)
+            .about("Asks about each of 128 arguments, and about the first in every way.")
+            .call("clGetKernelArgInfo")
+            .family("kernel.arg_info")
+            .needing_source()
+            .program(many_source())
+            .khronos("test_api:get_kernel_arg_info"),
         Case::new("kernel.arg_info.no_arguments", NO_ARGUMENTS, no_arguments)
             .about("Builds a kernel without arguments beside another, and asks about both.")
             .family("kernel.arg_info")
@@ -286,6 +290,48 @@ fn case(name: &str, kind: Kind) -> Case {
 pub fn with_arg_info(more: &'static str) -> Source {
     let store = "kernel void store(global uint *out, uint value) { *out = value; }";
     Source::generated(move || format!("{store}\n{more}\n")).option("-cl-kernel-arg-info")
+}
+
+/// Pointers and values in turn. They fit the 1024 bytes of the full profile, or the 256 of the
+/// embedded one.
+fn many_parameters(is_embedded: bool) -> Vec<Parameter> {
+    let kinds = [
+        Kind::Pointer("global", CL_KERNEL_ARG_ADDRESS_GLOBAL),
+        Kind::Value,
+        Kind::Pointer("local", CL_KERNEL_ARG_ADDRESS_LOCAL),
+    ];
+    let parameter = |index: usize| {
+        let name = ["int", "float", "uchar4", "short2", "uint"][index % 5];
+        kinds[index % 3].parameter(&(name.into(), name.into()), index as u64 % 8)
+    };
+    (0..if is_embedded { 32 } else { 128 }).map(parameter).collect()
+}
+
+fn many_source() -> Source {
+    let source = Source::generated(|| {
+        let [embedded, full] =
+            [true, false].map(|it| empty_kernel("OWN(many)", &many_parameters(it)));
+        format!("#ifdef __EMBEDDED_PROFILE__\n{embedded}#else\n{full}#endif\n")
+    });
+    source.option("-cl-kernel-arg-info").language(Language::Newest)
+}
+
+fn many(t: &Test<'_>) -> Result {
+    let kernel = t.kernel("many")?;
+    let info = |index: cl_uint| ArgInfo(Pointer::of(&kernel), index);
+    for (index, each) in (0..).zip(many_parameters(t.is_embedded()?)) {
+        check_one(t, &info(index), &each)?;
+    }
+    t.go_on(expect_size(t, &info(0), named!(CL_KERNEL_ARG_NAME), "argument_0".len() + 1))?;
+    let queries = [
+        named!(CL_KERNEL_ARG_NAME),
+        named!(CL_KERNEL_ARG_TYPE_NAME),
+        named!(CL_KERNEL_ARG_ADDRESS_QUALIFIER),
+        named!(CL_KERNEL_ARG_ACCESS_QUALIFIER),
+        named!(CL_KERNEL_ARG_TYPE_QUALIFIER),
+    ];
+    // SAFETY: neither an answer nor its size is asked for.
+    queries.into_iter().try_for_each(|query| Ok(unsafe { info(0).raw_info(query, 0, Null, Null) }?))
 }
 
 fn no_arguments(t: &Test<'_>) -> Result {

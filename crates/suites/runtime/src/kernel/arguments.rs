@@ -8,9 +8,9 @@ use harness::cl::{self, Device, Info, NdRange, Version, call, enqueue, named};
 use harness::rules::prelude::*;
 use harness::{Buffer, Case, Hold, Local, Result, Test, Value};
 
-use super::{LEN, common};
+use super::{LEN, newest_common};
 
-const BUFFERS: Rule = Rule {
+pub const BUFFERS: Rule = Rule {
     id: "kernel.argument.buffers",
     text: "A pointer to global or constant memory reaches the contents of the buffer that was set \
            for it.",
@@ -113,9 +113,10 @@ pub fn cases() -> Vec<Case> {
         Case::new("kernel.task", TASK, task)
             .about("Enqueues a task that reports its sizes and counts its runs.")
             .call("clEnqueueTask")
-            .khronos("test_api:enqueue_task"),
+            .khronos("test_api:enqueue_task")
+            .khronos("test_basic:sizeof"),
     ];
-    cases.map(|case| case.common_program(common())).into()
+    cases.map(|case| case.common_program(newest_common())).into()
 }
 
 fn address_spaces(t: &Test<'_>) -> Result {

@@ -5,10 +5,18 @@ use fixtures::query::Answer;
 use harness::cl::named;
 use harness::cl::sys::*;
 use harness::rules::prelude::*;
-use harness::{Case, Depth, Effort, Result, Source, Test};
+use harness::{Case, Depth, Effort, Language, Result, Source, Test};
 
 use super::expect_text;
 use super::optional_types::{TYPE_GROUPS, TypeGroup};
+
+const NONE_IS_LOST: Rule = Rule {
+    id: "kernel.attributes.none_is_lost",
+    text: "Spaces aside, CL_KERNEL_ATTRIBUTES holds each size that the kernel was declared with, \
+           and each hint of an unsigned or floating-point vector.",
+    khronos: Khronos::Also,
+    ..AS_DECLARED
+};
 
 const AS_DECLARED: Rule = Rule {
     id: "kernel.attributes.as_declared",
@@ -17,7 +25,7 @@ const AS_DECLARED: Rule = Rule {
     section: api("CL_KERNEL_ATTRIBUTES"),
     binds: Binds::Always,
     harm: Harm::Detail,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const SPACES: Rule = Rule {
@@ -26,7 +34,7 @@ const SPACES: Rule = Rule {
     section: api("CL_KERNEL_ATTRIBUTES"),
     binds: Binds::Always,
     harm: Harm::Detail,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 /// They have no spaces, so each must come back as one word.
@@ -62,13 +70,13 @@ fn source(depth: Depth) -> Source {
         }
         group.guard(&text)
     };
-    Source::generated(move || TYPE_GROUPS.iter().map(kernels).collect())
+    Source::generated(move || TYPE_GROUPS.iter().map(kernels).collect()).language(Language::Newest)
 }
 
 pub fn cases() -> Vec<Case> {
     let effort = |seconds: f64| Effort { seconds, ..Effort::SMALL };
     let case = Case::new("kernel.attributes", AS_DECLARED, check)
-        .also([SPACES])
+        .also([SPACES, NONE_IS_LOST])
         .about("Asks for the attributes of kernels that have up to three, in several orders.")
         .call("clGetKernelInfo")
         .needing_source()
@@ -111,8 +119,19 @@ fn broken_rule(text: &str, attribute: &str) -> Option<Rule> {
     match text.split(' ').any(|word| word == attribute) {
         true => None,
         false if text.contains(attribute) && !is_wrapped => Some(SPACES),
+        false if !text.replace(' ', "").contains(attribute) && survives_spirv(attribute) => {
+            Some(NONE_IS_LOST)
+        }
         false => Some(AS_DECLARED),
     }
+}
+
+/// SPIR-V keeps no sign for a hint, and drivers differ on whether a scalar is a vector of one.
+fn survives_spirv(attribute: &str) -> bool {
+    attribute.strip_prefix("vec_type_hint(").is_none_or(|hint| {
+        let is_signed = ["char", "short", "int", "long"].iter().any(|it| hint.starts_with(it));
+        !is_signed && hint.contains(|c: char| c.is_ascii_digit())
+    })
 }
 
 #[cfg(test)]
@@ -126,7 +145,8 @@ mod tests {
             ("b(3),a(1,2)", Some(SPACES)),
             ("a(1,2), b(3)", Some(SPACES)),
             ("__attribute__((a(1,2)))", Some(AS_DECLARED)),
-            ("b(3)", Some(AS_DECLARED)),
+            ("a(1, 2 )", Some(AS_DECLARED)),
+            ("b(3)", Some(NONE_IS_LOST)),
         ] {
             assert_eq!(broken_rule(text, "a(1,2)"), broken, "{text}");
         }

@@ -9,7 +9,7 @@ use harness::cl::{Info, Kernel, NdRange, named};
 use harness::rules::prelude::*;
 use harness::{Case, Local, Requirement, Result, Test, Value, set_arguments};
 
-use super::{LEN, common, expect_text};
+use super::{LEN, expect_text, newest_common};
 
 const ARGUMENTS: Rule = Rule {
     id: "kernel.clone.arguments",
@@ -28,7 +28,7 @@ const IDENTITY: Rule = Rule {
     section: api("clCloneKernel"),
     binds: Binds::Always,
     harm: Harm::Detail,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 pub fn cases() -> Vec<Case> {
@@ -47,7 +47,9 @@ pub fn cases() -> Vec<Case> {
             .requires([Requirement::Fp64])
             .khronos("test_api:clone_kernel_with_buf_image_kernels"),
     ];
-    cases.map(|case| case.call("clCloneKernel").requires([V2_1]).common_program(common())).into()
+    cases
+        .map(|case| case.call("clCloneKernel").requires([V2_1]).common_program(newest_common()))
+        .into()
 }
 
 fn arguments(t: &Test<'_>) -> Result {
@@ -110,9 +112,10 @@ fn identity(t: &Test<'_>) -> Result {
     let copy = clone_kernel(&source)?;
     for (what, kernel, references) in [("a clone", &copy, 1u32), ("its source", &source, 2)] {
         let count = kernel.info(named!(CL_KERNEL_REFERENCE_COUNT))?;
-        t.expect_equal(format_args!("the reference count of {what}"), &count, &[references])?;
-        expect_text(t, what, kernel, named!(CL_KERNEL_FUNCTION_NAME), "nothing")?;
-        expect_handle(t, kernel, named!(CL_KERNEL_CONTEXT), t.context)?;
+        let count_of = format!("the reference count of {what}");
+        t.go_on(t.expect_equal(count_of, &count, &[references]))?;
+        t.go_on(expect_text(t, what, kernel, named!(CL_KERNEL_FUNCTION_NAME), "nothing"))?;
+        t.go_on(expect_handle(t, kernel, named!(CL_KERNEL_CONTEXT), t.context))?;
     }
     for kernel in [&source, &copy, &source] {
         let event = t.queue.launch(kernel, &NdRange::of(&[1]), &[])?;

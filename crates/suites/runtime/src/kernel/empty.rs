@@ -11,7 +11,7 @@ use harness::cl::{Event, Queue, enqueue, named};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
-use super::common;
+use super::newest_common;
 
 const RUNS_NOTHING: Rule = Rule {
     id: "kernel.empty",
@@ -58,7 +58,7 @@ pub fn cases() -> Vec<Case> {
             .call("clEnqueueNDRangeKernel")
             .family("kernel.empty")
             .requires([V2_1])
-            .common_program(common())
+            .common_program(newest_common())
             .khronos("test_api:zero_sized_enqueue")
     };
     cases.into_iter().map(finish).collect()

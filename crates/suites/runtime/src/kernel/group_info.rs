@@ -4,21 +4,28 @@ use fixtures::kernels::{CommonProgram, added, kernel, random_words};
 use fixtures::query::{Answer, expect_allowed, expect_handle};
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, NdRange, POISON, call, named};
+use harness::cl::{Host, Info, Kernel, NdRange, POISON, call, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Argument, Case, Demand, Local, Result, Test, Value};
 
-use super::{common, expect_text};
+use super::{expect_size, expect_text, newest_common};
 
 const IDENTITY: Rule = Rule {
     id: "kernel.info.identity",
-    text: "clGetKernelInfo gives a kernel's name, number of arguments, program, context and count \
-           of references.",
+    text: "clGetKernelInfo gives a kernel's name, number of arguments, program and context, and \
+           a cl_uint for its references.",
     section: api("kernel-info-table"),
     binds: Binds::Always,
     harm: Harm::Detail,
     khronos: Khronos::Also,
+};
+
+const REFERENCES: Rule = Rule {
+    id: "kernel.info.references",
+    text: "A kernel starts with one reference; each retain adds one, and each release takes one.",
+    khronos: Khronos::Not,
+    ..IDENTITY
 };
 
 const GROUP_INFO: Rule = Rule {
@@ -72,12 +79,13 @@ const LOCAL_MEMORY: Rule = Rule {
 pub fn cases() -> Vec<Case> {
     let cases = [
         Case::new("kernel.info.identity", IDENTITY, identity)
+            .also([REFERENCES])
             .about("Queries four kernels of one program, and retains and releases each.")
             .khronos("test_api:get_kernel_info"),
         Case::new("kernel.info.work_groups", GROUP_INFO, work_groups)
             .also([MULTIPLE_FITS, GROUPS_RUN])
             .about(
-                "Asks the work-group queries of three kernels, and launches groups of four sizes.",
+                "Asks the work-group queries of three kernels, and launches groups of seven sizes.",
             )
             .khronos("test_api:execute_kernel_local_sizes")
             .khronos("test_api:kernel_private_memory_size")
@@ -87,7 +95,7 @@ pub fn cases() -> Vec<Case> {
         local_case(LocalUse { name: "given", declared_bytes: 0, has_arguments: true }),
         local_case(LocalUse { name: "both", declared_bytes: 128, has_arguments: true }),
     ];
-    cases.map(|case| case.common_program(common())).into()
+    cases.map(|case| case.common_program(newest_common())).into()
 }
 
 /// The local memory of the kernel `reverse_NAME`.
@@ -122,11 +130,14 @@ fn identity(t: &Test<'_>) -> Result {
             t.go_on(expect_handle(t, &kernel, named!(CL_KERNEL_CONTEXT), t.context))?;
 
             let references = || kernel.info::<cl_uint>(named!(CL_KERNEL_REFERENCE_COUNT));
-            ask(named!(CL_KERNEL_REFERENCE_COUNT))?.is_list(&[1u32])?;
-            let second = kernel.retain()?;
-            t.expect_equal("the reference count of a retained kernel", &references()?, &[2])?;
-            second.release()?;
-            t.expect_equal("the reference count after a release", &references()?, &[1])
+            ask(named!(CL_KERNEL_REFERENCE_COUNT))?.has_len::<cl_uint>(1)?;
+            t.under(&REFERENCES, || {
+                t.expect_equal("the reference count of a new kernel", &references()?, &[1])?;
+                let second = kernel.retain()?;
+                t.expect_equal("the reference count of a retained kernel", &references()?, &[2])?;
+                second.release()?;
+                t.expect_equal("the reference count after a release", &references()?, &[1])
+            })
         })?;
     }
     Ok(())
@@ -136,7 +147,15 @@ fn work_groups(t: &Test<'_>) -> Result {
     for name in ["add", "reverse_both", "keep_private"] {
         t.variant(name, || work_group_queries(t, name))?;
     }
-    t.variant("launches", || t.under(&GROUPS_RUN, || launch_groups(t)))
+    let kernel = kernel(t, "add")?;
+    let most = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]);
+    let (small, large) = ([1, 25, 50, 100], [most.div_ceil(4), most.div_ceil(2), most]);
+    for (name, locals) in [("launches", &small[..]), ("large_groups", &large)] {
+        let mut fitting = locals.iter().filter(|local| **local <= most);
+        let launch = |local: &usize| launch_groups(t, &kernel, *local, most);
+        t.variant(name, || t.under(&GROUPS_RUN, || fitting.try_for_each(launch)))?;
+    }
+    Ok(())
 }
 
 fn work_group_queries(t: &Test<'_>, name: &str) -> Result {
@@ -155,6 +174,8 @@ fn work_group_queries(t: &Test<'_>, name: &str) -> Result {
     let required: Host<[usize; 3]> = on_device.info(query)?;
     t.go_on(t.expect_equal(query.name, required.view().cast(), &[0usize; 3]))?;
 
+    t.go_on(expect_size(t, &on_device, query, size_of::<[usize; 3]>()))?;
+
     // Any amount is allowed, but one must be written.
     let written = Allowed::between(0, u64::from_ne_bytes([POISON; 8]) - 1);
     t.go_on(expect_allowed(t, &on_device, named!(CL_KERNEL_PRIVATE_MEM_SIZE), written))?;
@@ -166,20 +187,15 @@ fn work_group_queries(t: &Test<'_>, name: &str) -> Result {
     t.under(&MULTIPLE_FITS, || t.expect(query.name, &multiple, fits))
 }
 
-fn launch_groups(t: &Test<'_>) -> Result {
-    let kernel = kernel(t, "add")?;
-    let most = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]);
-    for local in [1, most.div_ceil(4), most.div_ceil(2), most] {
-        let values = random_words(t, 0, 3 * local);
-        let (input, out) = (t.input(&values)?, t.output::<u32>(values.len())?);
-        let range = NdRange { local: vec![local], ..NdRange::of(&[values.len()]) };
-        let launch = || {
-            t.launch(&kernel, &range, &[&input, &out, &Value(5u32)])?;
-            t.expect_equal(format!("the results of {range}"), &t.read(&out)?, &added(&values, 5))
-        };
-        if local == most { t.at_limit(Demand::of_group(local, most), launch) } else { launch() }?;
-    }
-    Ok(())
+fn launch_groups(t: &Test<'_>, kernel: &Kernel, local: usize, most: usize) -> Result {
+    let values = random_words(t, 0, 3 * local);
+    let (input, out) = (t.input(&values)?, t.output::<u32>(values.len())?);
+    let range = NdRange { local: vec![local], ..NdRange::of(&[values.len()]) };
+    let launch = || {
+        t.launch(kernel, &range, &[&input, &out, &Value(5u32)])?;
+        t.expect_equal(format!("the results of {range}"), &t.read(&out)?, &added(&values, 5))
+    };
+    if local == most { t.at_limit(Demand::of_group(local, most), launch) } else { launch() }
 }
 
 fn local_memory(t: &Test<'_>, row: LocalUse) -> Result {
@@ -190,6 +206,12 @@ fn local_memory(t: &Test<'_>, row: LocalUse) -> Result {
         t.go_on(expect_allowed(t, &(&kernel, t.device), named!(CL_KERNEL_LOCAL_MEM_SIZE), allowed))
     };
     expect_use(declared_bytes)?;
+    t.go_on(expect_size(
+        t,
+        &(&kernel, t.device),
+        named!(CL_KERNEL_LOCAL_MEM_SIZE),
+        size_of::<cl_ulong>(),
+    ))?;
     let group = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]).min(13);
     let mut values = random_words(t, 0, 3 * group);
     let (input, out) = (t.input(&values)?, t.output::<u32>(values.len())?);

@@ -11,3 +11,5 @@ kernel void sample(global uint *out, read_only image2d_t image, sampler_t sample
 kernel void paint(write_only image2d_t image, uint value) { write_imageui(image, (int2)(0, 0), (uint4)(value)); }
 
 kernel void take_kinds(image1d_t a, image1d_buffer_t b, image1d_array_t c, image2d_array_t d, image3d_t e) {}
+
+kernel void take_constant(constant uint *table) {}

@@ -1,7 +1,7 @@
 //! Images and samplers as arguments.
 
 use fixtures::Site;
-use fixtures::arguments::{buffer_as_wrong_kind, handle, kept, memory_flags};
+use fixtures::arguments::{buffer_as_wrong_kind, handle, kept, kept_block, memory_flags};
 use fixtures::errors::{ValidCall, Variants, change, error_case, row, variants};
 use fixtures::features::IMMUTABLE;
 use fixtures::kernels::{CommonProgram, ReadyKernel, kernel};
@@ -184,8 +184,10 @@ fn captured(t: &Test<'_>) -> Result {
         (t.context.sampler(false, named!(CL_ADDRESS_CLAMP), NEAREST)?, t.output::<u32>(1)?);
     let mut rng = t.rng(0);
     let mut rounds: Vec<([usize; 2], Mem, Buffer<u32>)> = Vec::new();
-    for _ in 0..100 {
-        let size = [rng.usize(1..64), rng.usize(1..64)];
+    for round in 0..100 {
+        // One long side at a time keeps the images small.
+        let mut size = [rng.usize(1..=512), rng.usize(1..=16)];
+        size.rotate_left(round % 2);
         rounds.push((size, image(t, named!(CL_MEM_READ_ONLY), size)?, t.output(2)?));
     }
     let hold = Hold::new(t.context)?;
@@ -205,17 +207,18 @@ fn captured(t: &Test<'_>) -> Result {
 }
 
 fn immutable(v: &Variants<'_, Call>) -> Result {
-    let (t, flags) = (v.t, || memory_flags(CL_MEM_IMMUTABLE_EXT | CL_MEM_COPY_HOST_PTR));
-    let (pixel, measure) = (Host::of(&[0u32]), kernel(t, "measure")?);
+    let (t, flags) = (v.t, || memory_flags(CL_MEM_IMMUTABLE_EXT | CL_MEM_USE_HOST_PTR));
+    let (pixel, measure) = (|| kept_block(t, Host::of(&[0u32])), kernel(t, "measure")?);
     let format = &FormatArg::new(FORMAT.order, FORMAT.data_type);
-    // SAFETY: the block holds one pixel, which is copied.
+    // SAFETY: each block holds one pixel, and lives until the case ends.
     let (image, buffer): (Mem, Mem) = unsafe {
         (
-            create!(clCreateImage2D(t.context, flags(), format, 1, 1, 0, pixel.address(0)))?,
-            create!(clCreateBuffer(t.context, flags(), 4, pixel.address(0)))?,
+            create!(clCreateImage2D(t.context, flags(), format, 1, 1, 0, pixel()))?,
+            create!(clCreateBuffer(t.context, flags(), 4, pixel()))?,
         )
     };
     measure.set_memory(1, &image)?;
+    kernel(t, "take_constant")?.set_memory(0, &buffer)?;
     v.refuses("image", |call| pass_for_writing(t, call, image))?;
     let (what, set) = ("an immutable buffer to write", || measure.set_memory(0, &buffer));
     t.variant("buffer", || {

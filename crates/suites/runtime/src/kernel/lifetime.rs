@@ -65,7 +65,12 @@ fn release(t: &Test<'_>, when: When) -> Result {
         set_arguments(&kernel, &[src, dst, &Value(3u32)])?;
         t.queue.launch(&kernel, &NdRange::of(&[LEN]), &[])?;
     }
-    if when == When::ProgramFirst { t.queue.finish() } else { t.queue.flush() }?;
+    match when {
+        When::ProgramFirst => t.queue.finish()?,
+        When::Flushed => t.queue.flush()?,
+        // A driver may not even have submitted the launches.
+        When::Held => {}
+    }
     input.release()?;
     between.release()?;
     kernel.release()?;

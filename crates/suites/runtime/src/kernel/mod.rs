@@ -20,13 +20,14 @@ mod sizes;
 mod sub_groups;
 mod suggested;
 mod values;
+mod vector_buffers;
 
 use std::fmt::Display;
 
-use harness::cl::Info;
 use harness::cl::arg::Named;
 use harness::cl::sys::cl_uint;
-use harness::{Case, Result, Source, Test};
+use harness::cl::{Host, Info};
+use harness::{Case, Language, Result, Source, Test};
 
 /// Prime, so that no group size but one and itself divides it.
 const LEN: usize = 257;
@@ -47,6 +48,7 @@ pub fn cases() -> Vec<Case> {
         handle_errors::cases(),
         launch_errors::cases(),
         values::cases(),
+        vector_buffers::cases(),
         suggested::cases(),
         sizes::cases(),
         arg_info::cases(),
@@ -60,6 +62,19 @@ pub fn cases() -> Vec<Case> {
 
 fn common() -> Source {
     Source::new(include_str!("common.cl"))
+}
+
+/// In the newest OpenCL C, where a driver may choose groups that are not uniform.
+fn newest_common() -> Source {
+    common().language(Language::Newest)
+}
+
+/// Asks for an answer and its size in one call, with room to spare.
+fn expect_size(t: &Test<'_>, object: &impl Info, query: Named<cl_uint>, bytes: usize) -> Result {
+    let (mut room, mut size) = (Host::<u8>::new(bytes + 64), Host::<usize>::new(1));
+    // SAFETY: the block has this room.
+    unsafe { object.raw_info(query, bytes + 64, room.pointer(), size.pointer()) }?;
+    t.expect_equal(format_args!("the size in bytes of {}", query.name), &size, &[bytes])
 }
 
 fn expect_text(

@@ -1,13 +1,13 @@
 //! Arguments that `clSetKernelArg` must refuse.
 
-use fixtures::arguments::{event_as_wrong_kind, handle, kept};
+use fixtures::arguments::{event_as_wrong_kind, handle, kept, kept_block};
 use fixtures::errors::{Call, ValidCall, Variants, change, kernel_rows, row, set, variants};
 use fixtures::kernels::{CommonProgram, ReadyKernel, kernel};
 use fixtures::one_handle::device_queue;
 use fixtures::{Site, features};
 use harness::cl::arg::{Pointer, Pointers};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Info, Program, Version, call, named};
+use harness::cl::{self, Context, Host, Info, Program, Version, call, named};
 use harness::rules::prelude::*;
 use harness::{Case, Language, Requirement, Result, Source, Test};
 
@@ -133,7 +133,12 @@ pub fn cases() -> Vec<Case> {
         Row { name: "index", when: "arg_index is the number of arguments",
               codes: &[CL_INVALID_ARG_INDEX],
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_index"],
-              change: change(|_, call: &mut SetArg| call.index = 2), ..row() },
+              change: variants(|v: &Variants<'_, SetArg>| {
+                  v.refuses("buffer", |call| call.index = 2)?;
+                  v.refuses("null_value", |call| {
+                      (call.index, call.value) = (2, Pointers::default())
+                  })
+              }), ..row() },
         Row { name: "largest_index", when: "arg_index is CL_UINT_MAX",
               codes: &[CL_INVALID_ARG_INDEX],
               change: change(|_, call: &mut SetArg| call.index = cl_uint::MAX), ..row() },
@@ -167,6 +172,13 @@ pub fn cases() -> Vec<Case> {
               codes: &[CL_INVALID_DEVICE_QUEUE], khronos_code: Some(CL_INVALID_DEVICE_QUEUE),
               khronos: Khronos::Also, claims: &["test_api:negative_invalid_arg_queue"],
               change: change(|t, call: &mut SetArg| call.pass(t, handle(&t.queue))), ..row() },
+        // A driver need only notice a null handle.
+        Row { name: "no_queue", when: "the device queue is the address of no object",
+              codes: &[CL_INVALID_DEVICE_QUEUE], binds: Binds::Never,
+              khronos: Khronos::Only, claims: &["test_api:negative_invalid_arg_queue"],
+              change: change(|t, call: &mut SetArg| {
+                  set(&mut call.value, handle_value(kept_block(t, Host::<u8>::new(4096))))
+              }), ..row() },
     ];
     let restricted = [
         Row { name: "size_restriction", when: "the buffer is larger than MaxByteOffset allows",

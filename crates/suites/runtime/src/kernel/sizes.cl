@@ -1,3 +1,7 @@
+#if __OPENCL_C_VERSION__ < 200
+#define get_enqueued_local_size get_local_size
+#endif
+
 typedef struct {
     uint dimensions;
     uint global_size[3], local_size[3], offset_low[3], offset_high[3];
@@ -11,11 +15,12 @@ kernel void mark(constant plan_t *plan, volatile global uint *marks, volatile gl
     uint index = 0;
     for (int d = 2; d >= 0; d--) {
         size_t offset = (size_t)plan->offset_high[d] << 16 << 16 | plan->offset_low[d];
-        size_t id = get_global_id(d) - offset, group = get_local_size(d);
+        size_t id = get_global_id(d) - offset, group = get_enqueued_local_size(d);
         if (get_global_size(d) != plan->global_size[d] || get_global_offset(d) != offset) atomic_xchg(wrong + 1, 1);
         if (plan->local_size[d] && group != plan->local_size[d]) atomic_xchg(wrong + 2, 1);
-        if (get_num_groups(d) * group != plan->global_size[d]) atomic_xchg(wrong + 3, 1);
-        if (get_group_id(d) * group + get_local_id(d) != id || get_local_id(d) >= group) atomic_xchg(wrong + 4, 1);
+        size_t own = min(group, plan->global_size[d] - get_group_id(d) * group);
+        if (get_num_groups(d) != (plan->global_size[d] + group - 1) / group || get_local_size(d) != own) atomic_xchg(wrong + 3, 1);
+        if (get_group_id(d) * group + get_local_id(d) != id || get_local_id(d) >= own) atomic_xchg(wrong + 4, 1);
         if (id >= plan->global_size[d]) {
             atomic_xchg(wrong + 5, 1);
             return;

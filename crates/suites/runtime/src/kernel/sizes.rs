@@ -5,7 +5,7 @@ use harness::cl::sys::*;
 use harness::cl::{self, Device, Info, Kernel, NdRange, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Case, Demand, Depth, Effort, Result, Rng, Source, Test, Value};
+use harness::{Case, Demand, Depth, Effort, Language, Result, Rng, Source, Test, Value};
 
 const EACH_ITEM_ONCE: Rule = Rule {
     id: "kernel.size.each_item_once",
@@ -158,6 +158,9 @@ fn dividing(
 }
 
 pub fn cases() -> Vec<Case> {
+    let source = Source::new(include_str!("sizes.cl"));
+    // Here a driver may choose groups that are not uniform.
+    let newest = source.clone().language(Language::Newest);
     let mut cases = Vec::new();
     for (kind, khronos, is_thorough) in [("powers", "quick", false), ("neighbours", "full", true)] {
         for dimensions in 1..=3 {
@@ -179,11 +182,13 @@ pub fn cases() -> Vec<Case> {
                 let case = Case::new(name, EACH_ITEM_ONCE, move |t| run(t, sweep)).about(format!(
                     "Launches {dimensions}D ranges near powers of two, with the local size {local}."
                 ));
-                cases.push(case.efforts(Effort::SMALL, full).khronos(claim));
+                cases.push(
+                    case.efforts(Effort::SMALL, full).khronos(claim).common_program(newest.clone()),
+                );
             }
         }
     }
-    cases.extend([
+    let at_offsets = [
         Case::new("kernel.size.offset.small", OFFSET, |t| offsets(t, [[1, 0, 5], [1021, 77, 0]]))
             .about("Launches ranges of 1 to 3 dimensions at small offsets."),
         Case::new("kernel.size.offset.large", LARGE_OFFSET, large_offsets).about(
@@ -191,12 +196,10 @@ pub fn cases() -> Vec<Case> {
         ),
         Case::new("kernel.size.offset.in_loop", OFFSET, offset_in_loop)
             .about("Finds the first work-item by comparing IDs with offsets in a loop."),
-    ]);
-    let source = Source::new(include_str!("sizes.cl"));
-    // `mark` relies on uniform groups, also where the driver chooses them.
-    let finish =
-        |case: Case| case.family("kernel.size").needing_source().common_program(source.clone());
-    cases.into_iter().map(finish).collect()
+    ];
+    cases.extend(at_offsets.map(|case| case.common_program(source.clone())));
+    // Below OpenCL C 2.0, `mark` demands uniform groups, which only a source is sure to get.
+    cases.into_iter().map(|case| case.family("kernel.size").needing_source()).collect()
 }
 
 fn run(t: &Test<'_>, sweep: Sweep) -> Result {

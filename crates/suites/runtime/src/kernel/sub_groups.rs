@@ -54,8 +54,9 @@ pub fn cases() -> Vec<Case> {
         Case::new("kernel.sub_groups.local_size_for_count", SIZE_FOR_COUNT, local_size_for_count)
             .also([EVERY_COUNT])
             .about("Asks for the local size that has a number of sub-groups, and launches it."),
-        Case::new("kernel.sub_groups.impossible_count", SIZE_FOR_COUNT, impossible_count)
-            .about("Asks for a local size with more sub-groups than a group has work-items."),
+        Case::new("kernel.sub_groups.impossible_count", SIZE_FOR_COUNT, impossible_count).about(
+            "Asks for a local size with more sub-groups than the widest group has work-items.",
+        ),
     ];
     let finish = |case: Case| {
         case.call("clGetKernelSubGroupInfo")
@@ -161,7 +162,8 @@ fn local_size_for_count(t: &Test<'_>) -> Result {
 
 fn impossible_count(t: &Test<'_>) -> Result {
     let kernel = kernel(t, "measure")?;
-    let count = t.stated_work_group_size(&kernel)? + 1;
+    // The answer lies along the first dimension, so that side limits it too.
+    let count = t.stated_work_group_size(&kernel)?.min(t.work_item_sizes()?[0]) + 1;
     let query = named!(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT);
     (1..=3).try_for_each(|dimensions| {
         let local = ask(t, &kernel, query, &[count], dimensions)?;

@@ -40,12 +40,15 @@ features! {
 /// The function of OpenCL 3.1, or its equivalent in the extension.
 pub struct Suggester(Function<clGetKernelSuggestedLocalWorkSizeKHR_fn>);
 
+/// A loader that is older than the device lacks the core function.
+fn has_core(t: &Test<'_>) -> bool {
+    t.version >= Version(3, 1) && cl::table().clGetKernelSuggestedLocalWorkSize.is_some()
+}
+
 impl Suggester {
     pub fn new(t: &Test<'_>) -> Result<Suggester> {
         let core = cl::table().clGetKernelSuggestedLocalWorkSize;
-        // A loader that is older than the device lacks the core function.
-        let has_core = t.version >= Version(3, 1) && core.is_some();
-        if has_core || !t.has(Requirement::Extension(EXTENSION))? {
+        if has_core(t) || !t.has(Requirement::Extension(EXTENSION))? {
             trace::declaration(
                 "cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSize(cl_command_queue, cl_kernel, \
                  cl_uint, const size_t *, const size_t *, size_t *);\n",
@@ -55,10 +58,23 @@ impl Suggester {
         trace::declaration(
             "#define clGetKernelSuggestedLocalWorkSize clGetKernelSuggestedLocalWorkSizeKHR\n",
         );
+        Ok(Suggester(Function { name: FUNCTION, ..Suggester::of_extension(t)?.0 }))
+    }
+
+    fn of_extension(t: &Test<'_>) -> Result<Suggester> {
         // SAFETY: the field has the signature that the extension gives.
         let found =
-            unsafe { t.device.platform()?.function("clGetKernelSuggestedLocalWorkSizeKHR") }?;
-        Ok(Suggester(Function { name: FUNCTION, ..found }))
+            unsafe { t.device.platform()?.function("clGetKernelSuggestedLocalWorkSizeKHR") };
+        Ok(Suggester(found?))
+    }
+
+    /// Both functions, where a device has both.
+    pub fn all(t: &Test<'_>) -> Result<Vec<Suggester>> {
+        let mut all = vec![Suggester::new(t)?];
+        if has_core(t) && t.has(Requirement::Extension(EXTENSION))? {
+            all.push(Suggester::of_extension(t)?);
+        }
+        Ok(all)
     }
 
     /// # Safety
@@ -148,7 +164,7 @@ fn kernels(t: &Test<'_>) -> Result<Vec<(String, Kernel)>> {
 }
 
 fn sweep(t: &Test<'_>, dimensions: usize, parts: u32) -> Result {
-    let (suggester, kernels, out) = (Suggester::new(t)?, kernels(t)?, t.output::<u32>(3)?);
+    let (suggesters, kernels, out) = (Suggester::all(t)?, kernels(t)?, t.output::<u32>(3)?);
     let others = if t.depth == Depth::Quick { &OTHER_SIDES[..3] } else { &OTHER_SIDES };
     for first in first_sides(t, parts)? {
         let mut rng = t.rng(first as u64);
@@ -158,7 +174,7 @@ fn sweep(t: &Test<'_>, dimensions: usize, parts: u32) -> Result {
             for (name, kernel) in &kernels {
                 t.variant(format!("{name}-{range}"), || {
                     kernel.set_memory(0, &out.memory)?;
-                    let local = suggester.suggest(&t.queue, kernel, &range)?;
+                    let local = suggesters[0].suggest(&t.queue, kernel, &range)?;
                     t.check_host_guards(&local)?;
                     // Each side may use only what the sides before it have left.
                     let most = t.stated_work_group_size(kernel)?;
@@ -171,6 +187,10 @@ fn sweep(t: &Test<'_>, dimensions: usize, parts: u32) -> Result {
                     })?;
 
                     local.view().rest_on("the suggested local size");
+                    for other in &suggesters[1..] {
+                        let same = other.suggest(&t.queue, kernel, &range)?;
+                        t.expect_equal("the extension's suggestion", &same, local.values())?;
+                    }
                     t.poison(&out)?;
                     t.queue.launch(kernel, &range, &[])?;
                     let expected = [0, 1, 2]

@@ -33,8 +33,8 @@ const WRONG_SIZE: Rule = Rule {
 /// Each argument is echoed to a place of this size.
 const SLOT: usize = 128;
 
-const MIXED_SCALARS: [(&str, usize); 4] = [("char", 1), ("short", 2), ("int", 4), ("float", 4)];
-const MIXED_WIDTHS: [usize; 3] = [2, 4, 8];
+pub const MIXED_SCALARS: [(&str, usize); 4] = [("char", 1), ("short", 2), ("int", 4), ("float", 4)];
+pub const MIXED_WIDTHS: [usize; 3] = [2, 4, 8];
 const MIXED_AT_QUICK_DEPTH: usize = 4;
 
 #[derive(Clone, Copy)]
@@ -180,8 +180,7 @@ pub fn cases() -> Vec<Case> {
     let mixed = Case::new("kernel.value.mixed", BY_VALUE, mixed)
         .about("Passes twelve vectors of mixed types and widths to one kernel.")
         .family("kernel.value")
-        .common_program(Source::generated(|| Echo::mixed().iter().map(Echo::text).collect()))
-        .khronos("test_api:kernel_arg_multi_setup_random");
+        .common_program(Source::generated(|| Echo::mixed().iter().map(Echo::text).collect()));
     cases.into_iter().chain([mixed]).collect()
 }
 

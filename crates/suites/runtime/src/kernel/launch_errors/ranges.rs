@@ -60,7 +60,8 @@ pub fn cases() -> Vec<Case> {
         Row { name: "required_size", when: "the local size is not the one that the kernel requires",
               codes: &[CL_INVALID_WORK_GROUP_SIZE],
               khronos: Khronos::Also, claims: &["test_api:kernel_required_group_size"],
-              change: instead_of_4x3x2(&[&[2, 3, 2], &[4, 1, 2], &[4, 3, 1]]), ..row() },
+              change: instead_of_4x3x2(&[&[2, 3, 2], &[4, 1, 2], &[4, 3, 1],
+                                         &[5, 3, 2], &[4, 4, 2], &[4, 3, 3]]), ..row() },
         Row { name: "required_dimensions", codes: &[CL_INVALID_WORK_GROUP_SIZE],
               when: "work_dim leaves out a dimension in which the kernel requires a size above 1",
               change: instead_of_4x3x2(&[&[4, 3], &[4]]), ..row() },
@@ -157,7 +158,7 @@ fn instead_of_4x3x2(locals: &'static [&'static [usize]]) -> Change<Launch> {
                 let (kernel, out) = (v.t.kernel_of(2, "required3")?, v.t.output::<u32>(3)?);
                 kernel.set_memory(0, &out.memory)?;
                 v.t.keep_alive(out);
-                launch.over(range);
+                set_range(v.t, launch, range)?;
                 set(&mut launch.command.kernel, kept(v.t, kernel))
             })
         })
