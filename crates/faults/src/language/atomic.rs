@@ -5,6 +5,7 @@ use cl::sys::*;
 
 use crate::Fault;
 use crate::api::change_device_info;
+use crate::intercept::intercept;
 use crate::source::{misread, prepend, redefine, replace_form};
 use crate::trial::{Intel, Rusticl, on};
 
@@ -63,6 +64,23 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("atomic_var_init_keeps_16_bits", |_, _| {
         prepend("ATOMIC_VAR_INIT", "#undef ATOMIC_VAR_INIT\n#define ATOMIC_VAR_INIT(v) (short)(v)")
     }).tried(&[on(Intel, "atomic.var_init.int --no-join")]),
+    Fault::bug("atomic_var_init_keeps_32_bits", |_, _| {
+        prepend("ATOMIC_VAR_INIT", "#undef ATOMIC_VAR_INIT\n#define ATOMIC_VAR_INIT(v) (int)(v)")
+    }).tried(&[on(Intel, "atomic.var_init.long --no-join")]),
+    // As if odd lanes took the address of the lane before.
+    Fault::bug("atomic_loads_pair_up_lanes", |_, _| {
+        let text = "atomic_load_explicit((p) - get_local_id(0) % 2, order, scope)";
+        replace_form("atomic_load_explicit", "p, order, scope", text)
+    }).tried(&[on(Intel, "atomic.local_array.long --no-join")]),
+    Fault::bug("reported_scope_is_undeclared", |_, _| {
+        redefine("memory_scope_all_devices", " memory_scope_unknown")
+    }).tried(&[on(Intel, "atomic.reported")]),
+    Fault::bug("buffer_copies_its_host_memory", |table, _| {
+        intercept!(table.clCreateBuffer, |next, context, flags, size, host, status| {
+            let flags = if flags == CL_MEM_USE_HOST_PTR { CL_MEM_COPY_HOST_PTR } else { flags };
+            next(context, flags, size, host, status)
+        });
+    }).tried(&[on(Intel, "atomic.svm.init.int --no-join")]),
     // As a store buffer does to a counter, but whether or not items run at the same time.
     Fault::bug("seq_cst_load_misses_last_store", |_, _| {
         let text =

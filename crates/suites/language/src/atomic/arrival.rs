@@ -7,6 +7,7 @@ use harness::rules::prelude::*;
 use harness::{Case, Demand, Depth, Language, Result, Test, Value};
 
 use super::forms::Scope;
+use super::subjects::{all_tests, claiming};
 use super::support::{ACQ_REL, Need, guarded, supported};
 use super::{group_size, range, source};
 
@@ -17,7 +18,7 @@ const RELEASE_SEQUENCE: Rule = Rule {
     section: api("memory-ordering-rules"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Not,
+    khronos: Khronos::Also,
 };
 
 const INCLUSIVE_SCOPES: Rule = Rule {
@@ -73,6 +74,8 @@ impl Row {
             .program(source(Language::C20, move || self.text()));
         match self.is_inclusive {
             true => case.khronos(format!("test_c11_atomics:inclusive_scopes_global_{test}")),
+            // Each reads its results at program scope in the last work-item to finish.
+            false if !self.has_fences => claiming(case, all_tests()),
             false => case,
         }
     }
@@ -104,7 +107,7 @@ impl Row {
 
     fn run(self, t: &Test<'_>) -> Result {
         let kernel = t.kernel("arrive")?;
-        let group = group_size(t, &kernel, 1024, 0)?;
+        let group = group_size(t, &kernel, if self.is_inclusive { 8192 } else { 1024 }, 0)?;
         let range = range(8192 / group, group);
         let (items, launches) = (range.global[0], if t.depth == Depth::Full { 64 } else { 2 });
         for (site, [writer, reader]) in supported(t, self.sites(), |scopes| self.needs(scopes))? {

@@ -24,6 +24,8 @@ enum Memory {
     Local,
     Variables,
     Shared,
+    /// Shared memory that the kernel gets as a buffer made on it.
+    SharedBuffer,
 }
 
 /// One launch.
@@ -44,7 +46,7 @@ impl Variant {
     }
 
     fn name(self) -> String {
-        let memory = ["buffer", "local", "variable", "svm"][self.memory as usize];
+        let memory = ["buffer", "local", "variable", "svm", "svm_buffer"][self.memory as usize];
         let mut words = vec![self.pattern.word(), memory, "as", self.site.space.word()];
         words.extend(self.site.form.words());
         words.extend(self.site.expected_in.iter().flat_map(|space| ["expected", space.word()]));
@@ -85,7 +87,9 @@ fn variants(t: &Test<'_>, subject: Subject) -> Result<Vec<Variant>> {
     let all = SELECTIONS.into_iter().enumerate().flat_map(numbered);
     for (_, (program, number, site)) in supported(t, all, |(.., site)| site.needs(subject))? {
         let mut memories = match site.space {
-            _ if subject.generation == Generation::Svm => vec![Memory::Shared],
+            _ if subject.generation == Generation::Svm => {
+                vec![Memory::Shared, Memory::SharedBuffer]
+            }
             Space::Global => vec![Memory::Buffer, Memory::Variables],
             Space::Local => vec![Memory::Local],
             Space::Generic => vec![Memory::Buffer, Memory::Local, Memory::Variables],
@@ -102,10 +106,11 @@ fn variants(t: &Test<'_>, subject: Subject) -> Result<Vec<Variant>> {
                 (_, scope) if subject.is_old() => vec![scope, Scope::Device],
                 (_, scope) => vec![scope],
             };
+            let is_usual = !matches!(memory, Memory::Variables | Memory::SharedBuffer);
             let patterns = [
                 (Pattern::Few, true),
                 (Pattern::OwnBits, first.is_bitwise()),
-                (Pattern::Crowd, is_full || leads && memory != Memory::Variables),
+                (Pattern::Crowd, is_full || leads && is_usual),
                 (Pattern::Siege, is_full && leads),
             ];
             let alone = Variant {
@@ -134,15 +139,22 @@ fn run_in<B: Word>(t: &Test<'_>, subject: Subject, author: Author) -> Result {
     for alike in variants.chunk_by(|one, other| script_of(one) == script_of(other)) {
         let (program, pattern, is_across) = script_of(&alike[0]);
         let kernel = t.kernel_of(program, "follow")?;
+        // With no slot for each item, local memory does not limit the group.
+        let is_compact = pattern == Pattern::Crowd
+            && !SELECTIONS[program].of_sub_groups
+            && !subject.expects_in_memory;
         let wanted = match pattern {
             Pattern::Alone => 61,
             // Some CPU devices run items side by side only in a group that fills their vectors.
             Pattern::Few | Pattern::OwnBits => 64,
+            Pattern::Crowd if subject.is_old() => usize::MAX,
             Pattern::Crowd | Pattern::Siege => 1024,
         };
-        let group = group_size(t, &kernel, wanted, 4 * size_of::<B>())?;
+        let group =
+            group_size(t, &kernel, wanted, if is_compact { 0 } else { 4 * size_of::<B>() })?;
+        let span = 10 + if is_compact { 0 } else { 3 * group };
         let mut rng = t.rng(2 * pattern as u64 + u64::from(is_across));
-        let script = t.parallel(|| author.write(pattern, group, is_across, &mut rng));
+        let script = t.parallel(|| author.write(pattern, group, span, is_across, &mut rng));
         let stage = Stage::<B>::new(t, &kernel, subject, author, &script)?;
         for variant in alike {
             if variant.memory == Memory::Variables && script.initial.len() > VARIABLE_SLOTS {
@@ -211,7 +223,8 @@ impl<'a, B: Word> Stage<'a, B> {
         let choices = [number, site.space as u32, memory as u32, reach as u32];
         let sizes = [rounds, span, copied[0], copied[1]].map(|size| size as u32);
         let values: Vec<Value<u32>> = choices.into_iter().chain(sizes).map(Value).collect();
-        let scratch = Local((span + group) * size_of::<B>());
+        let expected = if self.subject.expects_in_memory { group } else { 0 };
+        let scratch = Local((span + expected) * size_of::<B>());
         let mut arguments: Vec<&dyn Argument> = Vec::new();
         arguments.extend(values.iter().map(|value| value as &dyn Argument));
         arguments.extend([&self.calls, &self.records, objects, &scratch]);
@@ -222,8 +235,9 @@ impl<'a, B: Word> Stage<'a, B> {
         let (t, slots) = (self.t, self.objects.len);
         t.poison(&self.records)?;
         let mut host_steps = Vec::new();
-        let last = if variant.memory == Memory::Shared {
-            let shared = Shared::new(t, self.initial.values())?;
+        let last = if matches!(variant.memory, Memory::Shared | Memory::SharedBuffer) {
+            let shared =
+                Shared::new(t, self.initial.values(), variant.memory == Memory::SharedBuffer)?;
             let launch =
                 || self.launch(variant, &shared, [0, 0]).and_then(|()| Ok(t.queue.finish()?));
             if variant.reach > Scope::Device && variant.pattern != Pattern::OwnBits {
@@ -233,7 +247,7 @@ impl<'a, B: Word> Stage<'a, B> {
             } else {
                 launch()?;
             }
-            shared.host
+            shared.into_host()
         } else {
             t.queue.write_host(&self.objects.memory, &self.initial)?;
             let launches: &[[usize; 2]] = match variant.memory {

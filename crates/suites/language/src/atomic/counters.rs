@@ -106,7 +106,7 @@ impl Row {
 
     fn run(self, t: &Test<'_>) -> Result {
         let kernel = t.kernel("count")?;
-        let items = if t.depth == Depth::Full { 1 << 19 } else { 1 << 14 };
+        let items = if t.depth == Depth::Full { 1 << 20 } else { 1 << 14 };
         let mut groups = vec![group_size(t, &kernel, 61, 0)?, group_size(t, &kernel, 256, 0)?];
         groups.dedup();
         for group in groups {

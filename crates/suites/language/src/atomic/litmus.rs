@@ -9,6 +9,7 @@ use super::outcomes::Round;
 use super::protocols::{MACROS, PROTOCOLS, Protocol};
 use super::support::supported;
 use super::{group_size, range, source};
+use crate::common::claiming;
 
 /// The sites of `litmus.cl`, in its order.
 const SITES: [(&str, Scope); 5] = [
@@ -54,7 +55,7 @@ pub fn cases() -> Vec<Case> {
             .define("IS_WIDE", u8::from(protocol.is_wide));
         let effort = |seconds: f64| Effort { seconds, ..Effort::SMALL };
         let name = format!("atomic.litmus.{}", protocol.name);
-        Case::new(name, protocol.allowed.rule, move |t| run(t, protocol))
+        let case = Case::new(name, protocol.allowed.rule, move |t| run(t, protocol))
             .about(format!(
                 "Runs the litmus test {} in pairs of work-items, near and far apart.",
                 protocol.name
@@ -64,7 +65,10 @@ pub fn cases() -> Vec<Case> {
             .requires([V2_0])
             .requires(protocol.requires.iter().copied())
             .program(source)
-            .efforts(effort(0.3), effort(5.0))
+            .efforts(effort(0.3), effort(5.0));
+        // There a local flag guards global words.
+        let is_claimed = protocol.name == "message_passing.fences";
+        claiming(case, "test_c11_atomics", if is_claimed { "atomic_flag" } else { "" })
     };
     PROTOCOLS.map(case).into()
 }

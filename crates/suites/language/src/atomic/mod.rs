@@ -7,9 +7,11 @@ mod floats;
 mod forms;
 mod history;
 mod litmus;
+mod locals;
 mod operation;
 mod outcomes;
 mod protocols;
+mod reported;
 mod rules;
 mod script;
 mod sharing;
@@ -25,10 +27,18 @@ use harness::cl::{Info, Kernel, NdRange, named};
 use harness::{Case, Language, Result, Source, Test};
 
 pub fn cases() -> Vec<Case> {
-    [subjects::cases(), variables::cases(), counters::cases(), litmus::cases(), arrival::cases()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        subjects::cases(),
+        variables::cases(),
+        locals::cases(),
+        reported::cases(),
+        counters::cases(),
+        litmus::cases(),
+        arrival::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// A text with the group's preamble before it.

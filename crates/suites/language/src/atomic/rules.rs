@@ -109,7 +109,7 @@ pub const WEAK_SUCCEEDS: Rule = Rule {
     section: opencl_c("atomic_compare_exchange"),
     binds: Binds::Never,
     harm: Harm::ValidProgramFails,
-    khronos: Khronos::Not,
+    khronos: Khronos::Only,
 };
 
 pub const FETCH: Rule = Rule {

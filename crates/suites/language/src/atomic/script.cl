@@ -34,7 +34,7 @@ kernel void OWN(follow)(uint site, uint space, uint memory, uint reach, uint rou
         local A *in_local = (local A *)scratch + slot;
         T own;
 #define THROUGH(function, p) BITS(function(site, is_second, p, VALUE(operand), VALUE(compare), \
-            (global T *)records + call, (local T *)scratch + span + me, &own, &status))
+            (global T *)records + call, (local T *)scratch + EXPECTED_SLOT, &own, &status))
         // A weak exchange may fail for no reason, and is then tried again.
         do {
             status = 0;

@@ -76,7 +76,14 @@ impl Author {
         self.operations[usize::from(call.is_second)]
     }
 
-    pub fn write(self, pattern: Pattern, group: usize, is_across: bool, rng: &mut Rng) -> Script {
+    pub fn write(
+        self,
+        pattern: Pattern,
+        group: usize,
+        span: usize,
+        is_across: bool,
+        rng: &mut Rng,
+    ) -> Script {
         let edges = self.edges(rng);
         let (groups, rounds) = match pattern {
             Pattern::Alone => {
@@ -84,10 +91,10 @@ impl Author {
                 ((2 * edges.len().pow(2)).div_ceil(group), rounds)
             }
             Pattern::Few | Pattern::OwnBits => (4, 6),
-            Pattern::Crowd => ((4096 / group).min(64), 4),
+            Pattern::Crowd => ((4096 / group).clamp(2, 64), (8192 / group).clamp(1, 4)),
             Pattern::Siege => ((4096 / group).min(64), 256),
         };
-        let span = 3 * group + 10;
+
         let slots = if is_across { span } else { groups * span };
         let initial = (0..slots).map(|_| self.random(rng)).collect();
         let mut script = Script { groups, group, span, initial, calls: Vec::new() };

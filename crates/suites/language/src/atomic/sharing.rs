@@ -7,7 +7,7 @@ use std::thread;
 
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
-use harness::cl::{self, Host, Kernel, call, named, trace};
+use harness::cl::{self, Host, Kernel, Mem, call, create, named, trace};
 use harness::oracle::Scalar;
 use harness::{Argument, Result, Test};
 
@@ -51,12 +51,16 @@ macro_rules! words {
 words!(u16: AtomicU16, u32: AtomicU32, u64: AtomicU64);
 
 pub struct Shared<B> {
-    /// To be read only while no kernel runs.
-    pub host: Host<B>,
+    /// If there is one, the kernel gets it. It is released before its memory.
+    buffer: Option<Mem>,
+    host: Host<B>,
 }
 
 impl<B: Word> Argument for Shared<B> {
     fn set(&self, kernel: &Kernel, index: cl_uint) -> cl::Result<()> {
+        if let Some(buffer) = &self.buffer {
+            return buffer.set(kernel, index);
+        }
         let start: Pointer = self.host.address(0);
         // SAFETY: the driver only keeps the pointer.
         unsafe { call!(clSetKernelArgSVMPointer(kernel, index, start.cast::<c_void>())) }
@@ -64,12 +68,21 @@ impl<B: Word> Argument for Shared<B> {
 }
 
 impl<B: Word> Shared<B> {
-    pub fn new(t: &Test<'_>, values: &[B]) -> Result<Self> {
+    pub fn new(t: &Test<'_>, values: &[B], has_buffer: bool) -> Result<Self> {
         let flags = named!(CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
         // SAFETY: the values are written at once, and only atomics touch them while a kernel runs.
         let mut host = unsafe { Host::shared((t.context, &t.queue), flags, values.len(), 0) }?;
         host.write(0, values);
-        Ok(Shared { host })
+        let (flags, start) = (named!(CL_MEM_USE_HOST_PTR), host.address(0));
+        // SAFETY: the memory has that size, and outlives the buffer.
+        let buffer =
+            || unsafe { create!(clCreateBuffer(t.context, flags, size_of_val(values), start)) };
+        Ok(Shared { buffer: has_buffer.then(buffer).transpose()?, host })
+    }
+
+    /// For when no kernel runs.
+    pub fn into_host(self) -> Host<B> {
+        self.host
     }
 
     /// Makes `calls` on other threads while `launch` runs a kernel to its end.

@@ -144,16 +144,12 @@ impl Site {
             let reached = reached.into_iter().filter(|(_, other)| self.space != *other);
             needs.extend(reached.map(|(is_local, _)| Need::Float { functions, is_local }));
         }
-        if subject.generation == Generation::Atom {
-            let is_wide = matches!(subject.object, Object::Fixed(Type::Long | Type::Ulong));
-            let is_extended = matches!(subject.operations[0], Min | And | Xor);
-            let name = match (is_wide, self.space, is_extended) {
-                (true, _, false) => "cl_khr_int64_base_atomics",
-                (true, _, true) => "cl_khr_int64_extended_atomics",
-                (false, Space::Local, false) => "cl_khr_local_int32_base_atomics",
-                (false, Space::Local, true) => "cl_khr_local_int32_extended_atomics",
-                (false, _, false) => "cl_khr_global_int32_base_atomics",
-                (false, _, true) => "cl_khr_global_int32_extended_atomics",
+        // Every device must have the four extensions for 32 bits.
+        let is_wide = matches!(subject.object, Object::Fixed(Type::Long | Type::Ulong));
+        if subject.generation == Generation::Atom && is_wide {
+            let name = match subject.operations[0] {
+                Min | And | Xor => "cl_khr_int64_extended_atomics",
+                _ => "cl_khr_int64_base_atomics",
             };
             needs.push(Need::Has(Requirement::Extension(name), name));
         }
@@ -195,6 +191,20 @@ impl Site {
         }
     }
 
+    /// A statement that makes the call for an operand of 1 with a constant of another type, which
+    /// the compiler must convert. Only the plainest sites have it.
+    fn converting(self, subject: Subject, operation: Operation) -> String {
+        let one = match operation {
+            _ if self.form != PLAINEST && !subject.is_old() => return String::new(),
+            Add | Sub | Exchange if subject.is_old() => "1",
+            And | Or | Xor if subject.is_old() => "(ptrdiff_t)1",
+            Exchange | Store | Init => "1u",
+            _ => return String::new(),
+        };
+        let call = self.statements(subject, operation).replace("(p, x", &format!("(p, {one}"));
+        format!("if (x == 1) {{ {call} }} ")
+    }
+
     /// A fence of the order `needed`, unless the operation beside it has an `order` of its own.
     fn fence_unless(self, order: Order, needed: Order) -> String {
         let flags = match self.space {
@@ -211,7 +221,9 @@ impl Site {
 /// The function of `sites.cl` that holds the sites of one space.
 fn function(subject: Subject, sites: &[Site], space: Space) -> String {
     let label = |(index, site): (usize, &Site)| {
-        let [first, second] = subject.operations.map(|each| site.statements(subject, each));
+        let [first, second] = subject
+            .operations
+            .map(|each| site.converting(subject, each) + &site.statements(subject, each));
         let choice =
             if first == second { first } else { format!("if (is_second) {{ {second} }} {first}") };
         guarded(&site.needs(subject), &format!("    case {index}: {choice}"))
@@ -224,7 +236,12 @@ fn function(subject: Subject, sites: &[Site], space: Space) -> String {
 }
 
 pub fn program(subject: Subject, selection: Selection) -> Source {
-    let language = if subject.is_old() { Language::C12 } else { Language::C20 };
+    let language = match subject.object {
+        _ if !subject.is_old() => Language::C20,
+        // Later versions of the language keep the old functions.
+        Object::Fixed(Type::Uint | Type::Ulong) => Language::Newest,
+        _ => Language::C12,
+    };
     let source = super::source(language, move || {
         let sites = sites(subject, selection);
         let functions = [Space::Global, Space::Local, Space::Generic];
@@ -248,6 +265,7 @@ pub fn program(subject: Subject, selection: Selection) -> Source {
         .define("IS_WEAK", if subject.operations[1] == Weak { "is_second" } else { "0" })
         .define("IS_LOCK", u8::from(subject.operations[0] == Lock))
         .define("OFFSET", if selection.of_sub_groups { "3 * get_sub_group_id()" } else { "0" })
+        .define("EXPECTED_SLOT", if subject.expects_in_memory { "span + me" } else { "0" })
         .define("VARIABLE_SLOTS", VARIABLE_SLOTS)
         .define("SWAPPED", 1)
         .define("BUSY", 2)

@@ -1,6 +1,8 @@
 //! The table of functions and types. Two functions that undo each other share a case, so that an
 //! object keeps changing for as long as calls contend for it.
 
+use std::collections::BTreeSet;
+
 use fixtures::features::{SVM_ATOMICS, V2_0};
 use harness::oracle::Type;
 use harness::rules::Rule;
@@ -117,6 +119,28 @@ fn objects(generation: Generation, first: Operation) -> Vec<Object> {
     }
 }
 
+/// The Khronos tests of OpenCL C 2.0 that use `object`, less `atomic_`.
+pub fn tests_on(object: Object) -> BTreeSet<&'static str> {
+    let uses = |row: &&Row| {
+        let first = row.operations[0];
+        objects(Generation::C11, first).contains(&object)
+            && !(first == Strong && object.float().is_some())
+    };
+    NEW.iter().filter(uses).flat_map(|row| row.tests).copied().collect()
+}
+
+/// The same for any object.
+pub fn all_tests() -> BTreeSet<&'static str> {
+    NEW.iter().flat_map(|row| row.tests).copied().collect()
+}
+
+/// Claims `tests` whose objects are not in shared virtual memory.
+pub fn claiming(case: Case, tests: BTreeSet<&str>) -> Case {
+    tests
+        .into_iter()
+        .fold(case, |case, test| case.khronos(format!("test_c11_atomics:atomic_{test}")))
+}
+
 impl Subject {
     pub fn is_old(self) -> bool {
         matches!(self.generation, Generation::Legacy | Generation::Atom)
@@ -200,6 +224,14 @@ impl Subject {
             .program(sites::program(self, SELECTIONS[0]))
             .efforts(effort(0.15), effort(if self.is_old() { 1.0 } else { 4.0 }));
         let case = tests.iter().fold(case, |case, test| case.khronos(format!("{claim}_{test}")));
+        let indexes = self.generation == Generation::Atom
+            && self.operations[0] == Add
+            && self.object == Object::Fixed(Type::Int);
+        let case = crate::common::claiming(
+            case,
+            "test_atomics",
+            if indexes { "atomic_add_index atomic_add_index_bin" } else { "" },
+        );
         if self.is_old() {
             return case.requires(Requirement::of_type_named(self.object.name()));
         }

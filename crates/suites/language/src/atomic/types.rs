@@ -5,6 +5,8 @@ use harness::cl::{Info, named};
 use harness::oracle::Type;
 use harness::{Requirement, Result, Source, Test};
 
+use super::floats::{FloatFunctions, Kind};
+use super::support::{Need, supported};
 use crate::limits::{ADDRESS_ATOMICS, WIDE_ATOMICS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +34,18 @@ impl Object {
         Object::Fixed(Type::Float),
         Object::Fixed(Type::Double),
     ];
+
+    /// Those, and the half of `cl_ext_float_atomics`, and the flag.
+    pub fn all() -> impl Iterator<Item = Object> {
+        Object::NUMBERS.into_iter().chain([Object::Fixed(Type::Half), Object::Flag])
+    }
+
+    /// Skips unless it can be loaded and stored in local memory, or else in global memory.
+    pub fn skip_unless_in(self, t: &Test<'_>, is_local: bool) -> Result {
+        let half = Need::Float { functions: FloatFunctions(Type::Half, Kind::LoadStore), is_local };
+        let needs = Vec::from_iter((self.float() == Some(Type::Half)).then_some(half));
+        supported(t, [self], |_| needs.clone()).map(drop)
+    }
 
     /// What follows `atomic_` in its name.
     pub fn name(self) -> &'static str {

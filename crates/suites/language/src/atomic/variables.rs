@@ -1,10 +1,11 @@
 //! Atomic objects of static storage, as their initialisers leave them.
 
 use fixtures::features::V2_0;
-use harness::oracle::{Scalar, with_scalar};
+use harness::oracle::{Scalar, Type, with_scalar};
 use harness::rules::prelude::*;
 use harness::{Case, Language, Result, Test};
 
+use super::subjects::{claiming, tests_on};
 use super::types::Object;
 use super::{range, source};
 use crate::limits::PROGRAM_SCOPE;
@@ -19,32 +20,43 @@ const FIRST_VALUES: Rule = Rule {
     khronos: Khronos::Also,
 };
 
-/// What `variables.cl` gives its objects, in its order; zero where it gives nothing.
-const NUMBERS: [i64; 7] = [42, 0, 7, 0x1234_5600, 0, 99, 5];
-/// Each of its two flags is found clear, and then set.
+/// Each of the two flags in `variables.cl` is found clear, and then set.
 const FLAGS: [i64; 4] = [0, 1, 0, 1];
+
+/// What it gives its other objects, in its order; zero where it gives nothing.
+fn numbers(ty: Type) -> [i64; 9] {
+    let large = large(ty);
+    [42, 0, 7, large, 0, 99, 5, -2, if ty.bits() == 64 { large * 0x1000_0001 } else { large }]
+}
+
+fn large(ty: Type) -> i64 {
+    if ty == Type::Half { 1000 } else { 0x1234_5600 }
+}
 
 pub fn cases() -> Vec<Case> {
     let case = |object: Object| {
         let source = source(Language::C20, || include_str!("variables.cl").into())
             .define("A", format!("atomic_{}", object.name()))
+            .define("LARGE", large(object.float().unwrap_or(Type::Int)))
             .define("IS_FLAG", u8::from(object == Object::Flag));
-        let test = if object == Object::Flag { "flag" } else { "init" };
-        Case::new(format!("atomic.var_init.{}", object.name()), FIRST_VALUES, move |t| {
-            let expected = if object == Object::Flag { &FLAGS[..] } else { &NUMBERS };
-            with_scalar!(object.ty(t)?, T => run::<T>(t, expected))
-        })
-        .about(format!(
-            "Reads the first values of program-scope objects of atomic_{}.",
-            object.name()
-        ))
-        .family("atomic.var_init")
-        .requires([V2_0, PROGRAM_SCOPE])
-        .requires(object.requirements())
-        .khronos(format!("test_c11_atomics:atomic_{test}"))
-        .program(object.define(source))
+        let case =
+            Case::new(format!("atomic.var_init.{}", object.name()), FIRST_VALUES, move |t| {
+                object.skip_unless_in(t, false)?;
+                let ty = object.ty(t)?;
+                let expected = if object == Object::Flag { &FLAGS[..] } else { &numbers(ty) };
+                with_scalar!(ty, T => run::<T>(t, expected))
+            })
+            .about(format!(
+                "Reads the first values of program-scope objects of atomic_{}.",
+                object.name()
+            ))
+            .family("atomic.var_init")
+            .requires([V2_0, PROGRAM_SCOPE])
+            .requires(object.requirements())
+            .program(object.define(source));
+        claiming(case, tests_on(object))
     };
-    Object::NUMBERS.into_iter().chain([Object::Flag]).map(case).collect()
+    Object::all().map(case).collect()
 }
 
 fn run<T: Scalar>(t: &Test<'_>, expected: &[i64]) -> Result {
