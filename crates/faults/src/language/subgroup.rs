@@ -1,9 +1,13 @@
 //! Faults for the group `subgroup`.
 
-use cl::sys::{CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_FALSE, cl_bool};
+use std::ffi::CStr;
+use std::ptr;
+
+use cl::sys::*;
 
 use crate::Fault;
 use crate::api::change_device_info;
+use crate::intercept::intercept;
 use crate::source::{redefine, replace_form};
 use crate::trial::{Intel, Pocl7, on};
 
@@ -35,6 +39,31 @@ pub const FAULTS: &[Fault] = &[
         replace("get_enqueued_num_sub_groups", "", "get_num_sub_groups()")
     })
     .tried(&[on(Intel, MAPPING)]),
+    Fault::bug("sub_group_count_stops_at_eight", |table, _| {
+        intercept!(
+            table.clGetKernelSubGroupInfo,
+            |next, kernel, device, query, in_size, input, size, value, size_ret| {
+                let status = next(kernel, device, query, in_size, input, size, value, size_ret);
+                if status == CL_SUCCESS && query == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE {
+                    value
+                        .cast::<usize>()
+                        .as_mut()
+                        .into_iter()
+                        .for_each(|count| *count = 8.min(*count));
+                }
+                status
+            }
+        );
+    })
+    .tried(&[on(Intel, "subgroup.linear.core")]),
+    Fault::bug("khr_sub_group_query_is_missing", |table, _| {
+        intercept!(table.clGetExtensionFunctionAddressForPlatform, |next, platform, name| {
+            let is_hidden =
+                !name.is_null() && CStr::from_ptr(name) == c"clGetKernelSubGroupInfoKHR";
+            if is_hidden { ptr::null_mut() } else { next(platform, name) }
+        });
+    })
+    .tried(&[on(Pocl7, "subgroup.linear.khr")]),
     Fault::bug("sub_group_barrier_needs_local_flag", |_, _| {
         let expression = "(flags) & CLK_LOCAL_MEM_FENCE ? sub_group_barrier(flags) : (void)0";
         replace_form("sub_group_barrier", "flags", expression)
@@ -72,6 +101,14 @@ pub const FAULTS: &[Fault] = &[
         replace("sub_group_shuffle", "x, lane", "sizeof(x) == 8 ? $((uint)(x), lane) : $(x, lane)")
     })
     .tried(&[on(Intel, SHUFFLES)]),
+    Fault::bug("wild_shuffle_index_spoils_others", |_, _| {
+        replace(
+            "sub_group_shuffle",
+            "x, lane",
+            "$(x, sub_group_non_uniform_any((lane) >= SIZE) ? 0 : (lane))",
+        )
+    })
+    .tried(&[on(Intel, "subgroup.shuffle_all_active.int --no-join")]),
     Fault::bug("shuffle_xor_takes_mask_as_uniform", |_, _| {
         replace("sub_group_shuffle_xor", "x, mask", "$(x, sub_group_broadcast_first((uint)mask))")
     })
@@ -106,6 +143,10 @@ pub const FAULTS: &[Fault] = &[
         replace("sub_group_clustered_reduce_max", "x, n", "$(x, n < 2 ? 2 : n)")
     })
     .tried(&[on(Intel, "subgroup.clustered_reduce.float --no-join")]),
+    Fault::bug("clustered_reduce_promotes_to_int", |_, _| {
+        replace("sub_group_clustered_reduce_max", "x, n", "$(+(x), n)")
+    })
+    .tried(&[on(Intel, "subgroup.clustered_reduce.char --no-join")]),
     Fault::bug("ballot_count_stops_at_own_size", |_, _| {
         replace("sub_group_ballot_bit_count", "v", "$((v) & ((uint4)(1, 0, 0, 0) << SIZE) - 1)")
     })
@@ -123,6 +164,10 @@ pub const FAULTS: &[Fault] = &[
         replace("sub_group_shuffle_up", "x, by", "$(x, by) ^ ((by) > LANE ? 77 : 0)")
     })
     .tried(&[on(Intel, SHUFFLES)]),
+    Fault::oddity("negative_rotations_give_junk", |_, _| {
+        replace("sub_group_rotate", "x, by", "$(x, by) ^ ((int)LANE + (by) < 0 ? 77 : 0)")
+    })
+    .tried(&[on(Intel, "subgroup.rotate_all_active.int --no-join")]),
     // The mapping is the driver's own.
     Fault::oddity("sub_group_lanes_run_backwards", |_, _| {
         replace("get_sub_group_local_id", "", "SIZE - 1 - $()");
@@ -130,6 +175,7 @@ pub const FAULTS: &[Fault] = &[
     })
     .tried(&[on(
         Intel,
-        "subgroup.ids.*_2d subgroup.barrier.plain.both subgroup.broadcast.uint --no-join",
+        "subgroup.ids.*_2d subgroup.barrier.plain.both subgroup.broadcast.uint \
+        subgroup.linear.core --no-join",
     )]),
 ];

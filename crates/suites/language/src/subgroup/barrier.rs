@@ -27,7 +27,7 @@ const OWN_SUB_GROUP: Rule = Rule {
     section: opencl_c("synchronization-functions"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Not,
+    khronos: Khronos::Also,
 };
 
 const ROUNDS: u32 = 4;

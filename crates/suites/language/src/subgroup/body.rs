@@ -4,7 +4,7 @@ use harness::cl::{Host, Kernel, NdRange};
 use harness::oracle::Scalar;
 use harness::{Argument, Buffer, Depth, Result, Rng, Test, Value};
 
-use super::call::{Call, Party};
+use super::call::{Call, Effect, Party};
 use super::flow::{Flow, MASKS};
 use super::layout::{self, Layout, Reports, items};
 use crate::common::operands::Operands;
@@ -48,7 +48,15 @@ pub fn text(type_name: &str, flow: Flow, calls: &[Call]) -> String {
         };
         let block =
             flow.around(&format!("{{ {whole} r = {}; {store}; }}", call.expression(&whole)));
-        format!("    case {index}: {{ {whole} x = {load}; {block} break; }}\n")
+        // No other call shows that a clustered reduction of a narrow type is really that of int.
+        let check = match (call.effect, call.cluster) {
+            (Effect::Combine(..), Some(1)) => format!(
+                "typedef char result_has_size_of_operand[sizeof({}) == sizeof(x) ? 1 : -1]; ",
+                call.expression(&whole)
+            ),
+            _ => String::new(),
+        };
+        format!("    case {index}: {{ {whole} x = {load}; {check}{block} break; }}\n")
     };
     let max = if reports(calls) == Reports::IdsAndMax { " REPORT_MAX;" } else { "" };
     format!(
@@ -99,7 +107,11 @@ pub fn run<T: Scalar>(t: &Test<'_>, flow: Flow, calls: &[Call], is_thorough: boo
                 };
                 let lanes = if shape == 0 { stage.layout.sub_groups[0].items.len() } else { 0 };
                 let trials = trials.max(call.trials_for_each_lane(lanes));
-                if call.is_defined(&stage.layout) { stage.run(index, call, trials) } else { Ok(()) }
+                match call.rule {
+                    _ if !call.is_defined(&stage.layout) => Ok(()),
+                    Some(rule) => t.under(&rule, || stage.run(index, call, trials)),
+                    None => stage.run(index, call, trials),
+                }
             })?;
         }
         if let Some(stage) = made {

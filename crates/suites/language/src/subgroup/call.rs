@@ -2,6 +2,7 @@
 
 use harness::oracle::collective::Form;
 use harness::oracle::{Allowed, Scalar};
+use harness::rules::Rule;
 
 use super::arithmetic::{self, Operator};
 use super::ballot::{self, Ballot};
@@ -31,6 +32,14 @@ pub struct Call {
     pub cluster: Option<usize>,
     /// A literal in place of a move's second argument, or of any other call's operand.
     pub constant: Option<i32>,
+    /// Whether the kernel loads that constant, in place of having it as a literal.
+    pub is_loaded: bool,
+    /// Whether it is spared NaNs and zeros of both signs.
+    pub is_ordinary: bool,
+    /// Whether some work-items of a shuffle pass an index beyond the sub-group.
+    pub has_wild_indices: bool,
+    /// Its own rule, where it judges a result that the specification leaves undefined.
+    pub rule: Option<Rule>,
 }
 
 /// The work-items of one sub-group that make a call together.
@@ -59,7 +68,17 @@ impl<T> Trial<T> {
 impl Call {
     pub fn new(builtin: impl Into<String>, effect: Effect) -> Call {
         let width = if matches!(effect, Effect::Ballot(_)) { 4 } else { 1 };
-        Call { builtin: builtin.into(), effect, width, cluster: None, constant: None }
+        Call {
+            builtin: builtin.into(),
+            effect,
+            width,
+            cluster: None,
+            constant: None,
+            is_loaded: false,
+            is_ordinary: false,
+            has_wild_indices: false,
+            rule: None,
+        }
     }
 
     /// Whether it has the operand `y` too: the `next` or `previous` of one of Intel's shuffles.
@@ -78,6 +97,11 @@ impl Call {
         constants.map(|constant| Call { constant, ..self.clone() }).collect()
     }
 
+    /// Itself with one value, which every work-item loads.
+    pub fn loading(&self, value: i32, rule: Option<Rule>) -> Call {
+        Call { constant: Some(value), is_loaded: true, rule, ..self.clone() }
+    }
+
     /// Itself for each size of cluster.
     pub fn clustered(self) -> Vec<Call> {
         (0..8).map(|power| Call { cluster: Some(1 << power), ..self.clone() }).collect()
@@ -88,14 +112,17 @@ impl Call {
         let mut label = self.builtin.replace("sub_group_", "");
         label.extend((self.width > 1).then(|| format!("-width{}", self.width)));
         label.extend(self.cluster.map(|size| format!("-cluster{size}")));
-        label.extend(self.constant.map(|value| format!("-constant{value}")));
+        let kind = if self.is_loaded { "loaded" } else { "constant" };
+        label.extend(self.constant.map(|value| format!("-{kind}{value}")));
+        label.extend(self.is_ordinary.then_some("-ordinary"));
         label
     }
 
     /// In OpenCL C, of the operand `x`, whose type is `type_name`, and of `argument`.
     pub fn expression(&self, type_name: &str) -> String {
-        let literal_or = |name: &str| self.constant.map_or(name.into(), |value| value.to_string());
-        let operand = self.constant.map_or("x".into(), |value| format!("({type_name})({value})"));
+        let literal = self.constant.filter(|_| !self.is_loaded);
+        let literal_or = |name: &str| literal.map_or(name.into(), |value| value.to_string());
+        let operand = literal.map_or("x".into(), |value| format!("({type_name})({value})"));
         let mut arguments = match self.effect {
             Effect::Elect | Effect::Ballot(Ballot::Mask(_)) => vec![],
             Effect::Move(Move::First) => vec!["x".into()],
@@ -158,9 +185,13 @@ impl Call {
                 votes::logical(form, operator, truth, self.constant, n, of)
             }),
             Effect::Move(kind) => moves::trial(kind, self, n, party, of),
-            Effect::AllEqual => votes::all_equal(self.constant, n, of),
+            Effect::AllEqual => votes::all_equal(self.constant, self.is_ordinary, n, of),
             Effect::Elect => votes::elect(party),
-            Effect::Ballot(function) => ballot::trial(function, self.constant, n, party, of),
+            Effect::Ballot(function) => {
+                // Under a rule of its own, the bits up to the greatest size count as the sub-group's.
+                let size = if self.rule.is_some() { party.max } else { party.size };
+                ballot::trial(function, self.constant, n, &Party { size, ..*party }, of)
+            }
         }
     }
 

@@ -34,6 +34,9 @@ pub enum Origin {
 
 use Origin::{C31, Core, Extension, Intel};
 
+pub const EXTENSIONS: [Origin; 8] =
+    [TYPES, VOTE, BALLOT, ARITHMETIC, CLUSTERED, SHUFFLE, RELATIVE, ROTATE];
+
 const TYPES: Origin = Extension("cl_khr_subgroup_extended_types", "extended_types");
 const VOTE: Origin = Extension("cl_khr_subgroup_non_uniform_vote", "non_uniform_vote");
 const BALLOT: Origin = Extension("cl_khr_subgroup_ballot", "ballot");
@@ -139,6 +142,27 @@ fn vectors(name: &str) -> Vec<Call> {
     [2, 3, 4, 8, 16].map(|width| Call { width, ..call(name, Effect::Move(Move::Broadcast)) }).into()
 }
 
+/// Adds a product that overflows, where `of` is char.
+fn and_overflow(of: Type, mut calls: Vec<Call>) -> Vec<Call> {
+    let is_product = |call: &&Call| {
+        matches!(call.effect, Effect::Combine(_, Mul)) && call.cluster.is_none_or(|size| size == 4)
+    };
+    let product = calls.iter().find(is_product).filter(|_| of == Type::Char);
+    calls.extend(product.map(|call| call.loading(5, Some(CHAR_PRODUCTS_WRAP))));
+    calls
+}
+
+/// Adds a rotation by -1.
+fn and_backwards(mut calls: Vec<Call>) -> Vec<Call> {
+    let is_rotation = |call: &&Call| {
+        matches!(call.effect, Effect::Move(Move::Rotate))
+            && call.cluster.is_none_or(|size| size == 4)
+    };
+    let rotation = calls.iter().find(is_rotation);
+    calls.extend(rotation.map(|call| call.loading(-1, Some(NEGATIVE_ROTATION_WRAPS))));
+    calls
+}
+
 fn clustered_rotations() -> Vec<Call> {
     call("clustered_rotate", Effect::Move(Move::Rotate)).clustered()
 }
@@ -180,6 +204,14 @@ impl Family {
         let is_thorough = of == Type::Int || family == "ballot";
         let case = case_with(sub_groups, &name, rule, move |t| run(t, flow, &calls(), is_thorough))
             .about(format!("Calls {what}, {}.", flow.in_words()))
+            .also(match rule {
+                NON_UNIFORM_ARITHMETIC | CLUSTERED_REDUCE if of == Type::Char => {
+                    Some(CHAR_PRODUCTS_WRAP)
+                }
+                ROTATIONS => Some(NEGATIVE_ROTATION_WRAPS),
+                BALLOT_BITS if name.starts_with("ballot_find") => Some(BITS_BEYOND_ARE_FOUND),
+                _ => None,
+            })
             .declared_at(line)
             .family(format!("subgroup.{family}"))
             .requires(Requirement::of_type_named(of.name()))
@@ -245,14 +277,18 @@ fn reductions_and_scans() -> Vec<Case> {
         let masked = family("non_uniform_arithmetic", NON_UNIFORM_ARITHMETIC, ARITHMETIC, Masked);
         let what = format!("sub_group_non_uniform_{name} with each operator");
         cases.extend(masked.of_each_type(&format!("non_uniform_{name}"), &what, move |of| {
-            combining(&format!("non_uniform_{name}"), operators(of), effect, and_minus_one)
+            let stem = format!("non_uniform_{name}");
+            and_overflow(of, combining(&stem, operators(of), effect, and_minus_one))
         }));
         let masked = family(masked.name, NON_UNIFORM_LOGICAL, ARITHMETIC, Masked);
         for (operator_name, operator) in &OPERATORS[4..] {
             let logical = move || format!("non_uniform_{name}_logical_{operator_name}");
             let what = format!("sub_group_{}", logical());
             cases.extend(masked.of_each_truth(&logical(), &what, Type::Int, move |truth| {
-                and_both_truths(call(&logical(), Effect::Logical(form, *operator, truth)))
+                let mut calls =
+                    and_both_truths(call(&logical(), Effect::Logical(form, *operator, truth)));
+                calls.extend((truth == Truth::One).then(|| calls[0].loading(0, None)));
+                calls
             }));
         }
     }
@@ -262,7 +298,7 @@ fn reductions_and_scans() -> Vec<Case> {
         let effect = |operator| Effect::Combine(Reduce, operator);
         let mut calls = combining("clustered_reduce", operators(of), effect, Call::clustered);
         calls.push(Call { constant: Some(-1), ..calls[2].clone() });
-        calls
+        and_overflow(of, calls)
     }));
     let what = "sub_group_clustered_reduce_logical_and, _or and _xor";
     cases.extend(clustered.of_each_truth("clustered_reduce_logical", what, Type::Int, |truth| {
@@ -282,7 +318,10 @@ fn moves() -> Vec<Case> {
     // A compiler that sees no branch may take another path.
     for MoveRow { kind, family, .. } in MOVES.into_iter().filter(|row| row.family.flow == Masked) {
         let (name, family) = (family.name, Family { flow: Uniform, ..family });
-        let calls = move |_| vec![call(name, Effect::Move(kind))];
+        let has_wild_indices = kind != Move::Rotate;
+        let calls = move |_| {
+            and_backwards(vec![Call { has_wild_indices, ..call(name, Effect::Move(kind)) }])
+        };
         let what = format!("sub_group_{name}");
         cases.extend(family.of_each_type(&format!("{name}_all_active"), &what, calls));
     }
@@ -296,7 +335,9 @@ fn moves() -> Vec<Case> {
     }
     let clustered = family("rotate", ROTATIONS, ROTATE, Masked);
     let what = "sub_group_clustered_rotate with each cluster size";
-    cases.extend(clustered.of_each_type("clustered_rotate", what, |_| clustered_rotations()));
+    cases.extend(
+        clustered.of_each_type("clustered_rotate", what, |_| and_backwards(clustered_rotations())),
+    );
     cases
 }
 
@@ -315,7 +356,11 @@ fn votes() -> Vec<Case> {
     }
     let (name, equal) =
         ("non_uniform_all_equal", family("non_uniform_vote", ALL_EQUAL, VOTE, Masked));
-    let calls = move |_| and_minus_one(call(name, Effect::AllEqual));
+    let calls = move |of: Type| {
+        let mut calls = and_minus_one(call(name, Effect::AllEqual));
+        calls.extend(of.is_float().then(|| Call { is_ordinary: true, ..calls[0].clone() }));
+        calls
+    };
     cases.extend(equal.of_each_type(name, "sub_group_non_uniform_all_equal", calls));
     let elect = family("non_uniform_vote", ELECT, VOTE, Split);
     let calls = || vec![call("elect", Effect::Elect)];
@@ -341,7 +386,9 @@ fn ballots() -> Vec<Case> {
                 constant: *it,
                 ..call(name, Effect::Ballot(function))
             };
-            let calls = move || constants.iter().map(with).collect();
+            let finds = matches!(function, Ballot::Lowest | Ballot::Highest) && operand == "loaded";
+            let beyond = move || with(&None).loading(0x4040_4040, Some(BITS_BEYOND_ARE_FOUND));
+            let calls = move || constants.iter().map(with).chain(finds.then(beyond)).collect();
             let what = format!("sub_group_{name} on {operand} bitfields");
             let family = Family { line, ..family("ballot", BALLOT_BITS, BALLOT, Masked) };
             family.case(format!("{name}.{operand}"), &what, Type::Uint, calls)

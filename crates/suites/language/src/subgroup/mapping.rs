@@ -63,7 +63,7 @@ const PARTIAL_GROUP_HAS_NO_MORE: Rule = Rule {
     khronos: Khronos::Only,
 };
 
-const QUERY: Rule = Rule {
+pub const QUERY: Rule = Rule {
     id: "subgroup.query",
     text: "clGetKernelSubGroupInfo gives, as a size_t, the greatest size and the number of the \
            sub-groups that a launch with that local size really has.",
@@ -80,8 +80,8 @@ const KERNEL: &str = "kernel void OWN(counts)(global uint *places, global uint *
 
 const SIZE: &str = "counts[3 * item] = get_sub_group_size();";
 const MAX: &str = "REPORT_MAX;";
-const NUMBERS: &str = "counts[3 * item + 1] = get_num_sub_groups(); \
-                       counts[3 * item + 2] = get_enqueued_num_sub_groups();";
+const NUMBER: &str = "counts[3 * item + 1] = get_num_sub_groups();";
+const ENQUEUED: &str = "counts[3 * item + 2] = get_enqueued_num_sub_groups();";
 
 const COUNTS: [&str; 3] =
     ["get_sub_group_size", "get_num_sub_groups", "get_enqueued_num_sub_groups"];
@@ -91,6 +91,9 @@ const SMALL_PARTIAL: [(usize, usize, usize); 3] = [(2, 1, 1), (1, 2, 0), (1, 3, 
 
 /// The rows of the partial group are longer than a sub-group, and no multiple of one.
 const RAGGED_ROWS: [(usize, usize, usize); 3] = [(128, 1, 67), (2, 1, 0), (1, 2, 0)];
+
+/// Several sub-groups, of which the last is smaller unless they have at most 8 work-items.
+pub const USUAL_SIDE: usize = 200;
 
 /// Each case asks only what it is about.
 fn program(questions: &[&str]) -> Source {
@@ -114,7 +117,7 @@ pub fn cases() -> Vec<Case> {
                 .about(format!(
                     "Compares the six work-item functions of sub-groups, in {launches}."
                 ))
-                .program(program(&[MAX, SIZE, NUMBERS]));
+                .program(program(&[MAX, SIZE, NUMBER, ENQUEUED]));
             let sizes = move |t: &Test<'_>| each_launch(t, Reports::Ids, is_wanted, check_sizes);
             let sizes = super::case(&format!("sizes.{suffix}"), EQUAL_SIZES, sizes)
                 .about(format!("Compares the sizes of a work-group's sub-groups, in {launches}."))
@@ -129,21 +132,21 @@ pub fn cases() -> Vec<Case> {
         }
     }
     cases.extend([
-        query("core", "clGetKernelSubGroupInfo", query_core)
+        query("core", "clGetKernelSubGroupInfo", core_function)
             .requires([V2_1])
             .khronos("test_subgroups:sub_group_info_core")
-            .program(program(&[MAX])),
-        query("khr", "clGetKernelSubGroupInfoKHR", query_khr)
+            .program(program(&[MAX, NUMBER])),
+        query("khr", "clGetKernelSubGroupInfoKHR", khr_function)
             .requires([Requirement::Extension(EXTENSION)])
             .khronos("test_subgroups:sub_group_info_ext")
-            .program(program(&[MAX]).extension(EXTENSION)),
+            .program(program(&[MAX, NUMBER]).extension(EXTENSION)),
     ]);
     cases
 }
 
 #[track_caller]
-fn query(name: &str, function: &str, body: fn(&Test<'_>) -> Result) -> Case {
-    super::case(&format!("query.{name}"), QUERY, body)
+fn query(name: &str, function: &str, find: Find) -> Case {
+    super::case(&format!("query.{name}"), QUERY, move |t| check_queries(t, find(t)?))
         .about(format!("Compares the answers of {function} with the sub-groups of real launches."))
         .call(function)
         .family("subgroup.query")
@@ -224,6 +227,12 @@ fn each_launch(
     for sides in [SMALL_PARTIAL, RAGGED_ROWS] {
         ranges.extend((1..=3).filter_map(|dimensions| limits.fit(&sides[..dimensions])));
     }
+    let side = USUAL_SIDE.min(limits.group).min(limits.sides[0]);
+    for range in
+        [0, side * 3 / 4].into_iter().filter_map(|partial| limits.fit(&[(side, 5, partial)]))
+    {
+        ranges.extend(Some(range).filter(|range| !ranges.contains(range)));
+    }
     ranges.retain(is_wanted);
     if ranges.is_empty() {
         return Err(Stop::Skip("the device lacks work-groups of the case's sizes".into()));
@@ -292,57 +301,65 @@ fn check_sizes(t: &Test<'_>, launch: &Launch<'_>) -> Result {
     })
 }
 
-fn query_core(t: &Test<'_>) -> Result {
-    let pointer = cl::table().clGetKernelSubGroupInfo;
-    check_queries(t, Function { name: "clGetKernelSubGroupInfo", pointer })
+pub type Query = Function<clGetKernelSubGroupInfoKHR_fn>;
+pub type Find = fn(&Test<'_>) -> Result<Query>;
+
+pub fn core_function(_: &Test<'_>) -> Result<Query> {
+    Ok(Function { name: "clGetKernelSubGroupInfo", pointer: cl::table().clGetKernelSubGroupInfo })
 }
 
-fn query_khr(t: &Test<'_>) -> Result {
+pub fn khr_function(t: &Test<'_>) -> Result<Query> {
     // SAFETY: the extension's function has the signature of the core one.
-    check_queries(t, unsafe { t.device.platform()?.function("clGetKernelSubGroupInfoKHR") }?)
+    Ok(unsafe { t.device.platform()?.function("clGetKernelSubGroupInfoKHR") }?)
 }
 
-fn check_queries(t: &Test<'_>, function: Function<clGetKernelSubGroupInfoKHR_fn>) -> Result {
-    let ask = |launch: &Launch<'_>, query: Named<cl_uint>| -> Result<Host<usize>> {
-        let (mut answer, mut size) = (Host::<usize>::new(1), Host::<usize>::new(1));
-        let local = &launch.range.local[..];
-        let input = Spelled(local.raw().cast::<c_void>(), local.spell());
-        // SAFETY: the input and the answer have the sizes that are passed.
-        unsafe {
-            call_found!(
-                function,
-                launch.kernel,
-                t.device,
-                query,
-                size_of_val(local),
-                input,
-                size_of::<usize>(),
-                answer.pointer(),
-                size.pointer()
-            )
-        }?;
-        t.check_host_guards(&answer)?;
-        t.expect_equal(
-            format_args!("the size in bytes of {}", query.name),
-            &size,
-            &[size_of::<usize>()],
-        )?;
-        Ok(answer)
-    };
+/// Asks about a launch with these `local` sizes.
+pub fn ask(
+    t: &Test<'_>,
+    function: Query,
+    (kernel, local): (&Kernel, &[usize]),
+    query: Named<cl_uint>,
+) -> Result<Host<usize>> {
+    let (mut answer, mut size) = (Host::<usize>::new(1), Host::<usize>::new(1));
+    let input = Spelled(local.raw().cast::<c_void>(), local.spell());
+    // SAFETY: the input and the answer have the sizes that are passed.
+    unsafe {
+        call_found!(
+            function,
+            kernel,
+            t.device,
+            query,
+            size_of_val(local),
+            input,
+            size_of::<usize>(),
+            answer.pointer(),
+            size.pointer()
+        )
+    }?;
+    t.check_host_guards(&answer)?;
+    let what = format_args!("the size in bytes of {}", query.name);
+    t.expect_equal(what, &size, &[size_of::<usize>()])?;
+    Ok(answer)
+}
+
+fn check_queries(t: &Test<'_>, function: Query) -> Result {
     each_launch(
         t,
         Reports::IdsAndMax,
         |_| true,
         |t, launch| {
-            let max = ask(launch, named!(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE))?;
+            let ask = |query| ask(t, function, (launch.kernel, &launch.range.local), query);
+            let max = ask(named!(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE))?;
             let what = "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, against get_max_sub_group_size";
             t.go_on(t.expect_equal(what, &max, &[launch.layout.max]))?;
-            let count = ask(launch, named!(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE))?;
+            let count = ask(named!(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE))?;
             let one_group = launch.one_group();
-            let lone = Launch::new(t, launch.kernel, &one_group, Reports::IdsAndMax)?.layout;
+            let lone = Launch::new(t, launch.kernel, &one_group, Reports::IdsAndMax)?;
             let what =
                 "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, against the sub-groups seen in a launch";
-            t.expect_equal(what, &count, &[lone.sub_groups.len()])
+            t.expect_equal(what, &count, &[lone.layout.sub_groups.len()])?;
+            let what = "get_num_sub_groups, against CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE";
+            lone.expect_counts(t, what, |_, all, _| [None, only(all.len()), None])
         },
     )
 }

@@ -10,6 +10,7 @@ mod flow;
 mod functions;
 mod intel;
 mod layout;
+mod linear;
 mod mapping;
 mod moves;
 mod progress;
@@ -27,6 +28,7 @@ const EXTENSION: &str = "cl_khr_subgroups";
 pub fn cases() -> Vec<Case> {
     [
         mapping::cases(),
+        linear::cases(),
         barrier::cases(),
         progress::cases(),
         functions::cases(),

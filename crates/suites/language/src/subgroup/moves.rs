@@ -96,13 +96,23 @@ pub fn trial<T: Scalar>(
     let (lanes, width, len) = (party.lanes, call.width, call.operand_len());
     of.count = lanes.len() * len;
     let operands: Vec<T> = values(of);
-    let arguments = match call.constant {
+    let mut arguments = match call.constant {
         Some(value) => vec![value as u32; lanes.len()],
         None => kind.arguments(n, party, of.rng),
     };
+    // Such an index leaves only its caller's result undefined.
+    if call.has_wild_indices && n % 4 == 3 {
+        for argument in &mut arguments {
+            let beyond = of.rng.usize(party.max..=2 * party.max) as u32;
+            *argument = [*argument, *argument, beyond, u32::MAX][of.rng.usize(..4)];
+        }
+    }
     let mut results = Vec::new();
     for (lane, argument) in lanes.iter().zip(&arguments) {
-        let source = kind.source(*lane, *argument, lanes[0], call.cluster.unwrap_or(party.max));
+        let cycle = call.cluster.unwrap_or(party.max);
+        // Under a rule of its own, a rotation backwards is one forwards by the rest of the cycle.
+        let turn = if call.rule.is_some() && cycle.is_power_of_two() { cycle as u32 } else { 0 };
+        let source = kind.source(*lane, argument.wrapping_add(turn), lanes[0], cycle);
         let start = source.and_then(|source| {
             let operand = if call.has_two_sources() { source / party.max } else { 0 };
             let sender = lanes.binary_search(&(source - operand * party.max)).ok()?;

@@ -38,7 +38,7 @@ fn advertised(device: &Device) -> cl::Result<Host<cl_bool>> {
 }
 
 /// The extension promises it.
-static PROGRESS: Feature = Feature {
+pub static PROGRESS: Feature = Feature {
     name: "independent forward progress of sub-groups",
     is_there: |device, version| {
         Ok(device.has_extension(EXTENSION)?

@@ -19,7 +19,7 @@ pub const NONZERO_IS_TRUE: Rule = Rule {
     section: opencl_c("sub-group-functions"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Not,
+    khronos: Khronos::Also,
 };
 
 pub const BROADCAST: Rule = Rule {
@@ -203,4 +203,34 @@ pub const CORE_IN_3_1: Rule = Rule {
     binds: Binds::Since(3, 1),
     harm: Harm::WrongResult,
     khronos: Khronos::Not,
+};
+
+pub const NEGATIVE_ROTATION_WRAPS: Rule = Rule {
+    id: "subgroup.negative_rotation_wraps",
+    text: "A rotation by -1 gives the first work-item the value of the last, though the remainder \
+           of a negative sum is not defined.",
+    section: opencl_c("sub-group-rotate-functions"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+pub const CHAR_PRODUCTS_WRAP: Rule = Rule {
+    id: "subgroup.char_products_wrap",
+    text: "A product of char operands that overflows wraps round, though the specification leaves \
+           such an overflow undefined.",
+    section: opencl_c("_built_in_sub_group_non_uniform_scan_and_reduction_functions"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+pub const BITS_BEYOND_ARE_FOUND: Rule = Rule {
+    id: "subgroup.bits_beyond_are_found",
+    text: "sub_group_ballot_find_lsb and _msb find a bit below the greatest sub-group size even in \
+           a smaller sub-group with none of its own bits set, though that result is undefined.",
+    section: opencl_c("sub-group-ballot-functions"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
 };

@@ -59,7 +59,12 @@ pub fn elect<T: Scalar>(party: &Party<'_>) -> Trial<T> {
     Trial::of(vec![T::with_bits(0); party.lanes.len()], results.collect())
 }
 
-pub fn all_equal<T: Scalar>(constant: Option<i32>, n: usize, of: &mut Operands<'_>) -> Trial<T> {
+pub fn all_equal<T: Scalar>(
+    constant: Option<i32>,
+    is_ordinary: bool,
+    n: usize,
+    of: &mut Operands<'_>,
+) -> Trial<T> {
     let is_float = matches!(T::KIND, Kind::Float { .. });
     // A float that stays normal when any of the three bits below is flipped.
     let common = T::from_integer(if is_float { of.rng.i64(1..100) } else { of.rng.i64(..) });
@@ -71,6 +76,7 @@ pub fn all_equal<T: Scalar>(constant: Option<i32>, n: usize, of: &mut Operands<'
             let bit = [1, 1 << (T::BITS / 2), T::SIGN_BIT][kind];
             operands[odd_one] = T::with_bits(common.bits() ^ bit);
         }
+        _ if is_ordinary => {}
         // Equal as floats, but not as bits; then the reverse.
         3 => {
             operands.fill(T::with_bits(0));
