@@ -103,6 +103,7 @@ pub const FAULTS: &[Fault] = &[
     })
     .tried(&[
         on(Intel, EXACT_FITS),
+        on(Intel, "pipe.transfer.plain.struct --no-join"),
         on(Intel, RESERVATIONS),
         on(Intel, SUB_GROUPS).against("pipe_sub_groups_of_one").beside("pipe_sub_groups_of_one"),
         on(Intel, PLAIN_CALLS)

@@ -3,6 +3,7 @@
 mod crowd;
 mod order;
 mod packets;
+mod reported;
 mod reservations;
 mod sequence;
 mod sorted;
@@ -18,10 +19,17 @@ const PIPES: Requirement = Requirement::LanguageFeature("__opencl_c_pipes");
 const UNWRITTEN: i32 = i32::from_ne_bytes([POISON; 4]);
 
 pub fn cases() -> Vec<Case> {
-    [transfer::cases(), sequence::cases(), crowd::cases(), order::cases(), reservations::cases()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        transfer::cases(),
+        sequence::cases(),
+        crowd::cases(),
+        order::cases(),
+        reservations::cases(),
+        reported::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

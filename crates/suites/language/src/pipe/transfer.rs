@@ -54,6 +54,16 @@ const BY_SUB_GROUP: Rule = Rule {
     khronos: Khronos::Also,
 };
 
+const SUB_GROUPS_IN_CORE: Rule = Rule {
+    id: "pipe.sub_groups_in_core",
+    text: "A device that has pipes and sub-groups has the pipe functions of sub-groups, even \
+           without cl_khr_subgroups.",
+    section: opencl_c("table-pipe-functions"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
 const REUSE: Rule = Rule {
     id: "pipe.room_is_reused",
     text: "The room of packets that have been read can be written again, so a pipe carries more \
@@ -71,7 +81,7 @@ const MAXIMA: Rule = Rule {
     section: api("CL_DEVICE_MAX_PIPE_ARGS"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const UNHINTED: &str = "one_pipe";
@@ -82,31 +92,29 @@ const MOST_PACKET_BYTES: usize = 1 << 20;
 #[derive(Clone, Copy)]
 struct Use {
     way: Way,
-    /// A pipe is a little larger than one round, so a second one wraps around its end.
+    /// If a pipe is a little larger than one round, a second one wraps around its end.
     rounds: usize,
+    /// By so many packets.
+    spare: usize,
 }
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
-    let once = |way: Way| Use { way, rounds: 1 };
+    let once = |way: Way| Use { way, rounds: 1, spare: 3 };
     for way in Way::ALL {
-        let prefix = match way {
-            Way::Plain => "convenience_",
-            Way::WorkItem => "",
-            Way::WorkGroup => "workgroup_",
-            Way::SubGroup | Way::EvenSubGroups => "subgroup_",
-        };
         for ty in Type::all().map(Some).chain([None]) {
             let name = ty.map_or("struct", Type::name);
             let packets = move || ty.map_or_else(Packet::aggregates, Packet::widths_of);
-            let case = declared(once(way), name, name, packets)
+            // Structs fill their pipes to the last packet.
+            let using = if ty.is_some() { once(way) } else { Use { spare: 0, ..once(way) } };
+            let case = declared(using, name, name, packets)
                 .requires(Requirement::of_type_named(name))
-                .khronos(format!("test_pipes:pipe_{prefix}readwrite_{name}"));
+                .khronos(khronos_test(way, name));
             cases.push(case);
         }
         let large = || vec![Packet::of_bytes(1000), Packet::of_bytes(99)];
         cases.push(declared(
-            Use { way, rounds: 2 },
+            Use { rounds: 2, ..once(way) },
             "wrap_around",
             "large structs twice, to pass their ends,",
             large,
@@ -117,6 +125,7 @@ pub fn cases() -> Vec<Case> {
     }
     let divergent = declared(once(Way::EvenSubGroups), UNHINTED, "uint", || vec![Packet::word()]);
     cases.extend([
+        local_id(),
         divergent.khronos("test_pipes:pipe_subgroups_divergence"),
         at_limit("most_arguments", most_arguments)
             .about("Passes packets through as many pipe arguments as the device allows.")
@@ -126,6 +135,32 @@ pub fn cases() -> Vec<Case> {
             .khronos("test_pipes:pipe_max_packet_size"),
     ]);
     cases
+}
+
+fn khronos_test(way: Way, packet: &str) -> String {
+    let prefix = match way {
+        Way::Plain => "convenience_",
+        Way::WorkItem => "",
+        Way::WorkGroup => "workgroup_",
+        Way::SubGroup | Way::EvenSubGroups => "subgroup_",
+    };
+    format!("test_pipes:pipe_{prefix}readwrite_{packet}")
+}
+
+/// Those of each packet.
+pub fn khronos_tests(way: Way) -> impl Iterator<Item = String> {
+    Type::all().map(Type::name).chain(["struct"]).map(move |name| khronos_test(way, name))
+}
+
+fn local_id() -> Case {
+    let way = Way::WorkGroup;
+    let using = Use { way, rounds: 1, spare: 3 };
+    let body = move |t: &Test<'_>| run(t, using, &Ends::of(t)?, &[Packet::word()]);
+    let case = way
+        .case("transfer", "work_group.id_in_local", BY_WORK_GROUP, body)
+        .about("Fills and drains a pipe with reservations whose ID a work-group keeps in local memory.")
+        .program(way.source(|| include_str!("id_in_local.cl").into()).apart());
+    khronos_tests(way).fold(case, Case::khronos)
 }
 
 /// Some compilers take long to spread items over vector lanes, and a hint keeps them from it. The
@@ -144,7 +179,13 @@ fn declared(
     what: &str,
     packets: impl Fn() -> Vec<Packet> + Copy + Send + Sync + 'static,
 ) -> Case {
-    let body = move |t: &Test<'_>| run(t, using, &Ends::of(t)?, &packets());
+    let body = move |t: &Test<'_>| {
+        if using.way.has_sub_groups() && !t.has(Requirement::Extension("cl_khr_subgroups"))? {
+            let ends = t.must_accept(&SUB_GROUPS_IN_CORE, || Ends::of(t))?;
+            return t.under(&SUB_GROUPS_IN_CORE, || run(t, using, &ends, &packets()));
+        }
+        run(t, using, &Ends::of(t)?, &packets())
+    };
     let effort = |seconds| Effort { seconds, memory_mib: 256, ..Effort::SMALL };
     let (way, source) = (using.way, source(using.way, name, packets));
     let rule = match way {
@@ -155,6 +196,7 @@ fn declared(
         Way::SubGroup | Way::EvenSubGroups => BY_SUB_GROUP,
     };
     way.case("transfer", &format!("{}.{name}", way.name()), rule, body)
+        .also(way.has_sub_groups().then_some(SUB_GROUPS_IN_CORE))
         .about(format!("Fills and drains pipes of {what} {}.", way.in_words()))
         .program(if using.rounds > 1 { source.apart() } else { source })
         .efforts(effort(0.3), effort(1.0))
@@ -164,7 +206,7 @@ fn declared(
 #[track_caller]
 fn at_limit(name: &'static str, packets: fn(&Test<'_>) -> Result<Vec<Packet>>) -> Case {
     let body = move |t: &Test<'_>| {
-        let (packets, using) = (packets(t)?, Use { way: Way::WorkItem, rounds: 1 });
+        let (packets, using) = (packets(t)?, Use { way: Way::WorkItem, rounds: 1, spare: 0 });
         let same = packets.clone();
         let program = t.program_of(t.context, &source(using.way, name, || same))?;
         let ends = Ends { put: program.kernel(c"put")?, take: program.kernel(c"take")? };
@@ -269,16 +311,16 @@ fn run(t: &Test<'_>, using: Use, ends: &Ends, packets: &[Packet]) -> Result {
     for shape in shapes(using.way, widest, t.depth, (room / bytes).max(1)) {
         let Shape { groups, items, runs, length } = shape;
         t.variant(format!("groups{groups}x{items}-runs{runs}x{length}"), || {
-            let transfer = || transfer(t, ends, packets, shape, using.rounds);
+            let transfer = || transfer(t, ends, packets, shape, using);
             t.at_limit(Demand::of_group(items, widest), transfer)
         })?;
     }
     Ok(())
 }
 
-fn transfer(t: &Test<'_>, ends: &Ends, packets: &[Packet], shape: Shape, rounds: usize) -> Result {
+fn transfer(t: &Test<'_>, ends: &Ends, packets: &[Packet], shape: Shape, using: Use) -> Result {
     let (count, mut rng) = (shape.packets(), t.rng(0));
-    let pipe = |packet: &Packet| new_pipe(t, packet.mask.len(), count + 3);
+    let pipe = |packet: &Packet| new_pipe(t, packet.mask.len(), count + using.spare);
     let pipes: Vec<Mem> = packets.iter().map(pipe).collect::<Result<_>>()?;
     let codes = t.output::<i32>(count)?;
     let launch = |end: End, which: usize, buffer: &Buffer<u8>| {
@@ -295,7 +337,7 @@ fn transfer(t: &Test<'_>, ends: &Ends, packets: &[Packet], shape: Shape, rounds:
             |index| format!("packet {} of run {}", index % shape.length, index / shape.length),
         )
     };
-    for round in 0..rounds {
+    for round in 0..using.rounds {
         let sent: Vec<Vec<u8>> = packets.iter().map(|it| it.random(count, &mut rng)).collect();
         for (which, bytes) in sent.iter().enumerate() {
             launch(End::Write, which, &t.input(bytes)?)?;

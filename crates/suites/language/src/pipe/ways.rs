@@ -88,7 +88,7 @@ impl Way {
             .requires(self.has_sub_groups().then_some(SUB_GROUP_FUNCTIONS))
     }
 
-    fn has_sub_groups(self) -> bool {
+    pub fn has_sub_groups(self) -> bool {
         matches!(self, Way::SubGroup | Way::EvenSubGroups)
     }
 }
