@@ -67,6 +67,21 @@ pub const FAULTS: &[Fault] = &[
         });
     })
     .tried(&[on(Intel, "enqueue.host.profiling")]),
+    Fault::bug("device_queue_size_is_signed", |table, _| {
+        intercept!(
+            table.clCreateCommandQueueWithProperties,
+            |next, context, device, list, status| {
+                let pairs = (0..).step_by(2).map(|at| list.wrapping_add(at));
+                let mut pairs = pairs.take_while(|pair| !list.is_null() && **pair != 0);
+                if pairs.any(|pair| *pair == CL_QUEUE_SIZE.into() && (*pair.add(1) as i32) < 0) {
+                    status.as_mut().into_iter().for_each(|status| *status = CL_INVALID_VALUE);
+                    return std::ptr::null_mut();
+                }
+                next(context, device, list, status)
+            }
+        );
+    })
+    .tried(&[on(Intel, "enqueue.queue.largest")]),
     Fault::oddity("device_queue_fills_early", |_, _| {
         let is_full = "get_global_id(0) == 5 ? CLK_ENQUEUE_FAILURE :";
         prepend("enqueue_kernel", &format!("#define enqueue_kernel {is_full} enqueue_kernel"))

@@ -88,7 +88,7 @@ uint OWN(through)(volatile local uchar *bytes, uint count, volatile local float4
 }
 // --
     void (^block)(local void *, local void *) = ^(local void *p, local void *q) { *out = OWN(through)(p, y, q, x); };
-    NOTE(tally, enqueue_kernel(QUEUE, AFTERWARDS, ONE, block, y, 48u));
+    NOTE(tally, enqueue_kernel(QUEUE, AFTERWARDS, ONE, block, y, 3 * sizeof(float4)));
 
 // == many_locals
 uint OWN(fill)(local void *p, uint count, uchar byte) {

@@ -15,7 +15,7 @@ const NO_WAIT: Rule = Rule {
     section: opencl_c("determining-when-a-child-kernel-begins-execution"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const WAIT_KERNEL: Rule = Rule {

@@ -57,7 +57,7 @@ const EVENTS: Rule = Rule {
     section: opencl_c("built-in-functions-event-functions"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const NULL_EVENT: Rule = Rule {

@@ -28,7 +28,7 @@ const TIME_PASSES: Rule = Rule {
     khronos: Khronos::Only,
 };
 
-const ITEMS: usize = 32;
+const ITEMS: usize = 256;
 const VERDICTS: [&str; 5] = [
     "the time to the end was written, and is under an hour",
     "the time to completion was written, and is under an hour",

@@ -2,14 +2,15 @@
 
 use fixtures::features::REPLACEABLE_DEFAULT;
 use harness::cl::sys::*;
-use harness::cl::{Info, NdRange, Queue, call, named};
+use harness::cl::{Info, NdRange, Queue, Version, call, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Argument, Case, Demand, Depth, Requirement, Result, Source, Test, Value};
+use harness::{Argument, Case, Demand, Depth, Feature, Requirement, Result, Source, Test, Value};
 
 use super::refusals::{NOTICED, REFUSAL_CODE, expect_refusal};
-use super::stage::{DEFAULT, PLAIN, QueueArgument, Stage};
+use super::stage::{DEFAULT, PLAIN, QueueArgument, RULES, Stage};
 use super::{case, source};
+use crate::common::claiming;
 use crate::common::text::section;
 
 const ANSWERS: Rule = Rule {
@@ -52,6 +53,27 @@ const REPLACED: Rule = Rule {
     khronos: Khronos::Not,
 };
 
+const LARGEST: Rule = Rule {
+    id: "enqueue.largest_queue",
+    text: "A child runs on a default device queue of CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE.",
+    section: api("CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const REPORTED_QUEUES: Requirement = Requirement::Feature(&Feature {
+    name: "device queues",
+    is_there: |device, version| {
+        Ok(version >= Version(2, 0)
+            && device.get::<cl_uint>(named!(CL_DEVICE_MAX_ON_DEVICE_QUEUES))? > 0)
+    },
+});
+
+const USERS_OF_LARGEST: &str = "enqueue_block enqueue_flags enqueue_multi_queue enqueue_ndrange \
+    enqueue_nested_blocks enqueue_profiling enqueue_wg_size execute_block host_multi_queue \
+    host_queue_order";
+
 fn program(name: &'static str) -> Source {
     source(move || section(include_str!("queues.cl"), name).into()).apart()
 }
@@ -63,6 +85,7 @@ pub fn cases() -> Vec<Case> {
         case("queue", "several", AS_ARGUMENTS, "enqueue_multi_queue", several)
             .about("Enqueues a child on each of several queues that a kernel gets as arguments.")
             .requires([Requirement::Compiler]),
+        largest_case(),
         case("queue", "full", FULL, "", full)
             .about("Offers 3,000 children to a queue of 16 KiB, twice.")
             .program(program("full")),
@@ -75,6 +98,40 @@ pub fn cases() -> Vec<Case> {
             .requires([REPLACEABLE_DEFAULT])
             .program(program("default")),
     ]
+}
+
+/// It asks only the API for device queues, where the other cases ask for the compiler's feature.
+fn largest_case() -> Case {
+    let case = Case::new("enqueue.queue.largest", LARGEST, largest)
+        .also(RULES)
+        .about(
+            "Enqueues a child on a default queue of the greatest size, with and without profiling.",
+        )
+        .family("enqueue.queue")
+        .requires([REPORTED_QUEUES])
+        .program(program("default"));
+    claiming(case, "test_device_execution", USERS_OF_LARGEST)
+}
+
+fn largest(t: &Test<'_>) -> Result {
+    let query = named!(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
+    let bytes: cl_uint = t.device.get(query)?;
+    [("plain", 0), ("profiling", CL_QUEUE_PROFILING_ENABLE)].into_iter().try_for_each(
+        |(name, flag)| {
+            let check = || {
+                let mut stage = Stage::apart(t, named!(0))?;
+                stage.default = Some(stage.device_queue(DEFAULT | flag, Some(bytes))?);
+                let (kernel, out) = (t.kernel_in(&stage.context, "run")?, stage.buffer(&[0u32])?);
+                stage.run(&kernel, &NdRange::of(&[1]), &[&out, &Value(7u32)])?;
+                t.expect(
+                    "what the child wrote",
+                    &stage.queue.read(&out, 0, 1)?,
+                    Allowed::exactly(7u32),
+                )
+            };
+            t.variant(name, || t.at_limit(Demand::of_largest_objects(query.name), check))
+        },
+    )
 }
 
 /// As many as a context may have, within reason.
@@ -132,9 +189,11 @@ fn several(t: &Test<'_>) -> Result {
         .define("QUEUES", list(""));
     let stage = Stage::apart(t, named!(0))?.with_default(DEFAULT)?;
     let kernel = t.program_of(&stage.context, &source)?.kernel(c"run")?;
-    t.at_limit(demand(t, count)?, || {
-        let others: Vec<Queue> =
-            (1..count).map(|_| stage.device_queue(PLAIN, None)).collect::<Result<_>>()?;
+    let query = named!(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
+    let largest: cl_uint = t.device.get(query)?;
+    t.at_limit(Demand::of_largest_objects(query.name), || {
+        let other = |index: usize| stage.device_queue(PLAIN, (index % 2 == 1).then_some(largest));
+        let others: Vec<Queue> = (1..count).map(other).collect::<Result<_>>()?;
         let queues: Vec<QueueArgument<'_>> =
             stage.default.iter().chain(&others).map(QueueArgument).collect();
         // Every device has 1,024 events.

@@ -71,6 +71,7 @@ pub struct Stage<'a> {
 /// A parent under way. Its first argument is the tally of `note.cl`.
 pub struct Launch {
     pub event: Event,
+    queue: Queue,
     tally: Mem,
 }
 
@@ -131,7 +132,11 @@ impl<'a> Stage<'a> {
         let (tally, range) = (self.buffer(&[0i32; 4])?, range.clone());
         harness::set_arguments(kernel, &[&[&tally as &dyn Argument], arguments].concat())?;
         Ok(move |queue: &Queue, after: &[&Event]| {
-            Ok(Launch { event: queue.launch(kernel, &range, after)?, tally })
+            Ok(Launch {
+                event: queue.launch(kernel, &range, after)?,
+                queue: queue.retain()?,
+                tally,
+            })
         })
     }
 
@@ -143,13 +148,14 @@ impl<'a> Stage<'a> {
     /// every refusal has one code, so only the number of commands taken tells if it may be full.
     pub fn settle(&self, launch: &Launch) -> Result {
         let t = self.t;
-        launch.event.wait()?;
+        // The queue is in order, so this read ends only when the parent is complete.
+        let tally = launch.queue.read::<i32>(&launch.tally, 0, 4)?;
         let status = launch.event.info::<cl_int>(named!(CL_EVENT_COMMAND_EXECUTION_STATUS))?;
         let complete = Allowed::exactly(CL_COMPLETE);
         t.under(&PARENT_COMPLETES, || {
             expect_status(t, "the status of the parent kernel", &status, complete)
         })?;
-        let tally = self.queue.read::<i32>(&launch.tally, 0, 4)?;
+
         let (count, values) = (|at: usize| tally.view().slice(at..at + 1), tally.values());
         let what = format!(
             "the number of valid device-side calls that failed, one with code {}",

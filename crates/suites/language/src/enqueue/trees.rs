@@ -54,13 +54,19 @@ pub fn cases() -> Vec<Case> {
     let of_growth = |growth: Growth| {
         SHAPES.map(|(shape, dimensions, has_groups)| {
             let test = if has_groups { "enqueue_wg_size" } else { "enqueue_nested_blocks" };
+            // Only these have children that are large in several dimensions at once.
+            let tests = if growth.every == usize::MAX {
+                format!("{test} enqueue_ndrange")
+            } else {
+                test.into()
+            };
             let body = move |t: &Test<'_>| run(t, growth, dimensions, has_groups);
             let parents = match growth.every {
                 1 => "every work-item",
                 usize::MAX => "one work-item of each kernel",
                 _ => "some work-items",
             };
-            case("tree", &format!("{}.{shape}", growth.name), GENERATIONS, test, body)
+            case("tree", &format!("{}.{shape}", growth.name), GENERATIONS, &tests, body)
                 .about(format!("Runs generations of kernels in which {parents} enqueued a child."))
                 .declared_at(growth.line)
                 .program(source.clone())
@@ -130,7 +136,11 @@ fn run(t: &Test<'_>, growth: Growth, dimensions: &'static [usize], has_groups: b
         nodes: Vec::new(),
         children: Vec::new(),
     };
-    let parents = if growth.every == 1 && !is_full { 8 } else { 64 };
+    let parents = match (growth.every, is_full) {
+        (1, false) => 8,
+        (1, true) => 80,
+        _ => 64,
+    };
     tree.add(&[parents], (0, 0), generations, &mut t.rng(0));
     let (nodes, children) = (t.input(&tree.nodes)?, t.input(&tree.children)?);
     let (visits, sides) = (t.input(&vec![0u32; children.len])?, t.output::<u32>(nodes.len)?);
