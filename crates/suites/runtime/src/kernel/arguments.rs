@@ -1,7 +1,8 @@
 //! Buffers, structures and local memory as arguments, and when arguments take effect.
 
-use fixtures::features;
 use fixtures::kernels::{CommonProgram, added, kernel, random_words};
+use fixtures::memory::{Memory, Storage};
+use fixtures::{Site, features};
 use harness::cl::arg::{Pointer, Pointers};
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Info, NdRange, Version, call, enqueue, named};
@@ -124,9 +125,12 @@ fn address_spaces(t: &Test<'_>) -> Result {
     const LEN: usize = 101;
     let (first, second) = (random_words(t, 0, LEN), random_words(t, 1, LEN));
     let (pairs, out) = (random_words(t, 2, 2 * LEN), t.output::<u32>(LEN)?);
-    let inputs = [t.input(&first)?, t.input(&second)?, t.input(&pairs)?];
+    // A driver may leave such contents on the host until a kernel first needs them.
+    let (site, storage) = (Site::of(t)?, Storage::Buffer(CL_MEM_COPY_HOST_PTR));
+    let copied = |words: &[u32]| Memory::new(t, &site, storage, bytemuck::cast_slice(words));
+    let inputs = (copied(&first)?, t.input(&second)?, copied(&pairs)?);
     let kernel = kernel(t, "mix_spaces")?;
-    t.launch(&kernel, &NdRange::of(&[LEN]), &[&inputs[0], &inputs[1], &inputs[2], &out])?;
+    t.launch(&kernel, &NdRange::of(&[LEN]), &[&inputs.0, &inputs.1, &inputs.2, &out])?;
     let mix = |i: usize| {
         let chosen = pairs[2 * i + usize::from(first[i] & 1 == 0)];
         (first[i] ^ second[i]).wrapping_mul([3, 1021, 65537][i % 3]).wrapping_add(chosen)

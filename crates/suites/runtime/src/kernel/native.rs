@@ -134,9 +134,13 @@ impl Enqueue for Native {
 
 pub fn cases() -> Vec<Case> {
     let sub_buffer = Storage::SubBuffer { parent: 0, flags: 0 };
+    let copied = Storage::Buffer(CL_MEM_COPY_HOST_PTR);
     let cases = [
         Case::new("kernel.native.buffers", RUNS_ON_A_COPY, |t| runs(t, Storage::BUFFER))
             .about("Holds a native kernel on two buffers, and overwrites args meanwhile.")
+            .khronos("test_api:native_kernel"),
+        Case::new("kernel.native.copied_buffers", RUNS_ON_A_COPY, move |t| runs(t, copied))
+            .about("Holds a native kernel on two buffers of CL_MEM_COPY_HOST_PTR.")
             .khronos("test_api:native_kernel"),
         Case::new("kernel.native.sub_buffers", RUNS_ON_A_COPY, move |t| runs(t, sub_buffer))
             .about("Holds a native kernel on two sub-buffers, and overwrites args meanwhile."),
