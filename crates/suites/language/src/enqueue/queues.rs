@@ -2,7 +2,7 @@
 
 use fixtures::features::REPLACEABLE_DEFAULT;
 use harness::cl::sys::*;
-use harness::cl::{Info, NdRange, Queue, Version, call, named};
+use harness::cl::{Host, Info, Mem, NdRange, Queue, Version, call, create, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Argument, Case, Demand, Depth, Feature, Requirement, Result, Source, Test, Value};
@@ -119,9 +119,17 @@ fn largest(t: &Test<'_>) -> Result {
     [("plain", 0), ("profiling", CL_QUEUE_PROFILING_ENABLE)].into_iter().try_for_each(
         |(name, flag)| {
             let check = || {
+                let host = Host::of(&[0u32]);
                 let mut stage = Stage::apart(t, named!(0))?;
                 stage.default = Some(stage.device_queue(DEFAULT | flag, Some(bytes))?);
-                let (kernel, out) = (t.kernel_in(&stage.context, "run")?, stage.buffer(&[0u32])?);
+                let kernel = t.kernel_in(&stage.context, "run")?;
+                // Only the child writes it, so a driver may forget to bring it back to the host.
+                let (flags, start) =
+                    (named!(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR), host.address(0));
+                // SAFETY: the memory has that size, and outlives the buffer and the stage.
+                let out: Mem = unsafe {
+                    create!(clCreateBuffer(&stage.context, flags, size_of::<u32>(), start))
+                }?;
                 stage.run(&kernel, &NdRange::of(&[1]), &[&out, &Value(7u32)])?;
                 t.expect(
                     "what the child wrote",
