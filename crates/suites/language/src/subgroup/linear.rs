@@ -8,11 +8,13 @@ use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Test};
 
+use super::EXTENSION;
 use super::functions::{EXTENSIONS, Origin};
-use super::layout::{self, Layout, REPORTED, Reports};
-use super::mapping::{Find, QUERY, USUAL_SIDE, ask, core_function, khr_function};
+use super::layout::{self, REPORTED, Reports};
+use super::mapping::{
+    COUNTS_AGREE, Find, Launch, QUERY, USUAL_SIDE, ask, asking_all, core_function, khr_function,
+};
 use super::progress::PROGRESS;
-use super::{EXTENSION, source};
 use crate::common::claiming;
 use crate::common::shapes::Limits;
 
@@ -36,10 +38,8 @@ const PRAGMA_BUILDS: Rule = Rule {
     khronos: Khronos::Only,
 };
 
-const KERNEL: &str = "kernel void report(global uint *places) { REPORT_PLACE; REPORT_MAX; }";
-
 pub fn cases() -> Vec<Case> {
-    let plain = source(|| KERNEL.into());
+    let plain = asking_all();
     let (enabling, plain) = (plain.clone().extension(EXTENSION).shared(), plain.shared());
     let case = |name: &str, is_core: bool, need: Requirement| {
         let (function, find, source): (_, Find, _) = match is_core {
@@ -47,7 +47,7 @@ pub fn cases() -> Vec<Case> {
             false => ("clGetKernelSubGroupInfoKHR", khr_function, &plain),
         };
         super::case(&format!("linear.{name}"), QUERY, move |t| run(t, find, is_core))
-            .also([LINEAR, PRAGMA_BUILDS])
+            .also([COUNTS_AGREE, LINEAR, PRAGMA_BUILDS])
             .about(format!("Works out the sub-groups of 1D launches from {function} alone."))
             .family("subgroup.query")
             .requires([if is_core { V2_1 } else { Requirement::Extension(EXTENSION) }, need])
@@ -76,7 +76,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn run(t: &Test<'_>, find: Find, is_enabling: bool) -> Result {
-    let build = || t.kernel("report");
+    let build = || t.kernel("counts");
     let kernel = if is_enabling { t.under(&PRAGMA_BUILDS, build) } else { build() }?;
     let (function, limits) = (find(t)?, Limits::of(t, &kernel)?);
     let side = |wanted: usize| wanted.min(limits.group).min(limits.sides[0]);
@@ -84,12 +84,14 @@ fn run(t: &Test<'_>, find: Find, is_enabling: bool) -> Result {
     let shapes = [(side(USUAL_SIDE), 10, 0), (side(64), 2, partial)];
     shapes.into_iter().filter_map(|shape| limits.fit(&[shape])).try_for_each(|range| {
         layout::variant(t, &range, (&limits, &range), || {
-            let layout = Layout::learn(t, &kernel, &range, Reports::IdsAndMax, &[])?;
+            let launch = Launch::new(t, &kernel, &range, Reports::IdsAndMax)?;
+            let layout = &launch.layout;
+            let seen = layout.sub_groups.iter().filter(|it| it.group == 0).count();
+            t.go_on(t.under(&COUNTS_AGREE, || launch.check_counts(t, seen)))?;
             let ask = |query| ask(t, function, (&kernel, &range.local), query);
             let max = ask(named!(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE))?;
             t.expect_equal("CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE", &max, &[layout.max])?;
             let count = ask(named!(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE))?;
-            let seen = layout.sub_groups.iter().filter(|it| it.group == 0).count();
             t.expect_equal("CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE", &count, &[seen])?;
             let place = |at: usize| {
                 let id = at / 3 % range.local[0];

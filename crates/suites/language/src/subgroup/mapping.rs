@@ -14,7 +14,7 @@ use super::layout::{self, Layout, REPORTED, Reports, SubGroup, items};
 use super::{EXTENSION, claim_core, source};
 use crate::common::shapes::{Group, Limits};
 
-const COUNTS_AGREE: Rule = Rule {
+pub const COUNTS_AGREE: Rule = Rule {
     id: "subgroup.counts",
     text: "get_sub_group_size and get_num_sub_groups count the work-items and sub-groups that are \
            really there, and get_enqueued_num_sub_groups those of a whole work-group.",
@@ -100,6 +100,10 @@ fn program(questions: &[&str]) -> Source {
     source(|| KERNEL.into()).define("QUESTIONS", questions.join(" "))
 }
 
+pub fn asking_all() -> Source {
+    program(&[MAX, SIZE, NUMBER, ENQUEUED])
+}
+
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for (kind, is_uniform) in [("uniform", true), ("non_uniform", false)] {
@@ -117,7 +121,7 @@ pub fn cases() -> Vec<Case> {
                 .about(format!(
                     "Compares the six work-item functions of sub-groups, in {launches}."
                 ))
-                .program(program(&[MAX, SIZE, NUMBER, ENQUEUED]));
+                .program(asking_all());
             let sizes = move |t: &Test<'_>| each_launch(t, Reports::Ids, is_wanted, check_sizes);
             let sizes = super::case(&format!("sizes.{suffix}"), EQUAL_SIZES, sizes)
                 .about(format!("Compares the sizes of a work-group's sub-groups, in {launches}."))
@@ -153,15 +157,15 @@ fn query(name: &str, function: &str, find: Find) -> Case {
 }
 
 /// What the work-items of one launch said.
-struct Launch<'a> {
+pub struct Launch<'a> {
     kernel: &'a Kernel,
     range: &'a NdRange,
-    layout: Layout<'a>,
+    pub layout: Layout<'a>,
     counts: Host<u32>,
 }
 
 impl<'a> Launch<'a> {
-    fn new(
+    pub fn new(
         t: &'a Test<'a>,
         kernel: &'a Kernel,
         range: &'a NdRange,
@@ -184,6 +188,15 @@ impl<'a> Launch<'a> {
 
     fn is_whole(&self, group: &Group) -> bool {
         group.size.starts_with(&self.range.local)
+    }
+
+    /// A whole work-group has `enqueued` sub-groups.
+    pub fn check_counts(&self, t: &Test<'_>, enqueued: usize) -> Result {
+        self.expect_counts(
+            t,
+            "sizes and counts of sub-groups, against those that the sub-group IDs give",
+            |_, all, own| [only(own.items.len()), only(all.len()), only(enqueued)],
+        )
     }
 
     /// `allowed` gives the least and the greatest of each count, or `None`, for a sub-group.
@@ -249,11 +262,7 @@ fn check_ids(t: &Test<'_>, launch: &Launch<'_>) -> Result {
     let (layout, one_group) = (&launch.layout, launch.one_group());
     let lone = Launch::new(t, launch.kernel, &one_group, Reports::IdsAndMax)?.layout;
     let enqueued = lone.sub_groups.len();
-    t.go_on(launch.expect_counts(
-        t,
-        "sizes and counts of sub-groups, against those that the sub-group IDs give",
-        |_, all, own| [only(own.items.len()), only(all.len()), only(enqueued)],
-    ))?;
+    t.go_on(launch.check_counts(t, enqueued))?;
 
     let mut expected = layout.found.values().to_vec();
     for (group, all) in launch.groups() {
