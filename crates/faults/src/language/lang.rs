@@ -96,6 +96,13 @@ pub const FAULTS: &[Fault] = &[
             "(to, from, n, event) async_work_group_copy(to, from, (n) > get_local_size(0) ? (n) & ~1 : (n), event)",
         )
     }).tried(&[on(Intel, COPIES)]),
+    Fault::bug("async_copy_count_has_twelve_bits", |_, _| {
+        redefine("async_work_group_copy", "(to, from, n, event) async_work_group_copy(to, from, (n) & 4095, event)")
+    }).tried(&[on(Intel, "lang.async.large.copy.uchar lang.async.copy.uchar --no-join").changing("lang.async.large.copy.uchar")]),
+    // As if the private memory of one sub-group were all that it knew.
+    Fault::bug("to_private_knows_32_items", |_, _| {
+        redefine("to_private", "(p) (get_local_id(0) < 32 ? to_private(p) : 0)")
+    }).tried(&[on(Intel, "lang.generic.large_groups lang.generic.casts --no-join").changing("lang.generic.large_groups.known lang.generic.large_groups.chosen")]),
     // Each row of the group gets an equal share, and nobody the rest.
     Fault::bug("async_copy_shared_among_rows", |_, _| {
         redefine(
@@ -130,7 +137,7 @@ pub const FAULTS: &[Fault] = &[
     }).tried(&[on(Intel, GENERIC)]),
     Fault::oddity("offers_extended_copies", offer_extended_copies).tried(&[on(
         Intel,
-        "lang.async.copy_2d lang.async.copy_3d lang.async.fence.*.int lang.async.shapes --no-join",
+        "lang.async.copy_2d lang.async.copy_3d lang.async.fence.*.int lang.async.large.fence lang.async.shapes --no-join",
     )]),
     Fault::oddity("least_embedded_memories", least_embedded_memories).tried(&[on(Intel, LITTLE_ROOM)]),
 ];

@@ -5,7 +5,7 @@ use cl::sys::*;
 
 use crate::Fault;
 use crate::api::change_device_info;
-use crate::source::{misread, prepend, replace_form};
+use crate::source::{misread, prepend, replace_form, rewrite};
 use crate::trial::{Intel, Pocl7, on};
 
 const KERNELS: &str = "printf.address_spaces printf.pointer \
@@ -30,6 +30,14 @@ pub const FAULTS: &[Fault] = &[
     .tried(&[on(Intel, KERNELS)]),
     Fault::bug("printf_buffer_is_a_million_bytes", printf_buffer_is_a_million_bytes)
         .tried(&[on(Intel, KERNELS)]),
+    // As if the buffer for the output were passed only after other arguments.
+    Fault::bug("printf_needs_a_parameter", |_, _| {
+        rewrite(|text| match text.contains("(void)") {
+            true => text.replace("printf(", "(void)("),
+            false => text,
+        })
+    })
+    .tried(&[on(Intel, "printf.literal.int printf.literal.float --no-join")]),
     Fault::oddity("printf_pads_hexadecimal_floats", |_, _| misread("%a", "%.13a"))
         .tried(&[on(Intel, FORMATS)]),
 ];

@@ -83,6 +83,16 @@ pub const FAULTS: &[Fault] = &[
         )
     }).tried(&[on(Intel, GROUPS)]),
     Fault::bug("partial_groups_padded_in_depth", pad_partial_groups).tried(&[on(Intel, GROUPS)]),
+    Fault::bug("group_ids_have_six_bits", |_, _| {
+        redefine("get_group_id", "(d) (get_group_id(d) & 63)")
+    }).tried(&[on(Intel, "workitem.census.2d")]),
+    // As a load of halves that goes through floats may. It only warns.
+    Fault::oddity("vload_changes_sign_of_nan", |_, _| {
+        prepend(
+            "vload",
+            "#define vload2(at, p) ({ __typeof__(vload2(at, p)) v = vload2(at, p); v != v ? -v : v; })",
+        )
+    }).tried(&[on(Intel, "vector.vload.global.half --no-join")]),
     // The order is left to the implementation where the number of lanes changes.
     Fault::oddity("as_type_splits_high_byte_first", |_, _| {
         redefine(

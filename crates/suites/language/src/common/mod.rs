@@ -1,6 +1,7 @@
 //! What several groups of this crate use.
 
 pub mod collective;
+pub mod moves;
 pub mod operands;
 pub mod shapes;
 pub mod text;

@@ -8,7 +8,7 @@
     at = 0;
     at += REGION(TYPE$, p.s0); events[used++] = async_work_group_copy((global TYPE$ *)(in_global + at), (local const TYPE$ *)(in_local + at), p.s0, 0); at += REGION(TYPE$, p.s0);
     events[used] = all_copies;
-    wait_group_events(7, events);
+    wait_group_events(used + 1, events);
 
 // == strided_copy
 #define STEP(V) f += REGION(V, p.s0 * p.s1), n += REGION(V, p.s0)
@@ -19,9 +19,9 @@
 
 // == prefetch
 #define FETCH(bytes) for (uint i = item; i < bytes; i += items) in_local[at + i] = in_global[at + i]
-    // The count has the exact type, as a driver may add an overload for `int`.
+    // Counts are `size_t` or `int`: a driver with an overload for `int` finds others ambiguous.
     uint at = 0;
-    prefetch((global const TYPE$ *)(in_global + at), (size_t)p.s0); FETCH(p.s0 * sizeof(TYPE$)); at += REGION(TYPE$, p.s0);
+    prefetch((global const TYPE$ *)(in_global + at), (size_t)p.s0); prefetch((global const TYPE$ *)(in_global + at) + item % p.s0, (int)(p.s0 - item % p.s0)); FETCH(p.s0 * sizeof(TYPE$)); at += REGION(TYPE$, p.s0);
     barrier(CLK_LOCAL_MEM_FENCE);
 
 // == copy_2d

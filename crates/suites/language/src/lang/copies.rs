@@ -6,13 +6,14 @@ use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Language, Local, Requirement, Result, Source, Test, Value};
 
 use super::{movable, needs, with_type};
+use crate::common::moves::MOVES_KEEP_BITS;
 use crate::common::shapes::{Limits, REST, groups};
-use crate::common::text::{WIDTHS, framed, room, section, typed};
+use crate::common::text::{framed, room, section, typed};
 use crate::common::{Line, claiming, here};
 use crate::limits::local_memory;
 use Direction::{Export, Import};
 
-const COPY: Rule = Rule {
+pub const COPY: Rule = Rule {
     id: "lang.async_copy",
     text: "Once wait_group_events has returned, async_work_group_copy has put exactly its \
            elements from src into dst, with vectors of three as far apart as those of four.",
@@ -22,7 +23,7 @@ const COPY: Rule = Rule {
     khronos: Khronos::Also,
 };
 
-const STRIDED: Rule = Rule {
+pub const STRIDED: Rule = Rule {
     id: "lang.async_strided_copy",
     text: "async_work_group_strided_copy gathers from or scatters to global memory at its stride \
            in elements, and leaves the elements between alone.",
@@ -63,7 +64,7 @@ const BOXES: Rule = Rule {
     khronos: Khronos::Also,
 };
 
-const FENCE: Rule = Rule {
+pub const FENCE: Rule = Rule {
     id: "lang.async_copy_fence",
     text: "A copy after async_work_group_copy_fence touches the named memories only when the \
            copies before the fence have finished with them.",
@@ -87,13 +88,16 @@ const SHAPES: &[&[(usize, usize, usize)]] = &[
 ];
 
 const GROUPS: usize = 2;
+const LANES: [usize; 6] = [1, 2, 3, 4, 8, 16];
+pub const FENCE_EXTENSION: &str = "cl_khr_async_work_group_copy_fence";
+const BOX_EXTENSION: &str = "cl_khr_extended_async_copies";
 /// Of the widest type, which each region starts at a multiple of.
 const ALIGNMENT: usize = 128;
 /// The most local memory that a launch takes.
 const LOCAL_BYTES: usize = 28 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
+pub enum Direction {
     Import,
     Export,
 }
@@ -108,7 +112,7 @@ struct Move {
 }
 
 /// One launch: the lanes of its argument `p`, and the bytes that it moves, in order.
-struct Plan {
+pub struct Plan {
     name: String,
     p: Vec<usize>,
     moves: Vec<Move>,
@@ -116,7 +120,7 @@ struct Plan {
 
 /// Two copies with `async_work_group_copy_fence` between them.
 #[derive(Clone, Copy)]
-struct Fence {
+pub struct Fence {
     first: Direction,
     /// Which memories the second copy shares with the first.
     shares: Shares,
@@ -130,7 +134,7 @@ enum Shares {
     Both,
 }
 
-const FENCES: [Fence; 6] = [
+pub const FENCES: [Fence; 6] = [
     Fence { first: Import, shares: Shares::Local, line: here() },
     Fence { first: Import, shares: Shares::Global, line: here() },
     Fence { first: Import, shares: Shares::Both, line: here() },
@@ -168,14 +172,14 @@ pub fn cases() -> Vec<Case> {
         let case = case(
             name,
             BOXES,
-            source(name, ty),
+            source(name, ty).extension(BOX_EXTENSION),
             ty,
             move || boxes(planes),
             &both("async_copy", shape),
         )
         .about(format!("Copies elements of many sizes both ways by {builtin}, with gaps."))
         .call(builtin);
-        cases.push(case.requires([Requirement::Extension("cl_khr_extended_async_copies")]));
+        cases.push(case.requires([Requirement::Extension(BOX_EXTENSION)]));
     }
     cases.extend(FENCES.into_iter().flat_map(|fence| Type::all().map(move |ty| fence.case(ty))));
     cases.extend(IN_EVERY_SHAPE.iter().map(ShapeRow::case));
@@ -217,7 +221,7 @@ const IN_EVERY_SHAPE: [ShapeRow; 5] = [
         section: "copy_2d",
         call: "async_work_group_copy_2D2D",
         rule: BOXES,
-        extension: Some("cl_khr_extended_async_copies"),
+        extension: Some(BOX_EXTENSION),
         plans: || boxes(1).into_iter().step_by(23).collect(),
         line: here(),
     },
@@ -226,7 +230,7 @@ const IN_EVERY_SHAPE: [ShapeRow; 5] = [
         section: "copy_3d",
         call: "async_work_group_copy_3D3D",
         rule: BOXES,
-        extension: Some("cl_khr_extended_async_copies"),
+        extension: Some(BOX_EXTENSION),
         plans: || boxes(3).into_iter().step_by(199).collect(),
         line: here(),
     },
@@ -235,8 +239,8 @@ const IN_EVERY_SHAPE: [ShapeRow; 5] = [
         section: "export after import",
         call: "async_work_group_copy_fence",
         rule: FENCE,
-        extension: Some("cl_khr_async_work_group_copy_fence"),
-        plans: || fenced(Type::Uchar, Import, true, false),
+        extension: Some(FENCE_EXTENSION),
+        plans: || FENCES[0].of_each_width(Type::Uchar),
         line: here(),
     },
 ];
@@ -250,7 +254,7 @@ impl ShapeRow {
             .language(Language::Newest);
         let effort = Effort { seconds: 0.5, ..Effort::SMALL };
         let name = format!("lang.async.shapes.{}", self.name);
-        Case::new(name, self.rule, move |t| run(t, ty, &plans(), shapes, false))
+        Case::new(name, self.rule, move |t| run(t, ty, &plans(), &shapes, false))
             .about(format!(
                 "Calls {} in groups of one to three dimensions, from one work-item to the largest, \
                  and in partial ones.",
@@ -268,31 +272,71 @@ impl ShapeRow {
 }
 
 impl Fence {
-    fn case(self, ty: Type) -> Case {
-        let order =
-            if self.first == Import { "export after import" } else { "import after export" };
-        let (memory, flags) = match self.shares {
+    /// Its section of `copies.cl`.
+    pub fn order(self) -> &'static str {
+        if self.first == Import { "export after import" } else { "import after export" }
+    }
+
+    /// The shared memories in words, and as flags.
+    pub fn memories(self) -> (&'static str, &'static str) {
+        match self.shares {
             Shares::Local => ("local", "CLK_LOCAL_MEM_FENCE"),
             Shares::Global => ("global", "CLK_GLOBAL_MEM_FENCE"),
             Shares::Both => ("global and local", "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"),
-        };
-        let stem = format!("{order} aliased {memory}").replace(' ', "_");
-        let (name, source) =
-            (format!("fence.{stem}.{}", ty.name()), source(order, ty).define("FLAGS", flags));
-        let plans = move || {
-            fenced(ty, self.first, self.shares != Shares::Global, self.shares != Shares::Local)
-        };
+        }
+    }
+
+    pub fn name(self) -> String {
+        format!("{} aliased {}", self.order(), self.memories().0).replace(' ', "_")
+    }
+
+    fn case(self, ty: Type) -> Case {
+        let (order, (memory, flags), stem) = (self.order(), self.memories(), self.name());
+        let name = format!("fence.{stem}.{}", ty.name());
+        let source = source(order, ty).extension(FENCE_EXTENSION).define("FLAGS", flags);
+        let plans = move || self.of_each_width(ty);
         case(&name, FENCE, source, ty, plans, &format!("async_work_group_copy_fence_{stem}"))
             .about(format!("Fences an {order} of {} in the same {memory} memory.", ty.name()))
             .call("async_work_group_copy_fence")
             .declared_at(self.line)
-            .requires([Requirement::Extension("cl_khr_async_work_group_copy_fence")])
+            .requires([Requirement::Extension(FENCE_EXTENSION)])
+    }
+
+    fn of_each_width(self, ty: Type) -> Vec<Plan> {
+        counts(2 * 35 * ty.bytes()).map(|count| self.plan(ty, &LANES, count)).into()
+    }
+
+    /// Two copies for each width. The second has a region of its own in a memory that it does not
+    /// share.
+    pub fn plan(self, ty: Type, widths: &[usize], count: usize) -> Plan {
+        let (first, second) = (self.first, if self.first == Import { Export } else { Import });
+        let (shares_local, shares_global) =
+            (self.shares != Shares::Global, self.shares != Shares::Local);
+        let regions: Vec<Region> = regions(ty, widths, count + 1, 2).collect();
+        let moves = regions.chunks(2).flat_map(|pair| {
+            let (Region { start, bytes: size, vector3 }, own) = (pair[0], pair[1].start);
+            // Where both are shared, the second is one element further on, or it would change nothing.
+            let global = if shares_global { start + size * usize::from(shares_local) } else { own };
+            let (local, bytes) = (if shares_local { start } else { own }, count * size);
+            [
+                Move { direction: first, global: start, local: start, bytes, vector3 },
+                Move { direction: second, global, local, bytes, vector3 },
+            ]
+        });
+        let p = vec![count, shares_local.into(), shares_global.into()];
+        Plan { name: format!("count{count}"), p, moves: moves.collect() }
     }
 }
 
 fn source(name: &'static str, ty: Type) -> Source {
+    source_of_widths(name, ty, "$")
+}
+
+/// `widths` is the suffix of one width, or `$` for all.
+pub fn source_of_widths(name: &'static str, ty: Type, widths: &'static str) -> Source {
     let frame = section(include_str!("frames.cl"), "copies");
-    let text = move || typed(&framed(frame, section(include_str!("copies.cl"), name)), ty);
+    let body = section(include_str!("copies.cl"), name);
+    let text = move || typed(&framed(frame, &body.replace('$', widths)), ty);
     with_type(Source::generated(text), "T", ty)
 }
 
@@ -307,9 +351,15 @@ fn case(
 ) -> Case {
     let effort = Effort { seconds: 0.2, ..Effort::SMALL };
     let has_fourth = rule == COPY || rule == STRIDED;
+    let moves_halves = has_fourth && ty == Type::Half;
     let case = Case::new(format!("lang.async.{name}"), rule, move |t| {
-        run(t, ty, &plans(), lines, has_fourth)
+        run(t, ty, &plans(), &lines, has_fourth)?;
+        let Some(last) = moves_halves.then(|| plans().pop()).flatten() else { return Ok(()) };
+        // Any bits, and so NaNs and subnormals too.
+        let plan = Plan { name: format!("{}-any_bits", last.name), ..last };
+        t.under(&MOVES_KEEP_BITS, || run(t, Type::Ushort, &[plan], &lines, false))
     })
+    .also(moves_halves.then_some(MOVES_KEEP_BITS))
     .family("lang.async")
     .requires(local_memory(32).into_iter().chain(needs(ty)))
     .program(source)
@@ -332,8 +382,8 @@ struct Region {
 }
 
 /// `each` regions of `count` elements for each width, as `copies.cl` steps on.
-fn regions(ty: Type, count: usize, each: usize) -> impl Iterator<Item = Region> {
-    let widths = WIDTHS.into_iter().flat_map(move |(_, lanes)| std::iter::repeat_n(lanes, each));
+fn regions(ty: Type, widths: &[usize], count: usize, each: usize) -> impl Iterator<Item = Region> {
+    let widths = widths.iter().flat_map(move |lanes| std::iter::repeat_n(*lanes, each));
     widths.scan(0, move |next: &mut usize, lanes| {
         let (start, bytes) = (*next, room(lanes) * ty.bytes());
         *next += (count * bytes + 1).next_multiple_of(ALIGNMENT);
@@ -341,80 +391,76 @@ fn regions(ty: Type, count: usize, each: usize) -> impl Iterator<Item = Region> 
     })
 }
 
-fn of_each_width(ty: Type, strides: &[usize], directions: &[Direction]) -> Vec<Plan> {
-    let plan = |count: usize, stride: usize| {
-        let each = directions.len();
-        let pairs = regions(ty, count * stride, each).zip(regions(ty, count, each));
-        let moves = pairs.zip(directions.iter().cycle()).flat_map(
-            |((global, Region { start: local, bytes, vector3 }), &direction)| {
-                (0..count).map(move |i| Move {
-                    direction,
-                    global: global.start + i * stride * bytes,
-                    local: local + i * bytes,
-                    bytes,
-                    vector3,
-                })
-            },
-        );
-        Plan {
-            name: format!("count{count}-stride{stride}"),
-            p: vec![count, stride],
-            moves: moves.collect(),
-        }
-    };
-    let counts = counts(2 * 35 * ty.bytes());
-    strides.iter().flat_map(|stride| counts.map(|count| plan(count, *stride))).collect()
-}
-
-/// Two copies for each width. The second has a region of its own in a memory that it does not share.
-fn fenced(ty: Type, first: Direction, shares_local: bool, shares_global: bool) -> Vec<Plan> {
-    let second = if first == Import { Export } else { Import };
-    let plan = |count: usize| {
-        let regions: Vec<Region> = regions(ty, count + 1, 2).collect();
-        let moves = regions.chunks(2).flat_map(|pair| {
-            let (Region { start, bytes: size, vector3 }, own) = (pair[0], pair[1].start);
-            // Where both are shared, the second is one element further on, or it would change nothing.
-            let global = if shares_global { start + size * usize::from(shares_local) } else { own };
-            let (local, bytes) = (if shares_local { start } else { own }, count * size);
-            [
-                Move { direction: first, global: start, local: start, bytes, vector3 },
-                Move { direction: second, global, local, bytes, vector3 },
-            ]
-        });
-        let p = vec![count, shares_local.into(), shares_global.into()];
-        Plan { name: format!("count{count}"), p, moves: moves.collect() }
-    };
-    counts(2 * 35 * ty.bytes()).map(plan).into()
-}
-
-/// An import and an export of each size of element, with and without gaps after lines and planes.
-fn boxes(planes: usize) -> Vec<Plan> {
-    const LINE: usize = 5;
-    const LINES: usize = 4;
-    let plan = |bytes: usize, gaps: usize| {
-        let gap = |place: u32| [0, 1, 7][gaps / 3usize.pow(place) % 3];
-        let (global_line, local_line) = (LINE + gap(0), LINE + gap(1));
-        let (global_plane, local_plane) =
-            (LINES * global_line + gap(2), LINES * local_line + gap(3));
-        let starts =
-            [(Import, 3, 1), (Export, 5 + planes * global_plane, 2 + planes * local_plane)];
-        let moves = starts.into_iter().flat_map(|(direction, global, local)| {
-            (0..planes * LINES).map(move |line| {
-                let (plane, line) = (line / LINES, line % LINES);
-                let global = (global + plane * global_plane + line * global_line) * bytes;
-                let local = (local + plane * local_plane + line * local_line) * bytes;
-                Move { direction, global, local, bytes: LINE * bytes, vector3: None }
+/// One copy for each width and direction.
+pub fn plan(
+    ty: Type,
+    widths: &[usize],
+    count: usize,
+    stride: usize,
+    directions: &[Direction],
+) -> Plan {
+    let each = directions.len();
+    let pairs = regions(ty, widths, count * stride, each).zip(regions(ty, widths, count, each));
+    let moves = pairs.zip(directions.iter().cycle()).flat_map(
+        |((global, Region { start: local, bytes, vector3 }), &direction)| {
+            (0..count).map(move |i| Move {
+                direction,
+                global: global.start + i * stride * bytes,
+                local: local + i * bytes,
+                bytes,
+                vector3,
             })
-        });
-        let mut p =
-            vec![bytes, LINE, LINES, planes, global_line, global_plane, local_line, local_plane];
-        p.extend(starts.iter().flat_map(|(_, global, local)| [*global, *local]));
-        Plan { name: format!("bytes{bytes}-gaps{gaps}"), p, moves: moves.collect() }
+        },
+    );
+    Plan {
+        name: format!("count{count}-stride{stride}"),
+        p: vec![count, stride],
+        moves: moves.collect(),
+    }
+}
+
+fn of_each_width(ty: Type, strides: &[usize], directions: &[Direction]) -> Vec<Plan> {
+    let counts = counts(2 * 35 * ty.bytes());
+    let plans = |stride: &usize| counts.map(|count| plan(ty, &LANES, count, *stride, directions));
+    strides.iter().flat_map(plans).collect()
+}
+
+/// An import and an export. `gaps` follow a global and a local line, and a global and a local plane.
+fn box_plan(name: String, bytes: usize, lines: usize, planes: usize, gaps: [usize; 4]) -> Plan {
+    const LINE: usize = 5;
+    let (global_line, local_line) = (LINE + gaps[0], LINE + gaps[1]);
+    let (global_plane, local_plane) = (lines * global_line + gaps[2], lines * local_line + gaps[3]);
+    let starts = [(Import, 3, 1), (Export, 5 + planes * global_plane, 2 + planes * local_plane)];
+    let moves = starts.into_iter().flat_map(|(direction, global, local)| {
+        (0..planes * lines).map(move |line| {
+            let (plane, line) = (line / lines, line % lines);
+            let global = (global + plane * global_plane + line * global_line) * bytes;
+            let local = (local + plane * local_plane + line * local_line) * bytes;
+            Move { direction, global, local, bytes: LINE * bytes, vector3: None }
+        })
+    });
+    let mut p =
+        vec![bytes, LINE, lines, planes, global_line, global_plane, local_line, local_plane];
+    p.extend(starts.iter().flat_map(|(_, global, local)| [*global, *local]));
+    Plan { name: format!("bytes{bytes}-{name}"), p, moves: moves.collect() }
+}
+
+/// Each size of element, with and without gaps after lines and planes; then wide gaps, and many
+/// lines or planes.
+fn boxes(planes: usize) -> Vec<Plan> {
+    let small = |bytes: usize, gaps: usize| {
+        let each = [0, 1, 2, 3].map(|place| [0, 1, 7][gaps / 3usize.pow(place) % 3]);
+        box_plan(format!("gaps{gaps}"), bytes, 4, planes, each)
     };
     let sizes = (1..=8).chain([13, 16, 32, 47, 64]);
-    sizes
-        .flat_map(|bytes| (0..if planes == 1 { 9 } else { 81 }).map(move |gaps| plan(bytes, gaps)))
-        .collect()
+    let gaps = if planes == 1 { 9 } else { 81 };
+    let (many_lines, many_planes) = if planes == 1 { (1030, 1) } else { (13, 70) };
+    let large = [
+        box_plan("wide_gaps".into(), 1, 4, planes, [300, 270, 7000, 290]),
+        box_plan("wide_gaps".into(), 13, 4, planes, [6500, 1, 6500, 1]),
+        box_plan("many_lines".into(), 2, many_lines, many_planes, [11, 0, 3, 0]),
+    ];
+    sizes.flat_map(|bytes| (0..gaps).map(move |gaps| small(bytes, gaps))).chain(large).collect()
 }
 
 impl Plan {
@@ -434,7 +480,7 @@ impl Plan {
 }
 
 /// The launches of a case, each with the end of its variants' names.
-type Launches = fn(&Limits, Depth) -> Vec<(String, NdRange)>;
+pub type Launches<'a> = &'a dyn Fn(&Limits, Depth) -> Vec<(String, NdRange)>;
 
 fn lines(limits: &Limits, depth: Depth) -> Vec<(String, NdRange)> {
     let wanted: &[usize] = if depth == Depth::Quick { &[37] } else { &[1, 37, 64, 1024] };
@@ -451,7 +497,13 @@ fn shapes(limits: &Limits, _: Depth) -> Vec<(String, NdRange)> {
 }
 
 /// Judges the fourth components of vectors of three only if it `has_fourth`, and after all else.
-fn run(t: &Test<'_>, ty: Type, plans: &[Plan], launches: Launches, has_fourth: bool) -> Result {
+pub fn run(
+    t: &Test<'_>,
+    ty: Type,
+    plans: &[Plan],
+    launches: Launches<'_>,
+    has_fourth: bool,
+) -> Result {
     let kernel = t.kernel("copy")?;
     let limits = Limits::of(t, &kernel)?;
     let launches = launches(&limits, t.depth);

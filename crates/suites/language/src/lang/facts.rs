@@ -37,6 +37,8 @@ pub struct Sheet {
     pub backing: Backing,
     /// Compiled apart, and linked in.
     pub library: Option<&'static str>,
+    /// Writes the section in place of `text`, where it depends on the device.
+    pub text_for_device: Option<fn(&Test<'_>) -> Result<String>>,
 }
 
 impl Sheet {
@@ -47,6 +49,7 @@ impl Sheet {
             language: Language::C12,
             backing: Backing::Device,
             library: None,
+            text_for_device: None,
         }
     }
 
@@ -64,13 +67,18 @@ impl Sheet {
         if rule.binds == Binds::Never {
             source = source.apart();
         }
+        let is_for_device = sheet.text_for_device.is_some();
         let takes_pointers = sheet.frame == "facts with pointers";
         let room = local_memory(2).into_iter().chain([CONSTANT_ARGUMENTS]);
         let case = Case::new(format!("lang.{name}"), rule, move |t| sheet.run(t, &rule))
             .family("lang.fact")
             .requires(room.filter(|_| takes_pointers))
             .requires((language == Language::C20).then_some(V2_0));
-        if is_linked { case.requires(super::linking::NEEDS) } else { case.program(source) }
+        match (is_linked, is_for_device) {
+            (true, _) => case.requires(super::linking::NEEDS),
+            (_, true) => case.requires([Requirement::Compiler]),
+            _ => case.program(source),
+        }
     }
 
     fn program(&self) -> String {
@@ -78,12 +86,19 @@ impl Sheet {
     }
 
     fn run(&self, t: &Test<'_>, rule: &Rule) -> Result {
-        let program = self.program();
+        let program = match self.text_for_device {
+            Some(write) => framed(section(FRAMES, self.frame), &write(t)?),
+            None => self.program(),
+        };
         let facts: Vec<(&str, &str)> = facts_of(&program).collect();
         let wanted: Vec<Allowed<u32>> =
             facts.iter().map(|(value, _)| meaning(t, value)).collect::<Result<_>>()?;
         let kernel = match self.library {
             Some(library) => link(t, &program, library)?.kernel(c"facts")?,
+            None if self.text_for_device.is_some() => {
+                let source = Source::new(program.clone()).language(self.language);
+                t.under(rule, || Ok(t.program_of(t.context, &source)?.kernel(c"facts")?))?
+            }
             None => t.under(rule, || t.kernel("facts"))?,
         };
         let group = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]).min(MOST_IN_GROUP);

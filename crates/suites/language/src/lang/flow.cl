@@ -19,6 +19,19 @@
         else order = 3;
     else if (x < z) order = 4;
     RESULT(order);
+    // A compiler may turn a chain of constants into a table of its own.
+    int key = y % 13;
+    if (key == 0) *out = 0x9e3779b9;
+    else if (key == 1) *out = 0x3c6ef372;
+    else if (key == 2) *out = 0x0badcafe;
+    else if (key == 3) *out = 5;
+    else if (key == 4) *out = 0xfffffff0;
+    else if (key == 5) *out = 0x80000000;
+    else if (key == 6) *out = 0x00c0ffee;
+    else if (key == 7) *out = 0x71717171;
+    else *out = 404;
+    uint chosen = *out;
+    RESULT(chosen);
     RESULT(z); // and then, for an odd x, an entry of the table
     if (x % 2 == 0) return;
     out[-1] = table[y % 61];
@@ -55,7 +68,7 @@
 // == flow.loops
     uint digits = 0, filtered = 0, triangle = 0, rest = z;
     RESULT(0); // and then a walk round the table, summed in place
-    for (uint left = y % 40, at = x % 61; left; left--) {
+    for (uint left = y % 600, at = x % 61; left; left--) {
         out[-1] = 31 * out[-1] + table[at];
         if (++at == 61) at = 0;
     }
@@ -197,6 +210,10 @@ uint OWN(write_both)(uint *a, uint *b) {
     RESULT(sum);
     RESULT(table[60]);
 
+// == constant_space.large
+    RESULT(table[x]);
+    RESULT(weights[y] * (table[z] & 255));
+
 // == attribute.unroll
     uint whole = x, partly = x, never = x, i = 0;
     __attribute__((opencl_unroll_hint))
@@ -245,3 +262,13 @@ kernel __attribute__((vec_type_hint(TYPE$))) void OWN(hinted$)(PARAMETERS) { OPE
     volatile T real = (T)(SIGNED(y) / 2);
     RESULT((S)real);
     RESULT((S)(real * (T)0.125f));
+
+// == cast.from_integer
+    union { T real; U bits; } cast = {(T)SIGNED(x)};
+    RESULT(cast.bits);
+
+// == cast.to_integer
+    // The sign and fraction of `x`, at any exponent from -2 to the greatest that is in range.
+    const U fraction = BITS == 16 ? 10 : BITS == 32 ? 23 : 52, bias = BITS == 16 ? 15 : BITS == 32 ? 127 : 1023;
+    const U bits = (x & ~((2 * bias + 1) << fraction)) | (bias - 2 + y % (BITS + 1)) << fraction;
+    RESULT((S)as_TYPE(bits));

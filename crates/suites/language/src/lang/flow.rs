@@ -101,7 +101,7 @@ const HINTS: Rule = Rule {
     section: opencl_c("optional-attribute-qualifiers"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const ARITHMETIC: Rule = Rule {
@@ -137,7 +137,7 @@ macro_rules! row {
     };
 }
 
-const ROWS: [Row; 13] = [
+const ROWS: [Row; 14] = [
     row!(
         "flow.branches",
         STATEMENTS,
@@ -201,6 +201,16 @@ const ROWS: [Row; 13] = [
         "constant"
     ),
     Row {
+        has_large_constants: true,
+        ..row!(
+            "constant_space.large",
+            CONSTANT_BUFFERS,
+            "Reads two constant arguments, each a quarter of the largest size.",
+            |[x, y, z]: [u32; 3]| [entry(x), weight(y) * (entry(z) & 255)],
+            "constant"
+        )
+    },
+    Row {
         language: Language::C20,
         ..row!("attribute.unroll", UNROLL_HINT, "Runs loops with opencl_unroll_hint.", unrolled, "")
     },
@@ -263,9 +273,21 @@ pub fn cases() -> Vec<Case> {
         (Type::Double, None),
     ];
     for (other, rounding) in casts {
-        let row = Row::new(FILE, "cast", CASTS, "Casts integers to TYPE and back.", cast);
-        let row = Row { ty: other.unsigned(), other, tests: "int2fp fp2int", ..row };
-        cases.push(row.case(&dotted(other)).requires(rounding));
+        let case = |tests: &'static str, row: Row| {
+            Row { ty: other.unsigned(), other, tests, ..row }.case(&dotted(other))
+        };
+        let both = Row::new(FILE, "cast", CASTS, "Casts integers to TYPE and back.", cast);
+        let about = "Casts signed integers to TYPE.";
+        let from = Row::new(FILE, "cast.from_integer", CASTS, about, |ty, operands| {
+            cast(ty, operands)[..1].to_vec()
+        });
+        let about = "Casts TYPE values of every exponent in range to signed integers.";
+        let to = Row::new(FILE, "cast.to_integer", CASTS, about, to_integer);
+        cases.extend([
+            case("", both).requires(rounding),
+            case("int2fp", from).requires(rounding),
+            case("fp2int", to),
+        ]);
     }
     cases
 }
@@ -278,7 +300,7 @@ fn mix(sum: u32, value: u32) -> u32 {
     sum.wrapping_mul(31).wrapping_add(value)
 }
 
-fn branches([x, y, z]: [u32; 3]) -> [u32; 3] {
+fn branches([x, y, z]: [u32; 3]) -> [u32; 4] {
     let rung =
         [y, !y, z, 0xdead_0003, y ^ z, y & z, 0x8000_0006, y >> 4].get(x as usize % 11).copied();
     let nested = match (x < y, y < z, x < z) {
@@ -288,7 +310,10 @@ fn branches([x, y, z]: [u32; 3]) -> [u32; 3] {
         (false, _, true) => 4,
         (false, _, false) => 5,
     };
-    [rung.unwrap_or(77), nested, if x % 2 == 1 { table(y) } else { z }]
+    let constants =
+        [0x9e37_79b9, 0x3c6e_f372, 0x0bad_cafe, 5, 0xffff_fff0, 1 << 31, 0xc0_ffee, 0x7171_7171];
+    let chosen = constants.get(y as usize % 13).copied().unwrap_or(404);
+    [rung.unwrap_or(77), nested, chosen, if x % 2 == 1 { table(y) } else { z }]
 }
 
 fn switch([x, y, z]: [u32; 3]) -> [u32; 3] {
@@ -307,7 +332,7 @@ fn switch([x, y, z]: [u32; 3]) -> [u32; 3] {
 }
 
 fn loops([x, y, z]: [u32; 3]) -> [u32; 4] {
-    let walked = (0..y % 40).fold(0, |sum, step| mix(sum, table(x % ENTRIES + step)));
+    let walked = (0..y % 600).fold(0, |sum, step| mix(sum, table(x % ENTRIES + step)));
     let digits = z.checked_ilog10().unwrap_or(0) + 1;
     let places = (0..32).take_while(|place| y >> place & 7 != 7);
     let filtered = places.filter(|place| x >> place & 1 == 1).fold(0, mix);
@@ -404,4 +429,14 @@ fn cast(ty: Type, [x, y, _]: [u64; 3]) -> Vec<u64> {
     };
     let back = |divisor: f64| (rounded(signed(y) / 2).1 / divisor) as i64 as u64;
     vec![rounded(signed(x)).0, rounded((x / 2) as i64).0, back(1.0), back(8.0)]
+}
+
+fn to_integer(ty: Type, [x, y, _]: [u64; 3]) -> Vec<u64> {
+    let real = match ty {
+        Type::Ushort => Type::Half,
+        Type::Uint => Type::Float,
+        _ => Type::Double,
+    };
+    let exponent = real.greatest_exponent() as u64 - 2 + y % u64::from(ty.bits() + 1);
+    vec![real.value(x & !real.infinity() | (exponent * real.least_normal())) as i64 as u64]
 }

@@ -52,6 +52,8 @@ uint OWN(deeper)(uint step, uint *at, uint space) { return OWN(deepest)(at, spac
 uint OWN(deep)(void *at, uint space, uint step) { return OWN(deeper)(step + 1, at, space); }
 uint *OWN(larger)(uint *a, uint *b) { return *a > *b ? a : b; }
 uint OWN(five)(uchar *a, short *b, float *c, int *d, size_t *e) {
+    if (!to_global(a) || !to_local(b) || !to_local(c) || !to_global(d) || !to_private(e)) return 0;
+    if ((get_fence(a) | get_fence(b) | get_fence(c) | get_fence(d) | get_fence(e)) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)) return 1;
     return SPACE(a, 1) + 10 * SPACE(b, 2) + 100 * SPACE(c, 2) + 1000 * SPACE(d, 1) + 10000 * SPACE(e, 3) + 100000 * (*a + *b + (uint)*c + *d + *e);
 }
 // --
@@ -143,6 +145,17 @@ global char OWN(bytes)[8] __attribute__((aligned(4))) = {9, 9, 9, 9, 5, 5, 5, 5}
     EXPECT(1, !(global uint *)nothing && !(local uint *)nothing && !(private uint *)nothing);
     nothing = no_local;
     EXPECT(1, nothing == no_global && nothing == no_local);
+    // The same where the compiler knows the values, and so converts them itself.
+    uint *known = NULL;
+    global uint *known_global = NULL;
+    local uint *known_local = NULL;
+    private uint *known_private = NULL;
+    EXPECT(1, known == NULL && known == known_global);
+    EXPECT(1, known == known_local);
+    EXPECT(1, known == known_private);
+    EXPECT(1, known != v && known != cells && known != p);
+    known = known_local;
+    EXPECT(1, known_global == known && known_local == known);
 
 // == qualifiers
     uint *volatile changing = v;
@@ -158,6 +171,19 @@ global char OWN(bytes)[8] __attribute__((aligned(4))) = {9, 9, 9, 9, 5, 5, 5, 5}
     const float fixed = 0.75f;
     const float *const to_fixed = &fixed;
     EXPECT(33, 10 * SPACE(to_fixed, 3) + 4 * *to_fixed);
+
+// == const
+    const float fixed = 0.75f;
+    const float *to_fixed = &fixed;
+    EXPECT(33, 10 * SPACE(to_fixed, 3) + 4 * *to_fixed);
+
+// == volatile
+    uint *volatile to_global_word = v;
+    EXPECT(11, 10 * SPACE(to_global_word, 1) + *to_global_word);
+    uint *volatile to_local_word = l;
+    EXPECT(22, 10 * SPACE(to_local_word, 2) + *to_local_word);
+    uint *volatile to_private_word = p;
+    EXPECT(33, 10 * SPACE(to_private_word, 3) + *to_private_word);
 
 // == reinterpreted
     void *all[3] = {v, l, p}, *any = all[turn];
@@ -209,6 +235,7 @@ uint OWN(wrong)(const T *row, uint first, uint lanes) {
     for (uint i = 0; i < 48; i++) row[i] = i;
     { TYPE@ lanes = vload@(2, row); vstore@(lanes + (T)50, 2, row); EXPECT(0, OWN(wrong)(row, 2 * @, @)); vstore@(lanes, 2, row); }
     *row = 9; EXPECT(9, turn == 0 ? far[id][0].x : turn == 1 ? near[me][0].x : mine[0].x);
+    EXPECT(0, get_fence((const TYPE$ *)row) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE));
     // A vector of each width, written through a pointer to its own type.
     { TYPE@ *at = (TYPE@ *)row; *at = (TYPE@)(T)@; EXPECT(1, all(*at == (TYPE@)(T)@) && row[@ - 1] == @); }
 
@@ -227,6 +254,16 @@ uint OWN(wrong)(const T *row, uint first, uint lanes) {
     { int$ a, *b = whole; float$ r = frexp((float$)x, &a), s = frexp((float$)x, b); EXPECT(1, EVERY(r == s && a == *b && a == 2)); }
     { int$ a, *b = whole; float$ r = lgamma_r((float$)-x, &a), s = lgamma_r((float$)-x, b); EXPECT(1, EVERY(r == s && a == *b && a == 1)); }
     { int$ a, *b = whole; float$ r = remquo((float$)x, (float$)0.625f, &a), s = remquo((float$)x, (float$)0.625f, b); EXPECT(1, EVERY(r == s && a == *b && a == 5)); }
+
+// == math_constants
+    { float a, b, *at = &b, r = fract(77.3f, &a), s = fract(77.3f, at); EXPECT(1, r == s && a == b); }
+    { float a, b, *at = &b, r = modf(4321.9f, &a), s = modf(4321.9f, at); EXPECT(1, r == s && a == b); }
+    { float a, b, *at = &b, r = sincos(3.14159f, &a), s = sincos(3.14159f, at); EXPECT(1, r == s && a == b); }
+    { int a, b, *at = &b; float r = frexp(987.6f, &a), s = frexp(987.6f, at); EXPECT(1, r == s && a == b); }
+    { int a, b, *at = &b; float r = lgamma_r(870.0f, &a), s = lgamma_r(870.0f, at); EXPECT(1, r == s && a == b); }
+    { int a, b, *at = &b; float r = remquo(987.6f, 98.3f, &a), s = remquo(987.6f, 98.3f, at); EXPECT(1, r == s && a == b); }
+    { int2 a, b, *at = &b; float2 x = (float2)(31.7f, 8888.5f), r = frexp(x, &a), s = frexp(x, at); EXPECT(1, all(r == s && a == b)); }
+    { int2 a, b, *at = &b; float2 x = (float2)(31.7f, 8888.5f), r = lgamma_r(x, &a), s = lgamma_r(x, at); EXPECT(1, all(r == s && a == b)); }
 
 // == atomics
 #define ADD(at, value) atomic_fetch_add_explicit(at, value, memory_order_relaxed, memory_scope_work_group)
@@ -292,3 +329,44 @@ extern uint fence_of(const uint *at);
     EXPECT(4, raise(p, 40) & 4);
     EXPECT(11213243, *g * 1000000 + *v * 10000 + *l * 100 + own);
     EXPECT(0, (fence_of(v) | fence_of(l) | fence_of(p)) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE));
+
+// == generic.large_groups.known
+// This section and those after it go into the frame `groups`.
+void OWN(raise)(uint *at, uint space, uint step) {
+    if (get_fence(at) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)) return;
+    if (space == 0 ? to_private(at) == at : space == 1 ? to_local(at) == at : to_global(at) == at) *at += step;
+}
+// --
+    uint own = in[me];
+    shared[me] = in[n + me], scratch[me] = in[2 * n + me];
+    OWN(raise)(&own, 0, me + 1), OWN(raise)(shared + me, 1, me + 1), OWN(raise)(scratch + me, 2, me + 1);
+    out[me] = own, out[n + me] = shared[me], out[2 * n + me] = scratch[me];
+
+// == generic.large_groups.chosen
+void OWN(raise)(uint *at, uint space, uint step) {
+    if (get_fence(at) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)) return;
+    if (space == 0 ? to_private(at) == at : space == 1 ? to_local(at) == at : to_global(at) == at) *at += step;
+}
+// --
+    uint own = in[me];
+    shared[me] = in[n + me], scratch[me] = in[2 * n + me];
+    uint space = in[3 * n + me] % 3;
+    uint *chosen = space == 0 ? &own : space == 1 ? (uint *)(shared + me) : (uint *)(scratch + me);
+    SYNC;
+    OWN(raise)(chosen, space, me + 1);
+    out[me] = own, out[n + me] = shared[me], out[2 * n + me] = scratch[me];
+
+// == generic.large_groups.atomics
+#define RELAXED memory_order_relaxed, memory_scope_work_group
+    local atomic_int *near = (local atomic_int *)shared;
+    global atomic_int *far = (global atomic_int *)scratch;
+    for (uint i = 0; i < 2 && me == 0; i++)
+        atomic_store_explicit(near + i, 0, RELAXED), atomic_store_explicit(far + i, 0, RELAXED);
+    BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    generic atomic_int *by_group = far, *by_item = far + 1;
+    if (in[0] % 2) by_group = near;
+    if (in[me] % 2) by_item = near + 1;
+    atomic_fetch_add_explicit(by_group, 1, RELAXED), atomic_fetch_add_explicit(by_item, 1, RELAXED);
+    BARRIER(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (uint i = 0; i < 2 && me == 0; i++)
+        out[2 * i] = atomic_load_explicit(near + i, RELAXED), out[2 * i + 1] = atomic_load_explicit(far + i, RELAXED);

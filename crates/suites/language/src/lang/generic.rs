@@ -5,14 +5,14 @@ use harness::cl::named;
 use harness::cl::sys::*;
 use harness::oracle::Type;
 use harness::rules::prelude::*;
-use harness::{Case, Language, Requirement, Source};
+use harness::{Case, Depth, Language, Requirement, Result, Source, Test};
 
 use super::facts::{Backing, Sheet};
+use super::groups::{self, Group};
+use super::{GENERIC, PROGRAM_SCOPE, needs, with_type};
 use crate::common::text::{section, typed};
-
-use super::{needs, with_type};
 use crate::common::{Line, claiming, here};
-use crate::limits::{GENERIC, PROGRAM_SCOPE, local_memory};
+use crate::limits::local_memory;
 
 const SAME_OBJECT: Rule = Rule {
     id: "lang.generic_pointer",
@@ -70,6 +70,24 @@ const MANY_PARAMETERS: Rule = Rule {
     section: opencl_c("the-generic-address-space"),
     binds: Binds::Never,
     harm: Harm::ValidProgramFails,
+    khronos: Khronos::Not,
+};
+
+const MOST_PARAMETERS: Rule = Rule {
+    id: "lang.most_parameters",
+    text: "A function can take one more generic pointer than CL_DEVICE_MAX_PARAMETER_SIZE holds, \
+           though C promises only 127 parameters.",
+    khronos: Khronos::Only,
+    ..MANY_PARAMETERS
+};
+
+const SAME_BITS: Rule = Rule {
+    id: "lang.generic_math_same_bits",
+    text: "A math function gives the same bits for a constant through a generic pointer as through \
+           a private one, though each need only be within its bound.",
+    section: opencl_c("math-functions"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
     khronos: Khronos::Only,
 };
 
@@ -105,13 +123,41 @@ const SHEETS: &[Row] = &[
     row("comparisons", CONVERSIONS, "Compares generic and named pointers.", "compare_pointers"),
     row("null", CONVERSIONS, "Converts and compares null pointers.", "compare_pointers"),
     row("qualifiers", SAME_OBJECT, "Loads and stores through const and volatile generic pointers.",
-        "generic_variable_const generic_variable_volatile"),
+        ""),
+    row("const", SAME_OBJECT, "Loads const objects through generic pointers.",
+        "generic_variable_const"),
+    row("volatile", SAME_OBJECT, "Loads through generic pointers that are themselves volatile.",
+        "generic_variable_volatile"),
+    row("math_constants", SAME_BITS, "Calls math functions on constants with both kinds of pointer.",
+        "builtin_functions"),
     row("reinterpreted", SAME_OBJECT, "Casts generic pointers to other types.",
         "generic_advanced_casting"),
     row("other_types", SAME_OBJECT, "Stores bool, size_t and its kin through generic pointers.",
         "generic_variable_gentype"),
     row("atomics", BUILT_INS, "Calls atomic functions through generic pointers.",
         "generic_atomics_invariant generic_atomics_variant"),
+];
+
+/// Sheets run in small groups. These reach the largest, each with the Khronos tests that it claims.
+#[rustfmt::skip]
+const IN_LARGE_GROUPS: [(groups::Row, Rule, &str); 3] = [
+    (groups::Row::new(FILE, "generic.large_groups.known",
+        "Passes pointers of each address space to a function, in groups up to the largest.",
+        |g| raised(g, |_| [true; 3])),
+     SAME_OBJECT,
+     "variable_get_fence variable_to_address_space function_get_fence function_to_address_space \
+      casting chain_casting multiple_calls_same_function language_struct language_union \
+      compare_pointers library_function generic_variable_const generic_variable_volatile \
+      generic_variable_gentype generic_advanced_casting builtin_functions generic_ptr_to_host_mem"),
+    (groups::Row::new(FILE, "generic.large_groups.chosen",
+        "Chooses among address spaces in each work-item, in groups up to the largest.",
+        |g| raised(g, |me| [0, 1, 2].map(|space| g.words[3 * g.n + me] % 3 == space))),
+     SAME_OBJECT,
+     "conditional_casting ternary_operator_casting generic_variable_volatile"),
+    (groups::Row::new(FILE, "generic.large_groups.atomics",
+        "Counts work-items through generic pointers, in groups up to the largest.", counted),
+     BUILT_INS,
+     "generic_atomics_invariant generic_atomics_variant"),
 ];
 
 const FINE: Backing = Backing::Shared(named!(CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER));
@@ -126,7 +172,8 @@ const MEMORIES: [(&str, Backing, Option<Requirement>, Line); 5] = [
 ];
 
 /// The parameters that C promises a function, and one more than 4,352 bytes of 64-bit pointers.
-const PARAMETERS: [(usize, Rule); 2] = [(127, SAME_OBJECT), (545, MANY_PARAMETERS)];
+const PARAMETERS: [(usize, Rule, &str); 2] =
+    [(127, SAME_OBJECT, "max_number_of_params"), (545, MANY_PARAMETERS, "")];
 
 pub fn cases() -> Vec<Case> {
     let plain = |row: Row| case(row, "", Sheet::of(FILE, row.name), None);
@@ -162,10 +209,19 @@ pub fn cases() -> Vec<Case> {
         let sheet = Sheet { backing, ..Sheet::of(FILE, "memory") };
         cases.push(case(memory, &format!(".{name}"), sheet, None).requires(requirement));
     }
-    for (count, rule) in PARAMETERS {
-        let about = "Calls a function whose many parameters are generic pointers.";
-        let row = row("parameters", rule, about, "max_number_of_params");
-        cases.push(case(row, &format!(".{count}"), Sheet::new(move || parameters(count)), None));
+    let about = "Calls a function whose many parameters are generic pointers.";
+    for (count, rule, tests) in PARAMETERS {
+        let sheet = Sheet::new(move || parameters(count, 3));
+        cases.push(case(row("parameters", rule, about, tests), &format!(".{count}"), sheet, None));
+    }
+    let most = row("parameters", MOST_PARAMETERS, about, "max_number_of_params");
+    let sheet = Sheet { text_for_device: Some(most_parameters), ..Sheet::new(String::new) };
+    cases.push(case(most, ".most", sheet, None));
+
+    for (row, rule, tests) in IN_LARGE_GROUPS {
+        let barrier = "work_group_barrier(flags)";
+        let row = groups::Row { barrier, needs: Some(GENERIC), ..row.largest("") };
+        cases.push(claiming(row.case(rule), "test_generic_address_space", tests));
     }
     for ty in Type::all() {
         let about = "Loads and stores vectors of each width through generic pointers.";
@@ -193,8 +249,31 @@ fn case(row: Row, suffix: &str, sheet: Sheet, ty: Option<Type>) -> Case {
     claiming(case, "test_generic_address_space", row.tests)
 }
 
-/// A function that weighs what `count` pointers point at, called with the spaces in three orders.
-fn parameters(count: usize) -> String {
+/// Each item's private, local and global word, with its ID added to those that it `picks`.
+fn raised(g: &Group<'_>, picks: impl Fn(usize) -> [bool; 3]) -> Vec<u32> {
+    let word = |space: usize, me: usize| {
+        g.words[space * g.n + me].wrapping_add(if picks(me)[space] { me as u32 + 1 } else { 0 })
+    };
+    [0, 1, 2].map(|space| g.each(|me| word(space, me))).concat()
+}
+
+/// The local and global count where the whole group chose alike, and then where each item chose.
+fn counted(g: &Group<'_>) -> Vec<u32> {
+    let (all, odd) =
+        (g.n as u32, g.words[..g.n].iter().filter(|word| *word % 2 == 1).count() as u32);
+    let alike = g.words[0] % 2 * all;
+    vec![alike, all - alike, odd, all - odd]
+}
+
+fn most_parameters(t: &Test<'_>) -> Result<String> {
+    let bytes: usize = t.device.positive(named!(CL_DEVICE_MAX_PARAMETER_SIZE))?;
+    let address_bits: cl_uint = t.device.positive(named!(CL_DEVICE_ADDRESS_BITS))?;
+    let count = bytes.min(1 << 16) * 8 / address_bits as usize + 1;
+    Ok(parameters(count, if t.depth == Depth::Quick { 1 } else { 3 }))
+}
+
+/// A function that weighs what `count` pointers point at, called with the spaces in several orders.
+fn parameters(count: usize, orders: usize) -> String {
     let list = |item: &dyn Fn(usize) -> String, glue: &str| {
         (0..count).map(item).collect::<Vec<String>>().join(glue)
     };
@@ -205,9 +284,10 @@ fn parameters(count: usize) -> String {
         format!("    found = OWN(weigh)({pointers});\n    EXPECT({}, found);\n", sum + space(0) + 1)
     };
     format!(
-        "uint OWN(weigh)({}) {{\n    return SPACE(p0, *p0) + {};\n}}\n// --\n    uint found;\n{}",
+        "uint OWN(weigh)({}) {{\n    uint sum = SPACE(p0, *p0);\n    {}\n    return sum;\n}}\n\
+         // --\n    uint found;\n{}",
         list(&|index| format!("const uint *p{index}"), ", "),
-        list(&|index| format!("{} * *p{index}", index + 1), " + "),
-        [0, 1, 2].map(call).concat()
+        list(&|index| format!("sum += {} * *p{index};", index + 1), " "),
+        (0..orders).map(call).collect::<String>()
     )
 }

@@ -2,7 +2,7 @@
 
 use fixtures::features::V2_0;
 use harness::cl::sys::{CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong};
-use harness::cl::{Info, NdRange, POISON, named};
+use harness::cl::{Info, Kernel, NdRange, POISON, named};
 use harness::oracle::Allowed;
 use harness::rules::Rule;
 use harness::{
@@ -15,7 +15,7 @@ use crate::limits::local_memory;
 
 /// About so many items run in all. A lost word changes an extreme only if it is the extreme.
 const ITEMS: usize = 4096;
-/// The length of the local arrays in kernel scope, and so the most items in a group.
+/// The usual length of the local arrays in kernel scope, and so the most items in most groups.
 const MOST: usize = 1024;
 /// Twice what an item has of the argument `shared`, to leave room for variables in kernel scope.
 const LOCAL_BYTES_EACH: usize = 32;
@@ -98,8 +98,16 @@ impl Row {
         self.case_with(rule, "", &[])
     }
 
-    /// One of several cases of the row, whose name ends in `suffix`.
-    pub fn case_with(self, rule: Rule, suffix: &str, macros: &[(&'static str, &str)]) -> Case {
+    fn is_newer(&self) -> bool {
+        self.barrier.starts_with("work_group")
+    }
+
+    fn has_arrays(&self) -> bool {
+        section(self.file, self.section).contains("MOST")
+    }
+
+    /// With local arrays for `most` items.
+    fn source(self, most: usize) -> Source {
         let frame = section(include_str!("frames.cl"), "groups");
         let (items, me) = match self.shapes {
             Shapes::Planes => (
@@ -108,26 +116,31 @@ impl Row {
             ),
             _ => (self.items, "get_local_id(0)"),
         };
-        let is_newer = self.barrier.starts_with("work_group");
-        let source = Source::generated(move || framed(frame, section(self.file, self.section)))
-            .language(if is_newer { Language::C20 } else { Language::C12 })
+        Source::generated(move || framed(frame, section(self.file, self.section)))
+            .language(if self.is_newer() { Language::C20 } else { Language::C12 })
             .define("ITEMS", items)
             .define("ME", me)
-            .define("MOST", MOST)
+            .define("MOST", most)
             .define("BARRIER(flags)", self.barrier)
-            .define("SYNC", "BARRIER(CLK_LOCAL_MEM_FENCE)");
-        let source = macros.iter().fold(source, |source, (name, text)| source.define(name, text));
+            .define("SYNC", "BARRIER(CLK_LOCAL_MEM_FENCE)")
+    }
+
+    /// One of several cases of the row, whose name ends in `suffix`.
+    pub fn case_with(self, rule: Rule, suffix: &str, macros: &[(&'static str, &str)]) -> Case {
+        let source =
+            macros.iter().fold(self.source(MOST), |source, (name, text)| source.define(name, text));
         let about = macros
             .iter()
             .fold(self.about.into(), |about: String, (name, text)| about.replace(name, text));
-        let has_arrays = section(self.file, self.section).contains("MOST");
         let effort = Effort { seconds: 0.2, ..Effort::SMALL };
         let case = Case::new(format!("lang.{}{suffix}", self.name), rule, move |t| self.run(t))
             .about(about.replace("BARRIER", self.barrier))
             .declared_at(self.line)
             .family("lang.group")
-            .requires(is_newer.then_some(V2_0))
-            .requires(local_memory(if has_arrays { 32 } else { 1 }).into_iter().chain(self.needs))
+            .requires(self.is_newer().then_some(V2_0))
+            .requires(
+                local_memory(if self.has_arrays() { 32 } else { 1 }).into_iter().chain(self.needs),
+            )
             .program(source)
             .efforts(effort, effort);
         claiming(case, "test_basic", self.tests)
@@ -141,7 +154,7 @@ impl Row {
                 &[(1, 1), (1, 7), (7, 1), (5, 3), (8, 8), (3, 33), (32, 32)]
             }
             (Shapes::Lines, Depth::Quick) => &[(1, 1), (13, 1), (64, 1)],
-            (Shapes::UpToLargest, Depth::Quick) => &[(1, 1), (13, 1), (32, 1), (MOST, 1)],
+            (Shapes::UpToLargest, Depth::Quick) => &[(1, 1), (13, 1), (32, 1)],
             (_, Depth::Full) => &[
                 (1, 1),
                 (2, 1),
@@ -157,16 +170,31 @@ impl Row {
         }
     }
 
-    fn run(&self, t: &Test<'_>) -> Result {
+    /// The kernel, and the most items that its local memory has room for.
+    fn kernel(&self, t: &Test<'_>) -> Result<(Kernel, usize)> {
         let kernel = t.kernel("run")?;
         let local_bytes: cl_ulong = t.device.get(named!(CL_DEVICE_LOCAL_MEM_SIZE))?;
+        let room = t.work_group_size(&kernel)?.min(local_bytes as usize / LOCAL_BYTES_EACH);
+        Ok(match (self.has_arrays() && room > MOST, self.shapes, t.depth) {
+            (false, ..) => (kernel, room),
+            (true, Shapes::UpToLargest, Depth::Full) => (
+                t.labelled_program("largest", t.context, &self.source(room))?.kernel(c"run")?,
+                room,
+            ),
+            (true, ..) => (kernel, MOST),
+        })
+    }
+
+    fn run(&self, t: &Test<'_>) -> Result {
+        let (kernel, room) = self.kernel(t)?;
         let (largest, sides) = (t.work_group_size(&kernel)?, t.work_item_sizes()?);
-        let most = largest.min(local_bytes as usize / LOCAL_BYTES_EACH);
+        let most = largest.min(room);
         let fit = |&(width, height): &(usize, usize)| {
             let width = width.min(sides[0]).min(most);
             (width, height.min(sides[1]).min(most / width))
         };
         let mut shapes: Vec<(usize, usize)> = self.wanted_shapes(t.depth).iter().map(fit).collect();
+        shapes.extend((self.shapes == Shapes::UpToLargest).then(|| fit(&(usize::MAX, 1))));
         shapes.sort_unstable();
         shapes.dedup();
         for (width, height) in shapes {

@@ -1,10 +1,11 @@
 //! Kernels in which each item turns three operands into the values of its lines `RESULT(…)`.
 
 use fixtures::features::V2_0;
-use harness::cl::NdRange;
+use harness::cl::sys::*;
+use harness::cl::{NdRange, named};
 use harness::oracle::{Allowed, Scalar, Type};
 use harness::rules::Rule;
-use harness::{Case, Depth, Language, Result, Rng, Source, Test, Value};
+use harness::{Case, Depth, Effort, Language, Result, Rng, Source, Test, Value};
 
 use super::{needs, with_type};
 use crate::common::text::{framed, section, typed};
@@ -40,6 +41,8 @@ pub struct Row {
     pub language: Language,
     /// Each must give the same results.
     pub kernels: &'static [&'static str],
+    /// `table` and `weights` each take a quarter of the constant memory, and operands index them.
+    pub has_large_constants: bool,
     pub tests: &'static str,
 }
 
@@ -64,6 +67,7 @@ impl Row {
             other: ty,
             language,
             kernels: &["run"],
+            has_large_constants: false,
             tests: "",
         }
     }
@@ -89,6 +93,8 @@ impl Row {
             .requires(needs(self.ty).into_iter().chain(needs(self.other)))
             .requires((self.language == Language::C20).then_some(V2_0))
             .program(with_type(source, "T", self.other));
+        let memory_mib = if self.has_large_constants { 1024 } else { Effort::SMALL.memory_mib };
+        let case = case.efforts(Effort::SMALL, Effort { memory_mib, ..Effort::SMALL });
         claiming(case, "test_basic", self.tests)
     }
 
@@ -99,7 +105,13 @@ impl Row {
 
     fn run<U: Scalar>(&self, t: &Test<'_>) -> Result {
         let items = if t.depth == Depth::Quick { 1024 } else { 1 << 16 };
-        let operands = operands(self.ty, items, &mut t.rng(0));
+        let mut operands = operands(self.ty, items, &mut t.rng(0));
+        let entries = if self.has_large_constants { large_entries(t)? } else { ENTRIES };
+        if self.has_large_constants {
+            let index =
+                |operand: &mut u64| *operand = u64::from(entries - 1 - *operand as u32 % entries);
+            operands.as_flattened_mut().iter_mut().for_each(index);
+        }
         let answers = operands.iter().flat_map(|three| (self.model)(self.ty, *three));
         let expected: Vec<U> = answers.map(U::with_bits).collect();
         let results = expected.len() / items;
@@ -108,9 +120,9 @@ impl Row {
         assert_eq!(lines.len(), results, "the model has a value for each result");
         let input: Vec<U> = operands.as_flattened().iter().copied().map(U::with_bits).collect();
         let input = t.input(&input)?;
-        let table = t.input(&(0..ENTRIES).map(entry).collect::<Vec<u32>>())?;
+        let table = t.input(&(0..entries).map(entry).collect::<Vec<u32>>())?;
         let weights =
-            t.input(&(0..ENTRIES).map(|index| weight(index) as f32).collect::<Vec<f32>>())?;
+            t.input(&(0..entries).map(|index| weight(index) as f32).collect::<Vec<f32>>())?;
         for name in self.kernels {
             t.variant(name, || {
                 let (kernel, output) = (t.kernel(name)?, t.output::<U>(expected.len())?);
@@ -138,6 +150,14 @@ impl Row {
         }
         Ok(())
     }
+}
+
+/// The words in a quarter of the constant memory, as far as the device and the depth afford them.
+fn large_entries(t: &Test<'_>) -> Result<u32> {
+    let constant: cl_ulong = t.device.positive(named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE))?;
+    let global: cl_ulong = t.device.positive(named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
+    let most: cl_ulong = if t.depth == Depth::Quick { 1 << 20 } else { 1 << 26 };
+    Ok((constant.min(global / 4) / 16).clamp(1, most) as u32)
 }
 
 /// The line, once for each value that it stores.

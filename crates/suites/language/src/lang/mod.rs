@@ -10,14 +10,38 @@ mod generic;
 mod groups;
 mod idioms;
 mod items;
+mod large_copies;
 mod linking;
 mod parameters;
 
 mod types;
 mod variables;
 
+use harness::cl::sys::*;
+use harness::cl::{Version, named};
 use harness::oracle::Type;
-use harness::{Case, Requirement, Source};
+use harness::{Case, Feature, Requirement, Source};
+
+use crate::limits;
+
+/// A device has this feature and the next if either its query or its list of features says so.
+const GENERIC: Requirement = Requirement::Feature(&Feature {
+    name: "__opencl_c_generic_address_space",
+    is_there: |device, version| {
+        let query = named!(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT);
+        Ok(limits::GENERIC.is_met_by(device)?
+            || version >= Version(3, 0) && device.is_nonzero::<cl_bool>(query)?)
+    },
+});
+
+const PROGRAM_SCOPE: Requirement = Requirement::Feature(&Feature {
+    name: "__opencl_c_program_scope_global_variables",
+    is_there: |device, version| {
+        let query = named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE);
+        Ok(limits::PROGRAM_SCOPE.is_met_by(device)?
+            || version >= Version(3, 0) && device.is_nonzero::<usize>(query)?)
+    },
+});
 
 pub fn cases() -> Vec<Case> {
     [
@@ -30,6 +54,7 @@ pub fn cases() -> Vec<Case> {
         barriers::cases(),
         everyday::cases(),
         copies::cases(),
+        large_copies::cases(),
         clock::cases(),
     ]
     .into_iter()

@@ -49,6 +49,7 @@ pub fn cases() -> Vec<Case> {
             .requires(needs(ty))
             .requires((ty.bytes() > 2).then_some(ROOMY))
             .khronos("test_basic:parameter_types")
+            .khronos("test_basic:vector_swizzle")
             .program(with_type(source, "T", ty))
     };
     Type::all().map(case).collect()

@@ -120,6 +120,15 @@ constant TYPE$ OWN(in_constant$)[3] = {(TYPE$)1};
     address = (uintptr_t)in_global$; EXPECT(0, address % sizeof(TYPE$));
     address = (uintptr_t)in_constant$; EXPECT(0, address % sizeof(TYPE$));
 
+// == constant_space.integers
+constant int OWN(alone) = -1066, OWN(chosen) = 11;
+constant int OWN(cubes)[16] = {0, 1, 8, 27, 64, 125, 216, 343, 512, 729, 1000, 1331, 1728, 2197, 2744, 3375};
+// --
+    int id = get_global_id(0);
+    EXPECT(-1066, OWN(alone));
+    EXPECT(1331, OWN(cubes)[OWN(chosen)]);
+    EXPECT(0, OWN(cubes)[id] - id * id * id);
+
 // == constant_space.program_scope
 typedef struct { char a; float3 b; short c[3]; } OWN(Entry);
 constant int OWN(single) = -77;
@@ -226,12 +235,15 @@ constant ushort *constant OWN(middle) = OWN(primes) + 4;
     EXPECT(256, (uchar)1 << 8);
     EXPECT(1, (bool)256 && (bool)0.5f);
 
-// == macros.device
+// == macros.image_support
 #ifdef __IMAGE_SUPPORT__
     uint images = __IMAGE_SUPPORT__ == 1 ? 1 : 2;
 #else
     uint images = 0;
 #endif
+    EXPECT(IMAGES, images);
+
+// == macros.device
 #ifdef __ENDIAN_LITTLE__
     uint little = __ENDIAN_LITTLE__ == 1 ? 1 : 2;
 #else
@@ -242,7 +254,6 @@ constant ushort *constant OWN(middle) = OWN(primes) + 4;
 #else
     uint relaxed = 0;
 #endif
-    EXPECT(IMAGES, images);
     EXPECT(LITTLE, little);
     EXPECT(0, relaxed);
     EXPECT(VERSION, __OPENCL_VERSION__);
@@ -279,5 +290,6 @@ uint OWN(initial)(void) { return __func__[0]; }
 // == macros.newer
     EXPECT(LANGUAGE, __OPENCL_C_VERSION__);
     EXPECT(200, CL_VERSION_2_0);
+    EXPECT(VERSION, __OPENCL_VERSION__);
     global uint *nothing = NULL;
     EXPECT(1, !nothing && given != NULL);

@@ -234,14 +234,18 @@ const ROWS: &[Row] = &[
     row("constants.literals", LITERALS, "Reports literals and enumeration constants."),
     Row { tests: MACROS,
           ..row("macros.device", DEVICE_MACROS, "Compares macros with the device's answers.") },
+    Row { tests: "kernel_preprocessor_macros kernel_numeric_constants",
+          ..row("macros.image_support", DEVICE_MACROS, "Reports __IMAGE_SUPPORT__.") },
+    Row { tests: "constant_source",
+          ..row("constant_space.integers", CONSTANT_DATA, "Reads constant ints and an array.") },
     Row { tests: MACROS,
           ..row("macros.source", SOURCE_MACROS, "Reports the macros of OpenCL C 1.2.") },
     // Apart, since a compiler that fails on an initialiser loses every kernel of the program.
-    Row { requirement: Some(CONSTANT_ARGUMENTS), finish: Source::apart, tests: "constant_source",
+    Row { requirement: Some(CONSTANT_ARGUMENTS), finish: Source::apart,
           ..row("constant_space.program_scope", CONSTANT_DATA, "Reads constant variables.") },
-    Row { finish: |source| source.option("-cl-fast-relaxed-math"), tests: MACROS,
+    Row { finish: |source| source.option("-cl-fast-relaxed-math"),
           ..row("macros.relaxed", DEVICE_MACROS, "Reports the macro of relaxed math.") },
-    Row { language: Language::C20,
+    Row { language: Language::C20, tests: MACROS,
           ..row("macros.newer", SOURCE_MACROS, "Reports the macros of OpenCL C 2.0 or 3.0.") },
     Row { requirement: Some(Requirement::Fp64), tests: CONSTANTS,
           ..row("constants.double_radix", DOUBLE_RADIX, "Reports DBL_RADIX.") },
@@ -329,7 +333,8 @@ fn sizes(ty: Type) -> String {
             3 * bytes
         )
     };
-    WIDTHS.map(facts).concat()
+    let spelled = if ty == Type::Ulong { "    EXPECT(8, sizeof(unsigned long));\n" } else { "" };
+    WIDTHS.map(facts).concat() + spelled
 }
 
 fn constants(ty: Type) -> String {

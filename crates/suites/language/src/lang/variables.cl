@@ -9,8 +9,13 @@
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #endif
 #define FIRST(T, value) ATOMIC_VAR_INIT(value)
+#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_order_seq_cst) && defined(__opencl_c_atomic_scope_device)
+#define GET(variable) atomic_load(&(variable))
+#define SET(variable, value) atomic_store(&(variable), value)
+#else
 #define GET(variable) atomic_load_explicit(&(variable), memory_order_relaxed, memory_scope_work_group)
 #define SET(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed, memory_scope_work_group)
+#endif
 
 // == typed
 // Each type has eight slots: six variables, and what two pointers to them point at.
@@ -59,7 +64,7 @@ kernel void show(global uint *out) {
 }
 
 // == record defined
-global Record record = {200, 70000};
+global Record record INITIALISER;
 kernel void add(global const uint *steps) {
     if (get_global_id(0) == 0) record.small += steps[0], record.large += steps[1], record.unnamed += steps[2];
 }
@@ -67,13 +72,21 @@ kernel void add(global const uint *steps) {
 // == largest
 global uchar bytes[LARGEST];
 
-// The items spread evenly, and the last has the last byte.
-size_t place(void) {
-    size_t id = get_global_id(0), items = get_global_size(0);
-    return id == items - 1 ? LARGEST - 1 : id * (LARGEST / items);
+// Each item has an equal share of the bytes, and the last also has the rest.
+size_t start(size_t id) { return id == get_global_size(0) ? LARGEST : id * (LARGEST / get_global_size(0)); }
+
+kernel void add(global const uint *steps) {
+    size_t id = get_global_id(0);
+    for (size_t at = start(id); at < start(id + 1); at++) bytes[at] += steps[id];
 }
-kernel void add(global const uint *steps) { bytes[place()] += steps[get_global_id(0)]; }
-kernel void show(global uint *out) { out[get_global_id(0)] = bytes[place()]; }
+
+// The share's first byte, and 256 for each byte that differs from it.
+kernel void show(global uint *out) {
+    size_t id = get_global_id(0);
+    uint others = 0;
+    for (size_t at = start(id); at < start(id + 1); at++) others += bytes[at] != bytes[start(id)];
+    out[id] = 256 * others + bytes[start(id)];
+}
 
 // == static
 typedef struct { short tag; uint16 lanes; } Wide;

@@ -1,16 +1,17 @@
 //! Variables of the program in the global address space, which outlive launches.
 
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, NdRange, Program, Version, named};
+use harness::cl::{Host, Info, Kernel, NdRange, Program, Version, named};
 use harness::oracle::{Allowed, Scalar, Type};
 use harness::rules::prelude::*;
-use harness::{Case, Demand, Effort, Requirement, Result, Source, Test, Value};
+use harness::{Case, Demand, Depth, Effort, Requirement, Result, Source, Test, Value};
 
 use super::linking::{self, link, standard};
-use super::{movable, needs};
+use super::{PROGRAM_SCOPE, movable, needs};
+use crate::common::moves::{MOVES_KEEP_BITS, nan_or_subnormal};
 use crate::common::text::{WIDTHS, room, section};
 use crate::common::{Line, claiming, here};
-use crate::limits::{ADDRESS_ATOMICS, PROGRAM_SCOPE, WIDE_ATOMICS};
+use crate::limits::{ADDRESS_ATOMICS, WIDE_ATOMICS};
 
 const KEEP_VALUES: Rule = Rule {
     id: "lang.program_scope_variable",
@@ -45,7 +46,7 @@ const TOTAL_SIZE: Rule = Rule {
 
 const FILE: &str = include_str!("variables.cl");
 const BUILD: Effort = Effort { seconds: 0.4, ..Effort::SMALL };
-/// The largest variable that is tried, whatever the device offers.
+/// The largest variable that quick depth tries, whatever the device offers.
 const MOST_BYTES: usize = 256 << 20;
 /// Values for each declared type, as `variables.cl` lays them out.
 const SLOTS: usize = 8;
@@ -92,19 +93,26 @@ pub fn cases() -> Vec<Case> {
     cases
 }
 
-fn largest_variable(device: &harness::cl::Device) -> Result<usize> {
-    Ok(device.positive::<usize>(named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))?.min(MOST_BYTES))
+fn largest_variable(device: &harness::cl::Device, depth: Depth) -> Result<usize> {
+    let bytes: usize = device.positive(named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))?;
+    Ok(if depth == Depth::Quick { bytes.min(MOST_BYTES) } else { bytes })
 }
 
 /// A text of its own, so that the program holds no variables but the case's.
 fn source(text: String) -> Source {
-    Source::verbatim(text, |device, version: Version| {
-        Ok(format!("{} -D LARGEST={}", standard(version), largest_variable(device)?))
+    source_at(Depth::Quick, text)
+}
+
+fn source_at(depth: Depth, text: String) -> Source {
+    Source::verbatim(text, move |device, version: Version| {
+        Ok(format!("{} -D LARGEST={}", standard(version), largest_variable(device, depth)?))
     })
 }
 
 fn expect_total_size(t: &Test<'_>, program: &Program, least: usize) -> Result {
     t.variant("total_size", || {
+        // A program that has variables may ask how many bytes of them the device prefers.
+        t.device.get::<usize>(named!(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE))?;
         let total: Host<usize> =
             (program, t.device).info(named!(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE))?;
         let enough = Allowed::between(least, usize::MAX);
@@ -142,6 +150,7 @@ impl Typed {
             move |t: &Test<'_>| harness::oracle::with_scalar!(carrier, T => self.run::<T>(t));
         let case = Case::new(format!("lang.variable.{name}"), KEEP_VALUES, body)
             .also([TOTAL_SIZE])
+            .also(carrier.is_float().then_some(MOVES_KEEP_BITS))
             .about(about)
             .family("lang.variable")
             .requires([PROGRAM_SCOPE].into_iter().chain(needs(carrier)))
@@ -161,7 +170,8 @@ impl Typed {
             Values::Addresses => (u64::MAX >> (65 - address_bits), address_bits as usize / 8),
         };
         let lanes: usize = self.declared.iter().map(|(_, lanes)| room(*lanes)).sum();
-        expect_total_size(t, &program, 6 * lanes * bytes)?;
+        let pointers = 2 * self.declared.len() * address_bits as usize / 8;
+        expect_total_size(t, &program, 6 * lanes * bytes + pointers)?;
         let (store, load) = (program.kernel(c"store")?, program.kernel(c"load")?);
         let len = self.declared.len() * SLOTS * SLOT_LANES;
         // A vector lies at the start of its slot.
@@ -196,7 +206,31 @@ impl Typed {
             }
             aim = pick;
         }
-        Ok(())
+        if !self.carrier.is_float() {
+            return Ok(());
+        }
+        t.under(&MOVES_KEEP_BITS, || {
+            harness::oracle::with_scalar!(self.carrier.unsigned(), U => self.move_bits::<U>(t, &store, &load))
+        })
+    }
+
+    /// Judges the first four slots, which no pointer stores to.
+    fn move_bits<U: Scalar>(&self, t: &Test<'_>, store: &Kernel, load: &Kernel) -> Result {
+        let (len, mut rng) = (self.declared.len() * SLOTS * SLOT_LANES, t.rng(1));
+        let random = |_| U::with_bits(nan_or_subnormal(self.carrier, rng.u64(..)));
+        let (stored, found): (Vec<U>, _) = ((0..len).map(random).collect(), t.output::<U>(len)?);
+        t.launch(store, &NdRange::of(&[1]), &[&t.input(&stored)?, &Value(0u32)])?;
+        t.launch(load, &NdRange::of(&[1]), &[&found])?;
+        let declared = |index: usize| &self.declared[index / SLOT_LANES / SLOTS];
+        t.expect_each(
+            "the variables after a store of NaNs and subnormals",
+            &t.read(&found)?,
+            |index| {
+                (index / SLOT_LANES % SLOTS < 4 && index % SLOT_LANES < declared(index).1)
+                    .then(|| Allowed::exactly(stored[index]))
+            },
+            |index| format!("lane {} of {}", index % SLOT_LANES, declared(index).0),
+        )
     }
 }
 
@@ -221,13 +255,18 @@ const fn totals(name: &'static str, rule: Rule, about: &'static str) -> Totals {
     Totals { name, totals: RECORD, least_bytes, test, rule, about, line: here() }
 }
 
-const TOTALS: [Totals; 4] = [
+const TOTALS: [Totals; 5] = [
     totals("struct", KEEP_VALUES, "Adds to the members of a program-scope struct."),
     totals("linked", KEEP_VALUES, "Adds to a struct that a linked library defines."),
     Totals {
+        totals: &[(0, 0xff), (0, u32::MAX), (0, 0xffff)],
+        test: "progvar_prog_scope_uninit",
+        ..totals("zeroed", KEEP_VALUES, "Adds to a struct in a program that has no initialiser.")
+    },
+    Totals {
         totals: &[],
         least_bytes: 0,
-        ..totals("largest", LARGEST, "Adds to bytes all over a variable of the greatest size.")
+        ..totals("largest", LARGEST, "Adds to every byte of a variable of the greatest size.")
     },
     Totals {
         totals: &[(15, u32::MAX), (7, u32::MAX), (0, u32::MAX), (40, u32::MAX)],
@@ -254,24 +293,29 @@ impl Totals {
         let case = claiming(case, "test_basic", self.test);
         match self.name {
             "linked" => case.requires(linking::NEEDS),
-            "struct" => case.program(source(Totals::units().concat())),
+            "struct" | "zeroed" => case.program(source(self.units().concat())),
             name => case.program(source(section(FILE, name).into())),
         }
     }
 
-    fn units() -> [&'static str; 3] {
-        ["record", "record shown", "record defined"].map(|name| section(FILE, name))
+    fn units(&self) -> [String; 3] {
+        let initialiser = if self.totals == RECORD { " = {200, 70000}" } else { "" };
+        ["record", "record shown", "record defined"]
+            .map(|name| section(FILE, name).replace(" INITIALISER", initialiser))
     }
 
     fn run(&self, t: &Test<'_>) -> Result {
-        let [record, shown, defined] = Totals::units();
+        let [record, shown, defined] = self.units();
         let program = match self.name {
-            "linked" => link(t, &[record, shown].concat(), &[record, defined].concat())?,
+            "linked" => link(t, &format!("{record}{shown}"), &format!("{record}{defined}"))?,
+            "largest" => {
+                t.program_of(t.context, &source_at(t.depth, section(FILE, self.name).into()))?
+            }
             _ => t.program_in(t.context)?,
         };
         let (mut totals, mut least_bytes) = (self.totals.to_vec(), self.least_bytes);
         if totals.is_empty() {
-            least_bytes = largest_variable(t.device)?;
+            least_bytes = largest_variable(t.device, t.depth)?;
             totals = vec![(0, 0xff); least_bytes.min(1 << 16)];
         }
         expect_total_size(t, &program, least_bytes)?;

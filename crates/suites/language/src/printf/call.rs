@@ -45,6 +45,15 @@ impl Type {
         self.facts().2.unwrap_or(64)
     }
 
+    /// Of a floating-point literal.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Type::Half => "h",
+            Type::Float => "f",
+            _ => "",
+        }
+    }
+
     pub fn is_floating(self) -> bool {
         matches!(self, Type::Half | Type::Float | Type::Double)
     }
@@ -73,6 +82,8 @@ pub enum Item {
     Plain(String),
     /// The bits of a scalar, or of each lane of a vector.
     Number(Conversion, Type, Vec<u64>),
+    /// A floating-point expression, and its value.
+    Computed(Conversion, String, f64),
     String(Conversion, String),
     /// An argument that no conversion takes.
     Excess(&'static str),
@@ -90,6 +101,7 @@ impl Item {
                 };
                 format!("%{}{modifier}{}", conversion.start, conversion.letter)
             }
+            Item::Computed(conversion, ..) => format!("%{}{}", conversion.start, conversion.letter),
             Item::String(conversion, _) => format!("%{}s", conversion.start),
             Item::Excess(_) => String::new(),
         }
@@ -100,6 +112,7 @@ impl Item {
         let (conversion, kind, lanes) = match self {
             Item::Plain(_) => return None,
             Item::String(_, text) => return Some(literal(text)),
+            Item::Computed(_, expression, _) => return Some(expression.clone()),
             Item::Excess(expression) => return Some(expression.to_string()),
             Item::Number(conversion, kind, lanes) => (conversion, *kind, lanes),
         };
@@ -132,6 +145,9 @@ impl Item {
         match self {
             Item::Plain(text) => vec![vec![text.clone()]],
             Item::String(conversion, text) => vec![vec![conversion.string(text)]],
+            Item::Computed(conversion, _, value) => {
+                vec![floating::forms(conversion, *value, latitude)]
+            }
             Item::Excess(_) => Vec::new(),
             Item::Number(conversion, kind, lanes) => {
                 let lane = |pattern: &u64| match kind.is_floating() {

@@ -144,8 +144,9 @@ fn pointer(t: &Test<'_>) -> Result {
     expect_text(t, "<%p>", &printed, &format!("<{ANY_TEXT}>\n"))?;
     let halves = t.read(&address)?;
     let address = u64::from(halves.values()[0]) | u64::from(halves.values()[1]) << 32;
-    let text = String::from_utf8_lossy(&printed.0[1..printed.0.len() - 2]).to_lowercase();
-    if u64::from_str_radix(text.trim().trim_start_matches("0x"), 16) != Ok(address) {
+    let text = String::from_utf8_lossy(&printed.0[1..printed.0.len() - 2]);
+    let digits = text.trim_start().strip_prefix("0x").unwrap_or(&text).trim_end();
+    if u64::from_str_radix(digits, 16) != Ok(address) {
         t.broke(&POINTER_IS_ADDRESS, format!("%p printed {text:?} for the address {address:#x}"));
     }
     Ok(())

@@ -125,10 +125,10 @@ pub fn cases() -> Vec<Case> {
         ),
     ];
     for (kind, tests) in [
-        (Char, ["length_specifier"; 4]),
-        (Short, ["length_specifier"; 4]),
+        (Char, ["length_specifier", "", "length_specifier", "length_specifier"]),
+        (Short, ["length_specifier", "", "length_specifier", "length_specifier"]),
         (Int, ["int", "unsigned", "octal", "hexadecimal"]),
-        (Long, ["long length_specifier"; 4]),
+        (Long, ["long length_specifier", "", "length_specifier", "length_specifier"]),
         (Size, ["size_t"; 4]),
         (Difference, ["ptrdiff_t"; 4]),
     ] {
@@ -172,8 +172,10 @@ pub fn cases() -> Vec<Case> {
         ),
     ]);
     for kind in [Char, Short, Int, Long, Half, Float, Double] {
-        let table = table(kind, VECTORS, "TYPE vectors of each width, and an int after", vectors);
-        cases.push(case(&format!("vector.{}", kind.name()), "vector", table));
+        let table =
+            table(kind, VECTORS, "TYPE vectors of each width, most with an int after", vectors);
+        let tests = if kind == Double { "" } else { "vector" };
+        cases.push(case(&format!("vector.{}", kind.name()), tests, table));
     }
     cases
 }

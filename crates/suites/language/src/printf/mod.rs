@@ -5,10 +5,11 @@ mod conversion;
 mod execution;
 mod floating;
 mod formats;
+mod literals;
 mod tables;
 
 use harness::Case;
 
 pub fn cases() -> Vec<Case> {
-    formats::cases().into_iter().chain(execution::cases()).collect()
+    [formats::cases(), execution::cases(), literals::cases()].into_iter().flatten().collect()
 }

@@ -1,5 +1,5 @@
-//! The calls that are made. No number needs more than 17 significant digits, beyond which C99 lets
-//! them be inexact, and none is subnormal.
+//! The calls that are made. No number has more than 17 significant digits before its trailing
+//! zeros, beyond which C99 lets them be inexact, and none is subnormal.
 
 use harness::Rng;
 
@@ -100,18 +100,34 @@ pub fn floats(kind: Type, rows: &[(&str, f64)]) -> Vec<Call> {
     rows.iter().map(call).collect()
 }
 
+fn computed(conversion: &str, expression: String, value: f64) -> Call {
+    Call::line([Item::Computed(Conversion::new(conversion), expression, value)])
+}
+
 pub fn infinities(kind: Type) -> Vec<Call> {
     let positive = ["f", "e", "g", "a", "F", "E", "G", "A", "+f", "012e"];
     let rows = positive.map(|conversion| (conversion, f64::INFINITY));
-    floats(kind, &[&rows[..], &[("f", f64::NEG_INFINITY), ("-12G", f64::NEG_INFINITY)]].concat())
+    let negative = [("f", f64::NEG_INFINITY), ("-12G", f64::NEG_INFINITY)];
+    let quotient = computed("g", format!("3.0{0} / 0.0{0}", kind.suffix()), f64::INFINITY);
+    [floats(kind, &rows), floats(kind, &negative), vec![quotient]].concat()
 }
 
 pub fn nans(kind: Type) -> Vec<Call> {
     let rows = ["f", "e", "g", "a", "F", "E", "G", "A"].map(|conversion| (conversion, f64::NAN));
-    floats(kind, &[&rows[..], &[("f", -f64::NAN)]].concat())
+    let code = match kind {
+        Type::Half => "ushort",
+        Type::Float => "uint",
+        _ => "ulong",
+    };
+    let made = vec![
+        computed("e", format!("nan(({code})0)"), f64::NAN),
+        computed("F", format!("acospi(2.5{})", kind.suffix()), f64::NAN),
+    ];
+    [floats(kind, &rows), floats(kind, &[("f", -f64::NAN)]), made].concat()
 }
 
 /// Each width with several conversions. A scalar follows, to show that the vector took its room.
+/// The last two calls print short vectors of small values alone.
 pub fn vectors(kind: Type) -> Vec<Call> {
     let conversions: &[&str] = match kind.is_floating() {
         true => &["3.2f", ".2e", "g", ".1a", "+08.1F", "E", "G"],
@@ -126,7 +142,16 @@ pub fn vectors(kind: Type) -> Vec<Call> {
         let vector = number(conversions[index % conversions.len()], kind, lanes);
         Call::line([vector, plain(" "), number("d", Type::Int, vec![index as u64])])
     };
-    (0..2 * WIDTHS.len()).map(call).collect()
+    let small = |value: u32| match kind.is_floating() {
+        true => kind.encode(f64::from(value) / 7.0),
+        false => value.into(),
+    };
+    let alone = [(conversions[1], &[29, 3, 101][..]), (conversions[0], &[77, 8])].map(
+        |(conversion, lanes)| {
+            Call::line([number(conversion, kind, lanes.iter().copied().map(small).collect())])
+        },
+    );
+    (0..2 * WIDTHS.len()).map(call).chain(alone).collect()
 }
 
 pub fn characters() -> Vec<Call> {
@@ -161,7 +186,7 @@ pub fn plain_formats() -> Vec<Call> {
 /// same for every seed.
 pub fn mixtures() -> Vec<Call> {
     const OF_INT: [&str; 6] = ["d", "i", "u", "o", "x", "X"];
-    const OF_FLOAT: [&str; 8] = [".9f", ".9F", "e", "E", "g", "G", ".13a", ".13A"];
+    const OF_FLOAT: [&str; 8] = [".13f", ".13F", "e", "E", "g", "G", ".13a", ".13A"];
     let mut rng = Rng::with_seed(1);
     let mut item = |index: usize| match (index % 2, rng.bool()) {
         (0, _) => Item::Plain((0..rng.usize(1..8)).map(|_| rng.char(' '..='~')).collect()),

@@ -58,7 +58,7 @@ const OTHER_WIDTH_KEEPS_BYTES: Rule = Rule {
     section: opencl_c("reinterpreting-types-using-as_type-and-as_typen"),
     binds: Binds::Never,
     harm: Harm::WrongResult,
-    khronos: Khronos::Only,
+    khronos: Khronos::Not,
 };
 
 const SPLAT: Family = Family {

@@ -105,6 +105,13 @@ impl Script {
         self.statement(ty, value.lanes, |place| format!("{place} = {};", value.text))
     }
 
+    /// The same statements on NaNs and subnormals, compared bit for bit.
+    pub fn with_nans_and_subnormals(mut self) -> Script {
+        self.inputs.iter_mut().for_each(|input| input.values = Values::NanOrSubnormal);
+        self.outputs.iter_mut().for_each(|output| output.ty = output.ty.unsigned());
+        self
+    }
+
     /// Of one work-item's input and output.
     pub fn block_bytes(&self) -> [usize; 2] {
         [self.input_end, self.output_end].map(|end| end.max(1).next_multiple_of(BLOCK_ALIGNMENT))

@@ -11,6 +11,7 @@ use harness::{Case, Effort, Language, Result, Source, Test, Value};
 use super::casts::cast;
 use super::script::{Lane, Output, Script};
 use super::{requirement, with_program};
+use crate::common::moves::MOVES_KEEP_BITS;
 use crate::common::{Line, here};
 
 const ITEMS: usize = 131;
@@ -28,6 +29,8 @@ pub struct Family {
     pub language: Language,
     /// Quick depth runs the first script alone.
     pub scripts: u32,
+    /// Its statements only move lanes, so they are also run on NaNs and subnormals.
+    pub only_moves: bool,
 }
 
 impl Family {
@@ -47,6 +50,7 @@ impl Family {
             khronos,
             language: Language::C12,
             scripts: 1,
+            only_moves: false,
         }
     }
 
@@ -67,10 +71,18 @@ impl Family {
         };
         let sources: Vec<Source> = (0..self.scripts).map(source).collect();
         let usual = self.usual;
+        let moves_floats = self.only_moves && types.iter().any(|ty| ty.is_float());
         let body = move |t: &Test<'_>| {
             t.inputs().try_for_each(|number| {
                 t.covered(1);
-                run(t, &t.kernel_of(number as usize, "script")?, &write(number as u32), usual)
+                let (kernel, script) =
+                    (t.kernel_of(number as usize, "script")?, write(number as u32));
+                run(t, &kernel, &script, usual)?;
+                if !moves_floats {
+                    return Ok(());
+                }
+                let script = script.with_nans_and_subnormals();
+                t.under(&MOVES_KEEP_BITS, || run(t, &kernel, &script, None))
             })
         };
         let effort = |parts: u32| Effort {
@@ -82,6 +94,7 @@ impl Family {
         let names: Vec<&str> = types.iter().map(|ty| ty.name()).collect();
         let case = Case::new(format!("vector.{}.{label}", self.name), self.rule, body)
             .also(usual)
+            .also(moves_floats.then_some(MOVES_KEEP_BITS))
             .about(self.about.replace("TYPE", &names.join(" and ")))
             .declared_at(self.line)
             .family(format!("vector.{}", self.name))

@@ -50,10 +50,12 @@ const XYZW: Notation = Notation { prefix: "", letters: "xyzw" };
 const RGBA: Notation = Notation { prefix: "", letters: "rgba" };
 const LOWER: Notation = Notation { prefix: "s", letters: "0123456789abcdef" };
 const UPPER: Notation = Notation { prefix: "S", letters: "0123456789ABCDEF" };
+const MIXED_CASE: Notation = Notation { prefix: "s", ..UPPER };
 
 #[track_caller]
 fn named(about: &'static str) -> Family {
-    Family::new("swizzle", COMPONENTS, about, &["test_basic:vector_swizzle"])
+    let family = Family::new("swizzle", COMPONENTS, about, &["test_basic:vector_swizzle"]);
+    Family { only_moves: true, ..family }
 }
 
 pub fn cases() -> Vec<Case> {
@@ -65,7 +67,7 @@ pub fn cases() -> Vec<Case> {
     };
     let numeric = |width: usize| {
         let upper = (width == 16).then(|| UPPER.selector((0..width).rev().collect()));
-        LOWER.selectors(width).into_iter().chain(upper).collect()
+        LOWER.selectors(width).into_iter().chain(upper).chain(runs(width)).collect()
     };
     let xyzw = named("Reads and assigns components of TYPE vectors by .xyzw.");
     let rgba = named("Reads and assigns components of TYPE vectors by .rgba.");
@@ -76,7 +78,7 @@ pub fn cases() -> Vec<Case> {
     cases(xyzw, "xyzw", |width| XYZW.selectors(width))
         .chain(rgba.map(|case| case.requires([V3_0])))
         .chain(cases(digits, "numeric", numeric))
-        .chain(cases(parts, "halves", halves))
+        .chain(cases(Family { only_moves: true, ..parts }, "halves", halves))
         .collect()
 }
 
@@ -103,6 +105,16 @@ impl Notation {
         );
         lists.into_iter().map(|lanes| self.selector(lanes)).collect()
     }
+}
+
+/// The aligned runs of four and eight lanes, which a compiler may move as one, each way round.
+fn runs(width: usize) -> Vec<Selector> {
+    let all: Vec<usize> = (0..width).collect();
+    let runs = [4, 8].into_iter().filter(|len| *len < width).flat_map(|len| all.chunks(len));
+    let both_ways = |run: &[usize]| {
+        [LOWER.selector(run.to_vec()), MIXED_CASE.selector(run.iter().rev().copied().collect())]
+    };
+    runs.flat_map(both_ways).collect()
 }
 
 /// Three lanes are halved as if they were four.

@@ -3,12 +3,15 @@
 use harness::oracle::Type;
 use harness::{Rng, cl};
 
+use crate::common::moves::nan_or_subnormal;
+
 #[derive(Clone, Copy)]
 pub enum Values {
     /// Each differs from its neighbours and from the poison, and every device can hold it.
     Distinct,
     /// The edges of the type, then any bits and numbers of every magnitude.
     Any,
+    NanOrSubnormal,
     /// A value that the compiler cannot see.
     Fixed(u64),
 }
@@ -46,6 +49,7 @@ impl Values {
             match self {
                 Values::Fixed(value) => values.push(value),
                 Values::Any => values.push(if rng.u8(..3) == 0 { bits } else { number(ty, rng) }),
+                Values::NanOrSubnormal => values.push(nan_or_subnormal(ty, bits)),
                 Values::Distinct => {
                     let is_plain = !ty.is_float() || (ty.is_finite(bits) && !ty.is_subnormal(bits));
                     let recent = &values[values.len().saturating_sub(DISTINCT_RUN)..];

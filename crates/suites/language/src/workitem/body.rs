@@ -17,7 +17,17 @@ pub const CHOSEN_GROUPS: Rule = Rule {
     section: api("clEnqueueNDRangeKernel"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Not,
+    khronos: Khronos::Also,
+};
+
+pub const CHOSEN_FITS: Rule = Rule {
+    id: "workitem.chosen_groups_fit",
+    text: "The get_enqueued_local_size that the driver chooses is no more than the global size, \
+           though no sentence says so.",
+    section: opencl_c("work-item-functions"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
 };
 
 /// The answers before the columns: the size of a whole group.
@@ -31,7 +41,7 @@ pub struct Probe {
     pub is_c20: bool,
 }
 
-fn padded(sizes: &[usize], otherwise: usize) -> [usize; 3] {
+pub fn padded(sizes: &[usize], otherwise: usize) -> [usize; 3] {
     [0, 1, 2].map(|d| sizes.get(d).copied().unwrap_or(otherwise))
 }
 
@@ -45,7 +55,7 @@ impl Probe {
             sides: t.work_item_sizes()?,
             non_uniform: true,
         };
-        let ranges = self.launches.ranges(&limits, t.depth);
+        let ranges = self.launches.ranges(&limits, t.depth, self.work.has_few_answers());
         if ranges.is_empty() {
             return Err(Stop::Skip(
                 "the device lacks work-groups of the kernel's reqd_work_group_size".into(),
@@ -144,7 +154,10 @@ impl Launch<'_> {
             let what = format!("the local size that the driver chose in dimension {d}");
             t.expect(&what, found.slice(d..d + 1), allowed)?;
             whole[d] = found.values()[d].bits() as usize;
-            if !may_be_partial {
+            if may_be_partial {
+                let allowed = Allowed::between(value(1), value(global[d]));
+                t.go_on(t.under(&CHOSEN_FITS, || t.expect(&what, found.slice(d..d + 1), allowed)))?;
+            } else {
                 let divisor = (1..=whole[d]).rfind(|side| global[d].is_multiple_of(*side));
                 let allowed = Allowed::exactly(value(divisor.unwrap_or(1)));
                 let what = format!("{what}, which must divide the global size {}", global[d]);

@@ -6,7 +6,7 @@ use harness::cl::NdRange;
 use crate::common::shapes::{Limits, REST};
 
 /// For each dimension: the side of a group, the whole groups, and the items of a partial last one.
-type Shape = &'static [(usize, usize, usize)];
+pub type Shape = &'static [(usize, usize, usize)];
 
 /// A partial group that lacks one item, where the side is a power of two.
 const NEARLY_WHOLE: usize = usize::MAX;
@@ -62,6 +62,9 @@ const LARGE: &[Shape] = &[
     &[(8, 4, 1), (REST, 2, 17), (4, 3, 1)],
 ];
 
+/// Two million work-items, for full depth where each has few answers.
+const VAST: &[Shape] = &[&[(13, 150, 1), (17, 61, 10)], &[(3, 124, 1), (5, 3, 3), (7, 40, 6)]];
+
 /// Global sizes for which the driver chooses the groups.
 const UNGROUPED: &[&[usize]] =
     &[&[1], &[8209], &[720], &[37, 61], &[64, 12], &[7, 23, 13], &[8, 6, 20]];
@@ -84,16 +87,18 @@ pub enum Launches {
     NonUniform(usize),
     /// Non-uniform, in groups of [`REQUIRED_SIZE`].
     Required,
+    /// Uniform, in such groups.
+    UniformRequired,
     /// A small one in each number of dimensions.
     Few,
     WideOffsets,
 }
 
-fn with_offset(range: NdRange, offset: &[usize]) -> NdRange {
+pub fn with_offset(range: NdRange, offset: &[usize]) -> NdRange {
     NdRange { offset: offset.iter().copied().take(range.global.len()).collect(), ..range }
 }
 
-fn rounded_down(mut range: NdRange) -> NdRange {
+pub fn rounded_down(mut range: NdRange) -> NdRange {
     range
         .global
         .iter_mut()
@@ -114,13 +119,14 @@ impl Launches {
                 format!("{dimensions}D launches with smaller groups at their edges")
             }
             Launches::Required => "non-uniform launches with reqd_work_group_size".into(),
+            Launches::UniformRequired => "a uniform launch with reqd_work_group_size".into(),
             Launches::Few => "small 1D, 2D and 3D launches".into(),
             Launches::WideOffsets => "launches whose offsets pass 31 and 32 bits".into(),
         }
     }
 
     /// Those that fit.
-    pub fn ranges(self, limits: &Limits, depth: Depth) -> Vec<NdRange> {
+    pub fn ranges(self, limits: &Limits, depth: Depth, has_few_answers: bool) -> Vec<NdRange> {
         let fitted = |shapes: &[Shape]| -> Vec<NdRange> {
             shapes.iter().filter_map(|shape| limits.fit(shape)).collect()
         };
@@ -137,7 +143,8 @@ impl Launches {
                 let mut ranges = fitted(if self.are_uniform() { UNIFORM } else { NON_UNIFORM });
                 ranges.extend(ungrouped(UNGROUPED));
                 if depth == Depth::Full {
-                    let large = fitted(LARGE).into_iter();
+                    let vast = fitted(if has_few_answers { VAST } else { &[] });
+                    let large = fitted(LARGE).into_iter().chain(vast);
                     ranges.extend(
                         large.map(|it| if self.are_uniform() { rounded_down(it) } else { it }),
                     );
@@ -150,6 +157,10 @@ impl Launches {
                 let [x, y, z] = REQUIRED_SIZE;
                 let shapes = [[(x, 4, 1), (y, 6, 1), (z, 9, 1)], [(x, 2, 2), (y, 2, 0), (z, 0, 1)]];
                 shapes.iter().filter_map(|shape| limits.fit(shape)).collect()
+            }
+            Launches::UniformRequired => {
+                let [x, y, z] = REQUIRED_SIZE;
+                limits.fit(&[(x, 4, 0), (y, 6, 0), (z, 9, 0)]).into_iter().collect()
             }
             Launches::Few => few(),
             Launches::WideOffsets => {
@@ -174,7 +185,7 @@ mod tests {
     fn launches_are_uniform_where_they_say_so_and_stay_small() {
         let limits = Limits { group: 8192, sides: [8192; 3], non_uniform: true };
         for launches in (1..=3).flat_map(|d| [Launches::Uniform(d), Launches::NonUniform(d)]) {
-            for NdRange { global, local, .. } in launches.ranges(&limits, Depth::Full) {
+            for NdRange { global, local, .. } in launches.ranges(&limits, Depth::Full, false) {
                 let divides = global.iter().zip(&local).all(|(global, local)| global % local == 0);
                 assert!(local.is_empty() || divides == launches.are_uniform());
                 assert!(global.iter().product::<usize>() < 1 << 19);

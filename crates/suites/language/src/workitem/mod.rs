@@ -1,6 +1,7 @@
 //! The work-item functions, and work-groups that are not all of one size.
 
 mod body;
+mod census;
 mod launches;
 mod work;
 
@@ -97,7 +98,11 @@ pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     for (work, word) in WORK_IN_GROUPS {
         let claim = |case: Case, kind: &str| {
-            case.khronos(format!("test_non_uniform_work_group:non_uniform_{kind}_{word}"))
+            let test =
+                |word: &str| format!("test_non_uniform_work_group:non_uniform_{kind}_{word}");
+            // Khronos's basic kernel has a barrier too.
+            let case = if work == Work::Barriers { case.khronos(test("basic")) } else { case };
+            case.khronos(test(word))
         };
         let tests =
             |tests: &'static [&'static str]| if work == Work::Functions { tests } else { &[] };
@@ -121,7 +126,10 @@ pub fn cases() -> Vec<Case> {
         }
         let probe = Probe { work, launches: Launches::Required, is_c20: true };
         cases.push(claim(case("non_uniform_required_size", probe), "other"));
+        let probe = Probe { launches: Launches::UniformRequired, ..probe };
+        cases.push(claim(case("uniform_required_size", probe), "other"));
     }
+    cases.extend(census::cases());
     let wide = Probe { work: Work::Functions, launches: Launches::WideOffsets, is_c20: false };
     cases.push(case("wide_offsets", wide));
     for (label, is_loaded, test) in [
@@ -163,18 +171,19 @@ fn case(label: &str, probe: Probe) -> Case {
         Work::Atomics => ("workitem.atomics", ATOMICS, "Counts and sums work-items by atomics"),
     };
     let is_wide = probe.launches == Launches::WideOffsets;
+    let is_required = matches!(probe.launches, Launches::Required | Launches::UniformRequired);
     let [x, y, z] = REQUIRED_SIZE;
     let attribute = format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))");
     let source = (probe.work.source(probe.is_c20))
         .language(if probe.is_c20 { Language::C20 } else { Language::C12 })
         .define("ANSWER", if is_wide { "ulong" } else { "uint" })
-        .define("ATTRIBUTE", if probe.launches == Launches::Required { &attribute } else { "" });
+        .define("ATTRIBUTE", if is_required { &attribute } else { "" });
     // A joined program has hidden a compiler's crash on these.
     let source =
         if matches!(probe.work, Work::OutOfRange { .. }) { source.apart() } else { source };
     let body = if is_wide { Probe::run::<u64> } else { Probe::run::<u32> };
     Case::new(format!("{family}.{label}"), rule, move |t| body(probe, t))
-        .also([body::CHOSEN_GROUPS])
+        .also([body::CHOSEN_GROUPS, body::CHOSEN_FITS])
         .about(format!("{work}, in {}.", probe.launches.in_words()))
         .family(family)
         .requires(probe.is_c20.then_some(V2_0))

@@ -83,6 +83,10 @@ impl Function {
 }
 
 impl Work {
+    pub fn has_few_answers(self) -> bool {
+        matches!(self, Work::Barriers | Work::Atomics)
+    }
+
     /// Those after the size of a whole group.
     pub fn columns(self, is_c20: bool) -> Vec<Column> {
         let functions = FUNCTIONS.into_iter().chain(is_c20.then_some(ENQUEUED_SIZE));
