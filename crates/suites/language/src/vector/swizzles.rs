@@ -61,13 +61,14 @@ fn named(about: &'static str) -> Family {
 pub fn cases() -> Vec<Case> {
     let cases = |family: Family, name: &str, selectors: fn(usize) -> Vec<Selector>| {
         let case = |ty: Type| {
-            family.case(&format!("{name}.{}", ty.name()), &[ty], move |_| script(ty, selectors))
+            let write = move |number: u32| script(ty, if number == 0 { selectors } else { runs });
+            family.case(&format!("{name}.{}", ty.name()), &[ty], write)
         };
         Type::all().map(case).collect::<Vec<Case>>().into_iter()
     };
     let numeric = |width: usize| {
         let upper = (width == 16).then(|| UPPER.selector((0..width).rev().collect()));
-        LOWER.selectors(width).into_iter().chain(upper).chain(runs(width)).collect()
+        LOWER.selectors(width).into_iter().chain(upper).collect()
     };
     let xyzw = named("Reads and assigns components of TYPE vectors by .xyzw.");
     let rgba = named("Reads and assigns components of TYPE vectors by .rgba.");
@@ -77,7 +78,7 @@ pub fn cases() -> Vec<Case> {
     let rgba = cases(Family { language: Language::C20, ..rgba }, "rgba", |n| RGBA.selectors(n));
     cases(xyzw, "xyzw", |width| XYZW.selectors(width))
         .chain(rgba.map(|case| case.requires([V3_0])))
-        .chain(cases(digits, "numeric", numeric))
+        .chain(cases(Family { scripts: 2, ..digits }, "numeric", numeric))
         .chain(cases(Family { only_moves: true, ..parts }, "halves", halves))
         .collect()
 }
@@ -108,6 +109,7 @@ impl Notation {
 }
 
 /// The aligned runs of four and eight lanes, which a compiler may move as one, each way round.
+/// They are the second script, for full depth.
 fn runs(width: usize) -> Vec<Selector> {
     let all: Vec<usize> = (0..width).collect();
     let runs = [4, 8].into_iter().filter(|len| *len < width).flat_map(|len| all.chunks(len));

@@ -40,14 +40,10 @@ const COUNTS: [&str; 4] = [
 ];
 
 pub fn cases() -> Vec<Case> {
-    let case = |(launches, dimensions): (&'static Launches, usize)| {
-        let name = format!("workitem.census.{dimensions}d");
-        let case = Case::new(name, FUNCTIONS, move |t| run(t, launches))
-            .about(format!("Has each work-item of large {dimensions}D launches check its own IDs."))
-            .family("workitem.census")
-            .requires([V2_0])
-            .program(Source::new(include_str!("census.cl")).language(Language::C20))
-            .efforts(Effort::SMALL, Effort { seconds: 5.0, ..Effort::SMALL });
+    let claiming_case = |dimensions: usize| {
+        let case = case(&format!("{dimensions}d"), dimensions, "CHECK(0) CHECK(1) CHECK(2)").about(
+            format!("Has each work-item of large {dimensions}D launches check its own IDs."),
+        );
         let kinds = [format!("{dimensions}d"), "other".into()];
         let tests = kinds.iter().flat_map(|kind| {
             WORK_IN_GROUPS
@@ -56,7 +52,20 @@ pub fn cases() -> Vec<Case> {
         let enqueued = (dimensions == 2).then(|| "test_basic:enqueued_local_size".into());
         tests.chain(enqueued).fold(case, Case::khronos)
     };
-    LAUNCHES.iter().zip(1..).map(case).collect()
+    let in_loop = case("in_loop", 1, "for (uint d = 0; d < 3; d++) CHECK(d)")
+        .about("Has each work-item check its own IDs in a loop over the dimensions.");
+    (1..=3).map(claiming_case).chain([in_loop]).collect()
+}
+
+#[track_caller]
+fn case(label: &str, dimensions: usize, checks: &str) -> Case {
+    let source = Source::new(include_str!("census.cl")).define("CHECKS", checks);
+    let body = move |t: &Test<'_>| run(t, &LAUNCHES[dimensions - 1]);
+    Case::new(format!("workitem.census.{label}"), FUNCTIONS, body)
+        .family("workitem.census")
+        .requires([V2_0])
+        .program(source.language(Language::C20))
+        .efforts(Effort::SMALL, Effort { seconds: 5.0, ..Effort::SMALL })
 }
 
 fn run(t: &Test<'_>, launches: &Launches) -> Result {
