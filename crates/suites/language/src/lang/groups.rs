@@ -215,15 +215,10 @@ impl Row {
                 let (input, output) = (t.input(&words)?, t.output::<u32>(words.len())?);
                 let (scratch, shared) =
                     (t.output::<u32>(words.len())?, Local(4 * n * size_of::<u32>()));
-                let launch = || {
+                t.at_limit(Demand::of_group(n, largest), || {
                     t.launch(&kernel, &range, &[&input, &output, &scratch, &shared, &Value(0u32)])?;
                     Ok(t.queue.finish()?)
-                };
-                if n == largest {
-                    t.at_limit(Demand::of_group(n, largest), launch)
-                } else {
-                    launch()
-                }?;
+                })?;
                 t.check_guards(&scratch)?;
                 t.expect_each(
                     "the kernel's output",

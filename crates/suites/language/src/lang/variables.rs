@@ -308,7 +308,7 @@ impl Totals {
         let [record, shown, defined] = self.units();
         let program = match self.name {
             "linked" => link(t, &format!("{record}{shown}"), &format!("{record}{defined}"))?,
-            "largest" => {
+            "largest" if t.depth == Depth::Full => {
                 t.program_of(t.context, &source_at(t.depth, section(FILE, self.name).into()))?
             }
             _ => t.program_in(t.context)?,
