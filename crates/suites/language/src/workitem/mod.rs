@@ -137,9 +137,13 @@ pub fn cases() -> Vec<Case> {
         ("constant", false, "work_item_functions_out_of_range_hardcoded"),
     ] {
         for (suffix, is_c20) in [("", false), ("_c20", true)] {
-            let probe =
-                Probe { work: Work::OutOfRange { is_loaded }, launches: Launches::Few, is_c20 };
-            cases.push(basic(case(&format!("{label}{suffix}"), probe), &[test]));
+            let probe = |is_near: bool| Probe {
+                work: Work::OutOfRange { is_loaded, is_near },
+                launches: Launches::Few,
+                is_c20,
+            };
+            cases.push(case(&format!("{label}{suffix}"), probe(false)));
+            cases.push(basic(case(&format!("near_{label}{suffix}"), probe(true)), &[test]));
         }
     }
     cases
@@ -156,14 +160,16 @@ fn case(label: &str, probe: Probe) -> Case {
             };
             ("workitem.functions", rule, "Calls every work-item function in every work-item")
         }
-        Work::OutOfRange { is_loaded } => {
-            let work = match is_loaded {
-                true => {
+        Work::OutOfRange { is_loaded, is_near } => {
+            let work = match (is_loaded, is_near) {
+                (true, false) => {
                     "Calls the work-item functions with loaded dimensions that are out of range"
                 }
-                false => {
+                (false, false) => {
                     "Calls the work-item functions with constant dimensions that are out of range"
                 }
+                (true, true) => "Calls the work-item functions with loaded dimensions up to 4",
+                (false, true) => "Calls the work-item functions with constant dimensions up to 4",
             };
             ("workitem.out_of_range", OUT_OF_RANGE, work)
         }

@@ -48,6 +48,8 @@ pub enum Work {
     /// Every function of a dimension, in all others.
     OutOfRange {
         is_loaded: bool,
+        /// Only up to the index 4.
+        is_near: bool,
     },
     Barriers,
     Atomics,
@@ -105,9 +107,10 @@ impl Work {
                 }
                 columns
             }
-            Work::OutOfRange { is_loaded } => {
+            Work::OutOfRange { is_loaded, is_near } => {
+                let end = if is_near { 5 } else { INDICES.len() };
                 let columns = |function: Function| {
-                    (1..INDICES.len()).map(move |at| function.column(at, is_loaded, false))
+                    (1..end).map(move |at| function.column(at, is_loaded, false))
                 };
                 let dimensions = column("get_work_dim()", |item| item.dimensions);
                 functions.flat_map(columns).chain([dimensions]).collect()
