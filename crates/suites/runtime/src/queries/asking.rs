@@ -43,7 +43,9 @@ pub fn case(kind: &'static Kind, query: &'static Query) -> Case {
         .call(function)
         .family(family)
         .requires(kind.requires.iter().copied().chain(query.requires));
-    case.khronos.extend(kind.claims.iter().chain(query.claims).map(|test| test.to_string()));
+    let asking = kind.asked_by.iter().filter(|by| by.queries.contains(&query.name.value));
+    let tests = asking.flat_map(|by| by.tests).chain(query.claims);
+    case.khronos.extend(tests.map(|test| test.to_string()));
     case
 }
 
@@ -75,6 +77,14 @@ fn size_of_answer(kind: &Kind, object: &Object, name: Named<cl_uint>) -> Result<
 
 fn check(t: &Test<'_>, kind: &Kind, query: &Query, rule: &Rule, rules: &ValueRules) -> Result {
     let (object, name) = (query.make.unwrap_or(kind.make)(t)?, query.name.name);
+    if let (Shape::One(bytes), Khronos::Not, [_, ..]) = (query.shape, rule.khronos, query.claims) {
+        // Its Khronos tests need the value, whatever is wrong with the size.
+        let mut room = Host::of(&vec![0u8; bytes]);
+        let request = object.request(declared(query.name));
+        (kind.function.call)(Request { size: constant(bytes), value: room.pointer(), ..request })?;
+        let answer = Answer { t, name, size: Host::of(&[bytes]), room };
+        t.go_on(rules.check(&query.value, &answer, &object))?;
+    }
     let size = t.must_accept(rule, || size_of_answer(kind, &object, query.name))?;
     let allowed = match query.shape {
         Shape::One(bytes) | Shape::Opaque(bytes) => Allowed::exactly(bytes),
@@ -125,7 +135,7 @@ fn expect_shape(a: &Answer<'_>, shape: Shape) -> Result {
     }
 }
 
-fn expect_same_size(
+pub fn expect_same_size(
     t: &Test<'_>,
     name: &str,
     how: &str,

@@ -8,7 +8,7 @@ use harness::Requirement::{Compiler, Images};
 use harness::cl::sys::*;
 use harness::cl::{Info, named};
 use harness::rules::Binds;
-use harness::rules::Khronos::{Also, Not, Only};
+use harness::rules::Khronos::{Also, Not};
 
 use super::device_values::*;
 use super::extensions::QUEUE_PROPERTIES_QUERY;
@@ -129,15 +129,12 @@ pub const DEVICE: &[Query] = &[
     query!(CL_DEVICE_MAX_PARAMETER_SIZE: SIZE => AtLeast([KIB, 256])).khronos(Also),
     query!(CL_DEVICE_MEM_BASE_ADDR_ALIGN: UINT => BASE_ALIGNMENT)
         .claims(&["test_api:min_data_type_align_size_alignment"]).also(&[BASE_POWER_OF_TWO]),
-    query!(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: UINT => DATA_ALIGNMENT)
-        .claims(&["test_api:min_data_type_align_size_alignment"]).also(&[DATA_POWER_OF_TWO])
-        .khronos(Not),
+    query!(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: UINT => DATA_ALIGNMENT).also(&[DATA_POWER_OF_TWO]),
     query!(CL_DEVICE_SINGLE_FP_CONFIG: ULONG => SINGLE_CONFIG)
         .claims(&["test_api:min_max_single_fp_config"]),
     query!(CL_DEVICE_DOUBLE_FP_CONFIG: ULONG => DOUBLE_CONFIG)
         .claims(&["test_api:min_max_double_fp_config",
-                  "test_api:consistency_requirements_fp64",
-                  "test_api:min_max_device_version"]),
+                  "test_api:consistency_requirements_fp64"]).also(&[EVERY_ROUNDING]),
     query!(CL_DEVICE_HALF_FP_CONFIG: ULONG => HALF_CONFIG).needs(FP16).claims(OF_FP16),
     query!(CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: UINT => Holds("is one of the three types of cache",
         |a| a.among(&[CL_NONE, CL_READ_ONLY_CACHE, CL_READ_WRITE_CACHE]))),
@@ -158,7 +155,7 @@ pub const DEVICE: &[Query] = &[
     query!(CL_DEVICE_ENDIAN_LITTLE: UINT => BOOLEAN),
     query!(CL_DEVICE_AVAILABLE: UINT => Is("CL_TRUE for a device in use", CL_TRUE as u64)),
     query!(CL_DEVICE_COMPILER_AVAILABLE: UINT => Holds("is CL_TRUE in the full profile",
-        |a| true_in_full_profile(a, false))).claims(&["test_api:consistency_missing_compiler"]),
+        |a| true_in_full_profile(a, false))).khronos(Also),
     query!(CL_DEVICE_LINKER_AVAILABLE: UINT =>
         Holds("is CL_TRUE in the full profile, and with a compiler",
         |a| true_in_full_profile(a, a.t.has(Compiler)?)))
@@ -171,7 +168,7 @@ pub const DEVICE: &[Query] = &[
         |a| a.has_bits(named!(CL_QUEUE_PROFILING_ENABLE))))
         .claims(&["test_api:min_max_queue_properties", DEVICE_INFO]),
     query!(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: ULONG => ENQUEUE_CAPABILITIES).needs(V3_0)
-        .claims(OF_QUEUES).khronos_ignores_size(),
+        .claims(OF_QUEUES).also(&[NEEDS_VARIABLES]).khronos_ignores_size(),
     query!(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: ULONG => DEVICE_QUEUE_PROPERTIES).needs(V2_0)
         .claims(OF_QUEUES),
     query!(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: UINT =>
@@ -195,7 +192,7 @@ pub const DEVICE: &[Query] = &[
         |a| numeric_version(a, a.t.device, named!(CL_DEVICE_VERSION)))).needs(VERSIONED)
         .claims(VERSIONING),
     query!(CL_DEVICE_OPENCL_C_VERSION: TEXT => LANGUAGE_VERSION)
-        .claims(&["test_api:min_max_language_version"]),
+        .claims(&["test_api:min_max_language_version"]).also(&[NAMED_ANYWAY, HAS_ITS_FEATURES]),
     query!(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: UINT =>
         Holds("is the version in CL_DEVICE_OPENCL_C_VERSION",
         |a| numeric_version(a, a.t.device, named!(CL_DEVICE_OPENCL_C_VERSION))))
@@ -209,7 +206,7 @@ pub const DEVICE: &[Query] = &[
         |a| same_names(a, a.t.device, named!(CL_DEVICE_EXTENSIONS), ' '))).needs(VERSIONED)
         .claims(VERSIONING),
     query!(CL_DEVICE_BUILT_IN_KERNELS: TEXT => Holds(SHORT, |a| short_names(a, ';')))
-        .not_inherited().claims(VERSIONING).also(&[NAMES_ONCE]),
+        .not_inherited().claims(VERSIONING).also(&[NAMES_ONCE, BARE_NAMES]),
     query!(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: NAMES =>
         Holds("lists the names in CL_DEVICE_BUILT_IN_KERNELS, once each",
         |a| same_names(a, a.t.device, named!(CL_DEVICE_BUILT_IN_KERNELS), ';'))).needs(VERSIONED)
@@ -235,7 +232,7 @@ pub const DEVICE: &[Query] = &[
     query!(CL_DEVICE_REFERENCE_COUNT: UINT => Is("1 for a root device", 1)).not_inherited(),
 
     query!(CL_DEVICE_SVM_CAPABILITIES: ULONG => SVM_CAPABILITIES).needs(V2_0)
-        .claims(&["test_api:consistency_svm"]),
+        .claims(&["test_api:consistency_svm"]).khronos(Not).khronos_ignores_size(),
     query!(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: UINT => Any).needs(V2_0),
     query!(CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: UINT => Any).needs(V2_0),
     query!(CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: UINT => Any).needs(V2_0),
@@ -248,7 +245,7 @@ pub const DEVICE: &[Query] = &[
     query!(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: ULONG => ATOMIC_FENCE).needs(V3_0)
         .claims(OF_ATOMICS).khronos_ignores_size(),
     query!(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: UINT => BOOLEAN).needs(V3_0)
-        .claims(&["test_api:consistency_non_uniform_work_group"]),
+        .claims(&["test_api:consistency_non_uniform_work_group"]).khronos(Not),
     query!(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: UINT => BOOLEAN).needs(V3_0),
     query!(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: UINT => BOOLEAN).needs(V3_0),
     query!(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: SIZE => Any).needs(V3_0),
@@ -283,10 +280,11 @@ pub const DEVICE: &[Query] = &[
     query!(CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: ULONG => Any).needs(COMMAND_BUFFERS),
     query!(CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: ULONG =>
         Holds("has CL_QUEUE_PROFILING_ENABLE", |a| a.has_bits(named!(CL_QUEUE_PROFILING_ENABLE))))
-        .needs(QUEUE_PROPERTIES_QUERY),
+        .needs(QUEUE_PROPERTIES_QUERY).claims(&["test_cl_khr_command_buffer:profiling",
+            "test_cl_khr_command_buffer:profiling_substitute_queue"]),
     query!(CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: ULONG =>
         Holds("has a field that can be updated", |a| a.at_least(1))).needs(MUTABLE).binds(Binds::Never)
-        .claims(&["test_cl_khr_mutable_dispatch:mutable_command_info_device_query"]).khronos(Only),
+        .claims(&["test_cl_khr_mutable_dispatch:mutable_command_info_device_query"]).khronos(Not),
     query!(CL_DEVICE_SEMAPHORE_TYPES_KHR: UINTS => Holds("lists CL_SEMAPHORE_TYPE_BINARY_KHR",
         |a| a.must("list CL_SEMAPHORE_TYPE_BINARY_KHR", a.view::<u32>().values().contains(&CL_SEMAPHORE_TYPE_BINARY_KHR))))
         .needs(SEMAPHORES).khronos_ignores_size(),

@@ -61,6 +61,24 @@ pub const DATA_POWER_OF_TWO: Rule = Rule {
     khronos: Khronos::Not,
 };
 
+pub const EVERY_ROUNDING: Rule = Rule {
+    id: "device.query.double_fp_config.every_rounding",
+    text: "CL_DEVICE_DOUBLE_FP_CONFIG is 0, or holds CL_FP_ROUND_TO_ZERO and CL_FP_ROUND_TO_INF.",
+    section: api("CL_DEVICE_DOUBLE_FP_CONFIG"),
+    binds: Binds::Before(2, 0),
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
+};
+
+pub const NEEDS_VARIABLES: Rule = Rule {
+    id: "device.query.device_enqueue_capabilities.variables",
+    text: "A device with device queues has program scope global variables.",
+    section: api("CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
 pub const FP16: Requirement = Extension("cl_khr_fp16");
 
 fixtures::features! {
@@ -169,12 +187,13 @@ pub const SINGLE_CONFIG: Value = Holds(
 
 pub const DOUBLE_CONFIG: Value = Holds(
     "is 0 without cl_khr_fp64; with it, it holds fused multiply-add, rounding to nearest, \
-     infinities and denormals, and in OpenCL 1.2 every rounding mode",
+     infinities and denormals",
     |a| {
         let least = named!(CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM);
         bits_if(a, Fp64, least)?;
-        if a.number() != 0 && a.t.version < Version(2, 0) {
-            a.has_bits(named!(CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF))?;
+        if a.number() != 0 {
+            let others = named!(CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF);
+            a.t.under(&EVERY_ROUNDING, || a.has_bits(others))?;
         }
         Ok(())
     },
@@ -199,11 +218,11 @@ pub fn true_in_full_profile(a: &Answer<'_>, is_demanded_anyway: bool) -> Result 
 }
 
 pub const ENQUEUE_CAPABILITIES: Value = Holds(
-    "is 0, or holds CL_DEVICE_QUEUE_SUPPORTED on a device with the generic address space and \
-     program scope global variables",
+    "is 0, or holds CL_DEVICE_QUEUE_SUPPORTED on a device with the generic address space",
     |a| {
         bits_if(a, DEVICE_QUEUES, named!(CL_DEVICE_QUEUE_SUPPORTED))?;
-        implies(a, &[GENERIC_SPACE, GLOBAL_VARIABLES])
+        implies(a, &[GENERIC_SPACE])?;
+        a.t.under(&NEEDS_VARIABLES, || implies(a, &[GLOBAL_VARIABLES]))
     },
 );
 

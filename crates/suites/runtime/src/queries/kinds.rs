@@ -10,7 +10,7 @@ use harness::cl::sys::*;
 use harness::rules::Khronos;
 
 use super::table::{Function, Kind};
-use super::{device, extensions, objects, runtime};
+use super::{asked_by, device, extensions, objects, runtime};
 
 macro_rules! function {
     ($table:ident => $name:ident $(, $device:ident)?) => {
@@ -34,8 +34,6 @@ macro_rules! function {
     };
 }
 
-const COMPUTEINFO: &str = "test_computeinfo:computeinfo";
-
 const BUFFER: Kind = Kind {
     group: "buffer",
     label: "",
@@ -46,8 +44,21 @@ const BUFFER: Kind = Kind {
     make: objects::buffer,
     queries: runtime::BUFFER,
     khronos: Khronos::Also,
-    claims: &[],
+    asked_by: &[],
     error_claims: &[],
+};
+
+pub const DEVICE: Kind = Kind {
+    group: "device",
+    prefix: "CL_DEVICE_",
+    function: function!(clGetDeviceInfo),
+    invalid: &[CL_INVALID_DEVICE],
+    make: objects::device,
+    queries: device::DEVICE,
+    khronos: Khronos::Not,
+    asked_by: asked_by::DEVICE,
+    error_claims: &["test_api:negative_get_device_info"],
+    ..BUFFER
 };
 
 pub const QUEUE: Kind = Kind {
@@ -69,6 +80,7 @@ pub const PROGRAM: Kind = Kind {
     requires: &[Compiler],
     make: objects::program,
     queries: runtime::PROGRAM,
+    asked_by: asked_by::PROGRAM,
     ..BUFFER
 };
 
@@ -98,22 +110,11 @@ pub const KINDS: &[Kind] = &[
         make: objects::platform,
         queries: device::PLATFORM,
         khronos: Khronos::Not,
-        claims: &[COMPUTEINFO, "test_api:get_platform_info", "test_api:get_platform_ids"],
+        asked_by: asked_by::PLATFORM,
         error_claims: &["test_api:negative_get_platform_info"],
         ..BUFFER
     },
-    Kind {
-        group: "device",
-        prefix: "CL_DEVICE_",
-        function: function!(clGetDeviceInfo),
-        invalid: &[CL_INVALID_DEVICE],
-        make: objects::device,
-        queries: device::DEVICE,
-        khronos: Khronos::Not,
-        claims: &[COMPUTEINFO, "test_api:get_device_info"],
-        error_claims: &["test_api:negative_get_device_info"],
-        ..BUFFER
-    },
+    DEVICE,
     Kind {
         group: "context",
         prefix: "CL_CONTEXT_",
@@ -121,7 +122,7 @@ pub const KINDS: &[Kind] = &[
         invalid: &[CL_INVALID_CONTEXT],
         make: objects::context,
         queries: runtime::CONTEXT,
-        claims: &["test_api:get_context_info"],
+        asked_by: asked_by::CONTEXT,
         error_claims: &["test_api:negative_get_context_info"],
         ..BUFFER
     },

@@ -1,5 +1,6 @@
 //! Every query of every kind of object: its size, its value, and each way of asking.
 
+mod asked_by;
 mod asking;
 mod device;
 mod device_values;
@@ -10,6 +11,7 @@ mod kinds;
 mod names;
 mod objects;
 mod runtime;
+mod survey;
 mod table;
 mod value;
 
@@ -19,7 +21,9 @@ use kinds::KINDS;
 
 pub fn cases() -> Vec<Case> {
     let each = KINDS.iter().flat_map(|kind| kind.queries.iter().map(|q| asking::case(kind, q)));
-    let valid = each.chain(KINDS.iter().map(asking::no_buffer_case)).chain([inherited::case()]);
+    let valid = each
+        .chain(KINDS.iter().map(asking::no_buffer_case))
+        .chain([inherited::case(), survey::case()]);
     valid.chain(errors::cases()).collect()
 }
 

@@ -19,6 +19,29 @@ pub const NAMES_ONCE: Rule = Rule {
     khronos: Khronos::Only,
 };
 
+pub const BARE_NAMES: Rule = Rule {
+    id: "device.query.built_in_kernels.bare_names",
+    text: "CL_DEVICE_BUILT_IN_KERNELS has no spaces beside its semicolons.",
+    section: api("CL_DEVICE_BUILT_IN_KERNELS"),
+    ..NAMES_ONCE
+};
+
+pub const NAMED_ANYWAY: Rule = Rule {
+    id: "device.query.opencl_c_version.without_compiler",
+    text: "CL_DEVICE_OPENCL_C_VERSION names a version even on a device without a compiler.",
+    section: api("CL_DEVICE_OPENCL_C_VERSION"),
+    ..NAMES_ONCE
+};
+
+pub const HAS_ITS_FEATURES: Rule = Rule {
+    id: "device.query.opencl_c_version.features",
+    text: "CL_DEVICE_OPENCL_C_VERSION is above 1.2 only with all the features of OpenCL C 2.0.",
+    section: api("CL_DEVICE_OPENCL_C_VERSION"),
+    binds: Binds::Always,
+    harm: Harm::Detail,
+    khronos: Khronos::Also,
+};
+
 /// Earlier texts ask only for some version of SPIR-V.
 pub const SPIRV_VERSIONS: Rule = Rule {
     id: "device.query.il_version.spirv_versions",
@@ -104,10 +127,10 @@ pub fn numeric_version(a: &Answer<'_>, object: &impl Info, of: Named<cl_uint>) -
     a.must_beside(complaint, version_in(&text) == Some(found), &[text.view()])
 }
 
-pub const LANGUAGE_VERSION: Value = Holds(
-    "names OpenCL C 1.2 or later, and a later one only with all the features of OpenCL C 2.0",
-    |a| {
+pub const LANGUAGE_VERSION: Value =
+    Holds("names OpenCL C 1.2 or later, and in OpenCL 2.x at least 2.0", |a| {
         if a.text().is_empty() && a.t.has(NO_COMPILER)? {
+            a.t.broke(&NAMED_ANYWAY, format_args!("{} is empty", a.name));
             return Ok(());
         }
         let least = if a.t.version.0 == 2 { Version(2, 0) } else { Version(1, 2) };
@@ -119,12 +142,12 @@ pub const LANGUAGE_VERSION: Value = Holds(
             for feature in [GENERIC_SPACE, GLOBAL_VARIABLES, PIPES, DEVICE_QUEUES, collectives] {
                 let complaint =
                     format!("be 1.2 on a device without {feature}, but is {:?}", a.text());
-                a.must(complaint, a.t.has(feature)?)?;
+                let has = a.t.has(feature)?;
+                a.t.under(&HAS_ITS_FEATURES, || a.must(complaint, has))?;
             }
         }
         Ok(())
-    },
-);
+    });
 
 pub const LANGUAGE_VERSIONS: Value = Holds(
     "lists OpenCL C 1.0, 1.1 and 1.2, each 3.x up to the device's version, and that of the string",
@@ -166,6 +189,9 @@ pub fn short_names(a: &Answer<'_>, separator: char) -> Result {
     let names = sorted_names(&a.text(), separator);
     if let Some(name) = repeated(&names) {
         a.t.broke(&NAMES_ONCE, format_args!("{} holds {name} twice", a.name));
+    }
+    if separator == ';' && a.text().contains(' ') {
+        a.t.broke(&BARE_NAMES, format_args!("{} is {:?}", a.name, a.text()));
     }
     let long = names.iter().find(|name| name.len() >= CL_NAME_VERSION_MAX_NAME_SIZE);
     a.must(format_args!("hold no name as long as {long:?}"), long.is_none())

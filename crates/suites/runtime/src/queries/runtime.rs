@@ -43,8 +43,7 @@ pub const QUEUE: &[Query] = &[
         Holds("is the size that was given", |a| a.is(device_queue_bytes(a.t)?)))
         .needs(DEVICE_QUEUES).on(device_queue),
     query!(CL_QUEUE_DEVICE_DEFAULT: SIZE => Is("NULL where there is no default device queue", 0))
-        .needs(V2_1).on(lone_queue).claims(&["test_api:consistency_device_enqueue"])
-        .khronos_ignores_size(),
+        .needs(V2_1).on(lone_queue).khronos_ignores_size(),
 ];
 
 #[rustfmt::skip]

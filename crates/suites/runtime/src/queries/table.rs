@@ -168,6 +168,12 @@ pub struct Function {
     pub call: fn(Request) -> cl::Result<()>,
 }
 
+/// Khronos tests that ask these queries. Unlike [`Query::claims`], it says nothing of their values.
+pub struct AskedBy {
+    pub tests: &'static [&'static str],
+    pub queries: &'static [cl_uint],
+}
+
 pub struct Kind {
     pub group: &'static str,
     /// Sets its error cases apart from those of another kind in the same group.
@@ -183,7 +189,7 @@ pub struct Kind {
     pub queries: &'static [Query],
     /// Whether the Khronos suite checks the values of its queries.
     pub khronos: Khronos,
-    pub claims: &'static [&'static str],
+    pub asked_by: &'static [AskedBy],
     pub error_claims: &'static [&'static str],
 }
 
