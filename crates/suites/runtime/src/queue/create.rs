@@ -42,7 +42,7 @@ const DEVICE_QUEUE_SIZE: Rule = Rule {
     section: api("CL_QUEUE_SIZE"),
     binds: Binds::Always,
     harm: Harm::Detail,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const RUNS_KERNELS: Rule = Rule {
@@ -83,10 +83,15 @@ const TIMED_DEFAULT: Named<cl_queue_properties> = named!(
         | CL_QUEUE_PROFILING_ENABLE
 );
 
-/// The size is below the least maximum of any profile.
+/// Too few bytes for any use, which a driver may round up.
+const TINY: Named<cl_queue_properties> = named!(100);
+
+/// The sizes are below the least maximum of any profile.
 const SIZED_LISTS: Lists = &[
     Some(&[SIZE, named!(16384), FLAGS, TIMED_QUEUE]),
     Some(&[FLAGS, TIMED_DEFAULT, SIZE, named!(16384)]),
+    Some(&[FLAGS, TIMED_QUEUE, SIZE, TINY]),
+    Some(&[FLAGS, TIMED_DEFAULT, SIZE, TINY]),
 ];
 
 #[rustfmt::skip]
@@ -182,6 +187,9 @@ fn creates(t: &Test<'_>, entry_point: EntryPoint, lists: Lists) -> Result {
 
 fn expect_size(t: &Test<'_>, queue: &Queue, list: Option<&List>) -> Result {
     let expected: cl_uint = match list.and_then(|list| value_of(list, SIZE)) {
+        Some(size) if size.value == TINY.value => {
+            return Answer::ask(t, queue, named!(CL_QUEUE_SIZE))?.at_least(size.value);
+        }
         Some(size) => size.value as cl_uint,
         None => t.device.get(named!(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE))?,
     };

@@ -2,9 +2,11 @@
 
 use fixtures::arguments::{handle, kept};
 use fixtures::devices::Devices;
-use fixtures::errors::{Call, ValidCall, change, context_rows, error_case, handle_rows, row, set};
+use fixtures::errors::{
+    Call, ValidCall, change, context_rows, error_case, handle_rows, row, set, variants,
+};
 use fixtures::features;
-use fixtures::features::{DEVICE_QUEUES, TWO_DEVICES, has_out_of_order};
+use fixtures::features::{DEVICE_QUEUES, PEER, TWO_DEVICES, has_out_of_order};
 use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Info, named};
@@ -72,9 +74,13 @@ pub fn cases() -> Vec<Case> {
         (core, wrong_device),
         (core, Row { name: "foreign_device", when: "device is not in context",
             codes: &[CL_INVALID_DEVICE], requires: &[TWO_DEVICES], khronos: Khronos::Also,
-            change: change(foreign_device), ..row() }),
+            change: variants(|v| {
+                let name = if v.t.has(PEER)? { "peer" } else { "sub_device" };
+                v.refuses(name, |call| foreign_device(v.t, call))
+            }), ..row() }),
         (&[Legacy], Row { name: "all_flags", when: "properties has every bit set",
-            khronos: Khronos::Also, ..invalid(&[FLAGS, ALL_BITS]) }),
+            khronos: Khronos::Also, khronos_code: Some(CL_INVALID_VALUE),
+            ..invalid(&[FLAGS, ALL_BITS]) }),
         (&[WithProperties, Khr], Row { name: "all_flags",
             when: "CL_QUEUE_PROPERTIES has every bit set", ..invalid(&[FLAGS, ALL_BITS]) }),
         (&[WithProperties], Row { name: "unknown_key", when: "a property's name is unknown",

@@ -2,12 +2,12 @@
 
 use fixtures::arguments::handle;
 use fixtures::devices::Devices;
-use fixtures::errors::{Call, ValidCall, change, context_rows, handle_rows, row, set};
+use fixtures::errors::{Call, ValidCall, change, context_rows, handle_rows, row, set, variants};
 use fixtures::features;
-use fixtures::features::{DEVICE_QUEUES, OUT_OF_ORDER, REPLACEABLE_DEFAULT, TWO_DEVICES};
+use fixtures::features::{DEVICE_QUEUES, OUT_OF_ORDER, PEER, REPLACEABLE_DEFAULT, TWO_DEVICES};
 use fixtures::features::{V2_1, can_enqueue};
 use fixtures::query::expect_handle;
-use harness::cl::arg::{Arg, Null, Pointer};
+use harness::cl::arg::{Arg, Named, Null, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{self, Context, Device, Info, Queue, Version, call, named};
 use harness::oracle::Allowed;
@@ -55,7 +55,8 @@ pub fn cases() -> Vec<Case> {
     let valid = [
         case("none", NONE, none)
             .about("Asks a host queue for the default queue of a device that can have none.")
-            .requires([V2_1, ONLY_HOST_QUEUES]),
+            .requires([V2_1, ONLY_HOST_QUEUES])
+            .khronos("test_api:consistency_device_enqueue"),
         case("made_once", MADE_ONCE, made_once)
             .about("Creates the default device queue twice.")
             .requires([DEVICE_QUEUES]),
@@ -108,7 +109,11 @@ fn made_once(t: &Test<'_>, context: &Context) -> Result {
 
 fn replaced(t: &Test<'_>, context: &Context) -> Result {
     let make = |flags| Creator::with_properties().create(context, t.device, &[FLAGS, flags]);
-    let (first, second) = (make(DEFAULT_QUEUE)?, make(DEVICE_QUEUE)?);
+    let timed = |flags: Named<cl_queue_properties>| Named {
+        value: flags.value | CL_QUEUE_PROFILING_ENABLE,
+        name: format!("{} | CL_QUEUE_PROFILING_ENABLE", flags.name).leak(),
+    };
+    let (first, second) = (make(timed(DEFAULT_QUEUE))?, make(timed(DEVICE_QUEUE))?);
     let host_queue = context.queue(t.device, named!(0))?;
     for chosen in [&first, &second, &first] {
         set_default(handle(context), handle(t.device), handle(chosen))?;
@@ -124,6 +129,8 @@ struct SetDefault {
     device: Pointer,
     queue: Pointer,
     is_replaceable: bool,
+    /// Whether a host queue stands in for a device queue, which is a second error.
+    has_stand_in: bool,
     /// If the device can have one.
     default_queue: Option<Queue>,
     host_queue: Queue,
@@ -150,6 +157,7 @@ impl SetDefault {
             device: handle(device),
             queue: handle(default_queue.as_ref().unwrap_or(&host_queue)),
             is_replaceable: t.has(REPLACEABLE_DEFAULT)?,
+            has_stand_in: default_queue.is_none(),
             default_queue,
             host_queue,
             _context: context,
@@ -159,6 +167,12 @@ impl SetDefault {
         }
         Ok(call)
     }
+
+    /// For the rows which insist that another error comes first.
+    fn with_host_queue(&mut self) -> &mut SetDefault {
+        (self.queue, self.has_stand_in) = (handle(&self.host_queue), false);
+        self
+    }
 }
 
 impl Call for SetDefault {
@@ -167,7 +181,10 @@ impl Call for SetDefault {
     }
 
     fn other_codes(&self) -> Vec<cl_int> {
-        if self.is_replaceable { Vec::new() } else { vec![CL_INVALID_OPERATION] }
+        let fixed = (!self.is_replaceable).then_some(CL_INVALID_OPERATION);
+
+        let stand_in = self.has_stand_in.then_some(CL_INVALID_COMMAND_QUEUE);
+        fixed.into_iter().chain(stand_in).collect()
     }
 
     fn expect_unchanged(&mut self, t: &Test<'_>) -> Result {
@@ -195,10 +212,25 @@ fn error_cases() -> Vec<Case> {
               change: change(|_, call: &mut SetDefault| call.queue = handle(&call.host_queue)),
               ..row() },
         Row { name: "not_replaceable", when: "the device's default queue cannot be replaced",
-              codes: &[CL_INVALID_OPERATION], requires: &[FIXED_DEFAULT], ..row() },
+              codes: &[CL_INVALID_OPERATION], requires: &[FIXED_DEFAULT], khronos: Khronos::Also,
+            ..row() },
     ];
-    let rows = handles.into_iter().flatten().chain(others).map(|row| Row {
-        khronos: if row.binds == Binds::Never { Khronos::Not } else { Khronos::Also },
+    // Any error that applies is right, but the Khronos suite takes none for the queue.
+    let firsts = [
+        Row { name: "context_before_queue",
+            when: "context is NULL, even if command_queue is a host queue",
+            codes: &[CL_INVALID_CONTEXT, CL_INVALID_OPERATION],
+            change: change(|_, call: &mut SetDefault| {
+                call.with_host_queue().context = Pointer::null()
+            }), ..row() },
+        Row { name: "device_before_queue",
+            when: "device is NULL or not in context, even if command_queue is a host queue",
+            codes: &[CL_INVALID_DEVICE, CL_INVALID_OPERATION],
+            change: variants(device_before_queue), ..row() },
+    ].map(|row| Row { binds: Binds::Never, khronos: Khronos::Only, ..row });
+    let handles = handles.into_iter()
+        .flat_map(|[null, wrong_kind]| [Row { khronos: Khronos::Also, ..null }, wrong_kind]);
+    let rows = handles.chain(others).chain(firsts).map(|row| Row {
         claims: &["test_api:negative_set_default_device_command_queue"],
         has_valid_call: false,
         ..row
@@ -206,6 +238,14 @@ fn error_cases() -> Vec<Case> {
     let valid = ValidCall::new("clSetDefaultDeviceCommandQueue", |t| SetDefault::new(t, t.device));
     let cases = valid.cases("queue.device_default_error", rows);
     cases.into_iter().map(|case| case.requires([V2_1])).collect()
+}
+
+fn device_before_queue(v: &fixtures::errors::Variants<'_, SetDefault>) -> Result {
+    v.refuses("null", |call| call.with_host_queue().device = Pointer::null())?;
+    if !v.t.has(PEER)? {
+        return Ok(());
+    }
+    v.refuses("peer", |call| foreign_device(v.t, call).map(|()| _ = call.with_host_queue()))
 }
 
 fn foreign_device(t: &Test<'_>, call: &mut SetDefault) -> Result {

@@ -144,7 +144,10 @@ fn flushes(t: &Test<'_>, flusher: Flusher) -> Result {
         let first = kernels.enqueue(&queue, &[])?;
         let second = has_follower.then(|| kernels.enqueue(&other_queue, &[&first])).transpose()?;
         let queue = flusher(queue, &spare)?;
-        other_queue.flush()?;
+        // Only then, since some drivers flush all of a device's queues at once.
+        if has_follower {
+            other_queue.flush()?;
+        }
         let last = second.as_ref().unwrap_or(&first);
         expect_to_complete(t, "a kernel whose queue was flushed", last)?;
         last.wait()?;

@@ -26,6 +26,13 @@ const CHANGES_OR_REFUSES: Rule = Rule {
     khronos: Khronos::Only,
 };
 
+const BOTH_WAYS: Rule = Rule {
+    id: "queue.set_property.both_ways",
+    text: "A driver that can disable a queue's flags can enable them too.",
+    binds: Binds::Never,
+    ..CHANGES_OR_REFUSES
+};
+
 type Flags = Named<cl_command_queue_properties>;
 
 /// Those after the second need out-of-order queues.
@@ -58,6 +65,7 @@ pub fn cases() -> Vec<Case> {
     cases.push(
         Case::new("queue.set_property.changes_or_refuses", CHANGES_OR_REFUSES, changes_or_refuses)
             .about("Disables and enables each set of flags, on a queue made with each.")
+            .also([BOTH_WAYS])
             .call("clSetCommandQueueProperty")
             .family("queue.set_property")
             .khronos("test_api:set_command_queue_property"),
@@ -82,6 +90,7 @@ fn set(queue: Pointer, flags: Flags, enable: bool) -> cl::Result<Host<cl_bitfiel
 
 fn changes_or_refuses(t: &Test<'_>) -> Result {
     let supported = if t.has(OUT_OF_ORDER)? { &FLAGS[..] } else { &FLAGS[..2] };
+    let mut has_refused = false;
     for first in supported {
         let (queue, mut current) = (t.context.queue(t.device, *first)?, first.value);
         for (flags, enable) in
@@ -96,7 +105,12 @@ fn changes_or_refuses(t: &Test<'_>) -> Result {
                     expect_constant(t, what, QUEUE_FLAGS, &old, Allowed::exactly(current))?;
                     current = if enable { current | flags.value } else { current & !flags.value };
                 }
-                Err(error) if error.code() == Some(CL_INVALID_OPERATION) => {}
+                Err(error) if error.code() == Some(CL_INVALID_OPERATION) => {
+                    if enable && !has_refused {
+                        t.broke(&BOTH_WAYS, format!("{} can only be disabled", flags.name));
+                    }
+                    has_refused = true;
+                }
                 Err(error) => return t.under(&CHANGES_OR_REFUSES, || Err(error.into())),
             }
             expect_value(t, &queue, named!(CL_QUEUE_PROPERTIES), current)?;

@@ -58,7 +58,7 @@ enum Shared {
 pub fn cases() -> Vec<Case> {
     let counting = Source::new("kernel void OWN(count)(global uint *count) { atomic_inc(count); }");
     vec![
-        case("one_queue", COMMANDS, |t| chains(t, Shared::Queue))
+        for_vectors(case("one_queue", COMMANDS, |t| chains(t, Shared::Queue)))
             .about("Four threads each run a chain of kernels in one in-order queue.")
             .program(ordered_kernels::source()),
         case("one_out_of_order_queue", COMMANDS, |t| chains(t, Shared::OutOfOrderQueue))
@@ -68,7 +68,7 @@ pub fn cases() -> Vec<Case> {
         case("own_queues", COMMANDS, |t| chains(t, Shared::Program))
             .about("Four threads each make a queue, and run a chain of kernels in it.")
             .program(ordered_kernels::source()),
-        case("own_programs", COMMANDS, |t| chains(t, Shared::Context))
+        for_vectors(case("own_programs", COMMANDS, |t| chains(t, Shared::Context)))
             .about("Four threads each build a program in one context, and run its kernel.")
             .requires([Requirement::Compiler]),
         case("own_contexts", COMMANDS, |t| chains(t, Shared::Device))
@@ -85,6 +85,12 @@ pub fn cases() -> Vec<Case> {
         case("references", REFERENCES, references)
             .about("Four threads retain and release one context, queue, buffer and event."),
     ]
+}
+
+/// These Khronos tests build in one context, and enqueue on one queue, from a pool of threads.
+fn for_vectors(case: Case) -> Case {
+    let tests = ["struct", "struct_arr", "packed_struct", "packed_struct_arr"];
+    tests.iter().fold(case, |case, test| case.khronos(format!("test_vectors:vec_align_{test}")))
 }
 
 #[track_caller]
