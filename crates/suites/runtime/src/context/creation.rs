@@ -4,12 +4,14 @@ use std::ffi::{c_char, c_void};
 use std::ptr;
 
 use fixtures::devices::{DEVICE_TYPES, context_of, devices_in, is_usable, platform_property};
-use fixtures::listing::{devices_of, expect_members, members};
+use fixtures::listing::{devices_of, expect_among, expect_members, members};
 use fixtures::memory::random_bytes;
 use fixtures::workload;
-use harness::cl::arg::{Named, Null, Properties, Spelled};
+use harness::cl::arg::{Handles, Named, Null, Properties, Spelled};
 use harness::cl::sys::*;
-use harness::cl::{self, Context, Created, Host, Info, Made, Version, create, named, trace};
+use harness::cl::{
+    self, Context, Created, Device, Host, Info, Made, Version, create, named, trace,
+};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Test};
@@ -43,12 +45,30 @@ const TAKES_USER_SYNC: Rule = Rule {
 
 const KEEPS_PROPERTIES: Rule = Rule {
     id: "context.create.properties",
-    text: "CL_CONTEXT_PROPERTIES gives back the properties as they were passed; for none, its size \
-           is 0, or before OpenCL 3.0 it may be a lone 0.",
+    text: "CL_CONTEXT_PROPERTIES gives back the properties as they were passed; for none, it is \
+        empty or a lone 0.",
     section: api("CL_CONTEXT_PROPERTIES"),
     binds: Binds::Always,
     harm: Harm::Detail,
     khronos: Khronos::Also,
+};
+
+const NONE_IS_EMPTY: Rule = Rule {
+    id: "context.create.no_properties",
+    text: "CL_CONTEXT_PROPERTIES has the size 0 for a context that was given none.",
+    section: api("CL_CONTEXT_PROPERTIES"),
+    binds: Binds::Since(3, 0),
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
+const HOLDS_OWN: Rule = Rule {
+    id: "context.create_from_type.holds_device",
+    text: "A context of a device's type holds that device, though it may hold only some of them.",
+    section: api("clCreateContextFromType"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
 };
 
 const FROM_TYPE: Rule = Rule {
@@ -91,7 +111,6 @@ fn with_properties(
     Case::new(format!("context.create.{name}"), rule, body)
         .about(format!("Makes a context with {which}, uses it, and asks for its properties."))
         .also([WORKS, KEEPS_PROPERTIES])
-        .khronos("test_api:get_context_info")
 }
 
 /// `None` is the type of the device under test.
@@ -111,7 +130,9 @@ fn of_type(name: &str, device_type: Option<Named<cl_device_type>>) -> Case {
 
 pub fn cases() -> Vec<Case> {
     let listed = [
-        with_properties("no_properties", WORKS, "no properties", |_| Ok(Properties::default())),
+        with_properties("no_properties", WORKS, "no properties", |_| Ok(Properties::default()))
+            .also([NONE_IS_EMPTY])
+            .khronos("test_api:get_context_info"),
         with_properties("platform", WORKS, "CL_CONTEXT_PLATFORM", platform_property),
         with_properties("user_sync", TAKES_USER_SYNC, "user sync after the platform", |t| {
             Ok(user_sync(platform_property(t)?, CL_TRUE as isize))
@@ -127,7 +148,7 @@ pub fn cases() -> Vec<Case> {
             .about("Makes a context with NULL for errcode_ret, and uses it."),
     ];
     let typed = [
-        of_type("own", None).khronos("test_api:create_context_from_type"),
+        of_type("own", None).also([HOLDS_OWN]).khronos("test_api:create_context_from_type"),
         of_type("all", Some(named!(CL_DEVICE_TYPE_ALL)))
             .khronos("test_api:create_context_from_type_device_type_all"),
         of_type("default", Some(named!(CL_DEVICE_TYPE_DEFAULT)))
@@ -141,7 +162,6 @@ fn expect_properties(t: &Test<'_>, context: &Context, given: &Properties) -> Res
     let query = named!(CL_CONTEXT_PROPERTIES);
     let full = Allowed::exactly(size_of_val(given.values()));
     let allowed = match given.values() {
-        [0] if t.version >= Version(3, 0) => Allowed::exactly(0),
         [0] => Allowed::exactly(0).or(full),
         _ => full,
     };
@@ -149,7 +169,14 @@ fn expect_properties(t: &Test<'_>, context: &Context, given: &Properties) -> Res
     let found: Host<isize> = context.info_list(query)?;
     match found.values() {
         [] => Ok(()),
-        [_] => t.expect_equal(query.name, &found, &[0]),
+        [_] => {
+            t.expect_equal(query.name, &found, &[0])?;
+            if t.version < Version(3, 0) {
+                return Ok(());
+            }
+            let (what, size) = ("the size in bytes of no properties", context.info_size(query)?);
+            t.under(&NONE_IS_EMPTY, || t.expect(what, &size, Allowed::exactly(0)))
+        }
         _ => t.expect_properties(query.name, found.view(), given),
     }
 }
@@ -200,9 +227,16 @@ fn notify() -> Spelled<Notify> {
     Spelled(Some(ignore), "ignore".into())
 }
 
+pub fn context_with_callback(devices: &[Device]) -> cl::Result<Context> {
+    let list = Handles::of(&devices.iter().collect::<Vec<&Device>>());
+    // SAFETY: the count is that of the list, and the callback does nothing.
+    unsafe { create!(clCreateContext(Null, list.count(), &list, notify(), Null)) }
+}
+
 /// The context may hold any of the devices of that type. `found_under` demands that there is one.
 fn from_type(t: &Test<'_>, kind: Option<Named<cl_device_type>>, found_under: &Rule) -> Result {
-    let own: cl_device_type = t.device.get(named!(CL_DEVICE_TYPE))?;
+    let (own, is_own): (cl_device_type, bool) =
+        (t.device.get(named!(CL_DEVICE_TYPE))?, kind.is_none());
     let kind = kind.or(DEVICE_TYPES.into_iter().find(|kind| kind.value & own != 0));
     let (kind, properties) = (kind.unwrap_or(named!(CL_DEVICE_TYPE_ALL)), platform_property(t)?);
     let context: Context = t.must_accept(found_under, || {
@@ -214,6 +248,9 @@ fn from_type(t: &Test<'_>, kind: Option<Named<cl_device_type>>, found_under: &Ru
     let most = if kind.value == CL_DEVICE_TYPE_DEFAULT { 1 } else { listed.count.values()[0] };
     t.expect("CL_CONTEXT_NUM_DEVICES", &found.count, Allowed::between(1, most))?;
     t.expect_subset(format_args!("the devices of a context of {}", kind.name), &found, &listed)?;
+    if is_own {
+        t.go_on(t.under(&HOLDS_OWN, || expect_among(t, "the context", t.device, &found)))?;
+    }
     let devices = devices_in(found.handles.view());
     if devices.iter().try_fold(true, |all, device| cl::Result::Ok(all && is_usable(device)?))? {
         workload::run(t, &context, &devices, devices.len())?;

@@ -53,7 +53,6 @@ fn held_by(name: &str, holder: Holder) -> Case {
     .call("clSetContextDestructorCallback")
     .family("context.destructor")
     .requires([V3_0])
-    .khronos("test_api:context_destructor_callback")
 }
 
 pub fn cases() -> Vec<Case> {
@@ -64,7 +63,8 @@ pub fn cases() -> Vec<Case> {
         Case::new("context.references.released_in_use", KEPT_ALIVE, released_in_use)
             .about("Releases a context, and then writes and reads its buffer through its queue.")
             .family("context.references"),
-        held_by("reference", |_, context| Ok(Box::new(context.retain()?))),
+        held_by("reference", |_, context| Ok(Box::new(context.retain()?)))
+            .khronos("test_api:context_destructor_callback"),
         held_by("queue", |t, context| Ok(Box::new(context.queue(t.device, named!(0))?))),
         held_by("buffer", |_, context| Ok(Box::new(context.buffer(named!(0), BYTES)?))),
         held_by("user_event", |_, context| Ok(Box::new(ended_event(context, CL_COMPLETE)?))),

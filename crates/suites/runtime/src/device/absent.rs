@@ -165,19 +165,28 @@ fn refused_calls() -> Vec<Case> {
     let khronos_code = Some(CL_INVALID_OPERATION);
     let svm = without(&[NO_SVM], "the device has no SVM", &["test_api:consistency_svm"]);
     let svm_kernel = Row { requires: &[NO_SVM, Compiler], ..svm.clone() };
-    let default_queue = Row { khronos_code,
+    let svm_empty = Row { when: "the device has no SVM, and the list of pointers is NULL",
+        codes: &[CL_INVALID_OPERATION, CL_INVALID_VALUE], khronos_code, ..svm_kernel.clone() };
+    let no_queue = Row { khronos_code,
         codes: &[CL_INVALID_OPERATION, CL_INVALID_COMMAND_QUEUE],
         ..without(&[NO_REPLACEABLE_DEFAULT], "the device has no replaceable default queue",
-                  &["test_api:consistency_device_enqueue"]) };
+            &["test_api:consistency_device_enqueue"]) };
+    let default_queue =
+        Row { khronos: Khronos::Not, khronos_code: None, claims: &[], ..no_queue.clone() };
     let pipes = without(&[NO_PIPES], "the device has no pipes", &["test_api:consistency_pipes"]);
     let pipe_info = Row { codes: &[CL_INVALID_MEM_OBJECT], ..pipes.clone() };
     let images = without(&[NO_BUFFER_IMAGES], "the device makes no 2D image from a buffer",
         &["test_api:consistency_2d_image_from_buffer"]);
     let host_timer = without(&[NO_TIMERS], "the platform has no device and host timers",
         &["test_api:consistency_device_and_host_timer", "test_api:negative_get_host_timer"]);
-    let device_timer = Row { claims: &["test_api:consistency_device_and_host_timer",
-        "test_api:negative_get_device_and_host_timer"], ..host_timer.clone() };
+    let device_timer =
+        Row { claims: &["test_api:consistency_device_and_host_timer"], ..host_timer.clone() };
+    let no_times = Row { codes: &[CL_INVALID_OPERATION, CL_INVALID_VALUE], khronos_code,
+        ..without(&[NO_TIMERS], "the platform has no timers, and both timestamps are NULL",
+            &["test_api:negative_get_device_and_host_timer"]) };
     let il = without(&[NO_IL], "the device takes no IL", &["test_api:consistency_il_programs"]);
+    let no_module = Row { when: "the device takes no IL, and il is no module",
+        codes: &[CL_INVALID_OPERATION, CL_INVALID_VALUE], khronos_code, ..il.clone() };
     let il_constant = Row { requires: &[NO_IL, Compiler], khronos_code,
         codes: &[CL_INVALID_OPERATION, CL_INVALID_PROGRAM], ..il.clone() };
     let sub_groups = without(&[NO_SUB_GROUPS, Compiler], "the device has no sub-groups",
@@ -204,11 +213,16 @@ fn refused_calls() -> Vec<Case> {
         case("svm_exec_info", "clSetKernelExecInfo", &svm_kernel,
             |o| call!(clSetKernelExecInfo(o.kernel(), named!(CL_KERNEL_EXEC_INFO_SVM_PTRS),
                 size_of::<usize>(), Bytes(&[0; size_of::<usize>()])))),
+        case("svm_exec_info_null", "clSetKernelExecInfo", &svm_empty, |o| call!(
+            clSetKernelExecInfo(o.kernel(), named!(CL_KERNEL_EXEC_INFO_SVM_PTRS), 0, Null))),
+        case("default_device_queue_null", "clSetDefaultDeviceCommandQueue", &no_queue,
+            |o| call!(clSetDefaultDeviceCommandQueue(o.site.context(), &o.site.device, Null))),
         case("default_device_queue", "clSetDefaultDeviceCommandQueue", &default_queue,
             |Objects { site, .. }| call!(clSetDefaultDeviceCommandQueue(
                 site.context(), &site.device, site.queue()))),
         case("pipe", "clCreatePipe", &pipes,
-            |o| create!(clCreatePipe(o.site.context(), 0, 4, 4, Null)).map(drop::<Mem>)),
+            |o| create!(clCreatePipe(o.site.context(), named!(CL_MEM_HOST_NO_ACCESS), 4, 4, Null))
+                .map(drop::<Mem>)),
         case("pipe_info", "clGetPipeInfo", &pipe_info, |o| call!(clGetPipeInfo(
             &o.buffer, named!(CL_PIPE_PACKET_SIZE), 4, o.answer.address(0), Null))),
         case("image_from_buffer", "clCreateImage", &images, |o| o.create_image(false)),
@@ -217,6 +231,10 @@ fn refused_calls() -> Vec<Case> {
         case("host_timer", "clGetHostTimer", &host_timer, |o| host_time(&o.site.device).map(drop)),
         case("device_timer", "clGetDeviceAndHostTimer", &device_timer,
             |o| both_times(&o.site.device).map(drop)),
+        case("device_timer_null", "clGetDeviceAndHostTimer", &no_times,
+            |o| call!(clGetDeviceAndHostTimer(&o.site.device, Null, Null))),
+        case("il_program_malformed", "clCreateProgramWithIL", &no_module,
+            |o| Program::from_il(o.site.context(), b"junk").map(drop)),
         case("il_program", "clCreateProgramWithIL", &il,
             |o| Program::from_il(o.site.context(), bytemuck::cast_slice(&EMPTY_MODULE)).map(drop)),
         case("specialization_constant", "clSetProgramSpecializationConstant", &il_constant,

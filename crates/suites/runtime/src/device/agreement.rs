@@ -50,6 +50,12 @@ const NO_DEPTH_FORMATS: Rule = Rule {
     khronos: Khronos::Only,
 };
 
+const WRITABLE_DEPTH: Rule = Rule {
+    id: "device.feature_formats.writable_depth",
+    text: "A device with cl_khr_depth_images lists a format of CL_DEPTH that kernels can write.",
+    ..NO_DEPTH_FORMATS
+};
+
 const WRITES_3D: Requirement = Requirement::Extension("cl_khr_3d_image_writes");
 
 struct Macro {
@@ -156,7 +162,7 @@ pub fn cases() -> Vec<Case> {
                 row.feature
             ))
             .declared_at(row.source)
-            .also(row.order.map(|_| NO_DEPTH_FORMATS))
+            .also(row.order.iter().flat_map(|_| [NO_DEPTH_FORMATS, WRITABLE_DEPTH]))
             .call("clGetSupportedImageFormats")
             .family("device.feature_formats")
             .requires([V3_0])
@@ -182,12 +188,14 @@ fn feature_macro(t: &Test<'_>, row: &Macro) -> Result {
 fn formats(t: &Test<'_>, row: &Formats) -> Result {
     let is_reported = t.rests_on(row.feature)?;
     let mut counts: Vec<String> = Vec::new();
-    let mut is_found = false;
+    let (mut is_found, mut is_writable) = (false, false);
     for (kind, access) in
         row.types.iter().flat_map(|kind| row.accesses.iter().map(move |a| (kind, a)))
     {
         let listed = t.context.image_formats(*access, *kind)?;
-        is_found |= listed.iter().any(|[order, _]| row.order.is_none_or(|wanted| wanted == *order));
+        let has = listed.iter().any(|[order, _]| row.order.is_none_or(|wanted| wanted == *order));
+        is_found |= has;
+        is_writable |= has && access.value != CL_MEM_READ_ONLY;
         let (context, order) = (t.context.as_ref().variable, row.order.unwrap_or(0));
         counts.push(format!("has_format({context}, {}, {}, {order:#x})", access.name, kind.name));
     }
@@ -200,6 +208,9 @@ fn formats(t: &Test<'_>, row: &Formats) -> Result {
         t.checked(1);
         t.broke(&NO_DEPTH_FORMATS, complaint);
         return Ok(());
+    }
+    if is_found && !is_writable && row.order == Some(CL_DEPTH) {
+        t.broke(&WRITABLE_DEPTH, "formats of CL_DEPTH are listed only for CL_MEM_READ_ONLY");
     }
     t.expect_that(complaint, is_found == is_reported, || {
         trace::declaration(IS_LISTED);

@@ -2,7 +2,7 @@
 
 use fixtures::arguments::{buffer_as_wrong_kind, handle};
 use fixtures::devices::{DEVICE_TYPES, devices_in, missing_type, platform_property};
-use fixtures::errors::{self, Arguments, Call, ValidCall, change, handle_rows, row, set};
+use fixtures::errors::{self, Arguments, Call, ValidCall, change, handle_rows, row, set, variants};
 use fixtures::features::A_TYPE_MISSING;
 use fixtures::listing::{devices_of, expect_among};
 use fixtures::query::{expect_handle, expect_untouched};
@@ -65,12 +65,14 @@ pub fn cases() -> Vec<Case> {
         Case::new("device.ids.all", ALL, all)
             .about("Lists all devices, and makes a context on each that is available.")
             .khronos("test_api:get_platform_ids")
-            .khronos("test_api:get_device_info_comparability"),
+            .khronos("test_api:get_device_info_comparability")
+            .khronos("test_computeinfo:computeinfo"),
         Case::new("device.ids.default", DEFAULT, default)
             .about("Lists the default device, and looks for it among all devices.")
             .khronos("test_api:get_platform_ids"),
         Case::new("device.ids.by_type", BY_TYPE, by_type)
-            .about("Lists the devices of each type that the platform has, and of two at once."),
+            .about("Lists the devices of each type that the platform has, and of two at once.")
+            .khronos("test_computeinfo:computeinfo"),
         Case::new("device.ids.short_list", SHORT_LIST, short_list)
             .about("Lists all devices into room for one."),
     ];
@@ -240,6 +242,17 @@ fn listing_errors() -> impl Iterator<Item = Case> {
         Row { name: "no_outputs", when: "devices and num_devices are both NULL",
               codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
               change: change(|_, call: &mut GetDeviceIds| call.has_outputs = false), ..row() },
+        // Before 3.0, the default device may be another platform's.
+        Row { name: "nowhere_for_default",
+            when: "the default device is asked for with no room, or with no outputs",
+            codes: &[CL_INVALID_VALUE, CL_DEVICE_NOT_FOUND],
+            khronos: Khronos::Also, khronos_code: Some(CL_INVALID_VALUE),
+            change: variants(|v: &errors::Variants<'_, GetDeviceIds>| {
+                let default = named!(CL_DEVICE_TYPE_DEFAULT);
+                v.refuses("no_room", |call| (call.device_type, call.num_entries) = (default, 0))?;
+                v.refuses("no_outputs",
+                    |call| (call.device_type, call.has_outputs) = (default, false))
+            }), ..row() },
         Row { name: "absent_type", when: "the platform has no device of device_type",
               codes: &[CL_DEVICE_NOT_FOUND], requires: &[A_TYPE_MISSING], khronos: Khronos::Also,
               change: change(|t, call: &mut GetDeviceIds| {

@@ -3,18 +3,20 @@
 use std::panic::Location;
 
 use fixtures::constants;
-use fixtures::devices::{Devices, context_of, count_sub_devices, has_domain};
+use fixtures::devices::{Devices, context_of, count_sub_devices, devices_in, has_domain};
 use fixtures::features::TWO_SUB_DEVICES;
 use fixtures::listing::expect_members;
-use fixtures::query::expect_handle;
-use fixtures::workload::{self, Workload};
+use fixtures::query::{expect_handle, expect_value};
+use fixtures::workload::{self, SOURCE, Workload};
 use harness::cl::sys::*;
-use harness::cl::{Device, Host, Info, call, named, trace};
+use harness::cl::{Device, Host, Info, Program, call, named, trace};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Requirement, Result, Stop, Test};
 
-use super::plan::{BY_COUNTS, EQUALLY, NEXT_DOMAIN, Plan, Scheme, equally, units_of};
+use super::plan::{
+    BY_COUNTS, EQUALLY, LISTS_EQUALLY, NEXT_DOMAIN, Plan, Scheme, equally, units_of,
+};
 
 const UNITS: Rule = Rule {
     id: "device.partition.units",
@@ -61,6 +63,24 @@ const WORK: Rule = Rule {
     binds: Binds::Always,
     harm: Harm::WrongResult,
     khronos: Khronos::Also,
+};
+
+const PARENTS_PROGRAM: Rule = Rule {
+    id: "device.partition.parents_program",
+    text: "Sub-devices run the kernels of a program that was built only for their parent.",
+    section: api("clGetProgramBuildInfo"),
+    binds: Binds::Always,
+    harm: Harm::WrongResult,
+    khronos: Khronos::Also,
+};
+
+const COUNTS_AS_BUILT: Rule = Rule {
+    id: "device.partition.counts_as_built",
+    text: "After a build for their parent, the build status of sub-devices is CL_BUILD_SUCCESS.",
+    section: api("CL_PROGRAM_BUILD_STATUS"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Only,
 };
 
 const MORE_THAN_ONE: Rule = Rule {
@@ -127,15 +147,18 @@ struct Aspect {
     about: &'static str,
     /// Gets the parent, the plan and the sub-devices.
     check: fn(&Test<'_>, &Device, &Plan, &[Device]) -> Result,
+    also: Option<Rule>,
     builds: bool,
-    claims: Option<&'static str>,
+    /// Whether the Khronos suite's tests of partitions check it.
+    claims: bool,
     source: &'static Location<'static>,
 }
 
 #[track_caller]
 const fn aspect() -> Aspect {
     let source = Location::caller();
-    Aspect { name: "", rule: UNITS, about: "", check: units, builds: false, claims: None, source }
+    let (also, builds, claims) = (None, false, false);
+    Aspect { name: "", rule: UNITS, about: "", check: units, also, builds, claims, source }
 }
 
 #[rustfmt::skip]
@@ -145,15 +168,17 @@ const ASPECTS: &[Aspect] = &[
     Aspect { name: "parent", rule: PARENT, about: "asks each sub-device where it belongs",
              check: parent, ..aspect() },
     Aspect { name: "properties", rule: PROPERTIES, about: "asks each sub-device how it was made",
-             check: properties, ..aspect() },
+             check: properties, claims: true, ..aspect() },
     Aspect { name: "context", rule: CONTEXT, about: "asks a context of the sub-devices for them",
-             check: |t, _, _, parts| expect_members(t, &context_of(parts)?, parts),
-             claims: Some("test_api:get_context_info_mult_devices"), ..aspect() },
+             check: |t, _, _, parts| expect_members(t, &context_of(parts)?, parts), ..aspect() },
     Aspect { name: "work", rule: WORK, about: "runs kernels on the sub-devices in one context",
-             check: |t, _, _, parts| work_on(t, parts), builds: true, ..aspect() },
+             check: |t, _, _, parts| work_on(t, parts), builds: true, claims: true, ..aspect() },
     Aspect { name: "work_with_parent", rule: WORK, builds: true,
              about: "runs kernels on the sub-devices and their parent in one context",
              check: |t, parent, _, parts| work_on(t, &[parts, &[*parent]].concat()), ..aspect() },
+    Aspect { name: "parents_program", rule: PARENTS_PROGRAM, also: Some(COUNTS_AS_BUILT),
+        about: "runs kernels on the sub-devices, from a program built for their parent",
+        check: parents_program, builds: true, claims: true, ..aspect() },
 ];
 
 pub fn cases() -> Vec<Case> {
@@ -171,13 +196,20 @@ pub fn cases() -> Vec<Case> {
                 ))
                 .declared_at(aspect.source)
                 .also([UNITS])
+                .also(aspect.also)
                 .family("device.partition")
                 .requires([feature])
                 .requires(aspect.builds.then_some(Requirement::Compiler))
-                .efforts(quick, full)
-                .khronos(format!("test_device_partition:partition_{way}"))
-                .khronos("test_device_partition:partition_all");
-            case.khronos.extend(aspect.claims.map(String::from));
+                .efforts(quick, full);
+            if aspect.claims {
+                case = case
+                    .khronos(format!("test_device_partition:partition_{way}"))
+                    .khronos("test_device_partition:partition_all");
+            }
+            let is_plain = [Scheme::Equally, Scheme::ByCounts, NEXT_DOMAIN].contains(&scheme);
+            if aspect.rule == CONTEXT && is_plain {
+                case = case.khronos("test_api:get_context_info_mult_devices");
+            }
             cases.push(case);
         }
     }
@@ -187,7 +219,7 @@ pub fn cases() -> Vec<Case> {
             .also([MORE_THAN_ONE])
             .call("clCreateSubDevices")
             .family("device.partition")
-            .requires([EQUALLY])
+            .requires([LISTS_EQUALLY])
             .khronos("test_api:negative_create_sub_devices"),
         Case::new("device.references.sub_device", COUNTED, references)
             .about("Asks for a sub-device's count when it is new, retained and released.")
@@ -201,7 +233,7 @@ pub fn cases() -> Vec<Case> {
     cases
 }
 
-/// An aspect that builds programs gets only the first plan.
+/// An aspect that builds programs gets only the first plans.
 fn partition(t: &Test<'_>, scheme: Scheme, aspect: &Aspect) -> Result {
     let plans = trace::paused(|| scheme.plans(t.device))?;
     if !plans.iter().any(|plan| plan.is_possible(t.device)) {
@@ -209,8 +241,12 @@ fn partition(t: &Test<'_>, scheme: Scheme, aspect: &Aspect) -> Result {
             "the device cannot be partitioned in two or more by this scheme".into(),
         ));
     }
-    let budget = if aspect.builds && t.depth == Depth::Quick { 3 } else { 64 };
-    for (index, plan) in plans.iter().enumerate().take(if aspect.builds { 1 } else { usize::MAX }) {
+    let (most_plans, budget) = match (aspect.builds, t.depth) {
+        (true, Depth::Quick) => (1, 3),
+        (true, Depth::Full) => (2, 64),
+        (false, _) => (usize::MAX, 64),
+    };
+    for (index, plan) in plans.iter().enumerate().take(most_plans) {
         t.variant(format!("plan{index}"), || descend(t, t.device, plan, aspect, &mut { budget }))?;
     }
     Ok(())
@@ -223,7 +259,7 @@ fn descend(t: &Test<'_>, device: &Device, plan: &Plan, aspect: &Aspect, left: &m
     (aspect.check)(t, device, plan, &parts)?;
     let part = &parts[0];
     if units_of(part)? >= units_of(device)? {
-        return Ok(());
+        return Ok(parts.release()?);
     }
     for (_, scheme, _) in SCHEMES {
         let plans = trace::paused(|| scheme.plans(part))?;
@@ -231,7 +267,7 @@ fn descend(t: &Test<'_>, device: &Device, plan: &Plan, aspect: &Aspect, left: &m
             descend(t, part, plan, aspect, left)?;
         }
     }
-    Ok(())
+    Ok(parts.release()?)
 }
 
 fn units(t: &Test<'_>, device: &Device, plan: &Plan, parts: &[Device]) -> Result {
@@ -292,6 +328,22 @@ fn properties(t: &Test<'_>, _: &Device, plan: &Plan, parts: &[Device]) -> Result
 
 fn work_on(t: &Test<'_>, devices: &[Device]) -> Result {
     workload::run(t, &context_of(devices)?, devices, devices.len())
+}
+
+fn parents_program(t: &Test<'_>, parent: &Device, _: &Plan, parts: &[Device]) -> Result {
+    let context = context_of(&[parts, &[*parent]].concat())?;
+    let program = Program::from_source(&context, SOURCE)?;
+    program.build(parent, c"")?;
+    t.go_on(t.under(&COUNTS_AS_BUILT, || {
+        let listed: Host<usize> = program.info_list(named!(CL_PROGRAM_DEVICES))?;
+        devices_in(listed.view()).iter().try_for_each(|device| {
+            let status = named!(CL_PROGRAM_BUILD_STATUS);
+            expect_value::<cl_build_status>(t, &(&program, device), status, CL_BUILD_SUCCESS)
+        })
+    }))?;
+    let mut workload = Workload::of_program(t, &context, &program, parts, parts.len(), 0)?;
+    workload.start()?;
+    workload.check(t)
 }
 
 /// The specification allows both a refusal and one sub-device.

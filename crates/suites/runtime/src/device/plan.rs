@@ -19,6 +19,15 @@ pub const NEXT_DOMAIN: Scheme = Scheme::ByDomain(CL_DEVICE_AFFINITY_DOMAIN_NEXT_
 fixtures::features! {
     pub EQUALLY "partition into equal parts" |d, _| can_partition(d, CL_DEVICE_PARTITION_EQUALLY);
     pub BY_COUNTS "partition by counts" |d, _| can_partition(d, CL_DEVICE_PARTITION_BY_COUNTS);
+    // A device of one compute unit may list them too.
+    pub LISTS_EQUALLY "partition into equal parts, even in name"
+        |d, _| Ok(listed_schemes(d)?.contains(&CL_DEVICE_PARTITION_EQUALLY));
+    pub LISTS_COUNTS "partition by counts, even in name"
+        |d, _| Ok(listed_schemes(d)?.contains(&CL_DEVICE_PARTITION_BY_COUNTS));
+}
+
+pub fn listed_schemes(device: &Device) -> cl::Result<Vec<cl_device_partition_property>> {
+    Ok(device.info_list(named!(CL_DEVICE_PARTITION_PROPERTIES))?.values().to_vec())
 }
 
 pub struct Plan {

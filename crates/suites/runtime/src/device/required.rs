@@ -25,6 +25,13 @@ const ATOMICS_IN_2: Rule = Rule {
     khronos: Khronos::Only,
 };
 
+const IMAGES_IN_2: Rule = Rule {
+    id: "device.required_extensions.images_in_2",
+    text: "An OpenCL 2.x device lists three extensions for images, even if it is embedded or has \
+        no images.",
+    ..ATOMICS_IN_2
+};
+
 const INT64_WITH_FP64: Rule = Rule {
     id: "device.required_extensions.int64",
     text: "An embedded device with double precision lists cles_khr_int64.",
@@ -55,7 +62,7 @@ pub fn cases() -> Vec<Case> {
     vec![
         Case::new("device.required_extensions", PROMOTED, required_extensions)
             .about("Looks for each extension that the device's version requires.")
-            .also([ATOMICS_IN_2, INT64_WITH_FP64])
+            .also([ATOMICS_IN_2, IMAGES_IN_2, INT64_WITH_FP64])
             .khronos("test_api:min_max_device_version")
             .khronos("test_api:get_device_info_31"),
         Case::new("device.most_dimensions", DIMENSIONS, most_dimensions)
@@ -74,8 +81,9 @@ fn required_extensions(t: &Test<'_>) -> Result {
         })
     };
     expect(&PROMOTED, "byte_addressable_store")?;
-    if t.version.0 == 2 && t.has(Requirement::Images)? && !t.is_embedded()? {
-        expect(&PROMOTED, IMAGES_OF_2)?;
+    if t.version.0 == 2 {
+        let is_bound = t.has(Requirement::Images)? && !t.is_embedded()?;
+        expect(if is_bound { &PROMOTED } else { &IMAGES_IN_2 }, IMAGES_OF_2)?;
     }
     if t.version >= Version(3, 1) {
         expect(&PROMOTED, SINCE_3_1)?;

@@ -13,11 +13,10 @@ static inline int has_spirv(const char *name) {
     const char *names[1024];
     char versions[1024] = "";
     size_t size = 0;
-    for (cl_device_info query = 0x12B9; query <= 0x12BA; query++) {
-        MUST_SUCCEED(clGetDeviceInfo(device, query, sizeof names, names, &size));
-        for (size_t i = 0; i < size / sizeof *names; i++)
-            if (!strcmp(names[i], name)) return 1;
-    }
+    cl_device_info query = strncmp(name, "SPV_", 4) ? 0x12B9 : 0x12BA;
+    MUST_SUCCEED(clGetDeviceInfo(device, query, sizeof names, names, &size));
+    for (size_t i = 0; i < size / sizeof *names; i++)
+        if (!strcmp(names[i], name)) return 1;
     clGetDeviceInfo(device, CL_DEVICE_IL_VERSION, sizeof versions, versions, NULL);
     return strstr(versions, name) != NULL;
 }

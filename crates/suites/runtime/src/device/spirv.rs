@@ -39,6 +39,15 @@ const DEPENDENCIES: Rule = Rule {
     khronos: Khronos::Also,
 };
 
+const VERY_VERSION: Rule = Rule {
+    id: "device.spirv.dependencies.very_version",
+    text: "The SPIR-V version that first defined a listed capability is listed, and not only a \
+        later one.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..DEPENDENCIES
+};
+
 const CAPABILITIES: &str = include_str!("spirv_capabilities.tsv");
 
 /// What an extension demands: capabilities, `SPV_` extensions and `OpenCL.` instruction sets.
@@ -79,7 +88,7 @@ const OF_EXTENSIONS: &[(&str, &str)] = &[
         "SPV_INTEL_subgroups SubgroupShuffleINTEL SubgroupBufferBlockIOINTEL \
          SubgroupImageBlockIOINTEL",
     ),
-    ("cl_intel_split_work_group_barrier", "SPV_INTEL_split_barrier SplitBarrierINTEL"),
+    ("cl_intel_split_work_group_barrier", "SPV_INTEL_split_barrier SplitBarrierEXT"),
     (
         "cl_intel_subgroup_buffer_prefetch",
         "SPV_INTEL_subgroup_buffer_prefetch SubgroupBufferPrefetchINTEL",
@@ -113,6 +122,7 @@ pub fn cases() -> Vec<Case> {
             .khronos("test_api:spirv_query_requirements"),
         Case::new("device.spirv.dependencies", DEPENDENCIES, dependencies)
             .about("Looks for the version or extension behind each listed SPIR-V capability.")
+            .also([VERY_VERSION])
             .khronos("test_api:spirv_query_dependencies"),
     ];
     let queries = Requirement::Extension("cl_khr_spirv_queries");
@@ -143,11 +153,13 @@ fn listed(t: &Test<'_>) -> Result<Vec<String>> {
             t.device.text(named!(CL_DEVICE_IL_VERSION))?.split_whitespace().map(Into::into),
         );
     }
-    for query in [
-        named!(CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR),
-        named!(CL_DEVICE_SPIRV_EXTENSIONS_KHR),
+    for (query, is_of_extensions) in [
+        (named!(CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR), false),
+        (named!(CL_DEVICE_SPIRV_EXTENSIONS_KHR), true),
     ] {
-        names.extend(strings(t.device.info_list(declared(query))?.values()));
+        // A name in the wrong list does not count.
+        let found = strings(t.device.info_list(declared(query))?.values()).into_iter();
+        names.extend(found.filter(|name| name.starts_with("SPV_") == is_of_extensions));
     }
     let numbers: Host<cl_uint> =
         t.device.info_list(declared(named!(CL_DEVICE_SPIRV_CAPABILITIES_KHR)))?;
@@ -233,11 +245,15 @@ fn dependencies(t: &Test<'_>) -> Result {
                 false => has(source),
             };
             let complaint = format!("{name} is listed without {}", sources.join(" or "));
-            t.expect_that(complaint, sources.iter().any(is_given), || {
+            t.expect_that(&complaint, sources.iter().any(is_given), || {
                 let given: Vec<String> =
                     sources.iter().map(|source| spell_listed(source)).collect();
                 format!("!{} || {}", spell_listed(name), given.join(" || "))
-            })
+            })?;
+            if !sources.iter().any(|source| has(source)) {
+                t.broke(&VERY_VERSION, complaint);
+            }
+            Ok(())
         })?;
     }
     Ok(())

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use fixtures::arguments::handle;
 use fixtures::errors::{Call, ValidCall, change, handle_rows, row};
-use fixtures::features::TIMERS;
+use fixtures::features::{TIMERS, V2_1};
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
 use harness::cl::{self, Device, Host, Info, Profiling, call, named, trace};
@@ -51,22 +51,24 @@ const PROFILES: Rule = Rule {
     khronos: Khronos::Not,
 };
 
+const BOTH_TIMERS: &str = "test_device_timer:device_and_host_timers";
+
 pub fn cases() -> Vec<Case> {
     let taking = |seconds: f64| Effort { seconds, ..Effort::SMALL };
     let readings = [
         Case::new("device.timer.order", ADVANCE, order)
-            .about("Reads the timers through both functions, before and after three pauses."),
+            .about("Reads the timers through both functions, before and after three pauses.")
+            .khronos(BOTH_TIMERS),
         Case::new("device.timer.rate", NANOSECONDS, rate)
             .about("Measures one pause with the device's timer and with the host's.")
             .also([CLOSE_RATES])
-            .efforts(taking(0.3), taking(5.0)),
+            .efforts(taking(0.3), taking(5.0))
+            .khronos(BOTH_TIMERS),
         Case::new("device.timer.profiling", PROFILES, profiling)
             .about("Profiles a fill between two readings of the device's timer."),
     ];
-    let readings = readings.map(|case| {
-        case.family("device.timer").khronos("test_device_timer:device_and_host_timers")
-    });
-    readings.into_iter().chain(error_cases()).map(|case| case.requires([TIMERS])).collect()
+    let readings = readings.map(|case| case.family("device.timer").requires([TIMERS]));
+    readings.into_iter().chain(error_cases()).collect()
 }
 
 type Stamp = Host<cl_ulong>;
@@ -177,6 +179,7 @@ fn profiling(t: &Test<'_>) -> Result {
 struct GetTimer {
     /// Whether the function is `clGetDeviceAndHostTimer`, and not `clGetHostTimer`.
     reads_both: bool,
+    has_timers: bool,
     device: Pointer,
     device_timestamp: Pointer,
     host_timestamp: Pointer,
@@ -187,11 +190,24 @@ impl GetTimer {
     fn new(device: &Device, reads_both: bool) -> Self {
         let stamps: (Stamp, Stamp) = (Host::new(1), Host::new(1));
         let (device_timestamp, host_timestamp) = (stamps.0.address(0), stamps.1.address(0));
-        GetTimer { reads_both, device: handle(device), device_timestamp, host_timestamp, stamps }
+        let (device, has_timers) = (handle(device), true);
+        GetTimer { reads_both, has_timers, device, device_timestamp, host_timestamp, stamps }
+    }
+
+    fn of(t: &Test<'_>, reads_both: bool) -> Result<Self> {
+        Ok(GetTimer { has_timers: t.has(TIMERS)?, ..GetTimer::new(t.device, reads_both) })
     }
 }
 
 impl Call for GetTimer {
+    fn can_be_valid(&self) -> bool {
+        self.has_timers
+    }
+
+    fn other_codes(&self) -> Vec<cl_int> {
+        if self.has_timers { Vec::new() } else { vec![CL_INVALID_OPERATION] }
+    }
+
     fn make(&mut self) -> cl::Result<()> {
         let (device, host_time) = (self.device.clone(), self.host_timestamp.cast_mut());
         let device_time = self.device_timestamp.cast_mut();
@@ -212,21 +228,29 @@ fn error_cases() -> impl Iterator<Item = Case> {
     let [null, wrong_kind] = handle_rows(["null_handle", "wrong_kind"], "device",
         &[CL_INVALID_DEVICE], |call: &mut GetTimer| &mut call.device);
     let rows = [
-        Row { khronos: Khronos::Also, ..null },
-        wrong_kind,
-        Row { name: "no_host_time", when: "host_timestamp is NULL",
+        Row { khronos: Khronos::Also, khronos_code: Some(CL_INVALID_DEVICE), requires: &[V2_1],
+            ..null },
+        Row { requires: &[TIMERS], ..wrong_kind },
+        Row { name: "no_host_time", when: "host_timestamp is NULL", requires: &[TIMERS],
               codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
               change: change(|_, call: &mut GetTimer| call.host_timestamp = Pointer::null()),
               ..row() },
     ];
     let no_device_time =
-        Row { name: "no_device_time", when: "device_timestamp is NULL",
+        Row { name: "no_device_time", when: "device_timestamp is NULL", requires: &[TIMERS],
               codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
               change: change(|_, call: &mut GetTimer| call.device_timestamp = Pointer::null()), ..row() };
-    let host = ValidCall::new("clGetHostTimer", |t| Ok(GetTimer::new(t.device, false)))
+    let all_null = Row { name: "all_null", when: "device and both timestamps are NULL",
+        codes: &[CL_INVALID_DEVICE, CL_INVALID_VALUE], requires: &[V2_1],
+        khronos: Khronos::Also, khronos_code: Some(CL_INVALID_DEVICE),
+        change: change(|_, call: &mut GetTimer| {
+            call.device = Pointer::null();
+            (call.device_timestamp, call.host_timestamp) = (Pointer::null(), Pointer::null());
+        }), ..row() };
+    let host = ValidCall::new("clGetHostTimer", |t| GetTimer::of(t, false))
         .cases("device.host_timer_error", rows.clone());
-    let both = ValidCall::new("clGetDeviceAndHostTimer", |t| Ok(GetTimer::new(t.device, true)))
-        .cases("device.timer_error", rows.into_iter().chain([no_device_time]));
+    let both = ValidCall::new("clGetDeviceAndHostTimer", |t| GetTimer::of(t, true))
+        .cases("device.timer_error", rows.into_iter().chain([no_device_time, all_null]));
     let host = host.into_iter().map(|case| case.khronos("test_api:negative_get_host_timer"));
     let test = "test_api:negative_get_device_and_host_timer";
     host.chain(both.into_iter().map(move |case| case.khronos(test)))

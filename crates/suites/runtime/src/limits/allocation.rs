@@ -3,17 +3,21 @@
 use fixtures::Site;
 use fixtures::arguments::handle;
 use fixtures::command::{self, Command, Operand};
+use fixtures::limits::running_out_under;
 use fixtures::memory::random_bytes;
+use fixtures::query::expect_value;
 use harness::cl::arg::{Pointer, boolean};
 use harness::cl::sys::*;
-use harness::cl::{Host, ImageFormat, Kernel, Mem, NdRange, POISON, enqueue, named};
+use harness::cl::{
+    Host, ImageFormat, ImageInfo, Kernel, Mem, NdRange, POISON, Program, enqueue, named,
+};
 use harness::rules::prelude::*;
 use harness::{
     Argument, Case, Demand, Depth, Effort, Language, Requirement, Result, Source, Test, Value,
 };
 
 use super::minimum::{ABOVE_GLOBAL, WITHIN_GLOBAL};
-use super::{affordable, completed, limit, running_out_under};
+use super::{affordable, completed, limit};
 
 const HOLDS: Rule = Rule {
     id: "limits.allocation.holds",
@@ -33,6 +37,13 @@ const KHRONOS_SHARE: Rule = Rule {
     binds: Binds::Never,
     harm: Harm::ValidProgramFails,
     khronos: Khronos::Only,
+};
+
+const FREED: Rule = Rule {
+    id: "limits.allocation.freed",
+    text: "After its objects are released, a program can allocate and use as much memory again.",
+    section: api("clReleaseMemObject"),
+    ..KHRONOS_SHARE
 };
 
 /// Four unsigned 32-bit channels.
@@ -96,17 +107,13 @@ pub fn cases() -> Vec<Case> {
                         "Writes {objects} ({name}, {mode}), runs a kernel, and checks all."
                     ))
                     .also([KHRONOS_SHARE, WITHIN_GLOBAL])
+                    .also(is_all.then_some(FREED))
                     .family("limits.allocation")
                     .requires((kind != Kind::Buffer).then_some(Requirement::Images))
                     .program(source.clone().apart())
                     .khronos(format!("test_allocations:{name}{suffix}"))
                     .efforts(quick, full);
-                let is_one_buffer = kind == Kind::Buffer && !is_all;
-                cases.push(if is_one_buffer {
-                    case.khronos("test_api:min_max_mem_alloc_size")
-                } else {
-                    case
-                });
+                cases.push(case);
             }
         }
     }
@@ -120,6 +127,14 @@ fn pieces(total: usize, most: usize) -> Vec<usize> {
     (0..total).step_by(most.max(1)).map(size).filter(|size| *size > 0).collect()
 }
 
+/// As wide as can be, or else about square, so that rows have no round length.
+fn image_size(pixels: usize, [widest, tallest]: [usize; 2], is_widest: bool) -> [usize; 3] {
+    let wanted =
+        if is_widest { pixels } else { (pixels.isqrt() | 1).max(pixels.div_ceil(tallest)) };
+    let width = wanted.min(widest);
+    [width, pixels / width, 1]
+}
+
 fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result {
     let global = limit(t, named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
     let advertised = limit(t, named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?;
@@ -127,9 +142,9 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
         t.broke(&WITHIN_GLOBAL, ABOVE_GLOBAL);
     }
     let advertised = advertised.min(global);
-    let (mut largest, mut width) = (advertised, 0);
+    let (mut largest, mut width, mut height) = (advertised, 0, 0);
     if kind != Kind::Buffer {
-        let height: usize = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
+        height = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
         width = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))?;
         if t.depth == Depth::Quick {
             width = width.min(2048);
@@ -137,15 +152,17 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
         largest = largest.min((width as u64).saturating_mul((height * PIXEL_BYTES) as u64));
     }
     let wanted = if is_all { global } else { advertised };
-    let total = affordable(t, if is_all { global } else { largest }, 1);
+    let whole = if is_all { global } else { largest };
+    let total = affordable(t, whole, 1);
     let share =
         if t.depth == Depth::Quick { Share::OneIn(1) } else { SHARES[t.inputs().start as usize] };
     t.covered(t.inputs().end - t.inputs().start);
     let (name, bytes) = match share {
         Share::OneIn(parts) => (format!("share{parts}"), total / parts),
-        Share::ForKhronos => {
-            ("share_for_khronos".into(), (total as u64).min(global / 2) as usize / 16 * 3)
-        }
+        Share::ForKhronos => (
+            "share_for_khronos".into(),
+            (whole.min(global / 2) / 16 * 3).min(total as u64) as usize,
+        ),
     };
     let most = (largest.min(bytes as u64) as usize).min(if is_all { bytes / 3 } else { bytes });
     let mut sizes = pieces(bytes, most);
@@ -159,13 +176,23 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
             // The host's memory may be the nearer maximum.
             _ => total as u64,
         };
-        let result = t.at_limit(Demand::of_memory(maximum, bytes as u64, most), || {
-            let allocator = Allocator::new(t, is_blocking)?;
-            let result = match kind {
-                Kind::Buffer => allocator.buffers(&sizes),
-                _ => allocator.images(&sizes, width, kind),
+        let demand = || Demand::of_memory(&maximum, bytes as u64, most);
+        // Only the largest object of all is as wide as can be.
+        let is_widest = !is_all && share == Share::OneIn(1);
+        let shape = |bytes: usize| image_size(bytes / PIXEL_BYTES, [width, height], is_widest);
+        let result = t.at_limit(demand(), || {
+            let allocator = Allocator::new(t, is_blocking, bytes as u64 <= global / 2)?;
+            let round = || {
+                let result = match kind {
+                    Kind::Buffer => allocator.buffers(&sizes),
+                    _ => allocator.images(sizes.iter().copied().map(shape), kind),
+                };
+                result.and(allocator.site.queue().finish().map_err(Into::into))
             };
-            result.and(allocator.site.queue().finish().map_err(Into::into))
+            round()?;
+            // Three halves do not fit unless they are freed.
+            let more = if is_all && share == Share::OneIn(2) { 2 } else { 0 };
+            (0..more).try_for_each(|_| running_out_under(FREED, t.at_limit(demand(), round)))
         });
         if share == Share::ForKhronos { running_out_under(KHRONOS_SHARE, result) } else { result }
     })
@@ -175,17 +202,20 @@ struct Allocator<'a> {
     t: &'a Test<'a>,
     stamp: Kernel,
     count_wrong: Kernel,
+    program: Program,
     site: Site,
     is_blocking: bool,
+    /// Whether the last three objects also go to one kernel, and so must be on the device at once.
+    binds_three: bool,
 }
 
 impl<'a> Allocator<'a> {
-    fn new(t: &'a Test<'a>, is_blocking: bool) -> Result<Self> {
+    fn new(t: &'a Test<'a>, is_blocking: bool, binds_three: bool) -> Result<Self> {
         // Running out may leave a context unusable.
         let site = Site::apart(t)?;
         let program = t.program_in(site.context())?;
         let (stamp, count_wrong) = (program.kernel(c"stamp")?, program.kernel(c"count_wrong")?);
-        Ok(Allocator { t, stamp, count_wrong, site, is_blocking })
+        Ok(Allocator { t, stamp, count_wrong, program, site, is_blocking, binds_three })
     }
 
     fn run(&self, kernel: &Kernel, arguments: &[&dyn Argument]) -> Result {
@@ -210,6 +240,15 @@ impl<'a> Allocator<'a> {
         self.t.expect_equal(what, &self.site.queue().read::<u32>(&counts, 0, ITEMS)?, &[0; ITEMS])
     }
 
+    /// `arguments` are all but the last of the kernel that takes three objects.
+    fn expect_last_words(&self, arguments: &[&dyn Argument], expected: [u32; 3]) -> Result {
+        let out = self.site.context().buffer(named!(CL_MEM_READ_WRITE), 12)?;
+        self.site.queue().fill(&out, &POISON, 0, 12, &[])?;
+        self.run(&self.program.kernel(c"last_of_three")?, &[arguments, &[&out]].concat())?;
+        let what = "the last words of three objects that one kernel takes";
+        self.t.expect_equal(what, &self.site.queue().read::<u32>(&out, 0, 3)?, &expected)
+    }
+
     /// Fills them all before it checks any, so that one that takes another's memory shows.
     fn buffers(&self, sizes: &[usize]) -> Result {
         let (host, tile) = self.tile(0, 4 * TILE_WORDS)?;
@@ -217,6 +256,7 @@ impl<'a> Allocator<'a> {
         let mut buffers = Vec::new();
         for (key, &size) in (0u32..).zip(sizes) {
             let buffer = self.site.context().buffer(named!(CL_MEM_READ_WRITE), size)?;
+            self.t.go_on(expect_value(self.t, &buffer, named!(CL_MEM_SIZE), size))?;
             let mut last = None;
             for offset in (0..size).step_by(4 * TILE_WORDS) {
                 let (bytes, from) = ((size - offset).min(4 * TILE_WORDS), host.const_pointer());
@@ -231,25 +271,27 @@ impl<'a> Allocator<'a> {
             buffers.push((buffer, size, run, key));
         }
         let words: &[u32] = host.view().cast().values();
+        let word = |index: usize, key: u32| {
+            let stamp = (index as u32).wrapping_mul(2_654_435_761);
+            words[index % TILE_WORDS].wrapping_add(stamp.wrapping_add((index >> 16) as u32) ^ key)
+        };
         for (piece, (buffer, size, run, key)) in buffers.iter().enumerate() {
             self.expect_none_wrong(piece, &[buffer, run, key, &tile, &Value(TILE_WORDS as u32)])?;
             // Both ends, and round each gibibyte.
             let inner = (1..=(size - GRAIN) >> 30).map(|gibibytes| (gibibytes << 30) - GRAIN / 2);
             for offset in [0, size - GRAIN].into_iter().chain(inner) {
-                let word = |index: usize| {
-                    let stamp = (index as u32).wrapping_mul(2_654_435_761);
-                    let stamp = stamp.wrapping_add((index >> 16) as u32) ^ key.0;
-                    words[index % TILE_WORDS].wrapping_add(stamp)
-                };
-                let expected: Vec<u32> = (offset / 4..offset / 4 + ITEMS).map(word).collect();
+                let expected: Vec<u32> =
+                    (offset / 4..offset / 4 + ITEMS).map(|index| word(index, key.0)).collect();
                 let what = format!("the words at byte {offset} of buffer {piece}");
                 self.t.expect_equal(what, &queue.read(buffer, offset, ITEMS)?, &expected)?;
             }
         }
-        Ok(())
+        let (true, [.., a, b, c]) = (self.binds_three, &buffers[..]) else { return Ok(()) };
+        let expected = [a, b, c].map(|(_, size, _, key)| word(size / 4 - 1, key.0));
+        self.expect_last_words(&[&a.0, &a.2, &b.0, &b.2, &c.0, &c.2], expected)
     }
 
-    fn images(&self, sizes: &[usize], widest: usize, kind: Kind) -> Result {
+    fn images(&self, sizes: impl Iterator<Item = [usize; 3]>, kind: Kind) -> Result {
         let flags = if kind == Kind::ReadImage {
             named!(CL_MEM_READ_ONLY)
         } else {
@@ -257,11 +299,14 @@ impl<'a> Allocator<'a> {
         };
         let format = ImageFormat { order: named!(CL_RGBA), data_type: named!(CL_UNSIGNED_INT32) };
         let mut images = Vec::new();
-        for (key, &bytes) in (0u32..).zip(sizes) {
-            let width = widest.min(bytes / PIXEL_BYTES);
-            let size = [width, bytes / PIXEL_BYTES / width, 1];
+        for (key, size @ [width, height, _]) in (0u32..).zip(sizes) {
             let image =
                 self.site.context().image(flags, named!(CL_MEM_OBJECT_IMAGE2D), format, size)?;
+            for (query, side) in
+                [(named!(CL_IMAGE_WIDTH), width), (named!(CL_IMAGE_HEIGHT), height)]
+            {
+                self.t.go_on(expect_value(self.t, &ImageInfo(&image), query, side))?;
+            }
             let (host, tile) = self.tile(key.into(), TILE_ROWS * width * PIXEL_BYTES)?;
             let mut last = None;
             for write in self.bands(command::Kind::WriteImage, &image, size, host.address(0)) {
@@ -269,12 +314,23 @@ impl<'a> Allocator<'a> {
                 last = Some(unsafe { write.enqueue() }?.event);
             }
             last.map_or(Ok(()), completed)?;
-            if kind == Kind::WriteImage {
-                self.run(&self.stamp, &[&image, &Value(key)])?;
-            }
-            images.push((image, size, tile));
+            let last_row_ends = ((height - 1) % TILE_ROWS + 1) * width * 4;
+            images.push((image, size, tile, host.view().cast::<u32>().values()[last_row_ends - 1]));
         }
-        images.iter().enumerate().try_for_each(|(piece, (image, size, tile))| match kind {
+        let mut alone = &images[..];
+        if let (true, [others @ .., a, b, c]) = (self.binds_three, &images[..]) {
+            if kind == Kind::ReadImage {
+                self.expect_last_words(&[&a.0, &b.0, &c.0], [a.3, b.3, c.3])?;
+            } else if !self.t.is_embedded()? {
+                let key = Value(others.len() as u32);
+                self.run(&self.program.kernel(c"stamp_three")?, &[&a.0, &b.0, &c.0, &key])?;
+                alone = others;
+            }
+        }
+        for (key, (image, ..)) in (0u32..).zip(alone).filter(|_| kind == Kind::WriteImage) {
+            self.run(&self.stamp, &[image, &Value(key)])?;
+        }
+        images.iter().enumerate().try_for_each(|(piece, (image, size, tile, _))| match kind {
             Kind::WriteImage => self.expect_stamped(piece, image, *size),
             _ => self.expect_none_wrong(piece, &[image, tile, &Value(TILE_ROWS as u32)]),
         })
@@ -322,6 +378,14 @@ impl<'a> Allocator<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_image_stays_within_both_limits() {
+        assert_eq!(image_size(4096, [2048, 2048], true), [2048, 2, 1]);
+        assert_eq!(image_size(4096, [2048, 2048], false), [65, 63, 1]);
+        assert_eq!(image_size(4096, [2048, 4], false), [1024, 4, 1]);
+        assert_eq!(image_size(4096, [64, 64], false), [64, 64, 1]);
+    }
 
     #[test]
     fn pieces_are_whole_grains_within_both_limits() {

@@ -8,9 +8,9 @@ use harness::cl::sys::*;
 use harness::cl::{Info, named};
 use harness::oracle::{Allowed, Scalar};
 use harness::rules::prelude::*;
-use harness::{Case, Result, Test};
+use harness::{Case, Demand, Effort, Result, Test};
 
-use super::limit;
+use super::{free_on_host, limit};
 
 const LEAST: Rule = Rule {
     id: "limits.least",
@@ -50,6 +50,16 @@ pub const WITHIN_GLOBAL: Rule = Rule {
     khronos: Khronos::Only,
 };
 
+const IS_CREATED: Rule = Rule {
+    id: "limits.large_buffer",
+    text: "clCreateBuffer makes a buffer of half the largest size, unless memory runs out; it \
+        does not run out at an eighth.",
+    section: api("CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
+    binds: Binds::Always,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+};
+
 const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
 
@@ -65,7 +75,14 @@ struct Minimum {
 
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
+    // A driver may take the memory at once.
+    let alone = Effort { alone: true, ..Effort::SMALL };
     vec![
+        Case::new("limits.large_buffer", IS_CREATED, large_buffer)
+            .about("Makes a buffer of half of CL_DEVICE_MAX_MEM_ALLOC_SIZE, and does not use it.")
+            .call("clCreateBuffer")
+            .efforts(alone, alone)
+            .khronos("test_api:min_max_mem_alloc_size"),
         case("mem_alloc_size", LEAST_ALLOCATION, mem_alloc_size)
             .about("Compares CL_DEVICE_MAX_MEM_ALLOC_SIZE with its minimum and with global memory.")
             .also([KHRONOS_ALLOCATION, WITHIN_GLOBAL]),
@@ -116,6 +133,27 @@ fn mem_alloc_size(t: &Test<'_>) -> Result {
     t.go_on(t.under(&KHRONOS_ALLOCATION, || at_least::<cl_ulong>(t, query, for_khronos)))?;
     if limit(t, query)? > global {
         t.broke(&WITHIN_GLOBAL, ABOVE_GLOBAL);
+    }
+    Ok(())
+}
+
+fn large_buffer(t: &Test<'_>) -> Result {
+    let query = named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    let most = limit(t, query)?.min(limit(t, named!(CL_DEVICE_GLOBAL_MEM_SIZE))?);
+    // Most drivers take nothing until it is used.
+    let room = free_on_host() / 4 * 3;
+    if room < most / 2 {
+        t.warn(format!("the host has free memory to try only {} MiB", room / MIB));
+    }
+    t.checked(1);
+    for bytes in [2, 4, 8].map(|parts| room.min(most / parts)) {
+        let create =
+            || Ok(t.context.buffer(named!(CL_MEM_READ_ONLY), bytes as usize)?.release()?);
+        let demand = Demand::of_memory(query.name, bytes, most);
+        match t.must_accept(&IS_CREATED, || t.at_limit(demand, create)) {
+            Ok(()) => break,
+            refused => t.go_on(refused)?,
+        }
     }
     Ok(())
 }

@@ -12,8 +12,7 @@ mod sizes;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
 use harness::cl::{self, Code, Event, Info, named};
-use harness::rules::Rule;
-use harness::rules::general::{LIMITS_WORK, MEMORY_IS_THERE};
+
 use harness::{Case, Depth, Result, Stop, Test};
 
 /// The most memory that a case takes on the device at quick depth.
@@ -58,17 +57,6 @@ fn free_on_host() -> u64 {
     system.refresh_memory();
     let group = system.cgroup_limits().map_or(u64::MAX, |limits| limits.free_memory);
     system.available_memory().min(group).min(isize::MAX as u64)
-}
-
-/// Where running out is only a warning, makes it one under `rule`, which says what Khronos demands.
-fn running_out_under(rule: Rule, result: Result) -> Result {
-    result.map_err(|stop| {
-        stop.amended(|check| {
-            if [Some(LIMITS_WORK), Some(MEMORY_IS_THERE)].contains(&check.rule) {
-                check.rule = Some(rule);
-            }
-        })
-    })
 }
 
 /// Waits, and if the command was terminated, stops with the reason, which may be exhaustion.
