@@ -1,6 +1,7 @@
 //! Faults in the host API, a module for each kind of object.
 
 mod buffer;
+mod context;
 mod cxx;
 pub mod device;
 mod device_address;
@@ -12,8 +13,9 @@ mod state;
 
 use crate::Fault;
 
-pub const FAULTS: [&[Fault]; 9] = [
+pub const FAULTS: [&[Fault]; 10] = [
     buffer::FAULTS,
+    context::FAULTS,
     cxx::FAULTS,
     device::FAULTS,
     device_address::FAULTS,
