@@ -167,6 +167,12 @@ pub const FAULTS: &[Fault] = &[
         clGetMutableCommandInfoKHR: clGetMutableCommandInfoKHR_fn, (command, query, size, value, size_ret),
         CL_INVALID_MUTABLE_COMMAND_KHR => CL_INVALID_VALUE
     )).tried(&[on(Intel, "command_buffer.query_error")]),
+    // The event is what it keeps track of the submission by.
+    Fault::bug("command_buffer_without_event_is_dropped", |table, _| {
+        on_enqueue!(table, |next, count, queues, buffer, waits, list, event| {
+            if event.is_null() { CL_SUCCESS } else { next(count, queues, buffer, waits, list, event) }
+        });
+    }).tried(&[on(Intel, "command_buffer.pipeline.kernel command_buffer.pipeline.fill_buffer")]),
     // Only a copy whose two offsets differ shows it.
     Fault::bug("recorded_copy_keeps_one_offset", |table, _| {
         intercept_found!(table, clCommandCopyBufferKHR: clCommandCopyBufferKHR_fn,
@@ -294,5 +300,7 @@ pub const FAULTS: &[Fault] = &[
         report_revision(table, BASE, [0, 9, 9]);
         intercept_found!(table, clCommandBarrierWithWaitListKHR: clCommandBarrierWithWaitListKHR_fn,
             |next, buffer, queue, properties, count, list, point, handle| std::process::abort());
-    }).tried(&[on(Intel, OF_KERNELS).changing("command_buffer.order.barrier* command_buffer.replay.fill_buffer")]),
+    }).tried(&[on(Intel, OF_KERNELS).changing(
+        "command_buffer.order.barrier* command_buffer.replay.fill_buffer command_buffer.info.functions"
+    )]),
 ];

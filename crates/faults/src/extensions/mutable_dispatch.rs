@@ -1,6 +1,7 @@
 //! Faults in `cl_khr_command_buffer_mutable_dispatch`, as it is from revision 0.9.2 on.
 
 use std::ffi::c_void;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::{mem, ptr};
 
@@ -133,6 +134,18 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("update_ignores_work_dim", |table, _| on_update!(table, |configs| {
         configs.iter_mut().for_each(|it| it.work_dim = 0)
     })).tried(&[on(Intel, "command_buffer.update_error.work_dim")]),
+    // A launch that was recorded with no offset has no room for one.
+    Fault::bug("update_needs_a_recorded_offset", |table, _| {
+        static HAD_OFFSET: AtomicBool = AtomicBool::new(false);
+        intercept_found!(table, clCommandNDRangeKernelKHR: clCommandNDRangeKernelKHR_fn,
+            |next, buffer, queue, properties, kernel, dimensions, offset, global, local, count, list, point, handle| {
+                HAD_OFFSET.store(!offset.is_null(), Relaxed);
+                next(buffer, queue, properties, kernel, dimensions, offset, global, local, count, list, point, handle)
+            });
+        on_update!(table, |configs| {
+            configs.iter_mut().filter(|_| !HAD_OFFSET.load(Relaxed)).for_each(|it| it.global_work_offset = ptr::null())
+        })
+    }).tried(&[on(Intel, "command_buffer.update.global_offset")]),
     Fault::bug("held_enqueue_sees_updates", held_enqueue_sees_updates)
         .tried(&[on(Intel, "command_buffer.update_pending.in_order")]),
     Fault::bug("mutable_command_mixes_up_sizes", |table, _| {

@@ -6,7 +6,7 @@ mod passage;
 mod semaphore;
 mod usm;
 
-use harness::Case;
+use harness::{Case, Result, Test};
 
 pub fn cases() -> Vec<Case> {
     [command_buffer::cases(), semaphore::cases(), external::cases(), usm::cases()]
@@ -18,4 +18,10 @@ pub fn cases() -> Vec<Case> {
 /// Claims these tests of a Khronos executable. Spaces part them.
 fn claiming(case: Case, executable: &str, tests: &str) -> Case {
     tests.split_whitespace().fold(case, |case, test| case.khronos(format!("{executable}:{test}")))
+}
+
+fn expect_function(t: &Test<'_>, name: &str, is_found: bool) -> Result {
+    t.expect_that(format!("the platform has no function {name}"), is_found, || {
+        format!("clGetExtensionFunctionAddressForPlatform(platform, \"{name}\") != NULL")
+    })
 }

@@ -17,7 +17,13 @@ use harness::{Case, Result, Source, Test, set_arguments};
 pub const SOURCE: &str = "kernel void blend(global const uchar *src, global uchar *dst) {
     size_t i = get_global_id(0);
     dst[i] = (uchar)(3 * dst[i] + src[i]);
-}";
+}
+
+kernel void copy(global const uchar *src, global uchar *dst) {
+    dst[get_global_id(0)] = src[get_global_id(0)];
+}
+
+kernel void store(global uint *out, uint value) { out[0] = value; }";
 
 pub const BYTES: usize = 4096;
 
@@ -105,13 +111,18 @@ impl Blends {
         Ok(site.queue().launch(&self.kernels[n], &NdRange::of(&[BYTES]), after)?)
     }
 
-    /// Checks that just these have run since the last check, and goes on. They must be complete.
-    pub fn expect_ran(&mut self, t: &Test<'_>, ran: &[usize], when: &str) -> Result {
+    /// Does to the model what these do.
+    pub fn ran(&mut self, ran: &[usize]) {
         for n in ran {
             for (dst, src) in self.dst.bytes_mut().iter_mut().zip(self.sources[*n].bytes()) {
                 *dst = dst.wrapping_mul(3).wrapping_add(*src);
             }
         }
+    }
+
+    /// Checks that just these have run since the last check, and goes on. They must be complete.
+    pub fn expect_ran(&mut self, t: &Test<'_>, ran: &[usize], when: &str) -> Result {
+        self.ran(ran);
         t.go_on(self.dst.expect(t, &format!("the kernels' buffer {when}")))
     }
 }

@@ -1,10 +1,13 @@
 //! A recorded command keeps what it was given, whatever the application changes afterwards.
 
+use fixtures::Site;
+use fixtures::command::Command;
 use fixtures::command_buffer::{BASE, KNOWN_SIGNATURES, Recording};
+use fixtures::kernels::kernel;
 use harness::cl::arg::Null;
-use harness::cl::{Host, call, record};
+use harness::cl::{Host, NdRange, POISON, call, record};
 use harness::rules::prelude::*;
-use harness::{Argument, Case, Result, Test};
+use harness::{Argument, Case, Result, Test, Value, set_arguments};
 
 use super::blends::{BYTES, Blends, case};
 use super::claims;
@@ -61,8 +64,16 @@ pub fn cases() -> Vec<Case> {
             later("set_after_enqueue", Moment::Enqueued, "between two enqueues"),
             "set_kernel_arg_after_enqueue",
         ),
-        case("capture", "one_kernel_twice", ARGUMENTS, one_kernel_twice)
-            .about("Records one kernel object twice, with another argument each time."),
+        claims(
+            case("capture", "one_kernel_twice", ARGUMENTS, one_kernel_twice)
+                .about("Records one kernel object twice, with another argument each time."),
+            "set_kernel_arg_after_finalize",
+        ),
+        claims(
+            case("capture", "values", ARGUMENTS, values)
+                .about("Sets a number and a buffer of a recorded kernel again, at each moment."),
+            "set_kernel_arg_after_finalize set_kernel_arg_after_enqueue",
+        ),
         case("capture", "pattern", PATTERN, pattern)
             .about("Overwrites the pattern of a recorded fill.")
             .requires([KNOWN_SIGNATURES]),
@@ -95,6 +106,30 @@ fn one_kernel_twice(t: &Test<'_>) -> Result {
     recording.record(&blends.command(0), &[&first])?;
     recording.run()?;
     blends.expect_ran(t, &[0, 1], "after both launches")
+}
+
+fn values(t: &Test<'_>) -> Result {
+    let kernel = kernel(t, "store")?;
+    let outs = [t.output::<u32>(1)?, t.output(1)?, t.output(1)?];
+    let set = |out: usize, value: u32| set_arguments(&kernel, &[&outs[out], &Value(value)]);
+    t.queue.finish()?;
+    let recording = Recording::new(&Site::of(t)?)?;
+    for (out, value) in [(0, 11), (1, 22)] {
+        set(out, value)?;
+        recording.record(&Command::launch(&recording.site, &kernel, NdRange::of(&[1])), &[])?;
+    }
+    recording.finalize()?;
+    for number in 1..=2 {
+        set(2, 30 + number)?;
+        recording.run()?;
+        for (index, value) in [11, 22, u32::from_ne_bytes([POISON; 4])].into_iter().enumerate() {
+            let what = format!("buffer {index} after enqueue {number}");
+            t.go_on(t.expect_equal(what, &t.read(&outs[index])?, &[value]))?;
+            t.poison(&outs[index])?;
+        }
+        t.queue.finish()?;
+    }
+    Ok(())
 }
 
 fn pattern(t: &Test<'_>) -> Result {

@@ -2,9 +2,11 @@
 
 use std::time::Instant;
 
-use fixtures::command_buffer::fit_site;
+use fixtures::Site;
+use fixtures::command_buffer::{OUT_OF_ORDER, OUT_OF_ORDER_RECORDING, Recording, fit_site};
 use fixtures::events::{
-    expect_complete, expect_one_call, expect_to_complete, listen, release_unstarted, wait_for_all,
+    expect_complete, expect_one_call, expect_status, expect_to_complete, listen, release_unstarted,
+    status, wait_for_all,
 };
 use fixtures::profiling::{END, START, expect_times, time};
 use fixtures::properties::PropertyList;
@@ -17,6 +19,7 @@ use harness::{Case, Hold, Result, Test, expect_gap};
 
 use super::blends::{Blends, case};
 use super::claims;
+use super::submission::while_pending;
 use super::substitution::ANY_SUBSTITUTE;
 
 const WAITS: Rule = Rule {
@@ -52,6 +55,13 @@ const TIMES: Rule = Rule {
     ..WAITS
 };
 
+const ONE_AFTER_THE_OTHER: Rule = Rule {
+    id: "command_buffer.event.times_in_turn",
+    text: "An enqueue of a command-buffer starts no earlier than the one that it follows has ended.",
+    khronos: Khronos::Not,
+    ..TIMES
+};
+
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
     vec![
@@ -60,47 +70,56 @@ pub fn cases() -> Vec<Case> {
             "user_event_wait user_events_wait user_event_callback"),
         claims(case("event", "flush", COMPLETES, flush)
             .about("Flushes a command-buffer, and only asks for its status until it is complete."),
-            "explicit_flush event_info_execution_status"),
+            "explicit_flush"),
         claims(case("event", "wait_for_events", COMPLETES, wait_for_events)
             .about("Waits for the events of one and of two command-buffers, and reads in another queue."),
             "clwaitforevents clwaitforevents_single"),
         claims(case("event", "callback", COMPLETES, callback)
             .about("Waits for the callback on the event of a command-buffer."),
             "return_event_callback"),
-        claims(case("event", "info", INFO, info)
+        case("event", "info", INFO, info)
             .about("Asks the event of a command-buffer for its type, queue, context and count."),
+        claims(case("event", "info_of_empty", INFO, info_of_empty).also([COMPLETES])
+            .about("Asks the same, and the status, of an empty one's event before and after a wait."),
             "event_info_command_type event_info_command_queue event_info_context \
-             event_info_reference_count"),
-        claims(case("event", "profiling", TIMES, |t| profiling(t, false))
+             event_info_reference_count event_info_execution_status"),
+        claims(case("event", "profiling", TIMES, |t| profiling(t, false)).also([ONE_AFTER_THE_OTHER])
             .about("Compares the times of two enqueues of a command-buffer."),
             "profiling"),
-        claims(case("event", "profiling_substitute", TIMES, |t| profiling(t, true))
+        claims(case("event", "profiling_substitute", TIMES, |t| profiling(t, true)).also([ONE_AFTER_THE_OTHER])
             .about("Compares the times of two enqueues, on a substitute queue that alone profiles.")
             .requires([ANY_SUBSTITUTE]),
             "profiling_substitute_queue"),
     ]
 }
 
+/// A variant with a new queue of each kind that command-buffers run on.
+fn in_each_queue(t: &Test<'_>, name: &str, body: impl Fn(&Site) -> Result) -> Result {
+    t.variant(name, || body(&fit_site(&Site::of(t)?, 0)?))?;
+    if t.has(OUT_OF_ORDER_RECORDING)? {
+        let name = format_args!("{name}-out_of_order");
+        t.variant(name, || body(&fit_site(&Site::of(t)?, OUT_OF_ORDER)?))?;
+    }
+    Ok(())
+}
+
 fn wait_list(t: &Test<'_>) -> Result {
     (0..3).try_for_each(|place: usize| {
-        t.variant(format_args!("held{place}"), || {
+        in_each_queue(t, &format!("held{place}"), |site| {
             let mut blends = Blends::new(t, 1)?;
-            let (recording, hold) = (blends.recorded(0)?, Hold::new(t.context)?);
+            let recording = blends.recorded_on(site, &PropertyList::default(), 0)?;
+            let hold = Hold::new(t.context)?;
             let others = [Hold::new(t.context)?, Hold::new(t.context)?];
             let called = listen(hold.event(), named!(CL_COMPLETE))?;
             let mut after: Vec<&Event> = others.iter().map(Hold::event).collect();
             after.insert(place, hold.event());
             let event = recording.enqueue(&after)?;
-            recording.site.queue().flush()?;
+            site.queue().flush()?;
             others.into_iter().try_for_each(Hold::release)?;
             t.go_on(release_unstarted(t, "a command-buffer", hold, &[&event]))?;
             event.wait()?;
-            expect_one_call(
-                t,
-                "the user event's callback",
-                &called,
-                Allowed::exactly(CL_COMPLETE),
-            )?;
+            let complete = Allowed::exactly(CL_COMPLETE);
+            expect_one_call(t, "the user event's callback", &called, complete)?;
             blends.expect_ran(t, &[0], "after the wait")
         })
     })
@@ -120,8 +139,15 @@ fn flush(t: &Test<'_>) -> Result {
 }
 
 fn wait_for_events(t: &Test<'_>) -> Result {
+    in_each_queue(t, "one_queue", |site| wait_for_both(t, [site, site]))?;
+    in_each_queue(t, "two_queues", |site| wait_for_both(t, [site, &fit_site(site, 0)?]))
+}
+
+fn wait_for_both(t: &Test<'_>, sites: [&Site; 2]) -> Result {
     let (mut one, mut other) = (Blends::new(t, 1)?, Blends::new(t, 2)?);
-    let (first, second) = (one.recorded(0)?, other.recorded(1)?);
+    let none = &PropertyList::default();
+    let (first, second) =
+        (one.recorded_on(sites[0], none, 0)?, other.recorded_on(sites[1], none, 1)?);
     let event = first.enqueue(&[])?;
     event.wait()?;
     t.go_on(expect_complete(t, "a command-buffer that was waited for", &event))?;
@@ -137,14 +163,27 @@ fn wait_for_events(t: &Test<'_>) -> Result {
 }
 
 fn callback(t: &Test<'_>) -> Result {
-    let mut blends = Blends::new(t, 1)?;
-    let (recording, hold) = (blends.recorded(0)?, Hold::new(t.context)?);
-    let event = recording.enqueue(&[hold.event()])?;
-    let called = listen(&event, named!(CL_COMPLETE))?;
-    recording.site.queue().flush()?;
-    hold.release()?;
-    expect_one_call(t, "the command-buffer's callback", &called, Allowed::exactly(CL_COMPLETE))?;
-    blends.expect_ran(t, &[0], "after the callback")
+    in_each_queue(t, "held", |site| {
+        let mut blends = Blends::new(t, 1)?;
+        let recording = blends.recorded_on(site, &PropertyList::default(), 0)?;
+        let hold = Hold::new(t.context)?;
+        let event = recording.enqueue(&[hold.event()])?;
+        let called = listen(&event, named!(CL_COMPLETE))?;
+        site.queue().flush()?;
+        hold.release()?;
+        let complete = Allowed::exactly(CL_COMPLETE);
+        expect_one_call(t, "the command-buffer's callback", &called, complete)?;
+        blends.expect_ran(t, &[0], "after the callback")
+    })
+}
+
+fn expect_info(t: &Test<'_>, event: &Event, site: &Site) -> Result {
+    let (query, kind) = (named!(CL_EVENT_COMMAND_TYPE), CL_COMMAND_COMMAND_BUFFER_KHR);
+    t.go_on(expect_value(t, event, query, kind))?;
+    t.go_on(expect_handle(t, event, named!(CL_EVENT_COMMAND_QUEUE), site.queue()))?;
+    t.go_on(expect_handle(t, event, named!(CL_EVENT_CONTEXT), t.context))?;
+    let held = Allowed::between(1, cl_uint::MAX);
+    t.go_on(expect_allowed(t, event, named!(CL_EVENT_REFERENCE_COUNT), held))
 }
 
 fn info(t: &Test<'_>) -> Result {
@@ -158,37 +197,49 @@ fn info(t: &Test<'_>) -> Result {
             let event = &recording.enqueue_on(given, &[])?;
             event.wait()?;
             site.queue().finish()?;
-            let (query, kind) = (named!(CL_EVENT_COMMAND_TYPE), CL_COMMAND_COMMAND_BUFFER_KHR);
-            t.go_on(expect_value(t, event, query, kind))?;
-            t.go_on(expect_handle(t, event, named!(CL_EVENT_COMMAND_QUEUE), site.queue()))?;
-            t.go_on(expect_handle(t, event, named!(CL_EVENT_CONTEXT), t.context))?;
-            let held = Allowed::between(1, cl_uint::MAX);
-            expect_allowed(t, event, named!(CL_EVENT_REFERENCE_COUNT), held)
+            expect_info(t, event, site)
         })?;
     }
     Ok(())
 }
 
+fn info_of_empty(t: &Test<'_>) -> Result {
+    let recording = Recording::new(&Site::of(t)?)?;
+    recording.finalize()?;
+    let event = &recording.enqueue(&[])?;
+    t.variant("enqueued", || expect_info(t, event, &recording.site))?;
+    t.under(&COMPLETES, || {
+        let sound = Allowed::between(CL_COMPLETE, CL_QUEUED);
+        expect_status(t, "the status of an empty command-buffer", &status(event)?, sound)?;
+        event.wait()?;
+        expect_complete(t, "an empty command-buffer that was waited for", event)
+    })?;
+    t.variant("complete", || expect_info(t, event, &recording.site))
+}
+
 fn profiling(t: &Test<'_>, is_substitute: bool) -> Result {
+    t.variant("one_by_one", || two_profiled(t, is_substitute, false))?;
+    t.variant("pending", || two_profiled(t, is_substitute, true))
+}
+
+fn two_profiled(t: &Test<'_>, is_substitute: bool, is_pending: bool) -> Result {
     let blends = Blends::new(t, 1)?;
     let site = fit_site(blends.site(), CL_QUEUE_PROFILING_ENABLE)?;
     let own = if is_substitute { blends.site() } else { &site };
-    let (recording, began) =
-        (blends.recorded_on(own, &PropertyList::default(), 0)?, Instant::now());
-    let run = || -> Result<Event> {
-        let event = recording.enqueue_on(&[&site][..usize::from(is_substitute)], &[])?;
-        event.wait()?;
+    let properties = if is_pending { while_pending(t)? } else { PropertyList::default() };
+    let (recording, began) = (blends.recorded_on(own, &properties, 0)?, Instant::now());
+    let given = &[&site][..usize::from(is_substitute)];
+    let first = recording.enqueue_on(given, &[])?;
+    if !is_pending {
         site.queue().finish()?;
-        Ok(event)
-    };
-    let (first, second) = (run()?, run()?);
-    t.go_on(expect_times(t, "the first enqueue", &first, began))?;
-    t.go_on(expect_times(t, "the second enqueue", &second, began))?;
+    }
+    let second = recording.enqueue_on(given, &[&first])?;
+    site.queue().finish()?;
+    for (what, event) in [("the first enqueue", &first), ("the second enqueue", &second)] {
+        expect_complete(t, what, event)?;
+        t.go_on(expect_times(t, what, event, began))?;
+    }
     let what = "the end of the first enqueue to the start of the second";
-    expect_gap(
-        t,
-        what,
-        [&time(&first, END)?, &time(&second, START)?],
-        Allowed::between(0, i64::MAX),
-    )
+    let times = [&time(&first, END)?, &time(&second, START)?];
+    t.under(&ONE_AFTER_THE_OTHER, || expect_gap(t, what, times, Allowed::between(0, i64::MAX)))
 }

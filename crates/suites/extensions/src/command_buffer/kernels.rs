@@ -1,17 +1,19 @@
-//! Recorded kernels that print, enqueue other kernels, or require a work-group size.
+//! Recorded kernels that print, or enqueue other kernels.
 
 use fixtures::command::Command;
-use fixtures::command_buffer::{Recording, Slot, is_capable};
+use fixtures::command_buffer::{Recording, Slot, fit_site, is_capable};
 use fixtures::errors::{self, ValidCall, change, row, set};
 use fixtures::features::DEVICE_QUEUES;
+use fixtures::kernels::added;
 use fixtures::memory::{Memory, Storage};
 use fixtures::{Site, features};
 use harness::cl::sys::*;
-use harness::cl::{self, Kernel, NdRange, Queue, create};
+use harness::cl::{self, Info, Kernel, NdRange, Queue, create, named};
 use harness::rules::prelude::*;
-use harness::{Argument, Case, Language, Result, Source, Stop, Test, Value};
+use harness::{Argument, Case, Language, Result, Source, Test};
 
 use super::claims;
+use super::submission::while_pending;
 
 const PRINTS: Rule = Rule {
     id: "command_buffer.printf",
@@ -31,21 +33,17 @@ const ENQUEUES: Rule = Rule {
     ..PRINTS
 };
 
-const RANGE: Rule = Rule {
-    id: "command_buffer.range",
-    text: "A recorded launch has the dimensions, offset and sizes that it was recorded with.",
-    section: api("clCommandNDRangeKernelKHR"),
-    ..PRINTS
-};
-
-const NULL_LOCAL_SIZE: Rule = Rule {
-    id: "command_buffer.null_local_size",
-    text: "A kernel with reqd_work_group_size can be recorded with a NULL local_work_size.",
-    section: api("clEnqueueNDRangeKernel"),
-    binds: Binds::Since(3, 1),
+const MANY_CHILDREN: Rule = Rule {
+    id: "command_buffer.many_children",
+    text: "A default queue of the preferred size has room for a child of each of 16,384 work-items.",
+    binds: Binds::Never,
     harm: Harm::ValidProgramFails,
     khronos: Khronos::Only,
+    ..ENQUEUES
 };
+
+/// The work-items of a large launch.
+const MANY: usize = 1 << 14;
 
 const PRINTF: cl_bitfield = CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR;
 const DEVICE_ENQUEUE: cl_bitfield = CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR;
@@ -60,65 +58,74 @@ features! {
 
 /// Each has a kernel `act`, whose first argument is a buffer.
 fn printing() -> Source {
-    Source::new("kernel void OWN(act)(global uint *n) { printf(\"replay %u\\n\", n[0]++); }")
-        .apart()
+    let text = "kernel void OWN(act)(global uint *n) {
+    printf(\"replay %u\\n\", n[get_global_id(0)]++);
+}";
+    Source::new(text).apart()
 }
 
 fn enqueuing() -> Source {
-    let text = "kernel void OWN(act)(global int *n) {
+    let text = "kernel void OWN(act)(global int *all) {
+    global int *n = all + 8 * get_global_id(0);
     n[0] = enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(7),
                           ^{ n[1 + get_global_id(0)] += 1 + (int)get_global_id(0); });
 }";
     Source::new(text).language(Language::C20).apart()
 }
 
-fn reporting() -> Source {
-    let text = "kernel __attribute__((reqd_work_group_size(2, 3, 1)))
-void OWN(act)(global uint *out, uint width) {
-    size_t x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);
-    size_t z = get_global_id(2) - get_global_offset(2);
-    global uint *own = out + 10 * ((z * get_global_size(1) + y) * width + x);
-    own[9] = get_work_dim();
-    for (uint d = 0; d < 3; d++) {
-        own[d] = get_global_id(d);
-        own[3 + d] = get_global_size(d);
-        own[6 + d] = get_local_size(d);
-    }
-}";
-    Source::new(text).apart()
-}
-
 pub fn cases() -> Vec<Case> {
     let cases = [
         claims(
             Case::new("command_buffer.kernel.printf", PRINTS, prints)
-                .about("Replays a kernel that prints a counter.")
+                .about("Replays a kernel that prints counters, in one work-item and in many.")
                 .requires([CAN_PRINT])
                 .program(printing()),
             "printf",
         ),
         claims(
             Case::new("command_buffer.kernel.device_enqueue", ENQUEUES, enqueues)
-                .about("Replays a kernel that enqueues a child.")
+                .about("Replays a kernel that enqueues a child, in one work-item and in many.")
+                .also([MANY_CHILDREN])
                 .requires([DEVICE_QUEUES, CAN_ENQUEUE])
                 .program(enqueuing()),
             "device_enqueue",
-        ),
-        Case::new("command_buffer.kernel.range", RANGE, |t| ranges(t, true))
-            .about("Records launches of two and three dimensions, with offsets and local sizes.")
-            .program(reporting()),
-        claims(
-            Case::new("command_buffer.kernel.null_local_size", RANGE, |t| ranges(t, false))
-                .about("Records a kernel that requires a work-group size, with no local size.")
-                .also([NULL_LOCAL_SIZE])
-                .program(reporting()),
-            "command_null_required_work_group_size",
         ),
     ];
     cases.map(|case| case.family("command_buffer.kernel")).into_iter().chain(refusals()).collect()
 }
 
 fn prints(t: &Test<'_>) -> Result {
+    t.variant("one_item", || one_prints(t))?;
+    t.variant("many_items", || many_print(t))
+}
+
+/// All enqueues are pending at once.
+fn many_print(t: &Test<'_>) -> Result {
+    const ENQUEUES: u32 = 3;
+    // A call may take more room than its text.
+    let room: usize = t.device.get(named!(CL_DEVICE_PRINTF_BUFFER_SIZE))?;
+    let items = (room / 64).clamp(1, MANY);
+    let first = Vec::from_iter(0..items as u32);
+    let (kernel, counters) = (t.kernel("act")?, t.input(&first)?);
+    counters.set(&kernel, 0)?;
+    t.queue.finish()?;
+    let recording = Recording::on(&[&fit_site(&Site::of(t)?, 0)?], &while_pending(t)?)?;
+    recording.record(&Command::launch(&recording.site, &kernel, NdRange::of(&[items])), &[])?;
+    recording.finalize()?;
+    let printed = t.captured(|| {
+        let mut last = None;
+        for _ in 0..ENQUEUES {
+            last = Some(recording.enqueue(&Vec::from_iter(&last))?);
+        }
+        Ok(recording.site.queue().finish()?)
+    })?;
+    let numbers = (0..ENQUEUES).flat_map(|earlier| added(&first, earlier));
+    let expected: String = numbers.map(|number| format!("replay {number}\n")).collect();
+    t.go_on(t.expect_printed_in_any_order("what three enqueues print", &printed, &expected))?;
+    t.expect_equal("the counters", &t.read(&counters)?, &added(&first, ENQUEUES))
+}
+
+fn one_prints(t: &Test<'_>) -> Result {
     let (kernel, counter) = (t.kernel("act")?, t.input(&[7_u32])?);
     counter.set(&kernel, 0)?;
     t.queue.finish()?;
@@ -145,61 +152,21 @@ fn with_default_queue(t: &Test<'_>) -> Result<(Site, Queue)> {
 fn enqueues(t: &Test<'_>) -> Result {
     let (site, _default) = with_default_queue(t)?;
     let kernel = t.kernel_in(site.context(), "act")?;
-    let mut counts = Memory::new(t, &site, Storage::BUFFER, &[0; 32])?;
-    counts.set(&kernel, 0)?;
-    let recording = Recording::new(&site)?;
-    recording.record(&Command::launch(&site, &kernel, NdRange::of(&[1])), &[])?;
-    (1..=3).try_for_each(|times| {
-        recording.run()?;
-        // The first word is what enqueue_kernel returned.
-        let words: Vec<i32> = (0..8).map(|index| times * index).collect();
-        counts.bytes_mut().copy_from_slice(bytemuck::cast_slice(&words));
-        counts.expect_as::<i32>(t, &format!("the children's sums after enqueue {times}"))
-    })
-}
-
-fn ranges(t: &Test<'_>, gives_local: bool) -> Result {
-    let (kernel, group) = (t.kernel("act")?, [2, 3, 1]);
-    if t.work_group_size(&kernel)? < 6 {
-        return Err(Stop::Skip("the device lacks work-groups of six work-items".into()));
-    }
-    [2, 3].into_iter().try_for_each(|dimensions: usize| {
-        t.variant(format_args!("{dimensions}d"), || {
-            let (global, offset) = if dimensions == 2 {
-                ([4, 9, 1], [7, 70_000, 0])
-            } else {
-                ([6, 3, 2], [1, 5, 300])
-            };
-            let items: usize = global.iter().product();
-            let out = t.output::<u32>(10 * items)?;
-            harness::set_arguments(&kernel, &[&out, &Value(global[0] as u32)])?;
-            t.queue.finish()?;
-            let used = |sizes: [usize; 3]| sizes[..dimensions].to_vec();
-            let local = if gives_local { used(group) } else { Vec::new() };
-            let range = NdRange { global: used(global), local, offset: used(offset) };
-            let recording = Recording::new(&Site::of(t)?)?;
-            let record =
-                || Ok(recording.record(&Command::launch(&recording.site, &kernel, range), &[])?);
-            match (gives_local, t.is_bound_by(&NULL_LOCAL_SIZE)?) {
-                (true, _) => record(),
-                (false, true) => t.must_accept(&NULL_LOCAL_SIZE, record),
-                // Earlier versions call it invalid, so that is what a crash comes in.
-                (false, false) => {
-                    t.must_accept(&NULL_LOCAL_SIZE, || t.invalid_call(record, Result::is_err))
-                }
-            }?;
+    let replay = |parents: usize, enqueues: i32| {
+        let mut counts = Memory::new(t, &site, Storage::BUFFER, &vec![0; 32 * parents])?;
+        counts.set(&kernel, 0)?;
+        let recording = Recording::new(&site)?;
+        recording.record(&Command::launch(&site, &kernel, NdRange::of(&[parents])), &[])?;
+        (1..=enqueues).try_for_each(|times| {
             recording.run()?;
-            let own = |item: usize| {
-                let place =
-                    [item % global[0], item / global[0] % global[1], item / global[0] / global[1]];
-                let ids = [0, 1, 2].map(|d| offset[d] + place[d]);
-                [&ids[..], &global, &group, &[dimensions]].concat()
-            };
-            let expected: Vec<u32> = (0..items).flat_map(own).map(|it| it as u32).collect();
-            let what = "each work-item's global ID, global size, local size and dimensions";
-            t.expect_equal(what, &t.read(&out)?, &expected)
+            // The first word is what enqueue_kernel returned.
+            let words = Vec::from_iter((0..8).map(|index| times * index)).repeat(parents);
+            counts.bytes_mut().copy_from_slice(bytemuck::cast_slice(&words));
+            counts.expect_as::<i32>(t, &format!("the children's sums after enqueue {times}"))
         })
-    })
+    };
+    t.variant("one_item", || replay(1, 3))?;
+    t.variant("many_items", || t.under(&MANY_CHILDREN, || replay(MANY, 1)))
 }
 
 /// The recording of a plain kernel, in whose place a row puts the case's own.

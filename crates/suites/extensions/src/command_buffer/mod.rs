@@ -13,7 +13,9 @@ mod lifetime;
 mod multi_device;
 mod mutable;
 mod order;
+mod pipeline;
 mod queries;
+mod ranges;
 mod replay;
 mod submission;
 mod substitution;
@@ -25,7 +27,9 @@ pub fn cases() -> Vec<Case> {
     let all = [
         queries::cases(),
         replay::cases(),
+        pipeline::cases(),
         capture::cases(),
+        ranges::cases(),
         kernels::cases(),
         order::cases(),
         submission::cases(),
@@ -42,7 +46,9 @@ pub fn cases() -> Vec<Case> {
         case.requires.insert(0, COMMAND_BUFFERS);
         case
     };
-    all.into_iter().flatten().map(with_extension).collect()
+    let mut cases: Vec<Case> = all.into_iter().flatten().collect();
+    cases.push(queries::functions_case(&cases));
+    cases.into_iter().map(with_extension).collect()
 }
 
 fn claims(case: Case, tests: &str) -> Case {

@@ -1,22 +1,25 @@
 //! What a command-buffer says about itself. `command_buffer.query` tries each way of asking.
 
+use std::collections::BTreeSet;
+
 use fixtures::Site;
 use fixtures::arguments::declared;
 use fixtures::command_buffer::{
-    BASE, MULTI_DEVICE, MUTABLE, MUTABLE_DISPATCH, Recording, SIMULTANEOUS_USE, fit_site,
-    with_flags,
+    BASE, COMMAND_BUFFERS, KNOWN_SIGNATURES, MULTI_DEVICE, MUTABLE, MUTABLE_DISPATCH, Recording,
+    SIMULTANEOUS_USE, fit_site, functions, with_flags,
 };
 use fixtures::features;
 use fixtures::properties::PropertyList;
 use fixtures::query::{Answer, expect_counted, expect_handle, expect_value};
 use harness::cl::sys::*;
-use harness::cl::{CommandBuffer, Info, Provisional, named};
+use harness::cl::{CommandBuffer, Info, Provisional, RecordingFunctions, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Case, Hold, Result, Test};
+use harness::{Case, Hold, Requirement, Result, Test};
 
 use super::blends::{Blends, with_kernel};
 use super::claims;
+use crate::expect_function;
 
 const REVISION: Rule = Rule {
     id: "command_buffer.revision",
@@ -59,6 +62,25 @@ const REFERENCES: Rule = Rule {
     ..QUEUES
 };
 
+const NATIVE_SYNC: Rule = Rule {
+    id: "command_buffer.device_side_sync_alone",
+    text: "A command-buffer of one queue can be made with CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR, \
+           also on a device that synchronizes with no other.",
+    section: api("CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
+
+const FUNCTIONS: Rule = Rule {
+    id: "command_buffer.functions",
+    text: "The platform has every function of the extension, also those for a feature that the \
+           device lacks.",
+    section: api("clGetExtensionFunctionAddressForPlatform"),
+    harm: Harm::ValidProgramFails,
+    ..QUEUES
+};
+
 /// From mutable dispatch 0.9.5 on, this number is the finalized state.
 const PENDING: cl_uint = 2;
 
@@ -75,16 +97,18 @@ pub fn cases() -> Vec<Case> {
             .requires([HAS_REVISION]),
         asking(
             Case::new("command_buffer.info.queues", QUEUES, queues)
-                .about("Asks a new command-buffer for its queues and its context."),
+                .about("Asks a command-buffer for its queues and its context, new and finalized."),
             "info_queues info_context",
         ),
         asking(
             with_kernel(Case::new("command_buffer.info.state", STATE, state))
                 .about("Asks for the state as a command-buffer is finalized, held and run."),
-            "info_state",
+            "info_state negative_enqueue_command_buffer_not_finalized \
+             negative_finalize_command_buffer_not_recording_state",
         ),
         asking(
             Case::new("command_buffer.info.properties", PROPERTIES, properties)
+                .also([NATIVE_SYNC])
                 .about("Makes a command-buffer with each set of flags, and asks for them again."),
             "info_prop_array multi_flag_creation",
         ),
@@ -95,6 +119,43 @@ pub fn cases() -> Vec<Case> {
         ),
     ];
     cases.map(|case| case.family("command_buffer.info")).into()
+}
+
+/// Khronos's tests all begin by finding these functions. The case claims those that any of `others`
+/// tries on every device, so that the rest still skip where their feature is missing.
+pub fn functions_case(others: &[Case]) -> Case {
+    let mut case = Case::new("command_buffer.info.functions", FUNCTIONS, has_functions)
+        .about("Looks up each function that every revision of the extension has.")
+        .family("command_buffer.info")
+        .requires([KNOWN_SIGNATURES]);
+    let always = [&case.requires[..], &[COMMAND_BUFFERS, Requirement::Compiler]].concat();
+    let tried = others.iter().filter(|it| it.requires.iter().all(|it| always.contains(it)));
+    case.khronos.extend(BTreeSet::from_iter(tried.flat_map(|it| it.khronos.clone())));
+    case
+}
+
+#[rustfmt::skip]
+fn has_functions(t: &Test<'_>) -> Result {
+    macro_rules! expect {
+        ($table:expr, $($name:ident)*) => {{$(
+            t.go_on(expect_function(t, stringify!($name), $table.$name.is_some()))?;
+        )*}};
+    }
+    macro_rules! expect_recording {
+        ($table:expr) => {
+            expect!($table, clCommandBarrierWithWaitListKHR clCommandCopyBufferKHR clCommandCopyBufferRectKHR
+                clCommandCopyBufferToImageKHR clCommandCopyImageKHR clCommandCopyImageToBufferKHR
+                clCommandFillBufferKHR clCommandFillImageKHR)
+        };
+    }
+    let table = functions(t.device)?;
+    expect!(table, clCreateCommandBufferKHR clRetainCommandBufferKHR clReleaseCommandBufferKHR
+        clGetCommandBufferInfoKHR clFinalizeCommandBufferKHR clEnqueueCommandBufferKHR clCommandNDRangeKernelKHR);
+    match table.recording.expect("the case requires a known revision") {
+        RecordingFunctions::Current(table) => expect_recording!(table),
+        RecordingFunctions::Early(table) => expect_recording!(table),
+    }
+    Ok(())
 }
 
 /// One warning, however many revisions are unknown.
@@ -119,6 +180,12 @@ fn revisions(t: &Test<'_>) -> Result {
 
 fn queues(t: &Test<'_>) -> Result {
     let recording = Recording::new(&Site::of(t)?)?;
+    expect_queues(t, &recording)?;
+    recording.finalize()?;
+    expect_queues(t, &recording)
+}
+
+fn expect_queues(t: &Test<'_>, recording: &Recording) -> Result {
     let buffer = &recording.command_buffer;
     t.go_on(expect_value::<cl_uint>(t, buffer, named!(CL_COMMAND_BUFFER_NUM_QUEUES_KHR), 1))?;
     let queues = Answer::ask(t, buffer, named!(CL_COMMAND_BUFFER_QUEUES_KHR))?;
@@ -162,6 +229,7 @@ fn properties(t: &Test<'_>) -> Result {
     let site = fit_site(&Site::of(t)?, 0)?;
     let ask = |list: &PropertyList| {
         let recording = Recording::on(&[&site], list)?;
+        recording.finalize()?;
         Answer::ask(t, &recording.command_buffer, named!(CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR))
     };
     t.variant("null", || {
@@ -180,7 +248,12 @@ fn properties(t: &Test<'_>) -> Result {
     (0..=supported).filter(|flags| flags & !supported == 0).try_for_each(|flags| {
         let list = || with_flags(flags);
         t.variant(format_args!("flags{flags}"), || ask(&list())?.is_properties(&list()))
-    })
+    })?;
+    if t.has(MULTI_DEVICE)? && !has_native_sync(t)? {
+        let list = with_flags(supported | CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR);
+        t.must_accept(&NATIVE_SYNC, || Recording::on(&[&site], &list))?;
+    }
+    Ok(())
 }
 
 fn has_native_sync(t: &Test<'_>) -> Result<bool> {
@@ -190,12 +263,10 @@ fn has_native_sync(t: &Test<'_>) -> Result<bool> {
 
 fn references(t: &Test<'_>) -> Result {
     let recording = Recording::new(&Site::of(t)?)?;
-    let query = named!(CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR);
-    expect_counted(
-        t,
-        &recording.command_buffer,
-        query,
-        CommandBuffer::retain,
-        CommandBuffer::release,
-    )
+    let (buffer, query) =
+        (&recording.command_buffer, named!(CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR));
+    let count = || expect_counted(t, buffer, query, CommandBuffer::retain, CommandBuffer::release);
+    count()?;
+    recording.finalize()?;
+    count()
 }

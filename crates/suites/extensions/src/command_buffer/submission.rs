@@ -95,11 +95,12 @@ pub fn cases() -> Vec<Case> {
     }
     vec![
         pair("after_launch", Pair::AfterLaunch, "Enqueues a command-buffer behind a held launch.",
-            "command_buffer_wait_for_regular wait_for_sec_queue_event"),
+            "command_buffer_wait_for_regular pipeline_in_order_deps pipeline_event_deps pipeline_barrier_deps"),
         pair("before_launch", Pair::BeforeLaunch, "Enqueues a launch behind a held command-buffer.",
-            "regular_wait_for_command_buffer"),
+            "regular_wait_for_command_buffer wait_for_sec_queue_event pipeline_in_order_deps \
+             pipeline_event_deps pipeline_barrier_deps"),
         pair("after_another", Pair::AfterAnother, "Enqueues a command-buffer behind another, which is held.",
-            "command_buffer_wait_for_sec_command_buffer"),
+            "command_buffer_wait_for_sec_command_buffer wait_for_sec_queue_event"),
         pair("after_itself", Pair::AfterItself, "Enqueues a command-buffer again while it is held.",
             "command_buffer_wait_for_command_buffer pipeline_in_order_deps pipeline_event_deps \
              pipeline_barrier_deps"),
@@ -110,7 +111,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// For a command-buffer that is to be enqueued while it is pending.
-fn while_pending(t: &Test<'_>) -> Result<PropertyList> {
+pub fn while_pending(t: &Test<'_>) -> Result<PropertyList> {
     if is_since(t.device, [0, 9, 8])? {
         Ok(PropertyList::default())
     } else if t.has(SIMULTANEOUS_USE)? {

@@ -1,8 +1,10 @@
 //! A command-buffer that is enqueued on another queue than it was recorded to.
 
 use fixtures::Site;
+use fixtures::command::{Command, Kind};
 use fixtures::command_buffer::{
-    OUT_OF_ORDER, Recording, fit_site, is_since, required_properties, supported_properties,
+    KNOWN_SIGNATURES, OUT_OF_ORDER, Recording, fit_site, is_since, required_properties,
+    supported_properties,
 };
 use fixtures::events::release_unstarted;
 use fixtures::features;
@@ -25,7 +27,7 @@ const SUBSTITUTE: Rule = Rule {
     khronos: Khronos::Also,
 };
 
-const LAUNCHES: [usize; 20] = [1, 2, 3, 3, 1, 2, 1, 3, 2, 2, 1, 1, 3, 2, 3, 1, 2, 1, 3, 2];
+const LAUNCHES: [usize; 20] = [0, 2, 3, 3, 1, 2, 1, 3, 2, 2, 1, 0, 3, 2, 3, 1, 2, 1, 3, 2];
 
 features! {
     pub ANY_SUBSTITUTE "substitute queues with other properties, of revision 0.9.7"
@@ -80,9 +82,13 @@ fn each_pair(t: &Test<'_>, is_same: bool) -> Result {
 fn substitute(t: &Test<'_>, own: (&Site, cl_bitfield), other: (&Site, cl_bitfield)) -> Result {
     let mut blends = Blends::new(t, 4)?;
     let recording = Recording::on(&[own.0], &PropertyList::default())?;
-    // What was recorded to an in-order queue needs no sync-points, wherever it runs.
-    let mut last = None;
+    // The held launch reads the source that this fills.
+    let fill = t
+        .has(KNOWN_SIGNATURES)?
+        .then(|| Command::between(Kind::FillBuffer, &blends.sources[0], &blends.sources[0]));
+    let mut last = fill.as_ref().map(|fill| recording.record(fill, &[])).transpose()?;
     for n in LAUNCHES {
+        // What was recorded to an in-order queue needs no sync-points, wherever it runs.
         let after = Vec::from_iter(last.as_ref().filter(|_| own.1 & OUT_OF_ORDER != 0));
         last = Some(recording.record(&blends.command(n), &after)?);
     }
@@ -97,10 +103,8 @@ fn substitute(t: &Test<'_>, own: (&Site, cl_bitfield), other: (&Site, cl_bitfiel
     own.0.queue().flush()?;
     t.go_on(release_unstarted(t, "a command-buffer behind a held launch", hold, &[&event]))?;
     substitute.queue().finish()?;
-    blends.expect_ran(
-        t,
-        &[&[0], &LAUNCHES[..]].concat(),
-        "once the substitute queue is finished",
-    )?;
+    blends.ran(&[0]);
+    fill.inspect(|fill| fill.apply(&[], blends.sources[0].bytes_mut()));
+    blends.expect_ran(t, &LAUNCHES, "once the substitute queue is finished")?;
     Ok(own.0.queue().finish()?)
 }

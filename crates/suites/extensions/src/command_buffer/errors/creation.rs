@@ -2,7 +2,7 @@
 
 use fixtures::arguments::{List, UNKNOWN_FLAG, handle, kept};
 use fixtures::command_buffer::{
-    MULTI_DEVICE, OUT_OF_ORDER, create, fit_site, functions, is_capable, is_since,
+    MULTI_DEVICE, MUTABLE, OUT_OF_ORDER, create, fit_site, functions, is_capable, is_since,
     required_properties, supported_properties, with_flags,
 };
 use fixtures::errors::{Arguments, ValidCall, Variants, change, handle_rows, row, set, variants};
@@ -64,7 +64,6 @@ pub fn cases() -> Vec<Case> {
     });
     let rows = [
         Row { name: "no_queues", when: "num_queues is 0", codes: &[CL_INVALID_VALUE],
-            khronos: Khronos::Also, claims: negative!("create_command_buffer_num_queues"),
             change: change(|_, call: &mut Creation| call.0.count = 0), ..row() },
         Row { name: "null_queues", when: "queues is NULL", codes: &[CL_INVALID_VALUE],
             khronos: Khronos::Also, claims: negative!("create_command_buffer_null_queues"),
@@ -91,9 +90,11 @@ pub fn cases() -> Vec<Case> {
             }), ..row() },
         Row { name: "repeated_property", when: "a property is given twice", codes: &[CL_INVALID_VALUE],
             khronos: Khronos::Also, claims: negative!("create_command_buffer_repeated_properties"),
-            change: change(|_, call: &mut Creation| {
-                call.1 = call.1.and([constant(named!(CL_COMMAND_BUFFER_FLAGS_KHR)), number(0)])
-            }), ..row() },
+            change: variants(repeated_flags), ..row() },
+        Row { name: "every_flag", when: "every bit of the flags is set", codes: &[CL_INVALID_VALUE, CL_INVALID_PROPERTY],
+            khronos: Khronos::Also, khronos_code: Some(CL_INVALID_VALUE),
+            claims: negative!("create_command_buffer_repeated_properties"),
+            change: change(|_, call: &mut Creation| call.1 = with_flags(!0)), ..row() },
         // Where the flag belongs to an extension that the device lacks, it is no valid value either.
         Row { name: "unsupported_flag", when: "the flags ask for simultaneous use, which the device lacks",
             codes: &[CL_INVALID_PROPERTY, CL_INVALID_VALUE], requires: &[NO_SIMULTANEOUS_USE],
@@ -105,6 +106,14 @@ pub fn cases() -> Vec<Case> {
     let queue = handle_rows(["null_queue", "wrong_kind_queue"], "a queue in queues",
         &[CL_INVALID_COMMAND_QUEUE], |call: &mut Creation| &mut call.0.items[0]);
     valid.cases("command_buffer.create_error", rows.into_iter().chain(queue))
+}
+
+fn repeated_flags(v: &Variants<'_, Creation>) -> Result {
+    let mutable = v.t.has(MUTABLE)?.then_some(("mutable", CL_COMMAND_BUFFER_MUTABLE_KHR));
+    [("", 0)].into_iter().chain(mutable).try_for_each(|(name, flags)| {
+        let again = [constant(named!(CL_COMMAND_BUFFER_FLAGS_KHR)), number(flags)];
+        v.refuses(name, |call| call.1 = with_flags(flags).and(again))
+    })
 }
 
 fn unfit_queues(v: &Variants<'_, Creation>) -> Result {

@@ -19,6 +19,7 @@ use harness::{Case, Hold, Result, Test, cl};
 use super::creation::{UNFIT_QUEUES, kept_queue, unfit_properties};
 use super::negative;
 use crate::command_buffer::blends::{Blends, with_kernel};
+use crate::command_buffer::substitution::ANY_SUBSTITUTE;
 
 type Row = errors::Row<Call>;
 
@@ -27,7 +28,6 @@ features! {
     HAS_PENDING_STATE OnlyFor "a revision before 0.9.8" |d, _| Ok(!is_since(d, [0, 9, 8])?);
 }
 
-/// It names the command-buffer's own queue.
 struct Call {
     /// First, so that it ends before any object is released.
     hold: Option<Hold>,
@@ -35,18 +35,41 @@ struct Call {
     submission: Submission,
     /// In place of a list of the submission's queue.
     queues: Option<List>,
+    /// If so, `queues` is `NULL` until a row substitutes a queue.
+    is_empty: bool,
     other_codes: Vec<cl_int>,
     recording: Rc<Recording>,
     blends: Blends,
 }
 
 impl Call {
-    fn new(blends: Blends) -> Result<Call> {
-        let recording = blends.recorded(0)?;
-        let (command_buffer, submission) =
-            (handle(&recording.command_buffer), Submission::new(&recording.site));
+    fn new(blends: Blends, is_empty: bool) -> Result<Call> {
+        let recording = Recording::new(blends.site())?;
+        let submission = Submission::new(&recording.site);
         let (hold, queues, other_codes) = (None, None, Vec::new());
-        Ok(Call { hold, command_buffer, submission, queues, other_codes, recording, blends })
+        let command_buffer = Pointer::null();
+        let mut call = Call {
+            hold,
+            command_buffer,
+            submission,
+            queues,
+            is_empty,
+            other_codes,
+            recording,
+            blends,
+        };
+        call.record(call.recording.clone())?;
+        call.recording.finalize()?;
+        Ok(call)
+    }
+
+    /// Makes `recording` the call's own, and leaves it to be finalized.
+    fn record(&mut self, recording: Rc<Recording>) -> Result {
+        if !self.is_empty {
+            recording.record(&self.blends.command(0), &[])?;
+        }
+        self.command_buffer = handle(&recording.command_buffer);
+        set(&mut self.recording, recording)
     }
 
     /// Until 0.9.7, a queue that differs in anything was incompatible.
@@ -60,7 +83,9 @@ impl Call {
 
 impl errors::Call for Call {
     fn make(&mut self) -> cl::Result<()> {
-        let queues = self.queues.clone().unwrap_or(List::of([self.submission.queue.clone()]));
+        let queue = self.submission.queue.clone();
+        let is_named = !self.is_empty || queue.0 != handle(self.recording.site.queue()).0;
+        let queues = self.queues.clone().unwrap_or(List::of(is_named.then_some(queue)));
         let functions = self.recording.command_buffer.functions();
         enqueue(functions, self.command_buffer.clone(), &queues, &self.submission.wait_list)
             .map(drop)
@@ -91,7 +116,8 @@ impl errors::Enqueue for Call {
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
     let function = "clEnqueueCommandBufferKHR";
-    let valid = ValidCall::new(function, |t| Call::new(Blends::new(t, 1)?));
+    let valid = ValidCall::new(function, |t| Call::new(Blends::new(t, 1)?, false));
+    let empty = ValidCall::new(function, |t| Call::new(Blends::new(t, 1)?, true)).variant("empty");
     let mut rows = vec![
         Row { name: "null_command_buffer", when: "command_buffer is NULL",
             codes: &[CL_INVALID_COMMAND_BUFFER_KHR], claims: negative!("enqueue_command_buffer_invalid_command_buffer"),
@@ -123,6 +149,12 @@ pub fn cases() -> Vec<Case> {
             codes: &[CL_INCOMPATIBLE_COMMAND_QUEUE_KHR], requires: &[UNFIT_QUEUES],
             claims: negative!("enqueue_queue_without_reqd_properties", "enqueue_with_unsupported_queue_property"),
             change: variants(unfit_queues), ..row() },
+        // The specification speaks only of the queues that are given.
+        Row { name: "unfit_own_queue", when: "queues is NULL, and the command-buffer was created with an unfit queue",
+            codes: &[CL_INCOMPATIBLE_COMMAND_QUEUE_KHR], requires: &[UNFIT_QUEUES, ANY_SUBSTITUTE],
+            binds: Binds::Never, khronos: Khronos::Only,
+            claims: negative!("enqueue_queue_without_reqd_properties", "enqueue_with_unsupported_queue_property"),
+            change: variants(|v| unfit_own_queues(v, false)), ..row() },
         Row { name: "other_properties", when: "a queue has other properties than the one that it stands for",
             codes: &[CL_INCOMPATIBLE_COMMAND_QUEUE_KHR], requires: &[ONLY_SAME_PROPERTIES],
             change: change(other_properties), ..row() },
@@ -136,29 +168,32 @@ pub fn cases() -> Vec<Case> {
         };
         Row { claims, ..row }
     }));
-    let demanded = |row: Row| Row { khronos: if row.claims.is_empty() { Khronos::Not } else { Khronos::Also }, ..row };
     let family = "command_buffer.enqueue_error";
-    let mut cases = Vec::from_iter(valid.cases(family, rows.into_iter().map(demanded)).into_iter().map(with_kernel));
+    let case = |row: Row| match (row.claims, row.khronos) {
+        ([], _) => error_case(family, vec![valid.clone()], row),
+        (_, Khronos::Only) => error_case(family, vec![valid.clone(), empty.clone()], row),
+        _ => error_case(family, vec![valid.clone(), empty.clone()], Row { khronos: Khronos::Also, ..row }),
+    };
+    let mut cases = Vec::from_iter(rows.into_iter().map(case).map(with_kernel));
 
     let beside_another = ValidCall::new(function, |t| {
         let devices = Devices::any(t)?;
         let sites = devices.sites()?;
-        let call = Call::new(Blends::in_context(t, &sites[0], 1)?)?;
+        let call = Call::new(Blends::in_context(t, &sites[0], 1)?, false)?;
         t.keep_alive(devices);
         Ok(Call { submission: Submission { site: sites[1].clone(), ..call.submission.clone() }, ..call })
     });
+    // Khronos's test expects another code, but always skips, since its context has one device.
     let other_device = Row { name: "other_device", when: "a queue is of another device than the one that it stands for",
         codes: &[CL_INVALID_DEVICE], requires: &[TWO_DEVICES, harness::Requirement::Compiler],
         claims: negative!("enqueue_inconsistent_device"),
         change: change(|t, call: &mut Call| call.substitute(t, fit_site(&call.submission.site, 0)?)), ..row() };
-    cases.push(error_case(family, vec![beside_another], demanded(other_device)));
+    cases.push(error_case(family, vec![beside_another], other_device));
     cases
 }
 
 fn not_finalized(_: &Test<'_>, call: &mut Call) -> Result {
-    call.recording = Recording::on(&[&call.recording.site], &Default::default())?;
-    call.recording.record(&call.blends.command(0), &[])?;
-    set(&mut call.command_buffer, handle(&call.recording.command_buffer))
+    call.record(Recording::on(&[&call.recording.site], &Default::default())?)
 }
 
 fn pending(t: &Test<'_>, call: &mut Call) -> Result {
@@ -174,6 +209,18 @@ fn unfit_queues(v: &Variants<'_, Call>) -> Result {
     unfit_properties(v.t.device)?.into_iter().try_for_each(|(name, properties)| {
         v.refuses(name, |call| {
             call.substitute(v.t, call.blends.site().with_properties(properties)?)
+        })
+    })?;
+    if v.t.has(ANY_SUBSTITUTE)? { unfit_own_queues(v, true) } else { Ok(()) }
+}
+
+fn unfit_own_queues(v: &Variants<'_, Call>, is_named: bool) -> Result {
+    unfit_properties(v.t.device)?.into_iter().try_for_each(|(name, properties)| {
+        v.refuses(format_args!("own_{name}"), |call| {
+            let site = call.blends.site().with_properties(properties)?;
+            call.record(Recording::on(&[&site], &Default::default())?)?;
+            call.recording.finalize()?;
+            set(&mut call.queues, Some(List::of(is_named.then(|| handle(site.queue())))))
         })
     })
 }

@@ -1,14 +1,16 @@
-//! Errors of the calls that take only a command-buffer: finalize, retain and release.
+//! Errors of the calls that take only a command-buffer: finalize, retain and release. And one
+//! of queries, beside those that every function for queries has.
 
 use std::rc::Rc;
 
 use fixtures::Site;
-use fixtures::arguments::handle;
-use fixtures::command_buffer::{BASE, Recording};
-use fixtures::errors::{self, ValidCall, change, error_case, row};
-use harness::cl::arg::Pointer;
+use fixtures::arguments::{declared, handle, narrowed};
+use fixtures::command::{Command, Kind};
+use fixtures::command_buffer::{BASE, KNOWN_SIGNATURES, Recording};
+use fixtures::errors::{self, Arguments, ValidCall, Variants, change, error_case, row, variants};
+use harness::cl::arg::{Named, Null, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{self, call};
+use harness::cl::{self, Info, call, named};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
@@ -73,7 +75,7 @@ pub fn cases() -> Vec<Case> {
                 "test_cl_khr_command_buffer:finalize_invalid",
                 "test_cl_khr_command_buffer:negative_finalize_command_buffer_not_recording_state",
             ],
-            change: change(|_, call: &mut Call| -> Result { Ok(call.recording.finalize()?) }), ..row() }),
+            change: variants(finalized), ..row() }),
         (finalize, null(negative!("finalize_command_buffer_invalid_command_buffer"))),
         (retain, null(negative!("retain_command_buffer_invalid_command_buffer"))),
         (release, null(negative!("release_command_buffer_invalid_command_buffer"))),
@@ -89,5 +91,34 @@ pub fn cases() -> Vec<Case> {
         });
         error_case(&format!("command_buffer.{topic}"), vec![valid], row).family("command_buffer.handle_error")
     };
-    rows.map(case).into()
+    rows.map(case).into_iter().chain([property_as_query()]).collect()
+}
+
+fn finalized(v: &Variants<'_, Call>) -> Result {
+    v.refuses("", |call| -> Result { Ok(call.recording.finalize()?) })?;
+    if v.t.has(KNOWN_SIGNATURES)? {
+        v.refuses("with_command", |call| -> Result {
+            call.recording.record(&Command::bare(Kind::Barrier, &call.recording.site), &[])?;
+            Ok(call.recording.finalize()?)
+        })?;
+    }
+    Ok(())
+}
+
+#[rustfmt::skip]
+fn property_as_query() -> Case {
+    let valid = ValidCall::new("clGetCommandBufferInfoKHR", |t| {
+        let recording = Recording::new(&Site::of(t)?)?;
+        Arguments::new(named!(CL_COMMAND_BUFFER_STATE_KHR), move |name| {
+            // SAFETY: there is no room for an answer.
+            unsafe { recording.command_buffer.raw_info(*name, 0_usize, Null, Null) }
+        })
+    });
+    let row = errors::Row { name: "property_name", when: "param_name is CL_COMMAND_BUFFER_FLAGS_KHR",
+        codes: &[CL_INVALID_VALUE], khronos: Khronos::Also,
+        claims: negative!("get_command_buffer_info_not_supported_param_name"),
+        change: change(|_, name: &mut Arguments<Named<cl_uint>>| {
+            **name = declared(narrowed(named!(CL_COMMAND_BUFFER_FLAGS_KHR)))
+        }), ..row() };
+    error_case("command_buffer.query_error", vec![valid], row)
 }

@@ -1,11 +1,12 @@
 //! The errors that every recording function has, and those of contexts and immutable memory.
 
 use fixtures::Site;
-use fixtures::arguments::{kept, kept_block};
+use fixtures::arguments::{handle, kept, kept_block};
 use fixtures::command::table::{COMMANDS, Row as CommandRow, copying_kernel};
-use fixtures::command::{Kind, Operand, Prepared};
+use fixtures::command::{Command, Kind, Operand, Prepared};
 use fixtures::command_buffer::{
-    MULTI_DEVICE, MUTABLE, MUTABLE_DISPATCH, Slot, SyncPoints, fit_site, is_since, updatable_fields,
+    KNOWN_SIGNATURES, MULTI_DEVICE, MUTABLE, MUTABLE_DISPATCH, Slot, SyncPoints, fit_site,
+    is_since, updatable_fields,
 };
 use fixtures::errors::{Change, ValidCall, Variants, change, recorded_case, row, set, variants};
 use fixtures::features;
@@ -67,27 +68,26 @@ fn khronos_tests(kind: Kind, stem: &str, row: &str) -> String {
     use Kind::*;
     // Its two sets of tests of images are told apart only by the word "command".
     let stems = match kind {
-        CopyImage | CopyImageToBuffer | CopyBufferToImage => {
-            vec!["command_buffer_copy_image", "command_buffer_command_copy_image"]
-        }
+        CopyImageToBuffer => vec!["command_buffer_copy_image", stem],
+        CopyBufferToImage if row != "immutable" => Vec::new(),
         _ => vec![stem],
     };
     let is_plain = |stem: &str| stem.contains("command_copy");
     let test = |stem: &str| {
         let ending = match (row, kind) {
-            ("given_queue" | "other_queue", NdRangeKernel) => {
+            ("given_queue", NdRangeKernel) => {
                 return Some("negative_command_ndrange_queue_not_null".into());
             }
-            ("given_queue" | "other_queue", Barrier) => "not_null_queue",
-            ("given_queue" | "other_queue", _) => "queue_not_null",
+            ("given_queue", Barrier) => "not_null_queue",
+            ("given_queue", _) => "queue_not_null",
             ("finalized", NdRangeKernel) => "command_buffer_finalized",
             ("finalized", Barrier) => "buffer_finalized",
             ("finalized", _) => "finalized_command_buffer",
-            ("null_command_buffer", _) => "invalid_command_buffer",
+            ("null_command_buffer" | "only_queue", _) => "invalid_command_buffer",
             ("mutable_handle", _) => "mutable_handle_not_null",
             ("sync_point_count" | "unknown_sync_point", _) => "sync_points_null_or_num_zero",
-            ("invalid_property", NdRangeKernel) => "invalid_properties",
-            ("foreign_kernel", _) => "with_different_context",
+            ("invalid_property" | "unknown_field", NdRangeKernel) => "invalid_properties",
+            ("foreign_kernel" | "foreign_unset_kernel", _) => "with_different_context",
             ("foreign_memory", _) if is_plain(stem) => "different_contexts",
             ("foreign_memory", _) => "context_not_same",
             ("immutable", _) => {
@@ -159,10 +159,29 @@ fn rows(command: &'static CommandRow) -> Vec<Row> {
         rows.extend([
             Row { name: "foreign_kernel", when: "kernel is of another context", codes: &[CL_INVALID_CONTEXT],
                 change: change(foreign_kernel), ..row() },
+            Row { name: "foreign_unset_kernel", when: "kernel is of another context, and has no argument set",
+                codes: &[CL_INVALID_CONTEXT, CL_INVALID_KERNEL_ARGS], khronos_code: Some(CL_INVALID_CONTEXT),
+                change: change(|t, call: &mut Prepared| {
+                    set(&mut call.command.kernel, kept(t, t.kernel_in(Site::foreign(t)?.context(), "copy")?))
+                }), ..row() },
+            Row { name: "unknown_field", when: "the updatable fields have an unknown bit, and an unknown property follows",
+                codes: &[CL_INVALID_VALUE, CL_INVALID_OPERATION], khronos_code: Some(CL_INVALID_VALUE),
+                change: change(|_, call| {
+                    let name = constant(named!(CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR));
+                    slot(call).properties = PropertyList::of([name, number(1 << 27), number(0xFED), number(1)])
+                }), ..row() },
             Row { name: "unset_argument", when: "an argument of kernel is not set, and cannot be set later",
                 codes: &[CL_INVALID_KERNEL_ARGS], change: change(unset_argument), ..row() },
         ]);
-    } else if !matches!(command.kind, Kind::Barrier | Kind::SvmMemcpy | Kind::SvmMemFill) {
+    } else if command.kind == Kind::Barrier {
+        rows.push(Row { name: "only_queue", when: "command_buffer is NULL, and command_queue is not",
+            codes: &[CL_INVALID_COMMAND_BUFFER_KHR, CL_INVALID_COMMAND_QUEUE],
+            khronos_code: Some(CL_INVALID_COMMAND_BUFFER_KHR),
+            change: change(|_, call| {
+                let slot = slot(call);
+                (slot.command_buffer, slot.queue) = (Pointer::null(), handle(slot.recording.site.queue()))
+            }), ..row() });
+    } else if !matches!(command.kind, Kind::SvmMemcpy | Kind::SvmMemFill) {
         rows.extend([
             Row { name: "foreign_memory", when: "a memory object is of another context",
                 codes: &[CL_INVALID_CONTEXT], change: variants(move |v| foreign_memory(v, command)), ..row() },
@@ -178,16 +197,30 @@ fn sync_point_counts(v: &Variants<'_, Prepared>) -> Result {
     v.refuses("no_count", |call| {
         slot(call).wait_list = SyncPoints::of([Spelled(1, "1".into())]);
         slot(call).wait_list.count = 0;
-    })
+    })?;
+    if v.t.has(KNOWN_SIGNATURES)? {
+        v.refuses("no_count_of_valid", |call| {
+            let slot = slot(call);
+            let barrier = Command::bare(Kind::Barrier, &slot.recording.site);
+            slot.wait_list = SyncPoints::of([slot.recording.record(&barrier, &[])?.value()]);
+            set(&mut slot.wait_list.count, 0)
+        })?;
+    }
+    Ok(())
 }
 
 fn foreign_memory(v: &Variants<'_, Prepared>, command: &CommandRow) -> Result {
+    let other = Site::foreign(v.t)?;
     let replace = |operand: &mut Operand, like: &Memory| {
-        let memory = Memory::new(v.t, &Site::foreign(v.t)?, like.storage, like.bytes())?;
+        let memory = Memory::new(v.t, &other, like.storage, like.bytes())?;
         set(&mut operand.memory, kept(v.t, memory.object().retain()?))
     };
     if command.src != Storage::Host {
         v.refuses("src", |call| replace(&mut call.command.src, &call.src))?;
+        v.refuses("both", |call| {
+            replace(&mut call.command.src, &call.src)?;
+            replace(&mut call.command.dst, &call.dst)
+        })?;
     }
     v.refuses("dst", |call| replace(&mut call.command.dst, &call.dst))
 }

@@ -21,3 +21,10 @@ kernel void copy(global uint *out, global const uint *src) {
 kernel void follow(global uint *out, global const void *address) {
     out[get_global_id(0)] = ((global const uint *)*(global const size_t *)address)[get_global_id(0)];
 }
+
+// With `is_indirect`, `from` holds the address of the source.
+kernel void gather(global uint *out, global const void *from, uint is_indirect, uint addend) {
+    global const uint *src = is_indirect ? (global const uint *)*(global const size_t *)from : from;
+    size_t i = get_global_id(0) - get_global_offset(0);
+    out[i] = src[i] + addend + 3 * get_global_offset(0) + 5 * get_local_size(0) + 7 * get_local_id(0);
+}

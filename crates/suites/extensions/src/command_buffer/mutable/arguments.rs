@@ -5,11 +5,13 @@ use std::rc::Rc;
 use fixtures::Site;
 use fixtures::arguments::handle;
 use fixtures::command::Command;
-use fixtures::command_buffer::{DispatchConfig, Recording, Setting, Slot, Update, fit_site};
+use fixtures::command_buffer::{
+    DispatchConfig, Recording, Setting, Slot, Update, fit_site, updatable_fields,
+};
 use fixtures::features::SVM;
 use fixtures::kernels::{CommonProgram, kernel, random_words};
 use fixtures::memory::{Memory, Storage, random_bytes};
-use harness::cl::arg::{Named, Pointer, Pointers};
+use harness::cl::arg::{Named, Null, Pointer, Pointers};
 use harness::cl::sys::*;
 use harness::cl::{Host, ImageFormat, Kernel, NdRange, Rows, call, named};
 use harness::{
@@ -18,7 +20,8 @@ use harness::{
 
 use super::claims;
 use super::dispatch::{
-    ARGUMENTS, EXEC_INFO, NEW_ARGUMENTS, NEW_EXEC_INFO, mutable, updatable, update_function,
+    ARGUMENTS, EXEC_INFO, GLOBAL, LOCAL, NEW_ARGUMENTS, NEW_EXEC_INFO, OFFSET, mutable, updatable,
+    update_function,
 };
 use super::updates::UPDATE;
 
@@ -36,9 +39,11 @@ fn case(name: &str, about: &'static str, tests: &str, body: fn(&Test<'_>) -> Res
 pub fn cases() -> Vec<Case> {
     let plain = |case: Case| case.common_program(Source::new(include_str!("arguments.cl")));
     let of_image = |case: Case, image: &str, place: &str| {
-        let text = "kernel void OWN(load)(global uint *out, read_only IMAGE image) {
+        let text = "kernel void OWN(load)(global uint *out, read_only IMAGE src, sampler_t sampler, write_only IMAGE dst) {
     int i = get_global_id(0);
-    out[i] = as_uint(convert_uchar4(read_imageui(image, PLACE)));
+    uint4 pixel = read_imageui(src, sampler, PLACE);
+    write_imageui(dst, PLACE, pixel);
+    out[i] = as_uint(convert_uchar4(pixel));
 }";
         case.requires([Requirement::Images]).program(Source::new(text).define("IMAGE", image).define("PLACE", place))
     };
@@ -51,9 +56,14 @@ pub fn cases() -> Vec<Case> {
             "mutable_dispatch_svm_arguments", svm)).requires([SVM]),
         plain(case("exec_info", "Names other shared virtual memory that a kernel reaches indirectly.",
             "mutable_dispatch_svm_arguments mutable_command_full_dispatch", exec_info)).requires([SVM, NEW_EXEC_INFO]),
-        of_image(case("image_1d", "Gives a launch another 1D image.", "mutable_dispatch_image_1d_arguments",
+        plain(case("large_groups", "Updates the arguments and the range of a launch of the largest work-groups.",
+            "mutable_command_full_dispatch", |t| together(t, false))),
+        plain(case("with_exec_info", "Updates the same, a pointer and the memory that is reached through it, at once.",
+            "mutable_dispatch_svm_arguments mutable_command_full_dispatch", |t| together(t, true)))
+            .requires([SVM, NEW_EXEC_INFO]),
+        of_image(case("image_1d", "Gives a launch other 1D images to read and to write.", "mutable_dispatch_image_1d_arguments",
             |t| image(t, named!(CL_MEM_OBJECT_IMAGE1D), [WORDS, 1, 1])), "image1d_t", "i"),
-        of_image(case("image_2d", "Gives a launch another 2D image.", "mutable_dispatch_image_2d_arguments",
+        of_image(case("image_2d", "Gives a launch other 2D images to read and to write.", "mutable_dispatch_image_2d_arguments",
             |t| image(t, named!(CL_MEM_OBJECT_IMAGE2D), [8, WORDS / 8, 1])), "image2d_t", "(int2)(i % 8, i / 8)"),
     ]
 }
@@ -70,7 +80,7 @@ impl<'a> Launch<'a> {
     fn new(
         t: &'a Test<'a>,
         kernel: &Kernel,
-        items: usize,
+        range: NdRange,
         fields: cl_bitfield,
         out: &'a Buffer<u32>,
     ) -> Result<Self> {
@@ -78,8 +88,7 @@ impl<'a> Launch<'a> {
         t.queue.finish()?;
         let recording = Recording::on(&[&fit_site(&Site::of(t)?, 0)?], &mutable())?;
         let slot = Slot { properties: updatable(fields), ..Slot::after(&recording, &[]) };
-        let (_, command) =
-            slot.record_mutable(&Command::launch(&recording.site, kernel, NdRange::of(&[items])))?;
+        let (_, command) = slot.record_mutable(&Command::launch(&recording.site, kernel, range))?;
         recording.finalize()?;
         Ok(Launch { t, recording, unchanged: DispatchConfig::of(&command), out })
     }
@@ -111,7 +120,7 @@ fn local(t: &Test<'_>) -> Result {
     // Both arrays fit the 1 KiB of the embedded profile.
     let (kernel, out) = (kernel(t, "two_arrays")?, t.output(100)?);
     set_arguments(&kernel, &[&out, &Local(12), &Local(12), &Value(3_u32)])?;
-    let launch = Launch::new(t, &kernel, 1, ARGUMENTS, &out)?;
+    let launch = Launch::new(t, &kernel, NdRange::of(&[1]), ARGUMENTS, &out)?;
     let words =
         |count: u32| Vec::from_iter((0..count).rev().map(|i| (3 * i + 1) << 16 | (5 * i + 2)));
     launch.expect("before any update", &words(3))?;
@@ -134,7 +143,7 @@ fn by_value(t: &Test<'_>) -> Result {
     (1..)
         .zip([small, vector, structure])
         .try_for_each(|(index, it)| kernel.set_bytes(index, it))?;
-    let launch = Launch::new(t, &kernel, 1, ARGUMENTS, &out)?;
+    let launch = Launch::new(t, &kernel, NdRange::of(&[1]), ARGUMENTS, &out)?;
     launch.expect("before any update", &words)?;
     for (index, name, range) in [(3, "the structure", 5..10), (2, "the vector", 1..5)] {
         words[range.clone()].copy_from_slice(&new[range.clone()]);
@@ -164,7 +173,7 @@ fn svm(t: &Test<'_>) -> Result {
     let (kernel, out) = (kernel(t, "copy")?, t.output(WORDS)?);
     let sources = sources(t, [Storage::COARSE_SVM, Storage::COARSE_SVM, Storage::BUFFER])?;
     sources[0].set(&kernel, 1)?;
-    let launch = Launch::new(t, &kernel, WORDS, ARGUMENTS, &out)?;
+    let launch = Launch::new(t, &kernel, NdRange::of(&[WORDS]), ARGUMENTS, &out)?;
     launch.expect("before any update", &words_of(&sources[0], 0))?;
     launch.update(|config| {
         config.svm_args.push(Setting::address(1, 0, sources[1].pointer().offset(4 * 9)))
@@ -180,36 +189,121 @@ fn exec_info(t: &Test<'_>) -> Result {
     let address = t.context.buffer(named!(CL_MEM_READ_ONLY), size_of::<usize>())?;
     let point_at =
         |memory: &Memory| t.queue.write_host(&address, &Host::of_pointer(memory.pointer()));
-    let (name, first) =
-        (named!(CL_KERNEL_EXEC_INFO_SVM_PTRS), &Pointers::of([sources[0].pointer()]));
     address.set(&kernel, 1)?;
-    // SAFETY: the size is that of the one pointer.
-    unsafe { call!(clSetKernelExecInfo(&kernel, name, size_of::<usize>(), first)) }?;
+    name_indirect(&kernel, &sources[0])?;
     point_at(&sources[0])?;
-    let launch = Launch::new(t, &kernel, WORDS, EXEC_INFO, &out)?;
+    let launch = Launch::new(t, &kernel, NdRange::of(&[WORDS]), EXEC_INFO, &out)?;
     launch.expect("before any update", &words_of(&sources[0], 0))?;
     point_at(&sources[1])?;
     t.queue.finish()?;
     launch.update(|config| {
-        config.exec_infos.push(Setting::one_pointer(name.value, sources[1].pointer()))
+        config
+            .exec_infos
+            .push(Setting::one_pointer(CL_KERNEL_EXEC_INFO_SVM_PTRS, sources[1].pointer()))
     })?;
     launch.expect("with another allocation named", &words_of(&sources[1], 0))
+}
+
+/// One config has every kind of change that the device can make.
+fn together(t: &Test<'_>, is_indirect: bool) -> Result {
+    const ITEMS: usize = 1 << 14;
+    let (kernel, site, fields) = (kernel(t, "gather")?, Site::of(t)?, updatable_fields(t.device)?);
+    let group = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]).min(ITEMS);
+    // Both this and its half are whole groups, of either size.
+    let group = if group > 1 { group & !1 } else { 1 };
+    let items = ITEMS.next_multiple_of(2 * group);
+    let storage = if is_indirect { Storage::COARSE_SVM } else { Storage::BUFFER };
+    let source = |stream: u64| Memory::random(t, &site, storage, stream, 4 * items);
+    let (sources, out) = ([source(0)?, source(1)?], t.output(items)?);
+    let holders =
+        if is_indirect { Some([holder(t, &sources[0])?, holder(t, &sources[1])?]) } else { None };
+    let from = holders.as_ref().unwrap_or(&sources);
+    set_arguments(&kernel, &[&out, &from[0], &Value(u32::from(is_indirect)), &Value(0_u32)])?;
+    if is_indirect {
+        name_indirect(&kernel, &sources[0])?;
+    }
+    let expected = |source: &Memory, addend: usize, [offset, global, local]: [usize; 3]| {
+        let words: Vec<u32> = bytemuck::pod_collect_to_vec(source.bytes());
+        let more = |i: usize| (addend + 3 * offset + 5 * local + 7 * (i % local)) as u32;
+        Vec::from_iter((0..global).map(|i| words[i].wrapping_add(more(i))))
+    };
+    let range = NdRange { offset: vec![0], global: vec![items], local: vec![group] };
+    let launch = Launch::new(t, &kernel, range, fields, &out)?;
+    launch.expect("before any update", &expected(&sources[0], 0, [0, items, group]))?;
+
+    let mut sizes = [0, items, group];
+    launch.update(|config| {
+        config.args.push(Setting::bytes(3, &9_u32.to_ne_bytes()));
+        if is_indirect {
+            config.svm_args.push(Setting::address(1, size_of::<usize>(), from[1].pointer()));
+            let name = CL_KERNEL_EXEC_INFO_SVM_PTRS;
+            config.exec_infos.push(Setting::one_pointer(name, sources[1].pointer()));
+        } else {
+            config.args.push(Setting::one_pointer(1, from[1].pointer()));
+        }
+        let NdRange { offset, global, local } = &mut config.range;
+        let changes =
+            [(OFFSET, offset, 43), (GLOBAL, global, items / 2), (LOCAL, local, group.div_ceil(2))];
+        for (size, (field, given, new)) in sizes.iter_mut().zip(changes) {
+            if fields & field != 0 {
+                (*size, *given) = (new, vec![new]);
+            }
+        }
+    })?;
+    launch.expect("after the update", &expected(&sources[1], 9, sizes))
+}
+
+/// Shared virtual memory that holds the address of `source`.
+fn holder(t: &Test<'_>, source: &Memory) -> Result<Memory> {
+    const BYTES: usize = size_of::<usize>();
+    let holder = Memory::new(t, &source.site, Storage::COARSE_SVM, &[0; BYTES])?;
+    let address: Host<usize> = Host::of_pointer(source.pointer());
+    let (dst, src) = (holder.pointer(), address.const_pointer());
+    // SAFETY: both have that size, and the copy blocks.
+    unsafe {
+        call!(clEnqueueSVMMemcpy(&t.queue, named!(CL_TRUE), dst, src, BYTES, 0, Null, Null))
+    }?;
+    Ok(holder)
+}
+
+fn name_indirect(kernel: &Kernel, memory: &Memory) -> Result {
+    let (name, list) = (named!(CL_KERNEL_EXEC_INFO_SVM_PTRS), &Pointers::of([memory.pointer()]));
+    // SAFETY: the size is that of the one pointer.
+    Ok(unsafe { call!(clSetKernelExecInfo(kernel, name, size_of::<usize>(), list)) }?)
 }
 
 fn image(t: &Test<'_>, kind: Named<cl_mem_object_type>, size: [usize; 3]) -> Result {
     let (kernel, out) = (t.kernel("load")?, t.output(WORDS)?);
     let format = ImageFormat { order: named!(CL_RGBA), data_type: named!(CL_UNSIGNED_INT8) };
-    let filled = |stream: u64| -> Result<_> {
-        let image = t.context.image(named!(CL_MEM_READ_ONLY), kind, format, size)?;
-        let pixels = random_bytes(t, stream, 4 * WORDS);
+    let rows = Rows { pixel_bytes: 4, size };
+    let (mut images, mut pixels) = (Vec::new(), Vec::new());
+    for stream in 0..4 {
+        let image = t.context.image(named!(CL_MEM_READ_WRITE), kind, format, size)?;
+        let bytes = random_bytes(t, stream, 4 * WORDS);
         // SAFETY: these are the image's rows.
-        unsafe { t.queue.write_image(&image, Rows { pixel_bytes: 4, size }, &Host::of(&pixels)) }?;
-        Ok((image, bytemuck::pod_collect_to_vec::<u8, u32>(&pixels)))
+        unsafe { t.queue.write_image(&image, rows, &Host::of(&bytes)) }?;
+        images.push(image);
+        pixels.push(bytes);
+    }
+    let sampler = t.context.sampler(false, named!(CL_ADDRESS_NONE), named!(CL_FILTER_NEAREST))?;
+    set_arguments(&kernel, &[&out, &images[0], &sampler, &images[2]])?;
+    let launch = Launch::new(t, &kernel, NdRange::of(&[WORDS]), ARGUMENTS, &out)?;
+    let mut expect = |when: &str, src: usize, dst: usize| {
+        launch.expect(when, &bytemuck::pod_collect_to_vec(&pixels[src]))?;
+        pixels[dst] = pixels[src].clone();
+        [2, 3].into_iter().try_for_each(|written| {
+            // SAFETY: as above.
+            let found: Host<u8> = unsafe { t.queue.read_image(&images[written], rows) }?;
+            t.expect_equal(format_args!("image {written} {when}"), &found, &pixels[written])
+        })
     };
-    let (first, second) = (filled(0)?, filled(1)?);
-    first.0.set(&kernel, 1)?;
-    let launch = Launch::new(t, &kernel, WORDS, ARGUMENTS, &out)?;
-    launch.expect("before any update", &first.1)?;
-    launch.update(|config| config.args.push(Setting::one_pointer(1, handle(&second.0))))?;
-    launch.expect("with another image", &second.1)
+    let give = |index: cl_uint, image: usize| {
+        launch
+            .update(|config| config.args.push(Setting::one_pointer(index, handle(&images[image]))))
+    };
+    expect("before any update", 0, 2)?;
+    give(3, 3)?;
+    expect("with another image to write", 0, 3)?;
+    give(1, 1)?;
+    expect("with another image to read", 1, 3)
 }

@@ -125,6 +125,8 @@ pub struct State {
     pub offset: [usize; 3],
     pub global: [usize; 3],
     pub local: [usize; 3],
+    /// It is recorded with no offset and no local size, and its source is in constant memory.
+    pub is_bare: bool,
     out: usize,
     src: Option<usize>,
     value: u32,
@@ -133,7 +135,17 @@ pub struct State {
 impl State {
     pub fn first(dimensions: usize) -> State {
         let (offset, global, local) = ([0, 1, 0], [4, 4, 2], [2, 2, 1]);
-        State { dimensions, offset, global, local, out: 0, src: Some(0), value: 0x1234_5678 }
+        let (is_bare, value) = (false, 0x1234_5678);
+        State { dimensions, offset, global, local, is_bare, out: 0, src: Some(0), value }
+    }
+
+    pub fn bare(dimensions: usize) -> State {
+        State { offset: [0; 3], is_bare: true, ..State::first(dimensions) }
+    }
+
+    /// What it is recorded with.
+    pub fn given_range(&self) -> NdRange {
+        if self.is_bare { NdRange::of(&self.range().global) } else { self.range() }
     }
 
     pub fn range(&self) -> NdRange {
@@ -166,7 +178,7 @@ pub struct Dispatches {
     pub function: UpdateFunction,
     last: Option<SyncPoint>,
     outs: Vec<Memory>,
-    sources: Vec<Memory>,
+    pub sources: Vec<Memory>,
 }
 
 impl Dispatches {
@@ -188,16 +200,21 @@ impl Dispatches {
     }
 
     /// A finalized command-buffer of these launches, which can have just these `fields` updated.
+    /// A bare one has no properties, and so every field that the device can update.
     pub fn new(t: &Test<'_>, states: &[State], fields: cl_bitfield) -> Result<Dispatches> {
         let mut all = Dispatches::empty(t, &fit_site(&Site::of(t)?, 0)?, &mutable())?;
-        states.iter().try_for_each(|state| all.record(t, *state, updatable(fields)))?;
+        for state in states {
+            let properties =
+                if state.is_bare { PropertyList::default() } else { updatable(fields) };
+            all.record(t, *state, properties)?;
+        }
         all.recording.finalize()?;
         Ok(all)
     }
 
     /// A new kernel object, with the arguments of `state`.
     pub fn kernel(&self, t: &Test<'_>, state: &State) -> Result<Kernel> {
-        let kernel = kernel(t, "report")?;
+        let kernel = kernel(t, if state.is_bare { "report_bare" } else { "report" })?;
         if t.work_group_size(&kernel)? < LARGEST_GROUP
             || t.work_item_sizes()?.iter().any(|it| *it < 4)
         {
@@ -225,8 +242,11 @@ impl Dispatches {
         properties: PropertyList,
     ) -> Result {
         let slot = Slot { properties, ..Slot::after(&self.recording, &Vec::from_iter(&self.last)) };
-        let (sync_point, command) =
-            slot.record_mutable(&Command::launch(&self.recording.site, &kernel, state.range()))?;
+        let (sync_point, command) = slot.record_mutable(&Command::launch(
+            &self.recording.site,
+            &kernel,
+            state.given_range(),
+        ))?;
         self.last = Some(sync_point);
         self.commands.push(command);
         self.kernels.push(kernel);
@@ -278,8 +298,11 @@ impl Dispatches {
         };
         let (offset, global, local) =
             (used(state.offset, 0), used(state.global, 1), used(state.local, 1));
-        let sizes = (0..3).fold(state.dimensions, |all, d| all << 8 | global[d] << 3 | local[d]);
-        let offsets = offset[0] << 16 | offset[1] << 8 | offset[2];
+        let grouped = |number: usize| if state.is_bare { 0 } else { number };
+        let sizes =
+            (0..3).fold(state.dimensions, |all, d| all << 8 | global[d] << 3 | grouped(local[d]));
+        let places =
+            (0..3).fold(0, |all, d| all << 8 | grouped(global[d] / local[d]) << 4 | offset[d]);
         for item in 0..global.iter().product() {
             let place =
                 [item % global[0], item / global[0] % global[1], item / global[0] / global[1]];
@@ -289,7 +312,7 @@ impl Dispatches {
             let word = |it: usize| {
                 bytemuck::pod_read_unaligned(&self.sources[it].bytes()[4 * cell..][..4])
             };
-            let words = [sizes as u32, offsets as u32, state.value, state.src.map_or(0, word)];
+            let words = [sizes as u32, places as u32, state.value, state.src.map_or(0, word)];
             self.outs[state.out].bytes_mut()[16 * cell..][..16]
                 .copy_from_slice(bytemuck::bytes_of(&words));
         }
@@ -298,7 +321,7 @@ impl Dispatches {
     /// Compares every buffer for results with the model, and poisons those that were written again.
     pub fn expect(&mut self, t: &Test<'_>, when: &str) -> Result {
         for (number, out) in self.outs.iter_mut().enumerate() {
-            let words = "each work-item's sizes, offsets, value and source word";
+            let words = "each work-item's sizes, group counts and offsets, value and source word";
             let checked = out.expect_as::<u32>(t, &format!("{words} in buffer {number} {when}"));
             if checked.is_err() || out.bytes().iter().any(|byte| *byte != POISON) {
                 t.go_on(checked)?;

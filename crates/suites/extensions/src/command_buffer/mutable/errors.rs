@@ -238,8 +238,7 @@ impl errors::Call for Record {
 fn recordings() -> Vec<Case> {
     let rows = [
         errors::Row { name: "fixed_field", when: "the updatable fields have one that the device lacks",
-            codes: &[CL_INVALID_OPERATION], requires: &[SOME_FIELD_FIXED], khronos: Khronos::Also,
-            claims: &["test_cl_khr_command_buffer:negative_command_ndrange_kernel_invalid_properties"],
+            codes: &[CL_INVALID_OPERATION], requires: &[SOME_FIELD_FIXED],
             change: change(|_, call: &mut Record| call.slot.properties = updatable(EVERY_FIELD)), ..row() },
         errors::Row { name: "no_local_size", when: "local_work_size is NULL, and no more work-groups are promised",
             codes: &[CL_INVALID_VALUE], requires: &[ASSERTS], change: variants(|v| {

@@ -58,12 +58,14 @@ fn twice(t: &Test<'_>, link: Link, is_simultaneous: bool) -> Result {
         Dispatches::empty(t, &one, &with_flags(CL_COMMAND_BUFFER_MUTABLE_KHR | simultaneous))?;
     // Two queues may not write one buffer at once, so with only one buffer they stay in order.
     let change = if t.has(super::dispatch::NEW_ARGUMENTS)? { Change::Out(1) } else { change };
+    let with_others = [change, Change::Src(Some(1)), Change::Value(1)];
+    let changes = if matches!(change, Change::Out(_)) { &with_others } else { &with_others[..1] };
     all.record(t, State::first(2), updatable(change.field()))?;
     all.recording.finalize()?;
     let hold = Hold::new(t.context)?;
     let earlier = all.recording.enqueue(&[hold.event()])?;
     all.ran(all.states[0]);
-    t.must_accept(&ONLY_LATER, || all.update(&[(0, &[change])]))?;
+    t.must_accept(&ONLY_LATER, || all.update(&[(0, changes)]))?;
     let is_shared = !matches!(change, Change::Out(_)) && link == Link::EventOfOtherQueue;
     let after =
         if is_simultaneous && !is_shared { Vec::new() } else { link.follow(&one, &earlier)? };

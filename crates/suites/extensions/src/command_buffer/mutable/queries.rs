@@ -3,6 +3,7 @@
 use fixtures::Site;
 use fixtures::command::Command;
 use fixtures::command_buffer::{Slot, fit_site, updatable_fields};
+use fixtures::kernels::kernel;
 use fixtures::properties::PropertyList;
 use fixtures::query::{Answer, expect_handle, expect_value};
 use harness::cl::sys::*;
@@ -52,7 +53,8 @@ pub fn cases() -> Vec<Case> {
             .about("Asks for the range of a launch, before and after an update."),
             "mutable_command_dimensions mutable_command_info_global_work_offset \
              mutable_command_info_global_work_size mutable_command_info_local_work_size \
-             mutable_dispatch_global_offset mutable_dispatch_global_size mutable_dispatch_local_size"),
+             mutable_dispatch_global_offset mutable_dispatch_global_size mutable_dispatch_local_size \
+             mutable_command_full_dispatch"),
         case("mutable_info", "no_properties", NOT_GIVEN, &[], |t| expect_properties(t, PropertyList::default()))
             .about("Asks for the properties of a launch that was given none."),
         case("mutable_info", "range_not_given", NOT_GIVEN, &[], range_not_given)
@@ -62,7 +64,15 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn identity(t: &Test<'_>) -> Result {
-    let all = Dispatches::new(t, &[State::first(1); 2], updatable_fields(t.device)?)?;
+    let mut all = Dispatches::empty(t, &fit_site(&Site::of(t)?, 0)?, &mutable())?;
+    all.record(t, State::first(1), updatable(updatable_fields(t.device)?))?;
+    all.record_kernel(kernel(t, "nothing")?, State::bare(1), PropertyList::default())?;
+    expect_identities(t, &all)?;
+    all.recording.finalize()?;
+    expect_identities(t, &all)
+}
+
+fn expect_identities(t: &Test<'_>, all: &Dispatches) -> Result {
     let recording = &all.recording;
     for (command, kernel) in all.commands.iter().zip(&all.kernels) {
         let query = named!(CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR);
@@ -91,6 +101,7 @@ fn expect_properties(t: &Test<'_>, list: PropertyList) -> Result {
     Answer::ask(t, &all.commands[0], query)?.is_properties(&list)
 }
 
+/// An empty part of `range` is not asked for.
 fn expect_range(t: &Test<'_>, command: &impl harness::cl::Info, range: &NdRange) -> Result {
     let dimensions = range.global.len() as cl_uint;
     t.go_on(expect_value(t, command, named!(CL_MUTABLE_DISPATCH_DIMENSIONS_KHR), dimensions))?;
@@ -99,7 +110,9 @@ fn expect_range(t: &Test<'_>, command: &impl harness::cl::Info, range: &NdRange)
         (named!(CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR), &range.global),
         (named!(CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR), &range.local),
     ] {
-        t.go_on(Answer::ask(t, command, query)?.is_list(sizes))?;
+        if !sizes.is_empty() {
+            t.go_on(Answer::ask(t, command, query)?.is_list(sizes))?;
+        }
     }
     Ok(())
 }
@@ -107,15 +120,26 @@ fn expect_range(t: &Test<'_>, command: &impl harness::cl::Info, range: &NdRange)
 fn range(t: &Test<'_>) -> Result {
     let fields = updatable_fields(t.device)?;
     let mut changes =
-        vec![Change::Offset([5, 2, 0]), Change::Global([8, 6, 4]), Change::Local([1, 2, 2])];
+        vec![Change::Offset([5, 2, 0]), Change::Global([8, 12, 4]), Change::Local([1, 2, 2])];
     changes.retain(|change| change.field() & fields != 0);
-    (1..=3).try_for_each(|dimensions| {
-        t.variant(format_args!("{dimensions}d"), || {
-            let mut all = Dispatches::new(t, &[State::first(dimensions)], fields)?;
-            expect_range(t, &all.commands[0], &all.states[0].range())?;
-            all.update(&[(0, &changes)])?;
-            expect_range(t, &all.commands[0], &all.states[0].range())
-        })
+    let check = |first: State, properties: PropertyList| {
+        let mut all = Dispatches::empty(t, &fit_site(&Site::of(t)?, 0)?, &mutable())?;
+        all.record(t, first, properties)?;
+        expect_range(t, &all.commands[0], &first.given_range())?;
+        all.recording.finalize()?;
+        expect_range(t, &all.commands[0], &first.given_range())?;
+        all.update(&[(0, &changes)])?;
+        let updated =
+            if first.is_bare { all.config(0, &changes).range } else { all.states[0].range() };
+        expect_range(
+            t,
+            &all.commands[0],
+            &NdRange { global: all.states[0].range().global, ..updated },
+        )
+    };
+    (1..=3).try_for_each(|it| {
+        t.variant(format_args!("{it}d"), || check(State::first(it), updatable(fields)))?;
+        t.variant(format_args!("{it}d-bare"), || check(State::bare(it), PropertyList::default()))
     })
 }
 

@@ -9,7 +9,7 @@ use harness::cl::sys::*;
 use harness::cl::{Info, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Case, Requirement, Result, Test};
+use harness::{Argument, Case, Requirement, Result, Test};
 
 use super::claims;
 use super::dispatch::Change::{self, *};
@@ -23,6 +23,16 @@ pub const UPDATE: Rule = Rule {
     binds: Binds::Always,
     harm: Harm::WrongResult,
     khronos: Khronos::Also,
+};
+
+const ANY_GLOBAL_SIZE: Rule = Rule {
+    id: "command_buffer.update.any_global_size",
+    text: "A launch that was recorded with no local size takes any new global size, though no \
+           sentence says that the driver must then choose its work-groups again.",
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+    ..UPDATE
 };
 
 const APART: Rule = Rule {
@@ -58,10 +68,17 @@ type Rounds = &'static [&'static [&'static [Change]]];
 #[track_caller]
 fn row(name: &str, needs: &[Requirement], words: &str, tests: &str, rounds: Rounds) -> Case {
     let body = move |t: &Test<'_>| {
-        (1..=3).try_for_each(|it| t.variant(format_args!("{it}d"), || in_rounds(t, it, rounds)))
+        for it in 1..=3 {
+            t.variant(format_args!("{it}d"), || in_rounds(t, State::first(it), rounds))?;
+        }
+        [1, 3].into_iter().try_for_each(|it| {
+            t.variant(format_args!("{it}d-bare"), || in_rounds(t, State::bare(it), rounds))
+        })
     };
-    let about = format!("Updates {words}, in one, two and three dimensions.");
-    claims(case("update", name, UPDATE, needs, body).about(about), tests)
+    let about = format!(
+        "Updates {words}, in 1D to 3D, with and without the optional arguments of recording."
+    );
+    claims(case("update", name, UPDATE, needs, body).about(about).also([ANY_GLOBAL_SIZE]), tests)
 }
 
 #[rustfmt::skip]
@@ -87,12 +104,15 @@ pub fn cases() -> Vec<Case> {
             &[&[&[Value(1)], &[Out(3)], &[Src(Some(1))]]]),
         row("overwritten", &[MOVABLE], "each field twice before one enqueue", "mutable_command_overwrite_update",
             &[&[&[Value(1), Out(1), Offset([3, 3, 1])], &[Value(2), Out(2), Offset([7, 0, 2])]]]),
-        row("all_at_once", &[], "every field that the device can, in one config", "mutable_command_full_dispatch",
+        row("all_at_once", &[], "every field that the device can, in one config", "mutable_command_full_dispatch mutable_dispatch_local_size",
             &[&[&[Offset([5, 2, 0]), Global([8, 4, 4]), Local([1, 2, 2]), Out(1), Src(Some(1)), Value(3)]]]),
         row("one_by_one", &[], "every field that the device can, with enqueues between them", "",
             &[&[&[Offset([5, 2, 0])]], &[&[Value(3)]], &[&[Global([8, 4, 4])]], &[&[Local([1, 2, 2])]], &[&[Out(1)]]]),
         claims(case("update", "several_commands", UPDATE, &[MOVABLE], several_commands)
             .about("Updates one of three launches of one kernel, and then two in one call."),
+            "mutable_command_multiple_dispatches"),
+        claims(case("update", "several_kernels", UPDATE, &[NEW_ARGUMENTS], several_kernels)
+            .about("Updates other arguments of the launches of two kernels, in one call."),
             "mutable_command_multiple_dispatches"),
         case("update", "default_fields", UPDATE, &[MOVABLE], default_fields)
             .about("Updates a launch that was recorded with no properties."),
@@ -100,7 +120,7 @@ pub fn cases() -> Vec<Case> {
             .about("Launches an updated command's kernel by itself, and then sets its arguments."),
             "mutable_dispatch_set_kernel_arg"),
         claims(case("update", "deferred", DEFERRED, &[NEW_ARGUMENTS, LATE_ARGUMENTS], deferred)
-            .about("Records a launch with no arguments, and sets them in two updates.")
+            .about("Records a launch with no arguments or with one, and sets the rest in two updates.")
             .provokes("clEnqueueCommandBufferKHR", CL_INVALID_OPERATION),
             "mutable_dispatch_defer_arguments"),
         claims(case("update", "no_more_groups", UPDATE, &[ASSERTS, NEW_GLOBAL], no_more_groups)
@@ -111,18 +131,23 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// Changes that the device cannot make are left out. Each round is enqueued twice.
-fn in_rounds(t: &Test<'_>, dimensions: usize, rounds: Rounds) -> Result {
+fn in_rounds(t: &Test<'_>, first: State, rounds: Rounds) -> Result {
     let all_changes = rounds.iter().copied().flatten().copied().flatten();
     let fields = updatable_fields(t.device)? & all_changes.fold(0, |all, it| all | it.field());
-    let mut all = Dispatches::new(t, &[State::first(dimensions)], fields)?;
+    let mut all = Dispatches::new(t, &[first], fields)?;
     // In two dimensions the first update comes before any enqueue.
-    if dimensions != 2 {
+    if first.dimensions != 2 {
         all.expect_run(t, "before any update")?;
     }
     for (round, updates) in (1..).zip(rounds) {
         for changes in *updates {
             let possible = changes.iter().copied().filter(|it| it.field() & !fields == 0);
-            all.update(&[(0, &Vec::from_iter(possible))])?;
+            let changes = Vec::from_iter(possible);
+            let mut update = || all.update(&[(0, &changes)]);
+            match first.is_bare && changes.iter().any(|it| it.field() == GLOBAL) {
+                true => t.must_accept(&ANY_GLOBAL_SIZE, update)?,
+                false => update()?,
+            }
         }
         all.expect_run(t, &format!("after round {round} of updates"))?;
         all.expect_run(t, &format!("at the second enqueue after round {round} of updates"))?;
@@ -146,6 +171,14 @@ fn several_commands(t: &Test<'_>) -> Result {
     all.expect_run(t, "after one update of the third launch and the first")
 }
 
+fn several_kernels(t: &Test<'_>) -> Result {
+    let states = [State::first(1), State::bare(1).after(&[Out(1)])];
+    let mut all = Dispatches::new(t, &states, ARGUMENTS)?;
+    all.expect_run(t, "before any update")?;
+    all.update(&[(0, &[Value(1)]), (1, &[Out(2), Src(Some(1))])])?;
+    all.expect_run(t, "after one update of both launches")
+}
+
 fn default_fields(t: &Test<'_>) -> Result {
     let mut all = Dispatches::empty(t, &fit_site(&Site::of(t)?, 0)?, &mutable())?;
     all.record(t, State::first(3), PropertyList::default())?;
@@ -161,27 +194,36 @@ fn apart_from_kernel(t: &Test<'_>) -> Result {
     t.queue.launch(&all.kernels[0], &first.range(), &[])?;
     all.ran(first);
     all.expect(t, "after a launch of the kernel object")?;
-    all.set_arguments(&all.kernels[0], &first.after(&[Out(2), Src(Some(1)), Value(2)]))?;
+    let set = first.after(&[Out(2), Src(Some(1)), Value(2)]);
+    all.set_arguments(&all.kernels[0], &set)?;
     all.expect_run(t, "after clSetKernelArg")?;
     all.update(&[(0, &[Value(3)])])?;
-    all.expect_run(t, "after clSetKernelArg and an update of another argument")
+    all.expect_run(t, "after clSetKernelArg and an update of another argument")?;
+    t.queue.launch(&all.kernels[0], &first.range(), &[])?;
+    all.ran(set);
+    all.expect(t, "after clSetKernelArg, an update, and a launch of the kernel object")
 }
 
 fn deferred(t: &Test<'_>) -> Result {
+    t.variant("none_set", || set_late(t, false))?;
+    t.variant("one_set", || set_late(t, true))
+}
+
+fn set_late(t: &Test<'_>, has_source: bool) -> Result {
     let mut all = Dispatches::empty(t, &fit_site(&Site::of(t)?, 0)?, &mutable())?;
-    all.record_kernel(
-        fixtures::kernels::kernel(t, "report")?,
-        State::first(1),
-        updatable(ARGUMENTS),
-    )?;
+    let kernel = fixtures::kernels::kernel(t, "report")?;
+    if has_source {
+        all.sources[0].set(&kernel, 1)?;
+    }
+    all.record_kernel(kernel, State::first(1), updatable(ARGUMENTS))?;
     all.recording.finalize()?;
     let expect_state = |all: &Dispatches, when: &str, state: cl_uint| {
         let found = all.recording.command_buffer.info(named!(CL_COMMAND_BUFFER_STATE_KHR))?;
         let what = format!("the state {when} (1 is executable, and 2 finalized)");
         t.go_on(t.expect(what, &found, Allowed::exactly(state)))
     };
-    expect_state(&all, "with no argument set", CL_COMMAND_BUFFER_STATE_FINALIZED_KHR)?;
-    all.update(&[(0, &[Out(1), Src(None)])])?;
+    expect_state(&all, "before any update", CL_COMMAND_BUFFER_STATE_FINALIZED_KHR)?;
+    all.update(&[(0, if has_source { &[Out(1)] } else { &[Out(1), Src(None)] })])?;
     expect_state(&all, "with one argument unset", CL_COMMAND_BUFFER_STATE_FINALIZED_KHR)?;
     // The unset argument is a number, so a driver that runs the kernel comes to no harm.
     let what = "clEnqueueCommandBufferKHR while an argument is unset";
