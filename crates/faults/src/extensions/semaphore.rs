@@ -19,6 +19,9 @@ pub const FAULTS: &[Fault] = &[
     Fault::oddity(SOUND, |table, _| emulate(table, None)).tried(&[on(Intel, "semaphore external")]),
     Fault::oddity("semaphore_signal_blocks", |table, _| emulate(table, Some(SignalBlocks)))
         .tried(&[on(Intel, "semaphore.order semaphore.sequence external.order.*.two_contexts").against(SOUND)]),
+    Fault::oddity("semaphores_are_not_external", |table, _| emulate(table, Some(NoneIsExternal)))
+        .tried(&[on(Intel, "semaphore.order.one_queue semaphore.command").against(SOUND)]),
+    bug!("semaphore_commands_need_an_event", EventIsNeeded, "semaphore.relay"),
     bug!("semaphore_type_is_optional", TypeIsOptional, "semaphore.create_error"),
     bug!("semaphore_count_is_ignored", EmptyListIsTaken, "semaphore.wait_error"),
     bug!("null_semaphore_is_retained", NullIsRetained, "semaphore.retain_error"),

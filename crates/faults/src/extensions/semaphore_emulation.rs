@@ -31,6 +31,9 @@ pub enum Quirk {
     SignalDropsItsList,
     SignalOvertakes,
     SignalIsLost,
+    EventIsNeeded,
+    ImportIsOnlyAwaited,
+    NoneIsExternal,
     ImportIsSignaled,
     ReimportKeepsPayload,
     ImportIsExportable,
@@ -244,6 +247,9 @@ fn signal_or_wait(
     need(all.iter().all(|it| it.context == context), CL_INVALID_CONTEXT)?;
     need(all.iter().all(|it| it.device == device), CL_INVALID_COMMAND_QUEUE)?;
     need_sound_events(driver(), events)?;
+    if is_signal && has(ImportIsOnlyAwaited) {
+        need(all.iter().all(|it| it.import.is_none()), CL_INVALID_SEMAPHORE_KHR)?;
+    }
     let payloads = Vec::from_iter(all.iter().map(|it| locked(&it.payload).clone()));
     let drops_list = has(if is_signal { SignalDropsItsList } else { WaitDropsItsList });
     let mut after = if drops_list { Vec::new() } else { events.to_vec() };
@@ -289,6 +295,9 @@ unsafe extern "C" fn enqueue<const IS_SIGNAL: bool>(
 ) -> cl_int {
     if events.is_null() != (event_count == 0) {
         return CL_INVALID_EVENT_WAIT_LIST;
+    }
+    if event.is_null() && has(EventIsNeeded) {
+        return CL_INVALID_VALUE;
     }
     // SAFETY: each list is null or as long as its count, and `event` is null or writable.
     unsafe {
@@ -345,7 +354,11 @@ pub fn emulate(table: &mut Table, quirk: Option<Quirk>) {
         (CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR, handles),
         (CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR, handles),
     ];
-    list_extensions(table, EXTENSIONS, &answers);
+    list_extensions(
+        table,
+        if has(NoneIsExternal) { &EXTENSIONS[..1] } else { EXTENSIONS },
+        &answers,
+    );
     intercept!(table.clGetDeviceInfo, |next, device, query, size, value, size_ret| {
         let list: &[u64] = match query {
             CL_DEVICE_SEMAPHORE_TYPES_KHR => &[CL_SEMAPHORE_TYPE_BINARY_KHR.into()],
@@ -369,7 +382,7 @@ pub fn emulate(table: &mut Table, quirk: Option<Quirk>) {
             b"clGetSemaphoreInfoKHR" => info as *mut c_void,
             b"clEnqueueSignalSemaphoresKHR" => enqueue::<true> as *mut c_void,
             b"clEnqueueWaitSemaphoresKHR" => enqueue::<false> as *mut c_void,
-            b"clGetSemaphoreHandleForTypeKHR" => export as *mut c_void,
+            b"clGetSemaphoreHandleForTypeKHR" if !has(NoneIsExternal) => export as *mut c_void,
             b"clReImportSemaphoreSyncFdKHR" => reimport as *mut c_void,
             _ => next(platform, name),
         }

@@ -4,7 +4,7 @@ use fixtures::Site;
 use fixtures::arguments::{handle, kept};
 use fixtures::command::Submission;
 use fixtures::devices::context_and_stranger;
-use fixtures::errors::{Arguments, Row, ValidCall, change, row, set};
+use fixtures::errors::{Arguments, Row, ValidCall, change, row, set, variants};
 use fixtures::external_semaphore::*;
 use fixtures::features;
 use fixtures::features::TWO_DEVICES;
@@ -16,6 +16,8 @@ use harness::cl::sys::*;
 use harness::cl::{SemaphoreFunctions, named};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
+
+use crate::semaphore::OPAQUE_EXTENSION;
 
 features! {
     IMPORTS "the import of semaphores by a file descriptor that can be had here" |d, _| {
@@ -35,10 +37,12 @@ fn any_export(t: &Test<'_>) -> Result<HandleType> {
 fn any_import(t: &Test<'_>) -> Result<[Item; 2]> {
     match t.has(IMPORTS_SYNC)? {
         true => Ok(SYNC_FD.importing(signaled_fd())),
-        false => {
-            Ok(OPAQUE_FD.importing(OPAQUE_FD.export(t, &OPAQUE_FD.exportable(&Site::of(t)?)?)?))
-        }
+        false => opaque_import(t),
     }
+}
+
+fn opaque_import(t: &Test<'_>) -> Result<[Item; 2]> {
+    Ok(OPAQUE_FD.importing(OPAQUE_FD.export(t, &OPAQUE_FD.exportable(&Site::of(t)?)?)?))
 }
 
 pub fn cases() -> Vec<Case> {
@@ -60,7 +64,12 @@ fn creations() -> Vec<Case> {
         Row { name: "import_and_export", when: "a semaphore is both imported and made exportable",
             codes: &[CL_INVALID_OPERATION], requires: &[IMPORTS, EXPORTS], khronos: Khronos::Also,
             claims: &["test_cl_khr_semaphore:semaphores_negative_create_invalid_operation"],
-            change: and(|t| Ok(export_list(&[any_export(t)?]))), ..row() },
+            change: and(|t| Ok(export_list(&[any_export(t)?]))).and(variants(|v| match v.t.has(EXPORTS_OPAQUE)? {
+                true if v.t.has(IMPORTS_OPAQUE)? => v.refuses("opaque_fd", |call: &mut Creation| {
+                    set(&mut call.1, binary_type().and(opaque_import(v.t)?).and(export_list(&[OPAQUE_FD])))
+                }),
+                _ => Ok(()),
+            })), ..row() },
         Row { name: "two_handles", when: "two external handles are given", codes: &[CL_INVALID_PROPERTY],
             requires: &[IMPORTS], binds: Binds::SinceRevision(EXTENSION, [1, 0, 1]),
             change: and(|t| Ok(any_import(t)?.into())), ..row() },
@@ -75,12 +84,18 @@ fn creations() -> Vec<Case> {
     ];
     // A type that the device does not export is an invalid value of the property, too.
     let two_types = Row { name: "two_export_types", when: "two types of handle are listed for export",
-        codes: &[CL_INVALID_VALUE, CL_INVALID_PROPERTY], requires: &[EXPORTS], khronos: Khronos::Also,
-        claims: &["test_cl_khr_semaphore:semaphores_negative_create_invalid_value"],
+        codes: &[CL_INVALID_VALUE, CL_INVALID_PROPERTY], requires: &[EXPORTS],
         change: change(|_, call: &mut Creation| call.1 = binary_type().and(export_list(&[OPAQUE_FD, SYNC_FD]))),
         ..row() };
+    // One type that is listed twice need not count as several.
+    let repeated = Row { name: "repeated_export_type", when: "the opaque fd is listed twice for export",
+        codes: &[CL_INVALID_VALUE], requires: &[OPAQUE_EXTENSION], has_valid_call: false,
+        binds: Binds::Never, khronos: Khronos::Only,
+        claims: &["test_cl_khr_semaphore:semaphores_negative_create_invalid_value"],
+        change: change(|_, call: &mut Creation| call.1 = binary_type().and(export_list(&[OPAQUE_FD; 2]))),
+        ..row() };
     let mut cases = valid(|t| Ok(any_import(t)?.into())).cases("external.create_error", of_import);
-    cases.extend(valid(|t| Ok(export_list(&[any_export(t)?]))).cases("external.create_error", [two_types]));
+    cases.extend(valid(|t| Ok(export_list(&[any_export(t)?]))).cases("external.create_error", [two_types, repeated]));
     cases
 }
 

@@ -1,14 +1,17 @@
 //! A wait on an imported semaphore holds data back until the exported one is signaled.
 
 use fixtures::Site;
-use fixtures::arguments::handle;
+use fixtures::arguments::{List, handle};
 use fixtures::command::Submission;
 use fixtures::events::expect_complete;
 use fixtures::external_semaphore::{
     HandleType, IMPORTS_SYNC, OPAQUE_FD, REIMPORT, SYNC_FD, reimport, signaled_fd,
 };
-use fixtures::semaphore::Operation::Wait;
-use harness::cl::Semaphore;
+use fixtures::features::OUT_OF_ORDER;
+use fixtures::semaphore::Operation::{Signal, Wait};
+use fixtures::semaphore::{binary, device_list};
+use harness::cl::sys::*;
+use harness::cl::{Host, Semaphore};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
@@ -38,7 +41,6 @@ const SIGNALED_FD: Rule = Rule {
     text: "The sync fd -1 is imported as a semaphore that has been signaled already.",
     section: api("CL_SEMAPHORE_HANDLE_SYNC_FD_KHR"),
     harm: Harm::ValidProgramFails,
-    khronos: Khronos::Not,
     ..ORDER
 };
 
@@ -71,24 +73,32 @@ pub fn cases() -> Vec<Case> {
     let loose = Passage { is_out_of_order: true, has_wait_lists: true, ..PLAIN };
     let two = Passage { semaphores: 2, ..PLAIN };
     let rows = [
-        row("one_queue", "in one queue", "simple_1 reuse", One, Passage { has_one_queue: true, ..PLAIN }),
-        row("one_context", "in two queues of one context", "cross_queues_io import_export reuse", One, PLAIN),
-        row("two_contexts", "in two contexts", "cross_context cross_queues_io2", Two, PLAIN),
-        row("out_of_order", "in two out-of-order queues", "cross_queues_ooo", One, loose),
-        row("signal_list", "two are signaled in one call", "multi_signal", Two, Passage { signals_together: true, ..two }),
-        row("wait_on_list", "two are waited on in one call", "multi_wait", Two, Passage { waits_together: true, ..two }),
+        row("one_queue", "in one queue", "import_export", One, Passage { has_one_queue: true, ..PLAIN }),
+        row("one_context", "in two queues of one context", "", One, PLAIN),
+        row("two_contexts", "in two contexts", "cross_context", Two, PLAIN),
+        row("out_of_order", "in two out-of-order queues", "", One, loose),
+        row("signal_list", "two are signaled in one call", "", Two, Passage { signals_together: true, ..two }),
+        row("wait_on_list", "two are waited on in one call", "", Two, Passage { waits_together: true, ..two }),
     ];
     let others = [
         Case::new("external.order.opaque_fd.between_imports", ONE_PAYLOAD, between_imports)
             .about("Imports a semaphore into two contexts, releases it, and passes data both ways.")
             .requires(OPAQUE_FD.both_ways.iter().copied()),
-        claims(Case::new("external.order.sync_fd.reimport", ORDER, reimports)
+        Case::new("external.order.sync_fd.reimport", ORDER, reimports)
             .about("Imports each new sync fd into one semaphore again.")
-            .requires(SYNC_FD.both_ways.iter().copied().chain([REIMPORT])), "reuse"),
-        Case::new("external.order.sync_fd.signaled", SIGNALED_FD, signaled)
-            .about("Waits on an import of the sync fd -1.").requires([IMPORTS_SYNC]),
+            .requires(SYNC_FD.both_ways.iter().copied().chain([REIMPORT])),
+        claims(Case::new("external.order.sync_fd.signaled", SIGNALED_FD, signaled)
+            .about("Waits on imports of the sync fd -1, alone and in a list, in each kind of queue.")
+            .requires([IMPORTS_SYNC]), "simple_1 reuse multi_wait cross_queues_io2"),
     ];
-    rows.into_iter().flatten().chain(others.map(|case| case.family("external.order"))).collect()
+    let late = [OPAQUE_FD, SYNC_FD].map(|by| {
+        let case = Case::new(format!("external.order.{}.after_signal", by.name), ORDER, move |t| after_signal(t, by))
+            .about(format!("Exports by {} after a signal that is not flushed, and waits on the import.", by.name))
+            .requires(by.both_ways.iter().copied());
+        claims(case, "import_export cross_context")
+    });
+    let others = others.into_iter().chain(late).map(|case| case.family("external.order"));
+    rows.into_iter().flatten().chain(others).collect()
 }
 
 fn pass(t: &Test<'_>, by: HandleType, contexts: Contexts, passage: Passage) -> Result {
@@ -125,18 +135,58 @@ fn reimports(t: &Test<'_>) -> Result {
     })
 }
 
-fn signaled(t: &Test<'_>) -> Result {
+/// With a new queue of each kind that the device has, and a name for it.
+fn queues(t: &Test<'_>) -> Result<Vec<(&'static str, Site)>> {
     let site = Site::of(t)?;
-    let semaphore = SYNC_FD.import(&site, signaled_fd())?;
-    let wait = || {
-        let event = Wait.enqueue(&Submission::new(&site), &[&semaphore])?;
-        event.wait()?;
-        expect_complete(t, "a wait on the sync fd -1", &event)
+    let mut all = vec![("in_order", site.with_properties(0)?)];
+    if t.has(OUT_OF_ORDER)? {
+        all.push(("out_of_order", site.with_properties(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)?));
+    }
+    Ok(all)
+}
+
+fn after_signal(t: &Test<'_>, by: HandleType) -> Result {
+    let pass = |from: &Site, to: &Site| {
+        let exported = by.exportable(from)?;
+        let functions = exported.functions();
+        Signal.enqueue_plainly(functions, from, &List::of([handle(&exported)]), &[])?;
+        // There may be more room than the handle needs.
+        let mut export = by.export_of(&exported, t.device);
+        (export.size, export.fd) = (size_of::<cl_properties>(), Host::of(&[0; 2]));
+        export.make()?;
+        let imported = by.import(to, export.into_fd())?;
+        let list = List::of([handle(&imported)]);
+        let waited = Wait.enqueue_list(functions, &Submission::new(to), &list, &[])?;
+        from.queue().flush()?;
+        [to, from].iter().try_for_each(|site| site.queue().finish())?;
+        expect_complete(t, "the wait on the import", &waited)
     };
-    wait()?;
-    if t.has(REIMPORT)? {
-        reimport(semaphore.functions(), handle(&semaphore), signaled_fd())?;
-        wait()?;
+    queues(t)?.iter().try_for_each(|(name, site)| t.variant(name, || pass(site, site)))?;
+    t.variant("two_contexts", || pass(&Site::of(t)?, &Site::apart(t)?))
+}
+
+fn signaled(t: &Test<'_>) -> Result {
+    for (name, site) in queues(t)? {
+        t.variant(name, || wait_on_signaled(t, &site, false))?;
+        t.variant(format_args!("{name}-list"), || wait_on_signaled(t, &site, true))?;
+    }
+    Ok(())
+}
+
+/// The first of a list of two names its device.
+fn wait_on_signaled(t: &Test<'_>, site: &Site, is_list: bool) -> Result {
+    let mut semaphores = vec![SYNC_FD.import(site, signaled_fd())?];
+    if is_list {
+        let properties = SYNC_FD.importing(signaled_fd()).into_iter();
+        semaphores.insert(0, binary(site, properties.chain(device_list([handle(t.device)])))?);
+    }
+    for round in 0..if t.has(REIMPORT)? { 3 } else { 1 } {
+        for semaphore in semaphores.iter().filter(|_| round > 0) {
+            reimport(semaphore.functions(), handle(semaphore), signaled_fd())?;
+        }
+        let event = Wait.enqueue(&Submission::new(site), &Vec::from_iter(&semaphores))?;
+        event.wait()?;
+        expect_complete(t, format_args!("wait {round} on the sync fd -1"), &event)?;
     }
     Ok(())
 }

@@ -11,8 +11,6 @@ use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
-use super::claims;
-
 const EXPORTABLE: Rule = Rule {
     id: "external.exportable",
     text: "A semaphore says whether it can be exported, and as which type, and gives the rest of \
@@ -20,13 +18,14 @@ const EXPORTABLE: Rule = Rule {
     section: api("semaphore-info-table"),
     binds: Binds::Always,
     harm: Harm::Detail,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const HANDLE: Rule = Rule {
     id: "external.handle",
     text: "An opaque fd is exported as one int, which is a file descriptor.",
     section: api("clGetSemaphoreHandleForTypeKHR"),
+    khronos: Khronos::Also,
     ..EXPORTABLE
 };
 
@@ -34,24 +33,24 @@ const PLATFORM: Rule = Rule {
     id: "external.platform_types",
     text: "Each type of semaphore and of handle that a platform lists is listed by its devices.",
     section: api("CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR"),
-    khronos: Khronos::Not,
     ..EXPORTABLE
 };
 
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
     let cases = [
-        claims(Case::new("external.info.opaque_fd", EXPORTABLE, |t| exportable(t, Some(OPAQUE_FD)))
+        Case::new("external.info.opaque_fd", EXPORTABLE, |t| exportable(t, Some(OPAQUE_FD)))
             .about("Asks a semaphore that can be exported by opaque fd about itself.")
-            .requires([EXPORTS_OPAQUE]), "queries"),
-        claims(Case::new("external.info.sync_fd", EXPORTABLE, |t| exportable(t, Some(SYNC_FD)))
+            .requires([EXPORTS_OPAQUE]),
+        Case::new("external.info.sync_fd", EXPORTABLE, |t| exportable(t, Some(SYNC_FD)))
             .about("Asks a semaphore that can be exported by sync fd about itself.")
-            .requires([EXPORTS_SYNC]), "queries"),
+            .requires([EXPORTS_SYNC]),
         Case::new("external.info.not_exportable", EXPORTABLE, |t| exportable(t, None))
             .about("Asks a plain semaphore whether it can be exported."),
         Case::new("external.info.handle", HANDLE, opaque_handle)
             .about("Exports an opaque fd, and asks the semaphore that imports it about itself.")
-            .also([EXPORTABLE]).requires(OPAQUE_FD.both_ways.iter().copied()),
+            .also([EXPORTABLE]).requires(OPAQUE_FD.both_ways.iter().copied())
+            .khronos("test_cl_khr_semaphore:semaphores_negative_create_invalid_operation"),
         Case::new("external.info.platform", PLATFORM, platform)
             .about("Compares the platform's lists of types with the device's."),
     ];

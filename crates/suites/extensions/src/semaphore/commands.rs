@@ -55,7 +55,7 @@ pub fn cases() -> Vec<Case> {
             .about("Asks the events of a signal and of a wait for their type and queue."),
         claims(
             Case::new("semaphore.command.payloads", IGNORED, payloads)
-                .about("Signals and waits with payloads that differ."),
+                .about("Signals and waits with payloads that differ, on one semaphore and on two."),
             "payload",
         ),
         Case::new("semaphore.command.released", OUTLIVES_RELEASE, released)
@@ -98,7 +98,12 @@ fn payloads(t: &Test<'_>) -> Result {
             )?;
         }
     }
-    Ok(())
+    let second = binary(&site, [])?;
+    let both = List::of([handle(&semaphore), handle(&second)]);
+    for (operation, payloads) in [(Signal, [2, 9]), (Wait, [6, 3])] {
+        operation.enqueue_plainly(semaphore.functions(), &site, &both, &payloads)?;
+    }
+    Ok(site.queue().finish()?)
 }
 
 fn released(t: &Test<'_>) -> Result {

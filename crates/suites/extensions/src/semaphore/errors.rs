@@ -6,7 +6,7 @@ use fixtures::command::Submission;
 use fixtures::devices::{Devices, context_and_stranger};
 use fixtures::errors::{self, Arguments, Row, ValidCall, change, context_rows, enqueue_rows};
 use fixtures::errors::{error_case, failed_event_row, row, set, variants};
-use fixtures::features::TWO_DEVICES;
+use fixtures::features::{TWO_DEVICES, TWO_SUB_DEVICES};
 use fixtures::properties::{PropertyList, constant, number};
 use fixtures::semaphore::Operation::{self, Signal, Wait};
 use fixtures::semaphore::{binary, binary_type, create, device_list};
@@ -39,7 +39,12 @@ pub fn cases() -> Vec<Case> {
 
 /// `test` is the end of the name of the Khronos test that demands it, if any.
 fn case<C: errors::Call>(family: &str, valid: &ValidCall<C>, row: Row<C>, test: &str) -> Case {
-    let khronos = if test.is_empty() { Khronos::Not } else { Khronos::Also };
+    // Khronos's tests never ask for the revision.
+    let khronos = match (test, row.binds) {
+        ("", _) => Khronos::Not,
+        (_, Binds::Always) => Khronos::Also,
+        _ => Khronos::Only,
+    };
     let case =
         error_case(&format!("semaphore.{family}"), vec![valid.clone()], Row { khronos, ..row });
     if test.is_empty() { case } else { claims(case, &format!("negative_{test}")) }
@@ -92,6 +97,23 @@ fn creation_cases() -> Vec<Case> {
                 call.1 = call.1.and(device_list([0, 1].map(|it| handle(&sites[it].device))));
                 set(&mut call.0, handle(sites[0].context()))
             }), ..row() }),
+        ("create_invalid_device", Row { name: "with_sub_device", when: "the list has a device and its sub-device",
+            codes: &[CL_INVALID_DEVICE], requires: &[DEVICE_LIST, TWO_SUB_DEVICES],
+            binds: Binds::SinceRevision(SemaphoreFunctions::EXTENSION, [1, 0, 0]),
+            change: change(|t, call: &mut Creation| {
+                let parts = Devices::sub_devices(t)?;
+                call.1 = call.1.and(device_list([handle(t.device), handle(&parts[0])]));
+                t.keep_alive(parts);
+                Ok(())
+            }), ..row() }),
+        ("create_invalid_device", Row { name: "parent_device", when: "the context has only a sub-device of the listed device",
+            codes: &[CL_INVALID_DEVICE], requires: &[DEVICE_LIST, TWO_SUB_DEVICES],
+            change: change(|t, call: &mut Creation| {
+                let parts = Devices::sub_devices(t)?;
+                let context = kept(t, cl::Context::plain(&parts[0])?);
+                t.keep_alive(parts);
+                set(&mut **call, (context, binary_type().and(device_list([handle(t.device)]))))
+            }), ..row() }),
         ("create_invalid_device", Row { name: "foreign_device", when: "the listed device is not of the context",
             codes: &[CL_INVALID_DEVICE], requires: &[DEVICE_LIST, TWO_DEVICES],
             change: change(|t, call: &mut Creation| {
@@ -138,7 +160,6 @@ fn enqueue_cases(operation: Operation) -> Vec<Case> {
     ];
     rows.extend(enqueue_rows(&[]).into_iter().map(|row| {
         let test = match row.name {
-            "null_queue" => "command_queue",
             "wait_list_length" | "null_event" => "event_wait_list",
             "foreign_event" => "context",
             _ => "",

@@ -2,6 +2,7 @@
 
 use fixtures::Site;
 use fixtures::semaphore::binary;
+use fixtures::semaphore::relay::{RELAYS, Relay};
 use fixtures::sequence::QueueKind::{InOrder, OutOfOrder};
 use fixtures::sequence::{Class, Form, OPERATIONS, Sequence, WithKernels};
 use harness::cl::Semaphore;
@@ -41,9 +42,21 @@ pub fn cases() -> Vec<Case> {
     let loose = Passage { is_out_of_order: true, ..PLAIN };
     let three = Passage { semaphores: 3, ..PLAIN };
     let seconds = |seconds: f64| Effort { seconds, ..Effort::SMALL };
-    vec![
-        row("in_order_queue", "in two in-order queues", "cross_queues_io reuse", PLAIN),
-        row("one_queue", "in one in-order queue", "simple_1 reuse", Passage { has_one_queue: true, ..PLAIN }),
+    let of_relay = |relay: Relay| {
+        let tests = match relay.name {
+            "one_queue" => "",
+            "two_queues" => "cross_queues_io",
+            "one_out_of_order_queue" => "simple_1 reuse ooo_ops_single_queue",
+            "two_out_of_order_queues" => "cross_queues_ooo ooo_ops_cross_queue",
+            "signal_list" => "multi_signal",
+            _ => "multi_wait",
+        };
+        let body = |t: &Test<'_>, relay: Relay| relay.check(t, "", || Ok(binary(&Site::of(t)?, [])?));
+        claims(relay.case("semaphore.relay", ORDER, body), tests)
+    };
+    let held = [
+        row("in_order_queue", "in two in-order queues", "cross_queues_io", PLAIN),
+        row("one_queue", "in one in-order queue", "", Passage { has_one_queue: true, ..PLAIN }),
         row("wait_list", "in two out-of-order queues, with wait lists", "cross_queues_ooo ooo_ops_cross_queue",
             Passage { has_wait_lists: true, ..loose }),
         row("barriers", "in two out-of-order queues, with barriers", "ooo_ops_cross_queue", loose),
@@ -59,7 +72,8 @@ pub fn cases() -> Vec<Case> {
             .about("Runs seeded chains of commands in four queues, with semaphores between them.")
             .with_byte_kernel()
             .efforts(seconds(0.5), seconds(15.0)),
-    ]
+    ];
+    held.into_iter().chain(RELAYS.map(of_relay)).collect()
 }
 
 fn chains(t: &Test<'_>) -> Result {

@@ -61,20 +61,19 @@ features! {
 
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
-    const ALL: &str = "no_device_list_queries device_list_queries multi_device_context_queries";
     let cases = [
         claims(Case::new("semaphore.info.creation", CREATION, |t| creation(t, &Site::of(t)?, false))
             .about("Asks a new binary semaphore for its context, device, type and properties."),
             "no_device_list_queries"),
         claims(Case::new("semaphore.info.device_list", CREATION, |t| creation(t, &Site::of(t)?, true))
             .about("Asks the same of one that is made with a list of its device.").requires([DEVICE_LIST]),
-            "device_list_queries"),
+            "device_list_queries negative_get_info_invalid_value"),
         claims(Case::new("semaphore.info.several_devices", CREATION,
                 |t| creation(t, &Devices::any(t)?.sites()?[0], true))
             .about("Asks the same in a context of several devices.").requires([DEVICE_LIST, TWO_DEVICES]),
             "multi_device_context_queries"),
         claims(Case::new("semaphore.info.references", REFERENCES, references)
-            .about("Asks for the reference count between retains and releases."), ALL),
+            .about("Asks for the reference count between retains and releases."), "device_list_queries"),
         Case::new("semaphore.info.payload", UNSIGNALED, payload)
             .about("Asks for the payload of a binary semaphore when new, signaled and waited on.")
             .also([SIGNALED, RESET]),
