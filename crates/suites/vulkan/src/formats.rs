@@ -12,6 +12,13 @@ pub struct Format {
     pub opencl: ImageFormat,
 }
 
+impl Format {
+    /// Khronos's tests have no normalised format, and none of halves.
+    pub fn is_in_khronos(&self) -> bool {
+        self.vulkan.name.ends_with("INT") || self.vulkan.name.ends_with("32_SFLOAT")
+    }
+}
+
 macro_rules! formats {
     ($($vulkan:ident: $order:ident $data_type:ident,)*) => {
         &[$(Format {

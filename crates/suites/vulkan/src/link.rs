@@ -79,7 +79,7 @@ pub struct Link<'a> {
     vulkan: VulkanSemaphore,
 }
 
-fn import(site: &Site, by: SemaphoreHandle, exported: Item) -> Result<Semaphore> {
+pub fn import(site: &Site, by: SemaphoreHandle, exported: Item) -> Result<Semaphore> {
     let handle_property = [constant(by.opencl.constant), exported];
     Ok(binary(site, handle_property.into_iter().chain(device_list([handle(&site.device)])))?)
 }

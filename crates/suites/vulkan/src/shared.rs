@@ -48,6 +48,8 @@ pub struct Imports<'a> {
     access: Access,
     /// With this, acquires and releases go to another queue than the commands between them.
     pub other_queue: Option<Site>,
+    /// Every second release then goes to the queue of those commands after all.
+    releases: Cell<usize>,
 }
 
 impl<'a> Shared<'a> {
@@ -83,7 +85,13 @@ impl<'a> Shared<'a> {
             objects
                 .push(if index % 2 == 0 { import.listing(site) } else { import }.object(resource)?);
         }
-        Ok(Imports { exchange: exchange.clone(), objects, access, other_queue: None })
+        Ok(Imports {
+            exchange: exchange.clone(),
+            objects,
+            access,
+            other_queue: None,
+            releases: 0.into(),
+        })
     }
 
     /// Where the driver chooses the layout of images, warns unless that is Vulkan's. A driver that
@@ -211,6 +219,14 @@ impl Modelled for Turn<'_, '_, '_> {
         match other_queue {
             _ if objects.is_empty() => {}
             None => Release.enqueue_plainly(&exchange.site, objects)?,
+            Some(site)
+                if self.imports.releases.replace(self.imports.releases.get() + 1) % 2 == 1 =>
+            {
+                let released = Release.enqueue(&exchange.site, objects, &[])?;
+                exchange.queue().flush()?;
+                barrier(site.queue(), &[&released])?;
+                site.queue().flush()?;
+            }
             Some(site) => {
                 let written = exchange.queue().marker(&[])?;
                 exchange.queue().flush()?;

@@ -77,7 +77,8 @@ pub const FAULTS: &[Fault] = &[
     quirk!(oddity "imported_buffers_are_not_copied", BuffersAreNotCopied,
         "vulkan.data.buffer* vulkan.fence.buffer vulkan.lifetime"),
     quirk!(oddity "external_commands_block", CommandsBlock, "vulkan.command vulkan.fence.buffer"),
-    quirk!(oddity "imported_layout_is_unstated", LayoutIsUnstated, "vulkan.data.image* vulkan.query"),
+    Fault::oddity("imported_layout_is_unstated", |table, _| emulate(table, Some(LayoutIsUnstated)))
+        .tried(&[on(Intel, "vulkan.data.image* vulkan.query").against(SOUND).changing("vulkan.query.formats")]),
     quirk!(oddity "imported_layout_is_its_own", LayoutIsItsOwn,
         "vulkan.data.image* vulkan.info vulkan.image_error"),
     Fault::oddity("unknown_to_vulkan", |table, _| emulate(table, Some(UuidIsItsOwn)))
@@ -103,6 +104,7 @@ pub const FAULTS: &[Fault] = &[
     quirk!(bug "import_takes_alloc_host_ptr", AllocHostPtrIsTaken, "vulkan.*_error.host_flags"),
     quirk!(bug "last_external_handle_counts", LastHandleCounts, "vulkan.*_error.two_handles"),
     quirk!(bug "acquire_skips_ordinary_objects", OrdinaryObjectsAreSkipped, "vulkan.*_error.not_imported"),
+    semaphore_quirk!(bug "semaphore_of_vulkan_takes_no_signal", ImportIsOnlyAwaited, "vulkan.relay"),
     semaphore_quirk!(bug "signal_for_vulkan_overtakes", SignalOvertakes, "vulkan.order.signal.imported", short),
     semaphore_quirk!(bug "signal_for_vulkan_is_lost", SignalIsLost, "vulkan.order.signal.imported --timeout 6"),
     semaphore_quirk!(bug "semaphore_of_vulkan_stays_signaled", WaitLeavesItSignaled, "vulkan.order.wait"),

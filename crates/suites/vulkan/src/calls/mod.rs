@@ -17,6 +17,7 @@ use harness::cl::trace::{self, Variable};
 use harness::patience::wait_until;
 use harness::{Result, Stop, Test};
 
+pub use open::has_vulkan;
 pub use resource::{Description, Resource};
 pub use semaphore::VulkanSemaphore;
 

@@ -30,6 +30,12 @@ impl Vulkan {
     }
 }
 
+/// Whether the machine has a driver for Vulkan 1.1, for whichever device.
+pub fn has_vulkan() -> bool {
+    // SAFETY: nothing has been made from the instance.
+    instance().map(|it| unsafe { it.destroy_instance(None) }).is_ok()
+}
+
 fn hex(uuid: Uuid) -> String {
     format!("{:032x}", u128::from_be_bytes(uuid))
 }

@@ -1,20 +1,22 @@
 //! What imported objects say about themselves.
 
+use std::collections::BTreeSet;
+
 use fixtures::Site;
-use fixtures::arguments::handle;
+use fixtures::arguments::{declared, handle};
 use fixtures::exchange::{READ_ONLY, READ_WRITE};
 use fixtures::external_semaphore::signaled_fd;
 use fixtures::properties::{PropertyList, constant};
-use fixtures::query::{Answer, expect_handle, expect_value};
+use fixtures::query::{Answer, expect_counted, expect_handle, expect_value};
 use fixtures::semaphore::{self, binary};
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{ImageInfo, Mem, create, named};
+use harness::cl::{ImageInfo, Mem, Semaphore, create, named};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Stop, Test};
 
-use super::{BUFFER, IMAGES, Kind, SEMAPHORES, claims};
-use crate::calls::{Vulkan, VulkanSemaphore};
+use super::{BUFFER, IMAGES, Kind, SEMAPHORES, UUIDS, claims};
+use crate::calls::{Vulkan, VulkanSemaphore, has_vulkan};
 use crate::import::{Import, device_list, handle_of, import, memory_handles, resource};
 use crate::link::{Api, Route};
 
@@ -37,10 +39,54 @@ const DISTINCT: Rule = Rule {
 
 const SEMAPHORE: Rule = Rule {
     id: "vulkan.semaphore_info",
-    text: "A semaphore that is imported from Vulkan is a binary one of its context.",
+    text: "A semaphore that is imported from Vulkan is a binary one of its context and its \
+           device, and counts its references.",
     section: api("semaphore-info-table"),
+    khronos: Khronos::Also,
     ..ANSWERS
 };
+
+const PAYLOAD: Rule = Rule {
+    id: "vulkan.semaphore_payload",
+    text: "The payload of an imported semaphore is 0 before any signal, and 1 for the sync fd -1.",
+    section: api("CL_SEMAPHORE_PAYLOAD_KHR"),
+    // No text says that a driver can see into an external payload.
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..ANSWERS
+};
+
+const UUID: Rule = Rule {
+    id: "vulkan.khronos_uuid",
+    text: "Some device of Vulkan has the UUID of a device with external memory and semaphores.",
+    section: api("CL_DEVICE_UUID_KHR"),
+    ..PAYLOAD
+};
+
+/// Each test of `test_vulkan` that any of `others` claims begins by finding that device.
+pub fn uuid_case(others: &[Case]) -> Case {
+    let mut case = Case::new("vulkan.info.uuid", UUID, uuid)
+        .about("Looks for the device of Vulkan that has the same UUID.")
+        .family("vulkan.info");
+    let claimed = others.iter().flat_map(|case| case.khronos.clone());
+    case.khronos.extend(BTreeSet::from_iter(claimed.filter(|it| it.starts_with("test_vulkan:"))));
+    case
+}
+
+fn uuid(t: &Test<'_>) -> Result {
+    let lack = match t.has(UUIDS)?.then(|| Vulkan::of(t)) {
+        Some(Ok(_)) => None,
+        Some(Err(Stop::Skip(lack))) => Some(lack),
+        Some(Err(other)) => return Err(other),
+        None => Some("the device has no UUID".into()),
+    };
+    if lack.is_some() && !has_vulkan() {
+        return Err(Stop::Skip("the machine has no driver for Vulkan 1.1".into()));
+    }
+    t.checked(1);
+    lack.inspect(|lack| t.broke(&UUID, lack));
+    Ok(())
+}
 
 pub fn cases() -> Vec<Case> {
     let of_kind = |kind: Kind| {
@@ -63,6 +109,8 @@ pub fn cases() -> Vec<Case> {
         Case::new("vulkan.info.distinct", DISTINCT, distinct).about("Imports one buffer twice."),
         claims(
             Case::new("vulkan.info.semaphore", SEMAPHORE, semaphores)
+                .also([PAYLOAD])
+                .khronos("test_cl_khr_external_semaphore:external_semaphores_queries")
                 .about("Imports two semaphores, one with a list of devices, and asks and releases them.")
                 .requires(SEMAPHORES),
             "consistency_external_semaphore",
@@ -153,6 +201,13 @@ fn semaphores(t: &Test<'_>) -> Result {
                 t.go_on(expect_handle(t, &imported, named!(CL_SEMAPHORE_CONTEXT_KHR), t.context))?;
                 let (query, binary) = (named!(CL_SEMAPHORE_TYPE_KHR), CL_SEMAPHORE_TYPE_BINARY_KHR);
                 t.go_on(expect_value(t, &imported, query, binary))?;
+                let query = declared(named!(CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR));
+                t.go_on(Answer::ask(t, &imported, query)?.points_to(t.device))?;
+                let query = named!(CL_SEMAPHORE_REFERENCE_COUNT_KHR);
+                expect_counted(t, &imported, query, Semaphore::retain, Semaphore::release)?;
+                let (query, payload) =
+                    (named!(CL_SEMAPHORE_PAYLOAD_KHR), u64::from(by.opencl.is_sync_fd()));
+                t.go_on(t.must_accept(&PAYLOAD, || expect_value(t, &imported, query, payload)))?;
                 imported.release()?;
             }
             Ok(())

@@ -1,5 +1,6 @@
 //! The families of cases, and what they all require.
 
+mod arguments;
 mod commands;
 mod enqueue_errors;
 mod import_errors;
@@ -8,6 +9,7 @@ mod lifetime;
 mod order;
 mod queries;
 mod rounds;
+mod semaphores;
 
 use fixtures::exchange::Layout;
 use fixtures::features::V3_0;
@@ -89,6 +91,8 @@ pub fn cases() -> Vec<Case> {
     };
     let with_vulkan = [
         rounds::cases(),
+        arguments::cases(),
+        semaphores::cases(),
         order::cases(),
         lifetime::cases(),
         commands::cases(),
@@ -97,7 +101,10 @@ pub fn cases() -> Vec<Case> {
         enqueue_errors::cases(),
     ];
     let with_vulkan = with_vulkan.into_iter().flatten().map(|case| requiring(&[UUIDS], case));
-    with_vulkan.chain(queries::cases().into_iter().map(|case| requiring(&[], case))).collect()
+    let queries = queries::cases().into_iter().map(|case| requiring(&[], case));
+    let mut cases: Vec<Case> = with_vulkan.chain(queries).collect();
+    cases.push(requiring(&SEMAPHORES, info::uuid_case(&cases)));
+    cases
 }
 
 /// Khronos's tests of buffers that use semaphores. Each has a twin whose name ends in `_fence`.
@@ -113,4 +120,11 @@ fn claims(case: Case, tests: &str) -> Case {
     tests
         .split_whitespace()
         .fold(case, |case, test| case.khronos(format!("test_vulkan:test_{test}")))
+}
+
+/// The same for the tests of `cl_khr_external_semaphore`, most of which import from Vulkan.
+fn claims_of_semaphores(case: Case, tests: &str) -> Case {
+    tests.split_whitespace().fold(case, |case, test| {
+        case.khronos(format!("test_cl_khr_external_semaphore:external_semaphores_{test}"))
+    })
 }

@@ -1,8 +1,10 @@
 //! The lists of handle types that the device and the platform give. These cases need no Vulkan.
 
+use fixtures::Site;
 use fixtures::arguments::declared;
+use fixtures::exchange::{Exchange, Layout, READ_WRITE};
 use fixtures::external_semaphore::{self, EXPORTED, IMPORTED};
-use fixtures::features;
+use fixtures::features::OUT_OF_ORDER;
 use fixtures::query::Answer;
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
@@ -10,7 +12,11 @@ use harness::cl::{Info, Platform, named, trace};
 use harness::rules::prelude::*;
 use harness::{Case, Result, Stop, Test};
 
-use super::{BUFFER_TESTS, EXTENSION, IMAGE_TESTS, SEMAPHORES, claims, fence_twins};
+use super::{
+    BUFFER_TESTS, EXTENSION, IMAGE_TESTS, IMAGE2D, SEMAPHORES, claims, claims_of_semaphores,
+    fence_twins,
+};
+use crate::formats;
 use crate::handles::{
     IMPORTED_MEMORY, LINEAR_IMAGES, MEMORY_HANDLES, SEMAPHORE_HANDLES, is_listed,
 };
@@ -28,6 +34,7 @@ const LINEAR: Rule = Rule {
     id: "vulkan.query.linear_types",
     text: "The types of handle whose images are taken to be linear are among those that the device imports.",
     section: api("CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR"),
+    khronos: Khronos::Not,
     ..DEVICE
 };
 
@@ -55,10 +62,28 @@ const LISTED: Rule = Rule {
     ..DEVICE
 };
 
-features! {
-    LINEAR_QUERY "the query for linear images, of revision 0.9.3"
-        |d, _| Ok(d.extension_revision(EXTENSION)? >= Some([0, 9, 3]));
-}
+const LINEAR_QUERY: Rule = Rule {
+    id: "vulkan.query.linear_query",
+    text: "A device answers the query for the types of handle whose images are taken to be linear.",
+    binds: Binds::SinceRevision(EXTENSION, [0, 9, 3]),
+    khronos: Khronos::Only,
+    ..LINEAR
+};
+
+const FORMATS: Rule = Rule {
+    id: "vulkan.query.khronos_formats",
+    text: "A device that imports linear images has every format of one, two and four channels of \
+           integers or floats, which the Khronos suite uses unasked.",
+    ..LISTED
+};
+
+const QUEUES: Rule = Rule {
+    id: "vulkan.query.khronos_queues",
+    text: "A device with external semaphores has out-of-order queues, which the Khronos suite uses \
+           unasked.",
+    section: api("cl_khr_external_semaphore"),
+    ..LISTED
+};
 
 #[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
@@ -70,18 +95,24 @@ pub fn cases() -> Vec<Case> {
             &format!("device_info consistency_external_buffer {of_images} {with_semaphores} {}", fence_twins(BUFFER_TESTS))),
         claims(Case::new("vulkan.query.linear_images", LINEAR, linear)
             .about("Asks the device for the types of handle whose images it takes to be linear.")
-            .requires([LINEAR_QUERY]), &format!("{of_images} {IMAGE_TESTS}")),
+            .also([LINEAR_QUERY]), &format!("{of_images} {IMAGE_TESTS}")),
+        claims(Case::new("vulkan.query.formats", FORMATS, formats)
+            .about("Looks for the formats of the Khronos suite's images among those of the device."), IMAGE_TESTS),
+        claims_of_semaphores(Case::new("vulkan.query.queues", QUEUES, queues)
+            .about("Asks whether the device has out-of-order queues.").requires(SEMAPHORES),
+            "simple_1 reuse multi_signal multi_wait cross_queues_ooo"),
         claims(Case::new("vulkan.query.platform", PLATFORM, platform)
             .about("Compares the platform's types of memory handle with the device's."), "platform_info"),
-        claims(Case::new("vulkan.query.device_semaphores", SEMAPHORE_LISTS, |t| semaphores(t, t.device, [IMPORTED, EXPORTED]))
+        claims_of_semaphores(claims(Case::new("vulkan.query.device_semaphores", SEMAPHORE_LISTS, |t| semaphores(t, t.device, [IMPORTED, EXPORTED]))
             .about("Asks the device for the types of semaphore handle that it imports and exports.")
-            .requires(SEMAPHORES), "device_info"),
+            .requires(SEMAPHORES), "device_info"), "import_export cross_context"),
         claims(Case::new("vulkan.query.platform_semaphores", SEMAPHORE_LISTS, platform_semaphores)
             .about("Asks the platform for the types of semaphore handle that it imports and exports.")
             .requires(SEMAPHORES), "platform_info"),
-        claims(Case::new("vulkan.query.semaphore_import", LISTED, |t| has_semaphore_types(t, IMPORTED))
+        claims_of_semaphores(claims(Case::new("vulkan.query.semaphore_import", LISTED, |t| has_semaphore_types(t, IMPORTED))
             .about("Looks for each semaphore extension's type among those that the device imports.")
             .requires(SEMAPHORES), &format!("consistency_external_semaphore {with_semaphores}")),
+            "queries simple_1 reuse multi_signal multi_wait cross_queues_io cross_queues_io2 cross_queues_ooo"),
         claims(Case::new("vulkan.query.semaphore_export", LISTED, |t| has_semaphore_types(t, EXPORTED))
             .about("Looks for each semaphore extension's type among those that the device exports.")
             .requires(SEMAPHORES), &with_semaphores),
@@ -145,9 +176,26 @@ fn device(t: &Test<'_>) -> Result {
 
 fn linear(t: &Test<'_>) -> Result {
     expect_within(
-        &list(t, &LINEAR, t.device, LINEAR_IMAGES)?,
+        &list(t, &LINEAR_QUERY, t.device, LINEAR_IMAGES)?,
         &list(t, &LINEAR, t.device, IMPORTED_MEMORY)?,
     )
+}
+
+fn formats(t: &Test<'_>) -> Result {
+    if !MEMORY_HANDLES.iter().any(|by| is_listed(t, LINEAR_IMAGES, by.opencl)) {
+        return Err(Stop::Skip("the device lacks imports of linear images".into()));
+    }
+    let (exchange, mut missing) = (Exchange::new(t, Site::of(t)?), Vec::new());
+    for format in formats::FORMATS.iter().filter(|it| it.is_in_khronos()) {
+        let layout = Layout::image(IMAGE2D.constant, format.opencl, IMAGE2D.size);
+        missing.extend((!exchange.supports(layout, READ_WRITE)?).then_some(format.vulkan.name));
+    }
+    let complaint = format!("the device lacks 2D images of {}", missing.join(", "));
+    t.expect_that(complaint, missing.is_empty(), || "0".into())
+}
+
+fn queues(t: &Test<'_>) -> Result {
+    t.expect_that("the device lacks out-of-order queues", t.has(OUT_OF_ORDER)?, || "0".into())
 }
 
 fn platform(t: &Test<'_>) -> Result {

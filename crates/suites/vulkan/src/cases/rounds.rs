@@ -26,7 +26,7 @@ use crate::shared::{ACQUIRED, Imports, RELEASED, Shared};
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Users {
     OneQueue,
-    /// One acquires and releases, and the other reads and writes.
+    /// One acquires, and the other reads and writes. They take turns to release.
     TwoQueues,
     /// Four imports of each resource take turns.
     Imports,
@@ -132,13 +132,11 @@ fn formats() -> Vec<Case> {
             ..each([[4, 4], [183, 37], [1024, 4], [5, 365]].map(sized))
         };
         let name = format.vulkan.name;
-        // Khronos's tests have no normalised format, and none of halves.
-        let is_in_khronos = name.ends_with("INT") || name.ends_with("32_SFLOAT");
         let about = format!("Passes data both ways through 2D images of VK_FORMAT_{name}.");
         row(
             format!("format.{}", name.to_lowercase()),
             about,
-            if is_in_khronos { IMAGE_TESTS } else { "" },
+            if format.is_in_khronos() { IMAGE_TESTS } else { "" },
             plan,
         )
     };
