@@ -88,6 +88,21 @@ impl MultiplyAdd {
         self.round(sum) ^ self.sign(self.negated.result)
     }
 
+    /// Whether the addend is the opposite of the product, were every subnormal flushed with its
+    /// sign. The Khronos suite has only such floats, and wants the zero that they sum to.
+    #[inline(always)]
+    fn cancels(self, operands: Operands) -> bool {
+        let (ty, [x, y, z]) = (self.ty, self.terms(operands));
+        let is_flushed = |value: f64| self.arithmetic.flushes & ty.is_tiny(value);
+        let kept = |value: f64| if is_flushed(value) { value * 0.0 } else { value };
+        let exact = kept(x) * kept(y);
+        let product = ty.value(self.round(kept(exact)));
+        // Hardware differs on a product that only rounding makes normal.
+        let is_unclear = is_flushed(exact) & (ty.magnitude(self.round(exact)) == ty.least_normal());
+        let is_opposite = product.is_finite() & ((-product).to_bits() == z.to_bits());
+        (ty == Type::Float) & !self.may_fuse & is_opposite & !is_unclear
+    }
+
     /// What a device gives that flushes everything, or else nothing.
     #[inline(always)]
     fn likely(self, operands: Operands, fuses: bool, flushes: bool) -> Pattern {
@@ -138,7 +153,16 @@ impl MultiplyAdd {
 impl Model for MultiplyAdd {
     fn answer(&self, operands: Operands) -> Answer {
         let flushed = [self.arithmetic.flushes.then_some(self.ty); 3];
-        Answer::with_flushed_operands(operands, flushed, |operands| self.answer_for(operands))
+        let answer =
+            Answer::with_flushed_operands(operands, flushed, |operands| self.answer_for(operands));
+        if answer.outcomes.len() < 2 || !self.cancels(operands) {
+            return answer;
+        }
+        let zero = match self.is_embedded && self.arithmetic.flushes {
+            true => Span::either_zero(self.ty),
+            false => Span::bits(self.result(0.0)),
+        };
+        Answer { customary: Some(zero), ..answer }
     }
 
     fn guess(&self, simd: Simd, [x, y, z]: &[Column; 3], [guess, _]: &mut [Guess; 2]) {
@@ -156,7 +180,11 @@ impl Model for MultiplyAdd {
                 if guess.has_others {
                     guess.others.fill(
                         #[inline(always)]
-                        |i| model.likely([x[i], y[i], z[i]], may_fuse, flushes & may_fuse),
+                        |i| {
+                            let operands = [x[i], y[i], z[i]];
+                            let other = model.likely(operands, may_fuse, flushes & may_fuse);
+                            Pattern::select(model.cancels(operands), Pattern::DOUBT, other)
+                        },
                     );
                 }
             },

@@ -271,3 +271,16 @@ fn filters_accept_nothing_that_the_exact_path_refuses() {
         }
     }
 }
+
+#[test]
+fn a_flushing_device_is_remarked_on_unless_opposite_terms_sum_to_plus_zero() {
+    let ty = Type::Float;
+    let model = multiply_add(ty, &profile(true, false), Negated::default(), false);
+    let answer = |operands: [f64; 3]| model.answer(operands.map(|x| ty.nearest(x)));
+    for operands in [[1e-40, 1e30, -0.0], [-1e-20, 1e-20, 0.0]] {
+        let answer = answer(operands);
+        assert!(allows(&answer, ty, ty.sign_bit()));
+        assert_eq!(answer.customary, Some(Span::bits(0)));
+    }
+    assert_eq!(answer([1e-40, 1e30, 1.0]).customary, None);
+}

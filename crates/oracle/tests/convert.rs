@@ -136,8 +136,16 @@ fn check_guess(conversion: Conversion, x: u64, patterns: [Pattern; 2]) {
     for Pattern { bits, care } in patterns.into_iter().filter(|own| *own != Pattern::DOUBT) {
         for result in [bits, bits | !care & ty.mask()] {
             let objection = answer.objection(&[ty], [result, 0]);
-            assert!(objection.is_none(), "{conversion:?} of {x:#x} accepts {result:#x}");
+            let is_usual = answer.customary.is_none_or(|span| span.contains(ty, result));
+            assert!(
+                objection.is_none() && is_usual,
+                "{conversion:?} of {x:#x} accepts {result:#x}"
+            );
         }
+    }
+    if let Some(Span::Between(least, greatest)) = answer.customary {
+        assert!(accepts(least) || accepts(greatest), "{conversion:?} of {x:#x} doubts all");
+        return;
     }
     for [span, _] in answer.outcomes {
         let is_accepted = match span {
@@ -219,4 +227,28 @@ fn the_profile_decides_flushing_and_the_default_rounding() {
         assert_eq!(allows(stored(Float, Half), Float.nearest(1e-6), 0), is_embedded);
         assert_eq!(stored(Float, Half).rounding == TowardZero, is_embedded);
     }
+}
+
+#[test]
+fn a_flushed_result_is_remarked_on_unless_it_keeps_its_sign() {
+    let customary = |conversion: Conversion, x| conversion.answer([x, 0, 0]).customary;
+    let narrowing = plain(Double, Float, &flushing());
+    let (subnormal, nearly_normal) =
+        (Float.value(5), Float.value(Float.least_normal()).next_down());
+    let minus_zero = Float.sign_bit();
+    for (x, expected) in [
+        (subnormal, Some(Span::Between(0, 5))),
+        (-subnormal, Some(Span::Between(minus_zero | 5, minus_zero))),
+        (nearly_normal, Some(Span::Between(0, Float.least_normal()))),
+        (1.0, None),
+    ] {
+        assert_eq!(customary(narrowing, x.to_bits()), expected, "{x:e}");
+    }
+    let nearly_normal = Float.nearest(Half.value(Half.least_normal())) - 1;
+    let least_normal = Some(Span::bits(Half.least_normal()));
+    assert_eq!(customary(plain(Float, Half, &flushing()), nearly_normal), least_normal);
+    let embedded = Profile { is_embedded: true, ..Profile::default() };
+    let stored = |from, to| Conversion::of_stored_halves(from, to, None, &embedded);
+    assert_eq!(customary(stored(Half, Float), 1), Some(Span::bits(Float.nearest(Half.value(1)))));
+    assert_eq!(customary(stored(Float, Half), Float.nearest(1e-6)), None);
 }

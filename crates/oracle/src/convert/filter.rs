@@ -2,7 +2,7 @@
 //!
 //! All but conversions among integers go through a column of doubles.
 
-use super::{Conversion, greatest, least};
+use super::{Conversion, CustomaryZero, greatest, least};
 use crate::model::{BATCH, Column, Guess, Pattern, Patterns};
 use crate::simd::{Simd, vectorised};
 use crate::{Rounding, Type, with_constant_float};
@@ -198,17 +198,25 @@ fn low_bits(whole: f64) -> u64 {
     (high.to_bits() << 32).wrapping_add(low.to_bits()).wrapping_sub(LOW.to_bits())
 }
 
+/// The zeros that flushing may give, but for those that get a warning.
 #[inline(always)]
 fn flushed(conversion: Conversion, values: &Column<f64>, others: &mut Patterns) {
-    let Conversion { source, destination, flushes_operand, flushes_result, .. } = conversion;
-    let limit = |ty: Type, flushes: bool| if flushes { ty.value(ty.least_normal()) } else { 0.0 };
-    let limit = limit(source, flushes_operand).max(limit(destination, flushes_result));
-    let zero = match destination.is_float() {
-        true => Pattern::either_zero(destination),
-        false => Pattern::bits(destination, 0),
+    let Conversion { source, destination: ty, flushes_operand, flushes_result, .. } = conversion;
+    let zero = if ty.is_float() { conversion.customary_zero } else { CustomaryZero::Either };
+    // A value above the greatest subnormal may round to a normal one.
+    let result_limit = match zero {
+        _ if !flushes_result => 0.0,
+        CustomaryZero::SameSign => ty.value(ty.least_normal() - 1).next_up(),
+        _ => ty.value(ty.least_normal()),
     };
+    let operand_limit = if flushes_operand { source.value(source.least_normal()) } else { 0.0 };
+    let limit = if zero == CustomaryZero::Neither { 0.0 } else { operand_limit.max(result_limit) };
+    let is_signless = ty.is_float() && zero == CustomaryZero::Either;
+    let care = if is_signless { ty.sign_bit() - 1 } else { ty.mask() };
+    let sign_bit = if zero == CustomaryZero::SameSign { ty.sign_bit() } else { 0 };
     for (i, value) in values.iter().enumerate() {
         let is_tiny = (*value != 0.0) & (value.abs() < limit);
-        others.set(i, Pattern::select(is_tiny, zero, Pattern::DOUBT));
+        let bits = if value.is_sign_negative() { sign_bit } else { 0 };
+        others.set(i, Pattern::select(is_tiny, Pattern { bits, care }, Pattern::DOUBT));
     }
 }

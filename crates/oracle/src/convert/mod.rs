@@ -6,6 +6,15 @@ use crate::model::{Answer, Column, Guess, Model, Operands, Profile, Span, strict
 use crate::simd::Simd;
 use crate::{Rounding, Type};
 
+/// Which of the zeros that flushing may give the Khronos suite accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum CustomaryZero {
+    Neither,
+    /// That of the operand's sign, if the operand or the rounded result is subnormal.
+    SameSign,
+    Either,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Conversion {
     pub source: Type,
@@ -16,6 +25,7 @@ pub struct Conversion {
     pub flushes_operand: bool,
     /// Whether a result that is subnormal before rounding may be either zero.
     pub flushes_result: bool,
+    customary_zero: CustomaryZero,
 }
 
 impl Conversion {
@@ -36,6 +46,7 @@ impl Conversion {
             saturates,
             flushes_operand: profile.of(source).flushes,
             flushes_result: profile.of(destination).flushes,
+            customary_zero: CustomaryZero::SameSign,
         }
     }
 
@@ -49,7 +60,12 @@ impl Conversion {
     ) -> Conversion {
         let mut profile = Profile { half: profile.float, ..*profile };
         profile.half.flushes = profile.is_embedded;
-        Conversion::new(source, destination, rounding, false, &profile)
+        let is_load = (source, destination) == (Type::Half, Type::Float);
+        let customary_zero = if is_load { CustomaryZero::Neither } else { CustomaryZero::Either };
+        Conversion {
+            customary_zero,
+            ..Conversion::new(source, destination, rounding, false, &profile)
+        }
     }
 
     /// Unsaturated, an operand beyond the range of an integer type gives what the implementation
@@ -82,6 +98,25 @@ impl Conversion {
         if fits || self.saturates { self.of_integer(rounded) } else { Answer::default() }
     }
 
+    /// What the Khronos suite accepts for a float that may be flushed on its way to another.
+    fn customary(self, x: u64) -> Option<Span> {
+        let ty = self.destination;
+        let value = self.source.value(x);
+        let rounded = ty.round(value, self.rounding);
+        // None of its doubles is so near to the least normal float as to round to it.
+        let is_untried = ty == Type::Float && ty.is_tiny(value);
+        let may_vanish = self.flushes_operand && self.source.is_subnormal(x)
+            || self.flushes_result && (ty.is_subnormal(rounded) || is_untried);
+        match self.customary_zero {
+            CustomaryZero::Either => None,
+            CustomaryZero::SameSign if may_vanish => Some(match rounded & ty.sign_bit() {
+                0 => Span::Between(0, rounded),
+                minus_zero => Span::Between(rounded, minus_zero),
+            }),
+            _ => Some(Span::bits(rounded)),
+        }
+    }
+
     fn of_integer(self, value: i128) -> Answer {
         let ty = self.destination;
         if ty.is_float() {
@@ -99,7 +134,13 @@ impl Model for Conversion {
             return self.of_integer(integer(source, operands[0]));
         }
         let flushed = [self.flushes_operand.then_some(source), None, None];
-        Answer::with_flushed_operands(operands, flushed, |[x, _, _]| self.of_float(source.value(x)))
+        let answer = Answer::with_flushed_operands(operands, flushed, |[x, _, _]| {
+            self.of_float(source.value(x))
+        });
+        match self.destination.is_float() && answer.outcomes.len() > 1 {
+            true => Answer { customary: self.customary(operands[0]), ..answer },
+            false => answer,
+        }
     }
 
     fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {

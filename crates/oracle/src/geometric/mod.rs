@@ -99,7 +99,9 @@ impl Call {
 
     /// The Khronos suite holds floats of the embedded profile to the full profile's bounds, times this.
     fn leniency(&self) -> f64 {
-        if !self.is_bounded && self.arithmetic.truncates { 2.0 } else { 1.0 }
+        use Function::*;
+        let is_eased = matches!(self.function, Cross | Distance | FastDistance);
+        if is_eased && !self.is_bounded && self.arithmetic.truncates { 2.0 } else { 1.0 }
     }
 
     /// What is left on this device of an answer that rests on an error bound.

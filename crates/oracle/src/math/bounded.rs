@@ -167,7 +167,15 @@ impl Model for Bounded {
             .iter()
             .zip(operands)
             .any(|(ty, bits)| ty.is_some_and(|ty| is_signalling(ty, bits)));
-        if signals && self.second.is_none() { answer.or(Answer::of(Span::Nan)) } else { answer }
+        if !signals || self.second.is_some() {
+            return answer;
+        }
+        // The Khronos suite takes every NaN for a quiet one, but only its halves meet such pairs.
+        let customary = match answer.outcomes[..] {
+            [[span @ Span::Between(..), _]] if self.ty == Type::Half => Some(span),
+            _ => None,
+        };
+        Answer { customary, ..answer.or(Answer::of(Span::Nan)) }
     }
 
     fn guess(&self, simd: Simd, operands: &[Column; 3], guesses: &mut [Guess; 2]) {

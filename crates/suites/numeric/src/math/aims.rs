@@ -177,6 +177,11 @@ fn binary(mut operation: Operation, ty: Type, function: Option<Function>) -> Ope
         moderate(TYPE, x).nearest_in(TYPE),
         moderate(TYPE, y).nearest_in(TYPE)
     ]);
+    if matches!(function, Some(Pow | Hypot)) && ty == Half {
+        // Some results are a number even for a NaN.
+        let signalling = [ty.infinity() + 1];
+        operation = operation.landmarks(0, signalling).landmarks(1, signalling);
+    }
     if function == Some(Pow) {
         // Results all over the type's range, from a base near one or not, and integer powers.
         let range = (ty.greatest_exponent() + i64::from(ty.precision())) as f64 * 1.05;
