@@ -74,6 +74,12 @@ pub const FAULTS: &[Fault] = &[
     })
     .tried(&[on(Intel, "half.vstore_half_rtn.f32")
         .saying("the guard bytes after the results of w3local")]),
+    Fault::bug("generic_vstore_half_truncates", |_, _| {
+        let body =
+            "(__OPENCL_C_VERSION__ >= 200 ? vstore_half8_rtz(v, i, p) : vstore_half8_rtp(v, i, p))";
+        redefine("vstore_half8_rtp", "v, i, p", body)
+    })
+    .tried(&[on(Intel, "half.vstore_half_rtp_generic.f32").saying("at width 8")]),
     Fault::oddity("garbage_out_of_range", |_, _| {
         let change = "if (!(x >= -0x1p31f && x < 0x1p31f)) r = as_int(x) ^ lane;";
         lanewise("convert_int@", &["float"], "int", change);

@@ -123,6 +123,14 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("fract_reaches_one", |_, _| {
         lanewise("fract", &["float", "*"], "float", "if (x < 0 && x > -0x1p-30f) r = 1;")
     }).tried(&[on(Intel, "math.fract.f32")]),
+    Fault::bug("generic_modf_loses_sign", |_, _| {
+        lanewise("modf", &["float", "*"], "float", "if (__OPENCL_C_VERSION__ >= 200) r = fabs(r);")
+    }).tried(&[on(Intel, "math.modf.f32")]),
+    Fault::bug("doubles_lack_fma", |table, _| {
+        change_device_info(table, CL_DEVICE_DOUBLE_FP_CONFIG, |config: &mut cl_device_fp_config| {
+            *config &= !CL_FP_FMA
+        })
+    }).tried(&[on(Intel, "math.fp_config.f64").saying("must hold CL_FP_FMA")]),
     Fault::bug("rint_folds_ties_away", |_, _| {
         unary("rint", "float", "if (__builtin_constant_p(x) && x == -2.5f) r = -3;")
     }).tried(&[on(Intel, "math.rint.f32").saying("with constant x")]),

@@ -13,7 +13,7 @@ pub mod sweep;
 mod table;
 
 pub fn cases() -> Vec<harness::Case> {
-    let groups = [
+    let mut groups = [
         math::cases(),
         convert::cases(),
         half::cases(),
@@ -24,6 +24,8 @@ pub fn cases() -> Vec<harness::Case> {
         relational::cases(),
         contraction::cases(),
     ];
+    let configs = math::fp_config_cases(groups.iter().flatten());
+    groups[0].extend(configs);
     groups.into_iter().flatten().collect()
 }
 

@@ -67,6 +67,8 @@ fn full_floor(case: &Case, test: &str) -> u32 {
         "test_bruteforce" => all_inputs(case, operands(case)).min(32),
         "test_conversions" if all_inputs(case, 1) == 64 => 25,
         "test_conversions" => all_inputs(case, 1),
+        // These have only another overload of a function that is swept.
+        "test_half" if case.name.contains("_generic.") => 16,
         "test_half" if test.starts_with("vstore") => 32,
         "test_half" => 16,
         // 2^26 vectors of 16.
@@ -106,7 +108,8 @@ const RELAXED: [&str; 19] = [
 ];
 
 /// These have variants or programs of their own, and count no inputs.
-const UNCOUNTED: [&str; 3] = ["integer.dot_capabilities", "relational.shuffle", "relational.vote"];
+const UNCOUNTED: [&str; 4] =
+    ["integer.dot_capabilities", "math.fp_config", "relational.shuffle", "relational.vote"];
 
 fn counted() -> impl Iterator<Item = Case> {
     numeric::cases().into_iter().filter(|case| !UNCOUNTED.contains(&case.family.as_str()))

@@ -112,10 +112,14 @@ const fn comparison(
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     for function in &FUNCTIONS {
-        for (scalars, test) in [(&[][..], function.name)].into_iter().chain(function.scalars) {
-            let claiming =
-                |ty| case(function, ty, scalars).khronos(format!("test_commonfns:{test}"));
-            cases.extend(Type::FLOATS.map(claiming));
+        let claim = |case: Case, test: &str| case.khronos(format!("test_commonfns:{test}"));
+        // At width 1 a test of scalars beside vectors has the plain overload, but for that of clamp.
+        let also = function.scalars.map(|(_, test)| test).filter(|_| function.name != "clamp");
+        let plain =
+            |ty| also.into_iter().fold(claim(case(function, ty, &[]), function.name), claim);
+        cases.extend(Type::FLOATS.map(plain));
+        if let Some((scalars, test)) = function.scalars {
+            cases.extend(Type::FLOATS.map(|ty| claim(case(function, ty, scalars), test)));
         }
     }
     cases

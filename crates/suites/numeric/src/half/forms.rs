@@ -77,16 +77,21 @@ impl<'a> Place<'a> {
 /// Writes a statement that takes the inputs at a place to the results at the same place.
 type Transfer<'a> = &'a dyn Fn(Place<'_>) -> String;
 
-/// The forms that work straight on the buffers, whose inputs are in `space`.
+/// Works straight on the buffers, whose inputs are in `space`.
+pub fn in_place(layout: Layout, width: usize, space: &'static str, transfer: Transfer<'_>) -> Form {
+    let at = Place { layout, width, offset: "i", skew: "0" };
+    let form = match at.stride() == width {
+        true => Form::new(width, transfer(at)).loading_from(space).storing(),
+        false => strided(space, transfer),
+    };
+    form.labelled(space)
+}
+
+/// [`in_place`] at every width, and also at unaligned addresses where the layout allows them.
 pub fn in_buffers(layout: Layout, space: &'static str, transfer: Transfer<'_>) -> Vec<Form> {
     let mut forms: Vec<Form> = Vec::new();
     for width in layout.widths() {
-        let at = Place { layout, width, offset: "i", skew: "0" };
-        let form = match at.stride() == width {
-            true => Form::new(width, transfer(at)).loading_from(space).storing(),
-            false => strided(space, transfer),
-        };
-        forms.push(form.labelled(space));
+        forms.push(in_place(layout, width, space, transfer));
         if layout == Layout::Packed && width > 1 {
             let label = if space == "global" { "unaligned" } else { "constantunaligned" };
             forms.push(unaligned(width, space, transfer).labelled(label));

@@ -178,5 +178,9 @@ fn conditionals(ty: Type) -> [Case; 3] {
         (by_scalar, "conditional_by_scalar", Some("compare")),
         (by_vector, "conditional_by_vector", None),
     ]
-    .map(|(operation, name, kind)| claiming(operation, name, ty, rules::CONDITIONAL, kind))
+    .map(|(operation, name, kind)| {
+        let case = claiming(operation, name, ty, rules::CONDITIONAL, kind);
+        let is_mixed = name == "conditional_by_scalar" && ty == Type::Char;
+        if is_mixed { case.khronos("test_integer_ops:vector_scalar") } else { case }
+    })
 }

@@ -161,7 +161,7 @@ impl Row {
             &operands,
             Some(self.function),
         );
-        if shape.second.is_some() { operation.forms(through_global(&code, ty)) } else { operation }
+        if shape.second.is_some() { through_global(operation, &code, ty) } else { operation }
     }
 
     fn plain(&'static self, ty: Type) -> Operation {

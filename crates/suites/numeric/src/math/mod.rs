@@ -2,13 +2,14 @@
 
 mod aims;
 mod bounded;
+mod fp_config;
 mod relaxed;
 mod rounded;
 mod unbounded;
 
 use harness::oracle::Type;
 use harness::rules::prelude::*;
-use harness::{Case, Source};
+use harness::{Case, Language, Source};
 
 use crate::sweep::{Form, Operation, WIDTHS};
 
@@ -36,6 +37,7 @@ pub fn cases() -> Vec<Case> {
 
 /// `degrees` and `radians`, which belong to the group `common`.
 pub use bounded::common_cases;
+pub use fp_config::fp_config_cases;
 
 /// Its name, and the rule of its cases.
 type Family = (&'static str, Rule);
@@ -57,11 +59,39 @@ fn case(operation: Operation, name: &str, ty: Type, (family, rule): Family) -> C
         .family(family)
 }
 
-/// Claims the Khronos test of a function, and the one that holds every function's edge cases.
+/// The functions of the Khronos test `math_edge_cases`.
+const WITH_EDGE_CASES: [&str; 19] = [
+    "acospi",
+    "asinpi",
+    "atan2pi",
+    "atanpi",
+    "ceil",
+    "cospi",
+    "exp10",
+    "fdim",
+    "fmod",
+    "nextafter",
+    "pow",
+    "pown",
+    "powr",
+    "rint",
+    "rootn",
+    "round",
+    "sinpi",
+    "tanpi",
+    "trunc",
+];
+
+/// Claims the Khronos test of a function, and those that have it among others.
 fn claiming(case: Case, test: &str) -> Case {
     let is_basic = matches!(test, "add" | "subtract" | "multiply");
     let case = if is_basic { case.khronos("test_basic:fpmath") } else { case };
-    case.khronos(format!("test_bruteforce:{test}")).khronos("test_bruteforce:math_edge_cases")
+    let case = case.khronos(format!("test_bruteforce:{test}"));
+    if WITH_EDGE_CASES.contains(&test) {
+        case.khronos("test_bruteforce:math_edge_cases")
+    } else {
+        case
+    }
 }
 
 /// `r = name(x, y);`, with as many operands as there are.
@@ -71,18 +101,22 @@ fn call(name: &str, operands: usize) -> String {
 
 /// `code` has `&s` where a second result, of type `second`, goes through a pointer. The pointer is
 /// to global memory, except at width 3, whose packed results have no room for a whole vector.
-fn through_global(code: &str, second: Type) -> [Form; 6] {
+/// In the newest language it becomes a generic pointer, if the device has those.
+fn through_global(operation: Operation, code: &str, second: Type) -> Operation {
+    let form = |width| if width == 3 { Form::new(3, code) } else { to_global(width, code, second) };
+    operation.forms(WIDTHS.map(form)).language(Language::Newest)
+}
+
+fn to_global(width: usize, code: &str, second: Type) -> Form {
     let pointer = format!("global {0}@ *p = (global {0}@ *)out1 + i;", second.name());
-    WIDTHS.map(|width| {
-        Form::new(width, if width == 3 { code.into() } else { through(&pointer, code) })
-    })
+    Form::new(width, through(&pointer, code))
 }
 
 fn through(pointer: &str, code: &str) -> String {
     format!("{pointer}\n{}", code.replacen("&s);", "p); s = *p;", 1))
 }
 
-/// The same operation with the pointer to private and to local memory.
+/// The same operation in OpenCL C 1.2, which has an overload for each named address space.
 fn in_other_spaces(operation: Operation, code: &str, second: Type) -> Operation {
     /// Few enough for the least local memory that a device may have.
     const ITEMS: usize = 8;
@@ -91,7 +125,10 @@ fn in_other_spaces(operation: Operation, code: &str, second: Type) -> Operation 
         second.name()
     );
     let local = WIDTHS.map(|width| Form::new(width, through(&pointer, code)).labelled("local"));
+    let whole = WIDTHS.into_iter().filter(|width| *width != 3);
+    let global = whole.map(|width| to_global(width, code, second).labelled("global"));
     operation
-        .forms(WIDTHS.map(|width| Form::new(width, code)).into_iter().chain(local))
+        .forms(WIDTHS.map(|width| Form::new(width, code)).into_iter().chain(local).chain(global))
+        .language(Language::C12)
         .most_group_items(ITEMS)
 }

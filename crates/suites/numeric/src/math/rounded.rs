@@ -116,7 +116,7 @@ impl Row {
         let (mut main, mut cases) = (self.operation(ty).full(FULL), Vec::new());
         if self.code.contains("&s") {
             let second = (self.model)().of(ty, Default::default()).results[1];
-            main = main.forms(through_global(self.code, second));
+            main = through_global(main, self.code, second);
             let others = in_other_spaces(self.operation(ty), self.code, second);
             cases.push(case(others, &format!("{name}_spaces"), ty, family));
         }
@@ -131,7 +131,8 @@ impl Row {
         let main = claiming(case(main, name, ty, family), name);
         match name {
             "fmax" | "fmin" => cases.extend([
-                main.khronos(format!("test_commonfns:{name}")),
+                main.khronos(format!("test_commonfns:{name}"))
+                    .khronos(format!("test_commonfns:{name}f")),
                 with_scalar().khronos(format!("test_commonfns:{name}f")),
             ]),
             "ldexp" => cases.extend([main, with_scalar()]),

@@ -60,6 +60,9 @@ pub fn cases() -> Vec<Case> {
                     full: u64| {
             let operation =
                 truth(&[ty; 2][..arity], expression, move |profile| relation.model(ty, profile));
+            // The embedded profile lets only operators on two floats do without infinities.
+            let needs_them = ty == Type::Float && (rule == TEST || arity == 1);
+            let operation = if needs_them { operation.always_with_infinities() } else { operation };
             let case = aimed(operation, ty)
                 .full(full)
                 .case(format!("relational.{name}.{}", ty.label()), rule);

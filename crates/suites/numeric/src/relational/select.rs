@@ -30,7 +30,7 @@ pub fn cases() -> Vec<Case> {
                 let operation = Operation::new(&[ty, ty, condition], &[ty], CODE, move |profile| {
                     select(ty, deciding, profile)
                 });
-                conditions(operation.forms(forms), ty)
+                conditions(operation.forms(forms).always_with_infinities(), ty)
                     .full(full)
                     .case(format!("relational.{name}.{}_{}", ty.label(), condition.name()), SELECT)
                     .khronos(format!("test_select:select_{}_{}", ty.name(), condition.name()))
@@ -41,7 +41,7 @@ pub fn cases() -> Vec<Case> {
         }
         let operation =
             Operation::new(&[ty; 3], &[ty], "r = bitselect(x, y, z);", move |_| bitselect(ty));
-        let case = with_few_specials(operation, ty)
+        let case = with_few_specials(operation.always_with_infinities(), ty)
             .full(1 << 24)
             .case(format!("relational.bitselect.{}", ty.label()), SELECT);
         cases.push(case.khronos("test_relationals:relational_bitselect"));

@@ -26,7 +26,14 @@ const SHUFFLE: Rule = Rule {
     section: opencl_c("miscellaneous-vector-functions"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
+    khronos: Khronos::Not,
+};
+
+const PLAIN_SHUFFLE: Rule = Rule {
+    id: "relational.plain_shuffle",
+    text: "shuffle and shuffle2 take each lane from the place that a constant mask names.",
     khronos: Khronos::Also,
+    ..SHUFFLE
 };
 
 const ROUNDS: usize = 16;
@@ -62,6 +69,8 @@ struct Move {
     /// For each lane of `r`, the place of its value in those two slots. Empty if the mask is loaded.
     places: Vec<usize>,
     source_width: usize,
+    /// Whether it has a constant mask with no bits that must be ignored.
+    has_plain_mask: bool,
 }
 
 pub fn cases() -> Vec<Case> {
@@ -77,6 +86,7 @@ pub fn cases() -> Vec<Case> {
         };
         let effort = |rounds: usize| Effort { seconds: 0.3 * rounds as f64, ..Effort::SMALL };
         let case = Case::new(format!("relational.{name}.{}", ty.label()), rule, body)
+            .also((rule == SHUFFLE).then_some(PLAIN_SHUFFLE))
             .about(format!(
                 "Moves lanes of {} between vectors of any two widths, by {name}.",
                 ty.name()
@@ -146,7 +156,9 @@ fn shuffle(way: Way, ty: Type, (from, to): (usize, usize), mask: &[u64]) -> Move
         _ => format!("shuffle2({}, {}, {given})", load(ty, from, "x"), load(ty, from, "y")),
     };
     let places = mask.iter().map(|bits| place_of(way, from, *bits)).collect();
-    Move { code: format!("r = {call};"), width: to, places, source_width: from }
+    let is_place = |bits: &u64| *bits < reach(way, from) as u64;
+    let has_plain_mask = !mask.is_empty() && mask.iter().all(is_place);
+    Move { code: format!("r = {call};"), width: to, places, source_width: from, has_plain_mask }
 }
 
 /// Copies `count` lanes of `x`, which may repeat, over as many of `y`.
@@ -170,7 +182,7 @@ fn swizzle(way: Way, ty: Type, (from, to): (usize, usize), count: usize, rng: &m
     }
     let mut places: Vec<usize> = (SLOT..SLOT + to).collect();
     targets.iter().zip(sources).for_each(|(target, source)| places[*target] = source);
-    Move { code, width: to, places, source_width: from }
+    Move { code, width: to, places, source_width: from, has_plain_mask: false }
 }
 
 /// Any of the spellings of these lanes.
@@ -257,5 +269,14 @@ fn run<T: Scalar>(t: &Test<'_>, way: Way, ty: Type, round: usize) -> Result {
             place % SLOT
         )
     };
-    t.expect_each("the moved lanes", &t.read(&output)?, expected, label)
+    let found = t.read(&output)?;
+    let check = |has_plain_mask: bool| {
+        let chosen =
+            |index| expected(index).filter(|_| move_at(index).has_plain_mask == has_plain_mask);
+        t.expect_each("the moved lanes", &found, chosen, label)
+    };
+    if matches!(way, Way::Shuffle | Way::Shuffle2) {
+        t.go_on(t.under(&PLAIN_SHUFFLE, || check(true)))?;
+    }
+    check(false)
 }

@@ -74,6 +74,7 @@ pub struct Operation {
     /// A rule that need not bind the device, and the inputs that it alone speaks of.
     pub(super) exception: Option<(Rule, Inputs)>,
     hidden_type: Option<Type>,
+    language: Language,
     model: ModelMaker,
     source: fn(Source) -> Source,
 }
@@ -111,6 +112,7 @@ impl Operation {
             special_values: None,
             exception: None,
             hidden_type: None,
+            language: Language::C12,
             model: Box::new(model),
             source: |source| source,
         }
@@ -228,6 +230,12 @@ impl Operation {
         self
     }
 
+    /// For code whose overloads depend on the version of OpenCL C, which is otherwise 1.2.
+    pub fn language(mut self, language: Language) -> Operation {
+        self.language = language;
+        self
+    }
+
     /// Changes how the program is built, as with [`Source::option`].
     pub fn built(mut self, source: fn(Source) -> Source) -> Operation {
         self.source = source;
@@ -265,7 +273,8 @@ impl Operation {
         #[cfg(test)]
         super::soundness::MADE.with_borrow_mut(|made| made.push((name.clone(), operation.clone())));
         let written = operation.clone();
-        let source = Source::generated(move || kernels::program(&written)).language(Language::C12);
+        let source =
+            Source::generated(move || kernels::program(&written)).language(operation.language);
         let source = if has_halves { source.extension("cl_khr_fp16") } else { source };
         let source = (operation.source)(source);
         let exception = operation.exception.as_ref().map(|exception| exception.0);
