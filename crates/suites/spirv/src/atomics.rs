@@ -7,7 +7,7 @@ use harness::cl::{Info, NdRange, Version, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Feature, Requirement, Result, Test};
-use rspirv::spirv::{Op, Scope};
+use rspirv::spirv::{MemorySemantics, Op, Scope};
 
 use crate::Claims;
 use crate::builder::{Builder, UINT, ids};
@@ -21,6 +21,15 @@ const ATOMIC_STEP: Rule = Rule {
     binds: Binds::Always,
     harm: Harm::WrongResult,
     khronos: Khronos::Also,
+};
+
+const ANY_DEVICE: Rule = Rule {
+    id: "spirv.atomic_without_scope",
+    text: "OpAtomicIIncrement and OpAtomicIDecrement of Device scope work even on a device that \
+           does not report that scope.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..ATOMIC_STEP
 };
 
 const ITEMS: u32 = 1 << 16;
@@ -47,21 +56,33 @@ pub fn cases() -> Vec<Case> {
 
 #[track_caller]
 fn case(name: &str, op: Op, step: i32) -> Case {
+    let has_operand = matches!(op, Op::AtomicIAdd | Op::AtomicISub);
+    // The order is relaxed either way.
+    let semantics = if has_operand {
+        MemorySemantics::RELAXED
+    } else {
+        MemorySemantics::CROSS_WORKGROUP_MEMORY
+    };
     let write = move |m: &Builder| {
         m.kernel("probe", &[m.global_pointer(UINT); 2], |buffers| {
-            let (scope, relaxed) = (m.uint(Scope::Device as u32), m.uint(0));
-            let mut operands = vec![buffers[1], scope, relaxed];
-            if matches!(op, Op::AtomicIAdd | Op::AtomicISub) {
+            let mut operands =
+                vec![buffers[1], m.uint(Scope::Device as u32), m.uint(semantics.bits())];
+            if has_operand {
                 operands.push(m.uint(step.unsigned_abs()));
             }
             m.put(buffers[0], m.op(op, m.ty(UINT), ids(&operands)));
         })
     };
-    crate::case(&format!("atomic.{name}"), ATOMIC_STEP, move |t| count(t, step))
+    let body = move |t: &Test<'_>| match (DEVICE_SCOPE.is_there)(t.device, t.version)? {
+        true => count(t, step),
+        false => t.under(&ANY_DEVICE, || count(t, step)),
+    };
+    crate::case(&format!("atomic.{name}"), ATOMIC_STEP, body)
+        .also((!has_operand).then_some(ANY_DEVICE))
         .about(format!("Has {ITEMS} work-items step one counter by Op{op:?}."))
         .call(format!("Op{op:?}"))
         .written(0, write)
-        .requires([Requirement::Feature(&DEVICE_SCOPE)])
+        .requires(has_operand.then_some(Requirement::Feature(&DEVICE_SCOPE)))
 }
 
 fn count(t: &Test<'_>, step: i32) -> Result {

@@ -77,20 +77,28 @@ fn conversions(ty: Type) -> Vec<(String, Forms)> {
     lengths.iter().flat_map(of_length).collect()
 }
 
-fn string(m: &Builder, text: &str) -> Value {
+/// Compilers point to its first byte by a cast or by a chain.
+fn string(m: &Builder, text: &str, by_cast: bool) -> Value {
     let bytes: Vec<u64> = text.bytes().chain([0]).map(u64::from).collect();
     let text = m.constant(Shape::Array(&BYTE, bytes.len() as u32), &bytes);
     let variable = m.variable(StorageClass::UniformConstant, text.ty, Some(text));
     m.decorate(variable, operands![Decoration::Constant]);
-    m.chain(Op::InBoundsPtrAccessChain, variable, &[m.size(0), m.size(0)], BYTE)
+    match by_cast {
+        true => m.op(
+            Op::Bitcast,
+            m.pointer(StorageClass::UniformConstant, m.ty(BYTE)),
+            operands![variable],
+        ),
+        false => m.chain(Op::InBoundsPtrAccessChain, variable, &[m.size(0), m.size(0)], BYTE),
+    }
 }
 
 fn case((name, ty): (&str, Type)) -> Case {
     let write = move |m: &Builder| {
         let constant = m.filled(Shape::Scalar(ty), operand(ty));
         m.kernel("probe", &[constant.ty], |argument| {
-            for (conversion, _) in conversions(ty) {
-                let format = string(m, &format!("%{conversion} %{conversion}\n"));
+            for (index, (conversion, _)) in conversions(ty).into_iter().enumerate() {
+                let format = string(m, &format!("%{conversion} %{conversion}\n"), index % 2 == 1);
                 m.extended(CLOp::printf, m.ty(UINT), &[format, argument[0], constant]);
             }
         })

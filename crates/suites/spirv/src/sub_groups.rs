@@ -38,6 +38,7 @@ fn case(name: &str, is_dynamic: bool) -> Case {
 /// Each work-item tells its sub-group, its lane, and the global id that it was sent. A dynamic lane
 /// is the number of the work-group, within the size of the sub-group.
 fn write(m: &Builder, is_dynamic: bool) {
+    m.keep_bare();
     m.capability(Capability::GroupNonUniformBallot);
     m.kernel("probe", &[m.global_pointer(UINT); 3], |buffers| {
         let mut lane = m.uint(0);

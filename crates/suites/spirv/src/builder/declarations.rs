@@ -2,7 +2,7 @@
 
 use harness::oracle::Type;
 use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, MemoryAccess, Op, StorageClass, Word};
 
 use super::{Builder, Shape, UINT, Value, ids, operands};
 
@@ -152,17 +152,22 @@ impl Builder {
         Value { id, ty }
     }
 
-    pub fn built_in(&self, built_in: BuiltIn, shape: Shape) -> Value {
+    pub fn built_in_variable(&self, built_in: BuiltIn, shape: Shape) -> Value {
         let decoration = operands![Decoration::BuiltIn, built_in];
         let declared = self.edit(|module| {
             let found = module.annotations.iter().find(|a| a.operands.ends_with(&decoration));
             found.map(|annotation| annotation.operands[0].unwrap_id_ref())
         });
-        self.load(match declared {
-            Some(id) => Value { id, ty: self.pointer(StorageClass::Input, self.ty(shape)) },
-            None => {
-                self.decorate(self.variable(StorageClass::Input, self.ty(shape), None), decoration)
-            }
-        })
+        if let Some(id) = declared {
+            return Value { id, ty: self.pointer(StorageClass::Input, self.ty(shape)) };
+        }
+        let variable = self.variable(StorageClass::Input, self.ty(shape), None);
+        self.decorate(self.decorate(variable, decoration), operands![Decoration::Constant])
+    }
+
+    pub fn built_in(&self, built_in: BuiltIn, shape: Shape) -> Value {
+        let variable = self.built_in_variable(built_in, shape);
+        let alignment = shape.bytes() as u32;
+        self.op(Op::Load, self.ty(shape), operands![variable, MemoryAccess::ALIGNED, alignment])
     }
 }

@@ -3,7 +3,7 @@
 use rspirv::dr::Operand;
 use rspirv::spirv::{FunctionControl, LinkageType, Op, Word};
 
-use super::{Builder, Shape, Value, ids};
+use super::{Builder, Kernel, Shape, Value, ids};
 
 impl Builder {
     /// Writes a function, even from within another. Its type in the result is the one it returns.
@@ -37,15 +37,40 @@ impl Builder {
         parameters: &[Word],
         body: impl FnOnce(&[Value]) -> Value,
     ) -> Value {
-        self.function_of(control, self.ty(returns), parameters, |parameters| {
+        self.function_returning(control, self.ty(returns), parameters, body)
+    }
+
+    /// For a type that has no [`Shape`].
+    pub fn function_returning(
+        &self,
+        control: FunctionControl,
+        returns: Word,
+        parameters: &[Word],
+        body: impl FnOnce(&[Value]) -> Value,
+    ) -> Value {
+        self.function_of(control, returns, parameters, |parameters| {
             self.begin(self.id());
             self.statement(Op::ReturnValue, ids(&[body(parameters)]));
         })
     }
 
-    pub fn import(&self, name: &str, returns: Shape, parameters: &[Word]) -> Value {
-        let function =
-            self.function_of(FunctionControl::NONE, self.ty(returns), parameters, |_| {});
+    /// A function that returns nothing.
+    pub fn procedure(&self, parameters: &[Word], body: impl FnOnce(&[Value])) -> Value {
+        self.function_of(FunctionControl::NONE, self.void(), parameters, |parameters| {
+            self.begin(self.id());
+            body(parameters);
+            self.statement(Op::Return, Vec::new());
+        })
+    }
+
+    pub fn import(
+        &self,
+        name: &str,
+        control: FunctionControl,
+        returns: Shape,
+        parameters: &[Word],
+    ) -> Value {
+        let function = self.function_of(control, self.ty(returns), parameters, |_| {});
         self.link_as(function.id, name, LinkageType::Import);
         function
     }
@@ -54,13 +79,12 @@ impl Builder {
         self.op(Op::FunctionCall, function.ty, ids(&[&[function], arguments].concat()))
     }
 
-    pub fn kernel(&self, name: &str, parameters: &[Word], body: impl FnOnce(&[Value])) {
-        let kernel =
-            self.function_of(FunctionControl::NONE, self.void(), parameters, |parameters| {
-                self.begin(self.id());
-                body(parameters);
-                self.statement(Op::Return, Vec::new());
-            });
-        self.kernels.borrow_mut().push((kernel.id, name.into()));
+    pub fn kernel(&self, name: &str, types: &[Word], body: impl FnOnce(&[Value])) {
+        let mut parameters: Vec<Value> = Vec::new();
+        let function = self.procedure(types, |given| {
+            parameters = given.to_vec();
+            body(given);
+        });
+        self.kernels.borrow_mut().push(Kernel { id: function.id, name: name.into(), parameters });
     }
 }

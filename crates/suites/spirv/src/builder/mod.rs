@@ -1,11 +1,12 @@
 //! Writes modules. Every method takes `&self`, so that calls nest as expressions do.
 
 mod code;
+mod custom;
 mod declarations;
 mod functions;
 mod shape;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use harness::Module;
 use rspirv::binary::Assemble;
@@ -44,14 +45,27 @@ pub struct Builder {
     /// Of SPIR-V 1.x.
     pub minor: u8,
     pub address_bits: u32,
-    kernels: RefCell<Vec<(Word, String)>>,
+    kernels: RefCell<Vec<Kernel>>,
+    is_bare: Cell<bool>,
+}
+
+struct Kernel {
+    id: Word,
+    name: String,
+    parameters: Vec<Value>,
 }
 
 pub fn module(minor: u8, write: impl Fn(&Builder) + Send + Sync + 'static) -> Module {
     Module::new(move |address_bits| {
         // The default builder would hand out the id 0, which is invalid.
         let inner = RefCell::new(dr::Builder::new());
-        let m = Builder { inner, minor, address_bits, kernels: Default::default() };
+        let m = Builder {
+            inner,
+            minor,
+            address_bits,
+            kernels: Default::default(),
+            is_bare: Cell::new(false),
+        };
         m.capability(Capability::Addresses);
         m.capability(Capability::Kernel);
         write(&m);
@@ -110,6 +124,7 @@ impl Builder {
     }
 
     fn finish(self) -> Vec<u32> {
+        self.follow_custom();
         let mut inner = self.inner.into_inner();
         inner.set_version(1, self.minor);
         let addressing = match self.address_bits {
@@ -123,7 +138,7 @@ impl Builder {
             .filter(|global| self.minor >= 4 || global.operands[0] == StorageClass::Input.into())
             .filter_map(|global| global.result_id)
             .collect();
-        for (id, name) in self.kernels.into_inner() {
+        for Kernel { id, name, .. } in self.kernels.into_inner() {
             inner.entry_point(ExecutionModel::Kernel, id, name, &interface);
         }
         let mut module = inner.module();

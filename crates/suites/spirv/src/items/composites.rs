@@ -128,45 +128,65 @@ fn select(name: &str, shape: Shape) -> Case {
     };
     (Items::new(&[UINT, shape], shape, expect).since(4))
         .case(&format!("composite.select.{name}"), SELECT, move |m, x| {
+            m.keep_bare();
             m.select(m.is_odd(x[0]), x[1], m.constant(shape, &sample(shape, 0)))
         })
         .about(format!("Selects between an input and a constant of the shape {name}."))
 }
 
+/// `code` gets the inputs and two indices: the work-item's own, and the first work-item's, which a
+/// compiler knows to be the same in all.
 #[track_caller]
 fn dynamic(
     action: &str,
     vector: (Type, u32),
     items: Items,
-    code: impl Fn(&Builder, &[Value], Value) -> Value + Send + Sync + 'static,
+    code: impl Fn(&Builder, &[Value], [Value; 2]) -> Value + Send + Sync + 'static,
 ) -> Case {
     let (name, last_lane) = (format!("{}{}", vector.0.name(), vector.1), vector.1 - 1);
-    let code = move |m: &Builder, x: &[Value]| code(m, x, m.low_bits(x[1], last_lane));
-    (items.case(&format!("composite.{action}_dynamic.{name}"), DYNAMIC, code))
-        .about(format!("Has each work-item {action} a component of a {name} at a loaded index."))
+    let code = move |m: &Builder, buffers: &[Value]| {
+        let x: Vec<Value> = buffers[1..].iter().map(|buffer| m.get(*buffer)).collect();
+        let lanes = [x[1], m.load(buffers[2])].map(|index| m.low_bits(index, last_lane));
+        m.put(buffers[0], code(m, &x, lanes));
+    };
+    (items.kernel_case(&format!("composite.{action}_dynamic.{name}"), DYNAMIC, code))
+        .about(format!("Has each work-item {action} components of a {name} at loaded indices."))
         .claims([format!("op_vector_{name}_{action}")])
+}
+
+fn indices(item: Item<'_>, width: u32) -> [usize; 2] {
+    [item, item.first()].map(|item| (item.uint(1) % width) as usize)
 }
 
 fn extract(ty: Type) -> Case {
     let width = 16 / ty.bytes() as u32;
-    let expect = move |item: Item<'_>| vec![item.input(0)[(item.uint(1) % width) as usize]];
-    let items = Items::new(&[Vector(ty, width), UINT], Scalar(ty), expect);
-    dynamic("extract", (ty, width), items, move |m, x, lane| {
-        m.op(Op::VectorExtractDynamic, m.ty(Scalar(ty)), ids(&[x[0], lane]))
+    let expect =
+        move |item: Item<'_>| indices(item, width).map(|lane| item.input(0)[lane]).to_vec();
+    let items = Items::new(&[Vector(ty, width), UINT], Vector(ty, 2), expect);
+    dynamic("extract", (ty, width), items, move |m, x, lanes| {
+        let at = |lane: Value| m.op(Op::VectorExtractDynamic, m.ty(Scalar(ty)), ids(&[x[0], lane]));
+        m.construct(Vector(ty, 2), &lanes.map(at))
     })
 }
 
 fn insert(ty: Type) -> Case {
     let width = 16 / ty.bytes() as u32;
     let expect = move |item: Item<'_>| {
-        let mut lanes = item.input(0).to_vec();
-        lanes[(item.uint(1) % width) as usize] = item.input(2)[0];
+        let (mut lanes, [own, shared]) = (item.input(0).to_vec(), indices(item, width));
+        lanes[shared] = item.input(3)[0];
+        lanes[own] = item.input(2)[0];
         lanes
     };
-    let items = Items::new(&[Vector(ty, width), UINT, Scalar(ty)], Vector(ty, width), expect);
-    dynamic("insert", (ty, width), items, |m, x, lane| {
-        m.apply(Op::VectorInsertDynamic, &[x[0], x[2], lane])
-    })
+    let inputs = [Vector(ty, width), UINT, Scalar(ty), Scalar(ty)];
+    dynamic(
+        "insert",
+        (ty, width),
+        Items::new(&inputs, Vector(ty, width), expect),
+        |m, x, [own, shared]| {
+            let first = m.apply(Op::VectorInsertDynamic, &[x[0], x[3], shared]);
+            m.apply(Op::VectorInsertDynamic, &[first, x[2], own])
+        },
+    )
 }
 
 fn shuffle() -> Case {

@@ -4,12 +4,14 @@ use harness::Case;
 use harness::oracle::Type::{Char, Int, Short};
 use harness::rules::prelude::*;
 use rspirv::dr::Operand;
-use rspirv::spirv::{Capability, Decoration, FunctionParameterAttribute, Op, Scope, StorageClass};
+use rspirv::spirv::{
+    BuiltIn, Capability, Decoration, FunctionParameterAttribute, Op, Scope, StorageClass,
+};
 
 use super::values::{INT_FLOAT, sample};
 use super::{Extra, Item, Items};
 use crate::Claims;
-use crate::builder::Shape::{self, Array, Packed, Scalar};
+use crate::builder::Shape::{self, Array, Packed, Scalar, Vector};
 use crate::builder::{Builder, UINT, Value, operands};
 
 const ARGUMENTS: Rule = Rule {
@@ -171,12 +173,17 @@ fn through_variable(m: &Builder, value: Value) -> (Value, Value) {
 fn semantic() -> Case {
     let code = |m: &Builder, x: &[Value]| {
         let (variable, value) = through_variable(m, x[0]);
-        m.annotate(Op::DecorateString, variable.id, operands![Decoration::UserSemantic, "a note"]);
+        let built_in = m.built_in_variable(BuiltIn::GlobalInvocationId, Vector(m.size_type(), 3));
+        for id in [variable.id, built_in.id] {
+            for note in ["note", "a second note", "Is it {the last}? Yes: it is!"] {
+                m.annotate(Op::DecorateString, id, operands![Decoration::UserSemantic, note]);
+            }
+        }
         value
     };
     (Items::copy(UINT).since(4))
         .case("decoration.user_semantic", SEMANTIC, code)
-        .about("Passes a value through a variable that has a UserSemantic.")
+        .about("Passes a value through a variable that, like a built-in, has three UserSemantic.")
         .claims(["spirv14_usersemantic_decoratestring"])
 }
 
@@ -198,10 +205,13 @@ fn member_semantic() -> Case {
 #[track_caller]
 fn uniform(name: &str, scopes: &'static [Scope]) -> Case {
     let code = move |m: &Builder, parameters: &[Value]| {
+        m.keep_bare();
         m.capability(Capability::UniformDecoration);
         let (constant, argument, loaded) = (m.uint(99), parameters[3], m.load(parameters[2]));
         let sum = m.apply(Op::IAdd, &[m.apply(Op::IAdd, &[constant, argument]), loaded]);
-        for (index, value) in [constant, argument, loaded, sum].into_iter().enumerate() {
+        for (index, value) in
+            [constant, argument, loaded, sum, parameters[0]].into_iter().enumerate()
+        {
             match scopes.iter().cycle().nth(index) {
                 Some(scope) => {
                     let decoration = operands![Decoration::UniformId, m.uint(*scope as u32)];
@@ -219,5 +229,5 @@ fn uniform(name: &str, scopes: &'static [Scope]) -> Case {
     let items = Items::new(&[UINT, UINT], UINT, expect).since(6);
     Items { extra: Some(Extra::Value), ..items }
         .kernel_case(&format!("decoration.{name}"), UNIFORM, code)
-        .about("Decorates a constant, an argument, a load and their sum as uniform.")
+        .about("Decorates a constant, an argument, a load, their sum and a pointer as uniform.")
 }

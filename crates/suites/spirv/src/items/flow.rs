@@ -119,11 +119,9 @@ pub fn cases() -> Vec<Case> {
     }
     for (name, control, count, line) in COUNTED_LOOPS {
         let test = format!("spirv14_loop_control_{}", name.replace('_', ""));
-        cases.push(
-            repeat(name, operands![control, count], Exit::Latch, 4)
-                .declared_at(line)
-                .claims([test]),
-        );
+        cases.extend([Exit::Latch, Exit::Header].map(|exit| {
+            repeat(name, operands![control, count], exit, 4).declared_at(line).claims([&test])
+        }));
     }
     cases.extend([2, 3, 4].map(phi));
     cases
@@ -257,7 +255,9 @@ enum Exit {
 
 /// Steps a pair `(a, b)` to `(b, a + b)`, so that one `OpPhi` takes another's earlier value.
 fn repeat(name: &str, control: Vec<Operand>, exit: Exit, minor: u8) -> Case {
-    let (form, mask, least) = if exit == Exit::Header { ("while", 7, 0) } else { ("do", 6, 4) };
+    let form = if exit == Exit::Header { "while" } else { "do" };
+    let is_counted = control.len() > 1;
+    let (mask, least) = if exit == Exit::Header && !is_counted { (7, 0) } else { (6, 4) };
     let expect = move |x: u32, y: u32| {
         (0..least + (x & mask)).fold((x, y), |(a, b), _| (b, a.wrapping_add(b))).1
     };

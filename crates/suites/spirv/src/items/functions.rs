@@ -70,15 +70,16 @@ fn pure_of_pointer() -> Case {
         let read = m.function(FunctionControl::PURE, UINT, &[out.ty], |p| {
             m.apply(Op::Not, &[m.load(p[0])])
         });
+        let write = m.procedure(&[out.ty, m.ty(UINT)], |p| m.store(p[0], p[1]));
         let results = [buffers[1], buffers[2]].map(|input| {
-            m.store(out, m.get(input));
+            m.call(write, &[out, m.get(input)]);
             m.call(read, &[out])
         });
         m.store(out, m.apply(Op::ISub, &results));
     };
     Items::of_uints(|x, y| (!x).wrapping_sub(!y))
         .kernel_case("function.pure_of_pointer", CALL, code)
-        .about("Calls a Pure function twice on a pointer, with a store between.")
+        .about("Calls a Pure function twice on a pointer, and between them one that stores.")
         .claims(["function_pure_ptr"])
 }
 

@@ -41,7 +41,7 @@ const OPAQUE: Rule = Rule {
     section: spirv_env("required-capabilities"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const COMPILED_OBJECT: Rule = Rule {
@@ -51,14 +51,14 @@ const COMPILED_OBJECT: Rule = Rule {
     section: api("CL_PROGRAM_BINARY_TYPE"),
     binds: Binds::Always,
     harm: Harm::Detail,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 pub fn cases() -> Vec<Case> {
     let cases = [
         imported(),
         link_once("in_both", shared),
-        link_once("imported", |m| import(m, "shared")),
+        link_once("imported", |m| import(m, "shared", FunctionControl::NONE)),
         opaque(),
     ];
     cases.map(|case| case.also([COMPILED_OBJECT])).into()
@@ -88,13 +88,15 @@ fn linked(items: Items) -> Items {
     Items { build: Box::new(link), ..items }
 }
 
-fn import(m: &Builder, name: &str) -> Value {
-    m.import(name, UINT, &[m.ty(FLOAT), m.ty(UINT)])
+fn import(m: &Builder, name: &str, control: FunctionControl) -> Value {
+    m.import(name, control, UINT, &[m.ty(FLOAT), m.ty(UINT)])
 }
 
 fn imported() -> Case {
     linked(called_twice())
-        .case("linkage.import", IMPORT, |m, x| call_twice(m, [import(m, "exported"); 2], x))
+        .case("linkage.import", IMPORT, |m, x| {
+            call_twice(m, [import(m, "exported", FunctionControl::CONST); 2], x)
+        })
         .about("Calls a function that a second module exports.")
         .written(0, |m| {
             m.link_as(callee(m, FunctionControl::CONST).id, "exported", LinkageType::Export)
@@ -107,7 +109,7 @@ fn imported() -> Case {
 }
 
 fn shared(m: &Builder) -> Value {
-    let function = callee(m, FunctionControl::NONE);
+    let function = callee(m, FunctionControl::PURE);
     m.extension("SPV_KHR_linkonce_odr");
     m.link_as(function.id, "shared", LinkageType::LinkOnceODR);
     function
@@ -123,7 +125,7 @@ fn link_once(name: &str, function: fn(&Builder) -> Value) -> Case {
     };
     linked(called_twice())
         .case(&format!("linkage.link_once_{name}"), LINK_ONCE, move |m, x| {
-            call_twice(m, [function(m), import(m, "wrapper")], x)
+            call_twice(m, [function(m), import(m, "wrapper", FunctionControl::NONE)], x)
         })
         .about("Calls a LinkOnceODR function, directly and through a second module.")
         .written(0, library)
@@ -139,7 +141,7 @@ fn handle(m: &Builder) -> Word {
 fn opaque() -> Case {
     let kernel = |m: &Builder| {
         m.kernel("probe", &[m.global_pointer(UINT), handle(m)], |parameters| {
-            let look_up = m.import("look_up", UINT, &[handle(m)]);
+            let look_up = m.import("look_up", FunctionControl::NONE, UINT, &[handle(m)]);
             m.put(parameters[0], m.call(look_up, &parameters[1..]));
         })
     };

@@ -107,13 +107,17 @@ pub fn cases() -> Vec<Case> {
 
 fn access((chain, op, line): (&str, Op, Line), name: &str, shape: Shape) -> Case {
     let code = move |m: &Builder, buffers: &[Value]| {
+        m.keep_bare();
         let index = m.low_bits(m.get(buffers[2]), 3);
-        let element = match op {
-            Op::AccessChain | Op::InBoundsAccessChain => {
-                m.chain(op, m.own(buffers[1]), &[index], UINT)
+        // The first and the last chain go nowhere.
+        let (base, nowhere, indices) = match op {
+            Op::AccessChain | Op::InBoundsAccessChain => (m.own(buffers[1]), vec![], vec![index]),
+            _ => {
+                (buffers[1], vec![m.uint(0)], vec![m.position(BuiltIn::GlobalInvocationId), index])
             }
-            _ => m.chain(op, buffers[1], &[m.position(BuiltIn::GlobalInvocationId), index], UINT),
         };
+        let element = m.chain(op, m.chain(op, base, &nowhere, shape), &indices, UINT);
+        let element = m.chain(op, element, &nowhere, UINT);
         m.put(buffers[0], m.load(element));
     };
     Items::new(&[shape, UINT], UINT, |item| vec![item.input(0)[item.uint(1) as usize % 4]])
@@ -220,18 +224,24 @@ fn to_long() -> Case {
 
 /// A pointer's bits as a vector are its bits as one integer, and lead back to what it points to.
 fn to_vector() -> Case {
-    const RESULTS: Shape = Vector(Uint, 2);
+    const RESULTS: Shape = Vector(Uint, 4);
     let code = |m: &Builder, buffers: &[Value]| {
-        let (pointer, size) = (m.own(buffers[1]), m.ty(Scalar(m.size_type())));
+        m.keep_bare();
+        let (global, size) = (m.own(buffers[1]), m.ty(Scalar(m.size_type())));
+        let private = m.variable(StorageClass::Function, m.ty(UINT), None);
+        m.store(private, m.load(global));
         let cast = |ty, value: Value| m.op(Op::Bitcast, ty, operands![value]);
-        // A vector of 32-bit lanes is the only kind allowed, so a 32-bit address stays a scalar.
-        let lanes = cast(m.ty(Shape::lanes(Uint, m.address_bits / 32)), pointer);
-        let joined = if lanes.ty == size { lanes } else { cast(size, lanes) };
-        let agree = m.one_if(m.test(Op::IEqual, &[joined, cast(size, pointer)]));
-        m.put(buffers[0], m.construct(RESULTS, &[agree, m.load(cast(pointer.ty, lanes))]));
+        let results = [global, private].map(|pointer| {
+            // A vector of 32-bit lanes is the only kind allowed, so a 32-bit address stays a scalar.
+            let lanes = cast(m.ty(Shape::lanes(Uint, m.address_bits / 32)), pointer);
+            let joined = if lanes.ty == size { lanes } else { cast(size, lanes) };
+            let agree = m.one_if(m.test(Op::IEqual, &[joined, cast(size, pointer)]));
+            [agree, m.load(cast(pointer.ty, lanes))]
+        });
+        m.put(buffers[0], m.construct(RESULTS, &results.concat()));
     };
-    (Items::new(&[UINT], RESULTS, |item| vec![1, item.input(0)[0]]).since(5))
+    (Items::new(&[UINT], RESULTS, |item| [1, item.input(0)[0]].repeat(2)).since(5))
         .kernel_case("memory.pointer.bitcast", POINTER_BITS, code)
-        .about("Casts a pointer to a vector of 32-bit integers, and back.")
+        .about("Casts a global and a private pointer to a vector of 32-bit integers, and back.")
         .claims(["spirv15_ptr_bitcast"])
 }

@@ -7,7 +7,9 @@ use harness::oracle::Type::{self, *};
 use harness::rules::prelude::*;
 use harness::{Case, Test};
 use rspirv::dr::Operand;
-use rspirv::spirv::{Decoration, Op, Word};
+use rspirv::spirv::{
+    Decoration, FunctionControl, FunctionParameterAttribute, LinkageType, Op, StorageClass, Word,
+};
 
 use super::Items;
 use super::values::sample;
@@ -36,6 +38,7 @@ const SET: Rule = Rule {
 };
 
 const ID: u32 = 77;
+const PAIR: Shape = Vector(Uint, 2);
 
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
@@ -82,29 +85,42 @@ fn settable(m: &Builder, op: Op, ty: Word, default: Vec<Operand>) -> Value {
     m.decorate(m.global(op, ty, default), operands![Decoration::SpecId, ID])
 }
 
+/// As it is, and as the initialiser of a variable.
 fn scalar(ty: Type, is_set: bool) -> Case {
     let [default, other] = [0, 1].map(|seed| sample(Scalar(ty), seed)[0]);
     let setting = is_set.then(|| Scalar(ty).stored(&[other]));
-    let expected = (Scalar(ty), vec![if is_set { other } else { default }]);
+    let expected = (Vector(ty, 2), vec![if is_set { other } else { default }; 2]);
     case(ty.name(), setting, expected, move |m| {
-        settable(m, Op::SpecConstant, m.ty(Scalar(ty)), vec![Builder::literal(ty, default)])
+        let value =
+            settable(m, Op::SpecConstant, m.ty(Scalar(ty)), vec![Builder::literal(ty, default)]);
+        let variable = m.variable(StorageClass::UniformConstant, value.ty, Some(value));
+        m.decorate(variable, operands![Decoration::Constant]);
+        m.decorate(variable, operands![Decoration::Alignment, ty.bytes() as u32]);
+        m.construct(Vector(ty, 2), &[value, m.load(variable)])
     })
     .claims([format!("op_spec_constant_{}_simple", ty.name())])
 }
 
+/// As it is, and as the result of an exported function.
 fn truth(default: bool, is_set: bool) -> Case {
     let op = if default { Op::SpecConstantTrue } else { Op::SpecConstantFalse };
     let setting = is_set.then(|| vec![u8::from(!default)]);
-    let expected = (UINT, vec![(default != is_set).into()]);
+    let expected = (PAIR, vec![(default != is_set).into(); 2]);
     case(&default.to_string(), setting, expected, move |m| {
-        m.one_if(settable(m, op, m.bools(1), Vec::new()))
+        let value = settable(m, op, m.bools(1), Vec::new());
+        let function = m.function_returning(FunctionControl::NONE, value.ty, &[], |_| value);
+        m.decorate(
+            function,
+            operands![Decoration::FuncParamAttr, FunctionParameterAttribute::Zext],
+        );
+        m.link_as(function.id, "setting", LinkageType::Export);
+        m.construct(PAIR, &[value, m.call(function, &[])].map(|truth| m.one_if(truth)))
     })
     .claims([format!("op_spec_constant_{default}_simple")])
 }
 
 /// A composite of a constant, and of an operation on it.
 fn derived(is_set: bool) -> Case {
-    const PAIR: Shape = Vector(Uint, 2);
     let value: u64 = if is_set { 900 } else { 40 };
     case("derived", is_set.then(|| UINT.stored(&[value])), (PAIR, vec![value, value - 7]), |m| {
         let base = settable(m, Op::SpecConstant, m.ty(UINT), operands![40u32]);

@@ -10,7 +10,8 @@ use rspirv::spirv::{BuiltIn, Op};
 use super::{Extra, Item, Items};
 use crate::Claims;
 use crate::builder::Shape::{self, Array, Scalar, Struct, Vector};
-use crate::builder::{Builder, UINT, Value};
+use crate::builder::{Builder, UINT, Value, operands};
+use crate::needs;
 
 const CONSTANTS: Rule = Rule {
     id: "spirv.constant",
@@ -46,7 +47,7 @@ const UNDEFINED: Rule = Rule {
     section: spirv_env("_supported_types"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const BY_VALUE: Rule = Rule {
@@ -94,7 +95,7 @@ pub fn cases() -> Vec<Case> {
     cases.extend([("double", Scalar(Double)), COMPOSITES[0], COMPOSITES[5]].map(null));
     let scalars = [Char, Short, Int, Long, Half, Float, Double].map(|ty| (ty.name(), Scalar(ty)));
     cases.extend(scalars.into_iter().chain(COMPOSITES[..2].to_vec()).map(argument));
-    cases.extend([truth(true), truth(false), undefined_bool()]);
+    cases.extend([truth(true), truth(false), undefined_bool(), widened_half()]);
     cases.extend((0..=6).map(version));
     cases
 }
@@ -182,6 +183,31 @@ fn undefined_bool() -> Case {
         .kernel_case("value.undef.bool", UNDEFINED, code)
         .about("Uses an undefined bool in odd work-items, and an input in even ones.")
         .claims(["op_undef_true_simple", "op_undef_false_simple"])
+}
+
+/// A reader may convert these by itself, as they are known before the kernel runs.
+fn widened_half() -> Case {
+    const HALF: Shape = Scalar(Half);
+    const PAIR: Shape = Vector(Float, 2);
+    let code = |m: &Builder, buffers: &[Value]| {
+        let widened = |halves: [Value; 2]| {
+            let convert = |half: Value| m.op(Op::FConvert, m.ty(Scalar(Float)), operands![half]);
+            m.construct(PAIR, &halves.map(convert))
+        };
+        let constant = m.constant(HALF, &sample(HALF, 0));
+        let known = widened([constant, m.apply(Op::CopyObject, &[constant])]);
+        let unknown = widened([m.op(Op::Undef, m.ty(HALF), Vec::new()); 2]);
+        alternate(m, buffers, unknown, known);
+    };
+    let expect = |item: Item<'_>| match item.index % 2 {
+        0 => vec![Float.nearest(Half.value(sample(HALF, 0)[0])); 2],
+        _ => Vec::new(),
+    };
+    Items::new(&[], PAIR, expect)
+        .kernel_case("value.constant.half_as_float", CONSTANTS, code)
+        .about("Converts a constant half, its copy and an undefined half to float.")
+        .requires(needs::of_types([Half]))
+        .claims(["constant", "copy", "undef"].map(|op| format!("op_{op}_half_simple")))
 }
 
 fn argument((name, shape): (&str, Shape)) -> Case {

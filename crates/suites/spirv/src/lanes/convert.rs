@@ -106,7 +106,12 @@ pub fn cases() -> Vec<Case> {
     };
     let saturated = |(from, to, line): (Type, Type, Line)| {
         let test = format!("decorate_saturated_conversion_{}_to_{}", from.name(), to.name());
-        case(from, to, None, true).declared_at(line).claims(from.is_float().then_some(test))
+        // In spite of its name, that test converts to a signed integer.
+        let misnamed = (from, to) == (Double, Int);
+        case(from, to, None, true)
+            .declared_at(line)
+            .claims(from.is_float().then_some(test))
+            .claims(misnamed.then_some("decorate_saturated_conversion_double_to_uint"))
     };
     (PLAIN.map(|(from, to, line)| case(from, to, None, false).declared_at(line)).into_iter())
         .chain(ROUNDED.into_iter().flat_map(rounded))
