@@ -8,7 +8,8 @@ use half::f16;
 use oracle::Allowed;
 
 use super::surface::{Texel, states_conversion};
-use super::{Coordinates, Filter, Grid, Surface};
+use super::{Addressing, Coordinates, Filter, Grid, Surface};
+use crate::table::Storage;
 use crate::{Colour, Encoding, linear_to_srgb};
 
 /// In texels: how far a normalised coordinate of a right nearest read may be off.
@@ -70,6 +71,8 @@ pub struct Reads<'a> {
     /// What the linear filter may be off by: over its largest texel, and whatever the texels.
     relative_error: f32,
     step: f32,
+    /// The part of the step that a right result may be off by.
+    right_step: f32,
 }
 
 impl<'a> Reads<'a> {
@@ -78,12 +81,15 @@ impl<'a> Reads<'a> {
             |axis: usize| grid.axes[axis].iter().map(move |u| taps(surface, grid, axis, *u));
         let rounding = if surface.precision.is_half { f16::EPSILON.to_f32() } else { 0.0 };
         let (relative_error, step) = (RELATIVE_ERROR + rounding, surface.step());
+        let has_ten_bits =
+            matches!(surface.format.data_type.storage, Storage::Packed { word: 32, .. });
         Reads {
             surface,
             grid,
             taps: [0, 1, 2].map(|axis| along(axis).collect()),
             relative_error,
             step,
+            right_step: if has_ten_bits { 0.0 } else { step },
         }
     }
 
@@ -119,7 +125,7 @@ impl<'a> Reads<'a> {
             let widen = |[low, high]: [f32; 2], [a, b]: [f32; 2]| [low.min(a), high.max(b)];
             let bounds = texels.map(|texel| texel.bounds(component));
             let [low, high] = bounds.fold([f32::MAX, f32::MIN], widen);
-            let error = self.filter_error(low.abs().max(high.abs()));
+            let error = self.filter_error(low.abs().max(high.abs()), self.step);
             return Permitted::Float(Allowed::between(low - error, high + error));
         }
         let unstated = if states_conversion(self.surface.format) { 0.0 } else { self.step / 2.0 };
@@ -162,7 +168,8 @@ impl<'a> Reads<'a> {
         if self.grid.sampler.filter == Filter::Linear {
             let (best, largest) = self.blend(taps);
             let is_close = |c: usize| {
-                (f32::from_bits(found[c]) - best[c]).abs() <= self.filter_error(largest[c])
+                (f32::from_bits(found[c]) - best[c]).abs()
+                    <= self.filter_error(largest[c], self.right_step)
             };
             let looks_alike = |c: usize| is_same_srgb(f32::from_bits(found[c]), best[c]);
             return is_close(0) & is_close(1) & is_close(2) & is_close(3)
@@ -180,8 +187,8 @@ impl<'a> Reads<'a> {
     }
 
     #[inline]
-    fn filter_error(&self, largest: f32) -> f32 {
-        (self.relative_error * largest).max(self.step).max(f32::MIN_POSITIVE)
+    fn filter_error(&self, largest: f32, step: f32) -> f32 {
+        (self.relative_error * largest).max(step).max(f32::MIN_POSITIVE)
     }
 
     /// The weighted sum, and the largest magnitude that goes into each component.
@@ -210,6 +217,16 @@ fn is_same_srgb(one: f32, other: f32) -> bool {
         || (linear_to_srgb(one) - linear_to_srgb(other)).abs() <= HALF_STEP
 }
 
+/// A normalised coordinate in texels, with each step of its formula rounded to a float.
+fn in_floats(addressing: Addressing, s: f32, side: usize) -> f32 {
+    let inside = match addressing {
+        Addressing::Repeat => s - s.floor(),
+        Addressing::MirroredRepeat => (s - 2.0 * (0.5 * s).round_ties_even()).abs(),
+        _ => s,
+    };
+    inside * side as f32
+}
+
 fn taps(surface: &Surface, Grid { sampler, .. }: &Grid, axis: usize, given: f64) -> Taps {
     let side = surface.geometry.size[axis];
     let only = |offset: usize| Taps { right: [offset; 2], weight: 0.0, near: [offset; 3] };
@@ -225,7 +242,11 @@ fn taps(surface: &Surface, Grid { sampler, .. }: &Grid, axis: usize, given: f64)
         Filter::Nearest => {
             let towards_edge = if u - u.floor() < 0.5 { -1.0 } else { 1.0 };
             let [other, farthest] = [RIGHT_DRIFT, MOST_DRIFT].map(|by| at(u + towards_edge * by));
-            Taps { right: [at(u), other], weight: 0.0, near: [at(u), other, farthest] }
+            let right = match surface.precision.has_no_drift {
+                true => [at(in_floats(sampler.addressing, given as f32, side).into()); 2],
+                false => [at(u), other],
+            };
+            Taps { right, weight: 0.0, near: [at(u), other, farthest] }
         }
         Filter::Linear => Taps {
             right: [at(u - 0.5), at(u + 0.5)],

@@ -21,6 +21,8 @@ pub struct Precision {
     /// The read is `read_imageh`, and its result is widened to floats.
     pub is_half: bool,
     pub is_embedded: bool,
+    /// A nearest read is right only for the texel that the formulas give when computed in floats.
+    pub has_no_drift: bool,
 }
 
 /// Each component may have the bits from `least` to `least + span`.
@@ -140,7 +142,7 @@ impl Surface {
             true => Allowed::between(low, high),
             false => Allowed::exactly(best),
         };
-        let Precision { is_half, is_embedded } = self.precision;
+        let Precision { is_half, is_embedded, .. } = self.precision;
         let may_flush_halves = is_half || (is_embedded && encoding == Encoding::Half);
         let normal = if may_flush_halves { f16::MIN_POSITIVE.to_f32() } else { f32::MIN_POSITIVE };
         // Only a stored minus zero has a sign that must be kept.

@@ -8,7 +8,7 @@ use super::*;
 use crate::table::*;
 use crate::{DataType, Format, Order, Region, Texels};
 
-const PLAIN: Precision = Precision { is_half: false, is_embedded: false };
+const PLAIN: Precision = Precision { is_half: false, is_embedded: false, has_no_drift: false };
 
 fn row(order: &'static Order, data_type: &'static DataType, stored: &[u32]) -> Surface {
     let size = [stored.len(), 1, 1];
@@ -30,6 +30,23 @@ fn at((coordinates, addressing, filter): (Coordinates, Addressing, Filter), x: f
 fn verdict(surface: &Surface, grid: &Grid, red: f32) -> &'static str {
     let found = Reads::new(surface, grid).judge(&[[red, 0.0, 0.0, 1.0].map(f32::to_bits)]);
     ["right", "doubtful", "wrong"][found.doubtful.len() + 2 * found.wrong.len()]
+}
+
+#[test]
+fn without_drift_only_the_texel_of_the_formulas_is_right() {
+    let (mut surface, grid) = (ramp(), at((Normalized, Repeat, Nearest), 1.26));
+    assert_eq!(verdict(&surface, &grid, 10.0), "right");
+    surface.precision.has_no_drift = true;
+    assert_eq!([10.0, 20.0].map(|red| verdict(&surface, &grid, red)), ["doubtful", "right"]);
+    // The fraction rounds up to 1, which wraps round.
+    assert_eq!(verdict(&surface, &at((Normalized, Repeat, Nearest), -1e-9), 10.0), "right");
+}
+
+#[test]
+fn a_blend_of_ten_bit_channels_is_doubtful_one_step_off() {
+    let (surface, grid) =
+        (row(RGB, UNORM_INT_101010, &[0, 0]), at((Unnormalized, ClampToEdge, Linear), 1.0));
+    assert_eq!(verdict(&surface, &grid, 0.9 / 1023.0), "doubtful");
 }
 
 #[test]
