@@ -48,7 +48,7 @@ fn change_mapped_pitches(table: &mut Table, change: fn(&mut usize, &mut usize)) 
 
 const REGIONS: &str = "image.read.2d.float image.write.2d.float image.map_*.2d.float \
     image.copy_*_buffer.2d.float image.copy.2d_to_3d.float image.copy_within.2d \
-    image.fill_region.2d.float image.from_image.srgba_of_rgba";
+    image.fill_region.2d.float image.from_image.srgba_of_rgba image.map_hosted.2d";
 const LARGEST: &str = "image.read_max.2d.float image.write_max.2d.float image.fill_max.2d.float \
     image.copy_*_buffer_max.2d.float image.copy_max.2d_to_2d.float";
 
@@ -67,6 +67,14 @@ pub const FAULTS: &[Fault] =
             });
         })
         .tried(&[on(Intel, LARGEST), on(Intel, "image.limits.2d").given("clEnqueueWriteImage")]),
+        // As when only the first piece goes through a staging buffer.
+        Fault::bug("image_commands_stop_after_200000_texels", |table, only| {
+            change(table, only, |command| {
+                let [width, height, depth] = command.region;
+                command.region[1] = height.min((200_000 / (width * depth).max(1)).max(1));
+            });
+        })
+        .tried(&[on(Intel, "image.read_large.2d image.copy_large.3d")]),
         Fault::bug("image_slice_pitch_is_ignored", |table, only| {
             change(table, only, |command| command.slice_pitch = 0)
         })

@@ -93,7 +93,8 @@ fn emulate(table: &mut Table, writing: cl_map_flags) {
     });
 }
 
-const IMMUTABLE: &str = "image.*_error.immutable image.copy_within.2d --only order=RGBA";
+const IMMUTABLE: &str = "image.*_error.immutable image.copy_*_immutable \
+    image.copy_within.2d --only order=RGBA";
 
 pub const FAULTS: &[Fault] = &[
     Fault::oddity("has_immutable_images", |table, _| {

@@ -42,7 +42,8 @@ fn change_samplers(table: &mut Table, change: fn([cl_uint; 2]) -> [cl_uint; 2]) 
 }
 
 const INTEGERS: &str = "image.sample_nearest.1d.unsigned_int8 image.fetch_max.1d.unsigned_int8 \
-    image.fetch.1d.signed_int16 image.store_extreme.1d.unsigned_int8";
+    image.fetch.1d.signed_int16 image.store_extreme.1d.unsigned_int8 \
+    image.fetch_as_sampled_max.1d.unsigned_int32";
 const FENCES: &str = "image.fence_*.2d";
 const ARGUMENTS: &str =
     "image.most_arguments.read_only image.most_arguments.write_only sampler.most_arguments";
@@ -72,6 +73,12 @@ pub const FAULTS: &[Fault] = &[
         let moved = "read_imageui(image, b, (c) + (__typeof__(c))0x1p-20f)";
         replace("read_imageui", "read_imageui(image, b)", moved);
     }).tried(&[on(Intel, INTEGERS)]),
+    // Unnormalised coordinates in this range all stay in the first texel.
+    Fault::oddity("normalized_coordinates_drift", |_, _| {
+        let [low, high, drift] = ["0.01f", "0.99f", "0x1p-20f"].map(|it| format!("(__typeof__(c)){it}"));
+        let moved = format!("read_imageui(image, b, (c) > {low} && (c) < {high} ? (c) - {drift} : (c))");
+        replace("read_imageui", "read_imageui(image, b)", &moved);
+    }).tried(&[on(Intel, INTEGERS)]),
     Fault::bug("fetch_coordinates_have_13_bits", |_, _| {
         replace("read_imageui", "read_imageui(image, (b) & 0x1fff)", "read_imageui(image, b, c)");
     }).tried(&[on(Intel, INTEGERS)]),
@@ -96,6 +103,9 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("unorm8_write_truncates", |_, _| {
         change_colour("write_imagef", &for_type("UNORM_INT8", "floor((c) * 255) / 255", "(c)"));
     }).tried(&[on(Intel, FLOATS).saying("was given the colour").short()]),
+    Fault::bug("half_write_ties_go_to_zero", |_, _| {
+        change_colour("write_imagef", &for_type("HALF_FLOAT", "(c) * 0x1.fffffep-1f", "(c)"));
+    }).tried(&[on(Intel, "image.store_ties.1d")]),
     Fault::bug("unsigned_write_wraps", |_, _| {
         change_colour("write_imageui", &for_type("UNSIGNED_INT8", "(c) & 0xffu", "(c)"));
     }).tried(&[on(Intel, INTEGERS)]),

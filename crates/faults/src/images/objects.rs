@@ -5,7 +5,7 @@ use std::ptr;
 use cl::Table;
 use cl::sys::*;
 
-use super::hooks::refuse;
+use super::hooks::{image_info, refuse};
 use crate::Fault;
 use crate::intercept::intercept;
 use crate::trial::{Intel, Pocl7, on};
@@ -71,6 +71,16 @@ const PITCHES: &str = "image.create.2d.float image.use_host_ptr.2d.float image.c
 
 pub const FAULTS: &[Fault] =
     &[
+        Fault::bug("destructors_are_only_for_buffers", |table, _| {
+            let driver = *table;
+            intercept!(table.clSetMemObjectDestructorCallback, |next, memory, callback, data| {
+                match image_info::<usize>(&driver, memory, CL_IMAGE_WIDTH) {
+                    0 => next(memory, callback, data),
+                    _ => CL_INVALID_MEM_OBJECT,
+                }
+            });
+        })
+        .tried(&[on(Intel, "image.destructor.2d")]),
         Fault::bug("image_creation_ignores_pitches", |table, _| {
             change_descriptors(table, |descriptor| {
                 (descriptor.image_row_pitch, descriptor.image_slice_pitch) = (0, 0);

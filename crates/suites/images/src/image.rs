@@ -8,9 +8,11 @@ use harness::cl::{Host, Mem, named};
 use harness::{Result, Test};
 use pixels::{Format, Texels};
 
+use crate::creation::{Creation, Entry};
 use crate::descriptor::Descriptor;
 use crate::judge::expect_texels;
 use crate::kind::Kind;
+use crate::layout::HostLayout;
 use crate::transfer;
 
 pub struct Image {
@@ -33,6 +35,23 @@ impl Image {
         let (memory, buffer) = allocate(t, flags, kind, model.format, model.size)?;
         transfer::seed(t, (&memory, buffer.as_ref()), &[0; 3], &model)?;
         Ok(Image { memory, kind, model, buffer })
+    }
+
+    /// Takes its texels with `CL_MEM_COPY_HOST_PTR`, so no command has touched it. Not for a 1D
+    /// image buffer.
+    pub fn copied(
+        t: &Test<'_>,
+        flags: Named<cl_mem_flags>,
+        kind: Kind,
+        model: Texels,
+    ) -> Result<Image> {
+        let (flags, descriptor) =
+            (flags.value | CL_MEM_COPY_HOST_PTR, Descriptor::new(kind, model.size));
+        let mut host = HostLayout::padded(kind, model.format, model.size, 0).host(&model);
+        let creation = Creation::new(t.context, flags, model.format, descriptor);
+        // SAFETY: the block has the image's size, and outlives the call.
+        let memory = unsafe { Creation { host: host.pointer(), ..creation }.make(Entry::Plain) }?;
+        Ok(Image { memory, kind, model, buffer: None })
     }
 
     /// Holds [`Texels::random`], from the stream `stream` of [`Test::rng`].
@@ -67,10 +86,9 @@ pub fn allocate(
 ) -> Result<(Mem, Option<Mem>)> {
     // Some buffers go on after their image, which must not take its width from them.
     let spare = if size[0] % 2 == 1 && size[0] < 4096 { 64 } else { 0 };
+    let of_buffer = if spare == 0 { flags } else { named!(CL_MEM_READ_WRITE) };
     let buffer = match kind {
-        Kind::Buffer1d => {
-            Some(t.context.buffer(named!(CL_MEM_READ_WRITE), format.bytes(size[0]) + spare)?)
-        }
+        Kind::Buffer1d => Some(t.context.buffer(of_buffer, format.bytes(size[0]) + spare)?),
         _ => None,
     };
     let descriptor = Descriptor { parent: buffer.as_ref(), ..Descriptor::new(kind, size) };
@@ -85,8 +103,8 @@ pub struct Mipmapped {
 }
 
 impl Mipmapped {
-    /// Has every level down to one texel, each with seeded contents. A raw image stops where its
-    /// width would not be whole groups.
+    /// Has every level down to one texel, each with seeded contents. One of odd width lacks the last,
+    /// and a raw image stops where its width would not be whole groups.
     pub fn seeded(
         t: &Test<'_>,
         flags: Named<cl_mem_flags>,
@@ -97,7 +115,7 @@ impl Mipmapped {
     ) -> Result<Mipmapped> {
         let longest = size[..kind.dimensions()].iter().fold(1, |longest, side| longest.max(*side));
         let mip_levels = match format.group() {
-            1 => longest.ilog2() + 1,
+            1 => longest.ilog2() + 1 - size[0] as u32 % 2,
             group => (size[0] / group).trailing_zeros() + 1,
         };
         let descriptor = Descriptor { mip_levels, ..Descriptor::new(kind, size) };

@@ -32,7 +32,7 @@ fn row_of(f: Function) -> Row {
         change: f.on(&Kind::WITHOUT_BUFFER, move |v, kind| image(v, f, kind)), ..row()
     };
     match f.command {
-        MapImage => Row { claims: &["test_api:negative_enqueue_map_image"],
+        MapImage => Row { claims: &["test_api:negative_enqueue_map_image", "test_basic:enqueue_map_image"],
                           khronos: Khronos::Also, ..of_image },
         CopyImageToBuffer => Row {
             when: "it would change a buffer of CL_MEM_IMMUTABLE_EXT", khronos: Khronos::Also,

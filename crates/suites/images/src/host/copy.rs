@@ -38,12 +38,7 @@ pub type Pair = [Kind; 2];
 
 pub fn cases() -> Vec<Case> {
     let finish = |case: Case, pair: Pair| {
-        let basic: &[&str] = match pair {
-            [Image2d, Image2d] => &["test_basic:imagecopy", "test_basic:imagerandomcopy"],
-            [Image3d, Image3d] => &["test_basic:imagecopy3d"],
-            _ => &[],
-        };
-        basic.iter().copied().fold(case.efforts(LIGHT, DEEPER), Case::khronos)
+        basic_tests(pair).iter().copied().fold(case.efforts(LIGHT, DEEPER), Case::khronos)
     };
     let family = Family::new("copy", COPY, "Copies regions");
     let mut cases = pair_cases(family, pairs(), |t, pair, of| between(t, pair, of, false), finish);
@@ -59,6 +54,14 @@ pub fn cases() -> Vec<Case> {
     cases
 }
 
+pub fn basic_tests(pair: Pair) -> &'static [&'static str] {
+    match pair {
+        [Image2d, Image2d] => &["test_basic:imagecopy", "test_basic:imagerandomcopy"],
+        [Image3d, Image3d] => &["test_basic:imagecopy3d"],
+        _ => &[],
+    }
+}
+
 pub fn pairs() -> impl Iterator<Item = Pair> {
     Kind::ALL.into_iter().flat_map(|from| Kind::ALL.map(|to| [from, to]))
 }
@@ -72,6 +75,12 @@ pub fn khronos_test([from, to]: Pair) -> Option<String> {
         _ if from.dimensions() > 1 && to.dimensions() > 1 => joined("to"),
         _ => None,
     }
+}
+
+/// Those that copy from or to this type.
+pub fn tests_with(kind: Kind) -> impl Iterator<Item = String> {
+    let tests = pairs().filter(move |pair| pair.contains(&kind)).filter_map(khronos_test);
+    tests.map(|test| format!("test_cl_copy_images:{test}"))
 }
 
 /// Like [`Family::by_format`], with `TYPE_to_TYPE` for the type.
@@ -96,18 +105,19 @@ pub fn pair_cases(
         .collect()
 }
 
-/// The formats that both types have. The source is read-only where it may be, and the destination not.
+/// The formats that both types have, with flags for the source and the destination. The source is
+/// read-only where it may be. So is the destination in the second pair, but not in the first.
 pub fn shared_formats(
     t: &Test<'_>,
     [from, to]: Pair,
     data_type: &'static DataType,
-) -> Result<Vec<(Format, [Flags; 2])>> {
+) -> Result<Vec<(Format, [[Flags; 2]; 2])>> {
     let (srcs, dsts) = (offers(t, from, data_type)?, offers(t, to, data_type)?);
-    let shared: Vec<(Format, [Flags; 2])> = srcs
+    let shared: Vec<_> = srcs
         .iter()
         .filter_map(|src| {
             let dst = dsts.iter().find(|dst| dst.format == src.format)?;
-            Some((src.format, [src.access(1), dst.access(0)]))
+            Some((src.format, [0, 1].map(|turn| [src.access(1), dst.access(turn)])))
         })
         .collect();
     if shared.is_empty() {
@@ -151,7 +161,7 @@ fn between(
     };
     for (format, flags) in shared_formats(t, pair, data_type)? {
         for (turn, [src, dst]) in chosen.iter().enumerate() {
-            let sizes = [from.fit(format, *src), to.fit(format, *dst)];
+            let (sizes, flags) = ([from.fit(format, *src), to.fit(format, *dst)], flags[turn % 2]);
             t.variant(format!("{}-{turn}", from.variant(format, sizes[0])), || {
                 ways.iter().try_for_each(|way| in_every_region(t, pair, format, flags, sizes, *way))
             })?;

@@ -9,7 +9,7 @@ use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 use pixels::{DataType, Region, Texels};
 
-use super::info::{DESCRIBED, expect_dimensions};
+use super::info::{DESCRIBED, expect_dimensions, memory_test};
 use super::mapping::Mapping;
 use super::operations::READ;
 use super::sweep::{DEEPER, LIGHT, Shape, each_shape, paddings, regions};
@@ -40,7 +40,7 @@ const MAPPED_IN_PLACE: Rule = Rule {
     section: api("clEnqueueMapImage"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 /// The text speaks only of the host pointer that an image was made with, and this type has none.
@@ -91,8 +91,10 @@ pub fn cases() -> Vec<Case> {
         cases.extend(Family::new(entry.name(), FROM_HOST, about).by_kind(
             entry.kinds(),
             body,
-            |case, _| {
-                case.also([DESCRIBED]).requires(entry.requirement()).family("image.entry_point")
+            |case, kind| {
+                let case = case.also([DESCRIBED]).requires(entry.requirement());
+                let test = (kind == Kind::Image2d).then_some("test_api:image_properties_queries");
+                test.into_iter().fold(case.family("image.entry_point"), Case::khronos)
             },
         ));
     }
@@ -103,6 +105,23 @@ pub fn cases() -> Vec<Case> {
     );
     let family = Family::new("create_one_slice", FROM_HOST, "Makes, with a depth of 1,");
     cases.extend(family.by_kind(&[Kind::Image3d], one_slice, |case, _| case.also([DESCRIBED])));
+    let about = "Gives tight pitches, and 1 for each side that is not used, to make";
+    cases.extend(Family::new("create_spelled_out", FROM_HOST, about).by_kind(
+        &Kind::WITHOUT_BUFFER,
+        spelled_out,
+        |case, kind| {
+            let executables =
+                ["test_image_streams", "test_kernel_image_methods", "test_cl_read_write_images"];
+            let has_ones = kind.dimensions() == 1 || kind.is_array();
+            let tests = executables.into_iter().filter(|_| has_ones).map(|of| kind.test_in(of));
+            let tests = tests.chain([kind.test_in("test_cl_get_info")]);
+            let basic = ["simple_read_image_pitch", "simple_write_image_pitch", "image_param"];
+            let basic = basic.into_iter().filter(|_| kind == Kind::Image2d);
+            let tests =
+                tests.chain(memory_test(kind)).chain(basic.map(|it| format!("test_basic:{it}")));
+            tests.fold(case.call("clCreateImage").family("image.create"), Case::khronos)
+        },
+    ));
     let family = Family::new("properties", PROPERTIES, "Asks for the null or empty properties of");
     cases.extend(family.by_kind(&Kind::ALL, properties, |case, _| {
         case.also([READ]).requires([V3_0]).khronos("test_api:image_properties_queries")
@@ -295,6 +314,30 @@ fn one_slice(t: &Test<'_>, kind: Kind) -> Result {
     expect_dimensions(t, &copied(t, Entry::Plain, shape, padded(shape, 0))?.memory, shape, 0)
 }
 
+fn spelled_out(t: &Test<'_>, kind: Kind) -> Result {
+    let Shape { flags, format, size, .. } = common_shape(kind);
+    let layout = HostLayout::tight(kind, format, size);
+    [("copied", CL_MEM_COPY_HOST_PTR), ("used", CL_MEM_USE_HOST_PTR)].into_iter().try_for_each(
+        |(name, source)| {
+            t.variant(name, || {
+                let model = Texels::random(format, size, &mut t.rng(0));
+                let mut host = layout.host(&model);
+                let descriptor =
+                    Descriptor { pitches: layout.pitches(), ..Descriptor::new(kind, size) };
+                let mut creation =
+                    Creation::new(t.context, flags.value | source, format, descriptor);
+                let fields = &mut creation.descriptor.fields;
+                (fields.image_height, fields.image_depth) =
+                    (fields.image_height.max(1), fields.image_depth.max(1));
+                creation.host = host.pointer();
+                // SAFETY: the block holds the image, and outlives it.
+                let memory = unsafe { creation.make(Entry::Plain) }?;
+                Image { memory, kind, model, buffer: None }.expect_model(t, "the image")
+            })
+        },
+    )
+}
+
 fn properties(t: &Test<'_>, kind: Kind) -> Result {
     let ways: [(&str, Entry, &[cl_mem_properties]); 3] = [
         ("plain", Entry::Plain, &[]),
@@ -307,22 +350,25 @@ fn properties(t: &Test<'_>, kind: Kind) -> Result {
         parent: (kind == Kind::Buffer1d).then_some(&buffer),
         ..Descriptor::new(kind, size)
     };
-    ways.into_iter().try_for_each(|(name, entry, properties)| {
-        t.variant(name, || {
-            let creation = Creation {
-                properties: properties.into(),
-                ..Creation::new(t.context, CL_MEM_READ_ONLY, COMMON, descriptor)
-            };
-            // SAFETY: there is no host pointer.
-            let memory = unsafe { creation.make(entry) }?;
-            t.go_on(Answer::ask(t, &memory, named!(CL_MEM_PROPERTIES))?.is_list(properties))?;
-            let model = Texels::random(COMMON, size, &mut t.rng(0));
-            transfer::seed(t, (&memory, descriptor.parent), &[0; 3], &model)?;
-            t.under(&READ, || {
-                Image { memory, kind, model, buffer: None }.expect_model(t, "the image")
+    let old = [Entry::Old2d, Entry::Old3d].into_iter().filter(|entry| entry.kinds() == [kind]);
+    ways.into_iter().chain(old.map(|entry| ("old", entry, &[][..]))).try_for_each(
+        |(name, entry, properties)| {
+            t.variant(name, || {
+                let creation = Creation {
+                    properties: properties.into(),
+                    ..Creation::new(t.context, CL_MEM_READ_ONLY, COMMON, descriptor)
+                };
+                // SAFETY: there is no host pointer.
+                let memory = unsafe { creation.make(entry) }?;
+                t.go_on(Answer::ask(t, &memory, named!(CL_MEM_PROPERTIES))?.is_list(properties))?;
+                let model = Texels::random(COMMON, size, &mut t.rng(0));
+                transfer::seed(t, (&memory, descriptor.parent), &[0; 3], &model)?;
+                t.under(&READ, || {
+                    Image { memory, kind, model, buffer: None }.expect_model(t, "the image")
+                })
             })
-        })
-    })
+        },
+    )
 }
 
 #[cfg(test)]

@@ -74,8 +74,6 @@ pub fn cases() -> Vec<Case> {
         Family::new("fill_extreme", SATURATION, "Fills colours that are out of range into");
     let groups = [
         tight.by_format(&Kind::ALL, regions(0), |case, kind| {
-            let test = "test_image_streams:image_from_buffer_fill_positive";
-            let case = if kind == Kind::Buffer1d { case.khronos(test) } else { case };
             finish(case, kind, "image.fill_region")
         }),
         padded.by_format(&Kind::WITHOUT_BUFFER, regions(2), |case, kind| {

@@ -25,6 +25,15 @@ const MINIMUM: Rule = Rule {
     khronos: Khronos::Also,
 };
 
+const EMBEDDED_MINIMUM: Rule = Rule {
+    id: "image.minimum_formats_embedded",
+    text: "An embedded device lists its required formats for writing 2D arrays too, and for \
+        read-write images if it has them.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..MINIMUM
+};
+
 const COUNT: Rule = Rule {
     id: "image.format_count",
     text: "clGetSupportedImageFormats gives the number of all its formats, however few \
@@ -33,6 +42,15 @@ const COUNT: Rule = Rule {
     binds: Binds::Always,
     harm: Harm::Detail,
     khronos: Khronos::Not,
+};
+
+/// The text refers to the whole table of flags, but explains only those for access.
+const HOST_FLAG: Rule = Rule {
+    id: "image.formats_with_host_flag",
+    text: "clGetSupportedImageFormats takes CL_MEM_USE_HOST_PTR among its flags.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..COUNT
 };
 
 const ALIGNMENTS: Rule = Rule {
@@ -111,13 +129,23 @@ const BASIC: [&DataType; 9] = [
 
 pub fn cases() -> Vec<Case> {
     let family = Family::new("minimum_formats", MINIMUM, "Looks for each required format of");
-    let mut cases =
-        family.by_kind(&Kind::ALL, minimum, |case, _| case.khronos("test_api:min_image_formats"));
+    let mut cases = family.by_kind(&Kind::ALL, minimum, |case, _| {
+        case.also([EMBEDDED_MINIMUM]).khronos("test_api:min_image_formats")
+    });
     let family =
         Family::new("format_count", COUNT, "Asks, with too little room, for the formats of");
     cases.extend(
         family.by_kind(&Kind::ALL, count, |case, _| case.call("clGetSupportedImageFormats")),
     );
+    let about = "Asks, with a flag for host memory, for the formats of";
+    cases.extend(Family::new("formats_with_host_flag", HOST_FLAG, about).by_kind(
+        &Kind::WITHOUT_BUFFER,
+        with_host_flag,
+        |case, kind| {
+            let case = case.call("clGetSupportedImageFormats").family("image.format_count");
+            case.khronos(kind.test_in("test_cl_fill_images"))
+        },
+    ));
     cases.extend([
         consistency("2d_image_from_buffer", ALIGNMENTS, from_buffer).about(
             "Compares the alignments for images with the support for 2D images from buffers.",
@@ -212,7 +240,7 @@ fn required(t: &Test<'_>, flags: Flags, kind: Kind) -> Result<Vec<Format>> {
     if writes && !can_write {
         return Ok(Vec::new());
     } else if flags == IN_ONE_KERNEL {
-        if !is_embedded && has_read_write_images(t)? {
+        if !is_embedded && (is_2_x || has_read_write_images(t)?) {
             [R, RGBA].into_iter().for_each(|order| add(order, &BASIC));
         }
     } else if is_embedded || !is_2_x {
@@ -238,17 +266,30 @@ fn required(t: &Test<'_>, flags: Flags, kind: Kind) -> Result<Vec<Format>> {
     Ok(formats)
 }
 
+/// Where the specification requires nothing.
+fn wanted_of_embedded(t: &Test<'_>, flags: Flags, kind: Kind) -> Result<Vec<Format>> {
+    let is_wanted = t.is_embedded()?
+        && (kind != Kind::Image3d || t.has(Requirement::Extension("cl_khr_3d_image_writes"))?)
+        && (flags != IN_ONE_KERNEL || has_read_write_images(t)?);
+    if is_wanted { required(t, READ_ONLY, kind) } else { Ok(Vec::new()) }
+}
+
 fn minimum(t: &Test<'_>, kind: Kind) -> Result {
     for flags in [READ_ONLY, WRITE_ONLY, IN_ONE_KERNEL] {
-        let required = required(t, flags, kind)?;
+        let (rule, required) = match required(t, flags, kind)? {
+            none if none.is_empty() => (EMBEDDED_MINIMUM, wanted_of_embedded(t, flags, kind)?),
+            some => (MINIMUM, some),
+        };
         if required.is_empty() {
             continue;
         }
-        let list = List::ask(t, flags, kind, ROOM)?;
+        // As applications do, it makes just the room that a first call asks for.
+        let room = t.context.image_formats(flags, kind.constant())?.len().max(1);
+        let list = List::ask(t, flags, kind, room)?;
         for format in required {
             t.variant(
                 format!("{}-{}-{:#x}", format.order.name(), format.data_type.name(), flags.value),
-                || list.expect(t, format, flags),
+                || t.under(&rule, || list.expect(t, format, flags)),
             )?;
         }
     }
@@ -262,6 +303,12 @@ fn raw(t: &Test<'_>) -> Result {
     [UNSIGNED_INT_RAW10, UNSIGNED_INT_RAW12]
         .into_iter()
         .try_for_each(|data_type| list.expect(t, Format { order: R, data_type }, READ_ONLY))
+}
+
+fn with_host_flag(t: &Test<'_>, kind: Kind) -> Result {
+    let flags = named!(CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR);
+    t.checked(1);
+    t.must_accept(&HOST_FLAG, || List::ask(t, flags, kind, ROOM).map(drop))
 }
 
 /// A short list is filled no further, and still gets the count of all.

@@ -2,15 +2,17 @@
 
 use fixtures::arguments::handle;
 use fixtures::constants::{IMAGE_FORMAT, MEMORY_FLAGS, expect_constants};
+use fixtures::memory::watch;
 use fixtures::query::{Answer, expect_handle, expect_value};
 use harness::cl::arg::{Named, Pointer};
 use harness::cl::sys::*;
 use harness::cl::{ImageInfo, Info, Mem, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Case, Result, Test};
+use harness::{Callbacks, Case, Result, Test};
 use pixels::DataType;
 
+use super::copy::tests_with;
 use super::create::{Hosted, common_shape, padded};
 use super::sweep::{ACCESSES, LIGHT, Shape, each_shape};
 use crate::creation::Entry;
@@ -34,12 +36,19 @@ pub const DESCRIBED: Rule = Rule {
 /// Earlier versions do not say how a pitch is calculated.
 pub const PITCHES: Rule = Rule {
     id: "image.info_pitch",
-    text: "CL_IMAGE_ROW_PITCH and CL_IMAGE_SLICE_PITCH give the pitches that an image was made \
-        with, or else the least that hold it.",
+    text: "CL_IMAGE_ROW_PITCH and CL_IMAGE_SLICE_PITCH give the pitches that a padded image \
+        was made with.",
     section: api("CL_IMAGE_ROW_PITCH"),
     binds: Binds::Since(3, 0),
     harm: Harm::Detail,
     khronos: Khronos::Only,
+};
+
+pub const TIGHT_PITCHES: Rule = Rule {
+    id: "image.info_tight_pitch",
+    text: "CL_IMAGE_ROW_PITCH and CL_IMAGE_SLICE_PITCH of an image that was made without padding \
+        are the least that hold it.",
+    ..PITCHES
 };
 
 const BUFFER_PITCH: Rule = Rule {
@@ -59,6 +68,14 @@ const AS_MEMORY: Rule = Rule {
     khronos: Khronos::Also,
 };
 
+const DESTRUCTOR: Rule = Rule {
+    id: "image.destructor",
+    text: "A destructor callback of an image is called once, when the image is deleted.",
+    section: api("clSetMemObjectDestructorCallback"),
+    khronos: Khronos::Not,
+    ..AS_MEMORY
+};
+
 pub fn cases() -> Vec<Case> {
     let finish = |case: Case, kind: Kind| {
         case.efforts(LIGHT, LIGHT).call("clGetImageInfo").khronos(kind.test_in("test_cl_get_info"))
@@ -72,23 +89,46 @@ pub fn cases() -> Vec<Case> {
     let family = Family::new("info", DESCRIBED, "Asks for the type, format and sides of");
     let mut cases = family.by_format(&Kind::ALL, sizes, finish);
     for kind in Kind::ALL {
-        let family =
-            Family::new("info_pitch", row_rule(kind), "Asks for the pitches of tight and padded");
-        cases.extend(
-            family.by_format(&[kind], pitched, |case, kind| finish(case.also([DESCRIBED]), kind)),
+        let family = Family::new(
+            "info_pitch",
+            row_rule(kind, PITCHES),
+            "Asks for the pitches of tight and padded",
         );
+        cases.extend(family.by_format(&[kind], pitched, |case, kind| {
+            let tight = (kind != Kind::Buffer1d).then_some(TIGHT_PITCHES);
+            finish(case.also([DESCRIBED]).also(tight), kind)
+        }));
     }
     let family = Family::new("memory_info", AS_MEMORY, "Asks what any memory object is asked of");
     cases.extend(family.by_kind(&Kind::ALL, as_memory, |case, kind| {
-        let test =
-            (kind != Kind::Buffer1d).then(|| format!("test_api:get_image{}_info", kind.name()));
-        test.into_iter().fold(case.also([DESCRIBED]), Case::khronos)
+        let test = memory_test(kind).unwrap_or(kind.test_in("test_samplerless_reads"));
+        case.also([DESCRIBED]).khronos(test).khronos(kind.test_in("test_cl_get_info"))
+    }));
+    let family =
+        Family::new("destructor", DESTRUCTOR, "Registers a destructor callback on, and releases,");
+    cases.extend(family.by_kind(&Kind::ALL, destructor, |case, kind| {
+        let copies = tests_with(kind).filter(|_| kind == Kind::Buffer1d);
+        let tests = copies.chain(memory_test(kind)).chain([kind.test_in("test_cl_fill_images")]);
+        tests.fold(case.call("clSetMemObjectDestructorCallback"), Case::khronos)
     }));
     cases
 }
 
-fn row_rule(kind: Kind) -> Rule {
-    if kind == Kind::Buffer1d { BUFFER_PITCH } else { PITCHES }
+/// Khronos's test of `clGetMemObjectInfo` on this type.
+pub fn memory_test(kind: Kind) -> Option<String> {
+    (kind != Kind::Buffer1d).then(|| format!("test_api:get_image{}_info", kind.name()))
+}
+
+fn destructor(t: &Test<'_>, kind: Kind) -> Result {
+    let (log, Shape { flags, format, size, .. }) = (Callbacks::default(), common_shape(kind));
+    let (image, buffer) = allocate(t, flags, kind, format, size)?;
+    watch(&image, &log, 1)?;
+    drop((image, buffer));
+    t.expect_calls("destructor calls", &log, &[(1, 0)])
+}
+
+fn row_rule(kind: Kind, usual: Rule) -> Rule {
+    if kind == Kind::Buffer1d { BUFFER_PITCH } else { usual }
 }
 
 /// Under [`DESCRIBED`]. It goes on after a wrong answer.
@@ -116,15 +156,16 @@ pub fn expect_dimensions(t: &Test<'_>, image: &Mem, shape: Shape, mip_levels: cl
     check(expect_value(t, &info, named!(CL_IMAGE_NUM_SAMPLES), 0u32))
 }
 
-/// Under [`PITCHES`] and [`DESCRIBED`]. It goes on after a wrong answer.
+/// Under [`PITCHES`], [`TIGHT_PITCHES`] and [`DESCRIBED`]. It goes on after a wrong answer.
 pub fn expect_pitches(t: &Test<'_>, image: &Mem, layout: HostLayout) -> Result {
     let check = |rule: Rule, query: Named<cl_image_info>, pitch: usize| {
         let found = ImageInfo(image).info::<usize>(query)?;
         t.go_on(t.under(&rule, || t.expect(query.name, &found, Allowed::exactly(pitch))))
     };
     let [row, slice] = layout.pitches();
-    check(row_rule(layout.kind), named!(CL_IMAGE_ROW_PITCH), row)?;
-    let rule = if has_slices(layout.kind) { PITCHES } else { DESCRIBED };
+    let usual = if layout.is_tight() { TIGHT_PITCHES } else { PITCHES };
+    check(row_rule(layout.kind, usual), named!(CL_IMAGE_ROW_PITCH), row)?;
+    let rule = if has_slices(layout.kind) { usual } else { DESCRIBED };
     check(rule, named!(CL_IMAGE_SLICE_PITCH), slice)
 }
 
@@ -139,16 +180,26 @@ fn pitches(t: &Test<'_>, shape: Shape) -> Result {
     // The flags for the host pointer, and the padding. A 1D image buffer has neither of its own.
     let ways: &[(cl_mem_flags, usize)] = match shape.kind {
         Kind::Buffer1d => &[(0, 0), (CL_MEM_COPY_HOST_PTR, 1)],
-        _ => {
-            &[(0, 0), (CL_MEM_USE_HOST_PTR, 0), (CL_MEM_USE_HOST_PTR, 3), (CL_MEM_COPY_HOST_PTR, 1)]
-        }
+        _ => &[
+            (0, 0),
+            (CL_MEM_ALLOC_HOST_PTR, 0),
+            (CL_MEM_USE_HOST_PTR, 0),
+            (CL_MEM_USE_HOST_PTR, 3),
+            (CL_MEM_COPY_HOST_PTR, 0),
+            (CL_MEM_COPY_HOST_PTR, 1),
+            (CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR, 0),
+            (CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR, 2),
+        ],
     };
     // Without an element size, only a pitch that was given is known.
     let is_known =
         |(_, padding): &&(cl_mem_flags, usize)| shape.format.group() == 1 || *padding > 0;
     ways.iter().filter(is_known).try_for_each(|&(more, padding)| {
         let layout = padded(shape, padding);
-        expect_pitches(t, &Hosted::new(t, Entry::Plain, shape, layout, more)?.image.memory, layout)
+        let hosted = Hosted::new(t, Entry::Plain, shape, layout, more)?;
+        expect_pitches(t, &hosted.image.memory, layout)?;
+        // No query may take the padding for texels.
+        if padding > 0 { expect_dimensions(t, &hosted.image.memory, shape, 0) } else { Ok(()) }
     })
 }
 

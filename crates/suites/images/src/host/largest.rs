@@ -1,5 +1,6 @@
 //! Images with a side at the device's limit, written and judged in strips.
 
+use fixtures::command::Kind::MapImage;
 use fixtures::query::expect_allowed;
 use harness::cl::sys::*;
 use harness::cl::{Info, Mem, Version, named, trace};
@@ -14,7 +15,9 @@ use super::info::{DESCRIBED, described};
 use super::operations::{OPERATIONS, Operation, Options};
 use super::place::Place;
 use super::sweep::{LIGHT, Shape, each_size};
+use super::transfers::leaning_tests;
 use crate::family::Family;
+use crate::features::NO_IMAGES;
 use crate::formats::{COMMON, READ_ONLY, all_listed};
 use crate::image::allocate;
 use crate::judge::expect_part;
@@ -31,6 +34,22 @@ const LEAST_LIMITS: Rule = Rule {
     khronos: Khronos::Also,
 };
 
+const EMBEDDED_3D: Rule = Rule {
+    id: "image.least_limits_embedded_3d",
+    text: "An embedded device with 3D images allows 2048 texels along each side.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..LEAST_LIMITS
+};
+
+const NO_LIMITS: Rule = Rule {
+    id: "image.no_limits",
+    text: "A device without images gives 0 for each limit on their sides.",
+    binds: Binds::Since(3, 0),
+    khronos: Khronos::Only,
+    ..LEAST_LIMITS
+};
+
 const REACHES_LIMIT: Rule = Rule {
     id: "image.reaches_limit",
     text: "An image with a side at its advertised limit can be made, and holds texels at both \
@@ -38,7 +57,7 @@ const REACHES_LIMIT: Rule = Rule {
     section: api("image-descriptor"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const QUICK: Effort = Effort { seconds: 0.02, ..Effort::SMALL };
@@ -54,15 +73,19 @@ pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for operation in OPERATIONS {
         let body = move |t: &Test<'_>, shape: Shape| transferred(t, shape, operation);
-        let executable = operation.is_direct().then_some("test_cl_read_write_images");
+        let tests = |kind: Kind| match operation.command {
+            MapImage => leaning_tests(operation, kind),
+            _ if operation.is_direct() => vec![kind.test_in("test_cl_read_write_images")],
+            _ => Vec::new(),
+        };
         let family = operation.family("_max", "the whole of the largest");
-        cases.extend(largest_cases(family, operation.command.function(), executable, FULL, body));
+        cases.extend(largest_cases(family, operation.command.function(), tests, FULL, body));
     }
     let family = Family::new("fill_max", FILL, "Fills all but an edge of the largest");
     cases.extend(largest_cases(
         family,
         "clEnqueueFillImage",
-        Some("test_cl_fill_images"),
+        |kind| vec![kind.test_in("test_cl_fill_images")],
         FULL,
         filled,
     ));
@@ -71,7 +94,7 @@ pub fn cases() -> Vec<Case> {
     cases.extend(largest_cases(
         family,
         "clGetImageInfo",
-        Some("test_cl_get_info"),
+        |kind| vec![kind.test_in("test_cl_get_info")],
         effort,
         described,
     ));
@@ -84,24 +107,33 @@ pub fn cases() -> Vec<Case> {
         "Checks each limit, and writes and reads both ends, of",
     );
     cases.extend(family.by_kind(&Kind::ALL, limits, |case, kind| {
-        let tests: &[&str] = match kind {
-            Image1d => &[],
-            Buffer1d => &["buffer_size"],
-            Array1d | Array2d => &["array_size"],
-            Image2d => &["2d_width", "2d_height"],
-            Image3d => &["3d_width", "3d_height", "3d_depth"],
-        };
         let case = if kind == Buffer1d { case.efforts(WIDEST, WIDEST) } else { case };
-        let tests = tests.iter().map(|test| format!("test_api:min_max_image_{test}"));
-        tests.fold(case.also([LEAST_LIMITS]), Case::khronos)
+        let case = case.also([LEAST_LIMITS]).also((kind == Image3d).then_some(EMBEDDED_3D));
+        limit_tests(kind).fold(case, Case::khronos)
     }));
+    let none = Case::new("image.limits.no_images", NO_LIMITS, no_limits)
+        .about("Asks a device without images for the limits on their sides.")
+        .family("image.limits")
+        .requires([NO_IMAGES]);
+    cases.push(Kind::ALL.into_iter().flat_map(limit_tests).fold(none, Case::khronos));
     cases
+}
+
+fn limit_tests(kind: Kind) -> impl Iterator<Item = String> {
+    let tests: &[&str] = match kind {
+        Image1d | Array1d => &[],
+        Buffer1d => &["buffer_size"],
+        Array2d => &["array_size"],
+        Image2d => &["2d_width", "2d_height"],
+        Image3d => &["3d_width", "3d_height", "3d_depth"],
+    };
+    tests.iter().map(|test| format!("test_api:min_max_image_{test}"))
 }
 
 fn largest_cases(
     family: Family,
     function: &str,
-    executable: Option<&str>,
+    tests: impl Fn(Kind) -> Vec<String>,
     full: Effort,
     body: impl Fn(&Test<'_>, Shape) -> Result + Copy + Send + Sync + 'static,
 ) -> Vec<Case> {
@@ -110,8 +142,7 @@ fn largest_cases(
         each_size(t, kind, data_type, |format| sizes(t, kind, format), body)
     };
     family.by_format(&Kind::ALL, body, |case, kind| {
-        let test = executable.map(|executable| kind.test_in(executable));
-        test.into_iter().fold(case.efforts(QUICK, full).call(function), Case::khronos)
+        tests(kind).into_iter().fold(case.efforts(QUICK, full).call(function), Case::khronos)
     })
 }
 
@@ -257,7 +288,7 @@ fn copied(t: &Test<'_>, pair: Pair, data_type: &'static DataType) -> Result {
         for turn in 0..all[0].len().max(all[1].len()) {
             let shapes = [0, 1].map(|side| Shape {
                 kind: pair[side],
-                flags: flags[side],
+                flags: flags[turn % 2][side],
                 format,
                 size: all[side][turn % all[side].len()],
                 turn,
@@ -292,11 +323,12 @@ fn limits(t: &Test<'_>, kind: Kind) -> Result {
     let least: &[[usize; 3]] = match kind {
         Buffer1d => &[[65536, 65536, 2048]],
         Array1d => &[side, layers],
-        Image3d => &[[2048, 2048, 0]; 3],
+        Image3d => &[[2048; 3]; 3],
         _ => &[side, side, layers],
     };
     let profile = if t.is_embedded()? { 2 } else { usize::from(t.version < Version(2, 0)) };
-    let format = all_listed(t, READ_ONLY, kind)?
+    let rule = if kind == Image3d && t.is_embedded()? { EMBEDDED_3D } else { LEAST_LIMITS };
+    let narrowest = all_listed(t, READ_ONLY, kind)?
         .into_iter()
         .filter(|format| format.group() == 1)
         .min_by_key(|format| format.texel_bits())
@@ -305,13 +337,24 @@ fn limits(t: &Test<'_>, kind: Kind) -> Result {
     for (axis, query) in kind.limit_queries().into_iter().enumerate() {
         t.variant(query.name, || {
             let allowed = Allowed::between(least[axis][profile], usize::MAX);
-            t.go_on(t.under(&LEAST_LIMITS, || expect_allowed(t, t.device, query, allowed)))?;
-            let mut size = kind.fit(format, [1; 3]);
-            size[axis] = limits[axis].min(most_allocation(t)? / format.bytes(1));
-            kind.at_limit(t, format, size, || both_ends(t, kind, format, size))
+            t.go_on(t.under(&rule, || expect_allowed(t, t.device, query, allowed)))?;
+            let (mut size, room) = (kind.fit(narrowest, [1; 3]), most_allocation(t)?);
+            size[axis] = limits[axis].min(room / narrowest.bytes(1));
+            // A limit holds for wider texels too, as far as memory goes.
+            if size[axis].saturating_mul(COMMON.bytes(1)) <= (room / 2).min(1 << 30) {
+                let make = || allocate(t, READ_ONLY, kind, COMMON, size).map(drop);
+                t.go_on(kind.at_limit(t, COMMON, size, make))?;
+            }
+            kind.at_limit(t, narrowest, size, || both_ends(t, kind, narrowest, size))
         })?;
     }
     Ok(())
+}
+
+fn no_limits(t: &Test<'_>) -> Result {
+    [Buffer1d, Array2d, Image3d].into_iter().flat_map(Kind::limit_queries).try_for_each(|query| {
+        t.variant(query.name, || expect_allowed(t, t.device, query, Allowed::exactly(0usize)))
+    })
 }
 
 fn both_ends(t: &Test<'_>, kind: Kind, format: Format, size: [usize; 3]) -> Result {

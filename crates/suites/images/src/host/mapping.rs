@@ -37,8 +37,10 @@ impl<'a> Mapping<'a> {
         let (row_pitch, slice_pitch) = (Host::new(1), Host::new(1));
         let complete = |map: &mut Command| {
             (map.flags, map.blocking) = (flags, blocking);
-            (map.image_row_pitch, map.image_slice_pitch) =
-                (row_pitch.address(0), slice_pitch.address(0));
+            // Without slices that pointer may be null, which the non-blocking maps try.
+            let asks = blocking || has_slices(place.kind);
+            map.image_row_pitch = row_pitch.address(0);
+            map.image_slice_pitch = if asks { slice_pitch.address(0) } else { Pointer::null() };
         };
         let operands = [place.at(region.origin), no_operand()];
         // SAFETY: each pitch has a block, which the driver fills before it returns.

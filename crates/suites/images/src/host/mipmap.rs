@@ -5,6 +5,7 @@ use harness::{Case, Result, Stop, Test};
 use pixels::table::DEPTH;
 use pixels::{DataType, Format, Region};
 
+use super::copy::khronos_test;
 use super::fill::fill_seeded;
 use super::info::{DESCRIBED, expect_dimensions};
 use super::operations::{OPERATIONS, Options};
@@ -30,10 +31,19 @@ const LEVELS: Rule = Rule {
 pub fn cases() -> Vec<Case> {
     let family = Family::new("mipmap", LEVELS, "Tries every command on each level of mipmapped");
     family.by_format(&Kind::WITHOUT_BUFFER, every_command, |case, kind| {
-        let tests = ["test_cl_read_write_images", "test_cl_copy_images"].map(|of| kind.test_in(of));
+        let copies = sources(kind).chain([kind]).filter_map(|from| khronos_test([from, kind]));
+        let tests = copies.map(|test| format!("test_cl_copy_images:{test}"));
+        let tests = tests.chain([kind.test_in("test_cl_read_write_images")]);
         let case = case.also([DESCRIBED]).efforts(LIGHT, DEEPER).requires([MIPMAPS]);
-        tests.into_iter().fold(case, Case::khronos)
+        tests.fold(case, Case::khronos)
     })
+}
+
+/// The other types that are copied from.
+fn sources(kind: Kind) -> impl Iterator<Item = Kind> {
+    [Image2d, Array2d, Image3d]
+        .into_iter()
+        .filter(move |from| kind.dimensions() > 1 && *from != kind)
 }
 
 fn every_command(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result {
@@ -53,20 +63,14 @@ fn every_command(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Resu
         (0..image.levels.len())
             .try_for_each(|level| on_level(t, shape, &mut image, &src, level))?;
         copy_across_levels(t, &src, &mut image)?;
-        let other = match kind {
-            Image2d => Image3d,
-            Image3d => Image2d,
-            _ => return Ok(()),
-        };
-        if !all_listed(t, READ_ONLY, other)?.contains(&shape.format) {
-            return Ok(());
+        for other in sources(kind) {
+            if all_listed(t, READ_ONLY, other)?.contains(&shape.format) {
+                let size = other.fit(shape.format, [shape.size[0], 12, 6]);
+                let src = Mipmapped::seeded(t, READ_ONLY, other, shape.format, size, 2)?;
+                copy_across_levels(t, &src, &mut image)?;
+            }
         }
-        let size = other.fit(shape.format, [shape.size[0], 12, 6]);
-        copy_across_levels(
-            t,
-            &Mipmapped::seeded(t, READ_ONLY, other, shape.format, size, 2)?,
-            &mut image,
-        )
+        Ok(())
     })
 }
 

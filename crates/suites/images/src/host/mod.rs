@@ -1,13 +1,17 @@
 //! Images as the host makes them, asks about them, and moves their texels.
 
 mod alignment;
+mod bits;
 mod copy;
 mod create;
 mod fill;
 mod format_list;
+mod immutable;
 mod info;
+mod large;
 mod largest;
 mod mapping;
+mod maps;
 mod mipmap;
 mod operations;
 mod order;
@@ -27,7 +31,11 @@ pub fn cases() -> Vec<Case> {
         transfers::cases(),
         fill::cases(),
         copy::cases(),
+        maps::cases(),
+        bits::cases(),
+        immutable::cases(),
         order::cases(),
+        large::cases(),
         largest::cases(),
         mipmap::cases(),
         parents::cases(),

@@ -163,6 +163,10 @@ impl Operation {
         matches!(self.command, ReadImage | WriteImage)
     }
 
+    pub fn has_buffer(self) -> bool {
+        matches!(self.command, CopyImageToBuffer | CopyBufferToImage)
+    }
+
     /// Returns once the command is done with its host memory, which must have the options' layout.
     fn run(
         self,

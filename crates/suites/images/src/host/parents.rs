@@ -13,11 +13,12 @@ use pixels::{DataType, Format, Order, Texels};
 use super::alignment::{Alignments, GetRequirements};
 use super::create::common_shape;
 use super::fill::fill_seeded;
-use super::info::{DESCRIBED, PITCHES, expect_dimensions, expect_pitches};
-use super::sweep::{DEEPER, LIGHT, Shape, each_size, regions};
+use super::info::{DESCRIBED, PITCHES, TIGHT_PITCHES, expect_dimensions, expect_pitches};
+use super::place::Place;
+use super::sweep::{ACCESSES, DEEPER, LIGHT, Shape, each_size, regions};
 use crate::descriptor::Descriptor;
 use crate::family::Family;
-use crate::features::ANY_FROM_BUFFER;
+use crate::features::{ANY_FROM_BUFFER, REQUIREMENTS_INFO};
 use crate::formats::{READ_ONLY, VIEWS, all_listed, narrowed};
 use crate::image::Image;
 use crate::judge::expect_texels;
@@ -60,19 +61,31 @@ pub fn cases() -> Vec<Case> {
         Kind::Image2d => Some(FROM_BUFFER_2D),
         _ => Some(ANY_FROM_BUFFER),
     };
-    let finish =
-        |case: Case, kind: Kind| case.also([DESCRIBED, PITCHES]).requires(requirement(kind));
+    let finish = |case: Case, kind: Kind| {
+        case.also([DESCRIBED, PITCHES, TIGHT_PITCHES]).requires(requirement(kind))
+    };
     let family = Family::new("from_buffer", FROM_BUFFER, "Changes in turn a buffer and, over it,");
     let mut cases = family.by_format(&Kind::ALL, every_format, |case, kind| {
-        let tests = [
-            "imageInfo_image_from_buffer",
-            "memInfo_image_from_buffer",
-            "image_from_buffer_fill",
-            "image_from_buffer_read",
-        ];
-        let tests = tests.map(|test| format!("test_image_streams:{test}_positive"));
-        tests.into_iter().fold(finish(case, kind).efforts(LIGHT, DEEPER), Case::khronos)
+        finish(case, kind).efforts(LIGHT, DEEPER)
     });
+    let about = "Fills a buffer, and copies, queries and fills an image over it, in each format of";
+    cases.extend(Family::new("from_any_buffer", FROM_BUFFER, about).by_kind(
+        &Kind::ALL,
+        any_buffer,
+        |case, _| {
+            let tests = [
+                "imageInfo_image_from_buffer",
+                "memInfo_image_from_buffer",
+                "image_from_buffer_fill",
+                "image_from_buffer_read",
+            ];
+            let case = case
+                .also([DESCRIBED, PITCHES, TIGHT_PITCHES])
+                .requires([REQUIREMENTS_INFO, ANY_FROM_BUFFER]);
+            let tests = tests.map(|test| format!("test_image_streams:{test}_positive"));
+            tests.into_iter().fold(case.family("image.from_buffer"), Case::khronos)
+        },
+    ));
     let over = |parent: Parent| {
         move |t: &Test<'_>, kind: Kind| {
             shared(t, GetRequirements::if_there(t)?.as_ref(), common_shape(kind), parent)
@@ -109,6 +122,43 @@ fn every_format(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Resul
     let sizes =
         |format: Format| Ok([kind.sizes(t, format), vec![kind.fit(format, [256, 4, 2])]].concat());
     each_size(t, kind, data_type, sizes, |shape| shared(t, function.as_ref(), shape, Parent::Plain))
+}
+
+fn any_buffer(t: &Test<'_>, kind: Kind) -> Result {
+    let function = GetRequirements::new(t)?;
+    for flags in ACCESSES {
+        for format in narrowed(t, all_listed(t, flags, kind)?, |format| *format)? {
+            let shape = Shape { kind, flags, format, size: kind.fit(format, [21, 7, 5]), turn: 0 };
+            let (order, data_type) = (format.order.name(), format.data_type.name());
+            t.variant(format!("{order}-{data_type}-{:#x}", flags.value), || {
+                t.go_on(copied_out(t, &function, shape))?;
+                shared(t, Some(&function), Shape { turn: 1, ..shape }, Parent::Plain)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// The pitches are the least that are allowed, and are given even where they are tight.
+fn copied_out(t: &Test<'_>, function: &GetRequirements, shape: Shape) -> Result {
+    const BYTE: u8 = 0x35;
+    let Shape { kind, flags, format, size, .. } = shape;
+    let layout = Alignments::of(t, Some(function), shape)?.layout(shape, 0);
+    let pitches = if kind.axes() > 1 { layout.pitches() } else { [0; 2] };
+    let descriptor = Descriptor { pitches, ..Descriptor::new(kind, size) };
+    let bytes = layout.bytes().max(function.size(t, shape, descriptor)?);
+    let buffer = t.context.buffer(flags, bytes)?;
+    t.queue.fill(&buffer, &BYTE, 0, bytes, &[])?;
+    t.queue.finish()?;
+    let src =
+        Descriptor { parent: Some(&buffer), ..descriptor }.create(t.context, flags, format)?;
+    if kind.axes() > 1 {
+        expect_pitches(t, &src, layout)?;
+    }
+    let mut dst = Image::seeded(t, flags, kind, format, size, 0)?;
+    Place::new(&src, kind, format).copy(t, dst.model.whole(), Place::from(&dst).at([0; 3]))?;
+    dst.model.bytes.fill(BYTE);
+    dst.expect_model(t, "the copy of an image over a filled buffer")
 }
 
 /// A buffer over host memory that starts `past` bytes after a multiple of `alignment`. The memory

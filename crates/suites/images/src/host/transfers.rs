@@ -8,6 +8,7 @@ use harness::{Case, Result, Test};
 use pixels::table::{FLOAT, HALF_FLOAT, SNORM_INT8, SNORM_INT16};
 use pixels::{DataType, Expected, Region, Texels};
 
+use super::copy::tests_with;
 use super::mapping::{Mapping, at_least};
 use super::operations::{OPERATIONS, Operation, Options};
 use super::place::Place;
@@ -102,9 +103,8 @@ fn cases_of(operation: Operation) -> Vec<Case> {
         each_shape(t, kind, data_type, |shape| in_every_region(t, shape, operation))
     };
     let finish = |case: Case, kind: Kind| {
-        let basic = basic_tests(operation, kind).iter().map(|test| format!("test_basic:{test}"));
-        let own = operation.is_direct().then(|| kind.test_in("test_cl_read_write_images"));
-        basic.chain(own).fold(case.efforts(LIGHT, DEEPER), Case::khronos)
+        let tests = leaning_tests(operation, kind);
+        tests.into_iter().fold(claims(case.efforts(LIGHT, DEEPER), operation, kind), Case::khronos)
     };
     let mut cases = operation.family("", "regions of").by_format(&Kind::ALL, body, finish);
     let mut add = |suffix: &str, regions: &str, rule: Rule, kinds: &[Kind]| {
@@ -116,11 +116,27 @@ fn cases_of(operation: Operation) -> Vec<Case> {
         let regions = "regions, with a slice pitch that is no whole number of rows, of";
         add("_slice_pitch", regions, LAYER_PITCH, &[Array1d]);
         add("_slice_pitch", regions, SLICE_PITCH, &[Array2d, Image3d]);
-    } else if operation.command != MapImage {
+    } else if operation.has_buffer() {
         let regions = "regions, at an offset that is no whole number of texels, of";
         add("_odd_offset", regions, ODD_OFFSET, &Kind::ALL);
     }
     cases.into_iter().map(|case| case.call(operation.command.function())).collect()
+}
+
+/// Claims the tests that are about an operation on a type.
+pub fn claims(case: Case, operation: Operation, kind: Kind) -> Case {
+    let basic = basic_tests(operation, kind).iter().map(|test| format!("test_basic:{test}"));
+    let own = operation.is_direct().then(|| kind.test_in("test_cl_read_write_images"));
+    basic.chain(own).fold(case, Case::khronos)
+}
+
+/// The tests that only get their texels in and out by it, in every format.
+pub fn leaning_tests(operation: Operation, kind: Kind) -> Vec<String> {
+    match operation.command {
+        ReadImage | WriteImage if kind != Buffer1d => vec![kind.test_in("test_image_streams")],
+        MapImage => tests_with(kind).chain([kind.test_in("test_cl_fill_images")]).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// The tests of `test_basic` that an operation covers on a type.
@@ -129,7 +145,11 @@ fn basic_tests(operation: Operation, kind: Kind) -> &'static [&'static str] {
         (ReadImage, Image2d) => &["imagereadwrite", "simple_read_image_pitch"],
         (WriteImage, Image2d) => &["imagereadwrite", "simple_write_image_pitch"],
         (ReadImage | WriteImage, Image3d) => &["imagereadwrite3d"],
-        (MapImage, Image2d) => &["enqueue_map_image"],
+        (MapImage, Buffer1d) => &[],
+        (MapImage, Image2d) if !operation.writes => {
+            &["enqueue_map_image", "simple_write_image_pitch"]
+        }
+        (MapImage, _) => &["enqueue_map_image"],
         (CopyImageToBuffer, Image2d) => &["imagearraycopy"],
         (CopyImageToBuffer, Image3d) => &["imagearraycopy3d"],
         (CopyBufferToImage, Image2d) => &["arrayimagecopy"],
@@ -160,7 +180,8 @@ pub fn transfer(
     expect_part(t, what, found.view(), &model.crop(region), region.origin)
 }
 
-fn on_image(
+/// Like [`transfer`], and then checks the whole of an image that was written to.
+pub fn on_image(
     t: &Test<'_>,
     image: &mut Image,
     region: Region,

@@ -65,7 +65,9 @@ fn updated(t: &Test<'_>, kind: Kind, in_groups: bool) -> Result {
     // More than a GPU runs in step.
     let group = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]).min(96);
     let size = kind.fit(FORMAT, [3 * group, 5, 3]);
-    let mut image = Image::seeded(t, Access::ReadWrite.flags(), kind, FORMAT, size, 0)?;
+    let make = if kind == Kind::Image2d && !in_groups { Image::copied } else { Image::holding };
+    let model = Texels::random(FORMAT, size, &mut t.rng(0));
+    let mut image = make(t, Access::ReadWrite.flags(), kind, model)?;
     let range = NdRange { local: vec![group, 1, 1], ..NdRange::of(&size) };
     t.launch(&kernel, &range, &[&image.memory])?;
     for _ in 0..3 {

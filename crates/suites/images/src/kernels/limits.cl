@@ -22,7 +22,7 @@ constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_
 #define USE(name) results[n++] = read_imagef(name, nearest, (int2)(1, 0));
 #elif WRITE_ONLY
 #define PARAMETER(name) , write_only image2d_t name
-#define USE(name) write_imagef(name, (int2)(1, 0), results[n++]);
+#define USE(name) write_imagef(name, (int2)(1, 0), (float4)(0, 1, 2, 3) + (float)(4 * n++));
 #elif READ_WRITE
 #define PARAMETER(name) , read_write image2d_t name
 #define USE(name) write_imagef(name, (int2)(1, 0), read_imagef(name, (int2)(0, 0)) + results[n++]);
@@ -35,8 +35,18 @@ constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_
 #define FIRST
 #endif
 
+#if WRITE_ONLY
+// Images take all the room, so the first has a name, and EACH has one less.
+kernel void many(write_only image2d_t first EACH(PARAMETER))
+{
+    int n = 0;
+    USE(first)
+    EACH(USE)
+}
+#else
 kernel void many(global float4 *results FIRST EACH(PARAMETER))
 {
     int n = 0;
     EACH(USE)
 }
+#endif

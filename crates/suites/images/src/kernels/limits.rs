@@ -58,7 +58,7 @@ pub fn cases() -> Vec<Case> {
     let (query, others) = (named!(CL_DEVICE_MAX_READ_IMAGE_ARGS), 1);
     let read = Limit { part: "READ_ONLY", query, least: [128, 8], others };
     let query = named!(CL_DEVICE_MAX_WRITE_IMAGE_ARGS);
-    let write = Limit { part: "WRITE_ONLY", query, least: [8, 1], others };
+    let write = Limit { part: "WRITE_ONLY", query, least: [8, 1], others: 0 };
     let query = named!(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS);
     let both = Limit { part: "READ_WRITE", query, least: [64, 8], others };
     let query = named!(CL_DEVICE_MAX_SAMPLERS);
@@ -95,7 +95,9 @@ impl Limit {
 #[track_caller]
 fn case(name: &str, limit: Limit, body: Body) -> Case {
     let options = move |device: &Device, version: Version| {
-        let count = cl::trace::paused(|| limit.count(device))?;
+        // Without other parameters, the text names the first itself.
+        let named = usize::from(limit.others == 0);
+        let count = cl::trace::paused(|| limit.count(device))?.saturating_sub(named);
         let bits = (0..COUNT_BITS).map(|bit| format!(" -DBIT{bit}={}", count & 1 << bit));
         Ok(format!(
             "{} -D{}=1{}",
@@ -152,14 +154,11 @@ fn expect_colours(
 fn read_each(t: &Test<'_>, count: usize) -> Result {
     let image = |n: usize| {
         let format = Format { order: RGBA, data_type: [UNORM_INT8, UNORM_INT16, FLOAT][n % 3] };
-        Image::seeded(
-            t,
-            Access::ReadOnly.flags(),
-            Kind::Image2d,
-            format,
-            [2 + n % 5, 2, 1],
-            n as u64,
-        )
+        let model = Texels::random(format, [2 + n % 5, 2, 1], &mut t.rng(n as u64));
+        match n % 2 {
+            0 => Image::holding(t, Access::ReadOnly.flags(), Kind::Image2d, model),
+            _ => Image::copied(t, named!(CL_MEM_READ_WRITE), Kind::Image2d, model),
+        }
     };
     let images: Vec<Image> = (0..count).map(image).collect::<Result<_>>()?;
     let results = t.output(count)?;
@@ -175,11 +174,17 @@ fn numbered(first: usize) -> Colour {
 fn write_each(t: &Test<'_>, count: usize, access: Access) -> Result {
     let image = |n: usize| {
         let model = Texels::from_fn(FLOATS, [2, 2, 1], |index| numbered(count + 4 * n + index));
-        Image::holding(t, access.flags(), Kind::Image2d, model)
+        let flags = if n.is_multiple_of(2) { access.flags() } else { named!(CL_MEM_READ_WRITE) };
+        Image::holding(t, flags, Kind::Image2d, model)
     };
     let mut images: Vec<Image> = (0..count).map(image).collect::<Result<_>>()?;
     let colours: Vec<Colour> = (0..count).map(numbered).collect();
-    launch(t, &t.input(&colours)?, images.iter().map(|image| &image.memory as &dyn Argument))?;
+    let arguments: Vec<&dyn Argument> = images.iter().map(|image| &image.memory as _).collect();
+    let input = t.input(&colours)?;
+    match access {
+        Access::ReadWrite => launch(t, &input, arguments.into_iter())?,
+        _ => drop(t.launch(&t.kernel("many")?, &NdRange::of(&[1]), &arguments)?),
+    }
     images.iter_mut().zip(colours).enumerate().try_for_each(|(n, (image, colour))| {
         let read = if access == Access::ReadWrite { image.model.colour([0; 3]) } else { [0.0; 4] };
         let sum = [0, 1, 2, 3].map(|c| (f32::from_bits(colour[c]) + read[c] as f32).to_bits());
@@ -203,7 +208,7 @@ fn sample_with_each(t: &Test<'_>, count: usize) -> Result {
     };
     let samplers: Vec<cl::Sampler> = modes.iter().map(sampler).collect::<Result<_>>()?;
     let model = Texels::from_fn(FLOATS, [4, 1, 1], numbered);
-    let image = Image::holding(t, Access::ReadOnly.flags(), Kind::Image2d, model)?;
+    let image = Image::holding(t, named!(CL_MEM_READ_WRITE), Kind::Image2d, model)?;
     let (results, each) =
         (t.output(count)?, samplers.iter().map(|sampler| sampler as &dyn Argument));
     launch(t, &results, [&image.memory as &dyn Argument].into_iter().chain(each))?;

@@ -3,6 +3,7 @@
 mod arguments;
 mod blend;
 mod buffer_ends;
+mod compare;
 mod fence;
 mod limits;
 mod passes;
@@ -12,6 +13,7 @@ mod read;
 mod setting;
 mod subject;
 mod table;
+mod ties;
 mod write;
 
 use harness::Case;
@@ -22,6 +24,7 @@ pub fn cases() -> Vec<Case> {
         table::cases(&mut programs),
         query::cases(&mut programs),
         blend::cases(&mut programs),
+        ties::cases(&mut programs),
         buffer_ends::cases(),
         fence::cases(),
         passes::cases(),

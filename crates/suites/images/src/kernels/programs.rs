@@ -106,6 +106,10 @@ impl Recipe {
             .define("DIMENSIONS", kind.dimensions())
             .define("LAYERS", u8::from(kind.is_array()))
             .define("LEVELS", u8::from(self.has_levels));
+        if self.text == Text::Fetch && self.access == "read_only" && self.scalar != "half" {
+            source =
+                source.define("COMPARES", 1).define("HAS_TWIN", u8::from(kind == Kind::Buffer1d));
+        }
         for (is_needed, extension) in [
             (self.scalar == "half", "cl_khr_fp16"),
             (self.has_levels, "cl_khr_mipmap_image"),
@@ -136,14 +140,17 @@ pub fn kernel_for(t: &Test<'_>, format: Format, name: &str) -> Result<Kernel> {
     t.kernel_of(usize::from(format.order == DEPTH), name)
 }
 
-/// Like [`covering`]. At full depth the powers of two also go through no group size, and the
-/// largest along each axis.
+/// Like [`covering`], but a large image gets no group size. At full depth the powers of two also
+/// go through none, and the largest along each axis.
 pub fn range_for(
     t: &Test<'_>,
     kernel: &Kernel,
     (plan, shape): (Plan, Shape),
     size: [usize; 3],
 ) -> Result<NdRange> {
+    if plan.setting == Setting::Large {
+        return Ok(NdRange::of(&size));
+    }
     let is_varied = plan.setting == Setting::Powers && t.depth == Depth::Full;
     let axis = match if is_varied { shape.turn % 5 } else { 4 } {
         axis @ (0 | 1) => axis,

@@ -6,7 +6,7 @@ use harness::cl::sys::*;
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Effort, Result, Test};
-use pixels::table::{DATA_TYPES, DEPTH, ORDERS};
+use pixels::table::{DATA_TYPES, DEPTH, ORDERS, UNORM_INT8};
 
 use super::programs::{Programs, Recipe, Text, has_depth_type};
 use super::setting::{Access, Plan, Setting, Shape};
@@ -32,12 +32,17 @@ const ANSWERS: [&str; 11] = [
 
 const DESCRIBES: Rule = Rule {
     id: "image.describe",
-    text: "The query built-ins give the sides, layers, mip levels, channel order and data type \
-        that an image was made with.",
+    text: "The query built-ins give the sides, layers and mip levels that an image was made with.",
     section: opencl_c("built-in-image-query-functions"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
     khronos: Khronos::Also,
+};
+
+const FORMAT: Rule = Rule {
+    id: "image.describe_format",
+    text: "The query built-ins give the channel order and data type that an image was made with.",
+    ..DESCRIBES
 };
 
 const MIP_LEVELS: u32 = 3;
@@ -114,13 +119,14 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
                 has_levels,
             };
             for &data_type in DATA_TYPES.iter().filter(|_| !has_levels || kind != Kind::Buffer1d) {
-                let plan = Plan { kind, data_type, access, setting, is_half: false };
+                let plan =
+                    Plan { kind, data_type, access, setting, is_half: false, is_thin: false };
                 let body =
                     move |t: &Test<'_>| plan.each_shape(t, |shape| described(t, plan, shape));
                 let light = Effort { seconds: 0.005, ..Effort::SMALL };
                 let case = family
                     .of_format(kind, data_type, body)
-                    .khronos(kind.test_in("test_kernel_image_methods"))
+                    .also([FORMAT])
                     .family("image.describe")
                     .requires(access.requirements(kind).chain(has_levels.then_some(MIPMAPS)))
                     .efforts(
@@ -130,12 +136,44 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
                             ..light
                         },
                     );
-                let case = programs.give(case, recipe, kind);
+                let case = programs.give(claims(case, plan), recipe, kind);
                 cases.push(programs.give(case, Recipe { text: Text::LaterQuery, ..recipe }, kind));
             }
         }
     }
     cases
+}
+
+/// The kernels of the tests that read and write ask for the sides too.
+fn claims(case: Case, Plan { kind, data_type, access, setting, .. }: Plan) -> Case {
+    let is_typical = data_type == UNORM_INT8 && setting != Setting::Mipmapped;
+    let has_sides = is_typical && kind != Kind::Buffer1d;
+    let executables = [
+        ("test_kernel_image_methods", true),
+        ("test_image_streams", has_sides),
+        ("test_samplerless_reads", has_sides && access == Access::ReadOnly),
+    ];
+    let tests = executables.into_iter().filter(|it| it.1).map(|it| kind.test_in(it.0));
+    let basic: &[&str] = match (kind, access) {
+        _ if !is_typical || setting != Setting::Plain => &[],
+        (Kind::Image2d, Access::ReadOnly) => &[
+            "readimage",
+            "readimage_int16",
+            "readimage_fp32",
+            "image_r8",
+            "image_param",
+            "mri_one",
+            "mri_multiple",
+        ],
+        (Kind::Image2d, Access::WriteOnly) => {
+            &["writeimage", "writeimage_int16", "writeimage_fp32", "imagenpot"]
+        }
+        (Kind::Image3d, Access::ReadOnly) => {
+            &["readimage3d", "readimage3d_int16", "readimage3d_fp32"]
+        }
+        _ => &[],
+    };
+    tests.chain(basic.iter().map(|test| format!("test_basic:{test}"))).fold(case, Case::khronos)
 }
 
 fn described(t: &Test<'_>, plan: Plan, Shape { format, size, .. }: Shape) -> Result {
@@ -179,12 +217,17 @@ fn described(t: &Test<'_>, plan: Plan, Shape { format, size, .. }: Shape) -> Res
         true => format!("{}, gave {}", ANSWERS[index], IMAGE_FORMAT.show(found.values()[index])),
         false => ANSWERS[index].into(),
     };
-    t.expect_each(
-        format_args!("the queries of an image of {format}"),
-        &found,
-        |index| Some(Allowed::exactly(expected[index])),
-        label,
-    )
+    let expect = |of_format: bool| {
+        let is_meant = |index: usize| ANSWERS[index].contains("channel") == of_format;
+        t.expect_each(
+            format_args!("the queries of an image of {format}"),
+            &found,
+            |index| is_meant(index).then(|| Allowed::exactly(expected[index])),
+            label,
+        )
+    };
+    t.go_on(expect(false))?;
+    t.under(&FORMAT, || expect(true))
 }
 
 #[cfg(test)]

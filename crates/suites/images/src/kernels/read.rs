@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{self, View, create, named};
+use harness::cl::{self, Info, View, create, named, trace};
 use harness::oracle::Scalar;
 use harness::rules::prelude::*;
 use harness::{Argument, Depth, Result, Stop, Test, Value};
@@ -61,8 +61,8 @@ const MISSING_ALPHA: Rule = Rule {
 
 const PRECISE: Rule = Rule {
     id: "image.read_precision",
-    text: "A normalized coordinate is right to 0.1 of a texel, a linear read to 1/128 of its \
-        largest texel or one step, and a packed channel to 4 ulp.",
+    text: "A normalized coordinate is right to 0.1 of a texel (for integers, exactly, unless on a \
+        GPU), a linear read to 1/128 of its largest texel, and a packed channel to 4 ulp.",
     section: opencl_c("addressing-and-filter-modes"),
     binds: Binds::Never,
     harm: Harm::Detail,
@@ -79,8 +79,8 @@ fn precision_rule(plan: Plan) -> Rule {
 
 /// The alpha of a format without one is a constant, on which sizes, pitches and values do not bear.
 fn alpha_rule(plan: Plan) -> Option<Rule> {
-    let is_incidental =
-        [Setting::Largest, Setting::Pitched, Setting::Sweep].contains(&plan.setting);
+    let is_incidental = [Setting::Large, Setting::Largest, Setting::Pitched, Setting::Sweep]
+        .contains(&plan.setting);
     (!is_incidental).then_some(MISSING_ALPHA)
 }
 
@@ -131,7 +131,9 @@ fn sampler_for(t: &Test<'_>, sampler: Sampler, has_levels: bool) -> Result<cl::S
 /// Without a filter, the reads have no sampler.
 pub fn reads(t: &Test<'_>, plan: Plan, filter: Option<Filter>) -> Result {
     let samplers = filter.map_or(Ok(vec![Sampler::ABSENT]), |filter| samplers(t, plan, filter))?;
-    let precision = Precision { is_half: plan.is_half, is_embedded: t.is_embedded()? };
+    let has_no_drift = plan.data_type.encoding.is_integer() && !is_gpu(t)?;
+    let precision =
+        Precision { is_half: plan.is_half, is_embedded: t.is_embedded()?, has_no_drift };
     let holds_floats = matches!(plan.data_type.encoding, Encoding::Half | Encoding::Float);
     if precision.is_embedded && holds_floats && filter == Some(Filter::Linear) {
         return Err(Stop::Skip("an embedded device need not filter floats".into()));
@@ -161,11 +163,16 @@ pub fn reads(t: &Test<'_>, plan: Plan, filter: Option<Filter>) -> Result {
     })
 }
 
+fn is_gpu(t: &Test<'_>) -> Result<bool> {
+    let bits: cl_device_type = trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_TYPE)))?;
+    Ok(bits & CL_DEVICE_TYPE_GPU != 0)
+}
+
 fn samplers(t: &Test<'_>, plan: Plan, filter: Filter) -> Result<Vec<Sampler>> {
     let is_raw = matches!(plan.data_type.storage, pixels::table::Storage::Raw { .. });
     let suits = |sampler: &Sampler| match plan.setting {
         Setting::Mipmapped => sampler.coordinates == Coordinates::Normalized,
-        Setting::Sweep | Setting::Powers => {
+        Setting::Sweep | Setting::Large | Setting::Powers => {
             (sampler.coordinates, sampler.addressing)
                 == (Coordinates::Integer, Addressing::ClampToEdge)
         }
@@ -200,7 +207,7 @@ impl Reader<'_> {
     fn windows(&self) -> Vec<(Region, usize)> {
         let (setting, is_full) = (self.plan.setting, self.t.depth == Depth::Full);
         let takes_all = self.shape.is_thorough
-            || matches!(setting, Setting::Sweep | Setting::Powers)
+            || matches!(setting, Setting::Sweep | Setting::Large | Setting::Powers)
             || (!self.has_sampler && (is_full || setting != Setting::Largest));
         if takes_all {
             return self.level.strips().map(|strip| (strip, usize::MAX)).collect();

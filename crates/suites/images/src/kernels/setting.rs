@@ -9,11 +9,12 @@ use pixels::table::*;
 use pixels::{DataType, Format};
 
 use super::programs::has_depth_type;
-use crate::formats::{READ_ONLY, VIEWS, listed, listed_of, require_kind};
+use crate::formats::{READ_ONLY, VIEWS, all_listed, listed, listed_of, require_kind};
 use crate::kind::Kind::{self, *};
 
 pub const READ_WRITE_IMAGES: Requirement =
     Requirement::LanguageFeature("__opencl_c_read_write_images");
+pub const SRGB_WRITES: Requirement = Requirement::Extension("cl_khr_srgb_image_writes");
 pub const WRITES_3D: Requirement = Requirement::Extension("cl_khr_3d_image_writes");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,6 +58,8 @@ pub enum Setting {
     Nan,
     /// Each channel takes every value.
     Sweep,
+    /// Of the size of a picture, and launched without a local size.
+    Large,
     /// A side is at the device's limit.
     Largest,
     /// Each side is a power of two, or lies beside one.
@@ -78,6 +81,8 @@ pub struct Plan {
     pub setting: Setting,
     /// It uses `read_imageh` or `write_imageh`.
     pub is_half: bool,
+    /// At a limit, its other sides stay short even at full depth.
+    pub is_thin: bool,
 }
 
 /// One image of a case.
@@ -85,6 +90,8 @@ pub struct Plan {
 pub struct Shape {
     pub format: Format,
     pub size: [usize; 3],
+    /// To make it with.
+    pub flags: Named<cl_mem_flags>,
     /// Counts the images of the case, so that something else can vary with them.
     pub turn: usize,
     /// Every texel is to be sampled, at every fraction.
@@ -100,10 +107,17 @@ impl Plan {
     /// A variant for each order and size. A case with parts deals them out in turn.
     pub fn each_shape(self, t: &Test<'_>, body: impl Fn(Shape) -> Result) -> Result {
         let (mut turn, own) = (0, t.inputs());
-        let parts = self.parts();
-        for format in self.formats(t)? {
+        let (parts, formats, both) = (self.parts(), self.formats(t)?, Access::ReadWrite.flags());
+        // Every other image allows more than its kernel does.
+        let widened = match self.setting {
+            Setting::Plain | Setting::Large | Setting::Powers => all_listed(t, both, self.kind)?,
+            _ => Vec::new(),
+        };
+        for format in formats {
             for (size, is_thorough) in self.sizes(t, format)? {
-                let shape = Shape { format, size, turn, is_thorough };
+                let is_widened = turn % 2 == 1 && widened.contains(&format);
+                let flags = if is_widened { both } else { self.access.flags() };
+                let shape = Shape { format, size, flags, turn, is_thorough };
                 turn += 1;
                 if !own.is_empty() && !own.contains(&(shape.turn as u64 % u64::from(parts))) {
                     continue;
@@ -124,7 +138,7 @@ impl Plan {
     pub fn parts(self) -> u32 {
         match self.setting {
             Setting::Powers => 127,
-            Setting::Largest => 7,
+            Setting::Largest if !self.is_thin => 7,
             _ => 1,
         }
     }
@@ -134,7 +148,8 @@ impl Plan {
         let mut formats = listed_of(t, self.access.listing(), self.kind, self.data_type)?;
         let has_depth = has_depth_type(self.kind) && !self.is_half;
         let has_srgb = self.access == Access::ReadOnly
-            || t.has(Requirement::Extension("cl_khr_srgb_image_writes"))?;
+            || self.setting == Setting::Plain
+            || t.has(SRGB_WRITES)?;
         formats.retain(|format| match format.order {
             order if order == DEPTH => has_depth && self.setting != Setting::Mipmapped,
             order => has_srgb || !order.is_srgb,
@@ -142,6 +157,10 @@ impl Plan {
         if self.setting == Setting::FromImage {
             let all = listed(t, self.access.listing(), self.kind)?;
             formats.retain(|format| under_view(*format).is_some_and(|under| all.contains(&under)));
+        }
+        if self.setting == Setting::Large {
+            let orders = if self.data_type == UNSIGNED_INT8 { &[R][..] } else { &[RGBA, BGRA] };
+            formats.retain(|format| orders.contains(&format.order));
         }
         if self.setting == Setting::Powers {
             formats.sort_by_key(|format| format.order != RGBA);
@@ -161,7 +180,12 @@ impl Plan {
         let is_full = t.depth == Depth::Full;
         let is_main = self.setting == Setting::Plain && !self.is_half;
         let light = match self.setting {
-            Setting::Largest => largest(t, self.kind, format)?,
+            Setting::Large => large(self.kind),
+            Setting::Largest if is_full && !self.is_thin => {
+                [largest(t, self.kind, format, false)?, largest(t, self.kind, format, true)?]
+                    .concat()
+            }
+            Setting::Largest => largest(t, self.kind, format, false)?,
             Setting::Powers => powers(t, format)?,
             // A write has four colours for each value.
             Setting::Sweep if self.access == Access::ReadOnly => vec![[sweep_side(format); 3]],
@@ -196,26 +220,34 @@ fn middling(kind: Kind, rng: &mut Rng) -> [usize; 3] {
 }
 
 /// How many texels a large image may have.
-fn room(t: &Test<'_>, format: Format, [quick, full]: [usize; 2]) -> Result<usize> {
+fn room(t: &Test<'_>, format: Format) -> Result<usize> {
     let most: cl_ulong =
         trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
-    let bytes = (if t.depth == Depth::Full { full } else { quick } as u64).min(most / 2);
+    let bytes = (most / 2).min(512 << 20);
     Ok(bytes as usize * 8 / format.texel_bits())
 }
 
-/// Each side in turn at its limit. At full depth the others then grow as far as there is room.
-fn largest(t: &Test<'_>, kind: Kind, format: Format) -> Result<Vec<[usize; 3]>> {
+fn large(kind: Kind) -> Vec<[usize; 3]> {
+    match kind {
+        Image2d => vec![[512, 512, 1], [471, 150, 1]],
+        Image3d | Array2d => vec![[64; 3]],
+        _ => vec![[1024, 64, 1]],
+    }
+}
+
+/// Each side in turn at its limit. With `grows`, the others are as long as there is room for.
+fn largest(t: &Test<'_>, kind: Kind, format: Format, grows: bool) -> Result<Vec<[usize; 3]>> {
     let limits = kind.max_size(t)?;
-    let room = room(t, format, [1 << 16, 512 << 20])?.max(1 << 16);
+    let room = if grows { room(t, format)? } else { 0 }.max(1 << 16);
     let at_limit = |axis: usize| {
         let (mut size, next) = (kind.fit(format, [1; 3]), (axis + 1) % kind.axes());
         // Only a 1D image buffer can be too long for the room.
         size[axis] = limits[axis].min(room);
         if next != axis {
-            let spare = if t.depth == Depth::Full { room / size[axis] } else { 2 };
+            let spare = if grows { room / size[axis] } else { 2 };
             size[next] = spare.clamp(2, limits[next]);
         }
-        if kind.axes() == 3 && t.depth == Depth::Full {
+        if kind.axes() == 3 && grows {
             let last = (axis + 2) % 3;
             // The last side is at least two, in a 3D image.
             size[next] = size[next].min((room / size[axis] / 2).max(2));

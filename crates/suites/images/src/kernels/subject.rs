@@ -21,6 +21,9 @@ use crate::transfer;
 const PERIOD: usize = 4093;
 const STRIP_TEXELS: usize = 1 << 18;
 
+const SOURCES: [cl_mem_flags; 3] =
+    [CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR];
+
 /// Where the host finds an image's texels.
 enum Store {
     Itself,
@@ -67,9 +70,14 @@ impl Subject {
         shape: Shape,
         mut contents: impl FnMut(usize) -> Texels,
     ) -> Result<Subject> {
-        let (kind, flags, Shape { format, size, .. }) = (plan.kind, plan.access.flags(), shape);
+        let (kind, Shape { format, size, flags, turn, .. }) = (plan.kind, shape);
         let longest = size[..kind.dimensions()].iter().fold(1, |longest, side| longest.max(*side));
-        let count = if plan.setting == Setting::Mipmapped { longest.ilog2() + 1 } else { 1 };
+        let count = match plan.setting {
+            // Every other image lacks the level of one texel.
+            Setting::Mipmapped if turn % 2 == 1 && longest >= 4 => longest.ilog2(),
+            Setting::Mipmapped => longest.ilog2() + 1,
+            _ => 1,
+        };
         let level = |number: usize| {
             let size = kind.level_size(size, number);
             let texels: usize = size.iter().product();
@@ -80,13 +88,23 @@ impl Subject {
         };
         let levels: Vec<Level> = (0..count as usize).map(level).collect();
         let plain = Descriptor::new(kind, size);
+        let is_small = size.iter().product::<usize>() <= STRIP_TEXELS;
+        let in_host = |source: cl_mem_flags, layout: HostLayout| -> Result<_> {
+            let (memory, host) = from_host(t, flags.value | source, layout, &levels[0].whole())?;
+            Ok((memory, Store::Itself, Some(host)))
+        };
         let (memory, store, host) = match plan.setting {
             Setting::Pitched => {
-                let (memory, host) = from_host(t, plan, shape.turn, &levels[0].whole())?;
-                (memory, Store::Itself, Some(host))
+                let row = format.bytes(size[0] + 1 + turn % 5);
+                let layout = HostLayout::with_row_pitch(kind, format, size, row, 2);
+                in_host(SOURCES[turn % SOURCES.len()], layout)?
+            }
+            // Half of the thin ones lie in host memory.
+            Setting::Largest if is_small && kind != Kind::Buffer1d && turn % 4 >= 2 => {
+                in_host(CL_MEM_USE_HOST_PTR, HostLayout::tight(kind, format, size))?
             }
             Setting::FromBuffer => {
-                let (buffer, row_pitch) = padded_buffer(t, shape.turn, &levels[0].whole())?;
+                let (buffer, row_pitch) = padded_buffer(t, turn, &levels[0].whole())?;
                 let over = Descriptor { parent: Some(&buffer), pitches: [row_pitch, 0], ..plain };
                 (over.create(t.context, flags, format)?, Store::Buffer { buffer, row_pitch }, None)
             }
@@ -148,6 +166,11 @@ impl Subject {
         }
     }
 
+    /// From the image itself.
+    pub fn read(&self, t: &Test<'_>, level: &Level, strip: Region) -> Result<Host<u8>> {
+        transfer::read(t, &self.memory, level.period.format, &self.origin(level, strip), strip.size)
+    }
+
     /// From the object that the image was made from, if there is one.
     pub fn download(&self, t: &Test<'_>, level: &Level, strip: Region) -> Result<Host<u8>> {
         let format: Format = level.period.format;
@@ -181,16 +204,15 @@ impl Subject {
     }
 }
 
-fn from_host(t: &Test<'_>, plan: Plan, turn: usize, texels: &Texels) -> Result<(Mem, Host<u8>)> {
-    let (kind, format, size) = (plan.kind, texels.format, texels.size);
-    let row = format.bytes(size[0] + 1 + turn % 5);
-    let layout = HostLayout::with_row_pitch(kind, format, size, row, 2);
-    let mut host = layout.host(texels);
-    let uses =
-        [CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR];
-    let flags = plan.access.flags().value | uses[turn % uses.len()];
-    let descriptor = Descriptor { pitches: layout.pitches(), ..Descriptor::new(kind, size) };
-    let creation = Creation::new(t.context, flags, format, descriptor);
+fn from_host(
+    t: &Test<'_>,
+    flags: cl_mem_flags,
+    layout: HostLayout,
+    texels: &Texels,
+) -> Result<(Mem, Host<u8>)> {
+    let (mut host, plain) = (layout.host(texels), Descriptor::new(layout.kind, texels.size));
+    let descriptor = Descriptor { pitches: layout.given_pitches(), ..plain };
+    let creation = Creation::new(t.context, flags, texels.format, descriptor);
     // SAFETY: the block holds the padded image, and is returned to outlive it.
     let memory = unsafe { Creation { host: host.pointer(), ..creation }.make(Entry::Plain) }?;
     Ok((memory, host))

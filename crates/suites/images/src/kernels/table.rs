@@ -10,6 +10,7 @@ use pixels::sampler::Filter::{self, Linear, Nearest};
 use pixels::table::*;
 use pixels::{DataType, Encoding};
 
+use super::compare::{AS_SAMPLED, compares};
 use super::programs::{Programs, Recipe, Text, letter_of, scalar_of};
 use super::read::{self, FETCH, LINEAR, NEAREST, reads};
 use super::setting::Setting::{self, *};
@@ -33,12 +34,15 @@ enum Operation {
     Sample(Filter),
     /// A read without a sampler.
     Fetch,
+    /// A read with a sampler and one without.
+    Compare,
     Store,
 }
 
 use Operation::*;
 
 const EVERY: &[Operation] = &[Sample(Nearest), Sample(Linear), Fetch, Store];
+const COMPARED_TOO: &[Operation] = &[Sample(Nearest), Sample(Linear), Fetch, Compare, Store];
 const UNFILTERED: &[Operation] = &[Sample(Nearest), Fetch, Store];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,8 +70,8 @@ const fn row() -> Row {
 }
 
 #[rustfmt::skip]
-const ROWS: [Row; 16] = [
-    Row { how: "at several small sizes", ..row() },
+const ROWS: [Row; 19] = [
+    Row { operations: COMPARED_TOO, how: "at several small sizes", ..row() },
     Row { suffix: "_half", functions: Functions::Half, how: "with colours of half", ..row() },
     Row { suffix: "_read_write", operations: &[Fetch, Store], functions: Functions::ReadWrite,
           how: "as read_write images", ..row() },
@@ -84,32 +88,49 @@ const ROWS: [Row; 16] = [
           how: "with every value of a channel", ..row() },
     Row { suffix: "_sweep_half", operations: &[Fetch, Store], setting: Sweep,
           functions: Functions::Half, how: "with every value of a channel, as half", ..row() },
-    Row { suffix: "_max", setting: Largest, how: "with each side at its limit", ..row() },
+    Row { suffix: "_large", operations: &[Sample(Nearest), Store], setting: Large,
+          how: "of the size of a picture, without a local size", ..row() },
+    Row { suffix: "_max", operations: COMPARED_TOO, setting: Largest,
+          how: "with each side at its limit", ..row() },
+    Row { suffix: "_read_write_max", operations: &[Fetch, Store], setting: Largest,
+          functions: Functions::ReadWrite, how: "as read_write, with each side at its limit", ..row() },
     Row { suffix: "_powers", operations: &[Sample(Nearest), Store], setting: Powers,
           how: "with sides at and beside each power of two", ..row() },
-    Row { suffix: "_pitched", setting: Pitched, how: "made from padded host memory", ..row() },
+    Row { suffix: "_pitched", operations: COMPARED_TOO, setting: Pitched,
+          how: "made from padded host memory", ..row() },
     Row { suffix: "_from_buffer", setting: FromBuffer, how: "made from buffers", ..row() },
+    Row { suffix: "_from_buffer_read_write", operations: &[Fetch, Store], setting: FromBuffer,
+          functions: Functions::ReadWrite, how: "made from buffers, as read_write", ..row() },
     Row { suffix: "_from_image", setting: FromImage, how: "made from other images", ..row() },
     Row { suffix: "_mipmap", operations: &[Sample(Nearest), Sample(Linear), Store],
           setting: Mipmapped, how: "at each mip level", ..row() },
 ];
 
 /// The tests of `test_basic` that a case covers, by its name after `image.`.
-const BASIC: [(&str, &[&str]); 15] = [
-    ("sample_nearest.2d.unorm_int8", &["readimage", "imagenpot"]),
-    ("sample_nearest.2d.unorm_int16", &["readimage_int16"]),
-    ("sample_nearest.2d.float", &["readimage_fp32"]),
-    ("sample_nearest.2d.unsigned_int8", &["image_r8"]),
-    ("sample_nearest.3d.unorm_int8", &["readimage3d"]),
-    ("sample_nearest.3d.unorm_int16", &["readimage3d_int16"]),
-    ("sample_nearest.3d.float", &["readimage3d_fp32"]),
-    ("store.2d.unorm_int8", &["writeimage", "imagenpot"]),
-    ("store.2d.unorm_int16", &["writeimage_int16"]),
-    ("store.2d.float", &["writeimage_fp32"]),
-    ("sample_nearest_powers.2d.unorm_int8", &["imagedim_pow2", "imagedim_non_pow2"]),
-    ("store_powers.2d.unorm_int8", &["imagedim_pow2", "imagedim_non_pow2"]),
-    ("fetch_pitched.2d.unsigned_int8", &["simple_read_image_pitch"]),
-    ("store_pitched.2d.unsigned_int8", &["simple_write_image_pitch"]),
+const BASIC: [(&str, &[&str]); 13] = [
+    (
+        "sample_nearest_large.2d.unorm_int8",
+        &["readimage", "imagenpot", "image_param", "mri_one", "mri_multiple"],
+    ),
+    ("sample_nearest_large.2d.unorm_int16", &["readimage_int16", "image_param", "mri_multiple"]),
+    ("sample_nearest_large.2d.float", &["readimage_fp32", "image_param", "mri_multiple"]),
+    ("sample_nearest_large.2d.unsigned_int8", &["image_r8"]),
+    ("sample_nearest_large.3d.unorm_int8", &["readimage3d"]),
+    ("sample_nearest_large.3d.unorm_int16", &["readimage3d_int16"]),
+    ("sample_nearest_large.3d.float", &["readimage3d_fp32"]),
+    (
+        "store_large.2d.unorm_int8",
+        &[
+            "writeimage",
+            "imagenpot",
+            "image_multipass_integer_coord",
+            "image_multipass_float_coord",
+        ],
+    ),
+    ("store_large.2d.unorm_int16", &["writeimage_int16"]),
+    ("store_large.2d.float", &["writeimage_fp32"]),
+    ("sample_nearest_powers.2d.unorm_int8", &["imagedim_pow2", "imagedim_non_pow2", "imagenpot"]),
+    ("store_powers.2d.unorm_int8", &["imagedim_pow2", "imagedim_non_pow2", "imagenpot"]),
     ("store_read_write.2d.unsigned_int32", &["rw_image_access_qualifier"]),
 ];
 
@@ -117,7 +138,7 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
     let mut cases = Vec::new();
     // In this order, cases that share a program lie together.
     for kind in Kind::ALL {
-        for &operation in EVERY {
+        for &operation in COMPARED_TOO {
             for row in ROWS.iter().filter(|row| row.operations.contains(&operation)) {
                 let access = match operation {
                     _ if row.functions == Functions::ReadWrite => Access::ReadWrite,
@@ -131,6 +152,7 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
                     access,
                     setting,
                     is_half,
+                    is_thin: operation == Compare || access == Access::ReadWrite,
                 };
                 let plans = DATA_TYPES.iter().map(plan).filter(|plan| is_defined(operation, *plan));
                 cases.extend(plans.map(|plan| case(programs, operation, row, plan)));
@@ -144,19 +166,29 @@ fn is_raw(data_type: &DataType) -> bool {
     matches!(data_type.storage, Storage::Raw { .. })
 }
 
-fn is_defined(operation: Operation, Plan { kind, data_type, setting, is_half, .. }: Plan) -> bool {
+fn is_defined(operation: Operation, plan: Plan) -> bool {
+    let Plan { kind, data_type, access, setting, is_half, .. } = plan;
     let suits_operation = match operation {
         Sample(_) if kind == Buffer1d => false,
         Sample(Linear) => !data_type.encoding.is_integer(),
-        Sample(Nearest) | Fetch => true,
+        Sample(Nearest) | Fetch | Compare => true,
         // Neighbours in a raw format share a byte.
         Store => !is_raw(data_type),
     };
+    // One for each built-in.
+    let is_typical = [UNORM_INT8, SIGNED_INT16, UNSIGNED_INT32].contains(&data_type);
+    let is_variation = operation == Compare || access == Access::ReadWrite;
     let suits_setting = match setting {
+        Largest | Pitched | FromBuffer if is_variation && !is_typical => false,
         Plain | Extreme | Largest => true,
+        Large => match kind {
+            Buffer1d => false,
+            Image2d if data_type == UNSIGNED_INT8 => operation != Store,
+            Image2d | Image3d => [UNORM_INT8, UNORM_INT16, FLOAT].contains(&data_type),
+            _ => data_type == UNORM_INT8,
+        },
         Nan => !data_type.encoding.is_integer(),
-        // One for each built-in.
-        Literal => [UNORM_INT8, SIGNED_INT16, UNSIGNED_INT32].contains(&data_type),
+        Literal => is_typical,
         Sweep => kind == Image2d,
         Powers => kind == Image2d && data_type == UNORM_INT8,
         Pitched | Mipmapped => kind != Buffer1d && !is_raw(data_type),
@@ -174,17 +206,20 @@ fn case(programs: &mut Programs, operation: Operation, row: &Row, plan: Plan) ->
         Sample(Nearest) => ("sample", NEAREST, Text::Sample),
         Sample(Linear) => ("sample", LINEAR, Text::Sample),
         Fetch => ("fetch", FETCH, Text::Fetch),
+        Compare => ("fetch_as_sampled", AS_SAMPLED, Text::Fetch),
         Store => ("store", STORE, Text::Store),
     };
     let verb = match operation {
         Sample(Nearest) => "Reads the nearest texels of",
         Sample(Linear) => "Reads through the linear filter",
         Fetch => "Reads without a sampler",
+        Compare => "Reads in one kernel, with a sampler and without,",
         Store => "Writes from a kernel to",
     };
     let scalar = if plan.is_half { "half" } else { scalar_of(plan.data_type.encoding) };
     let (call, other_rules) = match operation {
-        Store => ("write", Vec::from_iter(write::other_rule(plan))),
+        Store => ("write", write::other_rules(plan)),
+        Compare => ("read", Vec::new()),
         _ => ("read", read::other_rules(plan)),
     };
     let filter = if let Sample(filter) = operation { Some(filter) } else { None };
@@ -193,6 +228,7 @@ fn case(programs: &mut Programs, operation: Operation, row: &Row, plan: Plan) ->
     let group = if plan.setting == Literal { "sampler" } else { "image" };
     let body = move |t: &Test<'_>| match operation {
         Store => writes(t, plan),
+        Compare => compares(t, plan),
         _ => reads(t, plan, filter),
     };
     let mut case = Case::new(format!("{group}.{name}"), rule, body)
@@ -238,6 +274,7 @@ fn requirements(operation: Operation, plan: Plan) -> Vec<Requirement> {
 fn full_effort(plan: Plan) -> Effort {
     let in_parts = Effort { inputs: plan.parts().into(), parts: plan.parts(), ..Effort::SMALL };
     match plan.setting {
+        Largest if plan.is_thin => Effort { seconds: 0.3, ..Effort::SMALL },
         Largest => Effort { seconds: 20.0, memory_mib: 1280, ..in_parts },
         Powers => Effort { seconds: 240.0, memory_mib: 4352, ..in_parts },
         _ => Effort { seconds: 0.3, ..Effort::SMALL },
@@ -248,13 +285,23 @@ fn claims(mut case: Case, operation: Operation, plan: Plan) -> Case {
     if plan.is_half || plan.setting == Powers {
         return case;
     }
-    if is_raw(plan.data_type) && plan.kind == Image2d && plan.setting == Plain {
+    let is_plain_2d = plan.kind == Image2d && plan.setting == Plain;
+    if is_plain_2d && is_raw(plan.data_type) && operation != Compare {
         case = case.khronos("test_image_streams:cl_ext_image_raw10_raw12");
     }
-    if operation == Fetch {
+    let is_copying = matches!(operation, Fetch | Store) && plan.access != Access::ReadWrite;
+    if is_plain_2d && is_copying && plan.data_type == UNSIGNED_INT32 {
+        case = case.khronos("test_api:image_properties_queries");
+    }
+    if matches!(operation, Fetch | Compare) {
         case = case.khronos(plan.kind.test_in("test_samplerless_reads"));
     }
-    let is_streamed =
-        plan.kind != Buffer1d && (operation != Fetch || plan.access == Access::ReadWrite);
-    if is_streamed { case.khronos(plan.kind.test_in("test_image_streams")) } else { case }
+    let is_streamed = match operation {
+        Fetch | Compare => plan.access == Access::ReadWrite,
+        Sample(_) | Store => true,
+    };
+    match is_streamed && plan.kind != Buffer1d {
+        true => case.khronos(plan.kind.test_in("test_image_streams")),
+        false => case,
+    }
 }

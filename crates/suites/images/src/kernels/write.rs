@@ -5,10 +5,11 @@ use harness::rules::prelude::*;
 use harness::{Result, Test, Value};
 use pixels::sampler::Writes;
 use pixels::sampler::contents::Palette;
+use pixels::table::UNORM_INT8;
 use pixels::{Channel, Colour, Encoding, Texels};
 
 use super::programs::{kernel_for, range_for};
-use super::setting::{Plan, Setting};
+use super::setting::{Plan, SRGB_WRITES, Setting, Shape};
 use super::subject::{Level, Subject};
 use crate::judge::{expect_each, expect_part, expect_within};
 
@@ -32,8 +33,22 @@ const NOT_FINITE: Rule = Rule {
     khronos: Khronos::Not,
 };
 
-/// The one that [`writes`] checks beside a case's first.
-pub fn other_rule(plan: Plan) -> Option<Rule> {
+const LISTED_SRGB: Rule = Rule {
+    id: "image.store_listed_srgb",
+    text: "A kernel can write to an sRGB format that is listed for writing, even without \
+        cl_khr_srgb_image_writes.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..STORE
+};
+
+/// Those that [`writes`] checks beside a case's first.
+pub fn other_rules(plan: Plan) -> Vec<Rule> {
+    let has_srgb = plan.setting == Setting::Plain && plan.data_type == UNORM_INT8;
+    not_finite_rule(plan).into_iter().chain(has_srgb.then_some(LISTED_SRGB)).collect()
+}
+
+fn not_finite_rule(plan: Plan) -> Option<Rule> {
     let is_normalized = matches!(plan.data_type.encoding, Encoding::Unorm | Encoding::Snorm);
     (is_normalized && matches!(plan.setting, Setting::Extreme | Setting::Nan)).then_some(NOT_FINITE)
 }
@@ -53,7 +68,7 @@ pub fn writes(t: &Test<'_>, plan: Plan) -> Result {
         Setting::Sweep => Palette::EveryValue,
         _ => Palette::Ordinary,
     };
-    plan.each_shape(t, |shape| {
+    let write = |shape: Shape| -> Result {
         let (format, mut rng) = (shape.format, t.rng(0));
         let subject =
             Subject::new(t, plan, shape, |count| Texels::random(format, [count, 1, 1], &mut rng))?;
@@ -78,6 +93,10 @@ pub fn writes(t: &Test<'_>, plan: Plan) -> Result {
             }
         }
         Ok(())
+    };
+    plan.each_shape(t, |shape| match shape.format.order.is_srgb && !t.has(SRGB_WRITES)? {
+        true => t.must_accept(&LISTED_SRGB, || write(shape)),
+        false => write(shape),
     })
 }
 
@@ -96,7 +115,11 @@ fn expect_written(
 ) -> Result {
     let writes = Writes::new(&level.period, level.geometry.size, colours, keeps_gaps);
     level.strips().try_for_each(|strip| {
-        let found = subject.download(t, level, strip)?;
+        // The buffer shows the first launch, and the image the second.
+        let found = match subject.plan.setting {
+            Setting::FromBuffer if !keeps_gaps => subject.read(t, level, strip)?,
+            _ => subject.download(t, level, strip)?,
+        };
         if writes.allows(strip, found.values()) {
             t.checked(strip.texels() as u64);
             return Ok(());
@@ -104,7 +127,7 @@ fn expect_written(
         let (what, format) = (described(subject, level), level.period.format);
         let expected = |index: usize| writes.expected(strip, index);
         let preferred = || expect_each(t, &what, found.view(), format, strip, expected);
-        let Some(rule) = other_rule(subject.plan) else { return preferred() };
+        let Some(rule) = not_finite_rule(subject.plan) else { return preferred() };
         expect_within(t, &what, found.view(), format, strip, required, expected)?;
         t.go_on(t.under(&rule, preferred))
     })

@@ -64,8 +64,7 @@ pub fn cases() -> Vec<Case> {
             .khronos("test_api:get_sampler_info"),
         Case::new("sampler.create.defaults", DEFAULT_SETTINGS, defaults)
             .about("Makes samplers from no properties and from a single one, and queries them.")
-            .requires([V2_0])
-            .khronos("test_api:get_sampler_info"),
+            .requires([V2_0]),
         Case::new("sampler.create.mip_filter", SETTINGS, mip_filter)
             .about("Makes a sampler with each filter between mip levels, and queries it.")
             .requires([V2_0, MIPMAPS]),
