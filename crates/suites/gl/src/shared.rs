@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::{Deref, Range};
 
 use fixtures::constants::IMAGE_FORMAT;
-use fixtures::exchange::{self, Access, Bits, Modelled, Object, READ_ONLY, READ_WRITE};
+use fixtures::exchange::{self, Access, Bits, Modelled, Object, READ_ONLY, READ_WRITE, WRITE_ONLY};
 use fixtures::features::IMAGES_3D;
 use fixtures::query::expect_of_answers;
 use harness::cl::sys::*;
@@ -110,7 +110,9 @@ impl<'a> Shared<'a> {
         let Sharing { description, route, .. } = sharing;
         let widest = widest_access(interop, description)?;
         let layout = description.layout(description.parts()[0], description.format.image);
-        if let Some(access) = sharing.access.filter(|_| route != Route::EglImage)
+        // A device may take depth and stencil for writing without listing it.
+        let is_tried = |access: &Access| description.format.has_stencil() && *access == WRITE_ONLY;
+        if let Some(access) = sharing.access.filter(|it| route != Route::EglImage && !is_tried(it))
             && !interop.exchange.supports(layout, access)?
         {
             return Err(Stop::Skip(format!("the device lacks {description} with {}", access.name)));

@@ -15,7 +15,7 @@ use harness::rules::prelude::*;
 use harness::{Case, Listing, Result, Stop, Test};
 
 use super::rounds::{ACQUIRED, RELEASED, rounds, variant};
-use super::{Scope, Valid, claims, effort, samples};
+use super::{EVERY_TEST, Scope, Valid, claims, effort, samples};
 use crate::description::Description;
 use crate::interop::{self, Interop, Setting};
 use crate::native::{Api, Binding, GlContext};
@@ -35,14 +35,13 @@ const PROPERTIES: Rule = Rule {
     section: api("CL_CONTEXT_PROPERTIES"),
     binds: Binds::Always,
     harm: Harm::Detail,
-    khronos: Khronos::Not,
+    khronos: Khronos::Also,
 };
 
 const DEVICES: Rule = Rule {
     id: "gl.context_info.devices",
     text: "The devices for an OpenGL context include each that shares with it, and the current device, if there is one.",
     section: api("gl-context-info-table"),
-    khronos: Khronos::Also,
     ..PROPERTIES
 };
 
@@ -53,11 +52,6 @@ const CURRENT_DEVICE: Rule = Rule {
     khronos: Khronos::Only,
     ..DEVICES
 };
-
-/// Each of them begins with both queries.
-const EVERY_GLES_TEST: &str = "buffers buffers_getinfo fence_sync images_2D_getinfo images_3D_getinfo \
-    images_cube_getinfo images_read images_read_3D images_read_cube images_write images_write_cube \
-    renderbuffer_getinfo renderbuffer_read renderbuffer_write";
 
 type Body = fn(&Interop<'_>) -> Result;
 
@@ -91,7 +85,8 @@ pub fn cases(api: Api) -> Vec<Case> {
         .about("Asks for the devices of an OpenGL context, and for its current device.")
         .also([CURRENT_DEVICE])
         .call("clGetGLContextInfoKHR");
-    cases.push(claims(info, api, ["queries", EVERY_GLES_TEST]));
+    // Each test for OpenGL ES begins with both queries.
+    cases.push(claims(info, api, ["queries", EVERY_TEST[1]]));
     cases.extend(error_cases(api));
     cases
 }

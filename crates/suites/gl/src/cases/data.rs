@@ -34,7 +34,7 @@ pub fn cases(api: Api) -> Vec<Case> {
         // OpenGL has no buffer textures of these.
         let exists =
             |it: &Format| target != TEXTURE_BUFFER || !it.is_snorm() && *it != SRGB8_ALPHA8;
-        let unsized_ones = unsized_formats(api).iter().filter(|_| target.halved > 0);
+        let unsized_ones = unsized_of(api, target).iter();
         let formats = COLOUR.iter().chain(unsized_ones).copied().filter(exists);
         cases.extend(formats.map(|format| format_case(api, target, format)));
         cases.push(sizes_case(api, target));
@@ -47,6 +47,12 @@ pub fn cases(api: Api) -> Vec<Case> {
     cases.push(deprecated_case(api));
     cases.extend(ACCESSES.map(|access| access_case(api, access)));
     cases
+}
+
+/// OpenGL ES has no renderbuffers without a size.
+pub fn unsized_of(api: Api, target: Target) -> &'static [Format] {
+    let has_any = target.halved > 0 || target == RENDERBUFFER && api == Api::Gl;
+    if has_any { unsized_formats(api) } else { &[] }
 }
 
 /// `texture.2d.leaf`, or `renderbuffer.leaf`.

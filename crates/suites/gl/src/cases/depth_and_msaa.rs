@@ -7,7 +7,7 @@ use fixtures::exchange::{
 };
 use harness::cl::sys::*;
 use harness::cl::{self, Host, Mem, named};
-use harness::rules;
+use harness::rules::{self, Binds, Khronos, Rule};
 use harness::{Case, Depth, Requirement, Result};
 
 use super::rounds::{RELEASED, rounds_case, variant};
@@ -18,6 +18,14 @@ use crate::interop::Interop;
 use crate::native::Api;
 use crate::shared::{Shared, Sharing};
 use crate::wrapped::Wrapped;
+
+const WRITES_BESIDE_STENCIL: Rule = Rule {
+    id: "gl.depth.writes_beside_stencil",
+    text: "A kernel can write the depth of a texture of depth and stencil, even if no such format is listed for writing.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..RELEASED
+};
 
 const FLOAT_DEPTH: Format = DEPTH[1];
 
@@ -73,9 +81,15 @@ fn depth_case(api: Api, target: Target, format: Format) -> Case {
             shared.release(shared.all())
         })?;
         match format.has_stencil() {
-            true => {
-                interop.variant(format!("{small}-written"), || write_beside_stencil(interop, small))
-            }
+            true => interop.variant(format!("{small}-written"), || {
+                let layout = small.layout(small.parts()[0], format.image);
+                match interop.exchange.supports(layout, WRITE_ONLY)? {
+                    true => interop.t.under(&RELEASED, || write_beside_stencil(interop, small)),
+                    false => interop.t.must_accept(&WRITES_BESIDE_STENCIL, || {
+                        write_beside_stencil(interop, small)
+                    }),
+                }
+            }),
             false => Ok(()),
         }
     };
@@ -88,6 +102,7 @@ fn depth_case(api: Api, target: Target, format: Format) -> Case {
             format.internal.name, target.constant.name
         ))
         .declared_at(format.source)
+        .also(format.has_stencil().then_some(WRITES_BESIDE_STENCIL))
         .requires([GL_DEPTH])
         .call("clCreateFromGLTexture")
         .efforts(effort(0.5, 64), effort(0.5, 64))
@@ -119,13 +134,14 @@ fn write_beside_stencil(interop: &Interop<'_>, description: Description) -> Resu
     let pixels: Vec<u8> =
         displaced(floats, depths.values(), NOTHING).chunks(4).flat_map(pixel).collect();
     shared.now_holds(&pixels);
-    interop.t.under(&RELEASED, || shared.check_opengl("after a kernel wrote it"))
+    shared.check_opengl("after a kernel wrote it")
 }
 
 fn msaa_case(api: Api, target: Target, format: Format) -> Case {
     let body = move |interop: &Interop<'_>| {
         // Every OpenGL has four samples.
-        let counts: &[usize] = if interop.t.depth == Depth::Full { &[4, 2, 8, 16] } else { &[4] };
+        let counts: &[usize] =
+            if interop.t.depth == Depth::Full { &[4, 2, 8, 16, 32] } else { &[4] };
         counts.iter().try_for_each(|&samples| {
             variant(
                 interop,

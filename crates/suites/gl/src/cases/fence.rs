@@ -169,7 +169,7 @@ pub fn cases(api: Api) -> Vec<Case> {
                 .about(format!("Makes an event by {} {words}.", kind.function))
                 .call(kind.function)
                 .efforts(effort(0.5, 96), effort(0.5, 96));
-            let is_claimed = kind.fence == FenceKind::Gl && name == "acquire";
+            let is_claimed = kind.fence == FenceKind::Gl && ["acquire", "deleted"].contains(&name);
             claims(case, api, if is_claimed { ["fence_sync"; 2] } else { [""; 2] })
         });
         let more = (kind.fence == FenceKind::Gl).then_some(GL_EVENT);

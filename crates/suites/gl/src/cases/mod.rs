@@ -184,6 +184,22 @@ fn claims(case: Case, api: Api, tests: [&str; 2]) -> Case {
     tests.split_whitespace().fold(case, |case, test| case.khronos(format!("test_{group}:{test}")))
 }
 
+/// For what each of those executables needs before its first test.
+const EVERY_TEST: [&str; 2] = [
+    "buffers buffers_getinfo fence_sync image_methods_depth image_methods_multisample \
+    images_1D_getinfo images_1Darray_getinfo images_2D_getinfo images_2Darray_getinfo \
+    images_3D_getinfo images_cube_getinfo images_read_1D images_read_1Darray images_read_2D \
+    images_read_2D_depth images_read_2D_multisample images_read_2Darray images_read_2Darray_depth \
+    images_read_2Darray_multisample images_read_3D images_read_cube images_read_texturebuffer \
+    images_texturebuffer_getinfo images_write images_write_1D images_write_1Darray \
+    images_write_2D_depth images_write_2Darray images_write_2Darray_depth images_write_3D \
+    images_write_cube images_write_texturebuffer queries renderbuffer_getinfo renderbuffer_read \
+    renderbuffer_write",
+    "buffers buffers_getinfo fence_sync images_2D_getinfo images_3D_getinfo images_cube_getinfo \
+    images_read images_read_3D images_read_cube images_write images_write_cube \
+    renderbuffer_getinfo renderbuffer_read renderbuffer_write",
+];
+
 /// Khronos's tests that read, write and query such objects of colour.
 fn khronos_tests(target: Target) -> [[&'static str; 2]; 2] {
     match target {

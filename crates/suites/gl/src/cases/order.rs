@@ -46,6 +46,7 @@ const NO_CURRENT_CONTEXT: Rule = Rule {
     id: "gl.order.no_current_context",
     text: "A thread on which no OpenGL context is current may acquire, use and release an object.",
     section: api("_synchronizing_access_to_memory_objects_shared_with_egl_or_opengl"),
+    khronos: Khronos::Also,
     ..WAIT_LIST
 };
 
@@ -122,7 +123,10 @@ pub fn cases(api: Api) -> Vec<Case> {
     let commands = commands.into_iter().flat_map(|(scope, order, event)| {
         Operation::BOTH.into_iter().flat_map(move |it| command_cases(scope, [order, event], it))
     });
-    ORDERS.map(of).into_iter().chain(implicit).chain(commands).collect()
+    let of_order = |row: (&str, Rule, &str, Body)| {
+        claims(of(row), api, [if row.1.id == NO_CURRENT_CONTEXT.id { "fence_sync" } else { "" }; 2])
+    };
+    ORDERS.map(of_order).into_iter().chain(implicit).chain(commands).collect()
 }
 
 fn command_cases(scope: Scope, [order, event]: [&str; 2], operation: Operation) -> [Case; 3] {

@@ -14,6 +14,7 @@ use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
 
+use super::data::unsized_of;
 use super::{GL_DEPTH, GL_MSAA, Scope, Valid, claims, effort, khronos_tests};
 use crate::description::*;
 use crate::format::{COLOUR, DEPTH, Format, RGBA8};
@@ -92,7 +93,8 @@ fn query_case(api: Api, target: Target) -> Case {
         };
         let has_depth =
             [TEXTURE_2D, ARRAY_2D, MULTISAMPLE].contains(&target) && interop.t.has(GL_DEPTH)?;
-        let formats = COLOUR.into_iter().chain(DEPTH.into_iter().filter(|_| has_depth));
+        let colours = COLOUR.iter().chain(unsized_of(api, target)).copied();
+        let formats = colours.chain(DEPTH.into_iter().filter(|_| has_depth));
         // With flags given, a format that the device lacks skips here. Its own case judges that.
         let read_only = |it: Format| Sharing { access: Some(READ_ONLY), ..small(it).into() };
         let mut sharings: Vec<Sharing> =
