@@ -6,7 +6,7 @@ use harness::cl::{Host, Info, named, trace};
 use harness::rules::prelude::*;
 use harness::{Case, Requirement, Result, Stop, Test};
 
-use super::{claim, requirements};
+use super::{claim, data_tests, requirements};
 use crate::adapter::functions;
 use crate::api::{APIS, Api, Extension, Interface};
 use crate::choice::listed_adapters;
@@ -62,10 +62,14 @@ pub fn cases(api: Api) -> Vec<Case> {
         return Vec::new();
     }
     let name = |leaf: &str| format!("{}.extension.{leaf}", api.extension.group);
-    let cases = [
+    let lookups =
         Case::new(name("entry_points"), ENTRY_POINTS.of(api), move |t| entry_points(t, api))
             .about("Looks up every function of the extension.")
-            .requires(requirements(api)),
+            .requires(requirements(api));
+    // Khronos's executables run no test without them all.
+    let others: &[&str] = if api.is_dx9() { &[] } else { &["create_context", "misc"] };
+    let cases = [
+        data_tests(api).iter().chain(others).fold(lookups, |case, test| claim(case, api, test)),
         Case::new(name("platform_string"), LISTED.of(api), move |t| platform_string(t, api))
             .about("Compares the platform's list of extensions with those of its devices.")
             .also([NOT_LISTED.of(api)])

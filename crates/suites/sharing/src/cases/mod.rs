@@ -109,6 +109,21 @@ fn claim(case: Case, api: Api, test: &str) -> Case {
     case.khronos(format!("{}:{test}", api.extension.khronos_executable))
 }
 
+/// The tests that pass data. They leave it to the driver to wait for Direct3D, and the reverse.
+fn data_tests(api: Api) -> &'static [&'static str] {
+    match api.is_dx9() {
+        true => &[
+            "api",
+            "context_create",
+            "interop_user_sync",
+            "kernel",
+            "memory_access",
+            "other_data_types",
+        ],
+        false => &["buffer", "texture2d", "texture3d"],
+    }
+}
+
 /// The claims of a row that the Khronos test `misc` covers. DX9 has no such test.
 fn misc(api: Api) -> &'static [&'static str] {
     match api.interface {

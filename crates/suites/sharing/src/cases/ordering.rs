@@ -9,7 +9,7 @@ use harness::cl::Event;
 use harness::rules::prelude::*;
 use harness::{Case, Depth, Hold, Result};
 
-use super::{case, claim, effort};
+use super::{case, claim, data_tests, effort};
 use crate::adapter::Adapter;
 use crate::api::Api;
 use crate::choice::sharing_adapters;
@@ -149,7 +149,13 @@ fn in_both_modes(
         .declared_at(source)
         .also([SHAPE.of(api)])
         .efforts(effort(0.4, 64), effort(0.4, 64));
-        if api.is_dx9() && topic == "sync" { claim(case, api, "interop_user_sync") } else { case }
+        let is_usual = ["acquire_after_direct3d", "release_after_write"].contains(&name);
+        let tests = match sync {
+            UserSync::Absent if is_usual => data_tests(api),
+            _ if api.is_dx9() && topic == "sync" => &["interop_user_sync"],
+            _ => &[],
+        };
+        tests.iter().fold(case, |case, test| claim(case, api, test))
     })
 }
 
