@@ -1,10 +1,20 @@
 //! The sets of devices that share a buffer.
 
 use fixtures::Site;
-use fixtures::devices::{Devices, Fit, can_partition};
+use fixtures::devices::{ANY, Devices, Fit, can_partition};
 use harness::cl::sys::*;
-use harness::cl::trace;
+use harness::cl::{Info, named, trace};
+use harness::rules::prelude::*;
 use harness::{Result, Stop, Test};
+
+pub const DIVISIBLE: Rule = Rule {
+    id: "buffer.migrate.listed_domain",
+    text: "A device can be split by each affinity domain that it lists.",
+    section: api("CL_DEVICE_PARTITION_AFFINITY_DOMAIN"),
+    binds: Binds::Never,
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Only,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DeviceSet {
@@ -44,6 +54,35 @@ impl DeviceSet {
         }
         Ok(sites)
     }
+}
+
+/// The sites of each affinity domain that the device lists, with the word for that domain.
+pub fn each_domain(t: &Test<'_>, body: impl Fn(&str, &[Site]) -> Result) -> Result {
+    let domains = [
+        ("numa-", CL_DEVICE_AFFINITY_DOMAIN_NUMA),
+        ("l4-", CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE),
+        ("l3-", CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE),
+        ("l2-", CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE),
+        ("l1-", CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE),
+    ];
+    let listed: cl_device_affinity_domain =
+        t.device.get(named!(CL_DEVICE_PARTITION_AFFINITY_DOMAIN))?;
+    if domains.iter().all(|(_, domain)| listed & domain == 0) {
+        return body("", &DeviceSet::AffinityDomains.sites(t, ANY)?);
+    }
+    for (word, domain) in domains.into_iter().filter(|(_, domain)| listed & domain != 0) {
+        let properties = [CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain as isize, 0];
+        match t.must_accept(&DIVISIBLE, || Ok(Devices::partition(t.device, &properties)?)) {
+            Ok(devices) if devices.is_empty() => t.broke(&DIVISIBLE, "there are no sub-devices"),
+            Ok(devices) => {
+                let sites = devices.sites()?;
+                t.keep_alive(devices);
+                body(word, &sites)?;
+            }
+            Err(stop) => t.go_on(Err(stop))?,
+        }
+    }
+    Ok(())
 }
 
 fn affinity_domains(t: &Test<'_>) -> Result<Devices> {

@@ -4,21 +4,20 @@ use std::fmt::Display;
 
 use fixtures::Site;
 use fixtures::arguments::MAP_FLAGS;
-use fixtures::command::{Command, Kind, Layout};
+use fixtures::command::{Command, Kind};
 use fixtures::constants::MEMORY_FLAGS;
 use fixtures::features::IMMUTABLE;
 use fixtures::memory::{host_may_read, host_may_write};
-use harness::cl::arg::Named;
+use harness::cl::arg::{Named, Null};
 use harness::cl::sys::*;
-use harness::cl::{self, Event};
+use harness::cl::{self, Event, Host};
 use harness::rules::Symptom;
 use harness::rules::prelude::*;
-use harness::{Case, Result, Test};
+use harness::{Case, Result, Stop, Test};
 
 use super::kinds::{BufferKind, PLAIN, blocking_name};
 use super::map::{ADDRESS, map_region};
-use super::shape::{PACKED, Shape, linear, rectangle, repeated};
-use super::transfer::{KINDS, Refusal, Transfer};
+use super::transfer::{KINDS, Refusal, Transfer, one_shape};
 
 const ALLOWED: Rule = Rule {
     id: "buffer.host_access.allowed",
@@ -47,6 +46,15 @@ const FORBIDDEN_CODE: Rule = Rule {
     binds: Binds::Always,
     harm: Harm::InvalidCall,
     khronos: Khronos::Not,
+};
+
+const GIVES_NULL: Rule = Rule {
+    id: "buffer.host_access.refused_map",
+    text: "A map that is refused returns NULL.",
+    section: api("clEnqueueMapBuffer"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Also,
 };
 
 const INVALIDATING: Rule = Rule {
@@ -81,18 +89,16 @@ const BYTES: usize = 1021;
 struct Holder {
     name: &'static str,
     words: &'static str,
-    /// The last word of the Khronos tests.
-    test: &'static str,
     buffers: fn(BufferKind, cl_mem_flags) -> Vec<BufferKind>,
 }
 
 #[rustfmt::skip]
 const HOLDERS: &[Holder] = &[
-    Holder { name: "buffer", words: "buffers with", test: "buffer",
+    Holder { name: "buffer", words: "buffers with",
              buffers: |kind, flag| vec![kind.with(flag)] },
-    Holder { name: "inherited", words: "sub-buffers that inherit", test: "subbuffer",
+    Holder { name: "inherited", words: "sub-buffers that inherit",
              buffers: |kind, flag| vec![kind.with(flag).sub_buffer(0)] },
-    Holder { name: "sub_buffer", words: "sub-buffers with", test: "subbuffer",
+    Holder { name: "sub_buffer", words: "sub-buffers with",
              buffers: sub_buffers_with },
 ];
 
@@ -138,11 +144,13 @@ impl Aspect {
             Aspect::ForbiddenMaps => ("forbidden_maps", "each forbidden map"),
         };
         let more: &[Rule] = match self {
-            _ if flag.value == CL_MEM_IMMUTABLE_EXT => &[UNWRITABLE, ADDRESS],
+            _ if flag.value == CL_MEM_IMMUTABLE_EXT => &[UNWRITABLE, GIVES_NULL, ADDRESS],
             Aspect::Transfers => &[FORBIDDEN, FORBIDDEN_CODE],
             Aspect::Copies => &[],
             Aspect::AllowedMaps => &[ADDRESS],
-            Aspect::ForbiddenMaps => &[FORBIDDEN, FORBIDDEN_CODE, INVALIDATING, ADDRESS],
+            Aspect::ForbiddenMaps => {
+                &[FORBIDDEN, FORBIDDEN_CODE, INVALIDATING, GIVES_NULL, ADDRESS]
+            }
         };
         Case::new(format!("buffer.host_access.{prefix}.{name}"), ALLOWED, body)
             .about(format!("Tries {commands} on {objects} {}.", flag.name))
@@ -178,22 +186,42 @@ pub fn cases() -> Vec<Case> {
                     refused.chain(map).fold(case.family("buffer.host_access"), |case, kind| {
                         case.provokes(kind.function(), CL_INVALID_OPERATION)
                     });
-                let test = format!("test_mem_host_flags:mem_host_{restriction}_{}", holder.test);
-                cases.push(match is_immutable {
-                    true => immutable_tests().fold(case.requires([IMMUTABLE]), Case::khronos),
-                    false => case.khronos(test),
-                });
+                let case = case.requires(is_immutable.then_some(IMMUTABLE));
+                let tests = claims(restriction, holder.name, aspect);
+                cases.push(tests.into_iter().fold(case, Case::khronos));
             }
         }
     }
     cases
 }
 
-fn immutable_tests() -> impl Iterator<Item = String> {
-    let types = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float"];
-    let maps = types.map(|name| format!("test_buffers:immutable_buffer_map_{name}"));
-    let basic = ["arrayreadwrite", "bufferreadwriterect"];
-    maps.into_iter().chain(basic.map(|name| format!("test_basic:immutable_{name}")))
+/// Khronos never lets a sub-buffer inherit the flag. It tries a rectangle on the parent too.
+fn claims(restriction: &str, holder: &str, aspect: Aspect) -> Vec<String> {
+    let objects: &[&str] = match (restriction, holder, aspect) {
+        ("immutable", "buffer", _) => return immutable_tests(aspect),
+        (_, "inherited", _) | (_, _, Aspect::Copies) => &[],
+        (_, "buffer", Aspect::Transfers) => &["buffer", "subbuffer"],
+        (_, "buffer", _) => &["buffer"],
+        _ => &["subbuffer"],
+    };
+    objects.iter().map(|it| format!("test_mem_host_flags:mem_host_{restriction}_{it}")).collect()
+}
+
+fn immutable_tests(aspect: Aspect) -> Vec<String> {
+    const RECT: &str = "test_basic:immutable_bufferreadwriterect";
+    let (types, others): (&[&str], &[&str]) = match aspect {
+        Aspect::Transfers => (&[], &[RECT, "test_basic:immutable_arrayreadwrite"]),
+        Aspect::Copies => {
+            (&[], &[RECT, "test_buffers:buffer_copy", "test_buffers:buffer_partial_copy"])
+        }
+        Aspect::AllowedMaps => (
+            &["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float"],
+            &[RECT],
+        ),
+        Aspect::ForbiddenMaps => (&[], &["test_basic:enqueue_map_buffer"]),
+    };
+    let maps = types.iter().map(|name| format!("test_buffers:immutable_buffer_map_{name}"));
+    maps.chain(others.iter().map(|test| test.to_string())).collect()
 }
 
 fn allows(flag: cl_mem_flags, kind: Kind) -> bool {
@@ -221,21 +249,28 @@ pub fn expect_forbidden<T>(
         _ => FORBIDDEN,
     };
     let what = format!("{what}, though the object has {}", MEMORY_FLAGS.show(flag));
-    t.under(&rule, || t.expect_error(what, &[CL_INVALID_OPERATION], call)).map_err(|stop| {
-        stop.amended(|check| {
-            if rule == FORBIDDEN && check.symptom == Symptom::WrongCode {
-                check.rule = Some(FORBIDDEN_CODE);
-            }
-        })
-    })
+    match t.under(&rule, || t.expect_error(what, &[CL_INVALID_OPERATION], call)) {
+        // The call was refused all the same, so nothing stands in the way of later checks.
+        Err(Stop::Fail(mut check)) if check.symptom == Symptom::WrongCode => {
+            check.rule = Some(if rule == UNWRITABLE { rule } else { FORBIDDEN_CODE });
+            t.go_on(Err(Stop::Fail(check)))
+        }
+        other => other,
+    }
 }
 
-fn shape_of(kind: Kind) -> Shape {
-    match kind {
-        Kind::FillBuffer => repeated(4, 3, 37),
-        _ if kind.is_rect() => rectangle([5, 3, 4], Layout::new([2, 1, 3], 11, 55), PACKED),
-        _ => linear(13, 7, 501),
-    }
+/// The same for `map`, which `call` enqueues.
+pub fn expect_forbidden_map<T>(
+    t: &Test<'_>,
+    what: &str,
+    flag: cl_mem_flags,
+    map: &Command,
+    call: impl FnOnce() -> cl::Result<T>,
+) -> Result {
+    expect_forbidden(t, what, (flag, map.flags), call)?;
+    let returned = Host::of_pointer(map.pointer_of_map()?);
+    let what = format_args!("the pointer from a refused call, {what}");
+    t.under(&GIVES_NULL, || t.expect_pointer(what, returned.view(), Null))
 }
 
 fn access(t: &Test<'_>, flag: cl_mem_flags, holder: &Holder, aspect: Aspect) -> Result {
@@ -261,7 +296,7 @@ fn commands(
     let mut buffer = buffer.random(t, &site, 0, BYTES)?;
     let mut unrestricted = PLAIN.random(t, &site, 1, BYTES)?;
     for kind in aspect.kinds() {
-        let transfer = Transfer { kind, shape: shape_of(kind), blocking, refusal: None };
+        let transfer = Transfer { kind, shape: one_shape(kind), blocking, refusal: None };
         // The same call is valid without the flag; and any buffer may be copied from.
         transfer.run(t, &mut unrestricted, kind.is_copy().then_some(&buffer))?;
         let forbidden: Refusal<'_> = &|call: &dyn Fn() -> cl::Result<Event>| {
@@ -276,12 +311,18 @@ fn commands(
             continue;
         }
         map_region(t, &mut unrestricted, flags, (13, 501), blocking)?;
-        let map = shape_of(Kind::MapBuffer).command(Kind::MapBuffer, &buffer, &buffer);
+        let map = one_shape(Kind::MapBuffer).command(Kind::MapBuffer, &buffer, &buffer);
         let map = Command { flags: flags.value, blocking, ..map };
         let what = format!("mapping with {}", flags.name);
         // SAFETY: a map uses no host memory.
-        expect_forbidden(t, what, (flag, flags.value), || unsafe { map.enqueue() })?;
+        expect_forbidden_map(t, &what, flag, &map, || unsafe { map.enqueue() })?;
         buffer.expect(t, "a buffer after a refused map")?;
+    }
+    if aspect == Aspect::Transfers {
+        // A program has only this way to see what it wrote, if it may not read.
+        let kind = Kind::CopyBuffer;
+        let copy = Transfer { kind, shape: one_shape(kind), blocking, refusal: None };
+        copy.run(t, &mut unrestricted, Some(&buffer))?;
     }
     Ok(())
 }

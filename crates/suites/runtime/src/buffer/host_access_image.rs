@@ -9,12 +9,9 @@ use harness::cl::sys::*;
 use harness::cl::{self, DescriptorArg, FormatArg, Host, Mem, Rows, create, named};
 use harness::{Case, Requirement, Result, Test};
 
-use super::host_access::{Aspect, RESTRICTIONS, expect_forbidden};
+use super::host_access::{Aspect, RESTRICTIONS, expect_forbidden, expect_forbidden_map};
 use super::kinds::{COPY_HOST_PTR, USE_HOST_PTR, blocking_name};
 use super::map::expect_mapped_at;
-
-/// Four unsigned 32-bit channels.
-const PIXEL_BYTES: usize = 16;
 
 #[derive(Clone, Copy)]
 struct Extent {
@@ -22,19 +19,54 @@ struct Extent {
     image_type: Named<cl_mem_object_type>,
     /// As a region, in which layers are the last dimension that is used.
     size: [usize; 3],
+    /// Of four channels.
+    data_type: Named<cl_channel_type>,
+    /// Reads, writes and maps leave out this many pixels on each side of a row.
+    margin: usize,
+}
+
+const fn extent(
+    name: &'static str,
+    image_type: Named<cl_mem_object_type>,
+    size: [usize; 3],
+) -> Extent {
+    Extent { name, image_type, size, data_type: named!(CL_UNSIGNED_INT32), margin: 0 }
 }
 
 const EXTENTS: [Extent; 5] = [
-    Extent { name: "1d", image_type: named!(CL_MEM_OBJECT_IMAGE1D), size: [23, 1, 1] },
-    Extent { name: "2d", image_type: named!(CL_MEM_OBJECT_IMAGE2D), size: [23, 7, 1] },
-    Extent { name: "3d", image_type: named!(CL_MEM_OBJECT_IMAGE3D), size: [11, 5, 3] },
-    Extent { name: "1d_array", image_type: named!(CL_MEM_OBJECT_IMAGE1D_ARRAY), size: [23, 5, 1] },
-    Extent { name: "2d_array", image_type: named!(CL_MEM_OBJECT_IMAGE2D_ARRAY), size: [11, 5, 3] },
+    extent("1d", named!(CL_MEM_OBJECT_IMAGE1D), [23, 1, 1]),
+    extent("2d", named!(CL_MEM_OBJECT_IMAGE2D), [23, 7, 1]),
+    extent("3d", named!(CL_MEM_OBJECT_IMAGE3D), [11, 5, 3]),
+    extent("1d_array", named!(CL_MEM_OBJECT_IMAGE1D_ARRAY), [23, 5, 1]),
+    extent("2d_array", named!(CL_MEM_OBJECT_IMAGE2D_ARRAY), [11, 5, 3]),
 ];
 
 impl Extent {
+    /// Itself, and for some types larger images of small pixels.
+    fn forms(self) -> Vec<Extent> {
+        let bytes = |size| Extent { size, data_type: named!(CL_UNSIGNED_INT8), margin: 9, ..self };
+        let pages = Extent { size: [512, 128, 1], data_type: named!(CL_UNORM_INT8), ..self };
+        match self.image_type.value {
+            CL_MEM_OBJECT_IMAGE1D => vec![self, bytes([210, 1, 1])],
+            CL_MEM_OBJECT_IMAGE2D => vec![self, bytes([210, 70, 1]), pages],
+            CL_MEM_OBJECT_IMAGE3D => vec![self, bytes([210, 70, 3])],
+            _ => vec![self],
+        }
+    }
+
     fn rows(self) -> Rows {
-        Rows { pixel_bytes: PIXEL_BYTES, size: self.size }
+        let pixel_bytes = if self.data_type.value == CL_UNSIGNED_INT32 { 16 } else { 4 };
+        Rows { pixel_bytes, size: self.size }
+    }
+
+    /// As a fill takes it, and as a pixel holds it.
+    fn colour(self) -> ([u32; 4], Vec<u8>) {
+        let words = [0x0102_0304, 0x8899_AABB, 7, u32::MAX];
+        match self.data_type.value {
+            CL_UNSIGNED_INT32 => (words, bytemuck::bytes_of(&words).into()),
+            CL_UNSIGNED_INT8 => ([1, 0x88, 7, 255], vec![1, 0x88, 7, 255]),
+            _ => ([1.0, 0.0, 0.0, 1.0].map(f32::to_bits), vec![255, 0, 0, 255]),
+        }
     }
 
     /// `pixels` is for the flags that need a host pointer, which is returned too and never freed.
@@ -43,21 +75,20 @@ impl Extent {
         t: &Test<'_>,
         flags: cl_mem_flags,
         pixels: Option<&[u8]>,
-    ) -> Result<(Mem, Pointer)> {
+    ) -> Result<(Mem, Option<&'static Host<u8>>)> {
         let [_, height, depth] = self.size;
         let layers =
             if self.image_type.value == CL_MEM_OBJECT_IMAGE1D_ARRAY { height } else { depth };
-        let format = FormatArg::new(named!(CL_RGBA), named!(CL_UNSIGNED_INT32));
+        let format = FormatArg::new(named!(CL_RGBA), self.data_type);
         let mut descriptor = DescriptorArg::new(self.image_type.value, self.size, None);
         descriptor.fields.image_array_size = layers;
-        let host_ptr =
-            pixels.map_or(Pointer::null(), |it| Box::leak(Box::new(Host::of(it))).pointer());
+        let block = pixels.map(|it| &*Box::leak(Box::new(Host::of(it))));
+        let host_ptr = block.map_or(Pointer::null(), |it| it.address(0));
         let flags = memory_flags(CL_MEM_READ_WRITE | flags);
         // SAFETY: both structures outlive the call, and the block holds the pixels.
-        let image = unsafe {
-            create!(clCreateImage(t.context, flags, &format, &descriptor, host_ptr.clone()))
-        }?;
-        Ok((image, host_ptr))
+        let image =
+            unsafe { create!(clCreateImage(t.context, flags, &format, &descriptor, host_ptr)) }?;
+        Ok((image, block))
     }
 }
 
@@ -86,7 +117,7 @@ struct Image<'a> {
     flag: cl_mem_flags,
     blocking: bool,
     /// With `CL_MEM_USE_HOST_PTR`.
-    host_ptr: Option<Pointer>,
+    host_ptr: Option<&'static Host<u8>>,
     model: Vec<u8>,
 }
 
@@ -102,12 +133,14 @@ fn access(t: &Test<'_>, flag: cl_mem_flags, aspect: Aspect) -> Result {
                 t.variant(
                     format!("{}-{}-{}", extent.name, kind.name, blocking_name(blocking)),
                     || {
-                        let model = random_bytes(t, 0, extent.rows().bytes());
-                        let (object, host_ptr) =
-                            extent.image(t, kind.flags | flag, Some(&model))?;
-                        let host_ptr = (kind.flags == CL_MEM_USE_HOST_PTR).then_some(host_ptr);
-                        Image { t, object, extent, flag, blocking, host_ptr, model }
-                            .commands(aspect)
+                        extent.forms().into_iter().try_for_each(|extent| {
+                            let model = random_bytes(t, 0, extent.rows().bytes());
+                            let (object, host_ptr) =
+                                extent.image(t, kind.flags | flag, Some(&model))?;
+                            let host_ptr = host_ptr.filter(|_| kind.flags == CL_MEM_USE_HOST_PTR);
+                            Image { t, object, extent, flag, blocking, host_ptr, model }
+                                .commands(aspect)
+                        })
                     },
                 )?;
             }
@@ -134,9 +167,9 @@ impl Image<'_> {
     }
 
     fn fill(&mut self) -> Result {
-        let colour = [0x0102_0304, 0x8899_AABB, 7, u32::MAX];
+        let (colour, pixel) = self.extent.colour();
         self.t.queue.fill_image(&self.object, colour, self.extent.size)?;
-        self.model = bytemuck::bytes_of(&colour).repeat(self.model.len() / PIXEL_BYTES);
+        self.model = pixel.repeat(self.model.len() / pixel.len());
         self.expect("a filled image")
     }
 
@@ -150,57 +183,76 @@ impl Image<'_> {
         self.expect("an image that was copied to")
     }
 
-    /// A read, a write or a map of all of it.
+    /// A read, a write or a map of all of it but the margins.
     fn command(&self, kind: Kind, ptr: Pointer) -> cl::Result<Command> {
-        let (site, image) = (Site::of(self.t)?, Operand::new(handle(&self.object)));
-        let mut command = Command::new(kind, &site, image.clone(), image, self.extent.size);
-        (command.other().memory, command.blocking) = (ptr, self.blocking);
-        Ok(command)
+        let Extent { size: [width, height, depth], margin, .. } = self.extent;
+        let image =
+            Operand { image: Some(self.extent.rows()), ..Operand::new(handle(&self.object)) };
+        let region = [width - 2 * margin, height, depth];
+        let mut command = Command::new(kind, &Site::of(self.t)?, image.clone(), image, region);
+        command.object().place(Layout::at(margin));
+        *command.other() = Operand::new(ptr);
+        Ok(Command { blocking: self.blocking, ..command })
     }
 
-    /// Says whether the flag allows it.
-    fn transfer(&self, kind: Kind, host: &Memory) -> Result<bool> {
+    /// Makes a read or a write, and does the same to the models if the flag allows it.
+    fn transfer(&mut self, kind: Kind, host: &mut Memory) -> Result {
         let command = self.command(kind, host.pointer())?;
         // SAFETY: the host memory holds the pixels, and is freed only once checked.
         let enqueue = || unsafe { command.enqueue() };
         let is_allowed =
             if kind.is_read() { host_may_read(self.flag) } else { host_may_write(self.flag) };
-        if is_allowed {
-            let Enqueued { event, .. } = enqueue()?;
-            if kind.is_write() || !self.blocking {
-                event.wait()?;
-            }
-        } else {
-            expect_forbidden(self.t, kind.function(), (self.flag, 0), enqueue)?;
+        if !is_allowed {
+            return expect_forbidden(self.t, kind.function(), (self.flag, 0), enqueue);
         }
-        Ok(is_allowed)
+        let Enqueued { event, .. } = enqueue()?;
+        if kind.is_write() || !self.blocking {
+            event.wait()?;
+        }
+        match kind.is_read() {
+            true => command.apply(&self.model, host.bytes_mut()),
+            false => command.apply(host.bytes(), &mut self.model),
+        }
+        Ok(())
     }
 
     fn transfers(&mut self) -> Result {
         let (t, fresh) = (self.t, random_bytes(self.t, 2, self.model.len()));
         let mut host = Memory::new(t, &Site::of(t)?, Storage::Host, &fresh)?;
-        if self.transfer(Kind::ReadImage, &host)? {
-            host.bytes_mut().copy_from_slice(&self.model);
-        }
+        self.transfer(Kind::ReadImage, &mut host)?;
         host.expect(t, "host memory after clEnqueueReadImage")?;
         host.rewrite(&t.queue, &fresh)?;
-        if self.transfer(Kind::WriteImage, &host)? {
-            self.model = fresh;
+        self.transfer(Kind::WriteImage, &mut host)?;
+        self.expect("the image after a read and a write")?;
+        match (self.host_ptr, self.flag, self.extent.image_type.value, self.extent.margin) {
+            (Some(host_ptr), 0, CL_MEM_OBJECT_IMAGE2D, 0) => self.read_into_own(host_ptr),
+            _ => Ok(()),
         }
-        self.expect("the image after a read and a write")
+    }
+
+    fn read_into_own(&mut self, host_ptr: &Host<u8>) -> Result {
+        self.overwrite()?;
+        let mut read = self.command(Kind::ReadImage, host_ptr.address(0))?;
+        read.dst.row_pitch = self.extent.rows().row_bytes();
+        // SAFETY: the block holds the pixels, and is never freed.
+        unsafe { read.enqueue() }?.event.wait()?;
+        self.t.expect_equal("a host pointer that its image was read into", host_ptr, &self.model)
     }
 
     fn map(&mut self, flags: Named<cl_map_flags>, is_allowed: bool) -> Result {
-        let (t, Extent { image_type, size, .. }) = (self.t, self.extent);
+        let (t, image_type) = (self.t, self.extent.image_type.value);
         let (mut map, pitches) =
             (self.command(Kind::MapImage, Pointer::null())?, Host::of(&[0usize; 2]));
         (map.image_row_pitch, map.image_slice_pitch) = (pitches.address(0), pitches.address(1));
+        if image_type == CL_MEM_OBJECT_IMAGE2D && self.extent.data_type.value == CL_UNORM_INT8 {
+            map.image_slice_pitch = Pointer::null();
+        }
         map.flags = flags.value;
         // SAFETY: each pitch has its room.
         let enqueue = || unsafe { map.enqueue() };
         let what = format!("the image mapped with {}", flags.name);
         if !is_allowed {
-            expect_forbidden(t, what, (self.flag, flags.value), enqueue)?;
+            expect_forbidden_map(t, &what, self.flag, &map, enqueue)?;
             return self.expect("the image after a refused map");
         }
         let Enqueued { event, mapped } = enqueue()?;
@@ -208,15 +260,16 @@ impl Image<'_> {
         event.wait()?;
 
         let (row, slice) = (pitches.values()[0], pitches.values()[1]);
-        let row = if image_type.value == CL_MEM_OBJECT_IMAGE1D_ARRAY { slice } else { row };
-        let region = [size[0] * PIXEL_BYTES, size[1], size[2]];
-        let mut rows =
-            Layout::new([0; 3], row, slice).rows(region).zip(self.model.chunks_mut(region[0]));
+        let row = if image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY { slice } else { row };
+        let first = map.rows_of(&map.src).next().expect("a region has a row");
+        let region = [first.len(), map.region[1], map.region[2]];
+        let mut rows = Layout::new([0; 3], row, slice).rows(region).zip(map.rows_of(&map.src));
         let address = self
             .host_ptr
             .iter()
-            .try_for_each(|it| expect_mapped_at(t, mapped.address(), it.clone()));
-        let judged: Result = rows.try_for_each(|(bytes, model)| {
+            .try_for_each(|it| expect_mapped_at(t, mapped.address(), it.address(first.start)));
+        let judged: Result = rows.try_for_each(|(bytes, in_model)| {
+            let model = &mut self.model[in_model];
             if flags.value != CL_MAP_WRITE_INVALIDATE_REGION {
                 // SAFETY: the row is mapped.
                 t.expect_equal(&what, unsafe { mapped.view(bytes.clone()) }, model)?;
@@ -239,6 +292,7 @@ impl Image<'_> {
     /// Reads a copy, since no flag forbids copying.
     fn expect(&self, what: &str) -> Result {
         let Image { t, extent, .. } = *self;
+        let what = format_args!("{what} ({})", extent.data_type.name);
         let (copy, _) = extent.image(t, 0, None)?;
         t.queue.copy_image((&self.object, [0; 3]), (&copy, [0; 3]), extent.size, &[])?;
         // SAFETY: these are the image's rows.

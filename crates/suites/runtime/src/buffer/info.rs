@@ -2,13 +2,14 @@
 
 use fixtures::Site;
 use fixtures::arguments::{handle, memory_flags};
+use fixtures::command::table;
 use fixtures::constants::{MEMORY_FLAGS, expect_constant};
 use fixtures::features::V3_0;
-use fixtures::memory::{Memory, random_bytes};
-use fixtures::query::{Answer, expect_allowed, expect_handle, expect_value};
-use harness::cl::arg::{Null, Pointer};
+use fixtures::memory::{Memory, random_bytes, sub_buffer};
+use fixtures::query::{Answer, expect_allowed, expect_handle, expect_size, expect_value};
+use harness::cl::arg::{Named, Null, Pointer};
 use harness::cl::sys::*;
-use harness::cl::{Host, Info, Mem, Version, create, named};
+use harness::cl::{self, Host, Info, Mem, NdRange, Version, create, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
@@ -52,7 +53,7 @@ const NOT_SVM: Rule = Rule {
     section: api("CL_MEM_USES_SVM_POINTER"),
     binds: Binds::Always,
     harm: Harm::Detail,
-    khronos: Khronos::Also,
+    khronos: Khronos::Not,
 };
 
 const PROPERTIES: Rule = Rule {
@@ -64,6 +65,15 @@ const PROPERTIES: Rule = Rule {
     harm: Harm::Detail,
     khronos: Khronos::Also,
 };
+
+const SIZES: Rule = Rule {
+    id: "buffer.info.sizes",
+    text: "Each answer about a buffer or sub-buffer has the size of its type, and CL_MEM_SIZE is \
+           exact however large it is.",
+    ..PLACE
+};
+
+const TEST: &str = "test_api:get_buffer_info";
 
 const BYTES: usize = 257;
 
@@ -80,7 +90,7 @@ type Body = fn(&Test<'_>, &Memory, BufferKind) -> Result;
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for is_sub_buffer in [false, true] {
-        cases.extend([
+        let [place, flags, host_ptr] = [
             on_each_kind(is_sub_buffer, "place", PLACE, place).about(
                 "Asks for the type, size, origin, counts, context and parent, with all flags.",
             ),
@@ -90,11 +100,32 @@ pub fn cases() -> Vec<Case> {
             on_each_kind(is_sub_buffer, "host_ptr", HOST_PTR, host_ptr)
                 .about("Asks for CL_MEM_HOST_PTR and CL_MEM_USES_SVM_POINTER, with all flags.")
                 .also([NOT_SVM]),
-        ]);
+        ];
+        cases.extend([place, flags].map(|case| case.khronos(TEST)));
+        cases.push(if is_sub_buffer { host_ptr } else { host_ptr.khronos(TEST) });
     }
+    // This is the only sub-buffer that Khronos asks, so it cannot tell the origin from the size.
+    let as_long_as_its_origin = |t: &Test<'_>, buffer: &Memory, kind: BufferKind| {
+        host_ptr(t, &kind.random(t, &buffer.site, 0, buffer.window.start)?, kind)
+    };
+    let origin_is_size =
+        on_each_kind(true, "host_ptr_origin_is_size", HOST_PTR, as_long_as_its_origin)
+            .about("Asks for CL_MEM_HOST_PTR of sub-buffers whose origin equals their size.")
+            .also([NOT_SVM]);
+    cases.push(origin_is_size.khronos(TEST));
+    let size = Case::new("buffer.info.sizes", SIZES, sizes)
+        .about(
+            "Asks a large buffer and a sub-buffer of it each query, with the size of the answer.",
+        )
+        .call("clGetMemObjectInfo")
+        .family("buffer.info")
+        .khronos(TEST)
+        .khronos("test_buffers:array_info_size");
+    cases.push(size);
     let properties = Case::new("buffer.info.properties", PROPERTIES, properties)
         .about("Makes buffers with no list of properties and with an empty one, and asks for it.")
-        .requires([V3_0]);
+        .requires([V3_0])
+        .program(table::copying_kernel());
     cases.push(properties.khronos("test_api:buffer_properties_queries"));
     cases
 }
@@ -105,8 +136,6 @@ fn on_each_kind(is_sub_buffer: bool, name: &str, rule: Rule, body: Body) -> Case
     Case::new(format!("buffer.info.{object}.{name}"), rule, move |t| each(t, is_sub_buffer, body))
         .call("clGetMemObjectInfo")
         .family("buffer.info")
-        .khronos("test_api:get_buffer_info")
-        .khronos("test_buffers:array_info_size")
 }
 
 pub fn access_flags() -> impl Iterator<Item = cl_mem_flags> {
@@ -151,6 +180,30 @@ fn place(t: &Test<'_>, buffer: &Memory, _: BufferKind) -> Result {
     expect_handle(t, object, named!(CL_MEM_ASSOCIATED_MEMOBJECT), parent)
 }
 
+fn sizes(t: &Test<'_>) -> Result {
+    const WORD: usize = size_of::<usize>();
+    let queries = [
+        (named!(CL_MEM_TYPE), 4),
+        (named!(CL_MEM_FLAGS), 8),
+        (named!(CL_MEM_SIZE), WORD),
+        (named!(CL_MEM_HOST_PTR), WORD),
+        (named!(CL_MEM_MAP_COUNT), 4),
+        (named!(CL_MEM_REFERENCE_COUNT), 4),
+        (named!(CL_MEM_CONTEXT), WORD),
+        (named!(CL_MEM_ASSOCIATED_MEMOBJECT), WORD),
+        (named!(CL_MEM_OFFSET), WORD),
+    ];
+    BufferKind::all().try_for_each(|kind| {
+        t.variant(kind.name, || {
+            let buffer = kind.random(t, &Site::of(t)?, 0, 1 << 18)?;
+            for (query, bytes) in queries {
+                t.go_on(expect_size(t, buffer.object(), query, bytes))?;
+            }
+            expect_value(t, buffer.object(), named!(CL_MEM_SIZE), buffer.bytes().len())
+        })
+    })
+}
+
 fn flags(t: &Test<'_>, buffer: &Memory, kind: BufferKind) -> Result {
     let own = kind.sub_flags.unwrap_or(0);
     let replaced = [ANY_KERNEL_ACCESS, ANY_HOST_ACCESS].into_iter().filter(|mask| own & mask != 0);
@@ -191,21 +244,38 @@ fn properties(t: &Test<'_>) -> Result {
     let lists: [(&str, &[u64]); 2] = [("null", &[]), ("empty", &[0])];
     lists.into_iter().try_for_each(|(name, list)| {
         t.variant(name, || {
-            let (bytes, flags) = (random_bytes(t, 0, BYTES), named!(CL_MEM_COPY_HOST_PTR));
-            let mut host = Host::of(&bytes);
-            // SAFETY: the list is null or closed, and the block is copied.
-            let (src, dst): (Mem, Mem) = unsafe {
-                let host_ptr = host.pointer();
-                (
-                    create!(clCreateBufferWithProperties(t.context, list, flags, BYTES, host_ptr))?,
-                    create!(clCreateBufferWithProperties(t.context, list, 0, BYTES, Null))?,
-                )
+            let len = table::BYTES;
+            let new = |flags: Named<cl_mem_flags>, bytes: &[u8]| -> cl::Result<Mem> {
+                let host = Host::of(bytes);
+                // SAFETY: the list is null or closed, and the block is copied.
+                unsafe {
+                    create!(clCreateBufferWithProperties(
+                        t.context,
+                        list,
+                        flags,
+                        len,
+                        host.address(0)
+                    ))
+                }
             };
-            t.go_on(expect_list(&src, list))?;
-            let part = src.sub_buffer(0, BYTES)?;
-            t.go_on(expect_list(&part, &[]))?;
-            t.queue.copy((&part, 0), (&dst, 0), BYTES, &[])?;
-            t.expect_equal("a copy of the buffer", &t.queue.read(&dst, 0, BYTES)?, &bytes)
+            let bytes = random_bytes(t, 0, len);
+            let src = new(named!(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR), &bytes)?;
+            let dst =
+                new(named!(CL_MEM_WRITE_ONLY | CL_MEM_COPY_HOST_PTR), &random_bytes(t, 1, len))?;
+            // SAFETY: the list is null or closed.
+            let plain: Mem =
+                unsafe { create!(clCreateBufferWithProperties(t.context, list, 0, len, Null)) }?;
+            let (src_part, dst_part) = (
+                sub_buffer(&src, CL_MEM_READ_ONLY, 0..len)?,
+                sub_buffer(&dst, CL_MEM_WRITE_ONLY, 0..len)?,
+            );
+            for (object, list) in [(&src, list), (&dst, list), (&src_part, &[]), (&dst_part, &[])] {
+                t.go_on(expect_list(object, list))?;
+            }
+            let (kernel, range) = (t.kernel("copy")?, NdRange::of(&[len]));
+            t.launch(&kernel, &range, &[&src_part, &plain])?;
+            t.launch(&kernel, &range, &[&plain, &dst_part])?;
+            t.expect_equal("a kernel's copy of the buffer", &t.queue.read(&dst, 0, len)?, &bytes)
         })
     })
 }

@@ -3,12 +3,12 @@
 use fixtures::Site;
 use fixtures::command::{Command, Kind};
 use fixtures::events::{backlog, status};
-use fixtures::memory::{Memory, Storage, watch};
+use fixtures::memory::{Memory, Storage, image, watch};
 use fixtures::query::expect_value;
 use harness::cl::sys::*;
 use harness::cl::{Host, Mem, NdRange, named};
 use harness::rules::prelude::*;
-use harness::{Callbacks, Case, Result, Source, Test, Value, set_arguments};
+use harness::{Callbacks, Case, Requirement, Result, Source, Test, Value, set_arguments};
 
 use super::kernels::{MIX, mix_model};
 use super::kinds::{BufferKind, COPY_HOST_PTR, PLAIN, WHOLE, command_name};
@@ -76,7 +76,7 @@ pub fn cases() -> Vec<Case> {
             .khronos("test_api:retain_mem_object_single")
             .khronos("test_api:retain_mem_object_multiple"),
         Case::new("buffer.lifetime.destructors", DESTRUCTORS, destructors)
-            .about("Registers four destructor callbacks on each kind of buffer, and releases it.")
+            .about("Registers four destructor callbacks on each kind of buffer and on an image.")
             .khronos("test_api:mem_object_destructor_callback"),
         Case::new("buffer.lifetime.parent", PARENT, parent)
             .about("Releases a buffer, and then reads and releases its sub-buffer."),
@@ -96,7 +96,7 @@ fn expect_alive(t: &Test<'_>, log: &Callbacks, why: &str) -> Result {
 }
 
 fn unused(t: &Test<'_>) -> Result<Mem> {
-    Ok(t.context.buffer(named!(CL_MEM_READ_WRITE), BYTES)?)
+    Ok(t.context.buffer(named!(CL_MEM_READ_ONLY), BYTES)?)
 }
 
 fn reference_count(t: &Test<'_>) -> Result {
@@ -122,6 +122,16 @@ fn with_own_queue(t: &Test<'_>, work: impl FnOnce(&Site) -> Result) -> Result {
 }
 
 fn destructors(t: &Test<'_>) -> Result {
+    let never_used = |object: Mem| {
+        let log = Callbacks::default();
+        (1..=4).try_for_each(|tag| watch(&object, &log, tag))?;
+        object.release()?;
+        t.expect_calls("destructor calls", &log, &[(4, 0), (3, 0), (2, 0), (1, 0)])
+    };
+    t.variant("unused", || never_used(unused(t)?))?;
+    if t.has(Requirement::Images)? {
+        t.variant("image", || never_used(image(t.context, [13, 7, 1])?))?;
+    }
     BufferKind::all().try_for_each(|kind| {
         t.variant(kind.name, || {
             let log = Callbacks::default();

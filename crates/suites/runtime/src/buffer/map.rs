@@ -14,6 +14,7 @@ use harness::{Case, Depth, Result, Test};
 
 use super::kinds::{BufferKind, PLAIN};
 use super::shape::linear;
+use super::typed::tests_through_host_ptr;
 
 const CONTENTS: Rule = Rule {
     id: "buffer.map.contents",
@@ -32,7 +33,7 @@ pub const ADDRESS: Rule = Rule {
     section: api("CL_MEM_USE_HOST_PTR"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Not,
+    khronos: Khronos::Also,
 };
 
 const SEVERAL: Rule = Rule {
@@ -71,7 +72,7 @@ const HOST_PTR_AS_PTR: Rule = Rule {
     section: api("clEnqueueReadBuffer"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
-    khronos: Khronos::Not,
+    khronos: Khronos::Also,
 };
 
 const BYTES: usize = 12_301;
@@ -88,7 +89,13 @@ pub fn cases() -> Vec<Case> {
             .family("buffer.map")
             .khronos("test_basic:enqueue_map_buffer")
     });
+    let own_pointer =
+        on_each_kind("host_ptr_as_host_memory", HOST_PTR_AS_PTR, host_ptr_as_host_memory)
+            .about("Reads a buffer into its own host_ptr, and writes it from there.");
     let mappings = [
+        on_each_kind("in_turn", CONTENTS, in_turn)
+            .about("Maps and changes 130 regions, one after another, before it reads the buffer.")
+            .khronos("test_basic:enqueue_map_buffer"),
         on_each_kind("overlapping_reads", SEVERAL, overlapping_reads)
             .about("Maps overlapping regions for reading, and unmaps them one by one."),
         on_each_kind("adjacent_writes", SEVERAL, adjacent_writes)
@@ -100,8 +107,7 @@ pub fn cases() -> Vec<Case> {
             .about("Asks for CL_MEM_MAP_COUNT as three regions are mapped and unmapped."),
         on_each_kind("as_host_memory", MAPPED_AS_PTR, as_host_memory)
             .about("Writes another buffer from a mapped region, and reads a third into it."),
-        on_each_kind("host_ptr_as_host_memory", HOST_PTR_AS_PTR, host_ptr_as_host_memory)
-            .about("Reads a buffer into its own host_ptr, and writes it from there."),
+        tests_through_host_ptr().fold(own_pointer, Case::khronos),
     ];
     maps.into_iter().chain(mappings).collect()
 }
@@ -169,6 +175,23 @@ pub fn map_region(
     }
     mapped.unmap()?;
     buffer.expect(t, "the buffer after unmapping")
+}
+
+/// Nothing waits for an unmap but the next map.
+fn in_turn(t: &Test<'_>, buffer: &mut Memory) -> Result {
+    let (mut rng, flags) = (t.rng(1), named!(CL_MAP_READ | CL_MAP_WRITE));
+    for turn in 1..=130 {
+        let offset = rng.usize(..BYTES);
+        let size = rng.usize(1..=BYTES - offset);
+        let mut mapped: Host<u8> = t.queue.map(buffer.object(), flags, offset, size)?;
+        let region = &mut buffer.bytes_mut()[offset..offset + size];
+        t.expect_equal(format_args!("the region of map number {turn}"), &mapped, region)?;
+        let changed = &mut region[..size.min(64)];
+        changed.iter_mut().for_each(|byte| *byte = byte.wrapping_add(turn));
+        mapped.write(0, changed);
+        mapped.unmap()?;
+    }
+    buffer.expect(t, "the buffer after many maps")
 }
 
 fn map_each(
@@ -251,22 +274,27 @@ fn host_ptr_as_host_memory(t: &Test<'_>, other: &mut Memory) -> Result {
     // SAFETY: the block is never freed.
     let buffer: Mem =
         unsafe { create!(clCreateBuffer(t.context, flags, BYTES, host_ptr.clone())) }?;
-    let transfer = |kind: Kind, offset: usize, size: usize| {
-        let mut command = Command { blocking: true, ..Command::between(kind, other, other) };
+    let site = other.site.clone();
+    let transfer = |kind: Kind, offset: usize, size: usize, blocking: bool| {
+        let mut command = Command { blocking, ..Command::bare(kind, &site) };
         *command.object() = Operand::new(Pointer::of(&buffer));
         *command.other() = Operand::new(host_ptr.clone());
         linear(offset, offset, size).set(&mut command);
         // SAFETY: the block is as long as the buffer.
         unsafe { command.enqueue() }
     };
-    t.queue.copy((other.object(), 0), (&buffer, 0), BYTES, &[])?.wait()?;
-    transfer(Kind::ReadBuffer, 0, BYTES)?;
-    t.expect_equal("a host pointer that its buffer was read into", &*host, other.bytes())?;
+    for (stream, blocking) in [(1, true), (2, false)] {
+        t.queue.copy((other.object(), 0), (&buffer, 0), BYTES, &[])?.wait()?;
+        let read = transfer(Kind::ReadBuffer, 0, BYTES, blocking)?;
+        (!blocking).then(|| read.event.wait()).transpose()?;
+        t.expect_equal("a host pointer that its buffer was read into", &*host, other.bytes())?;
 
-    let changed = random_bytes(t, 1, 4099);
-    host.write(13, &changed);
-    transfer(Kind::WriteBuffer, 13, changed.len())?;
-    t.queue.copy((&buffer, 0), (other.object(), 0), BYTES, &[])?;
-    other.bytes_mut()[13..13 + changed.len()].copy_from_slice(&changed);
-    other.expect(t, "a copy of a buffer that was written from its own host pointer")
+        let changed = random_bytes(t, stream, 4099);
+        host.write(13, &changed);
+        transfer(Kind::WriteBuffer, 13, changed.len(), blocking)?;
+        t.queue.copy((&buffer, 0), (other.object(), 0), BYTES, &[])?;
+        other.bytes_mut()[13..13 + changed.len()].copy_from_slice(&changed);
+        other.expect(t, "a copy of a buffer that was written from its own host pointer")?;
+    }
+    Ok(())
 }

@@ -15,6 +15,7 @@ mod pipe;
 mod shape;
 mod sub_buffer;
 mod transfer;
+mod typed;
 
 use harness::Case;
 
@@ -22,6 +23,7 @@ pub fn cases() -> Vec<Case> {
     [
         transfer::cases(),
         map::cases(),
+        typed::cases(),
         kernels::cases(),
         sub_buffer::cases(),
         migrate::cases(),

@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use fixtures::Site;
 use fixtures::devices::{ANY, alignment_of};
-use fixtures::memory::{Memory, random_bytes};
+use fixtures::memory::{Memory, random_bytes, sub_buffer};
 use harness::cl::sys::*;
-use harness::cl::{Host, Kernel, Mem, named};
+use harness::cl::{Host, Kernel, Mem, NdRange, named};
 use harness::rules::prelude::*;
-use harness::{Case, Depth, Effort, Requirement, Result, Rng, Test};
+use harness::{Case, Depth, Effort, Requirement, Result, Rng, Test, Value};
 
 use super::device_sets::DeviceSet::{self, *};
-use super::kernels::{MIX, mix};
-use super::kinds::{PLAIN, USE_HOST_PTR};
+use super::kernels::{MIX, mix, mix_model};
+use super::kinds::{COPY_HOST_PTR, PLAIN, USE_HOST_PTR};
 
 const SAME_BYTES: Rule = Rule {
     id: "buffer.sub_buffer.same_bytes",
@@ -55,9 +55,11 @@ fn views(t: &Test<'_>, set: DeviceSet, regions: &Regions) -> Result {
     let kernel = t.program_for_all(sites[0].context(), MIX)?.kernel(c"mix_in")?;
     let unit =
         sites.iter().try_fold(1, |most, it| alignment_of(&it.device).map(|it| it.max(most)))?;
-    let any_site = |rng: &mut Rng| &sites[rng.usize(..6) % sites.len()];
     let steps = if t.depth == Depth::Quick { 40 } else { 1000 };
-    [PLAIN, USE_HOST_PTR].into_iter().try_for_each(|kind| {
+    // The last has origins past 20 bits, and at full depth past 24.
+    let large = unit.max(if t.depth == Depth::Quick { 1 << 18 } else { 1 << 22 });
+    let all = [(PLAIN, unit, steps), (USE_HOST_PTR, unit, steps), (COPY_HOST_PTR, large, 15)];
+    all.into_iter().try_for_each(|(kind, unit, steps)| {
         t.variant(kind.name, || {
             let mut parent = kind.random(t, &sites[0], 0, 9 * unit)?;
             let other = PLAIN.random(t, &sites[0], 1, 9 * unit)?;
@@ -65,28 +67,47 @@ fn views(t: &Test<'_>, set: DeviceSet, regions: &Regions) -> Result {
                 vec![(parent.object().retain()?, 0..9 * unit)];
             for (index, units) in regions.iter().enumerate() {
                 let bytes = units.start * unit..units.end * unit - 3 * index;
-                views.push((parent.object().sub_buffer(bytes.start, bytes.len())?, bytes));
+                let flags = [0, CL_MEM_READ_WRITE][index % 2];
+                views.push((sub_buffer(parent.object(), flags, bytes.clone())?, bytes));
             }
-            let mut rng = t.rng(2);
+            let (mut rng, mut last) = (t.rng(2), 0);
+            // Views may not be used at the same time, which one queue sees to by itself.
+            let mut any_site = |rng: &mut Rng| -> Result<&Site> {
+                let next = rng.usize(..6) % sites.len();
+                if std::mem::replace(&mut last, next) != next {
+                    sites.iter().try_for_each(|site| site.queue().finish())?;
+                }
+                Ok(&sites[next])
+            };
             for step in 0..steps {
-                let site = any_site(&mut rng);
+                let site = any_site(&mut rng)?;
                 let (memory, bytes) = &views[rng.usize(..views.len())];
                 let model = &mut parent.bytes_mut()[bytes.clone()];
                 change(t, site, &kernel, (memory, model), &other, step, &mut rng)?;
-                // Views may not be used at the same time.
-                site.queue().finish()?;
                 // Reading a view may bring a stale copy up to date, so most steps read none.
                 if rng.usize(..3) == 0 {
                     let (memory, bytes) = &views[rng.usize(..views.len())];
                     let found: Host<u8> =
-                        any_site(&mut rng).queue().read(memory, 0, bytes.len())?;
+                        any_site(&mut rng)?.queue().read(memory, 0, bytes.len())?;
                     let what = format!("the view of bytes {bytes:?} after step {step}");
                     t.expect_equal(what, &found, &parent.bytes()[bytes.clone()])?;
                 }
             }
-            parent.expect(t, "the parent after commands on its sub-buffers")
+            sites.iter().try_for_each(|site| site.queue().finish())?;
+            parent.expect(t, "the parent after commands on its sub-buffers")?;
+            let (_, bytes) = views.last().expect("there are sub-buffers");
+            read_by_kernel(t, &kernel, &parent, bytes.clone())
         })
     })
+}
+
+fn read_by_kernel(t: &Test<'_>, kernel: &Kernel, parent: &Memory, bytes: Range<usize>) -> Result {
+    let view = sub_buffer(parent.object(), CL_MEM_READ_ONLY, bytes.clone())?;
+    let (mut out, range) =
+        (PLAIN.random(t, &parent.site, 3, bytes.len())?, NdRange::of(&[bytes.len()]));
+    t.launch_on(parent.site.queue(), kernel, &range, &[out.object(), &view, &Value(0u32)])?;
+    mix_model(out.bytes_mut(), &parent.bytes()[bytes], 0);
+    out.expect(t, "what a kernel made of a read-only sub-buffer")
 }
 
 fn change(

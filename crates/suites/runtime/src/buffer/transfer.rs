@@ -11,7 +11,7 @@ use harness::cl::{self, Event};
 use harness::rules::prelude::*;
 use harness::{Case, Depth, Result, Rng, Test};
 
-use super::kinds::{BufferKind, PLAIN, WHOLE, blocking_name, command_name};
+use super::kinds::{BufferKind, PLAIN, USE_HOST_PTR, WHOLE, blocking_name, command_name};
 use super::shape::{PACKED, Shape, linear, rectangle, repeated, room};
 
 const READ: Rule = Rule {
@@ -112,6 +112,18 @@ const RECTANGLES: [Shape; 7] = [
     rectangle([256, 17, 2], Layout::new([128, 1, 0], 512, 10_240), Layout::new([0; 3], 256, 4608)),
 ];
 
+/// An origin may lie beyond a default pitch, and a region may have more than 255 rows and slices.
+const MORE_RECTANGLES: [Shape; 3] = [
+    rectangle([7, 5, 3], Layout::new([19, 11, 2], 0, 0), Layout::new([30, 7, 3], 0, 63)),
+    rectangle([7, 5, 3], Layout::new([30, 7, 3], 41, 0), Layout::new([19, 11, 2], 0, 0)),
+    rectangle([2, 259, 263], Layout::new([1, 2, 3], 3, 783), PACKED),
+];
+
+/// Past what 23 bits can hold, on both sides.
+const FAR: Shape = linear((9 << 20) + 4, (8 << 20) + 12, 70_000);
+const FAR_GRID: Layout = Layout::new([700, 600, 6], 1201, 1201 * 1100);
+const FAR_RECTANGLE: Shape = rectangle([301, 257, 2], FAR_GRID, FAR_GRID);
+
 /// Within one buffer: apart, touching, and with rows or slices that interleave.
 const WITHIN_LINEAR: [Shape; 3] = [linear(0, 1, 1), linear(101, 0, 101), linear(7, 4200, 4099)];
 const WITHIN_RECTANGLES: [Shape; 4] = [
@@ -145,7 +157,13 @@ pub fn cases() -> Vec<Case> {
                 let place = if is_split { "two sub-buffers of one parent" } else { "one buffer" };
                 let case = Case::new(name(last), WITHIN, move |t| within(t, kind, is_split))
                     .about(format!("Calls {function} between separate regions of {place}."));
-                cases.push(case.family("buffer.copy_within").call(function));
+                let claims: &[&str] = match (kind, is_split) {
+                    (CopyBufferRect, false) => &["test_basic:bufferreadwriterect"],
+                    (CopyBuffer, true) => &["test_buffers:sub_buffers_read_write"],
+                    _ => &[],
+                };
+                let case = case.family("buffer.copy_within").call(function);
+                cases.push(claims.iter().copied().fold(case, Case::khronos));
             }
         }
     }
@@ -166,6 +184,15 @@ fn rule_and_claims(kind: Kind) -> (Rule, &'static [&'static str]) {
     }
 }
 
+/// For a case that tries each command once. It needs about 1 KiB.
+pub fn one_shape(kind: Kind) -> Shape {
+    match kind {
+        FillBuffer => repeated(4, 3, 37),
+        _ if kind.is_rect() => rectangle([5, 3, 4], Layout::new([2, 1, 3], 11, 55), PACKED),
+        _ => linear(13, 7, 501),
+    }
+}
+
 fn random_rectangle(rng: &mut Rng) -> Shape {
     let region = [rng.usize(1..70), rng.usize(1..9), rng.usize(1..5)];
     let mut layout = || {
@@ -176,7 +203,8 @@ fn random_rectangle(rng: &mut Rng) -> Shape {
     rectangle(region, layout(), layout())
 }
 
-fn shapes(t: &Test<'_>, kind: Kind) -> Result<Vec<Shape>> {
+fn shapes(t: &Test<'_>, kind: Kind, buffer: BufferKind) -> Result<Vec<Shape>> {
+    let goes_far = t.depth == Depth::Full || [PLAIN.name, USE_HOST_PTR.name].contains(&buffer.name);
     let mut rng = t.rng(0);
     let (draws, large) = if t.depth == Depth::Quick { (4, 1 << 18) } else { (200, 1 << 24) };
     let mut shapes = Vec::new();
@@ -190,16 +218,18 @@ fn shapes(t: &Test<'_>, kind: Kind) -> Result<Vec<Shape>> {
         shapes.extend(RECTANGLES.into_iter().flat_map(|shape| [shape, shape.swapped()]));
         shapes.extend((0..draws).map(|_| random_rectangle(&mut rng)));
         shapes.push(rectangle([1021, large / 2048, 2], Layout::new([3, 0, 0], 1024, 0), PACKED));
+        shapes.extend(MORE_RECTANGLES.into_iter().chain(goes_far.then_some(FAR_RECTANGLE)));
     } else {
         let drawn = |_| linear(rng.usize(..5000), rng.usize(..5000), rng.usize(1..20_000));
         shapes.extend(LINEAR.into_iter().chain((0..draws).map(drawn)));
-        shapes.push(linear(5, 3, large + 13));
+        shapes.extend([linear(5, 3, large + 13), linear(0, 0, large)]);
+        shapes.extend(goes_far.then_some(FAR));
     }
     Ok(shapes)
 }
 
 fn sweep(t: &Test<'_>, kind: Kind, buffer: BufferKind) -> Result {
-    for (index, shape) in shapes(t, kind)?.into_iter().enumerate() {
+    for (index, shape) in shapes(t, kind, buffer)?.into_iter().enumerate() {
         // Every third range ends with its buffer. Rectangles that do so have a case of their own.
         let is_last = !kind.is_rect() && index % 3 == 1;
         // The source of a copy goes through every kind too.

@@ -5,12 +5,12 @@ use fixtures::arguments::{declared, kept};
 use fixtures::errors::{Arguments, Row, ValidCall, change, kernel_rows, row, set, variants};
 use fixtures::kernels::kernel;
 use harness::Case;
-use harness::cl::arg::{Null, Pointer};
+use harness::cl::arg::{Null, Pointer, Spelled};
 use harness::cl::sys::*;
 use harness::cl::{Host, Info, Mem, call, create, named};
 use harness::rules::Khronos;
 
-use super::addressed::{Addressed, SET_ARGUMENT, empty_buffer, functions};
+use super::addressed::{Address, Addressed, SET_ARGUMENT, empty_buffer, functions};
 
 const ERRORS: &str = "test_cl_ext_buffer_device_address:negative_private_address";
 
@@ -70,6 +70,7 @@ fn query_errors() -> Vec<Case> {
 struct SetArgument {
     kernel: Pointer,
     arg_index: cl_uint,
+    arg_value: Address,
 }
 
 fn argument_errors() -> Vec<Case> {
@@ -77,15 +78,20 @@ fn argument_errors() -> Vec<Case> {
     /// The index is that of a parameter of the kernel `each_kind`.
     #[track_caller]
     fn index_row(name: &'static str, when: &'static str, index: cl_uint) -> Row<Call> {
-        let change = change(move |_, call: &mut Call| call.arg_index = index);
+        // Any address is valid, so one of no buffer must not bring another error.
+        let change = change(move |_, call: &mut Call| {
+            (call.arg_index, call.arg_value) = (index, Spelled(0x1234, "0x1234".into()))
+        });
         let (codes, khronos) = (&[CL_INVALID_ARG_INDEX], Khronos::Also);
         Row { name, when, codes, change, khronos, claims: &[ERRORS], ..row() }
     }
     let valid = ValidCall::new("clSetKernelArgDevicePointerEXT", |t| {
         let (functions, buffer) = (functions(t)?, Addressed::new(t, &Site::of(t)?, 1, 0)?);
-        let arguments = SetArgument { kernel: kept(t, kernel(t, "each_kind")?), arg_index: 0 };
-        Arguments::new(arguments, move |SetArgument { kernel, arg_index }| {
-            let (kernel, address) = (kernel.clone(), buffer.address(0, 0));
+        let (kernel, arg_value) = (kept(t, kernel(t, "each_kind")?), buffer.address(0, 0));
+        t.keep_alive(buffer);
+        let arguments = SetArgument { kernel, arg_index: 0, arg_value };
+        Arguments::new(arguments, move |SetArgument { kernel, arg_index, arg_value }| {
+            let (kernel, address) = (kernel.clone(), arg_value.clone());
             // SAFETY: only a handle and numbers are passed.
             unsafe {
                 call!(functions => clSetKernelArgDevicePointerEXT(kernel, *arg_index, address))

@@ -90,12 +90,10 @@ pub fn cases() -> Vec<Case> {
         case("argument", AS_ARGUMENT, argument)
             .about("Passes one kernel addresses at several offsets in two buffers, in turn.")
             .requires([SET_ARGUMENT])
-            .khronos(ONE_DEVICE)
-            .khronos(SEVERAL_DEVICES),
+            .khronos(ONE_DEVICE),
         case("wild_pointer", AS_ARGUMENT, wild_pointer)
             .about("Passes addresses of no buffer to a kernel that only stores them.")
-            .requires([SET_ARGUMENT])
-            .khronos(SEVERAL_DEVICES),
+            .requires([SET_ARGUMENT]),
         case("indirect", INDIRECT, indirect)
             .about("Has a kernel update buffers whose addresses it loads from memory.")
             .khronos(ONE_DEVICE),
@@ -221,6 +219,10 @@ fn argument(t: &Test<'_>) -> Result {
         t.launch(&update, &range, &[&pointer, &Value(addend)])?;
         buffer.update(first..first + SPAN, addend);
     }
+    // An address gives a kernel all of its buffer, also what lies before it.
+    let end = DevicePointer(&functions, buffers[0].address(0, 100 + SPAN));
+    t.launch(&kernel(t, "update_before")?, &range, &[&end, &Value(9u32)])?;
+    buffers[0].update(100..100 + SPAN, 9);
     for buffer in &buffers {
         buffer.expect_words(t, &t.queue, "after kernels that got addresses in it")?;
     }
@@ -295,6 +297,7 @@ fn each_device(t: &Test<'_>, devices: DeviceSet) -> Result {
     // The first device comes again, to find what the others have written.
     for (addend, index) in (1u32..).zip((0..sites.len()).chain([0])) {
         let (site, first) = (&sites[index], 2 * addend as usize);
+        DevicePointer(&functions, Spelled(0, "0".into())).set(&update, 0)?;
         let pointer = DevicePointer(&functions, buffer.address(index, first));
         t.launch_on(site.queue(), &update, &NdRange::of(&[SPAN]), &[&pointer, &Value(addend)])?;
         buffer.update(first..first + SPAN, addend);
