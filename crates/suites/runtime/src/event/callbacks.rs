@@ -10,7 +10,9 @@ use harness::cl::sys::*;
 use harness::cl::{self, Event, Host, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Callbacks, Case, Hold, Result, Test};
+use harness::{Callbacks, Case, Effort, Hold, Result, Test};
+
+use super::main_commands;
 
 pub const CALLED_ONCE: Rule = Rule {
     id: "event.callback.called_once",
@@ -20,6 +22,12 @@ pub const CALLED_ONCE: Rule = Rule {
     binds: Binds::Always,
     harm: Harm::ValidProgramFails,
     khronos: Khronos::Also,
+};
+
+const ALL_CALLED: Rule = Rule {
+    id: "event.callback.all_called",
+    text: "An event keeps callbacks for all three statuses at once, and each is called once.",
+    ..CALLED_ONCE
 };
 
 /// Earlier texts leave open whether it gets that status, or the one that the event has reached.
@@ -46,16 +54,23 @@ pub fn cases() -> Vec<Case> {
         [
             case("every_command", status, every_command, "on a held command of every kind")
                 .also([WORK_IS_DONE])
-                .program(copying_kernel())
-                .khronos("test_events:callbacks")
-                .khronos("test_events:callbacks_simultaneous"),
+                .program(copying_kernel()),
             case("user_event", status, user_event, "five times on one user event"),
             case("already_complete", status, already_complete, "on a complete marker"),
             case("status_passed", status, status_passed, "on a held marker and on a complete one")
                 .also([GETS_ITS_STATUS]),
         ]
     };
-    STATUSES.into_iter().flat_map(of_status).collect()
+    let effort = Effort { seconds: 0.2, memory_mib: 128, ..Effort::SMALL };
+    let all_statuses = Case::new("event.callback.all_statuses", ALL_CALLED, all_statuses)
+        .about("Sets a callback for each status on held kernels, transfers and maps.")
+        .call("clSetEventCallback")
+        .family("event.callback")
+        .program(copying_kernel())
+        .efforts(effort, effort)
+        .khronos("test_events:callbacks")
+        .khronos("test_events:callbacks_simultaneous");
+    STATUSES.into_iter().flat_map(of_status).chain([all_statuses]).collect()
 }
 
 #[track_caller]
@@ -109,6 +124,35 @@ fn every_command(t: &Test<'_>, status: Named<cl_int>) -> Result {
         expect_work_done(t, prepared)?;
     }
     Ok(())
+}
+
+/// Each command alone, so that no later one sets its callbacks off; and then all at once.
+fn all_statuses(t: &Test<'_>) -> Result {
+    let rows = main_commands(t)?;
+    rows.iter().try_for_each(|row| t.variant(row.name, || called_for_each_status(t, &[row])))?;
+    t.variant("together", || called_for_each_status(t, &rows))
+}
+
+fn called_for_each_status(t: &Test<'_>, rows: &[&Row]) -> Result {
+    let mut commands: Vec<Prepared> =
+        rows.iter().map(|row| row.prepare_large(t)).collect::<Result<_>>()?;
+    let (hold, mut rng) = (Hold::new(t.context)?, t.rng(9));
+    let (mut events, mut logs): (Vec<Event>, Vec<(String, Callbacks)>) = (Vec::new(), Vec::new());
+    for (row, prepared) in rows.iter().zip(&mut commands) {
+        let after = events.last().filter(|_| rng.bool()).unwrap_or(hold.event());
+        let event = enqueue(prepared, &t.queue, &[after])?;
+        for (_, status) in STATUSES {
+            logs.push((format!("{} for {}", row.name, status.name), listen(&event, status)?));
+        }
+        events.push(event);
+    }
+    hold.release()?;
+    wait_for_all(&events.iter().collect::<Vec<&Event>>())?;
+    for (what, log) in &logs {
+        log.wait_for(1)?;
+        t.expect_equal(format_args!("the number of callbacks of {what}"), &log.count(), &[1])?;
+    }
+    commands.into_iter().try_for_each(|prepared| prepared.expect_done(t))
 }
 
 /// Several callbacks for one status are all kept.

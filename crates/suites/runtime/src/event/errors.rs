@@ -208,7 +208,10 @@ fn profiling_cases() -> Vec<Case> {
               ..row() },
         Row { name: "user_event", when: "event is a user event", codes: NOT_AVAILABLE,
               khronos: Khronos::Also, claims: &["test_events:userevents"],
-              change: times_of(|t| ended_event(t.context, CL_COMPLETE)), ..row() },
+              change: times_of(|t| ended_event(t.context, CL_COMPLETE)).and(variants(|v| {
+                  let not_set = |call: &mut GetTime| set(&mut call.0, Event::user(v.t.context)?);
+                  v.refuses("not_set", not_set)
+              })), ..row() },
     ]);
     // No row, since a driver that blocks until the hold ends must not fail.
     cases.push(Case::new("event.error.profiling.incomplete", NO_TIMES_YET, incomplete)

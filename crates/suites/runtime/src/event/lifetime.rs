@@ -3,7 +3,10 @@
 //! Only events may be released while a user event holds a command. So a queue that is to be
 //! released gets many commands instead, of which some are likely to be pending.
 
-use fixtures::events::{ended_event, expect_complete, expect_one_call, listen, release_unstarted};
+use fixtures::Site;
+use fixtures::events::{
+    backlog, ended_event, expect_complete, expect_one_call, listen, release_unstarted, status,
+};
 use fixtures::ordered_kernels::{self, OrderedKernels, first_values};
 use fixtures::query::expect_handle;
 use harness::cl::arg::Named;
@@ -67,7 +70,9 @@ const MANY: usize = 40;
 pub fn cases() -> Vec<Case> {
     let released = [
         Case::new("event.lifetime.released_in_wait_list", EVENT_STAYS, released_in_wait_list)
-            .about("Releases the events of 40 held kernels, each once the next waits for it.")
+            .about("Releases the events of 40 held kernels, each once the next waits for it."),
+        Case::new("event.lifetime.released_while_pending", EVENT_STAYS, released_while_pending)
+            .about("Releases the events of 130 kernels behind other work, and finishes the queue.")
             .khronos("test_events:event_release_before_done"),
         Case::new("event.lifetime.released_with_callback", EVENT_STAYS, released_with_callback)
             .about("Releases the event of a held kernel, which has a callback.")
@@ -132,6 +137,19 @@ fn released_in_wait_list(t: &Test<'_>) -> Result {
     release_unstarted(t, "a command behind released events", hold, &[&last])?;
     last.release()?;
     queues.iter().try_for_each(|queue| queue.marker(&[])?.wait())?;
+    kernels.expect_done(t, &t.queue)
+}
+
+fn released_while_pending(t: &Test<'_>) -> Result {
+    let mut kernels = OrderedKernels::new(t, &t.queue)?;
+    backlog(&Site::of(t)?)?;
+    let mut events: Vec<Event> =
+        (0..130).map(|_| kernels.enqueue(&t.queue, &[])).collect::<cl::Result<_>>()?;
+    let last = events.pop().expect("there are kernels");
+    events.into_iter().try_for_each(Event::release)?;
+    status(&last)?;
+    last.release()?;
+    t.queue.finish()?;
     kernels.expect_done(t, &t.queue)
 }
 

@@ -2,12 +2,14 @@
 
 mod blocking;
 mod callbacks;
+mod chain;
 mod errors;
 mod failed_lists;
 mod in_callback;
 mod lifetime;
 mod marker_errors;
 mod order;
+mod pixels;
 mod profiling;
 mod status;
 mod terminated;
@@ -15,7 +17,9 @@ mod transfers;
 mod user;
 mod wait_list;
 
-use harness::Case;
+use fixtures::command::Kind::*;
+use fixtures::command::table::{COMMANDS, Row};
+use harness::{Case, Result, Test};
 
 pub fn cases() -> Vec<Case> {
     [
@@ -31,10 +35,27 @@ pub fn cases() -> Vec<Case> {
         lifetime::cases(),
         profiling::cases(),
         transfers::cases(),
+        pixels::cases(),
         errors::cases(),
         marker_errors::cases(),
     ]
     .into_iter()
     .flatten()
     .collect()
+}
+
+/// Kernels, and the transfers and maps that drivers give to the host or to an engine of their own.
+fn is_main_command(row: &Row) -> bool {
+    matches!(row.kind, NdRangeKernel | ReadBuffer | WriteBuffer | MapBuffer | Unmap)
+        || matches!(row.kind, ReadImage | WriteImage | MapImage)
+        || matches!(row.kind, CopyImage | CopyImageToBuffer | CopyBufferToImage)
+}
+
+/// Those of them that the device supports.
+fn main_commands(t: &Test<'_>) -> Result<Vec<&'static Row>> {
+    let mut rows = Vec::new();
+    for row in COMMANDS.iter().filter(|row| is_main_command(row)) {
+        rows.extend(row.is_supported(t)?.then_some(row));
+    }
+    Ok(rows)
 }

@@ -12,6 +12,7 @@ use harness::cl::{self, Context, Event, Kernel, Queue, call, named};
 use harness::rules::prelude::*;
 use harness::{Case, Hold, Requirement, Result, Test};
 
+use super::chain;
 use super::wait_list::WAITS_FOR_LIST;
 
 const MARKER: Rule = Rule {
@@ -58,7 +59,7 @@ const ENQUEUED_WAIT: Rule = Rule {
 const KERNELS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Link {
+pub enum Link {
     WaitList,
     MarkerOfList,
     MarkerOfAll,
@@ -136,18 +137,20 @@ fn case(layout: Layout, link_name: &str, link: Link, rule: Rule) -> Case {
 fn claims(layout: Layout, link: Link) -> Vec<String> {
     let Some(queues) = layout.names().1 else {
         let tests: &[&str] = match link {
-            Link::MarkerOfList | Link::MarkerOfAll => &["marker_with_event_list", "marker"],
-            Link::BarrierOfList | Link::BarrierOfAll => &["barrier_with_event_list"],
+            Link::MarkerOfList => &["marker_with_event_list"],
+            Link::MarkerOfAll => &["marker"],
+            Link::BarrierOfList => &["barrier_with_event_list"],
             _ => &[],
         };
         return tests.iter().map(|test| format!("test_events:event_enqueue_{test}")).collect();
     };
     let means = match link {
         Link::WaitList => "waitlist",
-        Link::MarkerOfList | Link::MarkerOfAll | Link::LegacyMarker => "enqueue_marker",
-        Link::BarrierOfList | Link::TwoBarriers | Link::WaitForEvents => "enqueue_wait_for_events",
-        Link::BarrierOfAll if layout != Layout::OutOfOrder => return Vec::new(),
-        Link::BarrierOfAll | Link::LegacyBarrier => "enqueue_barrier",
+        Link::MarkerOfAll => "enqueue_marker",
+        // Despite that name, Khronos makes none of the deprecated calls.
+        Link::BarrierOfList => "enqueue_wait_for_events",
+        Link::BarrierOfAll if layout == Layout::OutOfOrder => "enqueue_barrier",
+        _ => return Vec::new(),
     };
     vec![format!("test_events:out_of_order_event_{means}_{queues}")]
 }
@@ -182,7 +185,8 @@ fn follows(
     queues: &[Queue],
     link: Link,
 ) -> Result {
-    let mut kernels = OrderedKernels::in_context(first_values(t, 0), context, &queues[0], kernel)?;
+    let mut kernels =
+        OrderedKernels::in_context(first_values(t, 0), context, &queues[0], kernel.retain()?)?;
     let scratch = context.buffer(named!(CL_MEM_READ_WRITE), 4)?;
     // A first launch may be slow to start, which would hide one that fails to wait.
     kernels.enqueue(&queues[0], &[])?.wait()?;
@@ -217,7 +221,8 @@ fn follows(
         expect_complete(t, "a command in a chain that was waited for", event)?;
     }
     queues.iter().try_for_each(Queue::finish)?;
-    kernels.expect_done(t, &queues[0])
+    kernels.expect_done(t, &queues[0])?;
+    chain::run(t, context, kernel, queues, link)
 }
 
 /// Enqueues what lies between two kernels, and returns its event if it has one.

@@ -3,16 +3,17 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use fixtures::command::Kind;
 use fixtures::command::table::{COMMANDS, IMAGE_2D, Row, WORK_IS_DONE, enqueue, expect_work_done};
+use fixtures::command::{Kind, Prepared};
 use fixtures::features::{DEVICE_QUEUES, TIMERS, V2_0, V3_0};
 use fixtures::ordered_kernels::{self, OrderedKernels};
 use fixtures::profiling::{END, MOMENTS, QUEUED, START, expect_times, time};
+use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{self, Event, Host, Info, Queue, call, named, trace};
+use harness::cl::{self, Event, Host, Info, Queue, Version, call, create, named, trace};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Case, Hold, Result, Test, expect_gap};
+use harness::{Case, Hold, Result, Test, Value, expect_gap, set_arguments};
 
 pub const TIMES: Rule = Rule {
     id: "event.profiling.times",
@@ -62,6 +63,23 @@ const DEVICE_TIMER: Rule = Rule {
     khronos: Khronos::Also,
 };
 
+const STARTS_LATER: Rule = Rule {
+    id: "event.clock.starts_later",
+    text: "A command's time of start is no earlier than a reading of the device's timer while it \
+           was still waiting.",
+    khronos: Khronos::Not,
+    ..DEVICE_TIMER
+};
+
+const NO_TIE: Rule = Rule {
+    id: "event.clock.no_tie",
+    text: "A reading of the device's timer is strictly before a later profiling time, and strictly \
+           after an earlier one, whatever the timer's resolution.",
+    binds: Binds::Never,
+    khronos: Khronos::Only,
+    ..DEVICE_TIMER
+};
+
 type ClockBody = fn(&Test<'_>, &Queue, &mut OrderedKernels) -> Result;
 
 pub fn cases() -> Vec<Case> {
@@ -74,7 +92,8 @@ pub fn cases() -> Vec<Case> {
             .about("Compares the times at which a kernel without children ends and completes.")
             .requires([V2_0]),
         clock_case("device_timer", DEVICE_TIMER, device_timer)
-            .about("Reads the device's timer before, while and after a kernel is held.")
+            .about("Reads the device's timer before, while and after a launch is held.")
+            .also([NO_TIE, STARTS_LATER])
             .requires([TIMERS])
             .khronos("test_profiling:profiling_timebase"),
     ];
@@ -114,8 +133,15 @@ fn clock_case(name: &str, rule: Rule, body: ClockBody) -> Case {
     .program(ordered_kernels::source())
 }
 
+/// It is made by the newest function that the device has.
 pub fn profiling_queue(t: &Test<'_>) -> cl::Result<Queue> {
-    t.context.queue(t.device, named!(CL_QUEUE_PROFILING_ENABLE))
+    if t.version < Version(2, 0) {
+        return t.context.queue(t.device, named!(CL_QUEUE_PROFILING_ENABLE));
+    }
+    let properties: &[cl_queue_properties] =
+        &[CL_QUEUE_PROPERTIES.into(), CL_QUEUE_PROFILING_ENABLE, 0];
+    // SAFETY: the properties end in a zero.
+    unsafe { create!(clCreateCommandQueueWithProperties(t.context, t.device, properties)) }
 }
 
 fn at_least(nanoseconds: i64) -> Allowed<i64> {
@@ -123,11 +149,21 @@ fn at_least(nanoseconds: i64) -> Allowed<i64> {
 }
 
 fn profiled(t: &Test<'_>, row: &'static Row) -> Result {
-    let (queue, mut prepared, began) = (profiling_queue(t)?, row.prepare(t)?, Instant::now());
-    let event = enqueue(&mut prepared, &queue, &[])?;
-    event.wait()?;
-    expect_work_done(t, prepared)?;
-    expect_times(t, row.name, &event, began)
+    let queue = profiling_queue(t)?;
+    let profile = |mut prepared: Prepared| {
+        let began = Instant::now();
+        let event = enqueue(&mut prepared, &queue, &[])?;
+        event.wait()?;
+        expect_work_done(t, prepared)?;
+        expect_times(t, row.name, &event, began)
+    };
+    profile(row.prepare(t)?)?;
+    match row.kind {
+        Kind::CopyBuffer | Kind::CopyImage | Kind::CopyBufferToImage => {
+            profile(row.prepare_large(t)?)
+        }
+        _ => Ok(()),
+    }
 }
 
 fn in_order(t: &Test<'_>, queue: &Queue, kernels: &mut OrderedKernels) -> Result {
@@ -177,6 +213,23 @@ fn complete(t: &Test<'_>, queue: &Queue, kernels: &mut OrderedKernels) -> Result
 }
 
 fn device_timer(t: &Test<'_>, queue: &Queue, kernels: &mut OrderedKernels) -> Result {
+    t.variant("kernel", || between_readings(t, queue, |after| kernels.enqueue(queue, after)))?;
+    // No device runs this, so its times may come from elsewhere.
+    t.variant("no_work_items", || {
+        let kernel = t.kernel("advance")?;
+        set_arguments(&kernel, &[&kernels.buffer, &Value(0u32)])?;
+        // SAFETY: a device with these timers takes no global size as no work-items.
+        between_readings(t, queue, |after| unsafe {
+            cl::enqueue!(clEnqueueNDRangeKernel(queue, &kernel, 1, Null, Null, Null), after)
+        })
+    })
+}
+
+fn between_readings(
+    t: &Test<'_>,
+    queue: &Queue,
+    launch: impl FnOnce(&[&Event]) -> cl::Result<Event>,
+) -> Result {
     let now = || {
         let (mut device, mut host): (Host<cl_ulong>, Host<cl_ulong>) = (Host::new(1), Host::new(1));
         // SAFETY: each time has a block.
@@ -185,27 +238,28 @@ fn device_timer(t: &Test<'_>, queue: &Queue, kernels: &mut OrderedKernels) -> Re
     };
     let hold = Hold::new(t.context)?;
     let before = now()?;
-    let event = kernels.enqueue(queue, &[hold.event()])?;
+    let event = launch(&[hold.event()])?;
     let enqueued = now()?;
     queue.flush()?;
     let was_held = hold.is_closed();
     hold.release()?;
     event.wait()?;
     let (after, tick) = (now()?, resolution(t)?);
-    let ordered =
-        |what: &str, times: [&Host<cl_ulong>; 2]| expect_gap(t, what, times, at_least(-tick));
+    let ordered = |what: &str, times: [&Host<cl_ulong>; 2]| {
+        expect_gap(t, what, times, at_least(-tick))?;
+        t.go_on(t.under(&NO_TIE, || expect_gap(t, what, times, at_least(1))))
+    };
     let queued = time(&event, QUEUED)?;
     ordered("the timer before an enqueue to CL_PROFILING_COMMAND_QUEUED", [&before, &queued])?;
     ordered("CL_PROFILING_COMMAND_QUEUED to the timer after the enqueue", [&queued, &enqueued])?;
-    if was_held {
-        ordered(
-            "the timer while a kernel is held to its start",
-            [&enqueued, &time(&event, START)?],
-        )?;
-    }
     for moment in MOMENTS {
         let what = format!("{} to the timer after the wait", moment.name);
         ordered(&what, [&time(&event, moment)?, &after])?;
+    }
+    if was_held {
+        let what = "the timer while a launch is held to its start";
+        let times = [&enqueued, &time(&event, START)?];
+        t.under(&STARTS_LATER, || expect_gap(t, what, times, at_least(-tick)))?;
     }
     Ok(())
 }

@@ -1,13 +1,16 @@
 //! What the event of each command says of it, and the ways to see it complete.
 
+use fixtures::Site;
 use fixtures::command::Kind;
 use fixtures::command::table::{
     COMMANDS, Row, WORK_IS_DONE, copying_kernel, enqueue, expect_work_done, legacy_marker,
 };
-use fixtures::events::{expect_complete, expect_status, expect_to_complete, status};
-use fixtures::query::{expect_allowed, expect_handle, expect_value};
+use fixtures::events::{
+    backlog, expect_complete, expect_status, expect_to_complete, status, wait_for_all,
+};
+use fixtures::query::{expect_allowed, expect_handle, expect_size, expect_value};
 use harness::cl::sys::*;
-use harness::cl::{Event, Info, Version, named};
+use harness::cl::{self, Event, Info, Version, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Hold, Result, Test};
@@ -79,8 +82,7 @@ pub fn cases() -> Vec<Case> {
     .about("Waits for the event of clEnqueueMarker, and then queries it.")
     .also([OWNERS, COMMAND_TYPE])
     .call("clEnqueueMarker")
-    .family("event.command")
-    .khronos("test_events:event_enqueue_marker");
+    .family("event.command");
     let held = Case::new("event.command.while_held", OWNERS, while_held)
         .about("Queries the event of each command while that is held, and again once it is done.")
         .also([COMMAND_TYPE, WORK_IS_DONE])
@@ -130,7 +132,32 @@ fn completes(t: &Test<'_>, row: &'static Row) -> Result {
             expect_queries(t, &event, row.kind)
         })?;
     }
+    if matches!(row.kind, Kind::NdRangeKernel | Kind::ReadBuffer | Kind::WriteBuffer) {
+        t.variant("wait_behind_work", || behind_work(t, row, wait_for_all))?;
+        t.variant("finish_behind_work", || behind_work(t, row, |_| t.queue.finish()))?;
+    }
     Ok(())
+}
+
+/// A small command may be over before a wait that does not wait has returned.
+fn behind_work(t: &Test<'_>, row: &Row, wait: impl Fn(&[&Event]) -> cl::Result<()>) -> Result {
+    let (mut prepared, first) = (row.prepare_large(t)?, t.queue.marker(&[])?);
+    backlog(&Site::of(t)?)?;
+    let event = prepared.enqueue()?;
+    let answers = [
+        (named!(CL_EVENT_COMMAND_QUEUE), size_of::<usize>()),
+        (named!(CL_EVENT_CONTEXT), size_of::<usize>()),
+        (named!(CL_EVENT_COMMAND_TYPE), 4),
+        (named!(CL_EVENT_REFERENCE_COUNT), 4),
+    ];
+    for (query, bytes) in answers {
+        t.go_on(t.under(&OWNERS, || expect_size(t, &event, query, bytes)))?;
+    }
+    t.go_on(expect_queries(t, &event, row.kind))?;
+    wait(&[&first, &event])?;
+    let verdict = expect_complete(t, "a command behind other work, after the wait", &event);
+    event.wait()?;
+    expect_work_done(t, prepared).and(verdict)
 }
 
 fn expect_owners(t: &Test<'_>, event: &Event) -> Result {

@@ -4,12 +4,13 @@
 //! only what is said of those events.
 
 use fixtures::Site;
-use fixtures::events::{expect_one_call, expect_status, listen, status};
+use fixtures::events::{expect_one_call, expect_status, listen, status, wait_for_all};
+use fixtures::ordered_kernels;
 use harness::cl::sys::*;
-use harness::cl::{Event, Host, Mem, POISON, enqueue, named, trace};
+use harness::cl::{self, Event, Host, Mem, POISON, enqueue, named, trace};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
-use harness::{Callbacks, Case, Hold, Result, Test};
+use harness::{Callbacks, Case, Hold, Result, Test, Value, set_arguments};
 
 const USER_STATUS: Rule = Rule {
     id: "event.terminated.user_status",
@@ -70,6 +71,21 @@ const STAYS_USABLE: Rule = Rule {
     khronos: Khronos::Only,
 };
 
+const FIRST_FINISH: Rule = Rule {
+    id: "event.terminated.first_finish",
+    text: "The clFinish that waits for a terminated command succeeds.",
+    khronos: Khronos::Not,
+    ..STAYS_USABLE
+};
+
+const LEAVE_THE_QUEUE: Rule = Rule {
+    id: "event.terminated.not_queued",
+    text: "No command stays CL_QUEUED once the user event that it waits for is set to an error.",
+    harm: Harm::ValidProgramFails,
+    khronos: Khronos::Also,
+    ..TERMINATED
+};
+
 pub const ERROR: cl_int = -1234;
 const BYTES: usize = 64;
 const WAIT_FAILED: cl_int = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -84,27 +100,29 @@ struct Failing {
 pub fn cases() -> Vec<Case> {
     vec![
         case("user_event_status", USER_STATUS, user_event_status)
-            .about("Sets a user event to an error, and asks for its status.")
-            .khronos("test_events:userevents"),
+            .about("Sets a user event to an error, and asks for its status."),
         case("user_event_wait", WAIT_FAILS, user_event_wait)
             .about("Sets a user event to an error, and waits for it.")
-            .provokes("clWaitForEvents", WAIT_FAILED)
-            .khronos("test_events:userevents"),
+            .provokes("clWaitForEvents", WAIT_FAILED),
         case("user_event_callback", CALLED, user_event_callback)
             .about("Sets a user event that has a callback to an error.")
             .also([GETS_ERROR])
             .khronos("test_events:callback_on_error_simple"),
         case("command_status", TERMINATED, command_status)
             .about("Terminates a fill through its user event, and asks for its status.")
-            .also([STAYS_USABLE])
-            .khronos("test_events:userevents"),
+            .also([STAYS_USABLE]),
         case("command_wait", WAIT_FAILS, command_wait)
             .about("Terminates a fill through its user event, and waits for it.")
-            .provokes("clWaitForEvents", WAIT_FAILED)
+            .provokes("clWaitForEvents", WAIT_FAILED),
+        Case::new("event.terminated.tasks", LEAVE_THE_QUEUE, tasks)
+            .family("event.terminated")
+            .about("Terminates four tasks through one user event, and waits for them all.")
+            .also([WAIT_FAILS, STAYS_USABLE])
+            .program(ordered_kernels::source())
             .khronos("test_events:userevents"),
         case("command_callback", CALLED, command_callback)
-            .about("Terminates a fill that has a callback, and finishes its queue.")
-            .also([GETS_ERROR, STAYS_USABLE])
+            .about("Terminates two fills that have callbacks, and finishes their queue.")
+            .also([GETS_ERROR, FIRST_FINISH, STAYS_USABLE])
             .khronos("test_events:callback_on_error_enqueue_command"),
         case("command_does_not_run", TERMINATED, command_does_not_run)
             .about("Terminates a read through its user event, and checks its host memory."),
@@ -183,11 +201,38 @@ fn command_wait(t: &Test<'_>, failing: Failing) -> Result {
 }
 
 fn command_callback(t: &Test<'_>, failing: Failing) -> Result {
-    let event = failing.fill()?;
-    let log = listen(&event, named!(CL_COMPLETE))?;
+    let (flushed, queue) = (failing.fill()?, failing.site.queue());
+    let unflushed = queue.fill(&failing.buffer, &2u32, 0, BYTES, &[failing.hold.event()])?;
+    let logs = [listen(&flushed, named!(CL_COMPLETE))?, listen(&unflushed, named!(CL_COMPLETE))?];
     failing.hold.release()?;
-    t.go_on(t.under(&STAYS_USABLE, || Ok(failing.site.queue().finish()?)))?;
-    expect_call_with_error(t, "the callback of a terminated command", &log)
+    for rule in [FIRST_FINISH, STAYS_USABLE] {
+        t.go_on(t.under(&rule, || Ok(queue.finish()?)))?;
+    }
+    logs.iter().try_for_each(|log| log.wait_for(1))?;
+    let what = "the callback of a terminated command";
+    logs.iter().try_for_each(|log| expect_call_with_error(t, what, log))
+}
+
+/// Which status they end with is for `command_status` to judge.
+fn tasks(t: &Test<'_>) -> Result {
+    let site = Site::apart(t)?;
+    let buffer = site.context().buffer(named!(CL_MEM_READ_WRITE), BYTES)?;
+    let kernel = t.kernel_in(site.context(), "advance")?;
+    set_arguments(&kernel, &[&buffer, &Value(1u32)])?;
+    let hold = Hold::failing(site.context(), -1)?;
+    // SAFETY: only handles are passed.
+    let task = |_| unsafe { enqueue!(clEnqueueTask(site.queue(), &kernel), &[hold.event()]) };
+    let events: Vec<Event> = (0..4).map(task).collect::<cl::Result<_>>()?;
+    hold.release()?;
+    let wait = || wait_for_all(&events.iter().collect::<Vec<&Event>>());
+    let what = "waiting for four terminated tasks";
+    t.go_on(t.under(&WAIT_FAILS, || t.expect_error(what, &[WAIT_FAILED], wait)))?;
+    for (index, event) in events.iter().enumerate() {
+        let found = t.under(&STAYS_USABLE, || Ok(status(event)?))?;
+        let what = format!("the status of terminated task {index}");
+        expect_status(t, what, &found, Allowed::between(cl_int::MIN, CL_SUBMITTED))?;
+    }
+    t.under(&STAYS_USABLE, || Ok(site.queue().finish()?))
 }
 
 fn command_does_not_run(t: &Test<'_>, failing: Failing) -> Result {

@@ -2,40 +2,24 @@
 
 use std::time::Instant;
 
-use fixtures::command::table::{BYTES, SIZE_2D, SIZE_3D, WORK_IS_DONE};
-use fixtures::memory::{Storage, image_of, random_bytes};
+use fixtures::command::table::WORK_IS_DONE;
+use fixtures::memory::random_bytes;
 use fixtures::profiling::expect_times;
-use harness::cl::arg::Named;
-use harness::cl::sys::*;
-use harness::cl::{Event, Host, NdRange, enqueue, named};
+use harness::cl::{Event, Host, NdRange};
 use harness::oracle::Type;
 use harness::{Buffer, Case, Language, Requirement, Result, Source, Test, set_arguments};
 
 use super::profiling::{TIMES, profiling_queue};
 use crate::element_types;
 
-const FAMILY: &str = "event.profiled_transfer";
-const ITEMS: usize = 64;
+pub const FAMILY: &str = "event.profiled_transfer";
+const ITEMS: usize = 8192;
 
 /// Each work-item copies one vector of each width, or as many structures as they have lanes.
 const LANES: usize = 16 + 8 + 4 + 2 + 1;
 
 pub fn cases() -> Vec<Case> {
-    let images = [
-        image_case("unorm_image", SIZE_2D, named!(CL_UNORM_INT8))
-            .khronos("test_profiling:read_image_float")
-            .khronos("test_profiling:write_image_float")
-            .khronos("test_profiling:execute"),
-        image_case("int_image", SIZE_2D, named!(CL_SIGNED_INT8))
-            .khronos("test_profiling:read_image_char")
-            .khronos("test_profiling:write_image_char"),
-        image_case("uint_image", SIZE_2D, named!(CL_UNSIGNED_INT8))
-            .khronos("test_profiling:read_image_uchar")
-            .khronos("test_profiling:write_image_uchar"),
-        image_case("unorm_image_3d", SIZE_3D, named!(CL_UNORM_INT8))
-            .khronos("test_profiling:execute_multipass"),
-    ];
-    element_types(&[Type::Float]).map(buffer_case).chain(images).collect()
+    element_types(&[Type::Float]).map(buffer_case).collect()
 }
 
 fn buffer_case((name, size): (&'static str, usize)) -> Case {
@@ -50,34 +34,13 @@ fn buffer_case((name, size): (&'static str, usize)) -> Case {
         .also([WORK_IS_DONE])
         .family(FAMILY)
         .requires(Requirement::of_type_named(name))
-        .program(source)
+        .program(source.language(Language::Newest))
         .khronos(format!("test_profiling:read_array_{name}"))
         .khronos(format!("test_profiling:write_array_{name}"));
     if name == "int" { case.khronos("test_profiling:copy_array") } else { case }
 }
 
-#[track_caller]
-fn image_case(name: &str, size: [usize; 3], data_type: Named<cl_channel_type>) -> Case {
-    let suffix = match data_type.value {
-        CL_SIGNED_INT8 => "i",
-        CL_UNSIGNED_INT8 => "ui",
-        _ => "f",
-    };
-    let source = Source::new(include_str!("transfer_pixels.cl"))
-        .language(Language::Default)
-        .define("IMAGE", if size == SIZE_3D { "image3d_t" } else { "image2d_t" })
-        .define("AT", if size == SIZE_3D { "(int4)(x, y, z, 0)" } else { "(int2)(x, y)" })
-        .define("READ", format!("read_image{suffix}"))
-        .define("WRITE", format!("write_image{suffix}"));
-    Case::new(format!("{FAMILY}.{name}"), TIMES, move |t| pixels(t, size, data_type))
-        .about(format!("Profiles a write, a kernel and a read of {} pixels.", data_type.name))
-        .also([WORK_IS_DONE])
-        .family(FAMILY)
-        .requires(Storage::Image(size).requirement())
-        .program(source)
-}
-
-fn expect_all_times(t: &Test<'_>, events: &[(&str, Event)], began: Instant) -> Result {
+pub fn expect_all_times(t: &Test<'_>, events: &[(&str, Event)], began: Instant) -> Result {
     events.iter().try_for_each(|(what, event)| t.go_on(expect_times(t, what, event, began)))
 }
 
@@ -109,34 +72,4 @@ fn values(t: &Test<'_>, size: usize) -> Result {
     let what = "the values after a write, a copy, a kernel and a read";
     t.go_on(t.under(&WORK_IS_DONE, || t.expect_equal(what, &found, &words)))?;
     expect_all_times(t, &events, began)
-}
-
-fn pixels(t: &Test<'_>, size: [usize; 3], data_type: Named<cl_channel_type>) -> Result {
-    const ORIGIN: &[usize] = &[0; 3];
-    let src = image_of(t.context, data_type, size)?;
-    let dst = image_of(t.context, data_type, SIZE_2D)?;
-    let (addressing, filter) = (named!(CL_ADDRESS_CLAMP_TO_EDGE), named!(CL_FILTER_NEAREST));
-    let sampler = t.context.sampler(false, addressing, filter)?;
-    let (queue, kernel) = (profiling_queue(t)?, t.kernel("transfer")?);
-    set_arguments(&kernel, &[&src, &dst, &sampler])?;
-    let bytes = random_bytes(t, 0, BYTES);
-    let (written, mut found): (Host<u8>, Host<u8>) = (Host::of(&bytes), Host::new(BYTES));
-
-    let (began, blocking) = (Instant::now(), named!(CL_TRUE));
-    let (image, size, host) = (&src, &size[..], written.const_pointer());
-    // SAFETY: the block is as large as the image, and the write blocks.
-    let write = unsafe {
-        enqueue!(clEnqueueWriteImage(&queue, image, blocking, ORIGIN, size, 0, 0, host), &[])
-    }?;
-    let launch = queue.launch(&kernel, &NdRange::of(size), &[])?;
-    let (image, size, host) = (&dst, &SIZE_2D[..], found.pointer());
-    // SAFETY: as above.
-    let read = unsafe {
-        enqueue!(clEnqueueReadImage(&queue, image, blocking, ORIGIN, size, 0, 0, host), &[])
-    }?;
-    read.wait()?;
-    t.check_host_guards(&found)?;
-    let what = "the pixels after a write, a kernel and a read";
-    t.go_on(t.under(&WORK_IS_DONE, || t.expect_equal(what, &found, &bytes)))?;
-    expect_all_times(t, &[("the write", write), ("the kernel", launch), ("the read", read)], began)
 }

@@ -6,10 +6,10 @@ use fixtures::events::{
     ended_event, expect_complete, expect_status, release_unstarted, status, wait_for_all,
 };
 use fixtures::ordered_kernels::{self, OrderedKernels};
-use fixtures::query::{expect_handle, expect_value};
+use fixtures::query::{expect_handle, expect_size, expect_value};
 use harness::cl::arg::Null;
 use harness::cl::sys::*;
-use harness::cl::{self, Event, named};
+use harness::cl::{self, Event, Host, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Hold, Result, Test};
@@ -52,7 +52,9 @@ pub fn cases() -> Vec<Case> {
             .about("Queries a user event before and after it is set to CL_COMPLETE.")
             .khronos("test_events:userevents"),
         Case::new("event.user.set_by_another_thread", WAIT_ENDS, set_by_another_thread)
-            .about("Waits for two kernels behind a user event, which another thread then sets.")
+            .about(
+                "Waits for kernels and transfers behind a user event, which another thread sets.",
+            )
             .khronos("test_events:userevents")
             .khronos("test_events:userevents_multithreaded")
             .program(ordered_kernels::source()),
@@ -67,15 +69,26 @@ pub fn cases() -> Vec<Case> {
 
 fn state(t: &Test<'_>) -> Result {
     let event = Event::user(t.context)?;
-    let first_status = status(&event)?;
+    let (first_status, first_answers) = (status(&event)?, expect_answers(t, &event));
     event.set_status(CL_COMPLETE)?;
+    t.go_on(first_answers)?;
     let submitted = Allowed::exactly(CL_SUBMITTED);
     t.go_on(expect_status(t, "the status of a new user event", &first_status, submitted))?;
     expect_complete(t, "a user event that was set", &event)?;
     event.wait()?;
-    t.go_on(expect_value(t, &event, named!(CL_EVENT_COMMAND_TYPE), CL_COMMAND_USER))?;
-    t.go_on(expect_handle(t, &event, named!(CL_EVENT_COMMAND_QUEUE), Null))?;
-    expect_handle(t, &event, named!(CL_EVENT_CONTEXT), t.context)
+    expect_answers(t, &event)
+}
+
+fn expect_answers(t: &Test<'_>, event: &Event) -> Result {
+    let (queue, context) = (named!(CL_EVENT_COMMAND_QUEUE), named!(CL_EVENT_CONTEXT));
+    let (kind, status) = (named!(CL_EVENT_COMMAND_TYPE), named!(CL_EVENT_COMMAND_EXECUTION_STATUS));
+    let handle_bytes = size_of::<usize>();
+    for (query, bytes) in [(status, 4), (kind, 4), (queue, handle_bytes), (context, handle_bytes)] {
+        t.go_on(expect_size(t, event, query, bytes))?;
+    }
+    t.go_on(expect_value(t, event, kind, CL_COMMAND_USER))?;
+    t.go_on(expect_handle(t, event, queue, Null))?;
+    expect_handle(t, event, context, t.context)
 }
 
 /// The event is set while this thread is blocked in the driver.
@@ -89,6 +102,21 @@ fn set_by_another_thread(t: &Test<'_>) -> Result {
         expect_complete(t, "an event that was waited for", event)?;
     }
     hold.release()?;
+
+    // Now each command lists the user event, and the wait does not.
+    let (scratch, words) = (t.context.buffer(named!(CL_MEM_ALLOC_HOST_PTR), 1 << 20)?, 1 << 18);
+    let [written, read_into]: [Host<u32>; 2] = [Host::new(words), Host::new(words)];
+    let hold = Hold::at_most(t.context, Duration::from_millis(30))?;
+    let launch = kernels.enqueue(&t.queue, &[hold.event()])?;
+    let write = t.queue.write_later(&scratch, 0, written, &[hold.event()])?;
+    let read = t.queue.read_later(&scratch, 0, read_into, &[hold.event()])?;
+    let events = [&launch, write.event(), read.event()];
+    wait_for_all(&events)?;
+    events
+        .iter()
+        .try_for_each(|event| expect_complete(t, "a command that was waited for", event))?;
+    hold.release()?;
+    [write, read].into_iter().try_for_each(|pending| pending.wait().map(drop))?;
     kernels.expect_done(t, &t.queue)
 }
 

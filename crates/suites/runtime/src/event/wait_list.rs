@@ -1,6 +1,6 @@
 //! Every command waits for every event of its list, and then works on memory as it is by then.
 
-use fixtures::command::table::{COMMANDS, Row, enqueue};
+use fixtures::command::table::{COMMANDS, Row, copying_kernel, enqueue};
 use fixtures::command::{Kind, Prepared};
 use fixtures::events::{expect_complete, expect_status, status};
 use fixtures::loosest_queue;
@@ -10,6 +10,8 @@ use harness::cl::{self, Event, Queue, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Effort, Hold, Result, Stop, Test};
+
+use super::{is_main_command, main_commands};
 
 pub const WAITS_FOR_LIST: Rule = Rule {
     id: "event.wait_list.waits",
@@ -34,6 +36,8 @@ enum Blocker {
     OtherQueue,
     /// That of a held command in the same queue, which is out of order if it can be.
     SameQueue,
+    /// The same for a kernel, and with large memory for the command that waits.
+    Kernel,
 }
 
 const BLOCKERS: [(&str, Blocker); 6] = [
@@ -51,21 +55,42 @@ pub fn cases() -> Vec<Case> {
         BLOCKERS.into_iter().try_for_each(run)
     };
     let case = |row: &'static Row| {
-        row.case("event.wait_list", WAITS_FOR_LIST, body)
+        let case = row
+            .case("event.wait_list", WAITS_FOR_LIST, body)
             .about(format!(
                 "Holds {} on one event of a list, and meanwhile rewrites its memory.",
                 row.kind.function()
             ))
-            .efforts(EFFORT, EFFORT)
-            .khronos("test_events:waitlists")
+            .efforts(EFFORT, EFFORT);
+        match row.kind {
+            Kind::Task => case.khronos("test_events:userevents"),
+            _ if is_main_command(row) => case.khronos("test_events:waitlists"),
+            _ => case,
+        }
     };
-    COMMANDS.iter().map(case).collect()
+    let effort = Effort { seconds: 0.6, ..Effort::SMALL };
+    let behind_kernel = Case::new("event.wait_list.behind_kernel", WAITS_FOR_LIST, |t| {
+        let run = |row: &'static Row| t.variant(row.name, || waits(t, row, Blocker::Kernel));
+        main_commands(t)?.into_iter().try_for_each(run)
+    })
+    .about("Holds transfers and maps of 1 MiB on the event of a kernel in the same queue.")
+    .family("event.wait_list")
+    .program(copying_kernel())
+    .efforts(effort, effort)
+    .khronos("test_events:waitlists");
+    COMMANDS.iter().map(case).chain([behind_kernel]).collect()
 }
 
 fn waits(t: &Test<'_>, row: &'static Row, blocker: Blocker) -> Result {
-    let mut prepared = row.prepare(t)?;
+    let (mut prepared, mut kernel) = match blocker {
+        Blocker::Kernel => {
+            let launch = COMMANDS.iter().find(|row| row.kind == Kind::NdRangeKernel);
+            (row.prepare_large(t)?, Some(launch.expect("the table has one").prepare(t)?))
+        }
+        _ => (row.prepare(t)?, None),
+    };
     let queue = match blocker {
-        Blocker::SameQueue => loosest_queue(t.context, t.device)?,
+        Blocker::SameQueue | Blocker::Kernel => loosest_queue(t.context, t.device)?,
         _ => t.queue.retain()?,
     };
     let (other_queue, writing_queue) = (t.new_queue()?, t.new_queue()?);
@@ -81,6 +106,9 @@ fn waits(t: &Test<'_>, row: &'static Row, blocker: Blocker) -> Result {
         Blocker::UserEventAt(index) => (index, hold.event().retain()?),
         Blocker::OtherQueue => (1, other_queue.fill(&scratch, &0u32, 0, 4, &[hold.event()])?),
         Blocker::SameQueue => (1, queue.fill(&scratch, &0u32, 0, 4, &[hold.event()])?),
+        Blocker::Kernel => {
+            (1, enqueue(kernel.as_mut().expect("it is prepared"), &queue, &[hold.event()])?)
+        }
     };
     other_queue.flush()?;
     let mut list: Vec<&Event> = completed.iter().collect();
