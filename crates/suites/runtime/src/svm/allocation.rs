@@ -31,12 +31,18 @@ const ALIGNED: Rule = Rule {
 
 const BUFFER_OVER_SVM: Rule = Rule {
     id: "svm.buffer",
-    text: "A buffer made with CL_MEM_USE_HOST_PTR over shared virtual memory says that it uses \
-           it, and is mapped at its address.",
+    text: "A buffer made with CL_MEM_USE_HOST_PTR over shared virtual memory is mapped at its \
+           address.",
     section: api("CL_MEM_USES_SVM_POINTER"),
     binds: Binds::Always,
     harm: Harm::Detail,
     khronos: Khronos::Also,
+};
+
+const SAYS_SO: Rule = Rule {
+    id: "svm.buffer.says_so",
+    text: "A buffer over shared virtual memory, and no other, says that it uses it, and where.",
+    ..BUFFER_OVER_SVM
 };
 
 const SAME_STORAGE: Rule = Rule {
@@ -97,7 +103,10 @@ pub fn cases() -> Vec<Case> {
     let storage = Case::new("svm.buffer_storage", SAME_STORAGE, storage)
         .about("Changes shared memory by its pointer and through a buffer over it, in turn.")
         .requires([SVM])
-        .common_program(source());
+        .common_program(source())
+        .khronos("test_svm:svm_shared_address_space_coarse_grain_old_api")
+        .khronos("test_svm:svm_pointer_passing")
+        .khronos("test_svm:svm_set_kernel_exec_info_svm_ptrs");
     let outlives = Case::new("svm.outlives_buffer", SAME_STORAGE, outlives_buffer)
         .about("Reads shared memory once a buffer over it has been deleted.")
         .requires([SVM]);
@@ -161,8 +170,11 @@ fn cases_of(name: &'static str, grain: Grain, all_flags: [Flags; 4]) -> [Case; 3
             .family("svm.alloc"),
         Case::new(format!("svm.buffer.{name}"), BUFFER_OVER_SVM, with_each(buffer))
             .about(format!("Makes a buffer over {name} memory, and queries and maps it."))
+            .also([SAYS_SO])
             .family("svm.buffer")
-            .khronos("test_svm:svm_allocate_shared_buffer"),
+            .khronos("test_svm:svm_allocate_shared_buffer")
+            .khronos("test_svm:svm_shared_address_space_coarse_grain_new_api")
+            .khronos("test_svm:svm_shared_address_space_coarse_grain_old_api"),
         error_case("svm.buffer_error", all_flags.map(valid_buffer).into(), oversized),
     ]
     .map(|case| case.requires([grain.requirement()]))
@@ -203,9 +215,11 @@ fn buffer(t: &Test<'_>, flags: Flags) -> Result {
     let (over, plain) =
         (buffer_over(t.context, memory.address(0), BYTES)?, t.context.buffer(PLAIN, BYTES)?);
     let query = named!(CL_MEM_USES_SVM_POINTER);
-    t.go_on(Answer::ask(t, &over, query)?.is_list(&[CL_TRUE]))?;
-    t.go_on(expect_value(t, &plain, query, CL_FALSE))?;
-    t.go_on(expect_handle(t, &over, named!(CL_MEM_HOST_PTR), memory.address(0)))?;
+    t.under(&SAYS_SO, || {
+        t.go_on(Answer::ask(t, &over, query)?.is_list(&[CL_TRUE]))?;
+        t.go_on(expect_value(t, &plain, query, CL_FALSE))?;
+        t.go_on(expect_handle(t, &over, named!(CL_MEM_HOST_PTR), memory.address(0)))
+    })?;
     for offset in [0, 13] {
         let mapped: Host<u8> = t.queue.map(&over, named!(CL_MAP_READ), offset, BYTES - offset)?;
         let found = Host::of_pointer(mapped.address(0));
@@ -247,7 +261,17 @@ fn storage(t: &Test<'_>) -> Result {
     let read = t.queue.read(&over, 0, values.len())?;
     t.expect_equal("a buffer whose memory was changed by pointer", &read, &added(&values, 1))?;
     t.launch(&by_buffer, &range, &[&over, &Value(2u32)])?;
-    shared.expect(t, "memory that was changed as a buffer", &added(&values, 3))
+    shared.expect(t, "memory that was changed as a buffer", &added(&values, 3))?;
+
+    // Nothing but the order of the queue lies between these steps.
+    let map = || t.queue.map::<u32>(&over, named!(CL_MAP_READ | CL_MAP_WRITE), 0, values.len());
+    let mut mapped = map()?;
+    mapped.write(0, &values);
+    mapped.unmap()?;
+    for kernel in [&by_pointer, &by_buffer, &by_pointer] {
+        t.queue.launch(kernel, &range, &[])?;
+    }
+    t.expect_equal("a mapped buffer after kernels used it both ways", &map()?, &added(&values, 4))
 }
 
 /// The arguments of `clSVMAlloc`, which has no error code and so no rows.

@@ -2,12 +2,13 @@
 
 use fixtures::features::{SVM, V2_1};
 use fixtures::kernels::{CommonProgram, added, clone_kernel, kernel, random_words};
-use fixtures::memory::random_bytes;
+use fixtures::memory::{Memory, Storage, random_bytes};
 use harness::cl::{Kernel, NdRange};
 use harness::rules::prelude::*;
-use harness::{Argument, Case, Result, Test, Value, set_arguments};
+use harness::{Argument, Case, Language, Result, Test, Value, set_arguments};
 
 use super::memory::{GRAINS, Grain, Shared, declare_pointers, declare_system};
+use super::sharers::{Reach, Sharers};
 use super::source;
 
 const ANY_OFFSET: Rule = Rule {
@@ -64,7 +65,8 @@ const LEN: usize = 257;
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for (name, grain) in GRAINS {
-        let peek = |kernel: &'static str| move |t: &Test<'_>| offsets(t, grain, kernel);
+        let peek =
+            |kernel: &'static str| move |t: &Test<'_>| offsets(t, grain, kernel, Reach::OneDevice);
         let arguments = [
             Case::new(format!("svm.argument.global.{name}"), ANY_OFFSET, peek("peek_global"))
                 .about(format!("Passes each byte of {name} memory as a global pointer."))
@@ -87,6 +89,13 @@ pub fn cases() -> Vec<Case> {
         let all = arguments.map(|case| case.family("svm.argument")).into_iter().chain([exec_info]);
         cases.extend(all.map(|case| case.requires([grain.requirement()])));
     }
+    let on_peers = |t: &Test<'_>| offsets(t, Grain::Coarse, "peek_global", Reach::Peers);
+    let on_peers = Case::new("svm.argument.global.two_devices", ANY_OFFSET, on_peers)
+        .about("Passes each byte of coarse memory as a global pointer, on several devices.")
+        .family("svm.argument")
+        .requires([SVM].into_iter().chain(Reach::Peers.requirement(Grain::Coarse)))
+        .khronos("test_svm:svm_pointer_passing");
+    cases.push(on_peers);
     let clones = [
         Case::new("svm.clone.arguments", CLONED, |t| clones(t, false))
             .about("Gives a kernel, its clone and that one's clone other pointers as arguments.")
@@ -99,13 +108,21 @@ pub fn cases() -> Vec<Case> {
     cases.into_iter().map(|case| case.common_program(source())).collect()
 }
 
-fn offsets(t: &Test<'_>, grain: Grain, name: &str) -> Result {
-    let (kernel, bytes, one) = (kernel(t, name)?, random_bytes(t, 0, LEN), NdRange::of(&[1]));
-    let (shared, out) = (Shared::new(t, grain, &bytes)?, t.output::<u8>(LEN)?);
-    for index in 0..LEN {
-        t.launch(&kernel, &one, &[&shared.argument(index), &out, &Value(index as u32)])?;
-    }
-    t.expect_equal("the byte behind each pointer", &t.read(&out)?, &bytes)
+fn offsets(t: &Test<'_>, grain: Grain, name: &str, reach: Reach) -> Result {
+    let sharers = Sharers::new(t, reach, grain, Language::C12)?;
+    let (kernel, bytes, one) =
+        (sharers.kernel(t, name)?, random_bytes(t, 0, LEN), NdRange::of(&[1]));
+    let shared = Shared::new_in(&sharers.sites[0], grain, &bytes)?;
+    sharers.sites.iter().try_for_each(|site| {
+        let mut out = Memory::random(t, site, Storage::SubBuffer { parent: 0, flags: 0 }, 1, LEN)?;
+        for index in 0..LEN {
+            let arguments: [&dyn Argument; 3] =
+                [&shared.argument(index), &out, &Value(index as u32)];
+            t.launch_on(site.queue(), &kernel, &one, &arguments)?;
+        }
+        out.bytes_mut().copy_from_slice(&bytes);
+        out.expect(t, "the byte behind each pointer")
+    })
 }
 
 fn replaced(t: &Test<'_>, grain: Grain) -> Result {

@@ -6,14 +6,15 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 use std::{slice, thread};
 
-use fixtures::kernels::{CommonProgram, kernel};
+use fixtures::kernels::CommonProgram;
 use fixtures::memory::random_bytes;
 use harness::cl::{NdRange, trace};
 use harness::patience::stretched;
 use harness::rules::prelude::*;
-use harness::{Case, Language, Requirement, Result, Source, Test, Value};
+use harness::{Case, Language, Result, Source, Test, Value};
 
-use super::memory::{GRAINS, Grain, Shared};
+use super::memory::{Grain, Shared};
+use super::sharers::{ALL_DEVICES, Reach, SEQ_CST, Sharers};
 use super::source;
 
 const BYTE_GRANULARITY: Rule = Rule {
@@ -26,7 +27,7 @@ const BYTE_GRANULARITY: Rule = Rule {
     khronos: Khronos::Also,
 };
 
-const ATOMICS: Rule = Rule {
+pub const ATOMICS: Rule = Rule {
     id: "svm.atomics",
     text: "With SVM atomics, the atomic operations of the host and of a running kernel on the \
            same memory are indivisible, and order their other writes.",
@@ -36,62 +37,83 @@ const ATOMICS: Rule = Rule {
     khronos: Khronos::Also,
 };
 
-const PAIRS: usize = 4099;
+/// How many bytes the host writes, and as many each kernel.
+const OWNED_BYTES: usize = 4099;
 
-/// How many values the kernel pushes, and as many the host.
+/// How many values each kernel pushes, and as many the host.
 const PUSHES: u32 = 16_385;
 const FIRST_NODE: u32 = 64;
-const WORDS: usize = (FIRST_NODE + 3 * 2 * PUSHES) as usize;
 
 /// The host starts when the kernel has, or after this long. No verdict depends on it.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub fn cases() -> Vec<Case> {
-    let bytes = |&(name, grain): &(&str, Grain)| {
-        Case::new(format!("svm.neighbouring_bytes.{name}"), BYTE_GRANULARITY, move |t| {
-            neighbouring_bytes(t, grain)
-        })
-        .about("A kernel inverts the even bytes while the host inverts the odd ones.")
-        .family("svm.neighbouring_bytes")
-        .requires([grain.requirement()])
-        .common_program(source())
-        .khronos("test_svm:svm_byte_granularity")
+    let bytes = |(name, grain, reach): (&str, Grain, Reach)| {
+        let body = move |t: &Test<'_>| neighbouring_bytes(t, grain, reach);
+        Case::new(format!("svm.neighbouring_bytes.{name}"), BYTE_GRANULARITY, body)
+            .about("The host and a kernel on each device invert bytes that lie side by side.")
+            .family("svm.neighbouring_bytes")
+            .requires([grain.requirement()].into_iter().chain(reach.requirement(grain)))
+            .common_program(source())
+            .khronos("test_svm:svm_byte_granularity")
     };
-    let atomics = |(name, grain): (&str, Grain)| {
-        let needs = ["__opencl_c_atomic_order_seq_cst", "__opencl_c_atomic_scope_all_devices"];
-        Case::new(format!("svm.atomics.{name}"), ATOMICS, move |t| stacks(t, grain))
-            .about("The host and a kernel push values on the same lock-free stacks.")
+    let atomics = |(name, grain, reach): (&str, Grain, Reach)| {
+        Case::new(format!("svm.atomics.{name}"), ATOMICS, move |t| stacks(t, grain, reach))
+            .about("The host and a kernel on each device push values on the same lock-free stacks.")
             .family("svm.atomics")
             .requires([Grain::Atomic.requirement()])
             .requires((grain == Grain::System).then(|| grain.requirement()))
-            .requires(needs.map(Requirement::LanguageFeature))
+            .requires([SEQ_CST, ALL_DEVICES].into_iter().chain(reach.requirement(grain)))
             .common_program(
                 Source::new(include_str!("stacks.cl"))
                     .language(Language::C20)
                     .define("FIRST", FIRST_NODE),
             )
             .khronos("test_svm:svm_fine_grain_memory_consistency")
-            .khronos("test_svm:svm_fine_grain_sync_buffers")
     };
-    GRAINS[1..]
-        .iter()
-        .map(bytes)
-        .chain([("fine", Grain::Atomic), ("system", Grain::System)].map(atomics))
-        .collect()
+    let with = |fine: Grain| {
+        let alone = Reach::OneDevice;
+        [
+            ("fine", fine, alone),
+            ("system", Grain::System, alone),
+            ("two_devices", fine, Reach::Peers),
+        ]
+    };
+    with(Grain::Fine).map(bytes).into_iter().chain(with(Grain::Atomic).map(atomics)).collect()
 }
 
-fn neighbouring_bytes(t: &Test<'_>, grain: Grain) -> Result {
-    let old = random_bytes(t, 0, 2 * PAIRS);
+/// Each device owns one byte of every few, and the host the last.
+fn neighbouring_bytes(t: &Test<'_>, grain: Grain, reach: Reach) -> Result {
+    let sharers = Sharers::new(t, reach, grain, Language::C12)?;
+    let (sites, invert) = (&sharers.sites, sharers.kernel(t, "invert_own")?);
+    let owners = sites.len() + 1;
+    let old = random_bytes(t, 0, owners * OWNED_BYTES);
     let new: Vec<u8> = old.iter().map(|byte| !byte).collect();
-    let (mut shared, out) = (Shared::new(t, grain, &old)?, t.output::<u8>(new.len())?);
-    t.launch(&kernel(t, "invert_even")?, &NdRange::of(&[PAIRS]), &[&shared.argument(0)])?;
-    t.queue.flush()?;
-    for index in (1..new.len()).step_by(2) {
+    let mut shared = Shared::new_in(&sites[0], grain, &old)?;
+    for (own, site) in (0u32..).zip(sites) {
+        let (range, bytes) = (NdRange::of(&[OWNED_BYTES]), shared.argument(0));
+        t.launch_on(site.queue(), &invert, &range, &[&bytes, &Value(owners as u32), &Value(own)])?;
+    }
+    sites.iter().try_for_each(|site| site.queue().flush())?;
+    for index in (sites.len()..new.len()).step_by(owners) {
         shared.host.write(index, &new[index..=index]);
     }
+    sharers.finish()?;
     shared.expect(t, "the bytes as the host sees them", &new)?;
-    t.launch(&kernel(t, "copy_bytes")?, &NdRange::of(&[new.len()]), &[&shared.argument(0), &out])?;
-    t.expect_equal("the bytes as a kernel sees them", &t.read(&out)?, &new)
+    let copy = sharers.kernel(t, "copy_bytes")?;
+    sites.iter().try_for_each(|site| {
+        let mut out = Shared::new_in(site, grain, &old)?;
+        let range = NdRange::of(&[new.len()]);
+        t.launch_on(site.queue(), &copy, &range, &[&shared.argument(0), &out.argument(0)])?;
+        out.expect(t, "the bytes as a kernel sees them", &new)
+    })
+}
+
+pub fn wait_for_start(has_started: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !has_started() && began.elapsed() < stretched(PATIENCE) {
+        thread::yield_now();
+    }
 }
 
 /// As in `stacks.c`. It stops at a node that a broken driver put out of range.
@@ -105,12 +127,10 @@ fn push_on_host(shared: &Shared<u32>, stacks: u32, values: Range<u32>) -> Option
             values.end
         )
     });
+    let len = (FIRST_NODE + 3 * values.end) as usize;
     // SAFETY: the memory has this many aligned words, and the device keeps to the same protocol.
-    let words: &[AtomicU32] = unsafe { slice::from_raw_parts(shared.at(0).0.cast(), WORDS) };
-    let started = Instant::now();
-    while words[0].load(SeqCst) == 0 && started.elapsed() < stretched(PATIENCE) {
-        thread::yield_now();
-    }
+    let words: &[AtomicU32] = unsafe { slice::from_raw_parts(shared.at(0).0.cast(), len) };
+    wait_for_start(|| words[0].load(SeqCst) != 0);
     for value in values {
         let node = words[0].fetch_add(1, SeqCst).checked_mul(3)?.checked_add(FIRST_NODE)?;
         let (top, fields) =
@@ -130,30 +150,35 @@ fn push_on_host(shared: &Shared<u32>, stacks: u32, values: Range<u32>) -> Option
 }
 
 /// One stack, two in a cache line, and many.
-fn stacks(t: &Test<'_>, grain: Grain) -> Result {
-    let (push, tally) = (kernel(t, "push")?, kernel(t, "tally")?);
+fn stacks(t: &Test<'_>, grain: Grain, reach: Reach) -> Result {
+    let sharers = Sharers::new(t, reach, grain, Language::C20)?;
+    let (push, tally) = (sharers.kernel(t, "push")?, sharers.kernel(t, "tally")?);
+    let (own, by_devices) = (&sharers.sites[0], sharers.sites.len() as u32 * PUSHES);
+    let values = by_devices + PUSHES;
     [1, 2, 37].into_iter().try_for_each(|stacks: u32| {
         t.variant(format!("stacks{stacks}"), || {
-            let mut shared = Shared::new(t, grain, &vec![0u32; WORDS])?;
-            let counts = t.input(&vec![0u32; 2 * PUSHES as usize])?;
-            t.launch(
-                &push,
-                &NdRange::of(&[PUSHES as usize]),
-                &[&shared.argument(0), &Value(stacks)],
-            )?;
-            t.queue.flush()?;
+            let mut shared =
+                Shared::new_in(own, grain, &vec![0u32; (FIRST_NODE + 3 * values) as usize])?;
+            let mut counts = Shared::new_in(own, grain, &vec![0u32; values as usize])?;
+            let (range, words) = (NdRange::of(&[PUSHES as usize]), shared.argument(0));
+            for (first, site) in (0..by_devices).step_by(PUSHES as usize).zip(&sharers.sites) {
+                t.launch_on(site.queue(), &push, &range, &[&words, &Value(stacks), &Value(first)])?;
+                site.queue().flush()?;
+            }
             // Values that it could not push are missed below.
-            let _ = push_on_host(&shared, stacks, PUSHES..2 * PUSHES);
+            let _ = push_on_host(&shared, stacks, by_devices..values);
+            sharers.finish()?;
             shared.access(|host| {
-                t.expect_equal("the number of nodes", host.view().slice(0..1), &[2 * PUSHES])
+                t.expect_equal("the number of nodes", host.view().slice(0..1), &[values])
             })??;
             let range = NdRange::of(&[stacks as usize]);
-            t.launch(&tally, &range, &[&shared.argument(0), &Value(2 * PUSHES), &counts])?;
-            t.expect_equal(
-                "how often each value is in its stack",
-                &t.read(&counts)?,
-                &vec![1; counts.len],
-            )
+            t.launch_on(
+                own.queue(),
+                &tally,
+                &range,
+                &[&words, &Value(values), &counts.argument(0)],
+            )?;
+            counts.expect(t, "how often each value is in its stack", &vec![1; values as usize])
         })
     })
 }

@@ -24,7 +24,8 @@ const CALLBACK: Rule = Rule {
 
 const COUNT: usize = 32;
 
-/// Where the user data holds a listener, the context, the count and the pointers.
+/// Where the user data holds a listener, the context that the callback finds, the count and the
+/// pointers.
 const LISTENER: usize = 0;
 const CONTEXT: usize = 1;
 const COUNTED: usize = 2;
@@ -33,6 +34,7 @@ const FIRST: usize = 3;
 const ON_FREE_IN_C: &str = "
 static void CL_CALLBACK on_free(cl_command_queue queue, cl_uint count, void **pointers, void *data) {
     void **words = data;
+    clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(void *), &words[1], NULL);
     words[2] = (void *)(uintptr_t)count;
     for (cl_uint i = 0; i < count && i < 32; i++) words[3 + i] = pointers[i], clSVMFree(words[1], pointers[i]);
     on_object(queue, words[0]);
@@ -49,6 +51,10 @@ unsafe extern "C" fn on_free(
         (data.cast::<*mut c_void>(), Callbacks::on_object().0.expect("it is a function"));
     // SAFETY: the data is the block of `callback`, which is never freed; the list is the driver's.
     unsafe {
+        if let Some(ask) = cl::table().clGetCommandQueueInfo {
+            let room = words.add(CONTEXT).cast();
+            ask(queue, CL_QUEUE_CONTEXT, size_of::<usize>(), room, std::ptr::null_mut());
+        }
         *words.add(COUNTED) = count as usize as *mut c_void;
         for index in 0..COUNT.min(count as usize) {
             *words.add(FIRST + index) = *pointers.add(index);
@@ -78,7 +84,7 @@ fn callback(t: &Test<'_>) -> Result {
     }
     let mut data = ManuallyDrop::new(Host::<usize>::new(FIRST + COUNT));
     data.write_pointer(LISTENER, log.listener(1, Some(t.queue.as_ref())));
-    data.write_pointer(CONTEXT, t.context);
+    data.write(CONTEXT, &[0]);
 
     let (hold, mut list) = (Hold::new(t.context)?, ManuallyDrop::new(Host::<usize>::new(COUNT)));
     (0..COUNT).for_each(|index| list.write_pointer(index, pointers[index].clone()));
@@ -105,6 +111,8 @@ fn callback(t: &Test<'_>) -> Result {
     hold.release()?;
     t.queue.finish()?;
     t.expect_calls("calls of pfn_free_func", &log, &[(1, 0)])?;
+    let context = data.view().slice(CONTEXT..COUNTED);
+    t.expect_pointer("the context of the queue, asked in pfn_free_func", context, t.context)?;
     t.expect_equal(
         "num_svm_pointers given to pfn_free_func",
         data.view().slice(COUNTED..FIRST),

@@ -1,17 +1,17 @@
 //! Linked lists that cross allocations, made and followed by the host and by devices in turn.
 
-use fixtures::devices::{Devices, Fit, alignment_of, has_peer};
-use fixtures::features::SVM;
-use fixtures::kernels::{CommonProgram, SvmPointer, kernel};
-use fixtures::{Site, features};
+use fixtures::Site;
+use fixtures::devices::alignment_of;
+use fixtures::kernels::{CommonProgram, SvmPointer};
 use harness::cl::arg::Pointer;
 use harness::cl::sys::*;
 use harness::cl::{Host, Kernel, Mem, NdRange, Queue, named};
 use harness::rules::prelude::*;
-use harness::{Argument, Case, Result, Test, Value};
+use harness::{Argument, Case, Depth, Language, Result, Test, Value};
 
 use super::allocation::buffer_over;
 use super::memory::{Grain, Shared, declare_pointers};
+use super::sharers::{Reach, Sharers};
 use super::source;
 
 const SAME_ADDRESSES: Rule = Rule {
@@ -27,13 +27,6 @@ const SAME_ADDRESSES: Rule = Rule {
 const LISTS: usize = 61;
 const LENGTH: usize = 32;
 
-const HAS_SVM: Fit = |_, other| SVM.is_met_by(other);
-
-features! {
-    PEER_WITH_SVM OnlyFor "a platform with a second device that has SVM"
-        |d, _| has_peer(d, HAS_SVM);
-}
-
 /// How the four pools, which are the halves of two allocations, reach a kernel.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Way {
@@ -42,43 +35,49 @@ enum Way {
     Declared,
     Buffers,
     SubBuffers,
-    /// As pointers, on the device under test and on its peers.
-    Peers,
 }
 
 pub fn cases() -> Vec<Case> {
-    vec![
-        case("coarse", Grain::Coarse, Way::Pointers)
-            .khronos("test_svm:svm_shared_address_space_coarse_grain_new_api"),
-        case("declared", Grain::Coarse, Way::Declared),
-        case("buffers", Grain::Coarse, Way::Buffers)
-            .khronos("test_svm:svm_shared_address_space_coarse_grain_old_api")
-            .khronos("test_svm:svm_cross_buffer_pointers_coarse_grain"),
-        case("sub_buffers", Grain::Coarse, Way::SubBuffers)
-            .khronos("test_svm:svm_shared_sub_buffers"),
-        case("fine", Grain::Fine, Way::Pointers)
-            .khronos("test_svm:svm_shared_address_space_fine_grain_buffers"),
-        case("system", Grain::System, Way::Pointers)
-            .khronos("test_svm:svm_shared_address_space_fine_grain"),
-        case("two_devices", Grain::Coarse, Way::Peers)
-            .requires([PEER_WITH_SVM])
-            .khronos("test_svm:svm_shared_address_space_coarse_grain_new_api"),
-    ]
+    let alone = |name: &str| name.to_string();
+    let together = |name: &str| match name {
+        "coarse" => "two_devices".into(),
+        _ => format!("two_devices_{name}"),
+    };
+    let mut cases = vec![case("declared", Grain::Coarse, Way::Declared, Reach::OneDevice)];
+    for (reach, name) in [(Reach::OneDevice, alone as fn(&str) -> String), (Reach::Peers, together)]
+    {
+        cases.extend([
+            case(&name("coarse"), Grain::Coarse, Way::Pointers, reach)
+                .khronos("test_svm:svm_shared_address_space_coarse_grain_new_api"),
+            case(&name("buffers"), Grain::Coarse, Way::Buffers, reach)
+                .khronos("test_svm:svm_shared_address_space_coarse_grain_old_api")
+                .khronos("test_svm:svm_cross_buffer_pointers_coarse_grain"),
+            case(&name("sub_buffers"), Grain::Coarse, Way::SubBuffers, reach)
+                .khronos("test_svm:svm_shared_sub_buffers"),
+            case(&name("fine"), Grain::Fine, Way::Pointers, reach)
+                .khronos("test_svm:svm_shared_address_space_fine_grain_buffers"),
+            case(&name("system"), Grain::System, Way::Pointers, reach)
+                .khronos("test_svm:svm_shared_address_space_fine_grain"),
+        ]);
+    }
+    cases
 }
 
 #[track_caller]
-fn case(name: &str, grain: Grain, way: Way) -> Case {
+fn case(name: &str, grain: Grain, way: Way, reach: Reach) -> Case {
     let how = match way {
         Way::Pointers => "as pointers",
         Way::Declared => "through clSetKernelExecInfo",
         Way::Buffers => "as buffers",
         Way::SubBuffers => "as sub-buffers",
-        Way::Peers => "on several devices",
     };
-    Case::new(format!("svm.lists.{name}"), SAME_ADDRESSES, move |t| run(t, grain, way))
-        .about(format!("Links and follows lists across two allocations, which kernels get {how}."))
+    let place = if reach == Reach::Peers { ", on several devices" } else { "" };
+    Case::new(format!("svm.lists.{name}"), SAME_ADDRESSES, move |t| run(t, grain, way, reach))
+        .about(format!(
+            "Links and follows lists across two allocations, which kernels get {how}{place}."
+        ))
         .family("svm.lists")
-        .requires([grain.requirement()])
+        .requires([grain.requirement()].into_iter().chain(reach.requirement(grain)))
         .common_program(source())
 }
 
@@ -94,7 +93,9 @@ struct Pools {
 
 impl Pools {
     fn new(t: &Test<'_>, site: &Site, grain: Grain, way: Way) -> Result<Pools> {
-        let half = (2 * LISTS * LENGTH / 4).next_multiple_of(alignment_of(t.device)?);
+        // At full depth, the nodes of an allocation lie megabytes apart.
+        let words = if t.depth == Depth::Full { 1 << 19 } else { 2 * LISTS * LENGTH / 4 };
+        let half = words.next_multiple_of(alignment_of(t.device)?);
         let allocate = || Shared::new_in(site, grain, &vec![0; 2 * half]);
         let mut pools = Pools {
             sub_buffers: Vec::new(),
@@ -176,15 +177,10 @@ impl Pools {
     }
 }
 
-fn run(t: &Test<'_>, grain: Grain, way: Way) -> Result {
-    let (sites, link, walk) = if way == Way::Peers {
-        let sites = Devices::with_peers(t, HAS_SVM)?.sites()?;
-        let program = t.program_in(sites[0].context())?;
-        program.build_for_all(c"")?;
-        (sites, program.kernel(c"link")?, program.kernel(c"walk")?)
-    } else {
-        (vec![Site::of(t)?], kernel(t, "link")?, kernel(t, "walk")?)
-    };
+fn run(t: &Test<'_>, grain: Grain, way: Way, reach: Reach) -> Result {
+    let sharers = Sharers::new(t, reach, grain, Language::C12)?;
+    let (sites, link, walk) =
+        (&sharers.sites, sharers.kernel(t, "link")?, sharers.kernel(t, "walk")?);
     let (own, range) = (&sites[0], NdRange::of(&[LISTS]));
     // Each device links the lists in turn, and then the host.
     for (index, linker) in sites.iter().map(Some).chain([None]).enumerate() {
@@ -203,11 +199,7 @@ fn run(t: &Test<'_>, grain: Grain, way: Way) -> Result {
                 })?;
             }
 
-            pools.visit(own.queue(), |host, word, next, value| {
-                let field = |index: usize| host.view().slice(word + index..word + index + 1);
-                t.expect_equal("the value of a node", field(1), &[value])?;
-                t.expect_pointer(format_args!("the successor of node {value}"), field(0), next)
-            })?;
+            // Devices come first, since a map may bring a stale copy up to date.
             sites.iter().try_for_each(|site| {
                 let mut out = Shared::new_in(own, grain, &[0u32; LISTS * LENGTH])?;
                 pools.set(&walk)?;
@@ -221,6 +213,11 @@ fn run(t: &Test<'_>, grain: Grain, way: Way) -> Result {
                 site.queue().launch(&walk, &range, &[])?.wait()?;
                 let expected: Vec<u32> = (1..=(LISTS * LENGTH) as u32).collect();
                 out.expect(t, "the values that a kernel found along the lists", &expected)
+            })?;
+            pools.visit(own.queue(), |host, word, next, value| {
+                let field = |index: usize| host.view().slice(word + index..word + index + 1);
+                t.expect_equal("the value of a node", field(1), &[value])?;
+                t.expect_pointer(format_args!("the successor of node {value}"), field(0), next)
             })
         })?;
     }

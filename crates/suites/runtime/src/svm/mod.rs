@@ -4,10 +4,13 @@ mod allocation;
 mod arguments;
 mod command_errors;
 mod concurrent;
+mod context;
+mod counters;
 mod free;
 mod lists;
 mod memory;
 mod set_errors;
+mod sharers;
 mod transfers;
 mod waits;
 
@@ -24,6 +27,8 @@ pub fn cases() -> Vec<Case> {
         command_errors::cases(),
         set_errors::cases(),
         concurrent::cases(),
+        counters::cases(),
+        context::cases(),
     ]
     .into_iter()
     .flatten()

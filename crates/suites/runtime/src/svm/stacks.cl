@@ -2,9 +2,9 @@
  * node below it, its value, and the value that its maker saw below it. Zero is no node. */
 #define SHARED memory_order_seq_cst, memory_scope_all_svm_devices
 
-kernel void push(global uint *words, uint stacks) {
+kernel void push(global uint *words, uint stacks, uint first) {
     volatile global atomic_uint *atoms = (volatile global atomic_uint *)words;
-    uint value = get_global_id(0), node = FIRST + 3 * atomic_fetch_add_explicit(atoms, 1u, SHARED);
+    uint value = first + get_global_id(0), node = FIRST + 3 * atomic_fetch_add_explicit(atoms, 1u, SHARED);
     volatile global atomic_uint *top = atoms + 1 + value % stacks;
     uint below = atomic_load_explicit(top, SHARED);
     words[node + 1] = value;

@@ -6,7 +6,7 @@ kernel void peek_global(global const uchar *byte, global uchar *out, uint index)
 
 kernel void peek_constant(constant uchar *byte, global uchar *out, uint index) { out[index] = *byte; }
 
-kernel void invert_even(global uchar *bytes) { bytes[2 * get_global_id(0)] ^= 0xFF; }
+kernel void invert_own(global uchar *bytes, uint owners, uint own) { bytes[owners * get_global_id(0) + own] ^= 0xFF; }
 
 kernel void copy_bytes(global const uchar *from, global uchar *to) { to[get_global_id(0)] = from[get_global_id(0)]; }
 

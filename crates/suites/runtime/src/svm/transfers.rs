@@ -5,19 +5,21 @@ use fixtures::features::V2_1;
 use fixtures::features::pattern_sizes;
 use fixtures::kernels::{CommonProgram, added, kernel, random_words};
 use fixtures::memory::random_bytes;
+use fixtures::query::expect_value;
 use harness::cl::arg::{Named, Null, Pointers, boolean};
 use harness::cl::sys::*;
 use harness::cl::{Host, NdRange, call, enqueue, named};
 use harness::rules::prelude::*;
-use harness::{Case, Hold, Result, Test, Value};
+use harness::{Case, Hold, Language, Result, Test, Value};
 
 use super::memory::{GRAINS, Grain, Shared, map, unmap};
+use super::sharers::{Reach, Sharers};
 use super::source;
 
 const MEMCPY: Rule = Rule {
     id: "svm.memcpy",
-    text: "clEnqueueSVMMemcpy copies exactly size bytes between host or shared memory, and a \
-           blocking one has done so when it returns.",
+    text: "clEnqueueSVMMemcpy copies exactly size bytes between host or shared memory, has an \
+           event of its own type, and if it blocks has done so when it returns.",
     section: api("clEnqueueSVMMemcpy"),
     binds: Binds::Always,
     harm: Harm::WrongResult,
@@ -55,7 +57,7 @@ const MIGRATE: Rule = Rule {
 };
 
 const BYTES: usize = 131_331;
-const WORDS: usize = 3001;
+const WORDS: usize = 20_011;
 
 /// The offsets in `src` and `dst`, and the size: all, each end, and odd stretches across pages.
 const COPIES: [(usize, usize, usize); 5] =
@@ -94,53 +96,63 @@ pub fn cases() -> Vec<Case> {
                 ))
                 .family("svm.map")
                 .khronos("test_svm:svm_enqueue_api"),
-            Case::new(format!("svm.migrate.{name}"), MIGRATE, move |t| migrate(t, grain))
-                .about(format!(
-                    "Two queues take turns to migrate {name} memory and run kernels on it."
-                ))
-                .family("svm.migrate")
-                .requires([V2_1])
-                .khronos("test_svm:svm_migrate"),
+            Case::new(format!("svm.migrate.{name}"), MIGRATE, move |t| {
+                migrate(t, grain, Reach::OneDevice)
+            })
+            .about(format!("Two queues take turns to migrate {name} memory and run kernels on it."))
+            .family("svm.migrate")
+            .requires([V2_1])
+            .khronos("test_svm:svm_migrate"),
         ];
         cases
             .extend(both.map(|case| case.requires([grain.requirement()]).common_program(source())));
     }
+    let on_peers = |t: &Test<'_>| migrate(t, Grain::Coarse, Reach::Peers);
+    let on_peers = Case::new("svm.migrate.two_devices", MIGRATE, on_peers)
+        .about("Two devices take turns to migrate coarse memory and run kernels on it.")
+        .family("svm.migrate")
+        .requires([V2_1, Grain::Coarse.requirement()])
+        .requires(Reach::Peers.requirement(Grain::Coarse))
+        .common_program(source())
+        .khronos("test_svm:svm_migrate");
+    cases.push(on_peers);
     cases
 }
 
 fn copy(t: &Test<'_>, src_grain: Grain, dst_grain: Grain) -> Result {
     for blocking in [false, true] {
         for (from, to, size) in COPIES {
-            t.variant(
-                format!("blocking{}-from{from}-to{to}-size{size}", u8::from(blocking)),
-                || {
-                    let (values, mut model) =
-                        (random_bytes(t, 0, BYTES), random_bytes(t, 1, BYTES));
-                    let mut src = Shared::new(t, src_grain, &values)?;
-                    let mut dst = Shared::new(t, dst_grain, &model)?;
-                    let (src_ptr, dst_ptr) = (src.at(from).cast(), dst.at(to));
-                    let blocking_copy = boolean(blocking);
-                    // SAFETY: both ranges lie in their blocks, which outlive the queue's commands.
-                    unsafe {
+            let name = format!("blocking{}-from{from}-to{to}-size{size}", u8::from(blocking));
+            t.variant(name, || {
+                let (values, mut model) = (random_bytes(t, 0, BYTES), random_bytes(t, 1, BYTES));
+                let mut src = Shared::new(t, src_grain, &values)?;
+                let mut dst = Shared::new(t, dst_grain, &model)?;
+                let (src_ptr, dst_ptr) = (src.at(from).cast(), dst.at(to));
+                let (queue, mode) = (&t.queue, boolean(blocking));
+                // SAFETY: both ranges lie in their blocks, which outlive the queue's commands.
+                let event = unsafe {
+                    if from == 0 {
+                        Some(enqueue!(
+                            clEnqueueSVMMemcpy(queue, mode, dst_ptr, src_ptr, size),
+                            &[]
+                        )?)
+                    } else {
                         call!(clEnqueueSVMMemcpy(
-                            &t.queue,
-                            blocking_copy,
-                            dst_ptr,
-                            src_ptr,
-                            size,
-                            0,
-                            Null,
-                            Null
-                        ))
-                    }?;
-                    model[to..][..size].copy_from_slice(&values[from..][..size]);
-                    if blocking && dst_grain != Grain::Coarse {
-                        t.expect_equal("dst when a blocking copy returns", &dst.host, &model)?;
+                            queue, mode, dst_ptr, src_ptr, size, 0, Null, Null
+                        ))?;
+                        None
                     }
-                    dst.expect(t, "dst after a copy", &model)?;
-                    src.expect(t, "src after a copy", &values)
-                },
-            )?;
+                };
+                model[to..][..size].copy_from_slice(&values[from..][..size]);
+                if blocking && dst_grain != Grain::Coarse {
+                    t.expect_equal("dst when a blocking copy returns", &dst.host, &model)?;
+                }
+                dst.expect(t, "dst after a copy", &model)?;
+                src.expect(t, "src after a copy", &values)?;
+                // A driver may make it a read or a write, and forget to hide that.
+                let query = named!(CL_EVENT_COMMAND_TYPE);
+                event.map_or(Ok(()), |it| expect_value(t, &it, query, CL_COMMAND_SVM_MEMCPY))
+            })?;
         }
     }
     Ok(())
@@ -228,16 +240,19 @@ const MIGRATIONS: [Migration; 6] = [
                 starts: &[(2, 300), (0, 0)], sizes: &[] },
 ];
 
-fn migrate(t: &Test<'_>, grain: Grain) -> Result {
-    let (kernel, queues) = (kernel(t, "add_in_place")?, [t.new_queue()?, t.queue.retain()?]);
+fn migrate(t: &Test<'_>, grain: Grain, reach: Reach) -> Result {
+    let sharers = Sharers::new(t, reach, grain, Language::C12)?;
+    let (kernel, own) = (sharers.kernel(t, "add_in_place")?, &sharers.sites[0]);
+    let other = own.on(&sharers.sites.last().unwrap_or(own).device)?;
+    let queues = [other.queue(), own.queue()];
     let values = [0, 1, 2].map(|stream| random_words(t, stream, WORDS));
     let mut all = values
         .iter()
-        .map(|values| Shared::new(t, grain, values))
+        .map(|values| Shared::new_in(own, grain, values))
         .collect::<Result<Vec<Shared<u32>>>>()?;
-    let mut last = t.queue.marker(&[])?;
+    let mut last = own.queue().marker(&[])?;
     for (Migration { flags, starts, sizes }, queue) in
-        MIGRATIONS.into_iter().zip(queues.iter().cycle())
+        MIGRATIONS.into_iter().zip(queues.into_iter().cycle())
     {
         let start = |&(which, offset): &(usize, usize)| all[which].at(0).offset(offset);
         // The specification does not say when the list may be freed.
