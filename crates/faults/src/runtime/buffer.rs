@@ -6,7 +6,8 @@ mod immutable;
 mod lifetime;
 
 use crate::Fault;
-use crate::trial::{Intel, on};
+use crate::source::misread;
+use crate::trial::{Intel, Pocl7, on};
 
 const LIFETIMES: &str = "buffer.lifetime";
 
@@ -50,6 +51,20 @@ pub const FAULTS: &[Fault] = &[
         .tried(&[on(Intel, LIFETIMES)]),
     Fault::bug("destructors_run_twice", lifetime::destructors_run_twice)
         .tried(&[on(Intel, "buffer.lifetime.kernel_argument")]),
+    Fault::bug("images_take_no_destructors", lifetime::images_take_no_destructors)
+        .tried(&[on(Intel, "buffer.lifetime.destructors")]),
+    Fault::bug("kernel_access_binds_host", errors::kernel_access_binds_host)
+        .tried(&[on(Intel, "buffer.kernel.int")]),
+    Fault::bug("refused_maps_return_junk", errors::refused_maps_return_junk)
+        .tried(&[on(Pocl7, "buffer.host_access.no_access.buffer.forbidden_maps")]),
+    Fault::bug("unaligned_host_ptr_is_copied", data::unaligned_host_ptr_is_copied)
+        .tried(&[on(Intel, "buffer.kernel.unaligned_host_ptr")]),
+    Fault::bug("never_uses_svm_pointer", data::never_uses_svm_pointer)
+        .tried(&[on(Intel, "svm.buffer.coarse")]),
+    Fault::bug("svm_free_takes_one_pointer", data::svm_free_takes_one_pointer)
+        .tried(&[on(Intel, "svm.context")]),
+    Fault::bug("nosvm_is_a_syntax_error", |_, _| misread("__attribute__((nosvm))", "nosvm"))
+        .tried(&[on(Intel, "svm.counter")]),
     Fault::oddity("destructors_run_late", lifetime::destructors_run_late)
         .tried(&[on(Intel, LIFETIMES)]),
     Fault::oddity("migration_reads_its_list_late", lifetime::migration_reads_its_list_late)

@@ -4,7 +4,9 @@ pub mod commands;
 mod lazy;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::sync::Mutex;
 use std::time::Duration;
 use std::{ptr, thread};
 
@@ -67,6 +69,20 @@ fn delay_callbacks(table: &mut Table, _: &str) {
         let delayed: Box<Delayed> = Box::new((callback, data as usize, release));
         retain(event);
         next(event, status, Some(later), Box::into_raw(delayed).cast())
+    });
+}
+
+/// An event has room for one status, so callbacks for any other are dropped.
+fn keep_one_status(table: &mut Table, _: &str) {
+    static STATUSES: Mutex<BTreeMap<usize, cl_int>> = Mutex::new(BTreeMap::new());
+    let statuses = || STATUSES.lock().expect("no holder panics");
+    intercept!(table.clSetEventCallback, |next, event, status, callback, data| {
+        let kept = *statuses().entry(event as usize).or_insert(status);
+        if kept == status { next(event, status, callback, data) } else { CL_SUCCESS }
+    });
+    intercept!(table.clReleaseEvent, |next, event| {
+        statuses().remove(&(event as usize));
+        next(event)
     });
 }
 
@@ -176,6 +192,18 @@ pub const FAULTS: &[Fault] = &[
         });
     })
     .tried(&[on(Intel, CALLBACKS)]),
+    Fault::bug("events_keep_one_status", keep_one_status)
+        .tried(&[on(Intel, "event.callback.all_statuses --timeout 20")]),
+    Fault::bug("command_type_has_eight_bytes", |table, _| {
+        intercept!(table.clGetEventInfo, |next, event, query, size, value, size_ret| {
+            let status = next(event, query, size, value, size_ret);
+            if let (CL_EVENT_COMMAND_TYPE, Some(size)) = (query, size_ret.as_mut()) {
+                *size = 8;
+            }
+            status
+        });
+    })
+    .tried(&[on(Intel, "event.command.kernel event.user.state")]),
     Fault::bug("profiling_swaps_submit_and_start", |table, _| {
         intercept!(table.clGetEventProfilingInfo, |next, event, query, size, value, size_ret| {
             let query = match query {

@@ -141,3 +141,32 @@ pub fn invalidated_maps_hold_junk(table: &mut Table, _: &str) {
         mapped
     });
 }
+
+/// Copies host memory that it cannot share with the device, and then forgets where it came from.
+pub fn unaligned_host_ptr_is_copied(table: &mut Table, _: &str) {
+    intercept!(table.clCreateBuffer, |next, context, flags, size, host, status| {
+        let is_copied = flags & CL_MEM_USE_HOST_PTR != 0 && !host.addr().is_multiple_of(128);
+        let swapped = if is_copied { CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR } else { 0 };
+        next(context, flags ^ swapped, size, host, status)
+    });
+}
+
+pub fn never_uses_svm_pointer(table: &mut Table, _: &str) {
+    intercept!(table.clGetMemObjectInfo, |next, memory, query, size, value, size_ret| {
+        let status = next(memory, query, size, value, size_ret);
+        if status == CL_SUCCESS && query == CL_MEM_USES_SVM_POINTER && !value.is_null() {
+            *value.cast::<cl_bool>() = CL_FALSE;
+        }
+        status
+    });
+}
+
+#[rustfmt::skip]
+pub fn svm_free_takes_one_pointer(table: &mut Table, _: &str) {
+    intercept!(table.clEnqueueSVMFree, |next, queue, len, pointers, function, data, n, list, event| {
+        if len > 1 && function.is_none() {
+            return CL_INVALID_VALUE;
+        }
+        next(queue, len, pointers, function, data, n, list, event)
+    });
+}

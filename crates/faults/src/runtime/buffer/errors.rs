@@ -129,3 +129,35 @@ pub fn large_buffers_run_out(table: &mut Table, _: &str) {
         next(context, flags, size, host, status)
     });
 }
+
+/// Takes `CL_MEM_READ_ONLY` and `CL_MEM_WRITE_ONLY` to be about the host too.
+#[rustfmt::skip]
+pub fn kernel_access_binds_host(table: &mut Table, _: &str) {
+    let info = table.clGetMemObjectInfo.expect("core");
+    let has = move |memory: cl_mem, flag: cl_mem_flags| {
+        let mut flags: cl_mem_flags = 0;
+        // SAFETY: there is room for the flags.
+        unsafe { info(memory, CL_MEM_FLAGS, 8, (&raw mut flags).cast(), std::ptr::null_mut()) };
+        flags & flag != 0
+    };
+    intercept!(table.clEnqueueWriteBuffer, |next, queue, to, block, at, size, from, n, list, event| {
+        if has(to, CL_MEM_READ_ONLY) {
+            return CL_INVALID_OPERATION;
+        }
+        next(queue, to, block, at, size, from, n, list, event)
+    });
+    intercept!(table.clEnqueueReadBuffer, |next, queue, from, block, at, size, to, n, list, event| {
+        if has(from, CL_MEM_WRITE_ONLY) {
+            return CL_INVALID_OPERATION;
+        }
+        next(queue, from, block, at, size, to, n, list, event)
+    });
+}
+
+#[rustfmt::skip]
+pub fn refused_maps_return_junk(table: &mut Table, _: &str) {
+    intercept!(table.clEnqueueMapBuffer, |next, queue, of, block, flags, at, size, n, list, event, status| {
+        let mapped = next(queue, of, block, flags, at, size, n, list, event, status);
+        if mapped.is_null() { of } else { mapped }
+    });
+}

@@ -96,3 +96,16 @@ pub fn migration_reads_its_list_late(table: &mut Table, _: &str) {
         next(event, status)
     });
 }
+
+pub fn images_take_no_destructors(table: &mut Table, _: &str) {
+    let info = table.clGetMemObjectInfo.expect("core");
+    intercept!(table.clSetMemObjectDestructorCallback, |next, memory, callback, data| {
+        let mut kind = CL_MEM_OBJECT_BUFFER;
+        info(memory, CL_MEM_TYPE, 4, (&raw mut kind).cast(), std::ptr::null_mut());
+        if kind == CL_MEM_OBJECT_BUFFER {
+            next(memory, callback, data)
+        } else {
+            CL_INVALID_MEM_OBJECT
+        }
+    });
+}
