@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 
 use crate::drivers::Driver;
+use crate::parity::khronos;
 use crate::results::{self, Results};
 use crate::run::any_driver;
 use crate::shell::{build, output};
@@ -84,20 +85,11 @@ fn measure(command: &mut Command) -> Result<Measured> {
     })
 }
 
-fn khronos_executable(build: &Path, name: &str) -> Result<PathBuf> {
-    let flat = Path::new(name).file_name().unwrap_or_default();
-    let places = [build.join("test_conformance").join(name), build.join(name), build.join(flat)];
-    places
-        .into_iter()
-        .find(|path| path.is_file())
-        .with_context(|| format!("{} holds no {name}", build.display()))
-}
-
 pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>, work: &[String]) -> Result<()> {
     let work: Vec<Work> = work.iter().map(|name| Work::named(name)).collect();
     let theirs = |work: &Work| {
         let both = khronos.zip(work.khronos.clone());
-        both.map(|(build, (name, args))| Ok((khronos_executable(build, name)?, args))).transpose()
+        both.map(|(build, (name, args))| Ok((khronos::executable(build, name)?, args))).transpose()
     };
     let executables: Vec<Option<(PathBuf, String)>> =
         work.iter().map(theirs).collect::<Result<_>>()?;

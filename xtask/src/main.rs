@@ -9,6 +9,7 @@ mod gl_bridge;
 mod judging;
 mod mutate;
 mod neon;
+mod parity;
 mod replay;
 mod reproduce;
 mod results;
@@ -59,6 +60,8 @@ enum Task {
     },
     /// Write, build and run the reproducers of a baseline's failures
     Reproduce(reproduce::Args),
+    /// Set the Khronos suite's traces and verdicts beside our claims and our forecast
+    Parity(parity::Args),
     /// Measure our time, the device's own, and peak memory
     Bench {
         /// A build folder of the Khronos suite, to time on the same work
@@ -116,6 +119,7 @@ fn perform(task: Task) -> Result<ExitCode> {
             },
         ),
         Task::Reproduce(args) => reproduce::reproduce(args),
+        Task::Parity(args) => parity::parity(&args),
         Task::Bench { khronos, clproof, work } => bench::bench(khronos.as_deref(), clproof, &work),
         Task::Anchors { sources } => anchors::write_list(&sources),
         Task::Dist => dist::dist(),

@@ -54,13 +54,17 @@ pub fn of_run_in(
     read(clproof, folder)
 }
 
+/// The rows of `clproof list` for the cases that `filters` select.
+pub fn listed(clproof: &Path, filters: &[&str]) -> Result<Vec<Value>> {
+    let rows = output(Command::new(clproof).args(["list", "--format=jsonl"]).args(filters))?;
+    rows.lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
+}
+
 /// The family of each case that `filters` select.
 pub fn families(clproof: &Path, filters: &[&str]) -> Result<BTreeMap<String, String>> {
-    let listed = output(Command::new(clproof).args(["list", "--format=jsonl"]).args(filters))?;
-    let pair = |line: &str| {
-        let row: Value = serde_json::from_str(line)?;
+    let pair = |row: Value| {
         let text = |key: &str| row[key].as_str().unwrap_or_default().to_owned();
-        Ok((text("case"), text("family")))
+        (text("case"), text("family"))
     };
-    listed.lines().map(pair).collect()
+    Ok(listed(clproof, filters)?.into_iter().map(pair).collect())
 }

@@ -20,6 +20,11 @@ pub fn khronos_runs() -> impl Iterator<Item = [&'static str; 3]> {
     rows(include_str!("../../../lists/khronos-runs.tsv"))
 }
 
+/// Patterns of tests, patterns of their claiming cases, which failures, why Khronos cannot meet those.
+pub fn khronos_untried() -> impl Iterator<Item = [&'static str; 4]> {
+    rows(include_str!("../../../lists/khronos-untried.tsv"))
+}
+
 /// Call, error, code.
 pub fn api_errors() -> impl Iterator<Item = [&'static str; 3]> {
     rows(include_str!("../../../lists/api-errors.tsv"))

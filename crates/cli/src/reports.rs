@@ -8,6 +8,8 @@ use clap::builder::FalseyValueParser;
 use clap::{Args, Subcommand, ValueEnum};
 use report::{Run, text};
 
+use crate::catalog::catalog;
+use crate::khronos::forecast;
 use crate::output::{CANNOT_RUN, program, say, show};
 use crate::progress::Progress;
 
@@ -42,6 +44,8 @@ enum Format {
     Junit,
     Json,
     Csv,
+    /// What the Khronos suite would say of each of its tests, as JSON
+    Khronos,
 }
 
 #[derive(Args)]
@@ -70,7 +74,7 @@ pub fn merge(args: &MergeArgs) -> Result<ExitCode> {
     let (run, mut progress) =
         (report::merge(shards, &args.out, args.allow_all_skipped)?, Progress::new(false));
     run.results.iter().try_for_each(|result| progress.result(&run, result))?;
-    crate::run::conclude(&run).map(ExitCode::from)
+    crate::run::conclude(&catalog(&[])?, &run).map(ExitCode::from)
 }
 
 pub fn baseline(BaselineCommand::Update { file, dir }: &BaselineCommand) -> Result<ExitCode> {
@@ -79,9 +83,11 @@ pub fn baseline(BaselineCommand::Update { file, dir }: &BaselineCommand) -> Resu
 
 pub fn report(args: &ReportArgs) -> Result<ExitCode> {
     let run = Run::read(&args.dir)?;
+    let forecast = || catalog(&[]).map(|catalog| forecast(&catalog, &run));
     let report = match args.format {
-        Format::Text => text::report(&run, &program()),
-        Format::Html => report::html::report(&run, &program())?,
+        Format::Text => text::report(&run, &forecast()?, &program()),
+        Format::Html => report::html::report(&run, &forecast()?, &program())?,
+        Format::Khronos => serde_json::to_string_pretty(&forecast()?.outlooks())?,
         Format::Junit => report::junit::report(&run, &program())?,
         Format::Json => text::printable_json(&serde_json::to_string_pretty(&run.to_json())?),
         Format::Csv => report::csv::report(&run)?,

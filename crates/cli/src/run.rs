@@ -63,7 +63,7 @@ pub fn run(mut args: RunArgs) -> Result<ExitCode> {
     if is_verbose {
         say(&format!("\n{}", report::text::details(&run, &program()).trim_end()))?;
     }
-    let mut status = conclude(&run)?;
+    let mut status = conclude(&catalog, &run)?;
     if is_bisecting
         && (status == CANNOT_RUN || (status == SOMETHING_FAILED && !has_driver_verdict(&run)))
     {
@@ -224,8 +224,9 @@ pub fn start(
 }
 
 /// Prints the summary, and gives the exit status.
-pub fn conclude(run: &Run) -> Result<u8> {
-    say(&format!("\n{}", report::summary::of(run, &program())))?;
+pub fn conclude(catalog: &Catalog, run: &Run) -> Result<u8> {
+    let forecast = crate::khronos::forecast(catalog, run);
+    say(&format!("\n{}", report::summary::of(run, &forecast, &program())))?;
     Ok(match () {
         () if run.wrongly_skipped_everything() => CANNOT_RUN,
         () if run.has_bad_verdict() => SOMETHING_FAILED,

@@ -12,6 +12,7 @@ mod folder;
 pub mod html;
 mod judging;
 pub mod junit;
+pub mod khronos;
 pub mod lines;
 mod merge;
 mod patterns;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::Attempt;
 use crate::causes::{self, Cause};
+use crate::khronos::{CAVEAT, Forecast};
 use crate::text::{count_of_checks, one_line, printable, quoted};
 use crate::{CaseResult, Planned, Run, Status, Verdict, rerun};
 
@@ -12,7 +13,7 @@ const MOST_NAMED: usize = 5;
 const WIDTH: usize = 100;
 
 /// `program` is how clproof is invoked.
-pub fn of(run: &Run, program: &str) -> String {
+pub fn of(run: &Run, forecast: &Forecast, program: &str) -> String {
     let results = run.known_results();
     let mut ending: Vec<String> = Vec::new();
     if run.skipped_everything() {
@@ -23,6 +24,7 @@ pub fn of(run: &Run, program: &str) -> String {
     let blocks = [
         areas(&results),
         worst_causes(run, &results, program),
+        khronos(run, forecast),
         run.troubles().cloned().collect(),
         [without_cause(&results), untested(run)].concat(),
         next_steps(run, &results, program),
@@ -98,6 +100,23 @@ fn cause_lines(run: &Run, place: usize, cause: &Cause<'_>, program: &str) -> Vec
     let command = format!("    {}", rerun::command(run, first, program));
     let title = format!("{place:>2}. {} [{harm}{cases}]", cause.title);
     [Some(title), rule, Some(command)].into_iter().flatten().collect()
+}
+
+/// Which causes stand between the driver and the Khronos suite.
+fn khronos(run: &Run, forecast: &Forecast) -> Vec<String> {
+    if !forecast.says_anything() {
+        return Vec::new();
+    }
+    let causes = forecast.causes();
+    let mut lines = vec![forecast.headline(&run.manifest.settings.depth)];
+    for (cause, tests) in causes.iter().take(MOST_NAMED) {
+        let others = (tests.len() > 1).then(|| format!(" and {} more", tests.len() - 1));
+        lines.push(one_line(&format!("    {}{}: {cause}", tests[0], others.unwrap_or_default())));
+    }
+    let rest = causes.len().saturating_sub(MOST_NAMED);
+    let rest = (rest > 0).then(|| format!("The page has {}. ", counted(rest, "more cause")));
+    lines.push(format!("    {}{CAVEAT}", rest.unwrap_or_default()));
+    lines
 }
 
 /// What needs attention and is no bug of the driver's to file.

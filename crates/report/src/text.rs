@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use crate::khronos::Forecast;
 use crate::{CaseResult, Run, Status, Verdict, rerun, summary};
 
 const MOST_OUTPUT_LINES: usize = 10;
@@ -161,7 +162,7 @@ pub fn details(run: &Run, program: &str) -> String {
 }
 
 /// The device, every result in the order of the plan, and the summary.
-pub fn report(run: &Run, program: &str) -> String {
+pub fn report(run: &Run, forecast: &Forecast, program: &str) -> String {
     let results: BTreeMap<&str, &CaseResult> =
         run.results.iter().map(|result| (result.case.as_str(), result)).collect();
     let lines = run
@@ -174,7 +175,7 @@ pub fn report(run: &Run, program: &str) -> String {
         one_line(&run.manifest.device.to_string()),
         lines.collect::<String>(),
         details(run, program),
-        summary::of(run, program)
+        summary::of(run, forecast, program)
     )
 }
 

@@ -1,6 +1,7 @@
 //! Stand-ins for the Khronos suite's executables: this program, started under one of their names.
 
 mod arguments;
+mod forecast;
 mod image_words;
 mod narrowing;
 mod stand_in;
@@ -15,6 +16,7 @@ use harness::Catalog;
 
 use crate::lists;
 
+pub use forecast::forecast;
 pub use stand_in::{FAILURE, stand_in};
 pub use tree::{TreeArgs, lay_out};
 

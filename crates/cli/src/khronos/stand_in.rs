@@ -7,10 +7,12 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use harness::Depth;
+use report::khronos::CAVEAT;
 use runner::devices::Choice;
 
 use super::arguments::Request;
-use super::verdicts::{Verdicts, ascii, remark};
+use super::forecast::claims_on;
+use super::verdicts::{Judge, Verdicts, ascii, remark};
 use super::{Claims, Executable};
 use crate::args::RunArgs;
 use crate::catalog::catalog;
@@ -38,7 +40,7 @@ fn perform(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
     }
 
     let (catalog, mut args) = (catalog(&[])?, run_args(&request)?);
-    let claims = Claims::of(&catalog);
+    let (claims, judge) = (Claims::of(&catalog), Judge::of_environment()?);
     let mut tests: Vec<(&str, Vec<usize>)> = Vec::new();
     for test in &request.tests {
         let claiming = claims.on(executable.path, test);
@@ -54,9 +56,15 @@ fn perform(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
     let parent = args.out.take().unwrap_or(run::DEFAULT_PARENT.into());
     let device = request.device.clone().map_or_else(|| Choice::new(args.device.as_deref()), Ok)?;
     remark(&format!("clproof stands in for {}.", executable.name()))?;
+    if judge == Judge::Khronos {
+        remark(&format!("Each verdict is what Khronos's test would give. {CAVEAT}"))?;
+    }
     request.notes.iter().try_for_each(|note| remark(note))?;
     let rounds = request.narrowing.repeats.unwrap_or(1);
-    let mut verdicts = Verdicts::new(&catalog, tests, rounds);
+    let claims = tests.iter().map(|(test, cases)| {
+        (*test, claims_on(&catalog, &format!("{}:{test}", executable.name()), cases))
+    });
+    let mut verdicts = Verdicts::new(claims.collect(), rounds, judge);
     for round in 0..rounds as u64 {
         let args = RunArgs { seed: Some(args.seed().wrapping_add(round)), ..args.clone() };
         let listener = &mut |event: runner::Event<'_>| verdicts.hear(event);

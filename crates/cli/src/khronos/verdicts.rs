@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::Result;
-use harness::Catalog;
-use harness::rules::Failure;
+use anyhow::{Result, bail};
+use report::khronos::{Claim, Outlook};
 use report::text::{self, one_line, printable};
 use report::{CaseResult, EXIT, Run, Status, Verdict};
 use runner::Event;
@@ -21,6 +20,52 @@ pub enum Outcome {
     Fail,
 }
 
+/// What a test fails for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Judge {
+    /// Every bug that its cases find.
+    Clproof,
+    /// What the Khronos test would fail for.
+    Khronos,
+}
+
+impl Judge {
+    pub fn of_environment() -> Result<Judge> {
+        let name = std::env::var_os("CLPROOF_JUDGE").unwrap_or_default();
+        Ok(match name.to_str() {
+            Some("" | "clproof") => Judge::Clproof,
+            Some("khronos") => Judge::Khronos,
+            _ => bail!("CLPROOF_JUDGE is {name:?}; use clproof or khronos"),
+        })
+    }
+
+    /// What one `result` means for the test of `claim`, and what to print about it.
+    fn judge(self, run: &Run, result: &CaseResult, claim: &Claim<'_>) -> (Outcome, String) {
+        let (status, outlook) = (result.attempt.status, claim.outlook(result).0);
+        let account = |remark: &str| format!("{}{remark}", text::account(run, result, "clproof"));
+        let is_demanded_warning = status == Status::Warn
+            && outlook == Outlook::Fail
+            && !run.manifest.settings.expectations.excuses_warning(&result.case);
+        match (self, result.verdict) {
+            _ if is_demanded_warning => {
+                let advice = format!("To accept it, add {},Warn to the baseline.", result.case);
+                (Outcome::Fail, account(&format!("\nThe Khronos suite fails this. {advice}")))
+            }
+            (Judge::Khronos, Verdict::Unexpected) => match outlook {
+                Outlook::Fail => (Outcome::Fail, account("")),
+                Outlook::Unknown => {
+                    (Outcome::Fail, account("\nWhat Khronos would say of the rest is unknown."))
+                }
+                _ => (Outcome::Pass, account("\nThe Khronos test would not meet this.")),
+            },
+            (Judge::Clproof, verdict) if verdict.is_bad() => (Outcome::Fail, account("")),
+            _ if status == Status::Skip => (Outcome::Skip, text::line(result)),
+            (_, Verdict::Good) if status == Status::Warn => (Outcome::Pass, account("")),
+            _ => (Outcome::Pass, text::line(result)),
+        }
+    }
+}
+
 struct KhronosTest<'a> {
     name: &'a str,
     results_due: usize,
@@ -33,8 +78,9 @@ struct KhronosTest<'a> {
 
 pub struct Verdicts<'a> {
     tests: Vec<KhronosTest<'a>>,
-    /// By case, the places of its tests.
-    tests_of: HashMap<&'a str, Vec<usize>>,
+    /// By case, the place of each of its tests, with its claim on it.
+    tests_of: HashMap<&'a str, Vec<(usize, Claim<'a>)>>,
+    judge: Judge,
     cases: Vec<Outcome>,
     has_exit_report: bool,
 }
@@ -57,23 +103,23 @@ pub fn remark(text: &str) -> Result<()> {
 
 impl<'a> Verdicts<'a> {
     /// Each case is to run `rounds` times.
-    pub fn new(catalog: &'a Catalog, tests: Vec<(&'a str, Vec<usize>)>, rounds: usize) -> Self {
-        let mut tests_of: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (place, (_, cases)) in tests.iter().enumerate() {
-            for case in cases {
-                tests_of.entry(&catalog.cases()[*case].name).or_default().push(place);
+    pub fn new(claims: Vec<(&'a str, Vec<Claim<'a>>)>, rounds: usize, judge: Judge) -> Self {
+        let mut tests_of: HashMap<&str, Vec<(usize, Claim<'_>)>> = HashMap::new();
+        let mut tests: Vec<KhronosTest<'_>> = Vec::new();
+        for (place, (name, claims)) in claims.into_iter().enumerate() {
+            tests.push(KhronosTest {
+                name,
+                results_due: claims.len() * rounds,
+                outcome: Outcome::Skip,
+                details: Vec::new(),
+                first_skip: None,
+                cases: Vec::new(),
+            });
+            for claim in claims {
+                tests_of.entry(claim.case).or_default().push((place, claim));
             }
         }
-        let test = |(name, cases): (&'a str, Vec<usize>)| KhronosTest {
-            name,
-            results_due: cases.len() * rounds,
-            outcome: Outcome::Skip,
-            details: Vec::new(),
-            first_skip: None,
-            cases: Vec::new(),
-        };
-        let tests = tests.into_iter().map(test).collect();
-        Verdicts { tests, tests_of, cases: Vec::new(), has_exit_report: false }
+        Verdicts { tests, tests_of, judge, cases: Vec::new(), has_exit_report: false }
     }
 
     pub fn hear(&mut self, event: Event<'_>) -> Result<()> {
@@ -96,34 +142,24 @@ impl<'a> Verdicts<'a> {
     }
 
     fn enter(&mut self, run: &Run, result: &CaseResult) -> Result<()> {
-        let (outcome, detail) = match (result.verdict, result.attempt.status) {
-            (verdict, _) if verdict.is_bad() => {
-                (Outcome::Fail, text::account(run, result, "clproof"))
-            }
-            (_, Status::Skip) => (Outcome::Skip, text::line(result)),
-            (_, Status::Warn) if fails_khronos(run, result) => {
-                let account = text::account(run, result, "clproof");
-                let advice = format!("To accept it, add {},Warn to the baseline.", result.case);
-                (Outcome::Fail, format!("{account}\nThe Khronos suite fails this. {advice}"))
-            }
-            (Verdict::Good, Status::Warn) => (Outcome::Pass, text::account(run, result, "clproof")),
-            _ => (Outcome::Pass, text::line(result)),
-        };
-        self.cases.push(outcome);
-        for place in &self.tests_of[result.case.as_str()] {
+        let mut of_case = Outcome::Skip;
+        for (place, claim) in &self.tests_of[result.case.as_str()] {
+            let (outcome, detail) = self.judge.judge(run, result, claim);
+            of_case = of_case.max(outcome);
             let test = &mut self.tests[*place];
             test.outcome = test.outcome.max(outcome);
             test.cases.push(outcome);
             match (result.verdict, result.attempt.status) {
                 (Verdict::Good, Status::Pass) => {}
-                (Verdict::Good, Status::Skip) => _ = test.first_skip.get_or_insert(detail.clone()),
-                _ => test.details.push(detail.clone()),
+                (Verdict::Good, Status::Skip) => _ = test.first_skip.get_or_insert(detail),
+                _ => test.details.push(detail),
             }
             test.results_due -= 1;
             if test.results_due == 0 {
                 test.print()?;
             }
         }
+        self.cases.push(of_case);
         Ok(())
     }
 
@@ -171,11 +207,6 @@ impl KhronosTest<'_> {
         };
         say(&format!("{} {verdict}", self.name))
     }
-}
-
-fn fails_khronos(run: &Run, warning: &CaseResult) -> bool {
-    warning.attempt.failures.iter().any(Failure::fails_khronos)
-        && !run.manifest.settings.expectations.excuses_warning(&warning.case)
 }
 
 fn summary(outcomes: &[Outcome], noun: &str) -> String {

@@ -1,6 +1,7 @@
 //! Results as one self-contained page. Its script draws the cases, from data that the page embeds.
 
 mod data;
+mod khronos;
 mod sections;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
 
 use crate::entry::Entry;
+use crate::khronos::Forecast;
 use crate::text::{self, one_line};
 use crate::{Run, facts, summary};
 
@@ -42,7 +44,7 @@ const MINOR_FACTS: [&str; 9] = [
 ];
 
 /// `program` is how clproof is invoked.
-pub fn report(run: &Run, program: &str) -> Result<String> {
+pub fn report(run: &Run, forecast: &Forecast, program: &str) -> Result<String> {
     let entries = Entry::all(run);
     // Without `<`, no text can end the element that holds it.
     let data = serde_json::to_string(&data::of(run, &entries, program))?.replace('<', "\\u003c");
@@ -64,6 +66,7 @@ pub fn report(run: &Run, program: &str) -> Result<String> {
                     p #conclusion .good[is_good] { (summary::conclusion(run, &run.known_results())) }
                     @for trouble in run.troubles() { pre { (text::printable(trouble)) } }
                     (settings(run))
+                    @if forecast.says_anything() { (khronos::section(forecast, &run.manifest.settings.depth)) }
                 }
                 (controls(&entries))
                 main #cases { noscript { "Listing the cases takes JavaScript." } }

@@ -24,7 +24,7 @@ fn it_fits_a_screen_and_puts_the_worst_harm_first() {
     }
     let mut run = run_of(results);
     run.manifest.untested_extensions = vec!["cl_other_thing".into()];
-    let text = summary::of(&run, "clproof");
+    let text = summary::of(&run, &Default::default(), "clproof");
     assert!(text.lines().count() <= 60, "{text}");
     for part in [
         "area0 50 of 150",
@@ -44,9 +44,9 @@ fn it_fits_a_screen_and_puts_the_worst_harm_first() {
 fn known_causes_make_way_for_unexpected_ones() {
     let known = caused("a.known", Harm::WrongResult, "Known");
     let mut run = run_of(vec![CaseResult { verdict: Verdict::ExpectedFailure, ..known }]);
-    assert!(summary::of(&run, "clproof").contains(" 1. Known"));
+    assert!(summary::of(&run, &Default::default(), "clproof").contains(" 1. Known"));
     run.results.push(caused("a.new", Harm::Detail, "New"));
-    let text = summary::of(&run, "clproof");
+    let text = summary::of(&run, &Default::default(), "clproof");
     assert!(text.contains(" 1. New") && !text.contains("Known"), "{text}");
 }
 
@@ -56,7 +56,7 @@ fn text_of_a_driver_stays_text() {
     run.results[0].cause = Some(UNRULY.into());
     run.manifest.settings.filters.clear();
     run.manifest.untested_extensions = vec![UNRULY.into()];
-    let text = summary::of(&run, "clproof");
+    let text = summary::of(&run, &Default::default(), "clproof");
     expect_tame(&text);
     assert!(text.contains(SHOWN) && !text.contains("\n@forged"), "{text}");
 }

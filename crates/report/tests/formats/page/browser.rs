@@ -25,8 +25,10 @@ pub struct Browser {
 impl Browser {
     /// Opens the page of `run` as a file, in a window of 1000 by 600.
     pub fn open(run: &Run) -> Browser {
-        let (folder, page) =
-            (tempfile::tempdir().unwrap(), report::html::report(run, "clproof").unwrap());
+        let (folder, page) = (
+            tempfile::tempdir().unwrap(),
+            report::html::report(run, &Default::default(), "clproof").unwrap(),
+        );
         expect_tame(&page);
         std::fs::write(folder.path().join("page.html"), page).unwrap();
         let mut chromium = Command::new("sh")
