@@ -10,6 +10,7 @@ use crate::{CaseResult, Planned, Run, Status, Verdict, rerun};
 
 const MOST_CAUSES: usize = 15;
 const MOST_NAMED: usize = 5;
+const MOST_KHRONOS_CAUSES: usize = 3;
 const WIDTH: usize = 100;
 
 /// `program` is how clproof is invoked.
@@ -109,11 +110,11 @@ fn khronos(run: &Run, forecast: &Forecast) -> Vec<String> {
     }
     let causes = forecast.causes();
     let mut lines = vec![forecast.headline(&run.manifest.settings.depth)];
-    for (cause, tests) in causes.iter().take(MOST_NAMED) {
+    for (cause, tests) in causes.iter().take(MOST_KHRONOS_CAUSES) {
         let others = (tests.len() > 1).then(|| format!(" and {} more", tests.len() - 1));
         lines.push(one_line(&format!("    {}{}: {cause}", tests[0], others.unwrap_or_default())));
     }
-    let rest = causes.len().saturating_sub(MOST_NAMED);
+    let rest = causes.len().saturating_sub(MOST_KHRONOS_CAUSES);
     let rest = (rest > 0).then(|| format!("The page has {}. ", counted(rest, "more cause")));
     lines.push(format!("    {}{CAVEAT}", rest.unwrap_or_default()));
     lines

@@ -120,3 +120,23 @@ fn a_warning_that_khronos_would_fail_is_failed_unless_the_baseline_lists_it() {
     let (ended, _) = call(&sandbox, fault, &format!("CLPROOF_BASELINE=baseline.csv {line}"));
     ended.expect(0, &["\nwork_group_reduce_min passed\n"]);
 }
+
+#[test]
+fn judged_as_khronos_a_test_fails_only_for_what_that_suite_would_meet() {
+    let (sandbox, line) = (tree(), "tree/math_brute_force/test_bruteforce -w -dgr rint");
+    let judged = format!("CLPROOF_OUT=runs CLPROOF_JUDGE=khronos {line}");
+    call(&sandbox, "rint_folds_ties_away", line).0.expect(1, &["\nrint FAILED\n"]);
+    let passed = ["\nrint passed\n", "would not meet this", "no certificate"];
+    call(&sandbox, "rint_folds_ties_away", &judged).0.expect(0, &passed);
+
+    let line = "CLPROOF_OUT=runs CLPROOF_JUDGE=khronos tree/workgroups/test_workgroups -w work_group_reduce_m*";
+    call(&sandbox, "reduce_min_compares_signed", line).0.expect(1, &["\nFAILED 1 of 2 tests.\n"]);
+    let printed = finish(&mut sandbox.clproof("", "report runs/0002 --format khronos")).text;
+    let forecast: Value = serde_json::from_str(&printed).unwrap();
+    let of = |test| &forecast[format!("test_workgroups:work_group_{test}")];
+    assert_eq!(["reduce_min", "reduce_max", "all"].map(of), ["fail", "pass", "unknown"]);
+    assert_eq!(forecast.as_object().unwrap().len(), 1773);
+
+    let misspelt = line.replace("=khronos", "=kronos");
+    sandbox.shell("", &misspelt).expect(1, &["use clproof or khronos"]);
+}

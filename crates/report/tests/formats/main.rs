@@ -3,6 +3,7 @@
 mod baselines;
 mod diff;
 mod junit;
+mod khronos;
 #[cfg(target_os = "linux")]
 mod page;
 mod runs;

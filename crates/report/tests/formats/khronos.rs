@@ -1,0 +1,114 @@
+use report::khronos::{Claim, Forecast, Outlook, Outlook::*, Untried};
+use report::{Attempt, CaseResult, Run, Status, summary};
+use rules::general::{GUARDS, LIMITS_WORK, VALID_CALL, WRONG_KIND};
+use rules::{Failure, Khronos, Rule, Symptom};
+
+use crate::runs::*;
+
+const DEMANDED: Rule = Rule { id: "t.demanded", khronos: Khronos::Also, ..GUARDS };
+
+fn failure(rule: &Rule, symptom: Symptom, inputs: &[&str]) -> Failure {
+    let inputs = inputs.iter().map(|class| class.to_string()).collect();
+    Failure { inputs, ..Failure::new(rule, true, symptom) }
+}
+
+fn failing(case: &str, failures: Vec<Failure>) -> CaseResult {
+    let attempt = Attempt { failures, ..attempt(Status::Fail, "wrong") };
+    CaseResult::new(case, attempt, report::Verdict::Unexpected)
+}
+
+/// Of one test, which `cases` claim.
+fn forecast(run: &Run, cases: &[&'static str], rules: &[Rule], untried: &[&str]) -> Forecast {
+    let rows: Vec<Untried> = untried.iter().map(|words| Untried::new("*", "t.a*", words)).collect();
+    let rows: Vec<&Untried> = rows.iter().collect();
+    let claims = cases.iter().map(|case| Claim::new(case, rules, &rows)).collect();
+    Forecast::of(run, [("test_x:y".to_string(), claims)])
+}
+
+fn outlook(failures: &[Failure], rules: &[Rule], untried: &[&str]) -> Outlook {
+    let run = run_of(vec![failing("t.a", failures.into()), result("t.b", Status::Pass, "")]);
+    forecast(&run, &["t.a", "t.b"], rules, untried).outlooks()["test_x:y"]
+}
+
+#[test]
+fn a_test_fails_only_under_a_rule_that_khronos_demands() {
+    for (rule, binding, expected) in [
+        (DEMANDED, true, Fail),
+        (DEMANDED, false, Pass),
+        (GUARDS, true, Pass),
+        (LIMITS_WORK, false, Fail),
+    ] {
+        let failure = Failure::new(&rule, binding, Symptom::WrongValue);
+        assert_eq!(outlook(&[failure], &[DEMANDED], &[]), expected, "{} {binding}", rule.id);
+    }
+}
+
+#[test]
+fn a_failure_is_excused_only_if_khronos_tries_none_of_its_inputs() {
+    let (constant, loaded) = ("operands=constant values=special", "width=3 operands=loaded");
+    let cases: [(&[&str], &[&str], Outlook); 8] = [
+        (&[constant], &["operands=constant"], Pass),
+        (&[constant, loaded], &["operands=constant"], Fail),
+        (&[constant, loaded], &["operands=constant", "width=2|3"], Pass),
+        (&[loaded], &["width=3 symptom=sign_of_zero"], Fail),
+        (&[loaded], &["rule=t.* symptom=wrong_value"], Pass),
+        (&["variant=wide_2"], &["variant=wide*"], Pass),
+        (&[], &["variant=*"], Fail),
+        (&[], &["*"], Pass),
+    ];
+    for (inputs, untried, expected) in cases {
+        let failures = [failure(&DEMANDED, Symptom::WrongValue, inputs)];
+        assert_eq!(outlook(&failures, &[DEMANDED], untried), expected, "{inputs:?} {untried:?}");
+    }
+}
+
+#[test]
+fn what_a_crash_or_a_refusal_may_have_hidden_is_unknown() {
+    for symptom in [Symptom::Crash, Symptom::Hang, Symptom::Refused] {
+        let ended = [failure(&VALID_CALL, symptom, &["variant=odd"])];
+        let outlooks = [&[][..], &["variant=odd"], &["*"]].map(|it| outlook(&ended, &[DEMANDED], it));
+        assert_eq!(outlooks, [Fail, Unknown, Pass]);
+    }
+    let crash = [failure(&WRONG_KIND, Symptom::Crash, &[])];
+    assert_eq!([[DEMANDED], [GUARDS]].map(|rules| outlook(&crash, &rules, &[])), [Unknown, Pass]);
+}
+
+#[test]
+fn no_test_passes_on_part_of_its_cases() {
+    let mut run = every_state();
+    run.results.push(CaseResult::new("left.out", Attempt::left_out("l"), report::Verdict::Good));
+    let of = |run: &Run, cases: &[&'static str]| forecast(run, cases, &[], &[]).outlooks()["test_x:y"];
+    assert_eq!(of(&run, &["plain.pass", "plain.skip", "plain.warn"]), Pass);
+    assert_eq!((of(&run, &["plain.skip"]), of(&run, &[])), (Skip, Unknown));
+    // `plain.fail` has no record, as in a run of the first release.
+    for other in ["absent", "left.out", "plain.error", "plain.fail", "open.good_share", "open.unstarted"] {
+        assert_eq!(of(&run, &["plain.pass", other]), Unknown, "{other}");
+    }
+    let narrowings: [fn(&mut report::Settings); 3] = [
+        |it| it.variant = Some("a".into()),
+        |it| it.only = vec![("width".into(), "2".into())],
+        |it| it.build_options = Some("-cl-opt-disable".into()),
+    ];
+    for narrow in narrowings {
+        let mut run = run.clone();
+        narrow(&mut run.manifest.settings);
+        assert_eq!(of(&run, &["plain.pass"]), Unknown);
+    }
+}
+
+#[test]
+fn the_summary_and_the_page_name_the_cause_that_khronos_would_meet() {
+    let demanded = Rule { text: UNRULY, harm: rules::Harm::Detail, ..DEMANDED };
+    let failures = [&GUARDS, &demanded].map(|rule| failure(rule, Symptom::WrongValue, &[]));
+    let run = run_of(vec![failing("t.a", failures.into())]);
+    let forecast = forecast(&run, &["t.a"], &[], &[]);
+    let text = summary::of(&run, &forecast, "clproof");
+    let page = report::html::report(&run, &forecast, "clproof").unwrap();
+    for report in [&text, &page] {
+        assert!(report.contains("1 would fail, 0 pass") && report.contains("no certificate"));
+    }
+    let line = text.lines().find(|line| line.contains("test_x:y")).unwrap();
+    assert!(line.contains("=1+1") && !line.contains(GUARDS.text), "{line}");
+    expect_tame(&text);
+    assert!(page.contains("<th>test_x:y</th>") && !page.contains("<img id=x"));
+}
