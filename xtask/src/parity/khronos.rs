@@ -13,6 +13,9 @@ use super::{lists, tracer};
 use crate::drivers::Environment;
 use crate::shell::say;
 
+/// With less, a driver that is slow to start would end no test at all.
+const LEAST_SECONDS: f64 = 10.0;
+
 /// The greatest of a test's runs is the test's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -95,19 +98,20 @@ impl Suite<'_> {
         if rows.is_empty() { vec![Vec::new()] } else { rows }
     }
 
-    /// Every test first gets a short time, so that none goes untraced for another that is long.
+    /// Each test first gets a short time, so that a few long ones do not keep the rest from running.
     fn run_executable(&self, path: &str, jobs: &[Job<'_>]) -> Result<()> {
         let (program, started) = (executable(self.build, path)?.canonicalize()?, Instant::now());
         let left = || self.seconds - started.elapsed().as_secs_f64();
+        // The names are sorted by kind, and the time should not all go to one.
+        let mut jobs = Vec::from_iter(jobs);
+        fastrand::Rng::with_seed(self.seconds.to_bits()).shuffle(&mut jobs);
         let open = || Vec::from_iter(jobs.iter().filter(|job| self.kept(job).is_none()));
         let fresh = Vec::from_iter(open().into_iter().filter(|it| !self.file(it, "log").exists()));
-        let short = (self.seconds / 3.0 / fresh.len() as f64).max(2.0);
+        let short = (self.seconds / 3.0 / fresh.len() as f64).max(LEAST_SECONDS);
         for job in fresh.iter().take_while(|_| left() > 0.0) {
             self.run_job(&program, job, short.min(left()))?;
         }
-        // The names are sorted by kind, and what is left of the time should not all go to one.
-        let mut rest = open();
-        fastrand::Rng::with_seed(self.seconds.to_bits()).shuffle(&mut rest);
+        let rest = open();
         for (place, job) in rest.iter().enumerate().take_while(|_| left() > 1.0) {
             self.run_job(&program, job, left() / (rest.len() - place).min(3) as f64)?;
         }

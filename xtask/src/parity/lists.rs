@@ -23,16 +23,27 @@ pub fn runs() -> impl Iterator<Item = [&'static str; 3]> {
     rows(include_str!("../../../lists/khronos-runs.tsv"))
 }
 
-/// Patterns between spaces, of which any may match.
-pub struct Patterns(Vec<WildMatch>);
+/// Patterns between spaces, of which any may match. One that begins with `!` must not.
+pub struct Patterns {
+    wanted: Vec<WildMatch>,
+    unwanted: Vec<WildMatch>,
+}
 
 impl Patterns {
     pub fn new(cell: &str) -> Patterns {
-        Patterns(cell.split_whitespace().map(WildMatch::new).collect())
+        let words = || cell.split_whitespace();
+        Patterns {
+            wanted: words().filter(|word| !word.starts_with('!')).map(WildMatch::new).collect(),
+            unwanted: words()
+                .filter_map(|word| word.strip_prefix('!'))
+                .map(WildMatch::new)
+                .collect(),
+        }
     }
 
     pub fn take_in(&self, text: &str) -> bool {
-        self.0.iter().any(|pattern| pattern.matches(text))
+        let any = |patterns: &[WildMatch]| patterns.iter().any(|pattern| pattern.matches(text));
+        any(&self.wanted) && !any(&self.unwanted)
     }
 }
 
@@ -58,7 +69,7 @@ mod tests {
         let gaps = rows(include_str!("../../../lists/khronos-gaps.tsv")).map(|[it, _, _]| it);
         let bugs = rows(include_str!("../../../lists/khronos-bugs.tsv")).map(|[it, _]| it);
         for pattern in gaps.chain(bugs).flat_map(str::split_whitespace) {
-            let patterns = Patterns::new(pattern);
+            let patterns = Patterns::new(pattern.trim_start_matches('!'));
             assert!(names.iter().any(|name| patterns.take_in(name)), "{pattern}");
         }
     }

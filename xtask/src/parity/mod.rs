@@ -70,7 +70,7 @@ pub fn parity(args: &Args) -> Result<()> {
         args.khronos.display()
     );
     for pattern in &args.tests {
-        let patterns = lists::Patterns::new(pattern);
+        let patterns = lists::Patterns::new(pattern.trim_start_matches('!'));
         let is_known = tests.iter().any(|test| patterns.take_in(test));
         ensure!(is_known, "no test of this build matches {pattern:?}; write it as test_api:NAME");
     }

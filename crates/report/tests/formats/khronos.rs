@@ -66,7 +66,8 @@ fn a_failure_is_excused_only_if_khronos_tries_none_of_its_inputs() {
 fn what_a_crash_or_a_refusal_may_have_hidden_is_unknown() {
     for symptom in [Symptom::Crash, Symptom::Hang, Symptom::Refused] {
         let ended = [failure(&VALID_CALL, symptom, &["variant=odd"])];
-        let outlooks = [&[][..], &["variant=odd"], &["*"]].map(|it| outlook(&ended, &[DEMANDED], it));
+        let outlooks =
+            [&[][..], &["variant=odd"], &["*"]].map(|it| outlook(&ended, &[DEMANDED], it));
         assert_eq!(outlooks, [Fail, Unknown, Pass]);
     }
     let crash = [failure(&WRONG_KIND, Symptom::Crash, &[])];
@@ -77,11 +78,14 @@ fn what_a_crash_or_a_refusal_may_have_hidden_is_unknown() {
 fn no_test_passes_on_part_of_its_cases() {
     let mut run = every_state();
     run.results.push(CaseResult::new("left.out", Attempt::left_out("l"), report::Verdict::Good));
-    let of = |run: &Run, cases: &[&'static str]| forecast(run, cases, &[], &[]).outlooks()["test_x:y"];
+    let of =
+        |run: &Run, cases: &[&'static str]| forecast(run, cases, &[], &[]).outlooks()["test_x:y"];
     assert_eq!(of(&run, &["plain.pass", "plain.skip", "plain.warn"]), Pass);
     assert_eq!((of(&run, &["plain.skip"]), of(&run, &[])), (Skip, Unknown));
     // `plain.fail` has no record, as in a run of the first release.
-    for other in ["absent", "left.out", "plain.error", "plain.fail", "open.good_share", "open.unstarted"] {
+    for other in
+        ["absent", "left.out", "plain.error", "plain.fail", "open.good_share", "open.unstarted"]
+    {
         assert_eq!(of(&run, &["plain.pass", other]), Unknown, "{other}");
     }
     let narrowings: [fn(&mut report::Settings); 3] = [
