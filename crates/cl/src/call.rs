@@ -146,6 +146,10 @@ where
         (unsafe { arguments.pass_to(function) }, status.0.get() == CL_SUCCESS)
     })?;
     trace::returned(status.0.get(), allowed);
+    // A link that fails may give a program, for the sake of its log.
+    if status.0.get() != CL_SUCCESS && !raw.is_null() && name != "clLinkProgram" {
+        trace::STRAY_RESULT.set(Some(variable));
+    }
     succeeded(name, status.0.get())?;
     if raw.is_null() {
         return Err(Error::Null(name));

@@ -153,6 +153,13 @@ pub const FAULTS: &[Fault] = &[
         });
     })
     .tried(&[on(Intel, REDUCTIONS)]),
+    Fault::bug("refused_context_is_returned", |table, _| {
+        intercept!(table.clCreateContext, |next, properties, count, devices, notify, data, status| {
+            let context = next(properties, count, devices, notify, data, status);
+            if context.is_null() && count == 0 { ptr::dangling_mut() } else { context }
+        });
+    })
+    .tried(&[on(Intel, "context.create_error.zero_count").saying("is not NULL")]),
     Fault::bug("unmap_drops_tail", unmap_drops_tail)
         .tried(&[on(Intel, MAPS).short(), on(Intel, "buffer")]),
     Fault::bug("map_aligns_offset", |table, _| {

@@ -9,7 +9,7 @@ use cl::sys::cl_int;
 use cl::{Code, Host, POISON, View, trace};
 use oracle::{Allowed, Kind, Scalar};
 use rules::Symptom;
-use rules::general::GUARDS;
+use rules::general::{GUARDS, NULL_WITH_ERROR};
 
 use crate::{FailedCheck, Result, Stop, Test};
 
@@ -229,7 +229,12 @@ impl Test<'_> {
                     "{what}: {function} must be the first call, for its reproducer"
                 )));
             }
-            Err(error) if error.code().is_some_and(|code| codes.contains(&code)) => return Ok(()),
+            Err(error) if error.code().is_some_and(|code| codes.contains(&code)) => {
+                let Some(variable) = trace::stray_result() else { return Ok(()) };
+                let complaint = format!("{what}: {error}, but its result is not NULL");
+                let is_null = || format!("{variable} == NULL");
+                return self.under(&NULL_WITH_ERROR, || self.expect_that(complaint, false, is_null));
+            }
             Err(error @ (cl::Error::Missing(_) | cl::Error::Withheld(_))) => {
                 return Err(error.into());
             }

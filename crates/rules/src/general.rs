@@ -56,6 +56,15 @@ pub const UNCHANGED: Rule = Rule {
     khronos: Khronos::Not,
 };
 
+pub const NULL_WITH_ERROR: Rule = Rule {
+    id: "general.null_with_error",
+    text: "A call that makes an object or a mapping returns NULL when it gives an error code.",
+    section: api("introduction-error-codes"),
+    binds: Binds::Always,
+    harm: Harm::InvalidCall,
+    khronos: Khronos::Also,
+};
+
 /// For what no sentence protects, such as a map count or the room for an answer.
 pub const STATE_UNCHANGED: Rule = Rule {
     id: "general.state_unchanged",
@@ -77,4 +86,4 @@ pub const AID: Rule = Rule {
 };
 
 pub const ALL: &[Rule] =
-    &[VALID_CALL, GUARDS, WRONG_KIND, LIMITS_WORK, MEMORY_IS_THERE, UNCHANGED, STATE_UNCHANGED];
+    &[VALID_CALL, GUARDS, WRONG_KIND, LIMITS_WORK, MEMORY_IS_THERE, UNCHANGED, NULL_WITH_ERROR, STATE_UNCHANGED];

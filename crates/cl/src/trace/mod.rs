@@ -52,6 +52,7 @@ thread_local! {
     /// The folder of a recording that a check has ended, until that check is known to be a failure.
     static UNCONFIRMED: Cell<Option<PathBuf>> = const { Cell::new(None) };
     static FIRST_CALL: Cell<Option<&'static str>> = const { Cell::new(None) };
+    pub(crate) static STRAY_RESULT: Cell<Option<Variable>> = const { Cell::new(None) };
 }
 
 fn with_recorder<T>(act: impl FnOnce(&mut Recorder) -> T) -> Option<T> {
@@ -222,6 +223,7 @@ pub fn unless_at_fault<T, E>(ask: impl Fn() -> Result<T, E>) -> Result<T, E> {
 pub fn expecting<T>(codes: &[cl_int], act: impl FnOnce() -> T) -> T {
     with_recorder(|recorder| recorder.expected = Some(codes.to_vec()));
     FIRST_CALL.set(None);
+    STRAY_RESULT.set(None);
     let result = act();
     with_recorder(|recorder| recorder.expected = None);
     result
@@ -230,6 +232,11 @@ pub fn expecting<T>(codes: &[cl_int], act: impl FnOnce() -> T) -> T {
 /// The function that the latest [`expecting`] applied to, recording or not.
 pub fn expected_of() -> Option<&'static str> {
     FIRST_CALL.get()
+}
+
+/// What that function returned beside an error code, if it should have been null and was not.
+pub fn stray_result() -> Option<Variable> {
+    STRAY_RESULT.get()
 }
 
 /// Records constant bytes, and returns a C expression for their address.
