@@ -25,6 +25,11 @@ pub fn khronos_untried() -> impl Iterator<Item = [&'static str; 4]> {
     rows(include_str!("../../../lists/khronos-untried.tsv"))
 }
 
+/// Patterns of tests, a condition of [`report::khronos::Support`].
+pub fn khronos_support() -> impl Iterator<Item = [&'static str; 2]> {
+    rows(include_str!("../../../lists/khronos-support.tsv"))
+}
+
 /// Call, error, code.
 pub fn api_errors() -> impl Iterator<Item = [&'static str; 3]> {
     rows(include_str!("../../../lists/api-errors.tsv"))

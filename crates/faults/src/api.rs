@@ -154,7 +154,13 @@ pub const FAULTS: &[Fault] = &[
     })
     .tried(&[on(Intel, REDUCTIONS)]),
     Fault::bug("refused_context_is_returned", |table, _| {
-        intercept!(table.clCreateContext, |next, properties, count, devices, notify, data, status| {
+        intercept!(table.clCreateContext, |next,
+                                           properties,
+                                           count,
+                                           devices,
+                                           notify,
+                                           data,
+                                           status| {
             let context = next(properties, count, devices, notify, data, status);
             if context.is_null() && count == 0 { ptr::dangling_mut() } else { context }
         });

@@ -233,7 +233,8 @@ impl Test<'_> {
                 let Some(variable) = trace::stray_result() else { return Ok(()) };
                 let complaint = format!("{what}: {error}, but its result is not NULL");
                 let is_null = || format!("{variable} == NULL");
-                return self.under(&NULL_WITH_ERROR, || self.expect_that(complaint, false, is_null));
+                return self
+                    .under(&NULL_WITH_ERROR, || self.expect_that(complaint, false, is_null));
             }
             Err(error @ (cl::Error::Missing(_) | cl::Error::Withheld(_))) => {
                 return Err(error.into());

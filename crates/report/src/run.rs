@@ -127,6 +127,9 @@ pub struct Manifest {
     /// Those that the device lists, and that no case tests.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub untested_extensions: Vec<String>,
+    /// Of each extension that the device lists, if it gives one. Absent in older runs.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub extension_revisions: BTreeMap<String, Option<String>>,
     pub plan: Vec<Planned>,
     /// In a shard: a digest of the work of all shards.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -59,7 +59,7 @@ pub const UNCHANGED: Rule = Rule {
 pub const NULL_WITH_ERROR: Rule = Rule {
     id: "general.null_with_error",
     text: "A call that makes an object or a mapping returns NULL when it gives an error code.",
-    section: api("introduction-error-codes"),
+    section: api("opencl-runtime"),
     binds: Binds::Always,
     harm: Harm::InvalidCall,
     khronos: Khronos::Also,
@@ -85,5 +85,13 @@ pub const AID: Rule = Rule {
     khronos: Khronos::Not,
 };
 
-pub const ALL: &[Rule] =
-    &[VALID_CALL, GUARDS, WRONG_KIND, LIMITS_WORK, MEMORY_IS_THERE, UNCHANGED, NULL_WITH_ERROR, STATE_UNCHANGED];
+pub const ALL: &[Rule] = &[
+    VALID_CALL,
+    GUARDS,
+    WRONG_KIND,
+    LIMITS_WORK,
+    MEMORY_IS_THERE,
+    UNCHANGED,
+    NULL_WITH_ERROR,
+    STATE_UNCHANGED,
+];

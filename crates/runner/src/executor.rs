@@ -1,5 +1,6 @@
 //! Where parts run: in a worker that is replaced when damaged, or in this process.
 
+use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -139,7 +140,8 @@ pub struct Setup {
 pub struct Opened {
     pub device: report::Device,
     pub is_cpu: bool,
-    pub extensions: Vec<String>,
+    /// Each with its revision, if the device gives one.
+    pub extensions: BTreeMap<String, Option<String>>,
     /// Of its catalog.
     pub fingerprint: u64,
 }
@@ -153,7 +155,12 @@ impl Setup {
             let kind = found.device.get::<cl_device_type>(named!(CL_DEVICE_TYPE));
             let is_cpu = kind.is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
             let listed = found.device.text(named!(CL_DEVICE_EXTENSIONS)).unwrap_or_default();
-            let extensions = listed.split_whitespace().map(String::from).collect();
+            let revision = |name: &str| {
+                let [major, minor, patch] = found.device.extension_revision(name).ok()??;
+                Some(format!("{major}.{minor}.{patch}"))
+            };
+            let extensions =
+                listed.split_whitespace().map(|it| (it.into(), revision(it))).collect();
             let fingerprint = catalog.fingerprint();
             opened = Some(Opened { device: found.identity, is_cpu, extensions, fingerprint });
             Ok(found.device)

@@ -100,7 +100,8 @@ pub fn run(
         specification: harness::SPECIFICATION.into(),
         settings: settings.clone(),
         device,
-        untested_extensions: catalog.untested(extensions),
+        untested_extensions: catalog.untested(extensions.keys().cloned().collect()),
+        extension_revisions: extensions,
         plan: plan.clone(),
         whole_plan: options.shard.map(|_| digest(catalog, &options.cases, depth)),
     };

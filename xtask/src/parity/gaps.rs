@@ -7,6 +7,7 @@ use super::tracer::{KERNEL, SECTION};
 use anyhow::Result;
 use rayon::prelude::*;
 use regex::Regex;
+use report::khronos::Wildcards;
 
 use super::builtins::Program;
 use super::{Claims, khronos, lists};
@@ -50,9 +51,8 @@ pub fn find(
                     Some((call, name)) => format!("{call}:{name}"),
                     None => word.clone(),
                 };
-            let fits = |row: &&(lists::Patterns, lists::Patterns, &str)| {
-                row.0.take_in(test) && row.1.take_in(&word)
-            };
+            let fits =
+                |row: &&(Wildcards, Wildcards, &str)| row.0.take_in(test) && row.1.take_in(&word);
             let reason = reasons.iter().find(fits).map(|row| row.2);
             Gap { test: (*test).clone(), word, is_used_elsewhere, reason }
         };

@@ -14,6 +14,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use faults::Kind;
+use report::khronos::Wildcards;
 
 use crate::drivers::Environment;
 use crate::judging::judge_bug;
@@ -70,7 +71,7 @@ pub fn parity(args: &Args) -> Result<()> {
         args.khronos.display()
     );
     for pattern in &args.tests {
-        let patterns = lists::Patterns::new(pattern.trim_start_matches('!'));
+        let patterns = Wildcards::new(pattern.trim_start_matches('!'));
         let is_known = tests.iter().any(|test| patterns.take_in(test));
         ensure!(is_known, "no test of this build matches {pattern:?}; write it as test_api:NAME");
     }
@@ -110,7 +111,7 @@ impl Parity<'_> {
     }
 
     fn chosen(&self) -> Vec<String> {
-        let patterns = lists::Patterns::new(&self.args.tests.join(" "));
+        let patterns = Wildcards::new(&self.args.tests.join(" "));
         let is_chosen = |test: &&String| self.args.tests.is_empty() || patterns.take_in(test);
         self.claims.keys().filter(is_chosen).cloned().collect()
     }

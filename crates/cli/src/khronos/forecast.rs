@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use harness::Catalog;
 use report::Run;
-use report::khronos::{Claim, Forecast, Untried};
+use report::khronos::{Claim, Forecast, KhronosTest, Support, Untried, Wildcards};
 
 use super::{Claims, Executable};
 use crate::lists;
@@ -14,27 +14,37 @@ static UNTRIED: LazyLock<Vec<Untried>> = LazyLock::new(|| {
     rows.map(|[tests, cases, failures, _]| Untried::new(tests, cases, failures)).collect()
 });
 
-/// The claims of `cases` on `test`, which is `executable:test`.
-pub fn claims_on<'a>(catalog: &'a Catalog, test: &str, cases: &[usize]) -> Vec<Claim<'a>> {
-    let untried: Vec<&Untried> = UNTRIED.iter().filter(|row| row.is_of_test(test)).collect();
+static SUPPORT: LazyLock<Vec<(Wildcards, &str)>> = LazyLock::new(|| {
+    lists::khronos_support().map(|[tests, condition]| (Wildcards::new(tests), condition)).collect()
+});
+
+/// `cases` are those that claim it.
+pub fn khronos_test<'a>(
+    catalog: &'a Catalog,
+    executable: &Executable,
+    test: &str,
+    cases: &[usize],
+) -> KhronosTest<'a> {
+    let name = format!("{}:{test}", executable.name());
+    let untried: Vec<&Untried> = UNTRIED.iter().filter(|row| row.is_of_test(&name)).collect();
     let cases = cases.iter().map(|case| &catalog.cases()[*case]);
-    cases.map(|case| Claim::new(&case.name, &case.rules, &untried)).collect()
+    let claims = cases.map(|case| Claim::new(&case.name, &case.rules, &untried)).collect();
+    let conditions = SUPPORT.iter().filter(|(tests, _)| tests.take_in(&name)).map(|row| row.1);
+    KhronosTest { claims, support: Support::new(conditions), name }
 }
 
-fn every_test(catalog: &Catalog) -> Vec<(String, Vec<Claim<'_>>)> {
+fn every_test(catalog: &Catalog) -> Vec<KhronosTest<'_>> {
     let (claims, mut tests) = (Claims::of(catalog), Vec::new());
     for executable in Executable::all() {
         for test in &executable.tests {
-            let name = format!("{}:{test}", executable.name());
-            let claiming = claims_on(catalog, &name, claims.on(executable.path, test));
-            tests.push((name, claiming));
+            tests.push(khronos_test(catalog, &executable, test, claims.on(executable.path, test)));
         }
     }
     tests
 }
 
 pub fn forecast(catalog: &Catalog, run: &Run) -> Forecast {
-    Forecast::of(run, every_test(catalog))
+    Forecast::of(run, &every_test(catalog))
 }
 
 #[cfg(test)]
@@ -42,20 +52,29 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_untried_pattern_fits_a_claim_and_no_test_loses_every_case() {
+    fn each_listed_pattern_fits_a_claim_and_no_test_loses_every_case() {
         let catalog = crate::catalog::catalog(&[]).unwrap();
-        let tests = every_test(&catalog);
-        for (test, claims) in tests.iter().filter(|(_, claims)| !claims.is_empty()) {
-            assert!(claims.iter().any(Claim::counts), "{test}");
+        let (tests, mut wrong) = (every_test(&catalog), Vec::new());
+        for test in tests.iter().filter(|test| !test.claims.is_empty()) {
+            wrong.extend((!test.claims.iter().any(Claim::counts)).then(|| test.name.clone()));
         }
+        let of = |cell: &str| {
+            let patterns = Wildcards::new(cell);
+            Vec::from_iter(tests.iter().filter(|test| patterns.take_in(&test.name)))
+        };
         for [of_tests, of_cases, failures, why] in lists::khronos_untried() {
             assert!(failures == "*" || failures.split(' ').all(|word| word.contains('=')), "{why}");
-            for pattern in of_cases.split(' ') {
-                let row = Untried::new(of_tests, pattern, failures);
-                let mut claims =
-                    tests.iter().filter(|it| row.is_of_test(&it.0)).flat_map(|it| &it.1);
-                assert!(claims.any(|claim| row.is_of_case(claim.case)), "{of_tests} {pattern}");
+            let claims = Vec::from_iter(of(of_tests).into_iter().flat_map(|test| &test.claims));
+            for pattern in of_cases.split(' ').filter(|it| !it.starts_with('!')) {
+                let patterns = Wildcards::new(pattern);
+                let fits = claims.iter().any(|claim| patterns.take_in(claim.case));
+                wrong.extend((!fits).then(|| format!("{pattern} ({why})")));
             }
         }
+        for [of_tests, condition] in lists::khronos_support() {
+            assert!(condition == "never_skips" || condition.contains('='), "{condition}");
+            wrong.extend(of_tests.split(' ').filter(|it| of(it).is_empty()).map(String::from));
+        }
+        assert!(wrong.is_empty(), "{wrong:#?}");
     }
 }

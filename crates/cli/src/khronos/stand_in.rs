@@ -11,7 +11,7 @@ use report::khronos::CAVEAT;
 use runner::devices::Choice;
 
 use super::arguments::Request;
-use super::forecast::claims_on;
+use super::forecast::khronos_test;
 use super::verdicts::{Judge, Verdicts, ascii, remark};
 use super::{Claims, Executable};
 use crate::args::RunArgs;
@@ -61,10 +61,9 @@ fn perform(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
     }
     request.notes.iter().try_for_each(|note| remark(note))?;
     let rounds = request.narrowing.repeats.unwrap_or(1);
-    let claims = tests.iter().map(|(test, cases)| {
-        (*test, claims_on(&catalog, &format!("{}:{test}", executable.name()), cases))
-    });
-    let mut verdicts = Verdicts::new(claims.collect(), rounds, judge);
+    let tests =
+        tests.iter().map(|(it, cases)| (*it, khronos_test(&catalog, &executable, it, cases)));
+    let mut verdicts = Verdicts::new(tests.collect(), rounds, judge);
     for round in 0..rounds as u64 {
         let args = RunArgs { seed: Some(args.seed().wrapping_add(round)), ..args.clone() };
         let listener = &mut |event: runner::Event<'_>| verdicts.hear(event);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Result, bail};
-use report::khronos::{Claim, Outlook};
+use report::khronos::{Claim, KhronosTest, Outlook, Support};
 use report::text::{self, one_line, printable};
 use report::{CaseResult, EXIT, Run, Status, Verdict};
 use runner::Event;
@@ -66,8 +66,10 @@ impl Judge {
     }
 }
 
-struct KhronosTest<'a> {
+/// Of one Khronos test.
+struct Tally<'a> {
     name: &'a str,
+    support: Support,
     results_due: usize,
     outcome: Outcome,
     /// Of the cases that did not plainly pass or skip. `run_conformance.py` reads slowly.
@@ -77,7 +79,7 @@ struct KhronosTest<'a> {
 }
 
 pub struct Verdicts<'a> {
-    tests: Vec<KhronosTest<'a>>,
+    tests: Vec<Tally<'a>>,
     /// By case, the place of each of its tests, with its claim on it.
     tests_of: HashMap<&'a str, Vec<(usize, Claim<'a>)>>,
     judge: Judge,
@@ -103,12 +105,13 @@ pub fn remark(text: &str) -> Result<()> {
 
 impl<'a> Verdicts<'a> {
     /// Each case is to run `rounds` times.
-    pub fn new(claims: Vec<(&'a str, Vec<Claim<'a>>)>, rounds: usize, judge: Judge) -> Self {
+    pub fn new(chosen: Vec<(&'a str, KhronosTest<'a>)>, rounds: usize, judge: Judge) -> Self {
         let mut tests_of: HashMap<&str, Vec<(usize, Claim<'_>)>> = HashMap::new();
-        let mut tests: Vec<KhronosTest<'_>> = Vec::new();
-        for (place, (name, claims)) in claims.into_iter().enumerate() {
-            tests.push(KhronosTest {
+        let mut tests: Vec<Tally<'_>> = Vec::new();
+        for (place, (name, KhronosTest { claims, support, .. })) in chosen.into_iter().enumerate() {
+            tests.push(Tally {
                 name,
+                support,
                 results_due: claims.len() * rounds,
                 outcome: Outcome::Skip,
                 details: Vec::new(),
@@ -156,6 +159,9 @@ impl<'a> Verdicts<'a> {
             }
             test.results_due -= 1;
             if test.results_due == 0 {
+                if self.judge == Judge::Khronos {
+                    test.settle(run);
+                }
                 test.print()?;
             }
         }
@@ -194,7 +200,23 @@ impl<'a> Verdicts<'a> {
     }
 }
 
-impl KhronosTest<'_> {
+impl Tally<'_> {
+    /// Follows the Khronos test's own idea of which devices it is for.
+    fn settle(&mut self, run: &Run) {
+        let of_cases = match self.outcome {
+            Outcome::Skip => Outlook::Skip,
+            Outcome::Pass => Outlook::Pass,
+            Outcome::Fail => Outlook::Fail,
+        };
+        let (outlook, reason) = self.support.settle(of_cases, &run.manifest);
+        self.details.extend(reason);
+        self.outcome = match outlook {
+            Outlook::Skip => Outcome::Skip,
+            Outlook::Pass => Outcome::Pass,
+            Outlook::Unknown | Outlook::Fail => Outcome::Fail,
+        };
+    }
+
     fn print(&self) -> Result<()> {
         say(&format!("{}...", self.name))?;
         self.details.iter().chain(&self.first_skip).try_for_each(|detail| remark(detail))?;

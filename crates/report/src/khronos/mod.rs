@@ -1,6 +1,8 @@
 //! A forecast of what the Khronos suite would say of a driver, from the failure records of a run.
 
+mod support;
 mod untried;
+mod wildcards;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -11,7 +13,9 @@ use serde::Serialize;
 
 use crate::{Attempt, CaseResult, Run, Status, causes};
 
+pub use support::Support;
 pub use untried::Untried;
+pub use wildcards::Wildcards;
 
 pub const CAVEAT: &str = "This is a forecast, and no certificate.";
 
@@ -84,6 +88,13 @@ fn cause(result: &CaseResult, demanded: &[&Failure]) -> String {
     })
 }
 
+pub struct KhronosTest<'a> {
+    /// As `executable:test`.
+    pub name: String,
+    pub claims: Vec<Claim<'a>>,
+    pub support: Support,
+}
+
 #[derive(Debug)]
 pub struct TestForecast {
     pub outlook: Outlook,
@@ -98,10 +109,7 @@ pub struct TestForecast {
 pub struct Forecast(pub BTreeMap<String, TestForecast>);
 
 impl Forecast {
-    pub fn of<'a>(
-        run: &Run,
-        tests: impl IntoIterator<Item = (String, Vec<Claim<'a>>)>,
-    ) -> Forecast {
+    pub fn of(run: &Run, tests: &[KhronosTest<'_>]) -> Forecast {
         let known = run.known_results();
         let results: HashMap<&str, &CaseResult> = known.iter().map(|it| (&*it.case, it)).collect();
         let ended: BTreeSet<&str> = run.results.iter().map(|it| &*it.case).collect();
@@ -119,7 +127,7 @@ impl Forecast {
                 Some(found) => found,
             }
         };
-        let of_test = |claims: Vec<Claim<'_>>| {
+        let of_test = |KhronosTest { claims, support, .. }: &KhronosTest<'_>| {
             let claims: Vec<&Claim<'_>> = claims.iter().filter(|claim| claim.counts()).collect();
             let found: Vec<(Outlook, Option<String>)> =
                 claims.iter().map(|it| of_claim(it)).collect();
@@ -134,9 +142,14 @@ impl Forecast {
                 }
             }
             let was_tried = claims.iter().any(|claim| results.contains_key(claim.case));
-            TestForecast { outlook, reasons, was_tried }
+            match support.settle(outlook, &run.manifest) {
+                (outlook, Some(reason)) if was_tried => {
+                    TestForecast { outlook, reasons: [(reason, None)].into(), was_tried }
+                }
+                _ => TestForecast { outlook, reasons, was_tried },
+            }
         };
-        Forecast(tests.into_iter().map(|(test, claims)| (test, of_test(claims))).collect())
+        Forecast(tests.iter().map(|test| (test.name.clone(), of_test(test))).collect())
     }
 
     pub fn outlooks(&self) -> BTreeMap<&str, Outlook> {

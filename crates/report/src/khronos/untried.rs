@@ -3,31 +3,32 @@
 use rules::Failure;
 use wildmatch::WildMatch;
 
+use super::Wildcards;
+
 /// A row of `lists/khronos-untried.tsv`.
 pub struct Untried {
-    tests: Vec<WildMatch>,
-    cases: Vec<WildMatch>,
+    tests: Wildcards,
+    cases: Wildcards,
     /// Each must match a fact of the failure, in one of its forms. With none, the whole case is meant.
     words: Vec<Vec<WildMatch>>,
 }
 
 impl Untried {
     pub fn new(tests: &str, cases: &str, failures: &str) -> Untried {
-        let patterns = |cell: &str| cell.split_whitespace().map(WildMatch::new).collect();
         let forms = |word: &str| {
             let (aspect, values) = word.split_once('=').unwrap_or((word, ""));
             values.split('|').map(|value| WildMatch::new(&format!("{aspect}={value}"))).collect()
         };
         let words = failures.split_whitespace().filter(|word| *word != "*").map(forms).collect();
-        Untried { tests: patterns(tests), cases: patterns(cases), words }
+        Untried { tests: Wildcards::new(tests), cases: Wildcards::new(cases), words }
     }
 
     pub fn is_of_test(&self, test: &str) -> bool {
-        self.tests.iter().any(|pattern| pattern.matches(test))
+        self.tests.take_in(test)
     }
 
-    pub fn is_of_case(&self, case: &str) -> bool {
-        self.cases.iter().any(|pattern| pattern.matches(case))
+    pub(super) fn is_of_case(&self, case: &str) -> bool {
+        self.cases.take_in(case)
     }
 
     pub(super) fn is_whole_case(&self) -> bool {

@@ -1,4 +1,4 @@
-use report::khronos::{Claim, Forecast, Outlook, Outlook::*, Untried};
+use report::khronos::{Claim, Forecast, KhronosTest, Outlook, Outlook::*, Support, Untried};
 use report::{Attempt, CaseResult, Run, Status, summary};
 use rules::general::{GUARDS, LIMITS_WORK, VALID_CALL, WRONG_KIND};
 use rules::{Failure, Khronos, Rule, Symptom};
@@ -22,7 +22,10 @@ fn forecast(run: &Run, cases: &[&'static str], rules: &[Rule], untried: &[&str])
     let rows: Vec<Untried> = untried.iter().map(|words| Untried::new("*", "t.a*", words)).collect();
     let rows: Vec<&Untried> = rows.iter().collect();
     let claims = cases.iter().map(|case| Claim::new(case, rules, &rows)).collect();
-    Forecast::of(run, [("test_x:y".to_string(), claims)])
+    Forecast::of(
+        run,
+        &[KhronosTest { name: "test_x:y".into(), claims, support: Support::default() }],
+    )
 }
 
 fn outlook(failures: &[Failure], rules: &[Rule], untried: &[&str]) -> Outlook {
@@ -115,4 +118,21 @@ fn the_summary_and_the_page_name_the_cause_that_khronos_would_meet() {
     assert!(line.contains("=1+1") && !line.contains(GUARDS.text), "{line}");
     expect_tame(&text);
     assert!(page.contains("<th>test_x:y</th>") && !page.contains("<img id=x"));
+}
+
+#[test]
+fn a_test_keeps_its_own_idea_of_which_devices_it_is_for() {
+    let mut manifest = run_of(Vec::new()).manifest;
+    manifest.extension_revisions = [("a".into(), Some("0.9.7".into())), ("b".into(), None)].into();
+    for (condition, expected) in [
+        ("a=0.9.7", [Skip, Pass, Fail]),
+        ("a=0.9.8", [Skip, Skip, Skip]),
+        ("b=0.9.8", [Unknown, Pass, Fail]),
+        ("absent=0.9.8", [Skip, Pass, Fail]),
+        ("never_skips", [Pass, Pass, Fail]),
+    ] {
+        let settled =
+            [Skip, Pass, Fail].map(|it| Support::new([condition]).settle(it, &manifest).0);
+        assert_eq!(settled, expected, "{condition}");
+    }
 }
