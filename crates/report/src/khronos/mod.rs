@@ -75,7 +75,9 @@ impl<'a> Claim<'a> {
         let is_refusal = failure.symptom == Symptom::Refused && failure.rule == VALID_CALL.id;
         let is_other_demand = |rule: &Rule| rule.khronos != Khronos::Not && rule.id != failure.rule;
         let has_more = failure.fails_khronos() || self.rules.iter().any(is_other_demand);
-        (failure.symptom.is_fatal() || is_refusal) && has_more
+        // Guards are looked at before the values between them.
+        let is_guard = failure.symptom == Symptom::Overwritten;
+        (failure.symptom.is_fatal() || is_refusal || is_guard) && has_more
     }
 }
 

@@ -73,6 +73,7 @@ fn what_a_crash_or_a_refusal_may_have_hidden_is_unknown() {
             [&[][..], &["variant=odd"], &["*"]].map(|it| outlook(&ended, &[DEMANDED], it));
         assert_eq!(outlooks, [Fail, Unknown, Pass]);
     }
+    assert_eq!(outlook(&[failure(&GUARDS, Symptom::Overwritten, &[])], &[DEMANDED], &[]), Unknown);
     let crash = [failure(&WRONG_KIND, Symptom::Crash, &[])];
     assert_eq!([[DEMANDED], [GUARDS]].map(|rules| outlook(&crash, &rules, &[])), [Unknown, Pass]);
 }
