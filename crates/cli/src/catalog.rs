@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use harness::Catalog;
+use harness::{Case, Catalog};
+
+use crate::lists;
 
 pub fn catalog(kernel_tests: &[PathBuf]) -> Result<Catalog> {
     let own = file::cases(kernel_tests)?;
@@ -20,7 +22,13 @@ pub fn catalog(kernel_tests: &[PathBuf]) -> Result<Catalog> {
         vulkan::cases(),
         own,
     ];
-    Ok(Catalog::new(areas.into_iter().flatten().collect()))
+    let mut cases: Vec<Case> = areas.into_iter().flatten().collect();
+    for [name, test, why] in lists::khronos_conflicts() {
+        let case = cases.iter_mut().find(|case| case.name == name).expect("the list names cases");
+        case.khronos_conflict =
+            Some(format!("A driver that passes this case can fail Khronos's {test}. {why}"));
+    }
+    Ok(Catalog::new(cases))
 }
 
 #[cfg(test)]

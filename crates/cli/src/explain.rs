@@ -67,6 +67,7 @@ fn account(case: &Case) -> String {
             requirements(case).join(", ")
         ),
     ];
+    blocks.extend(case.khronos_conflict.clone());
     blocks.extend(case.rules.iter().map(rule_account));
     let briefly =
         |rule: &Rule| format!("\n  {}: {}\n    {}", rule.id, rule.text, rule.section.link());

@@ -30,6 +30,11 @@ pub fn khronos_support() -> impl Iterator<Item = [&'static str; 2]> {
     rows(include_str!("../../../lists/khronos-support.tsv"))
 }
 
+/// A case, a Khronos test that a driver can fail by passing it, and why.
+pub fn khronos_conflicts() -> impl Iterator<Item = [&'static str; 3]> {
+    rows(include_str!("../../../lists/khronos-conflicts.tsv"))
+}
+
 /// Call, error, code.
 pub fn api_errors() -> impl Iterator<Item = [&'static str; 3]> {
     rows(include_str!("../../../lists/api-errors.tsv"))

@@ -71,6 +71,8 @@ pub struct Case {
     pub requires: Vec<Requirement>,
     /// The Khronos tests that the claiming cases cover together, as `executable:test`.
     pub khronos: Vec<String>,
+    /// Says which Khronos test demands the opposite. It ends the message of a failure.
+    pub khronos_conflict: Option<String>,
     /// The calls that it makes invalid, each with the error that it aims at.
     pub provokes: Vec<(&'static str, cl_int)>,
     /// The first may be joined with those of its family; the rest are built apart, on demand.
@@ -106,6 +108,7 @@ impl Case {
             // The harness itself fills buffers and enqueues markers.
             requires: vec![Requirement::Version(Version(1, 2))],
             khronos: Vec::new(),
+            khronos_conflict: None,
             provokes: Vec::new(),
             programs: Vec::new(),
             modules: Vec::new(),

@@ -334,6 +334,12 @@ impl<'a> Test<'a> {
         let planned = self.inputs().end - self.inputs().start;
         self.account.borrow_mut().may_check_nothing = self.assignment.part > 0 && planned > 0;
         let mut outcome = self.account.borrow().settle(planned, self.wanted_variant());
+        let conflict = &self.session.case(self.assignment.case).khronos_conflict;
+        if let (Some(message), Some(conflict), false) =
+            (&mut outcome.message, conflict, outcome.failures.is_empty())
+        {
+            *message += &format!("\n{conflict}");
+        }
         if self.session.settings.time_kernels {
             outcome.kernel_seconds = Some(self.account.borrow().kernel_seconds);
         }

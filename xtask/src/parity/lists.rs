@@ -31,8 +31,10 @@ pub fn gap_reasons() -> Vec<(Wildcards, Wildcards, &'static str)> {
 
 /// Why `test` may fail a driver that is right.
 pub fn own_bug(test: &str) -> Option<&'static str> {
-    let mut rows = rows(include_str!("../../../lists/khronos-bugs.tsv"));
-    rows.find(|[tests, _]| Wildcards::new(tests).take_in(test)).map(|[_, why]| why)
+    let conflicts = rows(include_str!("../../../lists/khronos-conflicts.tsv"));
+    let bugs = rows(include_str!("../../../lists/khronos-bugs.tsv"));
+    let mut all = bugs.chain(conflicts.map(|[_, test, why]| [test, why]));
+    all.find(|[tests, _]| Wildcards::new(tests).take_in(test)).map(|[_, why]| why)
 }
 
 #[cfg(test)]

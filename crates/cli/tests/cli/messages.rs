@@ -24,3 +24,11 @@ fn a_case_for_devices_without_a_feature_says_so_when_it_skips() {
         "the case is only for an OpenCL 3 device without SVM"
     );
 }
+
+#[test]
+fn a_finding_says_so_if_mending_it_can_fail_khronos() {
+    let (sandbox, case) = (Sandbox::new(), "buffer.copy_rect_error.overlap");
+    let conflict = ["can fail Khronos's test_basic:bufferreadwriterect"];
+    sandbox.run("", case).expect(1, &conflict);
+    finish(&mut sandbox.clproof("", &format!("explain {case}"))).expect(0, &conflict);
+}
