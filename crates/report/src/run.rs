@@ -124,6 +124,9 @@ pub struct Manifest {
     pub specification: String,
     pub settings: Settings,
     pub device: Device,
+    /// Absent in older runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub is_cpu: Option<bool>,
     /// Those that the device lists, and that no case tests.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub untested_extensions: Vec<String>,

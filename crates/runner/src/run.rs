@@ -89,7 +89,7 @@ pub fn run(
     let timeout = options.timeout_seconds.map(Duration::from_secs);
     let mut seat = Seat::new(catalog, setup.clone(), timeout, stop);
     let in_process = options.in_process.then(|| setup.open(catalog)).transpose()?;
-    let Opened { device, extensions, .. } = match &in_process {
+    let Opened { device, is_cpu, extensions, .. } = match &in_process {
         Some((_, opened)) => opened.clone(),
         None => seat.open()?,
     };
@@ -100,6 +100,7 @@ pub fn run(
         specification: harness::SPECIFICATION.into(),
         settings: settings.clone(),
         device,
+        is_cpu: Some(is_cpu),
         untested_extensions: catalog.untested(extensions.keys().cloned().collect()),
         extension_revisions: extensions,
         plan: plan.clone(),

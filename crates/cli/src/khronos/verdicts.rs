@@ -41,7 +41,7 @@ impl Judge {
 
     /// What one `result` means for the test of `claim`, and what to print about it.
     fn judge(self, run: &Run, result: &CaseResult, claim: &Claim<'_>) -> (Outcome, String) {
-        let (status, outlook) = (result.attempt.status, claim.outlook(result).0);
+        let (status, outlook) = (result.attempt.status, claim.outlook(result, run).0);
         let account = |remark: &str| format!("{}{remark}", text::account(run, result, "clproof"));
         let is_demanded_warning = status == Status::Warn
             && outlook == Outlook::Fail

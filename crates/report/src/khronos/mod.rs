@@ -49,11 +49,13 @@ impl<'a> Claim<'a> {
     }
 
     /// With the causes of a `Fail`, or the reason for an `Unknown`.
-    pub fn outlook(&self, result: &CaseResult) -> (Outlook, Option<String>) {
+    pub fn outlook(&self, result: &CaseResult, run: &Run) -> (Outlook, Option<String>) {
         let attempt = &result.attempt;
         let unknown = |why: &str| (Outlook::Unknown, Some(format!("{} {why}", self.case)));
         let (demanded, others): (Vec<&Failure>, Vec<&Failure>) = (attempt.failures.iter())
-            .partition(|it| it.fails_khronos() && !untried::cover(&self.untried, it));
+            .partition(|it| {
+                it.fails_khronos() && !untried::cover(&self.untried, it, run.manifest.is_cpu)
+            });
         match attempt.status {
             _ if !self.counts() => (Outlook::Skip, None),
             _ if !demanded.is_empty() => (Outlook::Fail, Some(cause(result, &demanded))),
@@ -119,7 +121,7 @@ impl Forecast {
         let is_narrowed = settings.variant.is_some() || !settings.only.is_empty();
         let of_claim = |claim: &Claim<'_>| {
             let unknown = |why: &str| (Outlook::Unknown, Some(format!("{} {why}", claim.case)));
-            match results.get(claim.case).map(|result| claim.outlook(result)) {
+            match results.get(claim.case).map(|result| claim.outlook(result, run)) {
                 None => unknown("did not run"),
                 Some(_) if settings.build_options.is_some() => unknown("ran with --build-options"),
                 Some(failed @ (Outlook::Fail, _)) => failed,

@@ -42,13 +42,14 @@ impl Untried {
 }
 
 /// Whether each class of inputs that shows `failure` is in one of the `rows`.
-pub(super) fn cover(rows: &[&Untried], failure: &Failure) -> bool {
+pub(super) fn cover(rows: &[&Untried], failure: &Failure, is_cpu: Option<bool>) -> bool {
     let symptom = serde_json::to_value(failure.symptom).expect("it is plain data");
     let fields = [
         ("rule", Some(failure.rule.as_str())),
         ("call", failure.call.as_deref()),
         ("code", failure.code.as_deref()),
         ("symptom", symptom.as_str()),
+        ("cpu", is_cpu.map(|it| if it { "true" } else { "false" })),
     ];
     let is_covered = |class: &str| {
         let fields =
