@@ -113,6 +113,19 @@ impl Mipmapped {
         size: [usize; 3],
         stream: u64,
     ) -> Result<Mipmapped> {
+        Mipmapped::seeded_by(t, (flags, kind, format), size, stream, |memory, level, texels| {
+            transfer::write(t, memory, &kind.origin_at_level([0; 3], level), texels)
+        })
+    }
+
+    /// The same, where `put` gives a level its texels.
+    pub fn seeded_by(
+        t: &Test<'_>,
+        (flags, kind, format): (Named<cl_mem_flags>, Kind, Format),
+        size: [usize; 3],
+        stream: u64,
+        put: impl Fn(&Mem, usize, &Texels) -> Result,
+    ) -> Result<Mipmapped> {
         let longest = size[..kind.dimensions()].iter().fold(1, |longest, side| longest.max(*side));
         let mip_levels = match format.group() {
             1 => longest.ilog2() + 1 - size[0] as u32 % 2,
@@ -123,7 +136,7 @@ impl Mipmapped {
         let (mut rng, mut levels) = (t.rng(stream), Vec::new());
         for level in 0..descriptor.mip_levels as usize {
             let texels = Texels::random(format, kind.level_size(size, level), &mut rng);
-            transfer::write(t, &memory, &kind.origin_at_level([0; 3], level), &texels)?;
+            put(&memory, level, &texels)?;
             levels.push(texels);
         }
         Ok(Mipmapped { memory, kind, levels })

@@ -77,13 +77,15 @@ fn conversions(ty: Type) -> Vec<(String, Forms)> {
     lengths.iter().flat_map(of_length).collect()
 }
 
-/// Compilers point to its first byte by a cast or by a chain.
-fn string(m: &Builder, text: &str, by_cast: bool) -> Value {
+/// Compilers point to its first byte by a cast or by a chain, and may decorate it as constant.
+fn string(m: &Builder, text: &str, turn: usize) -> Value {
     let bytes: Vec<u64> = text.bytes().chain([0]).map(u64::from).collect();
     let text = m.constant(Shape::Array(&BYTE, bytes.len() as u32), &bytes);
     let variable = m.variable(StorageClass::UniformConstant, text.ty, Some(text));
-    m.decorate(variable, operands![Decoration::Constant]);
-    match by_cast {
+    if turn % 4 >= 2 {
+        m.decorate(variable, operands![Decoration::Constant]);
+    }
+    match turn % 2 == 1 {
         true => m.op(
             Op::Bitcast,
             m.pointer(StorageClass::UniformConstant, m.ty(BYTE)),
@@ -95,10 +97,11 @@ fn string(m: &Builder, text: &str, by_cast: bool) -> Value {
 
 fn case((name, ty): (&str, Type)) -> Case {
     let write = move |m: &Builder| {
+        m.keep_bare();
         let constant = m.filled(Shape::Scalar(ty), operand(ty));
         m.kernel("probe", &[constant.ty], |argument| {
             for (index, (conversion, _)) in conversions(ty).into_iter().enumerate() {
-                let format = string(m, &format!("%{conversion} %{conversion}\n"), index % 2 == 1);
+                let format = string(m, &format!("%{conversion} %{conversion}\n"), index);
                 m.extended(CLOp::printf, m.ty(UINT), &[format, argument[0], constant]);
             }
         })

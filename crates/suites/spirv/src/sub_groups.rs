@@ -7,7 +7,7 @@ use harness::{Case, Requirement, Result, Test};
 use rspirv::spirv::{BuiltIn, Capability, Op, Scope};
 
 use crate::Claims;
-use crate::builder::{Builder, UINT, ids};
+use crate::builder::{Builder, Custom, UINT, ids};
 use crate::needs::Needs;
 
 const BROADCAST: Rule = Rule {
@@ -39,6 +39,7 @@ fn case(name: &str, is_dynamic: bool) -> Case {
 /// is the number of the work-group, within the size of the sub-group.
 fn write(m: &Builder, is_dynamic: bool) {
     m.keep_bare();
+    m.omit(&[Custom::ConstantBuiltIns]);
     m.capability(Capability::GroupNonUniformBallot);
     m.kernel("probe", &[m.global_pointer(UINT); 3], |buffers| {
         let mut lane = m.uint(0);

@@ -34,9 +34,16 @@ const OBJECT_INFO: Rule = Rule {
 
 const TEXTURE_INFO: Rule = Rule {
     id: "gl.query.texture",
-    text: "clGetGLTextureInfo gives the target and the level that an image was made with, and its number of samples.",
+    text: "clGetGLTextureInfo gives the target and the level that an image was made with.",
     section: api("gl-texture-info-table"),
     ..OBJECT_INFO
+};
+
+const TEXTURE_SAMPLES: Rule = Rule {
+    id: "gl.query.texture_samples",
+    text: "clGetGLTextureInfo gives the number of samples of an image's texture.",
+    khronos: Khronos::Not,
+    ..TEXTURE_INFO
 };
 
 const MEMORY_INFO: Rule = Rule {
@@ -96,9 +103,15 @@ fn query_case(api: Api, target: Target) -> Case {
         let colours = COLOUR.iter().chain(unsized_of(api, target)).copied();
         let formats = colours.chain(DEPTH.into_iter().filter(|_| has_depth));
         // With flags given, a format that the device lacks skips here. Its own case judges that.
-        let read_only = |it: Format| Sharing { access: Some(READ_ONLY), ..small(it).into() };
+        // One that every version requires is tried all the same.
+        let read_only = |it: Format| -> Result<Sharing> {
+            let layout = small(it).layout(small(it).parts()[0], it.image);
+            let is_required = COLOUR.contains(&it) && !it.is_since_2_0();
+            let is_missing = is_required && !interop.exchange.supports(layout, READ_ONLY)?;
+            Ok(Sharing { access: (!is_missing).then_some(READ_ONLY), ..small(it).into() })
+        };
         let mut sharings: Vec<Sharing> =
-            formats.skip(1).filter(|_| target != BUFFER).map(read_only).collect();
+            formats.skip(1).filter(|_| target != BUFFER).map(read_only).collect::<Result<_>>()?;
         sharings.extend((target.halved > 0).then(|| Sharing::from(small(RGBA8).mipmapped())));
         sharings.into_iter().try_for_each(|it| interop.variant(it, || check(interop, it)))?;
         let accesses = [READ_ONLY, WRITE_ONLY, READ_WRITE].into_iter();
@@ -115,7 +128,7 @@ fn query_case(api: Api, target: Target) -> Case {
             "Wraps {} in each format, and makes every query of the memory object.",
             target.constant.name
         ))
-        .also([TEXTURE_INFO, MEMORY_INFO, FLAGS, MULTISAMPLE_INFO])
+        .also([TEXTURE_INFO, TEXTURE_SAMPLES, MEMORY_INFO, FLAGS, MULTISAMPLE_INFO])
         .requires(target.is_multisample().then_some(GL_MSAA))
         .efforts(effort(0.2, 64), effort(0.2, 64));
     let tests = match target {
@@ -173,16 +186,18 @@ fn object_info(shared: &Shared<'_>, index: usize) -> Result {
 fn texture_info(shared: &Shared<'_>, index: usize) -> Result {
     let (t, part) = (shared.interop.t, shared.parts[index]);
     let info = TextureInfo(shared.functions, handle(&shared.objects[index].memory));
-    let samples = t
-        .has(GL_MSAA)?
-        .then_some((named!(CL_GL_NUM_SAMPLES), shared.description().samples as cl_uint));
     let queries = [
         (named!(CL_GL_TEXTURE_TARGET), part.target.value),
         (named!(CL_GL_MIPMAP_LEVEL), part.level as cl_uint),
     ];
-    queries.into_iter().chain(samples).try_for_each(|(query, expected)| {
+    queries.into_iter().try_for_each(|(query, expected)| {
         t.go_on(Answer::ask(t, &info, query)?.is_list(&[expected]))
-    })
+    })?;
+    if !t.has(GL_MSAA)? {
+        return Ok(());
+    }
+    let (query, samples) = (named!(CL_GL_NUM_SAMPLES), shared.description().samples as cl_uint);
+    t.go_on(t.must_accept(&TEXTURE_SAMPLES, || Answer::ask(t, &info, query)?.is_list(&[samples])))
 }
 
 fn memory_info(shared: &Shared<'_>, index: usize) -> Result {

@@ -12,7 +12,7 @@ use crate::formats::{READ_ONLY, all_listed, narrowed};
 use crate::image::Image;
 use crate::kind::Kind::{self, *};
 
-const ANY_BITS: Rule = Rule {
+pub const ANY_BITS: Rule = Rule {
     id: "image.transfer_keeps_any_bits",
     text: "Texels pass between an image and the host or a buffer bit for bit, unused bits \
         included.",

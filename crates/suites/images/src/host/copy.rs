@@ -10,8 +10,10 @@ use super::place::Place;
 use super::sweep::{DEEPER, Flags, LIGHT, Shape, offers, paddings, regions};
 use crate::family::Family;
 use crate::formats::{COMMON, READ_ONLY};
-use crate::image::Image;
+use crate::image::{Image, allocate};
+use crate::judge::expect_part;
 use crate::kind::Kind::{self, *};
+use crate::transfer;
 
 pub const COPY: Rule = Rule {
     id: "image.copy",
@@ -202,7 +204,27 @@ fn in_every_region(
         dst.expect_model(t, format_args!("the destination after a copy of {region} to {to:?}"))?;
     }
     t.check_host_guards(&hosted_dst.host)?;
+    if matches!(pair, [Image2d, Image2d] | [Image3d, Image3d]) && padding == [0; 2] {
+        to_new_image(t, src, flags[1])?;
+    }
     src.expect_model(t, "the source after the copies")
+}
+
+/// The copy is the first use of its destination, which a driver may not have allocated yet.
+fn to_new_image(t: &Test<'_>, src: &Image, flags: Flags) -> Result {
+    let (format, size) = (src.model.format, src.model.size);
+    let part = *regions(t, format, size).last().expect("the whole is one");
+    [Region::whole(size), part].into_iter().try_for_each(|region| {
+        let (memory, _) = allocate(t, flags, src.kind, format, size)?;
+        Place::from(src).copy(
+            t,
+            region,
+            Place::new(&memory, src.kind, format).at(region.origin),
+        )?;
+        let found = transfer::read(t, &memory, format, &region.origin, region.size)?;
+        let what = format_args!("a new image after a copy of {region}");
+        expect_part(t, what, found.view(), &src.model.crop(region), region.origin)
+    })
 }
 
 /// The two regions touch along one axis, and share all their coordinates along the others.

@@ -11,7 +11,7 @@ use pixels::{DataType, Region, Texels};
 
 use super::info::{DESCRIBED, expect_dimensions, memory_test};
 use super::mapping::Mapping;
-use super::operations::READ;
+use super::operations::{MAP_READ, READ};
 use super::sweep::{DEEPER, LIGHT, Shape, each_shape, paddings, regions};
 use crate::creation::{Creation, Entry};
 use crate::descriptor::Descriptor;
@@ -119,6 +119,7 @@ pub fn cases() -> Vec<Case> {
             let basic = basic.into_iter().filter(|_| kind == Kind::Image2d);
             let tests =
                 tests.chain(memory_test(kind)).chain(basic.map(|it| format!("test_basic:{it}")));
+            let case = case.also((kind == Kind::Image2d).then_some(MAP_READ));
             tests.fold(case.call("clCreateImage").family("image.create"), Case::khronos)
         },
     ));
@@ -335,7 +336,19 @@ fn spelled_out(t: &Test<'_>, kind: Kind) -> Result {
                 Image { memory, kind, model, buffer: None }.expect_model(t, "the image")
             })
         },
-    )
+    )?;
+    if kind == Kind::Image2d { t.variant("rewritten", || rewritten(t, kind)) } else { Ok(()) }
+}
+
+/// A map shows a later write, and not the texels that the image was made with.
+fn rewritten(t: &Test<'_>, kind: Kind) -> Result {
+    let Shape { flags, format, size, .. } = common_shape(kind);
+    let image = Image::copied(t, flags, kind, Texels::random(format, size, &mut t.rng(0)))?;
+    let texels = Texels::random(format, size, &mut t.rng(1));
+    transfer::write(t, &image.memory, &[0; 3], &texels)?;
+    Mapping::new(t, (&image).into(), texels.whole(), CL_MAP_READ, true)?.with(t, |mapping| {
+        t.under(&MAP_READ, || expect_texels(t, "the map", mapping.load().view(), &texels))
+    })
 }
 
 fn properties(t: &Test<'_>, kind: Kind) -> Result {

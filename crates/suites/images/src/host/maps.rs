@@ -4,8 +4,10 @@ use fixtures::command::Kind::MapImage;
 use harness::cl::sys::*;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
-use pixels::{Region, Texels};
+use pixels::table::{FLOAT, HALF_FLOAT};
+use pixels::{Format, Region, Texels};
 
+use super::bits::ANY_BITS;
 use super::copy::tests_with;
 use super::create::{Hosted, common_shape, padded};
 use super::fill::fill_seeded;
@@ -15,7 +17,7 @@ use super::sweep::{Shape, regions};
 use crate::creation::Entry;
 use crate::family::Family;
 use crate::formats::{COMMON, READ_ONLY, all_listed, narrowed};
-use crate::image::Image;
+use crate::image::{Image, allocate};
 use crate::judge::expect_part;
 use crate::kind::Kind;
 use crate::transfer;
@@ -52,7 +54,7 @@ pub fn cases() -> Vec<Case> {
             finish(case).khronos(kind.test_in("test_cl_fill_images"))
         }),
         copy.by_kind(&Kind::ALL, copied, |case, kind| {
-            tests_with(kind).fold(finish(case), Case::khronos)
+            tests_with(kind).fold(finish(case).also([ANY_BITS]), Case::khronos)
         }),
     ];
     groups.into_iter().flatten().collect()
@@ -147,5 +149,27 @@ fn copied(t: &Test<'_>, kind: Kind) -> Result {
         Place::from(&src).copy(t, region, Place::from(&*dst).at(region.origin))?;
         dst.model.paste(region.origin, &src.model.crop(region));
         Ok(())
+    })?;
+    let mut formats = all_listed(t, READ_ONLY, kind)?;
+    formats.retain(|format| [HALF_FLOAT, FLOAT].contains(&format.data_type));
+    formats.into_iter().try_for_each(|format| {
+        let name = format!("{}-{}-among_nans", format.order.name(), format.data_type.name());
+        t.variant(name, || copied_among_nans(t, kind, format))
     })
+}
+
+/// Every bit of the destination is set. Maps or a copy that convert texels make other NaNs of that.
+fn copied_among_nans(t: &Test<'_>, kind: Kind, format: Format) -> Result {
+    let size = kind.fit(format, [13, 7, 5]);
+    let src = Image::seeded(t, READ_ONLY, kind, format, size, 1)?;
+    let (memory, _buffer) = allocate(t, READ_ONLY, kind, format, size)?;
+    let (dst, mut model) = (Place::new(&memory, kind, format), Texels::zeroed(format, size));
+    model.bytes.fill(0xff);
+    let map = |flags: cl_map_flags| Mapping::new(t, dst, Region::whole(size), flags, true);
+    map(CL_MAP_WRITE)?.with(t, |mapping| mapping.store(&model.bytes))?;
+    let region = Region { origin: [3, 0, 0], size: [5, size[1], size[2]] };
+    Place::from(&src).copy(t, region, dst.at(region.origin))?;
+    model.paste(region.origin, &src.model.crop(region));
+    let found = map(CL_MAP_READ)?.with(t, |mapping| Ok(mapping.load()))?;
+    t.under(&ANY_BITS, || t.expect_equal("the bytes of the mapped copy", &found, &model.bytes))
 }

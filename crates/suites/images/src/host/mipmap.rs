@@ -1,5 +1,6 @@
 //! `cl_khr_mipmap_image`: each command reaches the level that its origin names, and no other.
 
+use harness::cl::sys::CL_MAP_WRITE;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Stop, Test};
 use pixels::table::DEPTH;
@@ -8,6 +9,7 @@ use pixels::{DataType, Format, Region};
 use super::copy::khronos_test;
 use super::fill::fill_seeded;
 use super::info::{DESCRIBED, expect_dimensions};
+use super::mapping::Mapping;
 use super::operations::{OPERATIONS, Options};
 use super::place::Place;
 use super::sweep::{DEEPER, LIGHT, Shape, each_size, regions};
@@ -31,7 +33,8 @@ const LEVELS: Rule = Rule {
 pub fn cases() -> Vec<Case> {
     let family = Family::new("mipmap", LEVELS, "Tries every command on each level of mipmapped");
     family.by_format(&Kind::WITHOUT_BUFFER, every_command, |case, kind| {
-        let copies = sources(kind).chain([kind]).filter_map(|from| khronos_test([from, kind]));
+        let pairs = sources(kind).flat_map(|other| [[other, kind], [kind, other]]);
+        let copies = pairs.chain([[kind; 2]]).filter_map(khronos_test);
         let tests = copies.map(|test| format!("test_cl_copy_images:{test}"));
         let tests = tests.chain([kind.test_in("test_cl_read_write_images")]);
         let case = case.also([DESCRIBED]).efforts(LIGHT, DEEPER).requires([MIPMAPS]);
@@ -56,9 +59,8 @@ fn every_command(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Resu
         if shape.format.order == DEPTH {
             return Err(Stop::Skip("depth images have no mipmaps".into()));
         }
-        let make =
-            |stream: u64| Mipmapped::seeded(t, shape.flags, kind, shape.format, shape.size, stream);
-        let (mut image, src) = (make(0)?, make(1)?);
+        let mut image = Mipmapped::seeded(t, shape.flags, kind, shape.format, shape.size, 0)?;
+        let src = seeded_by_maps(t, shape, 1)?;
         expect_dimensions(t, &image.memory, shape, image.levels.len() as u32)?;
         (0..image.levels.len())
             .try_for_each(|level| on_level(t, shape, &mut image, &src, level))?;
@@ -71,6 +73,16 @@ fn every_command(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Resu
             }
         }
         Ok(())
+    })
+}
+
+/// A map of each whole level is the image's first use.
+fn seeded_by_maps(t: &Test<'_>, shape: Shape, stream: u64) -> Result<Mipmapped> {
+    let Shape { flags, kind, format, size, .. } = shape;
+    Mipmapped::seeded_by(t, (flags, kind, format), size, stream, |memory, level, texels| {
+        let place = Place { level: Some(level), ..Place::new(memory, kind, format) };
+        Mapping::new(t, place, texels.whole(), CL_MAP_WRITE, true)?
+            .with(t, |mapping| mapping.store(&texels.bytes))
     })
 }
 

@@ -37,7 +37,7 @@ const WRITE: Rule = Rule {
     khronos: Khronos::Also,
 };
 
-const MAP_READ: Rule = Rule {
+pub const MAP_READ: Rule = Rule {
     id: "image.map_read",
     text: "A map for reading shows the texels of the region, at the pitches that it returns.",
     section: api("clEnqueueMapImage"),

@@ -2,6 +2,7 @@
 
 use fixtures::command::Kind::*;
 use harness::cl::sys::*;
+use harness::cl::{Host, named};
 use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Test};
@@ -15,7 +16,7 @@ use super::place::Place;
 use super::sweep::{DEEPER, LIGHT, Shape, each_shape, each_size, regions};
 use crate::family::Family;
 use crate::formats::{COMMON, READ_ONLY};
-use crate::image::Image;
+use crate::image::{Image, allocate};
 use crate::judge::{expect_each, expect_part, expect_texels};
 use crate::kind::Kind::{self, *};
 use crate::layout::{HostLayout, has_slices};
@@ -207,7 +208,26 @@ fn in_every_region(t: &Test<'_>, shape: Shape, operation: Operation) -> Result {
     if operation.command == MapImage && operation.writes {
         write_one_texel(t, &mut image, regions[regions.len() - 1])?;
     }
+    if operation.has_buffer() && matches!(shape.kind, Image2d | Image3d) {
+        to_new_object(t, shape, &image, operation)?;
+    }
     image.expect_model(t, "the image at the end")
+}
+
+/// The copy is the first use of its destination, which a driver may not have allocated yet.
+fn to_new_object(t: &Test<'_>, shape: Shape, image: &Image, operation: Operation) -> Result {
+    let (Shape { flags, kind, format, size, .. }, model) = (shape, &image.model);
+    let buffer = t.context.buffer(named!(CL_MEM_READ_WRITE), model.bytes.len())?;
+    let found: Host<u8> = if operation.writes {
+        let (memory, _) = allocate(t, flags, kind, format, size)?;
+        t.queue.write(&buffer, 0, &model.bytes)?;
+        t.queue.copy_buffer_to_image(&buffer, &memory, size)?;
+        crate::transfer::read(t, &memory, format, &[0; 3], size)?
+    } else {
+        t.queue.copy_image_to_buffer(&image.memory, &buffer, size)?;
+        t.queue.read(&buffer, 0, model.bytes.len())?
+    };
+    expect_texels(t, "a new object after a copy to it", found.view(), model)
 }
 
 /// A map for writing shows what is there, and keeps what the host leaves alone.

@@ -34,7 +34,8 @@ const DEFAULT_SETTINGS: Rule = Rule {
 
 const REFERENCES: Rule = Rule {
     id: "sampler.references",
-    text: "clRetainSampler adds one to a sampler's reference count, and clReleaseSampler takes one.",
+    text: "A new sampler has a reference count of one. clRetainSampler adds one, and \
+        clReleaseSampler takes one.",
     section: api("clRetainSampler"),
     binds: Binds::Always,
     harm: Harm::Detail,
@@ -71,7 +72,10 @@ pub fn cases() -> Vec<Case> {
     ];
     let references = Case::new("sampler.references", REFERENCES, references)
         .about("Retains a sampler twice and releases it, and asks for its count after each step.");
-    let valid = made.map(|case| case.family("sampler.create")).into_iter().chain([references]);
+    let valid = made
+        .map(|case| case.also([REFERENCES]).family("sampler.create"))
+        .into_iter()
+        .chain([references]);
     valid.map(|case| case.requires([Requirement::Images])).chain(errors::cases()).collect()
 }
 
@@ -139,7 +143,10 @@ fn expect_sampler(
         t.go_on(ask(query)?.is_list(&[value]))?;
     }
     t.go_on(ask(named!(CL_SAMPLER_CONTEXT))?.points_to(t.context))?;
-    t.go_on(ask(named!(CL_SAMPLER_REFERENCE_COUNT))?.is_list(&[1u32]))?;
+    let count = ask(named!(CL_SAMPLER_REFERENCE_COUNT))?;
+    t.go_on(
+        count.has_len::<cl_uint>(1).and_then(|()| t.under(&REFERENCES, || count.is_list(&[1u32]))),
+    )?;
     if t.version < Version(3, 0) {
         return Ok(());
     }

@@ -63,12 +63,16 @@ impl Limits {
     }
 
     /// Every shape that fits. Every other one has a global offset, which must change nothing.
+    /// A partial group of one dimension is also met without one.
     pub fn ranges(&self) -> Vec<NdRange> {
         let mut ranges: Vec<NdRange> = Vec::new();
         for (index, shape) in SHAPES.iter().enumerate() {
             let offset = if index % 2 == 1 { &[5, 1, 2][..shape.len()] } else { &[] };
             let range = self.fit(shape).map(|range| NdRange { offset: offset.to_vec(), ..range });
             ranges.extend(range.filter(|range| !ranges.contains(range)));
+            if matches!(shape, [(_, _, 1..)]) {
+                ranges.extend(self.fit(shape).filter(|range| !ranges.contains(range)));
+            }
         }
         ranges
     }

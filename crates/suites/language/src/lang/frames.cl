@@ -29,6 +29,9 @@ BODY
 // `space`, which is 1 for global, 2 for local and 3 for private, if the built-ins agree; else 0.
 uint OWN(space_of)(const void *p, uint space) {
     if (get_fence(p) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)) return 0;
+    // An object at offset 0 of its address space is no null pointer.
+    if (space == 1 ? to_global(p) == NULL : space == 2 ? to_local(p) == NULL : to_private(p) == NULL) return 0;
+    if (space == 1 ? !to_global(p) : space == 2 ? !to_local(p) : !to_private(p)) return 0;
     return (space == 1 ? to_global(p) == p : space == 2 ? to_local(p) == p : to_private(p) == p) ? space : 0;
 }
 #define SPACE(p, space) OWN(space_of)(p, space)

@@ -7,6 +7,9 @@
     EXPECT(0, (get_fence(g) | get_fence(v) | get_fence(l) | get_fence(p)) & ~(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE));
     EXPECT(1, to_local((local ushort *)l + 1) == (local ushort *)l + 1);
     EXPECT(1, to_private((private float *)p) == (private float *)p);
+    EXPECT(0, to_global(g) == NULL || to_global(v) == NULL);
+    EXPECT(0, to_local(l) == NULL || to_local(&cells[0]) == NULL);
+    EXPECT(0, to_private(p) == NULL);
 
 // == wrong_space
     EXPECT(1, !to_local(g) && !to_private(g) && !to_local(v) && !to_private(v));

@@ -108,7 +108,11 @@ fn run(t: &Test<'_>, form: &Form, memories: u32) -> Result {
     let kernel = t.kernel("exchange")?;
     let limits = Limits::of(t, &kernel)?;
     let capped = Limits { group: limits.group.min(MOST_ITEMS), ..limits };
-    capped.ranges().iter().try_for_each(|range| {
+    let mut ranges = capped.ranges();
+    // Its last sub-group is partial, unless sub-groups are very small.
+    let usual = capped.fit(&[(super::mapping::USUAL_SIDE, 3, 0)]);
+    ranges.extend(usual.filter(|range| !ranges.contains(range)));
+    ranges.iter().try_for_each(|range| {
         layout::variant(t, range, (&limits, range), || exchange(t, &kernel, range, form, memories))
     })
 }

@@ -190,12 +190,14 @@ impl<'a> Launch<'a> {
         group.size.starts_with(&self.range.local)
     }
 
-    /// A whole work-group has `enqueued` sub-groups.
+    /// A whole work-group has `enqueued` sub-groups. A launch without one has no such number.
     pub fn check_counts(&self, t: &Test<'_>, enqueued: usize) -> Result {
+        let has_whole = self.groups().any(|(group, _)| self.is_whole(group));
+        let enqueued = only(enqueued).filter(|_| has_whole);
         self.expect_counts(
             t,
             "sizes and counts of sub-groups, against those that the sub-group IDs give",
-            |_, all, own| [only(own.items.len()), only(all.len()), only(enqueued)],
+            |_, all, own| [only(own.items.len()), only(all.len()), enqueued],
         )
     }
 

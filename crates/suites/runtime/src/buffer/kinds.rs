@@ -1,9 +1,12 @@
 //! The kinds of buffer, and the words that stand for commands in names.
 
 use fixtures::Site;
+use fixtures::arguments::memory_flags;
 use fixtures::command::Kind::{self, *};
 use fixtures::memory::{HOST_POINTER, Memory, Storage};
+use harness::cl::arg::Null;
 use harness::cl::sys::*;
+use harness::cl::{Mem, create};
 use harness::{Result, Test};
 
 #[derive(Clone, Copy)]
@@ -19,12 +22,13 @@ const fn whole(name: &'static str, flags: cl_mem_flags) -> BufferKind {
 }
 
 pub const PLAIN: BufferKind = whole("plain", 0);
+pub const ALLOC_HOST_PTR: BufferKind = whole("alloc_host_ptr", CL_MEM_ALLOC_HOST_PTR);
 pub const COPY_HOST_PTR: BufferKind = whole("copy_host_ptr", CL_MEM_COPY_HOST_PTR);
 pub const USE_HOST_PTR: BufferKind = whole("use_host_ptr", CL_MEM_USE_HOST_PTR);
 
 pub const WHOLE: [BufferKind; 5] = [
     PLAIN,
-    whole("alloc_host_ptr", CL_MEM_ALLOC_HOST_PTR),
+    ALLOC_HOST_PTR,
     COPY_HOST_PTR,
     whole("alloc_copy_host_ptr", CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR),
     USE_HOST_PTR,
@@ -59,6 +63,12 @@ impl BufferKind {
             Some(flags) => Storage::SubBuffer { parent: self.flags, flags },
             None => Storage::Buffer(self.flags),
         }
+    }
+
+    /// A buffer that no command has used. Only for a whole one without a `host_ptr`.
+    pub fn untouched(self, t: &Test<'_>, len: usize) -> Result<Mem> {
+        // SAFETY: there is no host pointer.
+        Ok(unsafe { create!(clCreateBuffer(t.context, memory_flags(self.flags), len, Null)) }?)
     }
 
     pub fn random(self, t: &Test<'_>, site: &Site, stream: u64, len: usize) -> Result<Memory> {

@@ -5,9 +5,9 @@ use fixtures::command::Kind::{self, *};
 use fixtures::command::{Command, Layout};
 use fixtures::devices::alignment_of;
 use fixtures::features::pattern_sizes;
-use fixtures::memory::{Memory, Storage};
+use fixtures::memory::{HOST_POINTER, Memory, Storage};
 use fixtures::{Site, submit};
-use harness::cl::{self, Event};
+use harness::cl::{self, Event, Host};
 use harness::rules::prelude::*;
 use harness::{Case, Depth, Result, Rng, Test};
 
@@ -119,6 +119,8 @@ const MORE_RECTANGLES: [Shape; 3] = [
     rectangle([2, 259, 263], Layout::new([1, 2, 3], 3, 783), PACKED),
 ];
 
+const NEW_BYTES: usize = 1 << 16;
+
 /// Past what 23 bits can hold, on both sides.
 const FAR: Shape = linear((9 << 20) + 4, (8 << 20) + 12, 70_000);
 const FAR_GRID: Layout = Layout::new([700, 600, 6], 1201, 1201 * 1100);
@@ -143,7 +145,10 @@ pub fn cases() -> Vec<Case> {
                 .about(format!("Calls {function} for many regions of a buffer ({}).", buffer.name))
                 .family("buffer.transfer")
                 .call(function);
-            cases.push(claims.iter().copied().fold(case, Case::khronos));
+            let is_plain_copy = (kind, buffer.name) == (CopyBuffer, PLAIN.name);
+            let profiled = ["test_profiling:copy_array", "test_profiling:copy_partial_array"];
+            let profiled = profiled.into_iter().filter(|_| is_plain_copy);
+            cases.push(claims.iter().copied().chain(profiled).fold(case, Case::khronos));
         }
         if kind.is_rect() {
             let case = Case::new(name("to_last_byte"), LAST_BYTE, move |t| to_last_byte(t, kind))
@@ -236,7 +241,33 @@ fn sweep(t: &Test<'_>, kind: Kind, buffer: BufferKind) -> Result {
         let buffers = [buffer, if index % 2 == 0 { buffer } else { WHOLE[index / 2 % 5] }];
         in_each_mode(t, kind, shape, buffers, if is_last { Layout::end } else { room })?;
     }
+    let starts_empty = buffer.flags & HOST_POINTER == 0 && buffer.sub_flags.is_none();
+    if starts_empty && matches!(kind, WriteBuffer | CopyBuffer | FillBuffer) {
+        for shape in [repeated(4, 0, NEW_BYTES / 4), repeated(4, 13, 1025)] {
+            let shape = if kind.is_fill() { shape } else { Shape { pattern_size: 1, ..shape } };
+            t.variant(format!("{shape}-first_use"), || first_use(t, kind, buffer, shape))?;
+        }
+    }
     Ok(())
+}
+
+/// The command is the first use of its buffer, which a driver may not have allocated yet.
+fn first_use(t: &Test<'_>, kind: Kind, buffer: BufferKind, shape: Shape) -> Result {
+    let site = Site::of(t)?;
+    let storage = if kind.is_copy() { PLAIN.storage() } else { Storage::Host };
+    let other = Memory::random(t, &site, storage, 1, NEW_BYTES)?;
+    let mut model = PLAIN.random(t, &site, 0, NEW_BYTES)?;
+    let new = buffer.untouched(t, NEW_BYTES)?;
+    let mut command = shape.command(kind, &model, &other);
+    command.object().memory = handle(&new);
+    // SAFETY: the other side holds the region, and is freed only once checked.
+    unsafe { command.enqueue() }?.event.wait()?;
+    command.apply(other.bytes(), model.bytes_mut());
+    let (offset, size) = (shape.buffer.origin[0], shape.region[0]);
+    let found: Host<u8> = site.queue().read(&new, offset, size)?;
+    let what = format!("a new buffer after {}", kind.function());
+    t.expect_equal(what, &found, &model.bytes()[offset..][..size])?;
+    other.expect(t, "the source")
 }
 
 fn to_last_byte(t: &Test<'_>, kind: Kind) -> Result {

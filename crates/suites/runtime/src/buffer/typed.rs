@@ -12,7 +12,7 @@ use harness::rules::prelude::*;
 use harness::{Case, Depth, Effort, Language, Requirement, Result, Source, Test, Value};
 
 use super::kernels::SHARED;
-use super::kinds::{BufferKind, PLAIN, WHOLE};
+use super::kinds::{ALLOC_HOST_PTR, BufferKind, PLAIN, WHOLE};
 use super::shape::repeated;
 
 const KEEPS_BITS: Rule = Rule {
@@ -211,6 +211,11 @@ fn every_way(t: &Test<'_>, element: Element) -> Result {
             let (input, output) = (kind.with(CL_MEM_READ_ONLY), kind.with(CL_MEM_WRITE_ONLY));
             Trip { input, output, ..trip }.variant(t, kind.name)?;
         }
+        if !matches!(method, Creation | Fill) {
+            [PLAIN, ALLOC_HOST_PTR]
+                .into_iter()
+                .try_for_each(|kind| trip.on_new_buffers(t, kind))?;
+        }
         // At quick depth the pairs take turns, in steps that change both of their kinds.
         let chosen = if is_full { &pairs[..] } else { &pairs[7 * index % pairs.len()..][..1] };
         for &[input, output] in chosen {
@@ -253,6 +258,32 @@ impl Trip<'_> {
         })
     }
 
+    /// The transfer is the first use of the input, and the launch that of the output. A driver may
+    /// not have allocated them yet.
+    fn on_new_buffers(self, t: &Test<'_>, kind: BufferKind) -> Result {
+        let Trip { kernel, element, width, method, items, .. } = self;
+        t.variant(format!("width{width}-{method:?}-new_{}", kind.name).to_lowercase(), || {
+            let values = element.values(t, 3, items * width * element.constant().1.len());
+            let new = || kind.untouched(t, values.len());
+            let (input, output) = (new()?, new()?);
+            let pending = put(&t.queue, &input, method, &values)?;
+            t.launch(kernel, &NdRange::of(&[items]), &[&input, &output, &Value(width as u32)])?;
+            let found = fetch(&t.queue, &output, method, values.len())?;
+            pending.map(Pending::wait).transpose()?;
+            t.check_host_guards(&found)?;
+            t.expect_equal("the bytes that a kernel stored", &found, &self.stored(&values))?;
+            Ok(found.unmap()?)
+        })
+    }
+
+    /// What the kernel makes of its input.
+    fn stored(self, input: &[u8]) -> Vec<u8> {
+        let constant = self.element.constant().1.repeat(self.width);
+        let mut elements: Vec<&[u8]> = input.chunks(constant.len()).rev().collect();
+        elements.iter_mut().skip(3).step_by(8).for_each(|stored| *stored = &constant);
+        elements.concat()
+    }
+
     /// The input is made with the `old` bytes, and is then sent the `new` ones.
     fn run(self, t: &Test<'_>, old: &[u8], new: &[u8]) -> Result {
         let Trip { kernel, element, width, method, items, .. } = self;
@@ -267,9 +298,7 @@ impl Trip<'_> {
             range.local = vec![1 << most.ilog2()];
         }
         t.launch(kernel, &range, &[input.object(), output.object(), &Value(width as u32)])?;
-        let mut expected: Vec<&[u8]> = input.bytes().chunks(constant.len()).rev().collect();
-        expected.iter_mut().skip(3).step_by(8).for_each(|stored| *stored = &constant);
-        output.bytes_mut().copy_from_slice(&expected.concat());
+        output.bytes_mut().copy_from_slice(&self.stored(input.bytes()));
         let found = fetch(&t.queue, output.object(), method, old.len())?;
         pending.map(Pending::wait).transpose()?;
         t.check_host_guards(&found)?;
@@ -287,18 +316,8 @@ fn send(
     new: &[u8],
     stride: usize,
 ) -> Result<Option<Pending<Host<u8>>>> {
-    let mut pending = None;
     match method {
-        Creation => return Ok(None),
-        Blocking => queue.write(input.object(), 0, new)?,
-        Events | Barrier => {
-            pending = Some(queue.write_later(input.object(), 0, Host::of(new), &[])?)
-        }
-        Map => {
-            let mut mapped = queue.map(input.object(), named!(CL_MAP_WRITE), 0, new.len())?;
-            mapped.write(0, new);
-            mapped.unmap()?;
-        }
+        Creation => {}
         Fill => {
             let mut fill = Command::between(Kind::FillBuffer, input, input);
             repeated(stride, 3, new.len() / stride - 8).set(&mut fill);
@@ -306,11 +325,30 @@ fn send(
             // SAFETY: the driver copies the pattern before it returns.
             unsafe { fill.enqueue() }?;
             fill.apply(&[], input.bytes_mut());
-            return Ok(None);
+        }
+        _ => input.bytes_mut().copy_from_slice(new),
+    }
+    put(queue, input.object(), method, new)
+}
+
+/// By the methods that replace all of a buffer.
+fn put(
+    queue: &Queue,
+    input: &Mem,
+    method: Method,
+    new: &[u8],
+) -> Result<Option<Pending<Host<u8>>>> {
+    match method {
+        Creation | Fill => {}
+        Blocking => queue.write(input, 0, new)?,
+        Events | Barrier => return Ok(Some(queue.write_later(input, 0, Host::of(new), &[])?)),
+        Map => {
+            let mut mapped = queue.map(input, named!(CL_MAP_WRITE), 0, new.len())?;
+            mapped.write(0, new);
+            mapped.unmap()?;
         }
     }
-    input.bytes_mut().copy_from_slice(new);
-    Ok(pending)
+    Ok(None)
 }
 
 fn fetch(queue: &Queue, output: &Mem, method: Method, len: usize) -> Result<Host<u8>> {

@@ -6,8 +6,10 @@ use fixtures::devices::{ANY, Devices};
 use fixtures::features::PEER;
 use fixtures::limits::running_out_under;
 use fixtures::listing::expect_members;
+use fixtures::memory::random_bytes;
 use fixtures::workload::{self, Workload};
-use harness::cl::{Context, Device};
+use harness::cl::sys::*;
+use harness::cl::{Context, Device, named};
 use harness::rules::prelude::*;
 use harness::{Case, Demand, Depth, Effort, Requirement, Result, Test};
 
@@ -86,7 +88,20 @@ pub fn cases() -> Vec<Case> {
 fn with_workload(t: &Test<'_>, stream: usize) -> Result<(Context, Workload)> {
     let context = context_with_callback(&[*t.device])?;
     let work = Workload::new(t, &context, &[*t.device], 1, stream as u64)?;
+    if stream == 0 {
+        map_new_buffer(t, &context)?;
+    }
     Ok((context, work))
+}
+
+/// A map for writing is the buffer's first use, so a driver may not have allocated it yet.
+fn map_new_buffer(t: &Test<'_>, context: &Context) -> Result {
+    let (queue, bytes) = (context.queue(t.device, named!(0))?, random_bytes(t, 0, 2048));
+    let buffer = context.buffer(named!(CL_MEM_READ_WRITE), bytes.len())?;
+    let mut mapped = queue.map(&buffer, named!(CL_MAP_WRITE), 0, bytes.len())?;
+    mapped.write(0, &bytes);
+    mapped.unmap()?;
+    t.expect_equal("a new buffer after a map", &queue.read::<u8>(&buffer, 0, bytes.len())?, &bytes)
 }
 
 /// All are alive and busy at once. Each is released once it is checked, which must not disturb the

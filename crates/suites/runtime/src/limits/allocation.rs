@@ -31,8 +31,8 @@ const HOLDS: Rule = Rule {
 
 const KHRONOS_SHARE: Rule = Rule {
     id: "limits.allocation.share_for_khronos",
-    text: "A program can use 3/16 of the largest allocation or of half of global memory, \
-           whichever is less, and 3/32 of global memory in several objects.",
+    text: "A program can use 3/32 of the largest allocation or of half of global memory, \
+           whichever is less, and 3/64 of global memory in several objects.",
     section: api("CL_DEVICE_GLOBAL_MEM_SIZE"),
     binds: Binds::Never,
     harm: Harm::ValidProgramFails,
@@ -161,7 +161,7 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
         Share::OneIn(parts) => (format!("share{parts}"), total / parts),
         Share::ForKhronos => (
             "share_for_khronos".into(),
-            (whole.min(global / 2) / 16 * 3).min(total as u64) as usize,
+            (whole.min(global / 2) / 32 * 3).min(total as u64) as usize,
         ),
     };
     let most = (largest.min(bytes as u64) as usize).min(if is_all { bytes / 3 } else { bytes });

@@ -6,21 +6,44 @@ use rspirv::spirv::{Decoration, FunctionParameterAttribute, LinkageType, Op, Wor
 
 use super::{Builder, Value, operands};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Custom {
+    KernelNames,
+    ImportedBuiltIns,
+    ConstantBuiltIns,
+    NoCapture,
+}
+
 impl Builder {
-    /// Leaves all of that out, as a module that is written by hand may.
+    /// Leaves these out, as a module that is written by hand may.
+    pub fn omit(&self, customs: &[Custom]) {
+        self.omitted.borrow_mut().extend(customs);
+    }
+
     pub fn keep_bare(&self) {
-        self.is_bare.set(true);
+        self.omit(&[Custom::KernelNames, Custom::ImportedBuiltIns, Custom::NoCapture]);
+    }
+
+    pub(super) fn follows(&self, custom: Custom) -> bool {
+        !self.omitted.borrow().contains(&custom)
     }
 
     pub(super) fn follow_custom(&self) {
-        if self.is_bare.get() {
-            return;
+        // No driver may depend on these, so modules of later versions do without.
+        if self.minor > 0 {
+            self.omit(&[Custom::KernelNames, Custom::NoCapture]);
         }
-        for kernel in self.kernels.borrow().iter() {
-            self.inner.borrow_mut().name(kernel.id, kernel.name.as_str());
+        if self.follows(Custom::KernelNames) {
+            for kernel in self.kernels.borrow().iter() {
+                self.inner.borrow_mut().name(kernel.id, kernel.name.as_str());
+            }
         }
-        self.import_built_ins();
-        self.promise_no_capture();
+        if self.follows(Custom::ImportedBuiltIns) {
+            self.import_built_ins();
+        }
+        if self.follows(Custom::NoCapture) {
+            self.promise_no_capture();
+        }
     }
 
     fn import_built_ins(&self) {

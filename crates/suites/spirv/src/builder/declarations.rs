@@ -162,11 +162,19 @@ impl Builder {
             return Value { id, ty: self.pointer(StorageClass::Input, self.ty(shape)) };
         }
         let variable = self.variable(StorageClass::Input, self.ty(shape), None);
-        self.decorate(self.decorate(variable, decoration), operands![Decoration::Constant])
+        self.decorate(variable, decoration);
+        if self.follows(super::Custom::ConstantBuiltIns) {
+            self.decorate(variable, operands![Decoration::Constant]);
+        }
+        variable
     }
 
+    /// Every other load states its alignment.
     pub fn built_in(&self, built_in: BuiltIn, shape: Shape) -> Value {
         let variable = self.built_in_variable(built_in, shape);
+        if self.built_ins_loaded.replace(self.built_ins_loaded.get() + 1) % 2 == 1 {
+            return self.op(Op::Load, self.ty(shape), operands![variable]);
+        }
         let alignment = shape.bytes() as u32;
         self.op(Op::Load, self.ty(shape), operands![variable, MemoryAccess::ALIGNED, alignment])
     }

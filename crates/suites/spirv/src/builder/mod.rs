@@ -15,6 +15,7 @@ use rspirv::spirv::{
     AddressingModel, Capability, Decoration, ExecutionModel, MemoryModel, Op, StorageClass, Word,
 };
 
+pub use custom::Custom;
 pub use shape::{Shape, UINT};
 
 /// An id with the id of its type.
@@ -46,7 +47,8 @@ pub struct Builder {
     pub minor: u8,
     pub address_bits: u32,
     kernels: RefCell<Vec<Kernel>>,
-    is_bare: Cell<bool>,
+    omitted: RefCell<Vec<Custom>>,
+    built_ins_loaded: Cell<u32>,
 }
 
 struct Kernel {
@@ -64,7 +66,8 @@ pub fn module(minor: u8, write: impl Fn(&Builder) + Send + Sync + 'static) -> Mo
             minor,
             address_bits,
             kernels: Default::default(),
-            is_bare: Cell::new(false),
+            omitted: Default::default(),
+            built_ins_loaded: Cell::new(0),
         };
         m.capability(Capability::Addresses);
         m.capability(Capability::Kernel);

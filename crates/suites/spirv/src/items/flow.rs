@@ -7,7 +7,7 @@ use rspirv::dr::Operand::{self, IdRef};
 use rspirv::spirv::{Capability, LoopControl, Op, SelectionControl, StorageClass, Word};
 
 use super::Items;
-use crate::builder::{Builder, Shape, UINT, Value, operands};
+use crate::builder::{Builder, Custom, Shape, UINT, Value, operands};
 use crate::{Claims, Line, here};
 
 const BRANCH: Rule = Rule {
@@ -162,6 +162,7 @@ fn unreachable() -> Case {
 
 fn assume() -> Case {
     let code = |m: &Builder, x: &[Value]| {
+        m.omit(&[Custom::KernelNames, Custom::NoCapture]);
         m.extension("SPV_KHR_expect_assume");
         m.capability(Capability::ExpectAssumeKHR);
         let divisor = m.apply(Op::BitwiseOr, &[x[1], m.uint(1)]);

@@ -12,7 +12,7 @@ use rspirv::spirv::{FunctionControl, LinkageType, Op, StorageClass, Word};
 use super::Items;
 use super::functions::{FLOAT, call_twice, called_twice, callee};
 use crate::Claims;
-use crate::builder::{Builder, UINT, Value, operands};
+use crate::builder::{Builder, Custom, UINT, Value, operands};
 use crate::needs::Needs;
 
 const IMPORT: Rule = Rule {
@@ -125,6 +125,7 @@ fn link_once(name: &str, function: fn(&Builder) -> Value) -> Case {
     };
     linked(called_twice())
         .case(&format!("linkage.link_once_{name}"), LINK_ONCE, move |m, x| {
+            m.omit(&[Custom::KernelNames]);
             call_twice(m, [function(m), import(m, "wrapper", FunctionControl::NONE)], x)
         })
         .about("Calls a LinkOnceODR function, directly and through a second module.")

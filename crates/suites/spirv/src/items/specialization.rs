@@ -15,7 +15,7 @@ use super::Items;
 use super::values::sample;
 use crate::Claims;
 use crate::builder::Shape::{self, Scalar, Vector};
-use crate::builder::{Builder, UINT, Value, ids, operands};
+use crate::builder::{Builder, Custom, UINT, Value, ids, operands};
 
 const DEFAULT: Rule = Rule {
     id: "spirv.specialization_default",
@@ -82,6 +82,7 @@ fn case(
 }
 
 fn settable(m: &Builder, op: Op, ty: Word, default: Vec<Operand>) -> Value {
+    m.omit(&[Custom::NoCapture]);
     m.decorate(m.global(op, ty, default), operands![Decoration::SpecId, ID])
 }
 

@@ -10,7 +10,7 @@ use rspirv::spirv::{BuiltIn, Op};
 use super::{Extra, Item, Items};
 use crate::Claims;
 use crate::builder::Shape::{self, Array, Scalar, Struct, Vector};
-use crate::builder::{Builder, UINT, Value, operands};
+use crate::builder::{Builder, Custom, UINT, Value, operands};
 use crate::needs;
 
 const CONSTANTS: Rule = Rule {
@@ -221,7 +221,10 @@ fn argument((name, shape): (&str, Shape)) -> Case {
 
 fn version(minor: u8) -> Case {
     (Items::copy(UINT).since(minor))
-        .case(&format!("value.version.1_{minor}"), VERSIONS, |_, x| x[0])
+        .case(&format!("value.version.1_{minor}"), VERSIONS, |m, x| {
+            m.omit(&[Custom::KernelNames, Custom::NoCapture]);
+            x[0]
+        })
         .about(format!("Copies a buffer by a module of SPIR-V 1.{minor}."))
         .claims(["basic_versions"])
 }

@@ -9,7 +9,7 @@ use harness::rules::prelude::*;
 use rspirv::spirv::{Decoration, FPRoundingMode, Op};
 
 use super::{Lanes, Site, spelled};
-use crate::builder::operands;
+use crate::builder::{Custom, operands};
 use crate::{Claims, Line, here};
 
 const DEFAULT_ROUNDING: Rule = Rule {
@@ -139,6 +139,9 @@ fn case(from: Type, to: Type, mode: Option<Mode>, saturates: bool) -> Case {
     let model =
         move |profile: &Profile| Conversion::new(from, to, rounding, saturates, profile).model();
     let code = move |s: &Site<'_>| {
+        if mode.is_some() || saturates {
+            s.m.omit(&[Custom::NoCapture]);
+        }
         let result = s.op(op);
         if let Some((_, _, mode)) = mode {
             s.m.decorate(result, operands![Decoration::FPRoundingMode, mode]);

@@ -10,7 +10,7 @@ use harness::{Case, Requirement};
 use rspirv::spirv::{Capability, Decoration, Op};
 
 use super::{Lanes, Site, khronos_types, spelled, word};
-use crate::builder::{Value, operands};
+use crate::builder::{Custom, Value, operands};
 use crate::{Claims, Line, here};
 
 const ARITHMETIC: Rule = Rule {
@@ -216,6 +216,7 @@ fn no_wrap((op, operator, test, unwrapped, line): Unwrapped, ty: Type, is_core: 
     };
     let (suffix, prefix) = if is_core { ("", "spirv14") } else { ("_khr", "ext_cl_khr_spirv") };
     let code = move |s: &Site<'_>| {
+        s.m.omit(&[Custom::NoCapture]);
         if !is_core {
             s.m.extension("SPV_KHR_no_integer_wrap_decoration");
         }
@@ -228,6 +229,7 @@ fn no_wrap((op, operator, test, unwrapped, line): Unwrapped, ty: Type, is_core: 
 }
 
 fn expecting(s: &Site<'_>, value: Value) -> Value {
+    s.m.omit(&[Custom::KernelNames]);
     s.m.extension("SPV_KHR_expect_assume");
     s.m.capability(Capability::ExpectAssumeKHR);
     s.m.apply(Op::ExpectKHR, &[value, s.m.global(Op::ConstantNull, value.ty, Vec::new())])
