@@ -35,7 +35,8 @@ pub struct Args {
     khronos: PathBuf,
     /// Only these tests, such as `test_api:get_*`
     tests: Vec<String>,
-    /// Compare under this bug of `mutate`. Without TESTS, on the tests that its catching cases claim
+    /// Compare under this fault: TESTS on this machine's driver, or else the tests that the
+    /// catching cases of its trial claim
     #[arg(long, value_name = "FAULT", conflicts_with = "draw")]
     fault: Option<String>,
     /// Compare under each of N bugs, drawn by --seed
@@ -89,10 +90,15 @@ pub fn parity(args: &Args) -> Result<()> {
         }
     }
     let parity = Parity { args, built, claims };
-    let (pairs, open_gaps) = match args.fault.is_some() || args.draw.is_some() {
-        true => (parity.under_faults(&out)?, 0),
-        false => parity.on_driver(&out)?,
+    let (pairs, open_gaps) = match (&args.fault, args.draw) {
+        (Some(fault), _) if !args.tests.is_empty() => {
+            let driver = any_driver(&parity.built.join("clproof"))?;
+            (parity.compare(&parity.under(&driver, fault), &parity.chosen(), &out)?, 0)
+        }
+        (None, None) => parity.on_driver(&out)?,
+        _ => (parity.under_faults(&out)?, 0),
     };
+    ensure!(!pairs.is_empty(), "no Khronos test ended, so nothing was compared");
     fs_err::write(out.join("verdicts.tsv"), score::table(&pairs))?;
     println!("{}\nEvery verdict, gap and log is in {}", score::summary(&pairs), out.display());
     let false_passes = pairs.iter().filter(|pair| pair.is_false_pass()).count();
@@ -127,6 +133,9 @@ impl Parity<'_> {
         environment.push(("OPENCL_LAYERS", layers.join(":".as_ref())));
         environment.push((tracer::VARIABLE, traces.clone().into()));
         let pairs = self.compare(&environment, &self.chosen(), out)?;
+        if pairs.is_empty() {
+            return Ok((pairs, 0));
+        }
 
         // Only a pass vouches for anything, and after a failure a trace may end early.
         let is_vouched = |pair: &&Pair| pair.forecast == "pass" && pair.khronos != Verdict::Skip;
@@ -168,7 +177,7 @@ impl Parity<'_> {
             }
             let trial = trial
                 .with_context(|| format!("{name} is no bug with a trial on a plain driver"))?;
-            let found = self.under_fault(&trial, &out.join(name))?;
+            let found = self.in_trial(&trial, &out.join(name))?;
             let ended = found.iter().filter(|pair| pair.khronos != Verdict::Cut).count();
             say(&format!("{name}: {ended} of {} tests ended", found.len()));
             compared += usize::from(ended > 0);
@@ -182,29 +191,25 @@ impl Parity<'_> {
         Ok(pairs)
     }
 
-    fn under_fault(&self, trial: &Trial, out: &Path) -> Result<Vec<Pair>> {
+    fn under(&self, driver: &Environment, faults: &str) -> Environment {
+        let layer = ("OPENCL_LAYERS", self.built.join("libfaults.so").into());
+        [&driver[..], &[layer, (faults::VARIABLE, faults.into())]].concat()
+    }
+
+    fn in_trial(&self, trial: &Trial, out: &Path) -> Result<Vec<Pair>> {
         let (Host::Linux(driver) | Host::Wine(driver)) = trial.host;
-        let driver = driver.install_for_speed()?;
-        let under = |faults: &str| {
-            let layer = ("OPENCL_LAYERS", self.built.join("libfaults.so").into());
-            // Khronos asks for the default device, which rusticl 22.3 does not have.
-            let kind = ("CL_DEVICE_TYPE", "cpu".into());
-            [&driver[..], &[layer, kind, (faults::VARIABLE, faults.into())]].concat()
+        let mut driver = driver.install_for_speed()?;
+        // Khronos asks for the default device, which rusticl 22.3 does not have.
+        driver.push(("CL_DEVICE_TYPE", "cpu".into()));
+        let clproof = self.built.join("clproof");
+        let run = |faults: &str| {
+            results::of_run(&clproof, self.clproof(&self.under(&driver, faults)), trial.args)
         };
+        let (control, faulty) = (run(trial.control)?, run(&trial.faults)?);
+        let (_, _, catching) = judge_bug(trial, &control, &faulty);
         let mut tests = self.chosen();
-        if self.args.tests.is_empty() {
-            let clproof = self.built.join("clproof");
-            let run =
-                |faults: &str| results::of_run(&clproof, self.clproof(&under(faults)), trial.args);
-            let (control, faulty) = (run(trial.control)?, run(&trial.faults)?);
-            let (_, _, catching) = judge_bug(trial, &control, &faulty);
-            tests.retain(|test| self.claims[test].iter().any(|case| catching.contains(&&**case)));
-        }
-        if tests.is_empty() {
-            Ok(Vec::new())
-        } else {
-            self.compare(&under(&trial.faults), &tests, out)
-        }
+        tests.retain(|test| self.claims[test].iter().any(|case| catching.contains(&&**case)));
+        self.compare(&self.under(&driver, &trial.faults), &tests, out)
     }
 
     fn compare(
@@ -221,10 +226,15 @@ impl Parity<'_> {
 
         let run = out.join("run");
         if !run.exists() {
-            let cases: BTreeSet<&str> = match tests.len() == self.claims.len() {
-                true => BTreeSet::new(),
-                false => tests.iter().flat_map(|test| &self.claims[test]).map(|it| &**it).collect(),
-            };
+            // Of some tests, only those are worth a run that Khronos has a verdict for.
+            let ended = tests.iter().filter(|test| verdicts[*test] != Verdict::Cut);
+            let mut cases: BTreeSet<&str> =
+                ended.flat_map(|it| &self.claims[it]).map(|it| &**it).collect();
+            match () {
+                () if tests.len() == self.claims.len() => cases.clear(),
+                () if cases.is_empty() => return Ok(Vec::new()),
+                () => {}
+            }
             let (clproof, cases) = (self.built.join("clproof"), Vec::from_iter(cases).join(" "));
             results::of_run_in(&clproof, self.clproof(environment), &cases, &run)?;
         }
