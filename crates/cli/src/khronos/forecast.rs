@@ -71,8 +71,7 @@ mod tests {
                 wrong.extend((!fits).then(|| format!("{pattern} ({why})")));
             }
         }
-        for [of_tests, condition] in lists::khronos_support() {
-            assert!(condition == "never_skips" || condition.contains('='), "{condition}");
+        for [of_tests, _] in lists::khronos_support() {
             wrong.extend(of_tests.split(' ').filter(|it| of(it).is_empty()).map(String::from));
         }
         assert!(wrong.is_empty(), "{wrong:#?}");

@@ -10,16 +10,23 @@ pub struct Support {
     revisions: Vec<(String, String)>,
     /// It says `pass` where the feature is missing.
     never_skips: bool,
+    /// It says this whatever the driver does.
+    always: Option<Outlook>,
 }
 
 impl Support {
-    /// Each condition is `never_skips` or `EXTENSION=REVISION`.
+    /// Each condition is `EXTENSION=REVISION`, `never_skips`, `always_skips` or `always_passes`.
     pub fn new<'a>(conditions: impl IntoIterator<Item = &'a str>) -> Support {
         let mut support = Support::default();
         for condition in conditions {
-            match condition.split_once('=') {
-                Some((name, revision)) => support.revisions.push((name.into(), revision.into())),
-                None => support.never_skips |= condition == "never_skips",
+            match condition {
+                "never_skips" => support.never_skips = true,
+                "always_skips" => support.always = Some(Outlook::Skip),
+                "always_passes" => support.always = Some(Outlook::Pass),
+                _ => {
+                    let (name, revision) = condition.split_once('=').expect("it is a condition");
+                    support.revisions.push((name.into(), revision.into()));
+                }
             }
         }
         support
@@ -27,6 +34,9 @@ impl Support {
 
     /// The test's outlook, given that of its cases. Where the two differ, also the reason.
     pub fn settle(&self, of_cases: Outlook, manifest: &Manifest) -> (Outlook, Option<String>) {
+        if let Some(outlook) = self.always {
+            return (outlook, Some("Khronos's test tries nothing of the driver".into()));
+        }
         for (name, wanted) in &self.revisions {
             match manifest.extension_revisions.get(name) {
                 Some(Some(revision)) if revision != wanted => {

@@ -131,6 +131,7 @@ fn a_test_keeps_its_own_idea_of_which_devices_it_is_for() {
         ("b=0.9.8", [Unknown, Pass, Fail]),
         ("absent=0.9.8", [Skip, Pass, Fail]),
         ("never_skips", [Pass, Pass, Fail]),
+        ("always_skips", [Skip, Skip, Skip]),
     ] {
         let settled =
             [Skip, Pass, Fail].map(|it| Support::new([condition]).settle(it, &manifest).0);
