@@ -70,7 +70,7 @@ pub fn cases() -> Vec<Case> {
             .about("Runs kernels in 6 contexts at once, or in 200 at full depth; then in new ones.")
             .also([MADE_AGAIN])
             // So many contexts may take all of a device's memory.
-            .efforts(quick, Effort { seconds: 120.0, alone: true, ..quick })
+            .efforts(quick, Effort { seconds: 30.0, alone: true, ..quick })
             .khronos("test_multiples:context_multiple_contexts_same_device"),
         several("hundred_queues", SHARED, 0.3, |t| shared(t, &[*t.device], 100))
             .about("Runs kernels through 100 queues, on a buffer each and on one that they share.")
