@@ -63,7 +63,7 @@ pub fn run(mut args: RunArgs) -> Result<ExitCode> {
     if is_verbose {
         say(&format!("\n{}", report::text::details(&run, &program()).trim_end()))?;
     }
-    let mut status = conclude(&catalog, &run)?;
+    let mut status = conclude(catalog, &run)?;
     if is_bisecting
         && (status == CANNOT_RUN || (status == SOMETHING_FAILED && !has_driver_verdict(&run)))
     {

@@ -109,6 +109,11 @@ pub fn parity(args: &Args) -> Result<()> {
     Ok(())
 }
 
+/// A run of every case is kept. A run for some tests is made anew, since more may have ended.
+fn our_run(out: &Path) -> PathBuf {
+    Some(out.join("run")).filter(|whole| whole.exists()).unwrap_or(out.join("some-cases"))
+}
+
 impl Parity<'_> {
     fn clproof(&self, environment: &Environment) -> Command {
         let mut command = Command::new(self.built.join("clproof"));
@@ -140,7 +145,7 @@ impl Parity<'_> {
         // Only a pass vouches for anything, and after a failure a trace may end early.
         let is_vouched = |pair: &&Pair| pair.forecast == "pass" && pair.khronos != Verdict::Skip;
         let tests: Vec<&String> = pairs.iter().filter(is_vouched).map(|pair| &pair.test).collect();
-        let results = results::read(&clproof, &out.join("run"))?;
+        let results = results::read(&clproof, &our_run(out))?;
         let gaps = gaps::find(&tests, out, &traces, (&self.claims, &results))?;
         let mut table = String::from("test\tuses\tother cases use it\treason\n");
         let mut open: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
@@ -224,20 +229,20 @@ impl Parity<'_> {
         let (build, seconds) = (&*self.args.khronos, self.args.seconds.into());
         let verdicts = Suite { build, environment, is_cpu, seconds, out }.run(tests)?;
 
-        let run = out.join("run");
-        if !run.exists() {
-            // Of some tests, only those are worth a run that Khronos has a verdict for.
+        let (clproof, whole) = (self.built.join("clproof"), out.join("run"));
+        if !whole.exists() && tests.len() == self.claims.len() {
+            results::of_run_in(&clproof, self.clproof(environment), "", &whole)?;
+        } else if !whole.exists() {
             let ended = tests.iter().filter(|test| verdicts[*test] != Verdict::Cut);
-            let mut cases: BTreeSet<&str> =
+            let cases: BTreeSet<&str> =
                 ended.flat_map(|it| &self.claims[it]).map(|it| &**it).collect();
-            match () {
-                () if tests.len() == self.claims.len() => cases.clear(),
-                () if cases.is_empty() => return Ok(Vec::new()),
-                () => {}
+            if cases.is_empty() {
+                return Ok(Vec::new());
             }
-            let (clproof, cases) = (self.built.join("clproof"), Vec::from_iter(cases).join(" "));
-            results::of_run_in(&clproof, self.clproof(environment), &cases, &run)?;
+            let (cases, part) = (Vec::from_iter(cases).join(" "), emptied(our_run(out))?);
+            results::of_run_in(&clproof, self.clproof(environment), &cases, &part)?;
         }
+        let run = our_run(out);
         let forecast =
             output(self.clproof(environment).arg("report").arg(run).arg("--format=khronos"))?;
         let forecast: BTreeMap<String, String> = serde_json::from_str(&forecast)?;
