@@ -81,6 +81,9 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// A part of a sweep gives up after so many wrong results, since each takes long to judge.
+    pub const MOST_WRONG: u64 = 1 << 21;
+
     pub fn new(rule: &Rule, binding: bool, symptom: Symptom) -> Failure {
         Failure {
             rule: rule.id.into(),

@@ -57,7 +57,7 @@ fn perform(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
     let device = request.device.clone().map_or_else(|| Choice::new(args.device.as_deref()), Ok)?;
     remark(&format!("clproof stands in for {}.", executable.name()))?;
     if judge == Judge::Khronos {
-        remark(&format!("Each verdict is what Khronos's test would give. {CAVEAT}"))?;
+        remark(&format!("Each verdict is Khronos's, unless a baseline excuses it. {CAVEAT}"))?;
     }
     request.notes.iter().try_for_each(|note| remark(note))?;
     let rounds = request.narrowing.repeats.unwrap_or(1);

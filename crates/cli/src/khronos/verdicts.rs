@@ -41,23 +41,26 @@ impl Judge {
 
     /// What one `result` means for the test of `claim`, and what to print about it.
     fn judge(self, run: &Run, result: &CaseResult, claim: &Claim<'_>) -> (Outcome, String) {
-        let (status, outlook) = (result.attempt.status, claim.outlook(result, run).0);
+        let (status, (outlook, reason)) = (result.attempt.status, claim.outlook(result, run));
         let account = |remark: &str| format!("{}{remark}", text::account(run, result, "clproof"));
-        let is_demanded_warning = status == Status::Warn
-            && outlook == Outlook::Fail
-            && !run.manifest.settings.expectations.excuses_warning(&result.case);
+        let is_accepted = matches!(result.verdict, Verdict::ExpectedFailure | Verdict::KnownFlake)
+            || (status == Status::Warn
+                && run.manifest.settings.expectations.excuses_warning(&result.case));
         match (self, result.verdict) {
-            _ if is_demanded_warning => {
+            _ if status == Status::Warn && outlook == Outlook::Fail && !is_accepted => {
                 let advice = format!("To accept it, add {},Warn to the baseline.", result.case);
                 (Outcome::Fail, account(&format!("\nThe Khronos suite fails this. {advice}")))
             }
-            (Judge::Khronos, Verdict::Unexpected) => match outlook {
-                Outlook::Fail => (Outcome::Fail, account("")),
-                Outlook::Unknown => {
-                    (Outcome::Fail, account("\nWhat Khronos would say of the rest is unknown."))
-                }
-                _ => (Outcome::Pass, account("\nThe Khronos test would not meet this.")),
-            },
+            (Judge::Khronos, _) if outlook == Outlook::Unknown && !is_accepted => {
+                let reason = reason.unwrap_or_default();
+                (Outcome::Fail, account(&format!("\nKhronos's verdict is unknown: {reason}.")))
+            }
+            (Judge::Khronos, Verdict::Unexpected) if outlook == Outlook::Fail => {
+                (Outcome::Fail, account(""))
+            }
+            (Judge::Khronos, Verdict::Unexpected) => {
+                (Outcome::Pass, account("\nThe Khronos test would not meet this."))
+            }
             (Judge::Clproof, verdict) if verdict.is_bad() => (Outcome::Fail, account("")),
             _ if status == Status::Skip => (Outcome::Skip, text::line(result)),
             (_, Verdict::Good) if status == Status::Warn => (Outcome::Pass, account("")),
@@ -153,6 +156,7 @@ impl<'a> Verdicts<'a> {
             test.outcome = test.outcome.max(outcome);
             test.cases.push(outcome);
             match (result.verdict, result.attempt.status) {
+                _ if outcome == Outcome::Fail => test.details.push(detail),
                 (Verdict::Good, Status::Pass) => {}
                 (Verdict::Good, Status::Skip) => _ = test.first_skip.get_or_insert(detail),
                 _ => test.details.push(detail),

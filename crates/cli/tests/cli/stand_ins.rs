@@ -137,6 +137,10 @@ fn judged_as_khronos_a_test_fails_only_for_what_that_suite_would_meet() {
     assert_eq!(["reduce_min", "reduce_max", "all"].map(of), ["fail", "pass", "unknown"]);
     assert_eq!(forecast.as_object().unwrap().len(), 1773);
 
+    sandbox.write("skips.txt", "reduce_m.*int");
+    let unknown = ["\nFAILED 2 of 2 tests.\n", "Khronos's verdict is unknown"];
+    sandbox.shell("", &format!("CLPROOF_SKIPS=skips.txt {line}")).expect(1, &unknown);
+
     let misspelt = line.replace("=khronos", "=kronos");
     sandbox.shell("", &misspelt).expect(1, &["use clproof or khronos"]);
 }

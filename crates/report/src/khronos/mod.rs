@@ -58,6 +58,9 @@ impl<'a> Claim<'a> {
             });
         match attempt.status {
             _ if !self.counts() => (Outlook::Skip, None),
+            _ if run.manifest.settings.build_options.is_some() => {
+                unknown("ran with --build-options")
+            }
             _ if !demanded.is_empty() => (Outlook::Fail, Some(cause(result, &demanded))),
             Status::Error => unknown("ended in an error of clproof's own"),
             Status::Skip if attempt.is_left_out() => unknown("was left out"),
@@ -67,6 +70,9 @@ impl<'a> Claim<'a> {
             }
             _ if others.iter().any(|failure| self.is_cut_short_by(failure)) => {
                 unknown("was cut short by a failure that Khronos would not meet")
+            }
+            _ if others.iter().filter_map(|it| it.wrong).sum::<u64>() >= Failure::MOST_WRONG => {
+                unknown("may have given up after many wrong results that Khronos would not meet")
             }
             _ => (Outlook::Pass, None),
         }
@@ -88,7 +94,13 @@ fn cause(result: &CaseResult, demanded: &[&Failure]) -> String {
     let is_chief = causes::chief(&result.attempt).is_some_and(|chief| demanded.contains(&chief));
     result.cause.clone().filter(|_| is_chief).unwrap_or_else(|| {
         let failures = demanded.iter().copied().cloned().collect();
-        causes::title(&result.case, &Attempt { failures, ..result.attempt.clone() })
+        let title = causes::title(&result.case, &Attempt { failures, ..result.attempt.clone() });
+        // The cause of a warning is its rule's sentence, which says what should have happened.
+        if demanded.iter().any(|it| it.binding) {
+            title
+        } else {
+            format!("Khronos demands: {title}")
+        }
     })
 }
 
@@ -123,7 +135,6 @@ impl Forecast {
             let unknown = |why: &str| (Outlook::Unknown, Some(format!("{} {why}", claim.case)));
             match results.get(claim.case).map(|result| claim.outlook(result, run)) {
                 None => unknown("did not run"),
-                Some(_) if settings.build_options.is_some() => unknown("ran with --build-options"),
                 Some(failed @ (Outlook::Fail, _)) => failed,
                 Some(_) if is_narrowed || !ended.contains(claim.case) => {
                     unknown("ran only in part")

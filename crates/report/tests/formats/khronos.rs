@@ -74,6 +74,10 @@ fn what_a_crash_or_a_refusal_may_have_hidden_is_unknown() {
         assert_eq!(outlooks, [Fail, Unknown, Pass]);
     }
     assert_eq!(outlook(&[failure(&GUARDS, Symptom::Overwritten, &[])], &[DEMANDED], &[]), Unknown);
+    let zeros =
+        |wrong| Failure { wrong: Some(wrong), ..failure(&DEMANDED, Symptom::SignOfZero, &[]) };
+    let of_zeros = |wrong| outlook(&[zeros(wrong)], &[DEMANDED], &["symptom=sign_of_zero"]);
+    assert_eq!([9, Failure::MOST_WRONG].map(of_zeros), [Pass, Unknown]);
     let crash = [failure(&WRONG_KIND, Symptom::Crash, &[])];
     assert_eq!([[DEMANDED], [GUARDS]].map(|rules| outlook(&crash, &rules, &[])), [Unknown, Pass]);
 }

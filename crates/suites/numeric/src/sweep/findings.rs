@@ -17,9 +17,6 @@ use super::{KHRONOS_DEMANDS, Operation, constants};
 
 const MOST_SHOWN: usize = 4;
 
-/// Each wrong result takes the exact path, so a part that has failed stops counting here.
-const MOST_COUNTED: u64 = 1 << 21;
-
 const _: () = assert!(Flaw::POISON == POISON);
 
 /// The wrong results that share a flaw, and whether their operands are special.
@@ -181,7 +178,7 @@ impl<'a> Findings<'a> {
         }
         t.checked(tally.checks);
         self.tally = std::mem::take(&mut self.tally).merge(tally);
-        self.tally.gave_up |= self.tally.wrong >= MOST_COUNTED;
+        self.tally.gave_up |= self.tally.wrong >= harness::rules::Failure::MOST_WRONG;
     }
 
     /// Even where any value is allowed, one must be written. A few may be the poison by chance.
