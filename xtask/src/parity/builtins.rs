@@ -33,7 +33,7 @@ impl Program {
         static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
             let ignored = r#"(?s:/\*.*?\*/)|//.*|(?m:^\s*#.*)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"#;
             Regex::new(&format!(
-                r"{ignored}|\^\s*(?<block>\w+)|(?<call>[A-Za-z_]\w*)\s*\(|\w+|[{{}}()]"
+                r"{ignored}|\w+\s*\(\s*\^\s*(?<block>\w+)\s*\)|(?<call>[A-Za-z_]\w*)\s*\(|\w+|[{{}}()]"
             ))
             .expect("it is valid")
         });
@@ -118,7 +118,7 @@ mod tests {
         let text = r#"
             #define WIDE(f, n) f##n
             int linked(int);
-            float helper(float x) { if (x) return sin(x); /* tan(x) */ return (float)(1); }
+            float helper(float x) { if (x) return 1 ^ sin(x); /* tan(x) */ return (float)(1); }
             kernel __attribute__((reqd_work_group_size(1, 1, 1))) void one(global float *p) {
             #ifdef cl_khr_fp64
                 int (^block)(void) = ^{ return linked(1); };

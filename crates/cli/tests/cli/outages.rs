@@ -93,7 +93,7 @@ fn what_never_comes_is_a_failure_at_the_time_limit() {
 
 #[test]
 fn a_failure_that_needs_earlier_cases_says_so_and_spoils_no_later_one() {
-    let (sandbox, fault) = (Sandbox::new(), "launches_dropped_after:160");
+    let (sandbox, fault) = (Sandbox::new(), "launches_dropped_after:200");
     let ended =
         sandbox.run(fault, &format!("{THREE} --jobs 1")).expect(1, &["needs the earlier cases"]);
     assert_eq!(sandbox.statuses_of_three(), ["pass", "fail", "pass"]);

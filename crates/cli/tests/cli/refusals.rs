@@ -56,7 +56,7 @@ fn a_driver_that_cannot_start_is_named() {
 fn a_disk_that_fills_up_loses_nothing_that_was_written() {
     let (sandbox, args) = (Sandbox::new(), "math.exp.f32 --depth full --variant bits0x0..0x30");
     // Room for run.json, and for only some of the parts.
-    let script = format!("trap '' XFSZ; ulimit -f 3; exec $CLPROOF run {args} --out out");
+    let script = format!("trap '' XFSZ; ulimit -f 8; exec $CLPROOF run {args} --out out");
     sandbox.shell("", &script).expect(2, &["parts.jsonl", "File too large"]);
     sandbox.expect_no_process();
     sandbox.run("", &format!("{args} --resume")).expect(0, &["resuming after 0 cases", "1 pass"]);

@@ -84,8 +84,13 @@ fn options_narrow_the_run() {
             .into_iter()
             .map(|it| it["case"].clone())
     };
-    let expected = ["math.fabs.f32", "convert.char_sat_rte.f32", "image.fill_max.2d.float"];
-    assert_eq!((1..=3).flat_map(cases).collect::<Vec<Value>>(), expected);
+    let mut found: Vec<Value> = (1..=3).flat_map(cases).collect();
+    found.sort_by_key(Value::to_string);
+    let images = ["fill", "map_read", "map_write"].map(|it| format!("image.{it}_max.2d.float"));
+    assert_eq!(
+        found,
+        ["convert.char_sat_rte.f32", &images[0], &images[1], &images[2], "math.fabs.f32"]
+    );
 
     sandbox.run("", "math.fabs.f32").expect(0, &[]);
     let checks =

@@ -110,7 +110,7 @@ fn no_test_passes_on_part_of_its_cases() {
 
 #[test]
 fn the_summary_and_the_page_name_the_cause_that_khronos_would_meet() {
-    let demanded = Rule { text: UNRULY, harm: rules::Harm::Detail, ..DEMANDED };
+    let demanded = Rule { id: UNRULY, harm: rules::Harm::Detail, ..DEMANDED };
     let failures = [&GUARDS, &demanded].map(|rule| failure(rule, Symptom::WrongValue, &[]));
     let run = run_of(vec![failing("t.a", failures.into())]);
     let forecast = forecast(&run, &["t.a"], &[], &[]);
@@ -120,7 +120,7 @@ fn the_summary_and_the_page_name_the_cause_that_khronos_would_meet() {
         assert!(report.contains("1 would fail, 0 pass") && report.contains("no certificate"));
     }
     let line = text.lines().find(|line| line.contains("test_x:y")).unwrap();
-    assert!(line.contains("=1+1") && !line.contains(GUARDS.text), "{line}");
+    assert!(line.contains("=1+1") && !line.contains(GUARDS.id), "{line}");
     expect_tame(&text);
     assert!(page.contains("<th>test_x:y</th>") && !page.contains("<img id=x"));
 }
