@@ -53,8 +53,16 @@ const KERNEL_QUERIES: Rule = Rule {
     ..SHAPE
 };
 
+const SAMPLES_QUERY: Rule = Rule {
+    id: "gl.object.samples_query",
+    text: "clGetImageInfo takes CL_IMAGE_NUM_SAMPLES for a shared image, as for any other.",
+    section: api("image-info-table"),
+    harm: Harm::ValidProgramFails,
+    ..SHAPE
+};
+
 /// What the functions here check, beside the first rule of their case.
-pub const RULES: [Rule; 4] = [SHAPE, LATER_FORMAT, OPTIONAL_FORMAT, KERNEL_QUERIES];
+pub const RULES: [Rule; 5] = [SHAPE, LATER_FORMAT, OPTIONAL_FORMAT, KERNEL_QUERIES, SAMPLES_QUERY];
 
 /// What to share, and how.
 #[derive(Clone, Copy)]
@@ -201,6 +209,9 @@ impl<'a> Shared<'a> {
             let what = format_args!("{} of {title}", query.name);
             t.expect(what, &image.info(query)?, Allowed::exactly(size as u64))?;
         }
+        // Its answer is left to `query` as well.
+        let samples = || Ok(image.get::<cl_uint>(named!(CL_IMAGE_NUM_SAMPLES)).map(drop)?);
+        t.go_on(t.must_accept(&SAMPLES_QUERY, samples))?;
         let found: Host<cl_uint> = image.info_list(named!(CL_IMAGE_FORMAT))?;
         let arrived = format.images().into_iter().find(|it| it.values() == found.values());
         if UNLISTED.contains(&format) || self.route == Route::EglImage {

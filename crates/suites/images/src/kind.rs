@@ -22,6 +22,8 @@ pub enum Kind {
 const QUICK_SIZES: [[usize; 3]; 4] = [[1, 1, 1], [13, 7, 5], [16, 4, 2], [67, 18, 3]];
 const FULL_SIZES: [[usize; 3]; 6] =
     [[2, 2, 2], [1, 9, 3], [3, 1, 11], [64, 64, 8], [257, 129, 9], [1021, 67, 4]];
+/// Only a 1D image buffer can be too long for this.
+const LONG_BYTES: usize = 16 << 20;
 
 impl Kind {
     pub const ALL: [Kind; 6] =
@@ -100,6 +102,19 @@ impl Kind {
         sizes.sort_unstable();
         sizes.dedup();
         sizes
+    }
+
+    /// Each side in turn at a 32nd of its limit: too long for a narrow field, but far from running
+    /// out. A side that the small sizes pass already is left out.
+    pub fn long_sizes(self, t: &Test<'_>, format: Format) -> Result<Vec<[usize; 3]>> {
+        let (limits, room) = (self.max_size(t)?, LONG_BYTES * 8 / format.texel_bits());
+        let long = |axis: usize| {
+            let mut size = [3; 3];
+            size[axis] = (limits[axis] / 32).min(room);
+            let is_new = QUICK_SIZES.iter().all(|small| small[axis] < size[axis]);
+            is_new.then(|| self.fit(format, size))
+        };
+        Ok((0..self.axes()).filter_map(long).collect())
     }
 
     /// The query for the limit of each entry of a size that it uses.

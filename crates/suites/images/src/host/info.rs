@@ -14,7 +14,7 @@ use pixels::DataType;
 
 use super::copy::tests_with;
 use super::create::{Hosted, common_shape, padded};
-use super::sweep::{ACCESSES, LIGHT, Shape, each_shape};
+use super::sweep::{ACCESSES, LIGHT, Shape, each_shape, each_size};
 use crate::creation::Entry;
 use crate::descriptor::Descriptor;
 use crate::family::Family;
@@ -81,7 +81,8 @@ pub fn cases() -> Vec<Case> {
         case.efforts(LIGHT, LIGHT).call("clGetImageInfo").khronos(kind.test_in("test_cl_get_info"))
     };
     let sizes = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
-        each_shape(t, kind, data_type, |shape| described(t, shape))
+        let sizes = |format| Ok([kind.sizes(t, format), kind.long_sizes(t, format)?].concat());
+        each_size(t, kind, data_type, sizes, |shape| described(t, shape))
     };
     let pitched = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
         each_shape(t, kind, data_type, |shape| pitches(t, shape))

@@ -121,8 +121,13 @@ pub fn cases(programs: &mut Programs) -> Vec<Case> {
             for &data_type in DATA_TYPES.iter().filter(|_| !has_levels || kind != Kind::Buffer1d) {
                 let plan =
                     Plan { kind, data_type, access, setting, is_half: false, is_thin: false };
-                let body =
-                    move |t: &Test<'_>| plan.each_shape(t, |shape| described(t, plan, shape));
+                let body = move |t: &Test<'_>| {
+                    let long = |format| match setting {
+                        Setting::Plain => kind.long_sizes(t, format),
+                        _ => Ok(Vec::new()),
+                    };
+                    plan.each_shape_with(t, long, |shape| described(t, plan, shape))
+                };
                 let light = Effort { seconds: 0.005, ..Effort::SMALL };
                 let case = family
                     .of_format(kind, data_type, body)

@@ -106,6 +106,16 @@ pub fn under_view(format: Format) -> Option<Format> {
 impl Plan {
     /// A variant for each order and size. A case with parts deals them out in turn.
     pub fn each_shape(self, t: &Test<'_>, body: impl Fn(Shape) -> Result) -> Result {
+        self.each_shape_with(t, |_| Ok(Vec::new()), body)
+    }
+
+    /// The same, with `more` sizes for each format.
+    pub fn each_shape_with(
+        self,
+        t: &Test<'_>,
+        more: impl Fn(Format) -> Result<Vec<[usize; 3]>>,
+        body: impl Fn(Shape) -> Result,
+    ) -> Result {
         let (mut turn, own) = (0, t.inputs());
         let (parts, formats, both) = (self.parts(), self.formats(t)?, Access::ReadWrite.flags());
         // Every other image allows more than its kernel does.
@@ -114,7 +124,10 @@ impl Plan {
             _ => Vec::new(),
         };
         for format in formats {
-            for (size, is_thorough) in self.sizes(t, format)? {
+            let (mut sizes, mut more) = (self.sizes(t, format)?, more(format)?);
+            more.retain(|size| sizes.iter().all(|(other, _)| other != size));
+            sizes.extend(more.into_iter().map(|size| (size, false)));
+            for (size, is_thorough) in sizes {
                 let is_widened = turn % 2 == 1 && widened.contains(&format);
                 let flags = if is_widened { both } else { self.access.flags() };
                 let shape = Shape { format, size, flags, turn, is_thorough };

@@ -12,6 +12,7 @@ mod operation;
 mod outcomes;
 mod protocols;
 mod reported;
+mod retry;
 mod rules;
 mod script;
 mod sharing;

@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use fixtures::features::{SVM_ATOMICS, V2_0};
 use harness::oracle::Type;
 use harness::rules::Rule;
-use harness::{Case, Effort, Requirement};
+use harness::{Case, Effort, Requirement, Test};
 
 use super::floats::{FloatFunctions, Kind};
 use super::operation::Operation::{self, *};
 use super::sites::SELECTIONS;
 use super::types::Object;
-use super::{body, rules, sites};
+use super::{body, retry, rules, sites};
 use crate::common::{Line, here};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -210,7 +210,8 @@ impl Subject {
         };
         let name = format!("{family}.{name}.{}", self.object.name());
         let effort = |seconds: f64| Effort { seconds, memory_mib: 256, ..Effort::SMALL };
-        let case = Case::new(name, self.rule(), move |t| body::run(t, self))
+        let body = move |t: &Test<'_>| body::run(t, self).and_then(|()| retry::run(t, self));
+        let case = Case::new(name, self.rule(), body)
             .also(self.is_old().then_some(rules::ACROSS_GROUPS))
             .also(
                 [rules::RELEASE_OR_ACQUIRE, rules::WEAK_SUCCEEDS]
@@ -233,7 +234,8 @@ impl Subject {
             if indexes { "atomic_add_index atomic_add_index_bin" } else { "" },
         );
         if self.is_old() {
-            return case.requires(Requirement::of_type_named(self.object.name()));
+            return retry::declare(case, self)
+                .requires(Requirement::of_type_named(self.object.name()));
         }
         let others = SELECTIONS[1..].iter().map(|selection| sites::program(self, *selection));
         others

@@ -119,9 +119,12 @@ pub fn cases() -> Vec<Case> {
             "large structs twice, to pass their ends,",
             large,
         ));
-        cases.push(declared(once(way), UNHINTED, "uint, with no vec_type_hint and", || {
+        let unhinted = declared(once(way), UNHINTED, "uint, with no vec_type_hint and", || {
             vec![Packet::word()]
-        }));
+        });
+        // Khronos's kernels have no hint. Its tests of optional types must still be able to skip.
+        let names = packet_names().filter(|name| Requirement::of_type_named(name).is_none());
+        cases.push(names.map(|name| khronos_test(way, name)).fold(unhinted, Case::khronos));
     }
     let divergent = declared(once(Way::EvenSubGroups), UNHINTED, "uint", || vec![Packet::word()]);
     cases.extend([
@@ -149,7 +152,11 @@ fn khronos_test(way: Way, packet: &str) -> String {
 
 /// Those of each packet.
 pub fn khronos_tests(way: Way) -> impl Iterator<Item = String> {
-    Type::all().map(Type::name).chain(["struct"]).map(move |name| khronos_test(way, name))
+    packet_names().map(move |name| khronos_test(way, name))
+}
+
+fn packet_names() -> impl Iterator<Item = &'static str> {
+    Type::all().map(Type::name).chain(["struct"])
 }
 
 fn local_id() -> Case {

@@ -13,7 +13,9 @@ use fixtures::kernels::{CommonProgram, kernel, random_words};
 use fixtures::memory::{Memory, Storage, random_bytes};
 use harness::cl::arg::{Named, Null, Pointer, Pointers};
 use harness::cl::sys::*;
-use harness::cl::{Host, ImageFormat, Kernel, NdRange, Rows, call, named};
+use harness::cl::{
+    DescriptorArg, FormatArg, Host, ImageFormat, Kernel, Mem, NdRange, Rows, call, create, named,
+};
 use harness::{
     Argument, Buffer, Case, Local, Requirement, Result, Source, Test, Value, set_arguments,
 };
@@ -157,6 +159,32 @@ fn by_value(t: &Test<'_>) -> Result {
     launch.expect("after an update of the uchar", &words)
 }
 
+/// Gives a launch buffers that no command has used, so only the update can make the driver
+/// allocate them.
+pub fn unused_buffers(t: &Test<'_>) -> Result {
+    let text = "kernel void OWN(copy)(global uint *out, global const uint *src) {
+    out[get_global_id(0)] = src[get_global_id(0)];
+}";
+    let kernel = t.program_of(t.context, &Source::new(text))?.kernel(c"copy")?;
+    let (words, new_words) = (random_words(t, 0, WORDS), random_words(t, 1, WORDS));
+    let (src, out) = (t.input(&words)?, t.output(WORDS)?);
+    src.set(&kernel, 1)?;
+    let launch = Launch::new(t, &kernel, NdRange::of(&[WORDS]), ARGUMENTS, &out)?;
+    launch.expect("before any update", &words)?;
+    let (flags, mut host) = (named!(CL_MEM_COPY_HOST_PTR), Host::of(&new_words));
+    // SAFETY: the block has that size.
+    let new_src: Mem =
+        unsafe { create!(clCreateBuffer(t.context, flags, 4 * WORDS, host.pointer())) }?;
+    let new_out = t.context.buffer(named!(CL_MEM_READ_WRITE), 4 * WORDS)?;
+    launch.update(|config| {
+        config.args.push(Setting::one_pointer(0, handle(&new_out)));
+        config.args.push(Setting::one_pointer(1, handle(&new_src)));
+    })?;
+    launch.expect("in the buffer that it was recorded with", &[])?;
+    let found: Host<u32> = t.queue.read(&new_out, 0, WORDS)?;
+    t.expect_equal("the buffer that the update gave", &found, &new_words)
+}
+
 fn words_of(memory: &Memory, first: usize) -> Vec<u32> {
     bytemuck::pod_collect_to_vec(&memory.bytes()[4 * first..][..4 * WORDS])
 }
@@ -276,34 +304,37 @@ fn image(t: &Test<'_>, kind: Named<cl_mem_object_type>, size: [usize; 3]) -> Res
     let (kernel, out) = (t.kernel("load")?, t.output(WORDS)?);
     let format = ImageFormat { order: named!(CL_RGBA), data_type: named!(CL_UNSIGNED_INT8) };
     let rows = Rows { pixel_bytes: 4, size };
-    let (mut images, mut pixels) = (Vec::new(), Vec::new());
-    for stream in 0..4 {
-        let image = t.context.image(named!(CL_MEM_READ_WRITE), kind, format, size)?;
-        let bytes = random_bytes(t, stream, 4 * WORDS);
-        // SAFETY: these are the image's rows.
-        unsafe { t.queue.write_image(&image, rows, &Host::of(&bytes)) }?;
-        images.push(image);
-        pixels.push(bytes);
-    }
+    let pixels = [0, 1, 2, 3].map(|stream| random_bytes(t, stream, 4 * WORDS));
+    let image_of = |bytes: &[u8]| {
+        let (flags, mut host) = (named!(CL_MEM_COPY_HOST_PTR), Host::of(bytes));
+        let format = FormatArg::new(format.order, format.data_type);
+        let descriptor = DescriptorArg::new(kind.value, size, None);
+        // SAFETY: these are the image's rows, and they are copied during the call.
+        unsafe { create!(clCreateImage(t.context, flags, &format, &descriptor, host.pointer())) }
+    };
+    let (src, dst) = (image_of(&pixels[0])?, image_of(&pixels[1])?);
     let sampler = t.context.sampler(false, named!(CL_ADDRESS_NONE), named!(CL_FILTER_NEAREST))?;
-    set_arguments(&kernel, &[&out, &images[0], &sampler, &images[2]])?;
+    set_arguments(&kernel, &[&out, &src, &sampler, &dst])?;
     let launch = Launch::new(t, &kernel, NdRange::of(&[WORDS]), ARGUMENTS, &out)?;
-    let mut expect = |when: &str, src: usize, dst: usize| {
-        launch.expect(when, &bytemuck::pod_collect_to_vec(&pixels[src]))?;
-        pixels[dst] = pixels[src].clone();
-        [2, 3].into_iter().try_for_each(|written| {
-            // SAFETY: as above.
-            let found: Host<u8> = unsafe { t.queue.read_image(&images[written], rows) }?;
-            t.expect_equal(format_args!("image {written} {when}"), &found, &pixels[written])
-        })
+    let holds = |image: &Mem, what: &str, when: &str, bytes: &[u8]| {
+        // SAFETY: these are the image's rows.
+        let found: Host<u8> = unsafe { t.queue.read_image(image, rows) }?;
+        t.expect_equal(format_args!("{what} {when}"), &found, bytes)
     };
-    let give = |index: cl_uint, image: usize| {
-        launch
-            .update(|config| config.args.push(Setting::one_pointer(index, handle(&images[image]))))
+    let expect = |when: &str, written: &Mem, bytes: &[u8]| {
+        launch.expect(when, &bytemuck::pod_collect_to_vec(bytes))?;
+        holds(written, "the image that is written", when, bytes)?;
+        holds(&dst, "the first image that was written", when, &pixels[0])
     };
-    expect("before any update", 0, 2)?;
-    give(3, 3)?;
-    expect("with another image to write", 0, 3)?;
-    give(1, 1)?;
-    expect("with another image to read", 1, 3)
+    // No command has used the new image, so only the update can make the driver allocate it.
+    let give = |index: cl_uint, bytes: &[u8]| -> Result<Mem> {
+        let image = image_of(bytes)?;
+        launch.update(|config| config.args.push(Setting::one_pointer(index, handle(&image))))?;
+        Ok(image)
+    };
+    expect("before any update", &dst, &pixels[0])?;
+    let new_dst = give(3, &pixels[2])?;
+    expect("with another image to write", &new_dst, &pixels[0])?;
+    let _new_src = give(1, &pixels[3])?;
+    expect("with another image to read", &new_dst, &pixels[3])
 }

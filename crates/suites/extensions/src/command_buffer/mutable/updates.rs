@@ -11,6 +11,7 @@ use harness::oracle::Allowed;
 use harness::rules::prelude::*;
 use harness::{Argument, Case, Requirement, Result, Test};
 
+use super::arguments::unused_buffers;
 use super::claims;
 use super::dispatch::Change::{self, *};
 use super::dispatch::*;
@@ -67,7 +68,12 @@ type Rounds = &'static [&'static [&'static [Change]]];
 
 #[track_caller]
 fn row(name: &str, needs: &[Requirement], words: &str, tests: &str, rounds: Rounds) -> Case {
+    let gives_buffer =
+        rounds.iter().copied().flatten().copied().flatten().any(|it| matches!(it, Out(_)));
     let body = move |t: &Test<'_>| {
+        if gives_buffer && updatable_fields(t.device)? & ARGUMENTS != 0 {
+            t.variant("unused_buffers", || unused_buffers(t))?;
+        }
         for it in 1..=3 {
             t.variant(format_args!("{it}d"), || in_rounds(t, State::first(it), rounds))?;
         }
