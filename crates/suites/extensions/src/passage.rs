@@ -109,12 +109,30 @@ impl Passage {
             t.go_on(expect_complete(t, format_args!("wait {round} in the end"), &waited))?;
             t.go_on(data.expect(t, round))?;
         }
+        self.lone_pair(t, from, properties)?;
         // Damage that this has left should show here, and not in the next case.
         let (fresh, submission) = (binary(from, [])?, Submission::new(from));
         for operation in [Signal, Wait] {
             operation.enqueue(&submission, &[&fresh])?.wait()?;
         }
         Ok(())
+    }
+
+    /// A signal and a wait in new queues, with no command behind them to drive them on.
+    fn lone_pair(
+        self,
+        t: &Test<'_>,
+        site: &Site,
+        properties: cl_command_queue_properties,
+    ) -> Result {
+        let (semaphore, writer) = (binary(site, [])?, site.with_properties(properties)?);
+        let reader =
+            if self.has_one_queue { writer.clone() } else { site.with_properties(properties)? };
+        let signaled = Signal.enqueue(&Submission::new(&writer), &[&semaphore])?;
+        let waited = Wait.enqueue(&Submission::new(&reader), &[&semaphore])?;
+        [&writer, &reader].iter().try_for_each(|site| site.queue().finish())?;
+        t.go_on(expect_complete(t, "a lone signal after clFinish", &signaled))?;
+        t.go_on(expect_complete(t, "a lone wait after clFinish", &waited))
     }
 
     /// Gives the wait list of what must come after `event` in the queue of `site`.

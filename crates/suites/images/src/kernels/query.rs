@@ -181,7 +181,9 @@ fn claims(case: Case, Plan { kind, data_type, access, setting, .. }: Plan) -> Ca
     tests.chain(basic.iter().map(|test| format!("test_basic:{test}"))).fold(case, Case::khronos)
 }
 
-fn described(t: &Test<'_>, plan: Plan, Shape { format, size, .. }: Shape) -> Result {
+fn described(t: &Test<'_>, plan: Plan, shape: Shape) -> Result {
+    // Where the texels lie has no bearing on these queries.
+    let Shape { format, size, is_in_host: false, .. } = shape else { return Ok(()) };
     let (kind, flags) = (plan.kind, plan.access.flags());
     let has_levels = plan.setting == Setting::Mipmapped;
     // Wide enough for the levels.

@@ -9,6 +9,7 @@ use pixels::table::*;
 use pixels::{DataType, Format};
 
 use super::programs::has_depth_type;
+use super::subject::STRIP_TEXELS;
 use crate::formats::{READ_ONLY, VIEWS, all_listed, listed, listed_of, require_kind};
 use crate::kind::Kind::{self, *};
 
@@ -96,6 +97,8 @@ pub struct Shape {
     pub turn: usize,
     /// Every texel is to be sampled, at every fraction.
     pub is_thorough: bool,
+    /// It is to be made with `CL_MEM_USE_HOST_PTR`. A thin image at a limit comes both ways.
+    pub is_in_host: bool,
 }
 
 /// What a view of this format is made from.
@@ -130,12 +133,19 @@ impl Plan {
             for (size, is_thorough) in sizes {
                 let is_widened = turn % 2 == 1 && widened.contains(&format);
                 let flags = if is_widened { both } else { self.access.flags() };
-                let shape = Shape { format, size, flags, turn, is_thorough };
+                let shape = Shape { format, size, flags, turn, is_thorough, is_in_host: false };
                 turn += 1;
                 if !own.is_empty() && !own.contains(&(shape.turn as u64 % u64::from(parts))) {
                     continue;
                 }
+                let comes_both_ways = self.setting == Setting::Largest
+                    && self.kind != Buffer1d
+                    && size.iter().product::<usize>() <= STRIP_TEXELS;
                 t.variant(self.kind.variant(format, size), || match self.setting {
+                    _ if comes_both_ways => self.kind.at_limit(t, format, size, || {
+                        t.go_on(body(shape))?;
+                        body(Shape { is_in_host: true, ..shape })
+                    }),
                     Setting::Largest | Setting::Powers => {
                         self.kind.at_limit(t, format, size, || body(shape))
                     }

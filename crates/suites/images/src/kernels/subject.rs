@@ -19,7 +19,7 @@ use crate::transfer;
 
 /// In groups of texels. Larger images repeat their contents, and a prime hides no wrapped offset.
 const PERIOD: usize = 4093;
-const STRIP_TEXELS: usize = 1 << 18;
+pub const STRIP_TEXELS: usize = 1 << 18;
 
 const SOURCES: [cl_mem_flags; 3] =
     [CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR];
@@ -88,7 +88,6 @@ impl Subject {
         };
         let levels: Vec<Level> = (0..count as usize).map(level).collect();
         let plain = Descriptor::new(kind, size);
-        let is_small = size.iter().product::<usize>() <= STRIP_TEXELS;
         let in_host = |source: cl_mem_flags, layout: HostLayout| -> Result<_> {
             let (memory, host) = from_host(t, flags.value | source, layout, &levels[0].whole())?;
             Ok((memory, Store::Itself, Some(host)))
@@ -99,8 +98,7 @@ impl Subject {
                 let layout = HostLayout::with_row_pitch(kind, format, size, row, 2);
                 in_host(SOURCES[turn % SOURCES.len()], layout)?
             }
-            // Half of the thin ones lie in host memory.
-            Setting::Largest if is_small && kind != Kind::Buffer1d && turn % 4 >= 2 => {
+            Setting::Largest if shape.is_in_host => {
                 in_host(CL_MEM_USE_HOST_PTR, HostLayout::tight(kind, format, size))?
             }
             Setting::FromBuffer => {

@@ -7,7 +7,7 @@ use fixtures::arguments::MAP_FLAGS;
 use fixtures::command::{Command, Kind};
 use fixtures::constants::MEMORY_FLAGS;
 use fixtures::features::IMMUTABLE;
-use fixtures::memory::{host_may_read, host_may_write};
+use fixtures::memory::{Memory, host_may_read, host_may_write};
 use harness::cl::arg::{Named, Null};
 use harness::cl::sys::*;
 use harness::cl::{self, Event, Host};
@@ -84,6 +84,9 @@ pub const RESTRICTIONS: [(&str, Named<cl_mem_flags>); 4] = [
 ];
 
 const BYTES: usize = 1021;
+
+/// Whole pages, and more than constant memory need hold.
+const LARGE_BYTES: usize = 1 << 20;
 
 /// How a buffer comes to have a flag.
 struct Holder {
@@ -287,13 +290,13 @@ fn access(t: &Test<'_>, flag: cl_mem_flags, holder: &Holder, aspect: Aspect) -> 
 
 fn commands(
     t: &Test<'_>,
-    buffer: BufferKind,
+    buffer_kind: BufferKind,
     flag: cl_mem_flags,
     aspect: Aspect,
     blocking: bool,
 ) -> Result {
     let site = Site::of(t)?;
-    let mut buffer = buffer.random(t, &site, 0, BYTES)?;
+    let mut buffer = buffer_kind.random(t, &site, 0, BYTES)?;
     let mut unrestricted = PLAIN.random(t, &site, 1, BYTES)?;
     for kind in aspect.kinds() {
         let transfer = Transfer { kind, shape: one_shape(kind), blocking, refusal: None };
@@ -308,6 +311,12 @@ fn commands(
     for flags in aspect.maps(flag) {
         if aspect == Aspect::AllowedMaps {
             map_region(t, &mut buffer, flags, (13, 501), blocking)?;
+            if flag == CL_MEM_IMMUTABLE_EXT {
+                // A fenced block of this size begins at a page, as a zero-copy path may need.
+                let seed = t.rng(2).u64(..);
+                let mut large = Memory::fenced(&site, buffer_kind.storage(), seed, LARGE_BYTES)?;
+                map_region(t, &mut large, flags, (0, LARGE_BYTES), blocking)?;
+            }
             continue;
         }
         map_region(t, &mut unrestricted, flags, (13, 501), blocking)?;
