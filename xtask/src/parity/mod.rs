@@ -142,10 +142,14 @@ impl Parity<'_> {
             return Ok((pairs, 0));
         }
 
-        // Only a pass vouches for anything, and after a failure a trace may end early.
-        let is_vouched = |pair: &&Pair| pair.forecast == "pass" && pair.khronos != Verdict::Skip;
-        let tests: Vec<&String> = pairs.iter().filter(is_vouched).map(|pair| &pair.test).collect();
         let results = results::read(&clproof, &our_run(out))?;
+        let has_run = |case: &String| results.get(case).is_some_and(|it| it["status"] != "skip");
+        // Only a pass vouches for anything, and after a failure a trace may end early.
+        let is_vouched = |pair: &&Pair| {
+            let is_supported = pair.khronos != Verdict::Skip;
+            pair.forecast == "pass" && is_supported && self.claims[&pair.test].iter().any(has_run)
+        };
+        let tests: Vec<&String> = pairs.iter().filter(is_vouched).map(|pair| &pair.test).collect();
         let gaps = gaps::find(&tests, out, &traces, (&self.claims, &results))?;
         let mut table = String::from("test\tuses\tother cases use it\treason\n");
         let mut open: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
