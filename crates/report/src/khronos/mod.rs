@@ -58,10 +58,10 @@ impl<'a> Claim<'a> {
             });
         match attempt.status {
             _ if !self.counts() => (Outlook::Skip, None),
+            _ if !demanded.is_empty() => (Outlook::Fail, Some(cause(result, &demanded))),
             _ if run.manifest.settings.build_options.is_some() => {
                 unknown("ran with --build-options")
             }
-            _ if !demanded.is_empty() => (Outlook::Fail, Some(cause(result, &demanded))),
             Status::Error => unknown("ended in an error of clproof's own"),
             Status::Skip if attempt.is_left_out() => unknown("was left out"),
             Status::Skip => (Outlook::Skip, None),

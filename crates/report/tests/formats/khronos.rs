@@ -142,3 +142,12 @@ fn a_test_keeps_its_own_idea_of_which_devices_it_is_for() {
         assert_eq!(settled, expected, "{condition}");
     }
 }
+
+/// The stand-ins fail a demanded warning by this outlook.
+#[test]
+fn build_options_hide_no_demanded_failure() {
+    let warning = Failure::new(&LIMITS_WORK, false, Symptom::Refused);
+    let mut run = run_of(vec![failing("t.a", vec![warning])]);
+    run.manifest.settings.build_options = Some("-g".into());
+    assert_eq!(forecast(&run, &["t.a"], &[], &[]).outlooks()["test_x:y"], Fail);
+}
