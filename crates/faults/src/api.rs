@@ -162,10 +162,10 @@ pub const FAULTS: &[Fault] = &[
                                            data,
                                            status| {
             let context = next(properties, count, devices, notify, data, status);
-            if context.is_null() && count == 0 { ptr::dangling_mut() } else { context }
+            if context.is_null() && devices.is_null() { ptr::dangling_mut() } else { context }
         });
     })
-    .tried(&[on(Intel, "context.create_error.zero_count").saying("is not NULL")]),
+    .tried(&[on(Intel, "context.create_error.no_devices").saying("is not NULL")]),
     Fault::bug("unmap_drops_tail", unmap_drops_tail)
         .tried(&[on(Intel, MAPS).short(), on(Intel, "buffer")]),
     Fault::bug("map_aligns_offset", |table, _| {
