@@ -74,7 +74,7 @@ pub const FAULTS: &[Fault] = &[
     }).tried(&[on(Intel, "atomic.local_array.long --no-join")]),
     Fault::bug("reported_scope_is_undeclared", |_, _| {
         redefine("memory_scope_all_devices", " memory_scope_unknown")
-    }).tried(&[on(Intel, "atomic.reported")]),
+    }).tried(&[on(Intel, "atomic.reported").saying("clBuildProgram")]),
     Fault::bug("buffer_copies_its_host_memory", |table, _| {
         intercept!(table.clCreateBuffer, |next, context, flags, size, host, status| {
             let flags = if flags == CL_MEM_USE_HOST_PTR { CL_MEM_COPY_HOST_PTR } else { flags };

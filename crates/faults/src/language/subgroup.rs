@@ -146,7 +146,7 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("clustered_reduce_promotes_to_int", |_, _| {
         replace("sub_group_clustered_reduce_max", "x, n", "$(+(x), n)")
     })
-    .tried(&[on(Intel, "subgroup.clustered_reduce.char --no-join")]),
+    .tried(&[on(Intel, "subgroup.clustered_reduce.char --no-join").saying("clBuildProgram")]),
     Fault::bug("ballot_count_stops_at_own_size", |_, _| {
         replace("sub_group_ballot_bit_count", "v", "$((v) & ((uint4)(1, 0, 0, 0) << SIZE) - 1)")
     })

@@ -64,7 +64,7 @@ pub const FAULTS: &[Fault] = &[
     Fault::bug("svm_free_takes_one_pointer", data::svm_free_takes_one_pointer)
         .tried(&[on(Intel, "svm.context")]),
     Fault::bug("nosvm_is_a_syntax_error", |_, _| misread("__attribute__((nosvm))", "nosvm"))
-        .tried(&[on(Intel, "svm.counter")]),
+        .tried(&[on(Intel, "svm.counter").saying("clBuildProgram")]),
     Fault::oddity("destructors_run_late", lifetime::destructors_run_late)
         .tried(&[on(Intel, LIFETIMES)]),
     Fault::oddity("migration_reads_its_list_late", lifetime::migration_reads_its_list_late)
