@@ -82,7 +82,8 @@ pub fn cases() -> Vec<Case> {
         cases.extend([extract(ty), insert(ty)]);
     }
     cases.push(select("int_float", INT_FLOAT).claims(["spirv14_select_composite"]));
-    cases.extend([concatenate(), shuffle(), move_member(), copy_logical()]);
+    cases.extend([concatenate(), shuffle(), move_member()]);
+    cases.extend([copy_logical(false), copy_logical(true)]);
     cases
 }
 
@@ -216,13 +217,19 @@ fn move_member() -> Case {
 }
 
 /// To a second type with the same members, and back.
-fn copy_logical() -> Case {
-    let code = |m: &Builder, x: &[Value]| {
+fn copy_logical(is_constant: bool) -> Case {
+    let code = |m: &Builder, loaded: &[Value]| {
+        let constant = || m.constant(INT_FLOAT, &sample(INT_FLOAT, 0));
+        let source = loaded.first().copied().unwrap_or_else(constant);
         let twin = m.declare_anew(Op::TypeStruct, None, m.members(INT_FLOAT));
-        m.op(Op::CopyLogical, x[0].ty, operands![m.op(Op::CopyLogical, twin, ids(x))])
+        m.op(Op::CopyLogical, source.ty, operands![m.op(Op::CopyLogical, twin, operands![source])])
     };
-    (Items::copy(INT_FLOAT).since(4))
-        .case("composite.copy_logical.struct", COPY_LOGICAL, code)
-        .about("Copies a struct to a second type with the same members, and back.")
+    let (name, items) = match is_constant {
+        true => ("constant", Items::new(&[], INT_FLOAT, |_| sample(INT_FLOAT, 0))),
+        false => ("struct", Items::copy(INT_FLOAT)),
+    };
+    (items.since(4))
+        .case(&format!("composite.copy_logical.{name}"), COPY_LOGICAL, code)
+        .about(format!("Copies a {name} to a second struct type with the same members, and back."))
         .claims(["spirv14_copylogical"])
 }

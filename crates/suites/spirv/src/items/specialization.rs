@@ -39,6 +39,7 @@ const SET: Rule = Rule {
 
 const ID: u32 = 77;
 const PAIR: Shape = Vector(Uint, 2);
+const TRIPLE: Shape = Vector(Uint, 3);
 
 pub fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
@@ -102,11 +103,11 @@ fn scalar(ty: Type, is_set: bool) -> Case {
     .claims([format!("op_spec_constant_{}_simple", ty.name())])
 }
 
-/// As it is, and as the result of an exported function.
+/// As it is, as the result of an exported function, and as the condition of a branch.
 fn truth(default: bool, is_set: bool) -> Case {
     let op = if default { Op::SpecConstantTrue } else { Op::SpecConstantFalse };
     let setting = is_set.then(|| vec![u8::from(!default)]);
-    let expected = (PAIR, vec![(default != is_set).into(); 2]);
+    let expected = (TRIPLE, vec![(default != is_set).into(); 3]);
     case(&default.to_string(), setting, expected, move |m| {
         let value = settable(m, op, m.bools(1), Vec::new());
         let function = m.function_returning(FunctionControl::NONE, value.ty, &[], |_| value);
@@ -115,7 +116,15 @@ fn truth(default: bool, is_set: bool) -> Case {
             operands![Decoration::FuncParamAttr, FunctionParameterAttribute::Zext],
         );
         m.link_as(function.id, "setting", LinkageType::Export);
-        m.construct(PAIR, &[value, m.call(function, &[])].map(|truth| m.one_if(truth)))
+        let [taken, other, end] = m.labels();
+        m.fork(value, [taken, other], &[]);
+        for label in [taken, other] {
+            m.begin(label);
+            m.jump(end);
+        }
+        m.begin(end);
+        let branched = m.phi(&[(m.uint(1), taken), (m.uint(0), other)]);
+        m.construct(TRIPLE, &[m.one_if(value), m.one_if(m.call(function, &[])), branched])
     })
     .claims([format!("op_spec_constant_{default}_simple")])
 }
