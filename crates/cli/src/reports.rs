@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::builder::FalseyValueParser;
 use clap::{Args, Subcommand, ValueEnum};
+use report::khronos::CAVEAT;
 use report::{Run, text};
 
 use crate::catalog::catalog;
@@ -87,7 +88,10 @@ pub fn report(args: &ReportArgs) -> Result<ExitCode> {
     let report = match args.format {
         Format::Text => text::report(&run, &forecast()?, &program()),
         Format::Html => report::html::report(&run, &forecast()?, &program())?,
-        Format::Khronos => serde_json::to_string_pretty(&forecast()?.outlooks())?,
+        Format::Khronos => {
+            eprintln!("{CAVEAT} --format html gives the causes for each test.");
+            serde_json::to_string_pretty(&forecast()?.outlooks())?
+        }
         Format::Junit => report::junit::report(&run, &program())?,
         Format::Json => text::printable_json(&serde_json::to_string_pretty(&run.to_json())?),
         Format::Csv => report::csv::report(&run)?,

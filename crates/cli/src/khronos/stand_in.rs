@@ -57,6 +57,10 @@ fn perform(executable: Executable, args: &[OsString]) -> Result<ExitCode> {
     let device = request.device.clone().map_or_else(|| Choice::new(args.device.as_deref()), Ok)?;
     remark(&format!("clproof stands in for {}.", executable.name()))?;
     if judge == Judge::Khronos {
+        ensure!(
+            args.only == request.narrowing.only,
+            "CLPROOF_JUDGE=khronos judges all that the Khronos test would run: unset CLPROOF_ONLY"
+        );
         remark(&format!("Each verdict is Khronos's, unless a baseline excuses it. {CAVEAT}"))?;
     }
     request.notes.iter().try_for_each(|note| remark(note))?;

@@ -55,7 +55,7 @@ impl Judge {
                 let reason = reason.unwrap_or_default();
                 (Outcome::Fail, account(&format!("\nKhronos's verdict is unknown: {reason}.")))
             }
-            (Judge::Khronos, Verdict::Unexpected) if outlook == Outlook::Fail => {
+            (Judge::Khronos, _) if outlook == Outlook::Fail && !is_accepted => {
                 (Outcome::Fail, account(""))
             }
             (Judge::Khronos, Verdict::Unexpected) => {

@@ -136,8 +136,9 @@ fn judged_as_khronos_a_test_fails_only_for_what_that_suite_would_meet() {
 
     let line = "CLPROOF_OUT=runs CLPROOF_JUDGE=khronos tree/workgroups/test_workgroups -w work_group_reduce_m*";
     call(&sandbox, "reduce_min_compares_signed", line).0.expect(1, &["\nFAILED 1 of 2 tests.\n"]);
-    let printed = finish(&mut sandbox.clproof("", "report runs/0002 --format khronos")).text;
-    let forecast: Value = serde_json::from_str(&printed).unwrap();
+    finish(&mut sandbox.clproof("", "report runs/0002 --format khronos --out forecast.json"))
+        .expect(0, &["no certificate"]);
+    let forecast: Value = serde_json::from_str(&sandbox.read("forecast.json")).unwrap();
     let of = |test| &forecast[format!("test_workgroups:work_group_{test}")];
     assert_eq!(["reduce_min", "reduce_max", "all"].map(of), ["fail", "pass", "unknown"]);
     assert_eq!(forecast.as_object().unwrap().len(), 1773);
@@ -145,6 +146,13 @@ fn judged_as_khronos_a_test_fails_only_for_what_that_suite_would_meet() {
     sandbox.write("skips.txt", "reduce_m.*int");
     let unknown = ["\nFAILED 2 of 2 tests.\n", "Khronos's verdict is unknown"];
     sandbox.shell("", &format!("CLPROOF_SKIPS=skips.txt {line}")).expect(1, &unknown);
+
+    sandbox.shell("", &format!("CLPROOF_ONLY=width=1 {line}")).expect(1, &["unset CLPROOF_ONLY"]);
+    // The baseline lists a worse status than the failure, and so does not excuse it.
+    sandbox
+        .write("worse.csv", "workgroups.reduce_min.uint,Crash\nworkgroups.reduce_min.ulong,Crash");
+    let with_baseline = format!("CLPROOF_BASELINE=worse.csv {line}");
+    sandbox.shell("reduce_min_compares_signed", &with_baseline).expect(1, &["_min FAILED\n"]);
 
     let misspelt = line.replace("=khronos", "=kronos");
     sandbox.shell("", &misspelt).expect(1, &["use clproof or khronos"]);
