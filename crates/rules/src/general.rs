@@ -56,10 +56,11 @@ pub const UNCHANGED: Rule = Rule {
     khronos: Khronos::Not,
 };
 
+/// The section of each such call says so, and the link is to one of them.
 pub const NULL_WITH_ERROR: Rule = Rule {
     id: "general.null_with_error",
     text: "A call that makes an object or a mapping returns NULL when it gives an error code.",
-    section: api("opencl-runtime"),
+    section: api("clCreateBuffer"),
     binds: Binds::Always,
     harm: Harm::InvalidCall,
     khronos: Khronos::Also,

@@ -8,9 +8,9 @@ use fixtures::command::{Command, Kind};
 use fixtures::constants::MEMORY_FLAGS;
 use fixtures::features::IMMUTABLE;
 use fixtures::memory::{Memory, host_may_read, host_may_write};
-use harness::cl::arg::{Named, Null};
+use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{self, Event, Host};
+use harness::cl::{self, Event};
 use harness::rules::Symptom;
 use harness::rules::prelude::*;
 use harness::{Case, Result, Stop, Test};
@@ -46,15 +46,6 @@ const FORBIDDEN_CODE: Rule = Rule {
     binds: Binds::Always,
     harm: Harm::InvalidCall,
     khronos: Khronos::Not,
-};
-
-const GIVES_NULL: Rule = Rule {
-    id: "buffer.host_access.refused_map",
-    text: "A map that is refused returns NULL.",
-    section: api("clEnqueueMapBuffer"),
-    binds: Binds::Always,
-    harm: Harm::InvalidCall,
-    khronos: Khronos::Also,
 };
 
 const INVALIDATING: Rule = Rule {
@@ -147,13 +138,11 @@ impl Aspect {
             Aspect::ForbiddenMaps => ("forbidden_maps", "each forbidden map"),
         };
         let more: &[Rule] = match self {
-            _ if flag.value == CL_MEM_IMMUTABLE_EXT => &[UNWRITABLE, GIVES_NULL, ADDRESS],
+            _ if flag.value == CL_MEM_IMMUTABLE_EXT => &[UNWRITABLE, ADDRESS],
             Aspect::Transfers => &[FORBIDDEN, FORBIDDEN_CODE],
             Aspect::Copies => &[],
             Aspect::AllowedMaps => &[ADDRESS],
-            Aspect::ForbiddenMaps => {
-                &[FORBIDDEN, FORBIDDEN_CODE, INVALIDATING, GIVES_NULL, ADDRESS]
-            }
+            Aspect::ForbiddenMaps => &[FORBIDDEN, FORBIDDEN_CODE, INVALIDATING, ADDRESS],
         };
         Case::new(format!("buffer.host_access.{prefix}.{name}"), ALLOWED, body)
             .about(format!("Tries {commands} on {objects} {}.", flag.name))
@@ -262,20 +251,6 @@ pub fn expect_forbidden<T>(
     }
 }
 
-/// The same for `map`, which `call` enqueues.
-pub fn expect_forbidden_map<T>(
-    t: &Test<'_>,
-    what: &str,
-    flag: cl_mem_flags,
-    map: &Command,
-    call: impl FnOnce() -> cl::Result<T>,
-) -> Result {
-    expect_forbidden(t, what, (flag, map.flags), call)?;
-    let returned = Host::of_pointer(map.pointer_of_map()?);
-    let what = format_args!("the pointer from a refused call, {what}");
-    t.under(&GIVES_NULL, || t.expect_pointer(what, returned.view(), Null))
-}
-
 fn access(t: &Test<'_>, flag: cl_mem_flags, holder: &Holder, aspect: Aspect) -> Result {
     for buffer in BufferKind::allowing(flag).flat_map(|kind| (holder.buffers)(kind, flag)) {
         for blocking in [true, false] {
@@ -324,7 +299,7 @@ fn commands(
         let map = Command { flags: flags.value, blocking, ..map };
         let what = format!("mapping with {}", flags.name);
         // SAFETY: a map uses no host memory.
-        expect_forbidden_map(t, &what, flag, &map, || unsafe { map.enqueue() })?;
+        expect_forbidden(t, &what, (flag, map.flags), || unsafe { map.enqueue() })?;
         buffer.expect(t, "a buffer after a refused map")?;
     }
     if aspect == Aspect::Transfers {

@@ -9,7 +9,7 @@ use harness::cl::sys::*;
 use harness::cl::{self, DescriptorArg, FormatArg, Host, Mem, Rows, create, named};
 use harness::{Case, Requirement, Result, Test};
 
-use super::host_access::{Aspect, RESTRICTIONS, expect_forbidden, expect_forbidden_map};
+use super::host_access::{Aspect, RESTRICTIONS, expect_forbidden};
 use super::kinds::{COPY_HOST_PTR, USE_HOST_PTR, blocking_name};
 use super::map::expect_mapped_at;
 
@@ -252,7 +252,7 @@ impl Image<'_> {
         let enqueue = || unsafe { map.enqueue() };
         let what = format!("the image mapped with {}", flags.name);
         if !is_allowed {
-            expect_forbidden_map(t, &what, self.flag, &map, enqueue)?;
+            expect_forbidden(t, &what, (self.flag, map.flags), enqueue)?;
             return self.expect("the image after a refused map");
         }
         let Enqueued { event, mapped } = enqueue()?;
