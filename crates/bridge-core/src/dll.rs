@@ -43,7 +43,7 @@ fn system_loader() -> PathBuf {
     PathBuf::from(OsString::from_wide(&folder[..length])).join(cl::SYSTEM_LOADER)
 }
 
-unsafe extern "C" fn no_platforms(
+unsafe extern "system" fn no_platforms(
     _: cl_uint,
     _: *mut cl_platform_id,
     count: *mut cl_uint,

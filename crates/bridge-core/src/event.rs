@@ -106,7 +106,7 @@ impl Drop for Event {
     }
 }
 
-unsafe extern "C" fn info(
+unsafe extern "system" fn info(
     event: cl_event,
     query: cl_event_info,
     room: usize,

@@ -6,7 +6,7 @@ use crate::call;
 use crate::ffi::{self, Result, require};
 
 /// `clCreateCommandQueueWithProperties`, through `clCreateCommandQueue`.
-pub unsafe extern "C" fn create_the_old_way(
+pub unsafe extern "system" fn create_the_old_way(
     context: cl_context,
     device: cl_device_id,
     properties: *const cl_queue_properties,

@@ -68,12 +68,12 @@ impl<T> Registry<T> {
 #[macro_export]
 macro_rules! count_references {
     ($table:ident, $registry:ident, $retain:ident, $release:ident) => {{
-        unsafe extern "C" fn retain(handle: $crate::ffi::Handle) -> cl::sys::cl_int {
+        unsafe extern "system" fn retain(handle: $crate::ffi::Handle) -> cl::sys::cl_int {
             $registry.retain(handle);
             // SAFETY: the application's own call.
             unsafe { $crate::call!($retain(handle)) }
         }
-        unsafe extern "C" fn release(handle: $crate::ffi::Handle) -> cl::sys::cl_int {
+        unsafe extern "system" fn release(handle: $crate::ffi::Handle) -> cl::sys::cl_int {
             // First, since the driver may give the address to a new object at once.
             $registry.release(handle);
             // SAFETY: the application's own call.

@@ -67,9 +67,9 @@ pub fn patch(table: &mut Table) {
     count_references!(table, CONTEXTS, clRetainContext, clReleaseContext);
 }
 
-type Notify = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>;
+type Notify = Option<unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void)>;
 
-unsafe extern "C" fn create(
+unsafe extern "system" fn create(
     properties: *const cl_context_properties,
     count: cl_uint,
     devices: *const cl_device_id,
@@ -85,7 +85,7 @@ unsafe extern "C" fn create(
     }
 }
 
-unsafe extern "C" fn create_from_type(
+unsafe extern "system" fn create_from_type(
     properties: *const cl_context_properties,
     device_type: cl_device_type,
     notify: Notify,
@@ -130,7 +130,7 @@ unsafe fn create_with(
     Ok(handle)
 }
 
-unsafe extern "C" fn info(
+unsafe extern "system" fn info(
     handle: cl_context,
     query: cl_context_info,
     room: usize,

@@ -18,7 +18,7 @@ use crate::transfer::Command;
 /// Defines one of the two entry points. They differ in the state that they leave the objects in.
 macro_rules! entry_point {
     ($name:ident, $acquired:literal, $command_type:ident) => {
-        pub unsafe extern "C" fn $name<E: Extension>(
+        pub unsafe extern "system" fn $name<E: Extension>(
             queue: cl_command_queue,
             object_count: cl_uint,
             objects: *const cl_mem,

@@ -130,7 +130,7 @@ unsafe fn origin(handle: cl_mem, api: &Api, images_only: bool) -> Result<Origin>
         .ok_or(api.invalid_resource)
 }
 
-unsafe extern "C" fn memory_info(
+unsafe extern "system" fn memory_info(
     handle: cl_mem,
     query: cl_mem_info,
     room: usize,
@@ -156,7 +156,7 @@ unsafe extern "C" fn memory_info(
     code.unwrap_or_else(|error| error)
 }
 
-unsafe extern "C" fn image_info(
+unsafe extern "system" fn image_info(
     handle: cl_mem,
     query: cl_image_info,
     room: usize,

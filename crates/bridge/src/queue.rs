@@ -42,7 +42,7 @@ fn track(
     handle
 }
 
-unsafe extern "C" fn create(
+unsafe extern "system" fn create(
     context: cl_context,
     device: cl_device_id,
     flags: cl_command_queue_properties,
@@ -52,7 +52,7 @@ unsafe extern "C" fn create(
     track(unsafe { call!(clCreateCommandQueue(context, device, flags, errcode_ret)) }, context, &[])
 }
 
-pub unsafe extern "C" fn create_with_properties(
+pub unsafe extern "system" fn create_with_properties(
     context: cl_context,
     device: cl_device_id,
     properties: *const cl_queue_properties,
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn create_with_properties(
     }
 }
 
-unsafe extern "C" fn info(
+unsafe extern "system" fn info(
     handle: cl_command_queue,
     query: cl_command_queue_info,
     room: usize,

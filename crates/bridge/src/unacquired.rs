@@ -39,7 +39,7 @@ fn of_arguments(kernel: cl_kernel) -> Option<cl_int> {
 /// which they all have, are left out of each list.
 macro_rules! refuse {
     ($table:ident; $($name:ident($($parameter:ident: $type:ty),*) => $refusal:expr;)*) => {$({
-        unsafe extern "C" fn guarded(
+        unsafe extern "system" fn guarded(
             queue: cl_command_queue,
             $($parameter: $type,)*
             event_count: cl_uint,
@@ -110,7 +110,7 @@ pub fn patch(table: &mut Table) {
     count_references!(table, KERNELS, clRetainKernel, clReleaseKernel);
 }
 
-unsafe extern "C" fn map_buffer(
+unsafe extern "system" fn map_buffer(
     queue: cl_command_queue,
     buffer: cl_mem,
     blocking: cl_bool,
@@ -142,7 +142,7 @@ unsafe extern "C" fn map_buffer(
     }
 }
 
-unsafe extern "C" fn map_image(
+unsafe extern "system" fn map_image(
     queue: cl_command_queue,
     image: cl_mem,
     blocking: cl_bool,
@@ -185,7 +185,7 @@ fn track(kernel: cl_kernel, arguments: Arguments) -> cl_kernel {
     kernel
 }
 
-unsafe extern "C" fn create_kernel(
+unsafe extern "system" fn create_kernel(
     program: cl_program,
     name: *const c_char,
     errcode_ret: *mut cl_int,
@@ -194,13 +194,13 @@ unsafe extern "C" fn create_kernel(
     track(unsafe { call!(clCreateKernel(program, name, errcode_ret)) }, Arguments::new())
 }
 
-unsafe extern "C" fn clone_kernel(source: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel {
+unsafe extern "system" fn clone_kernel(source: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel {
     let arguments = KERNELS.get(source).map(|it| it.lock().clone()).unwrap_or_default();
     // SAFETY: the application's own call.
     track(unsafe { call!(clCloneKernel(source, errcode_ret)) }, arguments)
 }
 
-unsafe extern "C" fn create_kernels(
+unsafe extern "system" fn create_kernels(
     program: cl_program,
     room: cl_uint,
     kernels: *mut cl_kernel,
@@ -218,7 +218,7 @@ unsafe extern "C" fn create_kernels(
     })
 }
 
-unsafe extern "C" fn set_argument(
+unsafe extern "system" fn set_argument(
     kernel: cl_kernel,
     index: cl_uint,
     size: usize,

@@ -85,7 +85,7 @@ macro_rules! arguments {
     ($first:ident $first_raw:ident $($arg:ident $raw:ident)*) => {
         #[allow(non_snake_case)]
         impl<R, $first_raw, $first: Arg<$first_raw>, $($raw, $arg: Arg<$raw>),*>
-            Arguments<unsafe extern "C" fn($first_raw, $($raw),*) -> R> for ($first, $($arg,)*)
+            Arguments<unsafe extern "system" fn($first_raw, $($raw),*) -> R> for ($first, $($arg,)*)
         {
             type Return = R;
 
@@ -94,7 +94,7 @@ macro_rules! arguments {
                 [$first.spell(), $($arg.spell()),*].join(", ")
             }
 
-            unsafe fn pass_to(&self, function: unsafe extern "C" fn($first_raw, $($raw),*) -> R) -> R {
+            unsafe fn pass_to(&self, function: unsafe extern "system" fn($first_raw, $($raw),*) -> R) -> R {
                 let ($first, $($arg,)*) = self;
                 // SAFETY: passed on to the caller.
                 unsafe { function($first.raw(), $($arg.raw()),*) }

@@ -7,7 +7,6 @@
 use std::ffi::c_void;
 
 use crate::signature::WithProperties;
-use crate::sys::cl_egl::*;
 use crate::sys::*;
 use crate::{Device, Platform, Result, trace};
 
@@ -214,7 +213,7 @@ table! {
 table! {
     /// Before revision 0.9.2.
     WithLinkedList {
-        clUpdateMutableCommandsKHR: Option<unsafe extern "C" fn(*mut c_void, *const c_void) -> cl_int>
+        clUpdateMutableCommandsKHR: Option<unsafe extern "system" fn(*mut c_void, *const c_void) -> cl_int>
     }
 }
 

@@ -45,7 +45,7 @@ macro_rules! signatures {
     () => {};
     ($first:ident $($rest:ident)*) => {
         impl<R: CType, $first: CType, $($rest: CType),*> Signature
-            for unsafe extern "C" fn($first, $($rest),*) -> R
+            for unsafe extern "system" fn($first, $($rest),*) -> R
         {
             fn declare(name: &str) -> String {
                 let parameters = [$first::NAME, $($rest::NAME),*].join(", ");
@@ -54,9 +54,9 @@ macro_rules! signatures {
         }
 
         impl<$($rest),*> WithProperties for Option<
-            unsafe extern "C" fn(Handle, Handle, *const cl_command_properties_khr, $($rest),*) -> cl_int,
+            unsafe extern "system" fn(Handle, Handle, *const cl_command_properties_khr, $($rest),*) -> cl_int,
         > {
-            type Without = Option<unsafe extern "C" fn(Handle, Handle, $($rest),*) -> cl_int>;
+            type Without = Option<unsafe extern "system" fn(Handle, Handle, $($rest),*) -> cl_int>;
         }
 
         signatures!($($rest)*);

@@ -5,8 +5,7 @@ use std::sync::OnceLock;
 
 use libloading::Library;
 
-/// One optional pointer per entry point, laid out as the ICD loader's dispatch table.
-pub type Table = opencl_sys::cl_icd::cl_icd_dispatch;
+use crate::Table;
 
 /// The file name of the system's ICD loader.
 pub const SYSTEM_LOADER: &str = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };

@@ -4,7 +4,7 @@ use std::slice;
 
 use cl::sys::*;
 
-type Enqueue = unsafe extern "C" fn(
+type Enqueue = unsafe extern "system" fn(
     cl_command_queue,
     cl_kernel,
     cl_uint,

@@ -8,12 +8,12 @@ macro_rules! intercept {
         // Each argument's name also serves as the name of its type.
         #[allow(non_camel_case_types, clippy::type_complexity)]
         fn install<R: 'static, $($arg: 'static),*>(
-            slot: &mut Option<unsafe extern "C" fn($($arg),*) -> R>,
-            hook: impl Fn(unsafe extern "C" fn($($arg),*) -> R, $($arg),*) -> R + Send + Sync + 'static,
+            slot: &mut Option<unsafe extern "system" fn($($arg),*) -> R>,
+            hook: impl Fn(unsafe extern "system" fn($($arg),*) -> R, $($arg),*) -> R + Send + Sync + 'static,
         ) {
             static HOOK: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>> = std::sync::OnceLock::new();
 
-            unsafe extern "C" fn enter<R: 'static, $($arg: 'static),*>($($arg: $arg),*) -> R {
+            unsafe extern "system" fn enter<R: 'static, $($arg: 'static),*>($($arg: $arg),*) -> R {
                 let hook: Option<&Box<dyn Fn($($arg),*) -> R + Send + Sync>> = HOOK.get().and_then(|hook| hook.downcast_ref());
                 hook.expect("the hook is set before this function is handed out")($($arg),*)
             }

@@ -14,7 +14,7 @@ const ENTRIES: usize = size_of::<Table>() / size_of::<usize>();
 macro_rules! layer {
     ($patch:path) => {
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn clGetLayerInfo(
+        unsafe extern "system" fn clGetLayerInfo(
             query: u32,
             size: usize,
             value: *mut ::std::ffi::c_void,
@@ -25,7 +25,7 @@ macro_rules! layer {
         }
 
         #[unsafe(no_mangle)]
-        unsafe extern "C" fn clInitLayer(
+        unsafe extern "system" fn clInitLayer(
             entries: u32,
             below: *const $crate::Table,
             entries_ret: *mut u32,

@@ -98,9 +98,9 @@ trait Refusing {
     const FUNCTION: Self;
 }
 
-impl Refusing for unsafe extern "C" fn() -> cl_int {
+impl Refusing for unsafe extern "system" fn() -> cl_int {
     const FUNCTION: Self = {
-        extern "C" fn refuse() -> cl_int {
+        extern "system" fn refuse() -> cl_int {
             CL_INVALID_OPERATION
         }
         refuse
@@ -111,10 +111,10 @@ impl Refusing for unsafe extern "C" fn() -> cl_int {
 macro_rules! refusing {
     (@one $($argument:ident)*) => {
         impl<$($argument,)* Last: Any, R: Failure> Refusing
-            for unsafe extern "C" fn($($argument,)* Last) -> R
+            for unsafe extern "system" fn($($argument,)* Last) -> R
         {
             const FUNCTION: Self = {
-                unsafe extern "C" fn refuse<$($argument,)* Last: Any, R: Failure>(
+                unsafe extern "system" fn refuse<$($argument,)* Last: Any, R: Failure>(
                     $(_: $argument,)* last: Last,
                 ) -> R {
                     let errcode_ret = (&last as &dyn Any).downcast_ref::<*mut cl_int>();
@@ -159,7 +159,7 @@ mod tests {
 
     #[test]
     fn present_functions_stay() {
-        extern "C" fn finish(_: *mut c_void) -> cl_int {
+        extern "system" fn finish(_: *mut c_void) -> cl_int {
             7
         }
         let table = complete(Table { clFinish: Some(finish), ..empty() });

@@ -15,7 +15,7 @@ pub const ACQUIRE_EGL: cl_command_type = CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR;
 pub const RELEASE_EGL: cl_command_type = CL_COMMAND_RELEASE_EGL_OBJECTS_KHR;
 
 /// All four functions, by the type of their command.
-pub unsafe extern "C" fn enqueue<const COMMAND: cl_command_type>(
+pub unsafe extern "system" fn enqueue<const COMMAND: cl_command_type>(
     queue: cl_command_queue,
     object_count: cl_uint,
     objects: *const cl_mem,

@@ -121,7 +121,7 @@ fn track_queue(queue: cl_command_queue, context: cl_context) -> cl_command_queue
     queue
 }
 
-pub unsafe extern "C" fn create_queue(
+pub unsafe extern "system" fn create_queue(
     context: cl_context,
     device: cl_device_id,
     properties: *const cl_queue_properties,
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn create_queue(
 }
 
 /// `clGetGLContextInfoKHR`. A copy reaches any device, so the first counts as the current one.
-pub unsafe extern "C" fn gl_info(
+pub unsafe extern "system" fn gl_info(
     properties: *const cl_context_properties,
     query: cl_gl_context_info,
     room: usize,

@@ -37,7 +37,7 @@ unsafe fn share(
     unsafe { ffi::give(errcode_ret, create()) }
 }
 
-pub unsafe extern "C" fn from_buffer(
+pub unsafe extern "system" fn from_buffer(
     context: cl_context,
     flags: cl_mem_flags,
     name: cl_GLuint,
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn from_buffer(
     unsafe { share(context, flags, name, Ok(Object::Buffer), errcode_ret) }
 }
 
-pub unsafe extern "C" fn from_renderbuffer(
+pub unsafe extern "system" fn from_renderbuffer(
     context: cl_context,
     flags: cl_mem_flags,
     name: cl_GLuint,
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn from_renderbuffer(
     unsafe { share(context, flags, name, Ok(Object::Renderbuffer), errcode_ret) }
 }
 
-pub unsafe extern "C" fn from_texture(
+pub unsafe extern "system" fn from_texture(
     context: cl_context,
     flags: cl_mem_flags,
     target: cl_GLenum,
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn from_texture(
 }
 
 /// The two functions of OpenCL 1.1, which each take the targets of one type of image.
-pub unsafe extern "C" fn from_texture_of<const TYPE: cl_mem_object_type>(
+pub unsafe extern "system" fn from_texture_of<const TYPE: cl_mem_object_type>(
     context: cl_context,
     flags: cl_mem_flags,
     target: cl_GLenum,
@@ -89,7 +89,7 @@ const HOST_FLAGS: cl_mem_flags =
     CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
 
 /// The context need not come from GL, so each image has a GL context of its own.
-pub unsafe extern "C" fn from_egl_image(
+pub unsafe extern "system" fn from_egl_image(
     context: cl_context,
     display: CLeglDisplayKHR,
     image: CLeglImageKHR,

@@ -54,7 +54,7 @@ fn link(
     Ok(handle)
 }
 
-pub unsafe extern "C" fn from_gl_sync(
+pub unsafe extern "system" fn from_gl_sync(
     context: cl_context,
     sync: cl_GLsync,
     errcode_ret: *mut cl_int,
@@ -100,7 +100,7 @@ fn idle_thread(
     Ok((thread, busy))
 }
 
-pub unsafe extern "C" fn from_egl_sync(
+pub unsafe extern "system" fn from_egl_sync(
     context: cl_context,
     sync: CLeglSyncKHR,
     display: CLeglDisplayKHR,

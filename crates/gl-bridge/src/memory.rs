@@ -128,7 +128,7 @@ pub unsafe fn find(handle: cl_mem, is_egl_image: bool, not_shared: cl_int) -> Re
     }
 }
 
-pub unsafe extern "C" fn object_info(
+pub unsafe extern "system" fn object_info(
     handle: cl_mem,
     type_ret: *mut cl_gl_object_type,
     name_ret: *mut cl_GLuint,
@@ -160,7 +160,7 @@ fn texture_type(image_type: cl_mem_object_type) -> cl_gl_object_type {
     }
 }
 
-pub unsafe extern "C" fn texture_info(
+pub unsafe extern "system" fn texture_info(
     handle: cl_mem,
     query: cl_gl_texture_info,
     room: usize,

@@ -26,14 +26,14 @@ struct Listener {
     object: Option<usize>,
 }
 
-extern "C" fn on_event(object: *mut c_void, status: cl_int, data: *mut c_void) {
+extern "system" fn on_event(object: *mut c_void, status: cl_int, data: *mut c_void) {
     // SAFETY: `Callbacks::listener` made this, and it is never freed.
     let listener: &Listener = unsafe { &*data.cast() };
     let is_right = listener.object.is_none_or(|expected| expected == object as usize);
     listener.log.rows().push([listener.tag, status, is_right.into()]);
 }
 
-extern "C" fn on_object(object: *mut c_void, data: *mut c_void) {
+extern "system" fn on_object(object: *mut c_void, data: *mut c_void) {
     on_event(object, 0, data);
 }
 
@@ -60,12 +60,13 @@ impl Default for Callbacks {
 
 impl Callbacks {
     /// The function for `clSetEventCallback`.
-    pub fn on_event() -> Spelled<Option<unsafe extern "C" fn(*mut c_void, cl_int, *mut c_void)>> {
+    pub fn on_event() -> Spelled<Option<unsafe extern "system" fn(*mut c_void, cl_int, *mut c_void)>>
+    {
         Spelled(Some(on_event), "(void *)on_event".into())
     }
 
     /// The function for builds and destructors. Its status is zero.
-    pub fn on_object() -> Spelled<Option<unsafe extern "C" fn(*mut c_void, *mut c_void)>> {
+    pub fn on_object() -> Spelled<Option<unsafe extern "system" fn(*mut c_void, *mut c_void)>> {
         Spelled(Some(on_object), "(void *)on_object".into())
     }
 

@@ -109,7 +109,7 @@ impl Programs {
     /// Through `cl_khr_il_program` before OpenCL 2.1.
     pub fn of_il(&self, context: &Context, il: &[u8]) -> Result<Program> {
         type Create =
-            unsafe extern "C" fn(cl_context, *const c_void, usize, *mut cl_int) -> cl_program;
+            unsafe extern "system" fn(cl_context, *const c_void, usize, *mut cl_int) -> cl_program;
         if self.version >= Version(2, 1) {
             return Ok(Program::from_il(context, il)?);
         }

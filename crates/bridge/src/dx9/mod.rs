@@ -27,7 +27,7 @@ impl Extension for Dx9 {
     const API: &'static Api = DX9;
 }
 
-pub unsafe extern "C" fn device_ids(
+pub unsafe extern "system" fn device_ids(
     platform: cl_platform_id,
     count: cl_uint,
     adapter_types: *mut cl_dx9_media_adapter_type_khr,
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn device_ids(
     }
 }
 
-pub unsafe extern "C" fn from_surface(
+pub unsafe extern "system" fn from_surface(
     context: cl_context,
     flags: cl_mem_flags,
     adapter_type: cl_dx9_media_adapter_type_khr,

@@ -24,7 +24,7 @@ use crate::layout::{Layout, Transfer};
 use crate::memory::{self, Origin, Resource, SHARED};
 use crate::{com, devices};
 
-pub unsafe extern "C" fn device_ids<V: Version>(
+pub unsafe extern "system" fn device_ids<V: Version>(
     platform: cl_platform_id,
     source: cl_uint,
     object: *mut c_void,
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn device_ids<V: Version>(
     }
 }
 
-pub unsafe extern "C" fn from_buffer<V: Version>(
+pub unsafe extern "system" fn from_buffer<V: Version>(
     context: cl_context,
     flags: cl_mem_flags,
     buffer: *mut c_void,
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn from_buffer<V: Version>(
     unsafe { ffi::give(errcode_ret, share::<V>(context, flags, CL_MEM_OBJECT_BUFFER, buffer, 0)) }
 }
 
-pub unsafe extern "C" fn from_texture<V: Version, const TYPE: cl_mem_object_type>(
+pub unsafe extern "system" fn from_texture<V: Version, const TYPE: cl_mem_object_type>(
     context: cl_context,
     flags: cl_mem_flags,
     texture: *mut c_void,

@@ -28,8 +28,9 @@ pub fn code(outcome: Outcome) -> cl_int {
     outcome.err().unwrap_or(CL_SUCCESS)
 }
 
-type Ask =
-    Option<unsafe extern "C" fn(*mut c_void, cl_uint, usize, *mut c_void, *mut usize) -> cl_int>;
+type Ask = Option<
+    unsafe extern "system" fn(*mut c_void, cl_uint, usize, *mut c_void, *mut usize) -> cl_int,
+>;
 
 pub fn ask<T: Default>(function: Ask, object: *mut c_void, query: cl_uint) -> Outcome<T> {
     let mut value = T::default();

@@ -51,7 +51,7 @@ struct Base {
 
 static WITH_ARRAYS: OnceLock<clUpdateMutableCommandsKHR_fn> = OnceLock::new();
 
-unsafe extern "C" fn update_by_list(
+unsafe extern "system" fn update_by_list(
     buffer: cl_command_buffer_khr,
     base: *const Linked<Base>,
 ) -> cl_int {

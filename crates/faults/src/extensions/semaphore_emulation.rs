@@ -158,7 +158,7 @@ fn semaphore_of(context: cl_context, mut next: impl FnMut() -> u64) -> Outcome<S
     Ok(Semaphore { device: if made.device == 0 { all[0] } else { made.device }, export, ..made })
 }
 
-unsafe extern "C" fn create(
+unsafe extern "system" fn create(
     context: cl_context,
     properties: *const u64,
     status: *mut cl_int,
@@ -172,12 +172,12 @@ unsafe extern "C" fn create(
     made.unwrap_or(ptr::null_mut())
 }
 
-extern "C" fn count<const CHANGE: i32>(handle: cl_semaphore_khr) -> cl_int {
+extern "system" fn count<const CHANGE: i32>(handle: cl_semaphore_khr) -> cl_int {
     let counted = find(handle).map(|it| _ = it.references.fetch_add(CHANGE as u32, Relaxed));
     if has(NullIsRetained) { CL_SUCCESS } else { code(counted) }
 }
 
-unsafe extern "C" fn info(
+unsafe extern "system" fn info(
     handle: cl_semaphore_khr,
     query: cl_uint,
     size: usize,
@@ -213,7 +213,7 @@ unsafe extern "C" fn info(
 
 /// An event of `context` that completes with `signal`, which may be of another.
 fn brought_into(context: usize, signal: cl_event) -> Outcome<cl_event> {
-    extern "C" fn complete(_: cl_event, _: cl_int, user: *mut c_void) {
+    extern "system" fn complete(_: cl_event, _: cl_int, user: *mut c_void) {
         // SAFETY: it is the user event below.
         unsafe { driver().clSetUserEventStatus.expect("core")(user, CL_COMPLETE) };
     }
@@ -284,7 +284,7 @@ fn signal_or_wait(
     Ok(made)
 }
 
-unsafe extern "C" fn enqueue<const IS_SIGNAL: bool>(
+unsafe extern "system" fn enqueue<const IS_SIGNAL: bool>(
     queue: cl_command_queue,
     count: cl_uint,
     semaphores: *const cl_semaphore_khr,
@@ -311,7 +311,7 @@ unsafe extern "C" fn enqueue<const IS_SIGNAL: bool>(
     }
 }
 
-unsafe extern "C" fn export(
+unsafe extern "system" fn export(
     handle: cl_semaphore_khr,
     device: cl_device_id,
     handle_type: cl_uint,
@@ -335,7 +335,7 @@ unsafe extern "C" fn export(
     )
 }
 
-extern "C" fn reimport(handle: cl_semaphore_khr, _properties: *mut u64, fd: cl_int) -> cl_int {
+extern "system" fn reimport(handle: cl_semaphore_khr, _properties: *mut u64, fd: cl_int) -> cl_int {
     code(find(handle).and_then(|it| {
         need(it.import == Some(SYNC_FD) || has(ReimportTakesAny), CL_INVALID_SEMAPHORE_KHR)?;
         let payload = imported(fd).ok_or(CL_INVALID_VALUE)?;

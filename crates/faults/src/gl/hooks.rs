@@ -30,7 +30,7 @@ pub fn hand_out_functions(table: &mut Table) {
     });
 }
 
-type Enqueue = unsafe extern "C" fn(
+type Enqueue = unsafe extern "system" fn(
     cl_command_queue,
     cl_uint,
     *const cl_mem,

@@ -57,7 +57,7 @@ pub fn names_gl(pairs: &[[cl_context_properties; 2]]) -> bool {
 
 fn context_must_be_current(table: &mut Table, _: &str) {
     // SAFETY: the type is that of the function.
-    let get_string: extern "C" fn(u32) -> *const u8 = unsafe { gl_function("glGetString") };
+    let get_string: extern "system" fn(u32) -> *const u8 = unsafe { gl_function("glGetString") };
     intercept!(table.clCreateContext, |next, properties, count, devices, notify, data, status| {
         if names_gl(&pairs(properties)) && get_string(GL_VERSION).is_null() {
             return refuse(status, CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR);
@@ -68,7 +68,8 @@ fn context_must_be_current(table: &mut Table, _: &str) {
 
 fn last_release_deletes_the_texture(table: &mut Table, _: &str) {
     // SAFETY: the type is that of the function.
-    let delete: unsafe extern "C" fn(i32, *const u32) = unsafe { gl_function("glDeleteTextures") };
+    let delete: unsafe extern "system" fn(i32, *const u32) =
+        unsafe { gl_function("glDeleteTextures") };
     let driver = *table;
     intercept!(table.clReleaseMemObject, |next, handle| {
         let texture = Object::of(&driver, handle).filter(|it| it.target != 0);

@@ -26,7 +26,7 @@ fn behind(handle: cl_mem) -> cl_mem {
 
 /// Gives a BGRA image in place of a 2D image of RGBA8.
 fn as_bgra(driver: &'static Table, handle: cl_mem) -> cl_mem {
-    unsafe extern "C" fn destroyed(bgra: cl_mem, driver: *mut c_void) {
+    unsafe extern "system" fn destroyed(bgra: cl_mem, driver: *mut c_void) {
         let rgba = RGBA_OF.lock().expect("no holder panics").remove(&bgra.addr());
         // SAFETY: the table lives for ever, and the reference is ours.
         unsafe {

@@ -68,7 +68,7 @@ fn answer(
 
 /// # Safety
 /// As the extension demands of its callers.
-unsafe extern "C" fn requirements<const CHECKS_SIDES: bool>(
+unsafe extern "system" fn requirements<const CHECKS_SIDES: bool>(
     context: cl_context,
     _properties: *const cl_mem_properties,
     flags: cl_mem_flags,

@@ -146,7 +146,7 @@ fn id_count_is_the_room(table: &mut Table, _: &str) {
 
 /// The first release runs them, whatever else holds the context.
 fn context_destructors_run_early(table: &mut Table, _: &str) {
-    type Callback = unsafe extern "C" fn(cl_context, *mut c_void);
+    type Callback = unsafe extern "system" fn(cl_context, *mut c_void);
     static STACK: Mutex<Vec<(usize, Callback, usize)>> = Mutex::new(Vec::new());
     intercept!(table.clSetContextDestructorCallback, |next, context, callback, data| {
         let Some(callback) = callback else { return CL_INVALID_VALUE };

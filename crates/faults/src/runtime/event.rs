@@ -19,8 +19,9 @@ use crate::intercept::intercept;
 use crate::trial::{Intel, on};
 use commands::{Command, before_commands};
 
-type Query = unsafe extern "C" fn(*mut c_void, cl_uint, usize, *mut c_void, *mut usize) -> cl_int;
-type Callback = unsafe extern "C" fn(cl_event, cl_int, *mut c_void);
+type Query =
+    unsafe extern "system" fn(*mut c_void, cl_uint, usize, *mut c_void, *mut usize) -> cl_int;
+type Callback = unsafe extern "system" fn(cl_event, cl_int, *mut c_void);
 
 /// The answer to a query for a handle, or null.
 pub fn handle_of(ask: Query, object: *mut c_void, query: cl_uint) -> *mut c_void {
@@ -46,9 +47,9 @@ macro_rules! change_answers {
 
 /// Calls each callback on a new thread, some time after the driver would.
 fn delay_callbacks(table: &mut Table, _: &str) {
-    type Delayed = (Callback, usize, unsafe extern "C" fn(cl_event) -> cl_int);
+    type Delayed = (Callback, usize, unsafe extern "system" fn(cl_event) -> cl_int);
 
-    unsafe extern "C" fn later(event: cl_event, status: cl_int, data: *mut c_void) {
+    unsafe extern "system" fn later(event: cl_event, status: cl_int, data: *mut c_void) {
         // SAFETY: the hook below made this, and it is never freed.
         let (callback, data, release): Delayed = unsafe { *data.cast() };
         let event = event as usize;

@@ -216,9 +216,9 @@ fn rect_pointer_is_rounded(table: &mut Table, _: &str) {
 
 /// It works out an event's times only after its callbacks have returned.
 fn times_come_after_callbacks(table: &mut Table, _: &str) {
-    type Callback = unsafe extern "C" fn(cl_event, cl_int, *mut c_void);
+    type Callback = unsafe extern "system" fn(cl_event, cl_int, *mut c_void);
     thread_local!(static IS_INSIDE: Cell<bool> = const { Cell::new(false) });
-    unsafe extern "C" fn wrapper(event: cl_event, status: cl_int, data: *mut c_void) {
+    unsafe extern "system" fn wrapper(event: cl_event, status: cl_int, data: *mut c_void) {
         IS_INSIDE.set(true);
         // SAFETY: the hook below made this of the application's own callback.
         unsafe {

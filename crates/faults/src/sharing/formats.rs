@@ -36,7 +36,7 @@ unsafe fn answer(formats: &[u32], room: cl_uint, list: *mut u32, count: *mut cl_
     CL_SUCCESS
 }
 
-unsafe extern "C" fn of_d3d10(
+unsafe extern "system" fn of_d3d10(
     _: cl_context,
     _: cl_mem_flags,
     _: cl_uint,
@@ -48,7 +48,7 @@ unsafe extern "C" fn of_d3d10(
     unsafe { answer(&MORE_DXGI, room, list, count) }
 }
 
-unsafe extern "C" fn of_d3d11(
+unsafe extern "system" fn of_d3d11(
     _: cl_context,
     _: cl_mem_flags,
     _: cl_uint,
@@ -61,7 +61,7 @@ unsafe extern "C" fn of_d3d11(
     unsafe { answer(&MORE_DXGI, room, list, count) }
 }
 
-unsafe extern "C" fn of_dx9(
+unsafe extern "system" fn of_dx9(
     _: cl_context,
     _: cl_mem_flags,
     _: cl_uint,

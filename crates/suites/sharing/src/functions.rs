@@ -7,9 +7,8 @@ use fixtures::arguments::List;
 use fixtures::command::Submission;
 use harness::Listing;
 use harness::cl::arg::{Arg, Named, Pointer, Pointers, Spelled};
-use harness::cl::sys::cl_d3d11::*;
-use harness::cl::sys::cl_dx9_media_sharing::*;
-use harness::cl::sys::{cl_mem_flags, cl_uint};
+use harness::cl::sys::cl_dx9_media_sharing::cl_dx9_surface_info_khr;
+use harness::cl::sys::*;
 use harness::cl::{Function, Mem, Platform, Result, call_found, create_found, trace};
 
 use crate::api::Extension;

@@ -92,7 +92,7 @@ fn acquire_or_release(
     Ok(made)
 }
 
-pub unsafe extern "C" fn enqueue<const IS_ACQUIRE: bool>(
+pub unsafe extern "system" fn enqueue<const IS_ACQUIRE: bool>(
     queue: cl_command_queue,
     count: cl_uint,
     objects: *const cl_mem,

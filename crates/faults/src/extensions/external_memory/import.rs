@@ -104,7 +104,7 @@ fn register(
     flags: cl_mem_flags,
     request: Request,
 ) -> cl_mem {
-    extern "C" fn forget(memory: cl_mem, _: *mut c_void) {
+    extern "system" fn forget(memory: cl_mem, _: *mut c_void) {
         locked(&IMPORTS).remove(&memory.addr());
     }
     let Request { payload, devices, properties, .. } = request;

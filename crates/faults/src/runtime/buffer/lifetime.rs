@@ -12,7 +12,7 @@ use cl::sys::*;
 use crate::intercept::intercept;
 
 /// A function and its user data.
-type Callback = (unsafe extern "C" fn(cl_mem, *mut c_void), usize);
+type Callback = (unsafe extern "system" fn(cl_mem, *mut c_void), usize);
 
 /// The callbacks of each object, in the order of their registration.
 fn stacks() -> MutexGuard<'static, BTreeMap<usize, Vec<Callback>>> {
@@ -30,7 +30,7 @@ fn call<'a>(memory: usize, callbacks: impl Iterator<Item = &'a Callback>) {
 /// Keeps the callbacks from the driver, and hands them to `deliver` when an object is deleted.
 fn take_over(table: &mut Table, deliver: fn(usize, Vec<Callback>)) {
     static DELIVER: OnceLock<fn(usize, Vec<Callback>)> = OnceLock::new();
-    unsafe extern "C" fn on_deletion(memory: cl_mem, _: *mut c_void) {
+    unsafe extern "system" fn on_deletion(memory: cl_mem, _: *mut c_void) {
         let callbacks = stacks().remove(&(memory as usize)).unwrap_or_default();
         DELIVER.wait()(memory as usize, callbacks);
     }

@@ -89,7 +89,7 @@ pub fn sub_group_answers_one_more(table: &mut Table, changed: &str) {
 
 pub fn suggestion_is_halved(table: &mut Table, _: &str) {
     static NEXT: OnceLock<clGetKernelSuggestedLocalWorkSizeKHR_fn> = OnceLock::new();
-    unsafe extern "C" fn suggest(
+    unsafe extern "system" fn suggest(
         queue: cl_command_queue,
         kernel: cl_kernel,
         dimensions: cl_uint,

@@ -91,9 +91,9 @@ pub fn free_skips_wait_list(table: &mut Table, _: &str) {
 
 /// The callback gets the caller's own list, whatever that holds by then.
 pub fn free_keeps_list(table: &mut Table, _: &str) {
-    type Free = unsafe extern "C" fn(cl_command_queue, cl_uint, *mut *mut c_void, *mut c_void);
+    type Free = unsafe extern "system" fn(cl_command_queue, cl_uint, *mut *mut c_void, *mut c_void);
     type Kept = (Free, *mut *mut c_void, *mut c_void);
-    unsafe extern "C" fn relay(
+    unsafe extern "system" fn relay(
         queue: cl_command_queue,
         count: cl_uint,
         _: *mut *mut c_void,

@@ -11,7 +11,7 @@ use cl::sys::*;
 
 use crate::intercept::intercept;
 
-type Callback = unsafe extern "C" fn(cl_program, *mut c_void);
+type Callback = unsafe extern "system" fn(cl_program, *mut c_void);
 
 struct Watched {
     /// Its references and kernels. It must have had one and none at its first callback.

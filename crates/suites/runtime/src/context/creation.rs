@@ -214,9 +214,9 @@ fn no_status(t: &Test<'_>) -> Result {
     expect_usable(t, &unsafe { Context::adopt(Made { raw, variable }) })
 }
 
-extern "C" fn ignore(_: *const c_char, _: *const c_void, _: usize, _: *mut c_void) {}
+extern "system" fn ignore(_: *const c_char, _: *const c_void, _: usize, _: *mut c_void) {}
 
-type Notify = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, *mut c_void)>;
+type Notify = Option<unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void)>;
 
 /// A callback for a context's errors. Nothing obliges a driver to call it.
 fn notify() -> Spelled<Notify> {

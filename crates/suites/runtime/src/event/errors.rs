@@ -156,7 +156,7 @@ fn each<C: Call>(statuses: &'static [cl_int], change: fn(&mut C, cl_int) -> Resu
 struct SetCallback {
     event: Pointer,
     status: cl_int,
-    function: Spelled<Option<unsafe extern "C" fn(cl_event, cl_int, *mut c_void)>>,
+    function: Spelled<Option<unsafe extern "system" fn(cl_event, cl_int, *mut c_void)>>,
     log: Callbacks,
 }
 

@@ -84,7 +84,7 @@ struct Data {
 }
 
 /// Logs the code of its calls in the place of a status.
-extern "C" fn callback(event: *mut c_void, _: cl_int, data: *mut c_void) {
+extern "system" fn callback(event: *mut c_void, _: cl_int, data: *mut c_void) {
     // SAFETY: `run` made this.
     let Data { inside, row, listener } = unsafe { &*data.cast() };
     let made = trace::paused(|| (row.calls)(inside));

@@ -48,7 +48,7 @@ static void CL_CALLBACK native_add(void *block) {
 ";
 
 /// The block holds a length, the input, an addend and the output.
-unsafe extern "C" fn native_add(block: *mut c_void) {
+unsafe extern "system" fn native_add(block: *mut c_void) {
     // SAFETY: the driver has copied the block, and put the buffers' addresses in it.
     unsafe {
         let [len, input, addend, out] = block.cast::<[usize; 4]>().read_unaligned();
@@ -59,7 +59,7 @@ unsafe extern "C" fn native_add(block: *mut c_void) {
 
 struct Native {
     submission: Submission,
-    user_func: Spelled<Option<unsafe extern "C" fn(*mut c_void)>>,
+    user_func: Spelled<Option<unsafe extern "system" fn(*mut c_void)>>,
     args: Pointer,
     cb_args: usize,
     mem_list: List,

@@ -13,7 +13,7 @@ use harness::cl::{
     self, Context, Device, Host, Program, Result, Status, Strings, call, create, trace,
 };
 
-pub type Notify = Spelled<Option<unsafe extern "C" fn(*mut c_void, *mut c_void)>>;
+pub type Notify = Spelled<Option<unsafe extern "system" fn(*mut c_void, *mut c_void)>>;
 
 pub fn no_callback() -> Notify {
     Spelled(None, "NULL".into())

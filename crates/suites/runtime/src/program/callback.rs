@@ -100,7 +100,7 @@ fn callback(name: &str, work: Work, status: cl_build_status) -> Case {
 }
 
 /// Completes [`DONE`], and logs the status that it can see. `callback.c` does the same.
-extern "C" fn on_built(program: *mut c_void, data: *mut c_void) {
+extern "system" fn on_built(program: *mut c_void, data: *mut c_void) {
     let device = DEVICE.lock().expect("no holder panics").expect("it is set before any build");
     let mut seen: cl_build_status = UNANSWERED;
     let (handle, room) =

@@ -41,7 +41,7 @@ static void CL_CALLBACK on_free(cl_command_queue queue, cl_uint count, void **po
 }
 ";
 
-unsafe extern "C" fn on_free(
+unsafe extern "system" fn on_free(
     queue: cl_command_queue,
     count: cl_uint,
     pointers: *mut *mut c_void,
@@ -88,7 +88,8 @@ fn callback(t: &Test<'_>) -> Result {
 
     let (hold, mut list) = (Hold::new(t.context)?, ManuallyDrop::new(Host::<usize>::new(COUNT)));
     (0..COUNT).for_each(|index| list.write_pointer(index, pointers[index].clone()));
-    let function = Spelled(Some(on_free as unsafe extern "C" fn(_, _, _, _)), "on_free".into());
+    let function =
+        Spelled(Some(on_free as unsafe extern "system" fn(_, _, _, _)), "on_free".into());
     // SAFETY: the list holds this many allocations, which nothing else frees.
     unsafe {
         enqueue!(

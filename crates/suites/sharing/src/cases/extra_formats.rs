@@ -2,8 +2,8 @@
 
 use fixtures::exchange::{Access, READ_ONLY};
 use fixtures::query::expect_value;
-use harness::cl::sys::cl_d3d10::clGetSupportedD3D10TextureFormatsINTEL_fn;
-use harness::cl::sys::cl_d3d11::clGetSupportedD3D11TextureFormatsINTEL_fn;
+use harness::cl::sys::clGetSupportedD3D10TextureFormatsINTEL_fn;
+use harness::cl::sys::clGetSupportedD3D11TextureFormatsINTEL_fn;
 use harness::cl::sys::*;
 use harness::cl::{Function, Host, ImageInfo, call_found, named, trace};
 use harness::rules::prelude::*;
