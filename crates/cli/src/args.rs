@@ -80,9 +80,12 @@ pub struct RunArgs {
     /// The Direct3D adapter to share with: an index, or part of a name [default: each in turn]
     #[arg(long, env = "CLPROOF_ADAPTER")]
     pub adapter: Option<String>,
-    /// `full` adds the exhaustive sweeps to `quick` [default: quick]
-    #[arg(long, env = "CLPROOF_DEPTH", value_name = "quick|full")]
+    /// `full` adds the exhaustive sweeps to `quick`; `smoke` is for simulators [default: quick]
+    #[arg(long, env = "CLPROOF_DEPTH", value_name = "smoke|quick|full")]
     pub depth: Option<Depth>,
+    /// Run only as many cases as are reckoned to fit this time, from every family in turn
+    #[arg(long, env = "CLPROOF_BUDGET", value_name = "SECONDS")]
+    pub budget: Option<NonZeroU64>,
     /// How many cores workers and their threads share [default: all]
     #[arg(long, env = "CLPROOF_JOBS", value_name = "N")]
     pub jobs: Option<NonZeroUsize>,

@@ -41,7 +41,8 @@ mod tests {
     #[test]
     fn no_part_comes_near_the_time_out() {
         for case in super::catalog(&[]).unwrap().cases() {
-            for effort in [Depth::Quick, Depth::Full].map(|depth| case.effort(depth)) {
+            for effort in [Depth::Smoke, Depth::Quick, Depth::Full].map(|depth| case.effort(depth))
+            {
                 assert!(effort.part_seconds() <= MOST_SECONDS, "{}", case.name);
             }
         }

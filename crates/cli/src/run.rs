@@ -202,6 +202,7 @@ pub fn start(
         library: args.library.opencl_library,
         device,
         shard: args.shard,
+        budget: args.budget.map(NonZeroU64::get),
         timeout_seconds: args.timeout.map(NonZeroU64::get),
         allow_all_skipped: args.allow_all_skipped,
         retries: args.retries,

@@ -13,8 +13,8 @@ use crate::{Depth, Module, Requirement, Result, Source, Test};
 /// What a case takes at one depth.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
-    /// Roughly, on two cores of a CPU device. It balances shards, foretells the time left, and
-    /// enters the time limit on a slow device.
+    /// Roughly, on two cores of a CPU device. It balances shards, fills a budget, foretells the
+    /// time left, and enters the time limit on a slow device.
     pub seconds: f64,
     /// Host and device memory together.
     pub memory_mib: u64,
@@ -85,6 +85,7 @@ pub struct Case {
     pub leaves_work_pending: bool,
     pub(crate) needs_source: bool,
     pub(crate) joins_at_full_depth: bool,
+    smoke: Option<Effort>,
     quick: Effort,
     full: Effort,
     pub(crate) body: Body,
@@ -116,6 +117,7 @@ impl Case {
             leaves_work_pending: false,
             needs_source: false,
             joins_at_full_depth: true,
+            smoke: None,
             quick: Effort::SMALL,
             full: Effort::SMALL,
             body: Box::new(body),
@@ -214,11 +216,14 @@ impl Case {
         self
     }
 
+    /// For a case that does less at smoke depth than at quick depth.
+    pub fn smoke_effort(mut self, smoke: Effort) -> Case {
+        self.smoke = Some(smoke);
+        self
+    }
+
     pub fn effort(&self, depth: Depth) -> Effort {
-        match depth {
-            Depth::Quick => self.quick,
-            Depth::Full => self.full,
-        }
+        depth.pick(self.smoke.unwrap_or(self.quick), self.quick, self.full)
     }
 }
 

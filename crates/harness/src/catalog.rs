@@ -92,7 +92,7 @@ impl Catalog {
 
     /// Whether the case shares its build with others. `may_join` is false under `--no-join`.
     pub fn shares_build(&self, case: usize, depth: Depth, may_join: bool) -> bool {
-        let joins = may_join && (depth == Depth::Quick || self.cases[case].joins_at_full_depth);
+        let joins = may_join && (depth < Depth::Full || self.cases[case].joins_at_full_depth);
         self.join_set(case).len() > 1 && (joins || self.is_verbatim(case))
     }
 

@@ -30,15 +30,27 @@ pub struct Settings {
     pub never_built: Vec<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Depth {
+    /// For simulators. A case that is already small does what it does at quick depth.
+    Smoke,
     Quick,
     Full,
 }
 
+impl Depth {
+    pub fn pick<T>(self, smoke: T, quick: T, full: T) -> T {
+        match self {
+            Depth::Smoke => smoke,
+            Depth::Quick => quick,
+            Depth::Full => full,
+        }
+    }
+}
+
 impl fmt::Display for Depth {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Depth::Quick { "quick" } else { "full" })
+        f.write_str(self.pick("smoke", "quick", "full"))
     }
 }
 
@@ -46,10 +58,10 @@ impl FromStr for Depth {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        [Depth::Quick, Depth::Full]
+        [Depth::Smoke, Depth::Quick, Depth::Full]
             .into_iter()
             .find(|depth| depth.to_string() == text)
-            .ok_or("use quick or full")
+            .ok_or("use smoke, quick or full")
     }
 }
 

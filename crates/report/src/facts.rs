@@ -21,6 +21,7 @@ pub fn of(manifest: &Manifest) -> Vec<(String, Value)> {
     };
     settings.remove("allow_all_skipped");
     settings.remove("titles");
+    settings.insert("shortfall".into(), json!(manifest.shortfall()));
     let is_given = |value: &Value| ![Value::Null, json!([]), json!({})].contains(value);
     let identity = identity.into_iter().map(|(name, text)| (name.into(), json!(text)));
     identity.chain(settings.into_iter().filter(|(_, value)| is_given(value))).collect()

@@ -18,7 +18,10 @@ impl Settings {
 
     /// Whether a case may pass here although the faults that are listed in `ways` are still there.
     pub(crate) fn can_miss(&self, ways: &[Way]) -> bool {
-        self.is_narrowed() || (!ways.is_empty() && ways.iter().all(|way| way.can_be_missed(self)))
+        let is_deeper = ways.is_empty() || ways.iter().any(|way| !way.is_of_depth(&self.depth));
+        self.is_narrowed()
+            || (self.is_smoke() && is_deeper)
+            || (!ways.is_empty() && ways.iter().all(|way| way.can_be_missed(self)))
     }
 
     /// By the status alone.

@@ -34,5 +34,5 @@ pub use result::{
     Attempt, CaseResult, ComesBack, EXIT, PartResult, Picture, RangeError, Reach, Status, Verdict,
     WorstError,
 };
-pub use run::{Device, FORMAT, Manifest, Planned, Run, Settings, Stoppage};
+pub use run::{Device, FORMAT, LeftOut, Manifest, Planned, Run, Settings, Stoppage};
 pub use update::update;

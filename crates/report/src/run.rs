@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::summary::counted;
 use crate::{CaseResult, EXIT, Expectations, Extent, PartResult, Status};
 
 /// Raised only with a migration from every earlier version.
@@ -40,6 +41,9 @@ pub struct Settings {
     pub seed: u64,
     /// As `K/N`.
     pub shard: Option<String>,
+    /// In seconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub budget: Option<u64>,
     /// Without it, the runner chooses each limit.
     pub timeout: Option<u64>,
     pub retries: u32,
@@ -69,6 +73,12 @@ pub struct Settings {
     pub allow_all_skipped: Option<bool>,
     #[serde(flatten)]
     pub expectations: Expectations,
+}
+
+impl Settings {
+    pub fn is_smoke(&self) -> bool {
+        self.depth == "smoke"
+    }
 }
 
 mod one_or_many {
@@ -114,6 +124,14 @@ impl Planned {
     }
 }
 
+/// What the filters took, and a budget did not.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub cases: usize,
+    /// Those of which no case was chosen.
+    pub families: Vec<String>,
+}
+
 /// The contents of `run.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -134,12 +152,25 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub extension_revisions: BTreeMap<String, Option<String>>,
     pub plan: Vec<Planned>,
+    /// Under a budget.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<LeftOut>,
     /// In a shard: a digest of the work of all shards.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub whole_plan: Option<String>,
 }
 
 impl Manifest {
+    /// How a run at smoke depth or under a budget falls short of one that takes its cases whole.
+    pub fn shortfall(&self) -> Option<String> {
+        let smoke = self.settings.is_smoke().then(|| "smoke depth tries few inputs".to_string());
+        let left_out = self.left_out.as_ref().map(|it| it.cases).filter(|cases| *cases > 0);
+        let budget =
+            left_out.map(|cases| format!("the budget left out {}", counted(cases, "case")));
+        let ways: Vec<String> = smoke.into_iter().chain(budget).collect();
+        (!ways.is_empty()).then(|| ways.join(", and "))
+    }
+
     /// What keeps `other` from continuing this run, one phrase each.
     pub fn differences(&self, other: &Manifest) -> Vec<String> {
         let mut found = Vec::new();
@@ -283,6 +314,7 @@ impl Run {
             "run": self.manifest,
             "complete": self.unfinished() == 0,
             "as_expected": self.unfinished() == 0 && !self.has_bad_verdict(),
+            "shortfall": self.manifest.shortfall(),
             "counts": self.counts(),
             "results": self.results,
             "open": open,

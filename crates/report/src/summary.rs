@@ -27,7 +27,7 @@ pub fn of(run: &Run, forecast: &Forecast, program: &str) -> String {
         worst_causes(run, &results, program),
         khronos(run, forecast),
         run.troubles().cloned().collect(),
-        [without_cause(&results), untested(run)].concat(),
+        [without_cause(&results), untested(run), unreached(run)].concat(),
         next_steps(run, &results, program),
         ending,
     ];
@@ -51,8 +51,16 @@ fn listed(heading: &str, items: impl IntoIterator<Item = String>) -> Vec<String>
     lines
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn first_few(mut names: Vec<String>) -> Vec<String> {
+    if names.len() > MOST_NAMED {
+        let rest = format!("and {} more", names.len() - MOST_NAMED);
+        names.splice(MOST_NAMED.., [rest]);
+    }
+    names
 }
 
 /// An area is the first segment of a name.
@@ -126,11 +134,7 @@ fn without_cause(results: &[CaseResult]) -> Vec<String> {
         let mut names: Vec<String> =
             results.iter().filter(|it| is_one(it)).map(|it| it.case.clone()).collect();
         names.sort();
-        if names.len() > MOST_NAMED {
-            let rest = format!("and {} more", names.len() - MOST_NAMED);
-            names.splice(MOST_NAMED.., [rest]);
-        }
-        listed(heading, names)
+        listed(heading, first_few(names))
     };
     [
         named("Errors of clproof's own", |it| it.attempt.status == Status::Error),
@@ -145,6 +149,11 @@ fn untested(run: &Run) -> Vec<String> {
     let is_whole = run.manifest.settings.filters.is_empty();
     let names = run.manifest.untested_extensions.iter().filter(|_| is_whole);
     listed("Extensions of the device that no case tests", names.cloned())
+}
+
+fn unreached(run: &Run) -> Vec<String> {
+    let families = run.manifest.left_out.iter().flat_map(|it| it.families.clone());
+    listed("Families that the budget did not reach", first_few(families.collect()))
 }
 
 fn next_steps(run: &Run, results: &[CaseResult], program: &str) -> Vec<String> {
@@ -236,5 +245,7 @@ pub(crate) fn conclusion(run: &Run, results: &[CaseResult]) -> String {
         () if run.unfinished() > 0 => "INCOMPLETE",
         () => "All as expected",
     };
-    if found.is_empty() { format!("{word}.") } else { format!("{word}: {}.", found.join(", ")) }
+    let found = if found.is_empty() { String::new() } else { format!(": {}", found.join(", ")) };
+    let shortfall = run.manifest.shortfall().map(|how| format!(" This is no whole run: {how}."));
+    format!("{word}{found}.{}", shortfall.unwrap_or_default())
 }

@@ -194,7 +194,9 @@ impl Way {
     pub fn can_be_missed(&self, settings: &Settings) -> bool {
         (self.is_scattered()
             && self.seed.wrapping_sub(settings.seed) >= settings.repeat.unwrap_or(1).into())
-            || (self.depth != USUAL_DEPTH && settings.depth == USUAL_DEPTH)
+            // Only full depth has all the inputs of another, and that is quick depth.
+            || (self.depth != settings.depth
+                && (self.depth != USUAL_DEPTH || settings.is_smoke()))
     }
 
     pub fn is_of_depth(&self, depth: &str) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! Unless told to run in process, the runner never loads a driver: only its workers do.
 
+mod budget;
 pub mod devices;
 mod executor;
 mod filter;

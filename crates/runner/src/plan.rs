@@ -67,7 +67,7 @@ pub fn plan(
 ) -> Vec<Planned> {
     // At quick depth a case stays whole, so that one shard can judge it against a baseline.
     let pieces_of = |case: usize| {
-        if depth == Depth::Quick { 1 } else { catalog.cases()[case].effort(depth).parts }
+        if depth < Depth::Full { 1 } else { catalog.cases()[case].effort(depth).parts }
     };
     let costs_of = |&case: &usize| {
         let pieces = pieces_of(case);

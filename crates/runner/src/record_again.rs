@@ -1,5 +1,6 @@
 //! Runs a failure again, in a new worker, with recording on.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -49,6 +50,12 @@ pub fn reproducer(
         .depth
         .parse()
         .map_err(|cause| anyhow!("the run's depth is {:?}: {cause}", settings.depth))?;
+    let mut never_built = skipped(catalog, &settings.expectations);
+    if settings.budget.is_some() {
+        let planned: HashSet<&str> = run.manifest.plan.iter().map(|it| &*it.case).collect();
+        let is_left_out = |case: &usize| !planned.contains(&*catalog.cases()[*case].name);
+        never_built.extend((0..catalog.cases().len()).filter(is_left_out));
+    }
     let setup = |variant: Option<String>, record: PathBuf| {
         anyhow::Ok(Setup {
             settings: harness::Settings {
@@ -63,7 +70,7 @@ pub fn reproducer(
                 narrow: settings.only.clone(),
                 dump_programs: None,
                 time_kernels: false,
-                never_built: skipped(catalog, &settings.expectations),
+                never_built: never_built.clone(),
             },
             library: library.clone(),
             kernel_tests: settings.kernel_tests.clone(),

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use harness::{Catalog, Depth};
-use report::{EXIT, Expectations, Folder, Manifest, Run, Settings, Stoppage};
+use report::{EXIT, Expectations, Folder, LeftOut, Manifest, Run, Settings, Stoppage};
 
+use crate::budget;
 use crate::devices::Choice;
 use crate::executor::{ExitGuard, InProcess, Opened, Setup};
 use crate::job::{Fate, JobRunner, jobs};
@@ -30,6 +31,8 @@ pub struct Options {
     pub kernel_tests: Vec<PathBuf>,
     pub device: Choice,
     pub shard: Option<Shard>,
+    /// Take only as many of the cases as are reckoned to fit these seconds.
+    pub budget: Option<u64>,
     /// For each part. Without it, limits follow from the speed of the device.
     pub timeout_seconds: Option<u64>,
     pub allow_all_skipped: bool,
@@ -49,11 +52,20 @@ pub struct Options {
 /// Runs until all is done or `stop` is set, by the caller or by `--max-fails`.
 pub fn run(
     catalog: &Catalog,
-    options: Options,
+    mut options: Options,
     stop: &AtomicBool,
     listener: Listener<'_>,
 ) -> Result<Run> {
     let depth = options.session.depth;
+    let mut left_out: Option<LeftOut> = None;
+    if let Some(seconds) = options.budget {
+        let work = (depth, options.session.seed, options.repeat);
+        let chosen = budget::choose(catalog, &options.cases, work, seconds)?;
+        // Or one case would pay for the build of its whole join set.
+        let is_left_out = |case: &usize| chosen.cases.binary_search(case).is_err();
+        options.session.never_built.extend((0..catalog.cases().len()).filter(is_left_out));
+        (options.cases, left_out) = (chosen.cases, Some(chosen.left_out));
+    }
     let plan = repeated(plan(catalog, &options.cases, depth, options.shard), options.repeat);
     for warning in idle_entries(catalog, &options.expectations) {
         listener(Event::Warning(warning))?;
@@ -104,6 +116,7 @@ pub fn run(
         untested_extensions: catalog.untested(extensions.keys().cloned().collect()),
         extension_revisions: extensions,
         plan: plan.clone(),
+        left_out,
         whole_plan: options.shard.map(|_| digest(catalog, &options.cases, depth)),
     };
     let folder = Folder::open(&options.out, manifest, options.resume)?;
@@ -182,6 +195,7 @@ fn recorded_settings(options: &Options) -> Settings {
         depth: options.session.depth.to_string(),
         seed: options.session.seed,
         shard: options.shard.map(|shard| shard.to_string()),
+        budget: options.budget,
         timeout: options.timeout_seconds,
         retries: options.retries,
         repeat: Some(options.repeat).filter(|times| *times > 1),

@@ -97,6 +97,10 @@ fn run_args(request: &Request) -> Result<RunArgs> {
             && args.files.kernel_tests.is_empty(),
         "a stand-in judges whole tests: unset CLPROOF_SHARD, CLPROOF_VARIANT, CLPROOF_RESUME, CLPROOF_FAILED_IN and CLPROOF_KERNEL_TESTS"
     );
+    ensure!(
+        args.budget.is_none() && args.depth != Some(Depth::Smoke),
+        "a stand-in judges whole tests: unset CLPROOF_BUDGET, and CLPROOF_DEPTH=smoke"
+    );
     if request.is_wimpy {
         args.depth = Some(Depth::Quick);
     } else if std::env::var_os("CLPROOF_DEPTH").is_none() {

@@ -130,7 +130,7 @@ impl Forecast {
         let results: HashMap<&str, &CaseResult> = known.iter().map(|it| (&*it.case, it)).collect();
         let ended: BTreeSet<&str> = run.results.iter().map(|it| &*it.case).collect();
         let settings = &run.manifest.settings;
-        let is_narrowed = settings.variant.is_some() || !settings.only.is_empty();
+        let is_narrowed = settings.is_narrowed() || settings.is_smoke();
         let of_claim = |claim: &Claim<'_>| {
             let unknown = |why: &str| (Outlook::Unknown, Some(format!("{} {why}", claim.case)));
             match results.get(claim.case).map(|result| claim.outlook(result, run)) {

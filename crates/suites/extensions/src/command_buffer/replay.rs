@@ -108,7 +108,7 @@ fn replay(t: &Test<'_>, row: &'static Row) -> Result {
 #[track_caller]
 fn chains_case(name: &str, queues: &'static [QueueKind]) -> Case {
     let body = move |t: &Test<'_>| {
-        let count = if t.depth == Depth::Quick { 6 } else { 200 };
+        let count = if t.depth < Depth::Full { 6 } else { 200 };
         (0..count)
             .try_for_each(|it| t.variant(format_args!("chain{it}"), || chain(t, queues).check(t)))
     };

@@ -77,7 +77,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn chains(t: &Test<'_>) -> Result {
-    (0..if t.depth == Depth::Quick { 4 } else { 100 }).try_for_each(|chain| {
+    (0..if t.depth < Depth::Full { 4 } else { 100 }).try_for_each(|chain| {
         t.variant(format_args!("chain{chain}"), || {
             let rng = &mut t.rng(0);
             let mut sequence = Sequence::new(&[InOrder, OutOfOrder, InOrder, InOrder], rng.u64(..));

@@ -157,8 +157,8 @@ fn between(
     paddings(t, &[is_padded.into()])?;
     let ways: &[[usize; 2]] = if is_padded { &[[2, 0], [0, 3], [2, 3]] } else { &[[0, 0]] };
     let chosen = match t.depth {
-        Depth::Quick if is_padded => &SIZES[..1],
-        Depth::Quick => &SIZES[..2 + usize::from(from == to)],
+        Depth::Smoke | Depth::Quick if is_padded => &SIZES[..1],
+        Depth::Smoke | Depth::Quick => &SIZES[..2 + usize::from(from == to)],
         Depth::Full => &SIZES[..],
     };
     for (format, flags) in shared_formats(t, pair, data_type)? {

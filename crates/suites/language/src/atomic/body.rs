@@ -80,7 +80,11 @@ fn variants(t: &Test<'_>, subject: Subject) -> Result<Vec<Variant>> {
     let has_variables = !subject.is_old() && t.has(PROGRAM_SCOPE)?;
     let mut variants: Vec<Variant> = Vec::new();
     let numbered = |(program, selection): (usize, Selection)| {
-        let is_due = if subject.is_old() { program == 0 } else { selection.depth == t.depth };
+        let is_due = if subject.is_old() {
+            program == 0
+        } else {
+            selection.depth == t.depth.max(Depth::Quick)
+        };
         let sites = if is_due { sites(subject, selection) } else { Vec::new() };
         (0..).zip(sites).map(move |(number, site)| (program, number, site))
     };

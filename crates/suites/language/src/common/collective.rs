@@ -45,7 +45,7 @@ impl Collective {
     /// How many trials a group of `size` work-items must get.
     pub fn trials(self, size: usize, depth: Depth) -> usize {
         let positions =
-            |quick: usize, full: usize| size.min(if depth == Depth::Quick { quick } else { full });
+            |quick: usize, full: usize| size.min(if depth < Depth::Full { quick } else { full });
         match self {
             Collective::All(_) | Collective::Any(_) => {
                 2 * (positions(if size <= 512 { size } else { 32 }, size) + PLAIN_VOTES)
@@ -54,7 +54,7 @@ impl Collective {
                 positions(if size <= 64 { size } else { 8 }, 256).max(8)
             }
             Collective::Combine(_, Operator::Add) => {
-                SUM_PATTERNS * if depth == Depth::Quick { 1 } else { 16 }
+                SUM_PATTERNS * if depth < Depth::Full { 1 } else { 16 }
             }
             Collective::Combine(..) => {
                 ORDER_PATTERNS + positions(if size <= 64 { size } else { 2 }, 256)

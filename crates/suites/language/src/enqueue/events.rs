@@ -55,7 +55,7 @@ pub fn cases() -> Vec<Case> {
     };
     let random = case("event", "random", WAIT_LISTS, "", |t| {
         let (stage, kernel, mut rng) = (Stage::shared(t)?, t.kernel("run")?, t.rng(0));
-        let count = if t.depth == Depth::Quick { 20 } else { 500 };
+        let count = if t.depth < Depth::Full { 20 } else { 500 };
         (0..count).try_for_each(|_| run(t, &stage, &kernel, &random_graph(&mut rng), 4))
     })
     .about("Has each parent enqueue random graphs of kernels, markers and user events.");

@@ -238,7 +238,7 @@ fn run(t: &Test<'_>, model: Model) -> Result {
     let (stage, kernel) = (Stage::shared(t)?, t.kernel("run")?);
     let widest = Value(u32::try_from(t.work_item_sizes()?[0]).unwrap_or(u32::MAX));
     // One item finds room in any queue, so a refusal of its command cannot pass for a full one.
-    for items in [1, if t.depth == Depth::Quick { 64 } else { 256 }] {
+    for items in [1, if t.depth < Depth::Full { 64 } else { 256 }] {
         t.variant(format!("items{items}"), || {
             let mut rng = t.rng(0);
             let numbers: Vec<u32> = (0..2 * items).map(|_| rng.u32(1..1000)).collect();

@@ -145,7 +145,7 @@ fn largest(t: &Test<'_>) -> Result {
 /// As many as a context may have, within reason.
 fn queue_count(t: &Test<'_>) -> Result<usize> {
     let most: cl_uint = t.device.get(named!(CL_DEVICE_MAX_ON_DEVICE_QUEUES))?;
-    Ok((most as usize).clamp(1, if t.depth == Depth::Quick { 16 } else { 1000 }))
+    Ok((most as usize).clamp(1, if t.depth < Depth::Full { 16 } else { 1000 }))
 }
 
 fn demand(t: &Test<'_>, queues: usize) -> Result<Demand> {

@@ -95,7 +95,7 @@ fn run(t: &Test<'_>, form: usize) -> Result {
     let allowed = Allowed::between(1, u32::try_from(most).unwrap_or(u32::MAX));
     t.expect("get_kernel_work_group_size", &largest, allowed)?;
 
-    let (widest, count) = if t.depth == Depth::Quick { (1024, 30) } else { (1 << 13, 1000) };
+    let (widest, count) = if t.depth < Depth::Full { (1024, 30) } else { (1 << 13, 1000) };
     let limits = Limits {
         group: widest.min(largest.values()[0] as usize),
         sides: t.work_item_sizes()?,

@@ -483,7 +483,7 @@ impl Plan {
 pub type Launches<'a> = &'a dyn Fn(&Limits, Depth) -> Vec<(String, NdRange)>;
 
 fn lines(limits: &Limits, depth: Depth) -> Vec<(String, NdRange)> {
-    let wanted: &[usize] = if depth == Depth::Quick { &[37] } else { &[1, 37, 64, 1024] };
+    let wanted: &[usize] = if depth < Depth::Full { &[37] } else { &[1, 37, 64, 1024] };
     let mut sizes: Vec<usize> =
         wanted.iter().map(|size| limits.group.min(limits.sides[0]).min(*size)).collect();
     sizes.dedup();

@@ -269,7 +269,7 @@ fn most_parameters(t: &Test<'_>) -> Result<String> {
     let bytes: usize = t.device.positive(named!(CL_DEVICE_MAX_PARAMETER_SIZE))?;
     let address_bits: cl_uint = t.device.positive(named!(CL_DEVICE_ADDRESS_BITS))?;
     let count = bytes.min(1 << 16) * 8 / address_bits as usize + 1;
-    Ok(parameters(count, if t.depth == Depth::Quick { 1 } else { 3 }))
+    Ok(parameters(count, if t.depth < Depth::Full { 1 } else { 3 }))
 }
 
 /// A function that weighs what `count` pointers point at, called with the spaces in several orders.

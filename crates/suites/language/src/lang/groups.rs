@@ -149,12 +149,12 @@ impl Row {
     /// Some drivers compile a kernel again for each shape, so the quick depth has few.
     fn wanted_shapes(&self, depth: Depth) -> &'static [(usize, usize)] {
         match (self.shapes, depth) {
-            (Shapes::Planes, Depth::Quick) => &[(1, 1), (5, 3), (8, 8)],
+            (Shapes::Planes, Depth::Smoke | Depth::Quick) => &[(1, 1), (5, 3), (8, 8)],
             (Shapes::Planes, Depth::Full) => {
                 &[(1, 1), (1, 7), (7, 1), (5, 3), (8, 8), (3, 33), (32, 32)]
             }
-            (Shapes::Lines, Depth::Quick) => &[(1, 1), (13, 1), (64, 1)],
-            (Shapes::UpToLargest, Depth::Quick) => &[(1, 1), (13, 1), (32, 1)],
+            (Shapes::Lines, Depth::Smoke | Depth::Quick) => &[(1, 1), (13, 1), (64, 1)],
+            (Shapes::UpToLargest, Depth::Smoke | Depth::Quick) => &[(1, 1), (13, 1), (32, 1)],
             (_, Depth::Full) => &[
                 (1, 1),
                 (2, 1),

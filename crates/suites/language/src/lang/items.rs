@@ -104,7 +104,7 @@ impl Row {
     }
 
     fn run<U: Scalar>(&self, t: &Test<'_>) -> Result {
-        let items = if t.depth == Depth::Quick { 1024 } else { 1 << 16 };
+        let items = if t.depth < Depth::Full { 1024 } else { 1 << 16 };
         let mut operands = operands(self.ty, items, &mut t.rng(0));
         let entries = if self.has_large_constants { large_entries(t)? } else { ENTRIES };
         if self.has_large_constants {
@@ -156,7 +156,7 @@ impl Row {
 fn large_entries(t: &Test<'_>) -> Result<u32> {
     let constant: cl_ulong = t.device.positive(named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE))?;
     let global: cl_ulong = t.device.positive(named!(CL_DEVICE_GLOBAL_MEM_SIZE))?;
-    let most: cl_ulong = if t.depth == Depth::Quick { 1 << 20 } else { 1 << 26 };
+    let most: cl_ulong = if t.depth < Depth::Full { 1 << 20 } else { 1 << 26 };
     Ok((constant.min(global / 4) / 16).clamp(1, most) as u32)
 }
 

@@ -57,8 +57,7 @@ fn case(
         let local_bytes = local_bytes.min(MOST_LOCAL_BYTES) as usize;
         let launches = |limits: &Limits, depth: Depth| {
             let size = limits.group.min(limits.sides[0]);
-            let groups =
-                if depth == Depth::Quick { 2 } else { (FULL_BYTES / local_bytes).min(2000) };
+            let groups = if depth < Depth::Full { 2 } else { (FULL_BYTES / local_bytes).min(2000) };
             let range = NdRange { local: vec![size], ..NdRange::of(&[groups * size]) };
             vec![(range.to_string(), range)]
         };

@@ -95,7 +95,7 @@ pub fn cases() -> Vec<Case> {
 
 fn largest_variable(device: &harness::cl::Device, depth: Depth) -> Result<usize> {
     let bytes: usize = device.positive(named!(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE))?;
-    Ok(if depth == Depth::Quick { bytes.min(MOST_BYTES) } else { bytes })
+    Ok(if depth < Depth::Full { bytes.min(MOST_BYTES) } else { bytes })
 }
 
 /// A text of its own, so that the program holds no variables but the case's.

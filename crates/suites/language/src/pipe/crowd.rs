@@ -71,7 +71,7 @@ pub fn cases() -> Vec<Case> {
 fn run(t: &Test<'_>, way: Way, asked: Option<End>) -> Result {
     let ends = Ends::of(t)?;
     let items = ends.widest(t)?.min(64);
-    let (groups, runs) = (if t.depth == Depth::Quick { 8 } else { 64 }, 64);
+    let (groups, runs) = (if t.depth < Depth::Full { 8 } else { 64 }, 64);
     let lengths: &[usize] = if way == Way::Plain { &[1] } else { &[1, 5] };
     lengths.iter().try_for_each(|&length| {
         t.variant(format!("length{length}"), || {

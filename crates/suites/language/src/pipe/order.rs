@@ -65,7 +65,7 @@ pub fn cases() -> Vec<Case> {
 /// `streams` are those of a group.
 fn run(t: &Test<'_>, streams: usize) -> Result {
     let ends = Ends::of(t)?;
-    let groups = if t.depth == Depth::Quick { 9 } else { 64 };
+    let groups = if t.depth < Depth::Full { 9 } else { 64 };
     let (range, count) = (line(groups, ends.widest(t)?.min(41)), groups * streams * TURNS);
     let (streams, all) = (Value(streams as u32), Value(count as u32));
     let numbers: Vec<u32> = (0..count as u32).collect();

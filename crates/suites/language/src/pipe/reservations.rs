@@ -45,7 +45,7 @@ fn run(t: &Test<'_>, way: Way, backwards: bool) -> Result {
     let (ends, mut rng) = (Ends::of(t)?, t.rng(0));
     let advertised: cl_uint = t.device.get(named!(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS))?;
     let items = if way == Way::WorkItem { 1 } else { ends.widest(t)?.min(5) };
-    let most = if t.depth == Depth::Quick { 1 << 17 } else { 1 << 20 };
+    let most = if t.depth < Depth::Full { 1 << 17 } else { 1 << 20 };
     let count = (advertised as usize).clamp(1, most / items);
 
     let id_bytes = t.output::<u32>(1)?;

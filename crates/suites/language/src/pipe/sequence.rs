@@ -106,7 +106,7 @@ fn run(t: &Test<'_>, way: Way, plain: u8, script: Script) -> Result {
     let ends = Ends::of(t)?;
     let items = if way == Way::WorkItem { 1 } else { ends.widest(t)?.min(19) };
     let capacities: &[usize] =
-        if t.depth == Depth::Quick { &[1, 7, 64] } else { &[1, 3, 4, 7, 8, 64, 251, 256] };
+        if t.depth < Depth::Full { &[1, 7, 64] } else { &[1, 3, 4, 7, 8, 64, 251, 256] };
     capacities.iter().try_for_each(|&capacity| {
         t.variant(format!("capacity{capacity}"), || {
             let mut rng = t.rng(0);

@@ -274,7 +274,7 @@ impl Shape {
 
 fn shapes(way: Way, widest: usize, depth: Depth, most_packets: usize) -> Vec<Shape> {
     let (wide, all) =
-        if depth == Depth::Quick { (widest.min(1024), 2048usize) } else { (widest, 1 << 16) };
+        if depth < Depth::Full { (widest.min(1024), 2048usize) } else { (widest, 1 << 16) };
     // About one packet for each item.
     let crowded = |items: usize| {
         let length = match way {

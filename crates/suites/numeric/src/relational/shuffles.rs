@@ -76,7 +76,7 @@ struct Move {
 pub fn cases() -> Vec<Case> {
     let case = |(way, name, rule, claim): (Way, &str, Rule, &str), ty: Type| {
         let body = move |t: &Test<'_>| {
-            let rounds = if t.depth == Depth::Quick { 1 } else { ROUNDS };
+            let rounds = if t.depth < Depth::Full { 1 } else { ROUNDS };
             (0..rounds).try_for_each(|round| {
                 t.variant(
                     format!("round{round}"),

@@ -94,13 +94,14 @@ impl Plan {
             // With a period coprime to every width, repeats take each value through the lanes.
             let period = (product(false)..).find(|len| len % 2 != 0 && len % 3 != 0);
             let period = period.expect("such numbers never end");
-            (period, CROSSED.div_ceil(period).min(16))
+            (period, if depth == Depth::Smoke { 1 } else { CROSSED.div_ceil(period).min(16) })
         };
 
         let bits: u32 = operation.operands.iter().map(|ty| ty.bits()).sum();
         let all = (!has_scalars && bits <= 32).then(|| 1u64 << bits);
-        let wanted = if depth == Depth::Quick { QUICK_SAMPLE } else { operation.full_sample };
+        let wanted = if depth < Depth::Full { QUICK_SAMPLE } else { operation.full_sample };
         let (random, every) = match all {
+            _ if depth == Depth::Smoke => (BATCH as u64, 0),
             Some(all) if all <= QUICK_SAMPLE => (SMALL_SAMPLE, all),
             Some(all) if all <= wanted => (QUICK_SAMPLE, all),
             Some(all) if operation.is_swept && depth == Depth::Full => (wanted, all),

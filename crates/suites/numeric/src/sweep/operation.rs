@@ -267,7 +267,8 @@ impl Operation {
             requirements.extend(Some(needed).filter(|needed| !requirements.contains(needed)));
         }
         let has_halves = types().any(|ty| ty == Type::Half);
-        let (quick, full) = (self.effort(Depth::Quick), self.effort(Depth::Full));
+        let [smoke, quick, full] =
+            [Depth::Smoke, Depth::Quick, Depth::Full].map(|it| self.effort(it));
 
         let (name, operation): (String, _) = (name.into(), Arc::new(self));
         #[cfg(test)]
@@ -288,6 +289,7 @@ impl Operation {
             .program(source)
             .program(aids::source())
             .efforts(quick, full)
+            .smoke_effort(smoke)
     }
 
     fn about(&self) -> String {

@@ -55,9 +55,9 @@ fn views(t: &Test<'_>, set: DeviceSet, regions: &Regions) -> Result {
     let kernel = t.program_for_all(sites[0].context(), MIX)?.kernel(c"mix_in")?;
     let unit =
         sites.iter().try_fold(1, |most, it| alignment_of(&it.device).map(|it| it.max(most)))?;
-    let steps = if t.depth == Depth::Quick { 40 } else { 1000 };
+    let steps = if t.depth < Depth::Full { 40 } else { 1000 };
     // The last has origins past 20 bits, and at full depth past 24.
-    let large = unit.max(if t.depth == Depth::Quick { 1 << 18 } else { 1 << 22 });
+    let large = unit.max(if t.depth < Depth::Full { 1 << 18 } else { 1 << 22 });
     let all = [(PLAIN, unit, steps), (USE_HOST_PTR, unit, steps), (COPY_HOST_PTR, large, 15)];
     all.into_iter().try_for_each(|(kind, unit, steps)| {
         t.variant(kind.name, || {

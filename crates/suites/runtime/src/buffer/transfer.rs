@@ -211,7 +211,7 @@ fn random_rectangle(rng: &mut Rng) -> Shape {
 fn shapes(t: &Test<'_>, kind: Kind, buffer: BufferKind) -> Result<Vec<Shape>> {
     let goes_far = t.depth == Depth::Full || [PLAIN.name, USE_HOST_PTR.name].contains(&buffer.name);
     let mut rng = t.rng(0);
-    let (draws, large) = if t.depth == Depth::Quick { (4, 1 << 18) } else { (200, 1 << 24) };
+    let (draws, large) = if t.depth < Depth::Full { (4, 1 << 18) } else { (200, 1 << 24) };
     let mut shapes = Vec::new();
     if kind == FillBuffer {
         for pattern in pattern_sizes(t)? {

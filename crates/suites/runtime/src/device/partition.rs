@@ -242,7 +242,7 @@ fn partition(t: &Test<'_>, scheme: Scheme, aspect: &Aspect) -> Result {
         ));
     }
     let (most_plans, budget) = match (aspect.builds, t.depth) {
-        (true, Depth::Quick) => (1, 3),
+        (true, Depth::Smoke | Depth::Quick) => (1, 3),
         (true, Depth::Full) => (2, 64),
         (false, _) => (usize::MAX, 64),
     };

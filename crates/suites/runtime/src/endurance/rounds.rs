@@ -170,7 +170,7 @@ fn program(b: &Bench<'_>) -> Result {
 fn rounds(t: &Test<'_>, row: &Row) -> Result {
     let bench = Bench { t, buffer: t.context.buffer(named!(CL_MEM_READ_WRITE), BYTES)? };
     bench.fill(&t.queue, &bench.buffer)?;
-    let rounds = if t.depth == Depth::Quick { row.rounds } else { 10 * row.rounds };
+    let rounds = if t.depth < Depth::Full { row.rounds } else { 10 * row.rounds };
     in_stretches(t, rounds, || (row.round)(&bench))
 }
 

@@ -345,7 +345,7 @@ fn no_arguments(t: &Test<'_>) -> Result {
 }
 
 fn check(t: &Test<'_>, kind: Kind) -> Result {
-    let program = if t.depth == Depth::Quick { 1 } else { 2 };
+    let program = if t.depth < Depth::Full { 1 } else { 2 };
     for group in TypeGroup::of_device(t)? {
         for (number, chunk) in kind.parameters(group, t.depth).chunks(kind.per_kernel()).enumerate()
         {

@@ -88,7 +88,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn check(t: &Test<'_>) -> Result {
-    let program = if t.depth == Depth::Quick { 1 } else { 2 };
+    let program = if t.depth < Depth::Full { 1 } else { 2 };
     for group in TypeGroup::of_device(t)? {
         for (number, list) in lists(group, t.depth).iter().enumerate() {
             let name = format!("{}_{number}", group.name);

@@ -205,7 +205,7 @@ pub fn cases() -> Vec<Case> {
 fn run(t: &Test<'_>, sweep: Sweep) -> Result {
     let kernel = kernel(t, "mark")?;
     let limits = (t.work_group_size(&kernel)?, t.work_item_sizes()?);
-    let is_quick = t.depth == Depth::Quick;
+    let is_quick = t.depth < Depth::Full;
     let mut ranges: Vec<NdRange> = Vec::new();
     for shape in if is_quick { 0..sweep.shapes() as u64 } else { t.inputs() } {
         let mut rng = t.rng(shape);

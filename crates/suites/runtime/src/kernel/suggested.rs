@@ -138,7 +138,7 @@ fn first_sides(t: &Test<'_>, parts: u32) -> Result<Vec<usize>> {
     let most: usize = t.device.get(named!(CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
     let most = most.min(harness::LARGEST_GROUP_TRIED);
     let mut primes = (most + 1..=2 * most).filter(|n| is_prime(*n));
-    if t.depth == Depth::Quick {
+    if t.depth < Depth::Full {
         return Ok([1, 33, 50, 64, most].into_iter().chain(primes.next()).collect());
     }
     let all = (1..=most).filter(|n| matches!(n % 16, 1 | 2)).chain(primes);
@@ -151,7 +151,7 @@ fn kernels(t: &Test<'_>) -> Result<Vec<(String, Kernel)>> {
     let given = kernel(t, "given")?;
     given.set_local(1, 1024.min(room as usize / 2))?;
     let mut kernels = vec![("plain".into(), kernel(t, "plain")?), ("given".into(), given)];
-    let count = if t.depth == Depth::Quick { 1 } else { DECLARED_BYTES.len() };
+    let count = if t.depth < Depth::Full { 1 } else { DECLARED_BYTES.len() };
     for (program, bytes) in
         (1..).zip(DECLARED_BYTES).take(count).filter(|(_, bytes)| *bytes <= room)
     {
@@ -165,7 +165,7 @@ fn kernels(t: &Test<'_>) -> Result<Vec<(String, Kernel)>> {
 
 fn sweep(t: &Test<'_>, dimensions: usize, parts: u32) -> Result {
     let (suggesters, kernels, out) = (Suggester::all(t)?, kernels(t)?, t.output::<u32>(3)?);
-    let others = if t.depth == Depth::Quick { &OTHER_SIDES[..3] } else { &OTHER_SIDES };
+    let others = if t.depth < Depth::Full { &OTHER_SIDES[..3] } else { &OTHER_SIDES };
     for first in first_sides(t, parts)? {
         let mut rng = t.rng(first as u64);
         let global = [first, others[rng.usize(..others.len())], others[rng.usize(..others.len())]];

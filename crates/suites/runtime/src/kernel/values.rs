@@ -190,7 +190,7 @@ fn check_all(t: &Test<'_>, echoes: &[Echo]) -> Result {
 
 fn mixed(t: &Test<'_>) -> Result {
     let mut echoes = Echo::mixed();
-    if t.depth == Depth::Quick {
+    if t.depth < Depth::Full {
         t.rng(0).shuffle(&mut echoes);
         echoes.truncate(MIXED_AT_QUICK_DEPTH);
     }

@@ -146,7 +146,7 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
     if kind != Kind::Buffer {
         height = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_HEIGHT))?;
         width = t.device.positive(named!(CL_DEVICE_IMAGE2D_MAX_WIDTH))?;
-        if t.depth == Depth::Quick {
+        if t.depth < Depth::Full {
             width = width.min(2048);
         }
         largest = largest.min((width as u64).saturating_mul((height * PIXEL_BYTES) as u64));
@@ -155,7 +155,7 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
     let whole = if is_all { global } else { largest };
     let total = affordable(t, whole, 1);
     let share =
-        if t.depth == Depth::Quick { Share::OneIn(1) } else { SHARES[t.inputs().start as usize] };
+        if t.depth < Depth::Full { Share::OneIn(1) } else { SHARES[t.inputs().start as usize] };
     t.covered(t.inputs().end - t.inputs().start);
     let (name, bytes) = match share {
         Share::OneIn(parts) => (format!("share{parts}"), total / parts),
@@ -172,7 +172,7 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
         let most = match share {
             // Only Khronos demands it, so running out is always excused.
             Share::ForKhronos => bytes as u64,
-            _ if t.depth == Depth::Quick => wanted,
+            _ if t.depth < Depth::Full => wanted,
             // The host's memory may be the nearer maximum.
             _ => total as u64,
         };

@@ -130,8 +130,8 @@ fn many_items(t: &Test<'_>, global: [u64; 2]) -> Result {
 fn longest_launch(t: &Test<'_>) -> Result<Duration> {
     let kind: cl_device_type = t.device.get(named!(CL_DEVICE_TYPE))?;
     Ok(Duration::from_secs_f64(match t.depth {
-        Depth::Quick if kind & CL_DEVICE_TYPE_GPU != 0 => 1.5,
-        Depth::Quick => 300.0,
+        Depth::Smoke | Depth::Quick if kind & CL_DEVICE_TYPE_GPU != 0 => 1.5,
+        Depth::Smoke | Depth::Quick => 300.0,
         Depth::Full => 3600.0,
     }))
 }

@@ -41,7 +41,7 @@ fn limit(t: &Test<'_>, query: Named<cl_device_info>) -> Result<u64> {
 /// As much of `wanted` bytes as the depth and the host allow. Any driver may keep a copy of its
 /// memory on the host, and a case may need `copies` times as much.
 fn affordable(t: &Test<'_>, wanted: u64, copies: u64) -> usize {
-    if t.depth == Depth::Quick {
+    if t.depth < Depth::Full {
         return wanted.min(QUICK_BYTES / copies) as usize;
     }
     let most = free_on_host() / 2 / copies;

@@ -73,7 +73,7 @@ impl<'a> Toolchain<'a> {
     }
 
     pub fn by_depth<T>(&self, quick: T, full: T) -> T {
-        if self.t.depth == Depth::Quick { quick } else { full }
+        if self.t.depth < Depth::Full { quick } else { full }
     }
 
     /// The option for the newest OpenCL C that the device's version requires, up to 3.0.

@@ -50,7 +50,7 @@ fn seconds(seconds: f64) -> Effort {
 #[track_caller]
 fn of_buffers(name: &str, queues: &'static [QueueKind], in_words: &str) -> Case {
     let body = move |t: &Test<'_>| {
-        let count = if t.depth == Depth::Quick { 6 } else { 200 };
+        let count = if t.depth < Depth::Full { 6 } else { 200 };
         chains(t, count, |chain| chain_of_buffers(t, queues, chain))
     };
     Case::new(format!("queue.sequence.{name}"), AS_IF_IN_TURN, body)

@@ -105,7 +105,7 @@ fn case(name: &str, rule: Rule, body: fn(&Test<'_>) -> Result) -> Case {
 }
 
 fn rounds(t: &Test<'_>) -> u32 {
-    if t.depth == Depth::Quick { 50 } else { 1000 }
+    if t.depth < Depth::Full { 50 } else { 1000 }
 }
 
 /// Each thread makes its own buffer, runs a chain of kernels on it, and reads it.

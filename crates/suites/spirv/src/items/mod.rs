@@ -178,7 +178,7 @@ impl Items {
 
     fn run(&self, t: &Test<'_>, rule: &Rule) -> Result {
         let kernel = t.under(rule, || (self.build)(t))?.kernel(c"probe")?;
-        let count = if t.depth == Depth::Quick { 1021 } else { 1 << 20 };
+        let count = if t.depth < Depth::Full { 1021 } else { 1 << 20 };
         let mut rng = t.rng(0);
         let mut draw = |shape: &Shape| -> Vec<Vec<u64>> {
             let types: Vec<Type> = shape.types().collect();

@@ -129,7 +129,7 @@ impl Lanes {
         let lacks = |ty: Type| profile.of(ty).lacks_infinity_and_nan;
         let model = finite_only((self.model)(&profile), &self.operands, &[self.result], lacks);
         let is_defined = |x: Operands| (self.is_defined)(x) && !model.answer(x).is_undefined();
-        let count = if t.depth == Depth::Quick { 1 << 11 } else { 1 << 20 };
+        let count = if t.depth < Depth::Full { 1 << 11 } else { 1 << 20 };
         for &width in &self.widths {
             t.variant(format!("width{width}"), || {
                 let (stride, mut rng) = (width.next_power_of_two() as usize, t.rng(0));
