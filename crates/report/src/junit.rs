@@ -21,8 +21,63 @@ fn duration(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or_default()
 }
 
+/// GitLab reads no file of 30 MB.
+const MOST_BYTES: usize = 20_000_000;
+
+/// How much of each case's text a report keeps.
+#[derive(Clone, Copy)]
+struct Detail {
+    /// Whether a case that is as expected has its driver's output.
+    has_all_output: bool,
+    /// Of any one text.
+    most_bytes: usize,
+}
+
+impl Detail {
+    const LEAST_BYTES: usize = 64;
+
+    /// Each is tried in turn, until the report fits.
+    fn all() -> impl Iterator<Item = Detail> {
+        let less = [usize::MAX, 4096, 1024, 256, Detail::LEAST_BYTES];
+        let less = less.map(|most_bytes| Detail { has_all_output: false, most_bytes });
+        [Detail { has_all_output: true, most_bytes: usize::MAX }].into_iter().chain(less)
+    }
+
+    fn output(self, result: &CaseResult) -> Option<&str> {
+        let output: &str = &result.attempt.output;
+        (!output.is_empty() && (self.has_all_output || result.verdict.is_bad())).then_some(output)
+    }
+
+    /// Keeps both ends of a long text, since the commands come last.
+    fn cut(self, text: &str) -> XmlString {
+        if text.len() <= self.most_bytes {
+            return xml(text);
+        }
+        let (half, is_edge) = (self.most_bytes / 2, |at: &usize| text.is_char_boundary(*at));
+        let head = (0..=half).rfind(is_edge).unwrap_or(0);
+        let tail = (text.len() - half..text.len()).find(is_edge).unwrap_or(text.len());
+        xml(&format!("{} [cut] {}", &text[..head], &text[tail..]))
+    }
+}
+
 /// A suite for each group. `program` is how clproof is invoked.
 pub fn report(run: &Run, program: &str) -> Result<String> {
+    let may_fit = |detail: &Detail| {
+        let outputs = run.results.iter().filter_map(|result| detail.output(result));
+        outputs.map(|it| it.len().min(detail.most_bytes)).sum::<usize>() <= MOST_BYTES
+            || detail.most_bytes == Detail::LEAST_BYTES
+    };
+    let mut text = String::new();
+    for detail in Detail::all().filter(may_fit) {
+        text = in_detail(run, program, detail)?;
+        if text.len() <= MOST_BYTES {
+            break;
+        }
+    }
+    Ok(text)
+}
+
+fn in_detail(run: &Run, program: &str, detail: Detail) -> Result<String> {
     let facts = facts::of(&run.manifest);
     let mut suites: BTreeMap<&str, TestSuite> = BTreeMap::new();
     for entry in Entry::all(run) {
@@ -33,14 +88,14 @@ pub fn report(run: &Run, program: &str) -> Result<String> {
             );
             suite
         });
-        let case = test_case(run, &entry, program);
+        let case = test_case(run, &entry, program, detail);
         suite
             .set_time(suite.time.unwrap_or_default().saturating_add(case.time.unwrap_or_default()));
         suite.add_test_case(case);
     }
     let mut add_failure = |suite: &'static str, name: String, message: &str, text: &str| {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-        status.set_message(message).set_description(xml(text));
+        status.set_message(message).set_description(detail.cut(text));
         let mut case = TestCase::new(format!("{suite}.{name}"), status);
         case.set_classname(suite);
         suites.entry(suite).or_insert_with(|| TestSuite::new(suite)).add_test_case(case);
@@ -62,15 +117,15 @@ pub fn report(run: &Run, program: &str) -> Result<String> {
     Ok(report.to_string()?.trim_end().into())
 }
 
-fn test_case(run: &Run, entry: &Entry<'_>, program: &str) -> TestCase {
+fn test_case(run: &Run, entry: &Entry<'_>, program: &str, detail: Detail) -> TestCase {
     let result = entry.result.as_deref();
     let account = || {
         let spec = (!entry.spec.is_empty()).then(|| format!("specification: {}", entry.spec));
         let settled = entry.status().and(result).map(|result| text::account(run, result, program));
         let lines: Vec<String> = [settled, entry.progress(), spec].into_iter().flatten().collect();
-        xml(&lines.join("\n        "))
+        detail.cut(&lines.join("\n        "))
     };
-    let mut case = TestCase::new(xml(entry.case), outcome(entry));
+    let mut case = TestCase::new(xml(entry.case), outcome(entry, detail));
     case.set_classname(xml(entry.group()));
     case.set_time(duration(entry.attempt().map_or(0.0, |attempt| attempt.seconds)));
     match (&case.status, entry.status()) {
@@ -81,15 +136,15 @@ fn test_case(run: &Run, entry: &Entry<'_>, program: &str) -> TestCase {
         _ => _ = case.set_system_out(account()),
     }
     if let Some(result) = result {
-        case.status.add_reruns(other_bad_attempts(result));
-        if !result.attempt.output.is_empty() {
-            case.set_system_err(xml(&result.attempt.output));
+        case.status.add_reruns(other_bad_attempts(result, detail));
+        if let Some(output) = detail.output(result) {
+            case.set_system_err(detail.cut(output));
         }
     }
     case
 }
 
-fn outcome(entry: &Entry<'_>) -> TestCaseStatus {
+fn outcome(entry: &Entry<'_>, detail: Detail) -> TestCaseStatus {
     let open = || (entry.label(), entry.progress().unwrap_or_default());
     let (mut status, (kind, message)) = match entry.result.as_deref() {
         Some(result) if result.verdict.is_bad() => {
@@ -105,7 +160,7 @@ fn outcome(entry: &Entry<'_>) -> TestCaseStatus {
         },
         _ => (TestCaseStatus::skipped(), open()),
     };
-    status.set_type(kind).set_message(xml(&message));
+    status.set_type(kind).set_message(detail.cut(&message));
     status
 }
 
@@ -129,12 +184,12 @@ fn headline(result: &CaseResult) -> (String, String) {
 }
 
 /// Those that the outcome does not tell of: the bad retries, and the first attempt of a flake.
-fn other_bad_attempts(result: &CaseResult) -> impl Iterator<Item = TestRerun> {
+fn other_bad_attempts(result: &CaseResult, detail: Detail) -> impl Iterator<Item = TestRerun> {
     let first = (result.verdict == Verdict::Flake).then_some(&result.attempt);
     let attempts = first.into_iter().chain(&result.retries);
-    attempts.filter(|attempt| !attempt.status.is_good()).map(|attempt| {
+    attempts.filter(|attempt| !attempt.status.is_good()).map(move |attempt| {
         let mut rerun = TestRerun::new(blame(attempt));
-        rerun.set_type(attempt.status.to_string()).set_message(xml(first_line(attempt)));
+        rerun.set_type(attempt.status.to_string()).set_message(detail.cut(first_line(attempt)));
         rerun.set_time(duration(attempt.seconds));
         rerun
     })

@@ -79,3 +79,23 @@ fn unruly_text_stays_text() {
     assert!(description(&report, SHOWN).contains(&format!("driver: {SHOWN}")));
     assert!(cases(&report).all(|case| case.system_err.as_ref().unwrap().starts_with(SHOWN)));
 }
+
+#[test]
+fn a_talkative_driver_leaves_the_file_small_and_every_failure_in_it() {
+    let talkative = |(number, status)| {
+        let mut result = result(&format!("g.c{number}"), status, "wrong");
+        result.attempt.output = format!("first {} last", "é".repeat(4000));
+        result
+    };
+    let xml = |statuses: Vec<report::Status>| {
+        let run = run_of(statuses.into_iter().enumerate().map(talkative).collect());
+        let xml = report::junit::report(&run, "clproof").unwrap();
+        assert!(xml.len() <= 20_000_000);
+        ["<system-err>first", " last</system-err>", "<failure", "rerun: "]
+            .map(|part| xml.matches(part).count())
+    };
+    let (pass, fail) = (report::Status::Pass, report::Status::Fail);
+    assert_eq!(xml(vec![pass, fail]), [2, 2, 1, 1]);
+    assert_eq!(xml([vec![pass; 2600], vec![fail]].concat()), [1; 4]);
+    assert_eq!(xml(vec![fail; 2600]), [2600; 4]);
+}
