@@ -1,5 +1,6 @@
 //! Every case of every suite.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -7,7 +8,8 @@ use harness::{Case, Catalog};
 
 use crate::lists;
 
-pub fn catalog(kernel_tests: &[PathBuf]) -> Result<Catalog> {
+/// It lasts as long as the process, whose exit frees it far sooner than a drop would.
+pub fn catalog(kernel_tests: &[PathBuf]) -> Result<ManuallyDrop<Catalog>> {
     let own = file::cases(kernel_tests)?;
     let areas = [
         language::cases(),
@@ -28,7 +30,7 @@ pub fn catalog(kernel_tests: &[PathBuf]) -> Result<Catalog> {
         case.khronos_conflict =
             Some(format!("A driver that passes this case can fail Khronos's {test}. {why}"));
     }
-    Ok(Catalog::new(cases))
+    Ok(ManuallyDrop::new(Catalog::new(cases)))
 }
 
 #[cfg(test)]

@@ -2,23 +2,23 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{env, fs};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
 use fs_err::File;
 use harness::Catalog;
-use report::text::printable;
 use report::{EXIT, Status, deqp, lines, text};
 use runner::Event;
 use runner::devices::Choice;
 
 use crate::args::RunArgs;
 use crate::catalog::catalog;
-use crate::output::{program, say};
+use crate::output::{program, say, warn};
 use crate::run;
 
 const PREFIX: &str = "--deqp-";
@@ -60,8 +60,31 @@ fn is_idle(arg: &OsString) -> bool {
     option.is_some_and(|option| IDLE.iter().any(|idle| option.starts_with(idle)))
 }
 
+/// deqp-runner starts us in the executable's folder, and leaves `PWD` as its own shell had it.
+fn callers_folder() -> Option<PathBuf> {
+    let (executable, shells) = (env::args_os().next()?, PathBuf::from(env::var_os("PWD")?));
+    let is_here = |folder: &Path| fs::canonicalize(folder).ok() == fs::canonicalize(".").ok();
+    let is_beside = |file: &Path| file.parent().is_some_and(is_here);
+    let was_moved = is_beside(executable.as_ref()) || is_beside(&env::current_exe().ok()?);
+    (was_moved && shells.is_absolute() && !is_here(&shells)).then_some(shells)
+}
+
+/// Takes from `folder` the relative paths that lead to nothing here.
+fn find_paths_in(folder: &Path, args: &mut RunArgs) {
+    let inputs = (args.baseline.iter_mut().chain(&mut args.skips).chain(&mut args.flakes))
+        .chain(args.files.kernel_tests.iter_mut().chain(&mut args.reuse))
+        .chain(args.compiler.iter_mut().chain(&mut args.library.opencl_library))
+        // A library or a compiler may also be a name to search for.
+        .filter(|path| folder.join(path).exists());
+    let outputs = args.out.iter_mut().chain(&mut args.dump_programs);
+    inputs.chain(outputs).filter(|path| !path.exists()).for_each(|path| *path = folder.join(&path));
+}
+
 pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
     let mut args = DeqpArgs::parse_from(args.into_iter().filter(|arg| !is_idle(arg)));
+    if let Some(folder) = callers_folder() {
+        find_paths_in(&folder, &mut args.run);
+    }
     ensure!(
         args.run.filters.is_empty()
             && args.run.shard.is_none()
@@ -132,12 +155,8 @@ pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
 fn discard(folder: &Path, parent: &Path) -> Result<()> {
     fs_err::remove_dir_all(folder)?;
     // It stays if it holds other runs.
-    let _ = std::fs::remove_dir(parent);
+    let _ = fs::remove_dir(parent);
     Ok(())
-}
-
-fn warn(warning: &str) -> Result<()> {
-    Ok(writeln!(io::stderr(), "warning: {}", printable(warning))?)
 }
 
 /// An unknown name gets no result, which deqp-runner reports as missing.

@@ -32,7 +32,7 @@ pub fn describe(library: Option<&Path>) -> Result<String> {
 }
 
 /// A query that fails shows its error in place of its answer.
-fn block(Found { device, identity }: &Found) -> String {
+fn block(Found { device, identity, .. }: &Found) -> String {
     let or_error = |answer: cl::Result<String>| answer.unwrap_or_else(|error| format!("({error})"));
     let mut lists: [Vec<String>; 2] = Default::default();
     for feature in FEATURES {

@@ -19,6 +19,7 @@ mod run;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -63,23 +64,23 @@ fn perform(command: Command) -> Result<ExitCode> {
         Command::Run(args) => run::run(*args),
         Command::Devices(args) => show(devices::describe(args.opencl_library.as_deref())?),
         Command::List { filters, format, files } => {
-            show(explain::list(&catalog(&files.kernel_tests)?, &files.filters(filters), format)?)
+            show(explain::list(&*catalog(&files.kernel_tests)?, &files.filters(filters), format)?)
         }
         Command::Explain { case, files } => {
-            show(explain::explain(&catalog(&files.kernel_tests)?, &case)?)
+            show(explain::explain(&*catalog(&files.kernel_tests)?, &case)?)
         }
         Command::Report(args) => reports::report(&args),
         Command::Diff(args) => reports::diff(&args),
         Command::Baseline(command) => reports::baseline(&command),
         Command::Merge(args) => reports::merge(&args),
-        Command::Coverage(args) => show(coverage::describe(&catalog(&[])?, &args)?),
-        Command::KhronosTree(args) => show(khronos::lay_out(&catalog(&[])?, &args)?),
+        Command::Coverage(args) => show(coverage::describe(&*catalog(&[])?, &args)?),
+        Command::KhronosTree(args) => show(khronos::lay_out(&*catalog(&[])?, &args)?),
         Command::Manuals { dir } => manuals::write(&dir).map(|()| ExitCode::SUCCESS),
         Command::Hunt(args) => hunt::hunt(args),
         Command::Repro(args) => show(repro::repro(args)?),
         Command::Worker { kernel_tests } => {
             let catalog = match &kernel_tests[..] {
-                [path] if hunt::is_mailbox(path) => hunt::catalog(path.clone()),
+                [path] if hunt::is_mailbox(path) => ManuallyDrop::new(hunt::catalog(path.clone())),
                 paths => catalog(paths)?,
             };
             runner::serve(&catalog).map(|()| ExitCode::SUCCESS)

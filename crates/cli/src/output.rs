@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use report::text::quoted;
+use report::text::{printable, quoted};
 
 pub const CANNOT_RUN: u8 = 2;
 
@@ -14,6 +14,10 @@ pub fn say(text: &str) -> Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }
+}
+
+pub fn warn(warning: &str) -> Result<()> {
+    Ok(writeln!(io::stderr(), "warning: {}", printable(warning))?)
 }
 
 pub fn show(text: String) -> Result<ExitCode> {

@@ -1,18 +1,19 @@
 //! `clproof report`, `diff` and `merge`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::builder::FalseyValueParser;
 use clap::{Args, Subcommand, ValueEnum};
 use report::khronos::CAVEAT;
-use report::{Run, text};
+use report::{CaseResult, Folder, Manifest, Merged, Run, text};
 
 use crate::catalog::catalog;
 use crate::khronos::forecast;
-use crate::output::{CANNOT_RUN, program, say, show};
+use crate::output::{CANNOT_RUN, program, say, show, warn};
 use crate::progress::Progress;
+use crate::run::SOMETHING_FAILED;
 
 const STATUS_CHANGED: u8 = 1;
 
@@ -59,7 +60,7 @@ pub struct DiffArgs {
 
 #[derive(Args)]
 pub struct MergeArgs {
-    /// The folder of each shard
+    /// The folder of each shard; `*` is expanded
     #[arg(required = true, value_name = "DIR")]
     shards: Vec<PathBuf>,
     /// The folder for the whole run
@@ -71,11 +72,35 @@ pub struct MergeArgs {
 }
 
 pub fn merge(args: &MergeArgs) -> Result<ExitCode> {
-    let shards = args.shards.iter().map(|folder| Run::read(folder)).collect::<Result<_>>()?;
-    let (run, mut progress) =
-        (report::merge(shards, &args.out, args.allow_all_skipped)?, Progress::new(false));
-    run.results.iter().try_for_each(|result| progress.result(&run, result))?;
-    crate::run::conclude(&catalog(&[])?, &run).map(ExitCode::from)
+    let (folders, others): (Vec<PathBuf>, Vec<PathBuf>) =
+        args.shards.iter().flat_map(|it| expanded(it)).partition(|it| Folder::holds_run(it));
+    others.iter().try_for_each(|it| warn(&format!("{} holds no run", it.display())))?;
+    ensure!(!folders.is_empty(), "there is no shard to merge");
+    let shards = folders.iter().map(|folder| Run::read(folder)).collect::<Result<_>>()?;
+    let replan = |shard: &Manifest| {
+        let catalog = catalog(&shard.settings.kernel_tests).ok()?;
+        runner::whole_plan(&catalog, shard)
+    };
+    let Merged { run, losses } = report::merge(shards, &args.out, args.allow_all_skipped, replan)?;
+    let mut progress = Progress::new(false);
+    let so_far = run.open_cases().into_iter().filter_map(|(.., so_far)| so_far);
+    let bad_so_far: Vec<CaseResult> = so_far.filter(|it| it.verdict.is_bad()).collect();
+    run.results.iter().chain(&bad_so_far).try_for_each(|result| progress.result(&run, result))?;
+    let status = crate::run::conclude(&*catalog(&[])?, &run)?;
+    if losses.is_empty() {
+        return Ok(status.into());
+    }
+    say(&text::printable(&losses.join("\n")))?;
+    say("Merge again, into another folder, once every shard is whole.")?;
+    Ok(SOMETHING_FAILED.into())
+}
+
+/// PowerShell and cmd leave a `*` to the program.
+fn expanded(path: &Path) -> Vec<PathBuf> {
+    let pattern = path.to_str().filter(|text| text.contains('*') && !path.exists());
+    let found = pattern.and_then(|pattern| glob::glob(pattern).ok()).into_iter().flatten();
+    let found: Vec<PathBuf> = found.flatten().collect();
+    if found.is_empty() { vec![path.into()] } else { found }
 }
 
 pub fn baseline(BaselineCommand::Update { file, dir }: &BaselineCommand) -> Result<ExitCode> {

@@ -2,11 +2,12 @@
 //!
 //! Only the body knows what its digest means. The runner keeps it with the part's result.
 
+use std::io::Read;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::{Result, Stop, Test};
 
@@ -41,8 +42,14 @@ impl Test<'_> {
 
     /// A hash of this executable. Another may judge the same results differently.
     pub fn clproof_build(&self) -> Result<u128> {
-        static HASH: LazyLock<std::io::Result<u128>> =
-            LazyLock::new(|| Ok(xxh3_128(&fs_err::read(std::env::current_exe()?)?)));
+        static HASH: LazyLock<std::io::Result<u128>> = LazyLock::new(|| {
+            let (mut file, mut hash) = (fs_err::File::open(std::env::current_exe()?)?, Xxh3::new());
+            let mut piece: Vec<u8> = vec![0; 1 << 16];
+            while let len @ 1.. = file.read(&mut piece)? {
+                hash.update(&piece[..len]);
+            }
+            Ok(hash.digest128())
+        });
         HASH.as_ref().copied().map_err(|error| Stop::Halt(error.to_string()))
     }
 

@@ -28,7 +28,7 @@ pub use baseline::{Baseline, Listed};
 pub use expectations::Expectations;
 pub use folder::Folder;
 pub use judging::Extent;
-pub use merge::merge;
+pub use merge::{Merged, merge};
 pub use patterns::Patterns;
 pub use result::{
     Attempt, CaseResult, ComesBack, EXIT, PartResult, Picture, RangeError, Reach, Status, Verdict,

@@ -4,9 +4,12 @@ use std::env;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cl::arg::Arg;
 use cl::sys::*;
 use cl::{Device, Info, Platform, named};
 use serde::{Deserialize, Serialize};
+
+use crate::named_drivers::{self, ADVICE};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Choice {
@@ -84,6 +87,7 @@ pub fn device_type(text: &str) -> Result<cl_device_type> {
 pub struct Found {
     pub device: Device,
     pub identity: report::Device,
+    pub(crate) platform: cl_platform_id,
 }
 
 /// The devices of every platform, and a line for each platform that has none to give.
@@ -116,7 +120,7 @@ pub fn list(library: Option<&Path>) -> Result<Listing> {
     if listing.devices.is_empty() {
         ensure!(
             !listing.empty_platforms.is_empty(),
-            "no OpenCL driver: the library lists no platform; install one, or check OCL_ICD_VENDORS"
+            "no OpenCL driver: the library lists no platform; install one, or name one. {ADVICE}."
         );
         bail!("no OpenCL device: {}", listing.empty_platforms.join("; "));
     }
@@ -148,7 +152,7 @@ fn identify_all(
             version: device.text(named!(CL_DEVICE_VERSION))?,
             driver: label(&device, named!(CL_DRIVER_VERSION))?,
         };
-        Ok(Found { device, identity })
+        Ok(Found { device, identity, platform: Arg::raw(&platform) })
     };
     (first_index..).zip(devices).map(identify).collect()
 }
@@ -190,6 +194,8 @@ pub(crate) fn open(library: Option<&Path>, choice: &Choice) -> Result<Found> {
         }
     };
     if let [index] = matches[..] {
+        let is_deliberate = !matches!(choice, Choice::Index(0));
+        named_drivers::check(library, &devices, &devices[index], is_deliberate)?;
         return Ok(devices.swap_remove(index));
     }
     let listed: String = devices.iter().map(|found| format!("\n  {}", found.identity)).collect();

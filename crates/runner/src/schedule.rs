@@ -17,15 +17,25 @@ pub struct Budget {
     pub cores: usize,
     /// The cores of a threaded job, if not all.
     pub team: Option<usize>,
+    /// The most that there may be at once.
+    pub workers: usize,
+    /// For what jobs declare.
     pub memory_mib: u64,
 }
 
+/// What a worker takes with its driver and compiler, beside the memory that its job declares.
+pub const WORKER_MIB: u64 = 256;
+
 impl Budget {
     pub fn of_this_machine(cores: usize) -> Budget {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory();
-        let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-        Budget { cores, team: None, memory_mib: system.available_memory().min(limit) >> 20 }
+        Budget::within(cores, harness::free_on_host() >> 20)
+    }
+
+    /// Workers get at most half of the memory, so a small machine may leave cores to their threads.
+    fn within(cores: usize, free_mib: u64) -> Budget {
+        let workers = (free_mib / 2 / WORKER_MIB).clamp(1, cores as u64);
+        let memory_mib = free_mib.saturating_sub(workers * WORKER_MIB);
+        Budget { cores, team: None, workers: workers as usize, memory_mib }
     }
 
     /// Sets the team, if several threaded jobs are to run at once. One then builds its program or
@@ -42,6 +52,7 @@ impl Budget {
             let largest = threaded.iter().map(|job| job.memory_mib).fold(1, u64::max);
             self.cores.div_ceil(((self.memory_mib / largest) as usize).clamp(1, MANY_TEAMS))
         };
+        let team = team.max(self.cores / self.workers);
         Budget { team: (team < self.cores).then_some(team), ..self }
     }
 
@@ -128,7 +139,7 @@ pub fn run_on_workers<'a>(
     let (sender, messages) = mpsc::channel();
     thread::scope(|scope| {
         loop {
-            let most = most_workers(began.elapsed(), start);
+            let most = most_workers(began.elapsed(), start).min(budget.workers);
             while !stop.load(Ordering::Relaxed) && running.len() < most {
                 let fitting = |job| Some((job, free.without(budget.share(job))?));
                 let next = waiting.front().copied().and_then(fitting);
@@ -141,7 +152,7 @@ pub fn run_on_workers<'a>(
                 running.push(job);
                 let (mut seat, sender) =
                     (idle.pop().unwrap_or_else(|| spare.another()), sender.clone());
-                if job.cores == Cores::All {
+                if job.cores == Cores::All || job.memory_mib > budget.memory_mib {
                     // An idle worker still has its context, and the buffers of its last sweep.
                     note(close(std::mem::take(&mut idle), supervisor, sink), &mut first_error);
                 }
@@ -207,9 +218,19 @@ mod tests {
             (16, 500, 99, false, None),
         ] {
             let jobs: Vec<Job> = (0..sweeps).map(|_| sweep(32)).collect();
-            let budget = Budget { cores, team: None, memory_mib }.in_teams(&jobs, is_cpu);
+            let budget =
+                Budget { cores, team: None, workers: cores, memory_mib }.in_teams(&jobs, is_cpu);
             assert_eq!(budget.team, team, "{cores} {memory_mib} {sweeps} {is_cpu}");
         }
+    }
+
+    #[test]
+    fn a_small_machine_has_fewer_workers_than_cores() {
+        let shares = |free_mib| {
+            let budget = Budget::within(8, free_mib);
+            (budget.workers, budget.memory_mib)
+        };
+        assert_eq!([100, 1800, 16_000].map(shares), [(1, 0), (3, 1032), (8, 13_952)]);
     }
 
     #[test]
@@ -233,7 +254,7 @@ mod tests {
 
     #[test]
     fn a_job_that_runs_alone_or_needs_all_memory_waits_for_the_others() {
-        let whole = Budget { cores: 4, team: Some(2), memory_mib: 1000 };
+        let whole = Budget { cores: 4, team: Some(2), workers: 4, memory_mib: 1000 };
         let share = |cores, memory_mib| whole.share(&Job::new(cores, memory_mib, vec![]));
         let busy = whole.without(share(Cores::One, 10)).unwrap();
         assert_eq!(busy.without(share(Cores::Team, 990)).unwrap().cores, 1);

@@ -1,5 +1,6 @@
 //! Joins the catalog's claims with the list of what Khronos does not try.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use harness::Catalog;
@@ -33,18 +34,30 @@ pub fn khronos_test<'a>(
     KhronosTest { claims, support: Support::new(conditions), name }
 }
 
-fn every_test(catalog: &Catalog) -> Vec<KhronosTest<'_>> {
+/// A test of which no case `is_tried` gets no claims, since matching them with the lists takes longer
+/// than a small run does. It is unknown either way.
+fn every_test(catalog: &Catalog, is_tried: impl Fn(&str) -> bool) -> Vec<KhronosTest<'_>> {
     let (claims, mut tests) = (Claims::of(catalog), Vec::new());
     for executable in Executable::all() {
         for test in &executable.tests {
-            tests.push(khronos_test(catalog, &executable, test, claims.on(executable.path, test)));
+            let cases = claims.on(executable.path, test);
+            tests.push(match cases.iter().any(|case| is_tried(&catalog.cases()[*case].name)) {
+                true => khronos_test(catalog, &executable, test, cases),
+                false => KhronosTest {
+                    name: format!("{}:{test}", executable.name()),
+                    claims: Vec::new(),
+                    support: Support::default(),
+                },
+            });
         }
     }
     tests
 }
 
 pub fn forecast(catalog: &Catalog, run: &Run) -> Forecast {
-    Forecast::of(run, &every_test(catalog))
+    let ended = run.results.iter().map(|result| &result.case);
+    let tried: BTreeSet<&str> = ended.chain(run.parts.keys()).map(String::as_str).collect();
+    Forecast::of(run, &every_test(catalog, |case| tried.contains(case)))
 }
 
 #[cfg(test)]
@@ -54,7 +67,7 @@ mod tests {
     #[test]
     fn each_listed_pattern_fits_a_claim_and_no_test_loses_every_case() {
         let catalog = crate::catalog::catalog(&[]).unwrap();
-        let (tests, mut wrong) = (every_test(&catalog), Vec::new());
+        let (tests, mut wrong) = (every_test(&catalog, |_| true), Vec::new());
         for test in tests.iter().filter(|test| !test.claims.is_empty()) {
             wrong.extend((!test.claims.iter().any(Claim::counts)).then(|| test.name.clone()));
         }

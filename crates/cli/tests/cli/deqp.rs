@@ -55,3 +55,13 @@ fn nothing_is_joined_and_a_crash_at_exit_counts_unless_it_is_listed() {
     sandbox.write("baseline", "worker.exit,Crash");
     with("--baseline baseline").expect(0, &[]);
 }
+
+#[test]
+fn relative_paths_are_the_callers_though_it_starts_us_beside_the_executable() {
+    let sandbox = Sandbox::new();
+    sandbox.write("skips", "buffer.map.read");
+    let mut clproof = sandbox.clproof("", "--deqp-case=buffer.map.read --skips skips");
+    clproof.arg("--deqp-log-filename").arg(sandbox.path("log"));
+    clproof.current_dir(std::path::Path::new(CLPROOF).parent().unwrap());
+    finish(clproof.env("PWD", sandbox.path(""))).expect(0, &["  NotSupported ("]);
+}

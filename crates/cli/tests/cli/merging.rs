@@ -38,22 +38,61 @@ fn shards_that_are_not_one_whole_run_are_refused() {
     let (sandbox, fault) = (Sandbox::new(), "reduce_min_compares_signed");
     shards(&sandbox, fault, THREE, 2);
     sandbox.run(fault, &format!("{THREE} --shard 2/2 --seed 2"));
-    merge(&sandbox, "s1").expect(2, &["shard 2/2 is missing"]);
+    merge(&sandbox, "none*").expect(2, &["none* holds no run", "no shard to merge"]);
     merge(&sandbox, "s1 s2 s1").expect(2, &["shard 1/2 is given twice"]);
     merge(&sandbox, "s1 out").expect(2, &["seed was 1, and is 2"]);
     let manifest = sandbox.read("s2/run.json");
     sandbox.write("s2/run.json", &manifest.replace("\"whole_plan\": \"", "\"whole_plan\": \"0"));
     merge(&sandbox, "s1 s2").expect(2, &["different lists of cases"]);
     sandbox.write("s2/run.json", &manifest);
-    let results = sandbox.read("s2/results.jsonl");
-    sandbox.write("s2/results.jsonl", "");
-    merge(&sandbox, "s1 s2").expect(2, &["unfinished"]);
     assert!(!sandbox.path("merged").exists());
 
-    sandbox.write("s2/results.jsonl", &results);
-    merge(&sandbox, "s1 s2").expect(1, &["3 of 3 cases: 2 pass, 1 fail"]);
+    merge(&sandbox, "s*").expect(1, &["3 of 3 cases: 2 pass, 1 fail"]);
     assert_eq!(sandbox.entries("merged/failures.csv"), format!("{MIN},Fail\n"));
     merge(&sandbox, "s1 s2").expect(2, &["already holds a run"]);
+}
+
+#[test]
+fn a_lost_shard_leaves_its_cases_unfinished_and_nothing_takes_the_run_for_whole() {
+    let sandbox = Sandbox::new();
+    let clproof = |args: &str| finish(&mut sandbox.clproof("", args));
+    shards(&sandbox, "", "buffer.map", 2);
+    let lost = sandbox.lines("s2/results.jsonl");
+    let case = lost[0]["case"].as_str().unwrap();
+    std::fs::create_dir(sandbox.path("empty")).unwrap();
+    sandbox.write("s2/results.jsonl", "");
+    for (folders, loss) in [("s1 empty absent", "2/2 is missing"), ("s1 s2", "s2 is unfinished")] {
+        _ = std::fs::remove_dir_all(sandbox.path("merged"));
+        merge(&sandbox, folders).expect(1, &["2 of 4 cases: 2 pass", "INCOMPLETE", loss]);
+        clproof("report merged --format junit").expect(0, &["errors=\"2\"", "unfinished", case]);
+    }
+    sandbox.write("baseline", &format!("{case},Fail\n"));
+    clproof("baseline update baseline merged").expect(0, &["0 removed", "an error: 2."]);
+    assert_eq!(sandbox.read("baseline"), format!("{case},Fail\n"));
+}
+
+#[test]
+fn the_forecast_knows_nothing_of_a_test_with_a_case_in_a_lost_shard() {
+    let sandbox = Sandbox::new();
+    shards(&sandbox, "", "limits.buffer.*.blocking", 2);
+    for (folders, code, outlook) in [("s1 s2", 0, "pass"), ("s1", 1, "unknown")] {
+        _ = std::fs::remove_dir_all(sandbox.path("merged"));
+        merge(&sandbox, folders).expect(code, &[]);
+        finish(&mut sandbox.clproof("", "report merged --format khronos"))
+            .expect(0, &[&format!("\"test_allocations:buffer\": \"{outlook}\"")]);
+    }
+}
+
+#[test]
+fn a_lost_shard_whose_cases_cannot_be_named_is_unfinished_as_one() {
+    let sandbox = Sandbox::new();
+    let args = "math.exp.f32 --depth full --variant bits0x3f800000..0x3f801000 --shard 2/2";
+    sandbox.run("", args).expect(0, &[]);
+    let manifest = sandbox.read("out/run.json");
+    sandbox.write("out/run.json", &manifest.replace("\"whole_plan\": \"", "\"whole_plan\": \"0"));
+    merge(&sandbox, "out").expect(1, &["0 of 2 cases", "16 of 32 parts", "1/2 is missing"]);
+    finish(&mut sandbox.clproof("", "report merged --format csv"))
+        .expect(0, &["missing_shard.1_of_2,unfinished", "math.exp.f32,unfinished"]);
 }
 
 #[test]

@@ -46,6 +46,20 @@ fn no_driver_is_named_but_listing_needs_none() {
 }
 
 #[test]
+fn no_other_driver_is_tested_than_the_one_that_is_named() {
+    let sandbox = Sandbox::new();
+    let with = |driver: &str, args: &str| {
+        finish(sandbox.clproof("", args).env("OCL_ICD_FILENAMES", driver))
+    };
+    for args in ["run buffer.map.read", "run buffer.map.read --device intel"] {
+        with("no_driver.so", args).expect(2, &["OCL_ICD_FILENAMES is", "\n  no_driver.so: "]);
+    }
+    let vendors = std::fs::read_dir(std::env::var_os("OCL_ICD_VENDORS").unwrap()).unwrap();
+    let intel = std::fs::read_to_string(vendors.flatten().next().unwrap().path()).unwrap();
+    with(intel.trim(), "run buffer.map.read").expect(0, &["1 pass"]);
+}
+
+#[test]
 fn a_driver_that_cannot_start_is_named() {
     Sandbox::new()
         .run("crash_at_start", "buffer")

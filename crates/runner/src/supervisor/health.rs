@@ -12,7 +12,9 @@ use crate::executor::Task;
 use crate::pace::UNKNOWN_DEVICE_LIMIT;
 use crate::worker::{Ended, Ending, Limit, Seat, Stopped};
 
-const PAUSE: Duration = Duration::from_millis(500);
+/// Between tries of a lost device. It doubles, since each try starts a driver.
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(4);
 
 /// The device has not come back, for this cause.
 #[derive(Debug)]
@@ -81,7 +83,7 @@ impl Supervised<'_, '_> {
     pub(super) fn await_device(&mut self) -> Result<()> {
         let (supervisor, started) = (self.supervisor, Instant::now());
         let patience = supervisor.state().pace.limits(0.0).short.call.mul_f64(1.5);
-        let mut has_waited = false;
+        let (mut has_waited, mut pause) = (false, FIRST_PAUSE);
         while let Some(sickness) = self.sickness()? {
             supervisor.state().losses += 1;
             if has_waited && started.elapsed() > patience {
@@ -91,9 +93,9 @@ impl Supervised<'_, '_> {
                 return Err(DeviceLost(cause).into());
             }
             supervisor.state().witnesses.rotate();
-            thread::sleep(PAUSE);
+            thread::sleep(pause);
             Stopped::check(self.seat.stop)?;
-            has_waited = true;
+            (has_waited, pause) = (true, (2 * pause).min(LONGEST_PAUSE));
         }
         Ok(())
     }

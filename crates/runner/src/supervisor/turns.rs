@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use harness::free_on_host;
 use report::{Attempt, ComesBack, Status};
 
 use super::Supervisor;
 use super::review::{Review, Setback};
 use crate::executor::{Executor, Manner, Task};
 use crate::pace::Limits;
+use crate::schedule::WORKER_MIB;
 use crate::worker::{Ended, Limit, Running, Seat};
 
 /// A seat whose results the supervisor vouches for.
@@ -139,7 +141,8 @@ impl<'a, 's> Supervised<'a, 's> {
                 }
                 // Something picks on this case, such as the killer of processes that take much memory.
                 Setback::Disturbed(attempt) if was_disturbed && attempt.status == Status::Crash => {
-                    break *attempt;
+                    let declared = supervisor.catalog.cases()[case].effort(supervisor.depth);
+                    break killed_twice(*attempt, declared.memory_mib, free_on_host() >> 20);
                 }
                 Setback::Disturbed(_) => was_disturbed = true,
                 Setback::Lost(attempt) if was_lost => break lost_twice(*attempt),
@@ -172,6 +175,19 @@ impl<'a, 's> Supervised<'a, 's> {
     }
 }
 
+/// The result of a case whose worker was killed again, though it had run alone. That is not the
+/// driver's crash if the host never had the memory that the case declares.
+fn killed_twice(attempt: Attempt, declared_mib: u64, free_mib: u64) -> Attempt {
+    if declared_mib + WORKER_MIB <= free_mib {
+        return attempt;
+    }
+    let message = format!(
+        "the worker was killed twice, and the host has only {free_mib} MiB free, \
+         which is less than this case may need"
+    );
+    Attempt { status: Status::Error, message: Some(message), failures: Vec::new(), ..attempt }
+}
+
 /// The result of a case after which the device was lost again, though it had run alone.
 fn lost_twice(attempt: Attempt) -> Attempt {
     if !attempt.status.is_failure() {
@@ -186,4 +202,10 @@ fn lost_twice(attempt: Attempt) -> Attempt {
         comes_back: Some(ComesBack::LosesDevice),
         ..attempt
     }
+}
+
+#[test]
+fn a_kill_is_no_crash_on_a_host_that_is_too_small_for_the_case() {
+    let status = |free_mib| killed_twice(Attempt::new(Status::Crash, None), 1024, free_mib).status;
+    assert_eq!([1100, 2000].map(status), [Status::Error, Status::Crash]);
 }

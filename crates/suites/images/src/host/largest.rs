@@ -156,7 +156,8 @@ fn most_allocation(t: &Test<'_>) -> Result<usize> {
 fn sizes(t: &Test<'_>, kind: Kind, format: Format) -> Result<Vec<[usize; 3]>> {
     let (limits, is_full) = (kind.max_size(t)?, t.depth == Depth::Full);
     let bytes = (if is_full { FULL_BYTES } else { QUICK_BYTES }).min(most_allocation(t)? / 2);
-    let room = bytes * 8 / format.texel_bits();
+    // A copy has two images.
+    let room = t.within_host(bytes as u64, 2) as usize * 8 / format.texel_bits();
     let mut sizes = Vec::new();
     for axis in 0..kind.axes() {
         let mut size = kind.fit(format, [2; 3]);
@@ -339,9 +340,11 @@ fn limits(t: &Test<'_>, kind: Kind) -> Result {
             let allowed = Allowed::between(least[axis][profile], usize::MAX);
             t.go_on(t.under(&rule, || expect_allowed(t, t.device, query, allowed)))?;
             let (mut size, room) = (kind.fit(narrowest, [1; 3]), most_allocation(t)?);
-            size[axis] = limits[axis].min(room / narrowest.bytes(1));
+            let bytes = limits[axis].saturating_mul(narrowest.bytes(1)).min(room);
+            size[axis] = t.within_host(bytes as u64, 1) as usize / narrowest.bytes(1);
             // A limit holds for wider texels too, as far as memory goes.
-            if size[axis].saturating_mul(COMMON.bytes(1)) <= (room / 2).min(1 << 30) {
+            let wider = (size[axis] as u64).saturating_mul(COMMON.bytes(1) as u64);
+            if wider <= (room as u64 / 2).min(1 << 30) && t.within_host(wider, 1) == wider {
                 let make = || allocate(t, READ_ONLY, kind, COMMON, size).map(drop);
                 t.go_on(kind.at_limit(t, COMMON, size, make))?;
             }

@@ -43,7 +43,8 @@ fn width(t: &Test<'_>, format: Format) -> Result<usize> {
         trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
     let effort = if t.depth == Depth::Full { FULL } else { QUICK };
     let bytes = most.min(effort.memory_mib << 20).min(i32::MAX as u64) as usize;
-    Ok(Buffer1d.max_size(t)?[0].min(bytes / format.bytes(1)))
+    let width = Buffer1d.max_size(t)?[0].min(bytes / format.bytes(1));
+    Ok(t.within_host(format.bytes(width) as u64, 1) as usize / format.bytes(1))
 }
 
 fn widest(t: &Test<'_>, kernel: &str, access: Access) -> Result {

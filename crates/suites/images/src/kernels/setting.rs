@@ -246,7 +246,7 @@ fn middling(kind: Kind, rng: &mut Rng) -> [usize; 3] {
 fn room(t: &Test<'_>, format: Format) -> Result<usize> {
     let most: cl_ulong =
         trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
-    let bytes = (most / 2).min(512 << 20);
+    let bytes = t.within_host((most / 2).min(512 << 20), 1);
     Ok(bytes as usize * 8 / format.texel_bits())
 }
 
@@ -295,6 +295,8 @@ fn powers(t: &Test<'_>, format: Format) -> Result<Vec<[usize; 3]>> {
     });
     let limits = Image2d.max_size(t)?;
     let area = |width: usize, height: usize| width as u64 * height as u64;
+    let room = room.min(area(limits[0], limits[1]));
+    let room = texels(t.within_host(room * format.bytes(1) as u64, 1));
     let sides = |axis: usize| (0..=limits[axis].ilog2()).map(|power| 1usize << power);
     let exact = sides(0).flat_map(|width| sides(1).map(move |height| (width, height)));
     let beside = |(w, h): (usize, usize)| {

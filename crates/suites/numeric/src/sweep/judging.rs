@@ -103,6 +103,10 @@ fn find_distinct<'v>(
 /// stops, so this also asks for a later batch.
 fn piece<'v>(array: &'v [u8], ty: Type, places: &Range<usize>) -> &'v [u8] {
     let (piece, later) = array[places.start * ty.bytes()..].split_at(places.len() * ty.bytes());
-    later.get(piece.len()..2 * piece.len()).unwrap_or_default().chunks(64).for_each(prefetch);
+    let next = later.get(piece.len()..2 * piece.len()).unwrap_or_default();
+    // Unoptimised, the asking takes a third of a sweep.
+    if !cfg!(debug_assertions) {
+        next.chunks(64).for_each(prefetch);
+    }
     piece
 }

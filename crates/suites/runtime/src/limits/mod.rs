@@ -53,10 +53,7 @@ fn affordable(t: &Test<'_>, wanted: u64, copies: u64) -> usize {
 }
 
 fn free_on_host() -> u64 {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let group = system.cgroup_limits().map_or(u64::MAX, |limits| limits.free_memory);
-    system.available_memory().min(group).min(isize::MAX as u64)
+    harness::free_on_host().min(isize::MAX as u64)
 }
 
 /// Waits, and if the command was terminated, stops with the reason, which may be exhaustion.
