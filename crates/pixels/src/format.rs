@@ -4,7 +4,7 @@ use std::fmt;
 
 use oracle::Allowed;
 
-use crate::table::{DATA_TYPES, ORDERS, Storage, UNORM_INT8};
+use crate::table::{DATA_TYPES, ORDERS, Storage, UNORM_INT8, UNPADDED};
 use crate::{Channel, DataType, Order, Role};
 
 /// The bits of each channel of a texel, in the order of [`Format::channels`]; the rest are zero.
@@ -33,6 +33,12 @@ impl Format {
 
     pub fn all_of(data_type: &'static DataType) -> impl Iterator<Item = Format> {
         ORDERS.iter().filter_map(move |order| Format::new(order, data_type))
+    }
+
+    /// The other way in which a device may store it, if there is one.
+    pub fn unpadded(self) -> Option<Format> {
+        let order = UNPADDED.into_iter().find(|order| order.value == self.order.value)?;
+        Some(Format { order, ..self })
     }
 
     /// The fields of its `cl_image_format`.
@@ -202,6 +208,15 @@ mod tests {
 
     fn format(order: &'static Order, data_type: &'static DataType) -> Format {
         Format::new(order, data_type).unwrap()
+    }
+
+    #[test]
+    fn the_x_of_an_order_need_not_be_stored() {
+        let format = |order| Format { order, data_type: crate::table::FLOAT };
+        let (padded, plain) = (format(crate::table::RGX), format(crate::table::RG));
+        let unpadded = padded.unpadded().unwrap();
+        assert_eq!((padded.bytes(1), unpadded.bytes(1), plain.unpadded()), (12, 8, None));
+        assert!(unpadded.values() == padded.values() && unpadded.order.has_x());
     }
 
     #[test]

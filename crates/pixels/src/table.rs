@@ -43,6 +43,11 @@ fn lower_case_name(constant: &str) -> String {
 }
 
 impl Order {
+    /// `CL_Rx` and its like, whether or not the device stores the x.
+    pub fn has_x(&self) -> bool {
+        self.constant.ends_with('x')
+    }
+
     /// As in the names of variants: `srgba`.
     pub fn name(&self) -> String {
         lower_case_name(self.constant)
@@ -90,6 +95,11 @@ orders! {
     SRGBA     CL_sRGBA     [Red, Green, Blue, Alpha] padded false srgb true;
     SBGRA     CL_sBGRA     [Blue, Green, Red, Alpha] padded false srgb true;
 }
+
+/// The same orders without the ignored channel. Only late revisions say that it is stored, and the
+/// Khronos suite takes it that it is not.
+pub const UNPADDED: [&Order; 2] =
+    [&Order { is_padded: false, ..*RX }, &Order { is_padded: false, ..*RGX }];
 
 macro_rules! data_types {
     ($($name:ident $constant:ident $encoding:ident $storage:expr, $orders:expr;)*) => {

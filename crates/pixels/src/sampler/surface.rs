@@ -90,7 +90,7 @@ impl Surface {
             texel
         };
         let has_alpha = |role: &Role| matches!(role, Role::Alpha | Role::Intensity);
-        let is_clear = format.order.is_padded || format.order.roles.iter().any(has_alpha);
+        let is_clear = format.order.has_x() || format.order.roles.iter().any(has_alpha);
         let mut border = Texel::blank(if is_clear { 0 } else { one });
         // The specification lists no border for this order, so it may be clear or opaque.
         if format.order == SRGB {

@@ -2,11 +2,12 @@
 
 use harness::cl::arg::Named;
 use harness::cl::sys::*;
-use harness::cl::{named, trace};
+use harness::cl::{ImageInfo, Info, named, trace};
 use harness::{Result, Stop, Test};
 use pixels::table::*;
 use pixels::{DataType, Format, Order};
 
+use crate::image::allocate;
 use crate::kind::Kind;
 
 /// Every device has this format, for every type of image that it has.
@@ -61,7 +62,24 @@ pub fn listed(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Ve
 /// Those of the specification's formats that the device lists.
 pub fn all_listed(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Result<Vec<Format>> {
     let values = listed_values(t, flags, kind)?;
-    Ok(Format::all().filter(|format| values.contains(&format.values())).collect())
+    let formats = Format::all().filter(|format| values.contains(&format.values()));
+    Ok(formats.map(|format| as_stored(t, flags, kind, format)).collect())
+}
+
+/// `CL_Rx` and `CL_RGx` have two sizes, and the device's `CL_IMAGE_ELEMENT_SIZE` says which.
+fn as_stored(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind, format: Format) -> Format {
+    let element_size = || -> Result<usize> {
+        let flags = if flags.value & CL_MEM_WRITE_ONLY == 0 {
+            READ_ONLY
+        } else {
+            named!(CL_MEM_WRITE_ONLY)
+        };
+        let (image, _buffer) = allocate(t, flags, kind, format, kind.fit(format, [2; 3]))?;
+        Ok(ImageInfo(&image).get(named!(CL_IMAGE_ELEMENT_SIZE))?)
+    };
+    // Where a call fails, the cases meet that themselves.
+    let fits = |unpadded: &Format| trace::paused(element_size).ok() == Some(unpadded.bytes(1));
+    format.unpadded().filter(fits).unwrap_or(format)
 }
 
 /// The [`Format::values`] of all that the device lists.
