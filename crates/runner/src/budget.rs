@@ -6,12 +6,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use harness::{Catalog, Depth};
+use harness::{Catalog, Depth, Effort};
 use report::LeftOut;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// What a build adds to the seconds that its cases declare.
 const BUILD_SECONDS: f64 = 0.05;
+
+/// A budget is reckoned for this many cores, whatever the machine has.
+const WORKERS: f64 = 2.0;
 
 pub struct Chosen {
     /// In the catalog's order.
@@ -26,13 +29,16 @@ pub fn choose(
     (depth, seed, rounds): (Depth, u64, u32),
     seconds: u64,
 ) -> Result<Chosen> {
-    let cost = |case: usize| f64::from(rounds) * catalog.cases()[case].effort(depth).seconds;
+    let cost = |case: usize| {
+        let Effort { seconds, alone, threaded, .. } = catalog.cases()[case].effort(depth);
+        f64::from(rounds) * if alone || threaded { seconds } else { seconds / WORKERS }
+    };
     let (mut chosen, mut built) = (Vec::<usize>::new(), BTreeSet::<usize>::new());
     let mut spent: f64 = 0.0;
     for case in by_priority(catalog, cases, seed, cost) {
         let has_program = !catalog.cases()[case].programs.is_empty();
         let is_new_build = has_program && built.insert(catalog.join_set(case)[0]);
-        spent += cost(case) + if is_new_build { BUILD_SECONDS } else { 0.0 };
+        spent += cost(case) + if is_new_build { BUILD_SECONDS / WORKERS } else { 0.0 };
         if spent > seconds as f64 {
             ensure!(
                 !chosen.is_empty(),
@@ -86,7 +92,7 @@ fn by_priority(
 
 #[cfg(test)]
 mod tests {
-    use harness::{Case, Effort};
+    use harness::Case;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
@@ -94,7 +100,7 @@ mod tests {
 
     fn catalog(shapes: &[(u8, f64)]) -> Catalog {
         let case = |(n, &(family, seconds)): (usize, &(u8, f64))| {
-            let effort = Effort { seconds, ..Effort::SMALL };
+            let effort = Effort { seconds, alone: true, ..Effort::SMALL };
             Case::new(format!("g.c{n}"), harness::rules::general::VALID_CALL, |_| Ok(()))
                 .family(format!("g.f{family}"))
                 .efforts(effort, effort)

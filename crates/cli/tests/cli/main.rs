@@ -22,6 +22,7 @@ mod resuming;
 mod reusing;
 mod running;
 mod sandbox;
+mod small_runs;
 mod stand_ins;
 mod survival;
 mod vulkan;

@@ -212,7 +212,7 @@ impl Reader<'_> {
         if takes_all {
             return self.level.strips().map(|strip| (strip, usize::MAX)).collect();
         }
-        let most = if is_full { [4096, 128, 32] } else { [128, 24, 16] };
+        let most = self.t.depth.pick([32, 8, 4], [128, 24, 16], [4096, 128, 32]);
         vec![(self.surface.whole(), most[self.plan.kind.axes() - 1])]
     }
 

@@ -185,7 +185,7 @@ impl Plan {
             let orders = if self.data_type == UNSIGNED_INT8 { &[R][..] } else { &[RGBA, BGRA] };
             formats.retain(|format| orders.contains(&format.order));
         }
-        if self.setting == Setting::Powers {
+        if self.setting == Setting::Powers || t.depth == Depth::Smoke {
             formats.sort_by_key(|format| format.order != RGBA);
             formats.truncate(1);
         }
@@ -203,6 +203,9 @@ impl Plan {
         let is_full = t.depth == Depth::Full;
         let is_main = self.setting == Setting::Plain && !self.is_half;
         let light = match self.setting {
+            Setting::Large | Setting::Sweep | Setting::Plain if t.depth == Depth::Smoke => {
+                vec![[13, 7, 5]]
+            }
             Setting::Large => large(self.kind),
             Setting::Largest if is_full && !self.is_thin => {
                 [largest(t, self.kind, format, false)?, largest(t, self.kind, format, true)?]
@@ -288,11 +291,11 @@ fn powers(t: &Test<'_>, format: Format) -> Result<Vec<[usize; 3]>> {
         |query: Named<cl_device_info>| trace::unless_at_fault(|| t.device.get::<cl_ulong>(query));
     let texels = |bytes: u64| bytes / format.bytes(1) as u64;
     let most = texels(ask(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE))?);
-    let room = texels(ask(named!(CL_DEVICE_GLOBAL_MEM_SIZE))? / 4).min(if t.depth == Depth::Full {
-        1 << 30
-    } else {
-        1 << 17
-    });
+    let room = texels(ask(named!(CL_DEVICE_GLOBAL_MEM_SIZE))? / 4).min(t.depth.pick(
+        1 << 10,
+        1 << 17,
+        1 << 30,
+    ));
     let limits = Image2d.max_size(t)?;
     let area = |width: usize, height: usize| width as u64 * height as u64;
     let room = room.min(area(limits[0], limits[1]));

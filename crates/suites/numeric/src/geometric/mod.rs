@@ -72,5 +72,6 @@ fn case<T: Scalar>(row: Row<Function>, ty: Type) -> Case {
         .requires(Requirement::of_type::<T>())
         .program(Source::generated(program).define_type::<T>("T"))
         .efforts(effort(1 << 16), effort(1 << 22))
+        .smoke_effort(effort(256))
         .khronos(format!("test_geometrics:geom_{name}"))
 }

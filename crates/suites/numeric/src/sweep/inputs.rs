@@ -83,9 +83,7 @@ impl Plan {
         let product = |of_scalars: bool| -> u64 {
             let operands =
                 (0..operation.operands.len()).filter(|k| operation.is_scalar[*k] == of_scalars);
-            operands
-                .map(|k| (operation.usual_specials(k).len() + operation.landmarks[k].len()) as u64)
-                .product()
+            operands.map(|k| operation.crossed_specials(k, depth).len() as u64).product()
         };
         let has_scalars = operation.is_scalar.contains(&true);
         let (period, repeats) = if has_scalars {
@@ -165,7 +163,7 @@ pub struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn new(operation: &'a Operation, depth: Depth, seed: u64) -> Inputs<'a> {
-        let specials = |k: usize| [operation.usual_specials(k), &operation.landmarks[k]].concat();
+        let specials = |k: usize| operation.crossed_specials(k, depth);
         Inputs {
             operation,
             plan: Plan::of(operation, depth),

@@ -340,4 +340,12 @@ impl Operation {
         let usual = if self.operands.len() == 1 { specials::many } else { specials::some };
         self.specials[operand].as_deref().unwrap_or_else(|| usual(self.operands[operand]))
     }
+
+    /// Those that are crossed with the other operands'. The most telling stand first.
+    pub(super) fn crossed_specials(&self, operand: usize, depth: Depth) -> Vec<u64> {
+        let most =
+            if depth == Depth::Smoke { [256, 24, 8][self.operands.len() - 1] } else { usize::MAX };
+        let usual = self.usual_specials(operand).iter().take(most);
+        usual.chain(self.landmarks[operand].iter().take(most / 4)).copied().collect()
+    }
 }

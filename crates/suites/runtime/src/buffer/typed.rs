@@ -205,7 +205,7 @@ fn every_way(t: &Test<'_>, element: Element) -> Result {
         WHOLE.into_iter().flat_map(|input| WHOLE.map(|output| [input, output])).collect();
     for (index, (width, method)) in ways.enumerate() {
         let is_widest = (element, width) == (Scalar(Type::Long), 16);
-        let items = if is_full || is_widest { MANY_ITEMS } else { ITEMS };
+        let items = t.depth.pick(ITEMS, if is_widest { MANY_ITEMS } else { ITEMS }, MANY_ITEMS);
         let trip = Trip { kernel, element, width, method, items, input: PLAIN, output: PLAIN };
         for kind in WHOLE {
             let (input, output) = (kind.with(CL_MEM_READ_ONLY), kind.with(CL_MEM_WRITE_ONLY));
@@ -220,9 +220,10 @@ fn every_way(t: &Test<'_>, element: Element) -> Result {
         let chosen = if is_full { &pairs[..] } else { &pairs[7 * index % pairs.len()..][..1] };
         for &[input, output] in chosen {
             let name = format!("{}-to-{}", input.name, output.name);
-            Trip { items: ROUND_ITEMS, input, output, ..trip }.variant(t, &name)?;
+            Trip { items: t.depth.pick(256, ROUND_ITEMS, ROUND_ITEMS), input, output, ..trip }
+                .variant(t, &name)?;
         }
-        if (element, method) == (Scalar(Type::Half), Blocking) {
+        if (element, method) == (Scalar(Type::Half), Blocking) && t.depth > Depth::Smoke {
             let every_half: Vec<u8> = (0..=u16::MAX).flat_map(u16::to_ne_bytes).collect();
             let trip = Trip { items: (1 << 16) / width, ..trip };
             let run = || trip.run(t, &vec![0; every_half.len()], &every_half);

@@ -71,6 +71,7 @@ const SIDES: [&[usize]; 3] = [
 ];
 
 const QUICK_ITEMS: usize = 1 << 17;
+const SMOKE_ITEMS: usize = 1 << 13;
 const QUICK_LAUNCHES: usize = 8;
 const MOST_MARK_BYTES: u64 = 136 << 20;
 
@@ -210,7 +211,7 @@ fn run(t: &Test<'_>, sweep: Sweep) -> Result {
     for shape in if is_quick { 0..sweep.shapes() as u64 } else { t.inputs() } {
         let mut rng = t.rng(shape);
         let global = sweep.global(shape as usize, &mut rng);
-        if !is_quick || global.iter().product::<usize>() <= QUICK_ITEMS {
+        if global.iter().product::<usize>() <= t.depth.pick(SMOKE_ITEMS, QUICK_ITEMS, usize::MAX) {
             let locals = sweep.locals(&global, limits, &mut rng);
             ranges
                 .extend(locals.into_iter().map(|local| NdRange { local, ..NdRange::of(&global) }));

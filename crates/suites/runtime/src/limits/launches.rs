@@ -130,8 +130,9 @@ fn many_items(t: &Test<'_>, global: [u64; 2]) -> Result {
 fn longest_launch(t: &Test<'_>) -> Result<Duration> {
     let kind: cl_device_type = t.device.get(named!(CL_DEVICE_TYPE))?;
     Ok(Duration::from_secs_f64(match t.depth {
-        Depth::Smoke | Depth::Quick if kind & CL_DEVICE_TYPE_GPU != 0 => 1.5,
-        Depth::Smoke | Depth::Quick => 300.0,
+        Depth::Smoke => 1.5,
+        Depth::Quick if kind & CL_DEVICE_TYPE_GPU != 0 => 1.5,
+        Depth::Quick => 300.0,
         Depth::Full => 3600.0,
     }))
 }
@@ -160,6 +161,7 @@ fn keep(t: &Test<'_>, words: u32) -> Result {
     t.at_limit(Demand::of_largest_launch("the most private memory"), || {
         let kernel = t.program_of(t.context, &source(words))?.kernel(c"keep")?;
         let width = t.work_group_size(&kernel)?.min(t.work_item_sizes()?[0]);
+        let width = if t.depth == Depth::Smoke { width.min(64) } else { width };
         let (out, local) = (t.output::<u32>(2 * width)?, vec![width]);
         let value = |id: u32| ((id + SHIFT) % words * 65_536).wrapping_add(id);
         let expected: Vec<u32> = (0..2 * width as u32).map(value).collect();

@@ -17,6 +17,7 @@ use harness::{Case, Depth, Result, Stop, Test};
 
 /// The most memory that a case takes on the device at quick depth.
 const QUICK_BYTES: u64 = 32 << 20;
+const SMOKE_BYTES: u64 = 1 << 20;
 
 pub fn cases() -> Vec<Case> {
     [
@@ -42,7 +43,8 @@ fn limit(t: &Test<'_>, query: Named<cl_device_info>) -> Result<u64> {
 /// memory on the host, and a case may need `copies` times as much.
 fn affordable(t: &Test<'_>, wanted: u64, copies: u64) -> usize {
     if t.depth < Depth::Full {
-        return wanted.min(QUICK_BYTES / copies) as usize;
+        let most = if t.depth == Depth::Smoke { SMOKE_BYTES } else { QUICK_BYTES };
+        return wanted.min(most / copies) as usize;
     }
     let most = free_on_host() / 2 / copies;
     if most < wanted {
