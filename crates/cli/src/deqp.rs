@@ -88,9 +88,10 @@ pub fn serve(args: Vec<OsString>) -> Result<ExitCode> {
     ensure!(
         args.run.filters.is_empty()
             && args.run.shard.is_none()
+            && args.run.budget.is_none()
             && !args.run.resume
             && args.run.failed_in.is_none(),
-        "with dEQP's options the caller chooses the cases: give no command, filter, --shard, --failed-in or --resume"
+        "with dEQP's options the caller chooses the cases: give no command, filter, --shard, --budget, --failed-in or --resume"
     );
     // The caller never hears of a worker's exit as a case, nor of how a case fails, so only we can
     // judge those.

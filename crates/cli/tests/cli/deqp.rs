@@ -41,6 +41,7 @@ fn a_good_run_leaves_only_its_log() {
     sandbox.write("list", "buffer.map.read");
     finish(&mut sandbox.clproof("", OPTIONS)).expect(0, &["  Pass ("]);
     assert!(!sandbox.path("log.runs").exists());
+    finish(&mut sandbox.clproof("", &format!("{OPTIONS} --budget 9"))).expect(2, &["--budget"]);
     finish(&mut sandbox.clproof("leak_report", OPTIONS)).expect(2, &["LeakSanitizer"]);
 }
 

@@ -72,6 +72,17 @@ fn a_lost_shard_leaves_its_cases_unfinished_and_nothing_takes_the_run_for_whole(
 }
 
 #[test]
+fn a_lost_shard_of_a_budget_lacks_only_what_the_budget_chose() {
+    let sandbox = Sandbox::new();
+    shards(&sandbox, "", "device.query --budget 1", 2);
+    let [here, lost] = ["s1", "s2"].map(|it| sandbox.lines(&format!("{it}/results.jsonl")).len());
+    let totals = format!("{here} of {} cases", here + lost);
+    assert!(lost > 1);
+    merge(&sandbox, "s1").expect(1, &[&totals, "2/2 is missing"]);
+    assert!(sandbox.read("merged/run.json").contains("left_out"));
+}
+
+#[test]
 fn the_forecast_knows_nothing_of_a_test_with_a_case_in_a_lost_shard() {
     let sandbox = Sandbox::new();
     shards(&sandbox, "", "limits.buffer.*.blocking", 2);
