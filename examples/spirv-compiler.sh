@@ -25,7 +25,13 @@ for name in $(fact CL_DEVICE_EXTENSIONS) $(fact CL_DEVICE_OPENCL_C_FEATURES); do
     extensions=$extensions,+$name
 done
 
-"${CLANG:-clang}" -c -x cl -emit-llvm -target $target -O0 -Xclang -no-opaque-pointers \
+# Before LLVM 17, llvm-spirv needs pointers with types. Later versions have none.
+case $("${CLANG:-clang}" -dumpversion) in
+15.* | 16.*) pointers="-Xclang -no-opaque-pointers" ;;
+*) pointers= ;;
+esac
+
+"${CLANG:-clang}" -c -x cl -emit-llvm -target $target -O0 $pointers \
     -Xclang -cl-ext="$extensions" "$@" -o "$output.bc" "$source"
 "${LLVM_SPIRV:-llvm-spirv}" --spirv-max-version=1.2 -o "$output" "$output.bc"
 rm "$output.bc"

@@ -1,4 +1,5 @@
-//! The real drivers that we test on, and how each is installed.
+//! The real drivers that we test on, and how each is installed. Each has a folder of its own, so
+//! none becomes a driver of the machine.
 
 use std::env;
 use std::ffi::OsString;
@@ -6,7 +7,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::shell::{apt, command, conda, install_once, root, set_up, succeeds, target};
+use crate::shell::{
+    NotOffered, apt, apt_update, command, conda, install_once, offered, root, set_up, succeeds,
+    target,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Driver {
@@ -19,7 +23,36 @@ pub enum Driver {
 /// The variables that select a driver.
 pub type Environment = Vec<(&'static str, OsString)>;
 
-const INTEL_PACKAGES: &str = "intel-opencl-rt==2026.2.1 intel-cmplr-lib-rt==2026.2.1";
+/// A driver of Debian 12. Another version has other faults, so our baseline would not fit it.
+struct Packaged {
+    /// These are unpacked. Installed, they would serve every program on the machine.
+    packages: &'static [&'static str],
+    /// Debian replaces a package's revisions, so this is only how the version starts.
+    version: &'static str,
+    library: &'static str,
+    /// What the packages depend on. None of it is a driver.
+    needs: &'static [&'static str],
+}
+
+const POCL_3: Packaged = Packaged {
+    packages: &["libpocl2", "libpocl2-common"],
+    version: "3.1-",
+    library: "libpocl.so.2",
+    needs: &["ocl-icd-libopencl1", "clang-15", "libhwloc15"],
+};
+
+const RUSTICL: Packaged = Packaged {
+    packages: &["mesa-opencl-icd"],
+    version: "22.3.",
+    library: "libRusticlOpenCL.so.1",
+    needs: &[
+        "ocl-icd-libopencl1",
+        "libclc-15",
+        "libclang-cpp15",
+        "libllvmspirvlib15",
+        "libgl1-mesa-dri",
+    ],
+};
 
 const INTEL_TARGET: &str = "CL_CONFIG_CPU_TARGET_ARCH";
 
@@ -41,6 +74,11 @@ impl Driver {
 
     pub fn baseline(self) -> PathBuf {
         root().join(format!("baselines/{}.csv", self.name()))
+    }
+
+    /// The exact packages of a driver that is not Debian's.
+    fn pins(self) -> PathBuf {
+        root().join(format!("xtask/pins/{}.txt", self.name()))
     }
 
     /// The cases whose faults come and go.
@@ -72,18 +110,16 @@ impl Driver {
 
     pub fn install(self) -> Result<Environment> {
         let folder = self.folder();
-        let vendors: PathBuf = match self {
-            Driver::Intel => {
-                install_once(&folder, INTEL_PACKAGES, || install_intel(&folder))?;
-                folder.join("vendors")
-            }
-            Driver::Pocl7 => {
-                conda(&folder, "pocl-cpu=7.1")?;
-                folder.join("etc/OpenCL/vendors")
-            }
-            Driver::Pocl3 => packaged("pocl-opencl-icd", "3.1", "pocl.icd")?,
-            Driver::Rusticl => packaged("mesa-opencl-icd", "22.3", "rusticl.icd")?,
-        };
+        match self {
+            Driver::Intel => install_once(&folder, &fs_err::read_to_string(self.pins())?, || {
+                install_intel(&folder, &self.pins())
+            })?,
+            Driver::Pocl7 => conda(&folder, &fs_err::read_to_string(self.pins())?)?,
+            Driver::Pocl3 => install_once(&folder, "PoCL 3.1", || POCL_3.unpack(&folder))?,
+            Driver::Rusticl => install_once(&folder, "rusticl 22.3", || RUSTICL.unpack(&folder))?,
+        }
+        let vendors =
+            folder.join(if self == Driver::Pocl7 { "etc/OpenCL/vendors" } else { "vendors" });
         Ok(self.settings().into_iter().chain([("OCL_ICD_VENDORS", vendors.into())]).collect())
     }
 }
@@ -95,20 +131,43 @@ fn has_avx2() -> bool {
     false
 }
 
-/// A driver of Debian 12. Another version has other faults, so our baseline would not fit it.
-fn packaged(package: &str, version: &str, icd: &str) -> Result<PathBuf> {
-    apt(&[package])?;
-    let found =
-        crate::shell::output(command("dpkg-query --show --showformat=${Version}").arg(package))?;
-    ensure!(
-        found.starts_with(version),
-        "{package} is at {found} here, and the baseline is for {version}"
-    );
-    Ok(Path::new("/etc/OpenCL/vendors").join(icd))
+impl Packaged {
+    fn unpack(&self, folder: &Path) -> Result<()> {
+        for (package, found) in self.packages.iter().zip(offered(self.packages)?) {
+            self.check(package, found.as_deref())?;
+        }
+        apt(self.needs)?;
+        apt_update()?;
+        let downloads = tempfile::tempdir()?;
+        set_up(command("apt-get -qq download").args(self.packages).current_dir(&downloads))?;
+        fs_err::create_dir_all(folder)?;
+        for package in fs_err::read_dir(downloads.path())? {
+            set_up(command("dpkg-deb --extract").arg(package?.path()).arg(folder))?;
+        }
+        let libraries = folder.join(format!("usr/lib/{}-linux-gnu", env::consts::ARCH));
+        write_icd(folder, &libraries.join(self.library))
+    }
+
+    fn check(&self, package: &str, found: Option<&str>) -> Result<()> {
+        let wanted = self.version.trim_end_matches(['-', '.']);
+        ensure!(
+            found.is_some_and(|found| found.starts_with(self.version)),
+            NotOffered(format!(
+                "the baseline is for {package} {wanted}, and this system has {}",
+                found.unwrap_or("no such package")
+            ))
+        );
+        Ok(())
+    }
+}
+
+fn write_icd(folder: &Path, library: &Path) -> Result<()> {
+    fs_err::create_dir_all(folder.join("vendors"))?;
+    Ok(fs_err::write(folder.join("vendors/driver.icd"), format!("{}\n", library.display()))?)
 }
 
 /// Unpacks Intel's own pip packages. `pip install` would lay them out differently on each system.
-fn install_intel(folder: &Path) -> Result<()> {
+fn install_intel(folder: &Path, pins: &Path) -> Result<()> {
     ensure!(
         cfg!(target_arch = "x86_64"),
         "Intel's runtime is for x86-64 only; install pocl-opencl-icd"
@@ -116,15 +175,15 @@ fn install_intel(folder: &Path) -> Result<()> {
     if !succeeds(&mut command("python3 -m pip --version")) {
         apt(&["python3-pip"])?;
     }
-    let (library, vendors) = (folder.join("lib"), folder.join("vendors"));
+    let library = folder.join("lib");
     fs_err::create_dir_all(&library)?;
-    fs_err::create_dir_all(&vendors)?;
     let (wheels, unpacked) = (tempfile::tempdir_in(folder)?, tempfile::tempdir_in(folder)?);
     set_up(
-        command(&format!(
-            "python3 -m pip download --quiet --only-binary=:all: {INTEL_PACKAGES} --dest"
-        ))
-        .arg(wheels.path()),
+        command("python3 -m pip download --quiet --only-binary=:all: --require-hashes --no-deps")
+            .arg("--requirement")
+            .arg(pins)
+            .arg("--dest")
+            .arg(wheels.path()),
     )?;
     for wheel in fs_err::read_dir(wheels.path())? {
         set_up(command("python3 -m zipfile --extract").arg(wheel?.path()).arg(unpacked.path()))?;
@@ -135,8 +194,32 @@ fn install_intel(folder: &Path) -> Result<()> {
             fs_err::rename(file.path(), library.join(file.file_name()))?;
         }
     }
-    Ok(fs_err::write(
-        vendors.join("intel.icd"),
-        format!("{}\n", library.join("libintelocl.so").display()),
-    )?)
+    write_icd(folder, &library.join("libintelocl.so"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_version_is_not_offered() {
+        assert!(POCL_3.check("libpocl2", Some("3.1-3+deb12u1")).is_ok());
+        for found in [Some("3.10-1"), Some("1.8-3"), None] {
+            assert!(POCL_3.check("libpocl2", found).unwrap_err().is::<NotOffered>());
+        }
+    }
+
+    #[test]
+    fn every_download_is_pinned() {
+        for (driver, form) in [
+            (Driver::Intel, r"^[\w-]+==[\d.]+ --hash=sha256:[0-9a-f]{64}$"),
+            (Driver::Pocl7, r"^[\w.-]+=[\d.]+=\w+$"),
+        ] {
+            let (form, pins) =
+                (regex::Regex::new(form).unwrap(), fs_err::read_to_string(driver.pins()).unwrap());
+            for line in pins.lines().filter(|line| !line.starts_with('#')) {
+                assert!(form.is_match(line), "{line}");
+            }
+        }
+    }
 }

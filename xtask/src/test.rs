@@ -3,19 +3,25 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::drivers::{Driver, Environment};
 use crate::gl_bridge;
 use crate::mutate::VULKAN;
-use crate::shell::{LeftOut, apt, build, cargo, command, run, say, set_up, succeeds, target};
+use crate::shell::{
+    LeftOut, NotOffered, apt, build, cargo, command, is_installed, offered, run, say, set_up,
+    succeeds, target,
+};
 use crate::windows::{self, Wine};
 
 /// For the oracle's tests.
 pub const MPFR: &[&str] = &["libgmp-dev", "libmpfr-dev"];
 
-/// For the tests of the HTML report and of SPIR-V.
-const TOOLS: &[&str] = &["chromium", "spirv-tools", "clang-15", "llvm-spirv-15"];
+/// For the tests of SPIR-V modules.
+const SPIRV_TOOLS: &[&str] = &["spirv-tools"];
+
+/// For the tests of `--compile spirv`: two tools of one LLVM version. The first pair at hand is used.
+const COMPILERS: [[&str; 2]; 2] = [["clang-15", "llvm-spirv-15"], ["clang-19", "llvm-spirv-19"]];
 
 /// For building and running reproducers.
 pub const C_TOOLS: &[&str] =
@@ -59,18 +65,29 @@ const VULKAN_SAMPLE: &str = "vulkan.data.buffer* vulkan.data.image2d vulkan.fenc
     vulkan.info vulkan.buffer_error.empty";
 
 pub fn test() -> Result<()> {
+    ensure!(
+        cfg!(all(target_os = "linux", target_arch = "x86_64")),
+        "these tests need x86-64 Linux, for Intel's runtime"
+    );
+    // All is installed first, so that `sudo` asks for no password later.
     let mut left_out = LeftOut::default();
-    apt(&[MPFR, TOOLS, C_TOOLS, gl_bridge::PACKAGES, X_SERVER, VULKAN].concat())?;
+    apt(&[MPFR, SPIRV_TOOLS, C_TOOLS, gl_bridge::PACKAGES, X_SERVER, VULKAN].concat())?;
     for (tool, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if !succeeds(&mut cargo(&format!("{tool} --version"))) {
             set_up(command("rustup component add").arg(component))?;
         }
     }
+    let browser = left_out.unless("the tests of the HTML page", apt(&["chromium"]))?;
+    let compiler = left_out.unless("the tests that need clang", install_compiler())?;
+    let intel = Driver::Intel.install()?;
+    let drivers = install(&Driver::ALL, &mut left_out)?;
+    let toolchain = left_out.unless("linting for Windows", windows::toolchain())?;
+    let wine = left_out.unless("the tests under Wine", apt(&["wine", "wine64"]))?;
 
     say("linting");
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo(&format!("clippy {LINT}")))?;
-    if let Some(toolchain) = left_out.unless("linting for Windows", windows::toolchain())? {
+    if let Some(toolchain) = &toolchain {
         run(&mut toolchain.cargo("clippy", &format!("--exclude xtask {LINT}")))?;
     }
 
@@ -80,17 +97,48 @@ pub fn test() -> Result<()> {
     let built = target().join("debug");
     // Many tests only wait for a driver that hangs.
     let threads = 2 + std::thread::available_parallelism()?.get();
-    run(cargo(&format!("test --workspace --no-fail-fast -- --test-threads {threads}"))
-        .envs(Driver::Intel.install()?)
-        .env("CLPROOF_TEST_LAYER", built.join("libfaults.so")))?;
+    let mut tests = cargo(&format!("test --workspace --no-fail-fast -- --test-threads {threads}"));
+    if browser.is_none() {
+        tests.args(["--skip", "page::"]);
+    }
+    match compiler {
+        Some([clang, translator]) => tests.env("CLANG", clang).env("LLVM_SPIRV", translator),
+        None => tests.args(["--skip", "with_clang"]),
+    };
+    run(tests.envs(intel).env("CLPROOF_TEST_LAYER", built.join("libfaults.so")))?;
 
-    on_drivers(&built, &[OTHER_GROUPS, NUMERIC_SAMPLE, SAMPLE], &Driver::ALL, &mut left_out)?;
+    on_drivers(&built, &[OTHER_GROUPS, NUMERIC_SAMPLE, SAMPLE], &drivers)?;
     on_layers(&built)?;
-    if let Some(wine) = left_out.unless("the tests under Wine", Wine::install())? {
+    if wine.is_some()
+        && let Some(wine) = left_out.unless("the tests under Wine", Wine::install())?
+    {
         crate::test_wine::test(&wine, &mut left_out)?;
     }
     left_out.report();
     Ok(())
+}
+
+fn install_compiler() -> Result<[&'static str; 2]> {
+    if let Some(pair) = COMPILERS.into_iter().find(|pair| pair.iter().all(|it| is_installed(it))) {
+        return Ok(pair);
+    }
+    for pair in COMPILERS {
+        if offered(&pair)?.iter().all(Option::is_some) {
+            return apt(&pair).map(|()| pair);
+        }
+    }
+    let pairs = COMPILERS.map(|pair| pair.join(" with "));
+    bail!(NotOffered(format!("this system has neither {}", pairs.join(" nor "))))
+}
+
+/// Those of `drivers` that can be had.
+fn install(drivers: &[Driver], left_out: &mut LeftOut) -> Result<Vec<(Driver, Environment)>> {
+    let mut installed = Vec::new();
+    for &driver in drivers {
+        let environment = left_out.unless(driver.name(), driver.install())?;
+        installed.extend(environment.map(|environment| (driver, environment)));
+    }
+    Ok(installed)
 }
 
 /// No driver at hand shares with OpenGL or Vulkan, so these run on the GL bridge and on an emulation.
@@ -115,28 +163,21 @@ fn on_layers(built: &Path) -> Result<()> {
 pub fn drivers(chosen: &[Driver]) -> Result<()> {
     let (built, mut left_out) = (build("-p clproof")?, LeftOut::default());
     let drivers = if chosen.is_empty() { &Driver::ALL } else { chosen };
-    on_drivers(&built, &[""], drivers, &mut left_out)?;
+    on_drivers(&built, &[""], &install(drivers, &mut left_out)?)?;
     left_out.report();
     Ok(())
 }
 
-fn on_drivers(
-    built: &Path,
-    runs: &[&str],
-    drivers: &[Driver],
-    left_out: &mut LeftOut,
-) -> Result<()> {
-    for &driver in drivers {
-        if let Some(environment) = left_out.unless(driver.name(), driver.install())? {
-            say(&format!("running cases on {}", driver.name()));
-            for args in runs {
-                let mut clproof = Command::new(built.join("clproof"));
-                clproof.arg("run").args(args.split_whitespace());
-                if let Some(flakes) = driver.flakes() {
-                    clproof.arg("--flakes").arg(flakes);
-                }
-                run_against(&mut clproof, &environment, Some(&driver.baseline()))?;
+fn on_drivers(built: &Path, runs: &[&str], drivers: &[(Driver, Environment)]) -> Result<()> {
+    for (driver, environment) in drivers {
+        say(&format!("running cases on {}", driver.name()));
+        for args in runs {
+            let mut clproof = Command::new(built.join("clproof"));
+            clproof.arg("run").args(args.split_whitespace());
+            if let Some(flakes) = driver.flakes() {
+                clproof.arg("--flakes").arg(flakes);
             }
+            run_against(&mut clproof, environment, Some(&driver.baseline()))?;
         }
     }
     Ok(())

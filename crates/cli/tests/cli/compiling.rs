@@ -1,4 +1,7 @@
-//! `--compile`.
+//! `--compile`. Where clang cannot be had, `cargo xtask test` skips the tests that end in `with_clang`.
+
+use std::env;
+use std::process::Command;
 
 use crate::sandbox::*;
 
@@ -6,6 +9,14 @@ const COMPILER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/spir
 
 /// It rewrites the source that the driver is given, so it reaches no SPIR-V.
 const FAULT: &str = "reduce_min_compares_signed";
+
+/// Ends a command whose last word is `--compiler`. The tools are Debian 12's, unless others are named.
+fn with_clang(run: &mut Command) -> &mut Command {
+    for (variable, tool) in [("CLANG", "clang-15"), ("LLVM_SPIRV", "llvm-spirv-15")] {
+        run.env(variable, env::var_os(variable).unwrap_or(tool.into()));
+    }
+    run.arg(COMPILER)
+}
 
 #[test]
 fn a_binary_keeps_what_its_source_did() {
@@ -15,12 +26,11 @@ fn a_binary_keeps_what_its_source_did() {
 }
 
 #[test]
-fn spirv_comes_from_the_compiler_and_no_source_reaches_the_driver() {
+fn spirv_comes_from_the_compiler_and_no_source_reaches_the_driver_with_clang() {
     let sandbox = Sandbox::new();
     let mut run =
         sandbox.clproof(FAULT, &format!("run {THREE} --compile spirv --out out --compiler"));
-    finish(run.arg(COMPILER).env("CLANG", "clang-15").env("LLVM_SPIRV", "llvm-spirv-15"))
-        .expect(0, &["3 pass"]);
+    finish(with_clang(&mut run)).expect(0, &["3 pass"]);
 }
 
 #[test]
@@ -38,14 +48,13 @@ fn a_compiler_that_is_absent_stops_the_run_and_one_that_never_works_is_an_error(
 }
 
 #[test]
-fn a_compiler_that_refuses_fails_the_case_unless_it_lacks_its_tools() {
-    for (clang, status) in [("clang-15", "fail"), ("./no-such-clang", "error")] {
+fn a_compiler_that_refuses_fails_the_case_unless_it_lacks_its_tools_with_clang() {
+    for (clang, status) in [(None, "fail"), (Some("./no-such-clang"), "error")] {
         let sandbox = Sandbox::new();
         let args =
             format!("run {MIN} --build-options=-Duint=+ --compile spirv --out out --compiler");
         let mut run = sandbox.clproof("", &args);
-        finish(run.arg(COMPILER).env("CLANG", clang).env("LLVM_SPIRV", "llvm-spirv-15"))
-            .expect(1, &[]);
+        finish(with_clang(&mut run).envs(clang.map(|clang| ("CLANG", clang)))).expect(1, &[]);
         assert_eq!(sandbox.results()[MIN]["status"], status);
     }
 }
@@ -66,10 +75,9 @@ fn what_holds_only_of_source_is_built_from_source() {
 }
 
 #[test]
-fn spirv_reaches_an_older_device_through_its_extension() {
+fn spirv_reaches_an_older_device_through_its_extension_with_clang() {
     let sandbox = Sandbox::new();
     let args = "run buffer.kernel.in_place --compile spirv --out out --compiler";
     let mut run = sandbox.clproof("calls_itself_opencl_1_2", args);
-    finish(run.arg(COMPILER).env("CLANG", "clang-15").env("LLVM_SPIRV", "llvm-spirv-15"))
-        .expect(0, &["1 pass"]);
+    finish(with_clang(&mut run)).expect(0, &["1 pass"]);
 }
