@@ -120,7 +120,9 @@ impl Driver {
         }
         let vendors =
             folder.join(if self == Driver::Pocl7 { "etc/OpenCL/vendors" } else { "vendors" });
-        Ok(self.settings().into_iter().chain([("OCL_ICD_VENDORS", vendors.into())]).collect())
+        // A loader puts the drivers of `OCL_ICD_FILENAMES` first, and oneAPI's scripts set it.
+        let only = [("OCL_ICD_VENDORS", vendors.into()), ("OCL_ICD_FILENAMES", OsString::new())];
+        Ok(self.settings().into_iter().chain(only).collect())
     }
 }
 

@@ -57,7 +57,7 @@ fn baseline_of(args: &[OsString]) -> Option<Driver> {
 
 fn is_chosen() -> bool {
     let variables = ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "CLPROOF_OPENCL_LIBRARY"];
-    variables.iter().any(|name| env::var_os(name).is_some())
+    variables.iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
 fn has_device(clproof: &Path, driver: &Environment) -> bool {
