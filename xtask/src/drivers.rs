@@ -115,8 +115,8 @@ impl Driver {
                 install_intel(&folder, &self.pins())
             })?,
             Driver::Pocl7 => conda(&folder, &fs_err::read_to_string(self.pins())?)?,
-            Driver::Pocl3 => install_once(&folder, "PoCL 3.1", || POCL_3.unpack(&folder))?,
-            Driver::Rusticl => install_once(&folder, "rusticl 22.3", || RUSTICL.unpack(&folder))?,
+            Driver::Pocl3 => POCL_3.install(&folder, self.name())?,
+            Driver::Rusticl => RUSTICL.install(&folder, self.name())?,
         }
         let vendors =
             folder.join(if self == Driver::Pocl7 { "etc/OpenCL/vendors" } else { "vendors" });
@@ -134,11 +134,16 @@ fn has_avx2() -> bool {
 }
 
 impl Packaged {
+    fn install(&self, folder: &Path, name: &str) -> Result<()> {
+        install_once(folder, name, || self.unpack(folder))?;
+        // Each time, since CI may keep the folder and start from a bare system.
+        apt(self.needs)
+    }
+
     fn unpack(&self, folder: &Path) -> Result<()> {
         for (package, found) in self.packages.iter().zip(offered(self.packages)?) {
             self.check(package, found.as_deref())?;
         }
-        apt(self.needs)?;
         apt_update()?;
         let downloads = tempfile::tempdir()?;
         set_up(command("apt-get -qq download").args(self.packages).current_dir(&downloads))?;
