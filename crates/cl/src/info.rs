@@ -1,11 +1,12 @@
 //! The `clGet…Info` functions, behind one trait.
 
+use std::any::TypeId;
 use std::ffi::c_void;
 
 use bytemuck::Pod;
 
 use crate::arg::{Arg, Named, Null, Pointer};
-use crate::sys::{cl_name_version, cl_uint, cl_version};
+use crate::sys::*;
 use crate::{
     Context, Device, Event, Host, Kernel, Mem, Platform, Program, Queue, Result, Sampler, call,
     plausible,
@@ -25,6 +26,27 @@ pub fn versioned_names(answer: &[u8]) -> Vec<(String, cl_version)> {
     answer.chunks_exact(size_of::<cl_name_version>()).map(entry).collect()
 }
 
+/// Whether the answer is one `size_t`. To read it as a `u64` goes wrong only in a 32-bit build.
+fn gives_size(query: cl_uint) -> bool {
+    matches!(
+        query,
+        CL_DEVICE_MAX_WORK_GROUP_SIZE
+            | CL_DEVICE_IMAGE2D_MAX_WIDTH..=CL_DEVICE_IMAGE3D_MAX_DEPTH
+            | CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
+            | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
+            | CL_DEVICE_MAX_PARAMETER_SIZE
+            | CL_DEVICE_PRINTF_BUFFER_SIZE
+            | CL_DEVICE_PROFILING_TIMER_RESOLUTION
+            | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
+            | CL_MEM_SIZE
+            | CL_MEM_OFFSET
+            | CL_IMAGE_ELEMENT_SIZE..=CL_IMAGE_ARRAY_SIZE
+            | CL_PROGRAM_NUM_KERNELS
+            | CL_KERNEL_WORK_GROUP_SIZE
+            | CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+    )
+}
+
 /// Something that answers queries.
 pub trait Info {
     /// # Safety
@@ -39,6 +61,8 @@ pub trait Info {
 
     /// An answer of one value, where a check can find it.
     fn info<T: Pod>(&self, query: Named<cl_uint>) -> Result<Host<T>> {
+        let is_ulong = TypeId::of::<T>() == TypeId::of::<u64>();
+        debug_assert!(!(is_ulong && gives_size(query.value)), "{} is a usize", query.name);
         let mut value = Host::new(1);
         // SAFETY: the block holds one `T`.
         unsafe { self.raw_info(query, size_of::<T>(), value.pointer(), Null) }?;

@@ -53,4 +53,4 @@ pub use queue::NdRange;
 pub use rows::{Pitched, Rows};
 pub use signature::CType;
 pub use sys::Table;
-pub use table::{LoadError, SYSTEM_LOADER, load, open_table, table};
+pub use table::{LoadError, SYSTEM_LOADER, load, load_system, open_table, table};

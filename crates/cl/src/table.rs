@@ -7,8 +7,27 @@ use libloading::Library;
 
 use crate::Table;
 
-/// The file name of the system's ICD loader.
-pub const SYSTEM_LOADER: &str = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };
+/// The usual name of the system's OpenCL library.
+pub const SYSTEM_LOADER: &str = SYSTEM_LIBRARIES[0];
+
+/// In the order in which they are tried.
+const SYSTEM_LIBRARIES: &[&str] = if cfg!(windows) {
+    &["OpenCL.dll"]
+} else if cfg!(target_os = "macos") {
+    &["/System/Library/Frameworks/OpenCL.framework/OpenCL"]
+} else if cfg!(all(target_os = "android", target_pointer_width = "64")) {
+    &[
+        "libOpenCL.so",
+        "/vendor/lib64/libOpenCL.so",
+        "/vendor/lib64/egl/libGLES_mali.so",
+        "libPVROCL.so",
+    ]
+} else if cfg!(target_os = "android") {
+    &["libOpenCL.so", "/vendor/lib/libOpenCL.so", "/vendor/lib/egl/libGLES_mali.so", "libPVROCL.so"]
+} else {
+    // A board's driver may come without a loader, and without a version in its name.
+    &["libOpenCL.so.1", "libOpenCL.so"]
+};
 
 /// Calls the macro `$with` with the name of every function that an ICD loader exports.
 #[macro_export]
@@ -97,6 +116,13 @@ pub fn load(library: &OsStr) -> Result<(), LoadError> {
     let table = open_table(library)?;
     LOADED.get_or_init(|| table);
     Ok(())
+}
+
+/// Like [`load`], for the system's own library. An error is about its usual name.
+pub fn load_system() -> Result<(), LoadError> {
+    load(SYSTEM_LOADER.as_ref()).or_else(|error| {
+        SYSTEM_LIBRARIES[1..].iter().find_map(|name| load(name.as_ref()).ok()).ok_or(error)
+    })
 }
 
 /// The functions of the library given to [`load`].

@@ -4,6 +4,10 @@ use std::path::{Path, PathBuf};
 
 use crate::Test;
 
+/// The most bytes that one case may take, whatever is free. A 32-bit process has 2 to 4 GiB of
+/// addresses, in pieces, and the driver needs its share.
+pub const ADDRESSABLE: u64 = if usize::BITS == 32 { 1 << 30 } else { isize::MAX as u64 };
+
 /// In bytes: what the machine has free, or less if a cgroup that holds this process has less left.
 pub fn free_on_host() -> u64 {
     let mut system = sysinfo::System::new();
@@ -20,7 +24,7 @@ impl Test<'_> {
         if wanted.saturating_mul(copies) <= ALWAYS_THERE {
             return wanted;
         }
-        let most = (free_on_host().min(isize::MAX as u64) / 4 * 3).max(ALWAYS_THERE) / copies;
+        let most = (free_on_host().min(ADDRESSABLE) / 4 * 3).max(ALWAYS_THERE) / copies;
         if most < wanted {
             let (most, wanted) = (most >> 20, wanted >> 20);
             self.warn(format!("the host has free memory to try only {most} of {wanted} MiB"));

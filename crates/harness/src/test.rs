@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::Range;
 
+use crate::Rng;
 use cl::sys::*;
 use cl::{Code, Context, Device, Queue, Version, named, trace};
-use fastrand::Rng;
 use rules::{Failure, Rule};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

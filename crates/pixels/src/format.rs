@@ -69,7 +69,13 @@ impl Format {
             texels.is_multiple_of(self.group()),
             "{texels} texels of {self} fill no whole bytes"
         );
-        texels * self.texel_bits() / 8
+        // By groups, since the bits of 512 MiB are too many for a 32-bit `usize`.
+        texels / self.group() * (self.group() * self.texel_bits() / 8)
+    }
+
+    /// How many texels fit in so many bytes.
+    pub fn texels_in(self, bytes: usize) -> usize {
+        (bytes as u64 * 8 / self.texel_bits() as u64) as usize
     }
 
     /// In the order of memory, without padding.

@@ -66,6 +66,7 @@ impl<'a> Workshop<'a> {
         let mut libraries: Vec<OsString> = match library {
             Some(path) if path.exists() => vec![std::path::absolute(path)?.into()],
             Some(name) => vec![format!("-l:{}", name.display()).into()],
+            None if cfg!(target_os = "macos") => vec!["-framework".into(), "OpenCL".into()],
             None => vec!["-lOpenCL".into()],
         };
         if cfg!(windows) {
@@ -75,7 +76,8 @@ impl<'a> Workshop<'a> {
             let folder = Path::new(&libraries[0]).parent().filter(|folder| folder.is_absolute());
             let search =
                 folder.map(|it| ["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), it.into()]);
-            libraries.extend(search.into_iter().flatten().chain(["-pthread".into()]));
+            libraries
+                .extend(search.into_iter().flatten().chain(["-pthread".into(), "-ldl".into()]));
         }
         Ok(Workshop { folder: tempfile::tempdir()?, heading, libraries, is_strict: true })
     }

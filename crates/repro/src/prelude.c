@@ -2,8 +2,18 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_ENABLE_BETA_EXTENSIONS
+#ifdef __APPLE__
+#define _DARWIN_C_SOURCE
+#define CL_SILENCE_DEPRECATION
+#if __has_include(<CL/opencl.h>)
+#include <CL/opencl.h>
+#else
+#include <OpenCL/opencl.h>
+#endif
+#else
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
+#endif
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>

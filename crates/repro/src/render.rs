@@ -174,6 +174,10 @@ fn for_this_system(text: &str) -> String {
                 branches.push(Some(condition.starts_with("#ifdef") == cfg!(windows)));
                 true
             }
+            "#ifdef __APPLE__" => {
+                branches.push(Some(cfg!(target_os = "macos")));
+                true
+            }
             "#else" => {
                 let branch = branches.last_mut().and_then(Option::as_mut);
                 branch.map(|is_ours| *is_ours = !*is_ours).is_some()
@@ -213,6 +217,13 @@ mod tests {
         let written = comment(&format!("a */ b **// c\n*\\\r/ d\n/\n{}* /", "word ".repeat(23)));
         assert_eq!(written.matches("*/").count(), 1);
         assert!(written.ends_with("\n */\n") && !written.contains('\r'));
+    }
+
+    #[test]
+    fn only_macos_keeps_apples_header() {
+        let prelude = for_this_system(PRELUDE);
+        assert_eq!(prelude.contains("<OpenCL/opencl.h>"), cfg!(target_os = "macos"));
+        assert_eq!(prelude.contains("<CL/cl.h>"), !cfg!(target_os = "macos"));
     }
 
     #[test]

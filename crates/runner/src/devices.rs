@@ -98,7 +98,7 @@ pub struct Listing {
 
 /// Loads `library`, or the system's ICD loader, and lists devices of every type. Fails if there is none.
 pub fn list(library: Option<&Path>) -> Result<Listing> {
-    let loaded = cl::load(library.map_or(cl::SYSTEM_LOADER.as_ref(), Path::as_os_str));
+    let loaded = library.map_or_else(cl::load_system, |path| cl::load(path.as_os_str()));
     loaded.context(match library {
         Some(_) => "--opencl-library is of no use",
         None => "no OpenCL driver: install an ICD loader and a driver, or use --opencl-library",

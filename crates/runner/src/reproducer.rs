@@ -47,9 +47,13 @@ pub(crate) struct Recorded<'a> {
 
 impl Reproducer {
     /// The command that builds `repro.c`.
-    pub const BUILD: &str = match cfg!(windows) {
-        true => "cc repro.c -o repro -lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid",
-        false => "cc repro.c -o repro -lOpenCL",
+    pub const BUILD: &str = if cfg!(windows) {
+        "cc repro.c -o repro -lOpenCL -ld3d11 -ld3d10 -ld3d9 -ldxgi -ldxguid -luuid"
+    } else if cfg!(target_os = "macos") {
+        "cc repro.c -o repro -framework OpenCL"
+    } else {
+        // Before 2.34, glibc keeps threads and `dlopen` in libraries of their own.
+        "cc repro.c -o repro -lOpenCL -pthread -ldl"
     };
     pub const EXIT_CODES: &str =
         "It exits with 1 while the fault is there, 0 once it is gone, and 2 if it finds no device.";

@@ -87,7 +87,8 @@ fn picked(all: Range<usize>, most: usize, rng: &mut Rng) -> Vec<usize> {
         return all.collect();
     }
     let (inner, outer) = (all.start + most / 4..all.end - most / 4, all);
-    let seeded = (0..most / 2).map(|_| rng.usize(inner.clone()));
+    // `usize` would choose others in a 32-bit build.
+    let seeded = (0..most / 2).map(|_| rng.u64(inner.start as u64..inner.end as u64) as usize);
     (outer.start..inner.start).chain(seeded).chain(inner.end..outer.end).collect()
 }
 

@@ -27,7 +27,7 @@ pub struct LastWords {
 
 /// The libraries that deliver a signal or end a process, and are not where a bug lies.
 fn is_of_system(library: &str) -> bool {
-    let starts = ["libc.so", "libc-", "ld-", "libpthread", "libgcc_s", "libstdc++"];
+    let starts = ["libc.so", "libc-", "ld-", "libpthread", "libgcc_s", "libstdc++", "libsystem_"];
     let of_windows = ["ntdll", "kernel32", "kernelbase", "ucrtbase", "msvcrt"];
     starts.iter().chain(&of_windows).any(|start| library.to_lowercase().starts_with(start))
 }

@@ -140,7 +140,7 @@ mod os {
         }
     }
 
-    /// Whether a handler returns to `address`: in the C library on x86, and in the vDSO elsewhere.
+    /// Whether a handler returns to `address`: in the C library on x86-64, and in the vDSO elsewhere.
     pub fn is_signal_frame(address: usize, place: &Place) -> bool {
         #[cfg(target_os = "linux")]
         // SAFETY: it only asks. The action is that of `give_up`, so the C library has filled it in.
@@ -151,7 +151,8 @@ mod os {
                 return true;
             }
         }
-        place.path.starts_with("linux-vdso") || place.symbol == "_sigtramp"
+        ["linux-vdso", "linux-gate", "[vdso]"].iter().any(|name| place.path.starts_with(name))
+            || place.symbol == "_sigtramp"
     }
 
     pub fn place_of(address: usize) -> Option<Place> {

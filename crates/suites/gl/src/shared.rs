@@ -199,7 +199,7 @@ impl<'a> Shared<'a> {
         let (format, title) = (description.format, description.title(part));
         if description.target == BUFFER {
             // A size that is too large does no harm here. `query.buffer` fails for it.
-            let enough = Allowed::between(part.bytes as u64, u64::MAX);
+            let enough = Allowed::between(part.bytes, usize::MAX);
             t.expect("CL_MEM_SIZE", &memory.info(named!(CL_MEM_SIZE))?, enough)?;
             return Ok(Some(format.image));
         }
@@ -207,7 +207,7 @@ impl<'a> Shared<'a> {
         let sizes = description.layout(part, format.image).image_sizes();
         for (query, size) in sizes.into_iter().filter(|(_, size)| *size > 0) {
             let what = format_args!("{} of {title}", query.name);
-            t.expect(what, &image.info(query)?, Allowed::exactly(size as u64))?;
+            t.expect(what, &image.info(query)?, Allowed::exactly(size))?;
         }
         // Its answer is left to `query` as well.
         let samples = || Ok(image.get::<cl_uint>(named!(CL_IMAGE_NUM_SAMPLES)).map(drop)?);

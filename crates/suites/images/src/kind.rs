@@ -107,7 +107,7 @@ impl Kind {
     /// Each side in turn at a 32nd of its limit: too long for a narrow field, but far from running
     /// out. A side that the small sizes pass already is left out.
     pub fn long_sizes(self, t: &Test<'_>, format: Format) -> Result<Vec<[usize; 3]>> {
-        let (limits, room) = (self.max_size(t)?, LONG_BYTES * 8 / format.texel_bits());
+        let (limits, room) = (self.max_size(t)?, format.texels_in(LONG_BYTES));
         let long = |axis: usize| {
             let mut size = [3; 3];
             size[axis] = (limits[axis] / 32).min(room);

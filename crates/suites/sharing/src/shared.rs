@@ -246,10 +246,9 @@ fn check_command_type(interop: &Interop<'_>, direction: Direction, event: &Event
 /// What has to be right before any command may touch the object.
 fn check_shape(interop: &Interop<'_>, memory: &Mem, part: &Part) -> Result {
     let (t, image, [width, height, depth]) = (interop.t, ImageInfo(memory), part.rows.size);
-    let exactly = |size: usize| Allowed::exactly(size as u64);
     if part.kind == Kind::Buffer {
         // A size that is too large does no harm here. `query.mem_size` fails for it.
-        let enough = Allowed::between(width as u64, u64::MAX);
+        let enough = Allowed::between(width, usize::MAX);
         return t.expect("CL_MEM_SIZE", &memory.info(named!(CL_MEM_SIZE))?, enough);
     }
     expect_constants(
@@ -265,7 +264,11 @@ fn check_shape(interop: &Interop<'_>, memory: &Mem, part: &Part) -> Result {
         (named!(CL_IMAGE_HEIGHT), height),
         (named!(CL_IMAGE_DEPTH), if part.kind == Kind::Texture3d { depth } else { 0 }),
     ] {
-        t.expect(format_args!("{} of {part}", query.name), &image.info(query)?, exactly(size))?;
+        t.expect(
+            format_args!("{} of {part}", query.name),
+            &image.info(query)?,
+            Allowed::exactly(size),
+        )?;
     }
     Ok(())
 }

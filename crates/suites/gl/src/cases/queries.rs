@@ -210,14 +210,14 @@ fn memory_info(shared: &Shared<'_>, index: usize) -> Result {
     t.go_on(expect_handle(t, memory, named!(CL_MEM_CONTEXT), shared.interop.context()))?;
     t.go_on(expect_handle(t, memory, named!(CL_MEM_HOST_PTR), Null))?;
     if layout.is_buffer() {
-        return t.go_on(expect_value(t, memory, named!(CL_MEM_SIZE), layout.rows.bytes() as u64));
+        return t.go_on(expect_value(t, memory, named!(CL_MEM_SIZE), layout.rows.bytes()));
     }
     let (image, is_multisample) = (ImageInfo(memory), description.target.is_multisample());
     // Nothing says what an element is, beside a stencil or with several samples.
     let element =
         shared.has_bytes().then_some((named!(CL_IMAGE_ELEMENT_SIZE), layout.rows.pixel_bytes));
     for (query, size) in layout.image_sizes().into_iter().chain(element) {
-        t.go_on(expect_value(t, &image, query, size as u64))?;
+        t.go_on(expect_value(t, &image, query, size))?;
     }
     let (rule, samples) = match is_multisample {
         true => (&MULTISAMPLE_INFO, description.samples as cl_uint),

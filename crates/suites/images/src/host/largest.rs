@@ -157,7 +157,7 @@ fn sizes(t: &Test<'_>, kind: Kind, format: Format) -> Result<Vec<[usize; 3]>> {
     let (limits, is_full) = (kind.max_size(t)?, t.depth == Depth::Full);
     let bytes = (if is_full { FULL_BYTES } else { QUICK_BYTES }).min(most_allocation(t)? / 2);
     // A copy has two images.
-    let room = t.within_host(bytes as u64, 2) as usize * 8 / format.texel_bits();
+    let room = format.texels_in(t.within_host(bytes as u64, 2) as usize);
     let mut sizes = Vec::new();
     for axis in 0..kind.axes() {
         let mut size = kind.fit(format, [2; 3]);

@@ -250,7 +250,7 @@ fn room(t: &Test<'_>, format: Format) -> Result<usize> {
     let most: cl_ulong =
         trace::unless_at_fault(|| t.device.get(named!(CL_DEVICE_MAX_MEM_ALLOC_SIZE)))?;
     let bytes = t.within_host((most / 2).min(512 << 20), 1);
-    Ok(bytes as usize * 8 / format.texel_bits())
+    Ok(format.texels_in(bytes as usize))
 }
 
 fn large(kind: Kind) -> Vec<[usize; 3]> {

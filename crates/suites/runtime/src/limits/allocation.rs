@@ -149,7 +149,7 @@ fn allocate(t: &Test<'_>, kind: Kind, is_all: bool, is_blocking: bool) -> Result
         if t.depth < Depth::Full {
             width = width.min(2048);
         }
-        largest = largest.min((width as u64).saturating_mul((height * PIXEL_BYTES) as u64));
+        largest = largest.min((width as u64).saturating_mul(height as u64 * PIXEL_BYTES as u64));
     }
     let wanted = if is_all { global } else { advertised };
     let whole = if is_all { global } else { largest };

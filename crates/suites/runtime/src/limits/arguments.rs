@@ -6,7 +6,8 @@ use harness::cl::sys::*;
 use harness::cl::{self, Device, Host, Info, Kernel, Mem, NdRange, Version, create, named};
 use harness::rules::prelude::*;
 use harness::{
-    Argument, Buffer, Case, Demand, Effort, Local, Requirement, Result, Source, Test, Value,
+    ADDRESSABLE, Argument, Buffer, Case, Demand, Effort, Local, Requirement, Result, Source, Test,
+    Value,
 };
 
 use super::{QUICK_BYTES, affordable, completed, limit};
@@ -223,8 +224,11 @@ fn constant_buffer(t: &Test<'_>) -> Result {
     let most = limit(t, named!(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE))?.min(room);
     let reverse = |bytes: usize, flags: Named<cl_mem_flags>, local: &[usize]| {
         let mut words = random_words(t, bytes / 4);
-        let of_constants =
-            Demand::of_launch("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", bytes, most as usize);
+        let of_constants = Demand::of_launch(
+            "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE",
+            bytes,
+            most.min(ADDRESSABLE) as usize,
+        );
         t.at_limit(Demand::of_memory("CL_DEVICE_MAX_MEM_ALLOC_SIZE", bytes as u64, room), || {
             let input = constant(t, flags, 4 * words.len(), &words)?;
             let range = NdRange { local: local.to_vec(), ..NdRange::of(&[words.len()]) };

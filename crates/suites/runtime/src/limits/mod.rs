@@ -55,7 +55,7 @@ fn affordable(t: &Test<'_>, wanted: u64, copies: u64) -> usize {
 }
 
 fn free_on_host() -> u64 {
-    harness::free_on_host().min(isize::MAX as u64)
+    harness::free_on_host().min(harness::ADDRESSABLE)
 }
 
 /// Waits, and if the command was terminated, stops with the reason, which may be exhaustion.

@@ -72,6 +72,7 @@ static inline void vulkan_open(void) {
     if (loader) vulkan.find = (PFN_vkGetInstanceProcAddr)(void (*)(void))GetProcAddress(loader, "vkGetInstanceProcAddr");
 #else
     void *loader = dlopen("libvulkan.so.1", RTLD_NOW);
+    if (!loader) loader = dlopen("libvulkan.so", RTLD_NOW); /* Android's name. */
     if (loader) vulkan.find = (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr");
 #endif
     if (!vulkan.find) finish(CANNOT_RUN, "the Vulkan loader is not here");

@@ -16,7 +16,9 @@ use harness::cl::arg::Pointers;
 use harness::cl::sys::*;
 use harness::cl::{Kernel, NdRange, call, named};
 use harness::rules::prelude::*;
-use harness::{Argument, Case, Effort, Requirement, Result, Source, Stop, Test, Value};
+use harness::{
+    ADDRESSABLE, Argument, Case, Effort, Requirement, Result, Source, Stop, Test, Value,
+};
 
 use super::{free_on_host, limit};
 use sparse::{REACH, Sparse};
@@ -190,6 +192,9 @@ fn edges(t: &Test<'_>, row: &Row) -> Result {
                 return Err(Stop::Skip(format!(
                     "the device lacks allocations past 2^{bits} bytes"
                 )));
+            }
+            if bytes > ADDRESSABLE {
+                return Err(Stop::Skip("the host lacks a size_t of 64 bits".into()));
             }
             if bytes > free_on_host() / 4 * 3 {
                 return Err(Stop::Warn(format!("the host has no 2^{bits} bytes free to try")));
