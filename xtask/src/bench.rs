@@ -1,11 +1,10 @@
 //! `cargo xtask bench`.
 
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::drivers::Driver;
 use crate::parity::khronos;
@@ -54,7 +53,7 @@ const NO_CACHES: [(&str, &str); 2] =
 struct Measured {
     seconds: f64,
     /// Of the largest process.
-    peak_mib: i64,
+    peak_mib: u64,
     status: ExitStatus,
 }
 
@@ -68,21 +67,25 @@ fn measure(command: &mut Command) -> Result<Measured> {
         .stdout(Stdio::null())
         .spawn()
         .with_context(|| format!("cannot start {command:?}"))?;
-    let mut status = 0;
+    let (status, peak_mib) = wait(child).with_context(|| format!("cannot wait for {command:?}"))?;
+    Ok(Measured { seconds: started.elapsed().as_secs_f64(), peak_mib, status })
+}
+
+/// How it ended, and its peak memory in MiB.
+#[cfg(unix)]
+fn wait(child: Child) -> Option<(ExitStatus, u64)> {
+    use std::os::unix::process::ExitStatusExt;
     // SAFETY: zeroes are a valid `rusage`, and the child is ours to wait for.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        ensure!(
-            libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) > 0,
-            "cannot wait for {command:?}"
-        );
-        usage
-    };
-    Ok(Measured {
-        seconds: started.elapsed().as_secs_f64(),
-        peak_mib: usage.ru_maxrss >> 10,
-        status: ExitStatus::from_raw(status),
-    })
+    unsafe {
+        let (mut status, mut usage): (i32, libc::rusage) = std::mem::zeroed();
+        (libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) > 0)
+            .then(|| (ExitStatus::from_raw(status), usage.ru_maxrss as u64 >> 10))
+    }
+}
+
+#[cfg(not(unix))]
+fn wait(_: Child) -> Option<(ExitStatus, u64)> {
+    None
 }
 
 pub fn bench(khronos: Option<&Path>, clproof: Option<PathBuf>, work: &[String]) -> Result<()> {

@@ -5,7 +5,21 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{cargo, command, conda, output, succeeds, target};
+use crate::shell::{LeftOut, cargo, command, conda, output, run, succeeds, target};
+
+/// Android's is also the one with 32 bits.
+const CHECKED: [&str; 2] = ["armv7-linux-androideabi", "aarch64-apple-darwin"];
+
+/// Type-checks the program for the systems that the tests cannot run it on. That needs no linker.
+pub fn check(left_out: &mut LeftOut) -> Result<()> {
+    for triple in CHECKED {
+        let what = format!("the check for {triple}");
+        if let Some(toolchain) = left_out.unless(&what, Toolchain::install(triple, "cross"))? {
+            run(toolchain.cargo("check", "-p clproof").env("CARGO_INCREMENTAL", "0"))?;
+        }
+    }
+    Ok(())
+}
 
 /// The means to build for one target.
 pub struct Toolchain {
@@ -37,6 +51,11 @@ impl Toolchain {
             folder,
             library_source: Some(source.join("lib/rustlib/src/rust/library")),
         })
+    }
+
+    /// Where release builds go.
+    pub fn built(&self) -> PathBuf {
+        target().join(self.folder).join(self.triple).join("release")
     }
 
     /// A cargo command for the target.

@@ -6,6 +6,7 @@ mod cross;
 mod dist;
 mod drivers;
 mod gl_bridge;
+mod glibc;
 mod judging;
 mod mutate;
 mod neon;
@@ -24,7 +25,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Parser;
 
 #[derive(Parser)]
@@ -88,7 +89,7 @@ enum Task {
         #[arg(long, value_name = "N", default_value_t = 1)]
         step: usize,
     },
-    /// Make archives for Linux and Windows, and a Debian package, in target/dist
+    /// Make archives for Linux and Windows, and Debian packages, in target/dist
     Dist,
     /// Make lists/spec-anchors.tsv, the places that a rule can link to
     Anchors {
@@ -100,6 +101,10 @@ enum Task {
 }
 
 fn perform(task: Task) -> Result<ExitCode> {
+    ensure!(
+        cfg!(target_os = "linux") || matches!(task, Task::Run { .. } | Task::Anchors { .. }),
+        "this task needs Debian or Ubuntu; here, use `cargo build` and `cargo test` (see docs/platforms.md)"
+    );
     match task {
         Task::Run { args } => return run::run(args),
         Task::Wine { args } => return windows::run(&args),

@@ -9,7 +9,7 @@ const PACKAGES: [&str; 3] = ["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross", "
 
 pub fn test() -> Result<()> {
     apt(&PACKAGES)?;
-    let toolchain = Toolchain::install("aarch64-unknown-linux-gnu", "neon")?;
+    let toolchain = Toolchain::install("aarch64-unknown-linux-gnu", "cross")?;
     let setting = |name: &str| format!("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_{name}");
     run(toolchain
         .cargo("test", "--release -p clproof-oracle --test forms")

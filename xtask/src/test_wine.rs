@@ -242,6 +242,7 @@ impl Lab<'_> {
 
         // MinGW must see the OpenCL headers and no other of this machine's. It links to that one DLL
         // by its path: the stand-ins beside it would be asked for by the name they were built under.
+        #[cfg(unix)]
         std::os::unix::fs::symlink("/usr/include/CL", folder.join("CL"))?;
         let program = format!("{case}.exe");
         let mut compiler = command(

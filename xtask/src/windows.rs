@@ -13,7 +13,7 @@ use crate::cross::Toolchain;
 use crate::drivers::Driver;
 use crate::shell::{apt, command, hand_over, install_once, say, set_up, succeeds, target};
 
-pub const TARGET: &str = "x86_64-pc-windows-gnu";
+const TARGET: &str = "x86_64-pc-windows-gnu";
 
 const WINE_PACKAGES: [&str; 6] =
     ["wine", "wine64", "xvfb", "libgl1", "libglx-mesa0", "libgl1-mesa-dri"];
@@ -45,11 +45,6 @@ pub fn for_sharing(packages: &str) -> String {
     // The manifest gives these a level of their own.
     let plain = level(0, "clproof-language clproof-runtime clproof-spirv");
     format!("--release --config profile.release.opt-level=0 {fast}{plain}{packages}")
-}
-
-/// Where release builds for Windows go.
-pub fn built() -> PathBuf {
-    target().join("windows").join(TARGET).join("release")
 }
 
 /// What a program finds as `OpenCL.dll`.
@@ -96,7 +91,7 @@ impl Wine {
     }
 
     fn lay_out(&self) -> Result<()> {
-        let built = built();
+        let built = self.toolchain.built();
         let fronts: [(Front, &[(&str, &str)]); 3] = [
             (Front::Plain, &[]),
             (Front::Bridge, &[("clproof_bridge.dll", "OpenCL.dll")]),

@@ -80,7 +80,8 @@ pub enum LoadError {
     #[error("cannot load {library}")]
     Open { library: String, source: libloading::Error },
     #[error(
-        "{0} does not export clGetPlatformIDs; name a driver of that kind in OCL_ICD_VENDORS instead"
+        "{0} does not export clGetPlatformIDs; a driver of that kind needs an ICD loader, and its \
+         path in an .icd file in the folder OCL_ICD_VENDORS, or on Windows in OCL_ICD_FILENAMES"
     )]
     NotOpenCl(String),
 }

@@ -164,15 +164,18 @@ impl Suite<'_> {
 }
 
 fn verdict(status: std::process::ExitStatus, reported: Option<Verdict>) -> Verdict {
-    use std::os::unix::process::ExitStatusExt;
-    match (status.code(), status.signal()) {
-        (Some(0), _) => reported.unwrap_or(Verdict::Skip),
-        (Some(124 | 137), _) | (_, Some(libc::SIGKILL)) => Verdict::Cut,
+    #[cfg(unix)]
+    if std::os::unix::process::ExitStatusExt::signal(&status) == Some(libc::SIGKILL) {
+        return Verdict::Cut;
+    }
+    match status.code() {
+        Some(0) => reported.unwrap_or(Verdict::Skip),
+        Some(124 | 137) => Verdict::Cut,
         _ => Verdict::Fail,
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
 
