@@ -90,6 +90,7 @@ pub fn test() -> Result<()> {
     if let Some(toolchain) = &toolchain {
         run(&mut toolchain.cargo("clippy", &format!("--exclude xtask {LINT}")))?;
     }
+    crate::cross::check(&mut left_out)?;
 
     // One unoptimised build serves every step below: a release build too would take a quarter of the time.
     say("testing the crates, and the command on Intel's runtime");
