@@ -67,7 +67,7 @@ pub fn all_listed(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind) -> Resul
 }
 
 /// `CL_Rx` and `CL_RGx` have two sizes, and the device's `CL_IMAGE_ELEMENT_SIZE` says which.
-fn as_stored(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind, format: Format) -> Format {
+pub fn as_stored(t: &Test<'_>, flags: Named<cl_mem_flags>, kind: Kind, format: Format) -> Format {
     let element_size = || -> Result<usize> {
         let flags = if flags.value & CL_MEM_WRITE_ONLY == 0 {
             READ_ONLY

@@ -6,7 +6,9 @@ use harness::cl::sys::*;
 use harness::{Depth, Effort, Result, Test};
 use pixels::{DataType, Format, Region};
 
-use crate::formats::{READ_ONLY, listed_values, narrowed, narrowed_out, require_kind, unlisted};
+use crate::formats::{
+    READ_ONLY, as_stored, listed_values, narrowed, narrowed_out, require_kind, unlisted,
+};
 use crate::kind::Kind;
 
 pub type Flags = Named<cl_mem_flags>;
@@ -43,7 +45,7 @@ pub fn offers(t: &Test<'_>, kind: Kind, data_type: &'static DataType) -> Result<
         let having =
             ACCESSES.into_iter().zip(&lists).filter(|(_, list)| list.contains(&format.values()));
         let accesses: Vec<Flags> = having.map(|(flags, _)| flags).collect();
-        (!accesses.is_empty()).then_some(Offer { format, accesses })
+        Some(Offer { format: as_stored(t, *accesses.first()?, kind, format), accesses })
     };
     let offers: Vec<Offer> = Format::all_of(data_type).filter_map(offer).collect();
     if offers.is_empty() {
