@@ -42,6 +42,14 @@ pub fn judge_bug<'a>(trial: &Trial, control: &Results, faulty: &'a Results) -> J
     }
 }
 
+/// Whether the fault would show in a job whose baseline is the `control`.
+pub fn turns_red(control: &Results, faulty: &Results) -> bool {
+    let is_news = |before: &str, after: &str, _: &str| {
+        ["pass", "warn"].contains(&before) && ["fail", "crash", "timeout"].contains(&after)
+    };
+    !such_that(control, faulty, is_news).is_empty()
+}
+
 /// A bug that names its cases must fail or crash each of them that passed, and no other.
 pub fn judge_named_bug<'a>(named: &Named, control: &Results, faulty: &'a Results) -> Judgement<'a> {
     let is_bad = |status: &str| ["fail", "crash", "timeout", "error"].contains(&status);

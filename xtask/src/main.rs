@@ -55,6 +55,9 @@ enum Task {
         /// Only the trials that are marked as short
         #[arg(long, conflicts_with = "reproduce")]
         short: bool,
+        /// Only count the bugs that `clproof run --budget SECONDS` catches
+        #[arg(long, value_name = "SECONDS", conflicts_with_all = ["filters", "reproduce", "short"])]
+        budget: Option<u64>,
         /// Use the unoptimised build, which is quicker to make
         #[arg(long)]
         debug: bool,
@@ -110,19 +113,20 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Wine { args } => return windows::run(&args),
         Task::Test => test::test(),
         Task::Drivers { drivers } => test::drivers(&drivers),
-        Task::Mutate { filters, reproduce, short, debug } => mutate::mutate(
-            &if debug {
+        Task::Mutate { filters, reproduce, short, budget, debug } => {
+            let built = if debug {
                 shell::debug_build()?
             } else {
                 shell::build("-p clproof -p clproof-faults -p clproof-gl-bridge")?
-            },
-            &filters.iter().map(String::as_str).collect::<Vec<&str>>(),
-            match (reproduce, short) {
-                (true, _) => mutate::Scope::Reproducers,
-                (_, true) => mutate::Scope::Short,
-                _ => mutate::Scope::All,
-            },
-        ),
+            };
+            let filters: Vec<&str> = filters.iter().map(String::as_str).collect();
+            match (budget, reproduce, short) {
+                (Some(seconds), ..) => mutate::under_budget(&built, seconds),
+                (_, true, _) => mutate::mutate(&built, &filters, mutate::Scope::Reproducers),
+                (.., true) => mutate::mutate(&built, &filters, mutate::Scope::Short),
+                _ => mutate::mutate(&built, &filters, mutate::Scope::All),
+            }
+        }
         Task::Reproduce(args) => reproduce::reproduce(args),
         Task::Parity(args) => parity::parity(&args),
         Task::Bench { khronos, clproof, work } => bench::bench(khronos.as_deref(), clproof, &work),

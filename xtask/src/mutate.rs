@@ -8,9 +8,9 @@ use anyhow::{Result, ensure};
 use faults::Kind;
 use tempfile::TempDir;
 
-use crate::drivers::Environment;
+use crate::drivers::{Driver, Environment};
 use crate::gl_bridge;
-use crate::judging::{Named, judge_bug, judge_named_bug, judge_oddity};
+use crate::judging::{Named, judge_bug, judge_named_bug, judge_oddity, turns_red};
 use crate::replay::Reproducer;
 use crate::results::{self, Results};
 use crate::shell::{LeftOut, apt, emptied, target};
@@ -76,14 +76,7 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
         unproved.remove(family);
     }
 
-    let mut lab = Lab {
-        built: built.into(),
-        hosts: BTreeMap::new(),
-        wine: None,
-        controls: BTreeMap::new(),
-        scratch: tempfile::tempdir()?,
-        left_out: LeftOut::default(),
-    };
+    let mut lab = Lab::new(built)?;
     let (mut good, mut bad, mut untried) = (0, 0, BTreeSet::new());
     let mut reproduced = BTreeSet::new();
     for trial in &trials {
@@ -140,6 +133,49 @@ pub fn mutate(built: &Path, filters: &[&str], scope: Scope) -> Result<()> {
     Ok(())
 }
 
+/// Counts the bugs that a run with `--budget` catches, of those that are tried on Linux. Only its
+/// cases in the families of a bug's trials are run, so the true share may be higher.
+pub fn under_budget(built: &Path, seconds: u64) -> Result<()> {
+    apt(&[&["ocl-icd-libopencl1"], gl_bridge::PACKAGES, VULKAN].concat())?;
+    let (clproof, mut lab) = (built.join("clproof"), Lab::new(built)?);
+    let family_of = results::families(&clproof, &[])?;
+    let mut planner = Command::new(&clproof);
+    let everything = lab.scratch.path().join("skips.txt");
+    fs_err::write(&everything, ".+")?;
+    planner.envs(Driver::Intel.install()?).env("CLPROOF_SKIPS", everything);
+    let chosen = results::of_run(&clproof, planner, &format!("--budget {seconds}"))?;
+
+    let mut caught: BTreeMap<String, bool> = BTreeMap::new();
+    let mut controls: BTreeMap<(Host, bool, &str, String), Results> = BTreeMap::new();
+    for trial in trials::all().filter(|trial| matches!(trial.host, Host::Linux(_))) {
+        let is_bug = trial.each_fault().any(|fault| fault.kind == Kind::Bug);
+        if !is_bug || caught.get(&trial.faults) == Some(&true) {
+            continue;
+        }
+        let Some(driver) = lab.driver(trial.host)? else { continue };
+        let aimed: BTreeSet<String> =
+            results::families(&clproof, &trial.filters())?.into_values().collect();
+        let cases = chosen.keys().filter(|case| aimed.contains(&family_of[*case]));
+        let cases = cases.cloned().collect::<Vec<String>>().join(" ");
+        let run = |faults: &str| {
+            let mut runner = Command::new(&clproof);
+            runner.envs(lab.under(&trial, &driver, faults));
+            results::of_run(&clproof, runner, &format!("--no-join {cases}"))
+        };
+        let key = (trial.host, trial.has_gl_bridge, trial.control, cases.clone());
+        if !cases.is_empty() && !controls.contains_key(&key) {
+            controls.insert(key.clone(), run(trial.control)?);
+        }
+        let is_caught = !cases.is_empty() && turns_red(&controls[&key], &run(&trial.faults)?);
+        println!("{:<11} {}", if is_caught { "caught" } else { "missed" }, trial.faults);
+        caught.insert(trial.faults.clone(), is_caught);
+    }
+    lab.left_out.report();
+    let count = caught.values().filter(|is_caught| **is_caught).count();
+    println!("mutate: a budget of {seconds} s catches {count} of {} bugs", caught.len());
+    Ok(())
+}
+
 /// The trials to make, and the cases that the filters select, with their families.
 fn choose(clproof: &Path, filters: &[&str]) -> Result<(Vec<Trial>, BTreeMap<String, String>)> {
     if let Some((wanted, _)) = filters.iter().find_map(|filter| faults::find(filter)) {
@@ -181,6 +217,17 @@ fn named(cases: &[&str]) -> String {
 }
 
 impl Lab {
+    fn new(built: &Path) -> Result<Lab> {
+        Ok(Lab {
+            built: built.into(),
+            hosts: BTreeMap::new(),
+            wine: None,
+            controls: BTreeMap::new(),
+            scratch: tempfile::tempdir()?,
+            left_out: LeftOut::default(),
+        })
+    }
+
     /// The results without the fault and with it, unless the trial's host cannot be had.
     fn try_out(&mut self, trial: &Trial) -> Result<Option<(&Results, Results)>> {
         let Some(driver) = self.driver(trial.host)? else { return Ok(None) };
