@@ -88,6 +88,9 @@ fn an_interrupted_hang_at_exit_is_no_success_and_is_found_on_resuming() {
     sandbox.signal("\0run\0", libc::SIGTERM);
     assert_eq!(runner.wait().unwrap().code(), Some(130));
     sandbox
+        .run("crash:reduce_min_uint", &format!("{MIN} --no-join --resume"))
+        .expect(2, &["exit could not be checked"]);
+    sandbox
         .run(fault, &format!("{MIN} --no-join --resume --timeout 6"))
         .expect(1, &["worker.exit"]);
 }

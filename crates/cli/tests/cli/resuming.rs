@@ -64,9 +64,9 @@ fn a_result_that_was_torn_is_made_again_from_its_parts() {
     sandbox.run("", args).expect(0, &["4718592 checks"]);
     let result = sandbox.read("out/results.jsonl");
     sandbox.write("out/results.jsonl", &result[..20]);
-    sandbox
-        .run("crash:math_exp", &format!("{args} --resume"))
-        .expect(0, &["1 pass, 4718592 checks"]);
+    let parts = sandbox.read("out/parts.jsonl");
+    sandbox.run("", &format!("{args} --resume")).expect(0, &["1 pass, 4718592 checks"]);
+    assert_eq!(sandbox.read("out/parts.jsonl"), parts);
 }
 
 #[test]

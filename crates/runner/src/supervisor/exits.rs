@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use harness::Assignment;
 use report::{Attempt, ComesBack, EXIT, Status};
 
@@ -63,7 +63,15 @@ impl<'a> Supervisor<'a> {
     /// resumed run with nothing left to do, which may have been cut short as its workers exited.
     pub fn warm_up(&self, seat: &mut Seat<'a>) -> Result<()> {
         let Some(task) = self.state().witnesses.first() else { return Ok(()) };
-        seat.perform(task, self.conditions(), self.brief_limit(task)).map(drop)
+        let attempt = seat.perform(task, self.conditions(), self.limits(task).generous)?.attempt;
+        ensure!(
+            attempt.status.is_good(),
+            "every case has its result, but the driver's exit could not be checked, since work \
+             that had passed now ends in a {}: {}",
+            attempt.status,
+            attempt.message.unwrap_or_default()
+        );
+        Ok(())
     }
 
     fn blame(&self, exit: &mut Attempt, earlier: &[Assignment]) {
