@@ -141,6 +141,7 @@ mod os {
     }
 
     /// Whether a handler returns to `address`: in the C library on x86-64, and in the vDSO elsewhere.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
     pub fn is_signal_frame(address: usize, place: &Place) -> bool {
         #[cfg(target_os = "linux")]
         // SAFETY: it only asks. The action is that of `give_up`, so the C library has filled it in.
