@@ -88,7 +88,7 @@ pub fn test() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo(&format!("clippy {LINT}")))?;
     if let Some(toolchain) = &toolchain {
-        run(&mut toolchain.cargo("clippy", &format!("--exclude xtask {LINT}")))?;
+        run(&mut toolchain.cargo("clippy", LINT))?;
     }
     crate::cross::check(&mut left_out)?;
 

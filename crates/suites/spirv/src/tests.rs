@@ -15,6 +15,7 @@ fn environment(case: &harness::Case, module: &[u8]) -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it needs spirv-val")]
 fn every_module_passes_spirv_val() {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut complaints) = (folder.path().join("module.spv"), Vec::<String>::new());
