@@ -27,7 +27,7 @@ impl Test<'_> {
         let most = (free_on_host().min(ADDRESSABLE) / 4 * 3).max(ALWAYS_THERE) / copies;
         if most < wanted {
             let (most, wanted) = (most >> 20, wanted >> 20);
-            self.warn(format!("the host has free memory to try only {most} of {wanted} MiB"));
+            self.warn(format!("the host has free memory for only {most} of {wanted} MiB"));
         }
         wanted.min(most)
     }

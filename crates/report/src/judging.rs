@@ -81,6 +81,9 @@ impl Settings {
             Verdict::Improvement if extent == Extent::SomeParts => Verdict::Good,
             verdict => verdict,
         });
+        if result.verdict == Verdict::Improvement && result.attempt.is_inconclusive() {
+            result.verdict = Verdict::Good;
+        }
         result.news = self.news(case, &result.attempt, extent);
         if !result.news.is_empty() {
             let has_recovered = !recoveries.is_empty() && !recoveries.contains(&false);

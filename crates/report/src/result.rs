@@ -216,6 +216,12 @@ impl Attempt {
         Attempt::new(Status::Skip, Some(format!("{LEFT_OUT}{pattern}")))
     }
 
+    /// It warns that something could not be checked, for want of the host's memory, say. So it
+    /// shows no fault to be gone.
+    pub(crate) fn is_inconclusive(&self) -> bool {
+        self.status == Status::Warn && self.failures.is_empty()
+    }
+
     pub(crate) fn is_left_out(&self) -> bool {
         self.status == Status::Skip
             && self.message.as_ref().is_some_and(|message| message.starts_with(LEFT_OUT))

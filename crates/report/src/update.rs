@@ -75,6 +75,7 @@ impl Run {
         let verdict = listed.unwrap_or(Listed::Other).judge(status);
         if status == Status::Error
             || result.attempt.is_left_out()
+            || result.attempt.is_inconclusive()
             || result.verdict == Verdict::Flake
         {
             return None;

@@ -359,3 +359,16 @@ fn a_few_values_with_another_symptom_are_new_only_for_the_same_inputs() {
     assert_eq!(verdict(1, None), Verdict::Unexpected);
     assert_eq!([verdict(2, None), verdict(1, Some(2))], [Verdict::ExpectedFailure; 2]);
 }
+
+#[test]
+fn a_case_that_could_not_check_everything_clears_no_entry() {
+    let held_back = attempt(Warn, "the host has too little free memory");
+    let advice = Failure::new(&GUARDS, false, Symptom::WrongValue);
+    assert_eq!(judged("a.b,Fail", held_back.clone()).verdict, Verdict::Good);
+    assert_eq!(judged("a.b,Fail", failing(Warn, vec![advice])).verdict, Verdict::Improvement);
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "a.b,Fail\n").unwrap();
+    update(file.path(), &run_with(&[("a.b", held_back)])).unwrap();
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "a.b,Fail\n");
+}
