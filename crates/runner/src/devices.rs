@@ -13,6 +13,8 @@ use crate::named_drivers::{self, ADVICE};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Choice {
+    /// Where the user has made none.
+    First,
     Index(usize),
     /// Part of the name of the device or of its platform, in either case.
     Name(String),
@@ -55,7 +57,7 @@ impl Choice {
             kind.or(variable("CL_DEVICE_TYPE").map(|text| device_type(&text)).transpose()?);
         let platform = platform.or(number("CL_PLATFORM_INDEX")?);
         Ok(match (platform, kind, index.or(number("CL_DEVICE_INDEX")?)) {
-            (None, None, None) => Choice::Index(0),
+            (None, None, None) => Choice::First,
             (platform, kind, index) => Choice::OfPlatform {
                 platform: platform.unwrap_or(0),
                 kind: kind.unwrap_or(CL_DEVICE_TYPE_ALL),
@@ -163,6 +165,7 @@ pub(crate) fn open(library: Option<&Path>, choice: &Choice) -> Result<Found> {
         (0..devices.len()).filter(|index| test(&devices[*index])).collect()
     };
     let (wanted, matches): (String, Vec<usize>) = match choice {
+        Choice::First => ("index 0".into(), matching(&|found| found.identity.index == 0)),
         Choice::Index(index) => {
             (format!("index {index}"), matching(&|found| found.identity.index == *index))
         }
@@ -194,7 +197,7 @@ pub(crate) fn open(library: Option<&Path>, choice: &Choice) -> Result<Found> {
         }
     };
     if let [index] = matches[..] {
-        let is_deliberate = !matches!(choice, Choice::Index(0));
+        let is_deliberate = !matches!(choice, Choice::First);
         named_drivers::check(library, &devices, &devices[index], is_deliberate)?;
         return Ok(devices.swap_remove(index));
     }
