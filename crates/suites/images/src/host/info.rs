@@ -76,19 +76,35 @@ const DESTRUCTOR: Rule = Rule {
     ..AS_MEMORY
 };
 
+/// Earlier revisions give these orders no size, and the Khronos suite takes the smaller.
+const X_IS_STORED: Rule = Rule {
+    id: "image.x_is_stored",
+    text: "The x of CL_Rx and CL_RGx is a channel, which CL_IMAGE_ELEMENT_SIZE counts.",
+    section: api("image-channel-order-table"),
+    binds: Binds::Never,
+    harm: Harm::Detail,
+    khronos: Khronos::Not,
+};
+
 pub fn cases() -> Vec<Case> {
     let finish = |case: Case, kind: Kind| {
         case.efforts(LIGHT, LIGHT).call("clGetImageInfo").khronos(kind.test_in("test_cl_get_info"))
     };
     let sizes = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
         let sizes = |format| Ok([kind.sizes(t, format), kind.long_sizes(t, format)?].concat());
-        each_size(t, kind, data_type, sizes, |shape| described(t, shape))
+        each_size(t, kind, data_type, sizes, |shape| {
+            if shape.turn == 0 && shape.format.unpadded() == Some(shape.format) {
+                t.broke(&X_IS_STORED, format_args!("an element of {} has no x", shape.format));
+            }
+            described(t, shape)
+        })
     };
     let pitched = |t: &Test<'_>, kind: Kind, data_type: &'static DataType| {
         each_shape(t, kind, data_type, |shape| pitches(t, shape))
     };
     let family = Family::new("info", DESCRIBED, "Asks for the type, format and sides of");
-    let mut cases = family.by_format(&Kind::ALL, sizes, finish);
+    let mut cases =
+        family.by_format(&Kind::ALL, sizes, |case, kind| finish(case, kind).also([X_IS_STORED]));
     for kind in Kind::ALL {
         let family = Family::new(
             "info_pitch",
