@@ -11,8 +11,8 @@ use crate::drivers::{Driver, Environment};
 use crate::shell::{build, hand_over, say, succeeds};
 
 const NEED_A_DRIVER: [&str; 4] = ["run", "devices", "repro", "hunt"];
-const NEED_NONE: [&str; 8] =
-    ["list", "explain", "report", "diff", "merge", "coverage", "khronos-tree", "help"];
+const NEED_NONE: [&str; 9] =
+    ["list", "explain", "report", "diff", "baseline", "merge", "coverage", "khronos-tree", "help"];
 
 pub fn run(mut args: Vec<OsString>) -> Result<ExitCode> {
     let clproof = build("-p clproof")?.join("clproof");
