@@ -39,6 +39,10 @@ impl Choice {
         }
     }
 
+    fn is_deliberate(&self) -> bool {
+        !matches!(self, Choice::First)
+    }
+
     /// What is not given comes from the Khronos suite's variables.
     pub fn of_khronos(
         platform: Option<usize>,
@@ -197,12 +201,23 @@ pub(crate) fn open(library: Option<&Path>, choice: &Choice) -> Result<Found> {
         }
     };
     if let [index] = matches[..] {
-        let is_deliberate = !matches!(choice, Choice::First);
-        named_drivers::check(library, &devices, &devices[index], is_deliberate)?;
+        named_drivers::check(library, &devices, &devices[index], choice.is_deliberate())?;
         return Ok(devices.swap_remove(index));
     }
     let listed: String = devices.iter().map(|found| format!("\n  {}", found.identity)).collect();
     let how_many =
         if matches.is_empty() { "no device matches" } else { "more than one device matches" };
     bail!("{how_many} {wanted}; choose with --device:{listed}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A new worker, and a rerun command, name their device by its index.
+    #[test]
+    fn the_index_0_is_a_deliberate_choice() {
+        assert!(Choice::new(Some("0")).unwrap().is_deliberate());
+        assert!(!Choice::First.is_deliberate());
+    }
 }

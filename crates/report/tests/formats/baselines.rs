@@ -366,9 +366,5 @@ fn a_case_that_could_not_check_everything_clears_no_entry() {
     let advice = Failure::new(&GUARDS, false, Symptom::WrongValue);
     assert_eq!(judged("a.b,Fail", held_back.clone()).verdict, Verdict::Good);
     assert_eq!(judged("a.b,Fail", failing(Warn, vec![advice])).verdict, Verdict::Improvement);
-
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, "a.b,Fail\n").unwrap();
-    update(file.path(), &run_with(&[("a.b", held_back)])).unwrap();
-    assert_eq!(std::fs::read_to_string(&file).unwrap(), "a.b,Fail\n");
+    assert_eq!(updated("a.b,Fail\n", &run_with(&[("a.b", held_back)])), "a.b,Fail\n");
 }
