@@ -18,6 +18,7 @@ const EVERY_COMMAND: Rule = Rule {
 };
 
 const COMMANDS: usize = 66_000;
+const SMOKE_COMMANDS: usize = 600;
 
 /// Some drivers take time for each barrier in proportion to the commands that are waiting.
 const ROUNDS_BETWEEN_FINISHES: usize = 200;
@@ -67,7 +68,8 @@ pub fn cases() -> Vec<Case> {
             ))
             .family("endurance.commands")
             .requires((then == Then::Barrier).then_some(OUT_OF_ORDER))
-            .efforts(effort, effort);
+            .efforts(effort, effort)
+            .smoke_effort(Effort::SMALL);
         if work == Work::Kernels { case.common_program(Source::new(STEP)) } else { case }
     };
     ROWS.map(case).into()
@@ -100,9 +102,10 @@ fn run(t: &Test<'_>, work: Work, then: Then) -> Result {
             Then::Barrier => fixtures::events::barrier(&queue, &[]).map(drop),
         }
     };
-    let rounds = if work == Work::Kernels { COMMANDS } else { COMMANDS / 3 };
+    let commands = t.depth.pick(SMOKE_COMMANDS, COMMANDS, COMMANDS);
+    let rounds = if work == Work::Kernels { commands } else { commands / 3 };
     // No text says how many commands may be waiting at once.
-    let waiting = if matches!(then, Then::Wait | Then::Barrier) { 0 } else { COMMANDS };
+    let waiting = if matches!(then, Then::Wait | Then::Barrier) { 0 } else { commands };
     t.at_limit(Demand::of_objects("the most waiting commands", waiting, COMMANDS), || {
         trace::repeated(rounds / ROUNDS_BETWEEN_FINISHES, || {
             trace::repeated(ROUNDS_BETWEEN_FINISHES, round)?;
