@@ -63,6 +63,7 @@ impl<'a> Claim<'a> {
                 unknown("ran with --build-options")
             }
             Status::Error => unknown("ended in an error of clproof's own"),
+            Status::Warn if attempt.is_inconclusive() => unknown("could not check everything"),
             Status::Skip if attempt.is_left_out() => unknown("was left out"),
             Status::Skip => (Outlook::Skip, None),
             status if status.is_failure() && others.is_empty() => {

@@ -88,7 +88,8 @@ fn no_test_passes_on_part_of_its_cases() {
     run.results.push(CaseResult::new("left.out", Attempt::left_out("l"), report::Verdict::Good));
     let of =
         |run: &Run, cases: &[&'static str]| forecast(run, cases, &[], &[]).outlooks()["test_x:y"];
-    assert_eq!(of(&run, &["plain.pass", "plain.skip", "plain.warn"]), Pass);
+    assert_eq!(of(&run, &["plain.pass", "plain.skip"]), Pass);
+    assert_eq!(of(&run, &["plain.pass", "plain.warn"]), Unknown);
     assert_eq!((of(&run, &["plain.skip"]), of(&run, &[])), (Skip, Unknown));
     // `plain.fail` has no record, as in a run of the first release.
     for other in
@@ -150,4 +151,10 @@ fn build_options_hide_no_demanded_failure() {
     let mut run = run_of(vec![failing("t.a", vec![warning])]);
     run.manifest.settings.build_options = Some("-g".into());
     assert_eq!(forecast(&run, &["t.a"], &[], &[]).outlooks()["test_x:y"], Fail);
+}
+
+#[test]
+fn a_case_that_could_not_check_everything_leaves_its_test_unknown() {
+    let run = run_of(vec![result("t.a", Status::Warn, "the host has too little free memory")]);
+    assert_eq!(forecast(&run, &["t.a"], &[DEMANDED], &[]).outlooks()["test_x:y"], Unknown);
 }
